@@ -1,0 +1,110 @@
+//! What is going on in a conversation right now.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ConversationId, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    pub phase: Phase,
+    pub asks: Vec<Ask>,
+    pub queue: Vec<Queued>,
+    pub todos: Vec<Todo>,
+    pub tasks: Vec<Task>,
+}
+
+impl Activity {
+    pub fn running(&self) -> bool {
+        self.phase != Phase::Idle || !self.queue.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    #[default]
+    Idle,
+    Starting,
+    Working,
+    Compressing,
+    Stopping,
+}
+
+/// What moves a turn from one [`Phase`] to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Begin,
+    Progress,
+    Compress,
+    Stop,
+    End,
+}
+
+impl Phase {
+    pub fn after(self, step: Step) -> Self {
+        match (self, step) {
+            (_, Step::End) => Self::Idle,
+            (Self::Idle, Step::Begin) => Self::Starting,
+            (Self::Idle | Self::Stopping, _) | (_, Step::Begin) => self,
+            (_, Step::Progress) => Self::Working,
+            (_, Step::Compress) => Self::Compressing,
+            (_, Step::Stop) => Self::Stopping,
+        }
+    }
+}
+
+/// Something that the agent is waiting to hear from a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ask {
+    pub id: String,
+    pub expires_at: Timestamp,
+    pub question: Question,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Question {
+    /// The choices are among `once`, `session`, `always` and `deny`.
+    Approval { command: String, reason: String, choices: Vec<String> },
+    Clarify { text: String, choices: Vec<String> },
+    Sudo,
+    Secret { prompt: String, variable: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Queued {
+    pub key: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Todo {
+    pub content: String,
+    /// `pending`, `in_progress`, `completed` or `cancelled`.
+    pub status: String,
+}
+
+/// A subagent or a background task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: String,
+    pub goal: String,
+    /// Where its own transcript can be read.
+    pub conversation: Option<ConversationId>,
+    pub running: bool,
+    /// What it is doing, or how it ended.
+    pub progress: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_progress_neither_revives_a_turn_nor_undoes_a_stop() {
+        let after = |steps: &[Step]| steps.iter().fold(Phase::Idle, |phase, step| phase.after(*step));
+        assert_eq!(after(&[Step::Begin, Step::Compress, Step::Progress]), Phase::Working);
+        assert_eq!(after(&[Step::Begin, Step::End, Step::Progress]), Phase::Idle);
+        assert_eq!(after(&[Step::Begin, Step::Stop, Step::Progress]), Phase::Stopping);
+    }
+}

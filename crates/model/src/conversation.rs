@@ -1,0 +1,145 @@
+//! A conversation as it is read, and what its operations take and give.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Activity, ConversationId, Message, MessageId, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub id: ConversationId,
+    pub title: String,
+    pub source: String,
+    pub running: bool,
+    /// Oldest first.
+    pub messages: Vec<Message>,
+    /// The `before` of the page that comes before this one.
+    pub earlier: Option<MessageId>,
+    /// The `from` of the page that comes after this one.
+    pub later: Option<MessageId>,
+    pub activity: Activity,
+    pub options: Options,
+    pub origin: Option<Origin>,
+    /// The number of the last event that this already shows.
+    pub seq: u64,
+}
+
+/// Which page of a conversation to read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Window {
+    Newest,
+    Before(MessageId),
+    From(MessageId),
+}
+
+/// The conversation that a branch or a subagent came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub id: ConversationId,
+    pub title: String,
+    pub subagent: bool,
+}
+
+/// Two providers may offer the same model id, so neither half means anything alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelChoice {
+    pub provider: String,
+    pub model: String,
+}
+
+/// What one conversation uses in place of its profile's settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    pub model: Option<ModelChoice>,
+    pub effort: Option<String>,
+}
+
+pub const EFFORTS: [&str; 8] = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Provider {
+    pub id: String,
+    pub name: String,
+    pub models: Vec<String>,
+}
+
+/// What becomes of a message that is sent during a turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    #[default]
+    Queue,
+    Steer,
+    Interrupt,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Submission {
+    pub conversation: Option<ConversationId>,
+    pub text: String,
+    /// Made by the client. A repeat with the same key gets the first answer, and does nothing.
+    pub key: String,
+    pub delivery: Delivery,
+    /// The ids of uploads.
+    pub attachments: Vec<String>,
+    /// These three apply when the submission starts a conversation.
+    pub title: Option<String>,
+    pub cwd: Option<String>,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Submitted {
+    /// Where the user is now. Null after a command that needed no conversation, or that left it.
+    pub conversation: Option<ConversationId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// Text to put back in the composer, as after `/undo`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draft: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub id: ConversationId,
+    pub title: String,
+    pub source: String,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// The Hermes sessions that make it up, oldest first.
+    pub sessions: Vec<String>,
+    pub model: String,
+    pub cwd: String,
+    pub home: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub running: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContextBreakdown {
+    pub used: u64,
+    pub limit: u64,
+    pub parts: Vec<ContextPart>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContextPart {
+    pub label: String,
+    pub tokens: u64,
+}
+
+/// Something that the composer can put in place of the word being typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub text: String,
+    pub hint: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImportReport {
+    pub imported: usize,
+    /// Sessions that the profile had already.
+    pub present: usize,
+    /// What was left out, and why.
+    pub skipped: Vec<String>,
+}

@@ -1,0 +1,81 @@
+//! A profile's skills and memory files.
+
+use serde::{Deserialize, Serialize};
+
+use crate::DiffLine;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skill {
+    /// The name of its folder.
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub category: String,
+    pub enabled: bool,
+}
+
+impl Skill {
+    pub fn matches(&self, query: &str) -> bool {
+        let about = format!("{} {} {} {}", self.id, self.name, self.category, self.description).to_lowercase();
+        query.to_lowercase().split_whitespace().all(|word| about.contains(word))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SkillFile {
+    pub path: String,
+    /// Null for a file that is binary or very large.
+    pub text: Option<String>,
+    pub html: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillChange {
+    Create { category: Option<String>, text: String },
+    /// `base` is the text that the editor started from, and null for a new file.
+    Write { path: String, base: Option<String>, text: String },
+    RemoveFile { path: String },
+    Enable(bool),
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryFile {
+    Memory,
+    User,
+    Soul,
+}
+
+impl MemoryFile {
+    pub const ALL: [Self; 3] = [Self::Memory, Self::User, Self::Soul];
+
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Memory => "MEMORY.md",
+            Self::User => "USER.md",
+            Self::Soul => "SOUL.md",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MemoryText {
+    pub file: MemoryFile,
+    pub text: String,
+    /// In characters.
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MemorySaved {
+    /// False when the file had changed. Nothing was written then.
+    pub saved: bool,
+    pub current: MemoryText,
+    /// What changed in the file while it was being edited.
+    #[serde(default)]
+    pub theirs: Vec<DiffLine>,
+    /// The edit with their change applied to it, to review and save.
+    pub merged: Option<String>,
+}

@@ -1,0 +1,28 @@
+//! The plain types that the server and the browser share. No I/O.
+
+mod activity;
+mod conversation;
+mod error;
+mod ids;
+mod knowledge;
+mod listing;
+mod message;
+mod profile;
+mod search;
+mod socket;
+mod writes;
+
+pub use activity::*;
+pub use conversation::*;
+pub use error::*;
+pub use ids::*;
+pub use knowledge::*;
+pub use listing::*;
+pub use message::*;
+pub use profile::*;
+pub use search::*;
+pub use socket::*;
+pub use writes::*;
+
+/// Seconds since the Unix epoch, as Hermes stores them.
+pub type Timestamp = f64;

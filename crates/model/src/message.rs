@@ -1,0 +1,167 @@
+//! One entry of a transcript.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ConversationId, MessageId, Timestamp, WriteId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+    Tool,
+    #[default]
+    Notice,
+}
+
+impl Role {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Tool => "tool",
+            Self::Notice => "notice",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub id: MessageId,
+    pub role: Role,
+    /// For a tool, its output.
+    pub text: String,
+    pub at: Timestamp,
+    /// The text as safe HTML, one entry for each top-level block.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<ToolCall>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<Notice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub footer: Option<Footer>,
+    /// A user's message that is still in the agent's context, so that it can be undone or edited.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub editable: bool,
+}
+
+impl Message {
+    pub fn new(id: MessageId, role: Role, text: impl Into<String>, at: Timestamp) -> Self {
+        Self { id, role, text: text.into(), at, ..Self::default() }
+    }
+
+    pub fn notice(id: MessageId, notice: Notice, text: impl Into<String>, at: Timestamp) -> Self {
+        let role = if notice == Notice::Steer { Role::User } else { Role::Notice };
+        Self { notice: Some(notice), ..Self::new(id, role, text, at) }
+    }
+
+    /// The server and the browser both build a streaming reply with this.
+    pub fn grow(&mut self, delta: &Delta) {
+        match delta {
+            Delta::Reasoning { text } => self.reasoning.push_str(text),
+            Delta::Text { text, kept, blocks } => {
+                self.text.push_str(text);
+                self.blocks.truncate(*kept);
+                self.blocks.extend_from_slice(blocks);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delta {
+    Reasoning {
+        text: String,
+    },
+    /// The first `kept` blocks stay as they are, and `blocks` replace the rest.
+    Text {
+        text: String,
+        kept: usize,
+        blocks: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    /// The one argument that says what the call is about: a command, a path, a query.
+    pub target: String,
+    pub input: String,
+    pub state: ToolState,
+    pub seconds: Option<f64>,
+    /// The output's whole size in bytes, when the message holds only its start.
+    pub cut_from: Option<usize>,
+    /// The write that this call staged for approval.
+    pub staged: Option<WriteId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolState {
+    #[default]
+    Running,
+    Done,
+    Failed,
+    /// The turn ended before a result was stored.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Notice {
+    /// Compression replaced the earlier turns with this text.
+    Summary,
+    Info,
+    /// Something that the user said in the middle of a turn.
+    Steer,
+    /// `unsent` is the user's message, if it never reached the agent.
+    Failure {
+        unsent: Option<String>,
+    },
+    Output {
+        command: String,
+    },
+    /// The result of work that went on beside the conversation.
+    Report {
+        title: String,
+    },
+    /// This conversation was begun because `previous` no longer fitted the model.
+    Reset {
+        previous: ConversationId,
+        unsent: String,
+    },
+    Closed {
+        next: ConversationId,
+    },
+}
+
+/// What a turn really used, as its worker reported it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Footer {
+    pub model: String,
+    pub usage: Usage,
+    pub cwd: String,
+    pub home: String,
+    pub database: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub context_used: u64,
+    pub context_limit: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub id: String,
+    pub name: String,
+    pub image: bool,
+}

@@ -1,0 +1,64 @@
+//! Profiles, and the state of the Hermes behind them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ProfileName;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProfileCard {
+    pub name: ProfileName,
+    /// Of the accent colour, in degrees of OKLCH.
+    pub hue: u16,
+    /// The default model. A profile without one gets the first-run page.
+    pub model: Option<String>,
+    pub cwd: Option<String>,
+    /// Why a chat cannot start here.
+    pub problem: Option<String>,
+    pub pending_writes: usize,
+    /// All that the inbox holds for this profile.
+    pub waiting: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HermesState {
+    Preparing { log: Vec<String> },
+    Ready,
+    Failed { message: String },
+}
+
+/// What every page needs to draw its frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub profiles: Vec<ProfileCard>,
+    pub hermes: HermesState,
+    pub demo: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProviderKind {
+    Openrouter,
+    Anthropic,
+    Openai,
+    /// Any OpenAI-compatible URL.
+    Custom,
+}
+
+/// Its `Debug` leaves the key out.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProviderSetup {
+    pub kind: ProviderKind,
+    #[serde(default)]
+    pub base_url: String,
+    #[serde(default)]
+    pub key: String,
+    #[serde(default)]
+    pub model: String,
+}
+
+impl std::fmt::Debug for ProviderSetup {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("ProviderSetup").field("kind", &self.kind).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,37 @@
+//! A search and its hits.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ConversationId, MessageId, ProfileFailure, ProfileName, Role, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SearchFilter {
+    pub source: Option<String>,
+    pub role: Option<Role>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub profile: ProfileName,
+    pub conversation: ConversationId,
+    /// Null when it is the title that matches.
+    pub message: Option<MessageId>,
+    /// Plain text.
+    pub snippet: String,
+    /// The byte ranges of `snippet` that match.
+    pub marks: Vec<(usize, usize)>,
+    pub title: String,
+    pub source: String,
+    pub role: Option<Role>,
+    pub at: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hits {
+    pub hits: Vec<Hit>,
+    /// Whether older hits were left out.
+    pub more: bool,
+    pub failures: Vec<ProfileFailure>,
+}

@@ -1,0 +1,105 @@
+//! The directives in a prompt.
+
+use serde_json::Value;
+
+/// One `[[…]]` in a prompt. They run in order, and each `tool` ends one reply of the model.
+/// A text argument may be a JSON string, to hold line breaks or `]]`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Directive {
+    /// `[[say TEXT]]`
+    Say(String),
+    /// `[[think TEXT]]`
+    Think(String),
+    /// `[[stream COUNT MILLISECONDS]]` says `w1 w2 …` at that pace.
+    Stream { count: usize, pace_ms: u64 },
+    /// `[[pace MILLISECONDS]]` makes later `say` and `think` go word by word.
+    Pace(u64),
+    /// `[[sleep MILLISECONDS]]`
+    Sleep(u64),
+    /// `[[tool NAME {"argument": …}]]`
+    Tool { name: String, arguments: Value },
+    /// `[[result]]` says what the last tool returned.
+    Result,
+    /// `[[fail STATUS MESSAGE]]`
+    Fail { status: u16, message: String },
+    /// `[[fail-once STATUS MESSAGE]]` fails only the first time that this prompt is seen.
+    FailOnce { status: u16, message: String },
+    /// `[[usage PROMPT_TOKENS]]`
+    Usage(u64),
+    /// `[[overflow]]` refuses every request whose history holds it, as too long.
+    Overflow,
+}
+
+/// Splits a prompt into its plain text and its directives. What does not parse stays text.
+pub fn parse(prompt: &str) -> (String, Vec<Directive>) {
+    let (mut plain, mut directives, mut rest) = (String::new(), Vec::new(), prompt);
+    while let Some((before, inside)) = rest.split_once("[[") {
+        plain.push_str(before);
+        rest = match parse_one(inside) {
+            Some((directive, after)) => {
+                directives.push(directive);
+                after
+            }
+            None => {
+                plain.push_str("[[");
+                inside
+            }
+        };
+    }
+    plain.push_str(rest);
+    (plain.trim().to_owned(), directives)
+}
+
+fn parse_one(inside: &str) -> Option<(Directive, &str)> {
+    let (verb, rest) = inside.split_at(inside.find([' ', ']'])?);
+    if verb == "tool" {
+        let (name, rest) = rest.trim_start().split_once(' ')?;
+        let (arguments, after) = json_then_close(rest)?;
+        return Some((Directive::Tool { name: name.to_owned(), arguments }, after));
+    }
+    let (argument, after) = match json_then_close(rest) {
+        Some((Value::String(text), after)) => (text, after),
+        _ => rest.split_once("]]").map(|(text, after)| (text.trim().to_owned(), after))?,
+    };
+    let (first, second) = argument.split_once(' ').unwrap_or((&argument, ""));
+    let message = if second.is_empty() { "The script was told to fail." } else { second }.to_owned();
+    let directive = match verb {
+        "say" => Directive::Say(argument),
+        "think" => Directive::Think(argument),
+        "stream" => Directive::Stream { count: first.parse().ok()?, pace_ms: second.parse().unwrap_or(0) },
+        "pace" => Directive::Pace(first.parse().ok()?),
+        "sleep" => Directive::Sleep(first.parse().ok()?),
+        "result" => Directive::Result,
+        "fail" => Directive::Fail { status: first.parse().ok()?, message },
+        "fail-once" => Directive::FailOnce { status: first.parse().ok()?, message },
+        "usage" => Directive::Usage(first.parse().ok()?),
+        "overflow" => Directive::Overflow,
+        _ => return None,
+    };
+    Some((directive, after))
+}
+
+fn json_then_close(text: &str) -> Option<(Value, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let value = values.next()?.ok()?;
+    Some((value, text[values.byte_offset()..].trim_start().strip_prefix("]]")?))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_tool_argument_may_hold_directives_of_its_own() {
+        let (plain, directives) = parse(r#"go [[tool delegate_task {"goal": "[[say hi]]"}]][[say "a\nb"]]"#);
+        let tool = Directive::Tool { name: "delegate_task".into(), arguments: json!({"goal": "[[say hi]]"}) };
+        assert_eq!((plain.as_str(), directives), ("go", vec![tool, Directive::Say("a\nb".into())]));
+    }
+
+    #[test]
+    fn other_brackets_stay_text() {
+        assert_eq!(parse("[[wiki link]] [[sleep soon]]"), ("[[wiki link]] [[sleep soon]]".into(), vec![]));
+    }
+}

@@ -1,0 +1,110 @@
+//! An OpenAI-compatible model that does what the prompt tells it to, for the tests and `stoa demo`.
+//!
+//! The directives are listed in [`Directive`]. Every request is recorded.
+
+mod directive;
+mod plan;
+mod wire;
+
+use std::{collections::HashMap, io, net::Ipv4Addr, sync::Arc};
+
+use axum::{
+    Json, Router,
+    extract::{DefaultBodyLimit, State},
+    http::{HeaderMap, header},
+    response::Response,
+    routing::{get, post},
+};
+pub use directive::Directive;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::{net::TcpListener, task::JoinHandle};
+
+/// The ids that `GET /v1/models` offers. Any other id is answered too.
+pub const MODELS: [&str; 2] = ["scripted", "scripted-large"];
+
+/// One request, as the model received it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recorded {
+    pub key: Option<String>,
+    pub body: Value,
+}
+
+impl Recorded {
+    /// Whether the agent asked for a reply, and not for a title or a summary.
+    pub fn is_turn(&self) -> bool {
+        plan::chore(&self.body).is_none()
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    scenes: HashMap<String, String>,
+    requests: Mutex<Vec<Recorded>>,
+}
+
+/// A running scripted model. Dropping it stops the server.
+pub struct Script {
+    base_url: String,
+    shared: Arc<Shared>,
+    server: JoinHandle<()>,
+}
+
+impl Script {
+    /// Listens on a free loopback port.
+    pub async fn start() -> io::Result<Self> {
+        Self::with_scenes(HashMap::new()).await
+    }
+
+    /// A prompt that equals a key of `scenes` is answered as if it held the directives under that key.
+    pub async fn with_scenes(scenes: HashMap<String, String>) -> io::Result<Self> {
+        let shared = Arc::new(Shared { scenes, ..Shared::default() });
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let base_url = format!("http://{}/v1", listener.local_addr()?);
+        let routes = Router::new()
+            .route("/v1/models", get(models))
+            .route("/v1/chat/completions", post(complete))
+            .route("/v1/requests", get(requests))
+            .layer(DefaultBodyLimit::disable())
+            .with_state(shared.clone());
+        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+        let server = tokio::spawn(async move { drop(axum::serve(listener, routes).await) });
+        Ok(Self { base_url, shared, server })
+    }
+
+    pub fn base_url(&self) -> &str {
+        &self.base_url
+    }
+
+    pub fn requests(&self) -> Vec<Recorded> {
+        self.shared.requests.lock().clone()
+    }
+}
+
+impl Drop for Script {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+async fn models() -> Json<Value> {
+    let data = MODELS.map(|id| json!({"id": id, "object": "model", "context_length": 128_000}));
+    Json(json!({"object": "list", "data": data}))
+}
+
+async fn requests(State(shared): State<Arc<Shared>>) -> Json<Vec<Recorded>> {
+    Json(shared.requests.lock().clone())
+}
+
+async fn complete(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
+    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let key = bearer.map(|value| value.trim_start_matches("Bearer ").to_owned());
+    let (steps, serial) = {
+        let mut requests = shared.requests.lock();
+        let steps = plan::steps(&body, &shared.scenes, &requests);
+        requests.push(Recorded { key, body: body.clone() });
+        (steps, requests.len())
+    };
+    wire::respond(&body, steps, serial).await
+}

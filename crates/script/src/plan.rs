@@ -1,0 +1,78 @@
+//! Decides what to answer to one request.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::{Directive, Recorded, directive};
+
+const OVERFLOW: &str = "This model's maximum context length was exceeded. Please reduce the length of the messages.";
+
+/// The answer to a request that Hermes makes for itself.
+pub fn chore(body: &Value) -> Option<String> {
+    let messages = messages(body);
+    let first = text(messages.first()?);
+    if first.starts_with("Generate a short, descriptive title") {
+        let exchange = text(messages.last()?);
+        let asked = exchange.trim_start_matches("User: ").split("\n\n").next().unwrap_or_default();
+        let words: Vec<_> = asked.split("[[").next().unwrap_or_default().split_whitespace().take(7).collect();
+        return Some(if words.is_empty() { "Scripted conversation".to_owned() } else { words.join(" ") });
+    }
+    if first.starts_with("Describe everything visible in this image") {
+        return Some("A picture, which a scripted model cannot see.".to_owned());
+    }
+    first
+        .starts_with("You are a summarization agent")
+        .then(|| "## Goal\nA scripted summary of the earlier turns.".to_owned())
+}
+
+/// The directives to carry out now, with scenes, results and repeats resolved.
+pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded]) -> Vec<Directive> {
+    if let Some(answer) = chore(body) {
+        return vec![Directive::Say(answer)];
+    }
+    let messages = messages(body);
+    if messages.iter().any(|message| message["role"] == "user" && text(message).contains("[[overflow]]")) {
+        return vec![Directive::Fail { status: 400, message: OVERFLOW.to_owned() }];
+    }
+    let asked = prompt(body);
+    let (plain, directives) = directive::parse(scenes.get(&asked).unwrap_or(&asked));
+    let since_prompt = messages.iter().rev().take_while(|message| message["role"] != "user");
+    let replies_given = since_prompt.filter(|message| message["role"] == "assistant").count();
+    let seen = || earlier.iter().any(|request| request.is_turn() && prompt(&request.body) == asked);
+
+    let mut replies = directives.split_inclusive(|directive| matches!(directive, Directive::Tool { .. }));
+    let mut steps: Vec<_> = (replies.nth(replies_given).unwrap_or_default().iter().cloned())
+        .filter_map(|directive| match directive {
+            Directive::Result => messages.last().map(|last| Directive::Say(text(last))),
+            Directive::FailOnce { status, message } => (!seen()).then_some(Directive::Fail { status, message }),
+            other => Some(other),
+        })
+        .collect();
+    if !steps.iter().any(|step| matches!(step, Directive::Say(_) | Directive::Stream { .. } | Directive::Tool { .. })) {
+        steps.push(Directive::Say(if replies_given > 0 { "Done.".to_owned() } else { format!("You said: {plain}") }));
+    }
+    steps
+}
+
+/// The last paragraph of the last user message, because Hermes joins unanswered messages into one.
+fn prompt(body: &Value) -> String {
+    let whole = messages(body).iter().rfind(|message| message["role"] == "user").map(text).unwrap_or_default();
+    // A subagent's report quotes its goal, whose directives must not run again.
+    if whole.starts_with("[ASYNC DELEGATION") {
+        return "[[say The subagent has reported back.]]".to_owned();
+    }
+    let typed = whole.split("\n\n--- Attached Context").next().unwrap_or_default();
+    typed.trim_end().rsplit("\n\n").next().unwrap_or_default().trim().to_owned()
+}
+
+fn messages(body: &Value) -> &[Value] {
+    body["messages"].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(message: &Value) -> String {
+    match &message["content"] {
+        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        content => content.as_str().unwrap_or_default().to_owned(),
+    }
+}
