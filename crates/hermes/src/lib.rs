@@ -1,0 +1,40 @@
+//! Everything that knows Hermes Agent: its homes, its database, its worker and its files.
+//!
+//! Hermes' JSON and SQL stop here. This crate knows no HTTP, no HTML and nothing of `stoa.db`.
+
+mod config;
+mod cron;
+mod env_file;
+mod home;
+pub mod import;
+pub mod install;
+pub mod pending;
+pub mod provider;
+mod runtime;
+pub mod state;
+mod tool;
+pub mod worker;
+
+pub use config::{Config, Workplace};
+pub use cron::job_names;
+pub use home::{Home, Root, Stamp};
+pub use runtime::Runtime;
+
+pub fn now() -> stoa_model::Timestamp {
+    seconds(std::time::SystemTime::now())
+}
+
+fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
+    time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
+/// Text for a page, from text that was written for a terminal.
+pub fn without_escapes(text: &str) -> String {
+    // The stripper drops tabs along with the other control characters.
+    text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
+}
+
+/// A string field of Hermes' JSON, which may be absent or null.
+fn text_of(value: &serde_json::Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}

@@ -19,6 +19,8 @@ pub struct Transcript {
     pub activity: Activity,
     pub options: Options,
     pub origin: Option<Origin>,
+    /// Set once it has been closed for overflowing. A message sent to it goes there.
+    pub continued_as: Option<ConversationId>,
     /// The number of the last event that this already shows.
     pub seq: u64,
 }

@@ -42,6 +42,7 @@ def whereabouts(session: Json | None) -> Json:
 
 def _open(params: Json) -> Json:
     stored_id = params["stored_id"]
+    _resume_exactly(rpc.database())
     models.chosen[stored_id] = params["options"]
     try:
         live_id = rpc.call("session.resume", session_id=stored_id, source=params["source"])["session_id"]
@@ -58,6 +59,12 @@ def _open(params: Json) -> Json:
     # A pinned model keeps Hermes from following config.yaml by itself; Stoa starts a new worker for that.
     session["model_override"] = {"model": session["agent"].model, "provider": session["agent"].provider}
     return {"session_id": live_id}
+
+
+def _resume_exactly(db: Any) -> None:
+    """Hermes resumes a session's newest child in its place, even one that does not continue it."""
+    follow = type(db).resolve_resume_session_id
+    db.resolve_resume_session_id = lambda stored_id: stored_id if stored_id in models.chosen else follow(db, stored_id)
 
 
 def move_to(session: Json, cwd: str | None) -> None:

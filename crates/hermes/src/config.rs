@@ -1,0 +1,180 @@
+//! Reads the parts of a profile's `config.yaml` that Stoa acts on.
+
+use std::{collections::HashMap, fs, io, path::Path};
+
+use serde_json::Value;
+use serde_saphyr::options::DuplicateKeyPolicy;
+use stoa_model::{Error, ErrorCode, Result, Subsystem};
+
+use crate::{Home, env_file};
+
+const CWD_PLACEHOLDERS: [&str; 4] = ["", ".", "auto", "cwd"];
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    home: Home,
+    yaml: Value,
+    variables: HashMap<String, String>,
+}
+
+/// Where a conversation's tools work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Workplace {
+    Local(String),
+    /// A path that only the ssh, docker or other back end can judge.
+    Remote(Option<String>),
+}
+
+impl Workplace {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Local(path) => Some(path),
+            Self::Remote(path) => path.as_deref(),
+        }
+    }
+}
+
+impl Config {
+    pub fn read(home: &Home) -> Result<Self> {
+        let path = home.path().join("config.yaml");
+        let broken = |cause: &dyn std::fmt::Display| {
+            home.error(ErrorCode::Conflict, format!("{} cannot be read: {cause}. Mend that file.", path.display()))
+        };
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            read => read.map_err(|error| broken(&error))?,
+        };
+        let yaml = parse(&text).map_err(|cause| broken(&cause))?;
+        Ok(Self { home: home.clone(), yaml, variables: env_file::read(home) })
+    }
+
+    pub fn model(&self) -> Option<String> {
+        let named = ["/model", "/model/default", "/model/model", "/model/name"].iter().find_map(|path| self.text(path));
+        named.or_else(|| self.variable("HERMES_MODEL")).or_else(|| self.variable("HERMES_INFERENCE_MODEL"))
+    }
+
+    pub fn provider(&self) -> String {
+        self.text("/model/provider").unwrap_or_else(|| "auto".to_owned())
+    }
+
+    pub fn gate_is_on(&self, subsystem: Subsystem) -> bool {
+        let value = &self.yaml[subsystem.as_str()]["write_approval"];
+        let word = value.as_str().unwrap_or_default().trim().to_lowercase();
+        *value == true || ["on", "true", "yes", "1", "approve", "enabled"].contains(&word.as_str())
+    }
+
+    /// The variables that the user has told Hermes to pass on from its environment.
+    pub(crate) fn passed_variables(&self) -> impl Iterator<Item = &str> {
+        self.yaml["terminal"]["env_passthrough"].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// `terminal.cwd`, or else what Hermes' gateway would use. It is never the directory that Stoa runs in.
+    pub fn workplace(&self) -> Result<Workplace> {
+        let set = [self.text("/terminal/cwd"), self.variable("TERMINAL_CWD"), self.variable("MESSAGING_CWD")];
+        let path = set.into_iter().flatten().find(|path| !CWD_PLACEHOLDERS.contains(&path.as_str()));
+        if self.is_remote() {
+            return Ok(Workplace::Remote(path));
+        }
+        let path = path.unwrap_or_else(user_home);
+        existing(&path, &user_home()).map(Workplace::Local).ok_or_else(|| {
+            let way_out = "Create it, or change terminal.cwd in the profile's config.yaml.";
+            self.home.error(ErrorCode::Conflict, format!("terminal.cwd is {path}, which does not exist. {way_out}"))
+        })
+    }
+
+    /// A directory chosen for one conversation. A relative path starts from the profile's.
+    pub fn workplace_at(&self, path: &str) -> Result<Workplace> {
+        if self.is_remote() {
+            return Ok(Workplace::Remote(Some(path.to_owned())));
+        }
+        let base = self.workplace().ok().and_then(|base| base.path().map(str::to_owned)).unwrap_or_else(user_home);
+        let missing = || Error::invalid(format!("The directory {path} does not exist. Check the path, or create it."));
+        existing(path, &base).map(Workplace::Local).ok_or_else(missing)
+    }
+
+    fn is_remote(&self) -> bool {
+        let backend = self.text("/terminal/backend").or_else(|| self.variable("TERMINAL_ENV"));
+        backend.is_some_and(|backend| !backend.eq_ignore_ascii_case("local"))
+    }
+
+    fn text(&self, pointer: &str) -> Option<String> {
+        let mut text = self.yaml.pointer(pointer)?.as_str()?.trim().replace("${HOME}", &user_home());
+        for (name, value) in &self.variables {
+            text = text.replace(&format!("${{{name}}}"), value);
+        }
+        Some(text).filter(|text| !text.is_empty())
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).filter(|value| !value.is_empty()).cloned()
+    }
+}
+
+fn parse(text: &str) -> Result<Value, String> {
+    // Hermes' loader lets the last of two equal keys win. A snippet could show a key that stands in the file.
+    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins, with_snippet: false };
+    match serde_saphyr::from_str_with_options(text.trim_start_matches('\u{feff}'), options) {
+        Ok(yaml @ (Value::Object(_) | Value::Null)) => Ok(yaml),
+        Ok(_) => Err("its top level is not a mapping of settings".to_owned()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+fn user_home() -> String {
+    std::env::home_dir().map_or_else(|| "/".to_owned(), |home| home.display().to_string())
+}
+
+fn existing(path: &str, base: &str) -> Option<String> {
+    let path = match Path::new(path).strip_prefix("~") {
+        Ok(rest) => Path::new(&user_home()).join(rest),
+        Err(_) => Path::new(base).join(path),
+    };
+    path.is_dir().then(|| path.components().collect::<std::path::PathBuf>().display().to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use stoa_model::ProfileName;
+
+    use super::*;
+    use crate::Root;
+
+    fn config(yaml: &str, env: &str) -> Result<Config> {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("config.yaml"), yaml).unwrap();
+        fs::write(folder.path().join(".env"), env).unwrap();
+        Config::read(&Root::new(folder.path().to_owned()).resolve(&ProfileName::of_root()).unwrap())
+    }
+
+    #[test]
+    fn a_config_reads_the_same_however_it_was_saved() {
+        for yaml in [
+            "model: m\nterminal:\n  cwd: /usr\n",
+            "\u{feff}model:\r\n  default: m\r\n\r\nterminal:\r\n  cwd: \"/usr/\" # note\r\n",
+            "---\nmodel: x\nmodel: m\nbase: &base {cwd: /usr}\nterminal:\n  <<: *base\n",
+            "model: {default: '${NAME}'}\nterminal: {cwd: '${PLACE}'}\nports: {80: web, off: no}",
+        ] {
+            let config = config(yaml, "\u{feff}export NAME='m'\r\n\r\nPLACE = /usr # note\r\n").unwrap();
+            assert_eq!((config.model(), config.workplace()), (Some("m".into()), Ok(Workplace::Local("/usr".into()))));
+        }
+    }
+
+    #[test]
+    fn an_unset_directory_is_the_users_home() {
+        for yaml in ["", "# nothing\n", "terminal:\n", "terminal: {cwd: .}", "terminal: {cwd: auto}", "terminal: {cwd: '~'}"] {
+            assert_eq!(config(yaml, "").unwrap().workplace(), Ok(Workplace::Local(user_home())), "{yaml}");
+        }
+    }
+
+    #[test]
+    fn a_remote_directory_is_passed_on_untouched() {
+        let config = config("terminal: {backend: ssh, cwd: ~/not/here}", "").unwrap();
+        assert_eq!(config.workplace(), Ok(Workplace::Remote(Some("~/not/here".into()))));
+    }
+
+    #[test]
+    fn a_broken_config_gives_its_line_and_none_of_its_text() {
+        let message = config("model:\n  api_key: sk-secret\n bad: [\n", "").unwrap_err().message;
+        assert!(message.contains("line 3") && !message.contains("sk-secret"), "{message}");
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds each profile's home.
+//!
+//! A request resolves a home once, with [`Root::resolve`], and passes the [`Home`] down. Nothing about a home is
+//! trusted into the next request, so a symlink that is pointed elsewhere takes effect at once.
+
+use std::{
+    fs, io,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use stoa_model::{Error, ErrorCode, ProfileName, Result};
+
+/// The Hermes home: the profile `default`, with the others under `profiles/`.
+#[derive(Clone, Debug)]
+pub struct Root(PathBuf);
+
+impl Root {
+    pub fn new(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// `default` first, then by name.
+    pub fn profiles(&self) -> Vec<ProfileName> {
+        let entries = fs::read_dir(self.0.join("profiles")).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| entry.path().is_dir());
+        let mut names: Vec<ProfileName> = folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        names.retain(|name| !name.is_root());
+        names.sort();
+        names.insert(0, ProfileName::of_root());
+        names
+    }
+
+    pub fn resolve(&self, name: &ProfileName) -> Result<Home> {
+        let named = if name.is_root() { self.0.clone() } else { self.0.join("profiles").join(name.as_str()) };
+        let unknown = || Error::not_found(format!("There is no profile named {name}. Check the name, or create it."));
+        let resolved = fs::canonicalize(&named).and_then(|path| Ok((fs::metadata(&path)?, path)));
+        match resolved {
+            Ok((metadata, path)) if metadata.is_dir() => {
+                Ok(Home { name: name.clone(), path, identity: (metadata.dev(), metadata.ino()) })
+            }
+            Ok(_) => Err(unknown()),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Err(unknown()),
+            Err(error) => Err(Error::unavailable(format!("Profile {name}: cannot open {}: {error}.", named.display()))),
+        }
+    }
+}
+
+/// A profile's home as it was resolved for one request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home {
+    name: ProfileName,
+    path: PathBuf,
+    identity: (u64, u64),
+}
+
+impl Home {
+    pub fn name(&self) -> &ProfileName {
+        &self.name
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.path.join("state.db")
+    }
+
+    /// Changes when the files that a worker reads at its start do.
+    pub fn settings_stamp(&self) -> [Option<Stamp>; 2] {
+        ["config.yaml", ".env"].map(|name| Stamp::of(&self.path.join(name)))
+    }
+
+    /// Changes when anything is stored.
+    pub fn database_stamp(&self) -> [Option<Stamp>; 2] {
+        ["state.db", "state.db-wal"].map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
+    }
+
+    pub fn error(&self, code: ErrorCode, message: impl std::fmt::Display) -> Error {
+        Error::new(code, format!("Profile {}: {message}", self.name))
+    }
+}
+
+/// What a file looks like from outside, to tell cheaply that it has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub(crate) identity: (u64, u64),
+    length: u64,
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok()?;
+        Some(Self { identity: (file.dev(), file.ino()), length: file.len(), changed: (file.mtime(), file.mtime_nsec()) })
+    }
+}

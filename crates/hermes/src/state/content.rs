@@ -1,0 +1,87 @@
+//! The forms that Hermes gives to the text of a stored message.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+use stoa_model::Notice;
+
+pub(crate) const JSON_PREFIX: &str = "\0json:";
+const SUMMARY_STARTS: [&str; 2] = ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:"];
+const SUMMARY_END: &str = "--- END OF CONTEXT SUMMARY";
+const MERGED_START: &str = "[PRIOR CONTEXT";
+const MERGED_MIDDLE: &str = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
+/// Rows that a compaction adds for the model alone.
+const SCAFFOLDING: [&str; 2] =
+    ["[Your active task list was preserved", "Continue from the compressed conversation context above."];
+const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
+const SKILL_INSTRUCTION: &str = "The user has provided the following instruction alongside the skill invocation: ";
+const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
+
+/// The text of a message, which may be stored as JSON parts beside images.
+pub fn plain(stored: &str) -> Cow<'_, str> {
+    let Some(json) = stored.strip_prefix(JSON_PREFIX) else { return stored.into() };
+    let parts: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
+    let texts: Vec<_> = parts.iter().map(|part| part["text"].as_str().or(part.as_str()).unwrap_or("[image]")).collect();
+    texts.join("\n").into()
+}
+
+/// A compaction's summary, and the message that it was merged into.
+pub struct Summary<'text> {
+    pub text: &'text str,
+    pub carried: Option<&'text str>,
+}
+
+pub fn summary(text: &str) -> Option<Summary<'_>> {
+    let (carried, rest) = match text.strip_prefix(MERGED_START) {
+        Some(merged) => {
+            let (carried, rest) = merged.split_once('\n')?.1.split_once(MERGED_MIDDLE)?;
+            (Some(carried.trim()), rest.trim_start())
+        }
+        None => (None, text),
+    };
+    SUMMARY_STARTS.iter().find(|start| rest.starts_with(**start))?;
+    let (body, after) = rest.split_once(SUMMARY_END).unwrap_or((rest, ""));
+    // Older versions put the carried message after the summary.
+    let carried = carried.or(after.split_once('\n').map(|(_, carried)| carried.trim()).filter(|carried| !carried.is_empty()));
+    // The first line tells the model how to read the rest.
+    let text = body.trim().split_once('\n').map_or(body, |(_, summary)| summary).trim();
+    Some(Summary { text, carried })
+}
+
+pub fn is_scaffolding(text: &str) -> bool {
+    SCAFFOLDING.iter().any(|start| text.starts_with(start))
+}
+
+/// What Hermes stores in the user's role although the user did not say it.
+pub fn notice(text: &str) -> Option<(Notice, String)> {
+    let report = |title: &str| (Notice::Report { title: title.to_owned() }, text.to_owned());
+    if let Some(note) = text.strip_prefix("[System: ") {
+        let sentence = note.split(". ").next().unwrap_or_default().trim_end_matches([']', '.']);
+        return Some((Notice::Info, format!("{sentence}.")));
+    }
+    (text.starts_with("[ASYNC DELEGATION").then(|| report("A subagent reported back")))
+        .or_else(|| text.starts_with("[IMPORTANT: Background process").then(|| report("A background process reported back")))
+}
+
+/// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
+pub fn as_typed(text: &str) -> String {
+    if let Some(invocation) = text.strip_prefix(SKILL_START) {
+        let name = invocation.split('"').next().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
+        let instruction = text.rsplit_once(SKILL_INSTRUCTION).map_or("", |(_, instruction)| instruction);
+        return format!("/{name} {}", instruction.split("\n\n[Runtime note:").next().unwrap_or_default()).trim().to_owned();
+    }
+    let mut text = text;
+    if text.starts_with("[The user attached an image") {
+        text = text.rsplit_once(IMAGE_HINT).and_then(|(_, rest)| rest.split_once(']')).map_or(text, |(_, typed)| typed);
+    }
+    for appendix in ["\n\n--- Context Warnings ---", "\n\n--- Attached Context ---", "\n\n[Image attached at:"] {
+        text = text.split(appendix).next().unwrap_or_default();
+    }
+    text.trim().to_owned()
+}
+
+/// A message whose attachments are shown beside it, without the lines that stand for them.
+pub fn without_attachment_lines(text: &str) -> String {
+    let stands_in = |line: &str| line == "[screenshot]" || line.starts_with("@file:") && line.contains("desktop-attachments/");
+    text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,119 @@
+//! Opens `state.db`, and evens out the differences between Hermes' versions.
+//!
+//! Queries read the temporary views `session` and `message`, in which a column that this database lacks has its default.
+
+use std::{collections::HashSet, path::Path, time::Duration};
+
+use rusqlite::{Connection, OpenFlags, Result};
+
+use crate::Stamp;
+
+const SESSION_COLUMNS: [(&str, &str); 10] = [
+    ("title", "NULL"),
+    ("model", "NULL"),
+    ("model_config", "NULL"),
+    ("parent_session_id", "NULL"),
+    ("end_reason", "NULL"),
+    ("cwd", "NULL"),
+    ("archived", "0"),
+    ("rewind_count", "0"),
+    ("input_tokens", "0"),
+    ("output_tokens", "0"),
+];
+const MESSAGE_COLUMNS: [(&str, &str); 7] = [
+    ("tool_call_id", "NULL"),
+    ("tool_calls", "NULL"),
+    ("tool_name", "NULL"),
+    ("reasoning", "NULL"),
+    ("reasoning_content", "NULL"),
+    ("active", "1"),
+    ("compacted", "0"),
+];
+/// Stands in for the database of a profile that has not chatted yet.
+const EMPTY: &str = "CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
+    CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);";
+const LOCK_PATIENCE: Duration = Duration::from_millis(750);
+
+/// The rows that were not undone.
+pub const KEPT: &str = "(active IS NOT 0 OR compacted = 1)";
+
+pub struct Open {
+    pub sql: Connection,
+    /// Of the file when it was opened. None for the stand-in, which is then never used for a file that has appeared.
+    pub stamp: Option<Stamp>,
+    pub tables: HashSet<String>,
+    schema_version: i64,
+    data_version: Option<i64>,
+}
+
+impl Open {
+    pub fn new(path: &Path, stamp: Option<Stamp>) -> Result<Self> {
+        if stamp.is_some() {
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let sql = Connection::open_with_flags(path, flags)?;
+            sql.busy_timeout(LOCK_PATIENCE)?;
+            let tables = names(&sql, "SELECT name FROM sqlite_schema WHERE type = 'table'")?;
+            if tables.contains("sessions") && tables.contains("messages") {
+                return Self::with_views(sql, stamp, tables);
+            }
+        }
+        let sql = Connection::open_in_memory()?;
+        sql.execute_batch(EMPTY)?;
+        Self::with_views(sql, None, HashSet::new())
+    }
+
+    fn with_views(sql: Connection, stamp: Option<Stamp>, tables: HashSet<String>) -> Result<Self> {
+        let schema_version = sql.query_row("PRAGMA schema_version", [], |row| row.get(0))?;
+        let columns = |table: &str, wanted: &[(&str, &str)]| -> Result<String> {
+            let present = names(&sql, &format!("SELECT name FROM pragma_table_info('{table}')"))?;
+            let column = |(name, default): &(&str, &str)| match present.contains(*name) {
+                true => format!(", {name}"),
+                false => format!(", {default} AS {name}"),
+            };
+            Ok(wanted.iter().map(column).collect())
+        };
+        sql.execute_batch(&format!(
+            "PRAGMA temp_store = MEMORY;
+             CREATE TEMP VIEW session AS SELECT rowid AS serial, id, source, started_at {} FROM sessions;
+             CREATE TEMP VIEW message AS SELECT id, session_id, role, content, timestamp {} FROM messages;",
+            columns("sessions", &SESSION_COLUMNS)?,
+            columns("messages", &MESSAGE_COLUMNS)?,
+        ))?;
+        sql.set_prepared_statement_cache_capacity(48);
+        Ok(Self { sql, stamp, tables, schema_version, data_version: None })
+    }
+
+    pub fn schema_is_current(&self) -> Result<bool> {
+        Ok(self.number("PRAGMA schema_version")? == self.schema_version)
+    }
+
+    /// Since the last call. The first call says yes.
+    pub fn data_has_changed(&mut self) -> Result<bool> {
+        let version = self.number("PRAGMA data_version")?;
+        Ok(self.data_version.replace(version) != Some(version))
+    }
+
+    fn number(&self, query: &str) -> Result<i64> {
+        self.sql.prepare_cached(query)?.query_row([], |row| row.get(0))
+    }
+}
+
+fn names(sql: &Connection, query: &str) -> Result<HashSet<String>> {
+    sql.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+}
+
+/// SQLite lets any column hold any type, and Hermes' text may hold a NUL or bad UTF-8.
+pub fn text(row: &rusqlite::Row, column: usize) -> Result<String> {
+    use rusqlite::types::ValueRef;
+    Ok(match row.get_ref(column)? {
+        ValueRef::Null => String::new(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => number.to_string(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+    })
+}
+
+/// A time that is not a number counts as the epoch, so that one odd row hides no other.
+pub fn time(row: &rusqlite::Row, column: usize) -> f64 {
+    row.get(column).unwrap_or_default()
+}

@@ -1,0 +1,298 @@
+//! A conversation's messages, a page at a time and without doubles.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+use stoa_model::{Error, Message, MessageId, ModelChoice, Notice, Options, Result, Role, ToolCall, ToolState, Window};
+
+use super::{
+    Lineage, Read, Reader, Summary, content,
+    folds::Folds,
+    schema::{KEPT, text, time},
+};
+use crate::{text_of, tool, worker::BranchPlan};
+
+/// A conversation's rows mostly lie together, so this many ids are tried before the index is.
+const NEARBY_IDS: i64 = 1024;
+const BATCH: usize = 64;
+const SUMMARY_PART: usize = 255;
+
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// Each with the row that it follows or comes from. Their text is whole, and not yet rendered.
+    pub messages: Vec<(i64, Message)>,
+    pub earlier: Option<i64>,
+    pub later: Option<i64>,
+}
+
+/// Something that the user said.
+#[derive(Debug)]
+pub struct UserRow {
+    pub id: i64,
+    /// As the model got it, less the files that a resend attaches again.
+    pub text: String,
+    /// The row to undo it by, while it is in the agent's context.
+    in_context: Option<i64>,
+}
+
+impl UserRow {
+    pub fn row_to_undo(&self) -> Result<i64> {
+        self.in_context.ok_or_else(|| {
+            Error::conflict("That message has been compressed into a summary, so it cannot be changed. Branch from it instead.")
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub model: String,
+    pub cwd: Option<String>,
+    /// What was chosen for it outside Stoa.
+    pub options: Options,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// Grows whenever something is undone.
+    pub rewinds: u64,
+}
+
+pub(super) struct Row {
+    pub id: i64,
+    role: String,
+    content: String,
+    at: f64,
+    call_id: String,
+    calls: String,
+    tool_name: String,
+    reasoning: String,
+    in_context: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    Back,
+    Forward,
+}
+
+impl Reader<'_> {
+    /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its call.
+    pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize) -> Read<Rows> {
+        let (folds, ceiling) = (self.folds(lineage)?, ceiling.min(lineage.last_row));
+        let row_of = |id: MessageId| id.row().ok_or_else(|| Error::invalid("That is not the id of a stored message."));
+        let (mut rows, mut page) = (Vec::<Row>::new(), Rows::default());
+        let (newest, wanted) = match window {
+            Window::Newest => (ceiling, size),
+            Window::Before(id) => (ceiling.min(row_of(id)? - 1), size),
+            Window::From(id) => {
+                self.walk(lineage, &folds, row_of(id)?..=ceiling, Direction::Forward, |row| {
+                    page.later = (rows.len() >= size && row.role != "tool").then_some(row.id);
+                    rows.extend(page.later.is_none().then_some(row));
+                    page.later.is_none()
+                })?;
+                rows.reverse();
+                (ceiling.min(row_of(id)? - 1), rows.len().max(1))
+            }
+        };
+        self.walk(lineage, &folds, 0..=newest, Direction::Back, |row| {
+            page.earlier = rows.last().filter(|oldest| rows.len() >= wanted && oldest.role != "tool").map(|oldest| oldest.id);
+            rows.extend(page.earlier.is_none().then_some(row));
+            page.earlier.is_none()
+        })?;
+        rows.reverse();
+        page.messages = messages(rows, &folds);
+        Ok(page)
+    }
+
+    /// What the user said, newest first, among the rows in `range`.
+    pub fn user_rows(&self, lineage: &Lineage, range: std::ops::RangeInclusive<i64>, limit: usize) -> Read<Vec<UserRow>> {
+        let (folds, mut found) = (self.folds(lineage)?, Vec::new());
+        self.walk(lineage, &folds, range, Direction::Back, |row| {
+            let own = row.own_text(&folds).filter(|own| row.role == "user" && content::notice(own).is_none());
+            found.extend(own.map(|own| {
+                let typed = content::as_typed(&own);
+                UserRow { id: row.id, text: if typed.starts_with('/') { own } else { typed }, in_context: row.undo_row(&folds) }
+            }));
+            found.len() < limit
+        })?;
+        Ok(found)
+    }
+
+    pub fn was_compressed_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
+        Ok(self.folds(lineage)?.block_starts.last().is_some_and(|start| *start > row))
+    }
+
+    pub fn facts(&self, lineage: &Lineage) -> Read<Facts> {
+        let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
+        let (mut query, mut facts) = (self.open.sql.prepare_cached(query)?, Facts::default());
+        for session in &lineage.sessions {
+            query.query_row([&**session], |row| {
+                let count = |column| row.get::<_, i64>(column).unwrap_or_default().unsigned_abs();
+                let config: Value = serde_json::from_str(&text(row, 2)?).unwrap_or_default();
+                facts.model = text(row, 0)?;
+                facts.cwd = Some(text(row, 1)?).filter(|cwd| !cwd.is_empty()).or(facts.cwd.take());
+                if let Some(provider) = config["provider"].as_str().filter(|provider| !provider.is_empty()) {
+                    facts.options.model = Some(ModelChoice { provider: provider.to_owned(), model: facts.model.clone() });
+                }
+                facts.input_tokens += count(3);
+                facts.output_tokens += count(4);
+                facts.rewinds += count(5);
+                Ok(())
+            })?;
+        }
+        Ok(facts)
+    }
+
+    /// The history up to a message, with the results of the calls that it makes or answers.
+    pub fn branch_plan(&self, summary: &Summary, through: Option<MessageId>, ceiling: i64) -> Read<BranchPlan> {
+        let lineage = &summary.lineage;
+        let mut last = ceiling.min(lineage.last_row);
+        if let Some(message) = through {
+            let page = self.page(lineage, Window::From(message), last, 1)?;
+            if page.messages.iter().all(|(_, found)| found.id != message) {
+                return Err(Error::not_found("That message is not in this conversation.").into());
+            }
+            last = page.later.map_or(last, |later| later - 1);
+        }
+        let generations = self.generations(lineage, last)?;
+        if generations.is_empty() {
+            return Err(Error::conflict("There is nothing to branch from yet. Send a message first.").into());
+        }
+        Ok(BranchPlan { sessions: lineage.sessions(), generations, title: summary.title.clone(), cwd: self.facts(lineage)?.cwd })
+    }
+
+    /// The rows up to `last`, split where each compaction begins.
+    pub(super) fn generations(&self, lineage: &Lineage, last: i64) -> Read<Vec<Vec<i64>>> {
+        let folds = self.folds(lineage)?;
+        let mut query = self.open.sql.prepare_cached(&format!(
+            "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? AND {KEPT} ORDER BY id"
+        ))?;
+        let mut ids = query.query_map((lineage.session_list(), last), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?;
+        ids.retain(|id| !folds.dropped.contains(id));
+        let generation = |id: &i64| folds.block_starts.partition_point(|start| start <= id);
+        Ok(ids.chunk_by(|a, b| generation(a) == generation(b)).map(<[i64]>::to_vec).collect())
+    }
+
+    /// Offers each shown row in `range` to `take`, until it returns false.
+    pub(super) fn walk(
+        &self,
+        lineage: &Lineage,
+        folds: &Folds,
+        range: std::ops::RangeInclusive<i64>,
+        direction: Direction,
+        mut take: impl FnMut(Row) -> bool,
+    ) -> Read<()> {
+        let (mut low, mut high) = (lineage.first_row.max(*range.start()), lineage.last_row.min(*range.end()));
+        let order = if direction == Direction::Back { "DESC" } else { "ASC" };
+        let (sessions, mut nearby) = (lineage.session_list(), true);
+        while low <= high {
+            let (from, to) = match (nearby, direction) {
+                (true, Direction::Back) => (low.max(high - NEARBY_IDS), high),
+                (true, Direction::Forward) => (low, high.min(low + NEARBY_IDS)),
+                (false, _) => (low, high),
+            };
+            // A `+` keeps SQLite from using the index on that column.
+            let (id, session) = if nearby { ("id", "+session_id") } else { ("+id", "session_id") };
+            let mut query = self.open.sql.prepare_cached(&format!(
+                "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, coalesce(reasoning, reasoning_content),
+                        active IS NOT 0 AND session_id = ?4, {KEPT}
+                 FROM message WHERE id IN (
+                     SELECT id FROM message WHERE {id} BETWEEN ?1 AND ?2 AND {session} IN (SELECT value FROM json_each(?3))
+                     ORDER BY {id} {order} LIMIT {BATCH})
+                 ORDER BY id {order}"
+            ))?;
+            let (mut found, mut count, mut reached) = (query.query((from, to, &sessions, lineage.tip()))?, 0, 0);
+            while let Some(row) = found.next()? {
+                (count, reached) = (count + 1, row.get(0)?);
+                if row.get(9)? && folds.shows(reached) && !take(Row::read(row)?) {
+                    return Ok(());
+                }
+            }
+            nearby = count == BATCH;
+            match direction {
+                Direction::Back => high = if nearby { reached } else { from } - 1,
+                Direction::Forward => low = if nearby { reached } else { to } + 1,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Row {
+    fn read(row: &rusqlite::Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            role: text(row, 1)?,
+            content: content::plain(&text(row, 2)?).into_owned(),
+            at: time(row, 3),
+            call_id: text(row, 4)?,
+            calls: text(row, 5)?,
+            tool_name: text(row, 6)?,
+            reasoning: text(row, 7)?,
+            in_context: row.get(8)?,
+        })
+    }
+
+    /// The message that this row adds to the history, apart from any summary.
+    fn own_text(&self, folds: &Folds) -> Option<String> {
+        let own = match content::summary(&self.content).filter(|_| self.role != "tool") {
+            Some(summary) => summary.carried?,
+            None => &self.content,
+        };
+        (!folds.copies.contains(&self.id) && !content::is_scaffolding(own)).then(|| own.to_owned())
+    }
+
+    /// Undoing a row that holds a summary, or that stands before one, would take the summary with it.
+    fn undo_row(&self, folds: &Folds) -> Option<i64> {
+        let after_summaries = folds.summaries.iter().all(|summary| *summary < self.id);
+        (self.in_context && after_summaries).then_some(self.id).or_else(|| folds.stand_ins.get(&self.id).copied())
+    }
+}
+
+fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
+    let mut messages: Vec<(i64, Message)> = Vec::new();
+    // Each call is listed where it is made, and stays interrupted unless its result follows.
+    let mut unanswered = HashMap::<String, usize>::new();
+    for row in rows {
+        let (id, own) = (MessageId(row.id), row.own_text(folds));
+        if let Some(summary) = content::summary(&row.content).filter(|_| row.role != "tool") {
+            let id = if own.is_some() { MessageId::part_of(row.id, SUMMARY_PART) } else { id };
+            messages.push((row.id, Message::notice(id, Notice::Summary, summary.text, row.at)));
+        }
+        let Some(own) = own else { continue };
+        match row.role.as_str() {
+            "user" => messages.push((row.id, match content::notice(&own) {
+                Some((notice, text)) => Message::notice(id, notice, text, row.at),
+                None => Message { editable: row.undo_row(folds).is_some(), ..Message::new(id, Role::User, content::as_typed(&own), row.at) },
+            })),
+            "assistant" => {
+                if !own.trim().is_empty() || !row.reasoning.trim().is_empty() {
+                    messages.push((row.id, Message { reasoning: row.reasoning, ..Message::new(id, Role::Assistant, own, row.at) }));
+                }
+                for (index, (call_id, call)) in calls(&row.calls).enumerate() {
+                    unanswered.insert(call_id, messages.len());
+                    let message = Message::new(MessageId::part_of(row.id, index), Role::Tool, "", row.at);
+                    messages.push((row.id, Message { tool: Some(call), ..message }));
+                }
+            }
+            "tool" => {
+                let index = unanswered.remove(&row.call_id).unwrap_or_else(|| {
+                    messages.push((row.id, Message::new(id, Role::Tool, "", row.at)));
+                    messages.len() - 1
+                });
+                let (anchor, message) = &mut messages[index];
+                let call = message.tool.get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
+                call.seconds = Some(row.at - message.at).filter(|seconds| *seconds > 1e-3);
+                (*anchor, message.id, message.text) = (row.id, id, tool::finish(call, &tool::decode(&own)));
+            }
+            _ => {}
+        }
+    }
+    messages
+}
+
+fn calls(json: &str) -> impl Iterator<Item = (String, ToolCall)> {
+    serde_json::from_str::<Vec<Value>>(json).unwrap_or_default().into_iter().map(|call| {
+        let function = call.get("function").unwrap_or(&call);
+        let arguments = function["arguments"].as_str().map_or_else(|| function["arguments"].clone(), tool::decode);
+        (text_of(&call["id"]), ToolCall { state: ToolState::Interrupted, ..tool::call(&text_of(&function["name"]), &arguments) })
+    })
+}

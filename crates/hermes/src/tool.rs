@@ -1,0 +1,50 @@
+//! Reads a tool call's arguments and result, the same way for a live turn and a stored one.
+
+use serde_json::Value;
+use stoa_model::{Subsystem, ToolCall, ToolState, WriteId};
+
+use crate::without_escapes;
+
+const TARGET_ARGUMENTS: [&str; 11] =
+    ["command", "pattern", "query", "path", "url", "name", "goal", "question", "code", "content", "action"];
+const TARGET_CHARS: usize = 160;
+const STEER_MARKER: &str = "\n\n[OUT-OF-BAND USER MESSAGE";
+
+pub fn call(name: &str, arguments: &Value) -> ToolCall {
+    let target = TARGET_ARGUMENTS.iter().find_map(|argument| arguments[argument].as_str()).unwrap_or_default();
+    let input = match arguments {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Object(only) if only.len() == 1 && !target.is_empty() => target.to_owned(),
+        _ => serde_json::to_string_pretty(arguments).unwrap_or_default(),
+    };
+    let target = target.trim().lines().next().unwrap_or_default().chars().take(TARGET_CHARS).collect();
+    ToolCall { name: name.to_owned(), target, input, ..ToolCall::default() }
+}
+
+/// Hermes keeps arguments and results as JSON inside a string.
+pub fn decode(text: &str) -> Value {
+    let text = text.split(STEER_MARKER).next().unwrap_or_default();
+    serde_json::from_str(text).unwrap_or_else(|_| Value::String(text.to_owned()))
+}
+
+/// Records how the call ended, and returns its output as a person would want to read it.
+pub fn finish(call: &mut ToolCall, result: &Value) -> String {
+    let error = result["error"].as_str().filter(|error| !error.is_empty());
+    let exit_code = result["exit_code"].as_i64().filter(|code| *code != 0);
+    let failed = error.is_some() || exit_code.is_some() || result["success"] == false;
+    call.state = if failed { ToolState::Failed } else { ToolState::Done };
+    let subsystem = if call.name == "memory" { Subsystem::Memory } else { Subsystem::Skills };
+    call.staged = result["pending_id"].as_str().map(|id| WriteId { subsystem, id: id.to_owned() });
+    output(result, error, exit_code)
+}
+
+fn output(result: &Value, error: Option<&str>, exit_code: Option<i64>) -> String {
+    let text = result.as_str().or(result["output"].as_str()).or(result["content"].as_str());
+    if text.is_none() && error.is_none() {
+        return serde_json::to_string_pretty(result).unwrap_or_default();
+    }
+    let exit = exit_code.map(|code| format!("Exit code {code}"));
+    let parts: Vec<_> = [text, error, exit.as_deref()].into_iter().flatten().filter(|part| !part.is_empty()).collect();
+    without_escapes(&parts.join("\n"))
+}
