@@ -1,0 +1,174 @@
+//! The conversation service behind every channel: scopes, turns, commands and `stoa.db`.
+//!
+//! It knows no HTTP, and none of Hermes' JSON or SQL. A profile's stores and worker are reached through a [`Scope`]
+//! alone, and a `Scope` is made only for a [`Caller`] who has signed in.
+
+mod auth;
+mod chat;
+mod commands;
+mod diff;
+mod housekeeping;
+mod knowledge;
+mod listing;
+mod marks;
+mod overview;
+mod scope;
+mod search;
+mod store;
+mod submit;
+mod supervisor;
+mod transfer;
+mod uploads;
+mod writes;
+
+use std::{
+    collections::HashMap,
+    fs::DirBuilder,
+    os::unix::fs::DirBuilderExt,
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+pub use auth::{Credentials, SIGN_IN_SECONDS};
+pub use chat::{Conversation, Subscription};
+use parking_lot::Mutex;
+pub use scope::{Caller, Scope};
+use stoa_hermes::{Root, Runtime, install};
+use stoa_model::{Error, HermesState, ProfileName, Result, Topic};
+use tokio::sync::{OnceCell, broadcast};
+pub use transfer::{Run, WebuiOutcome, WebuiProgress};
+pub use uploads::{MAX_UPLOAD_BYTES, Upload};
+
+use crate::{auth::Auth, scope::Profile, store::Store};
+
+pub struct Settings {
+    pub root: Root,
+    pub data_dir: PathBuf,
+    /// The Python that has Hermes. Without one, Hermes is found or installed.
+    pub python: Option<PathBuf>,
+    /// Variables of Stoa's environment that every worker gets.
+    pub worker_env: Vec<String>,
+    pub worker_idle: Duration,
+    pub credentials: Credentials,
+    pub demo: bool,
+}
+
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    store: Store,
+    auth: Auth,
+    runtime: OnceCell<Result<Runtime>>,
+    install_log: Mutex<Vec<String>>,
+    profiles: Mutex<HashMap<ProfileName, Arc<Profile>>>,
+    changes: broadcast::Sender<(ProfileName, Topic)>,
+}
+
+impl Engine {
+    pub fn open(settings: Settings) -> Result<Self> {
+        for folder in [&settings.data_dir, settings.root.path()] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| {
+                Error::unavailable(format!("Cannot create {}: {error}. Choose a directory that you own.", folder.display()))
+            })?;
+        }
+        Ok(Self(Arc::new(Shared {
+            store: Store::open(&settings.data_dir.join("stoa.db"))?,
+            auth: Auth::default(),
+            runtime: OnceCell::new(),
+            install_log: Mutex::default(),
+            profiles: Mutex::default(),
+            changes: broadcast::Sender::new(256),
+            settings,
+        })))
+    }
+
+    /// Takes up the sends that the last run left, and starts the work that goes on with no request.
+    pub async fn start(&self) -> Result<()> {
+        let engine = self.clone();
+        tokio::spawn(async move { engine.runtime().await.map(drop) });
+        self.recover().await?;
+        tokio::spawn(self.clone().keep_house());
+        Ok(())
+    }
+
+    pub async fn shut_down(&self) {
+        let profiles: Vec<_> = self.0.profiles.lock().values().cloned().collect();
+        futures::future::join_all(profiles.iter().map(|profile| profile.supervisor.retire())).await;
+    }
+
+    /// Waits while Hermes is being found or installed.
+    async fn runtime(&self) -> Result<&Runtime> {
+        let mut prepared = false;
+        let prepare = || {
+            prepared = true;
+            self.prepare_runtime()
+        };
+        let runtime = self.0.runtime.get_or_init(prepare).await;
+        if prepared {
+            self.announce(&ProfileName::of_root(), Topic::Profile);
+        }
+        runtime.as_ref().map_err(Clone::clone)
+    }
+
+    async fn prepare_runtime(&self) -> Result<Runtime> {
+        let Settings { root, data_dir, python, worker_env, .. } = &self.0.settings;
+        let progress = |line: String| {
+            tracing::info!("{line}");
+            self.0.install_log.lock().push(line);
+            self.announce(&ProfileName::of_root(), Topic::Profile);
+        };
+        let found = match python {
+            Some(python) => install::probe(python).await,
+            None => match install::find(root, data_dir).await {
+                Some(found) => Ok(found),
+                None => install::install(data_dir, progress).await,
+            },
+        };
+        let found = found.inspect_err(|error| tracing::error!("{error}"))?;
+        tracing::info!("Using Hermes {} at {}", found.version, found.python.display());
+        Runtime::new(found.python, data_dir, worker_env.clone())
+            .map_err(|error| Error::unavailable(format!("Cannot write to {}: {error}.", data_dir.display())))
+    }
+
+    fn hermes_state(&self) -> HermesState {
+        match self.0.runtime.get() {
+            None => HermesState::Preparing { log: self.0.install_log.lock().clone() },
+            Some(Ok(_)) => HermesState::Ready,
+            Some(Err(error)) => HermesState::Failed { message: error.message.clone() },
+        }
+    }
+
+    fn announce(&self, profile: &ProfileName, topic: Topic) {
+        drop(self.0.changes.send((profile.clone(), topic)));
+    }
+}
+
+/// Keeps SQLite, files and rendering off the async threads.
+async fn blocking<Value: Send + 'static>(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Result<Value> {
+    let failed = |error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again."));
+    tokio::task::spawn_blocking(work).await.map_err(failed)?
+}
+
+fn random_hex(bytes: usize) -> String {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random).expect("the system has a source of randomness");
+    hex(&random)
+}
+
+/// A SHA-256 of several texts, in which none can run into the next.
+fn digest(parts: &[&str]) -> String {
+    use sha2::Digest;
+    let mut hash = sha2::Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    hex(&hash.finalize())
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,130 @@
+//! The end of a turn: what it leaves in `stoa.db`, and the reset after an overflow.
+
+use stoa_hermes::{
+    state::as_typed,
+    worker::{Ending, TurnEnd},
+};
+use stoa_model::{Event, MessageId, Notice, Result, Topic};
+
+use super::{
+    Conversation,
+    feed::{Stage, Turn},
+};
+use crate::store::{Note, Send, SendState};
+
+/// What has to be accounted for when a turn is over.
+pub struct Ended {
+    pub send: Option<Send>,
+    pub floor: Option<i64>,
+    pub steers: Vec<Send>,
+    pub end: TurnEnd,
+}
+
+impl Conversation {
+    pub(super) async fn end_own_turn(&self, key: &str, ending: Ending) {
+        let end = TurnEnd { ending, footer: None, unused_steer: None };
+        self.end_turn(end, |turn| turn.send.as_ref().is_some_and(|send| send.key == key)).await;
+    }
+
+    /// Does nothing unless the turn that is going on is the one that is meant, and is not ending already.
+    pub(super) async fn end_turn(&self, mut end: TurnEnd, is_meant: impl FnOnce(&Turn) -> bool) {
+        let steering = self.scope.exclusively(format!("turn {}", self.id())).await;
+        let (send, floor, mut steers, rows_added) = {
+            let mut feed = self.feed();
+            let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage != Stage::Ending && is_meant(turn)) else { return };
+            turn.stage = Stage::Ending;
+            end.ending = turn.fault.take().map_or(end.ending, Ending::Failed);
+            (turn.send.clone(), turn.floor, std::mem::take(&mut turn.steers), turn.messages.len() * 2)
+        };
+        drop(steering);
+        let unused = split_unused(&mut steers, end.unused_steer.as_deref());
+        self.requeue_steers(unused).await;
+
+        let exhausted = end.ending == Ending::Exhausted;
+        let unsent = send.as_ref().map(|send| as_typed(&send.text)).unwrap_or_default();
+        let ended = Ended { send, floor, steers: steers.into_iter().map(|(send, _)| send).collect(), end };
+        match self.blocking(|this| this.account_for(ended)).await {
+            Ok(true) => self.feed().publish(Event::Compressed),
+            Ok(false) => {}
+            Err(error) => tracing::warn!(profile = %self.scope.name(), "a turn's end was not recorded: {error}"),
+        }
+        self.mark_synced().await;
+        if exhausted && let Err(error) = self.reset(unsent).await {
+            let text = format!("The conversation no longer fits the model, and a clean one could not be started. {error}");
+            drop(self.add_note(Notice::Failure { unsent: None }, text).await);
+        }
+        *self.chat.last_used.lock() = std::time::Instant::now();
+        self.publish_turn_end(rows_added).await;
+    }
+
+    async fn requeue_steers(&self, unused: Vec<(Send, MessageId)>) {
+        for (send, note) in unused.into_iter().rev() {
+            let key = send.key.clone();
+            let requeue = move |scope: &crate::Scope| scope.store().set_send_state(&key, SendState::Queued).and_then(|()| scope.store().remove_note(note));
+            drop(self.scope.blocking(requeue).await);
+            self.feed().queue.push_front(send);
+        }
+    }
+
+    /// Closes the turn's sends and stores its notice and footer. Returns whether it compressed. Blocks.
+    pub(super) fn account_for(&self, Ended { send, floor, steers, end }: Ended) -> Result<bool> {
+        let stored = self.state(|db, summary| {
+            let (lineage, floor) = (&summary.lineage, floor.unwrap_or(summary.lineage.last_row));
+            let own_row = db.user_rows(lineage, floor + 1..=i64::MAX, usize::MAX)?.pop().map(|row| row.id);
+            Ok((lineage.last_row, own_row, db.was_compressed_after(lineage, floor)?))
+        });
+        // With state.db unreadable the message is kept in a note, where it may be a double but is not lost.
+        let (last_row, own_row, compressed) = stored.unwrap_or((floor.unwrap_or_default(), None, false));
+        let unsent = send.as_ref().filter(|_| own_row.is_none());
+        let failure = |text: String| {
+            let mut note = Note::new(last_row, Notice::Failure { unsent: unsent.map(|send| as_typed(&send.text)) }, text);
+            note.message.attachments = unsent.map(|send| send.attachments.clone()).unwrap_or_default();
+            note
+        };
+        let note = match end.ending {
+            Ending::Failed(reason) => Some(failure(reason)),
+            Ending::Stopped if unsent.is_some() => Some(failure("Stopped before the agent got this message.".to_owned())),
+            Ending::Stopped => Some(Note::new(last_row, Notice::Info, "Stopped.")),
+            Ending::Complete if floor == Some(last_row) && send.is_some() => {
+                Some(failure("Hermes answered, but could not store the turn in state.db. Check the disk and its log.".to_owned()))
+            }
+            Ending::Complete | Ending::Exhausted => None,
+        };
+        let keys = send.map(|send| (send.key, own_row)).into_iter().chain(steers.into_iter().map(|steer| (steer.key, None)));
+        let footer = end.footer.filter(|_| floor != Some(last_row)).map(|footer| (last_row, footer));
+        self.scope.store().close_sends(self.id(), &keys.collect::<Vec<_>>(), note.as_slice(), footer)?;
+        Ok(compressed)
+    }
+
+    /// The clean conversation has no parent, so nothing that follows a session's children can lead back.
+    async fn reset(&self, unsent: String) -> Result<()> {
+        let (worker, lineage) = (self.scope.worker().await?, self.summary().await?.lineage);
+        let next = worker.create(None).await?;
+        let (new, text) = (next.clone(), unsent.clone());
+        self.blocking(move |this| this.scope.store().reset(this.id(), &new, lineage.last_row, &text)).await?;
+        let waiting = {
+            let mut feed = self.feed();
+            feed.closed_for = Some(next.clone());
+            feed.publish(Event::Reset { next, unsent });
+            std::mem::take(&mut feed.queue)
+        };
+        waiting.into_iter().for_each(|send| self.enqueue(send, |queue, send| queue.push_back(send)));
+        // The reset has happened whether or not Hermes records why.
+        drop(worker.end_as_exhausted(self.summary().await?.lineage.tip()).await);
+        self.close_session().await;
+        self.scope.announce(Topic::Conversations);
+        Ok(())
+    }
+}
+
+/// Hermes hands back the steers that came after the last tool call, joined by line breaks.
+fn split_unused(steers: &mut Vec<(Send, MessageId)>, unused: Option<&str>) -> Vec<(Send, MessageId)> {
+    let mut length = unused.map_or(0, str::len);
+    let count = steers.iter().rev().take_while(|(send, _)| {
+        let any_left = length > 0;
+        length = length.saturating_sub(send.text.trim().len() + 1);
+        any_left
+    });
+    let used = steers.len() - count.count();
+    steers.split_off(used)
+}

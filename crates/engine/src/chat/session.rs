@@ -1,0 +1,107 @@
+//! Opens a conversation's session in its profile's worker, and keeps it true to what is stored.
+
+use std::sync::Arc;
+
+use stoa_hermes::{Config, Workplace, worker::Session};
+use stoa_model::{Notice, Options, Result};
+use tokio::sync::MutexGuard;
+
+use super::Conversation;
+use crate::supervisor::{Lease, SettingsStamp};
+
+pub struct OpenSession {
+    session: Session,
+    options: Options,
+    settings: SettingsStamp,
+}
+
+/// The session, to one user at a time.
+pub struct Ready<'chat> {
+    pub session: Session,
+    pub last_row: i64,
+    _slot: MutexGuard<'chat, Option<OpenSession>>,
+    _lease: Lease,
+}
+
+pub async fn close(slot: &mut Option<OpenSession>) {
+    if let Some(open) = slot.take() {
+        open.session.close().await;
+    }
+}
+
+impl Conversation {
+    /// The session as the next turn needs it.
+    pub(super) async fn ready(&self) -> Result<Ready<'_>> {
+        let mut slot = self.chat.session.lock().await;
+        let worker = self.scope.worker().await?;
+        let stored = self.blocking(|this| {
+            let (lineage, facts) = this.state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
+            let options = this.scope.store().kept(this.id())?.options.unwrap_or(facts.options);
+            Ok((lineage, facts.rewinds, facts.cwd, options, Config::read(this.scope.home())?))
+        });
+        let (lineage, rewinds, own_cwd, options, config) = stored.await?;
+        let workplace = self.workplace(&config, own_cwd.as_deref(), &worker, lineage.tip()).await?;
+
+        let (behind, in_use) = {
+            let feed = self.feed();
+            (feed.synced != (lineage.last_row, rewinds), feed.has_running_tasks() || feed.turn.as_ref().is_some_and(|turn| turn.floor.is_some()))
+        };
+        if slot.as_ref().is_some_and(|open| !Arc::ptr_eq(open.session.worker(), &worker)) {
+            *slot = None;
+        }
+        // The terminal may have added to the conversation since Hermes loaded it.
+        if !in_use && slot.as_ref().is_some_and(|open| behind || open.settings != worker.settings) {
+            close(&mut slot).await;
+        }
+        let session = match &mut *slot {
+            Some(open) => {
+                if open.options != options && !self.turn_has_floor() {
+                    open.session.configure(&options).await?;
+                    open.options = options;
+                }
+                open.session.clone()
+            }
+            None => {
+                let (session, events) = worker.open(lineage.tip(), &workplace, &options).await?;
+                let mut feed = self.feed();
+                (feed.session, feed.synced) = (Some(session.clone()), (lineage.last_row, rewinds));
+                self.spawn_pump(session.clone(), events);
+                slot.insert(OpenSession { session, options, settings: worker.settings }).session.clone()
+            }
+        };
+        Ok(Ready { session, last_row: lineage.last_row, _slot: slot, _lease: worker })
+    }
+
+    fn turn_has_floor(&self) -> bool {
+        self.feed().turn.as_ref().is_some_and(|turn| turn.floor.is_some())
+    }
+
+    /// The conversation's own directory, or its profile's if it has none or that is gone.
+    async fn workplace(&self, config: &Config, own: Option<&str>, worker: &Lease, tip: &str) -> Result<Workplace> {
+        let Some(own) = own else { return config.workplace() };
+        if let Ok(workplace) = config.workplace_at(own) {
+            return Ok(workplace);
+        }
+        let workplace = config.workplace()?;
+        let path = workplace.path().unwrap_or_default();
+        worker.store_cwd(tip, path).await?;
+        self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}.")).await?;
+        let session = self.feed().session.clone().filter(|session| Arc::ptr_eq(session.worker(), worker));
+        if let Some(session) = session {
+            // A session that has been closed is about to be opened in the right place.
+            drop(session.move_to(&workplace).await);
+        }
+        Ok(workplace)
+    }
+
+    /// After the session itself has stored something, so that it is not taken to be behind.
+    pub(super) async fn mark_synced(&self) {
+        if let Ok(synced) = self.read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds))).await {
+            self.feed().synced = synced;
+        }
+    }
+
+    pub(super) async fn close_session(&self) {
+        close(&mut *self.chat.session.lock().await).await;
+    }
+}

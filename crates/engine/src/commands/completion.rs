@@ -1,0 +1,54 @@
+//! Completes the last word in the composer: a command, a subcommand or an `@` path.
+
+use stoa_hermes::worker::CommandInfo;
+use stoa_model::{Completion, ConversationId, Result};
+
+use super::{TERMINAL_ONLY, own};
+use crate::Scope;
+
+const OFFERED: usize = 50;
+/// Any other word after these commands is a search, whatever Hermes' terminal would make of it.
+const WRITE_SUBCOMMANDS: [&str; 5] = ["pending", "diff", "approve", "reject", "approval"];
+
+impl Scope {
+    /// `text` is all that stands before the caret.
+    pub async fn complete(&self, conversation: Option<&ConversationId>, text: &str) -> Result<Vec<Completion>> {
+        let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+        if word.starts_with('@') {
+            return self.complete_path(conversation, word).await;
+        }
+        let Some(line) = text.strip_prefix('/') else { return Ok(Vec::new()) };
+        let mut catalogue = self.worker().await?.catalogue().await?;
+        let added = |(name, description): (&str, &str)| CommandInfo { name: name.into(), description: description.into(), subcommands: vec![] };
+        catalogue.commands.extend(own::ADDED.map(added));
+        let typed = word.trim_start_matches('/').to_lowercase();
+        let mut found: Vec<_> = match line[..line.len().saturating_sub(word.len())].split_whitespace().collect::<Vec<_>>()[..] {
+            [] => (catalogue.commands.iter())
+                .filter(|command| command.name.to_lowercase().starts_with(&typed) && !TERMINAL_ONLY.contains(&command.name.as_str()))
+                .map(|command| Completion { text: format!("/{}", command.name), hint: command.description.clone() })
+                .collect(),
+            [name] => {
+                let subcommands = match catalogue.find(name) {
+                    Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => WRITE_SUBCOMMANDS.map(String::from).to_vec(),
+                    command => command.map(|command| command.subcommands.clone()).unwrap_or_default(),
+                };
+                let fitting = subcommands.into_iter().filter(|subcommand| subcommand.starts_with(&typed));
+                fitting.map(|text| Completion { text, hint: String::new() }).collect()
+            }
+            _ => Vec::new(),
+        };
+        found.sort_by(|a, b| a.text.cmp(&b.text));
+        found.dedup_by(|a, b| a.text == b.text);
+        found.truncate(OFFERED);
+        Ok(found)
+    }
+
+    async fn complete_path(&self, conversation: Option<&ConversationId>, word: &str) -> Result<Vec<Completion>> {
+        let config = self.config().await?;
+        let workplace = match conversation {
+            Some(id) => config.workplace_at(&self.conversation(id).await?.status().await?.cwd)?,
+            None => config.workplace()?,
+        };
+        self.worker().await?.complete_path(word, &workplace).await
+    }
+}

@@ -1,0 +1,52 @@
+//! The profiles that a person can see, and their first set-up.
+
+use stoa_hermes::{Config, pending, provider};
+use stoa_model::{Overview, ProfileCard, Provider, ProviderSetup, Result, Topic};
+
+use crate::{Caller, Scope};
+
+impl Caller {
+    pub async fn overview(&self) -> Result<Overview> {
+        let mut profiles = Vec::new();
+        for name in self.profile_names().await? {
+            // One that was deleted a moment ago is simply not listed.
+            if let Ok(scope) = self.scope(&name).await {
+                profiles.push(scope.blocking(Scope::card).await?);
+            }
+        }
+        Ok(Overview { profiles, hermes: self.engine.hermes_state(), demo: self.engine.0.settings.demo })
+    }
+}
+
+impl Scope {
+    fn card(&self) -> Result<ProfileCard> {
+        let config = Config::read(self.home());
+        let workplace = config.as_ref().map_err(Clone::clone).and_then(Config::workplace);
+        let pending_writes = pending::ids(self.home()).len();
+        let asks: usize = self.chats().iter().map(|chat| chat.activity().asks.len()).sum();
+        Ok(ProfileCard {
+            name: self.name().clone(),
+            hue: self.store().hue()?,
+            model: config.ok().and_then(|config| config.model()),
+            cwd: workplace.as_ref().ok().and_then(|workplace| workplace.path().map(str::to_owned)),
+            problem: workplace.err().map(|error| error.message),
+            pending_writes,
+            waiting: pending_writes + asks + self.store().reports()?.len(),
+        })
+    }
+
+    /// Returns the models that the provider offers.
+    pub async fn test_provider(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
+        provider::test(self.engine.runtime().await?, self.home(), setup).await
+    }
+
+    pub async fn save_provider(&self, setup: &ProviderSetup) -> Result<()> {
+        provider::save(self.engine.runtime().await?, self.home(), setup).await?;
+        self.announce(Topic::Profile);
+        Ok(())
+    }
+
+    pub async fn providers(&self) -> Result<Vec<Provider>> {
+        self.worker().await?.providers().await
+    }
+}

@@ -1,0 +1,72 @@
+CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, expires_at REAL NOT NULL);
+
+-- read_up_to is the newest message when Stoa first saw the profile. Nothing older counts as unread.
+CREATE TABLE profiles (profile TEXT PRIMARY KEY, hue INTEGER NOT NULL, read_up_to INTEGER);
+
+CREATE TABLE conversations (
+    profile TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    options TEXT,
+    pinned INTEGER NOT NULL DEFAULT 0,
+    project TEXT,
+    tags TEXT NOT NULL DEFAULT '[]',
+    read_up_to INTEGER NOT NULL DEFAULT 0,
+    continued_as TEXT,
+    PRIMARY KEY (profile, conversation)
+) WITHOUT ROWID;
+
+-- The outbox, and the answer to each key. The text is kept only until Hermes has it.
+CREATE TABLE sends (
+    profile TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    reply TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('queued', 'sent', 'steered', 'done')),
+    conversation TEXT,
+    text TEXT NOT NULL DEFAULT '',
+    attachments TEXT NOT NULL DEFAULT '[]',
+    -- While it is sent, the last row before its turn. Afterwards, the row that Hermes stored it in.
+    row INTEGER,
+    UNIQUE (profile, key)
+);
+CREATE INDEX sends_open ON sends (state) WHERE state != 'done';
+CREATE INDEX sends_by_row ON sends (profile, conversation, row);
+
+-- What a transcript shows that Hermes does not store. Each follows a row of state.db.
+CREATE TABLE notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    profile TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    row INTEGER NOT NULL,
+    notice TEXT NOT NULL,
+    text TEXT NOT NULL,
+    attachments TEXT NOT NULL,
+    at REAL NOT NULL
+);
+CREATE INDEX notes_by_row ON notes (profile, conversation, row);
+
+CREATE TABLE footers (
+    profile TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    row INTEGER NOT NULL,
+    footer TEXT NOT NULL,
+    PRIMARY KEY (profile, conversation, row)
+) WITHOUT ROWID;
+
+CREATE TABLE reports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    profile TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    goal TEXT NOT NULL,
+    result TEXT NOT NULL,
+    at REAL NOT NULL
+);
+
+CREATE TABLE write_origins (
+    profile TEXT NOT NULL,
+    write TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    PRIMARY KEY (profile, write)
+) WITHOUT ROWID;
+
+CREATE TABLE decisions (id INTEGER PRIMARY KEY, profile TEXT NOT NULL, decision TEXT NOT NULL);

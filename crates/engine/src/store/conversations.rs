@@ -1,0 +1,104 @@
+//! What Stoa keeps about a conversation as a whole.
+
+use rusqlite::Connection;
+use stoa_model::{ConversationId, Labels, Marks, Notice, Options, Result, Shelf};
+
+use super::{Note, ProfileStore, from_json, notes, to_json};
+
+#[derive(Debug, Default)]
+pub struct Kept {
+    pub options: Option<Options>,
+    pub marks: Marks,
+    pub read_up_to: i64,
+    pub continued_as: Option<ConversationId>,
+}
+
+const TABLES: [&str; 6] = ["conversations", "sends", "notes", "footers", "reports", "write_origins"];
+
+impl ProfileStore<'_> {
+    pub fn kept(&self, id: &ConversationId) -> Result<Kept> {
+        let query = "SELECT options, pinned, tags, project, read_up_to, continued_as FROM conversations
+                     WHERE profile = ?1 AND conversation = ?2";
+        let kept = self.store.one(query, (self.profile, id.as_str()), |row| {
+            Ok(Kept {
+                options: from_json(row, 0)?,
+                marks: Marks { pinned: row.get(1)?, tags: from_json(row, 2)?, project: row.get(3)? },
+                read_up_to: row.get(4)?,
+                continued_as: row.get::<_, Option<String>>(5)?.map(Into::into),
+            })
+        })?;
+        Ok(kept.unwrap_or_default())
+    }
+
+    pub fn set_options(&self, id: &ConversationId, options: &Options) -> Result<()> {
+        let upsert = "INSERT INTO conversations (profile, conversation, options) VALUES (?1, ?2, ?3)
+                      ON CONFLICT DO UPDATE SET options = ?3";
+        self.store.change(upsert, (self.profile, id.as_str(), to_json(options)))
+    }
+
+    pub fn set_marks(&self, marked: &[(ConversationId, Marks)]) -> Result<()> {
+        let upsert = "INSERT INTO conversations (profile, conversation, pinned, tags, project) VALUES (?1, ?2, ?3, ?4, ?5)
+                      ON CONFLICT DO UPDATE SET pinned = ?3, tags = ?4, project = ?5";
+        self.store.atomically(|sql| {
+            marked.iter().try_for_each(|(id, marks)| {
+                sql.execute(upsert, (self.profile, id.as_str(), marks.pinned, to_json(&marks.tags), &marks.project)).map(drop)
+            })
+        })
+    }
+
+    pub fn mark_read(&self, id: &ConversationId, row: i64) -> Result<()> {
+        let upsert = "INSERT INTO conversations (profile, conversation, read_up_to) VALUES (?1, ?2, ?3)
+                      ON CONFLICT DO UPDATE SET read_up_to = ?3";
+        self.store.change(upsert, (self.profile, id.as_str(), row))
+    }
+
+    /// The conversations on a shelf that is Stoa's own.
+    pub fn shelved(&self, shelf: &Shelf) -> Result<Vec<ConversationId>> {
+        let (condition, label) = match shelf {
+            Shelf::Tag(tag) => ("?2 IN (SELECT value FROM json_each(tags))", tag.as_str()),
+            Shelf::Project(project) => ("project = ?2", project.as_str()),
+            _ => ("pinned AND ?2 = ''", ""),
+        };
+        let query = format!("SELECT conversation FROM conversations WHERE profile = ?1 AND {condition}");
+        self.store.all(&query, (self.profile, label), |row| row.get::<_, String>(0).map(Into::into))
+    }
+
+    pub fn labels(&self) -> Result<Labels> {
+        let names = |query| self.store.all(query, [self.profile], |row| row.get(0));
+        Ok(Labels {
+            tags: names("SELECT DISTINCT value FROM conversations, json_each(tags) WHERE profile = ?1 ORDER BY 1")?,
+            projects: names("SELECT DISTINCT project FROM conversations WHERE profile = ?1 AND project NOT NULL ORDER BY 1")?,
+        })
+    }
+
+    /// Closes `old`, and points everything that was bound to it at `new`, in one transaction.
+    pub fn reset(&self, old: &ConversationId, new: &ConversationId, last_row: i64, unsent: &str) -> Result<()> {
+        let closed = "This conversation no longer fitted the model, even after compression, and was closed.";
+        let begun = "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
+        let notes = [
+            (old, Note::new(last_row, Notice::Closed { next: new.clone() }, closed)),
+            (new, Note::new(0, Notice::Reset { previous: old.clone(), unsent: unsent.to_owned() }, begun)),
+        ];
+        let ids = (self.profile, old.as_str(), new.as_str());
+        self.store.atomically(|sql| {
+            for change in [
+                "INSERT INTO conversations (profile, conversation, pinned, tags, project)
+                 SELECT ?1, ?3, pinned, tags, project FROM conversations WHERE profile = ?1 AND conversation = ?2",
+                "INSERT INTO conversations (profile, conversation, continued_as) VALUES (?1, ?2, ?3)
+                 ON CONFLICT DO UPDATE SET continued_as = ?3, pinned = 0",
+                "UPDATE conversations SET continued_as = ?3 WHERE profile = ?1 AND continued_as = ?2",
+                "UPDATE sends SET conversation = ?3 WHERE profile = ?1 AND conversation = ?2 AND state = 'queued'",
+            ] {
+                sql.execute(change, ids)?;
+            }
+            notes.iter().try_for_each(|(id, note)| notes::insert(sql, self.profile, id, note).map(drop))
+        })
+    }
+
+    pub fn forget(&self, id: &ConversationId) -> Result<()> {
+        let forget = |sql: &Connection, table| {
+            sql.execute(&format!("DELETE FROM {table} WHERE profile = ?1 AND conversation = ?2"), (self.profile, id.as_str()))
+        };
+        self.store.atomically(|sql| TABLES.into_iter().try_for_each(|table| forget(sql, table).map(drop)))
+    }
+}

@@ -1,0 +1,145 @@
+//! `stoa.db`: only what Hermes has no place for. Every method blocks.
+
+mod conversations;
+mod inbox;
+mod notes;
+mod outbox;
+
+use std::{fs::OpenOptions, os::unix::fs::OpenOptionsExt, path::Path};
+
+pub use notes::Note;
+pub use outbox::{Receipt, Send, SendState};
+use parking_lot::Mutex;
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use serde::{Serialize, de::DeserializeOwned};
+use stoa_model::{Error, ProfileName, Result, Timestamp};
+
+/// Applied in order, each once. `user_version` counts the ones that a file has had.
+const MIGRATIONS: [&str; 1] = [include_str!("001_start.sql")];
+/// Far enough apart to tell at a glance.
+const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];
+
+pub struct Store(Mutex<Connection>);
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let cannot = |cause: &dyn std::fmt::Display| Error::unavailable(format!("Cannot open {}: {cause}.", path.display()));
+        OpenOptions::new().create(true).append(true).mode(0o600).open(path).map_err(|error| cannot(&error))?;
+        let mut sql = Connection::open(path).map_err(|error| cannot(&error))?;
+        let version: u32 = sql.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|error| cannot(&error))?;
+        if version as usize > MIGRATIONS.len() {
+            return Err(cannot(&"a newer Stoa wrote it. Upgrade Stoa, or use another --data-dir"));
+        }
+        migrate(&mut sql, version).map_err(|error| cannot(&error))?;
+        Ok(Self(Mutex::new(sql)))
+    }
+
+    pub fn of<'a>(&'a self, profile: &'a ProfileName) -> ProfileStore<'a> {
+        ProfileStore { store: self, profile: profile.as_str() }
+    }
+
+    pub fn add_sign_in(&self, hash: &str, expires_at: Timestamp) -> Result<()> {
+        self.change("DELETE FROM sign_ins WHERE expires_at < ?", [stoa_hermes::now()])?;
+        self.change("INSERT INTO sign_ins VALUES (?, ?)", (hash, expires_at))
+    }
+
+    pub fn is_signed_in(&self, hash: &str) -> Result<bool> {
+        let query = "SELECT 1 FROM sign_ins WHERE hash = ? AND expires_at > ?";
+        Ok(self.one(query, (hash, stoa_hermes::now()), |_| Ok(()))?.is_some())
+    }
+
+    pub fn end_sign_in(&self, hash: &str) -> Result<()> {
+        self.change("DELETE FROM sign_ins WHERE hash = ?", [hash])
+    }
+
+    fn change(&self, query: &str, params: impl Params) -> Result<()> {
+        self.0.lock().prepare_cached(query).and_then(|mut query| query.execute(params)).map(drop).map_err(failed)
+    }
+
+    fn one<Value>(&self, query: &str, params: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<Value>) -> Result<Option<Value>> {
+        self.0.lock().prepare_cached(query).and_then(|mut query| query.query_row(params, read)).optional().map_err(failed)
+    }
+
+    fn all<Value>(&self, query: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<Value>) -> Result<Vec<Value>> {
+        self.0.lock().prepare_cached(query).and_then(|mut query| query.query_map(params, read)?.collect()).map_err(failed)
+    }
+
+    fn atomically<Value>(&self, changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>) -> Result<Value> {
+        let mut sql = self.0.lock();
+        let transaction = sql.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate).map_err(failed)?;
+        let value = changes(&transaction).map_err(failed)?;
+        transaction.commit().map_err(failed)?;
+        Ok(value)
+    }
+}
+
+fn migrate(sql: &mut Connection, version: u32) -> rusqlite::Result<()> {
+    sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;")?;
+    sql.set_prepared_statement_cache_capacity(64);
+    for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
+        let transaction = sql.transaction()?;
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", done as u32 + 1)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}
+
+/// One profile's part of the store. Each of its queries has the profile as `?1`.
+pub struct ProfileStore<'a> {
+    store: &'a Store,
+    profile: &'a str,
+}
+
+impl ProfileStore<'_> {
+    /// Given at first sight, as the one that the fewest profiles have.
+    pub fn hue(&self) -> Result<u16> {
+        if let Some(hue) = self.store.one("SELECT hue FROM profiles WHERE profile = ?1", [self.profile], |row| row.get(0))? {
+            return Ok(hue);
+        }
+        let insert = "INSERT OR IGNORE INTO profiles (profile, hue) SELECT ?1, value FROM json_each(?2)
+                      ORDER BY (SELECT count(*) FROM profiles WHERE hue = value), key LIMIT 1";
+        self.store.change(insert, (self.profile, to_json(&HUES)))?;
+        self.hue()
+    }
+
+    /// `newest` is kept if this is the first look, or if the database has been replaced by a shorter one.
+    pub fn read_up_to(&self, newest: i64) -> Result<i64> {
+        let query = "SELECT read_up_to FROM profiles WHERE profile = ?1 AND read_up_to <= ?2";
+        if let Some(row) = self.store.one(query, (self.profile, newest), |row| row.get(0))? {
+            return Ok(row);
+        }
+        self.hue()?;
+        self.store.change("UPDATE profiles SET read_up_to = ?2 WHERE profile = ?1", (self.profile, newest))?;
+        Ok(newest)
+    }
+}
+
+fn failed(error: rusqlite::Error) -> Error {
+    Error::unavailable(format!("Stoa cannot use its own database: {error}. Check the disk that holds its data directory."))
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("Stoa's own types serialise")
+}
+
+fn from_json<Value: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<Value> {
+    let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
+    serde_json::from_str(text).map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_from_a_newer_stoa_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("stoa.db");
+        Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
+        let before = std::fs::read(&path).unwrap();
+
+        assert!(Store::open(&path).err().unwrap().message.contains("a newer Stoa"));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}

@@ -1,0 +1,150 @@
+//! Starts a profile's one worker on demand, replaces it after a crash or a change of settings, and stops it when idle.
+
+use std::{
+    ops::Deref,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use stoa_hermes::{
+    Stamp,
+    worker::{Session, Worker},
+};
+use stoa_model::{Error, ErrorCode, Result};
+use tokio::sync::{Mutex, OnceCell};
+
+use crate::Scope;
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+
+pub(crate) type SettingsStamp = [Option<Stamp>; 2];
+
+#[derive(Default)]
+pub(crate) struct Supervisor {
+    slot: Mutex<Slot>,
+    retired: AtomicBool,
+}
+
+#[derive(Default)]
+struct Slot {
+    running: Option<Arc<Running>>,
+    settings: SettingsStamp,
+    last_used: Option<Instant>,
+    last_look: Option<Instant>,
+    /// The last failure to start, when it was, and how many there have been in a row.
+    failed: Option<(Error, Instant, u32)>,
+}
+
+struct Running {
+    worker: Arc<Worker>,
+    blank: OnceCell<Session>,
+}
+
+/// Keeps the worker from being stopped or replaced.
+pub(crate) struct Lease {
+    running: Arc<Running>,
+    /// As they are now, which a worker that was busy when they changed has not seen.
+    pub settings: SettingsStamp,
+}
+
+impl Deref for Lease {
+    type Target = Arc<Worker>;
+
+    fn deref(&self) -> &Arc<Worker> {
+        &self.running.worker
+    }
+}
+
+impl Lease {
+    pub async fn blank_session(&self) -> Result<&Session> {
+        self.running.blank.get_or_try_init(|| self.open_blank()).await
+    }
+}
+
+impl Supervisor {
+    /// Stops the worker for good.
+    pub async fn retire(&self) {
+        self.retired.store(true, Ordering::Relaxed);
+        if let Some(running) = self.slot.lock().await.running.take() {
+            running.worker.stop().await;
+        }
+    }
+
+    /// Whether it has a worker that housekeeping has not looked at lately.
+    pub fn is_due_a_look(&self) -> bool {
+        let Ok(mut slot) = self.slot.try_lock() else { return false };
+        let due = slot.running.is_some() && slot.last_look.is_none_or(|look| look.elapsed() >= LOOK_INTERVAL);
+        if due {
+            slot.last_look = Some(Instant::now());
+        }
+        due
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.retired.load(Ordering::Relaxed)
+    }
+}
+
+impl Scope {
+    pub(crate) async fn worker(&self) -> Result<Lease> {
+        let runtime = self.engine.runtime().await?;
+        let mut slot = self.profile.supervisor.slot.lock().await;
+        if self.profile.supervisor.is_retired() {
+            return Err(self.home().error(ErrorCode::Unavailable, "its home is gone or has moved, or Stoa is stopping."));
+        }
+        let settings = self.blocking(|scope| Ok(scope.home().settings_stamp())).await?;
+        slot.last_used = Some(Instant::now());
+        if let Some(running) = slot.running.take() {
+            // Asking is the only way to know of a death that came a moment ago.
+            if running.worker.check_whereabouts().await.is_ok() && (settings == slot.settings || self.is_using(&running).await) {
+                return Ok(Lease { running: slot.running.insert(running).clone(), settings });
+            }
+            running.worker.stop().await;
+        }
+        let failures = match slot.failed.as_ref().filter(|_| settings == slot.settings) {
+            Some((error, at, failures)) if at.elapsed() < backoff(*failures) => return Err(error.clone()),
+            failed => failed.map_or(0, |(_, _, failures)| *failures),
+        };
+        slot.settings = settings;
+        let started = Worker::start(runtime, self.home(), &self.config().await?).await;
+        slot.failed = started.as_ref().err().map(|error| (error.clone(), Instant::now(), failures + 1));
+        let running = Arc::new(Running { worker: started?, blank: OnceCell::new() });
+        Ok(Lease { running: slot.running.insert(running).clone(), settings })
+    }
+
+    /// Starts the worker ahead of a first message. A profile with no model is left alone.
+    pub async fn warm(&self) -> Result<()> {
+        if self.config().await?.model().is_some() {
+            self.worker().await?.warm().await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn stop_worker_if_idle(&self) {
+        let Ok(mut slot) = self.profile.supervisor.slot.try_lock() else { return };
+        let Some(running) = slot.running.take() else { return };
+        if self.is_using(&running).await {
+            slot.last_used = Some(Instant::now());
+        } else if slot.last_used.is_none_or(|used| used.elapsed() >= self.engine.0.settings.worker_idle) {
+            return running.worker.stop().await;
+        } else {
+            self.close_idle_sessions().await;
+        }
+        slot.running = Some(running);
+    }
+
+    /// `running` must have been taken out of its slot, so that any other reference is a lease.
+    async fn is_using(&self, running: &Arc<Running>) -> bool {
+        Arc::strong_count(running) > 1
+            || self.chats().iter().any(|chat| chat.needs_worker())
+            || running.worker.is_busy().await.unwrap_or(false)
+    }
+}
+
+fn backoff(failures: u32) -> Duration {
+    LONGEST_BACKOFF.min(Duration::from_millis(250) * 2u32.pow(failures.min(8)))
+}
