@@ -1,0 +1,30 @@
+//! Stoa's pages, components and server functions: a folder or a file for each feature.
+//!
+//! It knows no path on disk and nothing of Hermes. A server function resolves a scope, and calls the engine.
+
+#![recursion_limit = "256"]
+
+mod api;
+mod approvals;
+mod asks;
+mod browser;
+mod chat;
+mod composer;
+#[cfg(feature = "ssr")]
+mod document;
+mod frame;
+mod inbox;
+mod memory;
+mod routes;
+mod search;
+mod setup;
+mod sidebar;
+mod skills;
+mod socket;
+mod ui;
+
+pub use chat::{TOUR, TourStop};
+#[cfg(feature = "ssr")]
+pub use document::{Assets, document};
+pub use frame::Boot;
+pub use routes::App;

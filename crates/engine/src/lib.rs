@@ -45,6 +45,8 @@ use crate::{auth::Auth, scope::Profile, store::Store};
 pub struct Settings {
     pub root: Root,
     pub data_dir: PathBuf,
+    /// Where a private Hermes is installed. A demo keeps it out of its throwaway data directory.
+    pub install_dir: PathBuf,
     /// The Python that has Hermes. Without one, Hermes is found or installed.
     pub python: Option<PathBuf>,
     /// Variables of Stoa's environment that every worker gets.
@@ -114,7 +116,7 @@ impl Engine {
     }
 
     async fn prepare_runtime(&self) -> Result<Runtime> {
-        let Settings { root, data_dir, python, worker_env, .. } = &self.0.settings;
+        let Settings { root, data_dir, install_dir, python, worker_env, .. } = &self.0.settings;
         let progress = |line: String| {
             tracing::info!("{line}");
             self.0.install_log.lock().push(line);
@@ -122,9 +124,9 @@ impl Engine {
         };
         let found = match python {
             Some(python) => install::probe(python).await,
-            None => match install::find(root, data_dir).await {
+            None => match install::find(root, install_dir).await {
                 Some(found) => Ok(found),
-                None => install::install(data_dir, progress).await,
+                None => install::install(install_dir, progress).await,
             },
         };
         let found = found.inspect_err(|error| tracing::error!("{error}"))?;

@@ -1,8 +1,10 @@
 //! Pins, the archive, tags and projects.
 
-use stoa_model::{ConversationId, Error, Labels, Marked, Marking, Marks, Result, Topic};
+use std::collections::BTreeSet;
 
-use crate::Scope;
+use stoa_model::{ProfileName, ConversationId, Error, Labels, Marked, Marking, Marks, Result, Topic};
+
+use crate::{Caller, Scope};
 
 pub(crate) const LONGEST_LABEL: usize = 60;
 
@@ -40,9 +42,17 @@ impl Scope {
         self.store().set_marks(&changed)?;
         Ok(undo)
     }
+}
 
-    pub async fn labels(&self) -> Result<Labels> {
-        self.blocking(|scope| scope.store().labels()).await
+impl Caller {
+    pub async fn labels(&self, profiles: &[ProfileName]) -> Result<Labels> {
+        let (mut tags, mut projects) = (BTreeSet::new(), BTreeSet::new());
+        for scope in self.scopes(profiles).await? {
+            let own = scope.blocking(|scope| scope.store().labels()).await?;
+            tags.extend(own.tags);
+            projects.extend(own.projects);
+        }
+        Ok(Labels { tags: Vec::from_iter(tags), projects: Vec::from_iter(projects) })
     }
 }
 

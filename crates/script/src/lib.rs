@@ -3,6 +3,7 @@
 //! The directives are listed in [`Directive`]. Every request is recorded.
 
 mod directive;
+pub mod home;
 mod plan;
 mod wire;
 

@@ -1,0 +1,72 @@
+//! What every server function shares: its error, and the way to a `Scope`.
+
+use std::ops::Deref;
+
+use leptos::server_fn::{
+    codec::JsonEncoding,
+    error::{FromServerFnError, ServerFnErrorErr},
+};
+use serde::{Deserialize, Serialize};
+use stoa_model::{Error, ErrorCode};
+
+pub type Answer<Value> = Result<Value, Failure>;
+
+/// An [`Error`] that Leptos can carry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure(Error);
+
+impl Failure {
+    pub fn offline() -> Self {
+        Self(Error::new(ErrorCode::Offline, "Stoa cannot be reached. Check the connection, and that it is running."))
+    }
+}
+
+impl Deref for Failure {
+    type Target = Error;
+
+    fn deref(&self) -> &Error {
+        &self.0
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl FromServerFnError for Failure {
+    type Encoder = JsonEncoding;
+
+    fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
+        match error {
+            ServerFnErrorErr::Args(cause) | ServerFnErrorErr::MissingArg(cause) => {
+                Self(Error::invalid(format!("The request is not what this function takes: {cause}.")))
+            }
+            // An answer that is not Stoa's comes from a proxy that could not reach it.
+            _ if cfg!(feature = "hydrate") => Self::offline(),
+            other => Self(Error::invalid(other.to_string())),
+        }
+    }
+}
+
+#[cfg(feature = "ssr")]
+pub use server::*;
+
+#[cfg(feature = "ssr")]
+mod server {
+    use stoa_engine::{Caller, Conversation, Scope};
+    use stoa_model::{ConversationId, Error, ProfileName, Result};
+
+    pub fn caller() -> Result<Caller> {
+        leptos::prelude::use_context().ok_or_else(Error::signed_out)
+    }
+
+    pub async fn scope(profile: &ProfileName) -> Result<Scope> {
+        caller()?.scope(profile).await
+    }
+
+    pub async fn conversation(profile: &ProfileName, id: &ConversationId) -> Result<Conversation> {
+        scope(profile).await?.conversation(id).await
+    }
+}

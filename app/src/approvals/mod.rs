@@ -1,0 +1,150 @@
+//! `/p/<profile>/approvals`: the skill and memory writes that wait for a person.
+
+mod card;
+pub mod diff;
+
+pub use card::WriteCard;
+use leptos::{ev, prelude::*, server_fn::codec::Json};
+use stoa_model::{Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict, WriteId};
+
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    frame::{Frame, use_profile},
+    socket,
+    ui::{self, Dialog, Toast, TopBar, icons},
+};
+
+#[server(endpoint = "list_approvals", input = Json)]
+pub async fn list_approvals(profile: ProfileName) -> Result<Approvals, Failure> {
+    Ok(crate::api::scope(&profile).await?.approvals().await?)
+}
+
+/// Decides exactly these writes, and says what became of each.
+#[server(endpoint = "decide", input = Json)]
+async fn decide(profile: ProfileName, writes: Vec<ShownWrite>, verdict: Verdict) -> Result<Vec<Decision>, Failure> {
+    Ok(crate::api::scope(&profile).await?.decide(writes, verdict).await?)
+}
+
+#[server(endpoint = "set_gate", input = Json)]
+async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
+    Ok(crate::api::scope(&profile).await?.set_gate(subsystem, on).await?)
+}
+
+pub fn key_of(write: &PendingWrite) -> String {
+    format!("{}/{}", write.id.subsystem.as_str(), write.id.id)
+}
+
+async fn decide_and_tell(frame: Frame, profile: ProfileName, writes: Vec<PendingWrite>, verdict: Verdict) -> Answer<()> {
+    let shown = writes.into_iter().map(|write| ShownWrite { id: write.id, fingerprint: Some(write.fingerprint) });
+    let decisions = decide(profile, shown.collect(), verdict).await?;
+    let lines: Vec<_> = decisions.iter().map(|decision| format!("{}: {} {}", outcome(decision), decision.summary, decision.detail)).collect();
+    match decisions.iter().any(|decision| decision.outcome == Outcome::Failed) {
+        true => frame.toast.set(Some(Toast::problem(&lines.join("\n")))),
+        false => frame.tell(lines.join("\n")),
+    }
+    Ok(())
+}
+
+fn outcome(decision: &Decision) -> &'static str {
+    match decision.outcome {
+        Outcome::Approved => "Approved",
+        Outcome::Rejected => "Rejected",
+        Outcome::Failed => "Not applied",
+        Outcome::Gone => "Nothing done",
+    }
+}
+
+#[component]
+pub fn ApprovalsPage() -> impl IntoView {
+    let profile = use_profile();
+    let show = |profile, first| view! { <Review profile first /> }.into_any();
+    ui::loaded(move || profile.get(), list_approvals, show, ui::failed_page)
+}
+
+#[component]
+fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
+    let (frame, approvals, selection) = (Frame::get(), RwSignal::new(first), RwSignal::new(Vec::<WriteId>::new()));
+    let name = StoredValue::new(profile.clone());
+    socket::on_change(
+        move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
+        move || async move { frame.refresh(approvals, list_approvals(name.get_value()).await) },
+    );
+    let writes = move || approvals.with(|approvals| approvals.writes.clone());
+    let gate = move |label, subsystem| {
+        let on = Signal::derive(move || approvals.with(|approvals| approvals.gates.contains(&subsystem)));
+        ui::switch(label, on, move |on| frame.act(async move { set_gate(name.get_value(), subsystem, on).await.map(drop) }))
+    };
+    let card = move |write| view! { <WriteCard profile=name.get_value() write selection /> }.into_any();
+    let nothing = || ui::empty(icons::LuShieldCheck, "Nothing to review", "While a switch above is on, what the agent writes waits here until you approve it.");
+    Effect::new(move || {
+        let listener = window_event_listener(ev::keydown, |event| move_focus(&event));
+        on_cleanup(move || listener.remove());
+    });
+    view! {
+        <TopBar title="Approvals" profile />
+        <div class="page">
+            <div class="column wide stack">
+                <div class="buttons gates">{gate("Ask before writing skills", Subsystem::Skills)} {gate("Ask before writing memory", Subsystem::Memory)}</div>
+                <Show when=move || !writes().is_empty() fallback=nothing>
+                    <Several profile=name writes=Signal::derive(writes) selection />
+                </Show>
+                {ui::keyed(writes, key_of, card)}
+                {move || record(frame, approvals.with(|approvals| approvals.decisions.clone()))}
+            </div>
+        </div>
+    }
+}
+
+fn move_focus(event: &ev::KeyboardEvent) {
+    let cards = browser::elements(".write");
+    let current = browser::closest(event, ".write").and_then(|card| cards.iter().position(|known| *known == card));
+    let next = match event.key().as_str() {
+        _ if !card::is_shortcut(event) => return,
+        "j" => current.map_or(0, |index| index + 1),
+        "k" => current.unwrap_or(0).saturating_sub(1),
+        _ => return,
+    };
+    cards.get(next).into_iter().for_each(browser::focus);
+}
+
+#[component]
+fn Several(profile: StoredValue<ProfileName>, writes: Signal<Vec<PendingWrite>>, selection: RwSignal<Vec<WriteId>>) -> impl IntoView {
+    let frame = Frame::get();
+    let selected = move || writes.get().into_iter().filter(|write| selection.with(|ids| ids.contains(&write.id))).collect::<Vec<_>>();
+    let button = move |class: &'static str, verb: &'static str, verdict| {
+        // The dialog names the writes and holds on to them, so one that arrives meanwhile is not among them.
+        let ask = move |_| {
+            let chosen = untrack(|| Some(selected()).filter(|selected| !selected.is_empty()).unwrap_or_else(|| writes.get()));
+            let list: Vec<_> = chosen.iter().map(|write| format!("• {}", card::heading(write))).collect();
+            let title = format!("{verb} {}?", ui::count(chosen.len(), "write"));
+            let decide = move |_| decide_and_tell(frame, profile.get_value(), chosen.clone(), verdict);
+            Dialog::new(title, verb, decide).text(list.join("\n")).open(frame);
+        };
+        let label = move || format!("{verb} {}", if selected().is_empty() { "all" } else { "selected" });
+        view! { <button class=class on:click=ask>{label}</button> }
+    };
+    view! {
+        <div class="buttons">
+            <strong>{move || format!("{} waiting", writes.with(Vec::len))}</strong>
+            <span class="muted small keys"><kbd>"J"</kbd> <kbd>"K"</kbd> " move, " <kbd>"X"</kbd> " select, " <kbd>"A"</kbd> " approve, " <kbd>"R"</kbd> " reject"</span>
+            <span class="spacer"></span>
+            {button("button", "Reject", Verdict::Reject)}
+            {button("button", "Approve", Verdict::Approve)}
+        </div>
+    }
+}
+
+fn record(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
+    let line = |decision: Decision| {
+        view! {
+            <li>
+                <strong>{outcome(&decision)}</strong>
+                <span class="cut">{decision.summary}</span>
+                <span class="aside">{format!("by {} · ", decision.by)} {ui::moment(frame, decision.at)}</span>
+            </li>
+        }
+    };
+    let any = !decisions.is_empty();
+    any.then(|| view! { <h2 class="label">"Decided"</h2> <ul class="record" aria-label="Decided">{decisions.into_iter().map(line).collect_view()}</ul> }.into_any())
+}

@@ -1,0 +1,112 @@
+//! The browser's own services. Call these from effects and event handlers only, which never run on the server.
+
+use leptos::prelude::*;
+use leptos_router::location::Url;
+use serde::{Serialize, de::DeserializeOwned};
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Element, Event, File, FileList, RequestInit, Response, Storage};
+
+use crate::api::{Answer, Failure};
+
+const PREFIX: &str = "stoa:";
+
+/// A private window may have none, and then nothing is kept.
+fn storage() -> Option<Storage> {
+    window().local_storage().ok().flatten()
+}
+
+pub fn stored<Value: DeserializeOwned>(name: &str) -> Option<Value> {
+    serde_json::from_str(&storage()?.get_item(&format!("{PREFIX}{name}")).ok()??).ok()
+}
+
+pub fn store<Value: Serialize>(name: &str, value: Option<&Value>) {
+    let (Some(storage), name) = (storage(), format!("{PREFIX}{name}")) else { return };
+    drop(match value.and_then(|value| serde_json::to_string(value).ok()) {
+        Some(json) => storage.set_item(&name, &json),
+        None => storage.remove_item(&name),
+    });
+}
+
+pub fn stored_names(start: &str) -> Vec<String> {
+    let Some(storage) = storage() else { return Vec::new() };
+    let names = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok().flatten());
+    names.filter_map(|name| name.strip_prefix(PREFIX).filter(|name| name.starts_with(start)).map(str::to_owned)).collect()
+}
+
+/// Later keys sort after earlier ones.
+pub fn new_key() -> String {
+    let random = || (js_sys::Math::random() * 2f64.powi(48)) as u64;
+    format!("{:012x}-{:012x}{:012x}", js_sys::Date::now() as u64, random(), random())
+}
+
+pub async fn sleep(milliseconds: i32) {
+    let mut start = |done, _| drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds));
+    drop(JsFuture::from(js_sys::Promise::new(&mut start)).await);
+}
+
+pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &File) -> Answer<Reply> {
+    let request = RequestInit::new();
+    request.set_method("POST");
+    request.set_body(file);
+    let exchange = async {
+        let response: Response = JsFuture::from(window().fetch_with_str_and_init(href, &request)).await?.dyn_into()?;
+        Ok::<_, JsValue>((response.ok(), JsFuture::from(response.text()?).await?.as_string().unwrap_or_default()))
+    };
+    match exchange.await.map_err(|_| Failure::offline())? {
+        (true, body) => serde_json::from_str(&body).map_err(|_| Failure::offline()),
+        (false, body) => Err(serde_json::from_str(&body).unwrap_or_else(|_| Failure::offline())),
+    }
+}
+
+pub fn files(list: Option<FileList>) -> Vec<File> {
+    list.map(|list| (0..list.length()).filter_map(|index| list.item(index)).collect()).unwrap_or_default()
+}
+
+/// Also clears the input, so that the same file can be chosen again.
+pub fn chosen_files(event: &Event) -> Vec<File> {
+    let input: web_sys::HtmlInputElement = event_target(event);
+    let chosen = files(input.files());
+    input.set_value("");
+    chosen
+}
+
+pub async fn copy(text: String) -> Answer<()> {
+    let copied = window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(&text)).await.is_ok();
+    let refused = "The browser allows copying only over HTTPS or on localhost. Select the text instead.";
+    copied.then_some(()).ok_or_else(|| stoa_model::Error::invalid(refused).into())
+}
+
+/// The element around an event's target that matches.
+pub fn closest(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+pub fn elements(selector: &str) -> Vec<Element> {
+    let Ok(found) = document().query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok()).collect()
+}
+
+pub fn focus(element: &Element) {
+    drop(element.unchecked_ref::<web_sys::HtmlElement>().focus());
+}
+
+pub fn has_touch_keyboard() -> bool {
+    window().match_media("(pointer: coarse)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+/// Safari ends a composition before the key that confirms it arrives, and marks that key with code 229.
+pub fn is_composing(event: &web_sys::KeyboardEvent) -> bool {
+    event.is_composing() || event.key_code() == 229
+}
+
+pub fn set_tab_icon(hue: Option<u16>) {
+    let colour = hue.map_or_else(|| "oklch(0.5 0.02 70)".to_owned(), |hue| format!("oklch(0.56 0.13 {hue})"));
+    let svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><rect width='32' height='32' rx='8' fill='{colour}'/>\
+         <path d='M7 9h18M7 24h18M10 13v7M16 13v7M22 13v7' stroke='white' stroke-width='2.5' stroke-linecap='round'/></svg>"
+    );
+    for link in elements("link[rel=icon]") {
+        drop(link.set_attribute("href", &format!("data:image/svg+xml,{}", Url::escape(&svg))));
+    }
+}

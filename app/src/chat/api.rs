@@ -1,0 +1,138 @@
+//! The server functions that read and change one conversation.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+use serde::{Deserialize, Serialize};
+use stoa_model::{ContextBreakdown, ConversationId, Message, MessageId, Options, ProfileName, Status, Submitted, Task, Transcript};
+
+use crate::api::Failure;
+#[cfg(feature = "ssr")]
+use crate::api::{conversation, scope};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Created {
+    pub conversation: ConversationId,
+}
+
+/// The newest page, the one that ends `before` a message, or the one that starts `from` a message.
+#[server(endpoint = "read_conversation", input = Json)]
+pub async fn read_conversation(
+    profile: ProfileName,
+    id: ConversationId,
+    before: Option<MessageId>,
+    from: Option<MessageId>,
+) -> Result<Transcript, Failure> {
+    use stoa_model::Window;
+    let window = before.map(Window::Before).or(from.map(Window::From)).unwrap_or(Window::Newest);
+    Ok(conversation(&profile, &id).await?.transcript(window).await?)
+}
+
+/// One message, with nothing cut.
+#[server(endpoint = "read_message", input = Json)]
+pub async fn read_message(profile: ProfileName, id: ConversationId, message: MessageId) -> Result<Message, Failure> {
+    Ok(conversation(&profile, &id).await?.message(message).await?)
+}
+
+/// Every stored message, with nothing cut.
+#[server(endpoint = "history", input = Json)]
+pub async fn history(profile: ProfileName, id: ConversationId) -> Result<Transcript, Failure> {
+    Ok(conversation(&profile, &id).await?.whole().await?)
+}
+
+#[server(endpoint = "create_conversation", input = Json)]
+pub async fn create_conversation(
+    profile: ProfileName,
+    title: Option<String>,
+    cwd: Option<String>,
+    options: Option<Options>,
+) -> Result<Created, Failure> {
+    let created = scope(&profile).await?.create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default()).await?;
+    Ok(Created { conversation: created.id().clone() })
+}
+
+#[server(endpoint = "rename", input = Json)]
+pub async fn rename(profile: ProfileName, id: ConversationId, title: String) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.rename(&title).await?)
+}
+
+#[server(endpoint = "branch", input = Json)]
+pub async fn branch(profile: ProfileName, id: ConversationId, message: Option<MessageId>, title: Option<String>) -> Result<Created, Failure> {
+    Ok(Created { conversation: conversation(&profile, &id).await?.branch(message, title.as_deref()).await? })
+}
+
+/// Returns what the user had said.
+#[server(endpoint = "undo", input = Json)]
+pub async fn undo(profile: ProfileName, id: ConversationId, turns: Option<usize>) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.undo(turns.unwrap_or(1)).await?)
+}
+
+#[server(endpoint = "edit", input = Json)]
+pub async fn edit(profile: ProfileName, id: ConversationId, message: MessageId, text: String, key: String) -> Result<Submitted, Failure> {
+    Ok(conversation(&profile, &id).await?.edit(message, text, key).await?)
+}
+
+#[server(endpoint = "retry", input = Json)]
+pub async fn retry(profile: ProfileName, id: ConversationId, key: String) -> Result<Submitted, Failure> {
+    Ok(conversation(&profile, &id).await?.retry(key).await?)
+}
+
+#[server(endpoint = "delete_conversation", input = Json)]
+pub async fn delete_conversation(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id).await?.delete().await?)
+}
+
+#[server(endpoint = "compress", input = Json)]
+pub async fn compress(profile: ProfileName, id: ConversationId, focus: Option<String>) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.compress(&focus.unwrap_or_default()).await?)
+}
+
+#[server(endpoint = "status", input = Json, name = ReadStatus)]
+pub async fn status(profile: ProfileName, id: ConversationId) -> Result<Status, Failure> {
+    Ok(conversation(&profile, &id).await?.status().await?)
+}
+
+#[server(endpoint = "context", input = Json, name = ReadContext)]
+pub async fn read_context(profile: ProfileName, id: ConversationId) -> Result<ContextBreakdown, Failure> {
+    Ok(conversation(&profile, &id).await?.context().await?)
+}
+
+#[server(endpoint = "set_options", input = Json)]
+pub async fn set_options(profile: ProfileName, id: ConversationId, options: Options) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id).await?.set_options(options).await?)
+}
+
+#[server(endpoint = "set_cwd", input = Json)]
+pub async fn set_cwd(profile: ProfileName, id: ConversationId, path: String) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.set_cwd(&path).await?)
+}
+
+#[server(endpoint = "stop", input = Json)]
+pub async fn stop(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id).await?.stop().await?)
+}
+
+/// Takes a queued message back, and returns its text.
+#[server(endpoint = "withdraw", input = Json)]
+pub async fn withdraw(profile: ProfileName, id: ConversationId, key: String) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.withdraw(&key).await?)
+}
+
+#[server(endpoint = "list_tasks", input = Json)]
+pub async fn list_tasks(profile: ProfileName, id: ConversationId) -> Result<Vec<Task>, Failure> {
+    Ok(conversation(&profile, &id).await?.tasks().await?)
+}
+
+/// Returns the task's id.
+#[server(endpoint = "start_task", input = Json)]
+pub async fn start_task(profile: ProfileName, id: ConversationId, text: String) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id).await?.start_task(&text).await?)
+}
+
+#[server(endpoint = "stop_task", input = Json)]
+pub async fn stop_task(profile: ProfileName, id: ConversationId, task: String) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id).await?.stop_task(&task).await?)
+}
+
+#[server(endpoint = "mark_read", input = Json)]
+pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id).await?.mark_read().await?)
+}

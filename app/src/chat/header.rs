@@ -1,0 +1,86 @@
+//! A conversation's title, and the menu of what can be done to it.
+
+use leptos::prelude::*;
+use leptos_router::location::Url;
+use stoa_model::Marking;
+
+use super::{Thread, api};
+use crate::{
+    sidebar::marking,
+    ui::{self, Dialog, TopBar, icons},
+};
+
+#[component]
+pub fn Header(thread: Thread, panel_open: RwSignal<bool>) -> impl IntoView {
+    let frame = thread.frame;
+    let own = move || vec![(thread.profile(), thread.id())];
+    let export = move |label, format: &str| {
+        ui::download_item(label, format!("{}/export?format={}", frame.chat_href(&thread.profile(), &thread.id()), Url::escape(format)))
+    };
+    view! {
+        <TopBar title=thread.title profile=thread.profile()>
+            {ui::icon_button(icons::LuPanelRight, "Status, context and tasks", move || panel_open.update(|open| *open = !*open))}
+            <details class="menu">
+                <summary class="icon-button" role="button" aria-label="More actions" title="More actions">{ui::icon(icons::LuEllipsis)}</summary>
+                <div class="popup right">
+                    {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
+                    {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
+                    {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
+                    {ui::menu_item(icons::LuFoldVertical, "Compress now", move || compress(thread))}
+                    {ui::menu_item(icons::LuBot, "Start a background task", move || start_task(thread))}
+                    <hr />
+                    {ui::menu_item(icons::LuPin, "Pin", move || marking::apply(frame, own(), Marking::Pin(true)))}
+                    {ui::menu_item(icons::LuTag, "Add a tag", move || marking::ask_for_tag(frame, own()))}
+                    {ui::menu_item(icons::LuFolder, "Move to a project", move || marking::ask_for_project(frame, own()))}
+                    {ui::menu_item(icons::LuArchive, "Archive", move || marking::apply(frame, own(), Marking::Archive(true)))}
+                    <hr />
+                    {export("Export as Markdown", "md")}
+                    {export("Export as JSON", "json")}
+                    {export("Export as HTML", "html")}
+                    <hr />
+                    {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}
+                </div>
+            </details>
+        </TopBar>
+    }
+}
+
+fn rename(thread: Thread) {
+    let save = move |title| async move { api::rename(thread.profile(), thread.id(), title).await.map(drop) };
+    Dialog::new("Rename", "Rename", save).field("Title", thread.title.get_untracked()).open(thread.frame);
+}
+
+fn undo(thread: Thread) {
+    let undo = move |_| async move { api::undo(thread.profile(), thread.id(), None).await.map(|text| thread.draft.put_back(&text)) };
+    Dialog::new("Undo the last turn?", "Undo", undo)
+        .text("The reply goes, and your message returns to the composer. What its tools did stays done.")
+        .open(thread.frame);
+}
+
+pub fn compress(thread: Thread) {
+    let frame = thread.frame;
+    // It can take minutes, so the dialog does not wait for it.
+    let start = move |focus| async move {
+        let compressed = api::compress(thread.profile(), thread.id(), Some(focus));
+        frame.act(async move { compressed.await.map(|report| frame.tell(report)) });
+        Ok(())
+    };
+    Dialog::new("Compress now", "Compress", start)
+        .text("The agent goes on from a summary. You can still read and search the whole history.")
+        .field("What the summary should focus on (optional)", "")
+        .open(frame);
+}
+
+pub fn start_task(thread: Thread) {
+    let start = move |text| async move { api::start_task(thread.profile(), thread.id(), text).await.map(drop) };
+    Dialog::new("Start a background task", "Start", start)
+        .text("It runs beside this conversation, and its result appears here.")
+        .field("What to do", "")
+        .open(thread.frame);
+}
+
+fn delete(thread: Thread) {
+    let delete = move |_| api::delete_conversation(thread.profile(), thread.id());
+    let text = format!("“{}” and its tasks are deleted from Hermes for good. Its branches stay.", thread.title.get_untracked());
+    Dialog::new("Delete this conversation?", "Delete", delete).text(text).destroys().open(thread.frame);
+}

@@ -1,0 +1,106 @@
+//! The transcript's rows, as signals fine enough that a token touches one block.
+
+use leptos::prelude::*;
+use stoa_model::{Delta, Message, MessageId};
+
+#[derive(Clone)]
+pub struct Row {
+    /// The id that it first had. A live message keeps its element when its stored row takes its place.
+    pub key: MessageId,
+    /// Its readers are not told of deltas.
+    pub message: ArcRwSignal<Message>,
+    pub reasoning: ArcRwSignal<String>,
+    pub blocks: ArcRwSignal<Vec<ArcRwSignal<String>>>,
+}
+
+impl Row {
+    pub fn new(message: Message) -> Self {
+        Self {
+            key: message.id,
+            reasoning: ArcRwSignal::new(message.reasoning.clone()),
+            blocks: ArcRwSignal::new(message.blocks.iter().cloned().map(ArcRwSignal::new).collect()),
+            message: ArcRwSignal::new(message),
+        }
+    }
+
+    pub fn id(&self) -> MessageId {
+        self.message.with_untracked(|message| message.id)
+    }
+
+    pub fn replace(&self, message: Message) {
+        if self.message.with_untracked(|shown| *shown != message) {
+            self.reasoning.set(message.reasoning.clone());
+            self.set_blocks(0, &message.blocks);
+            self.message.set(message);
+        }
+    }
+
+    pub fn grow(&self, delta: &Delta) {
+        self.message.update_untracked(|message| message.grow(delta));
+        match delta {
+            Delta::Reasoning { text } => self.reasoning.update(|reasoning| reasoning.push_str(text)),
+            Delta::Text { kept, blocks, .. } => self.set_blocks(*kept, blocks),
+        }
+    }
+
+    fn set_blocks(&self, kept: usize, fresh: &[String]) {
+        self.blocks.maybe_update(|blocks| {
+            let before = blocks.len();
+            blocks.truncate(kept + fresh.len());
+            for (index, html) in fresh.iter().enumerate() {
+                match blocks.get(kept + index) {
+                    Some(block) if block.with_untracked(|shown| shown == html) => {}
+                    Some(block) => block.set(html.clone()),
+                    None => blocks.push(ArcRwSignal::new(html.clone())),
+                }
+            }
+            blocks.len() != before
+        });
+    }
+}
+
+/// Makes `rows` end as `newest` does. Returns whether rows from before `newest` were kept.
+pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
+    let seam = newest.first().and_then(|first| rows.iter().position(|row| row.id() == first.id)).unwrap_or(0);
+    let mut replaced = rows.split_off(seam);
+    replaced.retain(|row| row.id().is_live() || newest.iter().any(|message| message.id == row.id()));
+    let still_live: Vec<_> = newest.iter().map(|message| message.id).filter(|id| id.is_live()).collect();
+    for message in newest {
+        let was_live = |row: &Row| {
+            let alike = row.message.with_untracked(|live| live.role == message.role && live.notice == message.notice);
+            row.id().is_live() && !still_live.contains(&row.id()) && alike
+        };
+        let known = replaced.iter().position(|row| row.id() == message.id).or_else(|| replaced.iter().position(was_live));
+        rows.push(match known.map(|index| replaced.remove(index)) {
+            Some(row) => {
+                row.replace(message);
+                row
+            }
+            None => Row::new(message),
+        });
+    }
+    seam > 0
+}
+
+#[cfg(test)]
+mod tests {
+    use stoa_model::Role;
+
+    use super::*;
+
+    fn said(id: MessageId, role: Role) -> Message {
+        Message::new(id, role, "the same words", 0.0)
+    }
+
+    #[test]
+    fn stored_rows_take_over_the_live_ones_and_earlier_pages_stay() {
+        let (stored, live) = (|id| MessageId(id), MessageId::live);
+        let shown = [said(stored(1), Role::User), said(stored(2), Role::Assistant), said(live(1), Role::User), said(live(2), Role::Assistant)];
+        let mut rows = shown.map(Row::new).to_vec();
+
+        let kept = join(&mut rows, vec![said(stored(2), Role::Assistant), said(stored(3), Role::User), said(stored(4), Role::Assistant)]);
+
+        let keys_and_ids: Vec<_> = rows.iter().map(|row| (row.key, row.id().0)).collect();
+        assert_eq!((kept, keys_and_ids), (true, vec![(stored(1), 1), (stored(2), 2), (live(1), 3), (live(2), 4)]));
+    }
+}

@@ -1,0 +1,170 @@
+//! Where the transcript is scrolled to: it follows the end only while the reader is there, and loads pages as needed.
+
+use leptos::{html::Div, prelude::*};
+use stoa_model::{MessageId, Transcript};
+use wasm_bindgen::{JsCast, closure::Closure};
+use web_sys::{Element, ResizeObserver};
+
+use super::{Thread, api};
+use crate::browser;
+
+const AT_END_PX: i32 = 4;
+const LOAD_WITHIN_PX: i32 = 600;
+const TARGET_OFFSET_PX: f64 = 80.0;
+
+/// A message, and how far its top is below the top of the view.
+type Position = (MessageId, f64);
+
+#[derive(Clone, Copy)]
+pub struct Scroll {
+    thread: Thread,
+    pub view: NodeRef<Div>,
+    pub following: RwSignal<bool>,
+    last_top: StoredValue<i32>,
+    loading: StoredValue<bool>,
+}
+
+impl Scroll {
+    pub fn new(thread: Thread, target: Option<MessageId>) -> Self {
+        let following = RwSignal::new(target.is_none());
+        let scroll = Self { thread, view: NodeRef::new(), following, last_top: StoredValue::new(0), loading: StoredValue::new(false) };
+        Effect::new(move |_| scroll.view.get().map(|view| untrack(|| scroll.take_over(&view, target))));
+        Effect::watch(move || thread.draft.sent.track(), move |(), _, _| scroll.to_end(), false);
+        scroll
+    }
+
+    /// Until now the style sheet alone has held the view at the end.
+    fn take_over(self, view: &Element, target: Option<MessageId>) {
+        let from_end = view.scroll_top();
+        drop(view.class_list().remove_1("from-end"));
+        view.set_scroll_top(view.scroll_height() - view.client_height() + from_end);
+        self.last_top.set_value(view.scroll_top());
+        self.observe(view);
+        match (target, browser::stored::<Position>(&self.storage_name())) {
+            (Some(target), _) => self.restore((target, TARGET_OFFSET_PX)),
+            (None, Some(position)) if self.thread.row(position.0).is_some() => self.restore(position),
+            (None, Some(position)) => self.load(None, Some(position.0), move |page| {
+                self.thread.show_only(page);
+                Some(position)
+            }),
+            (None, None) => self.following.set(from_end > -AT_END_PX),
+        }
+    }
+
+    fn observe(self, view: &Element) {
+        let resized = Closure::<dyn Fn()>::new(move || {
+            if let Some(view) = self.element().filter(|_| self.following.get_untracked()) {
+                view.set_scroll_top(view.scroll_height());
+                self.last_top.set_value(view.scroll_top());
+            }
+            self.load_near_edges();
+        });
+        let Ok(observer) = ResizeObserver::new(resized.as_ref().unchecked_ref()) else { return };
+        observer.observe(view);
+        view.first_element_child().inspect(|content| observer.observe(content));
+        let kept = StoredValue::new_local((observer, resized));
+        on_cleanup(move || kept.try_with_value(|(observer, _)| observer.disconnect()).unwrap_or_default());
+    }
+
+    fn element(self) -> Option<Element> {
+        self.view.try_get_untracked().flatten().map(Into::into)
+    }
+
+    fn storage_name(self) -> String {
+        format!("position:{}/{}", self.thread.profile(), self.thread.id())
+    }
+
+    pub fn on_scroll(self) {
+        let Some(view) = self.element() else { return };
+        let at_end = gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none();
+        let went_up = view.scroll_top() < self.last_top.get_value();
+        self.last_top.set_value(view.scroll_top());
+        if (at_end || went_up) && self.following.get_untracked() != at_end {
+            self.following.set(at_end);
+        }
+        let position = (!self.following.get_untracked()).then(|| self.position()).flatten();
+        browser::store(&self.storage_name(), position.as_ref());
+        self.load_near_edges();
+    }
+
+    /// Of the first stored message in view.
+    fn position(self) -> Option<Position> {
+        let top = self.element()?.get_bounding_client_rect().top();
+        let ids: Vec<_> = self.thread.rows.with_untracked(|rows| rows.iter().map(|row| row.id()).filter(|id| id.0 > 0).collect());
+        let bounds = |id: MessageId| Some(element_of(id)?.get_bounding_client_rect());
+        let above = ids.partition_point(|id| bounds(*id).is_none_or(|bounds| bounds.bottom() <= top));
+        let id = *ids.get(above).or(ids.last())?;
+        Some((id, bounds(id)?.top() - top))
+    }
+
+    fn restore(self, (id, offset): Position) {
+        let Some(view) = self.element() else { return };
+        let row = element_of(id).map_or(0.0, |row| row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset);
+        view.set_scroll_top(if element_of(id).is_some() { view.scroll_top() + row.round() as i32 } else { 0 });
+        self.last_top.set_value(view.scroll_top());
+        self.following.set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
+    }
+
+    pub fn to_end(self) {
+        if self.thread.later.get_untracked().is_some() {
+            self.loading.set_value(false);
+            return self.load(None, None, move |page| {
+                self.thread.show_only(page);
+                self.to_end();
+                None
+            });
+        }
+        self.following.set(true);
+        self.element().inspect(|view| view.set_scroll_top(view.scroll_height()));
+    }
+
+    fn load_near_edges(self) {
+        let Some(view) = self.element() else { return };
+        if view.scroll_top() < LOAD_WITHIN_PX {
+            self.load_earlier();
+        }
+        if gap_below(&view) < LOAD_WITHIN_PX {
+            self.load_later();
+        }
+    }
+
+    pub fn load_earlier(self) {
+        let Some(before) = self.thread.earlier.get_untracked() else { return };
+        self.load(Some(before), None, move |page| {
+            let position = self.position().filter(|_| !self.following.get_untracked());
+            (self.thread.earlier.get_untracked() == Some(before)).then(|| self.thread.prepend(page)).and(position)
+        });
+    }
+
+    pub fn load_later(self) {
+        let Some(from) = self.thread.later.get_untracked() else { return };
+        self.load(None, Some(from), move |page| {
+            (self.thread.later.get_untracked() == Some(from)).then(|| self.thread.append(page)).and(None)
+        });
+    }
+
+    /// One page at a time. `show` returns the position to hold once the page is drawn.
+    fn load(self, before: Option<MessageId>, from: Option<MessageId>, show: impl FnOnce(Transcript) -> Option<Position> + 'static) {
+        if self.loading.try_update_value(|loading| std::mem::replace(loading, true)) != Some(false) {
+            return;
+        }
+        let page = api::read_conversation(self.thread.profile(), self.thread.id(), before, from);
+        self.thread.frame.act(async move {
+            let page = page.await.inspect_err(|_| self.loading.set_value(false))?;
+            let position = (!self.thread.is_closed()).then(|| show(page)).flatten();
+            request_animation_frame(move || {
+                position.into_iter().for_each(|position| self.restore(position));
+                self.loading.set_value(false);
+            });
+            Ok(())
+        });
+    }
+}
+
+fn gap_below(view: &Element) -> i32 {
+    view.scroll_height() - view.client_height() - view.scroll_top()
+}
+
+fn element_of(id: MessageId) -> Option<Element> {
+    document().get_element_by_id(&format!("m{}", id.0))
+}

@@ -1,0 +1,172 @@
+//! An open conversation in the browser: what is shown, kept up to date by its numbered events.
+
+use leptos::{ev, prelude::*, task::spawn_local};
+use stoa_model::{Activity, ConversationId, ErrorCode, Event, Message, MessageId, Origin, ProfileName, Transcript};
+
+use super::{
+    api,
+    rows::{self, Row},
+};
+use crate::{
+    browser,
+    composer::Draft,
+    frame::Frame,
+    socket::{self, Received},
+};
+
+#[derive(Clone, Copy)]
+pub struct Thread {
+    pub frame: Frame,
+    pub draft: Draft,
+    place: StoredValue<(ProfileName, ConversationId)>,
+    seq: StoredValue<u64>,
+    pub rows: RwSignal<Vec<Row>>,
+    pub earlier: RwSignal<Option<MessageId>>,
+    /// While this is set the end is not shown, and new messages are left for the page that reaches it.
+    pub later: RwSignal<Option<MessageId>>,
+    pub title: RwSignal<String>,
+    pub activity: RwSignal<Activity>,
+    pub running: Memo<bool>,
+    pub origin: StoredValue<Option<Origin>>,
+    pub continued_as: RwSignal<Option<ConversationId>>,
+    /// Fires whenever something was stored.
+    pub stored: Trigger,
+}
+
+impl Thread {
+    pub fn open(frame: Frame, profile: ProfileName, first: Transcript) -> Self {
+        let activity = RwSignal::new(first.activity);
+        let thread = Self {
+            frame,
+            draft: Draft::new(frame, profile.clone(), Some(first.id.clone()), first.options),
+            place: StoredValue::new((profile.clone(), first.id.clone())),
+            seq: StoredValue::new(first.seq),
+            rows: RwSignal::new(first.messages.into_iter().map(Row::new).collect()),
+            earlier: RwSignal::new(first.earlier),
+            later: RwSignal::new(first.later),
+            title: RwSignal::new(first.title),
+            activity,
+            running: Memo::new(move |_| activity.with(Activity::running)),
+            origin: StoredValue::new(first.origin),
+            continued_as: RwSignal::new(first.continued_as),
+            stored: Trigger::new(),
+        };
+        socket::watch(profile, first.id, thread.seq, move |received| thread.receive(received));
+        thread.mark_read_when_seen();
+        thread
+    }
+
+    pub fn profile(self) -> ProfileName {
+        self.place.get_value().0
+    }
+
+    pub fn id(self) -> ConversationId {
+        self.place.get_value().1
+    }
+
+    pub fn is_closed(self) -> bool {
+        self.rows.is_disposed()
+    }
+
+    fn mark_read_when_seen(self) {
+        let mark = move || {
+            if !document().hidden() {
+                let marked = api::mark_read(self.profile(), self.id());
+                spawn_local(async move { drop(marked.await) });
+            }
+        };
+        Effect::new(move || {
+            self.stored.track();
+            mark();
+            let listener = window_event_listener(ev::focus, move |_| mark());
+            on_cleanup(move || listener.remove());
+        });
+    }
+
+    fn receive(self, received: Received) {
+        let (seq, event) = match received {
+            Ok(received) => received,
+            Err(error) if error.code == ErrorCode::NotFound => return self.leave(&error.message),
+            Err(error) => return self.frame.report(&error.into()),
+        };
+        // Events that were under way when the number was set anew come again, in order.
+        if seq != self.seq.get_value() + 1 && !matches!(event, Event::Snapshot(_)) {
+            return;
+        }
+        self.seq.set_value(seq);
+        let shows_end = self.later.get_untracked().is_none();
+        match event {
+            Event::Snapshot(transcript) if shows_end => self.show_newest(*transcript),
+            Event::Snapshot(transcript) => drop(self.take_facts(*transcript)),
+            Event::Message(message) if shows_end => match self.row(message.id) {
+                Some(row) => row.replace(*message),
+                None => self.rows.update(|rows| rows.push(Row::new(*message))),
+            },
+            Event::Delta { id, delta } => self.row(id).into_iter().for_each(|row| row.grow(&delta)),
+            Event::Activity(activity) => self.activity.set(activity),
+            Event::Reset { next, unsent } => {
+                self.draft.put_back(&unsent);
+                self.draft.follow(Some(next));
+            }
+            Event::Deleted => self.leave("The conversation was deleted."),
+            // The snapshot that follows a compression holds its divider.
+            Event::Message(_) | Event::Compressed => {}
+        }
+    }
+
+    pub fn leave(self, reason: &str) {
+        self.frame.tell(reason);
+        self.frame.go_instead(self.frame.profile_href(&self.profile(), ""));
+    }
+
+    pub fn row(self, id: MessageId) -> Option<Row> {
+        self.rows.with_untracked(|rows| rows.iter().rfind(|row| row.id() == id).cloned())
+    }
+
+    fn take_facts(self, transcript: Transcript) -> Vec<Message> {
+        self.title.set(transcript.title);
+        self.activity.set(transcript.activity);
+        self.draft.options.set(transcript.options);
+        self.continued_as.set(transcript.continued_as);
+        self.stored.notify();
+        transcript.messages
+    }
+
+    fn show_newest(self, transcript: Transcript) {
+        let (earlier, messages) = (transcript.earlier, self.take_facts(transcript));
+        if self.rows.try_update(|rows| rows::join(rows, messages)) == Some(false) {
+            self.earlier.set(earlier);
+        }
+    }
+
+    /// Shows this page in place of all others.
+    pub fn show_only(self, page: Transcript) {
+        self.rows.set(Vec::new());
+        self.earlier.set(page.earlier);
+        self.append(page);
+    }
+
+    pub fn prepend(self, page: Transcript) {
+        self.earlier.set(page.earlier);
+        self.rows.update(|rows| drop(rows.splice(..0, page.messages.into_iter().map(Row::new))));
+    }
+
+    pub fn append(self, page: Transcript) {
+        self.later.set(page.later);
+        self.seq.set_value(page.seq);
+        let fresh = self.take_facts(page).into_iter().filter(|message| self.row(message.id).is_none());
+        let fresh: Vec<_> = fresh.map(Row::new).collect();
+        self.rows.update(|rows| rows.extend(fresh));
+        socket::resume();
+    }
+
+    pub fn retry(self) {
+        let retried = api::retry(self.profile(), self.id(), browser::new_key());
+        self.frame.act(async move { retried.await.map(drop) });
+    }
+
+    pub fn branch(self, message: Option<MessageId>) {
+        let (frame, profile, branched) = (self.frame, self.profile(), api::branch(self.profile(), self.id(), message, None));
+        frame.act(async move { branched.await.map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation))) });
+    }
+}

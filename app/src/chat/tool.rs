@@ -1,0 +1,70 @@
+//! A tool call: one line that opens to its input and output.
+
+use icondata_core::Icon;
+use leptos::prelude::*;
+use stoa_model::{Message, ToolState};
+
+use super::{Thread, api};
+use crate::ui::{self, icons};
+
+fn verb(tool: &str) -> (Icon, String) {
+    let (glyph, verb) = match tool {
+        "terminal" => (icons::LuTerminal, "Run"),
+        "execute_code" => (icons::LuCode, "Run code"),
+        "read_file" => (icons::LuFileText, "Read"),
+        "write_file" => (icons::LuFilePen, "Write"),
+        "patch" => (icons::LuFilePen, "Edit"),
+        "search_files" => (icons::LuSearch, "Search files"),
+        "web_search" => (icons::LuGlobe, "Search the web"),
+        "web_extract" => (icons::LuGlobe, "Fetch"),
+        "memory" => (icons::LuBrain, "Remember"),
+        "skill_manage" => (icons::LuBookOpen, "Write skill"),
+        "skill_view" => (icons::LuBookOpen, "Read skill"),
+        "todo" => (icons::LuListChecks, "Update the plan"),
+        "clarify" => (icons::LuMessageCircle, "Ask"),
+        "delegate_task" => (icons::LuBot, "Delegate"),
+        other => return (icons::LuWrench, ui::capitalised(other)),
+    };
+    (glyph, verb.to_owned())
+}
+
+#[component]
+pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
+    let call = Memo::new(move |_| message.with(|message| message.tool.clone().unwrap_or_default()));
+    let line = move || {
+        let call = call.get();
+        let (glyph, verb) = verb(&call.name);
+        let time = call.seconds.map(ui::duration).unwrap_or_default();
+        let end = match call.state {
+            ToolState::Running => view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any(),
+            ToolState::Done => view! { <span class="aside">{time}</span> }.into_any(),
+            ToolState::Failed => view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any(),
+            ToolState::Interrupted => view! { <span class="aside">"Interrupted"</span> }.into_any(),
+        };
+        view! { {ui::icon(glyph)} <span class="verb">{verb}</span> <code>{call.target}</code> {end} }
+    };
+    let fetch_whole = move || {
+        let whole = api::read_message(thread.profile(), thread.id(), message.with_untracked(|message| message.id));
+        thread.frame.act(async move { whole.await.map(|whole| message.set(whole)) });
+    };
+    let rest = move || {
+        let size = ui::short_number(call.with(|call| call.cut_from)? as u64);
+        Some(match message.with(|message| message.id.is_live()) {
+            true => view! { <p class="muted small">"The rest can be shown when the turn ends."</p> }.into_any(),
+            false => ui::button("button", format!("Show all ({size}B)"), fetch_whole),
+        })
+    };
+    let part = |label: &'static str, text: String| {
+        (!text.is_empty()).then(|| view! { <p class="label">{label}</p> <pre tabindex="0">{text}</pre> })
+    };
+    view! {
+        <details class="line">
+            <summary>{line}</summary>
+            <div class="opened">
+                {move || part("Input", call.with(|call| call.input.clone()))}
+                {move || part("Output", message.with(|message| message.text.clone()))}
+                {rest}
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,67 @@
+//! The scrolling list of messages.
+
+use leptos::prelude::*;
+use stoa_model::{MessageId, Origin, Phase};
+
+use super::{Thread, message::MessageRow, scroll::Scroll};
+use crate::ui::{self, icons};
+
+#[component]
+pub fn Log(thread: Thread, target: Option<MessageId>) -> impl IntoView {
+    let scroll = Scroll::new(thread, target);
+    let start = move || match thread.earlier.get() {
+        Some(_) => Some(ui::button("button quiet more", "Show earlier", move || scroll.load_earlier())),
+        None => thread.origin.get_value().map(|origin| came_from(thread, origin)),
+    };
+    let end = move || thread.later.get().map(|_| ui::button("button quiet more", "Show later", move || scroll.load_later()));
+    view! {
+        <div class="reading">
+            <div class="scroller" class:from-end=target.is_none() tabindex="0" node_ref=scroll.view on:scroll=move |_| scroll.on_scroll()>
+                <div class="column">
+                    {start}
+                    <div role="log" aria-label="Transcript" aria-busy=move || thread.running.get().to_string()>
+                        <For each=move || thread.rows.get() key=|row| row.key let:row>
+                            <MessageRow thread row target />
+                        </For>
+                    </div>
+                    {end}
+                    <Progress thread />
+                </div>
+            </div>
+            <div class="to-end" hidden=move || scroll.following.get()>
+                {ui::icon_button(icons::LuArrowDown, "Go to the end", move || scroll.to_end())}
+            </div>
+        </div>
+    }
+}
+
+fn came_from(thread: Thread, Origin { id, title, subagent }: Origin) -> AnyView {
+    view! {
+        <p class="origin muted small">
+            {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
+            {if subagent { "A task of" } else { "Branched from" }}
+            <a href=thread.frame.chat_href(&thread.profile(), &id)>{title}</a>
+        </p>
+    }
+    .into_any()
+}
+
+/// It keeps its room when idle, so that the end of a turn moves nothing.
+#[component]
+fn Progress(thread: Thread) -> impl IntoView {
+    let label = Memo::new(move |_| {
+        thread.activity.with(|activity| match activity.phase {
+            Phase::Idle => None,
+            _ if !activity.asks.is_empty() => Some("Waiting for you"),
+            Phase::Starting => Some("Starting"),
+            Phase::Working => Some("Working"),
+            Phase::Compressing => Some("Compressing the conversation"),
+            Phase::Stopping => Some("Stopping"),
+        })
+    });
+    view! {
+        <p class="progress muted small" role="status">
+            {move || label.get().map(|label| view! { <span class="pulse"></span> {label} })}
+        </p>
+    }
+}

@@ -1,0 +1,81 @@
+//! A chat that has not begun.
+
+use leptos::prelude::*;
+use stoa_model::{Delivery, Error, Options, ProfileName};
+
+use super::notice::command_output;
+use crate::{
+    composer::{Composer, Draft},
+    frame::Frame,
+    setup::FirstRun,
+    ui::{self, TopBar},
+};
+
+#[derive(Clone, Copy)]
+pub struct TourStop {
+    pub prompt: &'static str,
+    shows: &'static str,
+}
+
+/// The prompts that the demo's scripted model has an answer for.
+pub const TOUR: [TourStop; 4] = [
+    TourStop { prompt: "Clear out the build folder", shows: "The agent runs a real command, once you allow it" },
+    TourStop { prompt: "What is on my list?", shows: "It makes a plan, and reads a file" },
+    TourStop { prompt: "Write me a summary", shows: "It asks you a question" },
+    TourStop { prompt: "Learn my weekly review", shows: "It writes a skill, and you review the diff" },
+];
+
+#[component]
+pub fn NewChat(profile: ProfileName) -> impl IntoView {
+    let (frame, profile) = (Frame::get(), StoredValue::new(profile));
+    let needs_model = Memo::new(move |_| frame.card(&profile.get_value()).map(|card| card.model.is_none() && card.problem.is_none()));
+    move || {
+        let profile = profile.get_value();
+        match needs_model.get() {
+            None => ui::failed_page(Error::not_found(format!("There is no profile named {profile}. Check the name, or create it.")).into(), None),
+            Some(true) => view! { <FirstRun profile /> }.into_any(),
+            Some(false) => view! { <Welcome profile /> }.into_any(),
+        }
+    }
+}
+
+#[component]
+fn Welcome(profile: ProfileName) -> impl IntoView {
+    let frame = Frame::get();
+    let draft = Draft::new(frame, profile.clone(), None, Options::default());
+    let greeting = format!("A new chat in {profile}");
+    let outputs = move || draft.outputs.get().into_iter().map(|(command, output)| command_output(command, output)).collect_view();
+    view! {
+        <div class="chat">
+            <TopBar title="New chat" profile />
+            <div class="reading">
+                <div class="scroller from-end" tabindex="0">
+                    <div class="column">
+                        <div class="welcome" hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())>
+                            <h2>{greeting}</h2>
+                            <p class="muted">"It has this profile's memory, skills and keys, and no other's. Type / for commands, or @ for a file."</p>
+                            {frame.overview.with_untracked(|overview| overview.demo).then(|| tour(draft))}
+                        </div>
+                        <div role="log" aria-label="Transcript">{outputs}</div>
+                    </div>
+                </div>
+            </div>
+            <div class="foot column"><Composer draft /></div>
+        </div>
+    }
+}
+
+fn tour(draft: Draft) -> AnyView {
+    let stop = move |TourStop { prompt, shows }| {
+        let start = move |_| {
+            draft.text.set(prompt.to_owned());
+            draft.send(Delivery::Queue);
+        };
+        view! { <button class="card" on:click=start><strong>{prompt}</strong> <span class="muted small">{shows}</span></button> }
+    };
+    view! {
+        <p class="label">"A short tour. The agent and its tools are real; the model's words are scripted."</p>
+        <div class="tour">{TOUR.map(stop).collect_view()}</div>
+    }
+    .into_any()
+}

@@ -1,0 +1,79 @@
+//! Images and files for the next message: by picker, paste or drop.
+
+use leptos::{ev, html, prelude::*};
+use leptos_router::location::Url;
+use stoa_model::Attachment;
+use web_sys::File;
+
+use super::Draft;
+use crate::{
+    browser,
+    ui::{self, icons},
+};
+
+impl Draft {
+    pub(super) fn attach(self, files: Vec<File>) {
+        for file in files {
+            let href = self.frame.profile_href(&self.profile(), &format!("/uploads?name={}", Url::escape(&file.name())));
+            self.uploading.update(|count| *count += 1);
+            leptos::task::spawn_local(async move {
+                match browser::post_file(&href, &file).await {
+                    Ok(attachment) => self.attachments.update(|attached| attached.push(attachment)),
+                    Err(failure) => self.failure.set(Some(format!("{} was not attached. {}", file.name(), failure.message))),
+                }
+                self.uploading.update(|count| *count -= 1);
+            });
+        }
+    }
+
+    /// Anywhere on the page, since a near miss would make the browser leave it for the file.
+    pub(super) fn accept_drops(self, dragged_over: RwSignal<bool>) {
+        let takes = move |event: &ev::DragEvent| {
+            let has_files = event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+            has_files.then(|| event.prevent_default()).is_some()
+        };
+        Effect::new(move || {
+            let listeners = [
+                window_event_listener(ev::dragover, move |event| dragged_over.set(takes(&event))),
+                window_event_listener(ev::dragleave, move |_| dragged_over.set(false)),
+                window_event_listener(ev::drop, move |event| {
+                    dragged_over.set(false);
+                    if takes(&event) {
+                        self.attach(browser::files(event.data_transfer().and_then(|data| data.files())));
+                    }
+                }),
+            ];
+            on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+        });
+    }
+}
+
+#[component]
+pub fn AttachButton(draft: Draft) -> impl IntoView {
+    let picker = NodeRef::<html::Input>::new();
+    view! {
+        {ui::icon_button(icons::LuPaperclip, "Attach files", move || picker.get_untracked().into_iter().for_each(|picker| picker.click()))}
+        <input type="file" multiple hidden node_ref=picker on:change=move |event| draft.attach(browser::chosen_files(&event)) />
+    }
+}
+
+#[component]
+pub fn Attached(draft: Draft) -> impl IntoView {
+    let chip = move |Attachment { id, name, image }| {
+        let src = draft.frame.profile_href(&draft.profile(), &format!("/uploads/{id}"));
+        let remove = move || draft.attachments.update(|attached| attached.retain(|attachment| attachment.id != id));
+        view! {
+            <span class="chip">
+                {if image { view! { <img src=src alt="" /> }.into_any() } else { ui::icon(icons::LuFile) }}
+                <span class="cut">{name.clone()}</span>
+                {ui::icon_button(icons::LuX, format!("Remove {name}"), remove)}
+            </span>
+        }
+    };
+    view! {
+        <div class="attached">
+            <For each=move || draft.attachments.get() key=|attachment| attachment.id.clone() children=chip />
+            <Show when=move || draft.uploading.get() != 0><span class="chip"><span class="spinner"></span> "Uploading"</span></Show>
+        </div>
+    }
+}

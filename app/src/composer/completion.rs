@@ -1,0 +1,119 @@
+//! Completes commands, subcommands and `@` paths from the profile's own catalogue.
+
+use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
+use stoa_model::{Completion, ConversationId, ProfileName};
+
+use super::Draft;
+use crate::{api::Failure, browser};
+
+/// `text` is all that stands before the caret.
+#[server(endpoint = "complete", input = Json)]
+async fn complete(profile: ProfileName, conversation: Option<ConversationId>, text: String) -> Result<Vec<Completion>, Failure> {
+    Ok(crate::api::scope(&profile).await?.complete(conversation.as_ref(), &text).await?)
+}
+
+#[derive(Clone, Copy)]
+pub struct Completer {
+    draft: Draft,
+    offered: RwSignal<Vec<Completion>>,
+    /// `None` until an arrow key is pressed, so that Enter still sends what was typed.
+    chosen: RwSignal<Option<usize>>,
+}
+
+impl Completer {
+    pub fn new(draft: Draft) -> Self {
+        let completer = Self { draft, offered: RwSignal::default(), chosen: RwSignal::default() };
+        Effect::watch(move || draft.sent.track(), move |(), _, _| completer.offer(Vec::new()), false);
+        completer
+    }
+
+    fn offer(self, offered: Vec<Completion>) {
+        self.offered.set(offered);
+        self.chosen.set(None);
+    }
+
+    /// The text before the caret and after it.
+    fn halves(self) -> Option<(String, String)> {
+        let field = self.draft.field.try_get_untracked()??;
+        let units: Vec<u16> = field.value().encode_utf16().collect();
+        let (before, after) = units.split_at_checked(field.selection_start().ok()?? as usize)?;
+        Some((String::from_utf16_lossy(before), String::from_utf16_lossy(after)))
+    }
+
+    pub fn update(self) {
+        let Some((before, _)) = self.halves() else { return };
+        let is_command = before.starts_with('/') && before.split(char::is_whitespace).count() <= 2;
+        if !is_command && !last_word(&before).starts_with('@') {
+            return self.offer(Vec::new());
+        }
+        let offered = complete(self.draft.profile(), self.draft.conversation.get_untracked(), before.clone());
+        spawn_local(async move {
+            let offered = offered.await.unwrap_or_default();
+            if self.halves().is_some_and(|(now, _)| now == before) {
+                self.offer(offered);
+            }
+        });
+    }
+
+    fn accept(self, index: usize) {
+        let text = self.offered.with_untracked(|offered| offered.get(index).map(|completion| completion.text.clone()));
+        let (Some(text), Some((before, after)), Some(field)) = (text, self.halves(), self.draft.field.get_untracked()) else { return };
+        let goes_on = text.ends_with([':', '/']);
+        let before = format!("{}{text}{}", &before[..before.len() - last_word(&before).len()], if goes_on { "" } else { " " });
+        let caret = before.encode_utf16().count() as u32;
+        field.set_value(&format!("{before}{after}"));
+        drop(field.set_selection_range(caret, caret));
+        self.draft.text.set(field.value());
+        self.offer(Vec::new());
+        self.update();
+    }
+
+    /// Returns whether the key was the list's.
+    pub fn handles(self, event: &ev::KeyboardEvent) -> bool {
+        let (count, chosen) = (self.offered.with_untracked(Vec::len), self.chosen.get_untracked());
+        match (event.key().as_str(), chosen) {
+            _ if count == 0 => return false,
+            ("ArrowDown", _) => self.choose(chosen.map_or(0, |index| (index + 1) % count)),
+            ("ArrowUp", _) => self.choose((chosen.unwrap_or(0) + count - 1) % count),
+            ("Tab", _) | ("Enter", Some(_)) => self.accept(chosen.unwrap_or(0)),
+            ("Escape", _) => self.offer(Vec::new()),
+            _ => return false,
+        }
+        event.prevent_default();
+        true
+    }
+
+    fn choose(self, index: usize) {
+        self.chosen.set(Some(index));
+        let nearest = web_sys::ScrollIntoViewOptions::new();
+        nearest.set_block(web_sys::ScrollLogicalPosition::Nearest);
+        browser::elements(".completions > *").get(index).inspect(|option| option.scroll_into_view_with_scroll_into_view_options(&nearest));
+    }
+}
+
+fn last_word(text: &str) -> &str {
+    text.rsplit(char::is_whitespace).next().unwrap_or_default()
+}
+
+#[component]
+pub fn Completions(completer: Completer) -> impl IntoView {
+    let option = move |(index, Completion { text, hint })| {
+        // On the press, so that the field keeps its focus and its caret.
+        let pick = move |event: ev::MouseEvent| {
+            event.prevent_default();
+            completer.accept(index);
+        };
+        view! {
+            <div class="item" role="option" aria-selected=move || (completer.chosen.get() == Some(index)).to_string() on:mousedown=pick>
+                <code>{text}</code> <span class="muted cut">{hint}</span>
+            </div>
+        }
+    };
+    view! {
+        <Show when=move || completer.offered.with(|offered| !offered.is_empty())>
+            <div class="popup completions" role="listbox" aria-label="Completions" tabindex="0">
+                {move || completer.offered.get().into_iter().enumerate().map(option).collect_view()}
+            </div>
+        </Show>
+    }
+}

@@ -1,0 +1,112 @@
+//! Where the user writes.
+
+mod attachments;
+mod completion;
+mod draft;
+mod options;
+mod outbox;
+
+pub use draft::Draft;
+use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
+pub use outbox::Outbox;
+use stoa_model::{Delivery, ProfileName};
+
+use self::{
+    attachments::{AttachButton, Attached},
+    completion::{Completer, Completions},
+    options::{DirectoryButton, ModelMenu},
+    outbox::Waiting,
+};
+use crate::{
+    api::Failure,
+    browser,
+    chat::{Thread, api},
+    setup::InstallProgress,
+    ui::{self, icons},
+};
+
+/// Starts the profile's worker ahead of a first message.
+#[server(endpoint = "warm", input = Json)]
+async fn warm(profile: ProfileName) -> Result<(), Failure> {
+    Ok(crate::api::scope(&profile).await?.warm().await?)
+}
+
+#[component]
+pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
+    let (frame, completer, dragged_over) = (draft.frame, Completer::new(draft), RwSignal::new(false));
+    Effect::new(move || {
+        // Whatever is wrong is reported when a message is sent.
+        let warmed = warm(draft.profile());
+        spawn_local(async move { drop(warmed.await) });
+    });
+    let on_key = move |event: ev::KeyboardEvent| {
+        if browser::is_composing(&event) || completer.handles(&event) {
+            return;
+        }
+        let chord = event.ctrl_key() || event.meta_key();
+        if event.key() == "Enter" && !event.shift_key() && (chord || !browser::has_touch_keyboard()) {
+            event.prevent_default();
+            draft.send(Delivery::Queue);
+        }
+    };
+    let on_paste = move |event: ev::ClipboardEvent| {
+        let files = browser::files(event.clipboard_data().and_then(|data| data.files()));
+        if !files.is_empty() {
+            event.prevent_default();
+            draft.attach(files);
+        }
+    };
+    draft.accept_drops(dragged_over);
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        draft.send(Delivery::Queue);
+    };
+    let problem = Signal::derive(move || draft.failure.get().or_else(|| frame.card(&draft.profile())?.problem));
+    view! {
+        <div class="dock">
+            <InstallProgress />
+            <Waiting draft />
+            {ui::problem(problem)}
+        </div>
+        <form class="composer" class:dragged-over=dragged_over on:submit=on_submit>
+            <Completions completer />
+            <Attached draft />
+            <textarea
+                aria-label="Message"
+                placeholder=format!("Message {}", draft.profile())
+                rows="1"
+                dir="auto"
+                node_ref=draft.field
+                on:input=move |event| {
+                    draft.text.set(event_target_value(&event));
+                    completer.update();
+                }
+                on:keydown=on_key
+                on:paste=on_paste
+            ></textarea>
+            <div class="tools">
+                <AttachButton draft />
+                <ModelMenu draft />
+                <DirectoryButton draft />
+                <span class="spacer"></span>
+                {thread.map(|thread| view! { <Show when=move || thread.running.get()><DuringTurn thread /></Show> })}
+                <button class="send" aria-label="Send" title="Send" disabled=move || !draft.is_ready()>{ui::icon(icons::LuArrowUp)}</button>
+            </div>
+        </form>
+    }
+}
+
+#[component]
+fn DuringTurn(thread: Thread) -> impl IntoView {
+    let draft = thread.draft;
+    let other_way = move |label: &'static str, hint: &'static str, delivery| {
+        view! { <button type="button" class="button quiet" title=hint on:click=move |_| draft.send(delivery)>{label}</button> }
+    };
+    view! {
+        <Show when=move || draft.is_ready()>
+            {other_way("Steer", "The agent reads it after its next tool call", Delivery::Steer)}
+            {other_way("Interrupt", "End this turn, and begin one with this", Delivery::Interrupt)}
+        </Show>
+        {ui::icon_button(icons::LuSquare, "Stop", move || thread.frame.act(api::stop(thread.profile(), thread.id())))}
+    }
+}

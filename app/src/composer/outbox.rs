@@ -1,0 +1,149 @@
+//! Messages on their way to the server. Each is stored with its key first, so a reload or a lost answer sends it once.
+
+use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use serde::{Deserialize, Serialize};
+use stoa_model::{Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted};
+
+use super::{Draft, draft::save_refused};
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    frame::Frame,
+    ui::{self, icons},
+};
+
+const STORAGE: &str = "unsent:";
+const RETRY_MS: i32 = 1500;
+
+/// A message or a slash command. `title`, `cwd` and `options` apply when it starts a conversation.
+#[allow(clippy::too_many_arguments, reason = "they are the fields of the request")]
+#[server(endpoint = "submit", input = Json)]
+async fn submit(
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
+    text: String,
+    key: String,
+    #[server(default)] delivery: Delivery,
+    #[server(default)] attachments: Vec<String>,
+    title: Option<String>,
+    cwd: Option<String>,
+    #[server(default)] options: Options,
+) -> Result<Submitted, Failure> {
+    let submission = Submission { conversation, text, key, delivery, attachments, title, cwd, options };
+    Ok(crate::api::scope(&profile).await?.submit(submission).await?)
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Unsent {
+    pub profile: ProfileName,
+    pub submission: Submission,
+    pub attachments: Vec<Attachment>,
+}
+
+impl Unsent {
+    fn storage_name(&self) -> String {
+        format!("{STORAGE}{}", self.submission.key)
+    }
+
+    fn shares_conversation_with(&self, other: &Self) -> bool {
+        self.profile == other.profile && self.submission.conversation == other.submission.conversation
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Outbox {
+    frame: Frame,
+    /// Oldest first. Only the first of each conversation is under way.
+    unsent: RwSignal<Vec<Unsent>>,
+    offline: RwSignal<bool>,
+    pub(super) on_page: StoredValue<Option<Draft>>,
+}
+
+impl Outbox {
+    pub fn provide(frame: Frame) {
+        let outbox = Self { frame, unsent: RwSignal::default(), offline: RwSignal::default(), on_page: StoredValue::new(None) };
+        provide_context(outbox);
+        Effect::new(move || {
+            let mut left = browser::stored_names(STORAGE);
+            left.sort();
+            left.iter().filter_map(|name| browser::stored(name)).for_each(|unsent| outbox.add(unsent));
+        });
+    }
+
+    pub(super) fn add(self, unsent: Unsent) {
+        browser::store(&unsent.storage_name(), Some(&unsent));
+        let is_first = self.unsent.with_untracked(|all| !all.iter().any(|other| other.shares_conversation_with(&unsent)));
+        self.unsent.update(|all| all.push(unsent.clone()));
+        if is_first {
+            spawn_local(self.deliver(unsent));
+        }
+    }
+
+    async fn deliver(self, first: Unsent) {
+        let mut next = Some(first);
+        while let Some(unsent) = next {
+            let answer = self.until_answered(&unsent).await;
+            browser::store::<Unsent>(&unsent.storage_name(), None);
+            next = self.advance(&unsent, answer.as_ref().ok());
+            self.conclude(unsent, answer);
+        }
+    }
+
+    async fn until_answered(self, unsent: &Unsent) -> Answer<Submitted> {
+        loop {
+            let Submission { conversation, text, key, delivery, attachments, title, cwd, options } = unsent.submission.clone();
+            let answer = submit(unsent.profile.clone(), conversation, text, key, delivery, attachments, title, cwd, options).await;
+            let offline = answer.as_ref().is_err_and(|failure| failure.code == ErrorCode::Offline);
+            self.offline.set(offline);
+            if !offline {
+                return answer;
+            }
+            browser::sleep(RETRY_MS).await;
+        }
+    }
+
+    /// Those behind it go where it went, as a second message does when the first began the conversation.
+    fn advance(self, done: &Unsent, reply: Option<&Submitted>) -> Option<Unsent> {
+        let (mut all, mut next) = (self.unsent.write(), None);
+        all.retain(|unsent| unsent.submission.key != done.submission.key);
+        for unsent in all.iter_mut().filter(|unsent| unsent.shares_conversation_with(done)) {
+            if let Some(reply) = reply {
+                unsent.submission.conversation = reply.conversation.clone();
+                browser::store(&unsent.storage_name(), Some(unsent));
+            }
+            next.get_or_insert_with(|| unsent.clone());
+        }
+        next
+    }
+
+    fn conclude(self, unsent: Unsent, answer: Answer<Submitted>) {
+        let draft = self.on_page.get_value().filter(|draft| untrack(|| draft.is_for(&unsent)));
+        match (answer, draft) {
+            (Ok(reply), Some(draft)) => draft.accepted(unsent.submission, reply),
+            (Ok(_), None) => {}
+            (Err(failure), Some(draft)) if failure.code != ErrorCode::Unauthorized => {
+                draft.take_back(unsent);
+                draft.failure.set(Some(failure.message.clone()));
+            }
+            (Err(failure), _) => {
+                save_refused(unsent);
+                self.frame.report(&failure);
+            }
+        }
+    }
+}
+
+#[component]
+pub fn Waiting(draft: Draft) -> impl IntoView {
+    let Outbox { unsent, offline, .. } = draft.outbox;
+    let own = move || unsent.get().into_iter().filter(move |unsent| draft.is_for(unsent));
+    view! {
+        <For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
+            <div class="docked on-its-way">
+                {ui::icon(icons::LuClock)}
+                <span class="cut">{unsent.submission.text}</span>
+                <span class="aside">{move || if offline.get() { "Waiting for the connection" } else { "On its way" }}</span>
+            </div>
+        </For>
+    }
+}

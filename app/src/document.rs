@@ -1,0 +1,53 @@
+//! The HTML around the app. It is rendered on the server alone.
+
+use axum::http::header::CONTENT_SECURITY_POLICY;
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_axum::ResponseOptions;
+use leptos_meta::MetaTags;
+
+use crate::{App, Boot};
+
+/// The names of the embedded files.
+#[derive(Clone, Copy)]
+pub struct Assets {
+    pub style: &'static str,
+    pub script: &'static str,
+    pub wasm: &'static str,
+}
+
+pub fn document(boot: Boot, assets: Assets) -> impl IntoView {
+    set_policy();
+    let [style, script, wasm] = [assets.style, assets.script, assets.wasm].map(|name| format!("{}/assets/{name}", boot.base));
+    provide_context(boot);
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta
+                    name="viewport"
+                    content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content"
+                />
+                <link rel="icon" href="data:," />
+                <link rel="stylesheet" href=style />
+                <link rel="preload" href=wasm r#as="fetch" crossorigin="anonymous" />
+                <script type="module" src=script></script>
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+fn set_policy() {
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; style-src 'self' 'unsafe-inline'; \
+         img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default()
+    );
+    if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {
+        response.insert_header(CONTENT_SECURITY_POLICY, policy);
+    }
+}

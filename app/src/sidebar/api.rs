@@ -1,0 +1,60 @@
+//! The server functions that list and mark conversations.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+use serde::{Deserialize, Serialize};
+use stoa_model::{ConversationId, ConversationRow, Labels, Listing, Marked, Marking, ProfileName, Shelf};
+
+use crate::api::Failure;
+#[cfg(feature = "ssr")]
+use crate::api::{caller, scope};
+
+/// The newest conversations of one profile, a page at a time. Without a shelf, those that are chats.
+#[server(endpoint = "list_conversations", input = Json)]
+pub async fn list_conversations(
+    profile: ProfileName,
+    cursor: Option<String>,
+    limit: Option<usize>,
+    shelf: Option<Shelf>,
+) -> Result<Listing, Failure> {
+    let mut listing = caller()?.list(&[profile], &shelf.unwrap_or_default(), cursor.as_deref(), limit).await?;
+    listing.failures.pop().map_or(Ok(listing), |failure| Err(stoa_model::Error::unavailable(failure.message).into()))
+}
+
+/// The same across profiles. One that cannot be read is named in `failures`.
+#[server(endpoint = "list_across", input = Json)]
+pub async fn list_across(
+    profiles: Vec<ProfileName>,
+    cursor: Option<String>,
+    limit: Option<usize>,
+    shelf: Option<Shelf>,
+) -> Result<Listing, Failure> {
+    Ok(caller()?.list(&profiles, &shelf.unwrap_or_default(), cursor.as_deref(), limit).await?)
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shelved {
+    pub listing: Listing,
+    /// Shown above the chats.
+    pub pinned: Vec<ConversationRow>,
+    pub labels: Labels,
+}
+
+/// All that the sidebar shows, in one request.
+#[server(endpoint = "read_sidebar", input = Json)]
+pub async fn read_sidebar(profiles: Vec<ProfileName>, shelf: Shelf, limit: Option<usize>) -> Result<Shelved, Failure> {
+    let caller = caller()?;
+    let listing = caller.list(&profiles, &shelf, None, limit).await?;
+    let pinned = if shelf == Shelf::Chats { caller.list(&profiles, &Shelf::Pinned, None, Some(200)).await?.items } else { vec![] };
+    Ok(Shelved { listing, pinned, labels: caller.labels(&profiles).await? })
+}
+
+#[server(endpoint = "list_labels", input = Json)]
+pub async fn list_labels(profiles: Vec<ProfileName>) -> Result<Labels, Failure> {
+    Ok(caller()?.labels(&profiles).await?)
+}
+
+/// Returns the markings that undo it.
+#[server(endpoint = "mark", input = Json)]
+pub async fn mark(profile: ProfileName, ids: Vec<ConversationId>, marking: Marking) -> Result<Vec<Marked>, Failure> {
+    Ok(scope(&profile).await?.mark(Marked { ids, marking }).await?)
+}

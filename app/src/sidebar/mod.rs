@@ -1,0 +1,70 @@
+//! The sidebar: the profile switcher, the way to each page, and the conversations.
+
+mod api;
+mod list;
+pub mod marking;
+mod row;
+mod switcher;
+
+use icondata_core::Icon;
+use leptos::prelude::*;
+use stoa_model::{ProfileName, Shelf};
+
+use self::{list::Conversations, switcher::Switcher};
+use crate::{
+    frame::Frame,
+    ui::{self, icons},
+};
+
+#[component]
+pub fn Sidebar() -> impl IntoView {
+    let (frame, across, shelf) = (Frame::get(), RwSignal::new(false), RwSignal::new(Shelf::Chats));
+    let own = Memo::new(move |_| frame.profile.get().filter(|name| frame.card(name).is_some()));
+    // A tag or a project belongs to one profile.
+    Effect::watch(move || own.track(), move |(), _, _| shelf.set(Shelf::Chats), false);
+    let profiles = move || own.get().filter(|_| !across.get()).map_or_else(|| frame.profile_names(), |own| vec![own]);
+    let conversations = ui::loaded(
+        move || Ok((profiles(), shelf.get())),
+        |(profiles, shelf)| api::read_sidebar(profiles, shelf, None),
+        move |(profiles, shown), first| view! { <Conversations profiles shown first shelf /> }.into_any(),
+        ui::failed,
+    );
+    view! {
+        <aside class="sidebar" aria-label="Sidebar">
+            <Switcher own across />
+            <nav class="pages" aria-label="Pages">
+                {move || own.get().map(|own| page_link(frame, icons::LuSquarePen, "New chat", format!("/p/{own}"), || 0))}
+                {page_link(frame, icons::LuSearch, "Search", "/search".to_owned(), || 0)}
+                {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), move || frame.waiting())}
+            </nav>
+            <nav class="conversations" aria-label="Conversations">{conversations}</nav>
+            {move || own.get().map(|own| profile_pages(frame, own))}
+            {frame.overview.with_untracked(|overview| overview.demo).then(|| view! {
+                <p class="demo small">"Demo: the real agent, with a scripted model"</p>
+            })}
+        </aside>
+    }
+}
+
+fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
+    let path = |page: &str| format!("/p/{profile}/{page}");
+    let (approvals, skills, memory) = (path("approvals"), path("skills"), path("memory"));
+    let pending = move || frame.card(&profile).map_or(0, |card| card.pending_writes);
+    view! {
+        <nav class="pages own" aria-label="This profile">
+            {page_link(frame, icons::LuShieldCheck, "Approvals", approvals, pending)}
+            {page_link(frame, icons::LuBookOpen, "Skills", skills, || 0)}
+            {page_link(frame, icons::LuBrain, "Memory", memory, || 0)}
+        </nav>
+    }
+    .into_any()
+}
+
+fn page_link(frame: Frame, glyph: Icon, label: &'static str, path: String, count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
+    view! {
+        <a class="item" href=frame.href(&path) aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))>
+            {ui::icon(glyph)} <span>{label}</span> {ui::badge(count)}
+        </a>
+    }
+    .into_any()
+}

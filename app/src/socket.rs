@@ -1,0 +1,189 @@
+//! The tab's one WebSocket. It reconnects by itself, and resumes the watched conversation from its last event.
+//!
+//! Everything here runs inside effects, so the state below exists in the browser alone.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use futures::{FutureExt, StreamExt, channel::mpsc, future::LocalBoxFuture};
+use leptos::{prelude::*, task::spawn_local};
+use stoa_model::{ConversationId, Error, Event, FromTab, ProfileName, ToTab, Topic};
+use wasm_bindgen::{JsCast, closure::Closure};
+use web_sys::{MessageEvent, WebSocket};
+
+use crate::{browser, frame::Frame};
+
+const LONGEST_WAIT_MS: i32 = 3000;
+const REFRESH_GAP_MS: i32 = 100;
+/// A change this recent may have come after the server read what a new page shows.
+const RECENT_MS: f64 = 2000.0;
+
+#[derive(Default)]
+struct State {
+    socket: Option<WebSocket>,
+    watch: Option<Rc<Watch>>,
+    listeners: Vec<(usize, Rc<Listener>)>,
+    last_id: usize,
+    last_change: f64,
+}
+
+thread_local! {
+    static STATE: RefCell<State> = RefCell::default();
+}
+
+pub fn keep_connected(frame: Frame) {
+    Effect::new(move || {
+        spawn_local(async move {
+            let mut wait = 0;
+            loop {
+                wait = if converse(frame).await { 100 } else { LONGEST_WAIT_MS.min(wait * 2 + 100) };
+                STATE.with_borrow_mut(|state| state.socket = None);
+                frame.connected.set(Some(false));
+                browser::sleep(wait).await;
+            }
+        });
+    });
+}
+
+/// Lasts as long as one connection, and returns whether it ever opened.
+async fn converse(frame: Frame) -> bool {
+    let origin = location().origin().unwrap_or_default().replacen("http", "ws", 1);
+    let Ok(socket) = WebSocket::new(&format!("{origin}{}", frame.href("/socket"))) else { return false };
+    let (sender, mut events) = mpsc::unbounded::<web_sys::Event>();
+    let forward = Closure::<dyn Fn(_)>::new(move |event| drop(sender.unbounded_send(event)));
+    for set in [WebSocket::set_onopen, WebSocket::set_onmessage, WebSocket::set_onclose] {
+        set(&socket, Some(forward.as_ref().unchecked_ref()));
+    }
+    let mut opened = false;
+    while let Some(event) = events.next().await.filter(|event| event.type_() != "close") {
+        match event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string()) {
+            Some(text) => serde_json::from_str(&text).into_iter().for_each(receive),
+            None => {
+                opened = true;
+                STATE.with_borrow_mut(|state| state.socket = Some(socket.clone()));
+                frame.connected.set(Some(true));
+                resume();
+                listeners().into_iter().for_each(Listener::run);
+            }
+        }
+    }
+    opened
+}
+
+fn receive(message: ToTab) {
+    let (profile, conversation, received) = match message {
+        ToTab::Event { profile, conversation, seq, event } => (profile, conversation, Ok((seq, event))),
+        ToTab::Refused { profile, conversation, error } => (profile, conversation, Err(error)),
+        ToTab::Changed { profile, topic } => {
+            return listeners().into_iter().filter(|listener| (listener.wants)(&profile, topic)).for_each(Listener::run);
+        }
+    };
+    let watch = STATE.with_borrow(|state| state.watch.clone());
+    if let Some(watch) = watch.filter(|watch| watch.profile == profile && watch.conversation == conversation) {
+        (watch.receive)(received);
+    }
+}
+
+fn listeners() -> Vec<Rc<Listener>> {
+    STATE.with_borrow_mut(|state| {
+        state.last_change = js_sys::Date::now();
+        state.listeners.iter().map(|(_, listener)| listener.clone()).collect()
+    })
+}
+
+pub type Received = Result<(u64, Event), Error>;
+
+struct Watch {
+    id: usize,
+    profile: ProfileName,
+    conversation: ConversationId,
+    seq: StoredValue<u64>,
+    receive: Box<dyn Fn(Received)>,
+}
+
+/// Follows a conversation for as long as the calling component lives.
+pub fn watch(profile: ProfileName, conversation: ConversationId, seq: StoredValue<u64>, receive: impl Fn(Received) + Copy + 'static) {
+    Effect::new(move || {
+        let id = next_id();
+        let watch = Watch { id, profile: profile.clone(), conversation: conversation.clone(), seq, receive: Box::new(receive) };
+        STATE.with_borrow_mut(|state| state.watch = Some(Rc::new(watch)));
+        resume();
+        on_cleanup(move || {
+            if STATE.with_borrow_mut(|state| state.watch.take_if(|watch| watch.id == id)).is_some() {
+                resume();
+            }
+        });
+    });
+}
+
+/// Asks for the watched conversation's events again, from the number that it now has.
+pub fn resume() {
+    let (socket, watch) = STATE.with_borrow(|state| (state.socket.clone(), state.watch.clone()));
+    let request = watch.and_then(|watch| {
+        let (profile, conversation) = (watch.profile.clone(), watch.conversation.clone());
+        Some(FromTab::Watch { profile, conversation, after: watch.seq.try_get_value()? })
+    });
+    if let Some(socket) = socket.filter(|socket| socket.ready_state() == WebSocket::OPEN) {
+        drop(socket.send_with_str(&serde_json::to_string(&request.unwrap_or(FromTab::Unwatch)).unwrap_or_default()));
+    }
+}
+
+type Wants = dyn Fn(&ProfileName, Topic) -> bool;
+
+struct Listener {
+    wants: Box<Wants>,
+    fetch: Box<dyn Fn() -> LocalBoxFuture<'static, ()>>,
+    running: Cell<bool>,
+    due: Cell<bool>,
+    gone: Cell<bool>,
+}
+
+impl Listener {
+    /// One fetch at a time, so that an older answer never replaces a newer one.
+    fn run(self: Rc<Self>) {
+        self.due.set(true);
+        if self.running.replace(true) {
+            return;
+        }
+        spawn_local(async move {
+            while self.due.take() && !self.gone.get() {
+                untrack(&self.fetch).await;
+                browser::sleep(REFRESH_GAP_MS).await;
+            }
+            self.running.set(false);
+        });
+    }
+}
+
+/// Fetches again after each change that it wants, and after a reconnection, while the calling component lives.
+pub fn on_change<Fetch: Future<Output = ()> + 'static>(
+    wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
+    fetch: impl Fn() -> Fetch + 'static,
+) {
+    let (running, due, gone) = Default::default();
+    listen(Listener { wants: Box::new(wants), fetch: Box::new(move || fetch().boxed_local()), running, due, gone });
+}
+
+fn listen(listener: Listener) {
+    let listener = Rc::new(listener);
+    Effect::new(move || {
+        let id = next_id();
+        STATE.with_borrow_mut(|state| state.listeners.push((id, listener.clone())));
+        if js_sys::Date::now() - STATE.with_borrow(|state| state.last_change) < RECENT_MS {
+            listener.clone().run();
+        }
+        on_cleanup(move || {
+            let own = STATE.with_borrow_mut(|state| state.listeners.extract_if(.., |(own, _)| *own == id).next());
+            own.into_iter().for_each(|(_, listener)| listener.gone.set(true));
+        });
+    });
+}
+
+fn next_id() -> usize {
+    STATE.with_borrow_mut(|state| {
+        state.last_id += 1;
+        state.last_id
+    })
+}

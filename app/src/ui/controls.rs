@@ -1,0 +1,98 @@
+//! Icons, buttons and menus.
+
+use icondata_core::Icon;
+use leptos::{ev, prelude::*};
+use stoa_model::ProfileName;
+
+use crate::{browser, frame::Frame};
+
+pub fn icon(icon: Icon) -> AnyView {
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
+}
+
+pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    let (label, action) = (label.into(), boxed(action));
+    view! {
+        <button type="button" class="icon-button" title=label.clone() aria-label=label on:click=move |_| action()>
+            {icon(glyph)}
+        </button>
+    }
+    .into_any()
+}
+
+pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    let action = boxed(action);
+    view! { <button type="button" class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
+}
+
+pub fn menu_item(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    let action = boxed(action);
+    view! { <button type="button" class="item" on:click=move |_| action()>{icon(glyph)} {label.into()}</button> }.into_any()
+}
+
+/// One type for every handler keeps the WebAssembly small.
+fn boxed(action: impl Fn() + 'static) -> Box<dyn Fn()> {
+    Box::new(action)
+}
+
+pub fn download_item(label: &'static str, href: String) -> AnyView {
+    view! { <a class="item" href=href download="">{icon(super::icons::LuDownload)} {label}</a> }.into_any()
+}
+
+pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
+    let flip = boxed(move || set(!on.get_untracked()));
+    view! {
+        <button type="button" class="switch" role="switch" aria-checked=move || on.get().to_string() on:click=move |_| flip()>
+            <span class="track"></span>
+            <span>{label.into()}</span>
+        </button>
+    }
+    .into_any()
+}
+
+pub fn badge(count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
+    let count = Signal::derive(count);
+    (move || Some(count.get()).filter(|count| *count > 0).map(|count| view! { <span class="badge">{count}</span> })).into_any()
+}
+
+/// For the `style` of an element with the class `tinted`.
+pub fn tint(hue: u16) -> String {
+    format!("--hue: {hue}; --chroma: 0.11")
+}
+
+pub fn tint_of(frame: Frame, profile: &ProfileName) -> Option<String> {
+    untrack(|| frame.card(profile)).map(|card| tint(card.hue))
+}
+
+/// A profile's colour never stands without its name.
+pub fn profile_chip(frame: Frame, profile: &ProfileName) -> AnyView {
+    view! { <span class="profile-chip tinted" style=tint_of(frame, profile)>{profile.to_string()}</span> }.into_any()
+}
+
+/// Closes menus and the phone's sheet, and serves the copy buttons in HTML that the server rendered.
+pub fn handle_page_clicks(frame: Frame) {
+    Effect::new(move || {
+        window_event_listener(ev::click, move |event| {
+            let clicked = browser::closest(&event, "details.menu").filter(|_| browser::closest(&event, ".item").is_none());
+            for menu in browser::elements("details.menu[open]").into_iter().filter(|menu| Some(menu) != clicked.as_ref()) {
+                drop(menu.remove_attribute("open"));
+            }
+            if browser::closest(&event, ".sidebar a").is_some() {
+                frame.sheet_open.set(false);
+            }
+            let code = browser::closest(&event, "[data-copy]").and_then(|button| button.closest("figure").ok()?);
+            if let Some(code) = code.and_then(|figure| figure.query_selector("pre").ok()??.text_content()) {
+                frame.copy(code);
+            }
+        });
+        window_event_listener(ev::keydown, move |event| {
+            if event.key() == "Escape" {
+                frame.sheet_open.set(false);
+                for summary in browser::elements("details.menu[open] > summary") {
+                    summary.parent_element().map(|menu| menu.remove_attribute("open"));
+                    browser::focus(&summary);
+                }
+            }
+        });
+    });
+}

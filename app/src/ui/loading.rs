@@ -1,0 +1,80 @@
+//! Fetches what a page shows, on the server for the first page and in the browser afterwards.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+use stoa_model::ErrorCode;
+
+use super::{TopBar, button, empty, icons};
+use crate::{
+    api::{Answer, Failure},
+    frame::Frame,
+};
+
+pub trait Carried: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Carried for Value {}
+
+pub type ShowFailure = fn(Failure, Option<Callback<()>>) -> AnyView;
+
+/// `show` gets the key with its value, so a view never mixes one address's data with another's name.
+/// The old view stays until the new value is there.
+pub fn loaded<Key: Carried, Value: Carried, Fetch: Future<Output = Answer<Value>> + Send + 'static>(
+    key: impl Fn() -> Answer<Key> + Send + Sync + 'static,
+    fetch: impl Fn(Key) -> Fetch + Send + Sync + 'static,
+    show: impl Fn(Key, Value) -> AnyView + Send + Sync + 'static,
+    show_failure: ShowFailure,
+) -> AnyView {
+    let show = Arc::new(show);
+    let resource = Resource::new(key, move |key| {
+        let fetching = key.map(|key| (key.clone(), fetch(key)));
+        async move {
+            let (key, value) = fetching?;
+            Ok((key, value.await?))
+        }
+    });
+    let retry = Callback::new(move |()| resource.refetch());
+    let content = move || {
+        let show = show.clone();
+        resource.get().map(|result: Answer<(Key, Value)>| match result {
+            Ok((key, value)) => anew(move || show(key.clone(), value.clone())),
+            Err(failure) => show_failure(failure, Some(retry)),
+        })
+    };
+    transition(Box::new(content))
+}
+
+fn transition(content: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
+    view! { <Transition fallback=spinner>{move || content()}</Transition> }.into_any()
+}
+
+/// A view that is built afresh where Leptos would patch the last one, whose elements hold the last one's state.
+pub fn anew(view: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    let view: Box<dyn Fn() -> AnyView + Send + Sync> = Box::new(view);
+    (move || untrack(&view)).into_any()
+}
+
+pub fn spinner() -> AnyView {
+    view! { <div class="loading" role="progressbar" aria-label="Loading"><span class="spinner"></span></div> }.into_any()
+}
+
+pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
+    let (frame, code) = (Frame::get(), failure.code);
+    Effect::new(move |_| (code == ErrorCode::Unauthorized).then(|| frame.sign_in_again()));
+    let title = if code == ErrorCode::NotFound { "Not found" } else { "This could not be loaded" };
+    let retry = retry.filter(|_| code != ErrorCode::NotFound).map(|retry| button("button", "Try again", move || retry.run(())));
+    view! { <div class="failed" role="alert">{empty(icons::LuCircleAlert, title, failure.message.clone())} {retry}</div> }.into_any()
+}
+
+pub fn failed_page(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
+    #[cfg(feature = "ssr")]
+    if let (Some(response), Ok(status)) = (use_context::<leptos_axum::ResponseOptions>(), failure.code.status().try_into()) {
+        response.set_status(status);
+    }
+    view! {
+        <TopBar title="Stoa" />
+        <div class="page">{failed(failure, retry)}</div>
+    }
+    .into_any()
+}

@@ -1,0 +1,20 @@
+//! The pieces that pages are made of.
+
+mod controls;
+mod dialog;
+mod keyed;
+mod loading;
+mod page;
+mod text;
+mod time;
+mod toast;
+
+pub use controls::*;
+pub use dialog::*;
+pub use icondata_lu as icons;
+pub use keyed::*;
+pub use loading::*;
+pub use page::*;
+pub use text::*;
+pub use time::*;
+pub use toast::*;

@@ -1,0 +1,45 @@
+//! The parts that pages have in common.
+
+use icondata_core::Icon;
+use leptos::prelude::*;
+use leptos_meta::Title;
+use stoa_model::ProfileName;
+
+use super::{badge, icon, icons, profile_chip};
+use crate::frame::Frame;
+
+/// Also names the browser's tab, after the count of what waits in the inbox.
+#[component]
+pub fn TopBar(
+    #[prop(into)] title: Signal<String>,
+    #[prop(optional)] profile: Option<ProfileName>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    let frame = Frame::get();
+    let place = profile.iter().map(|profile| format!(" · {profile}")).collect::<String>();
+    let tab_title = move || {
+        let count = Some(frame.waiting()).filter(|count| *count > 0).map(|count| format!("({count}) "));
+        format!("{}{}{place} · Stoa", count.unwrap_or_default(), title.try_get().unwrap_or_default())
+    };
+    view! {
+        <Title text=tab_title />
+        <header class="top-bar">
+            <button class="icon-button open-sheet" aria-label="Open the sidebar" on:click=move |_| frame.sheet_open.set(true)>
+                {icon(icons::LuMenu)}
+                {badge(move || frame.waiting())}
+            </button>
+            {profile.map(|profile| profile_chip(frame, &profile))}
+            <h1>{title}</h1>
+            {children.map(|children| children())}
+        </header>
+    }
+}
+
+pub fn empty(glyph: Icon, title: &'static str, text: impl Into<String>) -> AnyView {
+    view! { <div class="empty">{icon(glyph)} <strong>{title}</strong> <p class="literal">{text.into()}</p></div> }.into_any()
+}
+
+pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {
+    let message = message.into();
+    (move || message.get().map(|message| view! { <p class="problem" role="alert">{message}</p> })).into_any()
+}

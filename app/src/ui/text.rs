@@ -1,0 +1,44 @@
+//! Numbers and names, in words.
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// 950, 12.3k, 1.0M.
+pub fn short_number(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        1000..100_000 => format!("{}.{}k", number / 1000, number % 1000 / 100),
+        100_000..1_000_000 => format!("{}k", number / 1000),
+        _ => format!("{}.{}M", number / 1_000_000, number % 1_000_000 / 100_000),
+    }
+}
+
+pub fn duration(seconds: f64) -> String {
+    match (seconds * 10.0).round() as u64 {
+        tenths @ 0..100 => format!("{}.{} s", tenths / 10, tenths % 10),
+        tenths @ 100..600 => format!("{} s", tenths / 10),
+        tenths => format!("{} min {} s", tenths / 600, tenths % 600 / 10),
+    }
+}
+
+pub fn source_name(source: &str) -> String {
+    match source {
+        "webui" => "Web".to_owned(),
+        "cli" | "tui" => "Terminal".to_owned(),
+        "api_server" => "API".to_owned(),
+        "whatsapp" => "WhatsApp".to_owned(),
+        other => capitalised(other),
+    }
+}
+
+/// `write_file` becomes `Write file`.
+pub fn capitalised(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(path)
+}

@@ -1,0 +1,64 @@
+# What `run`, `test` and `bench` share. Each function does nothing when its part is there already.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+target=${CARGO_TARGET_DIR:-$root/target}
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/stoa-dev
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+need_rust() {
+  command -v cargo >/dev/null || fail "Stoa needs Rust 1.95 or newer. Install it from https://rustup.rs."
+  [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] && return
+  rustup target add wasm32-unknown-unknown ||
+    fail "Stoa needs Rust's wasm32-unknown-unknown target. Install it the way that you installed Rust."
+}
+
+build_release() {
+  need_rust
+  (cd "$root" && cargo build --release --locked)
+}
+
+# need_venv NAME PACKAGE...
+need_venv() {
+  local venv=$tools/$1 python
+  shift
+  [ "$(cat "$venv/installed" 2>/dev/null)" = "$*" ] && return
+  for python in python3.13 python3.12 python3.11 python3 ""; do
+    [ -n "$python" ] || fail "Hermes needs Python 3.11, 3.12 or 3.13, with its venv module."
+    "$python" -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' 2>/dev/null && break
+  done
+  "$python" -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$venv/installed"
+}
+
+need_hermes() {
+  local version
+  version=$(sed -n 's/^pub const PINNED_VERSION: &str = "\(.*\)";/\1/p' "$root/crates/hermes/src/install.rs")
+  need_venv "hermes-$version" "hermes-agent==$version"
+  export STOA_HERMES_PYTHON=$tools/hermes-$version/bin/python
+}
+
+# need_program COMMAND: installs Debian's package of that name, or returns 1.
+need_program() {
+  command -v "$1" >/dev/null && return
+  command -v apt-get >/dev/null || return 1
+  local sudo=sudo
+  [ "$(id -u)" = 0 ] && sudo=
+  $sudo apt-get update -qq && $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" >/dev/null
+}
+
+need_browser() {
+  command -v npm >/dev/null || fail "The browser tests need Node.js 20 or newer."
+  [ "$root/end2end/node_modules/.package-lock.json" -nt "$root/end2end/package-lock.json" ] ||
+    (cd "$root/end2end" && npm ci --no-audit --no-fund)
+  if [ -n "${STOA_CHROMIUM:-}" ] || need_program chromium; then
+    export STOA_CHROMIUM=${STOA_CHROMIUM:-$(command -v chromium)}
+  else
+    (cd "$root/end2end" && npx playwright install chromium)
+  fi
+}

@@ -1,0 +1,75 @@
+//! What the scripted model does for each prompt of the tour.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use stoa_app::TOUR;
+
+pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
+
+pub fn all() -> HashMap<String, String> {
+    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill("weekly-review", WEEKLY_REVIEW)];
+    let scenes = TOUR.iter().map(|stop| stop.prompt).zip(tour).chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
+    scenes.map(|(prompt, scene)| (prompt.to_owned(), scene)).collect()
+}
+
+fn say(text: &str) -> String {
+    format!("[[pace 25]][[say {}]]", json!(text))
+}
+
+fn tool(name: &str, arguments: Value) -> String {
+    format!("[[tool {name} {arguments}]]")
+}
+
+fn approval() -> String {
+    [
+        "[[pace 25]][[think Deleting cannot be undone, so I should look before I remove anything.]]".to_owned(),
+        say("I will look at what is there first."),
+        tool("terminal", json!({"command": "ls -l build"})),
+        tool("terminal", json!({"command": "rm -rf build && ls"})),
+        say("Hermes asked you before it ran `rm -rf`. Open either line above to see what the tool really returned."),
+    ]
+    .concat()
+}
+
+fn plan() -> String {
+    let todos = |first: &str, second: &str| {
+        let todos = [("1", "Read the notes", first), ("2", "Sort them by urgency", second)];
+        tool("todo", json!({"todos": todos.map(|(id, content, status)| json!({"id": id, "content": content, "status": status}))}))
+    };
+    [
+        todos("in_progress", "pending"),
+        "[[sleep 600]]".to_owned(),
+        tool("read_file", json!({"path": "notes.md"})),
+        todos("completed", "in_progress"),
+        "[[sleep 600]]".to_owned(),
+        todos("completed", "completed"),
+        say("Two things are on your list:\n\n| Task | When | Why |\n|---|---|---|\n\
+             | Renew the domain | Today | It cannot wait |\n| Water the tomatoes | This evening | Less is lost to the sun |\n\n\
+             To see when the domain runs out:\n\n```sh\nwhois example.com | grep -i expir\n```"),
+    ]
+    .concat()
+}
+
+fn question() -> String {
+    let asked = json!({"question": "Who is the summary for?", "choices": ["Just me", "My team", "A customer"]});
+    [tool("clarify", asked), say("Thank you. A question waits above the composer and in the inbox, and any tab can answer it.")].concat()
+}
+
+const WEEKLY_REVIEW: (&str, &str) = (
+    "Go through the week's notes",
+    "# Weekly review\n\n1. Read `notes.md`.\n2. Strike what is done.\n3. Pick three things for next week.\n",
+);
+const RELEASE_NOTES: (&str, &str) = (
+    "Write the notes for a release",
+    "# Release notes\n\n1. List the commits since the last tag.\n2. Put what breaks first.\n3. Give each change one line.\n",
+);
+
+fn skill(name: &str, (description, body): (&str, &str)) -> String {
+    let content = format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}");
+    [
+        tool("skill_manage", json!({"action": "create", "name": name, "content": content})),
+        say("I have written it as a skill. Nothing is on disk until you approve it."),
+    ]
+    .concat()
+}

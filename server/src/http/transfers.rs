@@ -1,0 +1,84 @@
+//! The routes that carry a file, and so are not server functions: uploads, exports and imports.
+
+use axum::{
+    Extension, Json, Router,
+    body::Body,
+    extract::{Path, Query},
+    http::{HeaderName, header},
+    response::IntoResponse,
+    routing::{get, post},
+};
+use serde::Deserialize;
+use stoa_engine::{Caller, MAX_UPLOAD_BYTES};
+use stoa_model::{ConversationId, Error};
+
+use super::{Reply, Site, read_body, to_the_end};
+use crate::export;
+
+const MAX_IMPORT_BYTES: usize = 1 << 30;
+
+pub fn routes() -> Router<Site> {
+    Router::new()
+        .route("/p/{profile}/uploads", post(upload))
+        .route("/p/{profile}/uploads/{id}", get(uploaded))
+        .route("/p/{profile}/c/{id}/export", get(export_conversation))
+        .route("/p/{profile}/export", get(export_profile))
+        .route("/p/{profile}/import", post(import))
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    name: Option<String>,
+    format: Option<String>,
+}
+
+async fn upload(Extension(caller): Extension<Caller>, Path(profile): Path<String>, Query(wanted): Query<Wanted>, body: Body) -> Reply {
+    let scope = caller.scope(&profile.parse()?).await?;
+    let bytes = read_body(body, MAX_UPLOAD_BYTES).await?;
+    Ok(Json(scope.upload(&wanted.name.unwrap_or_default(), bytes).await?).into_response())
+}
+
+async fn uploaded(Extension(caller): Extension<Caller>, Path((profile, id)): Path<(String, String)>) -> Reply {
+    let upload = caller.scope(&profile.parse()?).await?.uploaded(id).await?;
+    Ok(match upload.image_type {
+        Some(image) => ([(header::CONTENT_TYPE, image), (header::CACHE_CONTROL, "private, max-age=3600")], upload.bytes).into_response(),
+        None => (download(&upload.name, "application/octet-stream"), upload.bytes).into_response(),
+    })
+}
+
+async fn export_conversation(
+    Extension(caller): Extension<Caller>,
+    Path((profile, id)): Path<(String, ConversationId)>,
+    Query(wanted): Query<Wanted>,
+) -> Reply {
+    let scope = caller.scope(&profile.parse()?).await?;
+    let (conversation, format) = (scope.conversation(&id).await?, wanted.format.unwrap_or_else(|| "json".to_owned()));
+    let (media_type, text) = match format.as_str() {
+        "json" => ("application/json", scope.export_json(id).await?),
+        "md" => ("text/markdown; charset=utf-8", rendered(conversation.whole().await?, export::markdown).await?),
+        "html" => ("text/html; charset=utf-8", rendered(conversation.whole().await?, export::html).await?),
+        _ => return Err(Error::invalid("The format is one of: md, json, html.").into()),
+    };
+    Ok((download(&format!("{profile}-{}.{format}", conversation.id()), media_type), text).into_response())
+}
+
+async fn rendered<Value: Send + 'static>(value: Value, render: fn(&Value) -> String) -> Result<String, Error> {
+    let failed = |error| Error::unavailable(format!("The export could not be written: {error}."));
+    tokio::task::spawn_blocking(move || render(&value)).await.map_err(failed)
+}
+
+async fn export_profile(Extension(caller): Extension<Caller>, Path(profile): Path<String>) -> Reply {
+    let lines = caller.scope(&profile.parse()?).await?.export_all().await?;
+    Ok((download(&format!("{profile}.jsonl"), "application/jsonl"), Body::from_stream(lines)).into_response())
+}
+
+async fn import(Extension(caller): Extension<Caller>, Path(profile): Path<String>, body: Body) -> Reply {
+    let scope = caller.scope(&profile.parse()?).await?;
+    let bytes = read_body(body, MAX_IMPORT_BYTES).await?;
+    Ok(Json(to_the_end(async move { scope.import(bytes).await }).await??).into_response())
+}
+
+fn download(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
+    let name = form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20").replace('*', "%2A");
+    [(header::CONTENT_TYPE, media_type.to_owned()), (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}"))]
+}

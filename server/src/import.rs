@@ -1,0 +1,30 @@
+//! `stoa import hermes-webui`.
+
+use std::path::PathBuf;
+
+use stoa_engine::{Engine, Run, WebuiOutcome, WebuiProgress};
+use stoa_model::Result;
+
+use crate::cli::Options;
+
+pub async fn hermes_webui(options: &Options, from: Option<PathBuf>, run: Run) -> Result<()> {
+    let settings = options.settings()?;
+    let from = from.unwrap_or_else(|| settings.root.path().join("webui"));
+    let engine = Engine::open(settings)?;
+    let verb = if run == Run::Dry { "would be imported" } else { "imported" };
+    let (mut imported, mut present, mut skipped) = (0, 0, 0);
+    let report = |WebuiProgress { done, total, file, outcome }| {
+        let (count, what) = match outcome {
+            WebuiOutcome::Imported(profile) => (&mut imported, format!("{verb} into {profile}")),
+            WebuiOutcome::Present(profile) => (&mut present, format!("already in {profile}")),
+            WebuiOutcome::Skipped(cause) => (&mut skipped, format!("skipped: {cause}")),
+        };
+        *count += 1;
+        println!("[{done}/{total}] {}: {what}", file.strip_prefix(&from).unwrap_or(&file).display());
+    };
+    let finished = engine.local_caller().import_webui(&from, run, report).await;
+    engine.shut_down().await;
+    finished?;
+    println!("{imported} {verb}, {present} already there, {skipped} skipped.");
+    Ok(())
+}
