@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # The scripts that source this file use it.
 target=${CARGO_TARGET_DIR:-$root/target}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/stoa-dev
 

@@ -36,7 +36,8 @@ fn is_release() -> bool {
 }
 
 fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
-    let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
+    let libraries =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
     if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
         println!("cargo::error=Stoa's pages need Rust's WebAssembly target. Run `rustup target add {WASM_TARGET}`.");
         std::process::exit(1);

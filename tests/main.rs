@@ -1,0 +1,19 @@
+//! Black-box tests of the binary, with the real Hermes and real SQLite files. Only the model is scripted.
+
+mod access;
+mod asks;
+mod commands;
+mod compression;
+mod directories;
+mod harness;
+mod isolation;
+mod knowledge;
+mod lists;
+mod models;
+mod operations;
+mod search;
+mod setup;
+mod tasks;
+mod transfer;
+mod turns;
+mod writes;

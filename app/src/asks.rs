@@ -25,10 +25,20 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
     let (glyph, title, body) = match question {
-        Question::Approval { command, reason, choices } => (icons::LuShieldAlert, "Run this command?", approval(command, reason, choices, reply)),
-        Question::Clarify { text, choices } => (icons::LuMessageCircle, "The agent asks", clarify(text, choices, reply)),
-        Question::Sudo => (icons::LuKeyRound, "A command needs sudo", secret("It goes to sudo alone.".to_owned(), "Password".to_owned(), reply)),
-        Question::Secret { prompt, variable } => (icons::LuKeyRound, "The agent needs a secret", secret(prompt, variable, reply)),
+        Question::Approval { command, reason, choices } => {
+            (icons::LuShieldAlert, "Run this command?", approval(command, reason, choices, reply))
+        }
+        Question::Clarify { text, choices } => {
+            (icons::LuMessageCircle, "The agent asks", clarify(text, choices, reply))
+        }
+        Question::Sudo => (
+            icons::LuKeyRound,
+            "A command needs sudo",
+            secret("It goes to sudo alone.".to_owned(), "Password".to_owned(), reply),
+        ),
+        Question::Secret { prompt, variable } => {
+            (icons::LuKeyRound, "The agent needs a secret", secret(prompt, variable, reply))
+        }
     };
     view! {
         <fieldset class="card ask" aria-label=title disabled=busy>

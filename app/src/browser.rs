@@ -31,7 +31,9 @@ pub fn store<Value: Serialize>(name: &str, value: Option<&Value>) {
 pub fn stored_names(start: &str) -> Vec<String> {
     let Some(storage) = storage() else { return Vec::new() };
     let names = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok().flatten());
-    names.filter_map(|name| name.strip_prefix(PREFIX).filter(|name| name.starts_with(start)).map(str::to_owned)).collect()
+    names
+        .filter_map(|name| name.strip_prefix(PREFIX).filter(|name| name.starts_with(start)).map(str::to_owned))
+        .collect()
 }
 
 /// Later keys sort after earlier ones.
@@ -72,7 +74,8 @@ pub fn chosen_files(event: &Event) -> Vec<File> {
 }
 
 pub async fn copy(text: String) -> Answer<()> {
-    let copied = window().is_secure_context() && JsFuture::from(window().navigator().clipboard().write_text(&text)).await.is_ok();
+    let copied = window().is_secure_context()
+        && JsFuture::from(window().navigator().clipboard().write_text(&text)).await.is_ok();
     let refused = "The browser allows copying only over HTTPS or on localhost. Select the text instead.";
     copied.then_some(()).ok_or_else(|| stoa_model::Error::invalid(refused).into())
 }

@@ -17,7 +17,8 @@ pub struct Assets {
 
 pub fn document(boot: Boot, assets: Assets) -> impl IntoView {
     set_policy();
-    let [style, script, wasm] = [assets.style, assets.script, assets.wasm].map(|name| format!("{}/assets/{name}", boot.base));
+    let [style, script, wasm] =
+        [assets.style, assets.script, assets.wasm].map(|name| format!("{}/assets/{name}", boot.base));
     provide_context(boot);
     view! {
         <!DOCTYPE html>

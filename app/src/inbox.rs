@@ -37,7 +37,8 @@ pub fn InboxPage() -> impl IntoView {
             async move { frame.refresh(inboxes, fetched.await) }
         };
         socket::on_change(|_, topic| topic == Topic::Profile, fetch);
-        let holds_any = |inbox: &Inbox| inbox.asks.len() + inbox.writes.len() + inbox.reports.len() > 0 || inbox.problem.is_some();
+        let holds_any =
+            |inbox: &Inbox| inbox.asks.len() + inbox.writes.len() + inbox.reports.len() > 0 || inbox.problem.is_some();
         let filled = move || inboxes.get().into_iter().filter(holds_any).collect::<Vec<_>>();
         view! {
             {ui::keyed(filled, |inbox| inbox.profile.to_string(), move |inbox| section(frame, inbox))}
@@ -91,7 +92,9 @@ fn can_notify() -> bool {
 }
 
 fn notifications_are_on() -> bool {
-    can_notify() && browser::stored(NOTIFY) == Some(true) && Notification::permission() == NotificationPermission::Granted
+    can_notify()
+        && browser::stored(NOTIFY) == Some(true)
+        && Notification::permission() == NotificationPermission::Granted
 }
 
 #[component]
@@ -116,7 +119,10 @@ fn NotifySwitch() -> impl IntoView {
 pub fn notify_of_arrivals(frame: Frame) {
     Effect::new(move |before: Option<usize>| {
         let waiting = frame.waiting();
-        if before.is_some_and(|before| waiting > before) && notifications_are_on() && !document().has_focus().unwrap_or(false) {
+        if before.is_some_and(|before| waiting > before)
+            && notifications_are_on()
+            && !document().has_focus().unwrap_or(false)
+        {
             let options = NotificationOptions::new();
             options.set_tag("stoa-inbox");
             options.set_body(&format!("{} in your inbox", ui::count(waiting, "item")));

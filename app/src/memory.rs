@@ -17,7 +17,12 @@ async fn read_memory(profile: ProfileName) -> Result<Vec<MemoryText>, Failure> {
 
 /// `base` is the text that the edit started from. If the file has changed since, nothing is written.
 #[server(endpoint = "save_memory", input = Json)]
-async fn save_memory(profile: ProfileName, file: MemoryFile, base: String, text: String) -> Result<MemorySaved, Failure> {
+async fn save_memory(
+    profile: ProfileName,
+    file: MemoryFile,
+    base: String,
+    text: String,
+) -> Result<MemorySaved, Failure> {
     Ok(crate::api::scope(&profile).await?.save_memory(file, &base, &text).await?)
 }
 
@@ -25,7 +30,8 @@ async fn save_memory(profile: ProfileName, file: MemoryFile, base: String, text:
 pub fn MemoryPage() -> impl IntoView {
     let profile = use_profile();
     let show = |profile: ProfileName, files: Vec<MemoryText>| {
-        let editors = files.into_iter().map(|stored| view! { <Editor profile=profile.clone() stored /> }).collect_view();
+        let editors =
+            files.into_iter().map(|stored| view! { <Editor profile=profile.clone() stored /> }).collect_view();
         view! {
             <TopBar title="Memory" profile />
             <div class="page"><div class="column stack">{editors}</div></div>

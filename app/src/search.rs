@@ -12,7 +12,8 @@ use crate::{
 };
 
 const TYPING_PAUSE_MS: i32 = 150;
-const SOURCES: [&str; 10] = ["webui", "cli", "telegram", "discord", "slack", "whatsapp", "api_server", "cron", "kanban", "webhook"];
+const SOURCES: [&str; 10] =
+    ["webui", "cli", "telegram", "discord", "slack", "whatsapp", "api_server", "cron", "kanban", "webhook"];
 
 #[server(endpoint = "search", input = Json)]
 async fn search(
@@ -89,9 +90,14 @@ fn SearchForm(address: Address) -> impl IntoView {
             }
         });
     };
-    let profiles = untrack(|| address.frame.profile_names()).into_iter().map(|name| (name.to_string(), name.to_string())).collect();
+    let profiles = untrack(|| address.frame.profile_names())
+        .into_iter()
+        .map(|name| (name.to_string(), name.to_string()))
+        .collect();
     let sources = SOURCES.map(|source| (source.to_owned(), ui::source_name(source))).into();
-    let roles = [("user", "You"), ("assistant", "Hermes"), ("tool", "Tools")].map(|(role, name)| (role.to_owned(), name.to_owned())).into();
+    let roles = [("user", "You"), ("assistant", "Hermes"), ("tool", "Tools")]
+        .map(|(role, name)| (role.to_owned(), name.to_owned()))
+        .into();
     view! {
         <form class="search" role="search" on:submit=|event| event.prevent_default()>
             <input
@@ -146,14 +152,22 @@ fn day(address: Address, name: &'static str, label: &'static str, time: &'static
 
 fn results(address: Address, query: &str, Hits { hits, more, failures }: Hits) -> AnyView {
     if query.trim().is_empty() {
-        return ui::empty(icons::LuSearch, "Search every conversation", "Words are matched as typed, in compressed turns too.");
+        return ui::empty(
+            icons::LuSearch,
+            "Search every conversation",
+            "Words are matched as typed, in compressed turns too.",
+        );
     }
     let found = hits.len();
     let rest = match (more, found) {
         (false, 0) => ui::empty(icons::LuSearchX, "Nothing found", "Try fewer words, or take a filter off."),
         (false, _) => ().into_any(),
-        (true, ..500) => ui::button("button quiet more", "Show more", move || address.set("limit", (found * 2).to_string())),
-        (true, _) => view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }.into_any(),
+        (true, ..500) => {
+            ui::button("button quiet more", "Show more", move || address.set("limit", (found * 2).to_string()))
+        }
+        (true, _) => {
+            view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }.into_any()
+        }
     };
     view! {
         {failures.into_iter().map(|failure| view! { <p class="problem">{failure.message}</p> }).collect_view()}
@@ -164,7 +178,8 @@ fn results(address: Address, query: &str, Hits { hits, more, failures }: Hits) -
 }
 
 fn hit(frame: Frame, hit: Hit) -> AnyView {
-    let href = frame.chat_href(&hit.profile, &hit.conversation) + &hit.message.map(|id| format!("?m={}", id.0)).unwrap_or_default();
+    let href = frame.chat_href(&hit.profile, &hit.conversation)
+        + &hit.message.map(|id| format!("?m={}", id.0)).unwrap_or_default();
     let snippet = marked(&hit.snippet, &hit.marks);
     let (title, snippet) = if hit.message.is_some() { (hit.title.into_any(), Some(snippet)) } else { (snippet, None) };
     let speaker = match hit.role {

@@ -120,7 +120,8 @@ pub fn ProviderForm(profile: ProfileName) -> impl IntoView {
 #[component]
 pub fn InstallProgress() -> impl IntoView {
     let frame = Frame::get();
-    move || match frame.overview.with(|overview| overview.hermes.clone()) {
+    move || {
+        match frame.overview.with(|overview| overview.hermes.clone()) {
         HermesState::Failed { message } => ui::problem(Signal::stored(Some(message))),
         HermesState::Preparing { log } if let Some(last) = log.last().cloned() => view! {
             <div class="card" role="status">
@@ -130,5 +131,6 @@ pub fn InstallProgress() -> impl IntoView {
         }
         .into_any(),
         _ => ().into_any(),
+    }
     }
 }

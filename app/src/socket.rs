@@ -77,7 +77,10 @@ fn receive(message: ToTab) {
         ToTab::Event { profile, conversation, seq, event } => (profile, conversation, Ok((seq, event))),
         ToTab::Refused { profile, conversation, error } => (profile, conversation, Err(error)),
         ToTab::Changed { profile, topic } => {
-            return listeners().into_iter().filter(|listener| (listener.wants)(&profile, topic)).for_each(Listener::run);
+            return listeners()
+                .into_iter()
+                .filter(|listener| (listener.wants)(&profile, topic))
+                .for_each(Listener::run);
         }
     };
     let watch = STATE.with_borrow(|state| state.watch.clone());
@@ -104,10 +107,16 @@ struct Watch {
 }
 
 /// Follows a conversation for as long as the calling component lives.
-pub fn watch(profile: ProfileName, conversation: ConversationId, seq: StoredValue<u64>, receive: impl Fn(Received) + Copy + 'static) {
+pub fn watch(
+    profile: ProfileName,
+    conversation: ConversationId,
+    seq: StoredValue<u64>,
+    receive: impl Fn(Received) + Copy + 'static,
+) {
     Effect::new(move || {
         let id = next_id();
-        let watch = Watch { id, profile: profile.clone(), conversation: conversation.clone(), seq, receive: Box::new(receive) };
+        let watch =
+            Watch { id, profile: profile.clone(), conversation: conversation.clone(), seq, receive: Box::new(receive) };
         STATE.with_borrow_mut(|state| state.watch = Some(Rc::new(watch)));
         resume();
         on_cleanup(move || {

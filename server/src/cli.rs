@@ -81,11 +81,13 @@ pub struct Options {
 
 impl Options {
     pub fn address(&self) -> Result<(String, u16)> {
-        let host = self.host.clone().or_else(|| variable("HERMES_WEBUI_HOST")).unwrap_or_else(|| "127.0.0.1".to_owned());
+        let host =
+            self.host.clone().or_else(|| variable("HERMES_WEBUI_HOST")).unwrap_or_else(|| "127.0.0.1".to_owned());
         let port = match (self.port, variable("HERMES_WEBUI_PORT")) {
-            (None, Some(port)) => {
-                port.trim().parse().map_err(|_| Error::invalid(format!("HERMES_WEBUI_PORT is {port}, which is not a port.")))?
-            }
+            (None, Some(port)) => port
+                .trim()
+                .parse()
+                .map_err(|_| Error::invalid(format!("HERMES_WEBUI_PORT is {port}, which is not a port.")))?,
             (port, _) => port.unwrap_or(8787),
         };
         Ok((host.trim_matches(['[', ']']).to_owned(), port))

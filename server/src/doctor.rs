@@ -43,7 +43,8 @@ pub async fn run(options: &Options) -> Result<()> {
                 }
                 Ok(summary)
             };
-            let without_prefix = |error: Error| Error::new(error.code, error.message.replacen(&format!("{subject}: "), "", 1));
+            let without_prefix =
+                |error: Error| Error::new(error.code, error.message.replacen(&format!("{subject}: "), "", 1));
             findings.add(&subject, worker.await.map_err(without_prefix));
         }
         engine.shut_down().await;
@@ -63,9 +64,16 @@ async fn hermes(settings: &mut Settings) -> Result<String> {
     };
     let Some(found) = found else {
         let python = install::suitable_python().await?;
-        return Ok(format!("not installed yet. Stoa installs {PINNED_VERSION} with {} when it starts", python.display()));
+        return Ok(format!(
+            "not installed yet. Stoa installs {PINNED_VERSION} with {} when it starts",
+            python.display()
+        ));
     };
-    let tested = if found.version == PINNED_VERSION { String::new() } else { format!(" (Stoa is tested with {PINNED_VERSION})") };
+    let tested = if found.version == PINNED_VERSION {
+        String::new()
+    } else {
+        format!(" (Stoa is tested with {PINNED_VERSION})")
+    };
     Ok(format!("{} at {}{tested}", found.version, settings.python.insert(found.python).display()))
 }
 

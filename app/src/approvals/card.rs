@@ -40,7 +40,8 @@ pub fn WriteCard(
     #[prop(optional)]
     folded: bool,
 ) -> impl IntoView {
-    let (frame, profile, busy, first) = (Frame::get(), StoredValue::new(profile), RwSignal::new(false), write.get_untracked());
+    let (frame, profile, busy, first) =
+        (Frame::get(), StoredValue::new(profile), RwSignal::new(false), write.get_untracked());
     let can_apply = move || write.with(|write| matches!(write.state, WriteState::Ready | WriteState::Stale));
     let decide = move |verdict| {
         busy.set(true);
@@ -51,7 +52,8 @@ pub fn WriteCard(
             result
         });
     };
-    let select = move || selection.into_iter().for_each(|ids| ids.update(|ids| ui::toggle(ids, write.get_untracked().id)));
+    let select =
+        move || selection.into_iter().for_each(|ids| ids.update(|ids| ui::toggle(ids, write.get_untracked().id)));
     let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
         _ if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() => {}
         "a" if untrack(can_apply) => decide(Verdict::Approve),
@@ -64,9 +66,11 @@ pub fn WriteCard(
         view! { <input type="checkbox" aria-label=format!("Select: {}", heading(&first)) prop:checked=selected on:change=move |_| select() /> }
     });
     let files = Memo::new(move |_| write.with(|write| write.files.clone()));
-    let source = move || write.get().conversation.filter(|_| !folded).map(|id| {
-        view! { <a href=frame.chat_href(&profile.get_value(), &id)>"Open its conversation"</a> }
-    });
+    let source = move || {
+        write.get().conversation.filter(|_| !folded).map(|id| {
+            view! { <a href=frame.chat_href(&profile.get_value(), &id)>"Open its conversation"</a> }
+        })
+    };
     let unasked = (first.origin == "background_review").then_some("Written unasked, when the agent reviewed its work");
     view! {
         <section class="card write" aria-label=heading(&first) tabindex="-1" on:keydown=on_key>
@@ -93,7 +97,10 @@ pub fn WriteCard(
 fn warning(state: WriteState) -> Option<AnyView> {
     let text = match state {
         WriteState::Ready => return None,
-        WriteState::Stale => "Stale: its target has changed since the agent wrote this. The diff is against the file as it is now.".to_owned(),
+        WriteState::Stale => {
+            "Stale: its target has changed since the agent wrote this. The diff is against the file as it is now."
+                .to_owned()
+        }
         WriteState::Blocked { reason } => format!("Stale: Hermes would refuse it now. {reason}"),
         WriteState::Unreadable { reason } => format!("Unreadable: {reason}"),
     };

@@ -5,7 +5,13 @@ use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
 pub fn file(FileDiff { path, created, deleted, lines: changed, preview }: FileDiff) -> AnyView {
     let previewing = RwSignal::new(false);
-    let note = if created { "new" } else if deleted { "deleted" } else { "changed" };
+    let note = if created {
+        "new"
+    } else if deleted {
+        "deleted"
+    } else {
+        "changed"
+    };
     let toggle = preview.is_some().then(|| {
         let flip = move |_| previewing.update(|on| *on = !*on);
         view! { <button type="button" on:click=flip>{move || if previewing.get() { "Show the diff" } else { "Preview" }}</button> }
@@ -38,6 +44,8 @@ fn span(span: DiffSpan) -> AnyView {
     match span {
         DiffSpan::Plain(text) => view! { <span>{text}</span> }.into_any(),
         DiffSpan::Changed(text) => view! { <mark>{text}</mark> }.into_any(),
-        DiffSpan::Hidden(code) => view! { <abbr title="An invisible or direction-changing character">{code}</abbr> }.into_any(),
+        DiffSpan::Hidden(code) => {
+            view! { <abbr title="An invisible or direction-changing character">{code}</abbr> }.into_any()
+        }
     }
 }

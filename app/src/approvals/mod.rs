@@ -5,7 +5,9 @@ pub mod diff;
 
 pub use card::WriteCard;
 use leptos::{ev, prelude::*, server_fn::codec::Json};
-use stoa_model::{Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict, WriteId};
+use stoa_model::{
+    Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict, WriteId,
+};
 
 use crate::{
     api::{Answer, Failure},
@@ -35,10 +37,18 @@ pub fn key_of(write: &PendingWrite) -> String {
     format!("{}/{}", write.id.subsystem.as_str(), write.id.id)
 }
 
-async fn decide_and_tell(frame: Frame, profile: ProfileName, writes: Vec<PendingWrite>, verdict: Verdict) -> Answer<()> {
+async fn decide_and_tell(
+    frame: Frame,
+    profile: ProfileName,
+    writes: Vec<PendingWrite>,
+    verdict: Verdict,
+) -> Answer<()> {
     let shown = writes.into_iter().map(|write| ShownWrite { id: write.id, fingerprint: Some(write.fingerprint) });
     let decisions = decide(profile, shown.collect(), verdict).await?;
-    let lines: Vec<_> = decisions.iter().map(|decision| format!("{}: {} {}", outcome(decision), decision.summary, decision.detail)).collect();
+    let lines: Vec<_> = decisions
+        .iter()
+        .map(|decision| format!("{}: {} {}", outcome(decision), decision.summary, decision.detail))
+        .collect();
     match decisions.iter().any(|decision| decision.outcome == Outcome::Failed) {
         true => frame.toast.set(Some(Toast::problem(&lines.join("\n")))),
         false => frame.tell(lines.join("\n")),
@@ -73,10 +83,18 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
     let writes = move || approvals.with(|approvals| approvals.writes.clone());
     let gate = move |label, subsystem| {
         let on = Signal::derive(move || approvals.with(|approvals| approvals.gates.contains(&subsystem)));
-        ui::switch(label, on, move |on| frame.act(async move { set_gate(name.get_value(), subsystem, on).await.map(drop) }))
+        ui::switch(label, on, move |on| {
+            frame.act(async move { set_gate(name.get_value(), subsystem, on).await.map(drop) })
+        })
     };
     let card = move |write| view! { <WriteCard profile=name.get_value() write selection /> }.into_any();
-    let nothing = || ui::empty(icons::LuShieldCheck, "Nothing to review", "While a switch above is on, what the agent writes waits here until you approve it.");
+    let nothing = || {
+        ui::empty(
+            icons::LuShieldCheck,
+            "Nothing to review",
+            "While a switch above is on, what the agent writes waits here until you approve it.",
+        )
+    };
     Effect::new(move || {
         let listener = window_event_listener(ev::keydown, |event| move_focus(&event));
         on_cleanup(move || listener.remove());
@@ -109,13 +127,20 @@ fn move_focus(event: &ev::KeyboardEvent) {
 }
 
 #[component]
-fn Several(profile: StoredValue<ProfileName>, writes: Signal<Vec<PendingWrite>>, selection: RwSignal<Vec<WriteId>>) -> impl IntoView {
+fn Several(
+    profile: StoredValue<ProfileName>,
+    writes: Signal<Vec<PendingWrite>>,
+    selection: RwSignal<Vec<WriteId>>,
+) -> impl IntoView {
     let frame = Frame::get();
-    let selected = move || writes.get().into_iter().filter(|write| selection.with(|ids| ids.contains(&write.id))).collect::<Vec<_>>();
+    let selected = move || {
+        writes.get().into_iter().filter(|write| selection.with(|ids| ids.contains(&write.id))).collect::<Vec<_>>()
+    };
     let button = move |class: &'static str, verb: &'static str, verdict| {
         // The dialog names the writes and holds on to them, so one that arrives meanwhile is not among them.
         let ask = move |_| {
-            let chosen = untrack(|| Some(selected()).filter(|selected| !selected.is_empty()).unwrap_or_else(|| writes.get()));
+            let chosen =
+                untrack(|| Some(selected()).filter(|selected| !selected.is_empty()).unwrap_or_else(|| writes.get()));
             let list: Vec<_> = chosen.iter().map(|write| format!("• {}", card::heading(write))).collect();
             let title = format!("{verb} {}?", ui::count(chosen.len(), "write"));
             let decide = move |_| decide_and_tell(frame, profile.get_value(), chosen.clone(), verdict);

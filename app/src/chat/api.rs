@@ -2,7 +2,9 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
-use stoa_model::{ContextBreakdown, ConversationId, Message, MessageId, Options, ProfileName, Status, Submitted, Task, Transcript};
+use stoa_model::{
+    ContextBreakdown, ConversationId, Message, MessageId, Options, ProfileName, Status, Submitted, Task, Transcript,
+};
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
@@ -45,7 +47,10 @@ pub async fn create_conversation(
     cwd: Option<String>,
     options: Option<Options>,
 ) -> Result<Created, Failure> {
-    let created = scope(&profile).await?.create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default()).await?;
+    let created = scope(&profile)
+        .await?
+        .create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default())
+        .await?;
     Ok(Created { conversation: created.id().clone() })
 }
 
@@ -55,7 +60,12 @@ pub async fn rename(profile: ProfileName, id: ConversationId, title: String) -> 
 }
 
 #[server(endpoint = "branch", input = Json)]
-pub async fn branch(profile: ProfileName, id: ConversationId, message: Option<MessageId>, title: Option<String>) -> Result<Created, Failure> {
+pub async fn branch(
+    profile: ProfileName,
+    id: ConversationId,
+    message: Option<MessageId>,
+    title: Option<String>,
+) -> Result<Created, Failure> {
     Ok(Created { conversation: conversation(&profile, &id).await?.branch(message, title.as_deref()).await? })
 }
 
@@ -66,7 +76,13 @@ pub async fn undo(profile: ProfileName, id: ConversationId, turns: Option<usize>
 }
 
 #[server(endpoint = "edit", input = Json)]
-pub async fn edit(profile: ProfileName, id: ConversationId, message: MessageId, text: String, key: String) -> Result<Submitted, Failure> {
+pub async fn edit(
+    profile: ProfileName,
+    id: ConversationId,
+    message: MessageId,
+    text: String,
+    key: String,
+) -> Result<Submitted, Failure> {
     Ok(conversation(&profile, &id).await?.edit(message, text, key).await?)
 }
 

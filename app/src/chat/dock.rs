@@ -14,7 +14,8 @@ use crate::{
 #[component]
 pub fn Dock(thread: Thread) -> impl IntoView {
     let activity = thread.activity;
-    let running_tasks = move || activity.with(|activity| activity.tasks.iter().filter(|task| task.running).cloned().collect());
+    let running_tasks =
+        move || activity.with(|activity| activity.tasks.iter().filter(|task| task.running).cloned().collect());
     view! {
         <div class="dock">
             <For each=move || activity.with(|activity| activity.asks.clone()) key=|ask| ask.id.clone() let:ask>

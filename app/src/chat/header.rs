@@ -15,7 +15,10 @@ pub fn Header(thread: Thread, panel_open: RwSignal<bool>) -> impl IntoView {
     let frame = thread.frame;
     let own = move || vec![(thread.profile(), thread.id())];
     let export = move |label, format: &str| {
-        ui::download_item(label, format!("{}/export?format={}", frame.chat_href(&thread.profile(), &thread.id()), Url::escape(format)))
+        ui::download_item(
+            label,
+            format!("{}/export?format={}", frame.chat_href(&thread.profile(), &thread.id()), Url::escape(format)),
+        )
     };
     view! {
         <TopBar title=thread.title profile=thread.profile()>
@@ -51,7 +54,9 @@ fn rename(thread: Thread) {
 }
 
 fn undo(thread: Thread) {
-    let undo = move |_| async move { api::undo(thread.profile(), thread.id(), None).await.map(|text| thread.draft.put_back(&text)) };
+    let undo = move |_| async move {
+        api::undo(thread.profile(), thread.id(), None).await.map(|text| thread.draft.put_back(&text))
+    };
     Dialog::new("Undo the last turn?", "Undo", undo)
         .text("The reply goes, and your message returns to the composer. What its tools did stays done.")
         .open(thread.frame);
@@ -81,6 +86,9 @@ pub fn start_task(thread: Thread) {
 
 fn delete(thread: Thread) {
     let delete = move |_| api::delete_conversation(thread.profile(), thread.id());
-    let text = format!("“{}” and its tasks are deleted from Hermes for good. Its branches stay.", thread.title.get_untracked());
+    let text = format!(
+        "“{}” and its tasks are deleted from Hermes for good. Its branches stay.",
+        thread.title.get_untracked()
+    );
     Dialog::new("Delete this conversation?", "Delete", delete).text(text).destroys().open(thread.frame);
 }

@@ -126,7 +126,8 @@ fn proof(thread: Thread, Footer { model, usage, cwd, home, database }: Footer) -
     let [used, limit, input, output] =
         [usage.context_used, usage.context_limit, usage.input_tokens, usage.output_tokens].map(ui::short_number);
     let line = format!("{} · {model} · {used} of {limit} · {}", thread.profile(), ui::file_name(&cwd));
-    let facts = [("Home", home), ("Database", database), ("Directory", cwd), ("Tokens", format!("{input} in, {output} out"))];
+    let facts =
+        [("Home", home), ("Database", database), ("Directory", cwd), ("Tokens", format!("{input} in, {output} out"))];
     view! { <details class="proof"><summary>{line}</summary>{facts_list(facts.into())}</details> }.into_any()
 }
 

@@ -51,11 +51,17 @@ async fn read((profile, id, from): Place) -> Answer<Option<Transcript>> {
 }
 
 #[component]
-fn Conversation(profile: ProfileName, asked_for: Option<ConversationId>, transcript: Transcript, target: Option<MessageId>) -> impl IntoView {
+fn Conversation(
+    profile: ProfileName,
+    asked_for: Option<ConversationId>,
+    transcript: Transcript,
+    target: Option<MessageId>,
+) -> impl IntoView {
     let frame = Frame::get();
     // A link may name any of its sessions, but a conversation has one address.
     if asked_for.as_ref() != Some(&transcript.id) {
-        let href = frame.chat_href(&profile, &transcript.id) + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
+        let href =
+            frame.chat_href(&profile, &transcript.id) + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
         Effect::new(move || frame.go_instead(href.clone()));
     }
     let (thread, panel_open) = (Thread::open(frame, profile, transcript), RwSignal::new(false));

@@ -51,12 +51,17 @@ fn folded(class: &'static str, title: String, blocks: &[String]) -> AnyView {
 }
 
 pub fn command_output(command: String, output: String) -> AnyView {
-    view! { <figure class="code output"><figcaption>{command}</figcaption><pre tabindex="0">{output}</pre></figure> }.into_any()
+    view! { <figure class="code output"><figcaption>{command}</figcaption><pre tabindex="0">{output}</pre></figure> }
+        .into_any()
 }
 
 fn failure(thread: Thread, id: MessageId, reason: String) -> AnyView {
     let passing = |message: &Message| matches!(message.notice, Some(Notice::Output { .. } | Notice::Info));
-    let is_last = move || thread.rows.with(|rows| rows.iter().rfind(|row| !row.message.with_untracked(passing)).is_some_and(|row| row.id() == id));
+    let is_last = move || {
+        thread.rows.with(|rows| {
+            rows.iter().rfind(|row| !row.message.with_untracked(passing)).is_some_and(|row| row.id() == id)
+        })
+    };
     view! {
         <div class="card failure">
             <header>{ui::icon(icons::LuCircleAlert)} <strong>"The turn failed"</strong></header>

@@ -41,7 +41,9 @@ fn current<Value: Clone + Send + Sync + 'static, Fetch: Future<Output = Answer<V
     show: fn(Thread, Value) -> AnyView,
 ) -> AnyView {
     let value = RwSignal::new(None);
-    let tasks = Memo::new(move |_| thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>()));
+    let tasks = Memo::new(move |_| {
+        thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>())
+    });
     Effect::new(move || {
         thread.stored.track();
         tasks.track();

@@ -70,7 +70,8 @@ pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
             let alike = row.message.with_untracked(|live| live.role == message.role && live.notice == message.notice);
             row.id().is_live() && !still_live.contains(&row.id()) && alike
         };
-        let known = replaced.iter().position(|row| row.id() == message.id).or_else(|| replaced.iter().position(was_live));
+        let known =
+            replaced.iter().position(|row| row.id() == message.id).or_else(|| replaced.iter().position(was_live));
         rows.push(match known.map(|index| replaced.remove(index)) {
             Some(row) => {
                 row.replace(message);
@@ -95,10 +96,18 @@ mod tests {
     #[test]
     fn stored_rows_take_over_the_live_ones_and_earlier_pages_stay() {
         let (stored, live) = (|id| MessageId(id), MessageId::live);
-        let shown = [said(stored(1), Role::User), said(stored(2), Role::Assistant), said(live(1), Role::User), said(live(2), Role::Assistant)];
+        let shown = [
+            said(stored(1), Role::User),
+            said(stored(2), Role::Assistant),
+            said(live(1), Role::User),
+            said(live(2), Role::Assistant),
+        ];
         let mut rows = shown.map(Row::new).to_vec();
 
-        let kept = join(&mut rows, vec![said(stored(2), Role::Assistant), said(stored(3), Role::User), said(stored(4), Role::Assistant)]);
+        let kept = join(
+            &mut rows,
+            vec![said(stored(2), Role::Assistant), said(stored(3), Role::User), said(stored(4), Role::Assistant)],
+        );
 
         let keys_and_ids: Vec<_> = rows.iter().map(|row| (row.key, row.id().0)).collect();
         assert_eq!((kept, keys_and_ids), (true, vec![(stored(1), 1), (stored(2), 2), (live(1), 3), (live(2), 4)]));

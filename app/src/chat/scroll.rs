@@ -27,7 +27,13 @@ pub struct Scroll {
 impl Scroll {
     pub fn new(thread: Thread, target: Option<MessageId>) -> Self {
         let following = RwSignal::new(target.is_none());
-        let scroll = Self { thread, view: NodeRef::new(), following, last_top: StoredValue::new(0), loading: StoredValue::new(false) };
+        let scroll = Self {
+            thread,
+            view: NodeRef::new(),
+            following,
+            last_top: StoredValue::new(0),
+            loading: StoredValue::new(false),
+        };
         Effect::new(move |_| scroll.view.get().map(|view| untrack(|| scroll.take_over(&view, target))));
         Effect::watch(move || thread.draft.sent.track(), move |(), _, _| scroll.to_end(), false);
         scroll
@@ -90,7 +96,8 @@ impl Scroll {
     /// Of the first stored message in view.
     fn position(self) -> Option<Position> {
         let top = self.element()?.get_bounding_client_rect().top();
-        let ids: Vec<_> = self.thread.rows.with_untracked(|rows| rows.iter().map(|row| row.id()).filter(|id| id.0 > 0).collect());
+        let ids: Vec<_> =
+            self.thread.rows.with_untracked(|rows| rows.iter().map(|row| row.id()).filter(|id| id.0 > 0).collect());
         let bounds = |id: MessageId| Some(element_of(id)?.get_bounding_client_rect());
         let above = ids.partition_point(|id| bounds(*id).is_none_or(|bounds| bounds.bottom() <= top));
         let id = *ids.get(above).or(ids.last())?;
@@ -99,7 +106,8 @@ impl Scroll {
 
     fn restore(self, (id, offset): Position) {
         let Some(view) = self.element() else { return };
-        let row = element_of(id).map_or(0.0, |row| row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset);
+        let row = element_of(id)
+            .map_or(0.0, |row| row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset);
         view.set_scroll_top(if element_of(id).is_some() { view.scroll_top() + row.round() as i32 } else { 0 });
         self.last_top.set_value(view.scroll_top());
         self.following.set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
@@ -144,7 +152,12 @@ impl Scroll {
     }
 
     /// One page at a time. `show` returns the position to hold once the page is drawn.
-    fn load(self, before: Option<MessageId>, from: Option<MessageId>, show: impl FnOnce(Transcript) -> Option<Position> + 'static) {
+    fn load(
+        self,
+        before: Option<MessageId>,
+        from: Option<MessageId>,
+        show: impl FnOnce(Transcript) -> Option<Position> + 'static,
+    ) {
         if self.loading.try_update_value(|loading| std::mem::replace(loading, true)) != Some(false) {
             return;
         }

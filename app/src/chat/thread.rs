@@ -166,7 +166,9 @@ impl Thread {
     }
 
     pub fn branch(self, message: Option<MessageId>) {
-        let (frame, profile, branched) = (self.frame, self.profile(), api::branch(self.profile(), self.id(), message, None));
-        frame.act(async move { branched.await.map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation))) });
+        let (frame, profile, branched) =
+            (self.frame, self.profile(), api::branch(self.profile(), self.id(), message, None));
+        frame
+            .act(async move { branched.await.map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation))) });
     }
 }

@@ -13,7 +13,8 @@ pub fn Log(thread: Thread, target: Option<MessageId>) -> impl IntoView {
         Some(_) => Some(ui::button("button quiet more", "Show earlier", move || scroll.load_earlier())),
         None => thread.origin.get_value().map(|origin| came_from(thread, origin)),
     };
-    let end = move || thread.later.get().map(|_| ui::button("button quiet more", "Show later", move || scroll.load_later()));
+    let end =
+        move || thread.later.get().map(|_| ui::button("button quiet more", "Show later", move || scroll.load_later()));
     view! {
         <div class="reading">
             <div class="scroller" class:from-end=target.is_none() tabindex="0" node_ref=scroll.view on:scroll=move |_| scroll.on_scroll()>

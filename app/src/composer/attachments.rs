@@ -14,12 +14,15 @@ use crate::{
 impl Draft {
     pub(super) fn attach(self, files: Vec<File>) {
         for file in files {
-            let href = self.frame.profile_href(&self.profile(), &format!("/uploads?name={}", Url::escape(&file.name())));
+            let href =
+                self.frame.profile_href(&self.profile(), &format!("/uploads?name={}", Url::escape(&file.name())));
             self.uploading.update(|count| *count += 1);
             leptos::task::spawn_local(async move {
                 match browser::post_file(&href, &file).await {
                     Ok(attachment) => self.attachments.update(|attached| attached.push(attachment)),
-                    Err(failure) => self.failure.set(Some(format!("{} was not attached. {}", file.name(), failure.message))),
+                    Err(failure) => {
+                        self.failure.set(Some(format!("{} was not attached. {}", file.name(), failure.message)))
+                    }
                 }
                 self.uploading.update(|count| *count -= 1);
             });

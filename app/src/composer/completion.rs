@@ -8,7 +8,11 @@ use crate::{api::Failure, browser};
 
 /// `text` is all that stands before the caret.
 #[server(endpoint = "complete", input = Json)]
-async fn complete(profile: ProfileName, conversation: Option<ConversationId>, text: String) -> Result<Vec<Completion>, Failure> {
+async fn complete(
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
+    text: String,
+) -> Result<Vec<Completion>, Failure> {
     Ok(crate::api::scope(&profile).await?.complete(conversation.as_ref(), &text).await?)
 }
 
@@ -57,9 +61,13 @@ impl Completer {
 
     fn accept(self, index: usize) {
         let text = self.offered.with_untracked(|offered| offered.get(index).map(|completion| completion.text.clone()));
-        let (Some(text), Some((before, after)), Some(field)) = (text, self.halves(), self.draft.field.get_untracked()) else { return };
+        let (Some(text), Some((before, after)), Some(field)) = (text, self.halves(), self.draft.field.get_untracked())
+        else {
+            return;
+        };
         let goes_on = text.ends_with([':', '/']);
-        let before = format!("{}{text}{}", &before[..before.len() - last_word(&before).len()], if goes_on { "" } else { " " });
+        let before =
+            format!("{}{text}{}", &before[..before.len() - last_word(&before).len()], if goes_on { "" } else { " " });
         let caret = before.encode_utf16().count() as u32;
         field.set_value(&format!("{before}{after}"));
         drop(field.set_selection_range(caret, caret));
@@ -87,7 +95,9 @@ impl Completer {
         self.chosen.set(Some(index));
         let nearest = web_sys::ScrollIntoViewOptions::new();
         nearest.set_block(web_sys::ScrollLogicalPosition::Nearest);
-        browser::elements(".completions > *").get(index).inspect(|option| option.scroll_into_view_with_scroll_into_view_options(&nearest));
+        browser::elements(".completions > *")
+            .get(index)
+            .inspect(|option| option.scroll_into_view_with_scroll_into_view_options(&nearest));
     }
 }
 

@@ -78,7 +78,8 @@ impl Draft {
     }
 
     pub(super) fn is_for(self, unsent: &Unsent) -> bool {
-        self.profile.try_get_value().as_ref() == Some(&unsent.profile) && self.conversation.get() == unsent.submission.conversation
+        self.profile.try_get_value().as_ref() == Some(&unsent.profile)
+            && self.conversation.get() == unsent.submission.conversation
     }
 
     fn storage_name(self) -> String {
@@ -108,7 +109,8 @@ impl Draft {
     }
 
     pub(super) fn is_ready(self) -> bool {
-        let has_content = self.text.with(|text| !text.trim().is_empty()) || self.attachments.with(|files| !files.is_empty());
+        let has_content =
+            self.text.with(|text| !text.trim().is_empty()) || self.attachments.with(|files| !files.is_empty());
         has_content && self.uploading.get() == 0
     }
 

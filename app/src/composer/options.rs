@@ -42,7 +42,9 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
         models.retain(|model| model.to_lowercase().contains(&filter.get().to_lowercase()));
         let item = |model: String| model_item(draft, model.clone(), Some(ModelChoice { provider: id.clone(), model }));
         let items = models.iter().cloned().map(item).collect_view();
-        (!models.is_empty()).then(|| view! { <div role="group" aria-label=name.clone()><p class="label">{name.clone()}</p> {items}</div> })
+        (!models.is_empty()).then(
+            || view! { <div role="group" aria-label=name.clone()><p class="label">{name.clone()}</p> {items}</div> },
+        )
     };
     let list = move || match providers.get() {
         None => ui::spinner(),
@@ -80,7 +82,9 @@ fn model_item(draft: Draft, label: String, choice: Option<ModelChoice>) -> AnyVi
 
 #[component]
 fn EffortChoice(draft: Draft) -> impl IntoView {
-    let change = move |event| choose(draft, |options| options.effort = Some(event_target_value(&event)).filter(|effort| !effort.is_empty()));
+    let change = move |event| {
+        choose(draft, |options| options.effort = Some(event_target_value(&event)).filter(|effort| !effort.is_empty()))
+    };
     view! {
         <label class="beside">
             "Reasoning effort"
@@ -110,7 +114,10 @@ pub fn DirectoryButton(draft: Draft) -> impl IntoView {
                 None => unbegun.unwrap_or_default(),
             };
             if !draft.cwd.is_disposed() {
-                Dialog::new("Working directory", "Use it", save).text("For this conversation alone.").field("Path", current).open(draft.frame);
+                Dialog::new("Working directory", "Use it", save)
+                    .text("For this conversation alone.")
+                    .field("Path", current)
+                    .open(draft.frame);
             }
             Ok(())
         });

@@ -61,7 +61,8 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn provide(frame: Frame) {
-        let outbox = Self { frame, unsent: RwSignal::default(), offline: RwSignal::default(), on_page: StoredValue::new(None) };
+        let outbox =
+            Self { frame, unsent: RwSignal::default(), offline: RwSignal::default(), on_page: StoredValue::new(None) };
         provide_context(outbox);
         Effect::new(move || {
             let mut left = browser::stored_names(STORAGE);
@@ -72,7 +73,8 @@ impl Outbox {
 
     pub(super) fn add(self, unsent: Unsent) {
         browser::store(&unsent.storage_name(), Some(&unsent));
-        let is_first = self.unsent.with_untracked(|all| !all.iter().any(|other| other.shares_conversation_with(&unsent)));
+        let is_first =
+            self.unsent.with_untracked(|all| !all.iter().any(|other| other.shares_conversation_with(&unsent)));
         self.unsent.update(|all| all.push(unsent.clone()));
         if is_first {
             spawn_local(self.deliver(unsent));
@@ -91,8 +93,11 @@ impl Outbox {
 
     async fn until_answered(self, unsent: &Unsent) -> Answer<Submitted> {
         loop {
-            let Submission { conversation, text, key, delivery, attachments, title, cwd, options } = unsent.submission.clone();
-            let answer = submit(unsent.profile.clone(), conversation, text, key, delivery, attachments, title, cwd, options).await;
+            let Submission { conversation, text, key, delivery, attachments, title, cwd, options } =
+                unsent.submission.clone();
+            let answer =
+                submit(unsent.profile.clone(), conversation, text, key, delivery, attachments, title, cwd, options)
+                    .await;
             let offline = answer.as_ref().is_err_and(|failure| failure.code == ErrorCode::Offline);
             self.offline.set(offline);
             if !offline {

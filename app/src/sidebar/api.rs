@@ -44,7 +44,11 @@ pub struct Shelved {
 pub async fn read_sidebar(profiles: Vec<ProfileName>, shelf: Shelf, limit: Option<usize>) -> Result<Shelved, Failure> {
     let caller = caller()?;
     let listing = caller.list(&profiles, &shelf, None, limit).await?;
-    let pinned = if shelf == Shelf::Chats { caller.list(&profiles, &Shelf::Pinned, None, Some(200)).await?.items } else { vec![] };
+    let pinned = if shelf == Shelf::Chats {
+        caller.list(&profiles, &Shelf::Pinned, None, Some(200)).await?.items
+    } else {
+        vec![]
+    };
     Ok(Shelved { listing, pinned, labels: caller.labels(&profiles).await? })
 }
 

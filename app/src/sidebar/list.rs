@@ -24,12 +24,19 @@ enum Entry {
 }
 
 #[component]
-pub fn Conversations(profiles: Vec<ProfileName>, shown: Shelf, first: Shelved, shelf: RwSignal<Shelf>) -> impl IntoView {
+pub fn Conversations(
+    profiles: Vec<ProfileName>,
+    shown: Shelf,
+    first: Shelved,
+    shelf: RwSignal<Shelf>,
+) -> impl IntoView {
     let (frame, shelved, selection) = (Frame::get(), RwSignal::new(first), RwSignal::new(None::<Vec<Target>>));
     let look = RowLook { selection, shelf, across: profiles.len() > 1, groups_jobs: shown == Shelf::Automation };
     let (query, loading) = (StoredValue::new((profiles, shown.clone())), StoredValue::new(false));
     socket::on_change(
-        move |changed, topic| topic == Topic::Conversations && query.with_value(|(profiles, _)| profiles.contains(changed)),
+        move |changed, topic| {
+            topic == Topic::Conversations && query.with_value(|(profiles, _)| profiles.contains(changed))
+        },
         move || {
             let ((profiles, shelf), count) = (query.get_value(), shelved.with(|shelved| shelved.listing.items.len()));
             async move { frame.refresh(shelved, api::read_sidebar(profiles, shelf, Some(count.max(PAGE_ROWS))).await) }
@@ -86,8 +93,10 @@ pub fn Conversations(profiles: Vec<ProfileName>, shown: Shelf, first: Shelved, s
 }
 
 fn entries(Shelved { listing, pinned, .. }: &Shelved, clock: Clock) -> Vec<Entry> {
-    let unpinned = listing.items.iter().filter(|row| !pinned.iter().any(|pin| (&pin.profile, &pin.id) == (&row.profile, &row.id)));
-    let headed = pinned.iter().map(|row| ("Pinned".to_owned(), row)).chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
+    let unpinned =
+        listing.items.iter().filter(|row| !pinned.iter().any(|pin| (&pin.profile, &pin.id) == (&row.profile, &row.id)));
+    let headed =
+        pinned.iter().map(|row| ("Pinned".to_owned(), row)).chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
     let (mut entries, mut headings) = (Vec::new(), Vec::new());
     for (heading, row) in headed {
         // A row that got a message while the user paged keeps its place, under the day that it had.
@@ -144,10 +153,15 @@ fn name_of(shelf: &Shelf) -> String {
 fn ShelfMenu(shown: Shelf, labels: Signal<Labels>, shelf: RwSignal<Shelf>) -> impl IntoView {
     let items = move || {
         let Labels { tags, projects } = labels.get();
-        let fixed = [(icons::LuMessagesSquare, Shelf::Chats), (icons::LuCalendarClock, Shelf::Automation), (icons::LuArchive, Shelf::Archived)];
+        let fixed = [
+            (icons::LuMessagesSquare, Shelf::Chats),
+            (icons::LuCalendarClock, Shelf::Automation),
+            (icons::LuArchive, Shelf::Archived),
+        ];
         let projects = projects.into_iter().map(|project| (icons::LuFolder, Shelf::Project(project)));
         let all = fixed.into_iter().chain(projects).chain(tags.into_iter().map(|tag| (icons::LuTag, Shelf::Tag(tag))));
-        all.map(|(glyph, choice)| ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone()))).collect_view()
+        all.map(|(glyph, choice)| ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone())))
+            .collect_view()
     };
     view! {
         <details class="menu">

@@ -52,7 +52,8 @@ async fn mark(frame: Frame, targets: Vec<Target>, marking: Marking) -> Answer<()
 pub fn ask_for_tag(frame: Frame, targets: Vec<Target>) {
     frame.act(async move {
         let known = api::list_labels(profiles_of(&targets)).await?.tags;
-        let add = move |tag: String| mark(frame, targets.clone(), Marking::AddTag(tag.trim_start_matches('#').to_owned()));
+        let add =
+            move |tag: String| mark(frame, targets.clone(), Marking::AddTag(tag.trim_start_matches('#').to_owned()));
         Dialog::new("Add a tag", "Add", add).field("Tag", "").suggestions(known).open(frame);
         Ok(())
     });
@@ -61,8 +62,13 @@ pub fn ask_for_tag(frame: Frame, targets: Vec<Target>) {
 pub fn ask_for_project(frame: Frame, targets: Vec<Target>) {
     frame.act(async move {
         let known = api::list_labels(profiles_of(&targets)).await?.projects;
-        let file = move |name: String| mark(frame, targets.clone(), Marking::Project(Some(name).filter(|name| !name.trim().is_empty())));
-        Dialog::new("Move to a project", "Move", file).field("Project, or nothing for none", "").suggestions(known).open(frame);
+        let file = move |name: String| {
+            mark(frame, targets.clone(), Marking::Project(Some(name).filter(|name| !name.trim().is_empty())))
+        };
+        Dialog::new("Move to a project", "Move", file)
+            .field("Project, or nothing for none", "")
+            .suggestions(known)
+            .open(frame);
         Ok(())
     });
 }
@@ -74,7 +80,10 @@ pub fn BulkBar(selection: RwSignal<Option<Vec<Target>>>, shelved: RwSignal<Shelv
     let listed = move || shelved.with(|shelved| [&shelved.pinned[..], &shelved.listing.items].concat());
     let chosen = Memo::new(move |_| {
         let mut wanted = selection.get().unwrap_or_default();
-        listed().into_iter().filter(|row| wanted.extract_if(.., |one| *one == target(row)).count() > 0).collect::<Vec<_>>()
+        listed()
+            .into_iter()
+            .filter(|row| wanted.extract_if(.., |one| *one == target(row)).count() > 0)
+            .collect::<Vec<_>>()
     });
     let take = move || {
         let targets = chosen.get_untracked().iter().map(target).collect();
@@ -85,7 +94,11 @@ pub fn BulkBar(selection: RwSignal<Option<Vec<Target>>>, shelved: RwSignal<Shelv
         let rows = chosen.get();
         let (pin, archive) = (rows.iter().any(|row| !row.marks.pinned), rows.iter().any(|row| !row.archived));
         let tags: BTreeSet<_> = rows.iter().flat_map(|row| row.marks.tags.clone()).collect();
-        let untag = |tag: String| ui::menu_item(icons::LuX, format!("Remove #{tag}"), move || apply(frame, take(), Marking::RemoveTag(tag.clone())));
+        let untag = |tag: String| {
+            ui::menu_item(icons::LuX, format!("Remove #{tag}"), move || {
+                apply(frame, take(), Marking::RemoveTag(tag.clone()))
+            })
+        };
         (!rows.is_empty()).then(|| view! {
             {ui::menu_item(icons::LuPin, if pin { "Pin" } else { "Unpin" }, move || apply(frame, take(), Marking::Pin(pin)))}
             {ui::menu_item(icons::LuArchive, if archive { "Archive" } else { "Unarchive" }, move || apply(frame, take(), Marking::Archive(archive)))}

@@ -60,7 +60,13 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     .into_any()
 }
 
-fn page_link(frame: Frame, glyph: Icon, label: &'static str, path: String, count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
+fn page_link(
+    frame: Frame,
+    glyph: Icon,
+    label: &'static str,
+    path: String,
+    count: impl Fn() -> usize + Send + Sync + 'static,
+) -> AnyView {
     view! {
         <a class="item" href=frame.href(&path) aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))>
             {ui::icon(glyph)} <span>{label}</span> {ui::badge(count)}

@@ -26,19 +26,26 @@ pub struct RowLook {
 pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
     let (frame, ConversationRow { profile, id, .. }) = (Frame::get(), row.get_untracked());
     let (path, target) = (chat_path(&profile, &id), StoredValue::new((profile.clone(), id)));
-    let title = move || row.with(|row| row.job.as_ref().filter(|_| look.groups_jobs).map_or(&row.title, |job| &job.name).clone());
+    let title = move || {
+        row.with(|row| row.job.as_ref().filter(|_| look.groups_jobs).map_or(&row.title, |job| &job.name).clone())
+    };
     let mark = move |marking| marking::apply(frame, vec![target.get_value()], marking);
     let flags = Memo::new(move |_| row.with(|row| (row.marks.pinned, row.archived)));
     let actions = move || {
         let (pinned, archived) = flags.get();
         let (pin, archive) = (if pinned { "Unpin" } else { "Pin" }, if archived { "Unarchive" } else { "Archive" });
         [
-            ui::icon_button(if pinned { icons::LuPinOff } else { icons::LuPin }, pin, move || mark(Marking::Pin(!pinned))),
-            ui::icon_button(if archived { icons::LuArchiveRestore } else { icons::LuArchive }, archive, move || mark(Marking::Archive(!archived))),
+            ui::icon_button(if pinned { icons::LuPinOff } else { icons::LuPin }, pin, move || {
+                mark(Marking::Pin(!pinned))
+            }),
+            ui::icon_button(if archived { icons::LuArchiveRestore } else { icons::LuArchive }, archive, move || {
+                mark(Marking::Archive(!archived))
+            }),
         ]
     };
     let selected = move || look.selection.with(|all| all.iter().flatten().any(|one| *one == target.get_value()));
-    let select = move |_| look.selection.update(|all| all.iter_mut().for_each(|all| ui::toggle(all, target.get_value())));
+    let select =
+        move |_| look.selection.update(|all| all.iter_mut().for_each(|all| ui::toggle(all, target.get_value())));
     view! {
         <div class="row tinted" style=ui::tint_of(frame, &profile) class:unread=move || row.with(|row| row.unread)>
             <Show when=move || look.selection.with(Option::is_some)>
@@ -58,15 +65,21 @@ pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
 }
 
 fn state(row: &ConversationRow) -> Option<AnyView> {
-    let states = [(row.waiting, "dot waiting", "Waiting for you"), (row.running, "spinner", "Running"), (row.unread, "dot", "Unread")];
+    let states = [
+        (row.waiting, "dot waiting", "Waiting for you"),
+        (row.running, "spinner", "Running"),
+        (row.unread, "dot", "Unread"),
+    ];
     let (_, class, label) = states.into_iter().find(|(holds, ..)| *holds)?;
     Some(view! { <span class=class role="img" aria-label=label title=label></span> }.into_any())
 }
 
 fn about(row: &ConversationRow) -> AnyView {
     let origin = row.origin.iter().filter(|origin| !origin.subagent).map(|origin| format!("from {}", origin.title));
-    let words: Vec<_> = origin.chain(row.marks.project.clone()).chain(row.marks.tags.iter().map(|tag| format!("#{tag}"))).collect();
-    view! { <span class="source">{ui::source_name(&row.source)}</span> <span class="cut">{words.join(" · ")}</span> }.into_any()
+    let words: Vec<_> =
+        origin.chain(row.marks.project.clone()).chain(row.marks.tags.iter().map(|tag| format!("#{tag}"))).collect();
+    view! { <span class="source">{ui::source_name(&row.source)}</span> <span class="cut">{words.join(" · ")}</span> }
+        .into_any()
 }
 
 #[component]

@@ -55,11 +55,14 @@ fn Import(profile: ProfileName) -> impl IntoView {
     let (frame, picker) = (Frame::get(), NodeRef::<html::Input>::new());
     let href = frame.profile_href(&profile, "/import");
     let import = move |event| {
-        let (Some(file), href, profile) = (browser::chosen_files(&event).pop(), href.clone(), profile.clone()) else { return };
+        let (Some(file), href, profile) = (browser::chosen_files(&event).pop(), href.clone(), profile.clone()) else {
+            return;
+        };
         frame.tell(format!("Importing {} into {profile}.", file.name()));
         frame.act(async move {
             let ImportReport { imported, present, skipped } = browser::post_file(&href, &file).await?;
-            let summary = format!("Imported {} into {profile}; {present} already there.", ui::count(imported, "session"));
+            let summary =
+                format!("Imported {} into {profile}; {present} already there.", ui::count(imported, "session"));
             match skipped.is_empty() {
                 true => frame.tell(summary),
                 false => frame.toast.set(Some(Toast::problem(&format!("{summary} Skipped:\n{}", skipped.join("\n"))))),

@@ -29,22 +29,32 @@ impl OpenSkill {
 
 #[component]
 pub fn Detail(profile: ProfileName, skill: Skill, files: Vec<SkillFile>) -> impl IntoView {
-    let (frame, enabled, back) = (Frame::get(), RwSignal::new(skill.enabled), Frame::get().profile_href(&profile, "/skills"));
-    let open = OpenSkill { frame, place: StoredValue::new((profile.clone(), skill.id.clone())), files: RwSignal::new(files) };
+    let (frame, enabled, back) =
+        (Frame::get(), RwSignal::new(skill.enabled), Frame::get().profile_href(&profile, "/skills"));
+    let open =
+        OpenSkill { frame, place: StoredValue::new((profile.clone(), skill.id.clone())), files: RwSignal::new(files) };
     let enable = move |on| {
         let changed = open.change(SkillChange::Enable(on));
         frame.act(async move { changed.await.map(|()| enabled.set(on)) });
     };
     let add_file = move || {
         let add = move |path| open.change(SkillChange::Write { path, base: None, text: String::new() });
-        Dialog::new("Add a file", "Add", add).text("Under references, templates, scripts or assets.").field("Path", "references/").open(frame);
+        Dialog::new("Add a file", "Add", add)
+            .text("Under references, templates, scripts or assets.")
+            .field("Path", "references/")
+            .open(frame);
     };
     let delete = move || {
         let delete = move |_| async move {
             let (profile, id) = open.place.get_value();
-            change_skill(profile.clone(), id, SkillChange::Delete).await.map(|()| frame.go(frame.profile_href(&profile, "/skills")))
+            change_skill(profile.clone(), id, SkillChange::Delete)
+                .await
+                .map(|()| frame.go(frame.profile_href(&profile, "/skills")))
         };
-        Dialog::new("Delete this skill?", "Delete", delete).text("It goes for good, with its supporting files.").destroys().open(frame);
+        Dialog::new("Delete this skill?", "Delete", delete)
+            .text("It goes for good, with its supporting files.")
+            .destroys()
+            .open(frame);
     };
     view! {
         <TopBar title=skill.name profile />
@@ -73,13 +83,21 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
     };
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let saved = open.change(SkillChange::Write { path: file.get_untracked().path, base: base.get_untracked(), text: text.get_untracked() });
-        spawn_local(async move { failure.set(saved.await.map(|()| base.set(None)).err().map(|error| error.message.clone())) });
+        let saved = open.change(SkillChange::Write {
+            path: file.get_untracked().path,
+            base: base.get_untracked(),
+            text: text.get_untracked(),
+        });
+        spawn_local(async move {
+            failure.set(saved.await.map(|()| base.set(None)).err().map(|error| error.message.clone()))
+        });
     };
     let remove = move || {
         let path = file.get_untracked().path;
         let title = format!("Remove {path}?");
-        Dialog::new(title, "Remove", move |_| open.change(SkillChange::RemoveFile { path: path.clone() })).destroys().open(open.frame);
+        Dialog::new(title, "Remove", move |_| open.change(SkillChange::RemoveFile { path: path.clone() }))
+            .destroys()
+            .open(open.frame);
     };
     let content = move || match file.get() {
         SkillFile { html: Some(html), .. } => view! { <div class="prose" inner_html=html></div> }.into_any(),
@@ -111,10 +129,14 @@ pub fn NewSkill(profile: ProfileName, creating: RwSignal<bool>) -> impl IntoView
     let [name, category, description, body] = std::array::from_fn(|_| RwSignal::new(String::new()));
     let create = move |event: SubmitEvent| {
         event.prevent_default();
-        let [id, category, description] = [name, category, description].map(|field| field.get_untracked().trim().to_owned());
+        let [id, category, description] =
+            [name, category, description].map(|field| field.get_untracked().trim().to_owned());
         // A JSON string is a YAML string, whatever it holds.
         let [quoted_name, description] = [id.clone(), description].map(serde_json::Value::from);
-        let text = format!("---\nname: {quoted_name}\ndescription: {description}\n---\n\n{}\n", body.get_untracked().trim_end());
+        let text = format!(
+            "---\nname: {quoted_name}\ndescription: {description}\n---\n\n{}\n",
+            body.get_untracked().trim_end()
+        );
         let change = SkillChange::Create { category: Some(category).filter(|category| !category.is_empty()), text };
         let profile = profile.clone();
         spawn_local(async move {

@@ -46,11 +46,13 @@ fn skill_href(frame: Frame, profile: &ProfileName, id: &str) -> String {
 pub fn SkillsPage() -> impl IntoView {
     let (profile, query) = (use_profile(), use_query_map());
     let place = move || Ok((profile.get()?, query.with(|query| query.get("skill"))));
-    let show = |(profile, id): (ProfileName, Option<String>), (skills, files): (Vec<Skill>, _)| {
-        match id.map(|id| skills.iter().find(|skill| skill.id == id).cloned().ok_or(id)) {
-            None => view! { <Catalogue profile skills /> }.into_any(),
-            Some(Ok(skill)) => view! { <Detail profile skill files /> }.into_any(),
-            Some(Err(id)) => ui::failed_page(Error::not_found(format!("This profile has no skill named {id}.")).into(), None),
+    let show = |(profile, id): (ProfileName, Option<String>), (skills, files): (Vec<Skill>, _)| match id
+        .map(|id| skills.iter().find(|skill| skill.id == id).cloned().ok_or(id))
+    {
+        None => view! { <Catalogue profile skills /> }.into_any(),
+        Some(Ok(skill)) => view! { <Detail profile skill files /> }.into_any(),
+        Some(Err(id)) => {
+            ui::failed_page(Error::not_found(format!("This profile has no skill named {id}.")).into(), None)
         }
     };
     ui::loaded(place, read, show, ui::failed_page)
@@ -60,7 +62,8 @@ pub fn SkillsPage() -> impl IntoView {
 fn Catalogue(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
     let mut skills = skills;
     skills.sort_by(|a, b| (&a.category, &a.name).cmp(&(&b.category, &b.name)));
-    let (frame, query, creating, name) = (Frame::get(), RwSignal::new(String::new()), RwSignal::new(false), StoredValue::new(profile.clone()));
+    let (frame, query, creating, name) =
+        (Frame::get(), RwSignal::new(String::new()), RwSignal::new(false), StoredValue::new(profile.clone()));
     let entry = move |skill: &Skill| {
         view! {
             <li>
@@ -72,13 +75,19 @@ fn Catalogue(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
         }
     };
     let category = move |skills: &[Skill]| {
-        let name = Some(ui::capitalised(&skills[0].category)).filter(|name| !name.is_empty()).unwrap_or_else(|| "General".to_owned());
+        let name = Some(ui::capitalised(&skills[0].category))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "General".to_owned());
         view! { <h2 class="label">{name}</h2> <ul class="hits">{skills.iter().map(entry).collect_view()}</ul> }
     };
     let list = move || {
         let found: Vec<_> = skills.iter().filter(|skill| skill.matches(&query.get())).cloned().collect();
         match (found.is_empty(), skills.is_empty()) {
-            (_, true) => ui::empty(icons::LuBookOpen, "No skills yet", "A skill is a page of instructions. Write one, or ask the agent to."),
+            (_, true) => ui::empty(
+                icons::LuBookOpen,
+                "No skills yet",
+                "A skill is a page of instructions. Write one, or ask the agent to.",
+            ),
             (true, _) => ui::empty(icons::LuSearchX, "No skill matches", "Try fewer words."),
             _ => found.chunk_by(|a, b| a.category == b.category).map(category).collect_view().into_any(),
         }

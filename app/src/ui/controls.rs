@@ -27,7 +27,8 @@ pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() +
 
 pub fn menu_item(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     let action = boxed(action);
-    view! { <button type="button" class="item" on:click=move |_| action()>{icon(glyph)} {label.into()}</button> }.into_any()
+    view! { <button type="button" class="item" on:click=move |_| action()>{icon(glyph)} {label.into()}</button> }
+        .into_any()
 }
 
 /// One type for every handler keeps the WebAssembly small.
@@ -52,7 +53,8 @@ pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + '
 
 pub fn badge(count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
     let count = Signal::derive(count);
-    (move || Some(count.get()).filter(|count| *count > 0).map(|count| view! { <span class="badge">{count}</span> })).into_any()
+    (move || Some(count.get()).filter(|count| *count > 0).map(|count| view! { <span class="badge">{count}</span> }))
+        .into_any()
 }
 
 /// For the `style` of an element with the class `tinted`.
@@ -73,8 +75,11 @@ pub fn profile_chip(frame: Frame, profile: &ProfileName) -> AnyView {
 pub fn handle_page_clicks(frame: Frame) {
     Effect::new(move || {
         window_event_listener(ev::click, move |event| {
-            let clicked = browser::closest(&event, "details.menu").filter(|_| browser::closest(&event, ".item").is_none());
-            for menu in browser::elements("details.menu[open]").into_iter().filter(|menu| Some(menu) != clicked.as_ref()) {
+            let clicked =
+                browser::closest(&event, "details.menu").filter(|_| browser::closest(&event, ".item").is_none());
+            for menu in
+                browser::elements("details.menu[open]").into_iter().filter(|menu| Some(menu) != clicked.as_ref())
+            {
                 drop(menu.remove_attribute("open"));
             }
             if browser::closest(&event, ".sidebar a").is_some() {

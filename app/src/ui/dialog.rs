@@ -30,7 +30,15 @@ impl Dialog {
         action: impl Fn(String) -> Done + Send + Sync + 'static,
     ) -> Self {
         let action = Arc::new(move |text| action(text).boxed_local());
-        Self { title: title.into(), verb, text: String::new(), field: None, suggestions: Vec::new(), destroys: false, action }
+        Self {
+            title: title.into(),
+            verb,
+            text: String::new(),
+            field: None,
+            suggestions: Vec::new(),
+            destroys: false,
+            action,
+        }
     }
 
     pub fn text(self, text: impl Into<String>) -> Self {

@@ -56,20 +56,24 @@ pub fn anew(view: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
 }
 
 pub fn spinner() -> AnyView {
-    view! { <div class="loading" role="progressbar" aria-label="Loading"><span class="spinner"></span></div> }.into_any()
+    view! { <div class="loading" role="progressbar" aria-label="Loading"><span class="spinner"></span></div> }
+        .into_any()
 }
 
 pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     let (frame, code) = (Frame::get(), failure.code);
     Effect::new(move |_| (code == ErrorCode::Unauthorized).then(|| frame.sign_in_again()));
     let title = if code == ErrorCode::NotFound { "Not found" } else { "This could not be loaded" };
-    let retry = retry.filter(|_| code != ErrorCode::NotFound).map(|retry| button("button", "Try again", move || retry.run(())));
+    let retry =
+        retry.filter(|_| code != ErrorCode::NotFound).map(|retry| button("button", "Try again", move || retry.run(())));
     view! { <div class="failed" role="alert">{empty(icons::LuCircleAlert, title, failure.message.clone())} {retry}</div> }.into_any()
 }
 
 pub fn failed_page(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     #[cfg(feature = "ssr")]
-    if let (Some(response), Ok(status)) = (use_context::<leptos_axum::ResponseOptions>(), failure.code.status().try_into()) {
+    if let (Some(response), Ok(status)) =
+        (use_context::<leptos_axum::ResponseOptions>(), failure.code.status().try_into())
+    {
         response.set_status(status);
     }
     view! {

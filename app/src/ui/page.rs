@@ -36,7 +36,8 @@ pub fn TopBar(
 }
 
 pub fn empty(glyph: Icon, title: &'static str, text: impl Into<String>) -> AnyView {
-    view! { <div class="empty">{icon(glyph)} <strong>{title}</strong> <p class="literal">{text.into()}</p></div> }.into_any()
+    view! { <div class="empty">{icon(glyph)} <strong>{title}</strong> <p class="literal">{text.into()}</p></div> }
+        .into_any()
 }
 
 pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {

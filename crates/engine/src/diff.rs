@@ -7,7 +7,8 @@ const CONTEXT_LINES: usize = 3;
 
 pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
     // A last line with no line break would otherwise differ from the same line with one.
-    let [before, after] = [before, after].map(|text| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") });
+    let [before, after] = [before, after]
+        .map(|text| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") });
     let diff = TextDiff::from_lines(&before, &after);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
@@ -82,7 +83,8 @@ mod tests {
     #[test]
     fn only_the_changed_word_is_marked() {
         let added = lines("use the red pen", "use the blue pen").pop().unwrap();
-        let spans = vec![DiffSpan::Plain("use the ".into()), DiffSpan::Changed("blue".into()), DiffSpan::Plain(" pen".into())];
+        let spans =
+            vec![DiffSpan::Plain("use the ".into()), DiffSpan::Changed("blue".into()), DiffSpan::Plain(" pen".into())];
         assert_eq!(added, DiffLine { change: LineChange::Added, spans });
     }
 

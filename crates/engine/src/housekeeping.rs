@@ -34,8 +34,18 @@ impl Engine {
 
     async fn announce_changes(&self, mut before: HashMap<ProfileName, Look>) -> HashMap<ProfileName, Look> {
         let root = self.0.settings.root.clone();
-        let look = |home: Home| Look { database: home.database_stamp(), card: (home.settings_stamp(), pending::ids(&home)), home };
-        let homes = move || Ok(root.profiles().into_iter().filter_map(|name| Some((name.clone(), look(root.resolve(&name).ok()?)))).collect());
+        let look = |home: Home| Look {
+            database: home.database_stamp(),
+            card: (home.settings_stamp(), pending::ids(&home)),
+            home,
+        };
+        let homes = move || {
+            Ok(root
+                .profiles()
+                .into_iter()
+                .filter_map(|name| Some((name.clone(), look(root.resolve(&name).ok()?))))
+                .collect())
+        };
         let now: HashMap<_, Look> = blocking(homes).await.unwrap_or_default();
         for (name, look) in &now {
             let earlier = before.remove(name).filter(|earlier| earlier.home == look.home);

@@ -26,7 +26,9 @@ impl Scope {
         if let SkillChange::Write { path, base, .. } = change {
             let current = worker.skill_files(id).await?.into_iter().find(|file| file.path == *path);
             if current.map(|file| file.text) != base.clone().map(Some) {
-                return Err(Error::conflict(format!("{path} is not as it was when you opened it. Copy your text, and open it again.")));
+                return Err(Error::conflict(format!(
+                    "{path} is not as it was when you opened it. Copy your text, and open it again."
+                )));
             }
         }
         worker.change_skill(id, change).await
@@ -52,7 +54,8 @@ impl Scope {
 
 /// My entries without those that they removed, and then those that they added.
 fn merge(base: &str, mine: &str, theirs: &str, separator: &str) -> String {
-    let [base, mine, theirs] = [base, mine, theirs].map(|text| text.split(separator).map(str::trim).filter(|entry| !entry.is_empty()).collect::<Vec<_>>());
+    let [base, mine, theirs] = [base, mine, theirs]
+        .map(|text| text.split(separator).map(str::trim).filter(|entry| !entry.is_empty()).collect::<Vec<_>>());
     let kept = mine.iter().filter(|entry| theirs.contains(entry) || !base.contains(entry));
     let added = theirs.iter().filter(|entry| !base.contains(entry) && !mine.contains(entry));
     kept.chain(added).copied().collect::<Vec<_>>().join(separator)

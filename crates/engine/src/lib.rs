@@ -22,12 +22,7 @@ mod uploads;
 mod writes;
 
 use std::{
-    collections::HashMap,
-    fs::DirBuilder,
-    os::unix::fs::DirBuilderExt,
-    path::PathBuf,
-    sync::Arc,
-    time::Duration,
+    collections::HashMap, fs::DirBuilder, os::unix::fs::DirBuilderExt, path::PathBuf, sync::Arc, time::Duration,
 };
 
 pub use auth::{Credentials, SIGN_IN_SECONDS};
@@ -73,7 +68,10 @@ impl Engine {
     pub fn open(settings: Settings) -> Result<Self> {
         for folder in [&settings.data_dir, settings.root.path()] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| {
-                Error::unavailable(format!("Cannot create {}: {error}. Choose a directory that you own.", folder.display()))
+                Error::unavailable(format!(
+                    "Cannot create {}: {error}. Choose a directory that you own.",
+                    folder.display()
+                ))
             })?;
         }
         Ok(Self(Arc::new(Shared {

@@ -23,12 +23,20 @@ struct ProfilePage {
 
 impl Caller {
     /// A profile that cannot be read is named in `failures`, and hides no other.
-    pub async fn list(&self, profiles: &[ProfileName], shelf: &Shelf, cursor: Option<&str>, limit: Option<usize>) -> Result<Listing> {
+    pub async fn list(
+        &self,
+        profiles: &[ProfileName],
+        shelf: &Shelf,
+        cursor: Option<&str>,
+        limit: Option<usize>,
+    ) -> Result<Listing> {
         let (mut cursor, limit) = (decode(cursor)?, limit.unwrap_or(DEFAULT_ROWS).clamp(1, MOST_ROWS));
         let (mut listing, mut rows, mut more) = (Listing::default(), Vec::new(), false);
         let read = |scope: Scope| {
             let (shelf, from) = (shelf.clone(), cursor.get(scope.name()).cloned());
-            async move { (scope.name().clone(), scope.blocking(move |scope| scope.page(&shelf, from.as_ref(), limit)).await) }
+            async move {
+                (scope.name().clone(), scope.blocking(move |scope| scope.page(&shelf, from.as_ref(), limit)).await)
+            }
         };
         for (profile, page) in futures::future::join_all(self.scopes(profiles).await?.into_iter().map(read)).await {
             match page {
@@ -46,7 +54,8 @@ impl Caller {
             cursor.insert(row.profile.clone(), position);
             listing.items.push(row);
         }
-        listing.next_cursor = more.then(|| BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&cursor).unwrap_or_default()));
+        listing.next_cursor =
+            more.then(|| BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(&cursor).unwrap_or_default()));
         Ok(listing)
     }
 
@@ -81,7 +90,11 @@ impl Scope {
         let job_names = if has_jobs { stoa_hermes::job_names(self.home()) } else { HashMap::new() };
         let read_up_to = self.store().read_up_to(newest)?;
         let row = |(position, summary)| Ok((position, self.row(summary, read_up_to, &job_names)?));
-        Ok(ProfilePage { start: page.start, rows: page.rows.into_iter().map(row).collect::<Result<_>>()?, more: page.more })
+        Ok(ProfilePage {
+            start: page.start,
+            rows: page.rows.into_iter().map(row).collect::<Result<_>>()?,
+            more: page.more,
+        })
     }
 
     fn row(&self, summary: Summary, read_up_to: i64, job_names: &HashMap<String, String>) -> Result<ConversationRow> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use stoa_model::{ProfileName, ConversationId, Error, Labels, Marked, Marking, Marks, Result, Topic};
+use stoa_model::{ConversationId, Error, Labels, Marked, Marking, Marks, ProfileName, Result, Topic};
 
 use crate::{Caller, Scope};
 
@@ -29,7 +29,9 @@ impl Scope {
             let id = summary.lineage.id();
             let mut marks = self.store().kept(&id)?.marks;
             let reverse = match marking {
-                Marking::Archive(archived) => (*archived != summary.archived).then_some(Marking::Archive(summary.archived)),
+                Marking::Archive(archived) => {
+                    (*archived != summary.archived).then_some(Marking::Archive(summary.archived))
+                }
                 _ => apply(&mut marks, marking),
             };
             let Some(reverse) = reverse else { continue };

@@ -19,7 +19,9 @@ pub(crate) struct Request {
 impl Request {
     pub fn new(key: String, what: &[&str]) -> Result<Self> {
         if key.is_empty() || key.len() > MAX_KEY_BYTES {
-            return Err(Error::invalid(format!("key must be a unique text of up to {MAX_KEY_BYTES} bytes, such as a UUID.")));
+            return Err(Error::invalid(format!(
+                "key must be a unique text of up to {MAX_KEY_BYTES} bytes, such as a UUID."
+            )));
         }
         Ok(Self { key, digest: digest(what) })
     }
@@ -41,12 +43,17 @@ pub(crate) fn check_text(text: &str, attachments: &[String]) -> Result<()> {
 
 impl Scope {
     pub async fn submit(&self, submission: Submission) -> Result<Submitted> {
-        let request = Request::new(submission.key.clone(), &["submit", &submission.text, &submission.attachments.join(" ")])?;
+        let request =
+            Request::new(submission.key.clone(), &["submit", &submission.text, &submission.attachments.join(" ")])?;
         check_text(&submission.text, &submission.attachments)?;
         self.once(&request, Box::pin(self.route(&request, submission))).await
     }
 
-    pub(crate) async fn once(&self, request: &Request, act: impl Future<Output = Result<Submitted>>) -> Result<Submitted> {
+    pub(crate) async fn once(
+        &self,
+        request: &Request,
+        act: impl Future<Output = Result<Submitted>>,
+    ) -> Result<Submitted> {
         let _repeats_wait = self.exclusively(format!("key {}", request.key)).await;
         let key = request.key.clone();
         match self.blocking(move |scope| scope.store().receipt(&key)).await? {
@@ -95,7 +102,9 @@ impl Context<'_> {
         let attachments = self.checked_attachments().await?;
         let (request, conversation) = (self.request, self.begun().await?);
         let reply = Submitted { conversation: Some(conversation.id().clone()), output, draft: None };
-        conversation.send(Send { key: request.key.clone(), text, attachments }, request.receipt(&reply), delivery).await?;
+        conversation
+            .send(Send { key: request.key.clone(), text, attachments }, request.receipt(&reply), delivery)
+            .await?;
         Ok(reply)
     }
 
@@ -107,10 +116,13 @@ impl Context<'_> {
             .blocking(move |scope| {
                 let config = stoa_hermes::Config::read(scope.home())?;
                 if id.is_none() && config.model().is_none() && options.model.is_none() {
-                    return Err(scope.home().error(ErrorCode::Conflict, "no model is set. Open the profile's page to choose one."));
+                    return Err(scope
+                        .home()
+                        .error(ErrorCode::Conflict, "no model is set. Open the profile's page to choose one."));
                 }
                 if let Err(error) = config.workplace() {
-                    let stored = |id: &stoa_model::ConversationId| scope.state(|db| db.facts(&db.summary(id.as_str())?.lineage));
+                    let stored =
+                        |id: &stoa_model::ConversationId| scope.state(|db| db.facts(&db.summary(id.as_str())?.lineage));
                     id.as_ref().map(stored).transpose()?.map_or(cwd, |facts| facts.cwd).ok_or(error)?;
                 }
                 attachments.iter().map(|id| scope.attachment(id)).collect()

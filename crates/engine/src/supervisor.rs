@@ -94,13 +94,17 @@ impl Scope {
         let runtime = self.engine.runtime().await?;
         let mut slot = self.profile.supervisor.slot.lock().await;
         if self.profile.supervisor.is_retired() {
-            return Err(self.home().error(ErrorCode::Unavailable, "its home is gone or has moved, or Stoa is stopping."));
+            return Err(self
+                .home()
+                .error(ErrorCode::Unavailable, "its home is gone or has moved, or Stoa is stopping."));
         }
         let settings = self.blocking(|scope| Ok(scope.home().settings_stamp())).await?;
         slot.last_used = Some(Instant::now());
         if let Some(running) = slot.running.take() {
             // Asking is the only way to know of a death that came a moment ago.
-            if running.worker.check_whereabouts().await.is_ok() && (settings == slot.settings || self.is_using(&running).await) {
+            if running.worker.check_whereabouts().await.is_ok()
+                && (settings == slot.settings || self.is_using(&running).await)
+            {
                 return Ok(Lease { running: slot.running.insert(running).clone(), settings });
             }
             running.worker.stop().await;

@@ -40,7 +40,12 @@ impl Scope {
         let ids = self.blocking(|scope| scope.state(|db| Ok(db.all_ids()))).await?;
         Ok(stream::iter(ids).then(move |id| {
             let scope = self.clone();
-            async move { scope.export_json(id).await.or_else(|error| if error.code == ErrorCode::NotFound { Ok(String::new()) } else { Err(error) }) }
+            async move {
+                scope
+                    .export_json(id)
+                    .await
+                    .or_else(|error| if error.code == ErrorCode::NotFound { Ok(String::new()) } else { Err(error) })
+            }
         }))
     }
 
@@ -68,7 +73,8 @@ impl Scope {
             Err(error) if error.code == ErrorCode::NotFound => None,
             stored => Some(stored?),
         };
-        let outcome = if stored.is_some() { WebuiOutcome::Present } else { WebuiOutcome::Imported }(self.name().clone());
+        let outcome =
+            if stored.is_some() { WebuiOutcome::Present } else { WebuiOutcome::Imported }(self.name().clone());
         let receipt_key = format!("hermes-webui {id}");
         let key = receipt_key.clone();
         // What the user has changed in Stoa since an earlier run stays changed.
@@ -83,8 +89,15 @@ impl Scope {
             (Some(stored), Some(title)) => drop(worker.rename(stored.lineage.tip(), title).await),
             (Some(_), None) => {}
         }
-        let project = found.project.clone().map(|name| Marking::Project(Some(name.chars().take(crate::marks::LONGEST_LABEL).collect())));
-        for marking in [found.pinned.then_some(Marking::Pin(true)), found.archived.then_some(Marking::Archive(true)), project].into_iter().flatten() {
+        let project = found
+            .project
+            .clone()
+            .map(|name| Marking::Project(Some(name.chars().take(crate::marks::LONGEST_LABEL).collect())));
+        for marking in
+            [found.pinned.then_some(Marking::Pin(true)), found.archived.then_some(Marking::Archive(true)), project]
+                .into_iter()
+                .flatten()
+        {
             self.mark(Marked { ids: vec![id.clone()], marking }).await?;
         }
         self.conversation(&id).await?.mark_read().await?;

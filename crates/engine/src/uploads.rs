@@ -18,12 +18,14 @@ pub struct Upload {
 
 impl Scope {
     pub async fn upload(&self, name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Attachment> {
-        let name: String = name.rsplit(['/', '\\']).next().unwrap_or_default().trim().chars().filter(|c| !c.is_control()).collect();
+        let name: String =
+            name.rsplit(['/', '\\']).next().unwrap_or_default().trim().chars().filter(|c| !c.is_control()).collect();
         let name = name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned();
         let name = if name.trim_matches('.').is_empty() { "file".to_owned() } else { name };
         let attachment = Attachment { id: random_hex(16), image: image_type(bytes.as_ref()).is_some(), name };
         self.blocking(move |scope| {
-            let stored = fs::create_dir_all(scope.upload_folder(&attachment.id)).and_then(|()| fs::write(scope.upload_path(&attachment), bytes));
+            let stored = fs::create_dir_all(scope.upload_folder(&attachment.id))
+                .and_then(|()| fs::write(scope.upload_path(&attachment), bytes));
             stored.map_err(|error| Error::unavailable(format!("Cannot store {}: {error}.", attachment.name)))?;
             Ok(attachment)
         })
@@ -46,7 +48,11 @@ impl Scope {
             let file = is_id.then(|| fs::read_dir(self.upload_folder(id)))?.ok()?.next()?.ok()?;
             let mut start = Vec::new();
             fs::File::open(file.path()).ok()?.take(12).read_to_end(&mut start).ok()?;
-            Some(Attachment { id: id.to_owned(), name: file.file_name().into_string().ok()?, image: image_type(&start).is_some() })
+            Some(Attachment {
+                id: id.to_owned(),
+                name: file.file_name().into_string().ok()?,
+                image: image_type(&start).is_some(),
+            })
         };
         find().ok_or_else(missing)
     }

@@ -5,8 +5,8 @@ use stoa_hermes::{
     worker::{FileChange, Preview},
 };
 use stoa_model::{
-    Approvals, Decision, FileDiff, Inbox, Outcome, PendingWrite, ProfileName, Result, ShownWrite, Subsystem, Topic, Verdict, Waiting,
-    WriteId, WriteState,
+    Approvals, Decision, FileDiff, Inbox, Outcome, PendingWrite, ProfileName, Result, ShownWrite, Subsystem, Topic,
+    Verdict, Waiting, WriteId, WriteState,
 };
 
 use crate::{Caller, Scope, diff, digest};
@@ -21,14 +21,22 @@ impl Scope {
     async fn inbox(&self) -> Result<Inbox> {
         let writes = self.pending_writes().await;
         self.blocking(|scope| {
-            let title = |id: &stoa_model::ConversationId| scope.state(|db| Ok(db.summary(id.as_str())?.title)).unwrap_or_default();
+            let title = |id: &stoa_model::ConversationId| {
+                scope.state(|db| Ok(db.summary(id.as_str())?.title)).unwrap_or_default()
+            };
             let mut asks = Vec::new();
             for chat in scope.chats() {
-                asks.extend(chat.activity().asks.into_iter().map(|item| Waiting { conversation: chat.id().clone(), title: title(chat.id()), item }));
+                asks.extend(chat.activity().asks.into_iter().map(|item| Waiting {
+                    conversation: chat.id().clone(),
+                    title: title(chat.id()),
+                    item,
+                }));
             }
             asks.sort_by(|a, b| a.item.expires_at.total_cmp(&b.item.expires_at));
             let reports = scope.store().reports()?.into_iter();
-            let reports = reports.map(|(conversation, item)| Waiting { title: title(&conversation), conversation, item }).collect();
+            let reports = reports
+                .map(|(conversation, item)| Waiting { title: title(&conversation), conversation, item })
+                .collect();
             let problem = writes.as_ref().err().map(|error| error.message.clone());
             Ok(Inbox { profile: scope.name().clone(), asks, writes: writes.unwrap_or_default(), reports, problem })
         })
@@ -71,12 +79,19 @@ impl Scope {
         self.blocking(move |scope| {
             let (state, changes) = match preview {
                 Err(reason) => (WriteState::Unreadable { reason }, Vec::new()),
-                Ok(Preview { changes, obstacle: Some(reason) }) => (WriteState::Blocked { reason: diff::reveal(&reason) }, changes),
-                Ok(Preview { changes, .. }) if changes.iter().any(|change| change.modified_at > Some(staged.created_at)) => (WriteState::Stale, changes),
+                Ok(Preview { changes, obstacle: Some(reason) }) => {
+                    (WriteState::Blocked { reason: diff::reveal(&reason) }, changes)
+                }
+                Ok(Preview { changes, .. })
+                    if changes.iter().any(|change| change.modified_at > Some(staged.created_at)) =>
+                {
+                    (WriteState::Stale, changes)
+                }
                 Ok(Preview { changes, .. }) => (WriteState::Ready, changes),
             };
             let files: Vec<_> = changes.iter().map(file_diff).collect();
-            let shown: Vec<_> = files.iter().map(|file| format!("{}\n{}", file.path, diff::as_text(&file.lines))).collect();
+            let shown: Vec<_> =
+                files.iter().map(|file| format!("{}\n{}", file.path, diff::as_text(&file.lines))).collect();
             Ok(PendingWrite {
                 conversation: scope.store().write_origin(&staged.id)?,
                 fingerprint: digest(&[&staged.action, &shown.concat()]),
@@ -113,13 +128,21 @@ impl Scope {
             // Hermes reads this id as "every pending write".
             let output = match staged.id.id.eq_ignore_ascii_case("all") {
                 true => "A pending file cannot be named all.json. Remove it by hand.".to_owned(),
-                false => self.worker().await?.writes_command(staged.id.subsystem, &[verb, &staged.id.id]).await?.unwrap_or_default(),
+                false => self
+                    .worker()
+                    .await?
+                    .writes_command(staged.id.subsystem, &[verb, &staged.id.id])
+                    .await?
+                    .unwrap_or_default(),
             };
             let decided = self.record_decided(std::slice::from_ref(&staged), verdict).await?.pop();
-            let reason = output.split_once(&format!("{}: ", staged.id.id)).map_or(output.as_str(), |(_, reason)| reason);
-            decisions.push(decided.unwrap_or_else(|| self.decision(staged.id, staged.summary, Outcome::Failed, reason)));
+            let reason =
+                output.split_once(&format!("{}: ", staged.id.id)).map_or(output.as_str(), |(_, reason)| reason);
+            decisions
+                .push(decided.unwrap_or_else(|| self.decision(staged.id, staged.summary, Outcome::Failed, reason)));
         }
-        let gone = |write: ShownWrite| self.decision(write.id, String::new(), Outcome::Gone, "It had been decided already.");
+        let gone =
+            |write: ShownWrite| self.decision(write.id, String::new(), Outcome::Gone, "It had been decided already.");
         decisions.extend(shown.into_iter().map(gone));
         self.announce(Topic::Profile);
         Ok(decisions)
@@ -162,11 +185,13 @@ impl Scope {
 
     /// Hermes removes a write's file when it has applied or rejected it, and not otherwise.
     async fn record_decided(&self, before: &[Staged], verdict: Verdict) -> Result<Vec<Decision>> {
-        let (before, outcome) = (before.to_vec(), if verdict == Verdict::Approve { Outcome::Approved } else { Outcome::Rejected });
+        let (before, outcome) =
+            (before.to_vec(), if verdict == Verdict::Approve { Outcome::Approved } else { Outcome::Rejected });
         self.blocking(move |scope| {
             let still_pending = pending::ids(scope.home());
             let decided = before.into_iter().filter(|staged| !still_pending.contains(&staged.id));
-            let decisions: Vec<_> = decided.map(|staged| scope.decision(staged.id, staged.summary, outcome, "")).collect();
+            let decisions: Vec<_> =
+                decided.map(|staged| scope.decision(staged.id, staged.summary, outcome, "")).collect();
             decisions.iter().try_for_each(|decision| scope.store().add_decision(decision))?;
             Ok(decisions)
         })

@@ -57,7 +57,10 @@ def save(request: Json) -> Json:
     if request["key"]:
         save_env_value(request["key_variable"], request["key"])
     if request["provider"] == "custom":
-        model |= {"base_url": request["base_url"], "api_key": f"${{{request['key_variable']}}}" if request["key"] else ""}
+        model |= {
+            "base_url": request["base_url"],
+            "api_key": f"${{{request['key_variable']}}}" if request["key"] else "",
+        }
     else:
         model |= {"base_url": "", "api_key": ""}
     for name, value in reversed(model.items()):  # The model comes last, as it marks the home as set up.

@@ -161,7 +161,9 @@ mod tests {
 
     #[test]
     fn an_unset_directory_is_the_users_home() {
-        for yaml in ["", "# nothing\n", "terminal:\n", "terminal: {cwd: .}", "terminal: {cwd: auto}", "terminal: {cwd: '~'}"] {
+        for yaml in
+            ["", "# nothing\n", "terminal:\n", "terminal: {cwd: .}", "terminal: {cwd: auto}", "terminal: {cwd: '~'}"]
+        {
             assert_eq!(config(yaml, "").unwrap().workplace(), Ok(Workplace::Local(user_home())), "{yaml}");
         }
     }

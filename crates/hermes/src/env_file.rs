@@ -11,7 +11,8 @@ pub fn read(home: &Home) -> HashMap<String, String> {
 
 fn assignment(line: &str) -> Option<(String, String)> {
     let line = line.trim();
-    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=').filter(|_| !line.starts_with('#'))?;
+    let (name, value) =
+        line.strip_prefix("export ").unwrap_or(line).split_once('=').filter(|_| !line.starts_with('#'))?;
     let value = value.trim();
     let value = match value.chars().next() {
         Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,

@@ -28,7 +28,8 @@ impl Root {
     pub fn profiles(&self) -> Vec<ProfileName> {
         let entries = fs::read_dir(self.0.join("profiles")).into_iter().flatten().flatten();
         let folders = entries.filter(|entry| entry.path().is_dir());
-        let mut names: Vec<ProfileName> = folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let mut names: Vec<ProfileName> =
+            folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         names.retain(|name| !name.is_root());
         names.sort();
         names.insert(0, ProfileName::of_root());
@@ -44,7 +45,9 @@ impl Root {
                 Ok(Home { name: name.clone(), path, identity: (metadata.dev(), metadata.ino()) })
             }
             Ok(_) => Err(unknown()),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Err(unknown()),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Err(unknown())
+            }
             Err(error) => Err(Error::unavailable(format!("Profile {name}: cannot open {}: {error}.", named.display()))),
         }
     }
@@ -97,6 +100,10 @@ pub struct Stamp {
 impl Stamp {
     pub(crate) fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok()?;
-        Some(Self { identity: (file.dev(), file.ino()), length: file.len(), changed: (file.mtime(), file.mtime_nsec()) })
+        Some(Self {
+            identity: (file.dev(), file.ino()),
+            length: file.len(),
+            changed: (file.mtime(), file.mtime_nsec()),
+        })
     }
 }

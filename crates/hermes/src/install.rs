@@ -116,9 +116,15 @@ async fn run(command: &mut Command, progress: &impl Fn(String)) -> Result<()> {
     };
     let output = tokio::join!(child.wait_with_output(), report).0.map_err(|error| failed(&error))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    output.status.success().then_some(()).ok_or_else(|| failed(&complaint.trim().lines().last().unwrap_or("no reason given")))
+    output
+        .status
+        .success()
+        .then_some(())
+        .ok_or_else(|| failed(&complaint.trim().lines().last().unwrap_or("no reason given")))
 }
 
 fn failed(cause: &dyn std::fmt::Display) -> Error {
-    Error::unavailable(format!("Installing Hermes failed: {cause}. Check the network and the disk, then start Stoa again."))
+    Error::unavailable(format!(
+        "Installing Hermes failed: {cause}. Check the network and the disk, then start Stoa again."
+    ))
 }

@@ -30,7 +30,9 @@ async fn run(runtime: &Runtime, home: &Home, action: &str, setup: &ProviderSetup
     };
     let key = setup.key.trim();
     if !["http://", "https://"].iter().any(|scheme| base_url.starts_with(scheme)) {
-        return Err(Error::invalid("The address must start with http:// or https://, as in http://localhost:11434/v1."));
+        return Err(Error::invalid(
+            "The address must start with http:// or https://, as in http://localhost:11434/v1.",
+        ));
     }
     if key.is_empty() && setup.kind != ProviderKind::Custom {
         return Err(Error::invalid("This provider needs an API key."));
@@ -51,7 +53,8 @@ async fn run(runtime: &Runtime, home: &Home, action: &str, setup: &ProviderSetup
     drop(input);
     let output = child.wait_with_output().await.map_err(|error| failed(&error))?;
     let last_line = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().lines().last().unwrap_or_default().to_owned();
-    let answer: Value = serde_json::from_str(&last_line(&output.stdout)).map_err(|_| failed(&last_line(&output.stderr)))?;
+    let answer: Value =
+        serde_json::from_str(&last_line(&output.stdout)).map_err(|_| failed(&last_line(&output.stderr)))?;
     match answer["problem"].as_str() {
         Some(problem) => Err(Error::invalid(problem)),
         None => Ok(answer),

@@ -42,5 +42,7 @@ fn code_header(kind: &CodeBlockKind<'_>) -> Event<'static> {
         CodeBlockKind::Indented => "",
     };
     let caption = format!("<span>{}</span><button type=\"button\" data-copy>Copy</button>", escape(language));
-    Event::InlineHtml(format!("<figure class=\"code\"><figcaption>{caption}</figcaption><pre tabindex=\"0\"><code>").into())
+    Event::InlineHtml(
+        format!("<figure class=\"code\"><figcaption>{caption}</figcaption><pre tabindex=\"0\"><code>").into(),
+    )
 }

@@ -65,10 +65,20 @@ pub struct Ask {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
     /// The choices are among `once`, `session`, `always` and `deny`.
-    Approval { command: String, reason: String, choices: Vec<String> },
-    Clarify { text: String, choices: Vec<String> },
+    Approval {
+        command: String,
+        reason: String,
+        choices: Vec<String>,
+    },
+    Clarify {
+        text: String,
+        choices: Vec<String>,
+    },
     Sudo,
-    Secret { prompt: String, variable: String },
+    Secret {
+        prompt: String,
+        variable: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

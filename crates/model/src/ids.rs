@@ -34,7 +34,9 @@ impl TryFrom<String> for ProfileName {
         if name.len() <= 64 && name.starts_with(plain) && name.chars().all(|c| plain(c) || c == '-' || c == '_') {
             return Ok(Self(name));
         }
-        Err(Error::invalid(format!("{name:?} is not a profile name. Use up to 64 lower-case letters, digits, - and _.")))
+        Err(Error::invalid(format!(
+            "{name:?} is not a profile name. Use up to 64 lower-case letters, digits, - and _."
+        )))
     }
 }
 

@@ -32,10 +32,19 @@ pub struct SkillFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SkillChange {
-    Create { category: Option<String>, text: String },
+    Create {
+        category: Option<String>,
+        text: String,
+    },
     /// `base` is the text that the editor started from, and null for a new file.
-    Write { path: String, base: Option<String>, text: String },
-    RemoveFile { path: String },
+    Write {
+        path: String,
+        base: Option<String>,
+        text: String,
+    },
+    RemoveFile {
+        path: String,
+    },
     Enable(bool),
     Delete,
 }

@@ -8,7 +8,11 @@ use crate::{Activity, ConversationId, Delta, Error, Message, MessageId, ProfileN
 #[serde(rename_all = "snake_case")]
 pub enum FromTab {
     /// Follow this conversation in place of any other, from the event after `after`.
-    Watch { profile: ProfileName, conversation: ConversationId, after: u64 },
+    Watch {
+        profile: ProfileName,
+        conversation: ConversationId,
+        after: u64,
+    },
     Unwatch,
 }
 
@@ -35,10 +39,16 @@ pub enum Event {
     Snapshot(Box<Transcript>),
     /// Adds a message, or replaces the one with its id.
     Message(Box<Message>),
-    Delta { id: MessageId, delta: Delta },
+    Delta {
+        id: MessageId,
+        delta: Delta,
+    },
     Activity(Activity),
     Compressed,
     /// The conversation was closed, and goes on as `next`.
-    Reset { next: ConversationId, unsent: String },
+    Reset {
+        next: ConversationId,
+        unsent: String,
+    },
     Deleted,
 }

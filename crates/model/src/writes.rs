@@ -53,8 +53,12 @@ pub enum WriteState {
     /// The target changed after the write was staged. It would still apply.
     Stale,
     /// Hermes would refuse it.
-    Blocked { reason: String },
-    Unreadable { reason: String },
+    Blocked {
+        reason: String,
+    },
+    Unreadable {
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

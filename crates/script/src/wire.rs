@@ -32,7 +32,8 @@ pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> R
             Directive::Tool { name, arguments } => {
                 finish_reason = "tool_calls";
                 let function = json!({"name": name, "arguments": arguments.to_string()});
-                let call = json!({"index": 0, "id": format!("call_{serial}"), "type": "function", "function": function});
+                let call =
+                    json!({"index": 0, "id": format!("call_{serial}"), "type": "function", "function": function});
                 vec![(0, json!({"tool_calls": [call]}))]
             }
             Directive::Fail { status, message } => {
@@ -57,11 +58,10 @@ pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> R
     }
 
     let made = deltas.len() as u64;
-    let usage = json!({"prompt_tokens": prompt_tokens, "completion_tokens": made, "total_tokens": prompt_tokens + made});
+    let usage =
+        json!({"prompt_tokens": prompt_tokens, "completion_tokens": made, "total_tokens": prompt_tokens + made});
     let model = request["model"].clone();
-    let envelope = move |object: &str, choice: Value, usage: Value| {
-        json!({"id": format!("script-{serial}"), "object": object, "created": 0, "model": model, "choices": [choice], "usage": usage})
-    };
+    let envelope = move |object: &str, choice: Value, usage: Value| json!({"id": format!("script-{serial}"), "object": object, "created": 0, "model": model, "choices": [choice], "usage": usage});
     if request["stream"] != true {
         wait(deltas.iter().map(|(delay, _)| delay).sum::<u64>() + pause).await;
         let choice = json!({"index": 0, "message": joined(&deltas), "finish_reason": finish_reason});
@@ -70,7 +70,9 @@ pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> R
     let chunk = "chat.completion.chunk";
     let last = envelope(chunk, json!({"index": 0, "delta": {}, "finish_reason": finish_reason}), usage);
     let frames = (deltas.into_iter())
-        .map(move |(delay, delta)| (delay, envelope(chunk, json!({"index": 0, "delta": delta}), Value::Null).to_string()))
+        .map(move |(delay, delta)| {
+            (delay, envelope(chunk, json!({"index": 0, "delta": delta}), Value::Null).to_string())
+        })
         .chain([(pause, last.to_string()), (0, "[DONE]".to_owned())]);
     Sse::new(stream::iter(frames).then(|(delay, data)| async move {
         wait(delay).await;

@@ -60,6 +60,7 @@ async fn add_history(engine: &Engine) -> Result<()> {
         let profile = past["profile"].as_str().unwrap_or_default().parse()?;
         engine.local_caller().scope(&profile).await?.import(session.to_string()).await?;
     }
-    let staging = Submission { text: scenes::STAGES_A_SKILL.to_owned(), key: "demo".to_owned(), ..Submission::default() };
+    let staging =
+        Submission { text: scenes::STAGES_A_SKILL.to_owned(), key: "demo".to_owned(), ..Submission::default() };
     engine.local_caller().scope(&"work".parse()?).await?.submit(staging).await.map(drop)
 }

@@ -9,7 +9,8 @@ pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
 
 pub fn all() -> HashMap<String, String> {
     let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill("weekly-review", WEEKLY_REVIEW)];
-    let scenes = TOUR.iter().map(|stop| stop.prompt).zip(tour).chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
+    let scenes =
+        TOUR.iter().map(|stop| stop.prompt).zip(tour).chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
     scenes.map(|(prompt, scene)| (prompt.to_owned(), scene)).collect()
 }
 
@@ -35,7 +36,10 @@ fn approval() -> String {
 fn plan() -> String {
     let todos = |first: &str, second: &str| {
         let todos = [("1", "Read the notes", first), ("2", "Sort them by urgency", second)];
-        tool("todo", json!({"todos": todos.map(|(id, content, status)| json!({"id": id, "content": content, "status": status}))}))
+        tool(
+            "todo",
+            json!({"todos": todos.map(|(id, content, status)| json!({"id": id, "content": content, "status": status}))}),
+        )
     };
     [
         todos("in_progress", "pending"),
@@ -53,7 +57,11 @@ fn plan() -> String {
 
 fn question() -> String {
     let asked = json!({"question": "Who is the summary for?", "choices": ["Just me", "My team", "A customer"]});
-    [tool("clarify", asked), say("Thank you. A question waits above the composer and in the inbox, and any tab can answer it.")].concat()
+    [
+        tool("clarify", asked),
+        say("Thank you. A question waits above the composer and in the inbox, and any tab can answer it."),
+    ]
+    .concat()
 }
 
 const WEEKLY_REVIEW: (&str, &str) = (

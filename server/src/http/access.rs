@@ -16,7 +16,8 @@ pub async fn require_sign_in(State(site): State<Site>, mut request: Request, nex
     let only_reads = matches!(*request.method(), Method::GET | Method::HEAD) && !headers.contains_key(header::UPGRADE);
     let bearer = text(headers, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let caller = match (bearer.and_then(|(_, token)| site.engine.caller_with_token(token.trim())), site.secret(headers)) {
+    let caller = match (bearer.and_then(|(_, token)| site.engine.caller_with_token(token.trim())), site.secret(headers))
+    {
         (None, Some(secret)) => {
             if !only_reads {
                 check_origin(headers)?;

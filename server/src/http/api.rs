@@ -27,7 +27,9 @@ pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Rep
     let body = read_body(body, MAX_BODY_BYTES).await?;
     let request = Request::from_parts(parts, if body.is_empty() { "{}".into() } else { body.into() });
     let context = move || provide_context(caller.clone());
-    let response = to_the_end(async { leptos_axum::handle_server_fns_with_context(context, request).await.into_response() }).await?;
+    let response =
+        to_the_end(async { leptos_axum::handle_server_fns_with_context(context, request).await.into_response() })
+            .await?;
     if response.status().is_success() {
         return Ok(response);
     }

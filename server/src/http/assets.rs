@@ -34,7 +34,8 @@ pub static WASM: Asset = asset!("wasm", "application/wasm");
 
 pub async fn serve(Path(name): Path<String>, request: HeaderMap) -> Reply {
     let asset = [&STYLE, &SCRIPT, &WASM].into_iter().find(|asset| asset.name == name);
-    let asset = asset.ok_or_else(|| Error::not_found("That file belongs to another version of Stoa. Reload the page."))?;
+    let asset =
+        asset.ok_or_else(|| Error::not_found("That file belongs to another version of Stoa. Reload the page."))?;
     let accepted = request.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let compressed = !asset.brotli.is_empty() && accepted.split(',').any(|encoding| encoding.trim() == "br");
     let headers = [

@@ -83,5 +83,6 @@ fn page(site: &Site, attempt: &Attempt, error: Option<Error>) -> Response {
         field = field,
         alert = alert.collect::<String>(),
     );
-    (error.as_ref().map_or(StatusCode::OK, status_of), [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(html)).into_response()
+    (error.as_ref().map_or(StatusCode::OK, status_of), [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(html))
+        .into_response()
 }

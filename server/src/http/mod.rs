@@ -12,7 +12,7 @@ use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
     Json, Router,
-    extract::{Request, State},
+    extract::{DefaultBodyLimit, Request, State},
     http::{HeaderValue, StatusCode, header},
     middleware,
     response::{IntoResponse, Response},
@@ -46,9 +46,10 @@ impl Site {
     }
 
     pub fn router(self) -> Router {
+        any_spawner::Executor::init_tokio().expect("there is one router");
         let signed_in = Router::new()
             .route("/", get(pages::home))
-            .route("/api/{name}", any(api::call))
+            .route("/api/{name}", any(api::call).layer(DefaultBodyLimit::disable()))
             .route("/socket", get(socket::upgrade))
             .route("/logout", post(login::sign_out))
             .merge(transfers::routes())
@@ -114,12 +115,15 @@ fn status_of(error: &Error) -> StatusCode {
 /// Reads a whole body, or refuses it by naming the limit.
 async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::Bytes, Error> {
     axum::body::to_bytes(body, limit).await.map_err(|_| {
-        let message = format!("That is over the limit of {} MB, or it did not arrive whole. Send less at once.", limit >> 20);
+        let message =
+            format!("That is over the limit of {} MB, or it did not arrive whole. Send less at once.", limit >> 20);
         Error::new(stoa_model::ErrorCode::TooLarge, message)
     })
 }
 
 /// Runs to its end even if the client goes away, since half an operation is worse than none.
 async fn to_the_end<Value: Send + 'static>(work: impl Future<Output = Value> + Send + 'static) -> Result<Value, Error> {
-    tokio::spawn(work).await.map_err(|error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again.")))
+    tokio::spawn(work)
+        .await
+        .map_err(|error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again.")))
 }

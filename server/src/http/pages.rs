@@ -25,5 +25,6 @@ pub async fn render(State(site): State<Site>, Extension(caller): Extension<Calle
     *request.uri_mut() = with_base.map_err(|_| Error::invalid("That address is too long."))?;
     let assets = Assets { style: assets::STYLE.name, script: assets::SCRIPT.name, wasm: assets::WASM.name };
     let context = move || provide_context(caller.clone());
-    Ok(leptos_axum::render_app_async_with_context(context, move || stoa_app::document(boot.clone(), assets))(request).await)
+    Ok(leptos_axum::render_app_async_with_context(context, move || stoa_app::document(boot.clone(), assets))(request)
+        .await)
 }

@@ -32,7 +32,12 @@ struct Wanted {
     format: Option<String>,
 }
 
-async fn upload(Extension(caller): Extension<Caller>, Path(profile): Path<String>, Query(wanted): Query<Wanted>, body: Body) -> Reply {
+async fn upload(
+    Extension(caller): Extension<Caller>,
+    Path(profile): Path<String>,
+    Query(wanted): Query<Wanted>,
+    body: Body,
+) -> Reply {
     let scope = caller.scope(&profile.parse()?).await?;
     let bytes = read_body(body, MAX_UPLOAD_BYTES).await?;
     Ok(Json(scope.upload(&wanted.name.unwrap_or_default(), bytes).await?).into_response())
@@ -41,7 +46,10 @@ async fn upload(Extension(caller): Extension<Caller>, Path(profile): Path<String
 async fn uploaded(Extension(caller): Extension<Caller>, Path((profile, id)): Path<(String, String)>) -> Reply {
     let upload = caller.scope(&profile.parse()?).await?.uploaded(id).await?;
     Ok(match upload.image_type {
-        Some(image) => ([(header::CONTENT_TYPE, image), (header::CACHE_CONTROL, "private, max-age=3600")], upload.bytes).into_response(),
+        Some(image) => {
+            ([(header::CONTENT_TYPE, image), (header::CACHE_CONTROL, "private, max-age=3600")], upload.bytes)
+                .into_response()
+        }
         None => (download(&upload.name, "application/octet-stream"), upload.bytes).into_response(),
     })
 }
@@ -79,6 +87,10 @@ async fn import(Extension(caller): Extension<Caller>, Path(profile): Path<String
 }
 
 fn download(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
-    let name = form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20").replace('*', "%2A");
-    [(header::CONTENT_TYPE, media_type.to_owned()), (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}"))]
+    let name =
+        form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20").replace('*', "%2A");
+    [
+        (header::CONTENT_TYPE, media_type.to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),
+    ]
 }

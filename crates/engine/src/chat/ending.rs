@@ -31,7 +31,9 @@ impl Conversation {
         let steering = self.scope.exclusively(format!("turn {}", self.id())).await;
         let (send, floor, mut steers, rows_added) = {
             let mut feed = self.feed();
-            let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage != Stage::Ending && is_meant(turn)) else { return };
+            let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage != Stage::Ending && is_meant(turn)) else {
+                return;
+            };
             turn.stage = Stage::Ending;
             end.ending = turn.fault.take().map_or(end.ending, Ending::Failed);
             (turn.send.clone(), turn.floor, std::mem::take(&mut turn.steers), turn.messages.len() * 2)
@@ -50,7 +52,8 @@ impl Conversation {
         }
         self.mark_synced().await;
         if exhausted && let Err(error) = self.reset(unsent).await {
-            let text = format!("The conversation no longer fits the model, and a clean one could not be started. {error}");
+            let text =
+                format!("The conversation no longer fits the model, and a clean one could not be started. {error}");
             drop(self.add_note(Notice::Failure { unsent: None }, text).await);
         }
         *self.chat.last_used.lock() = std::time::Instant::now();
@@ -60,7 +63,9 @@ impl Conversation {
     async fn requeue_steers(&self, unused: Vec<(Send, MessageId)>) {
         for (send, note) in unused.into_iter().rev() {
             let key = send.key.clone();
-            let requeue = move |scope: &crate::Scope| scope.store().set_send_state(&key, SendState::Queued).and_then(|()| scope.store().remove_note(note));
+            let requeue = move |scope: &crate::Scope| {
+                scope.store().set_send_state(&key, SendState::Queued).and_then(|()| scope.store().remove_note(note))
+            };
             drop(self.scope.blocking(requeue).await);
             self.feed().queue.push_front(send);
         }
@@ -77,20 +82,24 @@ impl Conversation {
         let (last_row, own_row, compressed) = stored.unwrap_or((floor.unwrap_or_default(), None, false));
         let unsent = send.as_ref().filter(|_| own_row.is_none());
         let failure = |text: String| {
-            let mut note = Note::new(last_row, Notice::Failure { unsent: unsent.map(|send| as_typed(&send.text)) }, text);
+            let mut note =
+                Note::new(last_row, Notice::Failure { unsent: unsent.map(|send| as_typed(&send.text)) }, text);
             note.message.attachments = unsent.map(|send| send.attachments.clone()).unwrap_or_default();
             note
         };
         let note = match end.ending {
             Ending::Failed(reason) => Some(failure(reason)),
-            Ending::Stopped if unsent.is_some() => Some(failure("Stopped before the agent got this message.".to_owned())),
-            Ending::Stopped => Some(Note::new(last_row, Notice::Info, "Stopped.")),
-            Ending::Complete if floor == Some(last_row) && send.is_some() => {
-                Some(failure("Hermes answered, but could not store the turn in state.db. Check the disk and its log.".to_owned()))
+            Ending::Stopped if unsent.is_some() => {
+                Some(failure("Stopped before the agent got this message.".to_owned()))
             }
+            Ending::Stopped => Some(Note::new(last_row, Notice::Info, "Stopped.")),
+            Ending::Complete if floor == Some(last_row) && send.is_some() => Some(failure(
+                "Hermes answered, but could not store the turn in state.db. Check the disk and its log.".to_owned(),
+            )),
             Ending::Complete | Ending::Exhausted => None,
         };
-        let keys = send.map(|send| (send.key, own_row)).into_iter().chain(steers.into_iter().map(|steer| (steer.key, None)));
+        let keys =
+            send.map(|send| (send.key, own_row)).into_iter().chain(steers.into_iter().map(|steer| (steer.key, None)));
         let footer = end.footer.filter(|_| floor != Some(last_row)).map(|footer| (last_row, footer));
         self.scope.store().close_sends(self.id(), &keys.collect::<Vec<_>>(), note.as_slice(), footer)?;
         Ok(compressed)

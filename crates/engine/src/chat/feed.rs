@@ -124,12 +124,14 @@ impl Feed {
     }
 
     pub fn list_queue(&mut self) {
-        self.activity.queue = self.queue.iter().map(|send| Queued { key: send.key.clone(), text: as_typed(&send.text) }).collect();
+        self.activity.queue =
+            self.queue.iter().map(|send| Queued { key: send.key.clone(), text: as_typed(&send.text) }).collect();
     }
 
     /// Begins the turn of the first queued message, if nothing stands in its way.
     pub fn begin_next(&mut self) -> Option<Send> {
-        let send = (self.turn.is_none() && !self.held && self.closed_for.is_none()).then(|| self.queue.pop_front()).flatten();
+        let send =
+            (self.turn.is_none() && !self.held && self.closed_for.is_none()).then(|| self.queue.pop_front()).flatten();
         if let Some(send) = &send {
             self.turn = Some(Turn { send: Some(send.clone()), ..Turn::default() });
             let message = Message::new(self.next_id(), Role::User, as_typed(&send.text), now());

@@ -48,7 +48,9 @@ impl Chat {
 
     pub fn needs_worker(&self) -> bool {
         let feed = self.feed.lock();
-        feed.turn.as_ref().is_some_and(|turn| turn.floor.is_some()) || !feed.activity.asks.is_empty() || feed.has_running_tasks()
+        feed.turn.as_ref().is_some_and(|turn| turn.floor.is_some())
+            || !feed.activity.asks.is_empty()
+            || feed.has_running_tasks()
     }
 }
 
@@ -78,7 +80,12 @@ impl Scope {
 
     pub(crate) fn known_conversation(&self, id: ConversationId) -> Conversation {
         let new = |id: &ConversationId| {
-            Arc::new(Chat { id: id.clone(), feed: Mutex::new(Feed::new()), session: None.into(), last_used: Instant::now().into() })
+            Arc::new(Chat {
+                id: id.clone(),
+                feed: Mutex::new(Feed::new()),
+                session: None.into(),
+                last_used: Instant::now().into(),
+            })
         };
         let chat = self.profile.chats.lock().entry(id).or_insert_with_key(new).clone();
         *chat.last_used.lock() = Instant::now();
@@ -92,13 +99,16 @@ impl Scope {
     /// A subscriber, a turn and an open session each hold a reference.
     pub(crate) fn forget_unused_chats(&self) {
         self.profile.chats.lock().retain(|_, chat| {
-            Arc::strong_count(chat) > 1 || chat.last_used.lock().elapsed() < KEEP_UNUSED || chat.feed.lock().activity.running()
+            Arc::strong_count(chat) > 1
+                || chat.last_used.lock().elapsed() < KEEP_UNUSED
+                || chat.feed.lock().activity.running()
         });
     }
 
     pub(crate) async fn close_idle_sessions(&self) {
         for chat in self.chats() {
-            let idle = chat.last_used.lock().elapsed() >= self.engine.0.settings.worker_idle && chat.activity().phase == Phase::Idle;
+            let idle = chat.last_used.lock().elapsed() >= self.engine.0.settings.worker_idle
+                && chat.activity().phase == Phase::Idle;
             if let Some(mut slot) = chat.session.try_lock().ok().filter(|_| idle) {
                 session::close(&mut slot).await;
             }
@@ -122,7 +132,10 @@ impl Conversation {
         self.chat.feed.lock()
     }
 
-    async fn blocking<Value: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<Value> + Send + 'static) -> Result<Value> {
+    async fn blocking<Value: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<Value> + Send + 'static,
+    ) -> Result<Value> {
         let this = self.clone();
         crate::blocking(move || work(&this)).await
     }
@@ -132,7 +145,10 @@ impl Conversation {
         self.scope.state(|db| read(db, db.summary(self.id().as_str())?))
     }
 
-    async fn read<Value: Send + 'static>(&self, read: impl FnOnce(&Reader, Summary) -> Read<Value> + Send + 'static) -> Result<Value> {
+    async fn read<Value: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Reader, Summary) -> Read<Value> + Send + 'static,
+    ) -> Result<Value> {
         self.blocking(|this| this.state(read)).await
     }
 

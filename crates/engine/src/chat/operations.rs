@@ -1,7 +1,9 @@
 //! What can be asked of a conversation, and set on it, outside its turns.
 
 use stoa_hermes::{Config, Workplace, state::Selection, worker::Session};
-use stoa_model::{ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice, Options, Result, Status, Task, Topic};
+use stoa_model::{
+    ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice, Options, Result, Status, Task, Topic,
+};
 
 use super::Conversation;
 use crate::Scope;
@@ -10,7 +12,12 @@ const LISTED_TASKS: usize = 200;
 
 impl Scope {
     /// An empty conversation, stored by Hermes.
-    pub async fn create_conversation(&self, title: Option<&str>, cwd: Option<&str>, options: &Options) -> Result<Conversation> {
+    pub async fn create_conversation(
+        &self,
+        title: Option<&str>,
+        cwd: Option<&str>,
+        options: &Options,
+    ) -> Result<Conversation> {
         check_options(options)?;
         let config = self.config().await?;
         let own = cwd.filter(|cwd| !cwd.trim().is_empty()).map(|cwd| config.workplace_at(cwd.trim())).transpose()?;
@@ -31,7 +38,8 @@ fn check_options(options: &Options) -> Result<()> {
     if options.effort.as_deref().is_some_and(|effort| !EFFORTS.contains(&effort)) {
         return Err(Error::invalid(format!("The reasoning effort is one of: {}.", EFFORTS.join(", "))));
     }
-    if options.model.as_ref().is_some_and(|choice| choice.provider.trim().is_empty() || choice.model.trim().is_empty()) {
+    if options.model.as_ref().is_some_and(|choice| choice.provider.trim().is_empty() || choice.model.trim().is_empty())
+    {
         return Err(Error::invalid("Name both the provider and the model."));
     }
     Ok(())
@@ -152,19 +160,27 @@ impl Conversation {
     }
 
     pub async fn stop_task(&self, task: &str) -> Result<()> {
-        let session = Some(self.feed()).filter(|feed| feed.activity.tasks.iter().any(|own| own.id == task && own.running));
+        let session =
+            Some(self.feed()).filter(|feed| feed.activity.tasks.iter().any(|own| own.id == task && own.running));
         let session = session.and_then(|feed| feed.session.clone());
         session.ok_or_else(|| Error::not_found("This conversation has no such task running."))?.stop_task(task).await
     }
 
     /// Its subagents and background tasks: the live ones, and then the stored ones.
     pub async fn tasks(&self) -> Result<Vec<Task>> {
-        let stored = self.read(|db, summary| db.list(&Selection::Subagents(summary.lineage.id()), None, LISTED_TASKS)).await?;
+        let stored =
+            self.read(|db, summary| db.list(&Selection::Subagents(summary.lineage.id()), None, LISTED_TASKS)).await?;
         let mut tasks = self.feed().activity.tasks.clone();
         for (_, child) in stored.rows {
             let conversation = Some(child.lineage.id());
             if tasks.iter().all(|task| task.conversation != conversation) {
-                tasks.push(Task { id: child.lineage.id().to_string(), goal: child.title, conversation, running: false, progress: String::new() });
+                tasks.push(Task {
+                    id: child.lineage.id().to_string(),
+                    goal: child.title,
+                    conversation,
+                    running: false,
+                    progress: String::new(),
+                });
             }
         }
         Ok(tasks)

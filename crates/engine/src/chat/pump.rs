@@ -23,7 +23,8 @@ impl Conversation {
         while events.recv_many(&mut batch, 4096).await > 0 {
             let streaming = matches!(batch.last(), Some(SessionEvent::Text(_) | SessionEvent::Reasoning(_)));
             batch.dedup_by(|next, kept| match (kept, next) {
-                (SessionEvent::Text(kept), SessionEvent::Text(next)) | (SessionEvent::Reasoning(kept), SessionEvent::Reasoning(next)) => {
+                (SessionEvent::Text(kept), SessionEvent::Text(next))
+                | (SessionEvent::Reasoning(kept), SessionEvent::Reasoning(next)) => {
                     kept.push_str(next);
                     true
                 }
@@ -43,7 +44,12 @@ impl Conversation {
 
     async fn apply(&self, session: &Session, event: SessionEvent) {
         match event {
-            SessionEvent::Accepted => self.feed().turn.iter_mut().filter(|turn| turn.stage < Stage::Accepted).for_each(|turn| turn.stage = Stage::Accepted),
+            SessionEvent::Accepted => self
+                .feed()
+                .turn
+                .iter_mut()
+                .filter(|turn| turn.stage < Stage::Accepted)
+                .for_each(|turn| turn.stage = Stage::Accepted),
             SessionEvent::Started(whereabouts) => self.on_start(session, whereabouts).await,
             SessionEvent::Text(text) => self.progress(|feed| feed.add_text(&text)),
             SessionEvent::Reasoning(text) => self.progress(|feed| feed.add_reasoning(text)),
@@ -81,7 +87,8 @@ impl Conversation {
     }
 
     async fn on_start(&self, session: &Session, whereabouts: Option<Whereabouts>) {
-        let checked = self.scope.blocking(|scope| whereabouts.map_or(Ok(()), |whereabouts| whereabouts.check(scope.home())));
+        let checked =
+            self.scope.blocking(|scope| whereabouts.map_or(Ok(()), |whereabouts| whereabouts.check(scope.home())));
         let fault = checked.await.err().map(|error| error.message);
         let mut stop = fault.is_some();
         self.progress(|feed| {
@@ -136,9 +143,19 @@ impl Conversation {
         };
         self.announce_waiting();
         if lost_tasks {
-            drop(self.add_note(Notice::Info, "The worker stopped, and the tasks that were running ended with it.".to_owned()).await);
+            drop(
+                self.add_note(
+                    Notice::Info,
+                    "The worker stopped, and the tasks that were running ended with it.".to_owned(),
+                )
+                .await,
+            );
         }
-        let end = TurnEnd { ending: Ending::Failed(format!("The turn was interrupted. {reason}")), footer: None, unused_steer: None };
+        let end = TurnEnd {
+            ending: Ending::Failed(format!("The turn was interrupted. {reason}")),
+            footer: None,
+            unused_steer: None,
+        };
         self.end_turn(end, |turn| turn.stage >= Stage::Accepted).await;
     }
 }

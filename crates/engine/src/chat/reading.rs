@@ -1,7 +1,9 @@
 //! A transcript: Hermes' rows up to the turn that is going on, Stoa's notes among them, and then the live turn.
 
 use stoa_hermes::state::{Rows, without_attachment_lines};
-use stoa_model::{Activity, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, Step, Topic, Transcript, Window};
+use stoa_model::{
+    Activity, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, Step, Topic, Transcript, Window,
+};
 
 use super::{Conversation, feed::Feed};
 use crate::store::Note;
@@ -60,7 +62,13 @@ impl Conversation {
         (feed.epoch, feed.turn.as_ref().and_then(|turn| turn.floor).unwrap_or(i64::MAX))
     }
 
-    fn stored(&self, window: Window, ceiling: i64, size: usize, finish: fn(Message) -> Message) -> Result<(Transcript, Version)> {
+    fn stored(
+        &self,
+        window: Window,
+        ceiling: i64,
+        size: usize,
+        finish: fn(Message) -> Message,
+    ) -> Result<(Transcript, Version)> {
         let (summary, facts, page) = self.state(|db, summary| {
             let (facts, page) = (db.facts(&summary.lineage)?, db.page(&summary.lineage, window, ceiling, size)?);
             Ok((summary, facts, page))
@@ -145,7 +153,9 @@ impl Conversation {
             Err(error) => {
                 let failure = Notice::Failure { unsent: None };
                 feed.shown = None;
-                feed.publish(Event::Message(Message::notice(MessageId::live(0), failure, error.message, stoa_hermes::now()).into()));
+                feed.publish(Event::Message(
+                    Message::notice(MessageId::live(0), failure, error.message, stoa_hermes::now()).into(),
+                ));
                 Event::Activity(feed.activity.clone())
             }
         };
@@ -157,7 +167,9 @@ impl Conversation {
         if self.feed().turn.is_some() {
             return;
         }
-        let version = self.read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds, summary.title))).await;
+        let version = self
+            .read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds, summary.title)))
+            .await;
         let changed = match version {
             Ok(version) => self.feed().shown != Some(version),
             Err(error) => error.code == ErrorCode::NotFound,
@@ -184,7 +196,9 @@ impl Conversation {
 fn with_live(mut transcript: Transcript, feed: &Feed, window: Window) -> Transcript {
     let at_end = transcript.later.is_none() && !matches!(window, Window::Before(_));
     if let Some(turn) = feed.turn.as_ref().filter(|_| at_end) {
-        transcript.messages.retain(|stored| stored.id.note().is_none() || turn.messages.iter().all(|live| live.id != stored.id));
+        transcript
+            .messages
+            .retain(|stored| stored.id.note().is_none() || turn.messages.iter().all(|live| live.id != stored.id));
         transcript.messages.extend(turn.messages.iter().cloned());
     }
     Transcript { running: feed.activity.running(), activity: feed.activity.clone(), seq: feed.seq(), ..transcript }

@@ -15,7 +15,9 @@ impl Engine {
         let mut waiting = Vec::new();
         for (profile, id, send, state) in blocking(move || engine.0.store.open_sends()).await? {
             let key = send.key.clone();
-            let taken_up = async { self.local_caller().scope(&profile).await?.open_conversation(&id).await?.take_up(send, state).await };
+            let taken_up = async {
+                self.local_caller().scope(&profile).await?.open_conversation(&id).await?.take_up(send, state).await
+            };
             match taken_up.await {
                 Ok(resend) => waiting.extend(resend),
                 Err(error) if error.code == ErrorCode::NotFound => {
@@ -46,13 +48,18 @@ impl Conversation {
             }
         };
         let turn = self.read(move |db, summary| db.page(&summary.lineage, Window::Newest, i64::MAX, 1)).await?;
-        let Some((_, last)) = turn.messages.last().filter(|(row, _)| *row > floor) else { return Ok(Some((self, send))) };
+        let Some((_, last)) = turn.messages.last().filter(|(row, _)| *row > floor) else {
+            return Ok(Some((self, send)));
+        };
         let ending = match last.role {
             Role::Assistant => Ending::Complete,
             _ => Ending::Failed("The turn was interrupted, because Stoa stopped.".to_owned()),
         };
         let end = TurnEnd { ending, footer: None, unused_steer: None };
-        self.blocking(move |this| this.account_for(Ended { send: Some(send), floor: Some(floor), steers: Vec::new(), end })).await?;
+        self.blocking(move |this| {
+            this.account_for(Ended { send: Some(send), floor: Some(floor), steers: Vec::new(), end })
+        })
+        .await?;
         Ok(None)
     }
 }

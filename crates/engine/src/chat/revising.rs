@@ -77,11 +77,18 @@ impl Conversation {
     async fn cut(&self, point: Point) -> Result<Cut> {
         let newest = self.transcript(Window::Newest).await?;
         if newest.continued_as.is_some() {
-            return Err(Error::conflict("This conversation is closed. Branch from it, or go on in the one that followed."));
+            return Err(Error::conflict(
+                "This conversation is closed. Branch from it, or go on in the one that followed.",
+            ));
         }
-        let last_said = newest.messages.into_iter().rfind(|message| !matches!(message.notice, Some(Notice::Output { .. } | Notice::Info)));
+        let last_said = newest
+            .messages
+            .into_iter()
+            .rfind(|message| !matches!(message.notice, Some(Notice::Output { .. } | Notice::Info)));
         let cut = match (point, last_said) {
-            (Point::TurnsBack(1), Some(message)) if let Some(Notice::Failure { unsent: Some(text) }) = message.notice.clone() => {
+            (Point::TurnsBack(1), Some(message))
+                if let Some(Notice::Failure { unsent: Some(text) }) = message.notice.clone() =>
+            {
                 self.scope.blocking(move |scope| scope.store().remove_note(message.id)).await?;
                 Cut { text, attachments: message.attachments }
             }
@@ -117,7 +124,8 @@ impl Conversation {
     /// Returns Hermes' account of what it saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
         let _hold = self.hold()?;
-        self.feed().change_activity(|activity| activity.phase = activity.phase.after(Step::Begin).after(Step::Compress));
+        self.feed()
+            .change_activity(|activity| activity.phase = activity.phase.after(Step::Begin).after(Step::Compress));
         let ready = self.ready().await?;
         let (report, before) = (ready.session.compress(focus).await?, ready.last_row);
         self.mark_synced().await;

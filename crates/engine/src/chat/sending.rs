@@ -82,7 +82,9 @@ impl Conversation {
     /// Returns whether the turn took it. If not, it becomes the next message.
     async fn steer(&self, send: &Send) -> bool {
         let started = |feed: &Feed| feed.turn.as_ref().is_some_and(|turn| turn.stage == Stage::Started);
-        let Some(session) = Some(self.feed()).filter(|feed| started(feed)).and_then(|feed| feed.session.clone()) else { return false };
+        let Some(session) = Some(self.feed()).filter(|feed| started(feed)).and_then(|feed| feed.session.clone()) else {
+            return false;
+        };
         // The turn does not end while this is held, so it accounts for the steer either way.
         let _steering = self.scope.exclusively(format!("turn {}", self.id())).await;
         if !started(&self.feed()) || !session.steer(&send.text).await.unwrap_or(false) {
@@ -118,15 +120,25 @@ impl Conversation {
             feed.change_activity(|_| {});
             send.ok_or_else(|| Error::conflict("That message has already gone to the agent."))?
         };
-        self.blocking(move |this| this.scope.store().close_sends(this.id(), &[(send.key, None)], &[], None).map(|()| send.text)).await
+        self.blocking(move |this| {
+            this.scope.store().close_sends(this.id(), &[(send.key, None)], &[], None).map(|()| send.text)
+        })
+        .await
     }
 
     /// The answer goes straight to the worker. It may be a secret, so it is neither stored nor logged.
     pub async fn answer(&self, ask: &str, answer: &str) -> Result<()> {
-        let expired = || Error::conflict("That request has expired or was answered elsewhere. Nothing was approved or sent.");
+        let expired =
+            || Error::conflict("That request has expired or was answered elsewhere. Nothing was approved or sent.");
         let (ask, session) = {
             let feed = self.feed();
-            feed.activity.asks.iter().find(|open| open.id == ask).cloned().zip(feed.session.clone()).ok_or_else(expired)?
+            feed.activity
+                .asks
+                .iter()
+                .find(|open| open.id == ask)
+                .cloned()
+                .zip(feed.session.clone())
+                .ok_or_else(expired)?
         };
         if let Question::Approval { choices, .. } = &ask.question
             && !choices.iter().any(|choice| choice == answer)

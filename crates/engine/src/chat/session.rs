@@ -35,7 +35,8 @@ impl Conversation {
         let mut slot = self.chat.session.lock().await;
         let worker = self.scope.worker().await?;
         let stored = self.blocking(|this| {
-            let (lineage, facts) = this.state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
+            let (lineage, facts) =
+                this.state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
             let options = this.scope.store().kept(this.id())?.options.unwrap_or(facts.options);
             Ok((lineage, facts.rewinds, facts.cwd, options, Config::read(this.scope.home())?))
         });
@@ -44,7 +45,10 @@ impl Conversation {
 
         let (behind, in_use) = {
             let feed = self.feed();
-            (feed.synced != (lineage.last_row, rewinds), feed.has_running_tasks() || feed.turn.as_ref().is_some_and(|turn| turn.floor.is_some()))
+            (
+                feed.synced != (lineage.last_row, rewinds),
+                feed.has_running_tasks() || feed.turn.as_ref().is_some_and(|turn| turn.floor.is_some()),
+            )
         };
         if slot.as_ref().is_some_and(|open| !Arc::ptr_eq(open.session.worker(), &worker)) {
             *slot = None;
@@ -85,7 +89,8 @@ impl Conversation {
         let workplace = config.workplace()?;
         let path = workplace.path().unwrap_or_default();
         worker.store_cwd(tip, path).await?;
-        self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}.")).await?;
+        self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}."))
+            .await?;
         let session = self.feed().session.clone().filter(|session| Arc::ptr_eq(session.worker(), worker));
         if let Some(session) = session {
             // A session that has been closed is about to be opened in the right place.
@@ -96,7 +101,9 @@ impl Conversation {
 
     /// After the session itself has stored something, so that it is not taken to be behind.
     pub(super) async fn mark_synced(&self) {
-        if let Ok(synced) = self.read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds))).await {
+        if let Ok(synced) =
+            self.read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds))).await
+        {
             self.feed().synced = synced;
         }
     }

@@ -30,7 +30,10 @@ impl Subscription {
             let (seq, event) = match logged {
                 Ok(Some(event)) => (self.seq + 1, Event::clone(&event)),
                 Ok(None) => {
-                    self.published.changed().await.map_err(|_| Error::new(ErrorCode::NotFound, "The conversation is gone."))?;
+                    self.published
+                        .changed()
+                        .await
+                        .map_err(|_| Error::new(ErrorCode::NotFound, "The conversation is gone."))?;
                     continue;
                 }
                 Err(()) => {

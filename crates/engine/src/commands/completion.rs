@@ -19,24 +19,34 @@ impl Scope {
         }
         let Some(line) = text.strip_prefix('/') else { return Ok(Vec::new()) };
         let mut catalogue = self.worker().await?.catalogue().await?;
-        let added = |(name, description): (&str, &str)| CommandInfo { name: name.into(), description: description.into(), subcommands: vec![] };
+        let added = |(name, description): (&str, &str)| CommandInfo {
+            name: name.into(),
+            description: description.into(),
+            subcommands: vec![],
+        };
         catalogue.commands.extend(own::ADDED.map(added));
         let typed = word.trim_start_matches('/').to_lowercase();
-        let mut found: Vec<_> = match line[..line.len().saturating_sub(word.len())].split_whitespace().collect::<Vec<_>>()[..] {
-            [] => (catalogue.commands.iter())
-                .filter(|command| command.name.to_lowercase().starts_with(&typed) && !TERMINAL_ONLY.contains(&command.name.as_str()))
-                .map(|command| Completion { text: format!("/{}", command.name), hint: command.description.clone() })
-                .collect(),
-            [name] => {
-                let subcommands = match catalogue.find(name) {
-                    Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => WRITE_SUBCOMMANDS.map(String::from).to_vec(),
-                    command => command.map(|command| command.subcommands.clone()).unwrap_or_default(),
-                };
-                let fitting = subcommands.into_iter().filter(|subcommand| subcommand.starts_with(&typed));
-                fitting.map(|text| Completion { text, hint: String::new() }).collect()
-            }
-            _ => Vec::new(),
-        };
+        let mut found: Vec<_> =
+            match line[..line.len().saturating_sub(word.len())].split_whitespace().collect::<Vec<_>>()[..] {
+                [] => (catalogue.commands.iter())
+                    .filter(|command| {
+                        command.name.to_lowercase().starts_with(&typed)
+                            && !TERMINAL_ONLY.contains(&command.name.as_str())
+                    })
+                    .map(|command| Completion { text: format!("/{}", command.name), hint: command.description.clone() })
+                    .collect(),
+                [name] => {
+                    let subcommands = match catalogue.find(name) {
+                        Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => {
+                            WRITE_SUBCOMMANDS.map(String::from).to_vec()
+                        }
+                        command => command.map(|command| command.subcommands.clone()).unwrap_or_default(),
+                    };
+                    let fitting = subcommands.into_iter().filter(|subcommand| subcommand.starts_with(&typed));
+                    fitting.map(|text| Completion { text, hint: String::new() }).collect()
+                }
+                _ => Vec::new(),
+            };
         found.sort_by(|a, b| a.text.cmp(&b.text));
         found.dedup_by(|a, b| a.text == b.text);
         found.truncate(OFFERED);

@@ -16,7 +16,8 @@ use crate::submit::Context;
 const ALIAS_DEPTH: usize = 8;
 const SUGGESTION_LIKENESS: f64 = 0.6;
 /// They take over a terminal, and would hang the worker's helper.
-const TERMINAL_ONLY: [&str; 10] = ["quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff"];
+const TERMINAL_ONLY: [&str; 10] =
+    ["quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff"];
 
 #[derive(Debug, PartialEq)]
 struct Command {
@@ -38,7 +39,8 @@ enum Outcome {
 fn parse(text: &str) -> Option<Command> {
     let line = text.trim().strip_prefix('/')?;
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let plain = name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    let plain =
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
     plain.then(|| Command { name: name.to_owned(), arguments: arguments.trim().to_owned() })
 }
 
@@ -57,16 +59,21 @@ pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>
             Outcome::Output(output) => return show(context, output).await.map(Some),
             Outcome::Alias(target) => {
                 let line = format!("/{} {}", target.trim().trim_start_matches('/'), command.arguments);
-                command = parse(&line).ok_or_else(|| Error::invalid(format!("The quick command's target, {target}, is no command.")))?;
+                command = parse(&line)
+                    .ok_or_else(|| Error::invalid(format!("The quick command's target, {target}, is no command.")))?;
             }
         }
     }
-    Err(Error::invalid(format!("{typed} is a quick command that leads back to itself. Mend quick_commands in config.yaml.")))
+    Err(Error::invalid(format!(
+        "{typed} is a quick command that leads back to itself. Mend quick_commands in config.yaml."
+    )))
 }
 
 async fn show(context: &Context<'_>, output: String) -> Result<Submitted> {
     if let Some(conversation) = &context.conversation {
-        conversation.add_note(Notice::Output { command: context.submission.text.trim().to_owned() }, output.clone()).await?;
+        conversation
+            .add_note(Notice::Output { command: context.submission.text.trim().to_owned() }, output.clone())
+            .await?;
     }
     let conversation = context.conversation.as_ref().map(|conversation| conversation.id().clone());
     Ok(Submitted { conversation, output: Some(output), draft: None })
@@ -78,7 +85,9 @@ async fn pass_on(context: &mut Context<'_>, Command { name, arguments }: &Comman
     let known = catalogue.find(name).map(|command| command.name.clone());
     match known.as_deref() {
         Some(known) if !known.eq_ignore_ascii_case(name) => return Ok(Outcome::Alias(known.to_owned())),
-        Some(known) if TERMINAL_ONLY.contains(&known) => return Ok(Outcome::Output(format!("/{known} works only in Hermes' terminal."))),
+        Some(known) if TERMINAL_ONLY.contains(&known) => {
+            return Ok(Outcome::Output(format!("/{known} works only in Hermes' terminal.")));
+        }
         // A goal is kept with its session, and a blank session is not stored.
         Some("goal" | "moa") if !arguments.is_empty() => drop(context.begun().await?),
         _ => {}
@@ -108,9 +117,15 @@ async fn pass_on(context: &mut Context<'_>, Command { name, arguments }: &Comman
 
 fn unknown(name: &str, catalogue: &Catalogue) -> String {
     let typed = name.to_lowercase();
-    let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&typed, known) + f64::from(u8::from(known.starts_with(&typed)));
-    let known = catalogue.commands.iter().map(|command| command.name.as_str()).chain(own::ADDED.iter().map(|(name, _)| *name));
-    match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|nearest| likeness(nearest) >= SUGGESTION_LIKENESS) {
+    let likeness = |known: &str| {
+        strsim::normalized_damerau_levenshtein(&typed, known) + f64::from(u8::from(known.starts_with(&typed)))
+    };
+    let known =
+        catalogue.commands.iter().map(|command| command.name.as_str()).chain(own::ADDED.iter().map(|(name, _)| *name));
+    match known
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .filter(|nearest| likeness(nearest) >= SUGGESTION_LIKENESS)
+    {
         Some(nearest) => format!("There is no command /{name}. Did you mean /{nearest}?"),
         None => format!("There is no command /{name}. /help lists them."),
     }

@@ -1,7 +1,8 @@
 //! The commands that are Stoa's own operations, so that a command and its button cannot disagree.
 
 use stoa_model::{
-    ContextBreakdown, Delivery, EFFORTS, Error, ModelChoice, Options, Result, Role, Skill, Status, Submitted, Subsystem, Transcript,
+    ContextBreakdown, Delivery, EFFORTS, Error, ModelChoice, Options, Result, Role, Skill, Status, Submitted,
+    Subsystem, Transcript,
 };
 
 use super::Outcome;
@@ -15,7 +16,8 @@ const HISTORY_CHARS: usize = 200;
 /// `None` leaves the command to Hermes.
 pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) -> Result<Option<Outcome>> {
     let open = context.conversation.clone();
-    let open = || open.as_ref().ok_or_else(|| Error::invalid(format!("/{name} needs a conversation. Send a message first.")));
+    let open =
+        || open.as_ref().ok_or_else(|| Error::invalid(format!("/{name} needs a conversation. Send a message first.")));
     let given = Some(arguments).filter(|arguments| !arguments.is_empty());
     let needs = |what: &str| given.ok_or_else(|| Error::invalid(format!("/{name} needs {what}.")));
     let output = match name {
@@ -47,7 +49,10 @@ pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) 
             conversation.set_options(Options { effort: Some(effort.clone()), ..conversation.options().await? }).await?;
             format!("Reasoning effort is now {effort} in this conversation.")
         }
-        "reasoning" if let (None, Ok(conversation)) = (given, open()) && let Some(effort) = conversation.options().await?.effort => {
+        "reasoning"
+            if let (None, Ok(conversation)) = (given, open())
+                && let Some(effort) = conversation.options().await?.effort =>
+        {
             format!("Reasoning effort is {effort} in this conversation.")
         }
         "yolo" => match context.begun().await?.session().await?.toggle_yolo().await? {
@@ -62,8 +67,9 @@ pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) 
             Some(output) => output,
             None => skills(&context.scope.skills().await?, arguments),
         },
-        "memory" => (context.scope.writes_command(Subsystem::Memory, arguments).await?)
-            .unwrap_or_else(|| "/memory takes pending, diff <id>, approve <id>, reject <id> and approval <on|off>.".to_owned()),
+        "memory" => (context.scope.writes_command(Subsystem::Memory, arguments).await?).unwrap_or_else(|| {
+            "/memory takes pending, diff <id>, approve <id>, reject <id> and approval <on|off>.".to_owned()
+        }),
         _ => return Ok(None),
     };
     Ok(Some(Outcome::Output(output)))
@@ -79,7 +85,8 @@ async fn new(context: &Context<'_>, title: Option<&str>) -> Result<Outcome> {
 }
 
 async fn undo(conversation: &Conversation, turns: Option<&str>) -> Result<Outcome> {
-    let turns = turns.map_or(Ok(1), str::parse).map_err(|_| Error::invalid("/undo takes a number of turns, as in /undo 2."))?;
+    let turns =
+        turns.map_or(Ok(1), str::parse).map_err(|_| Error::invalid("/undo takes a number of turns, as in /undo 2."))?;
     Ok(done(Some(conversation.id().clone()), "Undone.", Some(conversation.undo(turns).await?)))
 }
 
@@ -113,19 +120,27 @@ async fn model(context: &mut Context<'_>, arguments: &str) -> Result<String> {
 /// The provider stays unless it lacks the model and exactly one other has it.
 async fn provider_of(context: &Context<'_>, model: &str, current: String) -> Result<String> {
     let providers = context.scope.providers().await?.into_iter();
-    let offering: Vec<_> = providers.filter(|provider| provider.models.iter().any(|id| id == model)).map(|provider| provider.id).collect();
+    let offering: Vec<_> =
+        providers.filter(|provider| provider.models.iter().any(|id| id == model)).map(|provider| provider.id).collect();
     match &offering[..] {
         _ if offering.is_empty() || offering.contains(&current) => Ok(current),
         [only] => Ok(only.clone()),
-        _ => Err(Error::invalid(format!("{model} is offered by {}. Add --provider and one of them.", offering.join(" and ")))),
+        _ => Err(Error::invalid(format!(
+            "{model} is offered by {}. Add --provider and one of them.",
+            offering.join(" and ")
+        ))),
     }
 }
 
 fn history(transcript: &Transcript) -> String {
-    let said = transcript.messages.iter().filter(|message| matches!(message.role, Role::User | Role::Assistant) && !message.text.is_empty());
+    let said = transcript
+        .messages
+        .iter()
+        .filter(|message| matches!(message.role, Role::User | Role::Assistant) && !message.text.is_empty());
     let lines: Vec<_> = said
         .map(|message| {
-            let start: String = message.text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(HISTORY_CHARS).collect();
+            let start: String =
+                message.text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(HISTORY_CHARS).collect();
             format!("{}: {start}", if message.role == Role::User { "You" } else { "Hermes" })
         })
         .collect();
@@ -151,10 +166,16 @@ fn breakdown(context: &ContextBreakdown) -> String {
 
 fn skills(skills: &[Skill], arguments: &str) -> String {
     let query = match arguments.split_once(char::is_whitespace).unwrap_or((arguments, "")) {
-        (verb, rest) if verb.eq_ignore_ascii_case("list") || verb.eq_ignore_ascii_case("search") && !rest.is_empty() => rest,
+        (verb, rest)
+            if verb.eq_ignore_ascii_case("list") || verb.eq_ignore_ascii_case("search") && !rest.is_empty() =>
+        {
+            rest
+        }
         _ => arguments,
     };
-    let line = |skill: &Skill| format!("{}{}: {}", skill.name, if skill.enabled { "" } else { " (disabled)" }, skill.description);
+    let line = |skill: &Skill| {
+        format!("{}{}: {}", skill.name, if skill.enabled { "" } else { " (disabled)" }, skill.description)
+    };
     let found: Vec<_> = skills.iter().filter(|skill| skill.matches(query)).map(line).collect();
     match (found.is_empty(), query.is_empty()) {
         (true, true) => "This profile has no skills yet.".to_owned(),

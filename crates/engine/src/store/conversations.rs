@@ -37,11 +37,13 @@ impl ProfileStore<'_> {
     }
 
     pub fn set_marks(&self, marked: &[(ConversationId, Marks)]) -> Result<()> {
-        let upsert = "INSERT INTO conversations (profile, conversation, pinned, tags, project) VALUES (?1, ?2, ?3, ?4, ?5)
+        let upsert =
+            "INSERT INTO conversations (profile, conversation, pinned, tags, project) VALUES (?1, ?2, ?3, ?4, ?5)
                       ON CONFLICT DO UPDATE SET pinned = ?3, tags = ?4, project = ?5";
         self.store.atomically(|sql| {
             marked.iter().try_for_each(|(id, marks)| {
-                sql.execute(upsert, (self.profile, id.as_str(), marks.pinned, to_json(&marks.tags), &marks.project)).map(drop)
+                sql.execute(upsert, (self.profile, id.as_str(), marks.pinned, to_json(&marks.tags), &marks.project))
+                    .map(drop)
             })
         })
     }
@@ -67,14 +69,17 @@ impl ProfileStore<'_> {
         let names = |query| self.store.all(query, [self.profile], |row| row.get(0));
         Ok(Labels {
             tags: names("SELECT DISTINCT value FROM conversations, json_each(tags) WHERE profile = ?1 ORDER BY 1")?,
-            projects: names("SELECT DISTINCT project FROM conversations WHERE profile = ?1 AND project NOT NULL ORDER BY 1")?,
+            projects: names(
+                "SELECT DISTINCT project FROM conversations WHERE profile = ?1 AND project NOT NULL ORDER BY 1",
+            )?,
         })
     }
 
     /// Closes `old`, and points everything that was bound to it at `new`, in one transaction.
     pub fn reset(&self, old: &ConversationId, new: &ConversationId, last_row: i64, unsent: &str) -> Result<()> {
         let closed = "This conversation no longer fitted the model, even after compression, and was closed.";
-        let begun = "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
+        let begun =
+            "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
         let notes = [
             (old, Note::new(last_row, Notice::Closed { next: new.clone() }, closed)),
             (new, Note::new(0, Notice::Reset { previous: old.clone(), unsent: unsent.to_owned() }, begun)),
@@ -97,7 +102,10 @@ impl ProfileStore<'_> {
 
     pub fn forget(&self, id: &ConversationId) -> Result<()> {
         let forget = |sql: &Connection, table| {
-            sql.execute(&format!("DELETE FROM {table} WHERE profile = ?1 AND conversation = ?2"), (self.profile, id.as_str()))
+            sql.execute(
+                &format!("DELETE FROM {table} WHERE profile = ?1 AND conversation = ?2"),
+                (self.profile, id.as_str()),
+            )
         };
         self.store.atomically(|sql| TABLES.into_iter().try_for_each(|table| forget(sql, table).map(drop)))
     }

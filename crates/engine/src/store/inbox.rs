@@ -15,7 +15,10 @@ impl ProfileStore<'_> {
     pub fn reports(&self) -> Result<Vec<(ConversationId, Report)>> {
         let query = "SELECT conversation, id, goal, result, at FROM reports WHERE profile = ?1 ORDER BY id DESC";
         self.store.all(query, [self.profile], |row| {
-            Ok((row.get::<_, String>(0)?.into(), Report { id: row.get(1)?, goal: row.get(2)?, result: row.get(3)?, at: row.get(4)? }))
+            Ok((
+                row.get::<_, String>(0)?.into(),
+                Report { id: row.get(1)?, goal: row.get(2)?, result: row.get(3)?, at: row.get(4)? },
+            ))
         })
     }
 
@@ -24,7 +27,10 @@ impl ProfileStore<'_> {
     }
 
     pub fn set_write_origin(&self, write: &WriteId, id: &ConversationId) -> Result<()> {
-        self.store.change("INSERT OR REPLACE INTO write_origins VALUES (?1, ?2, ?3)", (self.profile, to_json(write), id.as_str()))
+        self.store.change(
+            "INSERT OR REPLACE INTO write_origins VALUES (?1, ?2, ?3)",
+            (self.profile, to_json(write), id.as_str()),
+        )
     }
 
     pub fn write_origin(&self, write: &WriteId) -> Result<Option<ConversationId>> {

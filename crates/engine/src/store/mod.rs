@@ -23,10 +23,12 @@ pub struct Store(Mutex<Connection>);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let cannot = |cause: &dyn std::fmt::Display| Error::unavailable(format!("Cannot open {}: {cause}.", path.display()));
+        let cannot =
+            |cause: &dyn std::fmt::Display| Error::unavailable(format!("Cannot open {}: {cause}.", path.display()));
         OpenOptions::new().create(true).append(true).mode(0o600).open(path).map_err(|error| cannot(&error))?;
         let mut sql = Connection::open(path).map_err(|error| cannot(&error))?;
-        let version: u32 = sql.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|error| cannot(&error))?;
+        let version: u32 =
+            sql.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|error| cannot(&error))?;
         if version as usize > MIGRATIONS.len() {
             return Err(cannot(&"a newer Stoa wrote it. Upgrade Stoa, or use another --data-dir"));
         }
@@ -56,12 +58,31 @@ impl Store {
         self.0.lock().prepare_cached(query).and_then(|mut query| query.execute(params)).map(drop).map_err(failed)
     }
 
-    fn one<Value>(&self, query: &str, params: impl Params, read: impl FnOnce(&Row) -> rusqlite::Result<Value>) -> Result<Option<Value>> {
-        self.0.lock().prepare_cached(query).and_then(|mut query| query.query_row(params, read)).optional().map_err(failed)
+    fn one<Value>(
+        &self,
+        query: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<Value>,
+    ) -> Result<Option<Value>> {
+        self.0
+            .lock()
+            .prepare_cached(query)
+            .and_then(|mut query| query.query_row(params, read))
+            .optional()
+            .map_err(failed)
     }
 
-    fn all<Value>(&self, query: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<Value>) -> Result<Vec<Value>> {
-        self.0.lock().prepare_cached(query).and_then(|mut query| query.query_map(params, read)?.collect()).map_err(failed)
+    fn all<Value>(
+        &self,
+        query: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<Value>,
+    ) -> Result<Vec<Value>> {
+        self.0
+            .lock()
+            .prepare_cached(query)
+            .and_then(|mut query| query.query_map(params, read)?.collect())
+            .map_err(failed)
     }
 
     fn atomically<Value>(&self, changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>) -> Result<Value> {
@@ -94,7 +115,9 @@ pub struct ProfileStore<'a> {
 impl ProfileStore<'_> {
     /// Given at first sight, as the one that the fewest profiles have.
     pub fn hue(&self) -> Result<u16> {
-        if let Some(hue) = self.store.one("SELECT hue FROM profiles WHERE profile = ?1", [self.profile], |row| row.get(0))? {
+        if let Some(hue) =
+            self.store.one("SELECT hue FROM profiles WHERE profile = ?1", [self.profile], |row| row.get(0))?
+        {
             return Ok(hue);
         }
         let insert = "INSERT OR IGNORE INTO profiles (profile, hue) SELECT ?1, value FROM json_each(?2)
@@ -116,7 +139,9 @@ impl ProfileStore<'_> {
 }
 
 fn failed(error: rusqlite::Error) -> Error {
-    Error::unavailable(format!("Stoa cannot use its own database: {error}. Check the disk that holds its data directory."))
+    Error::unavailable(format!(
+        "Stoa cannot use its own database: {error}. Check the disk that holds its data directory."
+    ))
 }
 
 fn to_json(value: &impl Serialize) -> String {
@@ -125,7 +150,8 @@ fn to_json(value: &impl Serialize) -> String {
 
 fn from_json<Value: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<Value> {
     let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
-    serde_json::from_str(text).map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
+    serde_json::from_str(text)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
 }
 
 #[cfg(test)]

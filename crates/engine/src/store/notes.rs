@@ -35,9 +35,15 @@ impl ProfileStore<'_> {
     }
 
     pub fn notes(&self, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<Vec<Note>> {
-        let query = format!("SELECT id, row, notice, text, attachments, at FROM notes WHERE {IN_RANGE} ORDER BY row, id");
+        let query =
+            format!("SELECT id, row, notice, text, attachments, at FROM notes WHERE {IN_RANGE} ORDER BY row, id");
         self.store.all(&query, (self.profile, id.as_str(), rows.start(), rows.end()), |row| {
-            let message = Message::notice(MessageId::of_note(row.get(0)?), from_json(row, 2)?, row.get::<_, String>(3)?, row.get(5)?);
+            let message = Message::notice(
+                MessageId::of_note(row.get(0)?),
+                from_json(row, 2)?,
+                row.get::<_, String>(3)?,
+                row.get(5)?,
+            );
             Ok(Note { row: row.get(1)?, message: Message { attachments: from_json(row, 4)?, ..message } })
         })
     }
@@ -55,11 +61,24 @@ impl ProfileStore<'_> {
         self.by_row(&format!("SELECT row, footer FROM footers WHERE {IN_RANGE}"), id, rows)
     }
 
-    pub fn attachments(&self, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<HashMap<i64, Vec<Attachment>>> {
-        self.by_row(&format!("SELECT row, attachments FROM sends WHERE {IN_RANGE} AND state = 'done' AND attachments != '[]'"), id, rows)
+    pub fn attachments(
+        &self,
+        id: &ConversationId,
+        rows: &RangeInclusive<i64>,
+    ) -> Result<HashMap<i64, Vec<Attachment>>> {
+        self.by_row(
+            &format!("SELECT row, attachments FROM sends WHERE {IN_RANGE} AND state = 'done' AND attachments != '[]'"),
+            id,
+            rows,
+        )
     }
 
-    fn by_row<Value: serde::de::DeserializeOwned>(&self, query: &str, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<HashMap<i64, Value>> {
+    fn by_row<Value: serde::de::DeserializeOwned>(
+        &self,
+        query: &str,
+        id: &ConversationId,
+        rows: &RangeInclusive<i64>,
+    ) -> Result<HashMap<i64, Value>> {
         let params = (self.profile, id.as_str(), rows.start(), rows.end());
         Ok(self.store.all(query, params, |row| Ok((row.get(0)?, from_json(row, 1)?)))?.into_iter().collect())
     }

@@ -61,7 +61,8 @@ impl ProfileStore<'_> {
     pub fn add_send(&self, id: &ConversationId, send: &Send, receipt: &Receipt) -> Result<()> {
         let insert = "INSERT INTO sends VALUES (?1, ?2, ?3, ?4, 'queued', ?5, ?6, ?7, NULL)";
         let (reply, attachments) = (to_json(&receipt.reply), to_json(&send.attachments));
-        self.store.change(insert, (self.profile, &send.key, &receipt.digest, reply, id.as_str(), &send.text, attachments))
+        self.store
+            .change(insert, (self.profile, &send.key, &receipt.digest, reply, id.as_str(), &send.text, attachments))
     }
 
     pub fn set_send_state(&self, key: &str, state: SendState) -> Result<()> {
@@ -70,17 +71,32 @@ impl ProfileStore<'_> {
             SendState::Sent(row) => ("sent", Some(row)),
             SendState::Steered => ("steered", None),
         };
-        self.store.change("UPDATE sends SET state = ?3, row = ?4 WHERE profile = ?1 AND key = ?2", (self.profile, key, state, row))
+        self.store.change(
+            "UPDATE sends SET state = ?3, row = ?4 WHERE profile = ?1 AND key = ?2",
+            (self.profile, key, state, row),
+        )
     }
 
     /// Closes sends, each with the row that holds it if one does, along with what their turn leaves to show.
-    pub fn close_sends(&self, id: &ConversationId, sends: &[(String, Option<i64>)], notes: &[Note], footer: Option<(i64, Footer)>) -> Result<()> {
+    pub fn close_sends(
+        &self,
+        id: &ConversationId,
+        sends: &[(String, Option<i64>)],
+        notes: &[Note],
+        footer: Option<(i64, Footer)>,
+    ) -> Result<()> {
         self.store.atomically(|sql| {
             for (key, row) in sends {
-                sql.execute("UPDATE sends SET state = 'done', text = '', row = ?3 WHERE profile = ?1 AND key = ?2", (self.profile, key, row))?;
+                sql.execute(
+                    "UPDATE sends SET state = 'done', text = '', row = ?3 WHERE profile = ?1 AND key = ?2",
+                    (self.profile, key, row),
+                )?;
             }
             if let Some((row, footer)) = footer {
-                sql.execute("INSERT OR REPLACE INTO footers VALUES (?1, ?2, ?3, ?4)", (self.profile, id.as_str(), row, to_json(&footer)))?;
+                sql.execute(
+                    "INSERT OR REPLACE INTO footers VALUES (?1, ?2, ?3, ?4)",
+                    (self.profile, id.as_str(), row, to_json(&footer)),
+                )?;
             }
             notes.iter().try_for_each(|note| notes::insert(sql, self.profile, id, note).map(drop))
         })

@@ -1,5 +1,6 @@
 """Opens a stored session in the worker, in the directory that Stoa names."""
 
+import functools
 import importlib
 import os
 import threading
@@ -21,6 +22,14 @@ def install() -> None:
     rpc.keep_off_main_thread("command.dispatch", "session.close", "session.context_breakdown", "commands.catalog")
     rpc.wrap("tui_gateway.server", "_SlashWorker", _LazySlashWorker)
     rpc.wrap("tui_gateway.server", "_terminal_task_cwd", _terminal_cwd)
+    rpc.wrap("os", "mkdir", functools.partial(_never_make_home, os.fspath(get_hermes_home())))
+
+
+def _never_make_home(home: str, original: Callable[..., None], path: Any, *args: Any, **kwargs: Any) -> None:
+    """Hermes makes the folders that it writes to, which would bring a deleted profile back as an empty one."""
+    if os.fspath(path) == home and not os.access(home, os.F_OK):
+        raise PermissionError(f"the profile at {home} has been deleted")
+    original(path, *args, **kwargs)
 
 
 def _apply_terminal_config() -> None:
@@ -100,7 +109,7 @@ class _LazySlashWorker:
     """Hermes starts a 50 MB child with every session, for slash commands that most never run."""
 
     def __init__(self, start: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
-        self._start = lambda: start(*args, **kwargs)
+        self._start = functools.partial(start, *args, **kwargs)
         self._worker: Any = None
         self._lock = threading.Lock()
 

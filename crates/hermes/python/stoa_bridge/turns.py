@@ -17,6 +17,8 @@ def install() -> None:
     rpc.register(submit=_submit, compress=_compress)
     rpc.wrap("tui_gateway.server", "_emit", _emit)
     rpc.wrap("tui_gateway.server", "_make_agent", _watch_agent)
+    # Hermes cuts `@file:…` out of the text that it stores, so a retry would go without the file.
+    rpc.wrap("agent.context_references", "_remove_reference_tokens", lambda _, message, __: message)
 
 
 def _submit(params: Json) -> None:

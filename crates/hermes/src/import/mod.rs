@@ -29,7 +29,8 @@ impl Importable {
         let object = session.as_object_mut().expect("it has an id");
         let messages = object.remove("messages").ok_or("it has no list of messages")?;
         let generations = object.remove("generations").unwrap_or_else(|| vec![messages].into());
-        let generations: Vec<Vec<Value>> = serde_json::from_value(generations).map_err(|_| "its messages are not a list")?;
+        let generations: Vec<Vec<Value>> =
+            serde_json::from_value(generations).map_err(|_| "its messages are not a list")?;
         match generations.iter().flatten().position(|message| !message["role"].is_string()) {
             Some(index) => Err(format!("its message {} has no role", index + 1)),
             None => Ok(Self { session, generations }),
@@ -39,7 +40,10 @@ impl Importable {
 
 /// Hermes names files after a session.
 fn is_plain_id(id: &str) -> bool {
-    !id.trim().is_empty() && id == id.trim() && !id.contains("..") && !id.contains(|c: char| c.is_control() || c == '/' || c == '\\')
+    !id.trim().is_empty()
+        && id == id.trim()
+        && !id.contains("..")
+        && !id.contains(|c: char| c.is_control() || c == '/' || c == '\\')
 }
 
 #[derive(Debug, Default)]
@@ -56,12 +60,17 @@ pub fn read(bytes: &[u8]) -> Result<Export> {
     let whole: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
     let mut export = Export::default();
     match whole {
-        Ok(documents) => documents.into_iter().enumerate().for_each(|(index, document)| export.add(document, &format!("Entry {}", index + 1))),
+        Ok(documents) => documents
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, document)| export.add(document, &format!("Entry {}", index + 1))),
         Err(error) => {
             for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
                 match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
                     Ok(document) => export.add(document, &format!("Line {}", index + 1)),
-                    Err(error) => export.skipped.push(format!("Line {}: it is not JSON (column {})", index + 1, error.column())),
+                    Err(error) => {
+                        export.skipped.push(format!("Line {}: it is not JSON (column {})", index + 1, error.column()))
+                    }
                 }
             }
             if export.sessions.is_empty() {
@@ -82,7 +91,10 @@ impl Export {
         let list = ["sessions", "segments"].into_iter().find(|name| document[name].is_array());
         match list.map(|name| document[name].take()).unwrap_or(document) {
             Value::Array(sessions) => {
-                sessions.into_iter().enumerate().for_each(|(index, session)| self.add(session, &format!("{place}, item {}", index + 1)));
+                sessions
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, session)| self.add(session, &format!("{place}, item {}", index + 1)));
             }
             session => match Importable::from_export(session) {
                 Ok(session) => self.sessions.push(session),
@@ -94,7 +106,8 @@ impl Export {
 
 /// Hermes drops the link to a parent that is not there yet.
 fn parents_first<Item>(items: &mut [Item], session: impl Fn(&Item) -> &Importable) {
-    let link = |item: &Item| (text_of(&session(item).session["id"]), text_of(&session(item).session["parent_session_id"]));
+    let link =
+        |item: &Item| (text_of(&session(item).session["id"]), text_of(&session(item).session["parent_session_id"]));
     let parents: HashMap<_, _> = items.iter().map(link).collect();
     let depth = |id: String| std::iter::successors(parents.get(&id), |id| parents.get(*id)).take(parents.len()).count();
     items.sort_by_cached_key(|item| depth(link(item).0));
@@ -141,8 +154,10 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named_and_spoils_no_other() {
-        let export = read(format!("{PARENT}\n{{\"id\": \n{{\"id\": \"../x\", \"messages\": []}}\n{CHILD}").as_bytes()).unwrap();
-        let expected = ["Line 2: it is not JSON (column 7)", "Line 3: it has no session id, or one that could be a path"];
+        let export =
+            read(format!("{PARENT}\n{{\"id\": \n{{\"id\": \"../x\", \"messages\": []}}\n{CHILD}").as_bytes()).unwrap();
+        let expected =
+            ["Line 2: it is not JSON (column 7)", "Line 3: it has no session id, or one that could be a path"];
         assert_eq!((export.sessions.len(), export.skipped), (2, expected.map(String::from).to_vec()));
     }
 }

@@ -33,11 +33,18 @@ pub struct WebuiState {
 pub fn read(state_dir: &Path) -> Result<WebuiState> {
     let folder = state_dir.join("sessions");
     let entries = fs::read_dir(&folder).map_err(|error| {
-        Error::not_found(format!("Cannot read {}: {error}. Name hermes-webui's state directory with --from.", folder.display()))
+        Error::not_found(format!(
+            "Cannot read {}: {error}. Name hermes-webui's state directory with --from.",
+            folder.display()
+        ))
     })?;
     let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     // Its own index starts with an underscore, and backups have another ending.
-    files.retain(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.ends_with(".json") && !name.starts_with('_')));
+    files.retain(|file| {
+        file.file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| name.ends_with(".json") && !name.starts_with('_'))
+    });
     files.sort();
 
     let (mut state, projects_file) = (WebuiState::default(), state_dir.join("projects.json"));
@@ -49,7 +56,8 @@ pub fn read(state_dir: &Path) -> Result<WebuiState> {
         }
     };
     let projects = projects.as_array().into_iter().flatten();
-    let projects: HashMap<_, _> = projects.map(|project| (text_of(&project["project_id"]), text_of(&project["name"]))).collect();
+    let projects: HashMap<_, _> =
+        projects.map(|project| (text_of(&project["project_id"]), text_of(&project["name"]))).collect();
     let mut snapshots = Vec::new();
     for file in files {
         match json_in(&file) {
@@ -67,7 +75,9 @@ pub fn read(state_dir: &Path) -> Result<WebuiState> {
     for (file, stored) in snapshots {
         let superseded = continued.contains(&stored["session_id"]);
         match session(&file, stored, &projects) {
-            _ if superseded => state.skipped.push((file, "it is a snapshot of a session that goes on in another file".into())),
+            _ if superseded => {
+                state.skipped.push((file, "it is a snapshot of a session that goes on in another file".into()))
+            }
             Ok(snapshot) => state.sessions.push(snapshot),
             Err(cause) => state.skipped.push((file, cause)),
         }
@@ -84,7 +94,11 @@ fn json_in(file: &Path) -> Result<Value, String> {
 fn session(file: &Path, stored: Value, projects: &HashMap<String, String>) -> Result<WebuiSession, String> {
     let profile = stored["profile"].as_str().filter(|name| !name.is_empty()).unwrap_or("default");
     let profile = profile.parse().map_err(|error: Error| error.message)?;
-    let title = stored["title"].as_str().map(str::trim).filter(|title| !["", "Untitled", "New Chat"].contains(title)).map(str::to_owned);
+    let title = stored["title"]
+        .as_str()
+        .map(str::trim)
+        .filter(|title| !["", "Untitled", "New Chat"].contains(title))
+        .map(str::to_owned);
     let mut at = stored["created_at"].as_f64().or(stored["updated_at"].as_f64()).unwrap_or_default();
     let started_at = at;
     let messages = stored["messages"].as_array().ok_or("it has no list of messages")?;

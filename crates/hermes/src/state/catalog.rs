@@ -161,7 +161,8 @@ impl Catalog {
         for lineage in &self.lineages[known..] {
             self.places.entry(lineage.place()).or_default().insert(lineage.key());
         }
-        (self.file, self.last_session, self.last_message) = (open.stamp.map(|stamp| stamp.identity), last_session, last_message);
+        (self.file, self.last_session, self.last_message) =
+            (open.stamp.map(|stamp| stamp.identity), last_session, last_message);
         Ok(())
     }
 
@@ -170,14 +171,20 @@ impl Catalog {
         let after = self.last_session.0;
         let newer = if after == 0 { "+serial > ?" } else { "serial > ?" };
         let mut starts = open.sql.prepare_cached(&format!("SELECT serial, started_at FROM session WHERE {newer}"))?;
-        let starts: HashMap<i64, f64> = starts.query_map([after], |row| Ok((row.get(0)?, time(row, 1))))?.collect::<Result<_>>()?;
+        let starts: HashMap<i64, f64> =
+            starts.query_map([after], |row| Ok((row.get(0)?, time(row, 1))))?.collect::<Result<_>>()?;
         let mut parents = relations(open, newer, after)?;
         let mut names = open.sql.prepare_cached(&format!("SELECT serial, id, source FROM session WHERE {newer}"))?;
         let sessions = names.query_map([after], |row| {
             let (serial, source) = (row.get(0)?, text(row, 2)?);
             let source = self.sources.get(source.as_str()).cloned().unwrap_or_else(|| source.into());
             self.sources.insert(source.clone());
-            Ok(NewSession { id: text(row, 1)?.into(), source, started_at: starts[&serial], parent: parents.remove(&serial) })
+            Ok(NewSession {
+                id: text(row, 1)?.into(),
+                source,
+                started_at: starts[&serial],
+                parent: parents.remove(&serial),
+            })
         })?;
         sessions.collect()
     }
@@ -205,7 +212,15 @@ impl Catalog {
         }
         self.by_session.insert(id.clone(), self.lineages.len());
         let sessions = vec![id];
-        self.lineages.push(Lineage { sessions, source, started_at, updated_at: started_at, first_row: 0, last_row: 0, parent });
+        self.lineages.push(Lineage {
+            sessions,
+            source,
+            started_at,
+            updated_at: started_at,
+            first_row: 0,
+            last_row: 0,
+            parent,
+        });
     }
 
     /// The lineages before `placed` are in `places` already, and move there.

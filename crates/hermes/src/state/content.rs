@@ -42,7 +42,8 @@ pub fn summary(text: &str) -> Option<Summary<'_>> {
     SUMMARY_STARTS.iter().find(|start| rest.starts_with(**start))?;
     let (body, after) = rest.split_once(SUMMARY_END).unwrap_or((rest, ""));
     // Older versions put the carried message after the summary.
-    let carried = carried.or(after.split_once('\n').map(|(_, carried)| carried.trim()).filter(|carried| !carried.is_empty()));
+    let carried =
+        carried.or(after.split_once('\n').map(|(_, carried)| carried.trim()).filter(|carried| !carried.is_empty()));
     // The first line tells the model how to read the rest.
     let text = body.trim().split_once('\n').map_or(body, |(_, summary)| summary).trim();
     Some(Summary { text, carried })
@@ -59,8 +60,9 @@ pub fn notice(text: &str) -> Option<(Notice, String)> {
         let sentence = note.split(". ").next().unwrap_or_default().trim_end_matches([']', '.']);
         return Some((Notice::Info, format!("{sentence}.")));
     }
-    (text.starts_with("[ASYNC DELEGATION").then(|| report("A subagent reported back")))
-        .or_else(|| text.starts_with("[IMPORTANT: Background process").then(|| report("A background process reported back")))
+    (text.starts_with("[ASYNC DELEGATION").then(|| report("A subagent reported back"))).or_else(|| {
+        text.starts_with("[IMPORTANT: Background process").then(|| report("A background process reported back"))
+    })
 }
 
 /// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
@@ -68,7 +70,9 @@ pub fn as_typed(text: &str) -> String {
     if let Some(invocation) = text.strip_prefix(SKILL_START) {
         let name = invocation.split('"').next().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
         let instruction = text.rsplit_once(SKILL_INSTRUCTION).map_or("", |(_, instruction)| instruction);
-        return format!("/{name} {}", instruction.split("\n\n[Runtime note:").next().unwrap_or_default()).trim().to_owned();
+        return format!("/{name} {}", instruction.split("\n\n[Runtime note:").next().unwrap_or_default())
+            .trim()
+            .to_owned();
     }
     let mut text = text;
     if text.starts_with("[The user attached an image") {
@@ -82,6 +86,7 @@ pub fn as_typed(text: &str) -> String {
 
 /// A message whose attachments are shown beside it, without the lines that stand for them.
 pub fn without_attachment_lines(text: &str) -> String {
-    let stands_in = |line: &str| line == "[screenshot]" || line.starts_with("@file:") && line.contains("desktop-attachments/");
+    let stands_in =
+        |line: &str| line == "[screenshot]" || line.starts_with("@file:") && line.contains("desktop-attachments/");
     text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n")
 }

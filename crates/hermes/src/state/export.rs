@@ -27,7 +27,8 @@ impl Reader<'_> {
         let originals = ids.iter().flatten().copied().filter(|id| !folds.copies.contains(id));
         session["messages"] = originals.map(read).collect::<Read<_>>()?;
         if ids.len() > 1 {
-            session["generations"] = ids.into_iter().map(|ids| ids.into_iter().map(read).collect::<Read<Value>>()).collect::<Read<_>>()?;
+            session["generations"] =
+                ids.into_iter().map(|ids| ids.into_iter().map(read).collect::<Read<Value>>()).collect::<Read<_>>()?;
         }
         Ok(session)
     }
@@ -50,7 +51,8 @@ fn decoded(row: &rusqlite::Row, column: usize, name: &str) -> rusqlite::Result<V
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(_) | ValueRef::Blob(_) => {
             let stored = text(row, column)?;
-            let json = if name == "tool_calls" { Some(stored.as_str()) } else { stored.strip_prefix(content::JSON_PREFIX) };
+            let json =
+                if name == "tool_calls" { Some(stored.as_str()) } else { stored.strip_prefix(content::JSON_PREFIX) };
             json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_else(|| stored.into())
         }
     })

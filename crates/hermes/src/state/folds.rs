@@ -98,7 +98,8 @@ impl Reader<'_> {
                 at: time(row, 3),
                 undone: row.get(4)?,
                 likeness: own[own.floor_char_boundary(own.len().saturating_sub(LIKENESS_BYTES))..].to_owned(),
-                scaffolding: content::is_scaffolding(own) || summary.as_ref().is_some_and(|summary| summary.carried.is_none()),
+                scaffolding: content::is_scaffolding(own)
+                    || summary.as_ref().is_some_and(|summary| summary.carried.is_none()),
                 summary: summary.is_some(),
             })
         })?;
@@ -116,7 +117,9 @@ fn fold(rows: &[Outline], tip: &str) -> Folds {
             Some(*first_at.entry((row.at.to_bits(), &row.role, call)).or_insert(row)).filter(|first| first.id != row.id)
         })
         .collect();
-    let repeats = |index: usize| twins[index].is_some_and(|twin| (&twin.likeness, twin.summary) == (&rows[index].likeness, rows[index].summary));
+    let repeats = |index: usize| {
+        twins[index].is_some_and(|twin| (&twin.likeness, twin.summary) == (&rows[index].likeness, rows[index].summary))
+    };
 
     let mut blocks: Vec<(Range<usize>, usize)> = Vec::new();
     for index in (0..rows.len()).filter(|index| rows[*index].summary && !repeats(*index)) {
@@ -154,7 +157,8 @@ fn fold(rows: &[Outline], tip: &str) -> Folds {
 
 fn block_around(rows: &[Outline], twins: &[Option<&Outline>], summary: usize, floor: usize) -> Range<usize> {
     let adjacent = |index: usize| {
-        rows[index].session == rows[summary].session && rows[index].id - rows[summary].id == index as i64 - summary as i64
+        rows[index].session == rows[summary].session
+            && rows[index].id - rows[summary].id == index as i64 - summary as i64
     };
     // A summary that was merged into a loaded message has that message's time, and says nothing of the block's.
     let clock = (summary..rows.len()).find(|index| twins[*index].is_none()).unwrap_or(summary);
@@ -199,12 +203,14 @@ fn copied_length(tail: &[&Outline], shown: &[&Outline]) -> usize {
     let ends_like_history = |length: usize, depth: usize| {
         tail[..length].iter().rev().zip(shown.iter().rev()).take(depth).all(|(copy, original)| is_copy(copy, original))
     };
-    let aligned = [3, 1].into_iter().find_map(|depth| (1..=tail.len()).rev().find(|length| ends_like_history(*length, depth)));
+    let aligned =
+        [3, 1].into_iter().find_map(|depth| (1..=tail.len()).rev().find(|length| ends_like_history(*length, depth)));
     aligned.unwrap_or_else(|| tail.len() - usize::from(tail.last().is_some_and(|row| row.role == "user")))
 }
 
 /// Hermes joins unanswered messages of the user into one.
 fn is_copy(copy: &Outline, original: &Outline) -> bool {
     copy.role == original.role
-        && (copy.likeness == original.likeness || copy.role == "user" && copy.likeness.ends_with(&format!("\n\n{}", original.likeness)))
+        && (copy.likeness == original.likeness
+            || copy.role == "user" && copy.likeness.ends_with(&format!("\n\n{}", original.likeness)))
 }

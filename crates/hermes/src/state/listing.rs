@@ -78,7 +78,8 @@ impl Reader<'_> {
             Some(index) => Ok(self.summarise(catalog, index)?.map(Some)),
             None => Ok(Some(None)),
         })?;
-        let missing = || format!("there is no conversation {session}. It may have been deleted, or be in another profile.");
+        let missing =
+            || format!("there is no conversation {session}. It may have been deleted, or be in another profile.");
         Ok(found.ok_or_else(|| self.home.error(ErrorCode::NotFound, missing()))?)
     }
 
@@ -124,8 +125,14 @@ impl Reader<'_> {
     }
 
     /// The keys after `start`, in order. What has had a message since then keeps the key that it had.
-    fn candidates<'c>(&self, catalog: &'c Catalog, selection: &Selection, start: &Position) -> Read<impl Iterator<Item = Key> + use<'c>> {
-        let named = |ids: &mut dyn Iterator<Item = &str>| ids.filter_map(|id| catalog.lineage_of(id)).collect::<Vec<_>>();
+    fn candidates<'c>(
+        &self,
+        catalog: &'c Catalog,
+        selection: &Selection,
+        start: &Position,
+    ) -> Read<impl Iterator<Item = Key> + use<'c>> {
+        let named =
+            |ids: &mut dyn Iterator<Item = &str>| ids.filter_map(|id| catalog.lineage_of(id)).collect::<Vec<_>>();
         let (place, mut loose) = match selection {
             Selection::Chats => (Some(Place::Chats), vec![]),
             Selection::Automation => (Some(Place::Automation), self.newest_runs(catalog)?),
@@ -145,10 +152,12 @@ impl Reader<'_> {
         }
         let after = start.after.as_ref().map(|(at, id)| Reverse((*at, id.as_str().into())));
         let range = (after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
-        let loose = loose.into_iter().map(|lineage| self.key_as_of(lineage, high_water)).collect::<Read<BTreeSet<_>>>()?;
+        let loose =
+            loose.into_iter().map(|lineage| self.key_as_of(lineage, high_water)).collect::<Read<BTreeSet<_>>>()?;
         let mut loose = loose.range(range.clone()).cloned().collect::<Vec<_>>().into_iter().peekable();
         let placed = place.and_then(|place| catalog.places.get(&place)).map(|keys| keys.range(range));
-        let unmoved = move |Reverse((_, id)): &Key| catalog.lineage_of(id).is_some_and(|lineage| lineage.last_row <= high_water);
+        let unmoved =
+            move |Reverse((_, id)): &Key| catalog.lineage_of(id).is_some_and(|lineage| lineage.last_row <= high_water);
         let mut placed = placed.into_iter().flatten().filter(move |key| unmoved(key)).cloned().peekable();
         Ok(std::iter::from_fn(move || match (placed.peek(), loose.peek()) {
             (Some(first), Some(second)) if second < first => loose.next(),
@@ -173,8 +182,13 @@ impl Reader<'_> {
         if lineage.last_row <= high_water {
             return Ok(lineage.key());
         }
-        let query = "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ?";
-        let at = self.open.sql.prepare_cached(query)?.query_row((lineage.session_list(), high_water), |row| Ok(time(row, 0)))?;
+        let query =
+            "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ?";
+        let at = self
+            .open
+            .sql
+            .prepare_cached(query)?
+            .query_row((lineage.session_list(), high_water), |row| Ok(time(row, 0)))?;
         Ok(lineage.key_at(at.max(lineage.started_at)))
     }
 
@@ -220,10 +234,16 @@ impl Reader<'_> {
     }
 
     fn opening_words(&self, lineage: &Lineage) -> Read<String> {
-        let query = format!("SELECT content FROM message WHERE id BETWEEN ? AND ? AND +session_id = ? AND role = 'user' AND {KEPT} LIMIT 1");
+        let query = format!(
+            "SELECT content FROM message WHERE id BETWEEN ? AND ? AND +session_id = ? AND role = 'user' AND {KEPT} LIMIT 1"
+        );
         let last = lineage.last_row.min(lineage.first_row + PREVIEW_ROWS);
         let first = self.column(&query, (lineage.first_row, last, &*lineage.sessions[0]))?.pop().unwrap_or_default();
-        let words = content::as_typed(&content::plain(&first)).split_whitespace().take(PREVIEW_CHARS).collect::<Vec<_>>().join(" ");
+        let words = content::as_typed(&content::plain(&first))
+            .split_whitespace()
+            .take(PREVIEW_CHARS)
+            .collect::<Vec<_>>()
+            .join(" ");
         Ok(if words.is_empty() { "New conversation".to_owned() } else { words.chars().take(PREVIEW_CHARS).collect() })
     }
 }

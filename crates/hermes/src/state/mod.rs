@@ -108,7 +108,9 @@ impl StateDb {
 
 fn explain(home: &Home, error: &rusqlite::Error) -> Error {
     let advice = match error.sqlite_error_code() {
-        Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => "is locked by another program. Try again when it has finished",
+        Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => {
+            "is locked by another program. Try again when it has finished"
+        }
         Some(Sqlite::DatabaseCorrupt | Sqlite::NotADatabase) => {
             "is damaged. Restore it from a backup, or try `hermes sessions repair`"
         }

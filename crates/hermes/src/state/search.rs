@@ -51,8 +51,10 @@ impl Reader<'_> {
     fn index_queries(&self, terms: &[String]) -> Vec<(&'static str, String)> {
         let quoted = |term: &String| format!("\"{}\"", term.replace('"', "\"\""));
         let spaced = |c: char| c.is_alphanumeric() && c < '\u{e00}';
-        let words: Vec<_> = terms.iter().filter(|term| term.chars().all(spaced)).map(|term| quoted(term) + "*").collect();
-        let long: Vec<_> = terms.iter().filter(|term| term.chars().count() >= 3 && !term.contains('\0')).map(quoted).collect();
+        let words: Vec<_> =
+            terms.iter().filter(|term| term.chars().all(spaced)).map(|term| quoted(term) + "*").collect();
+        let long: Vec<_> =
+            terms.iter().filter(|term| term.chars().count() >= 3 && !term.contains('\0')).map(quoted).collect();
         let by_word = (WORD_INDEX, words.join(" "));
         let by_trigram = (TRIGRAM_INDEX, long.join(" "));
         let choices = if words.len() == terms.len() { [by_word, by_trigram] } else { [by_trigram, by_word] };
@@ -61,8 +63,10 @@ impl Reader<'_> {
 
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
         // LIKE knows the letter case of ASCII alone, so any other character matches anything here.
-        let pattern: String = search.terms[0].chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        let mut query = self.open.sql.prepare_cached("SELECT serial, title FROM session WHERE title > '' AND title LIKE ?")?;
+        let pattern: String =
+            search.terms[0].chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let mut query =
+            self.open.sql.prepare_cached("SELECT serial, title FROM session WHERE title > '' AND title LIKE ?")?;
         let mut serials = Vec::<i64>::new();
         let mut rows = query.query([format!("%{pattern}%")])?;
         while let Some(row) = rows.next()? {
@@ -89,7 +93,11 @@ impl Reader<'_> {
 
     fn message_hits(&self, search: &Search, index: Option<(&str, String)>) -> Read<Vec<Hit>> {
         let (rows, order, matching) = match index {
-            Some((table, query)) => (format!("{table} JOIN message ON id = {table}.rowid AND {table} MATCH ?4"), format!("{table}.rowid"), query),
+            Some((table, query)) => (
+                format!("{table} JOIN message ON id = {table}.rowid AND {table} MATCH ?4"),
+                format!("{table}.rowid"),
+                query,
+            ),
             None => ("message JOIN (SELECT ?4)".to_owned(), "id".to_owned(), String::new()),
         };
         let mut query = self.open.sql.prepare_cached(&format!(
@@ -117,7 +125,9 @@ impl Reader<'_> {
     }
 
     fn has_source(&self, session: &str, filter: &SearchFilter) -> bool {
-        let has = |wanted: &String| self.db.catalog.lock().lineage_of(session).is_some_and(|lineage| *lineage.source == **wanted);
+        let has = |wanted: &String| {
+            self.db.catalog.lock().lineage_of(session).is_some_and(|lineage| *lineage.source == **wanted)
+        };
         filter.source.as_ref().is_none_or(has)
     }
 
@@ -129,7 +139,8 @@ impl Reader<'_> {
     }
 
     fn hit(&self, search: &Search, summary: &super::Summary, text: &str, at: f64) -> Option<Hit> {
-        let (snippet, marks) = excerpt(text, &search.terms).filter(|_| self.has_source(summary.lineage.tip(), search.filter))?;
+        let (snippet, marks) =
+            excerpt(text, &search.terms).filter(|_| self.has_source(summary.lineage.tip(), search.filter))?;
         let (profile, conversation) = (self.home.name().clone(), summary.lineage.id());
         let (title, source) = (summary.title.clone(), summary.lineage.source.to_string());
         Some(Hit { profile, conversation, message: None, snippet, marks, title, source, role: None, at })
@@ -142,7 +153,9 @@ fn shown_text(role: &str, stored: &str) -> Option<(Role, String)> {
     let own = content::summary(&whole).map_or(Some(&*whole), |summary| summary.carried)?;
     match role {
         "user" if content::is_scaffolding(own) => None,
-        "user" => Some(content::notice(own).map_or_else(|| (Role::User, content::as_typed(own)), |(_, text)| (Role::Notice, text))),
+        "user" => Some(
+            content::notice(own).map_or_else(|| (Role::User, content::as_typed(own)), |(_, text)| (Role::Notice, text)),
+        ),
         "assistant" => Some((Role::Assistant, own.to_owned())),
         "tool" => Some((Role::Tool, tool::finish(&mut ToolCall::default(), &tool::decode(&whole)))),
         _ => None,
@@ -154,7 +167,9 @@ fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c)).collect()
+    text.chars()
+        .map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c))
+        .collect()
 }
 
 /// The text around the first match, and where the terms are in it. `None` unless the text has every term.
@@ -167,7 +182,8 @@ fn excerpt(text: &str, terms: &[String]) -> Option<(String, Vec<(usize, usize)>)
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
     let snippet = format!("{}{}{}", ellipsis(start > 0), words.join(" "), ellipsis(end < text.len()));
     let folded = fold_case(&snippet);
-    let mut marks: Vec<_> = terms.iter().flat_map(|term| folded.match_indices(term)).map(|(at, term)| (at, at + term.len())).collect();
+    let mut marks: Vec<_> =
+        terms.iter().flat_map(|term| folded.match_indices(term)).map(|(at, term)| (at, at + term.len())).collect();
     marks.sort_unstable();
     marks.dedup_by(|next, kept| {
         let overlaps = next.0 <= kept.1;

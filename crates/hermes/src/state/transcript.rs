@@ -38,7 +38,9 @@ pub struct UserRow {
 impl UserRow {
     pub fn row_to_undo(&self) -> Result<i64> {
         self.in_context.ok_or_else(|| {
-            Error::conflict("That message has been compressed into a summary, so it cannot be changed. Branch from it instead.")
+            Error::conflict(
+                "That message has been compressed into a summary, so it cannot be changed. Branch from it instead.",
+            )
         })
     }
 }
@@ -93,7 +95,8 @@ impl Reader<'_> {
             }
         };
         self.walk(lineage, &folds, 0..=newest, Direction::Back, |row| {
-            page.earlier = rows.last().filter(|oldest| rows.len() >= wanted && oldest.role != "tool").map(|oldest| oldest.id);
+            page.earlier =
+                rows.last().filter(|oldest| rows.len() >= wanted && oldest.role != "tool").map(|oldest| oldest.id);
             rows.extend(page.earlier.is_none().then_some(row));
             page.earlier.is_none()
         })?;
@@ -103,13 +106,22 @@ impl Reader<'_> {
     }
 
     /// What the user said, newest first, among the rows in `range`.
-    pub fn user_rows(&self, lineage: &Lineage, range: std::ops::RangeInclusive<i64>, limit: usize) -> Read<Vec<UserRow>> {
+    pub fn user_rows(
+        &self,
+        lineage: &Lineage,
+        range: std::ops::RangeInclusive<i64>,
+        limit: usize,
+    ) -> Read<Vec<UserRow>> {
         let (folds, mut found) = (self.folds(lineage)?, Vec::new());
         self.walk(lineage, &folds, range, Direction::Back, |row| {
             let own = row.own_text(&folds).filter(|own| row.role == "user" && content::notice(own).is_none());
             found.extend(own.map(|own| {
                 let typed = content::as_typed(&own);
-                UserRow { id: row.id, text: if typed.starts_with('/') { own } else { typed }, in_context: row.undo_row(&folds) }
+                UserRow {
+                    id: row.id,
+                    text: if typed.starts_with('/') { own } else { typed },
+                    in_context: row.undo_row(&folds),
+                }
             }));
             found.len() < limit
         })?;
@@ -121,7 +133,8 @@ impl Reader<'_> {
     }
 
     pub fn facts(&self, lineage: &Lineage) -> Read<Facts> {
-        let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
+        let query =
+            "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
         let (mut query, mut facts) = (self.open.sql.prepare_cached(query)?, Facts::default());
         for session in &lineage.sessions {
             query.query_row([&**session], |row| {
@@ -130,7 +143,8 @@ impl Reader<'_> {
                 facts.model = text(row, 0)?;
                 facts.cwd = Some(text(row, 1)?).filter(|cwd| !cwd.is_empty()).or(facts.cwd.take());
                 if let Some(provider) = config["provider"].as_str().filter(|provider| !provider.is_empty()) {
-                    facts.options.model = Some(ModelChoice { provider: provider.to_owned(), model: facts.model.clone() });
+                    facts.options.model =
+                        Some(ModelChoice { provider: provider.to_owned(), model: facts.model.clone() });
                 }
                 facts.input_tokens += count(3);
                 facts.output_tokens += count(4);
@@ -156,7 +170,12 @@ impl Reader<'_> {
         if generations.is_empty() {
             return Err(Error::conflict("There is nothing to branch from yet. Send a message first.").into());
         }
-        Ok(BranchPlan { sessions: lineage.sessions(), generations, title: summary.title.clone(), cwd: self.facts(lineage)?.cwd })
+        Ok(BranchPlan {
+            sessions: lineage.sessions(),
+            generations,
+            title: summary.title.clone(),
+            cwd: self.facts(lineage)?.cwd,
+        })
     }
 
     /// The rows up to `last`, split where each compaction begins.
@@ -165,7 +184,8 @@ impl Reader<'_> {
         let mut query = self.open.sql.prepare_cached(&format!(
             "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? AND {KEPT} ORDER BY id"
         ))?;
-        let mut ids = query.query_map((lineage.session_list(), last), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?;
+        let mut ids =
+            query.query_map((lineage.session_list(), last), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?;
         ids.retain(|id| !folds.dropped.contains(id));
         let generation = |id: &i64| folds.block_starts.partition_point(|start| start <= id);
         Ok(ids.chunk_by(|a, b| generation(a) == generation(b)).map(<[i64]>::to_vec).collect())
@@ -259,13 +279,22 @@ fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
         }
         let Some(own) = own else { continue };
         match row.role.as_str() {
-            "user" => messages.push((row.id, match content::notice(&own) {
-                Some((notice, text)) => Message::notice(id, notice, text, row.at),
-                None => Message { editable: row.undo_row(folds).is_some(), ..Message::new(id, Role::User, content::as_typed(&own), row.at) },
-            })),
+            "user" => messages.push((
+                row.id,
+                match content::notice(&own) {
+                    Some((notice, text)) => Message::notice(id, notice, text, row.at),
+                    None => Message {
+                        editable: row.undo_row(folds).is_some(),
+                        ..Message::new(id, Role::User, content::as_typed(&own), row.at)
+                    },
+                },
+            )),
             "assistant" => {
                 if !own.trim().is_empty() || !row.reasoning.trim().is_empty() {
-                    messages.push((row.id, Message { reasoning: row.reasoning, ..Message::new(id, Role::Assistant, own, row.at) }));
+                    messages.push((
+                        row.id,
+                        Message { reasoning: row.reasoning, ..Message::new(id, Role::Assistant, own, row.at) },
+                    ));
                 }
                 for (index, (call_id, call)) in calls(&row.calls).enumerate() {
                     unanswered.insert(call_id, messages.len());
@@ -293,6 +322,9 @@ fn calls(json: &str) -> impl Iterator<Item = (String, ToolCall)> {
     serde_json::from_str::<Vec<Value>>(json).unwrap_or_default().into_iter().map(|call| {
         let function = call.get("function").unwrap_or(&call);
         let arguments = function["arguments"].as_str().map_or_else(|| function["arguments"].clone(), tool::decode);
-        (text_of(&call["id"]), ToolCall { state: ToolState::Interrupted, ..tool::call(&text_of(&function["name"]), &arguments) })
+        (
+            text_of(&call["id"]),
+            ToolCall { state: ToolState::Interrupted, ..tool::call(&text_of(&function["name"]), &arguments) },
+        )
     })
 }

@@ -35,7 +35,10 @@ impl Catalogue {
 pub enum Dispatched {
     Output(String),
     /// The command stands for this message to the model.
-    Prompt { text: String, notice: String },
+    Prompt {
+        text: String,
+        notice: String,
+    },
     /// The command stands for another, which its arguments follow.
     Alias(String),
 }

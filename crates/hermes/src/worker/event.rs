@@ -17,14 +17,25 @@ pub enum SessionEvent {
     Started(Option<Whereabouts>),
     Text(String),
     Reasoning(String),
-    ToolStarted { id: String, call: ToolCall },
-    ToolFinished { id: String, call: ToolCall, output: String, todos: Option<Vec<Todo>> },
+    ToolStarted {
+        id: String,
+        call: ToolCall,
+    },
+    ToolFinished {
+        id: String,
+        call: ToolCall,
+        output: String,
+        todos: Option<Vec<Todo>>,
+    },
     Compressing,
     Asked(Ask),
     AskClosed(String),
     Task(Task),
     /// `result` is set for a background task. A subagent's goes to the agent.
-    TaskEnded { task: Task, result: Option<String> },
+    TaskEnded {
+        task: Task,
+        result: Option<String>,
+    },
     Titled,
     Ended(TurnEnd),
 }
@@ -109,7 +120,9 @@ pub(super) fn parse(kind: &str, payload: &Value) -> Option<SessionEvent> {
         },
         "session.title" => SessionEvent::Titled,
         "message.complete" => SessionEvent::Ended(turn_end(payload)),
-        "error" => SessionEvent::Ended(TurnEnd { ending: Ending::Failed(text("message")), footer: None, unused_steer: None }),
+        "error" => {
+            SessionEvent::Ended(TurnEnd { ending: Ending::Failed(text("message")), footer: None, unused_steer: None })
+        }
         _ => return None,
     })
 }
@@ -125,12 +138,19 @@ fn tool_finished(payload: &Value) -> SessionEvent {
 
 fn task(payload: &Value, progress: String) -> Task {
     let conversation = payload["child_session_id"].as_str().map(Into::into);
-    Task { id: text_of(&payload["subagent_id"]), goal: text_of(&payload["goal"]), conversation, running: true, progress }
+    Task {
+        id: text_of(&payload["subagent_id"]),
+        goal: text_of(&payload["goal"]),
+        conversation,
+        running: true,
+        progress,
+    }
 }
 
 fn turn_end(payload: &Value) -> TurnEnd {
     let (extra, usage, text) = (&payload["stoa"], &payload["usage"], text_of(&payload["text"]));
-    let flagged = extra["exhausted"].as_bool().unwrap_or_else(|| EXHAUSTION_TEXTS.iter().any(|start| text.starts_with(start)));
+    let flagged =
+        extra["exhausted"].as_bool().unwrap_or_else(|| EXHAUSTION_TEXTS.iter().any(|start| text.starts_with(start)));
     // Hermes takes a rate limit or an outage for an overflow when the provider words it like one.
     let passing = extra["provider_status"].as_u64().is_some_and(|status| status == 429 || status >= 500);
     let ending = match payload["status"].as_str() {

@@ -115,7 +115,8 @@ impl Worker {
         let how = self.ended.subscribe().wait_for(Option::is_some).await.ok().and_then(|how| how.clone());
         let words = self.last_words.lock().iter().map(|line| format!("\n{line}")).collect::<String>();
         let words = if words.is_empty() { words } else { format!(" Its last words:{words}") };
-        self.home.error(ErrorCode::Unavailable, format!("the Hermes worker stopped ({}).{words}", how.unwrap_or_default()))
+        self.home
+            .error(ErrorCode::Unavailable, format!("the Hermes worker stopped ({}).{words}", how.unwrap_or_default()))
     }
 
     /// Whether it has work of its own that stopping it would lose.
@@ -140,7 +141,12 @@ impl Worker {
         self.call_within(CALL_TIMEOUT, method, params).await
     }
 
-    async fn call_within<Reply: DeserializeOwned>(&self, limit: Duration, method: &str, params: Value) -> Result<Reply> {
+    async fn call_within<Reply: DeserializeOwned>(
+        &self,
+        limit: Duration,
+        method: &str,
+        params: Value,
+    ) -> Result<Reply> {
         let (id, (sender, receiver)) = (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         if let Some(routes) = Some(&mut *self.routes.lock()).filter(|routes| !routes.closed) {
             routes.replies.insert(id, sender);
@@ -153,7 +159,9 @@ impl Worker {
             Ok(Err(_)) => return Err(self.exit().await),
             Err(_) => {
                 self.kill.notify_one();
-                return Err(self.home.error(ErrorCode::Unavailable, "Hermes did not answer, and was stopped. Try again."));
+                return Err(self
+                    .home
+                    .error(ErrorCode::Unavailable, "Hermes did not answer, and was stopped. Try again."));
             }
         };
         if let Some(code) = reply["error"]["code"].as_i64() {

@@ -18,7 +18,9 @@ pub fn mark(command: &mut Command) -> String {
 /// Does nothing where there is no `/proc`.
 pub fn kill(marker: &str) {
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let Some(pid) = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?)) else { continue };
+        let Some(pid) = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?)) else {
+            continue;
+        };
         let environment = fs::read(process.path().join("environ")).unwrap_or_default();
         if environment.split(|byte| *byte == 0).any(|variable| variable == marker.as_bytes()) {
             kill_process(pid, Signal::KILL).ok();

@@ -31,7 +31,12 @@ pub(super) const SOURCE: &str = "webui";
 
 impl Worker {
     /// Resumes a stored session, and returns once its agent is ready.
-    pub async fn open(self: &Arc<Self>, stored_id: &str, at: &Workplace, options: &Options) -> Result<(Session, Events)> {
+    pub async fn open(
+        self: &Arc<Self>,
+        stored_id: &str,
+        at: &Workplace,
+        options: &Options,
+    ) -> Result<(Session, Events)> {
         let params = json!({"stored_id": stored_id, "source": SOURCE, "cwd": at.path(), "options": options});
         self.attach("stoa.open", params).await
     }

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_model::{
-    ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Provider, Result, Skill, SkillChange, SkillFile, Timestamp,
+    ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Provider, Result, Skill, SkillChange, SkillFile,
+    Timestamp,
 };
 
 use super::{Worker, session::SOURCE};
@@ -96,9 +97,13 @@ impl Worker {
     pub async fn change_skill(&self, id: &str, change: &SkillChange) -> Result<()> {
         let mut payload = match change {
             SkillChange::Enable(enabled) => return self.enable_skill(id, *enabled).await,
-            SkillChange::Create { category, text } => json!({"action": "create", "category": category, "content": text}),
+            SkillChange::Create { category, text } => {
+                json!({"action": "create", "category": category, "content": text})
+            }
             SkillChange::Write { path, text, .. } if path == "SKILL.md" => json!({"action": "edit", "content": text}),
-            SkillChange::Write { path, text, .. } => json!({"action": "write_file", "file_path": path, "file_content": text}),
+            SkillChange::Write { path, text, .. } => {
+                json!({"action": "write_file", "file_path": path, "file_content": text})
+            }
             SkillChange::RemoveFile { path } => json!({"action": "remove_file", "file_path": path}),
             SkillChange::Delete => json!({"action": "delete"}),
         };

@@ -1,0 +1,1 @@
+"""Measures lists, long conversations and search. Run it with `scripts/bench`."""

@@ -1,0 +1,21 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  // Each test starts a Stoa and its Hermes workers, which takes a while on a busy machine.
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  fullyParallel: true,
+  workers: 2,
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    actionTimeout: 45_000,
+    viewport: { width: 1280, height: 800 },
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.STOA_CHROMIUM },
+  },
+  projects: [
+    { name: "tests", testDir: "tests" },
+    { name: "screenshots", testDir: ".", testMatch: "screenshots.ts" },
+  ],
+});

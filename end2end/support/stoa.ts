@@ -1,0 +1,120 @@
+// A Stoa of a test's own, with the real Hermes, the profiles `default`, `a` and `b`, and a scripted model.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import readline from "node:readline";
+
+export const TOKEN = "test-token";
+const BINARIES = process.env.STOA_BINARIES ?? path.join(import.meta.dirname, "../../target/debug");
+const PYTHON = process.env.STOA_HERMES_PYTHON ?? "python3";
+
+type Json = Record<string, unknown>;
+
+async function printed(child: ChildProcess, pattern: RegExp): Promise<string> {
+  if (!child.stdout) throw new Error("the output is not piped");
+  for await (const line of readline.createInterface(child.stdout)) {
+    const found = pattern.exec(line);
+    if (found) return found[1];
+  }
+  throw new Error(`it ended without printing ${pattern}`);
+}
+
+async function end(child: ChildProcess | undefined): Promise<void> {
+  if (child?.kill()) await once(child, "exit");
+}
+
+export class Stoa {
+  readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "stoa-browser-")));
+  url = "";
+  modelUrl = "";
+  private model?: ChildProcess;
+  private server?: ChildProcess;
+
+  async furnish(): Promise<void> {
+    this.model = spawn(path.join(BINARIES, "stoa-script"), ["default", "a", "b"].map((name) => this.home(name)));
+    this.modelUrl = await printed(this.model, /(.+)/);
+  }
+
+  /** A restart keeps the port, so that open tabs find it again. */
+  async start(args: string[] = [], env: Record<string, string> = {}): Promise<void> {
+    await this.stop();
+    this.server = spawn(path.join(BINARIES, "stoa"), args, {
+      stdio: ["ignore", "pipe", "ignore"],
+      env: {
+        PATH: process.env.PATH,
+        HOME: this.folder,
+        HERMES_HOME: this.home("default"),
+        STOA_DATA_DIR: path.join(this.folder, "data"),
+        STOA_HERMES_PYTHON: PYTHON,
+        STOA_PORT: this.url ? new URL(this.url).port : "0",
+        STOA_TOKEN: TOKEN,
+        HERMES_DISABLE_LAZY_INSTALLS: "1",
+        AWS_EC2_METADATA_DISABLED: "true",
+        ...env,
+      },
+    });
+    this.url = await printed(this.server, /listening on (.+)\//);
+    this.server.stdout?.resume();
+  }
+
+  async stop(): Promise<void> {
+    await end(this.server);
+  }
+
+  async remove(): Promise<void> {
+    await Promise.all([this.stop(), end(this.model)]);
+    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  home(profile: string, file = ""): string {
+    return path.join(this.folder, "hermes", profile === "default" ? "" : `profiles/${profile}`, file);
+  }
+
+  workspace(profile: string, file = ""): string {
+    return path.join(this.folder, profile === "default" ? "hermes-workspace" : `hermes-${profile}-workspace`, file);
+  }
+
+  configure(profile: string, sections: Record<string, Json | null>): void {
+    const config = JSON.parse(fs.readFileSync(this.home(profile, "config.yaml"), "utf8"));
+    for (const [name, values] of Object.entries(sections)) config[name] = values && { ...config[name], ...values };
+    fs.writeFileSync(this.home(profile, "config.yaml"), JSON.stringify(config, null, 2));
+  }
+
+  /** Conversations as Hermes' terminal stores them, by id, with the user and the agent speaking in turn. */
+  store(profile: string, conversations: Record<string, string[]>): void {
+    const code = `
+import json, sys
+from hermes_state import SessionDB
+db = SessionDB()
+for name, said in json.load(sys.stdin).items():
+    db.create_session(name, source="cli")
+    for n, text in enumerate(said):
+        db.append_message(name, ["user", "assistant"][n % 2], text)`;
+    execFileSync(PYTHON, ["-c", code], { input: JSON.stringify(conversations), env: { HERMES_HOME: this.home(profile) } });
+  }
+
+  async call<Reply = Json>(name: string, request: Json): Promise<Reply> {
+    const init = { method: "POST", headers: { authorization: `Bearer ${TOKEN}` }, body: JSON.stringify(request) };
+    const response = await fetch(`${this.url}/api/${name}`, init);
+    if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
+    return (await response.json()) as Reply;
+  }
+
+  async submit(profile: string, text: string, conversation?: string): Promise<string> {
+    return (await this.call<{ conversation: string }>("submit", { profile, conversation, text, key: randomUUID() })).conversation;
+  }
+
+  async listed(profile: string): Promise<string[]> {
+    return (await this.call<{ items: { id: string }[] }>("list_conversations", { profile })).items.map((row) => row.id);
+  }
+
+  /** What the model was asked for a reply. Only those requests offer it tools. */
+  async turns(): Promise<Json[]> {
+    const requests = (await (await fetch(`${this.modelUrl}/requests`)).json()) as { body: Json }[];
+    return requests.map((request) => request.body).filter((body) => body.tools);
+  }
+}

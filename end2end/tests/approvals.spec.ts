@@ -1,0 +1,115 @@
+import fs from "node:fs";
+
+import { button, composer, expect, idle, log, open, replies, send, test, tool } from "../support";
+
+const skill = (name: string) => `---\nname: ${name}\ndescription: Takes notes\n---\n\n# Notes\n\nWrite short notes.\n`;
+const create = (name: string) => tool("skill_manage", { action: "create", name, content: skill(name) });
+
+test("with the gate on, a skill is reviewed, approved into its profile alone, and used as a command", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a/approvals`);
+  await page.getByRole("switch", { name: "Ask before writing skills" }).click();
+  await expect(page.getByRole("switch", { name: "Ask before writing skills" })).toBeChecked();
+  await page.getByRole("link", { name: "New chat" }).click();
+  const card = (name: string) => page.getByRole("region", { name: `Create the skill ${name}` });
+
+  await send(page, create("notes") + create("unwanted"));
+  await expect(card("unwanted")).toBeVisible();
+  await page.getByRole("link", { name: "Approvals 2" }).click();
+  await expect(card("notes").locator("ins").last()).toBeVisible();
+  await expect(card("notes").locator("ins").last()).toHaveText("Write short notes.");
+  await button(card("notes"), "Preview").click();
+  await expect(card("notes").getByRole("heading", { name: "Notes" })).toBeVisible();
+  await button(card("notes"), "Approve").click();
+  await expect(card("notes")).toHaveCount(0);
+  await page.keyboard.press("j");
+  await page.keyboard.press("r");
+
+  await expect(page.getByRole("list", { name: "Decided" }).getByRole("listitem")).toHaveText([/Rejected.*unwanted.*by owner/, /Approved.*notes/]);
+  expect(fs.readFileSync(stoa.home("a", "skills/notes/SKILL.md"), "utf8")).toBe(skill("notes"));
+  const strays = [stoa.home("a", "skills/unwanted"), stoa.home("b", "skills/notes"), stoa.home("default", "skills/notes")];
+  expect(strays.filter((path) => fs.existsSync(path))).toEqual([]);
+  await page.getByRole("link", { name: "New chat" }).click();
+  await composer(page).pressSequentially("/not");
+  await expect(page.getByRole("option", { name: "/notes" })).toBeVisible();
+  await composer(page).press("Tab");
+  await expect(composer(page)).toHaveValue("/notes ");
+  await composer(page).press("Enter");
+  await expect(replies(page)).toContainText("You said");
+  expect(JSON.stringify((await stoa.turns()).at(-1))).toContain("Write short notes.");
+});
+
+test("the same is done by typing, with no request reaching the model", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a`);
+  const output = log(page).locator(".output pre").last();
+  await send(page, "/skills approval on");
+  await expect(output).toContainText("on");
+  await send(page, create("notes"));
+  await expect(replies(page)).toHaveText(["Done."]);
+  await idle(page);
+  const asked = (await stoa.turns()).length;
+  const id = fs.readdirSync(stoa.home("a", "pending/skills"))[0].replace(".json", "");
+
+  for (const [command, answer] of [["pending", id], [`diff ${id}`, "Write short notes."], [`approve ${id}`, "Approved 1"]]) {
+    await send(page, `/skills ${command}`);
+    await expect(output).toContainText(answer);
+  }
+
+  expect(fs.readFileSync(stoa.home("a", "skills/notes/SKILL.md"), "utf8")).toBe(skill("notes"));
+  expect(await stoa.turns()).toHaveLength(asked);
+});
+
+test("Approve all leaves a write that arrived after the click", async ({ page, stoa }) => {
+  stoa.configure("a", { skills: { write_approval: true } });
+  await open(page, `${stoa.url}/p/a/approvals`);
+  await stoa.submit("a", create("first") + create("second"));
+  await expect(page.locator(".write")).toHaveCount(2);
+
+  await button(page, "Approve all").click();
+  await stoa.submit("a", create("late"));
+  await expect(page.locator(".write")).toHaveCount(3);
+  await button(page.getByRole("dialog"), "Approve").click();
+
+  await expect(page.locator(".write > header")).toHaveText([/late/]);
+  expect(fs.readdirSync(stoa.home("a", "skills")).filter((name) => !name.startsWith("."))).toEqual(["first", "second"]);
+});
+
+test("a skill is created, edited, found, disabled and deleted on its page", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a/skills`);
+
+  await button(page, "New skill").click();
+  await page.getByLabel("Name").fill("tea");
+  await page.getByLabel("When the agent should use it").fill("Brewing: how long?");
+  await page.getByLabel("Instructions").fill("Three minutes.");
+  await button(page, "Create").click();
+  await button(page, "Edit").click();
+  await page.getByLabel("Text").fill((await page.getByLabel("Text").inputValue()).replace("Three", "Four"));
+  await button(page, "Save").click();
+  await expect(page.locator(".prose p")).toHaveText("Four minutes.");
+  await page.getByRole("switch", { name: "Enabled" }).click();
+  await expect(page.getByRole("switch", { name: "Enabled" })).not.toBeChecked();
+  await page.getByRole("link", { name: "All skills" }).click();
+  await page.getByLabel("Search skills").fill("brewing");
+  await page.getByRole("link", { name: "tea Disabled" }).click();
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+
+  await expect(page.getByText("No skills yet")).toBeVisible();
+  expect(fs.existsSync(stoa.home("a", "skills/tea"))).toBe(false);
+});
+
+test("a memory saved over the agent's change shows the conflict and keeps both", async ({ page, stoa }) => {
+  const file = stoa.home("a", "memories/MEMORY.md");
+  fs.writeFileSync(file, "old & <kept>");
+  await open(page, `${stoa.url}/p/a/memory`);
+  const form = page.getByRole("form", { name: "MEMORY.md" });
+
+  await expect(form.getByRole("textbox")).toHaveValue("old & <kept>");
+  await form.getByRole("textbox").fill("old & <kept>\n§\nmine");
+  await expect(form).toContainText("19 of 2200 characters");
+  fs.appendFileSync(file, "\n§\ntheirs");
+  await button(form, "Save").click();
+  await expect(form.locator("ins").last()).toHaveText("theirs");
+  await button(form, "Save").click();
+
+  await expect.poll(() => fs.readFileSync(file, "utf8")).toBe("old & <kept>\n§\nmine\n§\ntheirs");
+});

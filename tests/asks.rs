@@ -1,0 +1,131 @@
+//! Whatever the agent asks is held on the server, with an id and an expiry.
+
+use stoa_model::Question;
+
+use crate::harness::*;
+
+#[tokio::test]
+async fn a_command_runs_only_once_it_is_approved() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.send(&run("rm -rf sub")).await;
+    let ask = chat.ask().await;
+    let Question::Approval { command, choices, .. } = &ask.question else { panic!("{ask:?}") };
+    assert_eq!((command.as_str(), json!(choices)), ("rm -rf sub", json!(["once", "session", "always", "deny"])));
+    assert_eq!(a.inbox().await["asks"][0]["item"]["id"], ask.id);
+    assert_eq!(a.call("list_conversations", json!({})).await["items"][0]["waiting"], true);
+
+    chat.answer(&ask, "perhaps").await.unwrap_err().is(400, "once");
+    chat.answer(&ask, "deny").await.unwrap();
+    chat.idle().await;
+    assert!(a.workspace().join("sub").exists());
+
+    chat.send(&run("rm -rf sub")).await;
+    let ask = chat.ask().await;
+    let (first, second) = tokio::join!(chat.answer(&ask, "once"), chat.answer(&ask, "once"));
+    chat.idle().await;
+    assert!(first.is_ok() != second.is_ok() && !a.workspace().join("sub").exists());
+}
+
+#[tokio::test]
+async fn a_click_on_an_expired_approval_approves_nothing() {
+    let stoa = Stoa::with(json!({"approvals": {"timeout": 3}})).await;
+    let a = stoa.profile("a");
+    let chat = a.send(&run("rm -rf note.txt")).await;
+    let expired = chat.ask().await;
+    chat.shows("The approval expired").await;
+    chat.send(&run("rm -rf sub")).await;
+    let later = chat.ask().await;
+
+    chat.answer(&expired, "once").await.unwrap_err().is(409, "expired");
+
+    assert_ne!(later.id, expired.id);
+    assert!(chat.idle().await.activity.asks.is_empty());
+    assert!(a.workspace().join("note.txt").exists() && a.workspace().join("sub").exists());
+}
+
+#[tokio::test]
+async fn an_approval_cannot_be_answered_through_another_conversation_or_profile() {
+    let stoa = Stoa::start().await;
+    let [ours, theirs] = ["a", "b"].map(|name| stoa.profile(name).stored("same", &["hello", "hi"]));
+    let neighbour = stoa.profile("a").stored("other", &["hello", "hi"]);
+    ours.send(&run("rm -rf sub")).await;
+    let ask = ours.ask().await;
+
+    assert!(theirs.answer(&ask, "once").await.is_err() && neighbour.answer(&ask, "once").await.is_err());
+
+    assert_eq!(ours.ask().await, ask);
+    ours.call("stop", json!({})).await;
+    assert!(ours.idle().await.activity.asks.is_empty() && stoa.profile("a").workspace().join("sub").exists());
+}
+
+#[tokio::test]
+async fn a_subagents_approval_is_answered_from_its_parent() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.send(&tool("delegate_task", json!({"goal": format!("tidy {}", run("rm -rf sub"))}))).await;
+
+    chat.answer(&chat.ask().await, "once").await.unwrap();
+
+    until(async || a.workspace().join("sub").exists(), |exists| !exists).await;
+}
+
+#[tokio::test]
+async fn a_question_gets_its_answer() {
+    let stoa = Stoa::start().await;
+    let chat = stoa
+        .profile("a")
+        .send(&(tool("clarify", json!({"question": "Which?", "choices": ["red", "blue"]})) + "[[result]]"))
+        .await;
+    let ask = chat.ask().await;
+    assert_eq!(ask.question, Question::Clarify { text: "Which?".into(), choices: vec!["red".into(), "blue".into()] });
+
+    chat.answer(&ask, "green").await.unwrap();
+
+    assert!(chat.lines().await[2].contains("green"));
+}
+
+#[tokio::test]
+async fn a_secret_reaches_hermes_and_nothing_of_stoas() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let header = "name: weather\ndescription: Forecasts\nrequired_environment_variables:\n  - {name: WEATHER_KEY, prompt: Your key}";
+    a.write("skills/weather/SKILL.md", &format!("---\n{header}\n---\n\nAsk the service.\n"));
+    let chat = a.send(&tool("skill_view", json!({"name": "weather"}))).await;
+    let ask = chat.ask().await;
+    assert_eq!(ask.question, Question::Secret { prompt: "Your key".into(), variable: "WEATHER_KEY".into() });
+
+    chat.answer(&ask, "hush-1234").await.unwrap();
+
+    assert!(!json!(chat.messages().await).to_string().contains("hush-1234") && a.read(".env").contains("hush-1234"));
+    stoa.stop();
+    let holders: Vec<_> = files_under(&stoa.path(""))
+        .into_iter()
+        .filter(|(_, bytes)| holds(bytes, "hush-1234"))
+        .map(|(path, _)| path)
+        .collect();
+    assert_eq!(holders, [a.home().join(".env")]);
+}
+
+#[tokio::test]
+async fn a_sudo_password_reaches_the_command() {
+    use std::os::unix::fs::PermissionsExt;
+    let stoa = Stoa::stopped().await;
+    // It stands in for the system's sudo, which the test must neither need nor use.
+    let sudo = stoa.path("workspace-a/sudo");
+    std::fs::write(
+        &sudo,
+        "#!/bin/sh\n[ \"$1\" = -n ] && exit 1\nread -r password\necho \"got ${#password} characters\"\n",
+    )
+    .unwrap();
+    std::fs::set_permissions(&sudo, PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", stoa.path("workspace-a").display(), std::env::var("PATH").unwrap());
+    let stoa = stoa.with_env("PATH", &path).started();
+    let chat = stoa.profile("a").send(&run("PATH=$PWD; sudo true")).await;
+    let ask = chat.ask().await;
+    assert_eq!(ask.question, Question::Sudo);
+
+    chat.answer(&ask, "open sesame").await.unwrap();
+
+    assert_eq!(chat.messages().await[1].text.trim(), "got 11 characters");
+}

@@ -1,0 +1,198 @@
+//! A Stoa of a test's own: a temporary home with the profiles `default`, `a` and `b`.
+//!
+//! Each profile has its own scripted model, and its own marker in its key, its memory and its workspace.
+
+mod chat;
+mod process;
+mod profile;
+mod socket;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+pub use chat::Chat;
+pub use process::{Process, hermes_python};
+pub use profile::Profile;
+pub use serde_json::{Value, json};
+pub use socket::Tab;
+use stoa_script::{Script, home};
+
+pub const TOKEN: &str = "test-token";
+pub const PROFILES: [&str; 3] = ["default", "a", "b"];
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub struct Stoa {
+    process: Mutex<Option<Process>>,
+    /// Variables for the next start.
+    pub env: Vec<(String, String)>,
+    scripts: BTreeMap<&'static str, Script>,
+    pub http: reqwest::Client,
+    folder: tempfile::TempDir,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Refusal {
+    pub status: u16,
+    pub message: String,
+}
+
+impl Refusal {
+    #[track_caller]
+    pub fn is(&self, status: u16, words: &str) {
+        assert!(
+            self.status == status && self.message.contains(words),
+            "expected {status} with {words:?}, got {self:?}"
+        );
+    }
+}
+
+impl Stoa {
+    pub async fn start() -> Self {
+        Self::stopped().await.started()
+    }
+
+    /// With these settings laid over every profile's.
+    pub async fn with(settings: Value) -> Self {
+        let stoa = Self::stopped().await;
+        PROFILES.iter().for_each(|name| stoa.profile(name).configure(settings.clone()));
+        stoa.started()
+    }
+
+    pub async fn stopped() -> Self {
+        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let folder = tempfile::Builder::new().prefix("stoa-test-").tempdir().unwrap();
+        let mut stoa = Self { process: Mutex::default(), env: Vec::new(), scripts: BTreeMap::new(), http, folder };
+        for name in PROFILES {
+            stoa.scripts.insert(name, Script::start().await.unwrap());
+            let profile = stoa.profile(name);
+            let (marker, workspace) = (profile.marker(), profile.workspace());
+            fs::create_dir_all(workspace.join("sub")).unwrap();
+            fs::write(workspace.join("AGENTS.md"), format!("Rules of {marker}-agents.")).unwrap();
+            fs::write(workspace.join("note.txt"), format!("{marker}-note")).unwrap();
+            home::furnish(
+                &profile.home(),
+                &home::config(profile.script().base_url(), &format!("{marker}-key"), &workspace),
+            )
+            .unwrap();
+            profile.write("memories/MEMORY.md", &format!("{marker}-memory"));
+        }
+        stoa
+    }
+
+    pub fn with_env(mut self, name: &str, value: &str) -> Self {
+        self.env.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn started(self) -> Self {
+        self.restart();
+        self
+    }
+
+    pub fn restart(&self) {
+        self.start_under(&[]);
+    }
+
+    /// As the argument of another command, such as a tracer.
+    pub fn start_under(&self, wrapper: &[&str]) {
+        self.stop();
+        *self.process.lock().unwrap() = Some(Process::start(self.command(wrapper)));
+    }
+
+    pub fn stop(&self) {
+        drop(self.process.lock().unwrap().take());
+    }
+
+    pub fn process<Found>(&self, look: impl FnOnce(&mut Process) -> Found) -> Found {
+        look(self.process.lock().unwrap().as_mut().expect("Stoa is running"))
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.folder.path().canonicalize().unwrap().join(relative)
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        self.process(|process| format!("{}{path}", process.url))
+    }
+
+    pub fn profile(&self, name: &'static str) -> Profile<'_> {
+        Profile { stoa: self, name }
+    }
+
+    pub async fn try_call(&self, name: &str, request: Value) -> Result<Value, Refusal> {
+        reply(self.http.post(self.url(&format!("/api/{name}"))).json(&request)).await
+    }
+
+    pub async fn call(&self, name: &str, request: Value) -> Value {
+        self.try_call(name, request).await.unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
+    }
+
+    pub async fn get(&self, path: &str) -> reqwest::Response {
+        self.http.get(self.url(path)).bearer_auth(TOKEN).send().await.unwrap()
+    }
+
+    pub async fn post(&self, path: &str, body: impl Into<reqwest::Body>) -> Result<Value, Refusal> {
+        reply(self.http.post(self.url(path)).body(body)).await
+    }
+}
+
+async fn reply(request: reqwest::RequestBuilder) -> Result<Value, Refusal> {
+    let response = request.bearer_auth(TOKEN).timeout(PATIENCE).send().await.unwrap();
+    let (status, body) = (response.status().as_u16(), response.json::<Value>().await.unwrap());
+    if status == 200 {
+        return Ok(body);
+    }
+    assert!(body["code"].is_string(), "{body}");
+    Err(Refusal { status, message: text(&body["message"]) })
+}
+
+/// Looks until it finds, and fails with what it last saw.
+pub async fn until<Seen: std::fmt::Debug>(look: impl AsyncFn() -> Seen, found: impl Fn(&Seen) -> bool) -> Seen {
+    let start = Instant::now();
+    loop {
+        let seen = look().await;
+        if found(&seen) {
+            return seen;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting, having last seen {seen:#?}");
+        tokio::time::sleep(Duration::from_millis(40)).await;
+    }
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+}
+
+/// One field of each object in a list.
+pub fn each(list: &Value, field: &str) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+}
+
+pub fn new_key() -> String {
+    format!("{:x}", fastrand::u128(..))
+}
+
+pub fn tool(name: &str, arguments: Value) -> String {
+    format!("[[tool {name} {arguments}]]")
+}
+
+pub fn run(command: &str) -> String {
+    tool("terminal", json!({"command": command}))
+}
+
+pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let of = |path: PathBuf| {
+        if path.is_dir() { files_under(&path) } else { [(path.clone(), fs::read(path).unwrap_or_default())].into() }
+    };
+    paths.flat_map(of).collect()
+}
+
+pub fn holds(bytes: &[u8], text: &str) -> bool {
+    String::from_utf8_lossy(bytes).contains(text)
+}

@@ -1,0 +1,151 @@
+//! One profile, through the API and on disk.
+
+use std::{collections::BTreeMap, fs, path::PathBuf, process::Command};
+
+use stoa_script::{Recorded, Script};
+
+use super::*;
+
+#[derive(Clone, Copy)]
+pub struct Profile<'stoa> {
+    pub stoa: &'stoa Stoa,
+    pub name: &'static str,
+}
+
+impl<'stoa> Profile<'stoa> {
+    pub fn marker(self) -> String {
+        format!("marker-of-{}", self.name)
+    }
+
+    pub fn home(self) -> PathBuf {
+        self.stoa.path(&if self.name == "default" {
+            "hermes".to_owned()
+        } else {
+            format!("hermes/profiles/{}", self.name)
+        })
+    }
+
+    pub fn workspace(self) -> PathBuf {
+        self.stoa.path(&format!("workspace-{}", self.name))
+    }
+
+    pub fn script(self) -> &'stoa Script {
+        &self.stoa.scripts[self.name]
+    }
+
+    /// What its model was asked for a reply, leaving out titles and summaries.
+    pub fn turns(self) -> Vec<Recorded> {
+        self.script().requests().into_iter().filter(Recorded::is_turn).collect()
+    }
+
+    /// All that the model was last given.
+    pub fn last_context(self) -> String {
+        self.turns().last().expect("the model was asked").body["messages"].to_string()
+    }
+
+    pub fn read(self, file: &str) -> String {
+        fs::read_to_string(self.home().join(file)).unwrap_or_default()
+    }
+
+    pub fn write(self, file: &str, text: &str) {
+        let path = self.home().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn configure(self, settings: Value) {
+        fn lay_over(base: &mut Value, over: Value) {
+            match over {
+                Value::Object(fields) => fields.into_iter().for_each(|(name, value)| lay_over(&mut base[name], value)),
+                value => *base = value,
+            }
+        }
+        let mut config = serde_json::from_str(&self.read("config.yaml")).unwrap();
+        lay_over(&mut config, settings);
+        self.write("config.yaml", &format!("{config:#}"));
+    }
+
+    /// Its home and its workspace. A reader of a database touches its shared-memory file, and may make an empty log.
+    pub fn files(self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files: BTreeMap<_, _> =
+            files_under(&self.home()).into_iter().chain(files_under(&self.workspace())).collect();
+        let scratch = |path: &PathBuf, bytes: &[u8]| {
+            path.ends_with("state.db-shm") || path.ends_with("state.db-wal") && bytes.is_empty()
+        };
+        files.retain(|path, bytes| !path.starts_with(self.home().join("profiles")) && !scratch(path, bytes));
+        files
+    }
+
+    /// Runs Python in this profile as another program would, with Hermes' database open as `db`.
+    pub fn hermes(self, code: &str) -> String {
+        let code =
+            format!("import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\ndb.close()");
+        let output =
+            Command::new(hermes_python()).args(["-c", &code]).env("HERMES_HOME", self.home()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// A conversation as Hermes' terminal stores it, with the user and the agent speaking in turn.
+    pub fn stored(self, id: &str, said: &[&str]) -> Chat<'stoa> {
+        self.hermes(&format!(
+            "db.create_session({id:?}, source='cli')\n\
+             for n, text in enumerate({}): db.append_message({id:?}, ['user', 'assistant'][n % 2], text)",
+            json!(said)
+        ));
+        self.chat(id)
+    }
+
+    pub fn database(self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.home().join("state.db")).unwrap()
+    }
+
+    pub fn column(self, query: &str) -> Vec<String> {
+        let database = self.database();
+        let mut query = database.prepare(query).unwrap();
+        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    }
+
+    pub async fn try_call(self, name: &str, mut request: Value) -> Result<Value, Refusal> {
+        request["profile"] = json!(self.name);
+        self.stoa.try_call(name, request).await
+    }
+
+    pub async fn call(self, name: &str, request: Value) -> Value {
+        self.try_call(name, request).await.unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
+    }
+
+    pub fn chat(self, id: &str) -> Chat<'stoa> {
+        Chat { profile: self, id: id.to_owned() }
+    }
+
+    /// Starts a conversation, and does not wait for the reply.
+    pub async fn send(self, words: &str) -> Chat<'stoa> {
+        self.chat(&text(
+            &self.call("submit", json!({"conversation": null, "text": words, "key": new_key()})).await["conversation"],
+        ))
+    }
+
+    pub async fn say(self, words: &str) -> Chat<'stoa> {
+        let chat = self.send(words).await;
+        chat.idle().await;
+        chat
+    }
+
+    /// A slash command with no conversation open.
+    pub async fn command(self, line: &str) -> String {
+        text(&self.call("submit", json!({"conversation": null, "text": line, "key": new_key()})).await["output"])
+    }
+
+    pub async fn listed(self) -> Vec<String> {
+        each(&self.call("list_conversations", json!({"limit": 1000})).await["items"], "id")
+    }
+
+    pub async fn found(self, query: &str) -> Vec<String> {
+        each(&self.stoa.call("search", json!({"profiles": [self.name], "query": query})).await["hits"], "conversation")
+    }
+
+    pub async fn inbox(self) -> Value {
+        self.stoa.call("read_inbox", json!({"profiles": [self.name]})).await[0].take()
+    }
+}

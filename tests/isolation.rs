@@ -1,0 +1,190 @@
+//! Nothing crosses profiles.
+
+use futures::{FutureExt, future::LocalBoxFuture};
+
+use crate::harness::*;
+
+type Operation = for<'a> fn(&'a Chat<'a>) -> LocalBoxFuture<'a, Value>;
+
+macro_rules! operations {
+    ($chat:ident; $($name:literal => $act:expr,)*) => {
+        [$(($name, (|$chat| async move { json!($act) }.boxed_local()) as Operation)),*]
+    };
+}
+
+async fn last_said(chat: &Chat<'_>) -> i64 {
+    chat.messages().await.iter().rfind(|message| message.editable).unwrap().id.0
+}
+
+async fn task_through(chat: &Chat<'_>) -> Value {
+    let words = format!("{}[[say task-over]]", remember(chat.profile));
+    chat.call("start_task", json!({"text": words})).await;
+    json!(chat.until(|transcript| transcript.activity.tasks.iter().all(|task| !task.running)).await)
+}
+
+fn remember(profile: Profile) -> String {
+    tool(
+        "memory",
+        json!({"action": "add", "target": "user", "content": format!("{} {}", profile.marker(), fastrand::u16(..))}),
+    )
+}
+
+/// Every operation on a conversation. A new one adds a row. Each leaves the conversation with something said in it.
+fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
+    let rows = operations! { chat;
+        "say" => chat.say(&chat.profile.marker()).await,
+        "write a file" => chat.use_tool(&run("cat note.txt | tee copy.txt")).await,
+        "cd" => chat.use_tool(&run("cd .; pwd")).await,
+        "save a memory" => chat.use_tool(&remember(chat.profile)).await,
+        "write a skill" => chat.use_tool(&tool("skill_manage", json!({"action": "create", "name": "own", "content": format!("---\nname: own\ndescription: {}\n---\nBody", chat.profile.marker())}))).await,
+        "create with a title" => chat.profile.call("create_conversation", json!({"title": chat.profile.marker() + &new_key()})).await,
+        "generate a title" => chat.profile.say(&format!("{} {}", chat.profile.marker(), new_key())).await.read().await,
+        "rename" => chat.call("rename", json!({"title": chat.profile.marker() + &new_key()})).await,
+        "branch" => chat.call("branch", json!({"message": last_said(chat).await})).await,
+        "undo" => (chat.say("to be undone").await, chat.call("undo", json!({})).await),
+        "edit" => (chat.say("to be edited").await, chat.call("edit", json!({"message": last_said(chat).await, "text": chat.profile.marker()})).await),
+        "retry" => (chat.say("to be retried").await, chat.call("retry", json!({})).await),
+        "stop" => (chat.send("[[stream 20 50]]").await, chat.call("stop", json!({})).await),
+        "history" => chat.call("history", json!({})).await,
+        "status" => chat.call("status", json!({})).await,
+        "context" => chat.call("context", json!({})).await,
+        "background task" => task_through(chat).await,
+        "subagent" => chat.use_tool(&tool("delegate_task", json!({"goal": run("cat note.txt")}))).await,
+        "list tasks" => chat.call("list_tasks", json!({})).await,
+        "choose a model" => chat.command("/model scripted-large").await,
+        "choose a directory" => chat.call("set_cwd", json!({"path": "."})).await,
+        "compress" => (chat.call("compress", json!({"focus": chat.profile.marker()})).await, chat.say("after it").await),
+        "pin" => chat.profile.call("mark", json!({"ids": [chat.id], "marking": {"pin": true}})).await,
+        "archive" => chat.profile.call("mark", json!({"ids": [chat.id], "marking": {"archive": true}})).await,
+        "mark read" => chat.call("mark_read", json!({})).await,
+        "a command of Hermes'" => chat.command("/skills pending").await,
+        "search" => chat.profile.stoa.call("search", json!({"profiles": [chat.profile.name], "query": "marker"})).await,
+    };
+    rows.into_iter()
+}
+
+fn with_the_same_id(stoa: &Stoa) -> [Chat<'_>; 3] {
+    PROFILES.map(|name| stoa.profile(name).stored("same", &[stoa.profile(name).marker().as_str(); 20]))
+}
+
+#[tokio::test]
+async fn every_operation_leaves_the_other_profiles_as_they_were() {
+    let stoa = Stoa::with(json!({"compression": {"in_place": false, "protect_last_n": 4}})).await;
+    let [default, ours, b] = with_the_same_id(&stoa);
+    let others = async || {
+        let mut seen = Vec::new();
+        for other in [&default, &b] {
+            let listed = other.profile.call("list_conversations", json!({})).await;
+            seen.push((other.profile.files(), other.messages().await, listed, other.profile.script().requests().len()));
+        }
+        seen
+    };
+    let before = others().await;
+    let last_rows = operations! { chat;
+        "overflow" => chat.say("[[overflow]]").await,
+        "delete" => chat.call("delete_conversation", json!({})).await,
+    };
+
+    for (name, operation) in operations().chain(last_rows) {
+        let reply = operation(&ours).await.to_string();
+        until(
+            async || ours.try_call("read_conversation", json!({})).await.is_ok_and(|read| read["running"] == true),
+            |running| !running,
+        )
+        .await;
+
+        assert!(others().await == before, "{name} changed another profile");
+        assert!(!reply.contains("marker-of-b") && !reply.contains("marker-of-default"), "{name} answered {reply}");
+    }
+}
+
+#[tokio::test]
+async fn no_marker_strays_when_operations_and_restarts_interleave() {
+    let seed = std::env::var("STOA_TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
+    let (mut random, stoa) = (fastrand::Rng::with_seed(seed), Stoa::stopped().await);
+    PROFILES.iter().for_each(|name| {
+        stoa.profile(name).configure(json!({"compression": {"in_place": random.bool(), "protect_last_n": 4}}))
+    });
+    stoa.restart();
+    let (chats, operations) = (with_the_same_id(&stoa), operations().collect::<Vec<_>>());
+
+    for round in 1..=12 {
+        futures::future::join_all(chats.iter().map(|chat| {
+            let (name, operation) = operations[random.usize(..operations.len())];
+            println!("seed {seed}, round {round}: {name} in {}", chat.profile.name);
+            async move { (chat.idle().await, operation(chat).await, chat.idle().await) }
+        }))
+        .await;
+        match random.u8(..10) {
+            0 => stoa.restart(),
+            1 => stoa.process(|process| process.kill_workers()),
+            _ => {}
+        }
+    }
+
+    for chat in &chats {
+        let mut places: Vec<_> =
+            chat.profile.files().into_iter().map(|(path, bytes)| (path.display().to_string(), bytes)).collect();
+        places.push(("its model's requests".into(), json!(chat.profile.script().requests()).to_string().into()));
+        places.push(("its transcript".into(), json!(chat.messages().await).to_string().into()));
+        for (place, bytes) in places {
+            let mut strangers =
+                PROFILES.iter().filter(|name| **name != chat.profile.name).map(|name| stoa.profile(name).marker());
+            assert_eq!(
+                strangers.find(|marker| holds(&bytes, marker)),
+                None,
+                "seed {seed}: {place} of {}",
+                chat.profile.name
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_worker_gets_its_own_variables_and_those_that_are_listed() {
+    let stoa = Stoa::stopped().await.with_env("OPENROUTER_API_KEY", "of-stoa").with_env("UNLISTED", "of-stoa");
+    let stoa = stoa.with_env("LISTED", "for-everyone").with_env("STOA_WORKER_ENV", "LISTED").started();
+    for name in PROFILES {
+        stoa.profile(name).write(".env", &format!("ONLY_{}=set-for-{name}\n", name.to_uppercase()));
+    }
+    stoa.profile("default").say("hello").await;
+    stoa.profile("a").say("hello").await;
+
+    // Hermes hides provider keys from commands, so the worker's own environment is read too.
+    let seen = stoa
+        .profile("b")
+        .say("hello")
+        .await
+        .use_tool(&run("(env; ps eww $PPID) | grep -oE '(set-for-|of-stoa|for-every|test-tok)[a-z]*' | sort -u"))
+        .await;
+
+    assert_eq!(seen, "for-everyone\nset-for-b");
+}
+
+#[tokio::test]
+async fn a_worker_that_uses_another_home_is_stopped_with_an_error() {
+    let stoa = Stoa::start().await;
+    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let chat = a.stored("chat", &["hello", "hi"]);
+    a.write(".env", &format!("HERMES_HOME={}\n", b.home().display()));
+
+    let ending = chat.say("misdirected").await;
+
+    assert!(ending.contains("which are not this profile's"), "{ending}");
+    assert!(b.listed().await.is_empty() && a.turns().is_empty() && b.turns().is_empty());
+    assert_eq!(json!(chat.messages().await.pop().unwrap().notice)["unsent"], "misdirected");
+}
+
+#[tokio::test]
+async fn deleting_one_profile_does_not_disturb_another() {
+    let stoa = Stoa::start().await;
+    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    a.say(&run("pwd")).await.until(|transcript| transcript.title == "Scripted conversation").await;
+
+    std::fs::rename(a.home(), stoa.path("trash")).unwrap();
+    std::fs::remove_dir_all(a.workspace()).unwrap();
+
+    assert_eq!(b.say(&run("pwd")).await.messages().await[1].text.trim(), b.workspace().display().to_string());
+    until(async || stoa.process(|process| process.workers().len()), |workers| *workers == 1).await;
+    a.try_call("submit", json!({"text": "hello", "key": "k"})).await.unwrap_err().is(404, "no profile named a");
+}

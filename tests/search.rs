@@ -1,0 +1,84 @@
+//! Search: as typed, in any set of profiles.
+
+use crate::harness::*;
+
+const AWKWARD: [&str; 12] = [
+    r#"say "hello"#,
+    "a*b",
+    "--no-verify",
+    "cats AND",
+    "NOT",
+    "/etc/ssh/sshd_config",
+    "東京",
+    "デプロイ手順",
+    "NEAR(",
+    "100%",
+    "col:umn",
+    "Ünïcode",
+];
+
+#[tokio::test]
+async fn awkward_queries_are_searched_as_typed_with_and_without_the_indexes() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let said: Vec<_> = AWKWARD
+        .iter()
+        .map(|query| format!("before {query} after"))
+        .chain(["hello ab verify cats 100 col umn".to_owned()])
+        .collect();
+    a.stored("chat", &said.iter().map(String::as_str).collect::<Vec<_>>());
+
+    for dropped in [None, Some("messages_fts_trigram"), Some("messages_fts")] {
+        dropped.inspect(|table| a.database().execute_batch(&format!("DROP TABLE {table}")).unwrap());
+        for (query, said) in AWKWARD.iter().zip(&said) {
+            let hits =
+                stoa.call("search", json!({"profiles": ["a"], "query": query.to_uppercase(), "limit": 500})).await;
+            let in_messages: Vec<_> =
+                hits["hits"].as_array().unwrap().iter().filter(|hit| hit["message"].is_number()).collect();
+            assert_eq!(
+                (in_messages.len(), in_messages.first().map(|hit| text(&hit["snippet"]))),
+                (1, Some(said.clone())),
+                "{query} without {dropped:?}"
+            );
+        }
+        for query in ["", " ", "\"", "*", "-", "\0", "()"] {
+            stoa.call("search", json!({"profiles": ["a"], "query": query})).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn hits_name_their_place_and_obey_each_filter() {
+    let stoa = Stoa::start().await;
+    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let chat = a.stored("same", &["where is the Otter?", "the otter is here"]);
+    b.stored("same", &["nothing", "an otter in b"]);
+    b.database()
+        .execute_batch("UPDATE sessions SET source = 'cron', title = 'Otter census'; UPDATE messages SET timestamp = 5")
+        .unwrap();
+    let snippets = async |mut request: Value| {
+        request["query"] = json!("otter");
+        request.as_object_mut().unwrap().entry("profiles").or_insert(json!(["a", "b"]));
+        each(&stoa.call("search", request).await["hits"], "snippet")
+    };
+
+    assert_eq!(
+        snippets(json!({})).await,
+        ["Otter census", "the otter is here", "where is the Otter?", "an otter in b"]
+    );
+    assert_eq!(snippets(json!({"profiles": ["b"]})).await, ["Otter census", "an otter in b"]);
+    assert_eq!(snippets(json!({"source": "cron"})).await, ["Otter census", "an otter in b"]);
+    assert_eq!(snippets(json!({"role": "user"})).await, ["where is the Otter?"]);
+    assert_eq!(snippets(json!({"until": 10})).await, ["an otter in b"]);
+    assert_eq!(snippets(json!({"since": 10, "role": "assistant"})).await, ["the otter is here"]);
+    let hit =
+        &stoa.call("search", json!({"profiles": ["a"], "query": "here otter", "role": "assistant"})).await["hits"][0];
+    assert_eq!(
+        (&hit["message"], &hit["marks"]),
+        (&json!(chat.id_of("the otter is here").await), &json!([[4, 9], [13, 17]]))
+    );
+    stoa.try_call("search", json!({"profiles": ["a", "nobody"], "query": "otter"}))
+        .await
+        .unwrap_err()
+        .is(404, "nobody");
+}

@@ -1,0 +1,69 @@
+//! The first run, the command line and `stoa doctor`.
+
+use crate::harness::*;
+
+#[tokio::test]
+async fn a_profile_with_no_model_is_set_up_and_no_provider_is_contacted_unasked() {
+    let stoa = Stoa::stopped().await;
+    let a = stoa.profile("a");
+    a.configure(json!({"model": null}));
+    stoa.restart();
+    let setup = json!({"setup": {"kind": "custom", "base_url": a.script().base_url(), "key": "typed-key", "model": "scripted"}});
+
+    assert!(stoa.get("/p/a").await.text().await.unwrap().contains("Which model should Hermes use?"));
+    a.try_call("submit", json!({"text": "hi", "key": "k"})).await.unwrap_err().is(409, "no model is set");
+    a.try_call("test_provider", json!({"setup": {"kind": "custom", "base_url": "localhost"}}))
+        .await
+        .unwrap_err()
+        .is(400, "http://");
+    assert!(a.script().requests().is_empty());
+
+    assert_eq!(a.call("test_provider", setup.clone()).await, json!(stoa_script::MODELS));
+    a.call("save_provider", setup).await;
+
+    assert_eq!(a.say("hi").await.lines().await, ["> hi", "You said: hi"]);
+    assert_eq!(a.turns()[0].key.as_deref(), Some("typed-key"));
+    assert!(
+        !a.read("config.yaml").contains("typed-key") && !stoa.profile("default").read(".env").contains("typed-key")
+    );
+}
+
+#[tokio::test]
+async fn doctor_names_each_problem_and_its_way_out() {
+    let stoa = Stoa::stopped().await;
+    let (healthy, report) = stoa.run(&["doctor"]);
+    assert!(healthy && report.contains("ok       Hermes: 0.19"), "{report}");
+
+    stoa.profile("a").write("config.yaml", "model: [\n");
+    stoa.profile("b").configure(json!({"terminal": {"cwd": "/no/such/place"}}));
+    let (healthy, report) = stoa.run(&["doctor", "--hermes-python", "/no/python"]);
+
+    let problems: Vec<_> = report.lines().filter(|line| line.starts_with("PROBLEM")).collect();
+    assert!(!healthy && problems.len() == 3, "{report}");
+    assert!(
+        problems[0].contains("--hermes-python")
+            && problems[1].contains("config.yaml")
+            && problems[2].contains("/no/such/place")
+    );
+}
+
+#[tokio::test]
+async fn a_hermes_on_the_path_is_used_and_nothing_is_installed() {
+    let stoa = Stoa::stopped().await;
+    let bin = std::path::Path::new(&hermes_python()).parent().unwrap().display().to_string();
+    let mut command = stoa.command(&[]);
+    command.env_remove("STOA_HERMES_PYTHON").env("PATH", format!("{bin}:/usr/bin:/bin")).arg("doctor");
+
+    let report = String::from_utf8(command.output().unwrap().stdout).unwrap();
+
+    assert!(report.contains(&format!("Hermes: 0.19.0 at {bin}/python")), "{report}");
+}
+
+#[tokio::test]
+async fn a_second_server_on_one_data_directory_refuses() {
+    let stoa = Stoa::start().await;
+
+    let (started, said) = stoa.run(&[]);
+
+    assert!(!started && said.contains("Another Stoa is using"), "{said}");
+}
