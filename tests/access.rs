@@ -98,11 +98,17 @@ async fn another_site_cannot_use_the_cookie() {
 #[tokio::test]
 async fn a_page_is_readable_as_the_server_renders_it_and_text_stays_text() {
     let stoa = Stoa::start().await;
-    stoa.profile("a").stored("c", &["</script><img src=x onerror=alert(1)>", "A **bold** reply"]);
+    let markup = "</title></script></textarea>\"><img src=x onerror=alert(1)>";
+    stoa.profile("a").stored("c", &[markup, "A **bold** reply"]);
+    stoa.profile("a").write("memories/MEMORY.md", markup);
 
     let page = stoa.get("/p/a/c/c").await.text().await.unwrap();
 
     assert!(page.contains("<strong>bold</strong>") && page.contains("&lt;img src=x") && !page.contains("<img src=x"));
+    for path in ["/p/a/memory", "/search?q=%22%3E%3Cimg%20src%3Dx"] {
+        let page = stoa.get(path).await.text().await.unwrap();
+        assert!(page.contains("&lt;img src=x") && !page.contains("<img src=x"), "{path}");
+    }
     for missing in ["/p/nobody", "/p/b/c/c", "/p/No", "/p/nobody/memory", "/nowhere"] {
         assert_eq!(stoa.get(missing).await.status(), 404, "{missing}");
     }

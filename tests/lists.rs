@@ -204,7 +204,7 @@ async fn marks_apply_in_bulk_and_their_undo_restores_each_row() {
 async fn a_damaged_or_locked_database_marks_its_profile_alone() {
     let stoa = Stoa::start().await;
     let [default, a, b] = PROFILES.map(|name| stoa.profile(name));
-    fill(default, "d", "cli", 2, 0);
+    fill(default, "d", "cli", 2, 10);
     fill(b, "b", "cli", 1, 0);
     a.write("state.db", &"not a database ".repeat(100));
     let locker = b.database();

@@ -3,7 +3,6 @@
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
-use leptos_meta::MetaTags;
 
 use crate::{App, Boot};
 
@@ -33,7 +32,7 @@ pub fn document(boot: Boot, assets: Assets) -> impl IntoView {
                 <link rel="stylesheet" href=style />
                 <link rel="preload" href=wasm r#as="fetch" crossorigin="anonymous" />
                 <script type="module" src=script></script>
-                <MetaTags />
+                <title>"Stoa"</title>
             </head>
             <body>
                 <App />

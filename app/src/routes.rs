@@ -22,9 +22,8 @@ use crate::{
 
 #[component]
 pub fn App() -> impl IntoView {
-    leptos_meta::provide_meta_context();
     let boot = SharedValue::new(expect_context::<Boot>).into_inner();
-    if !is_server() {
+    if cfg!(feature = "hydrate") {
         leptos::server_fn::client::set_server_url(boot.base.clone().leak());
     }
     view! {
@@ -32,10 +31,6 @@ pub fn App() -> impl IntoView {
             <Shell boot />
         </Router>
     }
-}
-
-fn is_server() -> bool {
-    cfg!(feature = "ssr")
 }
 
 #[component]

@@ -52,8 +52,7 @@ fn StagedWrites(thread: Thread) -> impl IntoView {
 #[component]
 fn Plan(thread: Thread) -> impl IntoView {
     let todos = Memo::new(move |_| thread.activity.with(|activity| activity.todos.clone()));
-    let is_done = |todo: &Todo| matches!(todo.status.as_str(), "completed" | "cancelled");
-    let done = move || todos.with(|todos| todos.iter().filter(|todo| is_done(todo)).count());
+    let done = move || todos.with(|todos| todos.iter().filter(|todo| todo.is_over()).count());
     let working = move || thread.activity.with(|activity| activity.phase != Phase::Idle);
     let shown = move || todos.with(|todos| !todos.is_empty() && (working() || done() < todos.len()));
     let item = |Todo { content, status }| {

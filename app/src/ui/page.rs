@@ -2,7 +2,6 @@
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use leptos_meta::Title;
 use stoa_model::ProfileName;
 
 use super::{badge, icon, icons, profile_chip};
@@ -21,8 +20,9 @@ pub fn TopBar(
         let count = Some(frame.waiting()).filter(|count| *count > 0).map(|count| format!("({count}) "));
         format!("{}{}{place} · Stoa", count.unwrap_or_default(), title.try_get().unwrap_or_default())
     };
+    // Not by leptos_meta, which writes a title into the server's HTML unescaped.
+    Effect::new(move || document().set_title(&tab_title()));
     view! {
-        <Title text=tab_title />
         <header class="top-bar">
             <button class="icon-button open-sheet" aria-label="Open the sidebar" on:click=move |_| frame.sheet_open.set(true)>
                 {icon(icons::LuMenu)}

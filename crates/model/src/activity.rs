@@ -94,6 +94,12 @@ pub struct Todo {
     pub status: String,
 }
 
+impl Todo {
+    pub fn is_over(&self) -> bool {
+        matches!(self.status.as_str(), "completed" | "cancelled")
+    }
+}
+
 /// A subagent or a background task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Task {

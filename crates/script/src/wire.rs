@@ -19,7 +19,7 @@ use crate::Directive;
 type Timed = (u64, Value);
 
 pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> Response {
-    let mut prompt_tokens = request["messages"].to_string().len() as u64 / 4;
+    let mut prompt_tokens = request.to_string().len() as u64 / 4;
     let (mut deltas, mut pace, mut pause) = (Vec::<Timed>::new(), 0, 0);
     let mut finish_reason = "stop";
     for step in steps {

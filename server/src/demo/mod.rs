@@ -29,7 +29,7 @@ pub async fn run(options: &Options) -> Result<()> {
 fn furnish(folder: &Path, script: &Script) -> io::Result<()> {
     for (home, workspace, memory) in [
         ("hermes", "personal", "Prefers metric units.\n§\nCooks for two, and one of them is vegetarian."),
-        ("hermes/profiles/work", "work", "Releases go out on Tuesdays.\n§\nThe main branch must stay green."),
+        ("hermes/profiles/work", "projects", "Releases go out on Tuesdays.\n§\nThe main branch must stay green."),
     ] {
         let (home, workspace) = (folder.join(home), folder.join(workspace));
         fs::create_dir_all(workspace.join("build"))?;

@@ -7,7 +7,7 @@ use std::{
 
 use stoa_hermes::{now, state::as_typed, worker::Session};
 use stoa_markdown::Stream;
-use stoa_model::{Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, ToolCall};
+use stoa_model::{Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, Todo, ToolCall};
 use tokio::sync::watch;
 
 use super::reading::{Version, present};
@@ -141,6 +141,9 @@ impl Feed {
             if send.is_some() {
                 activity.phase = activity.phase.after(Step::Begin);
                 activity.tasks.retain(|task| task.running);
+                if activity.todos.iter().all(Todo::is_over) {
+ activity.todos.clear();
+}
             }
         });
         send
