@@ -44,7 +44,7 @@ pub fn document(boot: Boot, assets: Assets) -> impl IntoView {
 fn set_policy() {
     let policy = format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; style-src 'self' 'unsafe-inline'; \
-         img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+         img-src 'self' data:; connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
         use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default()
     );
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {

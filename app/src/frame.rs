@@ -57,7 +57,7 @@ impl Frame {
             }),
             overview: RwSignal::new(overview),
             path,
-            profile: Memo::new(move |_| path.with(|path| path.strip_prefix("/p/")?.split('/').next()?.parse().ok())),
+            profile: Memo::new(move |_| path.with(|path| path.strip_prefix("/p/").or(path.strip_prefix("/settings/profiles/"))?.split('/').next()?.parse().ok())),
             clock: Clock::ticking_from(now),
             connected: RwSignal::new(None),
             sheet_open: RwSignal::new(false),
@@ -94,6 +94,10 @@ impl Frame {
 
     pub fn profile_href(self, profile: &ProfileName, page: &str) -> String {
         self.href(&format!("/p/{profile}{page}"))
+    }
+
+    pub fn settings_href(self, profile: &ProfileName) -> String {
+        self.href(&format!("/settings/profiles/{profile}"))
     }
 
     pub fn chat_href(self, profile: &ProfileName, id: &ConversationId) -> String {

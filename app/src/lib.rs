@@ -12,16 +12,20 @@ mod chat;
 mod composer;
 #[cfg(feature = "ssr")]
 mod document;
+mod files;
 mod frame;
 mod inbox;
+mod jobs;
 mod memory;
 mod routes;
 mod search;
+mod settings;
 mod setup;
 mod sidebar;
 mod skills;
 mod socket;
 mod ui;
+mod usage;
 
 pub use chat::{TOUR, TourStop};
 #[cfg(feature = "ssr")]

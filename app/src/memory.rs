@@ -5,9 +5,8 @@ use stoa_model::{DiffLine, MemoryFile, MemorySaved, MemoryText, ProfileName};
 
 use crate::{
     api::Failure,
-    approvals::diff,
     frame::{Frame, use_profile},
-    ui::{self, TopBar},
+    ui::{self, TopBar, diff},
 };
 
 #[server(endpoint = "read_memory", input = Json)]

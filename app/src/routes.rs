@@ -13,6 +13,10 @@ use crate::{
     composer::Outbox,
     frame::{Boot, Frame},
     inbox::{self, InboxPage},
+    files::FilesPage,
+    jobs::JobsPage,
+    settings::{ProfilesPage, SettingsPage},
+    usage::UsagePage,
     memory::MemoryPage,
     search::SearchPage,
     sidebar::Sidebar,
@@ -61,6 +65,11 @@ fn Shell(boot: Boot) -> impl IntoView {
                     <Route path=path!("/p/:profile/approvals") view=ApprovalsPage />
                     <Route path=path!("/p/:profile/skills") view=SkillsPage />
                     <Route path=path!("/p/:profile/memory") view=MemoryPage />
+                    <Route path=path!("/p/:profile/cron") view=JobsPage />
+                    <Route path=path!("/p/:profile/files") view=FilesPage />
+                    <Route path=path!("/p/:profile/usage") view=UsagePage />
+                    <Route path=path!("/settings/profiles") view=ProfilesPage />
+                    <Route path=path!("/settings/profiles/:profile") view=SettingsPage />
                     <Route path=path!("/inbox") view=InboxPage />
                     <Route path=path!("/search") view=SearchPage />
                 </Routes>

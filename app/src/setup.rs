@@ -17,7 +17,7 @@ pub async fn test_provider(profile: ProfileName, setup: ProviderSetup) -> Result
 
 #[server(endpoint = "save_provider", input = Json)]
 pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result<(), Failure> {
-    Ok(crate::api::scope(&profile).await?.save_provider(&setup).await?)
+    Ok(crate::api::scope(&profile).await?.save_settings(&stoa_model::SettingsEdit::Provider(setup), None).await?)
 }
 
 const PRESETS: [(&str, ProviderKind, &str); 7] = [
@@ -46,7 +46,12 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
 }
 
 #[component]
-pub fn ProviderForm(profile: ProfileName) -> impl IntoView {
+pub fn ProviderForm(
+    profile: ProfileName,
+    /// Gets the setup in place of its being saved at once.
+    #[prop(optional)]
+    review: Option<Callback<ProviderSetup>>,
+) -> impl IntoView {
     let (profile, preset, models) = (StoredValue::new(profile), RwSignal::new(0), RwSignal::new(None::<Vec<String>>));
     let [base_url, key, model] = std::array::from_fn(|_| RwSignal::new(String::new()));
     let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
@@ -69,6 +74,10 @@ pub fn ProviderForm(profile: ProfileName) -> impl IntoView {
     };
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
+        if let Some(review) = review {
+            review.run(begin());
+            return busy.set(false);
+        }
         let saved = save_provider(profile.get_value(), begin());
         spawn_local(async move {
             failure.set(saved.await.err().map(|error| error.message.clone()));
@@ -109,7 +118,7 @@ pub fn ProviderForm(profile: ProfileName) -> impl IntoView {
                 })}
                 <div class="buttons">
                     {ui::button("button", "Test", test)}
-                    <button class="button primary">"Save and chat"</button>
+                    <button class="button primary">{if review.is_some() { "Review" } else { "Save and chat" }}</button>
                     <Show when=move || busy.get()><span class="spinner"></span></Show>
                 </div>
             </fieldset>

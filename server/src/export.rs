@@ -1,7 +1,24 @@
-//! A conversation as a document for people to read.
+//! Documents for people and their spreadsheets: a conversation, and what was spent.
 
 use stoa_markdown::{blocks, escape};
-use stoa_model::{Message, Notice, Role, Transcript};
+use stoa_model::{Message, Notice, Role, Spent, Transcript};
+
+/// The byte-order mark tells Excel that it is UTF-8.
+pub fn usage_csv(rows: &[Spent]) -> String {
+    let row = |Spent { profile, day, model, source, input_tokens, output_tokens, cached_tokens, cost }: &Spent| {
+        let [profile, model, source] = [profile.as_str(), model, source].map(text_cell);
+        let cost = cost.map_or_else(|| "unknown".to_owned(), |cost| format!("{cost:.6}"));
+        format!("{day},{profile},{model},{source},{input_tokens},{output_tokens},{cached_tokens},{cost}\r\n")
+    };
+    let header = "day,profile,model,source,input_tokens,output_tokens,cached_tokens,cost_usd";
+    format!("\u{feff}{header}\r\n{}", rows.iter().map(row).collect::<String>())
+}
+
+/// A spreadsheet makes a formula, a number or a date of whatever does not begin with a letter.
+fn text_cell(text: &str) -> String {
+    let guard = if text.is_empty() || text.starts_with(char::is_alphabetic) { "" } else { "'" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
 
 pub fn markdown(transcript: &Transcript) -> String {
     let mut document = format!("# {}\n", transcript.title);

@@ -3,11 +3,11 @@
 use leptos::{ev, prelude::*};
 use stoa_model::{PendingWrite, ProfileName, Subsystem, Verdict, WriteId, WriteState};
 
-use super::{decide_and_tell, diff};
+use super::decide_and_tell;
 use crate::{
     browser,
     frame::Frame,
-    ui::{self, icons},
+    ui::{self, diff, icons},
 };
 
 pub fn heading(write: &PendingWrite) -> String {

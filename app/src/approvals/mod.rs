@@ -1,7 +1,6 @@
 //! `/p/<profile>/approvals`: the skill and memory writes that wait for a person.
 
 mod card;
-pub mod diff;
 
 pub use card::WriteCard;
 use leptos::{ev, prelude::*, server_fn::codec::Json};

@@ -4,15 +4,16 @@ use leptos::prelude::*;
 use leptos_router::location::Url;
 use stoa_model::Marking;
 
-use super::{Thread, api};
+use super::{Thread, api, panel::Tab};
 use crate::{
     sidebar::marking,
     ui::{self, Dialog, TopBar, icons},
 };
 
 #[component]
-pub fn Header(thread: Thread, panel_open: RwSignal<bool>) -> impl IntoView {
+pub fn Header(thread: Thread) -> impl IntoView {
     let frame = thread.frame;
+    let toggle = move |tab| thread.panel.update(|open| *open = Some(tab).filter(|_| *open != Some(tab)));
     let own = move || vec![(thread.profile(), thread.id())];
     let export = move |label, format: &str| {
         ui::download_item(
@@ -22,7 +23,8 @@ pub fn Header(thread: Thread, panel_open: RwSignal<bool>) -> impl IntoView {
     };
     view! {
         <TopBar title=thread.title profile=thread.profile()>
-            {ui::icon_button(icons::LuPanelRight, "Status, context and tasks", move || panel_open.update(|open| *open = !*open))}
+            {ui::icon_button(icons::LuFolderOpen, "Workspace files", move || toggle(Tab::Files))}
+            {ui::icon_button(icons::LuPanelRight, "Status, context and tasks", move || toggle(Tab::Details))}
             <details class="menu">
                 <summary class="icon-button" role="button" aria-label="More actions" title="More actions">{ui::icon(icons::LuEllipsis)}</summary>
                 <div class="popup right">

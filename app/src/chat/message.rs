@@ -100,6 +100,13 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
     let footer = Memo::new(move |_| message.with(|message| message.footer.clone()));
     let is_last = move || thread.rows.with(|rows| rows.last().is_some_and(|last| last.key == row.key));
     let can_retry = move || is_last() && !thread.running.get() && thread.later.get().is_none();
+    // The agent means a path from where it worked.
+    let open_path = move |event: &web_sys::Event| {
+        if let Some(path) = browser::closest(event, "[data-path]").and_then(|link| link.get_attribute("data-path")) {
+            let cwd = footer.get_untracked().map(|footer| footer.cwd).filter(|_| !path.starts_with(['/', '~']));
+            thread.show_file(cwd.map_or(path.clone(), |cwd| format!("{cwd}/{path}")));
+        }
+    };
     let blocks = move || blocks.get().into_iter().enumerate();
     view! {
         <Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
@@ -108,9 +115,10 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
                 <p class="literal muted opened">{reasoning}</p>
             </details>
         </Show>
-        <div class="prose">
+        <div class="prose" on:click=move |event| open_path(&event) on:keydown=move |event| if event.key() == "Enter" { open_path(&event) }>
             <For each=blocks key=|(index, _)| *index children=|(_, html)| view! { <div dir="auto" inner_html=move || html.get()></div> } />
         </div>
+        {move || footer.get().and_then(|footer| changed_files(thread, footer.changed))}
         <div class="after">
             {move || footer.get().map(|footer| proof(thread, footer))}
             <div class="actions">
@@ -121,17 +129,18 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
     }
 }
 
+fn changed_files(thread: Thread, paths: Vec<String>) -> Option<AnyView> {
+    let chip = |path: String| ui::button("chip", path.clone(), move || thread.show_file(path.clone()));
+    let any = !paths.is_empty();
+    any.then(|| view! { <div class="buttons changed"><span class="label">"Changed"</span> {paths.into_iter().map(chip).collect_view()}</div> }.into_any())
+}
+
 /// Where the turn really ran, as its worker reported it.
-fn proof(thread: Thread, Footer { model, usage, cwd, home, database }: Footer) -> AnyView {
+fn proof(thread: Thread, Footer { model, usage, cwd, home, database, .. }: Footer) -> AnyView {
     let [used, limit, input, output] =
         [usage.context_used, usage.context_limit, usage.input_tokens, usage.output_tokens].map(ui::short_number);
     let line = format!("{} · {model} · {used} of {limit} · {}", thread.profile(), ui::file_name(&cwd));
     let facts =
         [("Home", home), ("Database", database), ("Directory", cwd), ("Tokens", format!("{input} in, {output} out"))];
-    view! { <details class="proof"><summary>{line}</summary>{facts_list(facts.into())}</details> }.into_any()
-}
-
-pub fn facts_list(facts: Vec<(&'static str, String)>) -> AnyView {
-    let fact = |(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> };
-    view! { <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl> }.into_any()
+    view! { <details class="proof"><summary>{line}</summary>{ui::facts(facts.into())}</details> }.into_any()
 }

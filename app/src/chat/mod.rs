@@ -64,19 +64,19 @@ fn Conversation(
             frame.chat_href(&profile, &transcript.id) + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
         Effect::new(move || frame.go_instead(href.clone()));
     }
-    let (thread, panel_open) = (Thread::open(frame, profile, transcript), RwSignal::new(false));
+    let thread = Thread::open(frame, profile, transcript);
     view! {
         <div class="with-panel">
             <div class="chat">
-                <Header thread panel_open />
+                <Header thread />
                 <Log thread target />
                 <div class="foot column">
                     <Dock thread />
                     <Composer draft=thread.draft thread />
                 </div>
             </div>
-            <Show when=move || panel_open.get()>
-                <Panel thread open=panel_open />
+            <Show when=move || thread.panel.with(Option::is_some)>
+                <Panel thread />
             </Show>
         </div>
     }

@@ -1,67 +1,70 @@
-//! The side panel: a conversation's status, what fills its context, and its tasks.
+//! The side panel: the workspace's files, or a conversation's status, context and tasks.
 
-use leptos::{prelude::*, task::spawn_local};
-use stoa_model::{ContextBreakdown, ConversationId, ProfileName, Status, Task};
+use leptos::prelude::*;
+use stoa_model::{ContextBreakdown, Status, Task};
 
-use super::{Thread, api, dock::task_line, header, message::facts_list};
+use super::{Thread, api, dock::task_line, header};
 use crate::{
-    api::Answer,
+    files::FileBrowser,
     ui::{self, icons},
 };
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Details,
+    Files,
+}
+
 #[component]
-pub fn Panel(thread: Thread, open: RwSignal<bool>) -> impl IntoView {
+pub fn Panel(thread: Thread) -> impl IntoView {
+    let shows_files = Memo::new(move |_| thread.panel.get() == Some(Tab::Files));
+    let title = move || if shows_files.get() { "Files" } else { "Details" };
+    let choose = Callback::new(move |path| thread.file.set(path));
     view! {
-        <aside class="panel" aria-label="Details">
+        <aside class="panel" class:wide=shows_files aria-label=title>
             <header class="top-bar">
-                <h2>"Details"</h2>
-                {ui::icon_button(icons::LuX, "Close the panel", move || open.set(false))}
+                <h2>{title}</h2>
+                {ui::icon_button(icons::LuX, "Close the panel", move || thread.panel.set(None))}
             </header>
-            <div class="sections">
-                <section><h3>"Status"</h3> {current(thread, api::status, status)}</section>
-                <section>
-                    <h3>"Context"</h3>
-                    {current(thread, api::read_context, context)}
-                    {ui::button("button", "Compress now", move || header::compress(thread))}
-                </section>
-                <section>
-                    <h3>"Tasks"</h3>
-                    {current(thread, api::list_tasks, tasks)}
-                    {ui::button("button", "Start a background task", move || header::start_task(thread))}
-                </section>
-            </div>
+            <Show when=move || shows_files.get() fallback=move || view! { <Details thread /> }>
+                <FileBrowser profile=thread.profile() open=thread.file.into() choose />
+            </Show>
         </aside>
     }
 }
 
-/// Fetched when the panel opens, and again whenever something was stored or a task changed.
-fn current<Value: Clone + Send + Sync + 'static, Fetch: Future<Output = Answer<Value>> + 'static>(
-    thread: Thread,
-    fetch: fn(ProfileName, ConversationId) -> Fetch,
-    show: fn(Thread, Value) -> AnyView,
-) -> AnyView {
-    let value = RwSignal::new(None);
-    let tasks = Memo::new(move |_| {
-        thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>())
-    });
-    Effect::new(move || {
+#[component]
+fn Details(thread: Thread) -> impl IntoView {
+    let running = Memo::new(move |_| thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>()));
+    let stored = move || {
         thread.stored.track();
-        tasks.track();
-        let fetched = fetch(thread.profile(), thread.id());
-        spawn_local(async move { value.set(Some(fetched.await)) });
-    });
-    (move || match value.get() {
-        None => ui::spinner(),
-        Some(Ok(value)) => show(thread, value),
-        Some(Err(failure)) => ui::problem(Signal::stored(Some(failure.message.clone()))),
-    })
-    .into_any()
+        running.track();
+        thread.id()
+    };
+    let stored_status = ui::fetched(move || api::status(thread.profile(), stored()));
+    let breakdown = ui::fetched(move || api::read_context(thread.profile(), stored()));
+    let listed = ui::fetched(move || api::list_tasks(thread.profile(), stored()));
+    view! {
+        <div class="sections">
+            <section><h3>"Status"</h3> {ui::when_there(stored_status, move |stored| status(thread, stored))}</section>
+            <section>
+                <h3>"Context"</h3>
+                {ui::when_there(breakdown, context)}
+                {ui::button("button", "Compress now", move || header::compress(thread))}
+            </section>
+            <section>
+                <h3>"Tasks"</h3>
+                {ui::when_there(listed, move |listed| tasks(thread, listed))}
+                {ui::button("button", "Start a background task", move || header::start_task(thread))}
+            </section>
+        </div>
+    }
 }
 
 fn status(thread: Thread, status: Status) -> AnyView {
     let clock = thread.frame.clock.get();
     let [input, output] = [status.input_tokens, status.output_tokens].map(ui::short_number);
-    facts_list(vec![
+    ui::facts(vec![
         ("Source", ui::source_name(&status.source)),
         ("Created", clock.moment(status.created_at)),
         ("Updated", clock.moment(status.updated_at)),
@@ -73,7 +76,7 @@ fn status(thread: Thread, status: Status) -> AnyView {
     ])
 }
 
-fn context(_: Thread, ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView {
+fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView {
     let total = parts.iter().map(|part| part.tokens).sum::<u64>().max(limit).max(1);
     let shade = |index: usize| format!("--shade: {}", index * 47);
     let segments = parts.iter().enumerate().map(|(index, part)| {

@@ -5,6 +5,7 @@ use stoa_model::{Activity, ConversationId, ErrorCode, Event, Message, MessageId,
 
 use super::{
     api,
+    panel::Tab,
     rows::{self, Row},
 };
 use crate::{
@@ -29,6 +30,9 @@ pub struct Thread {
     pub running: Memo<bool>,
     pub origin: StoredValue<Option<Origin>>,
     pub continued_as: RwSignal<Option<ConversationId>>,
+    pub panel: RwSignal<Option<Tab>>,
+    /// The file that the panel shows.
+    pub file: RwSignal<Option<String>>,
     /// Fires whenever something was stored.
     pub stored: Trigger,
 }
@@ -49,6 +53,8 @@ impl Thread {
             running: Memo::new(move |_| activity.with(Activity::running)),
             origin: StoredValue::new(first.origin),
             continued_as: RwSignal::new(first.continued_as),
+            panel: RwSignal::new(None),
+            file: RwSignal::new(None),
             stored: Trigger::new(),
         };
         socket::watch(profile, first.id, thread.seq, move |received| thread.receive(received));
@@ -158,6 +164,11 @@ impl Thread {
         let fresh: Vec<_> = fresh.map(Row::new).collect();
         self.rows.update(|rows| rows.extend(fresh));
         socket::resume();
+    }
+
+    pub fn show_file(self, path: String) {
+        self.file.set(Some(path));
+        self.panel.set(Some(Tab::Files));
     }
 
     pub fn retry(self) {

@@ -48,10 +48,10 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
         thread.frame.act(async move { whole.await.map(|whole| message.set(whole)) });
     };
     let rest = move || {
-        let size = ui::short_number(call.with(|call| call.cut_from)? as u64);
+        let size = ui::size(call.with(|call| call.cut_from)? as u64);
         Some(match message.with(|message| message.id.is_live()) {
             true => view! { <p class="muted small">"The rest can be shown when the turn ends."</p> }.into_any(),
-            false => ui::button("button", format!("Show all ({size}B)"), fetch_whole),
+            false => ui::button("button", format!("Show all ({size})"), fetch_whole),
         })
     };
     let part = |label: &'static str, text: String| {

@@ -1,6 +1,6 @@
 //! The sidebar: the profile switcher, the way to each page, and the conversations.
 
-mod api;
+pub mod api;
 mod list;
 pub mod marking;
 mod row;
@@ -48,13 +48,20 @@ pub fn Sidebar() -> impl IntoView {
 
 fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     let path = |page: &str| format!("/p/{profile}/{page}");
-    let (approvals, skills, memory) = (path("approvals"), path("skills"), path("memory"));
+    let others = [
+        (icons::LuBookOpen, "Skills", path("skills")),
+        (icons::LuBrain, "Memory", path("memory")),
+        (icons::LuFolderOpen, "Files", path("files")),
+        (icons::LuCalendarClock, "Jobs", path("cron")),
+        (icons::LuChartColumn, "Usage", path("usage")),
+        (icons::LuSettings, "Settings", format!("/settings/profiles/{profile}")),
+    ];
+    let approvals = path("approvals");
     let pending = move || frame.card(&profile).map_or(0, |card| card.pending_writes);
     view! {
         <nav class="pages own" aria-label="This profile">
             {page_link(frame, icons::LuShieldCheck, "Approvals", approvals, pending)}
-            {page_link(frame, icons::LuBookOpen, "Skills", skills, || 0)}
-            {page_link(frame, icons::LuBrain, "Memory", memory, || 0)}
+            {others.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0))}
         </nav>
     }
     .into_any()

@@ -40,6 +40,7 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
             </summary>
             <div class="popup">
                 {ui::keyed(move || frame.overview.get().profiles, |card| card.name.to_string(), link)}
+                <a class="item" href=frame.href("/settings/profiles")>{ui::icon(icons::LuSettings)} "Manage profiles"</a>
                 <hr />
                 {move || own.get().map(for_own)}
                 <form method="post" action=frame.href("/logout")>

@@ -101,3 +101,16 @@ pub fn handle_page_clicks(frame: Frame) {
         });
     });
 }
+
+/// A text area with line numbers, which grows with its text.
+pub fn source_editor(label: &'static str, text: Signal<String>, on_input: impl Fn(ev::Event) + 'static) -> AnyView {
+    let lines = Memo::new(move |_| text.with(|text| text.split('\n').count()));
+    let numbers = move || (1..=lines.get()).map(|number| format!("{number}\n")).collect::<String>();
+    view! {
+        <div class="numbered">
+            <pre aria-hidden="true">{numbers}</pre>
+            <textarea aria-label=label wrap="off" spellcheck="false" rows=move || lines.get() + 1 prop:value=text on:input=on_input></textarea>
+        </div>
+    }
+    .into_any()
+}

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::{html, prelude::*, task::spawn_local};
 
-use super::{button, problem};
+use stoa_model::FileDiff;
+
+use super::{button, diff, problem};
 use crate::{api::Answer, frame::Frame};
 
 type Action = dyn Fn(String) -> LocalBoxFuture<'static, Answer<()>> + Send + Sync;
@@ -18,6 +20,7 @@ pub struct Dialog {
     /// The label of the text field, and what it starts with.
     field: Option<(&'static str, String)>,
     suggestions: Vec<String>,
+    diffs: Vec<FileDiff>,
     destroys: bool,
     action: Arc<Action>,
 }
@@ -35,7 +38,7 @@ impl Dialog {
             verb,
             text: String::new(),
             field: None,
-            suggestions: Vec::new(),
+            suggestions: Vec::new(), diffs: Vec::new(),
             destroys: false,
             action,
         }
@@ -51,6 +54,10 @@ impl Dialog {
 
     pub fn suggestions(self, suggestions: Vec<String>) -> Self {
         Self { suggestions, ..self }
+    }
+
+    pub fn diffs(self, diffs: Vec<FileDiff>) -> Self {
+        Self { diffs, ..self }
     }
 
     pub fn destroys(self) -> Self {
@@ -75,7 +82,7 @@ pub fn DialogHost() -> impl IntoView {
 
 #[component]
 fn Modal(dialog: Dialog) -> impl IntoView {
-    let Dialog { title, verb, text, field, suggestions, destroys, action } = dialog;
+    let Dialog { title, verb, text, field, suggestions, diffs, destroys, action } = dialog;
     let (frame, element) = (Frame::get(), NodeRef::<html::Dialog>::new());
     let typed = RwSignal::new(field.as_ref().map(|(_, start)| start.clone()).unwrap_or_default());
     let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
@@ -99,6 +106,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
             <form class="form" on:submit=submit>
                 <h2 id="dialog-title">{title}</h2>
                 {(!text.is_empty()).then(|| view! { <p class="literal muted">{text}</p> })}
+                {diffs.into_iter().map(diff::file).collect_view()}
                 {field.map(|(label, _)| view! {
                     <label>{label} <input bind:value=typed list="dialog-suggestions" autocomplete="off" /></label>
                     <datalist id="dialog-suggestions">

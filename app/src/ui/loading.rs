@@ -45,6 +45,37 @@ pub fn loaded<Key: Carried, Value: Carried, Fetch: Future<Output = Answer<Value>
     transition(Box::new(content))
 }
 
+/// For a part of a page that the browser alone fetches, again whenever a signal that `fetch` reads changes.
+pub fn fetched<Value: PartialEq + Send + Sync + 'static, Fetch: Future<Output = Answer<Value>> + 'static>(
+    fetch: impl Fn() -> Fetch + 'static,
+) -> RwSignal<Option<Answer<Value>>> {
+    let (value, latest) = (RwSignal::new(None), StoredValue::new(0));
+    Effect::new(move || {
+        let (fetching, own) = (fetch(), latest.get_value() + 1);
+        latest.set_value(own);
+        leptos::task::spawn_local(async move {
+            let fresh = Some(fetching.await);
+            if latest.try_get_value() == Some(own) && value.with_untracked(|shown| *shown != fresh) {
+                value.set(fresh);
+            }
+        });
+    });
+    value
+}
+
+/// Shows what [`fetched`] holds, or that it is loading or has failed.
+pub fn when_there<Value: Clone + Send + Sync + 'static>(
+    value: RwSignal<Option<Answer<Value>>>,
+    show: impl Fn(Value) -> AnyView + Send + 'static,
+) -> AnyView {
+    (move || match value.get() {
+        None => spinner(),
+        Some(Ok(value)) => show(value),
+        Some(Err(failure)) => super::problem(Signal::stored(Some(failure.message.clone()))),
+    })
+    .into_any()
+}
+
 fn transition(content: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyView {
     view! { <Transition fallback=spinner>{move || content()}</Transition> }.into_any()
 }

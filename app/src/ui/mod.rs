@@ -2,6 +2,7 @@
 
 mod controls;
 mod dialog;
+pub mod diff;
 mod keyed;
 mod loading;
 mod page;

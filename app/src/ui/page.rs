@@ -44,3 +44,8 @@ pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {
     let message = message.into();
     (move || message.get().map(|message| view! { <p class="problem" role="alert">{message}</p> })).into_any()
 }
+
+pub fn facts(facts: Vec<(&'static str, String)>) -> AnyView {
+    let fact = |(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> };
+    view! { <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl> }.into_any()
+}

@@ -14,6 +14,14 @@ pub fn short_number(number: u64) -> String {
     }
 }
 
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{} kB", bytes / 1000),
+        _ => format!("{} MB", bytes / 1_000_000),
+    }
+}
+
 pub fn duration(seconds: f64) -> String {
     match (seconds * 10.0).round() as u64 {
         tenths @ 0..100 => format!("{}.{} s", tenths / 10, tenths % 10),

@@ -46,6 +46,12 @@ impl Clock {
         }
     }
 
+    /// As `2026-01-31`.
+    pub fn utc_date(self, days_ago: u32) -> String {
+        let (year, month, date) = civil(self.now as i64 / DAY - i64::from(days_ago));
+        format!("{year}-{:02}-{date:02}", month + 1)
+    }
+
     pub fn moment(self, at: Timestamp) -> String {
         let seconds = self.local_seconds(at).rem_euclid(DAY);
         format!("{}, {:02}:{:02}", self.day(at), seconds / 3600, seconds % 3600 / 60)

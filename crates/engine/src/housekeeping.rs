@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_millis(400);
 struct Look {
     home: Home,
     database: [Option<Stamp>; 2],
-    card: (SettingsStamp, Vec<WriteId>),
+    card: (SettingsStamp, [Option<Stamp>; 2], Vec<WriteId>),
 }
 
 impl Engine {
@@ -36,7 +36,7 @@ impl Engine {
         let root = self.0.settings.root.clone();
         let look = |home: Home| Look {
             database: home.database_stamp(),
-            card: (home.settings_stamp(), pending::ids(&home)),
+            card: (home.settings_stamp(), home.schedule_stamp(), pending::ids(&home)),
             home,
         };
         let homes = move || {

@@ -8,17 +8,22 @@ mod chat;
 mod commands;
 mod diff;
 mod housekeeping;
+mod jobs;
 mod knowledge;
 mod listing;
 mod marks;
 mod overview;
+mod profiles;
 mod scope;
 mod search;
+mod settings;
 mod store;
 mod submit;
 mod supervisor;
 mod transfer;
 mod uploads;
+mod usage;
+mod workspace;
 mod writes;
 
 use std::{
@@ -34,6 +39,7 @@ use stoa_model::{Error, HermesState, ProfileName, Result, Topic};
 use tokio::sync::{OnceCell, broadcast};
 pub use transfer::{Run, WebuiOutcome, WebuiProgress};
 pub use uploads::{MAX_UPLOAD_BYTES, Upload};
+pub use workspace::Download;
 
 use crate::{auth::Auth, scope::Profile, store::Store};
 

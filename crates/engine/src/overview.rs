@@ -1,7 +1,7 @@
-//! The profiles that a person can see, and their first set-up.
+//! The profiles that a person can see.
 
-use stoa_hermes::{Config, pending, provider};
-use stoa_model::{Overview, ProfileCard, Provider, ProviderSetup, Result, Topic};
+use stoa_hermes::{Config, pending};
+use stoa_model::{Overview, ProfileCard, Provider, Result};
 
 use crate::{Caller, Scope};
 
@@ -19,7 +19,7 @@ impl Caller {
 }
 
 impl Scope {
-    fn card(&self) -> Result<ProfileCard> {
+    pub(crate) fn card(&self) -> Result<ProfileCard> {
         let config = Config::read(self.home());
         let workplace = config.as_ref().map_err(Clone::clone).and_then(Config::workplace);
         let pending_writes = pending::ids(self.home()).len();
@@ -33,17 +33,6 @@ impl Scope {
             pending_writes,
             waiting: pending_writes + asks + self.store().reports()?.len(),
         })
-    }
-
-    /// Returns the models that the provider offers.
-    pub async fn test_provider(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
-        provider::test(self.engine.runtime().await?, self.home(), setup).await
-    }
-
-    pub async fn save_provider(&self, setup: &ProviderSetup) -> Result<()> {
-        provider::save(self.engine.runtime().await?, self.home(), setup).await?;
-        self.announce(Topic::Profile);
-        Ok(())
     }
 
     pub async fn providers(&self) -> Result<Vec<Provider>> {

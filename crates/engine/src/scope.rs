@@ -1,7 +1,7 @@
 //! The only way to a profile's stores and its worker.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Weak},
 };
 
@@ -43,6 +43,7 @@ impl Caller {
         let (engine, wanted) = (self.engine.clone(), name.clone());
         let home = blocking(move || engine.0.settings.root.resolve(&wanted)).await?;
         let scope = Scope { engine: self.engine.clone(), profile: self.engine.profile_at(home), person: self.person };
+        scope.profile.adopted.get_or_try_init(|| scope.blocking(Scope::adopt_stored_data)).await?;
         resolved.insert(name.clone(), scope.clone());
         Ok(scope)
     }
@@ -64,6 +65,9 @@ pub(crate) struct Profile {
     pub state: StateDb,
     pub supervisor: Supervisor,
     pub chats: Mutex<HashMap<ConversationId, Arc<Chat>>>,
+    /// The scheduled jobs that were told to run now, and have not ended.
+    pub running_jobs: Mutex<HashSet<String>>,
+    adopted: tokio::sync::OnceCell<()>,
     locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
@@ -74,7 +78,8 @@ impl Engine {
             return profile.clone();
         }
         let (state, supervisor) = (StateDb::default(), Supervisor::default());
-        let profile = Arc::new(Profile { home, state, supervisor, chats: Mutex::default(), locks: Mutex::default() });
+        let (chats, running_jobs, adopted, locks) = Default::default();
+let profile = Arc::new(Profile { home, state, supervisor, chats, running_jobs, adopted, locks });
         if let Some(old) = profiles.insert(profile.home.name().clone(), profile.clone()) {
             tokio::spawn(async move { old.supervisor.retire().await });
         }

@@ -84,6 +84,10 @@ impl Supervisor {
         due
     }
 
+    pub async fn worker_pid(&self) -> Option<u32> {
+        self.slot.lock().await.running.as_ref().filter(|running| running.worker.is_alive())?.worker.pid
+    }
+
     pub fn is_retired(&self) -> bool {
         self.retired.load(Ordering::Relaxed)
     }

@@ -66,7 +66,13 @@ impl Scope {
     }
 
     fn upload_folder(&self, id: &str) -> PathBuf {
-        self.engine.0.settings.data_dir.join("uploads").join(self.name().as_str()).join(id)
+        self.engine.uploads_of(self.name().as_str()).join(id)
+    }
+}
+
+impl crate::Engine {
+    pub(crate) fn uploads_of(&self, profile: &str) -> PathBuf {
+        self.0.settings.data_dir.join("uploads").join(profile)
     }
 }
 
@@ -74,7 +80,7 @@ fn missing() -> Error {
     Error::not_found("That upload is not in this profile. Attach the file again.")
 }
 
-fn image_type(bytes: &[u8]) -> Option<&'static str> {
+pub(crate) fn image_type(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),

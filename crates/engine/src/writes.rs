@@ -204,7 +204,7 @@ impl Scope {
     }
 }
 
-fn file_diff(FileChange { path, before, after, .. }: &FileChange) -> FileDiff {
+pub(crate) fn file_diff(FileChange { path, before, after, .. }: &FileChange) -> FileDiff {
     let markdown = after.as_ref().filter(|_| path.ends_with(".md"));
     FileDiff {
         path: diff::reveal(path),

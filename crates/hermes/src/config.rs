@@ -45,7 +45,7 @@ impl Config {
             read => read.map_err(|error| broken(&error))?,
         };
         let yaml = parse(&text).map_err(|cause| broken(&cause))?;
-        Ok(Self { home: home.clone(), yaml, variables: env_file::read(home) })
+        Ok(Self { yaml, ..Self::of_variables(home) })
     }
 
     pub fn model(&self) -> Option<String> {
@@ -90,6 +90,24 @@ impl Config {
         let base = self.workplace().ok().and_then(|base| base.path().map(str::to_owned)).unwrap_or_else(user_home);
         let missing = || Error::invalid(format!("The directory {path} does not exist. Check the path, or create it."));
         existing(path, &base).map(Workplace::Local).ok_or_else(missing)
+    }
+
+    /// The values that a log must not show.
+    pub(crate) fn secrets(&self) -> Vec<&str> {
+        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|word| name.to_uppercase().contains(word));
+        let named = self.variables.iter().map(|(name, value)| (name, value.as_str()));
+        let (mut named, mut nodes): (Vec<_>, _) = (named.collect(), vec![&self.yaml]);
+        while let Some(node) = nodes.pop() {
+            let fields = node.as_object().into_iter().flatten();
+            named.extend(fields.clone().filter_map(|(name, value)| Some((name, value.as_str()?))));
+            nodes.extend(fields.map(|(_, value)| value).chain(node.as_array().into_iter().flatten()));
+        }
+        named.into_iter().filter(|(name, value)| is_secret(name) && value.len() >= 8).map(|(_, value)| value).collect()
+    }
+
+    /// For a home whose `config.yaml` cannot be read.
+    pub(crate) fn of_variables(home: &Home) -> Self {
+        Self { home: home.clone(), yaml: Value::Null, variables: env_file::read(home) }
     }
 
     fn is_remote(&self) -> bool {

@@ -42,7 +42,7 @@ impl Root {
         let resolved = fs::canonicalize(&named).and_then(|path| Ok((fs::metadata(&path)?, path)));
         match resolved {
             Ok((metadata, path)) if metadata.is_dir() => {
-                Ok(Home { name: name.clone(), path, identity: (metadata.dev(), metadata.ino()) })
+                Ok(Home { name: name.clone(), path, identity: identity_of(&metadata) })
             }
             Ok(_) => Err(unknown()),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
@@ -58,7 +58,12 @@ impl Root {
 pub struct Home {
     name: ProfileName,
     path: PathBuf,
-    identity: (u64, u64),
+    identity: String,
+}
+
+/// An inode's number is soon used again, so its time of birth goes with it. A device's number changes with a reboot.
+fn identity_of(folder: &fs::Metadata) -> String {
+    format!("{}-{}", folder.ino(), folder.created().map(crate::seconds).unwrap_or_default())
 }
 
 impl Home {
@@ -68,6 +73,21 @@ impl Home {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// It stays the same when the folder is renamed, and differs for a new folder of the same name.
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// The home, and whatever its secrets are links to.
+    pub fn private_paths(&self) -> impl Iterator<Item = PathBuf> {
+        ["", "config.yaml", ".env", "auth.json", "state.db"].into_iter().filter_map(|name| fs::canonicalize(self.path.join(name)).ok())
+    }
+
+    /// Changes when a job does, and when a gateway starts or stops.
+    pub fn schedule_stamp(&self) -> [Option<Stamp>; 2] {
+        ["cron/jobs.json", "gateway.pid"].map(|name| Stamp::of(&self.path.join(name)))
     }
 
     pub(crate) fn database(&self) -> PathBuf {

@@ -2,14 +2,15 @@
 //!
 //! Hermes' JSON and SQL stop here. This crate knows no HTTP, no HTML and nothing of `stoa.db`.
 
+pub mod admin;
 mod config;
 mod cron;
 mod env_file;
 mod home;
 pub mod import;
 pub mod install;
+pub mod logs;
 pub mod pending;
-pub mod provider;
 mod runtime;
 pub mod state;
 mod tool;

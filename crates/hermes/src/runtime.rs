@@ -14,7 +14,18 @@ macro_rules! embedded {
 }
 
 const MODULES: &[(&str, &str)] = &embedded![
-    "stoa_provider.py",
+    "stoa_once.py",
+    "stoa_admin/__init__.py",
+    "stoa_admin/env_text.py",
+    "stoa_admin/files.py",
+    "stoa_admin/gateway.py",
+    "stoa_admin/jobs.py",
+    "stoa_admin/profiles.py",
+    "stoa_admin/provider.py",
+    "stoa_admin/schedule_words.py",
+    "stoa_admin/secrets.py",
+    "stoa_admin/settings.py",
+    "stoa_admin/yaml_text.py",
     "stoa_worker.py",
     "stoa_bridge/__init__.py",
     "stoa_bridge/asks.py",
@@ -76,7 +87,9 @@ pub struct Runtime {
 impl Runtime {
     pub fn new(python: PathBuf, data_dir: &Path, listed: Vec<String>) -> io::Result<Self> {
         let modules = data_dir.join("python");
-        fs::create_dir_all(modules.join("stoa_bridge"))?;
+        for package in ["stoa_admin", "stoa_bridge"] {
+            fs::create_dir_all(modules.join(package))?;
+        }
         for (name, source) in MODULES {
             if fs::read(modules.join(name)).ok().as_deref() != Some(source.as_bytes()) {
                 fs::write(modules.join(name), source)?;
@@ -86,12 +99,12 @@ impl Runtime {
     }
 
     /// Runs one of Stoa's scripts in a profile, with the allow-listed environment.
-    pub(crate) fn command(&self, script: &str, home: &Home, config: &Config) -> Command {
+    pub(crate) fn command(&self, script: &str, home: &Home, config: Option<&Config>) -> Command {
         let allowed = |name: &str| {
             INHERITED.contains(&name)
                 || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 || self.listed.iter().any(|listed| listed == name)
-                || config.passed_variables().any(|passed| passed == name && !name.starts_with("STOA_"))
+                || config.into_iter().flat_map(Config::passed_variables).any(|passed| passed == name && !name.starts_with("STOA_"))
         };
         let mut command = Command::new(&self.python);
         // As a script and not with -m, which would let a utils.py in the workspace replace Hermes' own.

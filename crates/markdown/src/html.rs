@@ -4,6 +4,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd, html::push_html};
 
 use crate::escape;
 
+const FILE_ENDINGS: &str = "md txt csv tsv json jsonl yaml yml toml ini html css js ts tsx jsx py rs go c h cpp java rb sh sql \
+                            png jpg jpeg gif webp svg pdf";
+
 pub fn render<'text>(events: impl Iterator<Item = Event<'text>>) -> String {
     let mut html = String::new();
     push_html(&mut html, events.flat_map(make_safe));
@@ -22,6 +25,7 @@ fn make_safe(event: Event<'_>) -> Vec<Event<'_>> {
         Event::Start(Tag::Link { dest_url, .. }) => vec![link(&dest_url)],
         Event::Start(Tag::Image { dest_url, .. }) => vec![link(&dest_url), Event::Text("Image: ".into())],
         Event::End(TagEnd::Link | TagEnd::Image) => vec![markup("</a>")],
+        Event::Code(ref code) if is_path(code) => vec![opens_file(code), event, markup("</a>")],
         Event::Start(Tag::Table(_)) => vec![markup("<div class=\"scrolls\" tabindex=\"0\">"), event],
         Event::End(TagEnd::Table) => vec![event, markup("</div>")],
         Event::Start(Tag::CodeBlock(kind)) => vec![code_header(&kind)],
@@ -30,7 +34,22 @@ fn make_safe(event: Event<'_>) -> Vec<Event<'_>> {
     }
 }
 
+/// A name with a slash, or with the ending of a common kind of file.
+fn is_path(text: &str) -> bool {
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "/._-~+".contains(c)) && !text.starts_with("//");
+    let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let has_folder = text.trim_start_matches('/').contains('/') && text.contains(char::is_alphabetic);
+    plain && (has_folder || FILE_ENDINGS.split(' ').any(|known| known == ending))
+}
+
+fn opens_file(path: &str) -> Event<'static> {
+    Event::InlineHtml(format!("<a role=\"button\" tabindex=\"0\" data-path=\"{}\">", escape(path)).into())
+}
+
 fn link(url: &str) -> Event<'static> {
+    if is_path(url) {
+        return opens_file(url);
+    }
     let harmless = ["http://", "https://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme));
     let attributes = format!(" href=\"{}\" target=\"_blank\" rel=\"noopener noreferrer\"", escape(url));
     Event::InlineHtml(format!("<a{}>", if harmless { &attributes } else { "" }).into())

@@ -3,25 +3,33 @@
 mod activity;
 mod conversation;
 mod error;
+mod files;
 mod ids;
+mod jobs;
 mod knowledge;
 mod listing;
 mod message;
 mod profile;
 mod search;
+mod settings;
 mod socket;
+mod usage;
 mod writes;
 
 pub use activity::*;
 pub use conversation::*;
 pub use error::*;
+pub use files::*;
 pub use ids::*;
+pub use jobs::*;
 pub use knowledge::*;
 pub use listing::*;
 pub use message::*;
 pub use profile::*;
 pub use search::*;
+pub use settings::*;
 pub use socket::*;
+pub use usage::*;
 pub use writes::*;
 
 /// Seconds since the Unix epoch, as Hermes stores them.

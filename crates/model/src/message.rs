@@ -149,6 +149,9 @@ pub struct Footer {
     pub cwd: String,
     pub home: String,
     pub database: String,
+    /// The workspace's files that changed during the turn.
+    #[serde(default)]
+    pub changed: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,7 +8,9 @@ use axum::{
     response::IntoResponse,
     routing::{get, post},
 };
+use futures::TryStreamExt;
 use serde::Deserialize;
+use tokio_util::io::ReaderStream;
 use stoa_engine::{Caller, MAX_UPLOAD_BYTES};
 use stoa_model::{ConversationId, Error};
 
@@ -24,12 +26,18 @@ pub fn routes() -> Router<Site> {
         .route("/p/{profile}/c/{id}/export", get(export_conversation))
         .route("/p/{profile}/export", get(export_profile))
         .route("/p/{profile}/import", post(import))
+        .route("/p/{profile}/archive", get(export_archive))
+.route("/archive", post(import_archive))
+        .route("/usage.csv", get(usage))
 }
 
 #[derive(Deserialize)]
 struct Wanted {
     name: Option<String>,
     format: Option<String>,
+    /// With commas between.
+    profiles: Option<String>,
+    days: Option<String>,
 }
 
 async fn upload(
@@ -86,7 +94,27 @@ async fn import(Extension(caller): Extension<Caller>, Path(profile): Path<String
     Ok(Json(to_the_end(async move { scope.import(bytes).await }).await??).into_response())
 }
 
-fn download(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
+async fn export_archive(Extension(caller): Extension<Caller>, Path(profile): Path<String>) -> Reply {
+    let archive = ReaderStream::new(caller.scope(&profile.parse()?).await?.export_profile().await?);
+    Ok((download(&format!("{profile}.tar.gz"), "application/gzip"), Body::from_stream(archive)).into_response())
+}
+
+async fn import_archive(Extension(caller): Extension<Caller>, Query(wanted): Query<Wanted>, body: Body) -> Reply {
+    let archive = body.into_data_stream().map_err(|error| Error::invalid(format!("The archive did not arrive whole: {error}.")));
+    Ok(Json(to_the_end(async move { caller.import_profile(&wanted.name.unwrap_or_default(), archive).await }).await??).into_response())
+}
+
+async fn usage(Extension(caller): Extension<Caller>, Query(wanted): Query<Wanted>) -> Reply {
+    let profiles = wanted.profiles.unwrap_or_default().split(',').map(str::parse).collect::<Result<Vec<_>, _>>()?;
+    let days = wanted.days.map(|days| days.parse()).transpose().map_err(|_| Error::invalid("days is a whole number."))?;
+    let spending = caller.spending(&profiles, days).await?;
+    if let Some(failure) = spending.failures.first() {
+        return Err(Error::unavailable(&failure.message).into());
+    }
+    Ok((download("usage.csv", "text/csv; charset=utf-8"), export::usage_csv(&spending.rows)).into_response())
+}
+
+pub(super) fn download(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
     let name =
         form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20").replace('*', "%2A");
     [

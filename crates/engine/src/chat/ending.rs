@@ -10,7 +10,7 @@ use super::{
     Conversation,
     feed::{Stage, Turn},
 };
-use crate::store::{Note, Send, SendState};
+use crate::{store::{Note, Send, SendState}, workspace::Work};
 
 /// What has to be accounted for when a turn is over.
 pub struct Ended {
@@ -29,19 +29,22 @@ impl Conversation {
     /// Does nothing unless the turn that is going on is the one that is meant, and is not ending already.
     pub(super) async fn end_turn(&self, mut end: TurnEnd, is_meant: impl FnOnce(&Turn) -> bool) {
         let steering = self.scope.exclusively(format!("turn {}", self.id())).await;
-        let (send, floor, mut steers, rows_added) = {
+        let (send, floor, mut steers, rows_added, work) = {
             let mut feed = self.feed();
             let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage != Stage::Ending && is_meant(turn)) else {
                 return;
             };
             turn.stage = Stage::Ending;
             end.ending = turn.fault.take().map_or(end.ending, Ending::Failed);
-            (turn.send.clone(), turn.floor, std::mem::take(&mut turn.steers), turn.messages.len() * 2)
+            (turn.send.clone(), turn.floor, std::mem::take(&mut turn.steers), turn.messages.len() * 2, Work::of(&turn.messages))
         };
         drop(steering);
         let unused = split_unused(&mut steers, end.unused_steer.as_deref());
         self.requeue_steers(unused).await;
 
+        if let Some((footer, work)) = end.footer.as_mut().zip(work) {
+            footer.changed = self.scope.changed_by(work, footer.cwd.clone()).await;
+        }
         let exhausted = end.ending == Ending::Exhausted;
         let unsent = send.as_ref().map(|send| as_typed(&send.text)).unwrap_or_default();
         let ended = Ended { send, floor, steers: steers.into_iter().map(|(send, _)| send).collect(), end };

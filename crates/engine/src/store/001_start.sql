@@ -1,7 +1,8 @@
 CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, expires_at REAL NOT NULL);
 
 -- read_up_to is the newest message when Stoa first saw the profile. Nothing older counts as unread.
-CREATE TABLE profiles (profile TEXT PRIMARY KEY, hue INTEGER NOT NULL, read_up_to INTEGER);
+-- identity tells its home from a later folder of the same name. The rows of a home that has gone are kept as name@identity.
+CREATE TABLE profiles (profile TEXT PRIMARY KEY, hue INTEGER NOT NULL, read_up_to INTEGER, identity TEXT);
 
 CREATE TABLE conversations (
     profile TEXT NOT NULL,

@@ -13,7 +13,7 @@ pub struct Kept {
     pub continued_as: Option<ConversationId>,
 }
 
-const TABLES: [&str; 6] = ["conversations", "sends", "notes", "footers", "reports", "write_origins"];
+pub(super) const TABLES: [&str; 6] = ["conversations", "sends", "notes", "footers", "reports", "write_origins"];
 
 impl ProfileStore<'_> {
     pub fn kept(&self, id: &ConversationId) -> Result<Kept> {

@@ -4,6 +4,7 @@ mod conversations;
 mod inbox;
 mod notes;
 mod outbox;
+mod profiles;
 
 use std::{fs::OpenOptions, os::unix::fs::OpenOptionsExt, path::Path};
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from hermes_constants import get_hermes_home
+from stoa_admin.files import set_value
 
 from . import rpc
 from .rpc import Json
@@ -80,8 +80,7 @@ def _change(payload: Json) -> None:
 
 def _enable(params: Json) -> None:
     from agent.prompt_builder import clear_skills_system_prompt_cache
-    from utils import atomic_roundtrip_yaml_update
 
     disabled = _disabled() - {params["name"]} if params["enabled"] else _disabled() | {params["name"]}
-    atomic_roundtrip_yaml_update(get_hermes_home() / "config.yaml", "skills.disabled", sorted(disabled))
+    set_value(["skills", "disabled"], sorted(disabled))
     clear_skills_system_prompt_cache(clear_snapshot=True)

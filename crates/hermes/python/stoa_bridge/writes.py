@@ -5,6 +5,8 @@ from typing import Any
 
 from hermes_constants import get_hermes_home
 
+from stoa_admin import files
+
 from . import memory, rpc, skills
 from .rpc import Json
 
@@ -17,12 +19,11 @@ def _command(params: Json) -> Json:
     """The handler behind `/skills approve …` and `/memory …`, without the process that a slash command costs."""
     from hermes_cli.write_approval_commands import handle_pending_subcommand
     from tools.memory_tool import load_on_disk_store
-    from utils import atomic_roundtrip_yaml_update
 
     subsystem = params["subsystem"]
 
     def set_gate(enabled: bool) -> None:
-        atomic_roundtrip_yaml_update(get_hermes_home() / "config.yaml", f"{subsystem}.write_approval", enabled)
+        files.set_value([subsystem, "write_approval"], enabled)
 
     store = load_on_disk_store()
     return {"output": handle_pending_subcommand(subsystem, params["words"], memory_store=store, set_mode_fn=set_gate)}

@@ -106,6 +106,12 @@ impl Reader<'_> {
         })
     }
 
+    /// Leaving out subagents, and sessions in which nothing was said.
+    pub fn count(&self) -> usize {
+        let counts = |lineage: &&Lineage| lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)));
+        self.db.catalog.lock().lineages.iter().filter(counts).count()
+    }
+
     /// Every conversation, each after the one that it came from.
     pub fn all_ids(&self) -> Vec<ConversationId> {
         self.db.catalog.lock().lineages.iter().map(Lineage::id).collect()

@@ -11,6 +11,7 @@ mod listing;
 mod schema;
 mod search;
 mod transcript;
+mod usage;
 
 use std::{
     collections::HashMap,

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, Result};
 
 use crate::Stamp;
 
-const SESSION_COLUMNS: [(&str, &str); 10] = [
+const SESSION_COLUMNS: [(&str, &str); 15] = [
     ("title", "NULL"),
     ("model", "NULL"),
     ("model_config", "NULL"),
@@ -19,6 +19,11 @@ const SESSION_COLUMNS: [(&str, &str); 10] = [
     ("rewind_count", "0"),
     ("input_tokens", "0"),
     ("output_tokens", "0"),
+    ("cache_read_tokens", "0"),
+    ("cache_write_tokens", "0"),
+    ("estimated_cost_usd", "NULL"),
+    ("actual_cost_usd", "NULL"),
+    ("cost_status", "NULL"),
 ];
 const MESSAGE_COLUMNS: [(&str, &str); 7] = [
     ("tool_call_id", "NULL"),

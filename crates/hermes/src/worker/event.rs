@@ -171,6 +171,7 @@ fn turn_end(payload: &Value) -> TurnEnd {
         cwd: text_of(&extra["cwd"]),
         home: text_of(&extra["home"]),
         database: text_of(&extra["database"]),
+changed: Vec::new(),
     });
     TurnEnd { ending, footer, unused_steer: extra["unused_steer"].as_str().map(str::to_owned) }
 }

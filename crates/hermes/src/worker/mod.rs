@@ -44,6 +44,7 @@ const LAST_WORDS_WIDTH: u64 = 400;
 
 pub struct Worker {
     home: Home,
+    pub pid: Option<u32>,
     /// An empty line closes the input, which asks the worker to exit.
     input: mpsc::UnboundedSender<String>,
     next_id: AtomicU64,
@@ -67,7 +68,7 @@ struct Routes {
 impl Worker {
     /// Returns once the worker has shown that it uses this home and no other.
     pub async fn start(runtime: &Runtime, home: &Home, config: &Config) -> Result<Arc<Self>> {
-        let mut command = runtime.command("stoa_worker.py", home, config);
+        let mut command = runtime.command("stoa_worker.py", home, Some(config));
         if let Ok(Workplace::Local(cwd)) = config.workplace() {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }
@@ -81,6 +82,7 @@ impl Worker {
         let (input, lines) = mpsc::unbounded_channel();
         let worker = Arc::new(Self {
             home: home.clone(),
+            pid: child.id(),
             input,
             next_id: AtomicU64::new(1),
             routes: Mutex::default(),

@@ -1,0 +1,104 @@
+//! `/settings/profiles`, and one profile's settings at `/settings/profiles/<profile>`.
+
+mod api;
+mod fields;
+mod files;
+mod new_profile;
+mod profiles;
+mod sections;
+mod tools;
+
+use leptos::prelude::*;
+pub use profiles::ProfilesPage;
+use stoa_model::{Forms, ProfileName, ProfileSettings, SettingsEdit, Topic};
+
+use crate::{
+    frame::{Frame, use_profile},
+    socket,
+    ui::{self, Dialog, TopBar},
+};
+
+/// What the parts of one profile's page share.
+#[derive(Clone, Copy)]
+struct Editing {
+    frame: Frame,
+    profile: StoredValue<ProfileName>,
+    settings: RwSignal<ProfileSettings>,
+}
+
+impl Editing {
+    fn forms<Part: Default>(self, part: impl FnOnce(&Forms) -> Part) -> Part {
+        self.settings.with(|settings| settings.forms.as_ref().map(part).unwrap_or_default())
+    }
+
+    /// Shows the diff, and saves it on a yes. `saved` then clears whatever was typed.
+    fn review(self, edit: SettingsEdit, version: Option<String>, saved: impl Fn() + Copy + Send + Sync + 'static) {
+        let (frame, profile) = (self.frame, self.profile.get_value());
+        frame.act(async move {
+            let preview = api::preview_settings(profile.clone(), edit.clone(), version).await?;
+            if preview.files.is_empty() {
+                frame.tell("That changes nothing.");
+                return Ok(());
+            }
+            let title = format!("Save this in {profile}?");
+            let save = move |_| {
+                let saving = api::save_settings(profile.clone(), edit.clone(), Some(preview.version.clone()));
+                async move {
+                    saving.await?;
+                    saved();
+                    frame.tell("Saved. It applies from the next turn.");
+                    Ok(())
+                }
+            };
+            Dialog::new(title, "Save", save).diffs(preview.files).open(frame);
+            Ok(())
+        });
+    }
+
+    fn restore(self) {
+        let (frame, version) = (self.frame, self.settings.get_untracked().version);
+        let restored = api::save_settings(self.profile.get_value(), SettingsEdit::Restore, Some(version));
+        frame.act(async move { restored.await.map(|()| frame.tell("The last save is undone. Restore again to redo it.")) });
+    }
+}
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    let profile = use_profile();
+    let show = |profile, first| view! { <Settings profile first /> }.into_any();
+    ui::loaded(move || profile.get(), api::read_settings, show, ui::failed_page)
+}
+
+#[component]
+fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
+    let (frame, settings) = (Frame::get(), RwSignal::new(first));
+    let editing = Editing { frame, profile: StoredValue::new(profile.clone()), settings };
+    socket::on_change(
+        move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
+        move || async move { frame.refresh(settings, api::read_settings(editing.profile.get_value()).await) },
+    );
+    let problem = Signal::derive(move || settings.get().problem.or_else(|| frame.card(&editing.profile.get_value())?.problem));
+    view! {
+        <TopBar title="Settings" profile>
+            <Show when=move || settings.with(|settings| settings.can_restore)>
+                {ui::button("button", "Restore the previous version", move || editing.restore())}
+            </Show>
+        </TopBar>
+        <div class="page">
+            <div class="column stack">
+                {ui::problem(problem)}
+                <Show when=move || settings.with(|settings| settings.forms.is_some())>
+                    {sections::model(editing)}
+                    {sections::terminal(editing)}
+                    {sections::personality(editing)}
+                    {sections::compression(editing)}
+                    {sections::approvals(editing)}
+                    {tools::toolsets(editing)}
+                    {tools::servers(editing)}
+                </Show>
+                {files::keys(editing)}
+                {files::yaml(editing)}
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,101 @@
+//! The forms for the model, the terminal, the personality, compression and approvals.
+
+use leptos::prelude::*;
+use stoa_model::{EFFORTS, SettingsEdit, compression_point};
+
+use super::{
+    Editing,
+    fields::{Field, Kind, section},
+};
+use crate::{setup::ProviderForm, ui};
+
+const BACK_ENDS: [&str; 6] = ["local", "docker", "ssh", "singularity", "modal", "daytona"];
+const DEFAULT: &str = "Hermes' default";
+
+pub fn model(editing: Editing) -> AnyView {
+    let name = Field::new(editing, "model.default", Kind::Text);
+    let window = Field::new(editing, "model.context_length", Kind::Whole);
+    let effort = Field::new(editing, "agent.reasoning_effort", Kind::Choice(&EFFORTS));
+    let content = view! {
+        <div class="side-by-side">
+            {name.view("Model", "")} {effort.view("Reasoning effort", DEFAULT)} {window.view("Context length", "As the provider says")}
+        </div>
+    };
+    let [provider, address] = ["model.provider", "model.base_url"].map(|name| Field::new(editing, name, Kind::Text).typed);
+    let changing = RwSignal::new(false);
+    let review = Callback::new(move |setup| editing.review(SettingsEdit::Provider(setup), None, move || changing.set(false)));
+    let current = move || Some(format!("{} {}", provider.get(), address.get())).filter(|both| both != " ").unwrap_or("None chosen".to_owned());
+    view! {
+        <section class="card form" aria-label="Provider">
+            <header>
+                <h2>"Provider"</h2> <span class="muted cut">{current}</span> <span class="spacer"></span>
+                {move || ui::button("button", if changing.get() { "Cancel" } else { "Change" }, move || changing.update(|on| *on = !*on))}
+            </header>
+            <Show when=move || changing.get()><ProviderForm profile=editing.profile.get_value() review /></Show>
+        </section>
+        {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
+    }
+    .into_any()
+}
+
+pub fn terminal(editing: Editing) -> AnyView {
+    let back_end = Field::new(editing, "terminal.backend", Kind::Choice(&BACK_ENDS));
+    let [cwd, image, host, user] = ["terminal.cwd", "terminal.docker_image", "terminal.ssh_host", "terminal.ssh_user"].map(|name| Field::new(editing, name, Kind::Text));
+    let particulars = move || match back_end.typed.get().as_str() {
+        "docker" => image.view("Image", ""),
+        "ssh" => view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }.into_any(),
+        "local" | "" => view! { <p class="muted small">"With a local terminal, the agent can read whatever Stoa's own user can."</p> }.into_any(),
+        _ => ().into_any(),
+    };
+    let content = view! {
+        <div class="side-by-side">{cwd.view("Working directory", "Your home directory")} {back_end.view("Back end", DEFAULT)}</div>
+        {particulars}
+    };
+    section(editing, "Terminal", vec![back_end, cwd, image, host, user], content.into_any())
+}
+
+pub fn personality(editing: Editing) -> AnyView {
+    let (name, prompt) = (Field::new(editing, "display.personality", Kind::Text), Field::new(editing, "agent.system_prompt", Kind::Prose));
+    let known = untrack(|| editing.forms(|forms| forms.personalities.clone()));
+    let names = known.iter().map(|(name, _)| name.clone()).collect();
+    let fill = move |event| {
+        let chosen = event_target_value(&event);
+        prompt.typed.set(known.iter().find(|(name, _)| *name == chosen).map(|(_, prompt)| prompt.clone()).unwrap_or_default());
+    };
+    let content = view! {
+        <label on:change=fill>"Start from" {name.select("Start from", "None", names)}</label>
+        {prompt.view("What to add to the agent's prompt", "Nothing")}
+    };
+    section(editing, "Personality", vec![name, prompt], content.into_any())
+}
+
+pub fn compression(editing: Editing) -> AnyView {
+    let (on, threshold) = (Field::new(editing, "compression.enabled", Kind::Switch), Field::new(editing, "compression.threshold", Kind::Fraction));
+    let point = move || {
+        let threshold = serde_json::from_str(&threshold.typed.get()).unwrap_or(0.5);
+        let reply_room = editing.forms(|forms| forms.values.get("model.max_tokens").and_then(|room| room.as_u64())).unwrap_or_default();
+        let rule = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
+        match editing.forms(|forms| forms.window) {
+            Some(window) => format!("It will really fire at {} tokens, of {window}. {rule}", compression_point(window, threshold, reply_room)),
+            None => format!("{rule} This model's window is known after its first reply."),
+        }
+    };
+    let content = view! {
+        {on.view("Compress long conversations", "")}
+        {threshold.view("Threshold, as a share of the window", "0.5")}
+        <p class="muted small" role="status">{point}</p>
+    };
+    section(editing, "Compression", vec![on, threshold], content.into_any())
+}
+
+pub fn approvals(editing: Editing) -> AnyView {
+    let mode = Field::new(editing, "approvals.mode", Kind::Choice(&["manual", "smart", "off"]));
+    let timeout = Field::new(editing, "approvals.timeout", Kind::Whole);
+    let [skills, memory] = ["skills.write_approval", "memory.write_approval"].map(|name| Field::new(editing, name, Kind::Switch));
+    let content = view! {
+        <div class="side-by-side">{mode.view("Dangerous commands", DEFAULT)} {timeout.view("Seconds to answer in", "60")}</div>
+        <p class="muted small">"Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."</p>
+        <div class="buttons gates">{skills.view("Ask before writing skills", "")} {memory.view("Ask before writing memory", "")}</div>
+    };
+    section(editing, "Approvals", vec![mode, timeout, skills, memory], content.into_any())
+}

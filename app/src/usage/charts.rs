@@ -1,0 +1,102 @@
+//! Sums of tokens and cost, as columns by day and as bars by model, source and profile.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use stoa_model::Spent;
+
+use crate::{frame::Frame, ui};
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    tokens: u64,
+    /// In millionths of a dollar, of the use that has a price. `None` if none has.
+    known_cost: Option<u64>,
+    any_unknown: bool,
+}
+
+impl Sum {
+    fn with(self, row: &Spent) -> Self {
+        let cost = row.cost.map(|cost| (cost * 1e6).round() as u64 + self.known_cost.unwrap_or_default());
+        Self {
+            tokens: self.tokens + row.input_tokens + row.output_tokens + row.cached_tokens,
+            known_cost: cost.or(self.known_cost),
+            any_unknown: self.any_unknown || row.cost.is_none(),
+        }
+    }
+
+    fn cost(self) -> String {
+        let amount = match self.known_cost {
+            None if self.any_unknown => return "Unknown".to_owned(),
+            Some(1..5000) => "< $0.01".to_owned(),
+            micros => {
+                let cents = (micros.unwrap_or_default() + 5000) / 10_000;
+                format!("${}.{:02}", cents / 100, cents % 100)
+            }
+        };
+        if self.any_unknown { format!("{amount} + unknown") } else { amount }
+    }
+}
+
+fn sums(rows: &[Spent], group: fn(&Spent) -> String) -> BTreeMap<String, Sum> {
+    let mut sums = BTreeMap::<_, Sum>::new();
+    for row in rows {
+        let sum = sums.entry(group(row)).or_default();
+        *sum = sum.with(row);
+    }
+    sums
+}
+
+pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
+    let (total, by_day) = (rows.iter().fold(Sum::default(), Sum::with), sums(rows, |row| row.day.clone()));
+    let clock = frame.clock.get_untracked();
+    let days: Vec<_> = (0..days).rev().map(|ago| clock.utc_date(ago)).map(|day| (day.clone(), by_day.get(&day).copied().unwrap_or_default())).collect();
+    let by_profile = Some(sums(rows, |row| row.profile.to_string())).filter(|sums| sums.len() > 1);
+    let no_price = || view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any();
+    view! {
+        <div class="charts">
+            <section class="card">
+                <header><h2>"Tokens by day"</h2> <strong class="total">{ui::short_number(total.tokens)}</strong></header>
+                {columns("Tokens by day", &days, |sum| sum.tokens)}
+            </section>
+            <section class="card">
+                <header><h2>"Cost by day"</h2> <strong class="total">{total.cost()}</strong></header>
+                {if total.known_cost.is_some() { columns("Cost by day", &days, |sum| sum.known_cost.unwrap_or_default()) } else { no_price() }}
+            </section>
+            {bars("By model", sums(rows, |row| Some(row.model.clone()).filter(|model| !model.is_empty()).unwrap_or("Unknown".to_owned())))}
+            {bars("By source", sums(rows, |row| ui::source_name(&row.source)))}
+            {by_profile.map(|sums| bars("By profile", sums))}
+        </div>
+        <p class="muted small">"A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates unless the provider reported them."</p>
+    }
+    .into_any()
+}
+
+fn columns(label: &'static str, days: &[(String, Sum)], measure: fn(&Sum) -> u64) -> AnyView {
+    let most = days.iter().map(|(_, sum)| measure(sum)).max().unwrap_or_default().max(1);
+    let column = |(day, sum): &(String, Sum)| {
+        let title = format!("{day}: {} tokens, {}", ui::short_number(sum.tokens), sum.cost());
+        view! { <div title=title><span style=format!("height: {}%", (measure(sum) * 100).div_ceil(most))></span></div> }
+    };
+    let [first, last] = [days.first(), days.last()].map(|day| day.map(|(day, _)| day.clone()));
+    view! {
+        <div class="columns" role="img" aria-label=label>{days.iter().map(column).collect_view()}</div>
+        <p class="buttons label"><span>{first}</span> <span class="aside">{last}</span></p>
+    }
+    .into_any()
+}
+
+fn bars(title: &'static str, sums: BTreeMap<String, Sum>) -> AnyView {
+    let mut sums = Vec::from_iter(sums);
+    sums.sort_by_key(|(_, sum)| std::cmp::Reverse(sum.tokens));
+    let most = sums.first().map_or(1, |(_, sum)| sum.tokens.max(1));
+    let bar = |(name, sum): (String, Sum)| {
+        view! {
+            <li style=format!("--share: {}%", (sum.tokens * 100).div_ceil(most))>
+                <span class="cut">{name}</span>
+                <span class="aside">{format!("{} tokens · {}", ui::short_number(sum.tokens), sum.cost())}</span>
+            </li>
+        }
+    };
+    view! { <section class="card" aria-label=title><header><h2>{title}</h2></header> <ul class="bars">{sums.into_iter().map(bar).collect_view()}</ul></section> }.into_any()
+}

@@ -1,0 +1,46 @@
+//! The end of one of the profile's logs, which can be followed.
+
+use std::time::Duration;
+
+use leptos::{prelude::*, server_fn::codec::Json};
+use stoa_model::{LogTail, ProfileName};
+
+use crate::{api::Failure, ui};
+
+const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Without a name, the first log.
+#[server(endpoint = "read_log", input = Json)]
+async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail, Failure> {
+    Ok(crate::api::scope(&profile).await?.log(name).await?)
+}
+
+#[component]
+pub fn Logs(profile: ProfileName) -> impl IntoView {
+    let (name, following, tick) = (RwSignal::new(None), RwSignal::new(false), Trigger::new());
+    let log = ui::fetched(move || {
+        tick.track();
+        read_log(profile.clone(), name.get())
+    });
+    Effect::new(move || {
+        let timer = following.get().then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok()).flatten();
+        on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
+    });
+    let names = Memo::new(move |_| log.get().and_then(Result::ok).map(|log| log.names).unwrap_or_default());
+    let show = |LogTail { text, .. }| match text.is_empty() {
+        true => view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any(),
+        false => view! { <div class="log" tabindex="0"><pre>{text}</pre></div> }.into_any(),
+    };
+    view! {
+        <section class="card" aria-label="Logs">
+            <header>
+                <h2>"Logs"</h2> <span class="spacer"></span>
+                <select aria-label="Log" hidden=move || names.with(Vec::is_empty) on:change=move |event| name.set(Some(event_target_value(&event)))>
+                    <For each=move || names.get() key=String::clone let:name><option>{name}</option></For>
+                </select>
+                {ui::switch("Follow", following.into(), move |on| following.set(on))}
+            </header>
+            {ui::when_there(log, show)}
+        </section>
+    }
+}

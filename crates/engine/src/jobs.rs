@@ -1,0 +1,49 @@
+//! Scheduled jobs, and the gateway that fires them.
+
+use stoa_model::{Error, JobAction, JobDraft, Result, Schedule, Timing, Topic};
+
+use crate::Scope;
+
+impl Scope {
+    pub async fn schedule(&self) -> Result<Schedule> {
+        let (own, root) = (self.admin().await?, self.engine.admin().await?);
+        let (mut jobs, gateway) = tokio::try_join!(own.jobs(), root.gateway_serves(self.name()))?;
+        let running = self.profile.running_jobs.lock();
+        jobs.iter_mut().for_each(|job| job.running = running.contains(&job.id));
+        Ok(Schedule { jobs, gateway })
+    }
+
+    pub async fn explain_schedule(&self, schedule: &str) -> Result<Timing> {
+        self.admin().await?.explain(schedule).await
+    }
+
+    /// Returns the job's id.
+    pub async fn save_job(&self, job: &JobDraft) -> Result<String> {
+        self.admin().await?.save_job(job).await.inspect(|_| self.announce(Topic::Profile))
+    }
+
+    /// A run returns when it has ended.
+    pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
+        let (admin, runs) = (self.admin().await?, action == JobAction::Run);
+        if runs {
+            self.config().await?.workplace()?;
+            if !self.profile.running_jobs.lock().insert(id.to_owned()) {
+                return Err(Error::conflict("That job is running already."));
+            }
+            self.announce(Topic::Profile);
+        }
+        let result = admin.act_on_job(id, action).await;
+        if runs {
+            self.profile.running_jobs.lock().remove(id);
+        }
+        self.announce(Topic::Profile);
+        result
+    }
+
+    pub async fn set_gateway(&self, running: bool) -> Result<()> {
+        let (_one_at_a_time, admin) = (self.exclusively("gateway".to_owned()).await, self.engine.admin().await?);
+        let result = if running { admin.start_gateway(self.home()).await } else { admin.stop_gateway(self.home()).await };
+        self.announce(Topic::Profile);
+        result
+    }
+}

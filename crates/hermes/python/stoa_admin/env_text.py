@@ -1,0 +1,56 @@
+"""Reads a `.env` with the parser that Hermes uses, and changes one variable and no other character."""
+
+import io
+import re
+
+from dotenv.parser import parse_stream
+
+from . import Refusal
+from .yaml_text import BOM
+
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+ASSIGNMENT = re.compile(
+    r"""(?P<before>[^=]*=[ \t]*)(?P<value>'(?:\\'|[^'])*'|"(?:\\"|[^"])*"|.*?)(?P<after>([ \t]+#[^\r\n]*)?\s*)\Z""",
+    re.DOTALL,
+)
+
+
+def load(text: str) -> dict[str, str]:
+    bindings = parse_stream(io.StringIO(text.removeprefix(BOM), newline=""))
+    return {binding.key: binding.value or "" for binding in bindings if binding.key}
+
+
+def changed(text: str, name: str, value: str | None) -> str:
+    """`None` removes the variable."""
+    if not NAME.fullmatch(name):
+        raise Refusal("A key's name has letters, digits and _ alone, and does not begin with a digit.")
+    if value is not None and (not value.isprintable() or "${" in value):
+        raise Refusal("The value holds a line break, an invisible character or ${, which Hermes would not read back.")
+    bom, newline = BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n"
+    bindings = list(parse_stream(io.StringIO(text.removeprefix(BOM), newline="")))
+    pieces = [_assign(each.original.string, value) if each.key == name else each.original.string for each in bindings]
+    edited = "".join(pieces)
+    if value is not None and all(binding.key != name for binding in bindings):
+        edited += f"{newline if edited and not edited.endswith(chr(10)) else ''}{name}={_quoted(value, '')}{newline}"
+    if load(edited) != {key: each for key, each in {**load(text), name: value}.items() if each is not None}:
+        raise Refusal(f"{name} would not be read back as it was typed. Look for an unclosed quote in .env.")
+    return bom + edited
+
+
+def _assign(original: str, value: str | None) -> str:
+    """`original` is one assignment, with the blank lines before it."""
+    if value is None:
+        return original[: len(original) - len(original.lstrip())].rstrip(" \t")
+    parts = ASSIGNMENT.match(original)
+    if parts is None:
+        bare = original.rstrip()
+        return f"{bare}={_quoted(value, '')}{original[len(bare) :]}"
+    return parts["before"] + _quoted(value, parts["value"][:1]) + parts["after"]
+
+
+def _quoted(value: str, old_quote: str) -> str:
+    if old_quote == "'" and not re.search(r"['\\]", value):
+        return f"'{value}'"
+    if old_quote != '"' and not re.search(r"""[\s#'"]""", value):
+        return value
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -1,0 +1,76 @@
+"""Reads and writes a profile's two settings files, keeping their mode, a symlink, and the version before."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from . import yaml_text
+
+CONFIG, ENV = "config.yaml", ".env"
+# Hermes leaves any file named `.env` out of an export, so the copies keep their names.
+PREVIOUS = ".stoa-previous"
+
+Texts = dict[str, str]
+
+
+def home() -> Path:
+    return Path(os.environ["HERMES_HOME"])
+
+
+def read(folder: Path) -> Texts:
+    """Those that exist. A byte that is not UTF-8 is carried through as it is."""
+    paths = [folder / name for name in (CONFIG, ENV) if (folder / name).exists()]
+    return {path.name: _decode(path.read_bytes(), path.name) for path in paths}
+
+
+def _decode(content: bytes, name: str) -> str:
+    # Hermes reads a `.env` that Windows saved as UTF-16, and turns it into UTF-8.
+    utf16 = name == ENV and content[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return content.decode("utf-16" if utf16 else "utf-8", "surrogateescape")
+
+
+def current() -> Texts:
+    return {CONFIG: "", ENV: "", **read(home())}
+
+
+def version(texts: Texts) -> str:
+    return hashlib.sha256(ascii(sorted(texts.items())).encode()).hexdigest()
+
+
+def save(before: Texts, after: Texts) -> None:
+    """The key is written before the setting that names it."""
+    changed, previous = [name for name in (ENV, CONFIG) if after[name] != before[name]], home() / PREVIOUS
+    if not changed:
+        return
+    previous.mkdir(mode=0o700, exist_ok=True)
+    for name in (ENV, CONFIG):
+        (previous / name).unlink(missing_ok=True)
+    for name in changed:
+        write(previous / name, before[name])
+    for name in changed:
+        write(home() / name, after[name])
+
+
+def write(path: Path, text: str) -> None:
+    target = path.resolve()
+    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.", suffix=".tmp")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            if target.exists():
+                status = target.stat()
+                os.fchmod(descriptor, status.st_mode)
+                if os.geteuid() == 0:
+                    os.fchown(descriptor, status.st_uid, status.st_gid)
+            file.write(text.encode("utf-8", "surrogateescape"))
+            file.flush()
+            os.fsync(descriptor)
+        Path(temporary).replace(target)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def set_value(path: list[str], value: Any) -> None:
+    before = current()
+    save(before, {**before, CONFIG: yaml_text.changed(before[CONFIG], path, value)})

@@ -1,0 +1,98 @@
+"""Creates, renames, exports, imports and deletes profiles. It runs in the Hermes home itself."""
+
+import contextlib
+import gzip
+import shutil
+import tarfile
+from pathlib import Path
+
+import psutil
+from hermes_cli import profiles
+
+from . import Json, Refusal, files, gateway, secrets
+
+# Hermes would take ~/.hermes for the root of any home that lies inside it.
+profiles._get_default_hermes_home = files.home
+
+PARTS = {
+    "config": ["config.yaml", "SOUL.md"],
+    "keys": [".env", "auth.json"],
+    "skills": ["skills"],
+    "memory": ["memories/MEMORY.md", "memories/USER.md"],
+}
+
+
+def describe(request: Json) -> list[Json]:
+    """For each home, what only Hermes or the system can say."""
+    return [
+        {
+            "skills": profiles._count_skills(Path(each["home"])),
+            "gateway": gateway.serves(each["name"]),
+            "worker_bytes": each["worker"] and _memory_of(each["worker"]),
+        }
+        for each in request["profiles"]
+    ]
+
+
+def _memory_of(pid: int) -> int | None:
+    with contextlib.suppress(psutil.Error):
+        worker = psutil.Process(pid)
+        return sum(int(process.memory_info().rss) for process in [worker, *worker.children(recursive=True)])
+    return None
+
+
+def create(request: Json) -> None:
+    """Hermes' own clone takes all four parts or none, so a blank profile is made and the chosen ones are copied."""
+    home = profiles.create_profile(request["name"])
+    try:
+        for name in (name for part in request["parts"] for name in PARTS[part]):
+            _copy(Path(request["source"]) / name, home / name)
+        if "keys" not in request["parts"] and (config := files.read(home).get(files.CONFIG)):
+            files.write(home / files.CONFIG, secrets.without_keys(config))
+    except Exception:
+        shutil.rmtree(home)
+        raise
+    if "skills" not in request["parts"]:
+        profiles.seed_profile_skills(home, quiet=True)
+
+
+def _copy(source: Path, target: Path) -> None:
+    """A link is followed, or the two profiles would write to one file."""
+    if source.is_dir():
+        shutil.copytree(source, target, ignore_dangling_symlinks=True, dirs_exist_ok=True)
+    elif source.exists():
+        shutil.copy2(source, target)
+        if source.name in PARTS["keys"]:
+            target.chmod(0o600)
+
+
+def check_new_name(request: Json) -> str:
+    name: str = profiles.normalize_profile_name(request["name"])
+    profiles.validate_profile_name(name)
+    if profiles.get_profile_dir(name).exists():
+        raise Refusal(f"There is a profile named {name} already. Choose another name.", "conflict")
+    return name
+
+
+def rename(request: Json) -> None:
+    profiles.rename_profile(request["old"], request["new"])
+
+
+def delete(request: Json) -> None:
+    home = profiles.get_profile_dir(request["name"])
+    if home.is_symlink():
+        home.unlink()
+    else:
+        profiles.delete_profile(request["name"], yes=True)
+
+
+def export(request: Json) -> None:
+    profiles.export_profile(request["name"], request["archive"])
+
+
+def import_archive(request: Json) -> None:
+    """Hermes refuses a link, and a path that leaves the profile."""
+    try:
+        profiles.import_profile(request["archive"], request["name"])
+    except (tarfile.TarError, gzip.BadGzipFile, EOFError) as error:
+        raise Refusal(f"That is not a whole .tar.gz archive of a profile: {error}.") from None

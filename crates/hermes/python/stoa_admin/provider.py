@@ -1,0 +1,55 @@
+"""Tests a provider, and says which settings would make it a profile's."""
+
+import httpx
+
+from . import Json, Refusal
+
+TIMEOUT_SECONDS = 30
+
+
+def send(request: Json, path: str, body: Json | None = None) -> Json:
+    url, key = request["base_url"].rstrip("/") + path, request["key"]
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    if request["provider"] == "anthropic":
+        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    try:
+        response = httpx.request("POST" if body else "GET", url, json=body, headers=headers, timeout=TIMEOUT_SECONDS)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise Refusal(f"Could not reach {url}: {error}. Check the address, and that the server is running.") from error
+    if response.status_code in (401, 403):
+        raise Refusal(f"The provider refused the key (HTTP {response.status_code}). Check it and try again.")
+    if not response.is_success:
+        said = response.text.replace(key, "…") if key else response.text
+        raise Refusal(f"{url} answered HTTP {response.status_code}: {said[:300]}")
+    try:
+        return dict(response.json())
+    except (ValueError, TypeError) as error:
+        raise Refusal(f"{url} did not answer with JSON. The address usually ends in /v1.") from error
+
+
+def test(request: Json) -> list[str]:
+    """Lists the models, and has the chosen one say a word, since some providers list them for any key."""
+    try:
+        models = [str(model["id"]) for model in send(request, "/models").get("data") or []]
+    except Refusal:
+        if not request["model"]:
+            raise
+        models = []
+    if request["model"]:
+        limit = "max_completion_tokens" if request["provider"] == "openai-api" else "max_tokens"
+        body = {"model": request["model"], "messages": [{"role": "user", "content": "Say OK."}], limit: 16}
+        send(request, "/messages" if request["provider"] == "anthropic" else "/chat/completions", body)
+    return models
+
+
+def settings_for(request: Json) -> tuple[list[Json], dict[str, str]]:
+    """The changes to config.yaml and to .env. The key is always the one that was just typed."""
+    custom, variable = request["provider"] == "custom", request["key_variable"]
+    model = {
+        "default": request["model"],
+        "provider": request["provider"],
+        "base_url": request["base_url"] if custom else None,
+        "api_key": f"${{{variable}}}" if custom and request["key"] else None,
+    }
+    changes = [{"path": ["model", name], "value": value} for name, value in model.items()]
+    return changes, {variable: request["key"]} if request["key"] else {}

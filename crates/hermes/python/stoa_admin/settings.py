@@ -1,0 +1,176 @@
+"""What the settings page shows, and the edits that it makes."""
+
+import ast
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+from . import Json, Refusal, env_text, files, provider, yaml_text
+from .files import CONFIG, ENV, Texts
+from .secrets import Mask, check_destinations
+
+COMMON_KEYS = ("OPENROUTER_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+
+
+def _printable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode()
+
+
+def read(_: Json) -> Json:
+    texts = files.current()
+    variables = env_text.load(texts[ENV])
+    hidden = Mask(variables).hide(texts[CONFIG])
+    page = {
+        "version": files.version(texts),
+        "text": _printable(hidden),
+        "keys": [{"name": name, "set": bool(variables.get(name))} for name in sorted({*COMMON_KEYS, *variables})],
+        "can_restore": bool(files.read(files.home() / files.PREVIOUS)),
+    }
+    try:
+        yaml_text.load(texts[CONFIG])
+        return {**page, "forms": _forms(yaml_text.load(hidden))}
+    except Refusal as refusal:
+        return {**page, "problem": str(refusal)}
+
+
+def _section(config: Json, name: str) -> Json:
+    section = config.get(name)
+    return section if isinstance(section, dict) else {}
+
+
+def _forms(config: Json) -> Json:
+    from agent.model_metadata import get_cached_context_length
+    from hermes_cli.config import DEFAULT_CONFIG
+    from hermes_cli.tools_config import CONFIGURABLE_TOOLSETS, _get_platform_tools
+
+    model = _section(config, "model") or {"default": config.get("model")}
+    values = {
+        f"{section}.{name}": value
+        for source in (DEFAULT_CONFIG, {**config, "model": model})
+        for section in ("model", "agent", "terminal", "compression", "approvals", "skills", "memory", "display")
+        for name, value in _section(source, section).items()
+        if isinstance(value, str | int | float)
+    }
+    enabled = _get_platform_tools(config, "cli", include_default_mcp_servers=False)
+    # Toolsets that the form does not list, such as a plugin's, stay as they are.
+    known = {name: (label.split(maxsplit=1)[1], about) for name, label, about in CONFIGURABLE_TOOLSETS}
+    listed = _section(config, "platform_toolsets").get("cli")
+    others = [name for name in listed if not str(name).startswith("hermes-")] if isinstance(listed, list) else []
+    known |= {str(name): (str(name), "") for name in others if name not in known}
+    window = model.get("context_length") or get_cached_context_length(str(model.get("default")), model.get("base_url") or "")
+    return {
+        "values": values,
+        "window": window if isinstance(window, int) else None,
+        "personalities": _personalities(config),
+        "toolsets": [
+            {"id": name, "label": label, "about": about, "on": name in enabled or not about}
+            for name, (label, about) in known.items()
+        ],
+        "servers": [_server(name, server) for name, server in _section(config, "mcp_servers").items()],
+    }
+
+
+def _server(name: Any, server: Any) -> Json:
+    server = server if isinstance(server, dict) else {}
+    words = [server.get("url") or server.get("command") or "", *(server.get("args") or [])]
+    return {"id": str(name), "label": str(name), "about": " ".join(map(str, words)), "on": server.get("enabled") is not False}
+
+
+def _personalities(config: Json) -> list[tuple[str, str]]:
+    own = _section(_section(config, "agent"), "personalities")
+    prompts = {name: each.get("system_prompt", "") if isinstance(each, dict) else each for name, each in own.items()}
+    return [(str(name), str(prompt)) for name, prompt in {**_built_in_personalities(), **prompts}.items()]
+
+
+def _built_in_personalities() -> Json:
+    """They are a literal in Hermes' terminal module, which takes seconds to import."""
+    module = importlib.util.find_spec("cli")
+    source = Path(module.origin).read_text(encoding="utf-8") if module and module.origin else ""
+    literal = source.partition('"personalities": {')[2].partition("\n            },")[0]
+    try:
+        return dict(ast.literal_eval(f"{{{literal}}}"))
+    except (SyntaxError, ValueError, TypeError):
+        return {}
+
+
+def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
+    config, env = before[CONFIG], before[ENV]
+    changes, variables = edit.get("values", []), {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
+    if "provider" in edit:
+        changes, variables = provider.settings_for(edit["provider"])
+    if "text" in edit:
+        config = _as_saved_before(mask.reveal(edit["text"]), config)
+        yaml_text.load(config)
+    for change in changes:
+        config = yaml_text.changed(config, change["path"], change["value"])
+    for name, value in variables.items():
+        _check_variable(name, value)
+        env = env_text.changed(env, name, value)
+    return {CONFIG: config, ENV: env}
+
+
+def _as_saved_before(text: str, old: str) -> str:
+    """A browser's text area knows one line ending, and may drop a byte-order mark."""
+    text = text.removeprefix(yaml_text.BOM).replace("\r\n", "\n")
+    return (yaml_text.BOM if old.startswith(yaml_text.BOM) else "") + text.replace("\n", "\r\n" if "\r\n" in old else "\n")
+
+
+def _check_variable(name: str, value: str | None) -> None:
+    from hermes_cli import config
+
+    if value is not None and name in getattr(config, "_ENV_VAR_NAME_DENYLIST", ()):
+        raise Refusal(f"{name} decides which programs run, so Hermes does not let a page set it. Edit .env by hand.")
+
+
+def _strings(value: Any) -> str:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return str(value) if inner is None else "\n".join(map(_strings, inner))
+
+
+def _plan(request: Json) -> tuple[Texts, Texts, Mask]:
+    before, edit = files.current(), request["edit"]
+    if request["version"] not in (None, files.version(before)):
+        raise Refusal("Another program has changed the settings since they were shown. Look at them again.", "conflict")
+    mask = Mask(env_text.load(before[ENV]))
+    mask.hide(before[CONFIG])
+    if edit == "restore":
+        previous = files.read(files.home() / files.PREVIOUS)
+        if not previous:
+            raise Refusal("There is no earlier version to restore.", "not_found")
+        return before, {**before, **previous}, mask
+    after = _edited(before, edit, mask)
+    check_destinations(_parsed(before), _parsed(after), _strings(edit))
+    return before, after, mask
+
+
+def _parsed(texts: Texts) -> tuple[Json, dict[str, str]]:
+    try:
+        return yaml_text.load(texts[CONFIG]), env_text.load(texts[ENV])
+    except Refusal:
+        return {}, env_text.load(texts[ENV])
+
+
+def preview(request: Json) -> Json:
+    """Both files before and after, with no secret in them."""
+    before, after, mask = _plan(request)
+    old, new = env_text.load(before[ENV]), env_text.load(after[ENV])
+    differing = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    changes = [
+        (CONFIG, mask.hide(before[CONFIG]), mask.hide(after[CONFIG])),
+        (
+            ENV,
+            "".join(f"{name}=(the stored value)\n" for name in differing if name in old),
+            "".join(f"{name}=(a new value)\n" for name in differing if name in new),
+        ),
+    ]
+    return {
+        "version": files.version(before),
+        "changes": [{"path": name, "before": _printable(a), "after": _printable(b)} for name, a, b in changes if a != b],
+    }
+
+
+def save(request: Json) -> None:
+    before, after, _ = _plan(request)
+    if files.current() != before:
+        raise Refusal("Another program has just changed the settings. Look at them again.", "conflict")
+    files.save(before, after)

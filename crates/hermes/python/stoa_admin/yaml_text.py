@@ -1,0 +1,225 @@
+"""Changes one value in a YAML text, and no other character.
+
+ruamel.yaml's round trip rewrites indentation and line endings, so only its parser is used, for where each node is.
+Hermes' own loader then has to read back exactly what was meant, or the change is refused.
+"""
+
+import copy
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from . import Json, Refusal
+
+BOM = "\ufeff"
+COLON = re.compile(r"\s*:")
+PLAIN = re.compile(r"[A-Za-z/~][\w./~@+-]*(:[\w./~@+-]+)*", re.ASCII)
+# Line breaks to YAML, and characters that it does not allow, although JSON leaves them as they are.
+UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def load(text: str) -> Json:
+    """As Hermes reads it. The error quotes nothing, since the line could hold a key."""
+    try:
+        settings = yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        raise Refusal(f"config.yaml{place}: {error.problem}.") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise Refusal(f"config.yaml, line {line}: it holds a control character, or is not UTF-8.") from None
+    except ValueError as error:
+        raise Refusal(f"config.yaml has a date or a number that cannot be read: {error}.") from None
+    if not isinstance(settings or {}, dict):
+        raise Refusal("config.yaml, line 1: its top level is not a mapping of settings.")
+    return settings or {}
+
+
+def changed(text: str, path: list[str], value: Any) -> str:
+    """`None` removes the setting."""
+    before = load(text)
+    meant = _with(before, path, value)
+    if _same(meant, before):
+        return text
+    bom, body = (BOM, text[1:]) if text.startswith(BOM) else ("", text)
+    try:
+        edited = bom + _Edit(body).apply(path, meant)
+        if _same(_pruned(load(edited), path), _pruned(meant, path)):
+            return edited
+    except (YAMLError, Refusal, TypeError):
+        pass
+    raise Refusal(
+        f"{'.'.join(path)} cannot be changed alone: an anchor shares it with another setting, or it is written in an "
+        "unusual way. Change it in the YAML editor."
+    )
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Unlike `==`, this tells 1 from True."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
+    return repr(first) == repr(second)
+
+
+def _with(settings: Json, path: list[str], value: Any) -> Json:
+    name, result = path[0], copy.copy(settings)
+    inner = result.get(name)
+    if len(path) > 1 and (value is not None or isinstance(inner, dict)):
+        # `model: name` is short for `model: {default: name}`.
+        short = {"default": inner} if name == "model" and inner and isinstance(inner, str) else {}
+        result[name] = _with(inner if isinstance(inner, dict) else short, path[1:], value)
+    elif value is not None:
+        result[name] = value
+    elif len(path) == 1:
+        result.pop(name, None)
+    return result
+
+
+def _pruned(settings: Json, path: list[str]) -> Json:
+    """A section whose last setting is gone reads as null, which to Hermes is the same as empty."""
+    inner = settings.get(path[0])
+    return {**settings, path[0]: _pruned(inner or {}, path[1:])} if path[1:] and isinstance(inner or {}, dict) else settings
+
+
+@dataclass(eq=False)
+class _Node:
+    event: Any
+    end: int
+    children: list["_Node"] = field(default_factory=list)
+
+    @property
+    def start(self) -> int:
+        return int(self.event.start_mark.index)
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.event, events.MappingStartEvent)
+
+    @property
+    def is_flow(self) -> bool:
+        return bool(getattr(self.event, "flow_style", False))
+
+    @property
+    def is_empty(self) -> bool:
+        return isinstance(self.event, events.ScalarEvent) and not self.event.value and not self.event.style
+
+    @property
+    def entries(self) -> list[tuple["_Node", "_Node"]]:
+        return list(zip(self.children[::2], self.children[1::2], strict=True))
+
+
+def _inline(value: Any, style: str | None = None) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_inline(key, style)}: {_inline(inner, style)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(_inline(item, style) for item in value) + "]"
+    if isinstance(value, float):
+        return str(yaml.safe_dump(value)).split("\n")[0]
+    if isinstance(value, str) and style == "'" and value.isprintable():
+        return "'" + value.replace("'", "''") + "'"
+    if isinstance(value, str) and style != '"' and PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
+        return value
+    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+class _Edit:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.newline = "\r\n" if "\r\n" in text else "\n"
+
+    def apply(self, path: list[str], meant: Json) -> str:
+        parsed = iter(YAML().parse(self.text))
+        first = next((event for event in parsed if isinstance(event, events.NodeEvent)), None)
+        root = first and self._node(first, parsed)
+        if root and root.is_mapping:
+            return self._within(root, path, meant)
+        rest = self.text if not root or root.is_empty else self._splice(root.start, root.end, "")
+        gap = self.newline if rest and not rest.endswith("\n") else ""
+        return rest + gap + self._block(path[0], meant[path[0]], 0) + self.newline
+
+    def _node(self, event: Any, parsed: Iterator[Any]) -> _Node:
+        node = _Node(event, event.end_mark.index)
+        if not isinstance(event, events.CollectionStartEvent):
+            # A block scalar takes in the line breaks that follow it.
+            node.end = node.start + len(self.text[node.start : node.end].rstrip())
+            return node
+        while not isinstance(inner := next(parsed), events.CollectionEndEvent):
+            child = self._node(inner, parsed)
+            if child.is_empty and node.is_mapping and len(node.children) % 2 and not inner.anchor:
+                child.end = self._after_colon(node.children[-1])
+            node.children.append(child)
+        node.end = inner.end_mark.index if node.is_flow else node.children[-1].end
+        return node
+
+    def _after_colon(self, key: _Node) -> int:
+        colon = COLON.match(self.text, key.end)
+        return colon.end() if colon else key.end
+
+    def _splice(self, start: int, end: int, new: str) -> str:
+        return self.text[:start] + new + self.text[end:]
+
+    def _line_end(self, index: int) -> int:
+        found = re.compile(r"\r?\n|\Z").search(self.text, index)
+        return found.start() if found else index
+
+    def _column(self, node: _Node) -> int:
+        return node.start - self.text.rfind("\n", 0, node.start) - 1
+
+    def _block(self, name: str, value: Any, indent: int) -> str:
+        line = f"{' ' * indent}{_inline(name)}:"
+        if not (isinstance(value, dict) and value):
+            return f"{line} {_inline(value)}"
+        return self.newline.join([line, *(self._block(key, inner, indent + 2) for key, inner in value.items())])
+
+    def _within(self, mapping: _Node, path: list[str], meant: Json) -> str:
+        name = path[0]
+        # Of two equal keys, Hermes takes the last.
+        entry = next((each for each in reversed(mapping.entries) if getattr(each[0].event, "value", 0) == name), None)
+        if entry is None:
+            return self._add(mapping, name, meant.get(name))
+        key, value = entry
+        if name not in meant:
+            return self._remove(mapping, key, value)
+        if path[1:] and value.is_mapping:
+            return self._within(value, path[1:], meant[name])
+        if path[1:] and isinstance(value.event, events.AliasEvent):
+            own = _inline({path[1]: meant[name].get(path[1])})
+            return self._splice(value.start, value.end, f"{{<<: *{value.event.anchor}, {own[1:]}")
+        return self._replace(mapping, key, value, meant[name])
+
+    def _add(self, mapping: _Node, name: str, value: Any) -> str:
+        if not mapping.is_flow:
+            end = self._line_end(mapping.end)
+            return self._splice(end, end, self.newline + self._block(name, value, self._column(mapping.children[0])))
+        # Quoted, so that a file that is JSON stays JSON.
+        entry = _inline({name: value}, '"')[1:-1]
+        end = mapping.children[-1].end if mapping.children else mapping.end - 1
+        return self._splice(end, end, f", {entry}" if mapping.children else entry)
+
+    def _remove(self, mapping: _Node, key: _Node, value: _Node) -> str:
+        if not mapping.is_flow:
+            start, end = key.start - self._column(key), self._line_end(value.end)
+            return self.text[:start] + self.text[end:].removeprefix("\r").removeprefix("\n")
+        index = mapping.children.index(key)
+        if index:
+            return self._splice(mapping.children[index - 1].end, value.end, "")
+        return self._splice(key.start, mapping.children[2].start if mapping.children[2:] else mapping.end - 1, "")
+
+    def _replace(self, mapping: _Node, key: _Node, old: _Node, value: Any) -> str:
+        start = self._after_colon(key)
+        if isinstance(value, dict) and value and not mapping.is_flow and "\n" not in self.text[start : old.end]:
+            lines = [self._block(name, inner, self._column(key) + 2) for name, inner in value.items()]
+            end = self._line_end(old.end)
+            return self._splice(start, end, self.newline.join([self.text[old.end : end], *lines]))
+        anchor = f"&{old.event.anchor} " if old.event.anchor and not isinstance(old.event, events.AliasEvent) else ""
+        new = anchor + _inline(value, getattr(old.event, "style", None) or getattr(key.event, "style", None))
+        if old.is_empty or (old.children and not old.is_flow):
+            return self._splice(start, old.end, f" {new}")
+        return self._splice(old.start, old.end, new)

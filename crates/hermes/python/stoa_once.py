@@ -1,0 +1,25 @@
+"""Does one thing to a home with Hermes' own code, and exits. It reads one JSON request, and prints one JSON answer.
+
+Unlike a worker, it runs in a profile whose config is broken.
+"""
+
+import contextlib
+import importlib
+import json
+import sys
+
+from stoa_admin import Refusal
+
+module, function = sys.argv[1].split(".")
+try:
+    with contextlib.redirect_stdout(sys.stderr):
+        answer = {"result": getattr(importlib.import_module(f"stoa_admin.{module}"), function)(json.load(sys.stdin))}
+except Refusal as refusal:
+    answer = {"code": refusal.code, "message": str(refusal)}
+except FileExistsError as error:
+    answer = {"code": "conflict", "message": str(error)}
+except ValueError as error:
+    answer = {"code": "invalid", "message": str(error)}
+except Exception as error:  # Whatever Hermes raises, Stoa is waiting for an answer.
+    answer = {"code": "unavailable", "message": f"Hermes failed: {type(error).__name__}: {error}"}
+print(json.dumps(answer, default=str))

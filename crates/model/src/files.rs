@@ -1,0 +1,60 @@
+//! A profile's workspace. Paths are relative to it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::DiffLine;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Folder {
+    /// Where the workspace is.
+    pub root: String,
+    /// Folders first, and then by name.
+    pub entries: Vec<FolderEntry>,
+    /// How many more there are than are listed.
+    pub left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FolderEntry {
+    pub path: String,
+    pub is_folder: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkspaceFile {
+    pub path: String,
+    pub bytes: u64,
+    pub content: FileContent,
+    /// Against git's last commit. Empty when it does not differ, or is not in a repository.
+    pub changes: Vec<DiffLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum FileContent {
+    /// `version` goes with a save. `html` is set for Markdown.
+    Text { text: String, version: String, html: Option<String> },
+    Image,
+    Pdf,
+    Folder,
+    /// Binary, or too large to show.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileAction {
+    CreateFile,
+    CreateFolder,
+    /// Refused if the file is no longer at this version.
+    Save { text: String, version: String },
+    Rename { to: String },
+    Delete,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GitStatus {
+    pub branch: String,
+    /// Each path, with `new`, `changed`, `deleted` or `conflicted`.
+    pub changes: Vec<(String, String)>,
+}

@@ -1,0 +1,52 @@
+//! Scheduled jobs. Their times are text, in the profile's own time zone.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub jobs: Vec<ScheduledJob>,
+    /// Whether a gateway is running that would fire them.
+    pub gateway: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScheduledJob {
+    pub id: String,
+    pub name: String,
+    pub prompt: String,
+    /// As it would be typed.
+    pub schedule: String,
+    pub timing: Timing,
+    pub paused: bool,
+    /// Begun from Stoa, and not over yet.
+    #[serde(default)]
+    pub running: bool,
+    pub last_run: Option<String>,
+    pub last_error: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub words: String,
+    pub next_runs: Vec<String>,
+    pub zone: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobDraft {
+    /// Null for a new job.
+    pub id: Option<String>,
+    #[serde(default)]
+    pub name: String,
+    pub prompt: String,
+    pub schedule: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum JobAction {
+    Pause,
+    Resume,
+    Run,
+    Delete,
+}

@@ -1,0 +1,128 @@
+//! Looking after profiles, and one profile's settings. Nothing that goes to a page here holds a key.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{FileDiff, ProfileCard, ProviderSetup};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProfileDetails {
+    pub card: ProfileCard,
+    pub home: String,
+    /// Null when it cannot be counted, as with a damaged database.
+    pub conversations: Option<usize>,
+    pub skills: usize,
+    pub worker: WorkerState,
+    /// Of the worker and its children.
+    pub worker_bytes: Option<u64>,
+    pub gateway: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerState {
+    Stopped,
+    Idle,
+    Working,
+}
+
+/// What a new profile can take from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProfilePart {
+    Config,
+    Keys,
+    Skills,
+    Memory,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProfileSettings {
+    /// Of `config.yaml` and `.env` together.
+    pub version: String,
+    /// `config.yaml`, with a placeholder for each secret.
+    pub text: String,
+    /// Why it cannot be read. There are no forms then.
+    pub problem: Option<String>,
+    pub forms: Option<Forms>,
+    pub keys: Vec<Key>,
+    pub can_restore: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forms {
+    /// By dotted name, with Hermes' default where the profile has none.
+    pub values: BTreeMap<String, Value>,
+    /// The model's context length, if it is known without asking the provider.
+    pub window: Option<u64>,
+    /// Each name with its prompt.
+    pub personalities: Vec<(String, String)>,
+    pub toolsets: Vec<Switchable>,
+    pub servers: Vec<Switchable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Switchable {
+    pub id: String,
+    pub label: String,
+    pub about: String,
+    pub on: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Key {
+    pub name: String,
+    pub set: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingsEdit {
+    Values(Vec<SettingChange>),
+    /// The whole of `config.yaml`.
+    Text(String),
+    /// A null value removes it.
+    Key { name: String, value: Option<String> },
+    Provider(ProviderSetup),
+    /// Back to how the files were before the last save.
+    Restore,
+}
+
+/// It leaves the content out, which may be a key.
+impl std::fmt::Debug for SettingsEdit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("SettingsEdit")
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SettingChange {
+    pub path: Vec<String>,
+    /// Null removes it, so that Hermes' default applies.
+    pub value: Value,
+}
+
+impl SettingChange {
+    pub fn new(dotted: &str, value: impl Into<Value>) -> Self {
+        Self { path: dotted.split('.').map(str::to_owned).collect(), value: value.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsPreview {
+    /// A save that carries this is refused if another program has written since.
+    pub version: String,
+    pub files: Vec<FileDiff>,
+}
+
+/// The prompt size at which Hermes really compresses, which is often not `threshold` of the window.
+pub fn compression_point(window: u64, threshold: f64, reply_room: u64) -> u64 {
+    let threshold = if window < 512_000 { threshold.max(0.75) } else { threshold };
+    let room = window.checked_sub(reply_room).filter(|room| *room > 0).unwrap_or(window);
+    match ((room as f64 * threshold) as u64).max(64_000) {
+        point if point >= room => (room as f64 * 0.85) as u64,
+        point => point,
+    }
+}
