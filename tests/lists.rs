@@ -36,7 +36,18 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
     let stoa = Stoa::stopped().await;
     let (a, trace) = (stoa.profile("a"), stoa.path("trace"));
     fill(a, "s", "cli", 1000, 0);
-    stoa.start_under(&["strace", "-f", "-qq", "-s", "512", "-e", "trace=%file", "-o", trace.to_str().unwrap()]);
+    stoa.start_under(&[
+        "strace",
+        "-f",
+        "-qq",
+        "-y",
+        "-s",
+        "512",
+        "-e",
+        "trace=%file,fcntl",
+        "-o",
+        trace.to_str().unwrap(),
+    ]);
     let cost = async |limit: usize| {
         let (start, mut counts) = (fs::read_to_string(&trace).unwrap().len(), [0, 0]);
         assert_eq!(

@@ -57,7 +57,16 @@ impl Frame {
             }),
             overview: RwSignal::new(overview),
             path,
-            profile: Memo::new(move |_| path.with(|path| path.strip_prefix("/p/").or(path.strip_prefix("/settings/profiles/"))?.split('/').next()?.parse().ok())),
+            profile: Memo::new(move |_| {
+                path.with(|path| {
+                    path.strip_prefix("/p/")
+                        .or(path.strip_prefix("/settings/profiles/"))?
+                        .split('/')
+                        .next()?
+                        .parse()
+                        .ok()
+                })
+            }),
             clock: Clock::ticking_from(now),
             connected: RwSignal::new(None),
             sheet_open: RwSignal::new(false),

@@ -11,17 +11,17 @@ use crate::{
     approvals::ApprovalsPage,
     chat::ChatPage,
     composer::Outbox,
+    files::FilesPage,
     frame::{Boot, Frame},
     inbox::{self, InboxPage},
-    files::FilesPage,
     jobs::JobsPage,
-    settings::{ProfilesPage, SettingsPage},
-    usage::UsagePage,
     memory::MemoryPage,
     search::SearchPage,
+    settings::{ProfilesPage, SettingsPage},
     sidebar::Sidebar,
     skills::SkillsPage,
     socket, ui,
+    usage::UsagePage,
 };
 
 #[component]

@@ -78,6 +78,13 @@ export class Stoa {
     return path.join(this.folder, profile === "default" ? "hermes-workspace" : `hermes-${profile}-workspace`, file);
   }
 
+  /** For a profile that a test has made on the page, which lacks the caches that keep Hermes on loopback. */
+  keepOffline(profile: string): void {
+    for (const cache of [".update_check", "models_dev_cache.json", "cache"]) {
+      fs.cpSync(this.home("b", cache), this.home(profile, cache), { recursive: true });
+    }
+  }
+
   configure(profile: string, sections: Record<string, Json | null>): void {
     const config = JSON.parse(fs.readFileSync(this.home(profile, "config.yaml"), "utf8"));
     for (const [name, values] of Object.entries(sections)) config[name] = values && { ...config[name], ...values };

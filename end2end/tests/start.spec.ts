@@ -24,7 +24,7 @@ test("a conversation begun in the terminal is listed and goes on", async ({ page
   stoa.store("default", { earlier: ["asked in the terminal", "answered there"] });
   await open(page, stoa.url);
 
-  await sidebar(page).getByRole("link", { name: "asked in the terminal Terminal" }).click();
+  await sidebar(page).getByRole("link", { name: /^asked in the terminal .*Terminal$/ }).click();
   await expect(replies(page)).toHaveText(["answered there"]);
   await send(page, "and here");
 

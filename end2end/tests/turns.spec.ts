@@ -143,7 +143,7 @@ test("the model and the effort that were picked are used, also after a reload", 
   await open(page, `${stoa.url}/p/a`);
 
   await page.getByTitle("Model and reasoning effort").click();
-  await page.getByLabel("Reasoning effort", { exact: true }).selectOption("high");
+  await page.getByRole("combobox", { name: "Reasoning effort" }).selectOption("high");
   await button(page.getByRole("group", { name: "second" }), "scripted-large").click();
   await send(page, "hello");
   await expect(replies(page)).toHaveText(["You said: hello"]);

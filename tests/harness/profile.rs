@@ -53,6 +53,13 @@ impl<'stoa> Profile<'stoa> {
         fs::write(path, text).unwrap();
     }
 
+    /// For a profile that the test has made through Stoa, which lacks the caches that keep Hermes on loopback.
+    pub fn keep_offline(self) {
+        [".update_check", "models_dev_cache.json", "cache/openrouter_model_metadata.json"]
+            .into_iter()
+            .for_each(|cache| self.write(cache, &self.stoa.profile("b").read(cache)));
+    }
+
     pub fn configure(self, settings: Value) {
         fn lay_over(base: &mut Value, over: Value) {
             match over {

@@ -35,10 +35,13 @@ pub fn Panel(thread: Thread) -> impl IntoView {
 
 #[component]
 fn Details(thread: Thread) -> impl IntoView {
-    let running = Memo::new(move |_| thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>()));
+    let running = Memo::new(move |_| {
+        thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>())
+    });
     let stored = move || {
         thread.stored.track();
-        running.track();
+        // A memo that is only tracked is never computed, and so never changes.
+        running.with(|_| ());
         thread.id()
     };
     let stored_status = ui::fetched(move || api::status(thread.profile(), stored()));

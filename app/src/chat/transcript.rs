@@ -40,7 +40,7 @@ fn came_from(thread: Thread, Origin { id, title, subagent }: Origin) -> AnyView 
     view! {
         <p class="origin muted small">
             {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
-            {if subagent { "A task of" } else { "Branched from" }}
+            {if subagent { "A task of " } else { "Branched from " }}
             <a href=thread.frame.chat_href(&thread.profile(), &id)>{title}</a>
         </p>
     }

@@ -44,7 +44,10 @@ impl Files {
             let (path, deleted) = (path.clone(), self.change(path.clone(), FileAction::Delete));
             async move { deleted.await.map(|()| self.follow(&path, None)) }
         };
-        Dialog::new(title, "Delete", delete).text("It goes for good, with all that is in it.").destroys().open(self.frame);
+        Dialog::new(title, "Delete", delete)
+            .text("It goes for good, with all that is in it.")
+            .destroys()
+            .open(self.frame);
     }
 }
 

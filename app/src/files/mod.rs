@@ -44,7 +44,9 @@ pub fn FilesPage() -> impl IntoView {
     let (frame, profile, query) = (Frame::get(), use_profile(), use_query_map());
     let show = move |profile: ProfileName, ()| {
         let page = frame.profile_href(&profile, "/files");
-        let choose = Callback::new(move |path: Option<String>| frame.go(path.map_or(page.clone(), |path| format!("{page}?path={}", Url::escape(&path)))));
+        let choose = Callback::new(move |path: Option<String>| {
+            frame.go(path.map_or(page.clone(), |path| format!("{page}?path={}", Url::escape(&path))))
+        });
         let open = Signal::derive(move || query.with(|query| query.get("path")));
         view! { <TopBar title="Files" profile=profile.clone() /> <FileBrowser profile open choose /> }.into_any()
     };
@@ -53,13 +55,28 @@ pub fn FilesPage() -> impl IntoView {
 }
 
 #[component]
-pub fn FileBrowser(profile: ProfileName, open: Signal<Option<String>>, choose: Callback<Option<String>>) -> impl IntoView {
+pub fn FileBrowser(
+    profile: ProfileName,
+    open: Signal<Option<String>>,
+    choose: Callback<Option<String>>,
+) -> impl IntoView {
     let open = Signal::from(Memo::new(move |_| open.get()));
-    let files = Files { frame: Frame::get(), profile: StoredValue::new(profile.clone()), open, choose, changed: Trigger::new() };
-    socket::on_change(move |changed, topic| *changed == profile && topic == Topic::Conversations, move || async move { files.changed.notify() });
+    let files = Files {
+        frame: Frame::get(),
+        profile: StoredValue::new(profile.clone()),
+        open,
+        choose,
+        changed: Trigger::new(),
+    };
+    socket::on_change(
+        move |changed, topic| *changed == profile && topic == Topic::Conversations,
+        move || async move { files.changed.notify() },
+    );
     let viewer = move || match open.get() {
         Some(path) => ui::anew(move || view! { <Viewer files path=path.clone() /> }.into_any()),
-        None => ui::empty(icons::LuFile, "No file is open", "Choose one to read it, edit it or see how it has changed."),
+        None => {
+            ui::empty(icons::LuFile, "No file is open", "Choose one to read it, edit it or see how it has changed.")
+        }
     };
     view! {
         <div class="file-browser">

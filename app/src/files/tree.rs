@@ -31,7 +31,13 @@ fn entries(files: Files, path: String) -> AnyView {
         (_, 0) => ().into_any(),
         (_, more) => view! { <p class="label">{format!("And {more} more")}</p> }.into_any(),
     };
-    let entry = move |FolderEntry { path, is_folder }| if is_folder { subfolder(files, path) } else { file(files, ui::file_name(&path).to_owned(), path, String::new()) };
+    let entry = move |FolderEntry { path, is_folder }| {
+        if is_folder {
+            subfolder(files, path)
+        } else {
+            file(files, ui::file_name(&path).to_owned(), path, String::new())
+        }
+    };
     view! { <For each=listed key=|entry| (entry.path.clone(), entry.is_folder) children=entry /> {ui::when_there(folder, note)} }.into_any()
 }
 

@@ -43,13 +43,17 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
 fn preview(files: Files, WorkspaceFile { path, content, changes, bytes }: WorkspaceFile) -> AnyView {
     let shown = match content {
         FileContent::Text { html: Some(html), .. } => view! { <div class="prose" inner_html=html></div> }.into_any(),
-        FileContent::Text { text, .. } if text.is_empty() => view! { <p class="muted">"This file is empty."</p> }.into_any(),
+        FileContent::Text { text, .. } if text.is_empty() => {
+            view! { <p class="muted">"This file is empty."</p> }.into_any()
+        }
         FileContent::Text { text, .. } => view! { <pre tabindex="0">{text}</pre> }.into_any(),
         FileContent::Image => view! { <img src=files.raw_href(&path) alt=path /> }.into_any(),
         FileContent::Pdf => view! { <iframe src=files.raw_href(&path) title=path></iframe> }.into_any(),
         FileContent::Folder => ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree."),
         FileContent::Other if bytes == 0 => view! { <p class="muted">"This file has been deleted."</p> }.into_any(),
-        FileContent::Other => ui::empty(icons::LuFile, "No preview", "It is not UTF-8 text, or is over 2 MB. Download it."),
+        FileContent::Other => {
+            ui::empty(icons::LuFile, "No preview", "It is not UTF-8 text, or is over 2 MB. Download it.")
+        }
     };
     let changes = (!changes.is_empty()).then(|| {
         view! {
@@ -65,7 +69,9 @@ fn preview(files: Files, WorkspaceFile { path, content, changes, bytes }: Worksp
 #[component]
 fn Editor(files: Files, path: String, edited: Edited, on_disk: Signal<Option<(String, String)>>) -> impl IntoView {
     let failure = RwSignal::new(None);
-    let overtaken = move || on_disk.get().filter(|(_, now)| edited.with(|edited| edited.as_ref().is_some_and(|(_, began)| began != now)));
+    let overtaken = move || {
+        on_disk.get().filter(|(_, now)| edited.with(|edited| edited.as_ref().is_some_and(|(_, began)| began != now)))
+    };
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         // Once the other version has been shown, a save is the user's choice between the two.
@@ -76,7 +82,8 @@ fn Editor(files: Files, path: String, edited: Edited, on_disk: Signal<Option<(St
             files.changed.notify();
         });
     };
-    let on_input = move |event| edited.update(|edited| edited.iter_mut().for_each(|(text, _)| *text = event_target_value(&event)));
+    let on_input =
+        move |event| edited.update(|edited| edited.iter_mut().for_each(|(text, _)| *text = event_target_value(&event)));
     let conflict = move || {
         overtaken().map(|(theirs, _)| view! { <p class="warning">"The file has changed on disk since you began. It now holds:"</p> <pre class="result" tabindex="0">{theirs}</pre> })
     };

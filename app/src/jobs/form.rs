@@ -6,8 +6,12 @@ use stoa_model::{JobDraft, ProfileName, Timing};
 use crate::{api::Failure, browser, ui};
 
 const TYPING_PAUSE_MS: i32 = 400;
-const EXAMPLES: [(&str, &str); 4] =
-    [("Each morning", "0 8 * * *"), ("On weekdays", "0 9 * * 1-5"), ("Every hour", "every 1h"), ("Once, in 30 minutes", "30m")];
+const EXAMPLES: [(&str, &str); 4] = [
+    ("Each morning", "0 8 * * *"),
+    ("On weekdays", "0 9 * * 1-5"),
+    ("Every hour", "every 1h"),
+    ("Once, in 30 minutes", "30m"),
+];
 
 #[server(endpoint = "explain_schedule", input = Json)]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
@@ -36,14 +40,17 @@ pub fn JobForm(profile: StoredValue<ProfileName>, start: JobDraft, open: RwSigna
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         busy.set(true);
-        let job = untrack(|| JobDraft { id: id.clone(), name: name.get(), prompt: prompt.get(), schedule: schedule.get() });
+        let job =
+            untrack(|| JobDraft { id: id.clone(), name: name.get(), prompt: prompt.get(), schedule: schedule.get() });
         let saved = save_job(profile.get_value(), job);
         spawn_local(async move {
             failure.set(saved.await.map(|_| open.set(false)).err().map(|error| error.message.clone()));
             busy.set(false);
         });
     };
-    let example = move |(label, typed): (&'static str, &'static str)| ui::button("chip", label, move || schedule.set(typed.to_owned()));
+    let example = move |(label, typed): (&'static str, &'static str)| {
+        ui::button("chip", label, move || schedule.set(typed.to_owned()))
+    };
     view! {
         <form class="card form" aria-label="Job" on:submit=save>
             <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>

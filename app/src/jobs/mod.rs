@@ -35,12 +35,18 @@ async fn set_gateway(profile: ProfileName, running: bool) -> Result<(), Failure>
 #[component]
 pub fn JobsPage() -> impl IntoView {
     let profile = use_profile();
-    ui::loaded(move || profile.get(), list_jobs, |profile, first| view! { <Jobs profile first /> }.into_any(), ui::failed_page)
+    ui::loaded(
+        move || profile.get(),
+        list_jobs,
+        |profile, first| view! { <Jobs profile first /> }.into_any(),
+        ui::failed_page,
+    )
 }
 
 #[component]
 fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
-    let (frame, schedule, creating, name) = (Frame::get(), RwSignal::new(first), RwSignal::new(false), StoredValue::new(profile.clone()));
+    let (frame, schedule, creating, name) =
+        (Frame::get(), RwSignal::new(first), RwSignal::new(false), StoredValue::new(profile.clone()));
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(schedule, list_jobs(name.get_value()).await) },
@@ -75,7 +81,9 @@ fn Gateway(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl IntoV
     };
     let words = move || match running.get() {
         true => "This profile's gateway is running, and fires these jobs.",
-        false => "Nothing is running that would fire these jobs. Hermes' gateway does, and also connects this profile's messaging platforms.",
+        false => {
+            "Nothing is running that would fire these jobs. Hermes' gateway does, and also connects this profile's messaging platforms."
+        }
     };
     view! {
         <div class=move || if running.get() { "success banner" } else { "warning banner" }>
@@ -97,11 +105,21 @@ fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl I
     let request = move |action| act_on_job(profile.get_value(), job.get_untracked().id, action);
     let delete = move || {
         let title = format!("Delete {}?", job.get_untracked().name);
-        Dialog::new(title, "Delete", move |_| request(JobAction::Delete)).text("Its past runs stay, as conversations.").destroys().open(frame);
+        Dialog::new(title, "Delete", move |_| request(JobAction::Delete))
+            .text("Its past runs stay, as conversations.")
+            .destroys()
+            .open(frame);
     };
-    let state = move || job.with(|job| [(job.running, "Running"), (job.paused, "Paused")].into_iter().find(|(holds, _)| *holds));
-    let facts = move || ui::facts([timing(job.get().timing), vec![("Last run", job.get().last_run.unwrap_or("Never".to_owned()))]].concat());
-    let pause = move |_| frame.act(request(if job.get_untracked().paused { JobAction::Resume } else { JobAction::Pause }));
+    let state = move || {
+        job.with(|job| [(job.running, "Running"), (job.paused, "Paused")].into_iter().find(|(holds, _)| *holds))
+    };
+    let facts = move || {
+        ui::facts(
+            [timing(job.get().timing), vec![("Last run", job.get().last_run.unwrap_or("Never".to_owned()))]].concat(),
+        )
+    };
+    let pause =
+        move |_| frame.act(request(if job.get_untracked().paused { JobAction::Resume } else { JobAction::Pause }));
     let shown = move || {
         view! {
             <section class="card" aria-label=move || job.get().name>
@@ -132,10 +150,14 @@ fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl I
 #[component]
 fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
     let frame = Frame::get();
-    let runs = ui::fetched(move || list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(Shelf::Job(job.get().id))));
+    let runs = ui::fetched(move || {
+        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(Shelf::Job(job.get().id)))
+    });
     let link = move |run: ConversationRow| view! { <a class="chip" href=frame.chat_href(&run.profile, &run.id)>{ui::moment(frame, run.updated_at)}</a> };
     move || {
         let runs = runs.get()?.ok().filter(|runs| !runs.items.is_empty())?.items;
-        Some(view! { <nav class="buttons" aria-label="Past runs"><span class="label">"Past runs"</span> {runs.into_iter().map(link).collect_view()}</nav> })
+        Some(
+            view! { <nav class="buttons" aria-label="Past runs"><span class="label">"Past runs"</span> {runs.into_iter().map(link).collect_view()}</nav> },
+        )
     }
 }

@@ -14,7 +14,11 @@ pub async fn describe_profiles() -> Result<Vec<ProfileDetails>, Failure> {
 
 /// Blank, or with these parts of the profile `from`. Returns the name as Hermes stored it.
 #[server(endpoint = "create_profile", input = Json)]
-pub async fn create_profile(name: String, from: Option<ProfileName>, #[server(default)] parts: Vec<ProfilePart>) -> Result<ProfileName, Failure> {
+pub async fn create_profile(
+    name: String,
+    from: Option<ProfileName>,
+    #[server(default)] parts: Vec<ProfilePart>,
+) -> Result<ProfileName, Failure> {
     Ok(caller()?.create_profile(&name, from.as_ref(), &parts).await?)
 }
 
@@ -35,7 +39,11 @@ pub async fn read_settings(profile: ProfileName) -> Result<ProfileSettings, Fail
 }
 
 #[server(endpoint = "preview_settings", input = Json)]
-pub async fn preview_settings(profile: ProfileName, edit: SettingsEdit, version: Option<String>) -> Result<SettingsPreview, Failure> {
+pub async fn preview_settings(
+    profile: ProfileName,
+    edit: SettingsEdit,
+    version: Option<String>,
+) -> Result<SettingsPreview, Failure> {
     Ok(scope(&profile).await?.preview_settings(&edit, version.as_deref()).await?)
 }
 

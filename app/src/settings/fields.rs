@@ -42,7 +42,9 @@ impl Field {
         let typed = Some(self.typed.get()).filter(|typed| *typed != self.stored.get())?;
         let value = match self.kind {
             _ if typed.trim().is_empty() => Value::Null,
-            Kind::Whole | Kind::Fraction | Kind::Switch => serde_json::from_str(&format!("{}{typed}", if typed.starts_with('.') { "0" } else { "" })).ok()?,
+            Kind::Whole | Kind::Fraction | Kind::Switch => {
+                serde_json::from_str(&format!("{}{typed}", if typed.starts_with('.') { "0" } else { "" })).ok()?
+            }
             Kind::Text | Kind::Choice(_) => typed.trim().into(),
             Kind::Prose => typed.into(),
         };
@@ -56,11 +58,18 @@ impl Field {
                 let on = Signal::derive(move || matches!(typed.get().as_str(), "true" | "on" | "yes"));
                 return ui::switch(label, on, move |on| typed.set(on.to_string()));
             }
-            Kind::Text => view! { <input placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }.into_any(),
+            Kind::Text => {
+                view! { <input placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }.into_any()
+            }
             Kind::Prose => view! { <textarea placeholder=hint rows="3" bind:value=typed></textarea> }.into_any(),
             Kind::Whole => view! { <input type="number" min="1" placeholder=hint bind:value=typed /> }.into_any(),
-            Kind::Fraction => view! { <input type="number" min="0.01" max="1" step="any" placeholder=hint bind:value=typed /> }.into_any(),
-            Kind::Choice(choices) => self.select(label, hint, choices.iter().map(|choice| (*choice).to_owned()).collect()),
+            Kind::Fraction => {
+                view! { <input type="number" min="0.01" max="1" step="any" placeholder=hint bind:value=typed /> }
+                    .into_any()
+            }
+            Kind::Choice(choices) => {
+                self.select(label, hint, choices.iter().map(|choice| (*choice).to_owned()).collect())
+            }
         };
         view! { <label>{label} {control}</label> }.into_any()
     }

@@ -46,7 +46,8 @@ pub fn yaml(editing: Editing) -> AnyView {
     let edited = RwSignal::new(None::<(String, String)>);
     let text = move || edited.get().map_or_else(|| editing.settings.get().text, |(text, _)| text);
     let on_input = move |event| {
-        let began_at = edited.get_untracked().map_or_else(|| editing.settings.get_untracked().version, |(_, version)| version);
+        let began_at =
+            edited.get_untracked().map_or_else(|| editing.settings.get_untracked().version, |(_, version)| version);
         edited.set(Some((event_target_value(&event), began_at)));
     };
     let review = move |event: SubmitEvent| {

@@ -58,7 +58,9 @@ impl Editing {
     fn restore(self) {
         let (frame, version) = (self.frame, self.settings.get_untracked().version);
         let restored = api::save_settings(self.profile.get_value(), SettingsEdit::Restore, Some(version));
-        frame.act(async move { restored.await.map(|()| frame.tell("The last save is undone. Restore again to redo it.")) });
+        frame.act(
+            async move { restored.await.map(|()| frame.tell("The last save is undone. Restore again to redo it.")) },
+        );
     }
 }
 
@@ -77,7 +79,8 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
         move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(settings, api::read_settings(editing.profile.get_value()).await) },
     );
-    let problem = Signal::derive(move || settings.get().problem.or_else(|| frame.card(&editing.profile.get_value())?.problem));
+    let problem =
+        Signal::derive(move || settings.get().problem.or_else(|| frame.card(&editing.profile.get_value())?.problem));
     view! {
         <TopBar title="Settings" profile>
             <Show when=move || settings.with(|settings| settings.can_restore)>

@@ -6,13 +6,18 @@ use stoa_model::{ProfileName, ProfilePart};
 use super::api;
 use crate::{frame::Frame, ui};
 
-const PARTS: [(ProfilePart, &str); 4] =
-    [(ProfilePart::Config, "Config and SOUL.md"), (ProfilePart::Keys, "Keys"), (ProfilePart::Skills, "Skills"), (ProfilePart::Memory, "Memory")];
+const PARTS: [(ProfilePart, &str); 4] = [
+    (ProfilePart::Config, "Config and SOUL.md"),
+    (ProfilePart::Keys, "Keys"),
+    (ProfilePart::Skills, "Skills"),
+    (ProfilePart::Memory, "Memory"),
+];
 
 #[component]
 pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
     let (frame, name, field) = (Frame::get(), RwSignal::new(String::new()), NodeRef::<html::Input>::new());
-    let (from, parts) = (RwSignal::new(None::<ProfileName>), RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]));
+    let (from, parts) =
+        (RwSignal::new(None::<ProfileName>), RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]));
     let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
     Effect::new(move |_| field.get().map(|field| field.focus()));
     let create = move |event: SubmitEvent| {
@@ -28,11 +33,13 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
         });
     };
     let part = move |(part, label): (ProfilePart, &'static str)| {
-        let (taken, flip) = (move || parts.with(|parts| parts.contains(&part)), move |_| parts.update(|parts| ui::toggle(parts, part)));
+        let (taken, flip) =
+            (move || parts.with(|parts| parts.contains(&part)), move |_| parts.update(|parts| ui::toggle(parts, part)));
         view! { <label class="choice"><input type="checkbox" prop:checked=taken on:change=flip /> {label}</label> }
     };
     let source = |name: ProfileName| view! { <option value=name.to_string()>{format!("A copy of {name}")}</option> };
-    let blank = || view! { <p class="muted small">"It has no key, memory or model. Its first page asks for a provider."</p> };
+    let blank =
+        || view! { <p class="muted small">"It has no key, memory or model. Its first page asks for a provider."</p> };
     view! {
         <form class="card form" aria-label="New profile" on:submit=create>
             <div class="side-by-side">

@@ -18,7 +18,11 @@ pub fn ProfilesPage() -> impl IntoView {
     let show = move |(), first| {
         let all = RwSignal::new(first);
         socket::on_change(|_, _| true, move || async move { frame.refresh(all, api::describe_profiles().await) });
-        ui::keyed(move || all.get(), |details: &ProfileDetails| details.card.name.to_string(), move |details| card(frame, details))
+        ui::keyed(
+            move || all.get(),
+            |details: &ProfileDetails| details.card.name.to_string(),
+            move |details| card(frame, details),
+        )
     };
     view! {
         <TopBar title="Profiles"><Import /> {ui::button("button primary", "New profile", move || creating.set(true))}</TopBar>
@@ -83,17 +87,22 @@ fn rename(frame: Frame, profile: ProfileName) {
         let renamed = api::rename_profile(profile.clone(), name);
         async move { renamed.await.map(drop) }
     };
-    Dialog::new(title, "Rename", rename).text("Links to its pages change, and its gateway is stopped.").field("New name", start).open(frame);
+    Dialog::new(title, "Rename", rename)
+        .text("Links to its pages change, and its gateway is stopped.")
+        .field("New name", start)
+        .open(frame);
 }
 
 fn delete(frame: Frame, ProfileDetails { card, home, conversations, skills, .. }: ProfileDetails) {
-    let conversations = conversations.map_or_else(|| "its conversations".to_owned(), |count| ui::count(count, "conversation"));
+    let conversations =
+        conversations.map_or_else(|| "its conversations".to_owned(), |count| ui::count(count, "conversation"));
     let text = format!(
         "Its worker and gateway are stopped, and {home} is deleted for good: {conversations}, {}, its memory, keys, settings and \
          scheduled jobs. A workspace outside that folder stays.",
         ui::count(skills, "skill")
     );
-    let (title, delete) = (format!("Delete {}?", card.name), move |typed| api::delete_profile(card.name.clone(), typed));
+    let (title, delete) =
+        (format!("Delete {}?", card.name), move |typed| api::delete_profile(card.name.clone(), typed));
     Dialog::new(title, "Delete", delete).text(text).field("Type its name to confirm", "").destroys().open(frame);
 }
 
@@ -102,12 +111,18 @@ fn Import() -> impl IntoView {
     let (frame, picker) = (Frame::get(), NodeRef::<html::Input>::new());
     let chosen = move |event| {
         let Some(file) = browser::chosen_files(&event).pop() else { return };
-        let (start, file) = (file.name().split('.').next().unwrap_or_default().to_owned(), StoredValue::new_local(file));
+        let (start, file) =
+            (file.name().split('.').next().unwrap_or_default().to_owned(), StoredValue::new_local(file));
         let import = move |name: String| async move {
             let href = frame.href(&format!("/archive?name={}", Url::escape(&name)));
-            browser::post_file(&href, &file.get_value()).await.map(|name: ProfileName| frame.tell(format!("Imported {name}. Its keys need entering again.")))
+            browser::post_file(&href, &file.get_value())
+                .await
+                .map(|name: ProfileName| frame.tell(format!("Imported {name}. Its keys need entering again.")))
         };
-        Dialog::new("Import a profile", "Import", import).text("Import only what you trust: its settings and skills can run commands.").field("Name", start).open(frame);
+        Dialog::new("Import a profile", "Import", import)
+            .text("Import only what you trust: its settings and skills can run commands.")
+            .field("Name", start)
+            .open(frame);
     };
     view! {
         {ui::button("button", "Import", move || picker.get_untracked().into_iter().for_each(|picker| picker.click()))}

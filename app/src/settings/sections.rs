@@ -21,10 +21,16 @@ pub fn model(editing: Editing) -> AnyView {
             {name.view("Model", "")} {effort.view("Reasoning effort", DEFAULT)} {window.view("Context length", "As the provider says")}
         </div>
     };
-    let [provider, address] = ["model.provider", "model.base_url"].map(|name| Field::new(editing, name, Kind::Text).typed);
+    let [provider, address] =
+        ["model.provider", "model.base_url"].map(|name| Field::new(editing, name, Kind::Text).typed);
     let changing = RwSignal::new(false);
-    let review = Callback::new(move |setup| editing.review(SettingsEdit::Provider(setup), None, move || changing.set(false)));
-    let current = move || Some(format!("{} {}", provider.get(), address.get())).filter(|both| both != " ").unwrap_or("None chosen".to_owned());
+    let review =
+        Callback::new(move |setup| editing.review(SettingsEdit::Provider(setup), None, move || changing.set(false)));
+    let current = move || {
+        Some(format!("{} {}", provider.get(), address.get()))
+            .filter(|both| both != " ")
+            .unwrap_or("None chosen".to_owned())
+    };
     view! {
         <section class="card form" aria-label="Provider">
             <header>
@@ -40,12 +46,15 @@ pub fn model(editing: Editing) -> AnyView {
 
 pub fn terminal(editing: Editing) -> AnyView {
     let back_end = Field::new(editing, "terminal.backend", Kind::Choice(&BACK_ENDS));
-    let [cwd, image, host, user] = ["terminal.cwd", "terminal.docker_image", "terminal.ssh_host", "terminal.ssh_user"].map(|name| Field::new(editing, name, Kind::Text));
-    let particulars = move || match back_end.typed.get().as_str() {
+    let [cwd, image, host, user] = ["terminal.cwd", "terminal.docker_image", "terminal.ssh_host", "terminal.ssh_user"]
+        .map(|name| Field::new(editing, name, Kind::Text));
+    let particulars = move || {
+        match back_end.typed.get().as_str() {
         "docker" => image.view("Image", ""),
         "ssh" => view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }.into_any(),
         "local" | "" => view! { <p class="muted small">"With a local terminal, the agent can read whatever Stoa's own user can."</p> }.into_any(),
         _ => ().into_any(),
+    }
     };
     let content = view! {
         <div class="side-by-side">{cwd.view("Working directory", "Your home directory")} {back_end.view("Back end", DEFAULT)}</div>
@@ -55,12 +64,17 @@ pub fn terminal(editing: Editing) -> AnyView {
 }
 
 pub fn personality(editing: Editing) -> AnyView {
-    let (name, prompt) = (Field::new(editing, "display.personality", Kind::Text), Field::new(editing, "agent.system_prompt", Kind::Prose));
+    let (name, prompt) = (
+        Field::new(editing, "display.personality", Kind::Text),
+        Field::new(editing, "agent.system_prompt", Kind::Prose),
+    );
     let known = untrack(|| editing.forms(|forms| forms.personalities.clone()));
     let names = known.iter().map(|(name, _)| name.clone()).collect();
     let fill = move |event| {
         let chosen = event_target_value(&event);
-        prompt.typed.set(known.iter().find(|(name, _)| *name == chosen).map(|(_, prompt)| prompt.clone()).unwrap_or_default());
+        prompt
+            .typed
+            .set(known.iter().find(|(name, _)| *name == chosen).map(|(_, prompt)| prompt.clone()).unwrap_or_default());
     };
     let content = view! {
         <label on:change=fill>"Start from" {name.select("Start from", "None", names)}</label>
@@ -70,13 +84,21 @@ pub fn personality(editing: Editing) -> AnyView {
 }
 
 pub fn compression(editing: Editing) -> AnyView {
-    let (on, threshold) = (Field::new(editing, "compression.enabled", Kind::Switch), Field::new(editing, "compression.threshold", Kind::Fraction));
+    let (on, threshold) = (
+        Field::new(editing, "compression.enabled", Kind::Switch),
+        Field::new(editing, "compression.threshold", Kind::Fraction),
+    );
     let point = move || {
         let threshold = serde_json::from_str(&threshold.typed.get()).unwrap_or(0.5);
-        let reply_room = editing.forms(|forms| forms.values.get("model.max_tokens").and_then(|room| room.as_u64())).unwrap_or_default();
+        let reply_room = editing
+            .forms(|forms| forms.values.get("model.max_tokens").and_then(|room| room.as_u64()))
+            .unwrap_or_default();
         let rule = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
         match editing.forms(|forms| forms.window) {
-            Some(window) => format!("It will really fire at {} tokens, of {window}. {rule}", compression_point(window, threshold, reply_room)),
+            Some(window) => format!(
+                "It will really fire at {} tokens, of {window}. {rule}",
+                compression_point(window, threshold, reply_room)
+            ),
             None => format!("{rule} This model's window is known after its first reply."),
         }
     };
@@ -91,7 +113,8 @@ pub fn compression(editing: Editing) -> AnyView {
 pub fn approvals(editing: Editing) -> AnyView {
     let mode = Field::new(editing, "approvals.mode", Kind::Choice(&["manual", "smart", "off"]));
     let timeout = Field::new(editing, "approvals.timeout", Kind::Whole);
-    let [skills, memory] = ["skills.write_approval", "memory.write_approval"].map(|name| Field::new(editing, name, Kind::Switch));
+    let [skills, memory] =
+        ["skills.write_approval", "memory.write_approval"].map(|name| Field::new(editing, name, Kind::Switch));
     let content = view! {
         <div class="side-by-side">{mode.view("Dangerous commands", DEFAULT)} {timeout.view("Seconds to answer in", "60")}</div>
         <p class="muted small">"Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."</p>

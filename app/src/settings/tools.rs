@@ -48,7 +48,11 @@ pub fn servers(editing: Editing) -> AnyView {
     let add = move |event: SubmitEvent| {
         event.prevent_default();
         let typed = target.get_untracked();
-        let words: Vec<_> = typed.split('"').enumerate().flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }).collect();
+        let words: Vec<_> = typed
+            .split('"')
+            .enumerate()
+            .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
+            .collect();
         let server = match words[..] {
             [url] if url.starts_with("http://") || url.starts_with("https://") => json!({"url": url}),
             _ => json!({"command": words.first(), "args": words.get(1..)}),

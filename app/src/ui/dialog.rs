@@ -38,7 +38,8 @@ impl Dialog {
             verb,
             text: String::new(),
             field: None,
-            suggestions: Vec::new(), diffs: Vec::new(),
+            suggestions: Vec::new(),
+            diffs: Vec::new(),
             destroys: false,
             action,
         }

@@ -50,7 +50,11 @@ fn sums(rows: &[Spent], group: fn(&Spent) -> String) -> BTreeMap<String, Sum> {
 pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
     let (total, by_day) = (rows.iter().fold(Sum::default(), Sum::with), sums(rows, |row| row.day.clone()));
     let clock = frame.clock.get_untracked();
-    let days: Vec<_> = (0..days).rev().map(|ago| clock.utc_date(ago)).map(|day| (day.clone(), by_day.get(&day).copied().unwrap_or_default())).collect();
+    let days: Vec<_> = (0..days)
+        .rev()
+        .map(|ago| clock.utc_date(ago))
+        .map(|day| (day.clone(), by_day.get(&day).copied().unwrap_or_default()))
+        .collect();
     let by_profile = Some(sums(rows, |row| row.profile.to_string())).filter(|sums| sums.len() > 1);
     let no_price = || view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any();
     view! {

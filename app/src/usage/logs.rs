@@ -23,7 +23,8 @@ pub fn Logs(profile: ProfileName) -> impl IntoView {
         read_log(profile.clone(), name.get())
     });
     Effect::new(move || {
-        let timer = following.get().then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok()).flatten();
+        let timer =
+            following.get().then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok()).flatten();
         on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     });
     let names = Memo::new(move |_| log.get().and_then(Result::ok).map(|log| log.names).unwrap_or_default());

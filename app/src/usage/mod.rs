@@ -35,7 +35,11 @@ pub fn UsagePage() -> impl IntoView {
         let names: Vec<_> = profiles.iter().map(ProfileName::as_str).collect();
         let csv = frame.href(&format!("/usage.csv?profiles={}&days={shown}", names.join(",")));
         let charts = match rows.is_empty() {
-            true => ui::empty(icons::LuChartColumn, "Nothing was spent", "No conversation that began in this period has used a model."),
+            true => ui::empty(
+                icons::LuChartColumn,
+                "Nothing was spent",
+                "No conversation that began in this period has used a model.",
+            ),
             false => charts::all(frame, &rows, shown),
         };
         view! {

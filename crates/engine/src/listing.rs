@@ -8,7 +8,7 @@ use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
 use stoa_hermes::state::{Position, Selection, Summary};
 use stoa_model::{ConversationRow, Error, Job, Listing, ProfileFailure, ProfileName, Result, Shelf};
 
-use crate::{Caller, Scope};
+use crate::{Caller, Scope, store::Kept};
 
 const DEFAULT_ROWS: usize = 50;
 const MOST_ROWS: usize = 1000;
@@ -89,21 +89,27 @@ impl Scope {
         let has_jobs = page.rows.iter().any(|(_, summary)| summary.job.is_some());
         let job_names = if has_jobs { stoa_hermes::job_names(self.home()) } else { HashMap::new() };
         let read_up_to = self.store().read_up_to(newest)?;
-        let row = |(position, summary)| Ok((position, self.row(summary, read_up_to, &job_names)?));
-        Ok(ProfilePage {
-            start: page.start,
-            rows: page.rows.into_iter().map(row).collect::<Result<_>>()?,
-            more: page.more,
-        })
+        let mut kept =
+            self.store().kept_of(&page.rows.iter().map(|(_, summary)| summary.lineage.id()).collect::<Vec<_>>())?;
+        let row = |(position, summary): (_, Summary)| {
+            let kept = kept.remove(&summary.lineage.id()).unwrap_or_default();
+            (position, self.row(summary, kept, read_up_to, &job_names))
+        };
+        Ok(ProfilePage { start: page.start, rows: page.rows.into_iter().map(row).collect(), more: page.more })
     }
 
-    fn row(&self, summary: Summary, read_up_to: i64, job_names: &HashMap<String, String>) -> Result<ConversationRow> {
+    fn row(
+        &self,
+        summary: Summary,
+        kept: Kept,
+        read_up_to: i64,
+        job_names: &HashMap<String, String>,
+    ) -> ConversationRow {
         let id = summary.lineage.id();
-        let kept = self.store().kept(&id)?;
         let chat = self.profile.chats.lock().get(&id).cloned();
         let activity = chat.map(|chat| chat.activity()).unwrap_or_default();
         let name_of = |job: &String| job_names.get(job).cloned().unwrap_or_else(|| format!("Job {job}"));
-        Ok(ConversationRow {
+        ConversationRow {
             profile: self.name().clone(),
             id,
             title: summary.title,
@@ -117,6 +123,6 @@ impl Scope {
             origin: summary.origin,
             subagents: summary.subagents,
             job: summary.job.map(|(id, runs)| Job { name: name_of(&id), id, runs }),
-        })
+        }
     }
 }

@@ -38,7 +38,8 @@ impl Caller {
         }
         let (described, mut details) = (self.engine.admin().await?.describe(&homes).await?, Vec::new());
         for ((scope, (home, pid)), described) in scopes.iter().zip(homes).zip(described) {
-            let (card, conversations) = scope.blocking(|scope| Ok((scope.card()?, scope.state(|db| Ok(db.count())).ok()))).await?;
+            let (card, conversations) =
+                scope.blocking(|scope| Ok((scope.card()?, scope.state(|db| Ok(db.count())).ok()))).await?;
             let running = if scope.is_working() { WorkerState::Working } else { WorkerState::Idle };
             details.push(ProfileDetails {
                 card,
@@ -53,7 +54,12 @@ impl Caller {
         Ok(details)
     }
 
-    pub async fn create_profile(&self, name: &str, from: Option<&ProfileName>, parts: &[ProfilePart]) -> Result<ProfileName> {
+    pub async fn create_profile(
+        &self,
+        name: &str,
+        from: Option<&ProfileName>,
+        parts: &[ProfilePart],
+    ) -> Result<ProfileName> {
         let source = futures::future::OptionFuture::from(from.map(|from| self.scope(from))).await.transpose()?;
         let admin = self.engine.admin().await?;
         let name = admin.check_new_name(name).await?;
@@ -63,8 +69,13 @@ impl Caller {
     }
 
     /// `archive` is a `.tar.gz` as Hermes exports it.
-    pub async fn import_profile(&self, name: &str, archive: impl Stream<Item = Result<impl AsRef<[u8]>>>) -> Result<ProfileName> {
-        let (admin, scratch, mut archive) = (self.engine.admin().await?, self.engine.scratch()?, std::pin::pin!(archive));
+    pub async fn import_profile(
+        &self,
+        name: &str,
+        archive: impl Stream<Item = Result<impl AsRef<[u8]>>>,
+    ) -> Result<ProfileName> {
+        let (admin, scratch, mut archive) =
+            (self.engine.admin().await?, self.engine.scratch()?, std::pin::pin!(archive));
         let (path, mut size) = (scratch.path().join("profile.tar.gz"), 0);
         let mut file = tokio::fs::File::create(&path).await.map_err(disk_failed)?;
         while let Some(piece) = archive.next().await.transpose()? {
@@ -127,7 +138,8 @@ impl Scope {
     }
 
     fn refuse_for_root(&self, verb: &str) -> Result<()> {
-        let refusal = || Error::invalid(format!("The profile default is the Hermes home itself, and cannot be {verb}."));
+        let refusal =
+            || Error::invalid(format!("The profile default is the Hermes home itself, and cannot be {verb}."));
         (!self.name().is_root()).then_some(()).ok_or_else(refusal)
     }
 
@@ -136,7 +148,9 @@ impl Scope {
         let admin = self.engine.admin().await?;
         let name = admin.check_new_name(name).await?;
         if self.is_working() || !self.profile.running_jobs.lock().is_empty() {
-            return Err(self.home().error(ErrorCode::Conflict, "the agent is still working. Wait for it, or stop it first."));
+            return Err(self
+                .home()
+                .error(ErrorCode::Conflict, "the agent is still working. Wait for it, or stop it first."));
         }
         self.without_worker(admin.rename(self.name(), &name)).await?;
         self.engine.local_caller().scope(&name).await.map(|_| name)

@@ -79,7 +79,7 @@ impl Engine {
         }
         let (state, supervisor) = (StateDb::default(), Supervisor::default());
         let (chats, running_jobs, adopted, locks) = Default::default();
-let profile = Arc::new(Profile { home, state, supervisor, chats, running_jobs, adopted, locks });
+        let profile = Arc::new(Profile { home, state, supervisor, chats, running_jobs, adopted, locks });
         if let Some(old) = profiles.insert(profile.home.name().clone(), profile.clone()) {
             tokio::spawn(async move { old.supervisor.retire().await });
         }

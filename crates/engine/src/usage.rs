@@ -14,7 +14,9 @@ impl Caller {
         for scope in self.scopes(profiles).await? {
             match scope.blocking(move |scope| scope.state(|db| db.spent(since))).await {
                 Ok(rows) => spending.rows.extend(rows),
-                Err(error) => spending.failures.push(ProfileFailure { profile: scope.name().clone(), message: error.message }),
+                Err(error) => {
+                    spending.failures.push(ProfileFailure { profile: scope.name().clone(), message: error.message })
+                }
             }
         }
         Ok(spending)

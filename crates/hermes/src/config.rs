@@ -94,7 +94,8 @@ impl Config {
 
     /// The values that a log must not show.
     pub(crate) fn secrets(&self) -> Vec<&str> {
-        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|word| name.to_uppercase().contains(word));
+        let is_secret =
+            |name: &str| ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|word| name.to_uppercase().contains(word));
         let named = self.variables.iter().map(|(name, value)| (name, value.as_str()));
         let (mut named, mut nodes): (Vec<_>, _) = (named.collect(), vec![&self.yaml]);
         while let Some(node) = nodes.pop() {

@@ -82,7 +82,9 @@ impl Home {
 
     /// The home, and whatever its secrets are links to.
     pub fn private_paths(&self) -> impl Iterator<Item = PathBuf> {
-        ["", "config.yaml", ".env", "auth.json", "state.db"].into_iter().filter_map(|name| fs::canonicalize(self.path.join(name)).ok())
+        ["", "config.yaml", ".env", "auth.json", "state.db"]
+            .into_iter()
+            .filter_map(|name| fs::canonicalize(self.path.join(name)).ok())
     }
 
     /// Changes when a job does, and when a gateway starts or stops.

@@ -15,15 +15,24 @@ const TAIL_BYTES: u64 = 64 << 10;
 /// Without a name, the first log. The profile's keys are taken out.
 pub fn tail(home: &Home, name: Option<&str>) -> Result<LogTail> {
     let folder = home.path().join("logs");
-    let files = fs::read_dir(&folder).into_iter().flatten().flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
-    let mut names: Vec<_> = files.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.contains(".log")).collect();
+    let files = fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+    let mut names: Vec<_> =
+        files.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.contains(".log")).collect();
     names.sort();
     let Some(name) = names.iter().find(|known| name.is_none_or(|name| name == *known)).cloned() else {
-        return name.map_or(Ok(LogTail::default()), |name| Err(home.error(ErrorCode::NotFound, format!("there is no log {name}."))));
+        return name.map_or(Ok(LogTail::default()), |name| {
+            Err(home.error(ErrorCode::NotFound, format!("there is no log {name}.")))
+        });
     };
-    let text = last_lines(&folder.join(&name)).map_err(|error| home.error(ErrorCode::Unavailable, format!("{name} cannot be read: {error}.")))?;
+    let text = last_lines(&folder.join(&name))
+        .map_err(|error| home.error(ErrorCode::Unavailable, format!("{name} cannot be read: {error}.")))?;
     let config = Config::read(home).unwrap_or_else(|_| Config::of_variables(home));
-    let text = config.secrets().into_iter().fold(without_escapes(&text), |text, secret| text.replace(secret, "(hidden)"));
+    let text =
+        config.secrets().into_iter().fold(without_escapes(&text), |text, secret| text.replace(secret, "(hidden)"));
     Ok(LogTail { names, name, text })
 }
 

@@ -104,7 +104,10 @@ impl Runtime {
             INHERITED.contains(&name)
                 || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 || self.listed.iter().any(|listed| listed == name)
-                || config.into_iter().flat_map(Config::passed_variables).any(|passed| passed == name && !name.starts_with("STOA_"))
+                || config
+                    .into_iter()
+                    .flat_map(Config::passed_variables)
+                    .any(|passed| passed == name && !name.starts_with("STOA_"))
         };
         let mut command = Command::new(&self.python);
         // As a script and not with -m, which would let a utils.py in the workspace replace Hermes' own.

@@ -33,7 +33,11 @@ pub struct WorkspaceFile {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum FileContent {
     /// `version` goes with a save. `html` is set for Markdown.
-    Text { text: String, version: String, html: Option<String> },
+    Text {
+        text: String,
+        version: String,
+        html: Option<String>,
+    },
     Image,
     Pdf,
     Folder,
@@ -47,8 +51,13 @@ pub enum FileAction {
     CreateFile,
     CreateFolder,
     /// Refused if the file is no longer at this version.
-    Save { text: String, version: String },
-    Rename { to: String },
+    Save {
+        text: String,
+        version: String,
+    },
+    Rename {
+        to: String,
+    },
     Delete,
 }
 

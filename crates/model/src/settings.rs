@@ -84,7 +84,10 @@ pub enum SettingsEdit {
     /// The whole of `config.yaml`.
     Text(String),
     /// A null value removes it.
-    Key { name: String, value: Option<String> },
+    Key {
+        name: String,
+        value: Option<String>,
+    },
     Provider(ProviderSetup),
     /// Back to how the files were before the last save.
     Restore,

@@ -54,7 +54,7 @@ impl Site {
             .route("/socket", get(socket::upgrade))
             .route("/logout", post(login::sign_out))
             .merge(transfers::routes())
-.merge(workspace::routes())
+            .merge(workspace::routes())
             .fallback(get(pages::render))
             .layer(middleware::from_fn_with_state(self.clone(), access::require_sign_in));
         let all = Router::new()

@@ -10,9 +10,9 @@ use axum::{
 };
 use futures::TryStreamExt;
 use serde::Deserialize;
-use tokio_util::io::ReaderStream;
 use stoa_engine::{Caller, MAX_UPLOAD_BYTES};
 use stoa_model::{ConversationId, Error};
+use tokio_util::io::ReaderStream;
 
 use super::{Reply, Site, read_body, to_the_end};
 use crate::export;
@@ -27,7 +27,7 @@ pub fn routes() -> Router<Site> {
         .route("/p/{profile}/export", get(export_profile))
         .route("/p/{profile}/import", post(import))
         .route("/p/{profile}/archive", get(export_archive))
-.route("/archive", post(import_archive))
+        .route("/archive", post(import_archive))
         .route("/usage.csv", get(usage))
 }
 
@@ -100,13 +100,16 @@ async fn export_archive(Extension(caller): Extension<Caller>, Path(profile): Pat
 }
 
 async fn import_archive(Extension(caller): Extension<Caller>, Query(wanted): Query<Wanted>, body: Body) -> Reply {
-    let archive = body.into_data_stream().map_err(|error| Error::invalid(format!("The archive did not arrive whole: {error}.")));
-    Ok(Json(to_the_end(async move { caller.import_profile(&wanted.name.unwrap_or_default(), archive).await }).await??).into_response())
+    let archive =
+        body.into_data_stream().map_err(|error| Error::invalid(format!("The archive did not arrive whole: {error}.")));
+    Ok(Json(to_the_end(async move { caller.import_profile(&wanted.name.unwrap_or_default(), archive).await }).await??)
+        .into_response())
 }
 
 async fn usage(Extension(caller): Extension<Caller>, Query(wanted): Query<Wanted>) -> Reply {
     let profiles = wanted.profiles.unwrap_or_default().split(',').map(str::parse).collect::<Result<Vec<_>, _>>()?;
-    let days = wanted.days.map(|days| days.parse()).transpose().map_err(|_| Error::invalid("days is a whole number."))?;
+    let days =
+        wanted.days.map(|days| days.parse()).transpose().map_err(|_| Error::invalid("days is a whole number."))?;
     let spending = caller.spending(&profiles, days).await?;
     if let Some(failure) = spending.failures.first() {
         return Err(Error::unavailable(&failure.message).into());

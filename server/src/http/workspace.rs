@@ -27,20 +27,32 @@ struct Wanted {
 }
 
 /// HTML is only ever a download, and an SVG gets the sandbox that is every response's default.
-async fn read(Extension(caller): Extension<Caller>, Path(profile): Path<String>, Query(Wanted { path }): Query<Wanted>) -> Reply {
+async fn read(
+    Extension(caller): Extension<Caller>,
+    Path(profile): Path<String>,
+    Query(Wanted { path }): Query<Wanted>,
+) -> Reply {
     let found = caller.scope(&profile.parse()?).await?.download(path.clone()).await?;
     let body = Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(found.file)));
     Ok(match found.media_type {
         // A browser's PDF viewer does not start in a sandbox.
         Some(pdf @ "application/pdf") => {
-            ([(header::CONTENT_TYPE, pdf), (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'self'")], body).into_response()
+            ([(header::CONTENT_TYPE, pdf), (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'self'")], body)
+                .into_response()
         }
         Some(image) => ([(header::CONTENT_TYPE, image)], body).into_response(),
-        None => (download(path.rsplit('/').next().unwrap_or_default(), "application/octet-stream"), body).into_response(),
+        None => {
+            (download(path.rsplit('/').next().unwrap_or_default(), "application/octet-stream"), body).into_response()
+        }
     })
 }
 
-async fn add(Extension(caller): Extension<Caller>, Path(profile): Path<String>, Query(Wanted { path }): Query<Wanted>, body: Body) -> Reply {
+async fn add(
+    Extension(caller): Extension<Caller>,
+    Path(profile): Path<String>,
+    Query(Wanted { path }): Query<Wanted>,
+    body: Body,
+) -> Reply {
     let scope = caller.scope(&profile.parse()?).await?;
     Ok(Json(scope.add_file(path, read_body(body, MAX_FILE_BYTES).await?).await?).into_response())
 }

@@ -10,7 +10,10 @@ use super::{
     Conversation,
     feed::{Stage, Turn},
 };
-use crate::{store::{Note, Send, SendState}, workspace::Work};
+use crate::{
+    store::{Note, Send, SendState},
+    workspace::Work,
+};
 
 /// What has to be accounted for when a turn is over.
 pub struct Ended {
@@ -36,7 +39,13 @@ impl Conversation {
             };
             turn.stage = Stage::Ending;
             end.ending = turn.fault.take().map_or(end.ending, Ending::Failed);
-            (turn.send.clone(), turn.floor, std::mem::take(&mut turn.steers), turn.messages.len() * 2, Work::of(&turn.messages))
+            (
+                turn.send.clone(),
+                turn.floor,
+                std::mem::take(&mut turn.steers),
+                turn.messages.len() * 2,
+                Work::of(&turn.messages),
+            )
         };
         drop(steering);
         let unused = split_unused(&mut steers, end.unused_steer.as_deref());

@@ -7,7 +7,9 @@ use std::{
 
 use stoa_hermes::{now, state::as_typed, worker::Session};
 use stoa_markdown::Stream;
-use stoa_model::{Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, Todo, ToolCall};
+use stoa_model::{
+    Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, Todo, ToolCall,
+};
 use tokio::sync::watch;
 
 use super::reading::{Version, present};
@@ -142,8 +144,8 @@ impl Feed {
                 activity.phase = activity.phase.after(Step::Begin);
                 activity.tasks.retain(|task| task.running);
                 if activity.todos.iter().all(Todo::is_over) {
- activity.todos.clear();
-}
+                    activity.todos.clear();
+                }
             }
         });
         send

@@ -1,5 +1,7 @@
 //! What Stoa keeps about a conversation as a whole.
 
+use std::collections::HashMap;
+
 use rusqlite::Connection;
 use stoa_model::{ConversationId, Labels, Marks, Notice, Options, Result, Shelf};
 
@@ -17,17 +19,23 @@ pub(super) const TABLES: [&str; 6] = ["conversations", "sends", "notes", "footer
 
 impl ProfileStore<'_> {
     pub fn kept(&self, id: &ConversationId) -> Result<Kept> {
-        let query = "SELECT options, pinned, tags, project, read_up_to, continued_as FROM conversations
-                     WHERE profile = ?1 AND conversation = ?2";
-        let kept = self.store.one(query, (self.profile, id.as_str()), |row| {
-            Ok(Kept {
+        Ok(self.kept_of(std::slice::from_ref(id))?.remove(id).unwrap_or_default())
+    }
+
+    /// In one query, however many they are.
+    pub fn kept_of(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, Kept>> {
+        let query = "SELECT options, pinned, tags, project, read_up_to, continued_as, conversation FROM conversations
+                     WHERE profile = ?1 AND conversation IN (SELECT value FROM json_each(?2))";
+        let kept = self.store.all(query, (self.profile, to_json(&ids)), |row| {
+            let kept = Kept {
                 options: from_json(row, 0)?,
                 marks: Marks { pinned: row.get(1)?, tags: from_json(row, 2)?, project: row.get(3)? },
                 read_up_to: row.get(4)?,
                 continued_as: row.get::<_, Option<String>>(5)?.map(Into::into),
-            })
+            };
+            Ok((row.get::<_, String>(6)?.into(), kept))
         })?;
-        Ok(kept.unwrap_or_default())
+        Ok(kept.into_iter().collect())
     }
 
     pub fn set_options(&self, id: &ConversationId, options: &Options) -> Result<()> {

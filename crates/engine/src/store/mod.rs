@@ -8,6 +8,7 @@ mod profiles;
 
 use std::{fs::OpenOptions, os::unix::fs::OpenOptionsExt, path::Path};
 
+pub use conversations::Kept;
 pub use notes::Note;
 pub use outbox::{Receipt, Send, SendState};
 use parking_lot::Mutex;

@@ -22,7 +22,11 @@ impl ProfileStore<'_> {
 
     /// The other names under which the home with this identity has been seen.
     pub fn other_names(&self, identity: &str) -> Result<Vec<String>> {
-        self.store.all("SELECT profile FROM profiles WHERE profile != ?1 AND identity = ?2", (self.profile, identity), |row| row.get(0))
+        self.store.all(
+            "SELECT profile FROM profiles WHERE profile != ?1 AND identity = ?2",
+            (self.profile, identity),
+            |row| row.get(0),
+        )
     }
 
     pub fn known_conversations(&self) -> Result<Vec<ConversationId>> {
@@ -34,17 +38,22 @@ impl ProfileStore<'_> {
     pub fn move_rows(&self, from: &str, to: &str) -> Result<()> {
         self.store.atomically(|sql| {
             each_table(sql, |sql, table| sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [to]))?;
-            each_table(sql, |sql, table| sql.execute(&format!("UPDATE {table} SET profile = ? WHERE profile = ?"), [to, from]))
+            each_table(sql, |sql, table| {
+                sql.execute(&format!("UPDATE {table} SET profile = ? WHERE profile = ?"), [to, from])
+            })
         })
     }
 
     pub fn forget_profile(&self) -> Result<()> {
-        self.store.atomically(|sql| each_table(sql, |sql, table| sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [self.profile])))
+        self.store.atomically(|sql| {
+            each_table(sql, |sql, table| sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [self.profile]))
+        })
     }
 
     /// The context length that the newest turn with this model reported.
     pub fn last_window(&self, model: &str) -> Result<Option<u64>> {
-        let query = "SELECT footer ->> '$.usage.context_limit' FROM footers WHERE profile = ?1 AND footer ->> 'model' = ?2
+        let query =
+            "SELECT footer ->> '$.usage.context_limit' FROM footers WHERE profile = ?1 AND footer ->> 'model' = ?2
                      ORDER BY row DESC LIMIT 1";
         let window = self.store.one(query, (self.profile, model), |row| row.get::<_, i64>(0))?;
         Ok(window.filter(|window| *window > 0).map(i64::unsigned_abs))

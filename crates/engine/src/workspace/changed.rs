@@ -26,7 +26,9 @@ pub struct Work {
 impl Work {
     pub fn of(messages: &[Message]) -> Option<Self> {
         let calls = messages.iter().filter_map(|message| message.tool.as_ref());
-        let wrote = calls.clone().filter(|call| matches!(call.name.as_str(), "write_file" | "patch") && call.state == ToolState::Done);
+        let wrote = calls
+            .clone()
+            .filter(|call| matches!(call.name.as_str(), "write_file" | "patch") && call.state == ToolState::Done);
         let written: Vec<_> = wrote.map(|call| call.target.clone()).collect();
         let ran = calls.clone().any(|call| matches!(call.name.as_str(), "terminal" | "execute_code" | "patch"));
         (ran || !written.is_empty()).then(|| Self { written, commands_since: ran.then_some(messages[0].at) })
@@ -39,7 +41,8 @@ impl Scope {
             let written = written.iter().filter_map(|path| workspace.target(Path::new(&cwd).join(path).to_str()?).ok());
             let mut changed: BTreeSet<_> = written.filter(|path| workspace.handle.is_file(path)).collect();
             if let Some((since, folder)) = commands_since.zip(workspace.target(&cwd).ok()) {
-                changed.extend(workspace.modified_under(folder, SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since)));
+                changed
+                    .extend(workspace.modified_under(folder, SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since)));
             }
             Ok(changed.iter().take(LISTED_FILES).map(|path| path.display().to_string()).collect())
         });
@@ -56,8 +59,12 @@ impl Workspace {
                 let (name, path) = (entry.file_name().to_string_lossy().into_owned(), folder.join(entry.file_name()));
                 match entry.metadata() {
                     _ if name.starts_with('.') || self.is_private(&path) => {}
-                    Ok(found) if found.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) => folders.push_back(path),
-                    Ok(found) if found.is_file() && found.modified().is_ok_and(|at| at.into_std() > since) => modified.push(path),
+                    Ok(found) if found.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) => {
+                        folders.push_back(path)
+                    }
+                    Ok(found) if found.is_file() && found.modified().is_ok_and(|at| at.into_std() > since) => {
+                        modified.push(path)
+                    }
                     _ => {}
                 }
             }

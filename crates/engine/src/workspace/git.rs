@@ -34,16 +34,25 @@ impl Workspace {
         let statuses = repository.statuses(Some(&mut options)).ok()?;
         let change = |entry: git2::StatusEntry| {
             let path = String::from_utf8_lossy(entry.path_bytes()).into_owned();
-            let path = Path::new(&path).strip_prefix(&within).ok().filter(|path| path.file_name().is_some() && !self.is_private(path))?;
+            let path = Path::new(&path)
+                .strip_prefix(&within)
+                .ok()
+                .filter(|path| path.file_name().is_some() && !self.is_private(path))?;
             let kinds = [
                 (Status::CONFLICTED, "conflicted"),
                 (Status::WT_DELETED | Status::INDEX_DELETED, "deleted"),
                 (Status::WT_NEW | Status::INDEX_NEW, "new"),
             ];
-            let kind = kinds.into_iter().find(|(flags, _)| entry.status().intersects(*flags)).map_or("changed", |(_, kind)| kind);
+            let kind = kinds
+                .into_iter()
+                .find(|(flags, _)| entry.status().intersects(*flags))
+                .map_or("changed", |(_, kind)| kind);
             Some((path.display().to_string(), kind.to_owned()))
         };
-        let branch = repository.head().map_or_else(|_| "no commits yet".into(), |head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned());
+        let branch = repository.head().map_or_else(
+            |_| "no commits yet".into(),
+            |head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
+        );
         Some(GitStatus { branch, changes: statuses.iter().filter_map(change).take(LISTED_CHANGES).collect() })
     }
 

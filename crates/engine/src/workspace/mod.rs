@@ -29,19 +29,25 @@ struct Workspace {
 }
 
 impl Scope {
-    async fn in_workspace<Value: Send + 'static>(&self, work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static) -> Result<Value> {
+    async fn in_workspace<Value: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static,
+    ) -> Result<Value> {
         self.blocking(|scope| work(&scope.open_workspace()?)).await
     }
 
     fn open_workspace(&self) -> Result<Workspace> {
         let Workplace::Local(named) = Config::read(self.home())?.workplace()? else {
-            return Err(self.home().error(ErrorCode::Conflict, "its files are on a remote back end, which Stoa cannot browse."));
+            return Err(self
+                .home()
+                .error(ErrorCode::Conflict, "its files are on a remote back end, which Stoa cannot browse."));
         };
         let root = std::fs::canonicalize(&named).map_err(|error| explain(&named, &error))?;
         let handle = Dir::open_ambient_dir(&root, ambient_authority()).map_err(|error| explain(&named, &error))?;
         let crate::Settings { root: hermes, data_dir, install_dir, .. } = &self.engine.0.settings;
         let homes: Vec<_> = hermes.profiles().iter().filter_map(|name| hermes.resolve(name).ok()).collect();
-        let own = [data_dir, install_dir, &hermes.path().join("profiles")].map(std::fs::canonicalize).into_iter().flatten();
+        let own =
+            [data_dir, install_dir, &hermes.path().join("profiles")].map(std::fs::canonicalize).into_iter().flatten();
         // `~/.hermes` may be somebody's home although Stoa serves another.
         let usual = std::env::home_dir().and_then(|home| home.join(".hermes").canonicalize().ok());
         let private = homes.iter().flat_map(|home| home.private_paths()).chain(own).chain(usual);
@@ -53,7 +59,8 @@ impl Scope {
 impl Workspace {
     /// The path as it is written, made relative. It may be absolute, or begin with `~`.
     fn relative(&self, path: &str) -> Result<PathBuf> {
-        let expanded = Path::new(path).strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let expanded =
+            Path::new(path).strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
         let whole = expanded.as_deref().unwrap_or(Path::new(path));
         let inside = whole.strip_prefix(&self.named).or_else(|_| whole.strip_prefix(&self.root)).unwrap_or(whole);
         let mut relative = PathBuf::new();
@@ -76,7 +83,8 @@ impl Workspace {
     /// Where a name is or would be. A link at its end is not followed.
     fn entry(&self, path: &str) -> Result<PathBuf> {
         let relative = self.relative(path)?;
-        let (folder, name) = relative.parent().zip(relative.file_name()).ok_or_else(|| Error::invalid("Name a file or a folder."))?;
+        let (folder, name) =
+            relative.parent().zip(relative.file_name()).ok_or_else(|| Error::invalid("Name a file or a folder."))?;
         let entry = self.followed(folder, path)?.join(name);
         let holds_private = self.private.iter().any(|private| private.starts_with(&entry));
         if holds_private || self.is_private(&entry) { Err(private(path)) } else { Ok(entry) }
@@ -104,16 +112,23 @@ fn outside(path: &str) -> Error {
 
 fn private(path: &str) -> Error {
     let path = if path.is_empty() { "The workspace" } else { path };
-    Error::new(ErrorCode::Forbidden, format!("{path} holds a Hermes home or Stoa's own data, which this page leaves alone."))
+    Error::new(
+        ErrorCode::Forbidden,
+        format!("{path} holds a Hermes home or Stoa's own data, which this page leaves alone."),
+    )
 }
 
 fn explain(path: &str, error: &io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::not_found(format!("There is no {path} in the workspace.")),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+            Error::not_found(format!("There is no {path} in the workspace."))
+        }
         io::ErrorKind::AlreadyExists => Error::conflict(format!("{path} exists already. Choose another name.")),
         io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => outside(path),
         io::ErrorKind::PermissionDenied => Error::new(ErrorCode::Forbidden, format!("Stoa's user may not use {path}.")),
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidFilename => Error::invalid(format!("{path} is not a usable name: {error}.")),
+        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidFilename => {
+            Error::invalid(format!("{path} is not a usable name: {error}."))
+        }
         _ => Error::unavailable(format!("{path}: {error}.")),
     }
 }

@@ -68,7 +68,10 @@ impl Workspace {
     /// At most one byte more than can be shown.
     pub(super) fn start_of(&self, real: &Path, path: &str) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.open(real, path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(|error| explain(path, &error))?;
+        self.open(real, path)?
+            .take(MAX_TEXT_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| explain(path, &error))?;
         Ok(bytes)
     }
 
@@ -79,8 +82,10 @@ impl Workspace {
             Ok(real) if self.handle.is_dir(here(&real)) => return file(0, FileContent::Folder, Vec::new()),
             Ok(real) => real,
             Err(missing) => {
-                let deleted = Some(self.relative(path)?).filter(|path| !self.is_private(path) && self.handle.symlink_metadata(path).is_err());
-                let committed = deleted.and_then(|path| self.committed(&path)).filter(|text| !text.is_empty()).ok_or(missing)?;
+                let deleted = Some(self.relative(path)?)
+                    .filter(|path| !self.is_private(path) && self.handle.symlink_metadata(path).is_err());
+                let committed =
+                    deleted.and_then(|path| self.committed(&path)).filter(|text| !text.is_empty()).ok_or(missing)?;
                 return file(0, FileContent::Other, diff::lines(&committed, ""));
             }
         };

@@ -18,7 +18,10 @@ impl Scope {
     }
 
     pub async fn add_file(&self, path: String, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<()> {
-        self.in_workspace(move |workspace| workspace.create(&workspace.entry(&path)?, bytes.as_ref()).map_err(|error| explain(&path, &error))).await
+        self.in_workspace(move |workspace| {
+            workspace.create(&workspace.entry(&path)?, bytes.as_ref()).map_err(|error| explain(&path, &error))
+        })
+        .await
     }
 }
 
@@ -55,7 +58,8 @@ impl Workspace {
         }
         let real = self.target(path)?;
         let old = String::from_utf8(self.start_of(&real, path)?).ok().filter(|old| digest(&[old]) == version);
-        let old = old.ok_or_else(|| Error::conflict(format!("{path} has changed since you opened it. Nothing was saved.")))?;
+        let old =
+            old.ok_or_else(|| Error::conflict(format!("{path} has changed since you opened it. Nothing was saved.")))?;
         // A browser's text area knows one line ending.
         let windows = old.contains("\r\n") && old.matches("\r\n").count() * 2 > old.matches('\n').count();
         let text = if windows { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() };

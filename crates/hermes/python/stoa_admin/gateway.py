@@ -16,7 +16,9 @@ STOP_SECONDS = 60
 
 def _has_own(name: str) -> bool:
     """A status file outlives a crash, so Hermes checks its process too."""
-    return bool(profiles._check_gateway_running(files.home() if name == "default" else files.home() / "profiles" / name))
+    return bool(
+        profiles._check_gateway_running(files.home() if name == "default" else files.home() / "profiles" / name)
+    )
 
 
 def serves(name: str) -> bool:

@@ -15,7 +15,9 @@ def in_words(schedule: Json) -> str:
     if len(fields) != 5:
         return f"By the cron expression {' '.join(fields)}"
     minute, hour, date, month, weekday = fields
-    days = [f"on day {_values(date)} of the month"] * (date != "*") + [f"on {_values(weekday, DAYS)}"] * (weekday != "*")
+    days = [f"on day {_values(date)} of the month"] * (date != "*") + [f"on {_values(weekday, DAYS)}"] * (
+        weekday != "*"
+    )
     when = " and ".join(days) or ("every day" if minute.isdigit() and hour.isdigit() else "")
     months = f"in {_values(month, list(calendar.month_name))}" if month != "*" else ""
     words = " ".join(filter(None, (_times(minute, hour), when, months)))

@@ -10,7 +10,8 @@ from . import Json, Refusal, yaml_text
 SECRET_NAME = r"[\w-]*(?:api[_-]?key|token|secret|password|authorization)"
 # A line, and not a parse, since a broken file and a comment hold keys too.
 ASSIGNED = re.compile(
-    rf"""(?i)\b{SECRET_NAME}["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'#|>*&{{\[][^\r\n,}}]*?)(?=\s+#|[ \t]*[\r\n,}}]|\Z))"""
+    rf"""(?i)\b{SECRET_NAME}["']?[ \t]*[:=][ \t]*"""
+    r"""(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'#|>*&{{\[][^\r\n,}}]*?)(?=\s+#|[ \t]*[\r\n,}}]|\Z))"""
 )
 REFERENCE = re.compile(r"\$\{(\w+)\}")
 PLACEHOLDER = re.compile(r"hidden-value-(\d+)")
@@ -46,7 +47,9 @@ class Mask:
         found = [(span, value) for span, value in found if _is_literal(value) and not value.startswith("$")]
         known = self._known | {value for _, value in found}
         with contextlib.suppress(Refusal):
-            lines = (line for value in filter(_is_literal, _secrets_in(yaml_text.load(text))) for line in value.split("\n"))
+            lines = (
+                line for value in filter(_is_literal, _secrets_in(yaml_text.load(text))) for line in value.split("\n")
+            )
             known.update(lines)
         for value in (value for value in known if len(value) >= TELLING_LENGTH):
             found += [(match.span(), value) for match in re.finditer(re.escape(value), text)]
@@ -113,4 +116,6 @@ def check_destinations(before: tuple[Json, dict[str, str]], after: tuple[Json, d
     for name, url in after[1].items():
         key = name.removesuffix("_BASE_URL") + "_API_KEY"
         if name.endswith("_BASE_URL") and url != before[1].get(name) and after[1].get(key):
-            raise Refusal(f"{key} would now be sent to another address. Remove it first, and enter it again afterwards.")
+            raise Refusal(
+                f"{key} would now be sent to another address. Remove it first, and enter it again afterwards."
+            )

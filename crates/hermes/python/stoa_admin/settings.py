@@ -57,7 +57,9 @@ def _forms(config: Json) -> Json:
     listed = _section(config, "platform_toolsets").get("cli")
     others = [name for name in listed if not str(name).startswith("hermes-")] if isinstance(listed, list) else []
     known |= {str(name): (str(name), "") for name in others if name not in known}
-    window = model.get("context_length") or get_cached_context_length(str(model.get("default")), model.get("base_url") or "")
+    window = model.get("context_length") or get_cached_context_length(
+        str(model.get("default")), model.get("base_url") or ""
+    )
     return {
         "values": values,
         "window": window if isinstance(window, int) else None,
@@ -73,7 +75,12 @@ def _forms(config: Json) -> Json:
 def _server(name: Any, server: Any) -> Json:
     server = server if isinstance(server, dict) else {}
     words = [server.get("url") or server.get("command") or "", *(server.get("args") or [])]
-    return {"id": str(name), "label": str(name), "about": " ".join(map(str, words)), "on": server.get("enabled") is not False}
+    return {
+        "id": str(name),
+        "label": str(name),
+        "about": " ".join(map(str, words)),
+        "on": server.get("enabled") is not False,
+    }
 
 
 def _personalities(config: Json) -> list[tuple[str, str]]:
@@ -112,7 +119,9 @@ def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
 def _as_saved_before(text: str, old: str) -> str:
     """A browser's text area knows one line ending, and may drop a byte-order mark."""
     text = text.removeprefix(yaml_text.BOM).replace("\r\n", "\n")
-    return (yaml_text.BOM if old.startswith(yaml_text.BOM) else "") + text.replace("\n", "\r\n" if "\r\n" in old else "\n")
+    return (yaml_text.BOM if old.startswith(yaml_text.BOM) else "") + text.replace(
+        "\n", "\r\n" if "\r\n" in old else "\n"
+    )
 
 
 def _check_variable(name: str, value: str | None) -> None:
@@ -165,7 +174,9 @@ def preview(request: Json) -> Json:
     ]
     return {
         "version": files.version(before),
-        "changes": [{"path": name, "before": _printable(a), "after": _printable(b)} for name, a, b in changes if a != b],
+        "changes": [
+            {"path": name, "before": _printable(a), "after": _printable(b)} for name, a, b in changes if a != b
+        ],
     }
 
 

@@ -85,7 +85,11 @@ def _with(settings: Json, path: list[str], value: Any) -> Json:
 def _pruned(settings: Json, path: list[str]) -> Json:
     """A section whose last setting is gone reads as null, which to Hermes is the same as empty."""
     inner = settings.get(path[0])
-    return {**settings, path[0]: _pruned(inner or {}, path[1:])} if path[1:] and isinstance(inner or {}, dict) else settings
+    return (
+        {**settings, path[0]: _pruned(inner or {}, path[1:])}
+        if path[1:] and isinstance(inner or {}, dict)
+        else settings
+    )
 
 
 @dataclass(eq=False)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from hermes_constants import get_hermes_home
-
 from stoa_admin import files
 
 from . import memory, rpc, skills

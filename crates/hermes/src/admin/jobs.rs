@@ -21,6 +21,7 @@ impl Admin<'_> {
 
     /// A run returns when it has ended.
     pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
-        self.ask(if action == JobAction::Run { "jobs.run" } else { "jobs.act" }, json!({"id": id, "action": action})).await
+        self.ask(if action == JobAction::Run { "jobs.run" } else { "jobs.act" }, json!({"id": id, "action": action}))
+            .await
     }
 }

@@ -56,7 +56,9 @@ fn provider(setup: &ProviderSetup) -> Result<Value> {
     };
     let key = setup.key.trim();
     if !["http://", "https://"].iter().any(|scheme| base_url.starts_with(scheme)) {
-        return Err(Error::invalid("The address must start with http:// or https://, as in http://localhost:11434/v1."));
+        return Err(Error::invalid(
+            "The address must start with http:// or https://, as in http://localhost:11434/v1.",
+        ));
     }
     if key.is_empty() && setup.kind != ProviderKind::Custom {
         return Err(Error::invalid("This provider needs an API key."));
@@ -64,5 +66,7 @@ fn provider(setup: &ProviderSetup) -> Result<Value> {
     if !key.chars().all(|c| c.is_ascii_graphic()) {
         return Err(Error::invalid("The key holds a space or an unusual character. Copy it again."));
     }
-    Ok(json!({"provider": provider, "base_url": base_url, "key": key, "key_variable": key_variable, "model": setup.model.trim()}))
+    Ok(
+        json!({"provider": provider, "base_url": base_url, "key": key, "key_variable": key_variable, "model": setup.model.trim()}),
+    )
 }

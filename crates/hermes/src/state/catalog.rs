@@ -127,7 +127,7 @@ impl Catalog {
     }
 
     pub fn refresh(&mut self, open: &Open) -> Result<Refresh> {
-        let _one_snapshot = open.sql.unchecked_transaction()?;
+        let _one_snapshot = open.snapshot()?;
         let still = |query: String, mark: &(i64, String)| -> Result<bool> {
             Ok(mark.0 == 0 || row_mark(open, &query, [mark.0])? == *mark)
         };

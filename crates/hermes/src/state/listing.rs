@@ -108,7 +108,8 @@ impl Reader<'_> {
 
     /// Leaving out subagents, and sessions in which nothing was said.
     pub fn count(&self) -> usize {
-        let counts = |lineage: &&Lineage| lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)));
+        let counts =
+            |lineage: &&Lineage| lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)));
         self.db.catalog.lock().lineages.iter().filter(counts).count()
     }
 
@@ -121,7 +122,7 @@ impl Reader<'_> {
     fn with_catalog<Value>(&self, look: impl Fn(&Catalog) -> Read<Option<Value>>) -> Read<Value> {
         let mut catalog = self.db.catalog.lock();
         loop {
-            let one_snapshot = self.open.sql.unchecked_transaction()?;
+            let one_snapshot = self.open.snapshot()?;
             if let Some(value) = look(&catalog)? {
                 return Ok(value);
             }

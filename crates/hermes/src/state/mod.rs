@@ -10,12 +10,16 @@ mod folds;
 mod listing;
 mod schema;
 mod search;
+mod titles;
 mod transcript;
 mod usage;
 
 use std::{
     collections::HashMap,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -39,6 +43,9 @@ const IDLE_CONNECTION: Duration = Duration::from_secs(2);
 pub struct StateDb {
     idle: Mutex<Vec<(Open, Instant)>>,
     catalog: Mutex<Catalog>,
+    /// Grows whenever a connection is new, or finds that the data has changed.
+    writes_seen: AtomicU64,
+    titles: Mutex<(u64, Arc<titles::Titles>)>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<Folds>)>>,
 }
 
@@ -100,8 +107,11 @@ impl StateDb {
             Some((open, _)) if open.schema_is_current()? => open,
             _ => Open::new(&home.database(), stamp)?,
         };
-        if open.data_has_changed()? && self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
-            self.folds.lock().clear();
+        if open.data_has_changed()? {
+            self.writes_seen.fetch_add(1, Ordering::Relaxed);
+            if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
+                self.folds.lock().clear();
+            }
         }
         Ok(open)
     }

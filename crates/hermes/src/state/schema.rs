@@ -88,6 +88,11 @@ impl Open {
         Ok(Self { sql, stamp, tables, schema_version, data_version: None })
     }
 
+    /// Until it is dropped, every query sees the database as the first did. Within another, it does nothing.
+    pub fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
+        self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()
+    }
+
     pub fn schema_is_current(&self) -> Result<bool> {
         Ok(self.number("PRAGMA schema_version")? == self.schema_version)
     }

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use rusqlite::OptionalExtension;
 use stoa_model::{ErrorCode, Hit, MessageId, Role, SearchFilter, ToolCall};
 
 use super::{
@@ -31,6 +32,7 @@ impl Reader<'_> {
         if search.terms.is_empty() {
             return Ok(Vec::new());
         }
+        let _one_snapshot = self.open.snapshot()?;
         let mut hits = if filter.role.is_none() { self.title_hits(&search)? } else { Vec::new() };
         let mut answered = false;
         for index in self.index_queries(&search.terms) {
@@ -62,23 +64,12 @@ impl Reader<'_> {
     }
 
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
-        // LIKE knows the letter case of ASCII alone, so any other character matches anything here.
-        let pattern: String =
-            search.terms[0].chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        let mut query =
-            self.open.sql.prepare_cached("SELECT serial, title FROM session WHERE title > '' AND title LIKE ?")?;
-        let mut serials = Vec::<i64>::new();
-        let mut rows = query.query([format!("%{pattern}%")])?;
-        while let Some(row) = rows.next()? {
-            if excerpt(&text(row, 1)?, &search.terms).is_some() {
-                serials.push(row.get(0)?);
-            }
-        }
-        serials.sort_unstable();
+        let titles = self.titles()?;
         let (mut hits, mut seen) = (Vec::new(), HashSet::new());
         let mut id_of = self.open.sql.prepare_cached("SELECT id FROM session WHERE serial = ?")?;
-        for serial in serials.into_iter().rev() {
-            let Some(summary) = self.summary_if_any(&id_of.query_row([serial], |row| text(row, 0))?)? else { continue };
+        for serial in titles.holding(&search.terms) {
+            let Some(session) = id_of.query_row([serial], |row| text(row, 0)).optional()? else { continue };
+            let Some(summary) = self.summary_if_any(&session)? else { continue };
             let (filter, at) = (search.filter, summary.lineage.updated_at);
             let in_time = filter.since.is_none_or(|since| at >= since) && filter.until.is_none_or(|until| at < until);
             if in_time && seen.insert(summary.lineage.id()) {
@@ -163,7 +154,7 @@ fn shown_text(role: &str, stored: &str) -> Option<(Role, String)> {
 }
 
 /// Lower case, with every character at its old offset.
-fn fold_case(text: &str) -> String {
+pub(super) fn fold_case(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }

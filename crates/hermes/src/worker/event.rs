@@ -112,7 +112,7 @@ pub(super) fn parse(kind: &str, payload: &Value) -> Option<SessionEvent> {
         "sudo.request" => ask(Question::Sudo),
         "secret.request" => ask(Question::Secret { prompt: text("prompt"), variable: text("env_var") }),
         "stoa.ask_closed" => SessionEvent::AskClosed(text("request_id")),
-        "subagent.start" => SessionEvent::Task(task(payload, "Starting".to_owned())),
+        "subagent.start" => SessionEvent::Task(task(payload, "Working".to_owned())),
         "subagent.tool" => SessionEvent::Task(task(payload, format!("{} {}", text("tool_name"), text("text")))),
         "subagent.complete" => SessionEvent::TaskEnded {
             task: Task { running: false, ..task(payload, text("status")) },
@@ -171,7 +171,7 @@ fn turn_end(payload: &Value) -> TurnEnd {
         cwd: text_of(&extra["cwd"]),
         home: text_of(&extra["home"]),
         database: text_of(&extra["database"]),
-changed: Vec::new(),
+        changed: Vec::new(),
     });
     TurnEnd { ending, footer, unused_steer: extra["unused_steer"].as_str().map(str::to_owned) }
 }
