@@ -3,7 +3,7 @@
 use crate::harness::*;
 
 async fn only_job(profile: Profile<'_>) -> Value {
-    profile.call("list_jobs", json!({})).await["jobs"][0].take()
+    profile.call("list_jobs", json!({})).await["jobs"][0].clone()
 }
 
 #[tokio::test]

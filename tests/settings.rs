@@ -161,10 +161,10 @@ async fn a_change_applies_from_the_next_turn_and_spares_the_running_one() {
     assert_eq!(chat.lines().await[1..], ["(terminal Done)", "Finished"]);
     chat.say("next").await;
     let request = a.turns().pop().unwrap().body;
-    assert!(
-        request["model"] == "scripted-large"
-            && a.last_context().contains("Be a pirate.")
-            && !request["tools"].to_string().contains(r#""name":"terminal""#)
+    let has_terminal = request["tools"].to_string().contains(r#""name":"terminal""#);
+    assert_eq!(
+        (&request["model"], a.last_context().contains("Be a pirate."), has_terminal),
+        (&json!("scripted-large"), true, false)
     );
     let forms = a.call("read_settings", json!({})).await["forms"].take();
     let on: Vec<_> = forms["toolsets"]

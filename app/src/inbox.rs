@@ -75,7 +75,7 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
     };
     let write = move |write: Memo<PendingWrite>| view! { <WriteCard profile=profile.get_value() write /> }.into_any();
     view! {
-        <section class="stack tinted" style=ui::tint_of(frame, &name) aria-label=name.to_string()>
+        <section class="stack tinted inbox" style=ui::tint_of(frame, &name) aria-label=name.to_string()>
             <h2>{ui::profile_chip(frame, &name)}</h2>
             {ui::problem(Signal::derive(move || inbox.get().problem))}
             <For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />

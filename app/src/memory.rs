@@ -52,6 +52,8 @@ fn purpose(file: MemoryFile) -> &'static str {
 fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
     let (frame, MemoryText { file, text: first, limit }) = (Frame::get(), stored);
     let (base, text) = (RwSignal::new(first.clone()), RwSignal::new(first.clone()));
+    // Leptos does not escape a text area's children.
+    let escaped = first.replace('&', "&amp;").replace('<', "&lt;");
     let (theirs, failure) = (RwSignal::new(None::<Vec<DiffLine>>), RwSignal::new(None));
     let (used, unchanged) = (move || text.with(|text| text.trim().chars().count()), move || text.get() == base.get());
     let save = move |event: leptos::ev::SubmitEvent| {
@@ -85,7 +87,7 @@ fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
                 <meter max=limit high=limit * 9 / 10 value=used aria-label="Room used"></meter>
             </header>
             <p class="muted small">{purpose(file)}</p>
-            <textarea class="source" aria-label=file.file_name() rows="7" placeholder="Nothing yet" bind:value=text>{first}</textarea>
+            <textarea class="source" aria-label=file.file_name() rows="7" placeholder="Nothing yet" bind:value=text inner_html=escaped></textarea>
             {move || theirs.get().map(conflict)}
             {ui::problem(failure)}
             <div class="buttons"><button class="button primary" disabled=unchanged>"Save"</button></div>

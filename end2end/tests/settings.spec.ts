@@ -67,7 +67,7 @@ test("a profile is created and set up on the page, chats, runs a job, and shows 
   await button(page, "digest.txt").click();
   await expect(page.locator(".viewer pre")).toHaveText("from the job");
   await page.getByRole("link", { name: "Usage" }).click();
-  await expect(page.getByRole("region", { name: "By source" }).getByRole("listitem")).toHaveText([/tokens · Unknown/, /tokens · Unknown/]);
+  await expect(page.getByRole("region", { name: "By source" }).getByRole("listitem")).toHaveText([/tokens · cost unknown/, /tokens · cost unknown/]);
   await expect(page.getByRole("region", { name: "Logs" }).locator("pre")).not.toBeEmpty();
 });
 

@@ -5,7 +5,7 @@ import { TOKEN, button, composer, expect, idle, log, open, ready, replies, said,
 test("the demo ends at a chat in which the agent runs a tool after an approval", async ({ page, stoa }) => {
   await stoa.start(["demo"]);
   await open(page, `${stoa.url}/login?token=${TOKEN}`);
-  await expect(page.getByText("Demo: the real agent, with a scripted model")).toBeVisible();
+  await expect(page.getByText("Demo: real agent, scripted model")).toBeVisible();
   await expect(sidebar(page).getByRole("link")).toHaveCount(3);
 
   await page.getByRole("button", { name: "Clear out the build folder" }).click();

@@ -34,7 +34,7 @@ pub fn model(editing: Editing) -> AnyView {
     view! {
         <section class="card form" aria-label="Provider">
             <header>
-                <h2>"Provider"</h2> <span class="muted cut">{current}</span> <span class="spacer"></span>
+                <h2>"Provider"</h2> <span class="muted cut">{current}</span>
                 {move || ui::button("button", if changing.get() { "Cancel" } else { "Change" }, move || changing.update(|on| *on = !*on))}
             </header>
             <Show when=move || changing.get()><ProviderForm profile=editing.profile.get_value() review /></Show>

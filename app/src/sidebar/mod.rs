@@ -40,7 +40,7 @@ pub fn Sidebar() -> impl IntoView {
             <nav class="conversations" aria-label="Conversations">{conversations}</nav>
             {move || own.get().map(|own| profile_pages(frame, own))}
             {frame.overview.with_untracked(|overview| overview.demo).then(|| view! {
-                <p class="demo small">"Demo: the real agent, with a scripted model"</p>
+                <p class="demo small">"Demo: real agent, scripted model"</p>
             })}
         </aside>
     }

@@ -27,7 +27,7 @@ impl Sum {
 
     fn cost(self) -> String {
         let amount = match self.known_cost {
-            None if self.any_unknown => return "Unknown".to_owned(),
+            None if self.any_unknown => return "cost unknown".to_owned(),
             Some(1..5000) => "< $0.01".to_owned(),
             micros => {
                 let cents = (micros.unwrap_or_default() + 5000) / 10_000;
@@ -64,7 +64,7 @@ pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
                 {columns("Tokens by day", &days, |sum| sum.tokens)}
             </section>
             <section class="card">
-                <header><h2>"Cost by day"</h2> <strong class="total">{total.cost()}</strong></header>
+                <header><h2>"Cost by day"</h2> <strong class="total">{ui::capitalised(total.cost().trim_start_matches("cost "))}</strong></header>
                 {if total.known_cost.is_some() { columns("Cost by day", &days, |sum| sum.known_cost.unwrap_or_default()) } else { no_price() }}
             </section>
             {bars("By model", sums(rows, |row| Some(row.model.clone()).filter(|model| !model.is_empty()).unwrap_or("Unknown".to_owned())))}

@@ -35,7 +35,7 @@ fn furnish(folder: &Path, script: &Script) -> io::Result<()> {
         fs::create_dir_all(workspace.join("build"))?;
         fs::write(workspace.join("build/old.log"), "Left by an earlier build.\n")?;
         fs::write(workspace.join("notes.md"), "# Notes\n\n- Water the tomatoes\n- Renew the domain\n")?;
-        let mut config = home::config(script.base_url(), "scripted", &workspace);
+        let mut config = home::config(script.base_url(), "no-real-key", &workspace);
         config["skills"]["write_approval"] = true.into();
         config["approvals"]["timeout"] = 300.into();
         home::furnish(&home, &config)?;

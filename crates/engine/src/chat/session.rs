@@ -37,7 +37,12 @@ impl Conversation {
         let stored = self.blocking(|this| {
             let (lineage, facts) =
                 this.state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
-            let options = this.scope.store().kept(this.id())?.options.unwrap_or(facts.options);
+            let kept = this.scope.store().kept(this.id())?.options;
+            // Hermes notes the model of each turn, which would later be taken for one that was chosen.
+            if kept.is_none() {
+                this.scope.store().set_options(this.id(), &facts.options)?;
+            }
+            let options = kept.unwrap_or(facts.options);
             Ok((lineage, facts.rewinds, facts.cwd, options, Config::read(this.scope.home())?))
         });
         let (lineage, rewinds, own_cwd, options, config) = stored.await?;

@@ -18,7 +18,7 @@ def in_words(schedule: Json) -> str:
     days = [f"on day {_values(date)} of the month"] * (date != "*") + [f"on {_values(weekday, DAYS)}"] * (
         weekday != "*"
     )
-    when = " and ".join(days) or ("every day" if minute.isdigit() and hour.isdigit() else "")
+    when = " and ".join(days) or ("every day" if minute.isdigit() and hour.replace(",", "").isdigit() else "")
     months = f"in {_values(month, list(calendar.month_name))}" if month != "*" else ""
     words = " ".join(filter(None, (_times(minute, hour), when, months)))
     return words[0].upper() + words[1:]
