@@ -1,5 +1,7 @@
 //! Messages on their way to the server. Each is stored with its key first, so a reload or a lost answer sends it once.
 
+#![allow(clippy::too_many_arguments, reason = "those of `submit` are the fields of its request")]
+
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use serde::{Deserialize, Serialize};
 use stoa_model::{Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted};
@@ -16,7 +18,6 @@ const STORAGE: &str = "unsent:";
 const RETRY_MS: i32 = 1500;
 
 /// A message or a slash command. `title`, `cwd` and `options` apply when it starts a conversation.
-#[allow(clippy::too_many_arguments, reason = "they are the fields of the request")]
 #[server(endpoint = "submit", input = Json)]
 async fn submit(
     profile: ProfileName,

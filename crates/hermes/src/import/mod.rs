@@ -23,7 +23,7 @@ impl Importable {
     }
 
     fn from_export(mut session: Value) -> Result<Self, String> {
-        if !session["id"].as_str().is_some_and(|id| is_plain_id(id)) {
+        if !session["id"].as_str().is_some_and(is_plain_id) {
             return Err("it has no session id, or one that could be a path".to_owned());
         }
         let object = session.as_object_mut().expect("it has an id");

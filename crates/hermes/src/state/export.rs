@@ -35,7 +35,7 @@ impl Reader<'_> {
 
     fn object(&self, query: &str, key: impl rusqlite::ToSql) -> Read<Value> {
         let mut query = self.open.sql.prepare_cached(query)?;
-        let names: Vec<String> = query.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<String> = query.column_names().map(str::to_owned).collect();
         let object = query.query_row([key], |row| {
             let field = |(column, name): (usize, &String)| Ok((name.clone(), decoded(row, column, name)?));
             names.iter().enumerate().map(field).collect::<rusqlite::Result<Map<_, _>>>()
