@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{Ask, ConversationId, ProfileName, Question};
+use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
 
 use crate::{
     api::Failure,
@@ -50,12 +50,8 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
 
 fn approval(command: String, reason: String, choices: Vec<String>, reply: Callback<String>) -> AnyView {
     let choice = |choice: String| {
-        let (class, label) = match choice.as_str() {
-            "once" => ("button primary", "Allow once".to_owned()),
-            "session" => ("button", "Allow in this conversation".to_owned()),
-            "always" => ("button", "Always allow".to_owned()),
-            other => ("button", ui::capitalised(other)),
-        };
+        let (class, label) =
+            (if choice == "once" { "button primary" } else { "button" }, approval_label(&choice).to_owned());
         ui::button(class, label, move || reply.run(choice.clone()))
     };
     view! {

@@ -8,6 +8,7 @@ mod api;
 mod approvals;
 mod asks;
 mod browser;
+mod channels;
 mod chat;
 mod composer;
 #[cfg(feature = "ssr")]

@@ -9,6 +9,7 @@ use stoa_model::Error;
 
 use crate::{
     approvals::ApprovalsPage,
+    channels::{ChannelsPage, TelegramPage},
     chat::ChatPage,
     composer::Outbox,
     files::FilesPage,
@@ -68,6 +69,8 @@ fn Shell(boot: Boot) -> impl IntoView {
                     <Route path=path!("/p/:profile/cron") view=JobsPage />
                     <Route path=path!("/p/:profile/files") view=FilesPage />
                     <Route path=path!("/p/:profile/usage") view=UsagePage />
+                    <Route path=path!("/p/:profile/channels") view=ChannelsPage />
+                    <Route path=path!("/settings/telegram") view=TelegramPage />
                     <Route path=path!("/settings/profiles") view=ProfilesPage />
                     <Route path=path!("/settings/profiles/:profile") view=SettingsPage />
                     <Route path=path!("/inbox") view=InboxPage />

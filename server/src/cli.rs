@@ -8,14 +8,17 @@ use std::{
 
 use clap::{Args, Parser, Subcommand};
 use etcetera::BaseStrategy;
-use stoa_engine::{Credentials, Settings};
+use stoa_engine::{Credentials, Settings, TelegramSettings};
 use stoa_hermes::Root;
 use stoa_model::{Error, Result};
 
 const SECRETS_HELP: &str = "\
 Variables:
-  STOA_PASSWORD  The owner's password. Without one, Stoa prints a one-time sign-in link
-  STOA_TOKEN     The owner's token for scripts: `Authorization: Bearer …`, or /login?token=…";
+  STOA_PASSWORD                The owner's password. Without one, Stoa prints a one-time sign-in link
+  STOA_TOKEN                   The owner's token for scripts: `Authorization: Bearer …`, or /login?token=…
+  STOA_TELEGRAM_TOKEN          A bot's token, which turns the Telegram channel on
+  STOA_TELEGRAM_ALLOWED_USERS  The numeric ids of those who may use it, with commas between
+  STOA_TELEGRAM_API            The Bot API's origin [default: https://api.telegram.org]";
 
 /// The web interface for Hermes Agent. With no command, it serves.
 #[derive(Parser)]
@@ -113,9 +116,28 @@ impl Options {
                 token: variable("STOA_TOKEN"),
                 password: variable("STOA_PASSWORD").or_else(|| variable("HERMES_WEBUI_PASSWORD")),
             },
+            telegram: TelegramSettings {
+                token: variable("STOA_TELEGRAM_TOKEN").map(|token| token.trim().to_owned()),
+                allowed: allowed_users()?,
+            },
             demo: false,
         })
     }
+}
+
+pub fn telegram_api() -> String {
+    variable("STOA_TELEGRAM_API")
+        .map_or("https://api.telegram.org".to_owned(), |origin| origin.trim().trim_end_matches('/').to_owned())
+}
+
+fn allowed_users() -> Result<Vec<u64>> {
+    let listed = variable("STOA_TELEGRAM_ALLOWED_USERS").unwrap_or_default();
+    let id = |id: &str| {
+        id.parse().map_err(|_| {
+            Error::invalid(format!("STOA_TELEGRAM_ALLOWED_USERS holds {id}, which is not a numeric user id."))
+        })
+    };
+    listed.split([',', ' ', ';']).filter(|id| !id.is_empty()).map(id).collect()
 }
 
 fn variable(name: &str) -> Option<String> {

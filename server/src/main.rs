@@ -6,7 +6,9 @@ mod doctor;
 mod export;
 mod http;
 mod import;
+mod openai;
 mod serve;
+mod telegram;
 
 use std::process::ExitCode;
 

@@ -54,12 +54,14 @@ pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Opti
     let site = Site::new(engine.clone(), &options.base_path, reachable(listener.local_addr().map_err(failed)?));
     println!("Stoa is listening on {}/", site.url());
     site.print_link_if_needed();
+    let telegram = tokio::spawn(crate::telegram::run(engine.bot(), crate::cli::telegram_api()));
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let served = tokio::select! {
         served = axum::serve(listener, site.router()) => served.map_err(failed),
         _ = terminate.recv() => Ok(()),
         _ = interrupt.recv() => Ok(()),
     };
+    telegram.abort();
     engine.shut_down().await;
     served
 }

@@ -2,6 +2,7 @@
 //!
 //! Each profile has its own scripted model, and its own marker in its key, its memory and its workspace.
 
+mod bot_api;
 mod chat;
 mod process;
 mod profile;
@@ -15,6 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use bot_api::{BotApi, OWNER, Topic};
 pub use chat::Chat;
 pub use process::{Process, hermes_python};
 pub use profile::Profile;
@@ -64,6 +66,7 @@ impl Stoa {
     }
 
     pub async fn stopped() -> Self {
+        drop(rustls::crypto::ring::default_provider().install_default());
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let folder = tempfile::Builder::new().prefix("stoa-test-").tempdir().unwrap();
         let mut stoa = Self { process: Mutex::default(), env: Vec::new(), scripts: BTreeMap::new(), http, folder };

@@ -49,7 +49,7 @@ pub async fn create_conversation(
 ) -> Result<Created, Failure> {
     let created = scope(&profile)
         .await?
-        .create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default())
+        .create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default(), stoa_model::Channel::Web)
         .await?;
     Ok(Created { conversation: created.id().clone() })
 }

@@ -14,6 +14,11 @@ use crate::{
 pub fn Header(thread: Thread) -> impl IntoView {
     let frame = thread.frame;
     let toggle = move |tab| thread.panel.update(|open| *open = Some(tab).filter(|_| *open != Some(tab)));
+    let to_telegram = frame.href(&format!(
+        "/settings/telegram?profile={}&conversation={}",
+        thread.profile(),
+        Url::escape(thread.id().as_str())
+    ));
     let own = move || vec![(thread.profile(), thread.id())];
     let export = move |label, format: &str| {
         ui::download_item(
@@ -38,6 +43,7 @@ pub fn Header(thread: Thread) -> impl IntoView {
                     {ui::menu_item(icons::LuTag, "Add a tag", move || marking::ask_for_tag(frame, own()))}
                     {ui::menu_item(icons::LuFolder, "Move to a project", move || marking::ask_for_project(frame, own()))}
                     {ui::menu_item(icons::LuArchive, "Archive", move || marking::apply(frame, own(), Marking::Archive(true)))}
+                    <a class="item" href=to_telegram>{ui::icon(icons::LuRadioTower)} "Go on in Telegram"</a>
                     <hr />
                     {export("Export as Markdown", "md")}
                     {export("Export as JSON", "json")}

@@ -125,9 +125,9 @@ impl Draft {
             key: browser::new_key(),
             delivery,
             attachments: attachments.iter().map(|attachment| attachment.id.clone()).collect(),
-            title: None,
             cwd: self.cwd.get_untracked(),
             options: self.options.get_untracked(),
+            ..Submission::default()
         };
         self.failure.set(None);
         self.sent.notify();

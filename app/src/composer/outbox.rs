@@ -30,7 +30,8 @@ async fn submit(
     cwd: Option<String>,
     #[server(default)] options: Options,
 ) -> Result<Submitted, Failure> {
-    let submission = Submission { conversation, text, key, delivery, attachments, title, cwd, options };
+    let submission =
+        Submission { conversation, text, key, delivery, attachments, title, cwd, options, ..Submission::default() };
     Ok(crate::api::scope(&profile).await?.submit(submission).await?)
 }
 
@@ -94,7 +95,7 @@ impl Outbox {
 
     async fn until_answered(self, unsent: &Unsent) -> Answer<Submitted> {
         loop {
-            let Submission { conversation, text, key, delivery, attachments, title, cwd, options } =
+            let Submission { conversation, text, key, delivery, attachments, title, cwd, options, .. } =
                 unsent.submission.clone();
             let answer =
                 submit(unsent.profile.clone(), conversation, text, key, delivery, attachments, title, cwd, options)

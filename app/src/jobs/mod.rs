@@ -8,6 +8,7 @@ use stoa_model::{ConversationRow, JobAction, JobDraft, ProfileName, Schedule, Sc
 use self::form::JobForm;
 use crate::{
     api::Failure,
+    channels::set_gateway,
     frame::{Frame, use_profile},
     sidebar::api::list_conversations,
     socket,
@@ -25,11 +26,6 @@ async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
 #[server(endpoint = "act_on_job", input = Json)]
 async fn act_on_job(profile: ProfileName, id: String, action: JobAction) -> Result<(), Failure> {
     Ok(crate::api::scope(&profile).await?.act_on_job(&id, action).await?)
-}
-
-#[server(endpoint = "set_gateway", input = Json)]
-async fn set_gateway(profile: ProfileName, running: bool) -> Result<(), Failure> {
-    Ok(crate::api::scope(&profile).await?.set_gateway(running).await?)
 }
 
 #[component]

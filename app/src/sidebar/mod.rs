@@ -54,6 +54,7 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
         (icons::LuFolderOpen, "Files", path("files")),
         (icons::LuCalendarClock, "Jobs", path("cron")),
         (icons::LuChartColumn, "Usage", path("usage")),
+        (icons::LuRadioTower, "Channels", path("channels")),
         (icons::LuSettings, "Settings", format!("/settings/profiles/{profile}")),
     ];
     let approvals = path("approvals");

@@ -16,7 +16,12 @@ async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail,
 }
 
 #[component]
-pub fn Logs(profile: ProfileName) -> impl IntoView {
+pub fn Logs(
+    profile: ProfileName,
+    /// The log to show at first, if there is one of that name.
+    #[prop(optional)]
+    first: &'static str,
+) -> impl IntoView {
     let (name, following, tick) = (RwSignal::new(None), RwSignal::new(false), Trigger::new());
     let log = ui::fetched(move || {
         tick.track();
@@ -28,6 +33,11 @@ pub fn Logs(profile: ProfileName) -> impl IntoView {
         on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     });
     let names = Memo::new(move |_| log.get().and_then(Result::ok).map(|log| log.names).unwrap_or_default());
+    Effect::new(move || {
+        if name.with_untracked(Option::is_none) && names.with(|names| names.iter().any(|name| name == first)) {
+            name.set(Some(first.to_owned()));
+        }
+    });
     let show = |LogTail { text, .. }| match text.is_empty() {
         true => view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any(),
         false => view! { <div class="log" tabindex="0"><pre>{text}</pre></div> }.into_any(),
@@ -37,7 +47,7 @@ pub fn Logs(profile: ProfileName) -> impl IntoView {
             <header>
                 <h2>"Logs"</h2> <span class="spacer"></span>
                 <select aria-label="Log" hidden=move || names.with(Vec::is_empty) on:change=move |event| name.set(Some(event_target_value(&event)))>
-                    <For each=move || names.get() key=String::clone let:name><option>{name}</option></For>
+                    <For each=move || names.get() key=String::clone let:name><option selected=name == first>{name.clone()}</option></For>
                 </select>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
             </header>

@@ -6,7 +6,7 @@ mod logs;
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{ProfileName, Spending};
 
-use self::logs::Logs;
+pub use self::logs::Logs;
 use crate::{
     api::Failure,
     frame::{Frame, use_profile},

@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_millis(400);
 struct Look {
     home: Home,
     database: [Option<Stamp>; 2],
-    card: (SettingsStamp, [Option<Stamp>; 2], Vec<WriteId>),
+    card: (SettingsStamp, [Option<Stamp>; 3], Vec<WriteId>),
 }
 
 impl Engine {

@@ -1,16 +1,16 @@
 //! Scheduled jobs, and the gateway that fires them.
 
-use stoa_model::{Error, JobAction, JobDraft, Result, Schedule, Timing, Topic};
+use stoa_model::{Error, Gateway, JobAction, JobDraft, Result, Schedule, Timing, Topic};
 
 use crate::Scope;
 
 impl Scope {
     pub async fn schedule(&self) -> Result<Schedule> {
         let (own, root) = (self.admin().await?, self.engine.admin().await?);
-        let (mut jobs, gateway) = tokio::try_join!(own.jobs(), root.gateway_serves(self.name()))?;
+        let (mut jobs, gateway) = tokio::try_join!(own.jobs(), root.gateway(self.name()))?;
         let running = self.profile.running_jobs.lock();
         jobs.iter_mut().for_each(|job| job.running = running.contains(&job.id));
-        Ok(Schedule { jobs, gateway })
+        Ok(Schedule { jobs, gateway: gateway.running })
     }
 
     pub async fn explain_schedule(&self, schedule: &str) -> Result<Timing> {
@@ -38,6 +38,10 @@ impl Scope {
         }
         self.announce(Topic::Profile);
         result
+    }
+
+    pub async fn gateway(&self) -> Result<Gateway> {
+        self.engine.admin().await?.gateway(self.name()).await
     }
 
     pub async fn set_gateway(&self, running: bool) -> Result<()> {

@@ -4,6 +4,7 @@
 //! alone, and a `Scope` is made only for a [`Caller`] who has signed in.
 
 mod auth;
+mod channels;
 mod chat;
 mod commands;
 mod diff;
@@ -31,11 +32,13 @@ use std::{
 };
 
 pub use auth::{Credentials, SIGN_IN_SECONDS};
-pub use chat::{Conversation, Subscription};
+pub use channels::{Bot, TelegramSettings};
+pub use chat::{Answer, Conversation, Following, Progress, Subscription};
 use parking_lot::Mutex;
 pub use scope::{Caller, Scope};
 use stoa_hermes::{Root, Runtime, install};
-use stoa_model::{Error, HermesState, ProfileName, Result, Topic};
+use stoa_model::{ConversationId, Error, HermesState, ProfileName, Result, Topic};
+pub use store::OwedReply;
 use tokio::sync::{OnceCell, broadcast};
 pub use transfer::{Run, WebuiOutcome, WebuiProgress};
 pub use uploads::{MAX_UPLOAD_BYTES, Upload};
@@ -54,6 +57,7 @@ pub struct Settings {
     pub worker_env: Vec<String>,
     pub worker_idle: Duration,
     pub credentials: Credentials,
+    pub telegram: TelegramSettings,
     pub demo: bool,
 }
 
@@ -68,6 +72,8 @@ struct Shared {
     install_log: Mutex<Vec<String>>,
     profiles: Mutex<HashMap<ProfileName, Arc<Profile>>>,
     changes: broadcast::Sender<(ProfileName, Topic)>,
+    unprompted: broadcast::Sender<(ProfileName, ConversationId, String)>,
+    telegram: channels::TelegramState,
 }
 
 impl Engine {
@@ -87,6 +93,8 @@ impl Engine {
             install_log: Mutex::default(),
             profiles: Mutex::default(),
             changes: broadcast::Sender::new(256),
+            unprompted: broadcast::Sender::new(64),
+            telegram: channels::TelegramState::default(),
             settings,
         })))
     }
@@ -165,7 +173,7 @@ fn random_hex(bytes: usize) -> String {
 }
 
 /// A SHA-256 of several texts, in which none can run into the next.
-fn digest(parts: &[&str]) -> String {
+pub fn digest(parts: &[&str]) -> String {
     use sha2::Digest;
     let mut hash = sha2::Sha256::new();
     for part in parts {

@@ -13,7 +13,12 @@ use stoa_hermes::{
 use stoa_model::{ConversationId, ProfileName, Result, Topic};
 use tokio::sync::broadcast;
 
-use crate::{Engine, blocking, chat::Chat, store::ProfileStore, supervisor::Supervisor};
+use crate::{
+    Engine, blocking,
+    chat::{Chat, Follower},
+    store::ProfileStore,
+    supervisor::Supervisor,
+};
 
 /// A signed-in person, for the length of one request.
 ///
@@ -65,6 +70,7 @@ pub(crate) struct Profile {
     pub state: StateDb,
     pub supervisor: Supervisor,
     pub chats: Mutex<HashMap<ConversationId, Arc<Chat>>>,
+    pub followers: Mutex<Vec<Follower>>,
     /// The scheduled jobs that were told to run now, and have not ended.
     pub running_jobs: Mutex<HashSet<String>>,
     adopted: tokio::sync::OnceCell<()>,
@@ -78,8 +84,8 @@ impl Engine {
             return profile.clone();
         }
         let (state, supervisor) = (StateDb::default(), Supervisor::default());
-        let (chats, running_jobs, adopted, locks) = Default::default();
-        let profile = Arc::new(Profile { home, state, supervisor, chats, running_jobs, adopted, locks });
+        let (chats, followers, running_jobs, adopted, locks) = Default::default();
+        let profile = Arc::new(Profile { home, state, supervisor, chats, followers, running_jobs, adopted, locks });
         if let Some(old) = profiles.insert(profile.home.name().clone(), profile.clone()) {
             tokio::spawn(async move { old.supervisor.retire().await });
         }

@@ -90,20 +90,21 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     /// The submission's conversation, which is begun now if it had none.
     pub async fn begun(&mut self) -> Result<&Conversation> {
-        let Submission { title, cwd, options, .. } = self.submission;
+        let Submission { title, cwd, options, channel, .. } = self.submission;
         let conversation = match self.conversation.take() {
             Some(conversation) => conversation,
-            None => self.scope.create_conversation(title.as_deref(), cwd.as_deref(), options).await?,
+            None => self.scope.create_conversation(title.as_deref(), cwd.as_deref(), options, *channel).await?,
         };
         Ok(self.conversation.insert(conversation))
     }
 
     pub async fn send(&mut self, text: String, delivery: Delivery, output: Option<String>) -> Result<Submitted> {
         let attachments = self.checked_attachments().await?;
-        let (request, conversation) = (self.request, self.begun().await?);
+        let (request, instructions) = (self.request, self.submission.instructions.clone());
+        let conversation = self.begun().await?;
         let reply = Submitted { conversation: Some(conversation.id().clone()), output, draft: None };
         conversation
-            .send(Send { key: request.key.clone(), text, attachments }, request.receipt(&reply), delivery)
+            .send(Send { key: request.key.clone(), text, attachments, instructions }, request.receipt(&reply), delivery)
             .await?;
         Ok(reply)
     }

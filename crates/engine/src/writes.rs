@@ -5,8 +5,8 @@ use stoa_hermes::{
     worker::{FileChange, Preview},
 };
 use stoa_model::{
-    Approvals, Decision, FileDiff, Inbox, Outcome, PendingWrite, ProfileName, Result, ShownWrite, Subsystem, Topic,
-    Verdict, Waiting, WriteId, WriteState,
+    Approvals, Ask, ConversationId, Decision, FileDiff, Inbox, Outcome, PendingWrite, ProfileName, Result, ShownWrite,
+    Subsystem, Topic, Verdict, Waiting, WriteId, WriteState,
 };
 
 use crate::{Caller, Scope, diff, digest};
@@ -18,20 +18,20 @@ impl Caller {
 }
 
 impl Scope {
+    /// All that the agents of this profile are waiting to hear.
+    pub fn asks(&self) -> Vec<(ConversationId, Ask)> {
+        self.chats()
+            .iter()
+            .flat_map(|chat| chat.activity().asks.into_iter().map(|ask| (chat.id().clone(), ask)))
+            .collect()
+    }
+
     async fn inbox(&self) -> Result<Inbox> {
         let writes = self.pending_writes().await;
         self.blocking(|scope| {
-            let title = |id: &stoa_model::ConversationId| {
-                scope.state(|db| Ok(db.summary(id.as_str())?.title)).unwrap_or_default()
-            };
-            let mut asks = Vec::new();
-            for chat in scope.chats() {
-                asks.extend(chat.activity().asks.into_iter().map(|item| Waiting {
-                    conversation: chat.id().clone(),
-                    title: title(chat.id()),
-                    item,
-                }));
-            }
+            let title = |id: &ConversationId| scope.state(|db| Ok(db.summary(id.as_str())?.title)).unwrap_or_default();
+            let waiting = |(conversation, item)| Waiting { title: title(&conversation), conversation, item };
+            let mut asks: Vec<_> = scope.asks().into_iter().map(waiting).collect();
             asks.sort_by(|a, b| a.item.expires_at.total_cmp(&b.item.expires_at));
             let reports = scope.store().reports()?.into_iter();
             let reports = reports

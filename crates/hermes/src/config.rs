@@ -63,6 +63,10 @@ impl Config {
         *value == true || ["on", "true", "yes", "1", "approve", "enabled"].contains(&word.as_str())
     }
 
+    pub fn telegram_routes(&self) -> Vec<crate::ConfiguredRoute> {
+        crate::routes::read(&self.yaml)
+    }
+
     /// The variables that the user has told Hermes to pass on from its environment.
     pub(crate) fn passed_variables(&self) -> impl Iterator<Item = &str> {
         self.yaml["terminal"]["env_passthrough"].as_array().into_iter().flatten().filter_map(Value::as_str)

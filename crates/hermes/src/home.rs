@@ -88,8 +88,8 @@ impl Home {
     }
 
     /// Changes when a job does, and when a gateway starts or stops.
-    pub fn schedule_stamp(&self) -> [Option<Stamp>; 2] {
-        ["cron/jobs.json", "gateway.pid"].map(|name| Stamp::of(&self.path.join(name)))
+    pub fn schedule_stamp(&self) -> [Option<Stamp>; 3] {
+        ["cron/jobs.json", "gateway.pid", "gateway_state.json"].map(|name| Stamp::of(&self.path.join(name)))
     }
 
     pub(crate) fn database(&self) -> PathBuf {

@@ -11,6 +11,7 @@ pub mod import;
 pub mod install;
 pub mod logs;
 pub mod pending;
+mod routes;
 mod runtime;
 pub mod state;
 mod tool;
@@ -19,10 +20,20 @@ pub mod worker;
 pub use config::{Config, Workplace};
 pub use cron::job_names;
 pub use home::{Home, Root, Stamp};
+pub use routes::ConfiguredRoute;
 pub use runtime::Runtime;
 
 pub fn now() -> stoa_model::Timestamp {
     seconds(std::time::SystemTime::now())
+}
+
+/// Hermes' name for where a session began, which also picks what the model is told about its surface.
+fn source_of(channel: stoa_model::Channel) -> &'static str {
+    match channel {
+        stoa_model::Channel::Web => "webui",
+        stoa_model::Channel::Api => "api_server",
+        stoa_model::Channel::Telegram => "telegram",
+    }
 }
 
 fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {

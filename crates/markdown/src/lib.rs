@@ -5,6 +5,7 @@
 
 mod html;
 mod stream;
+pub mod styled;
 
 use pulldown_cmark::{Event, Options, Parser};
 pub use stream::Stream;

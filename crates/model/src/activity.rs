@@ -81,6 +81,17 @@ pub enum Question {
     },
 }
 
+/// What a choice of an approval is called, on every channel.
+pub fn approval_label(choice: &str) -> &str {
+    match choice {
+        "once" => "Allow once",
+        "session" => "Allow in this conversation",
+        "always" => "Always allow",
+        "deny" => "Deny",
+        other => other,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Queued {
     pub key: String,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, ConversationId, Message, MessageId, Timestamp};
+use crate::{Activity, Channel, ConversationId, Message, MessageId, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
@@ -83,6 +83,9 @@ pub struct Submission {
     pub delivery: Delivery,
     /// The ids of uploads.
     pub attachments: Vec<String>,
+    /// Added to the agent's own prompt, for this turn.
+    pub instructions: String,
+    pub channel: Channel,
     /// These three apply when the submission starts a conversation.
     pub title: Option<String>,
     pub cwd: Option<String>,

@@ -1,6 +1,7 @@
 //! The plain types that the server and the browser share. No I/O.
 
 mod activity;
+mod channels;
 mod conversation;
 mod error;
 mod files;
@@ -17,6 +18,7 @@ mod usage;
 mod writes;
 
 pub use activity::*;
+pub use channels::*;
 pub use conversation::*;
 pub use error::*;
 pub use files::*;

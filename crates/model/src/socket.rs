@@ -30,6 +30,8 @@ pub enum Topic {
     Conversations,
     /// The profile's card, and what waits in its inbox.
     Profile,
+    /// The channel belongs to no profile, and is announced under `default`.
+    Telegram,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

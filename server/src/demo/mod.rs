@@ -18,7 +18,8 @@ pub async fn run(options: &Options) -> Result<()> {
     let script = Script::with_scenes(scenes::all()).await.map_err(failed)?;
     furnish(folder.path(), &script).map_err(failed)?;
     let (root, data_dir) = (Root::new(folder.path().join("hermes")), folder.path().join("data"));
-    let engine = Engine::open(Settings { root, data_dir, demo: true, ..options.settings()? })?;
+    let engine =
+        Engine::open(Settings { root, data_dir, demo: true, telegram: Default::default(), ..options.settings()? })?;
     let listener = serve::listen(options).await?;
     engine.start().await?;
     add_history(&engine).await?;

@@ -1,4 +1,4 @@
-//! The routes. All but `/health`, `/login` and the assets need a sign-in.
+//! The routes. All but `/health`, `/login` and the assets need a sign-in, or for `/v1` a key.
 
 mod access;
 mod api;
@@ -62,7 +62,8 @@ impl Site {
             .route("/login", get(login::arrive).post(login::submit))
             .route("/assets/{name}", get(assets::serve))
             .merge(signed_in)
-            .with_state(self.clone());
+            .with_state(self.clone())
+            .merge(crate::openai::routes(self.engine.clone()));
         // A layer of the inner router would run after the route had been chosen.
         Router::new()
             .fallback_service(all)
@@ -110,12 +111,12 @@ impl IntoResponse for Refusal {
     }
 }
 
-fn status_of(error: &Error) -> StatusCode {
+pub fn status_of(error: &Error) -> StatusCode {
     StatusCode::from_u16(error.code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
 }
 
 /// Reads a whole body, or refuses it by naming the limit.
-async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::Bytes, Error> {
+pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::Bytes, Error> {
     axum::body::to_bytes(body, limit).await.map_err(|_| {
         let message =
             format!("That is over the limit of {} MB, or it did not arrive whole. Send less at once.", limit >> 20);
@@ -124,7 +125,9 @@ async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::B
 }
 
 /// Runs to its end even if the client goes away, since half an operation is worse than none.
-async fn to_the_end<Value: Send + 'static>(work: impl Future<Output = Value> + Send + 'static) -> Result<Value, Error> {
+pub async fn to_the_end<Value: Send + 'static>(
+    work: impl Future<Output = Value> + Send + 'static,
+) -> Result<Value, Error> {
     tokio::spawn(work)
         .await
         .map_err(|error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again.")))

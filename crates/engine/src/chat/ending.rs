@@ -56,6 +56,7 @@ impl Conversation {
         }
         let exhausted = end.ending == Ending::Exhausted;
         let unsent = send.as_ref().map(|send| as_typed(&send.text)).unwrap_or_default();
+        let key = send.as_ref().map(|send| send.key.clone());
         let ended = Ended { send, floor, steers: steers.into_iter().map(|(send, _)| send).collect(), end };
         match self.blocking(|this| this.account_for(ended)).await {
             Ok(true) => self.feed().publish(Event::Compressed),
@@ -70,6 +71,10 @@ impl Conversation {
         }
         *self.chat.last_used.lock() = std::time::Instant::now();
         self.publish_turn_end(rows_added).await;
+        match key {
+            Some(key) => self.scope.tell_followers(&key, None),
+            None => self.announce_unprompted().await,
+        }
     }
 
     async fn requeue_steers(&self, unused: Vec<(Send, MessageId)>) {
@@ -120,7 +125,7 @@ impl Conversation {
     /// The clean conversation has no parent, so nothing that follows a session's children can lead back.
     async fn reset(&self, unsent: String) -> Result<()> {
         let (worker, lineage) = (self.scope.worker().await?, self.summary().await?.lineage);
-        let next = worker.create(None).await?;
+        let next = worker.create(None, lineage.channel()).await?;
         let (new, text) = (next.clone(), unsent.clone());
         self.blocking(move |this| this.scope.store().reset(this.id(), &new, lineage.last_row, &text)).await?;
         let waiting = {

@@ -4,6 +4,7 @@
 
 mod ending;
 mod feed;
+mod following;
 mod operations;
 mod pump;
 mod reading;
@@ -18,6 +19,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use following::{Answer, Follower, Following, Progress};
 use parking_lot::{Mutex, MutexGuard};
 use stoa_hermes::state::{Read, Reader, Summary};
 use stoa_model::{Activity, ConversationId, Phase, Result};

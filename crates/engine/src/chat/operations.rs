@@ -2,7 +2,8 @@
 
 use stoa_hermes::{Config, Workplace, state::Selection, worker::Session};
 use stoa_model::{
-    ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice, Options, Result, Status, Task, Topic,
+    Channel, ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice, Options, Result, Status, Task,
+    Topic,
 };
 
 use super::Conversation;
@@ -17,12 +18,13 @@ impl Scope {
         title: Option<&str>,
         cwd: Option<&str>,
         options: &Options,
+        channel: Channel,
     ) -> Result<Conversation> {
         check_options(options)?;
         let config = self.config().await?;
         let own = cwd.filter(|cwd| !cwd.trim().is_empty()).map(|cwd| config.workplace_at(cwd.trim())).transpose()?;
         let worker = self.worker().await?;
-        let conversation = self.known_conversation(worker.create(title).await?);
+        let conversation = self.known_conversation(worker.create(title, channel).await?);
         if let Some(path) = own.as_ref().and_then(Workplace::path) {
             worker.store_cwd(conversation.id().as_str(), path).await?;
         }

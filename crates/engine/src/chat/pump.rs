@@ -6,7 +6,7 @@ use stoa_hermes::worker::{Ending, Events, Session, SessionEvent, TurnEnd, Wherea
 use stoa_model::{Notice, Phase, Question, Step, Task, Topic};
 
 use super::{
-    Conversation,
+    Conversation, Progress,
     feed::{Feed, Stage},
 };
 
@@ -43,6 +43,14 @@ impl Conversation {
     }
 
     async fn apply(&self, session: &Session, event: SessionEvent) {
+        match &event {
+            SessionEvent::Text(text) => self.tell_progress(Progress::Text(text.clone())),
+            SessionEvent::Reasoning(text) => self.tell_progress(Progress::Reasoning(text.clone())),
+            SessionEvent::ToolStarted { id, call } | SessionEvent::ToolFinished { id, call, .. } => {
+                self.tell_progress(Progress::Tool { id: id.clone(), call: call.clone() });
+            }
+            _ => {}
+        }
         match event {
             SessionEvent::Accepted => self
                 .feed()
@@ -122,6 +130,7 @@ impl Conversation {
         if let Some(result) = result {
             let title = format!("Background task {}: {}", task.progress, task.goal);
             drop(self.add_note(Notice::Report { title }, result).await);
+            self.announce_unprompted().await;
         }
         self.feed().put_task(task);
         self.announce_waiting();

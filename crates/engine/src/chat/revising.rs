@@ -69,7 +69,12 @@ impl Conversation {
         let _hold = self.hold()?;
         let cut = self.cut(point).await?;
         let reply = Submitted { conversation: Some(self.id().clone()), ..Submitted::default() };
-        let send = Send { key: request.key.clone(), text: text.unwrap_or(cut.text), attachments: cut.attachments };
+        let send = Send {
+            key: request.key.clone(),
+            text: text.unwrap_or(cut.text),
+            attachments: cut.attachments,
+            instructions: String::new(),
+        };
         self.send(send, request.receipt(&reply), Delivery::Queue).await?;
         Ok(reply)
     }

@@ -61,7 +61,7 @@ impl Conversation {
         }
         let (send, floor) = (send.clone(), ready.last_row);
         let prompt = self.blocking(move |this| {
-            let mut prompt = Prompt { text: send.text, ..Prompt::default() };
+            let mut prompt = Prompt { text: send.text, instructions: send.instructions, ..Prompt::default() };
             for attachment in &send.attachments {
                 let paths = if attachment.image { &mut prompt.images } else { &mut prompt.files };
                 paths.push(this.scope.upload_path(attachment));

@@ -71,7 +71,7 @@ impl Conversation {
                 open.session.clone()
             }
             None => {
-                let (session, events) = worker.open(lineage.tip(), &workplace, &options).await?;
+                let (session, events) = worker.open(lineage.tip(), &workplace, &options, lineage.channel()).await?;
                 let mut feed = self.feed();
                 (feed.session, feed.synced) = (Some(session.clone()), (lineage.last_row, rewinds));
                 self.spawn_pump(session.clone(), events);

@@ -80,7 +80,8 @@ fn done(conversation: Option<stoa_model::ConversationId>, output: &str, draft: O
 }
 
 async fn new(context: &Context<'_>, title: Option<&str>) -> Result<Outcome> {
-    let conversation = context.scope.create_conversation(title, None, &Options::default()).await?;
+    let conversation =
+        context.scope.create_conversation(title, None, &Options::default(), context.submission.channel).await?;
     Ok(done(Some(conversation.id().clone()), "Started a new conversation.", None))
 }
 

@@ -28,6 +28,7 @@ CREATE TABLE sends (
     attachments TEXT NOT NULL DEFAULT '[]',
     -- While it is sent, the last row before its turn. Afterwards, the row that Hermes stored it in.
     row INTEGER,
+    instructions TEXT NOT NULL DEFAULT '',
     UNIQUE (profile, key)
 );
 CREATE INDEX sends_open ON sends (state) WHERE state != 'done';
@@ -71,3 +72,35 @@ CREATE TABLE write_origins (
 ) WITHOUT ROWID;
 
 CREATE TABLE decisions (id INTEGER PRIMARY KEY, profile TEXT NOT NULL, decision TEXT NOT NULL);
+
+-- What an API session id or a Telegram topic stands for.
+CREATE TABLE bindings (profile TEXT NOT NULL, name TEXT NOT NULL, conversation TEXT NOT NULL, UNIQUE (profile, name));
+
+CREATE TABLE api_keys (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    profile TEXT NOT NULL,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL UNIQUE,
+    created_at REAL NOT NULL
+);
+
+-- The token, the allowed users and the polling offset, each as JSON.
+CREATE TABLE telegram (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+-- A thread of 0 is the whole chat, in all three.
+CREATE TABLE routes (chat INTEGER NOT NULL, thread INTEGER NOT NULL, profile TEXT NOT NULL, PRIMARY KEY (chat, thread));
+CREATE TABLE places (
+    chat INTEGER NOT NULL,
+    thread INTEGER NOT NULL,
+    title TEXT NOT NULL,
+    has_topics INTEGER NOT NULL,
+    PRIMARY KEY (chat, thread)
+);
+-- The replies that a topic is still owed, with the ids of the messages that hold what was sent of each.
+CREATE TABLE owed_replies (
+    key TEXT PRIMARY KEY,
+    profile TEXT NOT NULL,
+    chat INTEGER NOT NULL,
+    thread INTEGER NOT NULL,
+    messages TEXT NOT NULL
+);

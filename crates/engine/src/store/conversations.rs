@@ -15,7 +15,8 @@ pub struct Kept {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 6] = ["conversations", "sends", "notes", "footers", "reports", "write_origins"];
+pub(super) const TABLES: [&str; 7] =
+    ["bindings", "conversations", "sends", "notes", "footers", "reports", "write_origins"];
 
 impl ProfileStore<'_> {
     pub fn kept(&self, id: &ConversationId) -> Result<Kept> {
@@ -100,6 +101,7 @@ impl ProfileStore<'_> {
                 "INSERT INTO conversations (profile, conversation, continued_as) VALUES (?1, ?2, ?3)
                  ON CONFLICT DO UPDATE SET continued_as = ?3, pinned = 0",
                 "UPDATE conversations SET continued_as = ?3 WHERE profile = ?1 AND continued_as = ?2",
+                "UPDATE bindings SET conversation = ?3 WHERE profile = ?1 AND conversation = ?2",
                 "UPDATE sends SET conversation = ?3 WHERE profile = ?1 AND conversation = ?2 AND state = 'queued'",
             ] {
                 sql.execute(change, ids)?;

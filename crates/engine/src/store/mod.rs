@@ -1,10 +1,12 @@
 //! `stoa.db`: only what Hermes has no place for. Every method blocks.
 
+mod bindings;
 mod conversations;
 mod inbox;
 mod notes;
 mod outbox;
 mod profiles;
+mod telegram;
 
 use std::{fs::OpenOptions, os::unix::fs::OpenOptionsExt, path::Path};
 
@@ -15,6 +17,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
 use stoa_model::{Error, ProfileName, Result, Timestamp};
+pub use telegram::OwedReply;
 
 /// Applied in order, each once. `user_version` counts the ones that a file has had.
 const MIGRATIONS: [&str; 1] = [include_str!("001_start.sql")];

@@ -9,6 +9,15 @@ pub struct Send {
     pub key: String,
     pub text: String,
     pub attachments: Vec<Attachment>,
+    pub instructions: String,
+}
+
+/// What has become of a key's request so far.
+pub struct Fate {
+    pub done: bool,
+    pub conversation: Option<ConversationId>,
+    /// Where Hermes stored the message.
+    pub row: Option<i64>,
 }
 
 /// What a key was used for, and what its request was answered.
@@ -31,14 +40,19 @@ pub enum SendState {
 impl Store {
     /// Oldest first.
     pub fn open_sends(&self) -> Result<Vec<(ProfileName, ConversationId, Send, SendState)>> {
-        let query = "SELECT json_quote(profile), conversation, key, text, attachments, state, row FROM sends WHERE state != 'done' ORDER BY rowid";
+        let query = "SELECT json_quote(profile), conversation, key, text, attachments, state, row, instructions FROM sends WHERE state != 'done' ORDER BY rowid";
         self.all(query, [], |row| {
             let state = match row.get_ref(5)?.as_str()? {
                 "queued" => SendState::Queued,
                 "sent" => SendState::Sent(row.get(6)?),
                 _ => SendState::Steered,
             };
-            let send = Send { key: row.get(2)?, text: row.get(3)?, attachments: from_json(row, 4)? };
+            let send = Send {
+                key: row.get(2)?,
+                text: row.get(3)?,
+                attachments: from_json(row, 4)?,
+                instructions: row.get(7)?,
+            };
             Ok((from_json(row, 0)?, row.get::<_, String>(1)?.into(), send, state))
         })
     }
@@ -51,6 +65,17 @@ impl ProfileStore<'_> {
         })
     }
 
+    pub fn fate(&self, key: &str) -> Result<Option<Fate>> {
+        let query = "SELECT state = 'done', conversation, row FROM sends WHERE profile = ?1 AND key = ?2";
+        self.store.one(query, (self.profile, key), |row| {
+            Ok(Fate {
+                done: row.get(0)?,
+                conversation: row.get::<_, Option<String>>(1)?.map(Into::into),
+                row: row.get(2)?,
+            })
+        })
+    }
+
     /// Does nothing if the request has queued a send under its key.
     pub fn add_receipt(&self, Receipt { key, digest, reply }: &Receipt) -> Result<()> {
         let insert = "INSERT OR IGNORE INTO sends (profile, key, digest, reply, conversation, state) VALUES (?1, ?2, ?3, ?4, ?5, 'done')";
@@ -59,10 +84,12 @@ impl ProfileStore<'_> {
     }
 
     pub fn add_send(&self, id: &ConversationId, send: &Send, receipt: &Receipt) -> Result<()> {
-        let insert = "INSERT INTO sends VALUES (?1, ?2, ?3, ?4, 'queued', ?5, ?6, ?7, NULL)";
+        let insert = "INSERT INTO sends VALUES (?1, ?2, ?3, ?4, 'queued', ?5, ?6, ?7, NULL, ?8)";
         let (reply, attachments) = (to_json(&receipt.reply), to_json(&send.attachments));
-        self.store
-            .change(insert, (self.profile, &send.key, &receipt.digest, reply, id.as_str(), &send.text, attachments))
+        self.store.change(
+            insert,
+            (self.profile, &send.key, &receipt.digest, reply, id.as_str(), &send.text, attachments, &send.instructions),
+        )
     }
 
     pub fn set_send_state(&self, key: &str, state: SendState) -> Result<()> {
@@ -88,7 +115,7 @@ impl ProfileStore<'_> {
         self.store.atomically(|sql| {
             for (key, row) in sends {
                 sql.execute(
-                    "UPDATE sends SET state = 'done', text = '', row = ?3 WHERE profile = ?1 AND key = ?2",
+                    "UPDATE sends SET state = 'done', text = '', instructions = '', row = ?3 WHERE profile = ?1 AND key = ?2",
                     (self.profile, key, row),
                 )?;
             }

@@ -6,7 +6,10 @@ use stoa_model::{ConversationId, Result};
 use super::{ProfileStore, conversations::TABLES};
 
 fn each_table(sql: &Connection, change: impl Fn(&Connection, &str) -> rusqlite::Result<usize>) -> rusqlite::Result<()> {
-    TABLES.into_iter().chain(["decisions", "profiles"]).try_for_each(|table| change(sql, table).map(drop))
+    TABLES
+        .into_iter()
+        .chain(["decisions", "api_keys", "owed_replies", "profiles"])
+        .try_for_each(|table| change(sql, table).map(drop))
 }
 
 impl ProfileStore<'_> {
@@ -37,6 +40,7 @@ impl ProfileStore<'_> {
     /// Puts all that is stored under one name in place of what is stored under another.
     pub fn move_rows(&self, from: &str, to: &str) -> Result<()> {
         self.store.atomically(|sql| {
+            sql.execute("UPDATE routes SET profile = ? WHERE profile = ?", [to, from])?;
             each_table(sql, |sql, table| sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [to]))?;
             each_table(sql, |sql, table| {
                 sql.execute(&format!("UPDATE {table} SET profile = ? WHERE profile = ?"), [to, from])
@@ -44,7 +48,9 @@ impl ProfileStore<'_> {
         })
     }
 
+    /// Its routes stay, and lead nowhere, so that no other profile answers in its place.
     pub fn forget_profile(&self) -> Result<()> {
+        self.store.change("UPDATE routes SET profile = ?1 || '@deleted' WHERE profile = ?1", [self.profile])?;
         self.store.atomically(|sql| {
             each_table(sql, |sql, table| sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [self.profile]))
         })

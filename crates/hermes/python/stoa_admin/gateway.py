@@ -14,11 +14,13 @@ START_SECONDS = 90
 STOP_SECONDS = 60
 
 
+def _home_of(name: str) -> Path:
+    return files.home() if name == "default" else files.home() / "profiles" / name
+
+
 def _has_own(name: str) -> bool:
     """A status file outlives a crash, so Hermes checks its process too."""
-    return bool(
-        profiles._check_gateway_running(files.home() if name == "default" else files.home() / "profiles" / name)
-    )
+    return bool(profiles._check_gateway_running(_home_of(name)))
 
 
 def serves(name: str) -> bool:
@@ -26,8 +28,20 @@ def serves(name: str) -> bool:
     return _has_own(name) or (name in (shared.get("served_profiles") or []) and _has_own("default"))
 
 
-def is_running(request: Json) -> bool:
-    return serves(request["name"])
+def describe(request: Json) -> Json:
+    name = request["name"]
+    running, shared = serves(name), serves(name) and not _has_own(name)
+    record = status.read_runtime_status(_home_of("default" if shared else name) / "gateway_state.json") or {}
+    platforms = (record.get("platforms") or {}) if running else {}
+    return {
+        "running": running,
+        "shared": shared,
+        "exit_reason": None if running else record.get("exit_reason"),
+        "platforms": [
+            (platform, ": ".join(filter(None, (each.get("state"), each.get("error_message")))))
+            for platform, each in platforms.items()
+        ],
+    }
 
 
 def start(request: Json) -> None:

@@ -24,6 +24,10 @@ def install() -> None:
 def _submit(params: Json) -> None:
     live_id = params["session_id"]
     session = rpc.idle_session_of(params)
+    own = session.setdefault("stoa_own_prompt", session["agent"].ephemeral_system_prompt)
+    if params["instructions"] or session.pop("stoa_instructed", False):
+        session["agent"].ephemeral_system_prompt = "\n\n".join(filter(None, (own, params["instructions"]))) or None
+        session["stoa_instructed"] = bool(params["instructions"])
     session["attached_images"] = params["images"]
     references = [rpc.call("file.attach", session_id=live_id, path=path)["ref_text"] for path in params["files"]]
     rpc.emit("stoa.accepted", live_id, {})
@@ -43,8 +47,13 @@ def _watch_agent(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any
     run_conversation = agent.run_conversation
 
     def run(*args: Any, task_id: str | None = None, **kwargs: Any) -> Any:
-        _turn.status = None
+        _turn.status, _turn.spent = None, {}
+        before = agent.session_prompt_tokens, agent.session_completion_tokens
         _turn.result = run_conversation(*args, task_id=task_id, **kwargs)
+        _turn.spent = {
+            "input_tokens": max(0, agent.session_prompt_tokens - before[0]),
+            "output_tokens": max(0, agent.session_completion_tokens - before[1]),
+        }
         return _turn.result
 
     agent.run_conversation = run
@@ -86,6 +95,7 @@ def _outcome(session: Json) -> Json:
         cwd = session["stoa_start"][1]
     return {
         **sessions.whereabouts(session),
+        **getattr(_turn, "spent", {}),
         "cwd": cwd,
         "exhausted": bool(result.get("compression_exhausted")),
         "provider_status": getattr(_turn, "status", None),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::json;
-use stoa_model::{ProfileName, ProfilePart, Result};
+use stoa_model::{Gateway, ProfileName, ProfilePart, Result};
 
 use super::Admin;
 use crate::Home;
@@ -49,8 +49,8 @@ impl Admin<'_> {
         self.ask("profiles.import_archive", json!({"name": name, "archive": archive})).await
     }
 
-    pub async fn gateway_serves(&self, name: &ProfileName) -> Result<bool> {
-        self.ask("gateway.is_running", json!({"name": name})).await
+    pub async fn gateway(&self, name: &ProfileName) -> Result<Gateway> {
+        self.ask("gateway.describe", json!({"name": name})).await
     }
 
     pub async fn start_gateway(&self, home: &Home) -> Result<()> {

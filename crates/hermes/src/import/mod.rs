@@ -4,8 +4,8 @@ pub mod webui;
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-use stoa_model::{ConversationId, Error, Result};
+use serde_json::{Value, json};
+use stoa_model::{Channel, ConversationId, Error, Result, Role};
 
 use crate::text_of;
 
@@ -20,6 +20,13 @@ pub struct Importable {
 impl Importable {
     pub fn id(&self) -> ConversationId {
         text_of(&self.session["id"]).into()
+    }
+
+    /// A session in which this has been said.
+    pub fn from_history(id: &str, channel: Channel, history: &[(Role, String)]) -> Self {
+        let message = |(role, text): &(Role, String)| json!({"role": role.as_str(), "content": text});
+        let session = json!({"id": id, "source": crate::source_of(channel), "started_at": crate::now()});
+        Self { session, generations: vec![history.iter().map(message).collect()] }
     }
 
     fn from_export(mut session: Value) -> Result<Self, String> {

@@ -10,7 +10,7 @@ use std::{
 };
 
 use rusqlite::{OptionalExtension, Result};
-use stoa_model::{ConversationId, Timestamp};
+use stoa_model::{Channel, ConversationId, Timestamp};
 
 use super::schema::{Open, text, time};
 use crate::cron;
@@ -51,6 +51,14 @@ pub(super) type Key = Reverse<(i64, Arc<str>)>;
 impl Lineage {
     pub fn id(&self) -> ConversationId {
         (*self.sessions[0]).into()
+    }
+
+    /// The channel that it began on, if that is one of Stoa's, and otherwise the web.
+    pub fn channel(&self) -> Channel {
+        [Channel::Api, Channel::Telegram]
+            .into_iter()
+            .find(|channel| *self.source == *crate::source_of(*channel))
+            .unwrap_or_default()
     }
 
     /// The session that the conversation goes on in.

@@ -113,6 +113,21 @@ impl Reader<'_> {
         self.db.catalog.lock().lineages.iter().filter(counts).count()
     }
 
+    /// The Telegram topics that Hermes' own gateway has bound.
+    pub fn topic_bindings(&self) -> Read<Vec<(stoa_model::Place, ConversationId)>> {
+        if !self.open.tables.contains("telegram_dm_topic_bindings") {
+            return Ok(Vec::new());
+        }
+        let bound = self.column(
+            "SELECT session_id || ' telegram:' || chat_id || ':' || thread_id FROM telegram_dm_topic_bindings",
+            [],
+        )?;
+        let pair = |line: &String| {
+            line.rsplit_once(' ').and_then(|(id, place)| Some((stoa_model::Place::of_binding(place)?, id.into())))
+        };
+        Ok(bound.iter().filter_map(pair).collect())
+    }
+
     /// Every conversation, each after the one that it came from.
     pub fn all_ids(&self) -> Vec<ConversationId> {
         self.db.catalog.lock().lineages.iter().map(Lineage::id).collect()

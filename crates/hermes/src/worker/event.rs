@@ -163,8 +163,8 @@ fn turn_end(payload: &Value) -> TurnEnd {
     let footer = extra.is_object().then(|| Footer {
         model: text_of(&usage["model"]),
         usage: Usage {
-            input_tokens: count("prompt"),
-            output_tokens: count("completion"),
+            input_tokens: extra["input_tokens"].as_u64().unwrap_or_default(),
+            output_tokens: extra["output_tokens"].as_u64().unwrap_or_default(),
             context_used: count("context_used"),
             context_limit: count("context_max"),
         },

@@ -4,11 +4,11 @@ use std::{path::PathBuf, sync::Arc};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stoa_model::{Ask, Completion, ContextBreakdown, ContextPart, Options, Question, Result};
+use stoa_model::{Ask, Channel, Completion, ContextBreakdown, ContextPart, Options, Question, Result};
 use tokio::sync::mpsc;
 
 use super::{PATIENT_TIMEOUT, SessionEvent, Worker};
-use crate::{Workplace, text_of, without_escapes};
+use crate::{Workplace, source_of, text_of, without_escapes};
 
 /// Ends when the session is closed or its worker dies.
 pub type Events = mpsc::UnboundedReceiver<SessionEvent>;
@@ -22,12 +22,11 @@ pub struct Session {
 #[derive(Debug, Default)]
 pub struct Prompt {
     pub text: String,
+    /// Added to the agent's own prompt, for this turn.
+    pub instructions: String,
     pub images: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
 }
-
-/// What Hermes tells the model about where its words will be shown.
-pub(super) const SOURCE: &str = "webui";
 
 impl Worker {
     /// Resumes a stored session, and returns once its agent is ready.
@@ -36,14 +35,16 @@ impl Worker {
         stored_id: &str,
         at: &Workplace,
         options: &Options,
+        channel: Channel,
     ) -> Result<(Session, Events)> {
-        let params = json!({"stored_id": stored_id, "source": SOURCE, "cwd": at.path(), "options": options});
+        let params =
+            json!({"stored_id": stored_id, "source": source_of(channel), "cwd": at.path(), "options": options});
         self.attach("stoa.open", params).await
     }
 
     /// A session that leaves no row, for a command that is run outside any conversation.
     pub async fn open_blank(self: &Arc<Self>) -> Result<Session> {
-        Ok(self.attach("session.create", json!({"source": SOURCE})).await?.0)
+        Ok(self.attach("session.create", json!({"source": source_of(Channel::Web)})).await?.0)
     }
 
     async fn attach(self: &Arc<Self>, method: &str, params: Value) -> Result<(Session, Events)> {
@@ -86,7 +87,7 @@ impl Session {
 
     /// Waits until the session is idle, so that Hermes never merges it into another message.
     pub async fn submit(&self, prompt: &Prompt) -> Result<()> {
-        let params = json!({"text": prompt.text, "images": prompt.images, "files": prompt.files});
+        let params = json!({"text": prompt.text, "instructions": prompt.instructions, "images": prompt.images, "files": prompt.files});
         self.call_patiently("stoa.submit", params).await.map(drop)
     }
 

@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_model::{
-    ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Provider, Result, Skill, SkillChange, SkillFile,
-    Timestamp,
+    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Provider, Result, Skill, SkillChange,
+    SkillFile, Timestamp,
 };
 
-use super::{Worker, session::SOURCE};
-use crate::{import::Importable, pending::Staged, text_of};
+use super::Worker;
+use crate::{import::Importable, pending::Staged, source_of, text_of};
 
 /// Which rows a branch copies.
 #[derive(Debug)]
@@ -36,13 +36,13 @@ pub struct FileChange {
 }
 
 impl Worker {
-    pub async fn create(&self, title: Option<&str>) -> Result<ConversationId> {
-        self.new_session("stoa.create", json!({"source": SOURCE, "title": title})).await
+    pub async fn create(&self, title: Option<&str>, channel: Channel) -> Result<ConversationId> {
+        self.new_session("stoa.create", json!({"source": source_of(channel), "title": title})).await
     }
 
     pub async fn branch(&self, plan: &BranchPlan, title: Option<&str>) -> Result<ConversationId> {
         let params = json!({
-            "source": SOURCE, "stored_ids": plan.sessions, "generations": plan.generations,
+            "source": source_of(Channel::Web), "stored_ids": plan.sessions, "generations": plan.generations,
             "cwd": plan.cwd, "parent_title": plan.title, "title": title,
         });
         self.new_session("stoa.branch", params).await

@@ -1,0 +1,39 @@
+//! `/p/<profile>/channels`: the other ways to reach a profile. Telegram, which spans profiles, is at `/settings/telegram`.
+
+mod gateway;
+mod keys;
+mod routes;
+mod telegram;
+
+pub use gateway::set_gateway;
+use leptos::prelude::*;
+use stoa_model::ProfileName;
+pub use telegram::TelegramPage;
+
+use self::{gateway::GatewayCard, keys::ApiKeys};
+use crate::{
+    frame::{Frame, use_profile},
+    ui::{self, TopBar},
+};
+
+#[component]
+pub fn ChannelsPage() -> impl IntoView {
+    let (frame, profile) = (Frame::get(), use_profile());
+    let show = move |profile: ProfileName, first| {
+        view! {
+            <TopBar title="Channels" profile=profile.clone() />
+            <div class="page">
+                <div class="column stack">
+                    <ApiKeys profile=profile.clone() first />
+                    <section class="card" aria-label="Telegram">
+                        <header><h2>"Telegram"</h2> <span class="spacer"></span> <a class="button" href=frame.href("/settings/telegram")>"Set up the bot"</a></header>
+                        <p class="muted small">"One bot serves all profiles. Routes say which answers in which chat or topic."</p>
+                    </section>
+                    <GatewayCard profile />
+                </div>
+            </div>
+        }
+        .into_any()
+    };
+    ui::loaded(move || profile.get(), keys::list_api_keys, show, ui::failed_page)
+}

@@ -1,0 +1,116 @@
+//! `/settings/telegram`: the bot, and who may use it.
+
+use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use stoa_model::{BotState, Telegram, TelegramChange, Topic};
+
+use super::routes::{Places, Routes};
+use crate::{
+    api::Failure,
+    frame::Frame,
+    socket,
+    ui::{self, Dialog, TopBar, icons},
+};
+
+#[server(endpoint = "read_telegram", input = Json)]
+async fn read_telegram() -> Result<Telegram, Failure> {
+    Ok(crate::api::caller()?.telegram().await?)
+}
+
+#[server(endpoint = "change_telegram", input = Json)]
+pub async fn change_telegram(change: TelegramChange) -> Result<(), Failure> {
+    Ok(crate::api::caller()?.change_telegram(change).await?)
+}
+
+#[server(endpoint = "new_pairing_code", input = Json)]
+async fn new_pairing_code() -> Result<String, Failure> {
+    Ok(crate::api::caller()?.new_pairing_code())
+}
+
+#[component]
+pub fn TelegramPage() -> impl IntoView {
+    let frame = Frame::get();
+    let show = move |(), first| {
+        let telegram = RwSignal::new(first);
+        socket::on_change(
+            |_, topic| topic == Topic::Telegram,
+            move || async move { frame.refresh(telegram, read_telegram().await) },
+        );
+        view! { <BotCard telegram /> <Users telegram /> <Places telegram /> <Routes telegram /> }.into_any()
+    };
+    view! {
+        <TopBar title="Telegram" />
+        <div class="page"><div class="column stack">{ui::loaded(|| Ok(()), |()| read_telegram(), show, ui::failed)}</div></div>
+    }
+}
+
+#[component]
+fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
+    let (frame, token) = (Frame::get(), RwSignal::new(String::new()));
+    let state = move || match telegram.with(|telegram| telegram.state.clone()) {
+        BotState::Off => ("muted", "Off. Make a bot with @BotFather, and paste its token here.".to_owned()),
+        BotState::Connecting => ("muted", "Connecting.".to_owned()),
+        BotState::Polling { name } => ("success", format!("Listening as @{name}.")),
+        BotState::Problem { message } => ("problem", message),
+    };
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        let saved = change_telegram(TelegramChange::Token(Some(token.get_untracked())));
+        frame.act(async move { saved.await.map(|()| token.set(String::new())) });
+    };
+    let turn_off = move || {
+        Dialog::new("Turn Telegram off?", "Turn off", |_| change_telegram(TelegramChange::Token(None)))
+            .text("The token is forgotten. Routes stay.")
+            .open(frame)
+    };
+    let fixed = || view! { <p class="muted small">"The token comes from STOA_TELEGRAM_TOKEN."</p> };
+    let footer = Signal::derive(move || telegram.with(|telegram| telegram.footer));
+    view! {
+        <form class="card form" aria-label="Bot" on:submit=save>
+            <header><h2>"Bot"</h2></header>
+            <p class=move || state().0 role="status">{move || state().1}</p>
+            <Show when=move || !telegram.with(|telegram| telegram.token_is_fixed) fallback=fixed>
+                <div class="buttons">
+                    <input type="password" aria-label="Token" placeholder="Token" autocomplete="new-password" required bind:value=token />
+                    <button class="button primary">"Connect"</button>
+                    <Show when=move || telegram.with(|telegram| telegram.has_token)>{ui::button("button", "Turn off", turn_off)}</Show>
+                </div>
+            </Show>
+            {ui::switch("End each reply with its profile, model and directory", footer, move |on| frame.act(change_telegram(TelegramChange::Footer(on))))}
+        </form>
+    }
+}
+
+#[component]
+fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
+    let (frame, typed, code) = (Frame::get(), RwSignal::new(String::new()), RwSignal::new(None::<String>));
+    let allow = move |event: SubmitEvent| {
+        event.prevent_default();
+        if let Ok(user) = typed.get_untracked().trim().parse() {
+            frame.act(
+                async move { change_telegram(TelegramChange::Allow(user)).await.map(|()| typed.set(String::new())) },
+            );
+        }
+    };
+    let line = move |(user, fixed): (u64, bool)| {
+        let end = match fixed {
+            true => view! { <span class="aside">"From the environment"</span> }.into_any(),
+            false => ui::icon_button(icons::LuTrash2, format!("Remove {user}"), move || {
+                frame.act(change_telegram(TelegramChange::Disallow(user)))
+            }),
+        };
+        view! { <li><code>{user}</code> <span class="spacer"></span> {end}</li> }
+    };
+    view! {
+        <form class="card form" aria-label="Allowed users" on:submit=allow>
+            <header><h2>"Allowed users"</h2></header>
+            <p class="muted small">"Nobody else is answered. Each of them can run commands on this machine through the agent."</p>
+            <ul class="lines"><For each=move || telegram.get().allowed key=|user| *user children=line /></ul>
+            {move || code.get().map(|code| view! { <p class="success" role="status">"Within ten minutes, send the bot " <code>{format!("/pair {code}")}</code></p> })}
+            <div class="buttons">
+                <input aria-label="A user's numeric id" placeholder="A user's numeric id" required pattern="\\s*\\d{1,18}\\s*" inputmode="numeric" bind:value=typed />
+                <button class="button">"Allow"</button>
+                {ui::button("button", "Make a pairing code", move || frame.act(async move { new_pairing_code().await.map(|made| code.set(Some(made))) }))}
+            </div>
+        </form>
+    }
+}

@@ -1,0 +1,201 @@
+//! Markdown as plain text with styled spans, cut into pieces that fit a chat message. Nothing in it is markup.
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use crate::OPTIONS;
+
+/// Telegram ignores the spans past this many in one message.
+const MOST_SPANS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Style {
+    Bold,
+    Italic,
+    Struck,
+    Code,
+    Block { language: String },
+    Quote,
+    Link { url: String },
+}
+
+/// In UTF-16 units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub style: Style,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Piece {
+    pub text: String,
+    pub spans: Vec<Span>,
+}
+
+#[derive(Default)]
+pub struct Styled {
+    units: Vec<u16>,
+    spans: Vec<Span>,
+    open: Vec<(Option<Style>, usize)>,
+    /// The next number of each list that is open.
+    lists: Vec<Option<u64>>,
+}
+
+impl Styled {
+    pub fn markdown(mut self, text: &str) -> Self {
+        self.part(2);
+        Parser::new_ext(text, OPTIONS).for_each(|event| self.add(event));
+        self
+    }
+
+    /// A paragraph that is shown exactly as it is.
+    pub fn literal(mut self, text: &str, style: Option<Style>) -> Self {
+        self.part(2);
+        self.push_styled(text, style);
+        self
+    }
+
+    fn push(&mut self, text: &str) {
+        self.units.extend(text.encode_utf16());
+    }
+
+    fn push_styled(&mut self, text: &str, style: Option<Style>) {
+        let start = self.units.len();
+        self.push(text);
+        self.spans.extend(style.map(|style| Span { style, start, end: self.units.len() }));
+    }
+
+    /// Makes sure that so many line breaks stand before what comes next.
+    fn part(&mut self, breaks: usize) {
+        let present = self.units.iter().rev().take_while(|unit| **unit == u16::from(b'\n')).count();
+        if !self.units.is_empty() {
+            self.push(&"\n".repeat(breaks.saturating_sub(present)));
+        }
+    }
+
+    fn add(&mut self, event: Event) {
+        match event {
+            Event::Start(tag) => {
+                let style = self.begin(tag);
+                self.open.push((style, self.units.len()));
+            }
+            Event::End(tag) => {
+                let (style, start) = self.open.pop().unwrap_or_default();
+                self.spans.extend(style.map(|style| Span { style, start, end: self.units.len() }));
+                self.lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
+            }
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
+            Event::Code(code) => self.push_styled(&code, Some(Style::Code)),
+            Event::SoftBreak | Event::HardBreak => self.push("\n"),
+            Event::TaskListMarker(done) => self.push(if done { "[x] " } else { "[ ] " }),
+            _ => {}
+        }
+    }
+
+    fn begin(&mut self, tag: Tag) -> Option<Style> {
+        let at_start = self.open.last().is_some_and(|(_, start)| *start == self.units.len());
+        match &tag {
+            Tag::Item => {
+                self.part(1);
+                let number =
+                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                let indent = "  ".repeat(self.lists.len().saturating_sub(1));
+                self.push(&number.map_or(format!("{indent}• "), |number| format!("{indent}{number}. ")));
+            }
+            Tag::TableCell if !at_start => self.push(" | "),
+            Tag::TableRow => self.part(1),
+            Tag::Paragraph
+            | Tag::Heading { .. }
+            | Tag::CodeBlock(_)
+            | Tag::BlockQuote(_)
+            | Tag::HtmlBlock
+            | Tag::Table(_)
+            | Tag::List(_)
+                if !at_start =>
+            {
+                self.part(if self.lists.is_empty() { 2 } else { 1 });
+            }
+            _ => {}
+        }
+        Some(match tag {
+            Tag::Strong | Tag::Heading { .. } | Tag::TableHead => Style::Bold,
+            Tag::Emphasis => Style::Italic,
+            Tag::Strikethrough => Style::Struck,
+            Tag::BlockQuote(_) if self.open.is_empty() => Style::Quote,
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
+                Style::Block { language: info.split(' ').next()?.to_owned() }
+            }
+            Tag::CodeBlock(_) => Style::Block { language: String::new() },
+            Tag::Link { dest_url: url, .. } | Tag::Image { dest_url: url, .. }
+                if url.starts_with("http://") || url.starts_with("https://") =>
+            {
+                Style::Link { url: url.to_string() }
+            }
+            Tag::List(first) => {
+                self.lists.push(first);
+                return None;
+            }
+            _ => return None,
+        })
+    }
+
+    /// Each of at most `limit` units, cut at a line break or a space where there is one in its second half.
+    pub fn pieces(self, limit: usize) -> Vec<Piece> {
+        let is = |index: usize, wanted: &[u8]| u8::try_from(self.units[index]).is_ok_and(|byte| wanted.contains(&byte));
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        while let Some(first) = (start..self.units.len()).find(|index| !is(*index, b"\n")) {
+            let mut end = self.units.len().min(first + limit);
+            if end < self.units.len() {
+                let last = |gap: &[u8]| (first + limit / 2..=end).rfind(|index| is(*index, gap));
+                end = last(b"\n")
+                    .or(last(b" "))
+                    .unwrap_or(end - usize::from((0xdc00..0xe000).contains(&self.units[end])));
+            }
+            let text = String::from_utf16_lossy(&self.units[first..end]).trim_end().to_owned();
+            let last = first + text.encode_utf16().count();
+            let clip = |span: &Span| Span {
+                style: span.style.clone(),
+                start: span.start.clamp(first, last) - first,
+                end: span.end.clamp(first, last) - first,
+            };
+            let spans = self.spans.iter().map(clip).filter(|span| span.start < span.end).take(MOST_SPANS).collect();
+            pieces.extend((!text.is_empty()).then_some(Piece { text, spans }));
+            start = end;
+        }
+        pieces
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn markup_becomes_spans_and_html_stays_text() {
+        let text =
+            "# 🙂 Hi\n\n<b>x</b> [a](tg://evil) `c`\n\n1. one\n2. two\n   - in\n\n| a | b |\n|---|---|\n| 1 | 2 |";
+        let span = |style, start, end| Span { style, start, end };
+        let expected = Piece {
+            text: "🙂 Hi\n\n<b>x</b> a c\n\n1. one\n2. two\n  • in\n\na | b\n1 | 2".into(),
+            spans: vec![span(Style::Bold, 0, 5), span(Style::Code, 18, 19), span(Style::Bold, 43, 48)],
+        };
+        assert_eq!(Styled::default().markdown(text).pieces(4096), [expected]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+        #[test]
+        fn pieces_fit_and_lose_nothing(text in "[a🙂 \n*`>-]{0,200}", limit in 4..40usize) {
+            let visible = |pieces: &[Piece]| pieces.iter().flat_map(|piece| piece.text.split_whitespace()).collect::<String>();
+            let pieces = Styled::default().markdown(&text).pieces(limit);
+            prop_assert_eq!(visible(&pieces), visible(&Styled::default().markdown(&text).pieces(10_000)));
+            for Piece { text, spans } in pieces {
+                let length = text.encode_utf16().count();
+                prop_assert!(0 < length && length <= limit && spans.iter().all(|span| span.end <= length));
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The other ways to a conversation: the OpenAI-compatible API, Telegram, and Hermes' own gateway.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ConversationId, ProfileName, Timestamp};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    #[default]
+    Web,
+    Api,
+    Telegram,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ApiKey {
+    pub id: i64,
+    pub name: String,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gateway {
+    pub running: bool,
+    /// The default profile's gateway serves this one.
+    pub shared: bool,
+    /// Why it last stopped, if it said.
+    pub exit_reason: Option<String>,
+    /// Each with its state. Empty unless it is running.
+    pub platforms: Vec<(String, String)>,
+}
+
+/// A Telegram chat, or one topic of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub chat_id: i64,
+    pub thread_id: Option<i32>,
+}
+
+impl Place {
+    /// The name under which a conversation is bound to it.
+    pub fn binding(self) -> String {
+        format!("telegram:{}:{}", self.chat_id, self.thread_id.unwrap_or_default())
+    }
+
+    pub fn of_binding(binding: &str) -> Option<Self> {
+        let (chat, thread) = binding.strip_prefix("telegram:")?.split_once(':')?;
+        Some(Self { chat_id: chat.parse().ok()?, thread_id: thread.parse().ok().filter(|thread| *thread != 0) })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    #[serde(flatten)]
+    pub place: Place,
+    /// The name, also of a profile that has gone.
+    pub profile: String,
+    /// Why it cannot match or be answered.
+    pub warning: Option<String>,
+}
+
+/// A topic's own route wins over its chat's. `None` when nothing routes it, and `default` answers.
+pub fn route_for(routes: &[Route], place: Place) -> Option<&Route> {
+    [place, Place { thread_id: None, ..place }]
+        .into_iter()
+        .find_map(|place| routes.iter().find(|route| route.place == place))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeenPlace {
+    #[serde(flatten)]
+    pub place: Place,
+    pub title: String,
+    pub has_topics: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BotState {
+    #[default]
+    Off,
+    Connecting,
+    Polling {
+        name: String,
+    },
+    Problem {
+        message: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Telegram {
+    pub state: BotState,
+    pub has_token: bool,
+    /// `STOA_TELEGRAM_TOKEN` is set, and wins over the page.
+    pub token_is_fixed: bool,
+    /// Each user's id, and whether it comes from `STOA_TELEGRAM_ALLOWED_USERS`.
+    pub allowed: Vec<(u64, bool)>,
+    pub footer: bool,
+    pub routes: Vec<Route>,
+    pub seen: Vec<SeenPlace>,
+    /// Topics that Hermes' own gateway has bound. They are left to it.
+    pub hermes_bindings: Vec<(Place, ProfileName, ConversationId)>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TelegramChange {
+    /// Null turns the channel off.
+    Token(Option<String>),
+    Allow(u64),
+    Disallow(u64),
+    Footer(bool),
+    RemoveRoute(Place),
+}
+
+/// It leaves the content out, which may be the token.
+impl std::fmt::Debug for TelegramChange {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("TelegramChange")
+    }
+}

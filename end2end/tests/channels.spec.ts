@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import http from "node:http";
+import type { AddressInfo } from "node:net";
+
+import { button, expect, open, test } from "../support";
+
+test("an API key is made, opens its profile, and is revoked; the gateway is started and stopped", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a/channels`);
+  const gateway = page.getByRole("region", { name: "Gateway" });
+
+  await page.getByLabel("What the key is for").fill("My script");
+  await button(page, "Make a key").click();
+  const headers = { authorization: `Bearer ${await page.locator(".success code").textContent()}` };
+  const status = async () => (await fetch(`${stoa.url}/p/a/v1/models`, { headers })).status;
+  expect(await status()).toBe(200);
+  await button(page, "Revoke My script").click();
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await expect.poll(status).toBe(401);
+
+  await button(gateway, "Start").click();
+  await expect(gateway).toContainText("Running");
+  await button(gateway, "Stop").click();
+  await expect(gateway).toContainText("Stopped");
+});
+
+test("a bot is connected, a topic is routed, and a conversation is handed to it", async ({ page, stoa }) => {
+  const updates: object[] = [];
+  const telegram = http.createServer((request, response) => {
+    const me = { id: 1, is_bot: true, first_name: "Stoa", username: "stoa_bot", message_id: 1 };
+    response.end(JSON.stringify({ ok: true, result: request.url?.endsWith("getUpdates") ? updates.splice(0) : me }));
+  });
+  await once(telegram.listen(0, "127.0.0.1").unref(), "listening");
+  await stoa.start([], { STOA_TELEGRAM_API: `http://127.0.0.1:${(telegram.address() as AddressInfo).port}` });
+  stoa.store("a", { chat: ["said on the web", "hi"] });
+  const say = (text: string) => {
+    const place = { chat: { id: -100, type: "supergroup", title: "Family" }, message_thread_id: 7, is_topic_message: true };
+    updates.push({ update_id: text.length, message: { message_id: 1, date: 1, text, from: { id: 42, is_bot: false, first_name: "U" }, ...place } });
+  };
+  await open(page, `${stoa.url}/p/a/c/chat`);
+  await button(page, "More actions").click();
+  await page.getByRole("link", { name: "Go on in Telegram" }).click();
+
+  await page.getByLabel("Token").fill("1:secret");
+  await button(page, "Connect").click();
+  await expect(page.getByText("Listening as @stoa_bot.")).toBeVisible();
+  await button(page, "Make a pairing code").click();
+  say((await page.getByText(/^\/pair /).textContent()) ?? "");
+  await expect(button(page, "Remove 42")).toBeVisible();
+  say("/start");
+  await page.getByLabel("Who answers in -100, topic 7").selectOption("a");
+  await expect(page.getByText("-100, topic 7 → a")).toBeVisible();
+  await button(page, "Go on here").click();
+  await expect(page.getByText("The next message there goes on")).toBeVisible();
+  say("said in Telegram");
+
+  await page.goBack();
+  await expect(page.getByRole("log")).toContainText("You said: said in Telegram");
+});

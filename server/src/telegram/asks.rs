@@ -1,0 +1,113 @@
+//! Approvals and questions as buttons, which only an allowed user can press.
+
+use std::collections::HashMap;
+
+use frankenstein::{
+    methods::AnswerCallbackQueryParams,
+    types::{CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup, MaybeInaccessibleMessage},
+};
+use serde_json::Value;
+use stoa_markdown::styled::{Style, Styled};
+use stoa_model::{Ask, Error, Place, ProfileName, Question, Result, Topic};
+
+use super::{
+    Channel,
+    client::{MESSAGE_UNITS, plain},
+    incoming::place_of,
+};
+
+/// An ask in one topic: the message that holds its buttons, and what that says.
+type Shown = HashMap<(ProfileName, String, Place), (i32, stoa_markdown::styled::Piece)>;
+
+fn choices(ask: &Ask) -> &[String] {
+    match &ask.question {
+        Question::Approval { choices, .. } | Question::Clarify { choices, .. } => choices,
+        Question::Sudo | Question::Secret { .. } => &[],
+    }
+}
+
+fn wording(ask: &Ask) -> Styled {
+    match &ask.question {
+        Question::Approval { command, reason, .. } => plain(&format!("Run this command? ({reason})"))
+            .literal(command, Some(Style::Block { language: String::new() })),
+        Question::Clarify { text, .. } => plain(text).literal("You can also type an answer.", Some(Style::Italic)),
+        Question::Sudo | Question::Secret { .. } => {
+            plain("The agent needs a password or a secret. Give it in Stoa's inbox, and not here.")
+        }
+    }
+}
+
+/// A button holds 64 bytes, so it names its choice by number.
+fn buttons(ask: &Ask) -> Option<InlineKeyboardMarkup> {
+    let row = |(index, choice): (usize, &String)| {
+        let label = match (&ask.question, choice.as_str()) {
+            (Question::Approval { .. }, choice) => stoa_model::approval_label(choice),
+            (_, choice) => choice,
+        };
+        vec![InlineKeyboardButton::builder().text(label).callback_data(format!("{}:{index}", ask.id)).build()]
+    };
+    let rows: Vec<_> = choices(ask).iter().enumerate().map(row).collect();
+    (!rows.is_empty()).then(|| InlineKeyboardMarkup::builder().inline_keyboard(rows).build())
+}
+
+impl Channel {
+    pub(super) async fn keep_asks_shown(self) {
+        let (mut changes, mut shown) = (self.bot.caller().changes(), Shown::new());
+        loop {
+            if let Ok((profile, Topic::Profile)) = changes.recv().await {
+                self.show_asks(&profile, &mut shown).await;
+            }
+        }
+    }
+
+    async fn show_asks(&self, profile: &ProfileName, shown: &mut Shown) {
+        let Ok(scope) = self.bot.caller().scope(profile).await else { return };
+        let asks = scope.asks();
+        let over = |(own, id, _): &(ProfileName, String, Place), _: &mut _| {
+            own == profile && asks.iter().all(|(_, ask)| ask.id != *id)
+        };
+        for ((.., place), (message, piece)) in shown.extract_if(over).collect::<Vec<_>>() {
+            drop(self.client.edit(place, message, &piece).await);
+        }
+        for (conversation, ask) in &asks {
+            for place in self.places_of(&scope, conversation).await {
+                let name = (profile.clone(), ask.id.clone(), place);
+                let mut pieces =
+                    if shown.contains_key(&name) { Vec::new() } else { wording(ask).pieces(MESSAGE_UNITS) };
+                let Some(last) = pieces.pop() else { continue };
+                // The buttons come only once the whole command has been shown.
+                let sent = async {
+                    for piece in &pieces {
+                        self.client.send(place, piece, None).await?;
+                    }
+                    self.client.send(place, &last, buttons(ask)).await
+                };
+                if let Ok(message) = sent.await {
+                    shown.insert(name, (message, last));
+                }
+            }
+        }
+    }
+
+    pub(super) async fn press(&self, query: CallbackQuery) -> Result<()> {
+        let words = match self.bot.allows(query.from.id).await? {
+            true => self.answer(&query).await.unwrap_or_else(|error| error.message),
+            false => "You are not allowed to use this bot.".to_owned(),
+        };
+        let params = AnswerCallbackQueryParams::builder()
+            .callback_query_id(query.id)
+            .text(words.chars().take(200).collect::<String>());
+        drop(self.client.call::<Value>("answerCallbackQuery", &params.build()).await);
+        Ok(())
+    }
+
+    async fn answer(&self, query: &CallbackQuery) -> Result<String> {
+        let expired = || Error::conflict("That has expired or was answered elsewhere. Nothing was approved.");
+        let Some(MaybeInaccessibleMessage::Message(message)) = &query.message else { return Err(expired()) };
+        let scope = self.bot.scope_for(place_of(message)).await?;
+        let (id, index) = query.data.as_deref().and_then(|data| data.rsplit_once(':')).ok_or_else(expired)?;
+        let (conversation, ask) = scope.asks().into_iter().find(|(_, ask)| ask.id == id).ok_or_else(expired)?;
+        let choice = index.parse().ok().and_then(|index: usize| choices(&ask).get(index)).ok_or_else(expired)?;
+        scope.conversation(&conversation).await?.answer(id, choice).await.map(|()| format!("Answered: {choice}"))
+    }
+}

@@ -1,0 +1,232 @@
+//! The Telegram channel, against a Bot API on loopback.
+
+use std::time::Duration;
+
+use crate::harness::*;
+
+const PRIVATE: Topic = (42, None);
+const FIRST: Topic = (-100, Some(7));
+const SECOND: Topic = (-100, Some(8));
+
+async fn route(profile: Profile<'_>, (chat, thread): Topic) {
+    profile.call("set_route", json!({"chat_id": chat, "thread_id": thread})).await;
+}
+
+async fn state_becomes(stoa: &Stoa, words: &str) {
+    until(async || stoa.call("read_telegram", json!({})).await["state"].to_string(), |state| state.contains(words))
+        .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn after_an_overflow_a_topic_is_told_once_and_goes_on_in_a_clean_conversation() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let a = stoa.profile("a");
+    route(a, FIRST).await;
+    api.say(FIRST, "an-old-secret");
+    api.heard(FIRST, "You said").await;
+
+    api.say(FIRST, "too much [[overflow]]");
+    api.heard(FIRST, "no longer fitted").await;
+    api.say(FIRST, "fresh");
+    api.heard(FIRST, "You said: fresh").await;
+    stoa.restart();
+    api.say(FIRST, "after the restart");
+    api.heard(FIRST, "You said: after").await;
+
+    assert_eq!(api.texts(FIRST).len(), 4, "{:?}", api.texts(FIRST));
+    assert!(a.last_context().contains("fresh") && !a.last_context().contains("an-old-secret"));
+    let rows = a.call("list_conversations", json!({})).await["items"].take();
+    assert_eq!(each(&rows, "source"), ["telegram"; 2]);
+    assert!(a.found("an-old-secret").await.contains(&text(&rows[1]["id"])));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_topic_sees_its_own_profile_and_a_route_to_a_missing_one_is_refused() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    route(a, (-100, None)).await;
+    route(b, SECOND).await;
+    stoa.call("change_telegram", json!({"change": {"footer": true}})).await;
+
+    [FIRST, SECOND].into_iter().for_each(|topic| api.say(topic, &(run("cat note.txt") + "[[result]]")));
+
+    for (topic, profile) in [(FIRST, a), (SECOND, b)] {
+        let reply = text(&api.heard(topic, profile.workspace().to_str().unwrap()).await["text"]);
+        assert!(reply.contains(&format!("{}-note", profile.marker())), "{reply}");
+        assert!(["-agents", "-memory"].iter().all(|kind| profile.last_context().contains(&(profile.marker() + kind))));
+    }
+    b.call("delete_profile", json!({"confirmation": "b"})).await;
+    stoa.call("create_profile", json!({"name": "b"})).await;
+    api.say(SECOND, "anyone?");
+    api.heard(SECOND, "routed to the profile b, which no longer exists").await;
+    assert_eq!(
+        (a.listed().await.len(), stoa.profile("default").listed().await.len(), b.listed().await.len()),
+        (1, 0, 0)
+    );
+    stoa.try_call("set_route", json!({"profile": "nobody", "chat_id": 1}))
+        .await
+        .unwrap_err()
+        .is(404, "no profile named nobody");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn nobody_is_answered_until_they_pair_and_the_page_says_what_is_wrong() {
+    let api = BotApi::start().await;
+    let stoa = api.unconfigured_stoa().await.started();
+    stoa.try_call("change_telegram", json!({"change": {"token": "nonsense"}})).await.unwrap_err().is(400, "BotFather");
+    stoa.call("change_telegram", json!({"change": {"token": "123:wrong"}})).await;
+    state_becomes(&stoa, "does not know this token").await;
+    stoa.call("change_telegram", json!({"change": {"token": api.token()}})).await;
+    state_becomes(&stoa, "stoa_bot").await;
+
+    let code = text(&stoa.call("new_pairing_code", json!({})).await);
+    api.say(FIRST, "ignored in a group");
+    for words in ["hello", "/pair wrong", &format!("/pair {code}"), "/skills@stoa_bot pending", "/skills@other_bot"] {
+        api.say(PRIVATE, words);
+    }
+    api.message(9, (9, None), json!({"text": format!("/pair {code}")}));
+
+    api.heard((9, None), "not allowed").await;
+    api.heard(PRIVATE, "No pending").await;
+    let starts: Vec<_> = api.texts(PRIVATE).iter().map(|text| text[..7].to_owned()).collect();
+    assert_eq!(
+        (starts, api.texts(FIRST).len()),
+        (["You are", "You are", "Paired.", "No pend"].map(String::from).to_vec(), 0)
+    );
+    api.chats.lock().unwrap().refusals.push(("getUpdates", 409));
+    state_becomes(&stoa, "Another program is using this token").await;
+    let page = stoa.call("read_telegram", json!({})).await;
+    assert!(page["allowed"] == json!([[OWNER, false]]) && !page.to_string().contains(api.token()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn approvals_and_questions_are_buttons_that_only_an_allowed_user_can_press() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let sub = stoa.profile("default").workspace().join("sub");
+    api.say(
+        FIRST,
+        &format!(
+            "{}{}[[result]]",
+            run("rm -rf sub"),
+            tool("clarify", json!({"question": "Which?", "choices": ["red"]}))
+        ),
+    );
+    let card = api.heard(FIRST, "Run this command?").await;
+    let answers = async |count: usize| {
+        until(async || api.chats.lock().unwrap().button_answers.clone(), |answers| answers.len() == count)
+            .await
+            .pop()
+            .unwrap()
+    };
+
+    api.press(9, &card, "Allow once");
+    assert!(answers(1).await.contains("not allowed") && sub.exists());
+    api.press(OWNER, &card, "Allow once");
+    api.heard(FIRST, "You can also type").await;
+    api.press(OWNER, &card, "Always allow");
+    assert!(answers(3).await.contains("expired") && !sub.exists());
+    api.say(FIRST, "typed-answer");
+
+    api.heard(FIRST, "typed-answer").await;
+    until(async || api.sent_to(FIRST), |sent| sent.iter().all(|message| message["reply_markup"].is_null())).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reply_streams_by_editing_splits_at_the_limit_and_waits_when_told_to() {
+    let api = BotApi::start().await;
+    let _stoa = api.stoa().await;
+    api.chats.lock().unwrap().refusals.push(("sendMessage", 429));
+
+    api.say(PRIVATE, "[[say **Bold** <b>]][[say \" \"]][[stream 1200 4]]");
+
+    api.heard(PRIVATE, "w1200").await;
+    let expected: Vec<_> =
+        ["Bold".to_owned(), "<b>".to_owned()].into_iter().chain((1..=1200).map(|n| format!("w{n}"))).collect();
+    assert_eq!((api.texts(PRIVATE).join(" "), api.texts(PRIVATE).len()), (expected.join(" "), 2));
+    assert_eq!(api.sent_to(PRIVATE)[0]["entities"], json!([{"type": "bold", "offset": 0, "length": 4}]));
+    let calls = api.chats.lock().unwrap().calls.clone();
+    let sends: Vec<_> = calls.iter().filter(|(method, _)| method == "sendMessage").map(|(_, at)| *at).collect();
+    assert!(
+        sends[1] - sends[0] >= Duration::from_secs(2) && calls.iter().any(|(method, _)| method == "editMessageText")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_update_is_handled_once_across_a_crash() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let default = stoa.profile("default");
+    api.say(PRIVATE, &run("echo ran >> ran; sleep 60"));
+    api.say(PRIVATE, "queued");
+    api.heard(PRIVATE, "sleep 60").await;
+    until(async || default.workspace().join("ran").exists(), |ran| *ran).await;
+
+    stoa.process(Process::kill);
+    api.chats.lock().unwrap().repeats_updates = true;
+    stoa.restart();
+
+    api.heard(PRIVATE, "You said: queued").await;
+    api.heard(PRIVATE, "interrupted").await;
+    assert_eq!(default.chat(&default.listed().await[0]).said().await, ["", "queued"]);
+    assert_eq!(
+        (std::fs::read_to_string(default.workspace().join("ran")).unwrap().as_str(), api.texts(PRIVATE).len()),
+        ("ran\n", 2)
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_binding_follows_a_hand_over_new_and_a_groups_new_id_and_takes_files() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let (a, group, supergroup) = (stoa.profile("a"), (-5, None), (-1005, None));
+    let chat = a.stored("from-the-web", &["said-on-the-web", "hi"]);
+    chat.try_call("hand_to_topic", json!({"chat_id": -5})).await.unwrap_err().is(409, "Route it to a first");
+    route(a, group).await;
+    chat.call("hand_to_topic", json!({"chat_id": -5})).await;
+
+    api.message(OWNER, group, json!({"migrate_to_chat_id": -1005}));
+    let document = json!({"file_id": "list", "file_unique_id": "u", "file_name": "list.txt"});
+    api.message(OWNER, supergroup, json!({"caption": "read it", "document": document, "message_thread_id": 3}));
+    api.heard(supergroup, "You said: read it").await;
+    assert!(a.last_context().contains("said-on-the-web") && a.last_context().contains("the text of list"));
+    api.say(supergroup, "/background [[say found-later]]");
+    api.heard(supergroup, "found-later").await;
+    api.say(supergroup, "/new");
+    api.say(supergroup, "clean");
+
+    api.heard(supergroup, "You said: clean").await;
+    assert!(!a.last_context().contains("said-on-the-web") && a.listed().await.len() == 2);
+}
+
+#[tokio::test]
+async fn hermes_routes_are_imported_and_one_that_cannot_match_is_warned_of() {
+    let stoa = Stoa::start().await;
+    let routes = json!([
+        {"name": "quoted", "platform": "telegram", "chat_id": "-100", "thread_id": "1", "profile": "a"},
+        {"name": "bare", "platform": "telegram", "chat_id": -200, "profile": "b"},
+        {"name": "gone", "platform": "telegram", "chat_id": "-300", "profile": "nobody"},
+        {"platform": "discord", "chat_id": "4", "profile": "a"},
+    ]);
+    stoa.profile("default").configure(json!({"gateway": {"profile_routes": routes}}));
+    let sql = "CREATE TABLE telegram_dm_topic_bindings (chat_id, thread_id, session_id); INSERT INTO telegram_dm_topic_bindings VALUES ('5', '6', 'theirs')";
+    stoa.profile("b").stored("theirs", &["hello"]).profile.database().execute_batch(sql).unwrap();
+
+    let report = stoa.call("import_routes", json!({})).await;
+
+    let expected = [
+        "quoted: imported.",
+        "Its id is unquoted",
+        "gone: skipped. There is no profile",
+        "Route 4: skipped. It is not for Telegram",
+    ];
+    assert!(expected.iter().enumerate().all(|(index, words)| text(&report[index]).contains(words)), "{report}");
+    let page = stoa.call("read_telegram", json!({})).await;
+    assert!(
+        each(&page["routes"], "profile") == ["b", "a"] && text(&page["routes"][1]["warning"]).contains("General topic"),
+        "{page}"
+    );
+    assert_eq!(page["hermes_bindings"], json!([[{"chat_id": 5, "thread_id": 6}, "b", "theirs"]]));
+}
