@@ -48,6 +48,21 @@ async fn awkward_queries_are_searched_as_typed_with_and_without_the_indexes() {
 }
 
 #[tokio::test]
+async fn a_word_is_found_by_its_start_however_many_words_start_so() {
+    let stoa = Stoa::start().await;
+    let said: Vec<_> = ["tom", "tomato", "tomatoes", "atom"]
+        .map(String::from)
+        .into_iter()
+        .chain((0..20).map(|n| format!("many{n}")))
+        .collect();
+    stoa.profile("a").stored("chat", &said.iter().map(String::as_str).collect::<Vec<_>>());
+
+    for (query, hits) in [("tom", 3), ("tomato", 2), ("many", 20), ("many1", 11), ("mato", 2), ("zebra", 0)] {
+        assert_eq!(stoa.profile("a").found(query).await.len(), hits, "{query}");
+    }
+}
+
+#[tokio::test]
 async fn hits_name_their_place_and_obey_each_filter() {
     let stoa = Stoa::start().await;
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));

@@ -16,6 +16,7 @@ use crate::tool;
 
 const WORD_INDEX: &str = "messages_fts";
 const TRIGRAM_INDEX: &str = "messages_fts_trigram";
+const SPELLED_OUT_WORDS: usize = 16;
 const SNIPPET_BEFORE: usize = 60;
 const SNIPPET_LENGTH: usize = 240;
 
@@ -53,14 +54,35 @@ impl Reader<'_> {
     fn index_queries(&self, terms: &[String]) -> Vec<(&'static str, String)> {
         let quoted = |term: &String| format!("\"{}\"", term.replace('"', "\"\""));
         let spaced = |c: char| c.is_alphanumeric() && c < '\u{e00}';
-        let words: Vec<_> =
-            terms.iter().filter(|term| term.chars().all(spaced)).map(|term| quoted(term) + "*").collect();
+        let words: Vec<_> = terms
+            .iter()
+            .filter(|term| term.chars().all(spaced))
+            .map(|term| self.words_starting(term).unwrap_or_else(|| quoted(term) + "*"))
+            .collect();
         let long: Vec<_> =
             terms.iter().filter(|term| term.chars().count() >= 3 && !term.contains('\0')).map(quoted).collect();
-        let by_word = (WORD_INDEX, words.join(" "));
+        let by_word = (WORD_INDEX, words.join(" AND "));
         let by_trigram = (TRIGRAM_INDEX, long.join(" "));
         let choices = if words.len() == terms.len() { [by_word, by_trigram] } else { [by_trigram, by_word] };
         choices.into_iter().filter(|(table, query)| !query.is_empty() && self.open.tables.contains(*table)).collect()
+    }
+
+    /// FTS5 reads every match of a prefix before it gives the first, but reads those of whole words as they are needed.
+    /// `None` when there are none or too many, or when the index may spell them otherwise.
+    fn words_starting(&self, prefix: &str) -> Option<String> {
+        let query = "SELECT term FROM temp.word WHERE term >= ? LIMIT 1";
+        let mut next = self.open.sql.prepare_cached(query).ok().filter(|_| prefix.is_ascii())?;
+        let (mut words, mut from) = (Vec::new(), prefix.to_owned());
+        while let Some(word) =
+            next.query_row([&from], |row| text(row, 0)).optional().ok()?.filter(|word| word.starts_with(prefix))
+        {
+            if words.len() == SPELLED_OUT_WORDS {
+                return None;
+            }
+            words.push(format!("\"{word}\""));
+            from = word + " ";
+        }
+        (!words.is_empty()).then(|| format!("({})", words.join(" OR ")))
     }
 
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
