@@ -66,6 +66,7 @@ impl Stoa {
     }
 
     pub async fn stopped() -> Self {
+        #[expect(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
         drop(rustls::crypto::ring::default_provider().install_default());
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let folder = tempfile::Builder::new().prefix("stoa-test-").tempdir().unwrap();
