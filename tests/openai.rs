@@ -136,7 +136,7 @@ async fn a_session_id_outlasts_compression_and_a_reset_and_a_repeat_gets_the_fir
     a.stored("long", &["an-old-secret"; 20]);
     let code = "session = {'X-Hermes-Session-Id': 'long'}\n\
                 ask(said('/compress'), session)\n\
-                once = [ask(said('ignored', 'ignored', 'once'), {**session, 'Idempotency-Key': 'k'}) for _ in range(2)]\n\
+                once = [ask(said('only-in-the-body', 'so is this', 'once'), {**session, 'Idempotency-Key': 'k'}) for _ in range(2)]\n\
                 overflow = refusal(said('[[overflow]]'), session)\n\
                 after = raw(said('fresh'), session)\n\
                 [once, overflow, after.parse().choices[0].message.content, after.headers['X-Hermes-Session-Id']]";
@@ -148,7 +148,7 @@ async fn a_session_id_outlasts_compression_and_a_reset_and_a_repeat_gets_the_fir
         json!([["You said: once", "You said: once"], [400, "context_length_exceeded"], "You said: fresh", "long"])
     );
     assert_eq!(a.chat("long").said().await[10..], ["once", ""]);
-    assert!(!a.last_context().contains("an-old-secret") && !json!(a.turns()).to_string().contains("ignored"));
+    assert!(!a.last_context().contains("an-old-secret") && !json!(a.turns()).to_string().contains("only-in-the-body"));
 }
 
 #[tokio::test]

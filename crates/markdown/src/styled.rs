@@ -160,7 +160,7 @@ impl Styled {
             };
             let spans = self.spans.iter().map(clip).filter(|span| span.start < span.end).take(MOST_SPANS).collect();
             pieces.extend((!text.is_empty()).then_some(Piece { text, spans }));
-            start = end;
+            start = end + usize::from(end < self.units.len() && is(end, b" "));
         }
         pieces
     }

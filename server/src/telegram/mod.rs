@@ -106,17 +106,20 @@ impl From<stoa_model::Error> for Failure {
 
 impl Channel {
     async fn poll(&self, seconds: u32, tasks: &mut JoinSet<()>) -> Result<(), Failure> {
+        let offset = self.bot.offset(self.me.id).await?;
         let wanted = GetUpdatesParams::builder()
             .timeout(seconds)
             .allowed_updates(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
-        let updates: Vec<Value> =
-            self.client.call("getUpdates", &wanted.maybe_offset(self.bot.offset(self.me.id).await?).build()).await?;
+        let updates: Vec<Value> = self.client.call("getUpdates", &wanted.maybe_offset(offset).build()).await?;
         self.bot.report(BotState::Polling { name: self.me.username.clone().unwrap_or_default() });
         if updates.is_empty() {
             tokio::time::sleep(EMPTY_POLL_GAP).await;
         }
         for update in updates {
             let id = update["update_id"].as_i64().unwrap_or_default();
+            if Some(id) < offset {
+                continue;
+            }
             let accepted = match serde_json::from_value(update).map(|update: Update| update.content) {
                 Ok(UpdateContent::Message(message)) => {
                     self.receive(*message, format!("telegram:{}:{id}", self.me.id)).await?

@@ -14,6 +14,8 @@ use crate::{
 };
 
 const PAIRING_TIME: Duration = Duration::from_secs(600);
+/// Telegram keeps an update for a day, and after a quiet week it numbers them from anywhere.
+const OFFSET_SECONDS: f64 = 2.0 * 86_400.0;
 const PAIRING_TRIES: usize = 10;
 
 /// From the environment. It wins over the page, or adds to it.
@@ -194,12 +196,12 @@ impl Bot {
 
     /// The next update that this bot has not handled.
     pub async fn offset(&self, bot: u64) -> Result<Option<i64>> {
-        let (last_bot, offset): (u64, i64) = self.0.stored(|store| store.telegram("offset")).await?;
-        Ok((last_bot == bot).then_some(offset))
+        let (last_bot, offset, at): (u64, i64, f64) = self.0.stored(|store| store.telegram("offset")).await?;
+        Ok((last_bot == bot && stoa_hermes::now() - at < OFFSET_SECONDS).then_some(offset))
     }
 
     pub async fn finish_update(&self, bot: u64, offset: i64, owed: Option<OwedReply>) -> Result<()> {
-        self.0.stored(move |store| store.finish_update((bot, offset), owed.as_ref())).await
+        self.0.stored(move |store| store.finish_update((bot, offset, stoa_hermes::now()), owed.as_ref())).await
     }
 
     pub async fn owed_replies(&self) -> Result<Vec<OwedReply>> {

@@ -78,7 +78,7 @@ impl Store {
     }
 
     /// In one transaction, so that an update is either handled again or its reply is owed, and never both.
-    pub fn finish_update(&self, offset: (u64, i64), owed: Option<&OwedReply>) -> Result<()> {
+    pub fn finish_update(&self, offset: (u64, i64, f64), owed: Option<&OwedReply>) -> Result<()> {
         self.atomically(|sql| {
             if let Some(OwedReply { key, profile, place, .. }) = owed {
                 let (chat, thread) = columns(*place);
