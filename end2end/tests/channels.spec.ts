@@ -32,9 +32,10 @@ test("a bot is connected, a topic is routed, and a conversation is handed to it"
   await once(telegram.listen(0, "127.0.0.1").unref(), "listening");
   await stoa.start([], { STOA_TELEGRAM_API: `http://127.0.0.1:${(telegram.address() as AddressInfo).port}` });
   stoa.store("a", { chat: ["said on the web", "hi"] });
+  let count = 0;
   const say = (text: string) => {
     const place = { chat: { id: -100, type: "supergroup", title: "Family" }, message_thread_id: 7, is_topic_message: true };
-    updates.push({ update_id: text.length, message: { message_id: 1, date: 1, text, from: { id: 42, is_bot: false, first_name: "U" }, ...place } });
+    updates.push({ update_id: ++count, message: { message_id: 1, date: 1, text, from: { id: 42, is_bot: false, first_name: "U" }, ...place } });
   };
   await open(page, `${stoa.url}/p/a/c/chat`);
   await button(page, "More actions").click();

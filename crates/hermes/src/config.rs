@@ -177,7 +177,7 @@ mod tests {
             "---\nmodel: x\nmodel: m\nbase: &base {cwd: /usr}\nterminal:\n  <<: *base\n",
             "model: {default: '${NAME}'}\nterminal: {cwd: '${PLACE}'}\nports: {80: web, off: no}",
         ] {
-            let config = config(yaml, "\u{feff}export NAME='m'\r\n\r\nPLACE = /usr # note\r\n").unwrap();
+            let config = config(yaml, "\u{feff}export NAME='m'\r\n\r\n# note\rPLACE = /usr # note\r\n").unwrap();
             assert_eq!((config.model(), config.workplace()), (Some("m".into()), Ok(Workplace::Local("/usr".into()))));
         }
     }

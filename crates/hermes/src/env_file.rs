@@ -6,7 +6,7 @@ use crate::Home;
 
 pub fn read(home: &Home) -> HashMap<String, String> {
     let bytes = fs::read(home.path().join(".env")).unwrap_or_default();
-    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().filter_map(assignment).collect()
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').split(['\r', '\n']).filter_map(assignment).collect()
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {

@@ -9,6 +9,7 @@ use stoa_model::{Channel, ConversationId, Error, Result, Role};
 
 use crate::text_of;
 
+const ROLES: [&str; 7] = ["user", "assistant", "tool", "system", "developer", "function", "session_meta"];
 const FORMATS: &str = "Import takes a JSON or JSONL export of Stoa's or of Hermes'.";
 
 #[derive(Debug)]
@@ -38,8 +39,11 @@ impl Importable {
         let generations = object.remove("generations").unwrap_or_else(|| vec![messages].into());
         let generations: Vec<Vec<Value>> =
             serde_json::from_value(generations).map_err(|_| "its messages are not a list")?;
-        match generations.iter().flatten().position(|message| !message["role"].is_string()) {
-            Some(index) => Err(format!("its message {} has no role", index + 1)),
+        match generations.iter().flatten().position(|message| !ROLES.iter().any(|role| message["role"] == *role)) {
+            Some(index) => Err(format!(
+                "its message {} has no role that Hermes knows, such as \"user\" or \"assistant\"",
+                index + 1
+            )),
             None => Ok(Self { session, generations }),
         }
     }
@@ -157,6 +161,11 @@ mod tests {
         ] {
             assert_eq!(ids(text.as_bytes()), ["a", "b"], "{text}");
         }
+    }
+
+    #[test]
+    fn a_message_with_an_unknown_role_is_refused_and_not_dropped() {
+        assert!(read(CHILD.replace("user", "User").as_bytes()).unwrap_err().message.contains("message 1 has no role"));
     }
 
     #[test]
