@@ -37,7 +37,7 @@ pub use chat::{Answer, Conversation, Following, Progress, Subscription};
 use parking_lot::Mutex;
 pub use scope::{Caller, Scope};
 use stoa_hermes::{Root, Runtime, install};
-use stoa_model::{ConversationId, Error, HermesState, ProfileName, Result, Shelf, Topic};
+use stoa_model::{ConversationId, Error, HermesState, ProfileName, Result, Topic};
 pub use store::OwedReply;
 use tokio::sync::{OnceCell, broadcast};
 pub use transfer::{Run, WebuiOutcome, WebuiProgress};
@@ -105,9 +105,7 @@ impl Engine {
         tokio::spawn(async move { engine.runtime().await.map(drop) });
         self.recover().await?;
         tokio::spawn(self.clone().keep_house());
-        // The first list of a large home takes seconds, which nobody need wait for.
-        let caller = self.local_caller();
-        tokio::spawn(async move { caller.list(&caller.profile_names().await?, &Shelf::Chats, None, Some(1)).await });
+        tokio::spawn(self.local_caller().read_catalogs());
         Ok(())
     }
 

@@ -59,6 +59,14 @@ impl Caller {
         Ok(listing)
     }
 
+    /// The first look at a large home takes seconds, which nobody need wait for.
+    pub(crate) async fn read_catalogs(self) -> Result<()> {
+        for scope in self.scopes(&self.profile_names().await?).await? {
+            drop(scope.blocking(|scope| scope.state(|_| Ok(()))).await);
+        }
+        Ok(())
+    }
+
     /// Each profile once. An unknown one is an error.
     pub(crate) async fn scopes(&self, profiles: &[ProfileName]) -> Result<Vec<Scope>> {
         let mut scopes = BTreeMap::new();

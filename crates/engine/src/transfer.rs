@@ -56,7 +56,10 @@ impl Scope {
         let mut report = ImportReport { skipped: export.skipped, ..ImportReport::default() };
         for session in &export.sessions {
             match worker.import(session).await {
-                Ok(true) => report.imported += 1,
+                Ok(true) => {
+                    report.imported += 1;
+                    self.conversation(&session.id()).await?.mark_read().await?;
+                }
                 Ok(false) => report.present += 1,
                 Err(error) if !worker.is_alive() => return Err(error),
                 Err(error) => report.skipped.push(format!("Session {}: {error}", session.id())),
