@@ -18,8 +18,18 @@ async fn last_said(chat: &Chat<'_>) -> i64 {
 
 async fn task_through(chat: &Chat<'_>) -> Value {
     let words = format!("{}[[say task-over]]", remember(chat.profile));
-    chat.call("start_task", json!({"text": words})).await;
-    json!(chat.until(|transcript| transcript.activity.tasks.iter().all(|task| !task.running)).await)
+    let id = text(&chat.call("start_task", json!({"text": words})).await);
+    json!(chat.until(|transcript| transcript.activity.tasks.iter().any(|task| task.id == id && !task.running)).await)
+}
+
+async fn subagent_through(chat: &Chat<'_>) -> Value {
+    chat.send(&tool("delegate_task", json!({"goal": run("cat note.txt"), "background": true}))).await;
+    json!(
+        chat.until(
+            |now| !now.running && now.messages.last().is_some_and(|last| last.text.contains("has reported back"))
+        )
+        .await
+    )
 }
 
 fn remember(profile: Profile) -> String {
@@ -49,7 +59,7 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
         "status" => chat.call("status", json!({})).await,
         "context" => chat.call("context", json!({})).await,
         "background task" => task_through(chat).await,
-        "subagent" => chat.use_tool(&tool("delegate_task", json!({"goal": run("cat note.txt")}))).await,
+        "subagent" => subagent_through(chat).await,
         "list tasks" => chat.call("list_tasks", json!({})).await,
         "choose a model" => chat.command("/model scripted-large").await,
         "choose a directory" => chat.call("set_cwd", json!({"path": "."})).await,

@@ -106,6 +106,18 @@ async fn a_stream_has_its_text_tool_frames_and_usage_and_does_not_upset_the_clie
 }
 
 #[tokio::test]
+async fn an_inline_image_becomes_an_attachment() {
+    let stoa = Stoa::start().await;
+    let url = "data:image/gif;base64,R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
+    let parts = json!([{"type": "text", "text": "look"}, {"type": "image_url", "image_url": {"url": url}}]);
+
+    let id = client(&stoa, "/p/a/v1", TOKEN, &format!("raw(said({parts})).headers['X-Hermes-Session-Id']")).await;
+
+    let said = stoa.profile("a").chat(&text(&id)).messages().await.remove(0);
+    assert_eq!((said.text.as_str(), said.attachments[0].image), ("look", true));
+}
+
+#[tokio::test]
 async fn a_resent_history_is_honoured_and_two_chats_that_open_alike_stay_two() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");

@@ -12,6 +12,18 @@ async fn route(profile: Profile<'_>, (chat, thread): Topic) {
     profile.call("set_route", json!({"chat_id": chat, "thread_id": thread})).await;
 }
 
+/// The mock has a message a moment before Stoa has heard so, and a stop in that moment would repeat it.
+async fn until_noted(stoa: &Stoa, condition: &str) {
+    let query = format!("SELECT {condition} FROM owed_replies");
+    let holds = async || {
+        rusqlite::Connection::open(stoa.path("data/stoa.db"))
+            .unwrap()
+            .query_row(&query, [], |row| row.get::<_, bool>(0))
+            .unwrap()
+    };
+    until(holds, |holds| *holds).await;
+}
+
 async fn state_becomes(stoa: &Stoa, words: &str) {
     until(async || stoa.call("read_telegram", json!({})).await["state"].to_string(), |state| state.contains(words))
         .await;
@@ -30,6 +42,7 @@ async fn after_an_overflow_a_topic_is_told_once_and_goes_on_in_a_clean_conversat
     api.heard(FIRST, "no longer fitted").await;
     api.say(FIRST, "fresh");
     api.heard(FIRST, "You said: fresh").await;
+    until_noted(&stoa, "count(*) = 0").await;
     stoa.restart();
     api.say(FIRST, "after the restart");
     api.heard(FIRST, "You said: after").await;
@@ -164,6 +177,7 @@ async fn an_update_is_handled_once_across_a_crash() {
     api.heard(PRIVATE, "sleep 60").await;
     until(async || default.workspace().join("ran").exists(), |ran| *ran).await;
 
+    until_noted(&stoa, "count(*) = 2 AND total(messages != '[]') = 1").await;
     stoa.process(Process::kill);
     api.chats.lock().unwrap().repeats_updates = true;
     stoa.restart();
@@ -192,6 +206,11 @@ async fn a_binding_follows_a_hand_over_new_and_a_groups_new_id_and_takes_files()
     api.message(OWNER, supergroup, json!({"caption": "read it", "document": document, "message_thread_id": 3}));
     api.heard(supergroup, "You said: read it").await;
     assert!(a.last_context().contains("said-on-the-web") && a.last_context().contains("the text of list"));
+    let size = |id: &str, width: u32| json!({"file_id": id, "file_unique_id": id, "width": width, "height": width});
+    api.message(OWNER, supergroup, json!({"caption": "see it", "photo": [size("small", 90), size("large", 900)]}));
+    api.heard(supergroup, "You said: see it").await;
+    let photo = chat.messages().await.into_iter().flat_map(|message| message.attachments).next_back().unwrap();
+    assert_eq!(stoa.get(&format!("/p/a/uploads/{}", photo.id)).await.text().await.unwrap(), "the text of large");
     api.say(supergroup, "/background [[say found-later]]");
     api.heard(supergroup, "found-later").await;
     api.say(supergroup, "/new");

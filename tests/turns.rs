@@ -75,7 +75,9 @@ async fn a_tab_that_drops_resumes_from_its_number_and_another_sees_the_same() {
     pieced.extend(Tab::after(&chat, pieced.last().unwrap().0).await.events_until(ends_turn).await);
 
     assert!(whole.windows(2).all(|pair| pair[1].0 == pair[0].0 + 1));
-    assert_eq!(pieced[pieced.len() - 20..], whole[whole.len() - 20..]);
+    let first_delta =
+        |events: &[(u64, Event)]| events.iter().position(|(_, event)| matches!(event, Event::Delta { .. })).unwrap();
+    assert_eq!(pieced[first_delta(&pieced)..], whole[first_delta(&whole)..]);
     let streamed = pieced.iter().filter_map(|(_, event)| match event {
         Event::Delta { delta: Delta::Text { text, .. }, .. } => Some(text.as_str()),
         _ => None,

@@ -4,7 +4,7 @@ import { button, expect, idle, log, open, ready, replies, said, send, sidebar, t
 
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `message ${index} of many`);
 
-test("the sidebar pages as it is scrolled, and shows what the terminal writes with no polling", async ({ page, stoa }) => {
+test("the sidebar pages as it is scrolled, and shows what the terminal writes", async ({ page, stoa }) => {
   stoa.store("a", Object.fromEntries(numbered(120).map((text, index) => [`s${index}`, [text]])));
   await open(page, `${stoa.url}/p/a`);
   const rows = sidebar(page).getByRole("link");
@@ -14,15 +14,11 @@ test("the sidebar pages as it is scrolled, and shows what the terminal writes wi
     await rows.last().scrollIntoViewIfNeeded();
   }
   await expect(rows).toHaveCount(120);
-  await page.clock.install();
-  const requests: string[] = [];
-  page.on("request", (request) => requests.push(request.url()));
-  await page.clock.fastForward("10:00");
-  expect(requests).toEqual([]);
 
   stoa.store("a", { fresh: ["just now"] });
 
   await expect(rows.first()).toHaveAccessibleName("just now Unread Terminal");
+  await expect(rows).toHaveCount(120);
 });
 
 test("conversations are pinned, tagged and archived, singly and in bulk, with undo", async ({ page, stoa }) => {

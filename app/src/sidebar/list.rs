@@ -37,9 +37,15 @@ pub fn Conversations(
         move |changed, topic| {
             topic == Topic::Conversations && query.with_value(|(profiles, _)| profiles.contains(changed))
         },
-        move || {
-            let ((profiles, shelf), count) = (query.get_value(), shelved.with(|shelved| shelved.listing.items.len()));
-            async move { frame.refresh(shelved, api::read_sidebar(profiles, shelf, Some(count.max(PAGE_ROWS))).await) }
+        move || async move {
+            let wanted = || shelved.try_with_untracked(|shelved| shelved.listing.items.len().max(PAGE_ROWS));
+            // A page that was added meanwhile must not be taken away again.
+            while let Some(((profiles, shelf), count)) = query.try_get_value().zip(wanted()) {
+                let fresh = api::read_sidebar(profiles, shelf, Some(count)).await;
+                if wanted() == Some(count) {
+                    return frame.refresh(shelved, fresh);
+                }
+            }
         },
     );
     let more = move || {
