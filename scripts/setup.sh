@@ -4,7 +4,6 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 target=${CARGO_TARGET_DIR:-$root/target}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/stoa-dev
-hermes_version=$(sed -n 's/^pub const PINNED_VERSION: &str = "\(.*\)";/\1/p' "$root/crates/hermes/src/install.rs")
 
 fail() {
   echo "$1" >&2
@@ -29,23 +28,49 @@ build_debug() {
   export STOA_BINARY=$target/debug/stoa
 }
 
+# python_in VERSION...: prints the first of these Pythons that can make a venv, or returns 1.
+python_in() {
+  local version python
+  for version in "$@"; do
+    for python in "python$version" python3 "$tools/python$version/bin/python$version"; do
+      "$python" -c "import sys, ensurepip; sys.exit(not sys.version.startswith('$version.'))" 2>/dev/null || continue
+      command -v "$python"
+      return
+    done
+  done
+  return 1
+}
+
 # need_venv NAME PACKAGE...
 need_venv() {
   local venv=$tools/$1 python
   shift
   [ "$(cat "$venv/installed" 2>/dev/null)" = "$*" ] && return
-  for python in python3.13 python3.12 python3.11 python3 ""; do
-    [ -n "$python" ] || fail "Hermes needs Python 3.11, 3.12 or 3.13, with its venv module."
-    "$python" -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' 2>/dev/null && break
-  done
+  python=$(python_in 3.13 3.12 3.11) || fail "Install Python 3.11, 3.12 or 3.13, with its venv module."
   "$python" -m venv --clear "$venv"
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
   echo "$*" >"$venv/installed"
 }
 
+# need_hermes SERIES: installs Hermes 0.19, 0.21 or 0.22 for the tests, held to loopback and laid out as users have it.
 need_hermes() {
-  need_venv "hermes-$hermes_version" "hermes-agent==$hermes_version"
-  export STOA_HERMES_PYTHON=$tools/hermes-$hermes_version/bin/python
+  local folder=$tools/hermes-$1 recipe=$root/tests/hermes wanted python
+  export STOA_TEST_INSTALLS=$tools
+  wanted=$(cat "$recipe/$1.txt" "$recipe"/*.py | cksum)
+  [ "$(cat "$folder/installed" 2>/dev/null)" = "$wanted" ] && return
+  if [ "$1" = 0.22 ]; then
+    python_in 3.14 >/dev/null || micromamba create --quiet --yes --prefix "$tools/python3.14" --channel conda-forge python=3.14 ||
+      fail "Hermes 0.22 needs Python 3.14. Install it, or micromamba."
+    python=$(python_in 3.14)
+  else
+    python=$(python_in 3.11 3.12 3.13) || fail "Hermes $1 needs Python 3.11, 3.12 or 3.13, with its venv module."
+  fi
+  "$python" -m venv --clear "$folder"
+  local pip=("$folder/bin/pip" --quiet --disable-pip-version-check)
+  "${pip[@]}" download --no-deps --require-hashes --requirement "$recipe/$1.txt" --dest "$folder/wheel"
+  "${pip[@]}" install "$folder"/wheel/*.whl
+  "$folder/bin/python" -B "$recipe/lay_out.py"
+  echo "$wanted" >"$folder/installed"
 }
 
 # need_program COMMAND: installs Debian's package of that name, or returns 1.

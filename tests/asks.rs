@@ -78,7 +78,15 @@ async fn a_question_gets_its_answer() {
         .send(&(tool("clarify", json!({"question": "Which?", "choices": ["red", "blue"]})) + "[[result]]"))
         .await;
     let ask = chat.ask().await;
-    assert_eq!(ask.question, Question::Clarify { text: "Which?".into(), choices: vec!["red".into(), "blue".into()] });
+    assert_eq!(
+        ask.question,
+        Question::Clarify {
+            text: "Which?".into(),
+            choices: vec!["red".into(), "blue".into()],
+            multiple: false,
+            step: None
+        }
+    );
 
     chat.answer(&ask, "green").await.unwrap();
 
@@ -119,7 +127,7 @@ async fn a_sudo_password_reaches_the_command() {
     )
     .unwrap();
     std::fs::set_permissions(&sudo, PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", stoa.path("workspace-a").display(), std::env::var("PATH").unwrap());
+    let path = format!("{}:{}", stoa.path("workspace-a").display(), stoa.hermes.search_path());
     let stoa = stoa.with_env("PATH", &path).started();
     let chat = stoa.profile("a").send(&run("PATH=$PWD; sudo true")).await;
     let ask = chat.ask().await;

@@ -5,9 +5,9 @@ import io
 import json
 import random
 
-import yaml
 from dotenv import dotenv_values
 from stoa_admin import Refusal, env_text, secrets, yaml_text
+from stoa_compat import hermes
 
 VALUES = [
     *("off", "no", "0123", "1e3", "1_000", "12:30", "null", "~", "2026-01-01", "", " padded ", "a: b", "a #b", "it's"),
@@ -42,14 +42,14 @@ def random_config(chance):
             lines += [f"{step}{name}: {old}" + ("" if "\n" in old else "   # beside"), f"{step}# kept {section}{name}"]
         lines += [""] * chance.randint(0, 1)
     text = chance.choice(["", "---\n"]) + "\n".join(lines) + chance.choice(["", "\n"])
-    text = chance.choices([text, json.dumps(yaml.safe_load(text), indent=2), "", "# kept 0", "{}"], [12, 2, 1, 1, 1])[0]
+    text = chance.choices([text, json.dumps(hermes.load_yaml(text), indent=2), "", "# kept 0", "{}"], [12, 2, 1, 1, 1])[0]
     return chance.choice(["", "\ufeff"]) + text.replace("\n", chance.choice(["\n", "\r\n"]))
 
 
 def check_yaml(chance):
     before, value = random_config(chance), chance.choice(VALUES)
     section, name = chance.choice(["one", "two", "new"]), chance.choice("xyw")
-    meant = yaml.safe_load(before) or {}
+    meant = hermes.load_yaml(before) or {}
     inner = copy.copy(meant.get(section) or {})
     inner.pop(name, None) if value is None else inner.update({name: value})
 
@@ -58,7 +58,7 @@ def check_yaml(chance):
     except Refusal as refusal:
         raise AssertionError((before, section, name, value)) from refusal
 
-    read, context = yaml.safe_load(after) or {}, (before, after, section, name, value)
+    read, context = hermes.load_yaml(after) or {}, (before, after, section, name, value)
     assert json.dumps(read.pop(section, None) or {}, sort_keys=True) == json.dumps(inner, sort_keys=True), context
     assert read == {key: each for key, each in meant.items() if key != section}, context
     assert after.count("# kept") == before.count("# kept"), context

@@ -17,7 +17,7 @@ def refusal(messages, headers={}):
 /// The value of the last line of `code`.
 async fn client(stoa: &Stoa, path: &str, key: &str, code: &str) -> Value {
     let (steps, last) = code.rsplit_once('\n').unwrap_or(("", code));
-    let mut python = tokio::process::Command::new(hermes_python());
+    let mut python = tokio::process::Command::new(stoa.hermes.python());
     python.args(["-c", &format!("{PRELUDE}{steps}\nprint(json.dumps({last}))"), &stoa.url(path), key]).env_clear();
     let output = python.output().await.unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

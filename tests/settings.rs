@@ -15,7 +15,7 @@ fn key(name: &str, value: Option<&str>) -> Value {
 #[test]
 fn hermes_loader_reads_back_exactly_the_intended_change() {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-    let mut python = Command::new(hermes_python());
+    let mut python = Command::new(Hermes::under_test().python());
     python
         .args(["-B", &format!("{root}/tests/lossless_edits.py")])
         .env("PYTHONPATH", format!("{root}/crates/hermes/python"));

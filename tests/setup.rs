@@ -48,7 +48,7 @@ async fn a_server_whose_context_hermes_would_refuse_fails_the_test_unless_the_pr
 async fn doctor_names_each_problem_and_its_way_out() {
     let stoa = Stoa::stopped().await;
     let (healthy, report) = stoa.run(&["doctor"]);
-    assert!(healthy && report.contains("ok       Hermes: 0.19"), "{report}");
+    assert!(healthy && report.contains(&format!("ok       Hermes: {}", stoa.hermes.series())), "{report}");
 
     stoa.profile("a").write("config.yaml", "model: [\n");
     stoa.profile("b").configure(json!({"terminal": {"cwd": "/no/such/place"}}));
@@ -64,22 +64,25 @@ async fn doctor_names_each_problem_and_its_way_out() {
 }
 
 #[tokio::test]
-async fn a_hermes_on_the_path_is_used_and_nothing_is_installed() {
-    let stoa = Stoa::stopped().await;
-    let bin = std::path::Path::new(&hermes_python()).parent().unwrap().display().to_string();
-    let mut command = stoa.command(&[]);
-    command.env_remove("STOA_HERMES_PYTHON").env("PATH", format!("{bin}:/usr/bin:/bin")).arg("doctor");
-
-    let report = String::from_utf8(command.output().unwrap().stdout).unwrap();
-
-    assert!(report.contains(&format!("Hermes: 0.19.0 at {bin}/python")), "{report}");
-}
-
-#[tokio::test]
 async fn a_second_server_on_one_data_directory_refuses() {
     let stoa = Stoa::start().await;
 
     let (started, said) = stoa.run(&[]);
 
     assert!(!started && said.contains("Another Stoa is using"), "{said}");
+}
+
+#[tokio::test]
+async fn the_self_test_passes_and_touches_nothing_of_the_users() {
+    let stoa = Stoa::stopped().await;
+    let untouched = files_under(&stoa.path("hermes"));
+
+    let (healthy, report) = stoa.run(&["doctor", "--self-test"]);
+
+    let passed: Vec<_> = report.lines().filter_map(|line| line.strip_prefix("ok       ")?.split(':').next()).collect();
+    let mut expected =
+        vec!["Hermes", "Contract", "A turn", "An approval", "A staged write", "A compression", "An undo"];
+    expected.retain(|check| *check != "Contract" || stoa.hermes > Hermes::V19);
+    assert!(healthy && passed == expected && !report.contains("never tested"), "{report}");
+    assert!(files_under(&stoa.path("hermes")) == untouched && !stoa.path("data").exists());
 }

@@ -13,6 +13,9 @@ use crate::{
     ui::{self, icons},
 };
 
+/// In seconds. Hermes can be set to wait for ever.
+const LONGEST_COUNTDOWN: u64 = 86_400;
+
 #[server(endpoint = "answer", input = Json)]
 async fn answer(profile: ProfileName, id: ConversationId, ask: String, answer: String) -> Result<(), Failure> {
     Ok(conversation(&profile, &id, Access::Chat).await?.answer(&ask, &answer).await?)
@@ -31,8 +34,9 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         Question::Approval { command, reason, choices } => {
             (icons::LuShieldAlert, "Run this command?", approval(command, reason, choices, reply))
         }
-        Question::Clarify { text, choices } => {
-            (icons::LuMessageCircle, "The agent asks", clarify(text, choices, reply))
+        Question::Clarify { text, choices, multiple, step } => {
+            let choices = if multiple { several(choices, reply) } else { one(choices, reply) };
+            (icons::LuMessageCircle, "The agent asks", clarify(text, step, choices, reply))
         }
         Question::Sudo => (
             icons::LuKeyRound,
@@ -69,12 +73,44 @@ fn approval(command: String, reason: String, choices: Vec<String>, reply: Callba
     .into_any()
 }
 
-fn clarify(text: String, choices: Vec<String>, reply: Callback<String>) -> AnyView {
-    let choice = |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
+fn clarify(text: String, step: Option<(usize, usize)>, choices: AnyView, reply: Callback<String>) -> AnyView {
     view! {
+        {step.map(|(number, count)| view! { <p class="muted small">{format!("Question {number} of {count}")}</p> })}
         <p class="literal">{text}</p>
-        <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div>
+        {choices}
         {typed_answer("text", "Your own answer".to_owned(), reply)}
+    }
+    .into_any()
+}
+
+fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+    let choice = |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
+    view! { <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div> }.into_any()
+}
+
+/// The answer is the numbers of the ticked choices.
+fn several(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+    let ticks: Vec<_> = choices.iter().map(|_| RwSignal::new(false)).collect();
+    let choice = |(label, ticked): (String, RwSignal<bool>)| {
+        view! { <label class="choice"><input type="checkbox" bind:checked=ticked /> {label}</label> }
+    };
+    let boxes = choices.into_iter().zip(ticks.clone()).map(choice).collect_view();
+    let numbers = Signal::derive(move || {
+        let ticked = ticks.iter().enumerate().filter(|(_, ticked)| ticked.get());
+        ticked.map(|(index, _)| (index + 1).to_string()).collect::<Vec<_>>().join(",")
+    });
+    view! {
+        <div class="buttons">
+            {boxes}
+            <button
+                type="button"
+                class="button primary"
+                disabled=move || numbers.with(String::is_empty)
+                on:click=move |_| reply.run(numbers.get_untracked())
+            >
+                "Choose these"
+            </button>
+        </div>
     }
     .into_any()
 }
@@ -110,7 +146,9 @@ fn Countdown(expires_at: f64) -> impl IntoView {
     Effect::new(move || {
         let tick = move || {
             let seconds = (expires_at - js_sys::Date::now() / 1000.0) as u64;
-            left.set(format!("Expires in {}:{:02}", seconds / 60, seconds % 60));
+            if seconds < LONGEST_COUNTDOWN {
+                left.set(format!("Expires in {}:{:02}", seconds / 60, seconds % 60));
+            }
         };
         tick();
         let timer = set_interval_with_handle(tick, Duration::from_secs(1)).ok();

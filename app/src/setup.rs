@@ -1,7 +1,7 @@
 //! The first run: Hermes being installed, and a profile that has no model yet.
 
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::{HermesState, ProfileName, ProviderKind, ProviderSetup};
+use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, ProfileName, ProviderKind, ProviderSetup};
 
 #[cfg(feature = "ssr")]
 use crate::api::{Access, scope};
@@ -41,6 +41,7 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
                 <h2>"Which model should Hermes use?"</h2>
                 <p class="muted">"It is saved in this profile alone. The provider is not contacted until you press Test or chat."</p>
                 <InstallProgress />
+                <OldHermes />
                 <ProviderForm profile />
             </div>
         </div>
@@ -143,5 +144,20 @@ pub fn InstallProgress() -> impl IntoView {
         .into_any(),
         _ => ().into_any(),
     }
+    }
+}
+
+/// Says so when Stoa runs its own copy of Hermes.
+#[component]
+pub fn OldHermes() -> impl IntoView {
+    let frame = Frame::get();
+    view! {
+        <Show when=move || frame.overview.with(|overview| overview.private_hermes)>
+            <p class="muted small" role="note">
+                "No Hermes was found here, so Stoa runs its own copy of 0.19, which is old. "
+                <a href=HERMES_INSTALL_GUIDE target="_blank" rel="noreferrer">"Install the current Hermes"</a>
+                ", and Stoa moves to it with all your conversations."
+            </p>
+        </Show>
     }
 }

@@ -38,7 +38,11 @@ pub enum Command {
     /// Serve a throwaway home, with the real agent and a scripted model
     Demo,
     /// Check this install, and say how to mend it
-    Doctor,
+    Doctor {
+        /// Run the installed Hermes against a scripted model, in a throwaway home, and say what works
+        #[arg(long)]
+        self_test: bool,
+    },
     /// Bring conversations over from another program
     #[command(subcommand)]
     Import(Source),

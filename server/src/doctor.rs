@@ -1,37 +1,64 @@
 //! `stoa doctor`: checks each thing that a chat needs. It contacts no provider and installs nothing.
 
 use stoa_engine::{Engine, Settings};
-use stoa_hermes::install::{self, PINNED_VERSION};
-use stoa_model::{Access, Error, ProfileCard, Result, Shelf};
+use stoa_hermes::install::{Finder, private};
+use stoa_model::{Access, Error, HERMES_INSTALL_GUIDE, HermesInstall, ProfileCard, Result, Shelf};
 
 use crate::{options::Options, serve};
 
+/// Prints a line for each check, and counts those that fail.
 #[derive(Default)]
-struct Findings {
+pub struct Findings {
     problems: usize,
 }
 
 impl Findings {
-    fn add(&mut self, subject: &str, finding: Result<String>) {
+    pub fn add(&mut self, subject: &str, finding: Result<String>) {
         self.problems += usize::from(finding.is_err());
         match finding {
             Ok(fine) => println!("ok       {subject}: {fine}"),
             Err(problem) => println!("PROBLEM  {subject}: {problem}"),
         }
     }
+
+    pub fn note(&self, subject: &str, remark: &str) {
+        println!("note     {subject}: {remark}");
+    }
+
+    pub fn add_install(&mut self, install: &HermesInstall) {
+        self.add("Hermes", Ok(format!("{} at {}", install.version, install.location)));
+        if !install.tested {
+            let tested = install.tested_versions.join(", ");
+            self.note("Hermes", &format!("Stoa was never tested with {}, only with {tested}.", install.version));
+        }
+        if install.private {
+            self.note("Hermes", &format!("This is Stoa's own copy, and it is old. See {HERMES_INSTALL_GUIDE}"));
+        }
+        for off in &install.switched_off {
+            let message = format!("switched off, because this Hermes has no {}. Update Stoa.", off.missing);
+            self.add(&off.feature, Err(Error::unavailable(message)));
+        }
+    }
+
+    pub fn verdict(&self) -> Result<()> {
+        match self.problems {
+            0 => Ok(()),
+            1 => Err(Error::conflict("1 problem to mend.")),
+            count => Err(Error::conflict(format!("{count} problems to mend."))),
+        }
+    }
 }
 
 pub async fn run(options: &Options) -> Result<()> {
-    let (mut settings, mut findings) = (options.settings()?, Findings::default());
-    let hermes = hermes(&mut settings).await;
-    let can_start_workers = hermes.is_ok() && settings.python.is_some();
-    findings.add("Hermes", hermes);
+    let settings = Settings { installs_hermes: false, ..options.settings()? };
+    let (finder, data_dir) = (settings.finder.clone(), settings.data_dir.display().to_string());
+    let engine = Engine::open(settings);
+    let mut findings = Findings::default();
+    let can_start_workers = check_hermes(&finder, engine.as_ref().ok(), &mut findings).await;
     match serve::listen(options).await {
         Ok(_) => findings.add("Address", options.address().map(|(host, port)| format!("{host}:{port} is free"))),
-        Err(error) => println!("note     Address: {error} If Stoa is running there, all is well."),
+        Err(error) => findings.note("Address", &format!("{error} If Stoa is running there, all is well.")),
     }
-    let data_dir = settings.data_dir.display().to_string();
-    let engine = Engine::open(settings);
     findings.add("Data", engine.clone().map(|_| data_dir));
     if let Ok(engine) = engine {
         for card in engine.local_caller().overview().await?.profiles {
@@ -49,32 +76,31 @@ pub async fn run(options: &Options) -> Result<()> {
         }
         engine.shut_down().await;
     }
-    match findings.problems {
-        0 => Ok(()),
-        1 => Err(Error::conflict("1 problem to mend.")),
-        count => Err(Error::conflict(format!("{count} problems to mend."))),
-    }
+    findings.verdict()
 }
 
-/// Notes the Python in `settings`, if one has Hermes.
-async fn hermes(settings: &mut Settings) -> Result<String> {
-    let found = match &settings.python {
-        Some(python) => Some(install::probe(python).await?),
-        None => install::find(&settings.root, &settings.install_dir).await,
+/// Returns whether there is a Hermes that can be started.
+async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut Findings) -> bool {
+    let finding = match (finder.find().await, engine) {
+        (Ok(Some(_)), Some(engine)) => match engine.examine_hermes().await {
+            Ok(examined) => {
+                findings.add_install(&examined.install);
+                return true;
+            }
+            Err(error) => Err(error),
+        },
+        (Ok(Some(found)), None) => Ok(format!("at {}", found.path().display())),
+        (Ok(None), _) => private::suitable_python().await.map(|python| {
+            let (version, python) = (private::VERSION, python.display());
+            format!(
+                "not installed yet. Stoa installs the old {version} with {python} when it starts. \
+                 For the current one, see {HERMES_INSTALL_GUIDE}"
+            )
+        }),
+        (Err(error), _) => Err(error),
     };
-    let Some(found) = found else {
-        let python = install::suitable_python().await?;
-        return Ok(format!(
-            "not installed yet. Stoa installs {PINNED_VERSION} with {} when it starts",
-            python.display()
-        ));
-    };
-    let tested = if found.version == PINNED_VERSION {
-        String::new()
-    } else {
-        format!(" (Stoa is tested with {PINNED_VERSION})")
-    };
-    Ok(format!("{} at {}{tested}", found.version, settings.python.insert(found.python).display()))
+    findings.add("Hermes", finding);
+    false
 }
 
 async fn profile(engine: &Engine, card: &ProfileCard) -> Result<String> {

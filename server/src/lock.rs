@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use stoa_hermes::{private, worker::orphans};
+use stoa_hermes::{orphans, private};
 use stoa_model::{Error, Result};
 
 /// The file names the run that holds it, and is emptied at a clean end.

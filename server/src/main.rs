@@ -10,6 +10,7 @@ mod lock;
 mod logging;
 mod openai;
 mod options;
+mod self_test;
 mod serve;
 mod telegram;
 mod users;
@@ -21,9 +22,13 @@ use stoa_model::Result;
 
 use crate::cli::{Cli, Command, Source};
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    match run(Cli::parse()).await {
+/// Rendering a page takes a stack frame for each level of its view. Only the part that is used takes memory.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+    match runtime.expect("the system can start threads").block_on(run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("stoa: {error}");
@@ -38,7 +43,8 @@ async fn run(Cli { command, options, logging }: Cli) -> Result<()> {
         None => serve::run(&options).await,
         Some(Command::Demo) => demo::run(&options).await,
         Some(Command::ScriptedModel { homes }) => demo::model::run(&homes).await,
-        Some(Command::Doctor) => doctor::run(&options).await,
+        Some(Command::Doctor { self_test: false }) => doctor::run(&options).await,
+        Some(Command::Doctor { self_test: true }) => self_test::run(&options).await,
         Some(Command::User(command)) => users::run(&options, command).await,
         Some(Command::Backup { folder }) => {
             stoa_engine::Engine::open(options.settings_in_use()?)?.local_caller().as_owner()?.back_up(&folder).await?;

@@ -12,7 +12,7 @@ use clap::Args;
 use etcetera::BaseStrategy;
 use ipnet::IpNet;
 use stoa_engine::{Credentials, Limits, Settings, TelegramSettings};
-use stoa_hermes::Root;
+use stoa_hermes::{Root, install::Finder};
 use stoa_model::{Error, Result};
 
 use crate::http::Network;
@@ -109,10 +109,14 @@ impl Options {
         // A bare name is looked up on PATH.
         let python = |path: &Path| if path.components().count() > 1 { absolute(path) } else { Ok(path.to_owned()) };
         Ok(Settings {
+            finder: Finder {
+                python: self.hermes_python.as_deref().map(python).transpose()?,
+                root: Root::new(root.clone()),
+                install_dir: data_dir.clone(),
+            },
             root: Root::new(root),
-            install_dir: data_dir.clone(),
             data_dir,
-            python: self.hermes_python.as_deref().map(python).transpose()?,
+            installs_hermes: true,
             worker_env: self.worker_env.iter().map(|name| name.trim().to_owned()).collect(),
             worker_idle: Duration::from_secs(self.worker_idle),
             worker_patience: Duration::from_secs(self.worker_patience.get()),

@@ -57,7 +57,10 @@ async fn a_worker_that_crashes_at_every_start_is_backed_off_from_and_its_last_wo
     let crashing = r#"[ -e "$HERMES_HOME/broken" ] && echo >> "$HERMES_HOME/broken" && echo "Bad key marker-of-a-key" >&2 && exit 3"#;
     fs::write(
         stoa.path("python"),
-        format!("#!/bin/sh\ncase $1 in *stoa_worker.py) {crashing};; esac\nexec {} \"$@\"\n", hermes_python()),
+        format!(
+            "#!/bin/sh\ncase $2 in *stoa_worker*) {crashing};; esac\nexec {} \"$@\"\n",
+            stoa.hermes.python().display()
+        ),
     )
     .unwrap();
     fs::set_permissions(stoa.path("python"), fs::Permissions::from_mode(0o755)).unwrap();

@@ -4,6 +4,7 @@
 
 mod bot_api;
 mod chat;
+mod hermes;
 mod member;
 mod process;
 mod profile;
@@ -19,8 +20,9 @@ use std::{
 
 pub use bot_api::{BotApi, OWNER, Topic};
 pub use chat::Chat;
+pub use hermes::Hermes;
 pub use member::{Member, cookie_of};
-pub use process::{Process, hermes_python, signal};
+pub use process::{Process, signal};
 pub use profile::Profile;
 pub use serde_json::{Value, json};
 pub use socket::Tab;
@@ -32,6 +34,8 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Stoa {
     process: Mutex<Option<Process>>,
+    /// The Hermes for the next start.
+    pub hermes: Hermes,
     /// Variables for the next start.
     pub env: Vec<(String, String)>,
     scripts: BTreeMap<&'static str, Script>,
@@ -72,7 +76,14 @@ impl Stoa {
         drop(rustls::crypto::ring::default_provider().install_default());
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let folder = tempfile::Builder::new().prefix("stoa-test-").tempdir().unwrap();
-        let mut stoa = Self { process: Mutex::default(), env: Vec::new(), scripts: BTreeMap::new(), http, folder };
+        let mut stoa = Self {
+            process: Mutex::default(),
+            hermes: Hermes::under_test(),
+            env: Vec::new(),
+            scripts: BTreeMap::new(),
+            http,
+            folder,
+        };
         for name in PROFILES {
             stoa.scripts.insert(name, Script::start().await.unwrap());
             let profile = stoa.profile(name);
@@ -120,6 +131,10 @@ impl Stoa {
 
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().canonicalize().unwrap().join(relative)
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.path("stoa.log")).unwrap()
     }
 
     pub fn url(&self, path: &str) -> String {

@@ -1,7 +1,7 @@
 //! The binary as a child process.
 
 use std::{
-    env, fs,
+    fs,
     io::{BufRead, BufReader},
     os::unix::process::CommandExt,
     process::{Child, ChildStdout, Command, Stdio},
@@ -10,10 +10,6 @@ use std::{
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::{Stoa, TOKEN};
-
-pub fn hermes_python() -> String {
-    env::var("STOA_HERMES_PYTHON").expect("STOA_HERMES_PYTHON names a Python that has Hermes; scripts/test sets it")
-}
 
 pub fn signal(pid: i32, signal: Signal) {
     kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
@@ -38,7 +34,7 @@ impl Stoa {
             .stdin(Stdio::null())
             .stderr(log)
             .process_group(0);
-        command.envs([("PATH", env::var("PATH").unwrap()), ("STOA_HERMES_PYTHON", hermes_python())]);
+        command.env("PATH", self.hermes.search_path());
         command.envs(
             [("HOME", "user"), ("HERMES_HOME", "hermes"), ("STOA_DATA_DIR", "data")]
                 .map(|(name, path)| (name, self.path(path))),

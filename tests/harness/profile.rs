@@ -89,7 +89,7 @@ impl<'stoa> Profile<'stoa> {
             format!("import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\ndb.close()");
         let mut input = tempfile::NamedTempFile::new().unwrap();
         std::io::Write::write_all(&mut input, code.as_bytes()).unwrap();
-        let output = Command::new(hermes_python())
+        let output = Command::new(self.stoa.hermes.python())
             .stdin(input.reopen().unwrap())
             .env("HERMES_HOME", self.home())
             .output()
@@ -106,6 +106,17 @@ impl<'stoa> Profile<'stoa> {
             json!(said)
         ));
         self.chat(id)
+    }
+
+    /// Makes every conversation a year old and ended, and runs the sweep that Hermes' terminal runs at its start.
+    pub fn prune_everything(self) {
+        let age =
+            "UPDATE sessions SET started_at = started_at - 32e6, ended_at = started_at - 31e6, last_activity_at = NULL;
+                   UPDATE messages SET timestamp = timestamp - 32e6";
+        self.hermes(&format!(
+            "for statement in {age:?}.split(';'): db._execute_write(lambda sql: sql.execute(statement))\n\
+             db.maybe_auto_prune_and_vacuum(retention_days=90, min_interval_hours=0, vacuum=False)"
+        ));
     }
 
     pub fn database(self) -> rusqlite::Connection {

@@ -43,8 +43,12 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
             });
         })
     };
-    let show = move |Gateway { running, shared, exit_reason, platforms }| {
+    let show = move |Gateway { running, shared, one_per_host, exit_reason, platforms }| {
         let (state, actions) = match (running, shared) {
+            (true, true) if one_per_host => (
+                "Running, as part of the default profile's".to_owned(),
+                vec![action("Stop for this profile", &[false])],
+            ),
             (true, true) => ("Running, as part of the default profile's".to_owned(), vec![]),
             (true, false) => ("Running".to_owned(), vec![action("Restart", &[false, true]), action("Stop", &[false])]),
             (false, _) => (
@@ -57,6 +61,7 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
         let platforms = if platforms.is_empty() { "None connected".to_owned() } else { platforms.join("\n") };
         view! {
             {ui::facts(vec![("State", state), ("Platforms", platforms)])}
+            {one_per_host.then(|| view! { <p class="muted small">"One gateway serves every profile. Starting it starts it for all, and stopping it in the default profile stops it for all."</p> })}
             <fieldset class="buttons" disabled=busy>{actions} <Show when=move || busy.get()><span class="spinner"></span></Show></fieldset>
         }
         .into_any()

@@ -8,6 +8,7 @@ use crate::{
     composer::{Composer, Draft},
     frame::Frame,
     lazy::{self, Part},
+    setup::OldHermes,
     ui::{self, TopBar},
 };
 
@@ -59,6 +60,7 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                         <div class="welcome" hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())>
                             <h2>{greeting}</h2>
                             <p class="muted">"It has this profile's memory, skills and keys, and no other's. Type / for commands, or @ for a file."</p>
+                            <OldHermes />
                             {frame.overview.with_untracked(|overview| overview.demo).then(|| tour(draft))}
                         </div>
                         <div role="log" aria-label="Transcript">{outputs}</div>

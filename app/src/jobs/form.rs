@@ -12,7 +12,7 @@ const EXAMPLES: [(&str, &str); 4] = [
     ("Each morning", "0 8 * * *"),
     ("On weekdays", "0 9 * * 1-5"),
     ("Every hour", "every 1h"),
-    ("Once, in 30 minutes", "30m"),
+    ("Once, in 30 minutes", "in 30m"),
 ];
 
 #[server(endpoint = "explain_schedule", input = Json)]

@@ -1,7 +1,9 @@
 //! The server functions that look after profiles and their settings.
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{ProfileDetails, ProfileName, ProfilePart, ProfileSettings, SettingsEdit, SettingsPreview};
+use stoa_model::{
+    HermesInstall, ProfileDetails, ProfileName, ProfilePart, ProfileSettings, SettingsEdit, SettingsPreview,
+};
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
@@ -36,6 +38,11 @@ pub async fn delete_profile(profile: ProfileName, confirmation: String) -> Resul
 #[server(endpoint = "read_settings", input = Json)]
 pub async fn read_settings(profile: ProfileName) -> Result<ProfileSettings, Failure> {
     Ok(scope(&profile, Access::Manage).await?.settings().await?)
+}
+
+#[server(endpoint = "read_hermes", input = Json)]
+pub async fn read_hermes(profile: ProfileName) -> Result<HermesInstall, Failure> {
+    Ok(scope(&profile, Access::Manage).await?.hermes().await?)
 }
 
 #[server(endpoint = "preview_settings", input = Json)]

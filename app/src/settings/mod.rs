@@ -3,6 +3,7 @@
 mod api;
 mod fields;
 mod files;
+mod hermes;
 mod new_profile;
 mod profiles;
 mod sections;
@@ -95,12 +96,14 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
                     {sections::terminal(editing)}
                     {sections::personality(editing)}
                     {sections::compression(editing)}
+                    {sections::pruning(editing)}
                     {sections::approvals(editing)}
                     {tools::toolsets(editing)}
                     {tools::servers(editing)}
                 </Show>
                 {files::keys(editing)}
                 {files::yaml(editing)}
+                {hermes::install(editing)}
             </div>
         </div>
     }

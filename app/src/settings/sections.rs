@@ -1,4 +1,4 @@
-//! The forms for the model, the terminal, the personality, compression and approvals.
+//! The forms for the model, the terminal, the personality, compression, pruning and approvals.
 
 use leptos::prelude::*;
 use stoa_model::{EFFORTS, SettingsEdit, compression_point};
@@ -70,6 +70,9 @@ pub fn personality(editing: Editing) -> AnyView {
     );
     let known = untrack(|| editing.forms(|forms| forms.personalities.clone()));
     let names = known.iter().map(|(name, _)| name.clone()).collect();
+    if untrack(|| editing.forms(|forms| forms.personality_overrides_prompt)) {
+        return chosen_personality(editing, name, prompt, known);
+    }
     let fill = move |event| {
         let chosen = event_target_value(&event);
         prompt
@@ -81,6 +84,35 @@ pub fn personality(editing: Editing) -> AnyView {
         {prompt.view("What to add to the agent's prompt", "Nothing")}
     };
     section(editing, "Personality", vec![name, prompt], content.into_any())
+}
+
+/// From Hermes 0.21 on, a personality is chosen by its name, and the user's own text is left as it is.
+fn chosen_personality(editing: Editing, name: Field, prompt: Field, known: Vec<(String, String)>) -> AnyView {
+    let names = known.iter().map(|(name, _)| name.clone()).collect();
+    let text = move || match known.iter().find(|(own, _)| *own == name.typed.get()) {
+        Some((_, text)) => view! { <p class="muted small literal">{text.clone()}</p> }.into_any(),
+        None => prompt.view("What to add to the agent's prompt", "Nothing"),
+    };
+    let content = view! {
+        <label>"Personality" {name.select("Personality", "Your own", names)}</label>
+        {text}
+    };
+    section(editing, "Personality", vec![name, prompt], content.into_any())
+}
+
+pub fn pruning(editing: Editing) -> AnyView {
+    let on = Field::new(editing, "sessions.auto_prune", Kind::Switch);
+    let days = Field::new(editing, "sessions.retention_days", Kind::Whole);
+    let notice = move || {
+        let pruning = editing.forms(|forms| forms.pruning);
+        pruning.map_or_else(|| "Hermes keeps every conversation.".to_owned(), |pruning| pruning.to_string())
+    };
+    let content = view! {
+        <p class="muted small" role="status">{notice}</p>
+        {on.view("Delete old conversations", "")}
+        {days.view("Days to keep them", "90")}
+    };
+    section(editing, "Old conversations", vec![on, days], content.into_any())
 }
 
 pub fn compression(editing: Editing) -> AnyView {
@@ -116,7 +148,7 @@ pub fn approvals(editing: Editing) -> AnyView {
     let [skills, memory] =
         ["skills.write_approval", "memory.write_approval"].map(|name| Field::new(editing, name, Kind::Switch));
     let content = view! {
-        <div class="side-by-side">{mode.view("Dangerous commands", DEFAULT)} {timeout.view("Seconds to answer in", "60")}</div>
+        <div class="side-by-side">{mode.view("Dangerous commands", DEFAULT)} {timeout.view("Seconds to answer in", DEFAULT)}</div>
         <p class="muted small">"Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."</p>
         <div class="buttons gates">{skills.view("Ask before writing skills", "")} {memory.view("Ask before writing memory", "")}</div>
     };

@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::Duration};
 use stoa_hermes::{Home, Stamp, pending};
 use stoa_model::{Access, ProfileName, Topic, WriteId};
 
-use crate::{Engine, Scope, blocking, store::Store, supervisor::SettingsStamp};
+use crate::{Engine, Scope, blocking, store::Store};
 
 const TICK: Duration = Duration::from_millis(400);
 
@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_millis(400);
 struct Look {
     home: Home,
     database: [Option<Stamp>; 2],
-    card: (SettingsStamp, [Option<Stamp>; 3], Vec<WriteId>),
+    card: ([Option<Stamp>; 2], [Option<Stamp>; 3], Vec<WriteId>),
 }
 
 impl Engine {

@@ -51,8 +51,7 @@ impl Scope {
     pub async fn set_gateway(&self, running: bool) -> Result<()> {
         let (_one_at_a_time, admin) = (self.exclusively("gateway".to_owned()).await, self.engine.admin().await?);
         self.audit(if running { "Started the gateway" } else { "Stopped the gateway" }).await;
-        let result =
-            if running { admin.start_gateway(self.home()).await } else { admin.stop_gateway(self.home()).await };
+        let result = admin.set_gateway(self.name(), running).await;
         self.announce(Topic::Profile);
         result
     }

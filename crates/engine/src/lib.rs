@@ -10,6 +10,7 @@ mod chat;
 mod commands;
 mod diff;
 mod housekeeping;
+mod installation;
 mod jobs;
 mod knowledge;
 mod limits;
@@ -17,6 +18,7 @@ mod listing;
 mod marks;
 mod media;
 mod overview;
+mod pins;
 mod profiles;
 mod scope;
 mod search;
@@ -40,25 +42,25 @@ pub use chat::{Answer, Conversation, Following, Progress, Subscription};
 pub use limits::Limits;
 use parking_lot::Mutex;
 pub use scope::{Caller, Scope};
-use stoa_hermes::{Root, Runtime, install};
-use stoa_model::{ConversationId, Error, HermesState, ProfileName, Result, Topic};
+use stoa_hermes::{Root, install::Finder};
+use stoa_model::{ConversationId, Error, ProfileName, Result, Topic};
 pub use store::OwedReply;
 pub use tab::Tab;
-use tokio::sync::{OnceCell, broadcast};
+use tokio::sync::broadcast;
 pub use transfer::{Run, WebuiOutcome, WebuiProgress};
 pub use uploads::{MAX_UPLOAD_BYTES, Upload};
 pub use vitals::{ProfileVitals, Vitals};
 pub use workspace::Download;
 
-use crate::{accounts::Accounts, limits::Load, scope::Profile, store::Store};
+use crate::{accounts::Accounts, installation::Installation, limits::Load, scope::Profile, store::Store};
 
 pub struct Settings {
     pub root: Root,
     pub data_dir: PathBuf,
-    /// Where a private Hermes is installed. A demo keeps it out of its throwaway data directory.
-    pub install_dir: PathBuf,
-    /// The Python that has Hermes. Without one, Hermes is found or installed.
-    pub python: Option<PathBuf>,
+    /// Where Hermes is looked for. A demo keeps the user's own places, although it serves a throwaway home.
+    pub finder: Finder,
+    /// Whether it may install a private Hermes. `stoa doctor` does not.
+    pub installs_hermes: bool,
     /// Variables of Stoa's environment that every worker gets.
     pub worker_env: Vec<String>,
     pub worker_idle: Duration,
@@ -78,8 +80,7 @@ struct Shared {
     store: Store,
     accounts: Accounts,
     load: Load,
-    runtime: OnceCell<Result<Runtime>>,
-    install_log: Mutex<Vec<String>>,
+    installation: Installation,
     profiles: Mutex<HashMap<ProfileName, Arc<Profile>>>,
     changes: broadcast::Sender<(ProfileName, Topic)>,
     unprompted: broadcast::Sender<(ProfileName, ConversationId, String)>,
@@ -100,8 +101,7 @@ impl Engine {
             store: Store::open(&settings.data_dir.join("stoa.db"))?,
             accounts: Accounts::default(),
             load: Load::new(settings.limits),
-            runtime: OnceCell::new(),
-            install_log: Mutex::default(),
+            installation: Installation::default(),
             profiles: Mutex::default(),
             changes: broadcast::Sender::new(256),
             unprompted: broadcast::Sender::new(64),
@@ -117,54 +117,13 @@ impl Engine {
         self.recover().await?;
         tokio::spawn(self.clone().keep_house());
         tokio::spawn(self.local_caller().read_catalogs());
+        tokio::spawn(self.local_caller().hand_over_all_pins());
         Ok(())
     }
 
     pub async fn shut_down(&self) {
         self.stop_beginning_turns();
         futures::future::join_all(self.live_scopes().iter().map(|scope| scope.profile.retire())).await;
-    }
-
-    /// Waits while Hermes is being found or installed.
-    async fn runtime(&self) -> Result<&Runtime> {
-        let mut prepared = false;
-        let prepare = || {
-            prepared = true;
-            self.prepare_runtime()
-        };
-        let runtime = self.0.runtime.get_or_init(prepare).await;
-        if prepared {
-            self.announce(&ProfileName::of_root(), Topic::Profile);
-        }
-        runtime.as_ref().map_err(Clone::clone)
-    }
-
-    async fn prepare_runtime(&self) -> Result<Runtime> {
-        let Settings { root, data_dir, install_dir, python, worker_env, .. } = &self.0.settings;
-        let progress = |line: String| {
-            tracing::info!("{line}");
-            self.0.install_log.lock().push(line);
-            self.announce(&ProfileName::of_root(), Topic::Profile);
-        };
-        let found = match python {
-            Some(python) => install::probe(python).await,
-            None => match install::find(root, install_dir).await {
-                Some(found) => Ok(found),
-                None => install::install(install_dir, progress).await,
-            },
-        };
-        let found = found.inspect_err(|error| tracing::error!("{error}"))?;
-        tracing::info!("Using Hermes {} at {}", found.version, found.python.display());
-        Runtime::new(found.python, data_dir, worker_env.clone())
-            .map_err(|error| Error::unavailable(format!("Cannot write to {}: {error}.", data_dir.display())))
-    }
-
-    fn hermes_state(&self) -> HermesState {
-        match self.0.runtime.get() {
-            None => HermesState::Preparing { log: self.0.install_log.lock().clone() },
-            Some(Ok(_)) => HermesState::Ready,
-            Some(Err(error)) => HermesState::Failed { message: error.message.clone() },
-        }
     }
 
     async fn stored<Value: Send + 'static>(

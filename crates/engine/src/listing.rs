@@ -82,7 +82,9 @@ impl Scope {
             Shelf::Archived => Selection::Archived,
             Shelf::Job(job) => Selection::Job(job.clone()),
             Shelf::Subagents(parent) => Selection::Subagents(parent.clone()),
-            Shelf::Pinned | Shelf::Tag(_) | Shelf::Project(_) => Selection::These(self.store().shelved(shelf)?),
+            // In this order, because a pin leaves the store only after Hermes has it.
+            Shelf::Pinned => Selection::These([self.store().shelved(shelf)?, self.state(|db| db.pinned())?].concat()),
+            Shelf::Tag(_) | Shelf::Project(_) => Selection::These(self.store().shelved(shelf)?),
         };
         let (page, newest) = self.state(|db| Ok((db.list(&selection, from, limit)?, db.high_water())))?;
         let has_jobs = page.rows.iter().any(|(_, summary)| summary.job.is_some());
@@ -108,6 +110,7 @@ impl Scope {
         let chat = self.profile.chats.lock().get(&id).cloned();
         let activity = chat.map(|chat| chat.activity()).unwrap_or_default();
         let name_of = |job: &String| job_names.get(job).cloned().unwrap_or_else(|| format!("Job {job}"));
+        let read_elsewhere = summary.marks.read_at.is_some_and(|at| at >= summary.lineage.updated_at);
         ConversationRow {
             profile: self.name().clone(),
             id,
@@ -116,9 +119,11 @@ impl Scope {
             updated_at: summary.lineage.updated_at,
             running: activity.running(),
             waiting: !activity.asks.is_empty(),
-            unread: summary.lineage.last_row > read_up_to.max(kept.read_up_to) && !activity.running(),
+            unread: summary.lineage.last_row > read_up_to.max(kept.read_up_to)
+                && !read_elsewhere
+                && !activity.running(),
             archived: summary.archived,
-            marks: kept.marks,
+            marks: stoa_model::Marks { pinned: kept.marks.pinned || summary.marks.pinned, ..kept.marks },
             origin: summary.origin,
             subagents: summary.subagents,
             job: summary.job.map(|(id, runs)| Job { name: name_of(&id), id, runs }),

@@ -14,23 +14,40 @@ impl Scope {
         let marking = trimmed(marking)?;
         let _one_at_a_time = self.exclusively("marks".to_owned()).await;
         let applied = marking.clone();
-        let undo = self.blocking(move |scope| scope.mark_in_store(&ids, &applied)).await?;
-        if let (Marking::Archive(archived), [changed]) = (marking, &undo[..]) {
-            self.worker().await?.set_archived(&changed.ids, archived).await?;
+        let (undo, pinned_in_hermes) = self.blocking(move |scope| scope.mark_in_store(&ids, &applied)).await?;
+        match (marking, &undo[..]) {
+            (Marking::Archive(archived), [changed]) => {
+                self.worker().await?.set_archived(&changed.ids, archived).await?
+            }
+            (Marking::Pin(true), [_]) if self.blocking(|scope| scope.state(|db| Ok(db.keeps_pins()))).await? => {
+                self.announce(Topic::Conversations);
+                self.hand_over_pins().await;
+            }
+            (Marking::Pin(false), _) if !pinned_in_hermes.is_empty() => {
+                self.admin().await?.set_pinned(&pinned_in_hermes, false).await?;
+            }
+            _ => {}
         }
         self.announce(Topic::Conversations);
         Ok(undo)
     }
 
-    fn mark_in_store(&self, ids: &[ConversationId], marking: &Marking) -> Result<Vec<Marked>> {
+    /// Returns the markings that undo it, and those of the conversations that are pinned in Hermes.
+    fn mark_in_store(&self, ids: &[ConversationId], marking: &Marking) -> Result<(Vec<Marked>, Vec<ConversationId>)> {
         let summaries = self.state(|db| ids.iter().map(|id| db.summary(id.as_str())).collect::<Result<Vec<_>, _>>())?;
         let (mut changed, mut undo) = (Vec::new(), Vec::<Marked>::new());
+        let in_hermes = summaries.iter().filter(|summary| summary.marks.pinned);
+        let pinned_in_hermes = in_hermes.map(|summary| summary.lineage.id()).collect();
         for summary in summaries {
             let id = summary.lineage.id();
             let mut marks = self.store().kept(&id)?.marks;
             let reverse = match marking {
                 Marking::Archive(archived) => {
                     (*archived != summary.archived).then_some(Marking::Archive(summary.archived))
+                }
+                Marking::Pin(pinned) if summary.marks.pinned => {
+                    marks.pinned = false;
+                    (!pinned).then_some(Marking::Pin(true))
                 }
                 _ => apply(&mut marks, marking),
             };
@@ -42,7 +59,7 @@ impl Scope {
             }
         }
         self.store().set_marks(&changed)?;
-        Ok(undo)
+        Ok((undo, pinned_in_hermes))
     }
 }
 

@@ -12,7 +12,8 @@ impl Caller {
             profiles.push(scope.blocking(Scope::card).await?);
         }
         let (hermes, demo) = (self.engine.hermes_state(), self.engine.0.settings.demo);
-        Ok(Overview { profiles, hermes, demo, person: self.person.account().to_owned() })
+        let private_hermes = self.engine.uses_private_hermes();
+        Ok(Overview { profiles, hermes, private_hermes, demo, person: self.person.account().to_owned() })
     }
 }
 

@@ -18,7 +18,7 @@ impl Engine {
         Ok(Admin::new(self.runtime().await?, blocking(move || root.resolve(&ProfileName::of_root())).await?, None))
     }
 
-    fn scratch(&self) -> Result<tempfile::TempDir> {
+    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
         tempfile::Builder::new().prefix("archive-").tempdir_in(&self.0.settings.data_dir).map_err(disk_failed)
     }
 }

@@ -1,4 +1,5 @@
-//! Starts a profile's one worker on demand, replaces it after a crash or a change of settings, and stops it when idle.
+//! Starts a profile's one worker on demand, replaces it after a crash, a change of settings or an update of Hermes,
+//! and stops it when idle.
 
 use std::{
     ops::Deref,
@@ -10,7 +11,7 @@ use std::{
 };
 
 use stoa_hermes::{
-    Stamp,
+    Config,
     worker::{Session, Worker},
 };
 use stoa_model::{Error, ErrorCode, Result};
@@ -21,7 +22,8 @@ use crate::{Scope, scope::Profile};
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 
-pub(crate) type SettingsStamp = [Option<Stamp>; 2];
+/// The fingerprint of a profile's settings. `None` while they cannot be read.
+pub(crate) type SettingsStamp = Option<u64>;
 
 #[derive(Default)]
 pub(crate) struct Supervisor {
@@ -93,7 +95,7 @@ impl Supervisor {
     }
 
     pub async fn worker_pid(&self) -> Option<u32> {
-        self.slot.lock().await.running.as_ref().filter(|running| running.worker.is_alive())?.worker.pid
+        self.slot.lock().await.running.as_ref().filter(|running| running.worker.is_alive())?.worker.pid()
     }
 
     pub fn is_retired(&self) -> bool {
@@ -110,12 +112,13 @@ impl Scope {
                 .home()
                 .error(ErrorCode::Unavailable, "its home is gone or has moved, or Stoa is stopping."));
         }
-        let settings = self.blocking(|scope| Ok(scope.home().settings_stamp())).await?;
+        let settings =
+            self.blocking(|scope| Ok(Config::read(scope.home()).ok().map(|config| config.fingerprint()))).await?;
         slot.last_used = Some(Instant::now());
         if let Some(running) = slot.running.take() {
             // Asking is the only way to know of a death that came a moment ago.
-            if running.worker.check_whereabouts().await.is_ok()
-                && (settings == slot.settings || self.is_using(&running).await)
+            if running.worker.check_paths().await.is_ok()
+                && (settings == slot.settings && !running.worker.is_outdated() || self.is_using(&running).await)
             {
                 return Ok(Lease { running: slot.running.insert(running).clone(), settings });
             }
@@ -130,6 +133,9 @@ impl Scope {
         let started = Worker::start(runtime, self.home(), &config, self.engine.0.settings.worker_patience).await;
         slot.failed = started.as_ref().err().map(|error| (error.clone(), Instant::now(), failures + 1));
         let running = Arc::new(Running { worker: started?, blank: OnceCell::new(), _room: room });
+        if running.worker.keeps_pins() {
+            tokio::spawn(self.clone().hand_over_pins_when_free());
+        }
         Ok(Lease { running: slot.running.insert(running).clone(), settings })
     }
 
@@ -155,7 +161,7 @@ impl Scope {
         if self.config().await?.model().is_some() {
             match self.worker().await {
                 Err(error) if error.code == ErrorCode::RateLimited => {}
-                worker => worker?.warm().await?,
+                worker => drop(worker?),
             }
         }
         Ok(())

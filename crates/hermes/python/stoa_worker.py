@@ -1,11 +1,24 @@
-"""Hermes' own worker, with the methods and events that Stoa adds to it."""
+"""Hermes' own worker, with the methods that Stoa adds to it."""
 
-from stoa_bridge import asks, history, memory, models, parent, sessions, skills, tasks, turns, writes
-from tui_gateway import entry
+import sys
 
-for part in (parent, sessions, turns, asks, tasks, history, models, writes, skills, memory):
-    part.install()
+from stoa_compat import Unsupported, hermes, install
+
+install.bootstrap()
+
+import stoa_bridge  # noqa: E402
+from stoa_bridge import parent  # noqa: E402
+
 try:
-    entry.main()
+    # Before the worker starts, because it opens the database at once.
+    if refusal := install.newer_database(hermes.home()):
+        sys.exit(refusal)
+    parent.install()
+    stoa_bridge.install()
+    serve = hermes.serve
+except Unsupported as gap:
+    sys.exit(f"Stoa cannot drive this Hermes safely: it has no {gap.name}. Update Stoa.")
+try:
+    serve()
 finally:
     parent.end_if_orphaned()

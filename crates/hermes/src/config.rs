@@ -1,6 +1,12 @@
 //! Reads the parts of a profile's `config.yaml` that Stoa acts on.
 
-use std::{collections::HashMap, fs, io, path::Path};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::Path,
+};
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
@@ -65,6 +71,16 @@ impl Config {
 
     pub fn telegram_routes(&self) -> Vec<crate::ConfiguredRoute> {
         crate::routes::read(&self.yaml)
+    }
+
+    /// Differs when a setting that a worker reads does. Hermes itself notes under `onboarding` what it has shown.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (section, value) in self.yaml.as_object().into_iter().flatten().filter(|(name, _)| *name != "onboarding") {
+            (section, value.to_string()).hash(&mut hasher);
+        }
+        BTreeMap::from_iter(&self.variables).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// The variables that the user has told Hermes to pass on from its environment.

@@ -11,6 +11,9 @@ use std::{
 
 use stoa_model::{Error, ErrorCode, ProfileName, Result};
 
+/// A folder under `profiles/` is a profile only if it has one of these.
+const PROFILE_MARKERS: [&str; 6] = ["config.yaml", ".env", "SOUL.md", "profile.yaml", "auth.json", "state.db"];
+
 /// The Hermes home: the profile `default`, with the others under `profiles/`.
 #[derive(Clone, Debug)]
 pub struct Root(PathBuf);
@@ -27,7 +30,7 @@ impl Root {
     /// `default` first, then by name.
     pub fn profiles(&self) -> Vec<ProfileName> {
         let entries = fs::read_dir(self.0.join("profiles")).into_iter().flatten().flatten();
-        let folders = entries.filter(|entry| entry.path().is_dir());
+        let folders = entries.filter(|entry| is_profile(&entry.path()));
         let mut names: Vec<ProfileName> =
             folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
         names.retain(|name| !name.is_root());
@@ -41,7 +44,7 @@ impl Root {
         let unknown = || Error::no_profile(name);
         let resolved = fs::canonicalize(&named).and_then(|path| Ok((fs::metadata(&path)?, path)));
         match resolved {
-            Ok((metadata, path)) if metadata.is_dir() => {
+            Ok((metadata, path)) if metadata.is_dir() && (name.is_root() || is_profile(&named)) => {
                 Ok(Home { name: name.clone(), path, identity: identity_of(&metadata) })
             }
             Ok(_) => Err(unknown()),
@@ -51,6 +54,14 @@ impl Root {
             Err(error) => Err(Error::unavailable(format!("Profile {name}: cannot open {}: {error}.", named.display()))),
         }
     }
+}
+
+/// Hermes' own rule. A process that outlives a deleted profile can make its folder again, for a log or a cache.
+fn is_profile(folder: &Path) -> bool {
+    let exists =
+        |path: PathBuf| !fs::symlink_metadata(path).is_err_and(|error| error.kind() != io::ErrorKind::PermissionDenied);
+    let tombstone = folder.with_file_name(".deleted").join(folder.file_name().unwrap_or_default());
+    PROFILE_MARKERS.iter().any(|marker| exists(folder.join(marker))) && !tombstone.exists()
 }
 
 /// A profile's home as it was resolved for one request.
@@ -137,5 +148,19 @@ impl Stamp {
             length: file.len(),
             changed: (file.mtime(), file.mtime_nsec()),
         })
+    }
+}
+
+/// Files, present or absent, as they looked at one moment.
+#[derive(Clone, Debug)]
+pub(crate) struct Stamped(Vec<(PathBuf, Option<Stamp>)>);
+
+impl Stamped {
+    pub fn now(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self(paths.into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect())
+    }
+
+    pub fn have_changed(&self) -> bool {
+        self.0.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 }

@@ -12,11 +12,13 @@ pub mod install;
 pub mod logs;
 pub mod pending;
 pub mod private;
+mod protocol;
 mod routes;
 mod runtime;
 mod secrets;
 pub mod state;
 mod tool;
+mod transport;
 pub mod worker;
 
 pub use config::{Config, Workplace};
@@ -25,6 +27,7 @@ pub use home::{Home, Root, Stamp};
 pub use routes::ConfiguredRoute;
 pub use runtime::Runtime;
 pub use secrets::Secrets;
+pub use transport::orphans;
 
 pub fn now() -> stoa_model::Timestamp {
     seconds(std::time::SystemTime::now())

@@ -43,6 +43,22 @@ pub fn list(home: &Home) -> Vec<Staged> {
     writes
 }
 
+/// A write is one operation, or a batch of them.
+fn steps(payload: &Value) -> &[Value] {
+    payload["operations"].as_array().map_or(std::slice::from_ref(payload), Vec::as_slice)
+}
+
+/// The skills that a write changes, each once.
+fn skill_names(payload: &Value) -> Vec<&str> {
+    let mut names = Vec::new();
+    for name in steps(payload).iter().filter_map(|step| step["name"].as_str().or(payload["name"].as_str())) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
 fn read(home: &Home, id: WriteId) -> Staged {
     let path = folder(home, id.subsystem).join(format!("{}.json", id.id));
     let parsed = fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| {
@@ -54,13 +70,16 @@ fn read(home: &Home, id: WriteId) -> Staged {
     let record = parsed.unwrap_or_default();
     let payload = record["payload"].clone();
     let target = match id.subsystem {
-        Subsystem::Skills => text_of(&payload["name"]),
+        Subsystem::Skills => skill_names(&payload).join(", "),
         Subsystem::Memory => if payload["target"] == "user" { "USER.md" } else { "MEMORY.md" }.to_owned(),
     };
     let written = || fs::metadata(&path).and_then(|file| file.modified()).map(seconds).unwrap_or_default();
     Staged {
         id,
-        action: text_of(&payload["action"]),
+        action: match steps(&payload) {
+            [only] => text_of(&only["action"]),
+            _ => text_of(&payload["action"]),
+        },
         target,
         summary: text_of(&record["summary"]),
         origin: text_of(&record["origin"]),

@@ -1,44 +1,58 @@
-//! A Python that has Hermes, with Stoa's own modules unpacked for it to run.
+//! Runs Stoa's own Python modules in Hermes, which is found anew each time so that an update is followed.
 
 use std::{
     env, fs, io,
     path::{Path, PathBuf},
 };
 
+use parking_lot::Mutex;
+use stoa_model::{Error, Result};
 use tokio::process::Command;
 
-use crate::{Config, Home, private};
+use crate::{
+    Config, Home,
+    install::{Finder, Install},
+    private,
+};
 
 macro_rules! embedded {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../python/", $path)))),*] };
 }
 
 const MODULES: &[(&str, &str)] = &embedded![
-    "stoa_once.py",
     "stoa_admin/__init__.py",
     "stoa_admin/env_text.py",
     "stoa_admin/files.py",
     "stoa_admin/gateway.py",
+    "stoa_admin/install.py",
     "stoa_admin/jobs.py",
+    "stoa_admin/marks.py",
     "stoa_admin/profiles.py",
     "stoa_admin/provider.py",
     "stoa_admin/schedule_words.py",
     "stoa_admin/secrets.py",
     "stoa_admin/settings.py",
     "stoa_admin/yaml_text.py",
-    "stoa_worker.py",
     "stoa_bridge/__init__.py",
-    "stoa_bridge/asks.py",
+    "stoa_bridge/handshake.py",
     "stoa_bridge/history.py",
     "stoa_bridge/memory.py",
-    "stoa_bridge/models.py",
     "stoa_bridge/parent.py",
+    "stoa_bridge/preview.py",
     "stoa_bridge/rpc.py",
     "stoa_bridge/sessions.py",
     "stoa_bridge/skills.py",
     "stoa_bridge/tasks.py",
     "stoa_bridge/turns.py",
     "stoa_bridge/writes.py",
+    "stoa_compat/__init__.py",
+    "stoa_compat/install.py",
+    "stoa_compat/live.py",
+    "stoa_compat/names.py",
+    "stoa_compat/storage.py",
+    "stoa_compat/v0_19.py",
+    "stoa_once.py",
+    "stoa_worker.py",
 ];
 
 /// What a shell needs. Nothing here is a provider's key.
@@ -77,18 +91,20 @@ const INHERITED: &[&str] = &[
 ];
 const INHERITED_PREFIXES: [&str; 2] = ["LC_", "XDG_"];
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Runtime {
-    python: PathBuf,
+    finder: Finder,
     modules: PathBuf,
     /// Variables of Stoa's own environment that the user has listed for every worker.
     listed: Vec<String>,
+    last_found: Mutex<Option<Result<Install>>>,
 }
 
 impl Runtime {
-    pub fn new(python: PathBuf, data_dir: &Path, listed: Vec<String>) -> io::Result<Self> {
+    /// Unpacks Stoa's modules into the data directory.
+    pub fn new(finder: Finder, data_dir: &Path, listed: Vec<String>) -> io::Result<Self> {
         let modules = data_dir.join("python");
-        for package in ["stoa_admin", "stoa_bridge"] {
+        for package in ["stoa_admin", "stoa_bridge", "stoa_compat"] {
             private::create_folder(&modules.join(package))?;
         }
         for (name, source) in MODULES {
@@ -96,11 +112,28 @@ impl Runtime {
                 private::write(&modules.join(name), source.as_bytes())?;
             }
         }
-        Ok(Self { python, modules, listed })
+        Ok(Self { finder, modules, listed, last_found: Mutex::default() })
     }
 
-    /// Runs one of Stoa's scripts in a profile, with the allow-listed environment.
-    pub(crate) fn command(&self, script: &str, home: &Home, config: Option<&Config>) -> Command {
+    /// The Hermes of this moment.
+    pub async fn find(&self) -> Result<Install> {
+        let gone = || Error::unavailable("No Hermes is installed. Install it, or start Stoa again to have it do so.");
+        let found = self.finder.find().await.and_then(|found| found.ok_or_else(gone));
+        *self.last_found.lock() = Some(found.clone());
+        found
+    }
+
+    /// What the last search found, or why that could not be started.
+    pub fn last_found(&self) -> Option<Result<Install>> {
+        self.last_found.lock().clone()
+    }
+
+    pub(crate) fn commands_looked_for(&self) -> Vec<PathBuf> {
+        if self.finder.python.is_some() { Vec::new() } else { self.finder.commands() }
+    }
+
+    /// Runs one of Stoa's modules in a profile, with the allow-listed environment.
+    pub(crate) async fn command(&self, module: &str, home: &Home, config: Option<&Config>) -> Result<Command> {
         let allowed = |name: &str| {
             INHERITED.contains(&name)
                 || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
@@ -110,11 +143,15 @@ impl Runtime {
                     .flat_map(Config::passed_variables)
                     .any(|passed| passed == name && !name.starts_with("STOA_"))
         };
-        let mut command = Command::new(&self.python);
-        // As a script and not with -m, which would let a utils.py in the workspace replace Hermes' own.
-        command.arg(self.modules.join(script)).current_dir(home.path()).kill_on_drop(true);
-        command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
-        command.env("HERMES_HOME", home.path()).env("PYTHONIOENCODING", "utf-8");
-        command
+        let prepare = |command: &mut Command| {
+            command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
+            command.env("HERMES_HOME", home.path()).env("PYTHONIOENCODING", "utf-8");
+            command.current_dir(home.path()).kill_on_drop(true);
+        };
+        let words = self.find().await?.command_line(&self.modules, module, prepare).await;
+        let words = words.inspect_err(|error| *self.last_found.lock() = Some(Err(error.clone())))?;
+        let mut command = Command::new(&words[0]);
+        prepare(command.args(&words[1..]));
+        Ok(command)
     }
 }

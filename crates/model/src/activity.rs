@@ -82,12 +82,28 @@ pub enum Question {
     Clarify {
         text: String,
         choices: Vec<String>,
+        /// Several of the choices may be picked.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        multiple: bool,
+        /// Which of how many questions this is, when the agent has more than one. They come one after another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        step: Option<(usize, usize)>,
     },
     Sudo,
     Secret {
         prompt: String,
         variable: String,
     },
+}
+
+impl Question {
+    /// The choices that an answer such as `1, 3` names by number, for a question that takes several.
+    pub fn chosen(&self, answer: &str) -> Option<Vec<String>> {
+        let Self::Clarify { choices, multiple: true, .. } = self else { return None };
+        let numbers = answer.split([',', ' ']).filter(|number| !number.is_empty());
+        let choice = |number: &str| choices.get(number.parse::<usize>().ok()?.checked_sub(1)?).cloned();
+        numbers.map(choice).collect::<Option<Vec<_>>>().filter(|chosen| !chosen.is_empty())
+    }
 }
 
 /// What a choice of an approval is called, on every channel.

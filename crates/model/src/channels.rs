@@ -25,6 +25,9 @@ pub struct Gateway {
     pub running: bool,
     /// The default profile's gateway serves this one.
     pub shared: bool,
+    /// One gateway serves every profile, as from Hermes 0.21 on, and each can be taken off it.
+    #[serde(default)]
+    pub one_per_host: bool,
     /// Why it last stopped, if it said.
     pub exit_reason: Option<String>,
     /// Each with its state. Empty unless it is running.

@@ -31,11 +31,37 @@ pub enum HermesState {
     Failed { message: String },
 }
 
+/// The Hermes that all profiles run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HermesInstall {
+    pub version: String,
+    /// Its launcher, or its Python.
+    pub location: String,
+    /// Stoa installed it, having found none.
+    pub private: bool,
+    pub tested: bool,
+    pub tested_versions: Vec<String>,
+    pub switched_off: Vec<SwitchedOff>,
+}
+
+/// A feature that needs a name which this Hermes lacks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SwitchedOff {
+    pub feature: String,
+    pub missing: String,
+}
+
+/// Where Hermes' makers say how to install the current one.
+pub const HERMES_INSTALL_GUIDE: &str = "https://hermes-agent.nousresearch.com/docs/getting-started/installation";
+
 /// What every page needs to draw its frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     pub profiles: Vec<ProfileCard>,
     pub hermes: HermesState,
+    /// Stoa runs its own copy of an old Hermes, having found none.
+    #[serde(default)]
+    pub private_hermes: bool,
     pub demo: bool,
     /// The name of the account that asked.
     pub person: String,

@@ -59,8 +59,27 @@ pub struct Forms {
     pub window: Option<u64>,
     /// Each name with its prompt.
     pub personalities: Vec<(String, String)>,
+    /// A chosen personality takes the place of `agent.system_prompt`. In Hermes 0.19 it is copied there.
+    #[serde(default)]
+    pub personality_overrides_prompt: bool,
+    #[serde(default)]
+    pub pruning: Option<Pruning>,
     pub toolsets: Vec<Switchable>,
     pub servers: Vec<Switchable>,
+}
+
+/// Hermes deletes old conversations, as it does by default from 0.21 on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pruning {
+    pub days: u64,
+    pub spares_pinned: bool,
+}
+
+impl std::fmt::Display for Pruning {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let pins = if self.spares_pinned { "Pin one to keep it." } else { "A pin does not protect it." };
+        write!(formatter, "Hermes deletes a conversation that has been idle for {} days. {pins}", self.days)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

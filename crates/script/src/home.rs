@@ -16,6 +16,8 @@ pub fn config(base_url: &str, key: &str, workspace: &Path) -> Value {
         "approvals": {"mode": "manual"},
         "memory": {"nudge_interval": 0},
         "skills": {"creation_nudge_interval": 0},
+        // Otherwise Hermes adds this at the first turn, and writes the file back as YAML.
+        "onboarding": {"seen": {"profile_build_offered": true}},
     })
 }
 

@@ -6,13 +6,15 @@ use serde_json::Value;
 
 use crate::{Directive, Recorded, directive};
 
+/// Of Hermes 0.19, and of later versions.
+const TITLE_PROMPTS: [&str; 2] = ["Generate a short, descriptive title", "You name chat sessions"];
 const OVERFLOW: &str = "This model's maximum context length was exceeded. Please reduce the length of the messages.";
 
 /// The answer to a request that Hermes makes for itself.
 pub fn chore(body: &Value) -> Option<String> {
     let messages = messages(body);
     let first = text(messages.first()?);
-    if first.starts_with("Generate a short, descriptive title") {
+    if TITLE_PROMPTS.iter().any(|start| first.starts_with(start)) {
         let exchange = text(messages.last()?);
         let asked = exchange.trim_start_matches("User: ").split("\n\n").next().unwrap_or_default();
         let words: Vec<_> = asked.split("[[").next().unwrap_or_default().split_whitespace().take(7).collect();

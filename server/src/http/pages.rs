@@ -21,7 +21,13 @@ pub async fn home(State(site): State<Site>, Extension(caller): Extension<Caller>
 }
 
 pub fn paths() -> Vec<String> {
-    let overview = Overview { profiles: Vec::new(), hermes: HermesState::Ready, demo: false, person: String::new() };
+    let overview = Overview {
+        profiles: Vec::new(),
+        hermes: HermesState::Ready,
+        private_hermes: false,
+        demo: false,
+        person: String::new(),
+    };
     let boot = Boot { base: String::new(), build: String::new(), overview, now: 0.0 };
     let pages = leptos_axum::generate_route_list(move || {
         provide_context(boot.clone());

@@ -30,7 +30,14 @@ fn wording(ask: &Ask) -> Styled {
     match &ask.question {
         Question::Approval { command, reason, .. } => plain(&format!("Run this command? ({reason})"))
             .literal(command, Some(Style::Block { language: String::new() })),
-        Question::Clarify { text, .. } => plain(text).literal("You can also type an answer.", Some(Style::Italic)),
+        Question::Clarify { text, multiple, step, .. } => {
+            let count = step.map(|(number, count)| format!("Question {number} of {count}: ")).unwrap_or_default();
+            let hint = match multiple {
+                true => "To choose several, type their numbers, such as 1, 2. You can also type an answer.",
+                false => "You can also type an answer.",
+            };
+            plain(&format!("{count}{text}")).literal(hint, Some(Style::Italic))
+        }
         Question::Sudo | Question::Secret { .. } => {
             plain("The agent needs a password or a secret. Give it in Stoa's inbox, and not here.")
         }
@@ -41,8 +48,9 @@ fn wording(ask: &Ask) -> Styled {
 fn buttons(ask: &Ask) -> Option<InlineKeyboardMarkup> {
     let row = |(index, choice): (usize, &String)| {
         let label = match (&ask.question, choice.as_str()) {
-            (Question::Approval { .. }, choice) => stoa_model::approval_label(choice),
-            (_, choice) => choice,
+            (Question::Approval { .. }, choice) => stoa_model::approval_label(choice).to_owned(),
+            (Question::Clarify { multiple: true, .. }, choice) => format!("{}. {choice}", index + 1),
+            (_, choice) => choice.to_owned(),
         };
         vec![InlineKeyboardButton::builder().text(label).callback_data(format!("{}:{index}", ask.id)).build()]
     };

@@ -71,7 +71,7 @@ impl Owner {
         let (engine, mut hermes_bindings) = (&self.engine, Vec::new());
         for scope in self.every_scope().await? {
             let bound = scope.blocking(|scope| scope.state(|db| db.topic_bindings())).await.unwrap_or_default();
-            hermes_bindings.extend(bound.into_iter().map(|(place, id)| (place, scope.name().clone(), id)));
+            hermes_bindings.extend(bound);
         }
         let (allowed, footer, seen) = engine
             .stored(|store| Ok((store.telegram::<Vec<u64>>("allowed")?, store.telegram("footer")?, store.places()?)))

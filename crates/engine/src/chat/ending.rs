@@ -32,8 +32,7 @@ pub struct Ended {
 
 impl Conversation {
     pub(super) async fn end_own_turn(&self, key: &str, ending: Ending) {
-        let end = TurnEnd { ending, footer: None, unused_steer: None };
-        self.end_turn(end, |turn| turn.send.as_ref().is_some_and(|send| send.key == key)).await;
+        self.end_turn(TurnEnd::of(ending), |turn| turn.send.as_ref().is_some_and(|send| send.key == key)).await;
     }
 
     /// Does nothing unless the turn that is going on is the one that is meant, and is not ending already.
@@ -45,7 +44,6 @@ impl Conversation {
                 return;
             };
             turn.stage = Stage::Ending;
-            end.ending = turn.fault.take().map_or(end.ending, Ending::Failed);
             (
                 turn.send.clone(),
                 turn.floor,
@@ -88,6 +86,7 @@ impl Conversation {
         }
         *self.chat.last_used.lock() = std::time::Instant::now();
         self.publish_turn_end(rows_added).await;
+        self.release_if_idle();
         match key {
             Some(key) => self.scope.tell_followers(&key, None),
             None => self.announce_unprompted().await,
@@ -125,10 +124,17 @@ impl Conversation {
         let stored = self.state(|db, summary| {
             let (lineage, floor) = (&summary.lineage, floor.unwrap_or(summary.lineage.last_row));
             let own_row = db.user_rows(lineage, floor + 1..=i64::MAX, usize::MAX)?.pop().map(|row| row.id);
-            Ok((lineage.last_row, own_row, db.was_compressed_after(lineage, floor)?))
+            let last_steer = db.last_steer_after(lineage, floor)?;
+            Ok((lineage.last_row, own_row, db.was_compressed_after(lineage, floor)?, last_steer))
         });
         // With state.db unreadable the message is kept in a note, where it may be a double but is not lost.
-        let (last_row, own_row, compressed) = stored.unwrap_or((floor.unwrap_or_default(), None, false));
+        let (last_row, own_row, compressed, last_steer) =
+            stored.unwrap_or((floor.unwrap_or_default(), None, false, None));
+        if let Some((floor, last_steer)) = floor.zip(last_steer) {
+            // Hermes has stored the steers itself. In a turn that was cut short, it may not have come to the later ones.
+            let through = if end.ending == Ending::Complete { last_row } else { last_steer - 1 };
+            self.scope.store().remove_steer_notes(self.id(), &(floor + 1..=through))?;
+        }
         let unsent = send.as_ref().filter(|_| own_row.is_none());
         let failure = |text: String| {
             let mut note =

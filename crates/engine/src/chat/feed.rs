@@ -50,8 +50,6 @@ pub struct Turn {
     pub stage: Stage,
     pub messages: Vec<Message>,
     pub steers: Vec<(Send, MessageId)>,
-    /// Ends the turn as a failure, whatever Hermes says.
-    pub fault: Option<String>,
     /// It has called a tool.
     pub acted: bool,
     reply: Option<(usize, Stream)>,

@@ -29,7 +29,7 @@ impl Scope {
         let worker = self.worker().await?;
         let conversation = self.known_conversation(worker.create(title, channel).await?);
         if let Some(path) = own.as_ref().and_then(Workplace::path) {
-            worker.store_cwd(conversation.id().as_str(), path).await?;
+            worker.move_session(conversation.id().as_str(), path).await?;
         }
         if *options != Options::default() {
             conversation.store_options(options.clone()).await?;
@@ -172,8 +172,7 @@ impl Conversation {
         let _hold = self.hold()?;
         let workplace = self.scope.chosen_workplace(&self.scope.config().await?, path)?;
         let path = workplace.path().unwrap_or_default().to_owned();
-        self.scope.worker().await?.store_cwd(self.summary().await?.lineage.tip(), &path).await?;
-        self.ready().await?.session.move_to(&workplace).await?;
+        self.scope.worker().await?.move_session(self.summary().await?.lineage.tip(), &path).await?;
         self.add_note(Notice::Info, format!("Working in {path}.")).await?;
         Ok(path)
     }
@@ -226,6 +225,13 @@ impl Conversation {
             (_, true) => self.announce_waiting(),
             (true, _) => self.scope.announce(Topic::Conversations),
             _ => {}
+        }
+        // Hermes' own apps show a conversation as unread only once it has been opened in one of them.
+        let summary = self.summary().await?;
+        if summary.marks.read_at.is_some_and(|at| at < summary.lineage.updated_at)
+            && let Err(error) = async { self.scope.admin().await?.set_read(self.id()).await }.await
+        {
+            tracing::warn!(profile = %self.scope.name(), "Hermes was not told that a conversation was read: {error}");
         }
         Ok(())
     }

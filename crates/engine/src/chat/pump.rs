@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use stoa_hermes::worker::{Ending, Events, Session, SessionEvent, TurnEnd, Whereabouts};
+use stoa_hermes::worker::{Ending, Events, Session, SessionEvent, TurnEnd};
 use stoa_model::{Notice, Phase, Question, Step, Task, Topic};
 
 use super::{
@@ -59,7 +59,7 @@ impl Conversation {
                 .iter_mut()
                 .filter(|turn| turn.stage < Stage::Accepted)
                 .for_each(|turn| turn.stage = Stage::Accepted),
-            SessionEvent::Started(whereabouts) => self.on_start(session, whereabouts).await,
+            SessionEvent::Started => self.on_start(session).await,
             SessionEvent::Text(text) => self.progress(|feed| feed.add_text(&text)),
             SessionEvent::Reasoning(text) => self.progress(|feed| feed.add_reasoning(text)),
             SessionEvent::ToolStarted { id, call } => {
@@ -76,12 +76,13 @@ impl Conversation {
                     todos.into_iter().for_each(|todos| feed.change_activity(|activity| activity.todos = todos));
                 });
             }
+            SessionEvent::Todos(todos) => self.feed().change_activity(|activity| activity.todos = todos),
             SessionEvent::Compressing => self.feed().step(Step::Compress),
             SessionEvent::Asked(ask) => {
                 self.feed().change_activity(|activity| activity.asks.push(ask));
                 self.announce_waiting();
             }
-            SessionEvent::AskClosed(id) => self.on_ask_closed(&id).await,
+            SessionEvent::AskClosed { id, expired } => self.on_ask_closed(&id, expired).await,
             SessionEvent::Task(task) => self.feed().put_task(task),
             SessionEvent::TaskEnded { task, result } => self.on_task_end(task, result).await,
             SessionEvent::Titled => self.publish().await,
@@ -108,15 +109,12 @@ impl Conversation {
         }
     }
 
-    async fn on_start(&self, session: &Session, whereabouts: Option<Whereabouts>) {
-        let checked =
-            self.scope.blocking(|scope| whereabouts.map_or(Ok(()), |whereabouts| whereabouts.check(scope.home())));
-        let fault = checked.await.err().map(|error| error.message);
-        let mut stop = fault.is_some();
+    async fn on_start(&self, session: &Session) {
+        let mut stop = false;
         self.progress(|feed| {
-            stop |= feed.activity.phase == Phase::Stopping;
+            stop = feed.activity.phase == Phase::Stopping;
             if let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage >= Stage::Accepted) {
-                (turn.stage, turn.fault) = (Stage::Started, fault);
+                turn.stage = Stage::Started;
             }
         });
         if stop {
@@ -124,10 +122,10 @@ impl Conversation {
         }
     }
 
-    async fn on_ask_closed(&self, id: &str) {
+    async fn on_ask_closed(&self, id: &str, expired: bool) {
         let ask = self.feed().activity.asks.iter().find(|ask| ask.id == id).cloned();
         let Some(ask) = ask.filter(|_| self.close_ask(id)) else { return };
-        if ask.expires_at <= stoa_hermes::now() + 1.0 {
+        if expired {
             let text = match ask.question {
                 Question::Approval { command, .. } => format!("The approval expired, so this was not run: {command}"),
                 _ => "The agent's question expired with no answer.".to_owned(),
@@ -147,6 +145,7 @@ impl Conversation {
             self.announce_unprompted().await;
         }
         self.feed().put_task(task);
+        self.release_if_idle();
         self.announce_waiting();
     }
 
@@ -174,11 +173,7 @@ impl Conversation {
                 .await,
             );
         }
-        let end = TurnEnd {
-            ending: Ending::Failed(format!("The turn was interrupted. {reason}")),
-            footer: None,
-            unused_steer: None,
-        };
+        let end = TurnEnd::of(Ending::Failed(format!("The turn was interrupted. {reason}")));
         self.end_turn(end, |turn| turn.stage >= Stage::Accepted).await;
     }
 }

@@ -106,9 +106,14 @@ impl Conversation {
         let (store, rows) = (self.scope.store(), page.earlier.unwrap_or(0)..=last_row);
         let (mut footers, mut attachments) = (store.footers(self.id(), &rows)?, store.attachments(self.id(), &rows)?);
         let mut notes = store.notes(self.id(), &rows)?.into_iter().peekable();
-        let mut messages = Vec::new();
+        let mut messages = Vec::<Message>::new();
         for (row, mut message) in page.messages {
             messages.extend(std::iter::from_fn(|| notes.next_if(|note| note.row < row)).map(|note| note.message));
+            // Stoa's own note of the switch comes just before Hermes'.
+            let is_noted = |last: &Message| last.id.note().is_some() && last.notice == Some(Notice::Info);
+            if page.model_switches.contains(&row) && messages.last().is_some_and(is_noted) {
+                continue;
+            }
             message.footer = footers.remove(&message.id.0).filter(|_| message.role == Role::Assistant);
             if let Some(attached) = attachments.remove(&message.id.0) {
                 (message.text, message.attachments) = (without_attachment_lines(&message.text), attached);

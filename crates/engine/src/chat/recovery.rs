@@ -57,7 +57,7 @@ impl Conversation {
             Some(Role::Assistant) => Ending::Complete,
             _ => Ending::Failed("The turn was interrupted, because Stoa stopped.".to_owned()),
         };
-        let end = TurnEnd { ending, footer: None, unused_steer: None };
+        let end = TurnEnd::of(ending);
         self.blocking(move |this| {
             this.account_for(Ended {
                 send: Some(send),

@@ -17,6 +17,8 @@ impl Drop for Hold<'_> {
             feed.step(Step::End);
         }
         self.0.advance(&mut feed);
+        drop(feed);
+        self.0.release_if_idle();
     }
 }
 

@@ -52,7 +52,7 @@ impl Conversation {
             let feed = self.feed();
             (feed.synced != (lineage.last_row, rewinds), feed.has_running_tasks() || feed.floor().is_some())
         };
-        if slot.as_ref().is_some_and(|open| !Arc::ptr_eq(open.session.worker(), &worker)) {
+        if slot.as_ref().is_some_and(|open| !Arc::ptr_eq(open.session.worker(), &worker) || !open.session.is_open()) {
             *slot = None;
         }
         // The terminal may have added to the conversation since Hermes loaded it.
@@ -62,7 +62,7 @@ impl Conversation {
         let session = match &mut *slot {
             Some(open) => {
                 if open.options != options && self.feed().floor().is_none() {
-                    open.session.configure(&options).await?;
+                    open.session.configure(&open.options, &options).await?;
                     open.options = options;
                 }
                 open.session.clone()
@@ -86,14 +86,9 @@ impl Conversation {
         }
         let workplace = config.workplace()?;
         let path = workplace.path().unwrap_or_default();
-        worker.store_cwd(tip, path).await?;
+        worker.move_session(tip, path).await?;
         self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}."))
             .await?;
-        let session = self.feed().session.clone().filter(|session| Arc::ptr_eq(session.worker(), worker));
-        if let Some(session) = session {
-            // A session that has been closed is about to be opened in the right place.
-            drop(session.move_to(&workplace).await);
-        }
         Ok(workplace)
     }
 
@@ -104,6 +99,18 @@ impl Conversation {
         {
             self.feed().synced = synced;
         }
+    }
+
+    /// Lets Hermes' other programs take the session. It stays open here, and is loaded anew if they add to it.
+    pub(super) fn release_if_idle(&self) {
+        let feed = self.feed();
+        let is_idle = !feed.activity.running() && !feed.has_running_tasks() && !feed.held;
+        let Some(session) = feed.session.clone().filter(|session| is_idle && session.is_open()) else { return };
+        tokio::spawn(async move {
+            if let Err(error) = session.release().await {
+                tracing::debug!("a session was not released: {error}");
+            }
+        });
     }
 
     pub(super) async fn close_session(&self) {

@@ -52,6 +52,11 @@ impl ProfileStore<'_> {
         self.store.change("DELETE FROM notes WHERE profile = ?1 AND id = ?2", (self.profile, note.note()))
     }
 
+    pub fn remove_steer_notes(&self, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<()> {
+        let params = (self.profile, id.as_str(), rows.start(), rows.end(), to_json(&Notice::Steer));
+        self.store.change(&format!("DELETE FROM notes WHERE {IN_RANGE} AND notice = ?5"), params)
+    }
+
     /// For an undo: what belonged to the cut rows goes with them.
     pub fn remove_notes_from(&self, id: &ConversationId, row: i64) -> Result<()> {
         self.store.change(&format!("DELETE FROM notes WHERE {IN_RANGE}"), (self.profile, id.as_str(), row, i64::MAX))

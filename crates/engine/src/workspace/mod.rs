@@ -44,10 +44,12 @@ impl Scope {
         };
         let root = std::fs::canonicalize(&named).map_err(|error| explain(&named, &error))?;
         let handle = Dir::open_ambient_dir(&root, ambient_authority()).map_err(|error| explain(&named, &error))?;
-        let crate::Settings { root: hermes, data_dir, install_dir, .. } = &self.engine.0.settings;
+        let crate::Settings { root: hermes, data_dir, finder, .. } = &self.engine.0.settings;
         let homes: Vec<_> = hermes.profiles().iter().filter_map(|name| hermes.resolve(name).ok()).collect();
-        let own =
-            [data_dir, install_dir, &hermes.path().join("profiles")].map(std::fs::canonicalize).into_iter().flatten();
+        let own = [data_dir, &finder.install_dir, &hermes.path().join("profiles")]
+            .map(std::fs::canonicalize)
+            .into_iter()
+            .flatten();
         // `~/.hermes` may be somebody's home although Stoa serves another.
         let usual = std::env::home_dir().and_then(|home| home.join(".hermes").canonicalize().ok());
         let private = homes.iter().flat_map(|home| home.private_paths()).chain(own).chain(usual);

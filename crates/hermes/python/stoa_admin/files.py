@@ -6,7 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import yaml_text
+from stoa_compat import install
+
+from . import Refusal, yaml_text
 
 CONFIG, ENV = "config.yaml", ".env"
 # Hermes leaves any file named `.env` out of an export, so the copies keep their names.
@@ -17,6 +19,12 @@ Texts = dict[str, str]
 
 def home() -> Path:
     return Path(os.environ["HERMES_HOME"])
+
+
+def require_own_database(folder: Path | None = None) -> None:
+    """Refuses a home that a newer Hermes has written to."""
+    if refusal := install.newer_database(folder or home()):
+        raise Refusal(refusal, "conflict")
 
 
 def read(folder: Path) -> Texts:

@@ -1,12 +1,14 @@
-"""Hermes' gateway, which is what fires scheduled jobs. It runs in the Hermes home itself."""
+"""Hermes' gateway, which is what fires scheduled jobs. It runs in the Hermes home itself.
+
+From 0.21 on, the default profile's gateway serves every profile, and one that is stopped by itself is "parked".
+"""
 
 import subprocess
-import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from gateway import status
-from hermes_cli import profiles
+from stoa_compat import hermes
 
 from . import Json, Refusal, files
 
@@ -18,59 +20,115 @@ def _home_of(name: str) -> Path:
     return files.home() if name == "default" else files.home() / "profiles" / name
 
 
-def _has_own(name: str) -> bool:
+def _own_pid(name: str) -> int | None:
     """A status file outlives a crash, so Hermes checks its process too."""
-    return bool(profiles._check_gateway_running(_home_of(name)))
+    pid: int | None = hermes.gateway_pid(_home_of(name) / "gateway.pid", cleanup_stale=False)
+    return pid
+
+
+def _uses_the_hosts(name: str) -> bool:
+    """Whether Hermes refuses this profile a gateway of its own."""
+    return name != "default" and hermes.has("is_parked") and not hermes.has_standalone_gateway(_home_of(name))
+
+
+def _is_shared(name: str) -> bool:
+    if name == "default" or _own_pid(name):
+        return False
+    host = hermes.gateway_status(files.home() / "gateway_state.json") or {}
+    return name in (host.get("served_profiles") or []) and serves("default")
 
 
 def serves(name: str) -> bool:
-    shared = status.read_runtime_status(files.home() / "gateway_state.json") or {}
-    return _has_own(name) or (name in (shared.get("served_profiles") or []) and _has_own("default"))
+    return bool(hermes.gateway_is_running(_home_of(name))) or _is_shared(name)
 
 
 def describe(request: Json) -> Json:
     name = request["name"]
-    running, shared = serves(name), serves(name) and not _has_own(name)
-    record = status.read_runtime_status(_home_of("default" if shared else name) / "gateway_state.json") or {}
-    platforms = (record.get("platforms") or {}) if running else {}
+    running, shared = serves(name), _is_shared(name)
+    host = "default" if shared or (not running and _uses_the_hosts(name)) else name
+    record = hermes.gateway_status(_home_of(host) / "gateway_state.json") or {}
     return {
         "running": running,
         "shared": shared,
+        "one_per_host": hermes.has("is_parked") and (name == "default" or _uses_the_hosts(name)),
         "exit_reason": None if running else record.get("exit_reason"),
-        "platforms": [
-            (platform, ": ".join(filter(None, (each.get("state"), each.get("error_message")))))
-            for platform, each in platforms.items()
-        ],
+        "platforms": _platforms(record, f"{name}:" if shared else "") if running else [],
     }
 
 
+def _platforms(record: Json, prefix: str) -> list[tuple[str, str]]:
+    """A gateway lists the platforms of another profile as `profile:platform`."""
+    own = {key.removeprefix(prefix): each for key, each in (record.get("platforms") or {}).items() if prefix in key}
+    return [
+        (platform, ": ".join(filter(None, (each.get("state"), each.get("error_message")))))
+        for platform, each in own.items()
+        if ":" not in platform
+    ]
+
+
 def start(request: Json) -> None:
-    """In a session of its own, so that it outlives Stoa."""
-    name, log = request["name"], Path(request["home"]) / "logs" / "gateway-start.log"
+    """`request["hermes"]` is the command line of Hermes itself."""
+    name = request["name"]
     if serves(name):
         return
+    files.require_own_database(_home_of(name))
+    host = "default" if _uses_the_hosts(name) else name
+    if host != name and hermes.is_parked(_home_of(name)):
+        _unpark(request["hermes"], name)
+    if not serves(host):
+        _launch(request["hermes"], host)
+    refusal = f"The gateway is running, but does not serve {name}. Run `hermes gateway status` to see why."
+    _wait(lambda: serves(name), START_SECONDS, Refusal(refusal, "unavailable"))
+
+
+def _unpark(command: list[str], name: str) -> None:
+    if serves("default"):
+        _run([*command, "-p", name, "gateway", "start"])
+    else:
+        # With no gateway to tell, that command would go on to install a service.
+        (_home_of(name) / "gateway.parked").unlink(missing_ok=True)
+
+
+def _run(command: list[str]) -> None:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=STOP_SECONDS)
+    if done.returncode:
+        raise Refusal(f"Hermes refused: {(done.stderr or done.stdout).strip()[-400:]}", "conflict")
+
+
+def _launch(command: list[str], name: str) -> None:
+    """In a session of its own, so that it outlives Stoa."""
+    log = _home_of(name) / "logs" / "gateway-start.log"
     log.parent.mkdir(exist_ok=True)
     with log.open("w") as output:
-        command = [sys.executable, "-P", "-m", "hermes_cli.main", "-p", name, "gateway", "run"]
         gateway = subprocess.Popen(
-            command, cwd=request["home"], stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            [*command, "-p", name, "gateway", "run"],
+            cwd=_home_of(name),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
         )
-    deadline = time.monotonic() + START_SECONDS
-    while not _has_own(name):
-        if gateway.poll() is not None or time.monotonic() > deadline:
-            raise Refusal(f"The gateway did not start. {log.name}, under Usage and logs, says why.", "unavailable")
-        time.sleep(0.2)
+    failure = Refusal(f"The gateway did not start. {log.name}, in the logs of {name}, says why.", "unavailable")
+    _wait(lambda: serves(name) or gateway.poll() is not None, START_SECONDS, failure)
+    if not serves(name):
+        raise failure
 
 
 def stop(request: Json) -> None:
-    name, home = request["name"], Path(request["home"])
-    if serves(name) and not _has_own(name):
+    name = request["name"]
+    if pid := _own_pid(name):
+        hermes.end_gateway(pid)
+    elif _is_shared(name) and _uses_the_hosts(name):
+        _run([*request["hermes"], "-p", name, "gateway", "stop"])
+    elif _is_shared(name):
         raise Refusal("The default profile's gateway serves this one. Stop it there.", "conflict")
-    pid = status.get_running_pid(home / "gateway.pid", cleanup_stale=False)
-    if pid:
-        status.terminate_pid(pid)
-    deadline = time.monotonic() + STOP_SECONDS
-    while _has_own(name):
+    failure = Refusal("The gateway is still running. If it is a service, use `hermes gateway stop`.", "conflict")
+    _wait(lambda: not serves(name), STOP_SECONDS, failure)
+
+
+def _wait(done: Callable[[], bool], seconds: float, failure: Refusal) -> None:
+    deadline = time.monotonic() + seconds
+    while not done():
         if time.monotonic() > deadline:
-            raise Refusal("The gateway is still running. If it is a service, use `hermes gateway stop`.", "conflict")
+            raise failure
         time.sleep(0.2)

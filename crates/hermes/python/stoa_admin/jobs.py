@@ -1,26 +1,27 @@
 """A profile's scheduled jobs, through Hermes' own store and scheduler."""
 
+import re
 from datetime import datetime
 
-from cron import jobs
-from hermes_time import now
+from stoa_compat import hermes, install
 
 from . import Json, Refusal, files
 from .schedule_words import in_words
 
 SHOWN_RUNS = 3
+DELAY = re.compile(r"(?:in\s+)?(\d+\s*[a-z]+)", re.IGNORECASE)
 
 
 def _time(moment: str) -> str:
-    return datetime.fromisoformat(moment).astimezone(now().tzinfo).strftime("%a %d %b %Y, %H:%M")
+    return datetime.fromisoformat(moment).astimezone(hermes.now().tzinfo).strftime("%a %d %b %Y, %H:%M")
 
 
 def _timing(schedule: Json, first: str | None) -> Json:
     runs = [first] if first else []
-    while 0 < len(runs) < SHOWN_RUNS and (later := jobs.compute_next_run(schedule, runs[-1])):
+    while 0 < len(runs) < SHOWN_RUNS and (later := hermes.next_run(schedule, runs[-1])):
         runs.append(later)
     words = f"Once, on {_time(schedule['run_at'])}" if schedule.get("run_at") else in_words(schedule)
-    return {"words": words, "next_runs": list(map(_time, runs)), "zone": str(now().tzinfo)}
+    return {"words": words, "next_runs": list(map(_time, runs)), "zone": str(hermes.now().tzinfo)}
 
 
 def _job(job: Json) -> Json:
@@ -42,18 +43,28 @@ def _as_typed(schedule: Json) -> str:
     return str(schedule.get("expr") or schedule.get("run_at") or f"every {schedule.get('minutes')}m")
 
 
+def _for_hermes(schedule: str) -> str:
+    """To Stoa, `30m` and `in 30m` both mean once. Hermes 0.19 knows only the first, which later means every 30m."""
+    delay = DELAY.fullmatch(schedule.strip())
+    if delay is None:
+        return schedule
+    return f"in {delay[1]}" if install.declares_protocol() else delay[1]
+
+
 def list_all(_: Json) -> list[Json]:
     """Hermes makes the folders of its store when it reads it."""
-    return list(map(_job, jobs.list_jobs(include_disabled=True))) if (files.home() / "cron/jobs.json").exists() else []
+    return (
+        list(map(_job, hermes.list_jobs(include_disabled=True))) if (files.home() / "cron/jobs.json").exists() else []
+    )
 
 
 def explain(request: Json) -> Json:
-    schedule = jobs.parse_schedule(request["schedule"])
-    return _timing(schedule, jobs.compute_next_run(schedule))
+    schedule = hermes.parse_schedule(_for_hermes(request["schedule"]))
+    return _timing(schedule, hermes.next_run(schedule))
 
 
 def _found(job_id: str) -> Json:
-    job: Json | None = jobs.get_job(job_id)
+    job: Json | None = hermes.get_job(job_id)
     if job is None:
         raise Refusal("That job no longer exists.", "not_found")
     return job
@@ -65,31 +76,27 @@ def save(request: Json) -> str:
     if not prompt and not (old.get("script") or old.get("skills")):
         raise Refusal("Say what the job should do.")
     if not old:
-        return str(jobs.create_job(prompt, schedule, name=name or None)["id"])
+        return str(hermes.create_job(prompt, _for_hermes(schedule), name=name or None)["id"])
     updates: Json = {"name": name or old["name"], "prompt": prompt}
     # An unchanged interval would start counting anew.
     if schedule != _as_typed(old["schedule"]):
-        parsed = jobs.parse_schedule(schedule)
+        parsed = hermes.parse_schedule(_for_hermes(schedule))
         updates["schedule"] = parsed
         if "once" in (parsed["kind"], old["schedule"].get("kind")):
             updates["repeat"] = {"times": 1 if parsed["kind"] == "once" else None, "completed": 0}
-    return str(jobs.update_job(old["id"], updates)["id"])
+    return str(hermes.update_job(old["id"], updates)["id"])
 
 
 def act(request: Json) -> None:
     job_id = _found(request["id"])["id"]
-    {"pause": jobs.pause_job, "resume": jobs.resume_job, "delete": jobs.remove_job}[request["action"]](job_id)
+    {"pause": hermes.pause_job, "resume": hermes.resume_job, "delete": hermes.remove_job}[request["action"]](job_id)
 
 
 def run(request: Json) -> None:
     """Runs it here and now, with or without a gateway."""
-    from hermes_cli.config import apply_terminal_config_to_env
-    from hermes_cli.env_loader import load_hermes_dotenv
-
-    load_hermes_dotenv()
-    apply_terminal_config_to_env()
-    from tools.cronjob_tools import _execute_job_now
-
-    result = _execute_job_now(_found(request["id"]))
+    files.require_own_database()
+    hermes.load_env()
+    hermes.apply_terminal_config()
+    result = hermes.run_job(_found(request["id"]))
     if not result["success"] and result["error"]:
         raise Refusal(f"The job did not run to its end: {result['error']}", "conflict")

@@ -7,12 +7,12 @@ import tarfile
 from pathlib import Path
 
 import psutil
-from hermes_cli import profiles
+from stoa_compat import hermes
 
 from . import Json, Refusal, files, gateway, secrets
 
 # Hermes would take ~/.hermes for the root of any home that lies inside it.
-profiles._get_default_hermes_home = files.home
+hermes.replace("default_home", files.home)
 
 PARTS = {
     "config": ["config.yaml", "SOUL.md"],
@@ -26,7 +26,7 @@ def describe(request: Json) -> list[Json]:
     """For each home, what only Hermes or the system can say."""
     return [
         {
-            "skills": profiles._count_skills(Path(each["home"])),
+            "skills": hermes.count_skills(Path(each["home"])),
             "gateway": gateway.serves(each["name"]),
             "worker_bytes": each["worker"] and _memory_of(each["worker"]),
         }
@@ -43,7 +43,7 @@ def _memory_of(pid: int) -> int | None:
 
 def create(request: Json) -> None:
     """Hermes' own clone takes all four parts or none, so a blank profile is made and the chosen ones are copied."""
-    home = profiles.create_profile(request["name"])
+    home = hermes.create_profile(request["name"])
     try:
         for name in (name for part in request["parts"] for name in PARTS[part]):
             _copy(Path(request["source"]) / name, home / name)
@@ -53,7 +53,7 @@ def create(request: Json) -> None:
         shutil.rmtree(home)
         raise
     if "skills" not in request["parts"]:
-        profiles.seed_profile_skills(home, quiet=True)
+        hermes.seed_skills(home, quiet=True)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -67,32 +67,32 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def check_new_name(request: Json) -> str:
-    name: str = profiles.normalize_profile_name(request["name"])
-    profiles.validate_profile_name(name)
-    if profiles.get_profile_dir(name).exists():
+    name: str = hermes.normalize_profile_name(request["name"])
+    hermes.validate_profile_name(name)
+    if hermes.profile_home(name).exists():
         raise Refusal(f"There is a profile named {name} already. Choose another name.", "conflict")
     return name
 
 
 def rename(request: Json) -> None:
-    profiles.rename_profile(request["old"], request["new"])
+    hermes.rename_profile(request["old"], request["new"])
 
 
 def delete(request: Json) -> None:
-    home = profiles.get_profile_dir(request["name"])
+    home = hermes.profile_home(request["name"])
     if home.is_symlink():
         home.unlink()
     else:
-        profiles.delete_profile(request["name"], yes=True)
+        hermes.delete_profile(request["name"], yes=True)
 
 
 def export(request: Json) -> None:
-    profiles.export_profile(request["name"], request["archive"])
+    hermes.export_profile(request["name"], request["archive"])
 
 
 def import_archive(request: Json) -> None:
     """Hermes refuses a link, and a path that leaves the profile."""
     try:
-        profiles.import_profile(request["archive"], request["name"])
+        hermes.import_profile(request["archive"], request["name"])
     except (tarfile.TarError, gzip.BadGzipFile, EOFError) as error:
         raise Refusal(f"That is not a whole .tar.gz archive of a profile: {error}.") from None

@@ -1,6 +1,7 @@
 """Tests a provider, and says which settings would make it a profile's."""
 
 import httpx
+from stoa_compat import hermes
 
 from . import Json, Refusal
 
@@ -46,17 +47,15 @@ def test(request: Json) -> list[str]:
 
 def _check_window(request: Json, candidates: list[str]) -> None:
     """A local server's window is often small, and Hermes would refuse it only at the first turn."""
-    from agent.model_metadata import MINIMUM_CONTEXT_LENGTH, fetch_endpoint_model_metadata
-    from hermes_cli.config import read_raw_config
-
-    configured = read_raw_config().get("model")
+    least = hermes.least_context_length
+    configured = hermes.read_raw_config().get("model")
     if isinstance(configured, dict) and configured.get("context_length"):
         return
-    reported = fetch_endpoint_model_metadata(request["base_url"], api_key=request["key"], force_refresh=True)
-    windows = [reported.get(model, {}).get("context_length") or MINIMUM_CONTEXT_LENGTH for model in candidates]
-    if windows and max(windows) < MINIMUM_CONTEXT_LENGTH:
+    reported = hermes.fetch_models(request["base_url"], api_key=request["key"], force_refresh=True)
+    windows = [reported.get(model, {}).get("context_length") or least for model in candidates]
+    if windows and max(windows) < least:
         raise Refusal(
-            f"The server gives a context of {max(windows):,} tokens, and Hermes needs {MINIMUM_CONTEXT_LENGTH:,}. "
+            f"The server gives a context of {max(windows):,} tokens, and Hermes needs {least:,}. "
             "Start it with more, or choose a model that has more."
         )
 

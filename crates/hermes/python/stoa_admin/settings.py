@@ -1,15 +1,15 @@
 """What the settings page shows, and the edits that it makes."""
 
-import ast
-import importlib.util
-from pathlib import Path
 from typing import Any
+
+from stoa_compat import hermes, install, v0_19
 
 from . import Json, Refusal, env_text, files, provider, yaml_text
 from .files import CONFIG, ENV, Texts
 from .secrets import Mask, check_destinations
 
 COMMON_KEYS = ("OPENROUTER_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
+FORM_SECTIONS = ("model", "agent", "terminal", "compression", "approvals", "skills", "memory", "display", "sessions")
 
 
 def _printable(text: str) -> str:
@@ -39,37 +39,42 @@ def _section(config: Json, name: str) -> Json:
 
 
 def _forms(config: Json) -> Json:
-    from agent.model_metadata import get_cached_context_length
-    from hermes_cli.config import DEFAULT_CONFIG
-    from hermes_cli.tools_config import CONFIGURABLE_TOOLSETS, _get_platform_tools
-
     model = _section(config, "model") or {"default": config.get("model")}
     values = {
         f"{section}.{name}": value
-        for source in (DEFAULT_CONFIG, {**config, "model": model})
-        for section in ("model", "agent", "terminal", "compression", "approvals", "skills", "memory", "display")
+        for source in (hermes.default_config, {**config, "model": model})
+        for section in FORM_SECTIONS
         for name, value in _section(source, section).items()
         if isinstance(value, str | int | float)
     }
-    enabled = _get_platform_tools(config, "cli", include_default_mcp_servers=False)
+    enabled = hermes.enabled_toolsets(config, "cli", include_default_mcp_servers=False)
     # Toolsets that the form does not list, such as a plugin's, stay as they are.
-    known = {name: (label.split(maxsplit=1)[1], about) for name, label, about in CONFIGURABLE_TOOLSETS}
+    known = {name: (label.split(maxsplit=1)[1], about) for name, label, about in hermes.toolsets}
     listed = _section(config, "platform_toolsets").get("cli")
     others = [name for name in listed if not str(name).startswith("hermes-")] if isinstance(listed, list) else []
     known |= {str(name): (str(name), "") for name in others if name not in known}
-    window = model.get("context_length") or get_cached_context_length(
+    window = model.get("context_length") or hermes.cached_context_length(
         str(model.get("default")), model.get("base_url") or ""
     )
     return {
         "values": values,
         "window": window if isinstance(window, int) else None,
         "personalities": _personalities(config),
+        "personality_overrides_prompt": install.declares_protocol(),
+        "pruning": _pruning(values),
         "toolsets": [
             {"id": name, "label": label, "about": about, "on": name in enabled or not about}
             for name, (label, about) in known.items()
         ],
         "servers": [_server(name, server) for name, server in _section(config, "mcp_servers").items()],
     }
+
+
+def _pruning(values: Json) -> Json | None:
+    days = str(values.get("sessions.retention_days"))
+    if not values.get("sessions.auto_prune") or not days.isdigit():
+        return None
+    return {"days": int(days), "spares_pinned": install.declares_protocol()}
 
 
 def _server(name: Any, server: Any) -> Json:
@@ -90,14 +95,9 @@ def _personalities(config: Json) -> list[tuple[str, str]]:
 
 
 def _built_in_personalities() -> Json:
-    """They are a literal in Hermes' terminal module, which takes seconds to import."""
-    module = importlib.util.find_spec("cli")
-    source = Path(module.origin).read_text(encoding="utf-8") if module and module.origin else ""
-    literal = source.partition('"personalities": {')[2].partition("\n            },")[0]
-    try:
-        return dict(ast.literal_eval(f"{{{literal}}}"))
-    except (SyntaxError, ValueError, TypeError):
-        return {}
+    if not install.declares_protocol():
+        return v0_19.built_in_personalities()
+    return dict(hermes.personalities()) if hermes.has("personalities") else {}
 
 
 def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
@@ -125,9 +125,7 @@ def _as_saved_before(text: str, old: str) -> str:
 
 
 def _check_variable(name: str, value: str | None) -> None:
-    from hermes_cli import config
-
-    if value is not None and name in getattr(config, "_ENV_VAR_NAME_DENYLIST", ()):
+    if value is not None and name in hermes.forbidden_variables:
         raise Refusal(f"{name} decides which programs run, so Hermes does not let a page set it. Edit .env by hand.")
 
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
+from stoa_compat import Unsupported, hermes
 
 from . import Json, Refusal
 
@@ -27,19 +27,26 @@ UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 def load(text: str) -> Json:
     """As Hermes reads it. The error quotes nothing, since the line could hold a key."""
     try:
-        settings = yaml.safe_load(text)
-    except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-        raise Refusal(f"config.yaml{place}: {error.problem}.") from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise Refusal(f"config.yaml, line {line}: it holds a control character, or is not UTF-8.") from None
-    except ValueError as error:
-        raise Refusal(f"config.yaml has a date or a number that cannot be read: {error}.") from None
+        settings = hermes.load_yaml(text)
+    except Unsupported:
+        raise
+    except Exception as error:  # Hermes' loader is PyYAML up to 0.21, and ruamel.yaml after it.
+        raise Refusal(_explain(error, text)) from None
     if not isinstance(settings or {}, dict):
         raise Refusal("config.yaml, line 1: its top level is not a mapping of settings.")
     return settings or {}
+
+
+def _explain(error: Exception, text: str) -> str:
+    if problem := getattr(error, "problem", None):
+        mark = getattr(error, "problem_mark", None) or getattr(error, "context_mark", None)
+        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        # The message about a repeated key goes on to quote both values.
+        return f"config.yaml{place}: {problem.partition(' with value ')[0]}."
+    if (position := getattr(error, "position", None)) is not None:
+        line = text.count("\n", 0, position) + 1
+        return f"config.yaml, line {line}: it holds a control character, or is not UTF-8."
+    return f"config.yaml has a date or a number that cannot be read: {error}."
 
 
 def changed(text: str, path: list[str], value: Any) -> str:
@@ -125,10 +132,11 @@ def _inline(value: Any, style: str | None = None) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(_inline(item, style) for item in value) + "]"
     if isinstance(value, float):
-        return str(yaml.safe_dump(value)).split("\n")[0]
+        # YAML 1.1 takes a number with an exponent and no point for text.
+        return repr(value) if "." in repr(value) else repr(value).replace("e", ".0e")
     if isinstance(value, str) and style == "'" and value.isprintable():
         return "'" + value.replace("'", "''") + "'"
-    if isinstance(value, str) and style != '"' and PLAIN.fullmatch(value) and yaml.safe_load(value) == value:
+    if isinstance(value, str) and style != '"' and PLAIN.fullmatch(value) and hermes.load_yaml(value) == value:
         return value
     return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
 

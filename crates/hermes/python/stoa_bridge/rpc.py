@@ -1,20 +1,21 @@
-"""Adds methods to the worker, calls its own, and wraps its functions."""
+"""Adds methods to the worker, and calls its own."""
 
 import functools
-import importlib
-import sys
-import time
+import traceback
 from collections.abc import Callable
 from typing import Any
 
-from tui_gateway import server
+from stoa_compat import Unsupported, hermes
+from stoa_compat.live import LiveSession
 
 Json = dict[str, Any]
 Handler = Callable[[Json], Any]
 
+# Hermes' own codes.
 INVALID = 4000
 NOT_FOUND = 4007
 CONFLICT = 4009
+HELD_ELSEWHERE = 4090
 INTERNAL = 5000
 
 
@@ -27,8 +28,13 @@ class Refusal(Exception):
 def register(**handlers: Handler) -> None:
     """Adds each handler as `stoa.<name>`."""
     for name, handler in handlers.items():
-        server.method(f"stoa.{name}")(functools.partial(_answer, handler))
-        keep_off_main_thread(f"stoa.{name}")
+        provide(f"stoa.{name}", handler)
+
+
+def provide(method: str, handler: Handler) -> None:
+    """Adds a method, unless Hermes has its own of that name."""
+    hermes.methods.setdefault(method, functools.partial(_answer, handler))
+    keep_off_main_thread(method)
 
 
 def _answer(handler: Handler, request_id: object, params: Json) -> Json:
@@ -37,58 +43,44 @@ def _answer(handler: Handler, request_id: object, params: Json) -> Json:
         return {**reply, "result": handler(params)}
     except Refusal as refusal:
         code, message = refusal.code, str(refusal)
+    except Unsupported as gap:
+        code, message = INTERNAL, str(gap)
     except ValueError as error:
         code, message = INVALID, str(error)
     except Exception as error:  # Whatever Hermes raises, the caller is waiting for an answer.
+        traceback.print_exc()
         code, message = INTERNAL, f"{type(error).__name__}: {error}"
     return {**reply, "error": {"code": code, "message": message}}
 
 
 def keep_off_main_thread(*methods: str) -> None:
-    """The main thread reads requests, so a slow method there would hold up every conversation."""
-    server._LONG_HANDLERS = frozenset(getattr(server, "_LONG_HANDLERS", ())) | set(methods)
+    hermes.replace("pooled_methods", frozenset(hermes.pooled_methods) | set(methods))
 
 
 def call(method: str, **params: Any) -> Json:
-    reply = server.handle_request({"jsonrpc": "2.0", "id": "stoa", "method": method, "params": params})
+    reply = hermes.handle_request({"jsonrpc": "2.0", "id": "stoa", "method": method, "params": params})
     if "error" in reply:
         raise Refusal(reply["error"]["code"], reply["error"]["message"])
     result: Json = reply["result"]
     return result
 
 
-def emit(event: str, live_id: str, payload: Json) -> None:
-    server._emit(event, live_id, payload)
-
-
-def wrap(module_name: str, name: str, wrapper: Callable[..., Any]) -> None:
-    """Routes calls of a Hermes function to `wrapper(original, ...)`, if this Hermes has it."""
-    try:
-        module = importlib.import_module(module_name)
-        original = getattr(module, name)
-    except (ImportError, AttributeError):
-        print(f"stoa: this Hermes has no {module_name}.{name}", file=sys.stderr)
-        return
-    setattr(module, name, functools.partial(wrapper, original))
-
-
-def session_of(params: Json) -> Json:
-    session: Json | None = server._sessions.get(params["session_id"])
+def session_of(params: Json) -> LiveSession:
+    session = LiveSession.find(params["session_id"])
     if session is None:
         raise Refusal(NOT_FOUND, "the session is no longer open in the worker")
     return session
 
 
-def idle_session_of(params: Json) -> Json:
-    """Hermes announces the end of a turn a moment before it marks the session idle."""
+def idle_session_of(params: Json) -> LiveSession:
     session = session_of(params)
-    while session.get("running") and not session.get("_finalized"):
-        time.sleep(0.002)
+    session.wait_until_idle()
     return session
 
 
-def database() -> Any:
-    db = server._get_db()
-    if db is None:
-        raise Refusal(INTERNAL, f"Hermes cannot open state.db: {getattr(server, '_db_error', 'no reason given')}")
-    return db
+def claimed_session_of(params: Json) -> LiveSession:
+    """The session once it is idle, and no other program can write to it."""
+    session = idle_session_of(params)
+    if refusal := session.claim():
+        raise Refusal(HELD_ELSEWHERE, refusal)
+    return session

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from stoa_admin.files import set_value
+from stoa_compat import hermes
 
 from . import rpc
 from .rpc import Json
@@ -16,9 +17,7 @@ def install() -> None:
 
 
 def folder_of(name: str) -> Path | None:
-    from tools.skill_manager_tool import _find_skill
-
-    found = _find_skill(name)
+    found = hermes.find_skill(name)
     return found["path"] if found else None
 
 
@@ -29,20 +28,15 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def _disabled() -> set[str]:
-    from hermes_cli.config import load_config
-    from hermes_cli.skills_config import get_disabled_skills
-
-    return set(get_disabled_skills(load_config()))
+    return set(hermes.disabled_skills(hermes.load_config()))
 
 
 def _list(_: Json) -> list[Json]:
     """Hermes changes a skill by its folder's name, and lists and disables it by the name in its header."""
-    from agent.skill_utils import get_all_skills_dirs, iter_skill_index_files, parse_frontmatter
-
     disabled, skills = _disabled(), dict[str, Json]()
-    for root in filter(Path.is_dir, get_all_skills_dirs()):
-        for index in iter_skill_index_files(root, "SKILL.md"):
-            header, _body = parse_frontmatter(index.read_text(encoding="utf-8", errors="replace"))
+    for root in filter(Path.is_dir, hermes.skill_roots()):
+        for index in hermes.skill_indexes(root, "SKILL.md"):
+            header, _body = hermes.parse_frontmatter(index.read_text(encoding="utf-8", errors="replace"))
             name = str(header.get("name") or index.parent.name)
             skill = {
                 "id": index.parent.name,
@@ -71,16 +65,12 @@ def _read(params: Json) -> list[Json]:
 
 def _change(payload: Json) -> None:
     """The owner's own edit passes the approval gate, and every other check of Hermes' still runs."""
-    from tools.skill_manager_tool import apply_skill_pending
-
-    result = json.loads(apply_skill_pending(payload))
+    result = json.loads(hermes.apply_skill_write(payload))
     if not result.get("success"):
         raise ValueError(result.get("error") or "Hermes refused the change")
 
 
 def _enable(params: Json) -> None:
-    from agent.prompt_builder import clear_skills_system_prompt_cache
-
     disabled = _disabled() - {params["name"]} if params["enabled"] else _disabled() | {params["name"]}
     set_value(["skills", "disabled"], sorted(disabled))
-    clear_skills_system_prompt_cache(clear_snapshot=True)
+    hermes.forget_skills_prompt(clear_snapshot=True)

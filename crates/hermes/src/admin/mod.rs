@@ -1,13 +1,15 @@
 //! Looks after a home through a short-lived process of Hermes' own, which needs no worker and no sound config.
 
+mod install;
 mod jobs;
+mod marks;
 mod profiles;
 mod settings;
 
 use std::process::Stdio;
 
+pub use install::Examined;
 pub use profiles::Described;
-
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use stoa_model::{Error, ErrorCode, Result};
@@ -31,7 +33,7 @@ impl<'a> Admin<'a> {
     async fn ask<Reply: DeserializeOwned>(&self, function: &str, request: Value) -> Result<Reply> {
         let failed =
             |cause: &dyn std::fmt::Display| self.home.error(ErrorCode::Unavailable, format!("Hermes failed: {cause}"));
-        let mut command = self.runtime.command("stoa_once.py", &self.home, self.config.as_ref());
+        let mut command = self.runtime.command("stoa_once", &self.home, self.config.as_ref()).await?;
         if let Some(Ok(Workplace::Local(cwd))) = self.config.as_ref().map(Config::workplace) {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }

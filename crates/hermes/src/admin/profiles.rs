@@ -53,11 +53,9 @@ impl Admin<'_> {
         self.ask("gateway.describe", json!({"name": name})).await
     }
 
-    pub async fn start_gateway(&self, home: &Home) -> Result<()> {
-        self.ask("gateway.start", json!({"name": home.name(), "home": home.path()})).await
-    }
-
-    pub async fn stop_gateway(&self, home: &Home) -> Result<()> {
-        self.ask("gateway.stop", json!({"name": home.name(), "home": home.path()})).await
+    pub async fn set_gateway(&self, name: &ProfileName, running: bool) -> Result<()> {
+        let hermes = self.runtime.find().await?.own_command();
+        let function = if running { "gateway.start" } else { "gateway.stop" };
+        self.ask(function, json!({"name": name, "hermes": hermes})).await
     }
 }

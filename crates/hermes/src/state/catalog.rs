@@ -6,6 +6,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, HashMap, HashSet},
+    ops::RangeInclusive,
     sync::Arc,
 };
 
@@ -16,6 +17,8 @@ use super::schema::{Open, text, time};
 use crate::cron;
 
 const AUTOMATION_SOURCES: [&str; 3] = ["cron", "kanban", "webhook"];
+/// So that no one statement keeps a database without a write-ahead log locked for long.
+const SESSIONS_AT_A_TIME: usize = 500;
 
 #[derive(Clone, Debug)]
 pub struct Lineage {
@@ -156,15 +159,16 @@ impl Catalog {
     }
 
     fn advance(&mut self, open: &Open) -> Result<()> {
-        let last_session = row_mark(open, &format!("{SESSION_MARK} ORDER BY serial DESC LIMIT 1"), [])?;
+        // Messages first: with no snapshot, Hermes may write between the two, and a message comes after its session.
         let last_message = row_mark(open, &format!("{MESSAGE_MARK} ORDER BY id DESC LIMIT 1"), [])?;
+        let last_session = row_mark(open, &format!("{SESSION_MARK} ORDER BY serial DESC LIMIT 1"), [])?;
         let known = self.lineages.len();
         if last_session.0 > self.last_session.0 {
-            let sessions = self.new_sessions(open)?;
+            let sessions = self.new_sessions(open, last_session.0)?;
             self.link(sessions);
         }
         if last_message.0 > self.last_message.0 {
-            self.note_activity(open, known)?;
+            self.note_activity(open, known, last_message.0)?;
         }
         for lineage in &self.lineages[known..] {
             self.places.entry(lineage.place()).or_default().insert(lineage.key());
@@ -175,22 +179,22 @@ impl Catalog {
     }
 
     /// A row holds a long system prompt, so the first reading takes each column from an index that covers it.
-    fn new_sessions(&mut self, open: &Open) -> Result<Vec<NewSession>> {
+    fn new_sessions(&mut self, open: &Open, last: i64) -> Result<Vec<NewSession>> {
         let after = self.last_session.0;
-        let newer = if after == 0 { "+serial > ?" } else { "serial > ?" };
+        let newer = if after == 0 { "+serial > ?1 AND +serial <= ?2" } else { "serial > ?1 AND serial <= ?2" };
         let mut starts = open.sql.prepare_cached(&format!("SELECT serial, started_at FROM session WHERE {newer}"))?;
         let starts: HashMap<i64, f64> =
-            starts.query_map([after], |row| Ok((row.get(0)?, time(row, 1))))?.collect::<Result<_>>()?;
-        let mut parents = relations(open, newer, after)?;
+            starts.query_map([after, last], |row| Ok((row.get(0)?, time(row, 1))))?.collect::<Result<_>>()?;
+        let mut parents = relations(open, newer, after, last)?;
         let mut names = open.sql.prepare_cached(&format!("SELECT serial, id, source FROM session WHERE {newer}"))?;
-        let sessions = names.query_map([after], |row| {
+        let sessions = names.query_map([after, last], |row| {
             let (serial, source) = (row.get(0)?, text(row, 2)?);
             let source = self.sources.get(source.as_str()).cloned().unwrap_or_else(|| source.into());
             self.sources.insert(source.clone());
             Ok(NewSession {
                 id: text(row, 1)?.into(),
                 source,
-                started_at: starts[&serial],
+                started_at: starts.get(&serial).copied().unwrap_or_default(),
                 parent: parents.remove(&serial),
             })
         })?;
@@ -239,25 +243,41 @@ impl Catalog {
     }
 
     /// The lineages before `placed` are in `places` already, and move there.
-    fn note_activity(&mut self, open: &Open, placed: usize) -> Result<()> {
+    fn note_activity(&mut self, open: &Open, placed: usize, last: i64) -> Result<()> {
         let after = self.last_message.0;
-        let rows = if after == 0 { "WHERE +id > ? GROUP BY session_id" } else { "WHERE id > ? GROUP BY +session_id" };
-        let query = format!("SELECT session_id, min(id), max(id), max(timestamp) FROM message {rows}");
-        let mut statement = open.sql.prepare_cached(&query)?;
-        let mut rows = statement.query([after])?;
-        while let Some(row) = rows.next()? {
-            let Some(index) = self.index_of(&text(row, 0)?) else { continue };
-            let lineage = &mut self.lineages[index];
-            let (old_key, first): (_, i64) = (lineage.key(), row.get(1)?);
-            lineage.first_row = if lineage.first_row == 0 { first } else { lineage.first_row.min(first) };
-            lineage.last_row = lineage.last_row.max(row.get(2)?);
-            lineage.updated_at = lineage.updated_at.max(time(row, 3));
-            if let Some(place) = self.places.get_mut(&lineage.place()).filter(|_| index < placed) {
-                place.remove(&old_key);
-                place.insert(lineage.key());
+        // The first reading goes through an index by session, and later ones through the new rows alone.
+        let (id, session) = if after == 0 { ("+id", "session_id") } else { ("id", "+session_id") };
+        let mut statement = open.sql.prepare_cached(&format!(
+            "SELECT session_id, min(id), max(id), max(timestamp) FROM message
+             WHERE {id} > ?1 AND {id} <= ?2 AND {session} > ?3
+             GROUP BY {session} ORDER BY {session} LIMIT {SESSIONS_AT_A_TIME}"
+        ))?;
+        let mut reached = String::new();
+        loop {
+            let read = |row: &rusqlite::Row| Ok((text(row, 0)?, row.get(1)?..=row.get(2)?, time(row, 3)));
+            let batch = statement.query_map((after, last, &reached), read)?.collect::<Result<Vec<_>>>()?;
+            let is_last = batch.len() < SESSIONS_AT_A_TIME;
+            for (session, rows, at) in batch {
+                self.note_rows(&session, rows, at, placed);
+                reached = session;
+            }
+            if is_last {
+                return Ok(());
             }
         }
-        Ok(())
+    }
+
+    fn note_rows(&mut self, session: &str, rows: RangeInclusive<i64>, at: Timestamp, placed: usize) {
+        let Some(index) = self.index_of(session) else { return };
+        let lineage = &mut self.lineages[index];
+        let old_key = lineage.key();
+        lineage.first_row = if lineage.first_row == 0 { *rows.start() } else { lineage.first_row.min(*rows.start()) };
+        lineage.last_row = lineage.last_row.max(*rows.end());
+        lineage.updated_at = lineage.updated_at.max(at);
+        if let Some(place) = self.places.get_mut(&lineage.place()).filter(|_| index < placed) {
+            place.remove(&old_key);
+            place.insert(lineage.key());
+        }
     }
 }
 
@@ -267,24 +287,29 @@ fn row_mark(open: &Open, query: &str, params: impl rusqlite::Params) -> Result<(
 }
 
 /// A child that is none of the three kinds, such as a reset, is a conversation of its own.
-fn relations(open: &Open, newer: &str, after: i64) -> Result<HashMap<i64, (String, Relation)>> {
+fn relations(open: &Open, newer: &str, after: i64, last: i64) -> Result<HashMap<i64, (String, Relation)>> {
     let has_parent = if after == 0 { "parent_session_id > ''" } else { "+parent_session_id > ''" };
     let mut children = open.sql.prepare_cached(&format!(
         "SELECT serial, parent_session_id, source, model_config,
                 (SELECT end_reason FROM session AS parent WHERE parent.id = child.parent_session_id)
          FROM session AS child WHERE {has_parent} AND {newer}"
     ))?;
-    let children = children.query_map([after], |row| {
+    let children = children.query_map([after, last], |row| {
         let config: serde_json::Value = serde_json::from_str(&text(row, 3)?).unwrap_or_default();
-        let relation = match (text(row, 2)?.as_str(), text(row, 4)?.as_str()) {
-            _ if !config["_branched_from"].is_null() => Some(Relation::Branch),
-            _ if !config["_delegate_from"].is_null() => Some(Relation::Subagent),
+        let (serial, parent) = (row.get(0)?, text(row, 1)?);
+        let parents_end = text(row, 4)?;
+        // A continuation inherits its parent's marks, which then name another session.
+        let marked = |mark: &str| config[mark] == *parent || !config[mark].is_null() && parents_end != "compression";
+        let relation = match (text(row, 2)?.as_str(), parents_end.as_str()) {
+            _ if config["_reset_from"] == *parent => None,
+            _ if marked("_branched_from") => Some(Relation::Branch),
+            _ if marked("_delegate_from") => Some(Relation::Subagent),
+            (_, "compression") if !config["_delegate_from"].is_null() => Some(Relation::Continuation),
             ("subagent" | "tool", _) => Some(Relation::Subagent),
             (_, "compression") => Some(Relation::Continuation),
             (_, "branched") => Some(Relation::Branch),
             _ => None,
         };
-        let (serial, parent) = (row.get(0)?, text(row, 1)?);
         Ok(relation.map(|relation| (serial, (parent, relation))))
     })?;
     children.filter_map(Result::transpose).collect()

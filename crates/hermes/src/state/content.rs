@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use stoa_model::Notice;
 
 pub(crate) const JSON_PREFIX: &str = "\0json:";
 const SUMMARY_STARTS: [&str; 2] = ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:"];
@@ -11,8 +10,11 @@ const SUMMARY_END: &str = "--- END OF CONTEXT SUMMARY";
 const MERGED_START: &str = "[PRIOR CONTEXT";
 const MERGED_MIDDLE: &str = "[END OF PRIOR CONTEXT — COMPACTION SUMMARY BELOW]";
 /// Rows that a compaction adds for the model alone.
-const SCAFFOLDING: [&str; 2] =
-    ["[Your active task list was preserved", "Continue from the compressed conversation context above."];
+const SCAFFOLDING: [&str; 3] = [
+    "[Your active task list was preserved",
+    "[Planning state preserved",
+    "Continue from the compressed conversation context above.",
+];
 const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
 const SKILL_INSTRUCTION: &str = "The user has provided the following instruction alongside the skill invocation: ";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
@@ -53,18 +55,6 @@ pub fn is_scaffolding(text: &str) -> bool {
     SCAFFOLDING.iter().any(|start| text.starts_with(start))
 }
 
-/// What Hermes stores in the user's role although the user did not say it.
-pub fn notice(text: &str) -> Option<(Notice, String)> {
-    let report = |title: &str| (Notice::Report { title: title.to_owned() }, text.to_owned());
-    if let Some(note) = text.strip_prefix("[System: ") {
-        let sentence = note.split(". ").next().unwrap_or_default().trim_end_matches([']', '.']);
-        return Some((Notice::Info, format!("{sentence}.")));
-    }
-    (text.starts_with("[ASYNC DELEGATION").then(|| report("A subagent reported back"))).or_else(|| {
-        text.starts_with("[IMPORTANT: Background process").then(|| report("A background process reported back"))
-    })
-}
-
 /// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
 pub fn as_typed(text: &str) -> String {
     if let Some(invocation) = text.strip_prefix(SKILL_START) {
@@ -86,9 +76,9 @@ pub fn as_typed(text: &str) -> String {
 
 /// A message whose attachments are shown beside it, without the lines that stand for them.
 pub fn without_attachment_lines(text: &str) -> String {
-    let stands_in =
-        |line: &str| line == "[screenshot]" || line.starts_with("@file:") && line.contains("desktop-attachments/");
-    text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n")
+    let is_upload = |line: &str| line.starts_with("@file:") && line.contains("attachments/");
+    let stands_in = |line: &str| line == "[screenshot]" || line.starts_with("@image:") || is_upload(line);
+    text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n").trim_end().to_owned()
 }
 
 #[cfg(test)]
@@ -125,7 +115,7 @@ mod properties {
             let text = plain(&stored);
             prop_assert!(summary(&text).is_none_or(|found| text.contains(found.text) && text.contains(found.carried.unwrap_or_default())));
             prop_assert!(text.starts_with(SKILL_START) || text.contains(&as_typed(&text)));
-            prop_assert!(notice(&text).is_none() || text.starts_with('['));
+            prop_assert!(super::super::kind::notice("", &text).is_none() || text.starts_with('['));
             prop_assert!(without_attachment_lines(&text).len() <= text.len());
         }
     }

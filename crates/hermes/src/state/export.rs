@@ -3,10 +3,14 @@
 //! `messages` is the whole history without doubles. A compressed conversation also has `generations`: the rows as
 //! each compaction wrote them, from which an import gives the agent the same context.
 
-use rusqlite::types::ValueRef;
+use rusqlite::{OptionalExtension, types::ValueRef};
 use serde_json::{Map, Value, json};
 
 use super::{Read, Reader, Summary, content, schema::text};
+
+const JSON_COLUMNS: [&str; 2] = ["tool_calls", "display_metadata"];
+/// Hermes works these out anew for each database, and leaves them out of its own export.
+const DERIVED_COLUMNS: [&str; 2] = ["display_identity", "display_order"];
 
 impl Reader<'_> {
     pub fn export(&self, summary: &Summary) -> Read<Value> {
@@ -16,6 +20,9 @@ impl Reader<'_> {
         let tip = self.object("SELECT * FROM sessions WHERE id = ?", lineage.tip())?;
         for column in ["model", "ended_at", "end_reason", "archived"] {
             session[column] = tip[column].clone();
+        }
+        if let Some(prompt) = self.shared_prompt(&session["system_prompt_hash"])? {
+            session["system_prompt"] = prompt.into();
         }
         session["title"] = json!(summary.stored_title());
         session["parent_session_id"] = json!(summary.origin.as_ref().map(|origin| &origin.id));
@@ -33,12 +40,20 @@ impl Reader<'_> {
         Ok(session)
     }
 
+    /// From 0.21 on, sessions with the same system prompt share one row of it.
+    fn shared_prompt(&self, hash: &Value) -> Read<Option<String>> {
+        let Some(hash) = hash.as_str().filter(|_| self.open.tables.contains("system_prompts")) else { return Ok(None) };
+        let query = "SELECT prompt FROM system_prompts WHERE hash = ?";
+        Ok(self.open.sql.query_row(query, [hash], |row| text(row, 0)).optional()?)
+    }
+
     fn object(&self, query: &str, key: impl rusqlite::ToSql) -> Read<Value> {
         let mut query = self.open.sql.prepare_cached(query)?;
         let names: Vec<String> = query.column_names().map(str::to_owned).collect();
         let object = query.query_row([key], |row| {
             let field = |(column, name): (usize, &String)| Ok((name.clone(), decoded(row, column, name)?));
-            names.iter().enumerate().map(field).collect::<rusqlite::Result<Map<_, _>>>()
+            let exported = names.iter().enumerate().filter(|(_, name)| !DERIVED_COLUMNS.contains(&name.as_str()));
+            exported.map(field).collect::<rusqlite::Result<Map<_, _>>>()
         })?;
         Ok(object.into())
     }
@@ -51,8 +66,11 @@ fn decoded(row: &rusqlite::Row, column: usize, name: &str) -> rusqlite::Result<V
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(_) | ValueRef::Blob(_) => {
             let stored = text(row, column)?;
-            let json =
-                if name == "tool_calls" { Some(stored.as_str()) } else { stored.strip_prefix(content::JSON_PREFIX) };
+            let json = if JSON_COLUMNS.contains(&name) {
+                Some(stored.as_str())
+            } else {
+                stored.strip_prefix(content::JSON_PREFIX)
+            };
             json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_else(|| stored.into())
         }
     })

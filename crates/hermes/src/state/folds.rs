@@ -1,7 +1,8 @@
 //! Tells the copies that compression writes from the messages that they repeat.
 //!
-//! Both stored forms write one block of rows: the protected head, the summary and the protected tail. The copies have
-//! no link to their originals. A block is recognised by its timestamps, which step by a microsecond, except that a
+//! Both stored forms write one block of rows: the protected head, the summary and the protected tail. From 0.21 on,
+//! Hermes says which rows are copies (see `copies`). Before, they had no link to their originals, and a database keeps
+//! such blocks after an upgrade. One is recognised by its timestamps, which step by a microsecond, except that a
 //! message loaded from the database keeps its own. No row is ever dropped because its text repeats.
 
 use std::{
@@ -11,7 +12,7 @@ use std::{
 };
 
 use super::{
-    Lineage, Read, Reader, content,
+    Lineage, Read, Reader, content, copies,
     schema::{text, time},
 };
 
@@ -30,6 +31,8 @@ pub struct Folds {
     pub copies: HashSet<i64>,
     /// Originals whose copy was undone, and history that was stored twice outside any block.
     pub dropped: HashSet<i64>,
+    /// Originals that look undone, and live on in a copy.
+    carried: HashSet<i64>,
     /// The row that holds each block's summary. It may be a copy too, with the summary merged in.
     pub summaries: HashSet<i64>,
     pub block_starts: Vec<i64>,
@@ -38,20 +41,27 @@ pub struct Folds {
 }
 
 impl Folds {
+    /// Whether a row is still part of the history. `flagged` is what its own columns say.
+    pub fn keeps(&self, row: i64, flagged: bool) -> bool {
+        flagged || self.carried.contains(&row)
+    }
+
     pub fn shows(&self, row: i64) -> bool {
         !self.dropped.contains(&row) && (!self.copies.contains(&row) || self.summaries.contains(&row))
     }
 }
 
 #[derive(Debug)]
-struct Outline {
+pub(super) struct Outline {
     id: i64,
-    session: String,
-    role: String,
-    at: f64,
-    undone: bool,
+    pub session: String,
+    pub role: String,
+    pub at: f64,
+    pub active: bool,
+    pub undone: bool,
+    pub identity: Option<Vec<u8>>,
     /// A tool result's call id, since compression prunes its text. Otherwise the end of the text.
-    likeness: String,
+    pub likeness: String,
     summary: bool,
     /// Only the model is meant to see it.
     scaffolding: bool,
@@ -71,7 +81,9 @@ impl Reader<'_> {
         if let Some((_, folds)) = self.db.folds.lock().get(&lineage.id()).filter(|(cached, _)| *cached == version) {
             return Ok(folds.clone());
         }
-        let folds = Arc::new(fold(&self.outline(lineage)?, lineage.tip()));
+        let rows = self.outline(lineage)?;
+        let originals = if self.open.is_current { copies::originals(&rows) } else { vec![None; rows.len()] };
+        let folds = Arc::new(fold(rows, &originals, lineage.tip()));
         let mut cache = self.db.folds.lock();
         if cache.len() >= CACHED_CONVERSATIONS {
             cache.clear();
@@ -83,7 +95,7 @@ impl Reader<'_> {
     fn outline(&self, lineage: &Lineage) -> Read<Vec<Outline>> {
         let mut query = self.open.sql.prepare_cached(
             "SELECT id, session_id, role, timestamp, active IS 0 AND compacted IS NOT 1,
-                    CASE role WHEN 'tool' THEN tool_call_id ELSE content END
+                    CASE role WHEN 'tool' THEN tool_call_id ELSE content END, active IS NOT 0, display_identity
              FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND +id BETWEEN ? AND ?",
         )?;
         let rows = query.query_map((lineage.session_list(), lineage.first_row, lineage.last_row), |row| {
@@ -97,6 +109,8 @@ impl Reader<'_> {
                 role: text(row, 2)?,
                 at: time(row, 3),
                 undone: row.get(4)?,
+                active: row.get(6)?,
+                identity: row.get(7).unwrap_or_default(),
                 likeness: own[own.floor_char_boundary(own.len().saturating_sub(LIKENESS_BYTES))..].to_owned(),
                 scaffolding: content::is_scaffolding(own)
                     || summary.as_ref().is_some_and(|summary| summary.carried.is_none()),
@@ -109,7 +123,42 @@ impl Reader<'_> {
     }
 }
 
-fn fold(rows: &[Outline], tip: &str) -> Folds {
+/// `originals` has, for each row that Hermes marks as a copy, the index of the row that it repeats.
+fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds {
+    let pairs = || originals.iter().enumerate().filter_map(|(copy, original)| Some(((*original)?, copy)));
+    // Later copies overwrite earlier ones. The newest says whether the message is still there.
+    let newest_copies: HashMap<usize, usize> = pairs().collect();
+    let mut carried = HashSet::new();
+    for (original, copy) in pairs() {
+        if !rows[newest_copies[&original]].undone {
+            for index in [original, copy] {
+                carried.extend(rows[index].undone.then_some(rows[index].id));
+                rows[index].undone = false;
+            }
+        }
+    }
+
+    let mut folds = Folds { carried, ..fold_blocks(&rows, originals, tip) };
+    let last_summary = folds.summaries.iter().max().copied().unwrap_or_default();
+    for (original, copy) in newest_copies {
+        let (original, copy) = (&rows[original], &rows[copy]);
+        if copy.undone {
+            folds.dropped.insert(original.id);
+        } else if copy.active && copy.session == tip && copy.id > last_summary {
+            folds.stand_ins.insert(original.id, copy.id);
+        }
+    }
+    for (original, copy) in pairs() {
+        folds.copies.insert(rows[copy].id);
+        // A summary that is carried on is shown once.
+        if rows[original].summary {
+            folds.summaries.remove(&rows[copy].id);
+        }
+    }
+    folds
+}
+
+fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Folds {
     let mut first_at = HashMap::new();
     let twins: Vec<Option<&Outline>> = (rows.iter())
         .map(|row| {
@@ -140,6 +189,14 @@ fn fold(rows: &[Outline], tip: &str) -> Folds {
     let end = rows.len();
     for (block, summary) in blocks.into_iter().chain([(end..end, end)]) {
         for (index, row) in rows.iter().enumerate().take(block.start).skip(next) {
+            if originals[index].is_some() {
+                // Hermes also compacts with no summary, when it only shortens the output of tools.
+                let follows_block = folds.block_starts.last().is_some_and(|_| index == next);
+                if originals[index - 1].is_none() && !follows_block {
+                    folds.block_starts.push(row.id);
+                }
+                continue;
+            }
             // Before it rotates a resumed session, Hermes stores that session's whole history in it again.
             if row.session != tip && repeats(index) {
                 folds.dropped.insert(row.id);

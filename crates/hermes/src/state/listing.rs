@@ -1,16 +1,16 @@
 //! A page of conversations: the catalog gives the order, and the page's own rows are read fresh.
 
-use std::{cmp::Reverse, collections::BTreeSet, ops::Bound};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Bound, sync::atomic::Ordering};
 
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
-use stoa_model::{ConversationId, ErrorCode, Origin};
+use stoa_model::{ConversationId, ErrorCode, Origin, ProfileName, Timestamp};
 
 use super::{
     Lineage, Read, Reader,
     catalog::{Catalog, Key, Place, Relation},
     content,
-    schema::{KEPT, text, time},
+    schema::{KEPT, column_names, text, time},
 };
 
 const PREVIEW_CHARS: usize = 80;
@@ -47,11 +47,29 @@ pub struct Summary {
     /// The stored title, or else how the conversation begins.
     pub title: String,
     pub archived: bool,
+    pub marks: HermesMarks,
     pub origin: Option<Origin>,
     pub subagents: usize,
     /// For a cron run, its job and how many runs that has.
     pub job: Option<(String, usize)>,
     titled: bool,
+}
+
+/// What Hermes itself keeps of a conversation's standing, from 0.21 on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HermesMarks {
+    pub pinned: bool,
+    /// It is left out of lists.
+    hidden: bool,
+    /// When it was last read in one of Hermes' own apps.
+    pub read_at: Option<Timestamp>,
+}
+
+/// What is read fresh of a conversation's sessions.
+struct Stored {
+    title: Option<String>,
+    archived: bool,
+    marks: HermesMarks,
 }
 
 impl Summary {
@@ -94,7 +112,9 @@ impl Reader<'_> {
                 // Hermes' terminal leaves a row behind each time that it is opened and nothing is said.
                 let ghost = summary.lineage.last_row == 0 && !summary.titled && &*summary.lineage.source != "webui";
                 let shelved = summary.archived && !matches!(selection, Selection::Archived | Selection::Subagents(_));
-                if ghost || shelved {
+                let hidden =
+                    summary.marks.hidden && !matches!(selection, Selection::These(_) | Selection::Subagents(_));
+                if ghost || shelved || hidden {
                     continue;
                 }
                 if rows.len() == limit {
@@ -113,19 +133,39 @@ impl Reader<'_> {
         self.db.catalog.lock().lineages.iter().filter(counts).count()
     }
 
-    /// The Telegram topics that Hermes' own gateway has bound.
-    pub fn topic_bindings(&self) -> Read<Vec<(stoa_model::Place, ConversationId)>> {
-        if !self.open.tables.contains("telegram_dm_topic_bindings") {
+    /// The Telegram topics that Hermes' own gateway has bound, each with the profile that answers there.
+    pub fn topic_bindings(&self) -> Read<Vec<(stoa_model::Place, ProfileName, ConversationId)>> {
+        const TABLE: &str = "telegram_dm_topic_bindings";
+        if !self.open.tables.contains(TABLE) {
             return Ok(Vec::new());
         }
-        let bound = self.column(
-            "SELECT session_id || ' telegram:' || chat_id || ':' || thread_id FROM telegram_dm_topic_bindings",
-            [],
-        )?;
-        let pair = |line: &String| {
-            line.rsplit_once(' ').and_then(|(id, place)| Some((stoa_model::Place::of_binding(place)?, id.into())))
-        };
-        Ok(bound.iter().filter_map(pair).collect())
+        // A gateway that serves several profiles keeps all their bindings, and calls its own profile `default`.
+        let is_named = column_names(&self.open.sql, TABLE)?.contains("profile_name");
+        let profile = if is_named { "nullif(profile_name, 'default')" } else { "NULL" };
+        let query = format!("SELECT 'telegram:' || chat_id || ':' || thread_id, {profile}, session_id FROM {TABLE}");
+        let mut query = self.open.sql.prepare(&query)?;
+        let rows = query.query_map([], |row| {
+            let profile = text(row, 1)?.parse().unwrap_or_else(|_| self.home.name().clone());
+            let conversation = ConversationId::from(text(row, 2)?);
+            Ok(stoa_model::Place::of_binding(&text(row, 0)?).map(|place| (place, profile, conversation)))
+        })?;
+        Ok(rows.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+    }
+
+    /// Whether Hermes has a place for pins in this database.
+    pub fn keeps_pins(&self) -> bool {
+        self.open.is_current
+    }
+
+    /// The sessions that are pinned in Hermes. The column has no index, so the answer is kept until the next write.
+    pub fn pinned(&self) -> Read<Vec<ConversationId>> {
+        let writes = self.db.writes_seen.load(Ordering::Relaxed);
+        let mut cached = self.db.pinned.lock();
+        if self.keeps_pins() && cached.0 != writes {
+            let ids = self.column("SELECT id FROM session WHERE pinned", [])?;
+            *cached = (writes, ids.into_iter().map(Into::into).collect());
+        }
+        Ok(if self.keeps_pins() { cached.1.clone() } else { Vec::new() })
     }
 
     /// Every conversation, each after the one that it came from.
@@ -220,11 +260,11 @@ impl Reader<'_> {
 
     fn summarise(&self, catalog: &Catalog, index: usize) -> Read<Option<Summary>> {
         let lineage = &catalog.lineages[index];
-        let Some((title, archived)) = self.stored_title(lineage)? else { return Ok(None) };
+        let Some(Stored { title, archived, marks }) = self.stored(lineage)? else { return Ok(None) };
         let mut origin = None;
         if let Some((parent, relation)) = lineage.parent {
             let parent = &catalog.lineages[parent];
-            let Some((title, _)) = self.stored_title(parent)? else { return Ok(None) };
+            let Some(Stored { title, .. }) = self.stored(parent)? else { return Ok(None) };
             let title = title.map_or_else(|| self.opening_words(parent), Ok)?;
             origin = Some(Origin { id: parent.id(), title, subagent: relation == Relation::Subagent });
         }
@@ -235,33 +275,41 @@ impl Reader<'_> {
         };
         let (titled, title) = (title.is_some(), title.map_or_else(|| self.opening_words(lineage), Ok)?);
         let subagents = count(&Place::Under(index));
-        Ok(Some(Summary { lineage: lineage.clone(), title, archived, origin, subagents, job, titled }))
+        Ok(Some(Summary { lineage: lineage.clone(), title, archived, marks, origin, subagents, job, titled }))
     }
 
-    /// The title and the archive flag, or `None` if one of its sessions is gone.
-    fn stored_title(&self, lineage: &Lineage) -> Read<Option<(Option<String>, bool)>> {
-        let mut query = self.open.sql.prepare_cached("SELECT title, archived IS 1 FROM session WHERE id = ?")?;
-        let (mut title, mut archived) = (None::<String>, false);
+    /// `None` if one of its sessions is gone.
+    fn stored(&self, lineage: &Lineage) -> Read<Option<Stored>> {
+        let query = "SELECT title, archived IS 1, pinned IS 1, hidden IS 1, last_read_at FROM session WHERE id = ?";
+        let mut query = self.open.sql.prepare_cached(query)?;
+        let mut found = Stored { title: None, archived: false, marks: HermesMarks::default() };
         for session in &lineage.sessions {
-            let row = query.query_row([&**session], |row| Ok((text(row, 0)?, row.get(1)?))).optional()?;
-            let Some((stored, flag)) = row else { return Ok(None) };
+            let row = query.query_row([&**session], |row| {
+                found.archived = row.get(1)?;
+                found.marks.pinned |= row.get::<_, bool>(2)?;
+                found.marks.hidden = row.get(3)?;
+                found.marks.read_at = row.get(4).unwrap_or(None).or(found.marks.read_at);
+                text(row, 0)
+            });
+            let Some(title) = row.optional()? else { return Ok(None) };
             // Titles are unique, so Hermes numbers a continuation's.
-            let renumbered = title.as_deref().is_some_and(|title| without_number(title) == without_number(&stored));
-            if !stored.is_empty() && !renumbered {
-                title = Some(stored);
+            let renumbered =
+                found.title.as_deref().is_some_and(|first| without_number(first) == without_number(&title));
+            if !title.is_empty() && !renumbered {
+                found.title = Some(title);
             }
-            archived = flag;
         }
-        Ok(Some((title, archived)))
+        Ok(Some(found))
     }
 
     fn opening_words(&self, lineage: &Lineage) -> Read<String> {
         let query = format!(
-            "SELECT content FROM message WHERE id BETWEEN ? AND ? AND +session_id = ? AND role = 'user' AND {KEPT} LIMIT 1"
+            "SELECT content FROM message WHERE id BETWEEN ? AND ? AND +session_id = ? AND role = 'user' AND {KEPT}
+             AND coalesce(display_kind, '') IN ('', 'skill_invocation') LIMIT 1"
         );
         let last = lineage.last_row.min(lineage.first_row + PREVIEW_ROWS);
         let first = self.column(&query, (lineage.first_row, last, &*lineage.sessions[0]))?.pop().unwrap_or_default();
-        let words = content::as_typed(&content::plain(&first))
+        let words = content::without_attachment_lines(&content::as_typed(&content::plain(&first)))
             .split_whitespace()
             .take(PREVIEW_CHARS)
             .collect::<Vec<_>>()

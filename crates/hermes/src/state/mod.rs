@@ -5,14 +5,18 @@
 
 mod catalog;
 mod content;
+mod copies;
 mod export;
 mod folds;
+mod kind;
 mod listing;
 mod row;
+mod scan;
 mod schema;
 mod search;
 mod titles;
 mod transcript;
+mod unindexed;
 mod usage;
 
 use std::{
@@ -28,7 +32,7 @@ use catalog::Catalog;
 pub use catalog::Lineage;
 pub use content::{as_typed, without_attachment_lines};
 use folds::Folds;
-pub use listing::{Page, Position, Selection, Summary};
+pub use listing::{HermesMarks, Page, Position, Selection, Summary};
 use parking_lot::Mutex;
 use rusqlite::ErrorCode as Sqlite;
 use schema::Open;
@@ -47,6 +51,8 @@ pub struct StateDb {
     /// Grows whenever a connection is new, or finds that the data has changed.
     writes_seen: AtomicU64,
     titles: Mutex<(u64, Arc<titles::Titles>)>,
+    pinned: Mutex<(u64, Vec<ConversationId>)>,
+    long_outputs: Mutex<unindexed::LongOutputs>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<Folds>)>>,
 }
 
@@ -112,10 +118,17 @@ impl StateDb {
             self.writes_seen.fetch_add(1, Ordering::Relaxed);
             if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
                 self.folds.lock().clear();
+                *self.long_outputs.lock() = Default::default();
             }
         }
         Ok(open)
     }
+}
+
+/// The version of a home's database, if it has one that can be read. Blocks.
+pub(crate) fn schema_version(home: &Home) -> Option<i64> {
+    let open = Open::new(&home.database(), Stamp::of(&home.database())).ok()?;
+    open.sql.query_row("SELECT max(version) FROM schema_version", [], |row| row.get(0)).ok()
 }
 
 fn explain(home: &Home, error: &rusqlite::Error) -> Error {

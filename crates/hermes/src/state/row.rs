@@ -8,6 +8,7 @@ use stoa_model::{Message, MessageId, Notice, Role, ToolCall, ToolState};
 use super::{
     content,
     folds::Folds,
+    kind,
     schema::{text, time},
 };
 use crate::{text_of, tool};
@@ -24,6 +25,7 @@ pub(super) struct Row {
     tool_name: String,
     reasoning: String,
     in_context: bool,
+    pub kind: String,
 }
 
 impl Row {
@@ -38,6 +40,7 @@ impl Row {
             tool_name: text(row, 6)?,
             reasoning: text(row, 7)?,
             in_context: row.get(8)?,
+            kind: text(row, 10)?,
         })
     }
 
@@ -47,7 +50,8 @@ impl Row {
             Some(summary) => summary.carried?,
             None => &self.content,
         };
-        (!folds.copies.contains(&self.id) && !content::is_scaffolding(own)).then(|| own.to_owned())
+        let hidden = content::is_scaffolding(own) || kind::is_hidden(&self.role, &self.kind, own);
+        (!folds.copies.contains(&self.id) && !hidden).then(|| own.to_owned())
     }
 
     /// Undoing a row that holds a summary, or that stands before one, would take the summary with it.
@@ -71,7 +75,7 @@ pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
         match row.role.as_str() {
             "user" => messages.push((
                 row.id,
-                match content::notice(&own) {
+                match kind::notice(&row.kind, &own) {
                     Some((notice, text)) => Message::notice(id, notice, text, row.at),
                     None => Message {
                         editable: row.undo_row(folds).is_some(),

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, Result};
 
 use crate::Stamp;
 
-const SESSION_COLUMNS: [(&str, &str); 15] = [
+const SESSION_COLUMNS: [(&str, &str); 18] = [
     ("title", "NULL"),
     ("model", "NULL"),
     ("model_config", "NULL"),
@@ -16,6 +16,9 @@ const SESSION_COLUMNS: [(&str, &str); 15] = [
     ("end_reason", "NULL"),
     ("cwd", "NULL"),
     ("archived", "0"),
+    ("hidden", "0"),
+    ("pinned", "0"),
+    ("last_read_at", "NULL"),
     ("rewind_count", "0"),
     ("input_tokens", "0"),
     ("output_tokens", "0"),
@@ -25,7 +28,7 @@ const SESSION_COLUMNS: [(&str, &str); 15] = [
     ("actual_cost_usd", "NULL"),
     ("cost_status", "NULL"),
 ];
-const MESSAGE_COLUMNS: [(&str, &str); 7] = [
+const MESSAGE_COLUMNS: [(&str, &str); 10] = [
     ("tool_call_id", "NULL"),
     ("tool_calls", "NULL"),
     ("tool_name", "NULL"),
@@ -33,20 +36,31 @@ const MESSAGE_COLUMNS: [(&str, &str); 7] = [
     ("reasoning_content", "NULL"),
     ("active", "1"),
     ("compacted", "0"),
+    ("display_kind", "NULL"),
+    ("display_metadata", "NULL"),
+    ("display_identity", "NULL"),
 ];
 /// Stands in for the database of a profile that has not chatted yet.
 const EMPTY: &str = "CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
     CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);";
 const LOCK_PATIENCE: Duration = Duration::from_millis(750);
+/// Without a write-ahead log, each commit locks readers out, and a busy agent commits often.
+const ROLLBACK_LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The rows that were not undone.
 pub const KEPT: &str = "(active IS NOT 0 OR compacted = 1)";
+/// A message's kind, which is empty for an ordinary one.
+pub const KIND: &str = "CASE WHEN json_valid(display_metadata) AND display_metadata ->> 'model_only' THEN 'hidden'
+                             ELSE display_kind END";
 
 pub struct Open {
     pub sql: Connection,
     /// Of the file when it was opened. None for the stand-in, which is then never used for a file that has appeared.
     pub stamp: Option<Stamp>,
     pub tables: HashSet<String>,
+    /// It has the display columns, the narrower indexes and the pins of Hermes 0.21 and later.
+    pub is_current: bool,
+    has_wal: bool,
     schema_version: i64,
     data_version: Option<i64>,
 }
@@ -69,8 +83,13 @@ impl Open {
 
     fn with_views(sql: Connection, stamp: Option<Stamp>, tables: HashSet<String>) -> Result<Self> {
         let schema_version = sql.query_row("PRAGMA schema_version", [], |row| row.get(0))?;
+        let has_wal = sql.query_row("PRAGMA journal_mode", [], |row| text(row, 0))? == "wal";
+        if !has_wal {
+            sql.busy_timeout(ROLLBACK_LOCK_PATIENCE)?;
+        }
+        let is_current = column_names(&sql, "messages")?.contains("display_identity");
         let columns = |table: &str, wanted: &[(&str, &str)]| -> Result<String> {
-            let present = names(&sql, &format!("SELECT name FROM pragma_table_info('{table}')"))?;
+            let present = column_names(&sql, table)?;
             let column = |(name, default): &(&str, &str)| match present.contains(*name) {
                 true => format!(", {name}"),
                 false => format!(", {default} AS {name}"),
@@ -86,12 +105,13 @@ impl Open {
             columns("messages", &MESSAGE_COLUMNS)?,
         ))?;
         sql.set_prepared_statement_cache_capacity(48);
-        Ok(Self { sql, stamp, tables, schema_version, data_version: None })
+        Ok(Self { sql, stamp, tables, is_current, has_wal, schema_version, data_version: None })
     }
 
     /// Until it is dropped, every query sees the database as the first did. Within another, it does nothing.
+    /// Nor does it without a write-ahead log, where it would keep Hermes from committing.
     pub fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
-        self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()
+        (self.has_wal && self.sql.is_autocommit()).then(|| self.sql.unchecked_transaction()).transpose()
     }
 
     pub fn schema_is_current(&self) -> Result<bool> {
@@ -107,6 +127,10 @@ impl Open {
     fn number(&self, query: &str) -> Result<i64> {
         self.sql.prepare_cached(query)?.query_row([], |row| row.get(0))
     }
+}
+
+pub fn column_names(sql: &Connection, table: &str) -> Result<HashSet<String>> {
+    names(sql, &format!("SELECT name FROM pragma_table_info('{table}')"))
 }
 
 fn names(sql: &Connection, query: &str) -> Result<HashSet<String>> {

@@ -1,22 +1,25 @@
 //! Finds text in titles and messages.
 //!
 //! A query is words that must all appear, as typed, in any letter case. Hermes' FTS5 tables only narrow the rows to
-//! look at, so no character is an operator. Where they are missing, every row is read.
+//! look at, so no character is an operator. What they leave out is read row by row, and so is every row where
+//! they are missing.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::ControlFlow, sync::LazyLock};
 
 use rusqlite::OptionalExtension;
 use stoa_model::{ErrorCode, Hit, MessageId, Role, SearchFilter, ToolCall};
 
 use super::{
-    Fault, Read, Reader, content,
-    schema::{KEPT, text, time},
+    Fault, Read, Reader, content, kind, scan,
+    schema::{KEPT, KIND, text, time},
+    unindexed::NOT_BY_TRIGRAM,
 };
 use crate::tool;
 
 const WORD_INDEX: &str = "messages_fts";
 const TRIGRAM_INDEX: &str = "messages_fts_trigram";
 const SPELLED_OUT_WORDS: usize = 16;
+const MOST_MATCHES_AT_A_TIME: usize = 8192;
 const SNIPPET_BEFORE: usize = 60;
 const SNIPPET_LENGTH: usize = 240;
 
@@ -29,6 +32,12 @@ struct Search<'a> {
     limit: usize,
 }
 
+/// The messages found so far.
+struct Found<'a> {
+    search: &'a Search<'a>,
+    hits: Vec<Hit>,
+}
+
 impl Reader<'_> {
     /// Up to `limit` titles and then up to `limit` messages, each newest first.
     pub fn search(&self, query: &str, filter: &SearchFilter, limit: usize) -> Read<Vec<Hit>> {
@@ -38,18 +47,44 @@ impl Reader<'_> {
         }
         let _one_snapshot = self.open.snapshot()?;
         let mut hits = if filter.role.is_none() { self.title_hits(&search)? } else { Vec::new() };
+        hits.extend(self.message_hits(&search)?);
+        Ok(hits)
+    }
+
+    fn message_hits(&self, search: &Search) -> Read<Vec<Hit>> {
         let mut answered = false;
-        for index in self.index_queries(&search.terms) {
-            match self.message_hits(&search, Some(index)) {
+        for (table, query) in self.index_queries(&search.terms) {
+            match self.indexed_hits(search, table, &query) {
                 // An index can be damaged, or need a tokenizer that this SQLite lacks.
                 Err(Fault::Sqlite(_)) => {}
                 Ok(found) if found.is_empty() => answered = true,
-                found => return Ok([hits, found?].concat()),
+                found => return found,
             }
         }
-        if !answered {
-            hits.extend(self.message_hits(&search, None)?);
+        if answered { Ok(Vec::new()) } else { self.scanned_hits(search, "TRUE", 0) }
+    }
+
+    /// Those that an index has, and among them those that it would have if it held every row whole.
+    fn indexed_hits(&self, search: &Search, table: &str, query: &str) -> Read<Vec<Hit>> {
+        let mut hits = self.hits_in_index(search, table, query)?;
+        if !self.open.is_current {
+            return Ok(hits);
         }
+        let oldest = hits.get(search.limit.saturating_sub(1)).and_then(|hit| hit.message).map_or(0, |id| id.0);
+        if table == TRIGRAM_INDEX {
+            hits.extend(self.scanned_hits(search, NOT_BY_TRIGRAM, oldest)?);
+        } else {
+            let mut found = Found { search, hits: Vec::new() };
+            for id in self.long_outputs_after(oldest)? {
+                if self.consider(&mut found, id)?.is_break() {
+                    break;
+                }
+            }
+            hits.extend(found.hits);
+        }
+        hits.sort_by_key(|hit| std::cmp::Reverse(hit.message.map(|id| id.0)));
+        hits.dedup_by_key(|hit| hit.message);
+        hits.truncate(search.limit);
         Ok(hits)
     }
 
@@ -107,40 +142,66 @@ impl Reader<'_> {
         Ok(hits)
     }
 
-    fn message_hits(&self, search: &Search, index: Option<(&str, String)>) -> Read<Vec<Hit>> {
-        let (rows, order, matching) = match index {
-            Some((table, query)) => (
-                format!("{table} JOIN message ON id = {table}.rowid AND {table} MATCH ?4"),
-                format!("{table}.rowid"),
-                query,
-            ),
-            None => ("message JOIN (SELECT ?4)".to_owned(), "id".to_owned(), String::new()),
-        };
-        let mut query = self.open.sql.prepare_cached(&format!(
-            "SELECT id, session_id, role, message.content, timestamp FROM {rows}
-             WHERE {KEPT} AND (?1 IS NULL OR role = ?1) AND (?2 IS NULL OR timestamp >= ?2) AND (?3 IS NULL OR timestamp < ?3)
-             ORDER BY {order} DESC"
-        ))?;
-        let filter = search.filter;
-        let mut rows = query.query((filter.role.map(Role::as_str), filter.since, filter.until, matching))?;
-        let mut hits = Vec::new();
-        while let Some(row) = rows.next()?.filter(|_| hits.len() < search.limit) {
-            let Some((role, shown)) = shown_text(&text(row, 2)?, &text(row, 3)?) else { continue };
-            let (id, session) = (row.get(0)?, text(row, 1)?);
-            let Some(excerpt) = excerpt(&shown, &search.terms).filter(|_| self.has_source(&session, filter)) else {
-                continue;
-            };
-            let Some(summary) = self.summary_if_any(&session)? else { continue };
-            let folds = self.folds(&summary.lineage)?;
-            if !folds.copies.contains(&id) && !folds.dropped.contains(&id) {
-                hits.push(Hit {
-                    message: Some(MessageId(id)),
-                    role: Some(role),
-                    ..self.hit(&summary, excerpt, time(row, 4))
-                });
+    fn hits_in_index(&self, search: &Search, table: &str, matching: &str) -> Read<Vec<Hit>> {
+        let query =
+            format!("SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3");
+        let mut found = Found { search, hits: Vec::new() };
+        let mut below = i64::MAX;
+        // Most searches are done after the first few matches, and a filter can pass over many.
+        let mut size = search.limit + 1;
+        loop {
+            let mut query = self.open.sql.prepare_cached(&query)?;
+            let batch: Vec<i64> =
+                query.query_map((matching, below, size as i64), |row| row.get(0))?.collect::<Result<_, _>>()?;
+            for id in &batch {
+                if self.consider(&mut found, *id)?.is_break() {
+                    return Ok(found.hits);
+                }
+                below = *id;
             }
+            if batch.len() < size {
+                return Ok(found.hits);
+            }
+            size = MOST_MATCHES_AT_A_TIME.min(size * 4);
         }
-        Ok(hits)
+    }
+
+    /// Reads each row after `oldest` that meets a condition.
+    fn scanned_hits(&self, search: &Search, condition: &str, oldest: i64) -> Read<Vec<Hit>> {
+        let mut found = Found { search, hits: Vec::new() };
+        scan::matching(&self.open.sql, condition, oldest + 1..=i64::MAX, |id| self.consider(&mut found, id))?;
+        Ok(found.hits)
+    }
+
+    /// Adds a row if it is a hit. Breaks once there are enough.
+    fn consider(&self, found: &mut Found, id: i64) -> Read<ControlFlow<()>> {
+        if found.hits.len() < found.search.limit {
+            found.hits.extend(self.hit_in(found.search, id)?);
+        }
+        Ok(if found.hits.len() < found.search.limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    }
+
+    fn hit_in(&self, search: &Search, id: i64) -> Read<Option<Hit>> {
+        static QUERY: LazyLock<String> = LazyLock::new(|| {
+            format!(
+                "SELECT session_id, role, content, timestamp, {KEPT}, {KIND} FROM message WHERE id = ?1
+                 AND (?2 IS NULL OR role = ?2) AND (?3 IS NULL OR timestamp >= ?3) AND (?4 IS NULL OR timestamp < ?4)"
+            )
+        });
+        let filter = search.filter;
+        let params = (id, filter.role.map(Role::as_str), filter.since, filter.until);
+        let row = self.open.sql.prepare_cached(&QUERY)?.query_row(params, |row| {
+            let shown = shown_text(&text(row, 1)?, &text(row, 5)?, &text(row, 2)?);
+            Ok((text(row, 0)?, shown, time(row, 3), row.get(4)?))
+        });
+        let Some((session, Some((role, shown)), at, flagged)) = row.optional()? else { return Ok(None) };
+        let Some(excerpt) = excerpt(&shown, &search.terms).filter(|_| self.has_source(&session, filter)) else {
+            return Ok(None);
+        };
+        let Some(summary) = self.summary_if_any(&session)? else { return Ok(None) };
+        let folds = self.folds(&summary.lineage)?;
+        let is_shown = folds.keeps(id, flagged) && !folds.copies.contains(&id) && !folds.dropped.contains(&id);
+        Ok(is_shown.then(|| Hit { message: Some(MessageId(id)), role: Some(role), ..self.hit(&summary, excerpt, at) }))
     }
 
     fn has_source(&self, session: &str, filter: &SearchFilter) -> bool {
@@ -165,13 +226,15 @@ impl Reader<'_> {
 }
 
 /// A row's text as the transcript shows it. A summary only repeats what can be found elsewhere.
-fn shown_text(role: &str, stored: &str) -> Option<(Role, String)> {
+fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
     let whole = content::plain(stored);
     let own = content::summary(&whole).map_or(Some(&*whole), |summary| summary.carried)?;
     match role {
+        _ if kind::is_hidden(role, kind, own) => None,
         "user" if content::is_scaffolding(own) => None,
         "user" => Some(
-            content::notice(own).map_or_else(|| (Role::User, content::as_typed(own)), |(_, text)| (Role::Notice, text)),
+            kind::notice(kind, own)
+                .map_or_else(|| (Role::User, content::as_typed(own)), |(_, text)| (Role::Notice, text)),
         ),
         "assistant" => Some((Role::Assistant, own.to_owned())),
         "tool" => Some((Role::Tool, tool::finish(&mut ToolCall::default(), &tool::decode(&whole)))),

@@ -6,8 +6,9 @@ use stoa_model::{Error, Message, MessageId, ModelChoice, Options, Result, Window
 use super::{
     Lineage, Read, Reader, Summary, content,
     folds::Folds,
+    kind,
     row::{Row, messages},
-    schema::{KEPT, text},
+    schema::{KEPT, KIND, text},
 };
 use crate::worker::BranchPlan;
 
@@ -21,6 +22,8 @@ pub struct Rows {
     pub messages: Vec<(i64, Message)>,
     pub earlier: Option<i64>,
     pub later: Option<i64>,
+    /// The rows in which Hermes notes a change of model.
+    pub model_switches: Vec<i64>,
 }
 
 /// Something that the user said.
@@ -87,6 +90,7 @@ impl Reader<'_> {
             page.earlier.is_none()
         })?;
         rows.reverse();
+        page.model_switches = rows.iter().filter(|row| row.kind == kind::MODEL_SWITCH).map(|row| row.id).collect();
         page.messages = messages(rows, &folds);
         Ok(page)
     }
@@ -100,7 +104,7 @@ impl Reader<'_> {
     ) -> Read<Vec<UserRow>> {
         let (folds, mut found) = (self.folds(lineage)?, Vec::new());
         self.walk(lineage, &folds, range, Direction::Back, |row| {
-            let own = row.own_text(&folds).filter(|own| row.role == "user" && content::notice(own).is_none());
+            let own = row.own_text(&folds).filter(|own| row.role == "user" && kind::notice(&row.kind, own).is_none());
             found.extend(own.map(|own| {
                 let typed = content::as_typed(&own);
                 UserRow {
@@ -114,8 +118,18 @@ impl Reader<'_> {
         Ok(found)
     }
 
+    /// The newest row after `row` in which Hermes has stored a steer, as it does from 0.21 on.
+    pub fn last_steer_after(&self, lineage: &Lineage, row: i64) -> Read<Option<i64>> {
+        let mut found = None;
+        self.walk(lineage, &*self.folds(lineage)?, row + 1..=i64::MAX, Direction::Back, |row| {
+            found = (row.kind == "steer").then_some(row.id);
+            found.is_none()
+        })?;
+        Ok(found)
+    }
+
     pub fn was_compressed_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
-        Ok(self.folds(lineage)?.block_starts.last().is_some_and(|start| *start > row))
+        Ok(self.folds(lineage)?.summaries.iter().any(|summary| *summary > row))
     }
 
     pub fn facts(&self, lineage: &Lineage) -> Read<Facts> {
@@ -168,11 +182,12 @@ impl Reader<'_> {
     pub(super) fn generations(&self, lineage: &Lineage, last: i64) -> Read<Vec<Vec<i64>>> {
         let folds = self.folds(lineage)?;
         let mut query = self.open.sql.prepare_cached(&format!(
-            "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? AND {KEPT} ORDER BY id"
+            "SELECT id, {KEPT} FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? ORDER BY id"
         ))?;
-        let mut ids =
-            query.query_map((lineage.session_list(), last), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?;
-        ids.retain(|id| !folds.dropped.contains(id));
+        let rows = query.query_map((lineage.session_list(), last), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let mut rows = rows.collect::<Result<Vec<(i64, bool)>, _>>()?;
+        rows.retain(|(id, flagged)| folds.keeps(*id, *flagged) && !folds.dropped.contains(id));
+        let ids: Vec<_> = rows.into_iter().map(|(id, _)| id).collect();
         let generation = |id: &i64| folds.block_starts.partition_point(|start| start <= id);
         Ok(ids.chunk_by(|a, b| generation(a) == generation(b)).map(<[i64]>::to_vec).collect())
     }
@@ -199,7 +214,7 @@ impl Reader<'_> {
             let (id, session) = if nearby { ("id", "+session_id") } else { ("+id", "session_id") };
             let mut query = self.open.sql.prepare_cached(&format!(
                 "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, coalesce(reasoning, reasoning_content),
-                        active IS NOT 0 AND session_id = ?4, {KEPT}
+                        active IS NOT 0 AND session_id = ?4, {KEPT}, {KIND}
                  FROM message WHERE id IN (
                      SELECT id FROM message WHERE {id} BETWEEN ?1 AND ?2 AND {session} IN (SELECT value FROM json_each(?3))
                      ORDER BY {id} {order} LIMIT {BATCH})
@@ -208,7 +223,7 @@ impl Reader<'_> {
             let (mut found, mut count, mut reached) = (query.query((from, to, &sessions, lineage.tip()))?, 0, 0);
             while let Some(row) = found.next()? {
                 (count, reached) = (count + 1, row.get(0)?);
-                if row.get(9)? && folds.shows(reached) && !take(Row::read(row)?) {
+                if folds.keeps(reached, row.get(9)?) && folds.shows(reached) && !take(Row::read(row)?) {
                     return Ok(());
                 }
             }

@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
 use stoa_model::{Result, Subsystem};
 
 use super::{Session, Worker};
-use crate::{text_of, without_escapes};
+use crate::{
+    protocol::{
+        extensions::WritesCommand,
+        methods::{CommandOutput, Commands, Dispatch, Execute, ListCommands, OutputKind},
+    },
+    without_escapes,
+};
 
 /// A profile's commands: Hermes' own, its skills' and the user's quick commands. Names have no slash.
 #[derive(Clone, Debug, Default)]
@@ -47,21 +51,7 @@ pub enum Dispatched {
 
 impl Worker {
     pub async fn catalogue(&self) -> Result<Catalogue> {
-        #[derive(Deserialize)]
-        struct Reply {
-            pairs: Vec<(String, String)>,
-            #[serde(default)]
-            sub: HashMap<String, Vec<String>>,
-            #[serde(default)]
-            canon: HashMap<String, String>,
-            categories: Vec<Category>,
-        }
-        #[derive(Deserialize)]
-        struct Category {
-            name: String,
-            pairs: Vec<(String, String)>,
-        }
-        let Reply { pairs, mut sub, canon, categories } = self.call("commands.catalog", json!({})).await?;
+        let Commands { pairs, mut sub, canon, categories } = self.call(ListCommands {}).await?;
         let own = categories.into_iter().filter(|category| category.name != "User commands");
         let built_in: Vec<_> = own.flat_map(|category| category.pairs).map(|(name, _)| name).collect();
         let bare = |name: &str| name.trim_start_matches('/').to_owned();
@@ -77,38 +67,39 @@ impl Worker {
 
     /// `/skills` or `/memory` with a subcommand about staged writes. `None` when Hermes knows no such subcommand.
     pub async fn writes_command(&self, subsystem: Subsystem, words: &[&str]) -> Result<Option<String>> {
-        let reply: Value = self.call("stoa.writes_command", json!({"subsystem": subsystem, "words": words})).await?;
-        Ok(reply["output"].as_str().map(without_escapes))
+        let words = words.iter().map(|word| word.to_string()).collect();
+        Ok(self.call(WritesCommand { subsystem, words }).await?.output.as_deref().map(without_escapes))
     }
 }
 
 impl Session {
     /// Runs a skill's, a plugin's or a quick command. `None` when the name is none of those.
     pub async fn dispatch(&self, name: &str, arguments: &str) -> Result<Option<Dispatched>> {
-        match self.call("command.dispatch", json!({"name": name, "arg": arguments})).await {
+        let dispatch = Dispatch { session_id: self.id(), name: name.to_owned(), arg: arguments.to_owned() };
+        match self.worker.call(dispatch).await {
+            // Its code is also that of a quick command that has failed.
             Err(error) if error.message.contains("not a quick/plugin") => Ok(None),
-            reply => Ok(Some(dispatched(&reply?))),
+            reply => Ok(Some(dispatched(reply?))),
         }
     }
 
     /// Runs one of Hermes' own commands.
     pub async fn execute(&self, name: &str, arguments: &str) -> Result<Dispatched> {
-        Ok(dispatched(&self.call("slash.exec", json!({"command": format!("/{name} {arguments}")})).await?))
-    }
-
-    /// As a slash command, `/yolo` would change only the helper process that runs it. Returns whether it is now on.
-    pub async fn toggle_yolo(&self) -> Result<bool> {
-        Ok(self.call("config.set", json!({"key": "yolo"})).await?["value"] == "1")
+        let execute = Execute { session_id: self.id(), command: format!("/{name} {arguments}") };
+        let reply = self.worker.call(execute).await?;
+        let output = [reply.command.output.clone(), reply.warning].map(Option::unwrap_or_default).join("\n");
+        Ok(dispatched(CommandOutput { output: Some(output), ..reply.command }))
     }
 }
 
-fn dispatched(reply: &Value) -> Dispatched {
-    let text = |field: &str| text_of(&reply[field]);
-    match reply["type"].as_str() {
-        Some("send" | "skill") => Dispatched::Prompt { text: text("message"), notice: text("notice") },
-        Some("alias") => Dispatched::Alias(text("target")),
-        _ => {
-            let whole = without_escapes(&[text("output"), text("warning")].join("\n"));
+fn dispatched(reply: CommandOutput) -> Dispatched {
+    match reply.r#type {
+        Some(OutputKind::Send | OutputKind::Skill) => {
+            Dispatched::Prompt { text: reply.message.unwrap_or_default(), notice: reply.notice.unwrap_or_default() }
+        }
+        Some(OutputKind::Alias) => Dispatched::Alias(reply.target.unwrap_or_default()),
+        Some(OutputKind::Text) | None => {
+            let whole = without_escapes(&reply.output.unwrap_or_default());
             let lines: Vec<_> = whole.lines().filter(|line| !line.trim_start().starts_with('⏳')).collect();
             Dispatched::Output(lines.join("\n").trim_matches('\n').trim_end().to_owned())
         }

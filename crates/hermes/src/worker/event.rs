@@ -1,20 +1,17 @@
-//! The worker's events, as Stoa's own types.
+//! A session's events in Stoa's own terms, made from those of the protocol.
 
-use std::{fs, path::Path};
+use stoa_model::{Ask, Footer, Task, Todo, ToolCall, Usage};
 
-use serde::Deserialize;
-use serde_json::Value;
-use stoa_model::{Ask, ErrorCode, Footer, Question, Result, Task, Todo, ToolCall, Usage};
-
-use crate::{Home, now, text_of, tool, without_escapes};
-
-const EXHAUSTION_TEXTS: [&str; 2] = ["Context length exceeded", "Request payload too large"];
+use crate::{
+    protocol::events::{Complete, Event, FailureCode, SessionUsage, Subagent, TurnReport, TurnStatus},
+    text_of, tool, without_escapes,
+};
 
 #[derive(Debug)]
 pub enum SessionEvent {
     /// The next turn to start is the one that Stoa submitted, and not one that Hermes began itself.
     Accepted,
-    Started(Option<Whereabouts>),
+    Started,
     Text(String),
     Reasoning(String),
     ToolStarted {
@@ -27,9 +24,13 @@ pub enum SessionEvent {
         output: String,
         todos: Option<Vec<Todo>>,
     },
+    Todos(Vec<Todo>),
     Compressing,
     Asked(Ask),
-    AskClosed(String),
+    AskClosed {
+        id: String,
+        expired: bool,
+    },
     Task(Task),
     /// `result` is set for a background task. A subagent's goes to the agent.
     TaskEnded {
@@ -40,36 +41,19 @@ pub enum SessionEvent {
     Ended(TurnEnd),
 }
 
-/// The home and the database that a worker really uses, with symlinks followed.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Whereabouts {
-    home: String,
-    database: String,
-}
-
-impl Whereabouts {
-    pub fn check(&self, home: &Home) -> Result<()> {
-        let database = fs::canonicalize(home.database()).unwrap_or_else(|_| home.database());
-        if Path::new(&self.home) == home.path() && Path::new(&self.database) == database {
-            return Ok(());
-        }
-        let message = format!(
-            "Hermes is using the home {} and the database {}, which are not this profile's, so it was stopped. \
-             Look for HERMES_HOME in {}.",
-            self.home,
-            self.database,
-            home.path().join(".env").display()
-        );
-        Err(home.error(ErrorCode::Conflict, message))
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct TurnEnd {
     pub ending: Ending,
     pub footer: Option<Footer>,
     /// A steer that came too late for the agent to see.
     pub unused_steer: Option<String>,
+}
+
+impl TurnEnd {
+    /// An end of which nothing more is known.
+    pub fn of(ending: Ending) -> Self {
+        Self { ending, footer: None, unused_steer: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,97 +65,110 @@ pub enum Ending {
     Exhausted,
 }
 
-pub(super) fn parse(kind: &str, payload: &Value) -> Option<SessionEvent> {
-    let text = |field: &str| text_of(&payload[field]);
-    let choices = || payload["choices"].as_array().into_iter().flatten().map(text_of).collect::<Vec<_>>();
-    let ask = |question| {
-        let expires_at = now() + payload["timeout"].as_f64().unwrap_or(60.0);
-        SessionEvent::Asked(Ask { id: text("request_id"), expires_at, question })
-    };
-    Some(match kind {
-        "stoa.accepted" => SessionEvent::Accepted,
-        "message.start" => SessionEvent::Started(Whereabouts::deserialize(payload).ok()),
-        "message.delta" => SessionEvent::Text(text("text")),
-        "message.interim" if payload["already_streamed"] != true => SessionEvent::Text(text("text")),
-        "reasoning.delta" => SessionEvent::Reasoning(text("text")),
-        "tool.start" => {
-            let mut call = tool::call(&text("name"), &tool::decode(&text("args_text")));
-            if call.target.is_empty() {
-                call.target = text("context");
+/// What one session's earlier events say about its later ones.
+#[derive(Default)]
+pub(super) struct Translator {
+    report: Option<TurnReport>,
+    /// As of the last turn.
+    usage: SessionUsage,
+}
+
+impl Translator {
+    pub fn translate(&mut self, event: Event) -> Option<SessionEvent> {
+        Some(match event {
+            Event::Start(_) => SessionEvent::Started,
+            Event::Delta(delta) => SessionEvent::Text(delta.text),
+            Event::Interim(interim) if !interim.already_streamed => SessionEvent::Text(interim.text),
+            Event::Reasoning(delta) => SessionEvent::Reasoning(delta.text),
+            Event::ToolStart(start) => {
+                let spelled_out = || tool::decode(&start.args_text.unwrap_or_default());
+                let mut call = tool::call(&start.name, &if start.args.is_null() { spelled_out() } else { start.args });
+                if call.target.is_empty() {
+                    call.target = start.context.unwrap_or_default();
+                }
+                SessionEvent::ToolStarted { id: start.tool_id, call }
             }
-            SessionEvent::ToolStarted { id: text("tool_id"), call }
-        }
-        "tool.complete" => tool_finished(payload),
-        "status.update" if payload["kind"] == "compacting" => SessionEvent::Compressing,
-        "approval.request" => {
-            let choices = Some(choices()).filter(|choices| !choices.is_empty());
-            let choices = choices.unwrap_or_else(|| vec!["once".to_owned(), "deny".to_owned()]);
-            ask(Question::Approval { command: text("command"), reason: text("description"), choices })
-        }
-        "clarify.request" => ask(Question::Clarify { text: text("question"), choices: choices() }),
-        "sudo.request" => ask(Question::Sudo),
-        "secret.request" => ask(Question::Secret { prompt: text("prompt"), variable: text("env_var") }),
-        "stoa.ask_closed" => SessionEvent::AskClosed(text("request_id")),
-        "subagent.start" => SessionEvent::Task(task(payload, "Working".to_owned())),
-        "subagent.tool" => SessionEvent::Task(task(payload, format!("{} {}", text("tool_name"), text("text")))),
-        "subagent.complete" => SessionEvent::TaskEnded {
-            task: Task { running: false, ..task(payload, text("status")) },
-            result: (payload["background"] == true).then(|| text("summary")),
-        },
-        "session.title" => SessionEvent::Titled,
-        "message.complete" => SessionEvent::Ended(turn_end(payload)),
-        "error" => {
-            SessionEvent::Ended(TurnEnd { ending: Ending::Failed(text("message")), footer: None, unused_steer: None })
-        }
-        _ => return None,
-    })
+            Event::ToolComplete(done) => {
+                let mut call = tool::call(&done.name, &done.args);
+                let output = tool::finish(&mut call, &done.result);
+                call.seconds = done.duration_s;
+                SessionEvent::ToolFinished { id: done.tool_id, call, output, todos: done.todos }
+            }
+            Event::Todos(list) => SessionEvent::Todos(list.todos),
+            Event::Status(status) if status.kind == "compacting" => SessionEvent::Compressing,
+            Event::SubagentStart(agent) | Event::TaskStarted(agent) => {
+                SessionEvent::Task(task(agent, "Working".to_owned()))
+            }
+            Event::SubagentTool(mut agent) => {
+                let doing = [agent.tool_name.take(), agent.text.take()].map(Option::unwrap_or_default).join(" ");
+                SessionEvent::Task(task(agent, doing))
+            }
+            Event::SubagentComplete(agent) => SessionEvent::TaskEnded { task: ended_task(agent), result: None },
+            Event::TaskEnded(mut agent) => {
+                let result = Some(agent.summary.take().unwrap_or_default());
+                SessionEvent::TaskEnded { task: ended_task(agent), result }
+            }
+            Event::Titled(_) => SessionEvent::Titled,
+            Event::TurnReport(report) => {
+                self.report = Some(report);
+                return None;
+            }
+            Event::Complete(complete) => SessionEvent::Ended(self.turn_end(complete)),
+            Event::Error(failure) => SessionEvent::Ended(TurnEnd::of(Ending::Failed(failure.message))),
+            Event::Interim(_) | Event::Status(_) | Event::Cancel(_) | Event::Reclaimed(_) => return None,
+        })
+    }
+
+    fn turn_end(&mut self, complete: Complete) -> TurnEnd {
+        let report = self.report.take();
+        let code = complete.error_surface.map(|surface| surface.code);
+        let overflowed = matches!(code, Some(FailureCode::ContextOverflow | FailureCode::PayloadTooLarge));
+        // With compression switched off, an overflow is a failure that `/compress` can still mend.
+        let exhausted = overflowed && report.as_ref().is_none_or(|report| report.exhausted);
+        let ending = match complete.status {
+            None | Some(TurnStatus::Complete) => Ending::Complete,
+            Some(TurnStatus::Interrupted) => Ending::Stopped,
+            Some(TurnStatus::Error) if exhausted => Ending::Exhausted,
+            Some(TurnStatus::Error) => Ending::Failed(without_escapes(&text_of(&complete.text))),
+            Some(TurnStatus::Unknown) => Ending::Failed("The turn ended in a way that Stoa does not know.".to_owned()),
+        };
+        let usage = complete.usage.unwrap_or_default();
+        let before = std::mem::replace(&mut self.usage, usage.clone());
+        let Some(report) = report else { return TurnEnd::of(ending) };
+        let footer = Footer {
+            model: usage.model.unwrap_or_default(),
+            usage: Usage {
+                input_tokens: spent(before.prompt, usage.prompt),
+                output_tokens: spent(before.completion, usage.completion),
+                context_used: usage.context_used.unwrap_or_default(),
+                context_limit: usage.context_max.unwrap_or_default(),
+            },
+            cwd: report.cwd,
+            home: report.paths.home,
+            database: report.paths.database,
+            changed: Vec::new(),
+        };
+        TurnEnd { ending, footer: Some(footer), unused_steer: report.unused_steer }
+    }
 }
 
-fn tool_finished(payload: &Value) -> SessionEvent {
-    let mut call = tool::call(&text_of(&payload["name"]), &payload["args"]);
-    let output = tool::finish(&mut call, &payload["result"]);
-    call.seconds = payload["duration_s"].as_f64();
-    let todo = |item: &Value| Todo { content: text_of(&item["content"]), status: text_of(&item["status"]) };
-    let todos = payload["todos"].as_array().map(|items| items.iter().map(todo).collect());
-    SessionEvent::ToolFinished { id: text_of(&payload["tool_id"]), call, output, todos }
+/// A count that has fallen is that of a new agent, which began at zero.
+fn spent(before: Option<u64>, after: Option<u64>) -> u64 {
+    let after = after.unwrap_or_default();
+    after.checked_sub(before.unwrap_or_default()).unwrap_or(after)
 }
 
-fn task(payload: &Value, progress: String) -> Task {
-    let conversation = payload["child_session_id"].as_str().map(Into::into);
+fn task(agent: Subagent, progress: String) -> Task {
     Task {
-        id: text_of(&payload["subagent_id"]),
-        goal: text_of(&payload["goal"]),
-        conversation,
+        id: agent.subagent_id.unwrap_or_default(),
+        goal: agent.goal,
+        conversation: agent.child_session_id.map(Into::into),
         running: true,
         progress,
     }
 }
 
-fn turn_end(payload: &Value) -> TurnEnd {
-    let (extra, usage, text) = (&payload["stoa"], &payload["usage"], text_of(&payload["text"]));
-    let flagged =
-        extra["exhausted"].as_bool().unwrap_or_else(|| EXHAUSTION_TEXTS.iter().any(|start| text.starts_with(start)));
-    // Hermes takes a rate limit or an outage for an overflow when the provider words it like one.
-    let passing = extra["provider_status"].as_u64().is_some_and(|status| status == 429 || status >= 500);
-    let ending = match payload["status"].as_str() {
-        Some("interrupted") => Ending::Stopped,
-        Some("error") if flagged && !passing => Ending::Exhausted,
-        Some("error") => Ending::Failed(without_escapes(&text)),
-        _ => Ending::Complete,
-    };
-    let count = |field: &str| usage[field].as_u64().unwrap_or_default();
-    let footer = extra.is_object().then(|| Footer {
-        model: text_of(&usage["model"]),
-        usage: Usage {
-            input_tokens: extra["input_tokens"].as_u64().unwrap_or_default(),
-            output_tokens: extra["output_tokens"].as_u64().unwrap_or_default(),
-            context_used: count("context_used"),
-            context_limit: count("context_max"),
-        },
-        cwd: text_of(&extra["cwd"]),
-        home: text_of(&extra["home"]),
-        database: text_of(&extra["database"]),
-        changed: Vec::new(),
-    });
-    TurnEnd { ending, footer, unused_steer: extra["unused_steer"].as_str().map(str::to_owned) }
+fn ended_task(mut agent: Subagent) -> Task {
+    let status = agent.status.take().unwrap_or_default();
+    Task { running: false, ..task(agent, status) }
 }

@@ -2,13 +2,18 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-use stoa_model::{Ask, Channel, Completion, ContextBreakdown, ContextPart, Options, Question, Result};
+use stoa_model::{Channel, Completion, ContextBreakdown, Error, Options, Result};
 use tokio::sync::mpsc;
 
-use super::{PATIENT_TIMEOUT, SessionEvent, Worker};
-use crate::{Workplace, source_of, text_of, without_escapes};
+use super::{SessionEvent, Worker, routing::Route};
+use crate::{
+    Workplace,
+    protocol::{PATIENT_LIMIT, extensions as own, methods},
+    source_of, without_escapes,
+};
+
+/// Hermes' code for a picture that it cannot take as one.
+const NOT_AN_IMAGE: i64 = 4016;
 
 /// Ends when the session is closed or its worker dies.
 pub type Events = mpsc::UnboundedReceiver<SessionEvent>;
@@ -16,7 +21,7 @@ pub type Events = mpsc::UnboundedReceiver<SessionEvent>;
 #[derive(Clone)]
 pub struct Session {
     pub(super) worker: Arc<Worker>,
-    pub(super) live_id: String,
+    live_id: String,
 }
 
 #[derive(Debug, Default)]
@@ -37,40 +42,37 @@ impl Worker {
         options: &Options,
         channel: Channel,
     ) -> Result<(Session, Events)> {
-        let params =
-            json!({"stored_id": stored_id, "source": source_of(channel), "cwd": at.path(), "options": options});
-        self.attach("stoa.open", params).await
+        let source = source_of(channel).to_owned();
+        let resume = methods::Resume { session_id: stored_id.to_owned(), source, lazy: true, omit_messages: true };
+        let (session, events) = self.attach(self.call(resume).await?.session_id);
+        if let Err(error) = session.start_agent(at, options).await {
+            session.close().await;
+            return Err(error);
+        }
+        Ok((session, events))
     }
 
     /// A session that leaves no row, for a command that is run outside any conversation.
     pub async fn open_blank(self: &Arc<Self>) -> Result<Session> {
-        Ok(self.attach("session.create", json!({"source": source_of(Channel::Web)})).await?.0)
+        let opened = self.call(methods::CreateBlank { source: source_of(Channel::Web).to_owned() }).await?;
+        Ok(self.attach(opened.session_id).0)
     }
 
-    async fn attach(self: &Arc<Self>, method: &str, params: Value) -> Result<(Session, Events)> {
-        self.routes.lock().opening += 1;
-        let opened = self.call::<Value>(method, params).await;
+    pub(super) fn attach(self: &Arc<Self>, live_id: String) -> (Session, Events) {
         let (sender, events) = mpsc::unbounded_channel();
         let mut routes = self.routes.lock();
-        routes.opening = routes.opening.saturating_sub(1);
-        let live_id = text_of(&opened?["session_id"]);
-        for (_, event) in routes.early.extract_if(.., |(id, _)| *id == live_id) {
-            drop(sender.send(event));
-        }
-        if routes.opening == 0 {
-            routes.early.clear();
-        }
         if !routes.closed {
-            routes.sessions.insert(live_id.clone(), sender);
+            routes.sessions.insert(live_id.clone(), Route::new(sender));
         }
-        Ok((Session { worker: self.clone(), live_id }, events))
+        (Session { worker: self.clone(), live_id }, events)
     }
 
     /// Completes `@file:` and `@folder:` references under a directory.
     pub async fn complete_path(&self, word: &str, at: &Workplace) -> Result<Vec<Completion>> {
-        let reply: Value = self.call("complete.path", json!({"word": word, "cwd": at.path()})).await?;
-        let completion = |item: &Value| Completion { text: text_of(&item["text"]), hint: text_of(&item["meta"]) };
-        Ok(reply["items"].as_array().into_iter().flatten().map(completion).collect())
+        let reply = self.call(methods::CompletePath { word: word.to_owned(), cwd: at.path().map(Into::into) }).await?;
+        let completion =
+            |item: methods::CompletionItem| Completion { text: item.text, hint: item.meta.unwrap_or_default() };
+        Ok(reply.items.into_iter().map(completion).collect())
     }
 }
 
@@ -79,79 +81,98 @@ impl Session {
         &self.worker
     }
 
+    /// False once it has been closed, by Stoa, by Hermes or by the end of its worker.
+    pub fn is_open(&self) -> bool {
+        self.with_route(|_| ()).is_some()
+    }
+
+    pub(super) fn id(&self) -> String {
+        self.live_id.clone()
+    }
+
+    pub(super) fn with_route<Found>(&self, work: impl FnOnce(&mut Route) -> Found) -> Option<Found> {
+        self.worker.routes.lock().sessions.get_mut(&self.live_id).map(work)
+    }
+
+    async fn start_agent(&self, at: &Workplace, options: &Options) -> Result<()> {
+        self.configure(&Options::default(), options).await?;
+        let started =
+            self.worker.call(own::StartAgent { session_id: self.id(), cwd: at.path().map(Into::into) }).await?;
+        self.with_route(|route| route.asks.seconds = started.answer_seconds);
+        Ok(())
+    }
+
     pub async fn close(&self) {
         self.worker.routes.lock().sessions.remove(&self.live_id);
         // A worker that cannot answer has no session left to close.
-        drop(self.call("session.close", json!({})).await);
+        self.worker.call(methods::Close { session_id: self.id() }).await.ok();
     }
 
-    /// Waits until the session is idle, so that Hermes never merges it into another message.
+    /// Lets another program, such as the terminal, write to the session until its next turn here.
+    pub async fn release(&self) -> Result<()> {
+        self.worker.call_within(PATIENT_LIMIT, own::Release { session_id: self.id() }).await.map(drop)
+    }
+
+    /// Waits until the session is idle, so that Hermes never merges the prompt into another message.
     pub async fn submit(&self, prompt: &Prompt) -> Result<()> {
-        let params = json!({"text": prompt.text, "instructions": prompt.instructions, "images": prompt.images, "files": prompt.files});
-        self.call_patiently("stoa.submit", params).await.map(drop)
+        let prepare = own::PrepareTurn { session_id: self.id(), instructions: prompt.instructions.clone() };
+        self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths.check(&self.worker.home)?;
+        let mut files = prompt.files.clone();
+        for path in &prompt.images {
+            let attach = methods::AttachImage { session_id: self.id(), path: path.clone() };
+            if self.worker.call_unless(NOT_AN_IMAGE, attach).await?.is_none() {
+                files.push(path.clone());
+            }
+        }
+        let mut lines = vec![prompt.text.clone()];
+        for path in files {
+            lines.push(self.worker.call(methods::AttachFile { session_id: self.id(), path }).await?.ref_text);
+        }
+        // Every event of the turn before came ahead of the reply that said that the session is idle.
+        self.with_route(|route| route.tell(SessionEvent::Accepted));
+        let submit = methods::Submit { session_id: self.id(), text: lines.join("\n").trim().to_owned(), queued: true };
+        self.worker.call(submit).await.map(drop)
     }
 
     pub async fn interrupt(&self) -> Result<()> {
-        self.call("session.interrupt", json!({})).await.map(drop)
+        self.worker.call(methods::Interrupt { session_id: self.id() }).await.map(drop)
     }
 
     /// Returns whether the agent took it.
     pub async fn steer(&self, text: &str) -> Result<bool> {
-        Ok(self.call("session.steer", json!({"text": text})).await?["status"] == "queued")
-    }
-
-    pub async fn answer(&self, ask: &Ask, answer: &str) -> Result<()> {
-        let (method, field) = match ask.question {
-            Question::Approval { .. } => ("stoa.approve", "choice"),
-            Question::Clarify { .. } => ("clarify.respond", "answer"),
-            Question::Sudo => ("sudo.respond", "password"),
-            Question::Secret { .. } => ("secret.respond", "value"),
-        };
-        self.call(method, json!({"request_id": ask.id, field: answer})).await.map(drop)
-    }
-
-    pub async fn configure(&self, options: &Options) -> Result<()> {
-        self.call_patiently("stoa.configure", json!({"options": options})).await.map(drop)
-    }
-
-    pub async fn move_to(&self, at: &Workplace) -> Result<()> {
-        self.call("stoa.set_cwd", json!({"cwd": at.path()})).await.map(drop)
+        Ok(self.worker.call(methods::Steer { session_id: self.id(), text: text.to_owned() }).await?.status == "queued")
     }
 
     /// Undoes a user's row and all that follows it.
     pub async fn rewind(&self, row: i64) -> Result<()> {
-        self.call("stoa.rewind", json!({"row": row})).await.map(drop)
+        self.worker.call(own::Rewind { session_id: self.id(), row }).await.map(drop)
     }
 
     /// Returns Hermes' account of what it saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
-        let reply = self.call_patiently("stoa.compress", json!({"focus_topic": focus})).await?;
-        Ok(without_escapes(&text_of(&reply["report"])))
+        let compress = methods::Compress { session_id: self.id(), focus_topic: focus.to_owned() };
+        let reply = self.worker.call_within(PATIENT_LIMIT, own::CompressInPlace(compress)).await?;
+        let summary =
+            reply.summary.into_iter().flat_map(|summary| [summary.headline, summary.token_line, summary.note]);
+        let lines: Vec<_> = summary.chain([reply.message]).flatten().filter(|line| !line.is_empty()).collect();
+        Ok(without_escapes(&lines.join("\n")))
     }
 
     pub async fn context(&self) -> Result<ContextBreakdown> {
-        let reply = self.call("session.context_breakdown", json!({})).await?;
-        let count = |field: &str| reply[field].as_u64().unwrap_or_default();
-        let parts = Vec::<ContextPart>::deserialize(&reply["categories"]).unwrap_or_default();
-        Ok(ContextBreakdown { used: count("context_used"), limit: count("context_max"), parts })
+        let reply = self.worker.call(methods::Breakdown { session_id: self.id() }).await?;
+        Ok(ContextBreakdown { used: reply.context_used, limit: reply.context_max, parts: reply.categories })
     }
 
     /// Returns the task's id.
     pub async fn start_background(&self, text: &str) -> Result<String> {
-        Ok(text_of(&self.call("stoa.background", json!({"text": text})).await?["task_id"]))
+        Ok(self.worker.call(own::StartTask { session_id: self.id(), text: text.to_owned() }).await?.task_id)
     }
 
+    /// A background task or a subagent.
     pub async fn stop_task(&self, task: &str) -> Result<()> {
-        self.call("stoa.stop_task", json!({"task_id": task})).await.map(drop)
-    }
-
-    pub(super) async fn call(&self, method: &str, mut params: Value) -> Result<Value> {
-        params["session_id"] = json!(self.live_id);
-        self.worker.call(method, params).await
-    }
-
-    async fn call_patiently(&self, method: &str, mut params: Value) -> Result<Value> {
-        params["session_id"] = json!(self.live_id);
-        self.worker.call_within(PATIENT_TIMEOUT, method, params).await
+        let subagent = methods::InterruptSubagent { session_id: self.id(), subagent_id: task.to_owned() };
+        let found = self.worker.call(own::StopTask { task_id: task.to_owned() }).await?.found
+            || self.worker.call(subagent).await?.found;
+        found.then_some(()).ok_or_else(|| Error::conflict("That task has already ended."))
     }
 }

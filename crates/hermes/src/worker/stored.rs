@@ -1,14 +1,23 @@
 //! What a worker does to a profile's stored data, with no session open.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use stoa_model::{
-    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Provider, Result, Skill, SkillChange,
-    SkillFile, Timestamp,
+    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange, SkillFile,
 };
 
-use super::Worker;
-use crate::{import::Importable, pending::Staged, source_of, text_of};
+use super::{Preview, Worker};
+use crate::{
+    import::Importable,
+    pending::Staged,
+    protocol::{
+        extensions::{self as own, SkillWrite},
+        methods,
+    },
+    source_of,
+};
+
+/// Hermes' code for a session that does not exist.
+const NO_SUCH_SESSION: i64 = 4007;
 
 /// Which rows a branch copies.
 #[derive(Debug)]
@@ -19,109 +28,94 @@ pub struct BranchPlan {
     pub(crate) cwd: Option<String>,
 }
 
-/// What approving a staged write would do.
-#[derive(Debug, Deserialize)]
-pub struct Preview {
-    pub changes: Vec<FileChange>,
-    /// Why Hermes would refuse it.
-    pub obstacle: Option<String>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct FileChange {
-    pub path: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
-    pub modified_at: Option<Timestamp>,
-}
-
 impl Worker {
     pub async fn create(&self, title: Option<&str>, channel: Channel) -> Result<ConversationId> {
-        self.new_session("stoa.create", json!({"source": source_of(channel), "title": title})).await
+        let create = own::Create { source: source_of(channel).to_owned(), title: title.map(Into::into) };
+        Ok(self.call(create).await?.stored_id.into())
     }
 
     pub async fn branch(&self, plan: &BranchPlan, title: Option<&str>) -> Result<ConversationId> {
-        let params = json!({
-            "source": source_of(Channel::Web), "stored_ids": plan.sessions, "generations": plan.generations,
-            "cwd": plan.cwd, "parent_title": plan.title, "title": title,
-        });
-        self.new_session("stoa.branch", params).await
-    }
-
-    async fn new_session(&self, method: &str, params: Value) -> Result<ConversationId> {
-        Ok(text_of(&self.call::<Value>(method, params).await?["stored_id"]).into())
+        let branch = own::Branch {
+            source: source_of(Channel::Web).to_owned(),
+            stored_ids: plan.sessions.clone(),
+            generations: plan.generations.clone(),
+            cwd: plan.cwd.clone(),
+            parent_title: plan.title.clone(),
+            title: title.map(Into::into),
+        };
+        Ok(self.call(branch).await?.stored_id.into())
     }
 
     pub async fn rename(&self, session: &str, title: &str) -> Result<()> {
-        self.run("stoa.rename", json!({"stored_id": session, "title": title})).await
+        self.call(own::Rename { stored_id: session.to_owned(), title: title.to_owned() }).await.map(drop)
     }
 
     pub async fn set_archived(&self, ids: &[ConversationId], archived: bool) -> Result<()> {
-        self.run("stoa.archive", json!({"stored_ids": ids, "archived": archived})).await
+        for id in ids {
+            self.call(methods::Archive { session_key: id.to_string(), archived }).await?;
+        }
+        Ok(())
     }
 
-    pub async fn store_cwd(&self, session: &str, cwd: &str) -> Result<()> {
-        self.run("stoa.store_cwd", json!({"stored_id": session, "cwd": cwd})).await
+    /// Stores a session's own directory. If the session is open, it moves there too.
+    pub async fn move_session(&self, session: &str, cwd: &str) -> Result<()> {
+        self.call(methods::MoveWorkspace { session_key: session.to_owned(), cwd: cwd.to_owned() }).await.map(drop)
     }
 
     pub async fn end_as_exhausted(&self, session: &str) -> Result<()> {
-        self.run("stoa.end", json!({"stored_id": session, "reason": "compression_exhausted"})).await
+        let end = own::End { stored_id: session.to_owned(), reason: "compression_exhausted".to_owned() };
+        self.call(end).await.map(drop)
     }
 
+    /// Newest first: an interruption then leaves a shorter conversation, not one under another id.
     pub async fn delete(&self, sessions: &[String]) -> Result<()> {
-        self.run("stoa.delete", json!({"stored_ids": sessions})).await
+        for session in sessions.iter().rev() {
+            self.call_unless(NO_SUCH_SESSION, methods::Delete { session_id: session.clone() }).await?;
+        }
+        Ok(())
     }
 
     /// Returns false when the profile has a session with that id already.
     pub async fn import(&self, session: &Importable) -> Result<bool> {
-        let params = json!({"session": session.session, "generations": session.generations});
-        Ok(self.call::<Value>("stoa.import_session", params).await?["imported"] == true)
-    }
-
-    pub async fn providers(&self) -> Result<Vec<Provider>> {
-        self.call("stoa.models", json!({})).await
+        let import = own::Import { session: json!(session.session), generations: json!(session.generations) };
+        Ok(self.call(import).await?.imported)
     }
 
     pub async fn preview(&self, write: &Staged) -> Result<Preview> {
-        self.call("stoa.preview_write", json!({"subsystem": write.id.subsystem, "payload": write.payload})).await
+        self.call(own::PreviewWrite { subsystem: write.id.subsystem, payload: write.payload.clone() }).await
     }
 
     pub async fn skills(&self) -> Result<Vec<Skill>> {
-        self.call("stoa.skills", json!({})).await
+        self.call(own::ListSkills {}).await
     }
 
     pub async fn skill_files(&self, id: &str) -> Result<Vec<SkillFile>> {
-        self.call("stoa.skill", json!({"id": id})).await
+        self.call(own::ReadSkill { id: id.to_owned() }).await
     }
 
     pub async fn change_skill(&self, id: &str, change: &SkillChange) -> Result<()> {
-        let mut payload = match change {
-            SkillChange::Enable(enabled) => return self.enable_skill(id, *enabled).await,
-            SkillChange::Create { category, text } => {
-                json!({"action": "create", "category": category, "content": text})
-            }
-            SkillChange::Write { path, text, .. } if path == "SKILL.md" => json!({"action": "edit", "content": text}),
-            SkillChange::Write { path, text, .. } => {
-                json!({"action": "write_file", "file_path": path, "file_content": text})
-            }
-            SkillChange::RemoveFile { path } => json!({"action": "remove_file", "file_path": path}),
-            SkillChange::Delete => json!({"action": "delete"}),
+        let write = match change.clone() {
+            SkillChange::Enable(enabled) => return self.enable_skill(id, enabled).await,
+            SkillChange::Create { category, text } => SkillWrite::Create { category, content: text },
+            SkillChange::Write { path, text, .. } if path == "SKILL.md" => SkillWrite::Edit { content: text },
+            SkillChange::Write { path, text, .. } => SkillWrite::WriteFile { file_path: path, file_content: text },
+            SkillChange::RemoveFile { path } => SkillWrite::RemoveFile { file_path: path },
+            SkillChange::Delete => SkillWrite::Delete,
         };
-        payload["name"] = json!(id);
-        self.run("stoa.change_skill", payload).await
+        self.call(own::ChangeSkill { name: id.to_owned(), write }).await.map(drop)
     }
 
     async fn enable_skill(&self, id: &str, enabled: bool) -> Result<()> {
         let skill = self.skills().await?.into_iter().find(|skill| skill.id == id);
         let skill = skill.ok_or_else(|| Error::not_found(format!("There is no skill named {id}.")))?;
-        self.run("stoa.enable_skill", json!({"name": skill.name, "enabled": enabled})).await
+        self.call(own::EnableSkill { name: skill.name, enabled }).await.map(drop)
     }
 
     pub async fn memory(&self, file: MemoryFile) -> Result<MemoryText> {
-        self.call("stoa.memory", json!({"file": file})).await
+        self.call(own::ReadMemory { file }).await
     }
 
     pub async fn save_memory(&self, file: MemoryFile, base: &str, text: &str) -> Result<MemorySaved> {
-        self.call("stoa.save_memory", json!({"file": file, "base": base, "text": text})).await
+        self.call(own::SaveMemory { file, base: base.to_owned(), text: text.to_owned() }).await
     }
 }

@@ -1,7 +1,8 @@
 //! Picks the protocol's frames out of a worker's output, in which a plugin or a library may print anything.
 
-use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+
+use crate::protocol::Frame;
 
 pub const MAX_FRAME_BYTES: usize = 32 << 20;
 const PIECE_BYTES: u64 = 64 << 10;
@@ -11,11 +12,11 @@ const START: &[u8] = br#"{"jsonrpc""#;
 pub struct TooLong;
 
 /// `None` at the end of the output. However long a line of something else is, only a piece of it is held.
-pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Value, TooLong>> {
+pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Frame, TooLong>> {
     let mut line = Vec::new();
     while output.take(PIECE_BYTES).read_until(b'\n', &mut line).await.ok()? > 0 {
         if line.ends_with(b"\n") {
-            let frame = |start| serde_json::from_slice::<Value>(&line[start..]).ok();
+            let frame = |start| serde_json::from_slice::<Frame>(&line[start..]).ok();
             match memchr::memmem::find_iter(&line, START).find_map(frame) {
                 Some(frame) => return Some(Ok(frame)),
                 None => line.clear(),
@@ -36,7 +37,7 @@ mod tests {
 
     use super::*;
 
-    fn all(mut output: &[u8]) -> Vec<Result<Value, TooLong>> {
+    fn all(mut output: &[u8]) -> Vec<Result<Frame, TooLong>> {
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         std::iter::from_fn(|| runtime.block_on(next(&mut output))).collect()
     }
@@ -48,7 +49,7 @@ mod tests {
         fn a_frame_is_found_after_any_garbage(garbage: Vec<u8>, padding in 65_400..65_600usize, text: String) {
             let frame = format!("{{\"jsonrpc\": \"2.0\", \"result\": {}}}\n", json!(text));
             let output = [&garbage, &b"x".repeat(padding), frame.as_bytes(), &garbage, START, frame.as_bytes()].concat();
-            let found = || Ok(json!({"jsonrpc": "2.0", "result": text}));
+            let found = || Ok(Frame::response(json!(null), &text));
             prop_assert_eq!(all(&output), [found(), found()]);
         }
     }

@@ -1,0 +1,138 @@
+"""A session that is open in the worker. Hermes keeps it as a dictionary, whose keys are known here alone."""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable
+from typing import Any
+
+from . import hermes, install
+
+AGENT_START_SECONDS = 120
+
+Result = dict[str, Any]
+
+
+class LiveSession:
+    def __init__(self, live_id: str, record: dict[str, Any]) -> None:
+        self.live_id = live_id
+        self._record = record
+
+    @classmethod
+    def find(cls, live_id: str) -> "LiveSession | None":
+        record = hermes.live_sessions.get(live_id)
+        return None if record is None else cls(live_id, record)
+
+    @property
+    def agent(self) -> Any:
+        return self._record["agent"]
+
+    @property
+    def stored_id(self) -> str:
+        """A compression can move the agent to a new session a moment before the record follows."""
+        return str(getattr(self.agent, "session_id", None) or self._record["session_key"])
+
+    @property
+    def cwd(self) -> str:
+        return str(hermes.terminal_cwd(self._record))
+
+    @property
+    def database(self) -> Any:
+        """The file that its agent writes to, if the agent says."""
+        return getattr(getattr(self.agent, "_session_db", None), "db_path", None)
+
+    def wait_until_idle(self) -> None:
+        """Hermes announces the end of a turn a moment before it marks the session idle."""
+        while self._record.get("running") and not self._record.get("_finalized"):
+            time.sleep(0.002)
+
+    def start_agent(self) -> str | None:
+        """Returns why it did not start."""
+        hermes.enable_prompts()
+        hermes.start_agent_build(self.live_id, self._record)
+        self._record["agent_ready"].wait(AGENT_START_SECONDS)
+        if self.agent is None:
+            return self._record.get("agent_error") or "the agent did not start in time"
+        return None
+
+    def work_in(self, cwd: str | None) -> None:
+        """Unlike `session.cwd.set`, this works during a turn, and does not store the directory as the session's own."""
+        if cwd:
+            self._record.update(cwd=cwd, explicit_cwd=True)
+        hermes.register_cwd(self._record)
+
+    def clear_images(self) -> None:
+        self._record["attached_images"] = []
+
+    def instruct(self, instructions: str) -> None:
+        """Adds to the agent's prompt until the next call."""
+        if "stoa_own_prompt" in vars(self.agent):
+            self.agent.ephemeral_system_prompt = vars(self.agent).pop("stoa_own_prompt")
+        if instructions:
+            own = self.agent.stoa_own_prompt = self.agent.ephemeral_system_prompt
+            self.agent.ephemeral_system_prompt = "\n\n".join(filter(None, (own, instructions)))
+
+    def use_default_effort(self) -> None:
+        self._record.pop("create_reasoning_override", None)
+        self.agent.reasoning_config = hermes.default_reasoning(self.agent.model)
+
+    def around_turns(self, wrapper: Callable[[Callable[[], Result]], Result]) -> None:
+        """Has `wrapper` run each turn of this agent. Hermes reads the signature to know what to pass, so it is kept."""
+        agent = self.agent
+        if vars(agent).get("stoa_wrapped"):
+            return
+        run = agent.run_conversation
+
+        @functools.wraps(run)
+        def wrapped(*args: Any, **kwargs: Any) -> Result:
+            return wrapper(functools.partial(run, *args, **kwargs))
+
+        agent.run_conversation = wrapped
+        agent.stoa_wrapped = True
+
+    def claim(self) -> str | None:
+        """Takes the session from no one. Returns Hermes' refusal if another program holds it."""
+        if not (install.declares_protocol() and hermes.has("claim")):
+            return None
+        refusal = hermes.claim(self.live_id, self._record)
+        return None if refusal is None else str(refusal)
+
+    def release(self) -> None:
+        """Lets another program take the session, unless a turn has begun. Hermes claims it again at the next one."""
+        if not (install.declares_protocol() and hermes.has("release")):
+            return
+        with self._record.get("history_lock") or contextlib.nullcontext():
+            if not self._record.get("running"):
+                hermes.release(self._record)
+
+
+def take_unused_steer(result: Result) -> str | None:
+    """A steer that came too late. Left in the result, Hermes would send it itself, past Stoa's outbox and queue."""
+    steer: str | None = result.pop("pending_steer", None)
+    return steer
+
+
+def is_exhausted(result: Result) -> bool:
+    return bool(result.get("compression_exhausted"))
+
+
+def is_user_turn(row: dict[str, Any]) -> bool:
+    """Whether `/undo` counts this stored row."""
+    if row["role"] != "user":
+        return False
+    return not install.declares_protocol() or hermes.user_turn_of(row) is not None
+
+
+def answer_seconds() -> dict[str, float]:
+    """How long each kind of question stays open, since no request says. Zero is for ever."""
+    config = hermes.load_config()
+
+    def setting(section: str, name: str) -> float | None:
+        try:
+            return float(config[section][name])
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    limits = (setting("clarify", "timeout"), setting("agent", "clarify_timeout"), 3600.0)
+    clarify = next(limit for limit in limits if limit is not None) if install.declares_protocol() else 300.0
+    return {"approval": setting("approvals", "timeout") or 300.0, "clarify": clarify, "sudo": 120.0, "secret": 300.0}

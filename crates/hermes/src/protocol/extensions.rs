@@ -1,0 +1,129 @@
+//! The methods that `python/stoa_bridge` adds, for what Hermes has no method of its own.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use stoa_model::{MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp};
+
+use super::{Ignored, bind, methods, objects};
+
+bind! {
+    "stoa.hello": Greet => Hello;
+    "stoa.paths": AskPaths => WorkerPaths;
+    "stoa.busy": AskBusy => bool;
+    "stoa.start_agent": StartAgent => AgentStarted;
+    "stoa.default_model": AskDefaultModel => ModelChoice;
+    "stoa.use_default_effort": UseDefaultEffort => Ignored;
+    "stoa.prepare_turn": PrepareTurn => TurnPrepared;
+    "stoa.release": Release => Ignored;
+    "stoa.compress": CompressInPlace => methods::Compressed;
+    "stoa.rewind": Rewind => Ignored;
+    "stoa.start_task": StartTask => TaskStarted;
+    "stoa.stop_task": StopTask => methods::Found;
+    "stoa.create": Create => Created;
+    "stoa.branch": Branch => Created;
+    "stoa.rename": Rename => Ignored;
+    "stoa.end": End => Ignored;
+    "stoa.import_session": Import => Imported;
+    "stoa.writes_command": WritesCommand => WritesOutput;
+    "stoa.preview_write": PreviewWrite => Preview;
+    "stoa.skills": ListSkills => Vec<Skill>;
+    "stoa.skill": ReadSkill => Vec<SkillFile>;
+    "stoa.change_skill": ChangeSkill => Ignored;
+    "stoa.enable_skill": EnableSkill => Ignored;
+    "stoa.memory": ReadMemory => MemoryText;
+    "stoa.save_memory": SaveMemory => MemorySaved;
+}
+
+// Parameters.
+objects! {
+    Greet {}
+    AskPaths {}
+    AskBusy {}
+    StartAgent { session_id: String, cwd: Option<String> }
+    AskDefaultModel {}
+    UseDefaultEffort { session_id: String }
+    PrepareTurn { session_id: String, instructions: String }
+    Release { session_id: String }
+    Rewind { session_id: String, row: i64 }
+    StartTask { session_id: String, text: String }
+    StopTask { task_id: String }
+    Create { source: String, title: Option<String> }
+    Branch {
+        source: String,
+        stored_ids: Vec<String>,
+        generations: Vec<Vec<i64>>,
+        cwd: Option<String>,
+        parent_title: String,
+        title: Option<String>,
+    }
+    Rename { stored_id: String, title: String }
+    End { stored_id: String, reason: String }
+    Import { session: Value, generations: Value }
+    WritesCommand { subsystem: Subsystem, words: Vec<String> }
+    PreviewWrite { subsystem: Subsystem, payload: Value }
+    ListSkills {}
+    ReadSkill { id: String }
+    ChangeSkill { name: String, #[serde(flatten)] write: SkillWrite }
+    EnableSkill { name: String, enabled: bool }
+    ReadMemory { file: MemoryFile }
+    SaveMemory { file: MemoryFile, base: String, text: String }
+}
+
+/// `session.compress`, for a session that must keep its directory.
+#[derive(Serialize)]
+pub struct CompressInPlace(pub methods::Compress);
+
+/// In the shape of a staged write.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum SkillWrite {
+    Create { category: Option<String>, content: String },
+    Edit { content: String },
+    WriteFile { file_path: String, file_content: String },
+    RemoveFile { file_path: String },
+    Delete,
+}
+
+// Replies.
+objects! {
+    /// The handshake.
+    Hello {
+        version: String,
+        dialect: Dialect,
+        missing: Vec<Gap>,
+        methods: Vec<String>,
+        /// At least one of them changes when Hermes is updated.
+        source_files: Vec<PathBuf>,
+    }
+    /// A name that Stoa uses and this Hermes lacks.
+    Gap { feature: String, name: String, required: bool }
+    /// The home and the database that a worker really uses, with symlinks followed.
+    WorkerPaths { home: String, database: String }
+    AgentStarted { answer_seconds: AnswerSeconds }
+    /// How long each kind of request stays open. Zero or less is for ever.
+    #[derive(Default)]
+    AnswerSeconds { approval: f64, clarify: f64, sudo: f64, secret: f64 }
+    TurnPrepared { paths: WorkerPaths }
+    TaskStarted { task_id: String }
+    Created { stored_id: String }
+    Imported { imported: bool }
+    WritesOutput { output: Option<String> }
+    /// What approving a staged write would do.
+    Preview {
+        changes: Vec<FileChange>,
+        /// Why Hermes would refuse it.
+        obstacle: Option<String>,
+    }
+    FileChange { path: String, before: Option<String>, after: Option<String>, modified_at: Option<Timestamp> }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dialect {
+    /// Hermes declares its protocol, as it does from 0.21 on.
+    Declared,
+    /// It does not, and the frozen module for 0.19 translates.
+    Legacy,
+}
