@@ -10,7 +10,7 @@ FROM python:3.12-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends curl git openssh-client ripgrep tini \
     && rm -rf /var/lib/apt/lists/* \
-    && pip install --no-cache-dir hermes-agent==0.19.0 \
+    && pip install --no-cache-dir 'hermes-agent[mcp]==0.19.0' \
     && useradd --uid 1000 --create-home stoa \
     && chmod 1777 /home/stoa
 COPY --from=build /source/target/release/stoa /usr/local/bin/stoa

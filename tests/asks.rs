@@ -73,16 +73,14 @@ async fn a_subagents_approval_is_answered_from_its_parent() {
 #[tokio::test]
 async fn a_question_gets_its_answer() {
     let stoa = Stoa::start().await;
-    let chat = stoa
-        .profile("a")
-        .send(&(tool("clarify", json!({"question": "Which?", "choices": ["red", "blue"]})) + "[[result]]"))
-        .await;
+    let chat = stoa.profile("a").send(&(stoa.hermes.clarify("Which?", &["red", "blue"]) + "[[result]]")).await;
+    let first = if stoa.hermes == Hermes::V19 { "red" } else { "red (Recommended)" };
     let ask = chat.ask().await;
     assert_eq!(
         ask.question,
         Question::Clarify {
             text: "Which?".into(),
-            choices: vec!["red".into(), "blue".into()],
+            choices: vec![first.into(), "blue".into()],
             multiple: false,
             step: None
         }
@@ -129,11 +127,40 @@ async fn a_sudo_password_reaches_the_command() {
     std::fs::set_permissions(&sudo, PermissionsExt::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", stoa.path("workspace-a").display(), stoa.hermes.search_path());
     let stoa = stoa.with_env("PATH", &path).started();
-    let chat = stoa.profile("a").send(&run("PATH=$PWD; sudo true")).await;
+    let chat = stoa.profile("a").send(&run("PATH=$PWD:$PATH; sudo true")).await;
     let ask = chat.ask().await;
     assert_eq!(ask.question, Question::Sudo);
 
     chat.answer(&ask, "open sesame").await.unwrap();
 
     assert_eq!(chat.messages().await[1].text.trim(), "got 11 characters");
+}
+
+#[tokio::test]
+async fn several_questions_come_one_at_a_time_and_are_answered_together() {
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let questions = json!({"questions": [
+        {"question": "Name?"},
+        {"question": "Toppings?", "choices": ["ham", "egg, fried", "kale"], "multi_select": true},
+        {"question": "Anything else?"},
+    ]});
+    let chat = stoa.profile("a").send(&tool("clarify", questions)).await;
+
+    let mut asked = Vec::new();
+    for answer in ["Ada", "2, 3", ""] {
+        let ask = chat.ask().await;
+        chat.answer(&ask, answer).await.unwrap();
+        chat.answer(&ask, "twice").await.unwrap_err().is(409, "expired");
+        let Question::Clarify { text, multiple, step, .. } = ask.question else { panic!("{ask:?}") };
+        asked.push(json!([text, multiple, step]));
+    }
+
+    assert_eq!(
+        json!(asked),
+        json!([["Name?", false, [1, 3]], ["Toppings?", true, [2, 3]], ["Anything else?", false, [3, 3]]])
+    );
+    let result: Value = serde_json::from_str(&chat.messages().await[1].text).unwrap();
+    let answers: Vec<_> = result["responses"].as_array().unwrap().iter().map(|each| &each["user_response"]).collect();
+    assert_eq!(json!(answers[..2]), json!(["Ada", ["egg, fried", "kale"]]));
+    assert!(answers[2].as_str().unwrap_or_default().is_empty(), "{result}");
 }

@@ -152,3 +152,46 @@ async fn a_rate_limit_an_outage_or_a_quotation_resets_nothing() {
         assert_eq!((chat.read().await.continued_as, a.listed().await), (None, vec![chat.id.clone()]), "{directive}");
     }
 }
+
+#[tokio::test]
+async fn the_newest_turns_keep_their_ids_and_footers_through_each_compression() {
+    let stoa = compressing(true).await;
+    let chat = stoa.profile("a").say("start").await;
+    let spoken = async || {
+        let messages = chat.messages().await.into_iter().filter(|message| message.notice.is_none());
+        messages.map(|message| (message.id, message.text, message.footer)).collect::<Vec<_>>()
+    };
+
+    for round in 1..=3 {
+        for _ in 0..6 {
+            chat.say(&format!("again {} [[say Quite so]]", "and again ".repeat(500))).await;
+        }
+        let before = spoken().await;
+        chat.call("compress", json!({"focus": ""})).await;
+        assert!(spoken().await == before && summaries(&chat).await == round, "{:#?}", chat.lines().await);
+    }
+
+    let before = spoken().await;
+    chat.call("undo", json!({})).await;
+    assert!(spoken().await == before[..before.len() - 2], "{:#?}", chat.lines().await);
+}
+
+#[tokio::test]
+async fn a_compaction_with_no_summary_doubles_and_loses_nothing() {
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let a = stoa.profile("a");
+    let chat = a.say(&format!("first {}", run("echo a long output"))).await;
+    chat.say("second").await;
+    let lines = chat.lines().await;
+    stoa.restart();
+
+    a.hermes(&format!(
+        "rows = db.get_messages({0:?})\nrows[2]['content'] = '[pruned]'\ndb.archive_and_compact({0:?}, rows, tail_count=2)",
+        chat.id
+    ));
+
+    let branch = a.chat(&text(&chat.call("branch", json!({})).await["conversation"]));
+    assert_eq!((chat.lines().await, branch.lines().await), (lines.clone(), lines.clone()));
+    assert_eq!(chat.call("undo", json!({})).await, "second");
+    assert_eq!(chat.lines().await, lines[..3]);
+}

@@ -76,9 +76,33 @@ async fn only_a_gateway_that_is_really_running_is_shown_as_running() {
         [&cards[0], &cards[1], &cards[2], &pages[0], &pages[1]].map(|page| page["gateway"] == true)
     };
 
-    b.call("set_gateway", json!({"running": true})).await;
-    let while_running = shown().await;
-    b.call("set_gateway", json!({"running": false})).await;
+    let set = async |profile: Profile<'_>, running: bool| {
+        profile.call("set_gateway", json!({"running": running})).await;
+        shown().await
+    };
+    assert_eq!(shown().await, [false; 5]);
 
-    assert_eq!((while_running, shown().await), ([false, false, true, false, true], [false; 5]));
+    if stoa.hermes == Hermes::V19 {
+        assert_eq!([set(b, true).await, set(b, false).await], [[false, false, true, false, true], [false; 5]]);
+        return;
+    }
+    // One gateway serves all, and a profile can be taken off it.
+    let (started, gateway) = (set(b, true).await, b.call("read_gateway", json!({})).await);
+    let seen = [started, set(b, false).await, set(b, true).await, set(stoa.profile("default"), false).await];
+    assert_eq!(seen, [[true; 5], [true, true, false, true, false], [true; 5], [false; 5]]);
+    assert_eq!((&gateway["shared"], &gateway["one_per_host"]), (&json!(true), &json!(true)));
+}
+
+#[tokio::test]
+async fn a_bare_delay_means_once() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+
+    for schedule in ["30m", "in 30m", " 2 hours "] {
+        let id = a.call("save_job", json!({"job": {"name": "Once", "prompt": "remind", "schedule": schedule}})).await;
+        let timing = only_job(a).await["timing"].take();
+        assert!(text(&timing["words"]).starts_with("Once, on"), "{schedule}: {timing}");
+        assert_eq!(timing["next_runs"].as_array().unwrap().len(), 1, "{schedule}");
+        a.call("act_on_job", json!({"id": id, "action": "delete"})).await;
+    }
 }

@@ -4,11 +4,6 @@ use std::process::{Command, Stdio};
 
 use crate::harness::*;
 
-/// Only from 0.21 on does Hermes have what these tests are about.
-async fn current() -> Option<Stoa> {
-    if Hermes::under_test() == Hermes::V19 { None } else { Some(Stoa::start().await) }
-}
-
 /// Python that takes a session as the terminal does, and prints whether it could.
 fn claim(id: &str) -> String {
     format!(
@@ -20,7 +15,7 @@ fn claim(id: &str) -> String {
 
 #[tokio::test]
 async fn a_conversation_that_the_terminal_holds_is_explained_and_nothing_is_lost() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     let a = stoa.profile("a");
     let chat = a.stored("shared", &["hello", "hi"]);
     let mut terminal = Command::new(stoa.hermes.python())
@@ -43,7 +38,7 @@ async fn a_conversation_that_the_terminal_holds_is_explained_and_nothing_is_lost
 
 #[tokio::test]
 async fn the_terminal_can_take_a_conversation_that_is_idle_in_stoa() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     let a = stoa.profile("a");
     let chat = a.send(&run("rm -rf sub")).await;
     let ask = chat.ask().await;
@@ -58,7 +53,7 @@ async fn the_terminal_can_take_a_conversation_that_is_idle_in_stoa() {
 
 #[tokio::test]
 async fn pins_are_shared_and_pruning_spares_them() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     let a = stoa.profile("a");
     for id in ["here", "there", "unpinned", "plain"] {
         a.stored(id, &["hello", "hi"]);
@@ -82,7 +77,7 @@ async fn pins_are_shared_and_pruning_spares_them() {
 
 #[tokio::test]
 async fn hidden_sessions_are_not_listed_and_read_marks_are_shared() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     let a = stoa.profile("a");
     a.listed().await;
     let chat = a.stored("shown", &["hello", "hi"]);
@@ -105,7 +100,7 @@ async fn hidden_sessions_are_not_listed_and_read_marks_are_shared() {
 
 #[tokio::test]
 async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_words() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     let a = stoa.profile("a");
     let chat = a.stored("c", &["hello", "hi"]);
     a.hermes(
@@ -150,7 +145,7 @@ async fn a_continuation_that_inherits_a_mark_is_no_branch_and_a_reset_is_no_cont
 
 #[tokio::test]
 async fn a_topic_that_the_hosts_gateway_has_bound_is_listed_under_its_own_profile() {
-    let Some(stoa) = current().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else { return };
     stoa.profile("default").hermes(
         "db.create_session('bound', source='telegram')\n\
          db.bind_telegram_topic(chat_id='7', thread_id='3', user_id='7', session_key='k', session_id='bound', profile_name='a')",

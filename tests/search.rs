@@ -97,3 +97,24 @@ async fn hits_name_their_place_and_obey_each_filter() {
         .unwrap_err()
         .is(404, "nobody");
 }
+
+#[tokio::test]
+async fn what_hermes_leaves_out_of_its_indexes_is_found() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.stored("said", &["a needle in plain sight"]);
+    a.hermes(
+        "for id, source, role, text in [\n\
+             ('long', 'cli', 'tool', 'hay ' * 3000 + 'needle'),\n\
+             ('tool', 'cli', 'tool', 'see 東京タワー and /etc/haystack.conf'),\n\
+             ('job', 'cron', 'assistant', 'about 東京タワー'),\n\
+             ('helper', 'subagent', 'assistant', 'also 東京タワー'),\n\
+             ('chat', 'cli', 'user', 'to 東京タワー')]:\n \
+             db.create_session(id, source=source)\n \
+             db.append_message(id, role, text)",
+    );
+
+    assert_eq!(a.found("needle").await, ["long", "said"]);
+    assert_eq!(a.found("京タワ").await, ["chat", "helper", "job", "tool"]);
+    assert_eq!(a.found("ystack.co").await, ["tool"]);
+}

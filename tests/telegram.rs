@@ -119,14 +119,7 @@ async fn approvals_and_questions_are_buttons_that_only_an_allowed_user_can_press
     let api = BotApi::start().await;
     let stoa = api.stoa().await;
     let sub = stoa.profile("default").workspace().join("sub");
-    api.say(
-        FIRST,
-        &format!(
-            "{}{}[[result]]",
-            run("rm -rf sub"),
-            tool("clarify", json!({"question": "Which?", "choices": ["red"]}))
-        ),
-    );
+    api.say(FIRST, &format!("{}{}[[result]]", run("rm -rf sub"), stoa.hermes.clarify("Which?", &["red"])));
     let card = api.heard(FIRST, "Run this command?").await;
     let answers = async |count: usize| {
         until(async || api.chats.lock().unwrap().button_answers.clone(), |answers| answers.len() == count)
@@ -261,4 +254,28 @@ async fn hermes_routes_are_imported_and_one_that_cannot_match_is_warned_of() {
         "{page}"
     );
     assert_eq!(page["hermes_bindings"], json!([[{"chat_id": 5, "thread_id": 6}, "b", "theirs"]]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn several_questions_are_answered_by_buttons_and_by_numbers() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    if stoa.hermes == Hermes::V19 {
+        return;
+    }
+    let questions = json!({"questions": [
+        {"question": "Size?", "choices": ["small", "large"]},
+        {"question": "Toppings?", "choices": ["ham", "egg", "kale"], "multi_select": true},
+    ]});
+    api.say(FIRST, &tool("clarify", questions));
+
+    api.press(OWNER, &api.heard(FIRST, "Question 1 of 2: Size?").await, "large");
+    assert!(api.heard(FIRST, "Question 2 of 2: Toppings?").await.to_string().contains("3. kale"));
+    api.say(FIRST, "2, 3");
+
+    api.heard(FIRST, "Done.").await;
+    let told =
+        stoa.profile("default").turns().pop().unwrap().body["messages"].as_array().unwrap().last().cloned().unwrap();
+    let result: Value = serde_json::from_str(&text(&told["content"])).unwrap();
+    assert_eq!(json!([0, 1].map(|n| &result["responses"][n]["user_response"])), json!(["large", ["egg", "kale"]]));
 }

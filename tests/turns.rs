@@ -168,6 +168,9 @@ async fn a_steer_that_comes_too_late_is_the_next_message() {
     chat.call("submit", json!({"text": "late", "delivery": "steer"})).await;
 
     assert_eq!(chat.lines().await[2..], ["> late", "You said: late"]);
+    chat.say("next").await;
+    assert_eq!(chat.profile.turns().len(), 3);
+    assert!(!chat.profile.read("logs/errors.log").contains("contract"), "{}", chat.profile.read("logs/errors.log"));
 }
 
 #[tokio::test]

@@ -209,3 +209,60 @@ async fn invisible_and_direction_changing_characters_are_shown() {
     assert_eq!(changes(&write).pop().unwrap(), "added Write sh[U+200B]ort [U+202E][U+E0041] notes.");
     assert!(!write.to_string().contains(['\u{200b}', '\u{202e}', '\u{e0041}']));
 }
+
+#[tokio::test]
+async fn looking_at_staged_writes_changes_no_file_wherever_the_skill_lives() {
+    let stoa = gated().await;
+    let (a, outside) = (stoa.profile("a"), stoa.path("shared-skills"));
+    std::fs::create_dir_all(outside.join("notes")).unwrap();
+    std::fs::write(outside.join("notes/SKILL.md"), SKILL).unwrap();
+    a.configure(json!({"skills": {"external_dirs": [outside], "create_dir": outside}}));
+    let files = || [outside.clone(), a.home().join("skills"), a.home().join("memories")].map(|at| files_under(&at));
+    let chat = a.say("hello").await;
+    for (name, arguments) in [
+        ("memory", json!({"action": "add", "target": "memory", "content": "a new fact"})),
+        ("memory", json!({"action": "replace", "target": "memory", "old_text": "marker", "content": "replaced"})),
+        ("skill_manage", json!({"action": "patch", "name": "notes", "old_string": "short", "new_string": "long"})),
+        ("skill_manage", json!({"action": "create", "name": "other", "content": SKILL.replace("notes", "other")})),
+        ("skill_manage", json!({"action": "delete", "name": "notes"})),
+    ] {
+        chat.use_tool(&tool(name, arguments)).await;
+    }
+    let before = files();
+
+    let writes = pending(a).await;
+
+    assert!(writes.len() == 5 && writes.iter().all(|write| !changes(write).is_empty()), "{writes:#?}");
+    assert!(files() == before);
+    assert_eq!(decide(a, &writes, "reject").await, ["rejected"; 5]);
+    assert!(files() == before);
+}
+
+#[tokio::test]
+async fn a_batch_is_shown_as_all_that_it_leaves_and_applied_whole() {
+    let stoa = gated().await;
+    if stoa.hermes == Hermes::V19 {
+        return;
+    }
+    let a = stoa.profile("a");
+    a.write("skills/old/SKILL.md", &SKILL.replace("name: notes", "name: old"));
+    let operations = json!({"operations": [
+        {"name": "notes", "action": "create", "category": "work", "content": SKILL},
+        {"name": "notes", "action": "patch", "old_string": "short", "new_string": "brief"},
+        {"name": "notes", "action": "write_file", "file_path": "scripts/run.sh", "file_content": "echo hi"},
+        {"name": "old", "action": "patch", "old_string": "short", "new_string": "long"},
+    ]});
+
+    let write = stage(&a.say("hello").await, "skill_manage", operations).await;
+
+    let mut paths = each(&write["files"], "path");
+    paths.sort();
+    assert_eq!(paths, ["skills/old/SKILL.md", "skills/work/notes/SKILL.md", "skills/work/notes/scripts/run.sh"]);
+    assert_eq!(write["target"], "notes, old");
+    for line in ["added Write brief notes.", "added echo hi", "added Write [long] notes."] {
+        assert!(changes(&write).contains(&line.to_owned()), "{line}: {:?}", changes(&write));
+    }
+    assert_eq!(decide(a, &[write], "approve").await, ["approved"]);
+    assert_eq!(a.read("skills/work/notes/SKILL.md"), SKILL.replace("short", "brief"));
+    assert!(a.read("skills/old/SKILL.md").contains("long"));
+}

@@ -18,7 +18,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: { python-version: "3.12" }
+        with: { python-version: "3.11\n3.14" }
       - uses: actions/setup-node@v4
         with: { node-version: 20 }
       - run: rustup default 1.95.0

@@ -10,7 +10,9 @@ import readline from "node:readline";
 
 export const TOKEN = "test-token";
 export const BINARY = process.env.STOA_BINARY ?? path.join(import.meta.dirname, "../../target/debug/stoa");
-const PYTHON = process.env.STOA_HERMES_PYTHON ?? "python3";
+const INSTALLS = process.env.STOA_TEST_INSTALLS ?? path.join(os.homedir(), ".cache/stoa-dev");
+const HERMES = path.join(INSTALLS, `hermes-${process.env.STOA_TEST_HERMES ?? "0.22"}`);
+const PYTHON = path.join(HERMES, "bin/python");
 
 type Json = Record<string, unknown>;
 
@@ -37,6 +39,10 @@ export class Stoa {
   async furnish(): Promise<void> {
     this.model = spawn(BINARY, ["scripted-model", ...["default", "a", "b"].map((name) => this.home(name))]);
     this.modelUrl = await printed(this.model, /(.+)/);
+    // It saves each new home a second.
+    const tools = "cache/tool_discovery_cache.json";
+    const listed = path.join(HERMES, "user/.hermes", tools);
+    for (const name of fs.existsSync(listed) ? ["default", "a", "b"] : []) fs.copyFileSync(listed, this.home(name, tools));
   }
 
   /** A restart keeps the port, so that open tabs find it again. */
@@ -46,11 +52,11 @@ export class Stoa {
       cwd: this.folder,
       stdio: ["ignore", "pipe", "ignore"],
       env: {
-        PATH: process.env.PATH,
+        // All that Stoa gets is the command that Hermes' installer puts on PATH.
+        PATH: `${HERMES}/user/.local/bin:/usr/local/bin:/usr/bin:/bin`,
         HOME: this.folder,
         HERMES_HOME: this.home("default"),
         STOA_DATA_DIR: path.join(this.folder, "data"),
-        STOA_HERMES_PYTHON: PYTHON,
         STOA_PORT: this.url ? new URL(this.url).port : "0",
         STOA_TOKEN: TOKEN,
         STOA_DRAIN: "0",

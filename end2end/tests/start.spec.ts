@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 
-import { TOKEN, button, composer, expect, idle, log, open, replies, send, sidebar, test } from "../support";
+import { TOKEN, button, composer, expect, idle, log, open, ready, replies, run, say, send, sidebar, test } from "../support";
+import { BINARY } from "../support/stoa";
 
 test("the demo ends at a chat in which the agent runs a tool after an approval", async ({ page, stoa }) => {
   await stoa.start(["demo"]);
@@ -64,4 +66,27 @@ test("a draft outlasts an expired sign-in", async ({ page, context, stoa, tolera
 
   await expect(composer(page)).toHaveValue("not to be lost");
   await expect(page).toHaveURL(`${stoa.url}/p/a`);
+});
+
+test("the server draws every page, also when it is the first that a tab loads", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a`);
+  await send(page, `${run("echo hello")}${say("Some **text**, and `code`.")}`);
+  await expect(replies(page)).toHaveText(["Some text, and code."]);
+  await idle(page);
+  const [id] = await stoa.listed("a");
+  const profilePages = ["", `/c/${id}`, "/approvals", "/skills", "/memory", "/cron", "/files", "/usage", "/channels"];
+  const settings = ["account", "people", "telegram", "profiles", "profiles/a"];
+  const addresses = [...profilePages.map((rest) => `/p/a${rest}`), ...settings.map((name) => `/settings/${name}`), "/inbox", "/search"];
+
+  for (const address of addresses) {
+    const response = await page.goto(stoa.url + address);
+    expect(await response?.text(), address).toContain("<h1");
+    await ready(page);
+  }
+
+  const routes = execFileSync(BINARY, ["routes"], { encoding: "utf8" }).split("\n");
+  const pages = routes.filter((route) => /^\/(p\/\{profile\}|settings|inbox|search)/.test(route));
+  const notPages = /\/(v1|raw|uploads|export|import|media|upload|archive)\b/;
+  const filled = pages.filter((route) => !notPages.test(route)).map((route) => route.replace("{profile}", "a").replace("{id}", id).replace(/\/$/, ""));
+  expect(filled.filter((address) => !addresses.includes(address))).toEqual([]);
 });

@@ -95,7 +95,7 @@ test("an approval that times out leaves nothing to click", async ({ page, stoa }
 
 test("during a turn a message can be queued, taken back and sent as an interruption", async ({ page, stoa }) => {
   await open(page, `${stoa.url}/p/a`);
-  await send(page, `${tool("clarify", { question: "Which?", choices: ["Red", "Blue"] })}[[stream 5000 50]]`);
+  await send(page, `${tool("clarify", { questions: [{ question: "Which?", choices: ["Red", "Blue"] }] })}[[stream 5000 50]]`);
   await button(page, "Blue").click();
   await expect(replies(page)).toContainText("w2");
 

@@ -82,3 +82,19 @@ async fn a_worker_that_crashes_at_every_start_is_backed_off_from_and_its_last_wo
     assert_eq!(chat.lines().await, ["> hello", "hi", "> kept", "You said: kept"]);
     bystander.was_undisturbed().await;
 }
+
+#[tokio::test]
+async fn opening_a_conversation_after_a_crash_does_not_run_its_turn_again() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.send(&format!("work {}", run("echo ran >> ran; sleep 60"))).await;
+    until(async || a.workspace().join("ran").exists(), |ran| *ran).await;
+    stoa.process(|process| process.kill_workers());
+    chat.idle().await;
+
+    chat.call("context", json!({})).await;
+    chat.say("next").await;
+
+    assert_eq!((a.turns().len(), chat.said().await), (2, vec!["work".to_owned(), "next".to_owned()]));
+    assert_eq!(fs::read_to_string(a.workspace().join("ran")).unwrap(), "ran\n");
+}

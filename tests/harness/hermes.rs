@@ -2,6 +2,8 @@
 
 use std::{env, path::PathBuf};
 
+use super::{json, tool};
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Hermes {
     V19,
@@ -39,6 +41,12 @@ impl Hermes {
     /// What its installer puts on PATH.
     pub fn command(self) -> PathBuf {
         self.venv().join("user/.local/bin/hermes")
+    }
+
+    /// The directive that asks one question, in the form that this version's tool takes.
+    pub fn clarify(self, question: &str, choices: &[&str]) -> String {
+        let asked = json!({"question": question, "choices": choices});
+        tool("clarify", if self == Self::V19 { asked } else { json!({"questions": [asked]}) })
     }
 
     pub fn search_path(self) -> String {

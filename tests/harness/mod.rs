@@ -30,6 +30,8 @@ use stoa_script::{Script, home};
 
 pub const TOKEN: &str = "test-token";
 pub const PROFILES: [&str; 3] = ["default", "a", "b"];
+/// It saves each new home a second.
+const TOOL_LIST: &str = "cache/tool_discovery_cache.json";
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Stoa {
@@ -64,6 +66,11 @@ impl Stoa {
         Self::stopped().await.started()
     }
 
+    /// `None` under Hermes 0.19, for a test of something that it does not have.
+    pub async fn from_0_21_on() -> Option<Self> {
+        if Hermes::under_test() == Hermes::V19 { None } else { Some(Self::start().await) }
+    }
+
     /// With these settings laid over every profile's.
     pub async fn with(settings: Value) -> Self {
         let stoa = Self::stopped().await;
@@ -96,8 +103,14 @@ impl Stoa {
                 &home::config(profile.script().base_url(), &format!("{marker}-key"), &workspace),
             )
             .unwrap();
+            if let Ok(tools) = fs::read_to_string(stoa.hermes.venv().join("user/.hermes").join(TOOL_LIST)) {
+                profile.write(TOOL_LIST, &tools);
+            }
             profile.write("memories/MEMORY.md", &format!("{marker}-memory"));
         }
+        // As in the home that 0.22 was installed in.
+        let packages = Hermes::V22.venv().join("user/.hermes/installs");
+        std::os::unix::fs::symlink(packages, stoa.path("hermes/installs")).unwrap();
         stoa
     }
 
@@ -211,7 +224,7 @@ pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let of = |path: PathBuf| {
         if path.is_dir() { files_under(&path) } else { [(path.clone(), fs::read(path).unwrap_or_default())].into() }
     };
-    paths.flat_map(of).collect()
+    paths.filter(|path| !path.ends_with("hermes/installs")).flat_map(of).collect()
 }
 
 pub fn holds(bytes: &[u8], text: &str) -> bool {

@@ -71,9 +71,16 @@ def lay_out_wrapper():
     wrapper.chmod(0o755)
 
 
+def list_tools():
+    """From 0.21 on, Hermes spends a second on this in each new home, and keeps the list. The tests copy it."""
+    launched = [COMMANDS / "hermes", "--run-module"] if importlib.util.find_spec("pm") else [sys.executable, "-m"]
+    subprocess.run([*launched, "model_tools"], env={"HOME": str(HOME), "PATH": os.defpath}, cwd=HOME, check=True)
+
+
 hold_to_loopback()
 COMMANDS.mkdir(parents=True)
 if importlib.util.find_spec("pm"):
     lay_out_launcher()
 else:
     lay_out_wrapper()
+list_tools()

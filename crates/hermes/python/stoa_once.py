@@ -3,6 +3,7 @@
 Unlike a worker, it runs in a profile whose config is broken.
 """
 
+import gc
 import importlib
 import json
 import sys
@@ -27,3 +28,5 @@ except ValueError as error:
 except Exception as error:  # Whatever Hermes raises, Stoa is waiting for an answer.
     answer = {"code": "unavailable", "message": f"Hermes failed: {type(error).__name__}: {error}"}
 print(json.dumps(answer, default=str), file=output, flush=True)
+# Otherwise the answer waits while Python collects what the system is about to take back.
+gc.freeze()

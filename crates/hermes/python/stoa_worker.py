@@ -1,5 +1,6 @@
 """Hermes' own worker, with the methods that Stoa adds to it."""
 
+import gc
 import sys
 
 from stoa_compat import Unsupported, hermes, install
@@ -22,3 +23,5 @@ try:
     serve()
 finally:
     parent.end_if_orphaned()
+    # Otherwise Python spends a second on collecting what the system is about to take back.
+    gc.freeze()

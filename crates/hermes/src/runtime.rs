@@ -143,12 +143,17 @@ impl Runtime {
                     .flat_map(Config::passed_variables)
                     .any(|passed| passed == name && !name.starts_with("STOA_"))
         };
+        let install = self.find().await?;
+        let package_home = install.package_home(home.path());
         let prepare = |command: &mut Command| {
             command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
             command.env("HERMES_HOME", home.path()).env("PYTHONIOENCODING", "utf-8");
+            if let Some(package_home) = &package_home {
+                command.env("HERMES_HOME", package_home).env("STOA_HERMES_HOME", home.path());
+            }
             command.current_dir(home.path()).kill_on_drop(true);
         };
-        let words = self.find().await?.command_line(&self.modules, module, prepare).await;
+        let words = install.command_line(&self.modules, module, prepare).await;
         let words = words.inspect_err(|error| *self.last_found.lock() = Some(Err(error.clone())))?;
         let mut command = Command::new(&words[0]);
         prepare(command.args(&words[1..]));

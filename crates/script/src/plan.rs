@@ -8,7 +8,8 @@ use crate::{Directive, Recorded, directive};
 
 /// Of Hermes 0.19, and of later versions.
 const TITLE_PROMPTS: [&str; 2] = ["Generate a short, descriptive title", "You name chat sessions"];
-const OVERFLOW: &str = "This model's maximum context length was exceeded. Please reduce the length of the messages.";
+/// Hermes does not believe a local server that names no size.
+const OVERFLOW: &str = "This model's maximum context length was exceeded. Your messages resulted in 9999999 tokens.";
 
 /// The answer to a request that Hermes makes for itself.
 pub fn chore(body: &Value) -> Option<String> {
@@ -39,7 +40,7 @@ pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded
     }
     let asked = prompt(body);
     let (plain, directives) = directive::parse(scenes.get(&asked).unwrap_or(&asked));
-    let since_prompt = messages.iter().rev().take_while(|message| message["role"] != "user");
+    let since_prompt = messages.iter().rev().take_while(|message| !is_prompt(message));
     let replies_given = since_prompt.filter(|message| message["role"] == "assistant").count();
     let seen = || earlier.iter().any(|request| request.is_turn() && prompt(&request.body) == asked);
 
@@ -59,13 +60,20 @@ pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded
 
 /// The last paragraph of the last user message, because Hermes joins unanswered messages into one.
 fn prompt(body: &Value) -> String {
-    let whole = messages(body).iter().rfind(|message| message["role"] == "user").map(text).unwrap_or_default();
+    let whole = messages(body).iter().rfind(|message| is_prompt(message)).map(text).unwrap_or_default();
     // A subagent's report quotes its goal, whose directives must not run again.
     if whole.starts_with("[ASYNC DELEGATION") {
         return "[[say The subagent has reported back.]]".to_owned();
     }
     let typed = whole.split("\n\n--- Attached Context").next().unwrap_or_default();
+    // Hermes adds this to the first message that a home ever gets.
+    let typed = typed.split("\n\n[System note: This is the user's very first").next().unwrap_or_default();
     typed.trim_end().rsplit("\n\n").next().unwrap_or_default().trim().to_owned()
+}
+
+/// From Hermes 0.21 on, a steer is a message of the user's too, in the middle of a turn.
+fn is_prompt(message: &Value) -> bool {
+    message["role"] == "user" && !text(message).starts_with("[OUT-OF-BAND")
 }
 
 fn messages(body: &Value) -> &[Value] {

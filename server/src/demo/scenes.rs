@@ -56,7 +56,9 @@ fn plan() -> String {
 }
 
 fn question() -> String {
-    let asked = json!({"question": "Who is the summary for?", "choices": ["Just me", "My team", "A customer"]});
+    let mut asked = json!({"question": "Who is the summary for?", "choices": ["Just me", "My team", "A customer"]});
+    // Hermes 0.19 reads the one question, and later versions the list.
+    asked["questions"] = json!([asked.clone()]);
     [
         tool("clarify", asked),
         say("Thank you. A question waits above the composer and in the inbox, and any tab can answer it."),

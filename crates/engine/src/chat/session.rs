@@ -59,14 +59,19 @@ impl Conversation {
         if !in_use && slot.as_ref().is_some_and(|open| behind || open.settings != worker.settings) {
             close(&mut slot).await;
         }
-        let session = match &mut *slot {
-            Some(open) => {
-                if open.options != options && self.feed().floor().is_none() {
-                    open.session.configure(&open.options, &options).await?;
-                    open.options = options;
+        if let Some(open) = slot.as_mut().filter(|open| open.options != options && self.feed().floor().is_none()) {
+            match open.session.configure(&open.options, &options).await {
+                Ok(()) => open.options = options.clone(),
+                Err(error) if in_use => return Err(error),
+                // Hermes can start an agent with more models than it can switch one to.
+                Err(error) => {
+                    tracing::info!("the session is opened anew for its model: {error}");
+                    close(&mut slot).await;
                 }
-                open.session.clone()
             }
+        }
+        let session = match &*slot {
+            Some(open) => open.session.clone(),
             None => {
                 let (session, events) = worker.open(lineage.tip(), &workplace, &options, lineage.channel()).await?;
                 let mut feed = self.feed();

@@ -19,7 +19,7 @@ def install() -> None:
 def _start_agent(params: Json) -> Json:
     session = rpc.session_of(params)
     session.work_in(params["cwd"])
-    if reason := session.start_agent():
+    if reason := session.start_agent(params["model"]):
         raise rpc.Refusal(rpc.INTERNAL, reason)
     return {"answer_seconds": answer_seconds()}
 

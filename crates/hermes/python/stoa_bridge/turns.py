@@ -49,7 +49,7 @@ def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
     report = {
         "paths": handshake.paths(session),
         "cwd": cwd,
-        "exhausted": live.is_exhausted(result),
+        "exhausted": session.is_exhausted(result),
         "unused_steer": live.take_unused_steer(result),
     }
     hermes.emit("stoa.turn_report", session.live_id, report)

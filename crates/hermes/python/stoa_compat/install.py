@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,10 @@ def bootstrap() -> None:
     """Hermes selects its packages here, so it comes before any other import. Its launcher has done it already."""
     if importlib.util.find_spec("hermes_bootstrap"):
         importlib.import_module("hermes_bootstrap")
+    # A home with no packages of its own was started under the one that has them.
+    if home := os.environ.pop("STOA_HERMES_HOME", None):
+        os.environ["HERMES_HOME"] = home
+        hermes.point_temporary_files_at_home()
 
 
 def declares_protocol() -> bool:

@@ -46,8 +46,9 @@ class LiveSession:
         while self._record.get("running") and not self._record.get("_finalized"):
             time.sleep(0.002)
 
-    def start_agent(self) -> str | None:
-        """Returns why it did not start."""
+    def start_agent(self, model: dict[str, str] | None) -> str | None:
+        """Returns why it did not start. `session.resume` takes no model, and `config.set` needs an agent for some."""
+        self._record["model_override"] = model
         hermes.enable_prompts()
         hermes.start_agent_build(self.live_id, self._record)
         self._record["agent_ready"].wait(AGENT_START_SECONDS)
@@ -89,6 +90,13 @@ class LiveSession:
 
         agent.run_conversation = wrapped
         agent.stoa_wrapped = True
+        if hermes.has("on_provider_error"):
+            agent._invoke_api_request_error_hook = functools.partial(_note_provider_error, agent)
+
+    def is_exhausted(self, result: Result) -> bool:
+        """Hermes takes a rate limit or an outage for an overflow when the provider words it like one."""
+        status = vars(self.agent).pop("stoa_provider_status", None) or 0
+        return bool(result.get("compression_exhausted")) and status != 429 and status < 500
 
     def claim(self) -> str | None:
         """Takes the session from no one. Returns Hermes' refusal if another program holds it."""
@@ -112,8 +120,9 @@ def take_unused_steer(result: Result) -> str | None:
     return steer
 
 
-def is_exhausted(result: Result) -> bool:
-    return bool(result.get("compression_exhausted"))
+def _note_provider_error(agent: Any, **details: Any) -> None:
+    agent.stoa_provider_status = details.get("status_code")
+    hermes.on_provider_error(agent, **details)
 
 
 def is_user_turn(row: dict[str, Any]) -> bool:

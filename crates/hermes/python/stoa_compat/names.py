@@ -59,6 +59,12 @@ FEATURES = (
         required=True,
     ),
     Feature(
+        "Using a home that Hermes was not installed in",
+        {"point_temporary_files_at_home": "hermes_bootstrap:export_scratch_tmp_env"},
+        used_by="helper",
+        since_0_21=True,
+    ),
+    Feature(
         "Refusing a state.db from a newer Hermes",
         {
             "schema_version": "hermes_state_common:SCHEMA_VERSION | hermes_state:SCHEMA_VERSION"
@@ -86,6 +92,10 @@ FEATURES = (
     ),
     Feature("Renaming", {"set_title": "store:set_session_title | store:sessions.set_title"}),
     Feature("Resetting after an overflow", {"end_session": "store:end_session | store:sessions.end"}),
+    Feature(
+        "Telling an outage from an overflow",
+        {"on_provider_error": "run_agent:AIAgent._invoke_api_request_error_hook"},
+    ),
     Feature(
         "Undo, edit and retry",
         {"user_turn_of": "agent.context_compressor:user_originated_turn_view"},

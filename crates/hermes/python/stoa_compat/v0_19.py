@@ -42,7 +42,6 @@ def install() -> None:
     _patch("tui_gateway.entry:dispatch", _dispatch)
     _patch("tools.approval:_await_gateway_decision", _await_approval)
     _patch("tools.delegate_tool:_run_single_child", _run_child)
-    _patch("agent.conversation_loop:classify_api_error", _classify)
     # It cuts `@file:…` out of the text that it stores, so a retry would go without the file.
     _patch("agent.context_references:_remove_reference_tokens", lambda _, message, __: message)
     _patch("os:mkdir", functools.partial(_never_make_home, os.fspath(hermes.home())))
@@ -197,7 +196,6 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
 
     @functools.wraps(run)
     def watched(*args: Any, **kwargs: Any) -> Any:
-        _turn.status = None
         _turn.result = run(*args, **kwargs)
         return _turn.result
 
@@ -208,18 +206,9 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
     return agent
 
 
-def _classify(original: Original, *args: Any, **kwargs: Any) -> Any:
-    classified = original(*args, **kwargs)
-    _turn.status = getattr(classified, "status_code", None)
-    return classified
-
-
 def _error_surface() -> Json:
-    result, status = vars(_turn).pop("result", None) or {}, vars(_turn).pop("status", None) or 0
-    # It takes a rate limit or an outage for an overflow when the provider words it like one.
-    if not result.get("compression_exhausted") or status == 429 or status >= 500:
-        return {}
-    return {"error_surface": {"code": "context_overflow"}}
+    result = vars(_turn).pop("result", None) or {}
+    return {"error_surface": {"code": "context_overflow"}} if result.get("compression_exhausted") else {}
 
 
 # Sessions
@@ -254,11 +243,10 @@ def _set_config(original: Original, request_id: object, params: Json) -> Any:
 
 def _set_model(record: Json, value: str) -> str:
     model, _, provider = value.removesuffix(" --session").partition(" --provider ")
-    if agent := record["agent"]:
-        runtime = hermes.resolve_provider(requested=provider, target_model=model)
-        route = {name: runtime.get(name) for name in ("api_key", "base_url", "api_mode")}
-        agent.switch_model(new_model=model, new_provider=runtime.get("provider"), **route)
-        hermes.server._persist_live_session_system_prompt(record)
+    runtime = hermes.resolve_provider(requested=provider, target_model=model)
+    route = {name: runtime.get(name) for name in ("api_key", "base_url", "api_mode")}
+    record["agent"].switch_model(new_model=model, new_provider=runtime.get("provider"), **route)
+    hermes.server._persist_live_session_system_prompt(record)
     record["model_override"] = {"model": model, "provider": provider}
     return model
 

@@ -1,6 +1,7 @@
 //! The command line that runs one of Stoa's Python modules with Hermes' packages.
 
 use std::{
+    env,
     ffi::OsString,
     path::{Path, PathBuf},
     process::Stdio,
@@ -35,6 +36,27 @@ impl Install {
                 with_modules(&answer, modules).ok_or_else(|| broken_launcher(launcher, "its answer is not a command"))
             }
         }
+    }
+
+    /// The home that a launcher has to start under, when it is not this one.
+    ///
+    /// A launcher looks for Hermes' packages in the home's root, and downloads them all again for a root that has none,
+    /// such as a throwaway one. So it starts under the root that it was installed in, and the module then moves.
+    pub(crate) fn package_home(&self, home: &Path) -> Option<PathBuf> {
+        let Self::Launcher(launcher) = self else { return None };
+        let usual = env::home_dir().and_then(|user| user.join(".hermes").canonicalize().ok());
+        let own_root = match home.parent() {
+            _ if usual.as_ref().is_some_and(|usual| home.starts_with(usual)) => usual.as_deref(),
+            Some(parent) if parent.ends_with("profiles") => parent.parent(),
+            _ => Some(home),
+        };
+        let has_packages = |root: &Path| root.join("installs").is_dir();
+        if own_root.is_some_and(has_packages) {
+            return None;
+        }
+        // It is `<root>/hermes-agent/.hermes/bin/hermes`, unless the code was installed somewhere else.
+        let installed_in = launcher.canonicalize().ok()?.ancestors().nth(4).map(Path::to_owned);
+        installed_in.into_iter().chain(usual).find(|root| has_packages(root))
     }
 
     /// The `hermes` command itself.

@@ -41,7 +41,7 @@ objects! {
     Greet {}
     AskPaths {}
     AskBusy {}
-    StartAgent { session_id: String, cwd: Option<String> }
+    StartAgent { session_id: String, cwd: Option<String>, model: Option<ModelChoice> }
     AskDefaultModel {}
     UseDefaultEffort { session_id: String }
     PrepareTurn { session_id: String, instructions: String }

@@ -123,7 +123,7 @@ impl Translator {
         let report = self.report.take();
         let code = complete.error_surface.map(|surface| surface.code);
         let overflowed = matches!(code, Some(FailureCode::ContextOverflow | FailureCode::PayloadTooLarge));
-        // With compression switched off, an overflow is a failure that `/compress` can still mend.
+        // An overflow is only a failure when compression is switched off, or when it was really an outage.
         let exhausted = overflowed && report.as_ref().is_none_or(|report| report.exhausted);
         let ending = match complete.status {
             None | Some(TurnStatus::Complete) => Ending::Complete,

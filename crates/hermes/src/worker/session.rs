@@ -95,9 +95,10 @@ impl Session {
     }
 
     async fn start_agent(&self, at: &Workplace, options: &Options) -> Result<()> {
-        self.configure(&Options::default(), options).await?;
-        let started =
-            self.worker.call(own::StartAgent { session_id: self.id(), cwd: at.path().map(Into::into) }).await?;
+        let with_model = Options { model: options.model.clone(), effort: None };
+        self.configure(&with_model, options).await?;
+        let start = own::StartAgent { session_id: self.id(), cwd: at.path().map(Into::into), model: with_model.model };
+        let started = self.worker.call(start).await?;
         self.with_route(|route| route.asks.seconds = started.answer_seconds);
         Ok(())
     }
