@@ -47,7 +47,7 @@ async fn a_command_works_during_a_turn_and_its_output_stays_in_the_conversation(
     assert!(chat.command("/skills pending").await.contains("No pending"));
     let version = chat.command("/version").await;
 
-    assert!(version.contains("0.19") && !version.contains(['\x1b', '⏳']), "{version:?}");
+    assert!(version.contains(stoa.hermes.series()) && !version.contains(['\x1b', '⏳']), "{version:?}");
     assert!(chat.read().await.running);
     chat.call("stop", json!({})).await;
     chat.idle().await;

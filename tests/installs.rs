@@ -156,7 +156,7 @@ async fn a_missing_name_switches_off_its_own_feature_and_says_so() {
 
     let refusal = chat.try_call("start_task", json!({"text": "later"})).await.unwrap_err();
 
-    refusal.is(503, "Background tasks is switched off");
+    refusal.is(503, "Switched off: Background tasks.");
     assert_eq!(chat.lines().await, ["> hi", "You said: hi"]);
     assert_eq!(
         a.call("read_hermes", json!({})).await["switched_off"],

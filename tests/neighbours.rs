@@ -181,3 +181,20 @@ async fn what_hermes_notes_in_its_config_at_the_first_turn_is_no_change_of_setti
     assert_eq!(a.worker(), worker);
     assert_eq!(a.read("config.yaml").contains("profile_build_offered"), stoa.hermes == Hermes::V22);
 }
+
+#[tokio::test]
+async fn a_repeated_key_in_the_config_never_runs_a_turn_on_hermes_defaults() {
+    let stoa = Stoa::stopped().await;
+    let a = stoa.profile("a");
+    a.write("config.yaml", &a.read("config.yaml").replacen('{', r#"{"note": "sk-first", "note": "sk-second","#, 1));
+    stoa.restart();
+
+    let reply = a.say("hi").await.messages().await.pop().unwrap().text;
+
+    if stoa.hermes == Hermes::V22 {
+        assert!(reply.contains("config.yaml, line 1") && reply.contains(r#"duplicate key "note""#), "{reply}");
+        assert!(!reply.contains("sk-first") && a.turns().is_empty(), "{reply}");
+    } else {
+        assert_eq!(reply, "You said: hi");
+    }
+}

@@ -61,7 +61,7 @@ async fn a_database_that_is_damaged_replaced_or_newer_is_named_or_followed() {
     chat.try_call("submit", json!({"text": "refused"})).await.unwrap_err().is(503, "is damaged");
 
     replace(&fs::read(stoa.path("backup.db")).unwrap());
-    let newer = "ALTER TABLE messages ADD display_kind; ALTER TABLE sessions ADD mood; CREATE TABLE novel (x); UPDATE schema_version SET version = 999";
+    let newer = "ALTER TABLE messages ADD flavour; ALTER TABLE sessions ADD mood; CREATE TABLE novel (x); UPDATE schema_version SET version = 999";
     a.database().execute_batch(newer).unwrap();
     assert_eq!(chat.say("restored").await, "You said: restored");
     assert_eq!(a.column("SELECT content FROM messages WHERE role = 'user'"), ["hello", "restored"]);
@@ -69,7 +69,7 @@ async fn a_database_that_is_damaged_replaced_or_newer_is_named_or_followed() {
 }
 
 #[tokio::test]
-async fn a_read_only_database_is_read_and_a_message_to_it_is_kept() {
+async fn a_read_only_database_is_read_and_a_message_to_it_is_kept_or_runs_once_hermes_has_mended_it() {
     let stoa = Stoa::stopped().await;
     let a = stoa.profile("a");
     let chat = a.stored("c", &["hello", "hi"]);
@@ -80,9 +80,13 @@ async fn a_read_only_database_is_read_and_a_message_to_it_is_kept() {
 
     chat.send("kept").await;
 
-    let reason = failure(&chat).await;
-    assert!(reason.contains("readonly database"), "{reason}");
-    assert_eq!((chat.said().await, times_shown(&chat, "kept").await), (vec!["hello".to_owned()], 1));
+    if stoa.hermes == Hermes::V19 {
+        let reason = failure(&chat).await;
+        assert!(reason.contains("readonly database"), "{reason}");
+        assert_eq!((chat.said().await, times_shown(&chat, "kept").await), (vec!["hello".to_owned()], 1));
+    } else {
+        assert_eq!(chat.lines().await, ["> hello", "hi", "> kept", "You said: kept"]);
+    }
     bystander.was_undisturbed().await;
 }
 

@@ -8,12 +8,13 @@ from stoa_compat import Unsupported, hermes, install
 install.bootstrap()
 
 import stoa_bridge  # noqa: E402
-from stoa_bridge import parent  # noqa: E402
+from stoa_bridge import home, parent  # noqa: E402
 
 try:
     # Before the worker starts, because it opens the database at once.
-    if refusal := install.newer_database(hermes.home()):
+    if refusal := home.unfit():
         sys.exit(refusal)
+    home.keep_deleted()
     parent.install()
     stoa_bridge.install()
     serve = hermes.serve

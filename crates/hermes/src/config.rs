@@ -150,7 +150,8 @@ impl Config {
 }
 
 fn parse(text: &str) -> Result<Value, String> {
-    // Hermes' loader lets the last of two equal keys win. A snippet could show a key that stands in the file.
+    // Up to 0.21 the last of two equal keys wins; a later worker refuses them itself.
+    // A snippet could show a key that stands in the file.
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins, with_snippet: false };
     match serde_saphyr::from_str_with_options(text.trim_start_matches('\u{feff}'), options) {
         Ok(yaml @ (Value::Object(_) | Value::Null)) => Ok(yaml),

@@ -36,6 +36,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_bridge/__init__.py",
     "stoa_bridge/handshake.py",
     "stoa_bridge/history.py",
+    "stoa_bridge/home.py",
     "stoa_bridge/memory.py",
     "stoa_bridge/parent.py",
     "stoa_bridge/preview.py",

@@ -109,9 +109,9 @@ impl Conversation {
         let mut messages = Vec::<Message>::new();
         for (row, mut message) in page.messages {
             messages.extend(std::iter::from_fn(|| notes.next_if(|note| note.row < row)).map(|note| note.message));
-            // Stoa's own note of the switch comes just before Hermes'.
-            let is_noted = |last: &Message| last.id.note().is_some() && last.notice == Some(Notice::Info);
-            if page.model_switches.contains(&row) && messages.last().is_some_and(is_noted) {
+            // Stoa's own note of the switch is among those just before Hermes'.
+            let mut last_notes = messages.iter().rev().take_while(|last| last.id.note().is_some());
+            if page.model_switches.contains(&row) && last_notes.any(|note| note.notice == Some(Notice::Info)) {
                 continue;
             }
             message.footer = footers.remove(&message.id.0).filter(|_| message.role == Role::Assistant);

@@ -277,7 +277,7 @@ class Unsupported(Exception):
     """This Hermes lacks a name, so the feature that needs it is switched off."""
 
     def __init__(self, feature: Feature, name: str) -> None:
-        super().__init__(f"{feature.title} is switched off, because this Hermes has no {name}. Update Stoa.")
+        super().__init__(f"Switched off: {feature.title}. This Hermes has no {name}. Update Stoa.")
         self.feature = feature
         self.name = name
 

@@ -8,7 +8,6 @@ import functools
 import importlib
 import importlib.util
 import inspect
-import os
 import threading
 import time
 import uuid
@@ -44,7 +43,6 @@ def install() -> None:
     _patch("tools.delegate_tool:_run_single_child", _run_child)
     # It cuts `@file:…` out of the text that it stores, so a retry would go without the file.
     _patch("agent.context_references:_remove_reference_tokens", lambda _, message, __: message)
-    _patch("os:mkdir", functools.partial(_never_make_home, os.fspath(hermes.home())))
 
     _serve("ping", lambda _: {"pong": True})
     _serve("client.capabilities", lambda _: {"server_requests": ["approval", *ANSWER_FIELDS]})
@@ -63,13 +61,6 @@ def _patch(name: str, wrapper: Original) -> None:
 
 def _serve(method: str, handler: Callable[[Json], Json]) -> None:
     hermes.methods[method] = lambda request_id, params: hermes.server._ok(request_id, handler(params))
-
-
-def _never_make_home(home: str, original: Original, path: Any, *args: Any, **kwargs: Any) -> None:
-    """It makes the folders that it writes to, which would bring a deleted profile back as an empty one."""
-    if os.fspath(path) == home and not os.access(home, os.F_OK):
-        raise PermissionError(f"the profile at {home} has been deleted")
-    original(path, *args, **kwargs)
 
 
 # Questions: it sends them as events, and answers approvals oldest first and without ids.

@@ -60,7 +60,7 @@ impl Worker {
                 let message = format!("{cause}, which Stoa needs for this: {}. Update Stoa.", gap.feature);
                 return Err(self.home.error(ErrorCode::Unavailable, message));
             }
-            tracing::warn!(%profile, "{} is switched off, because {cause}", gap.feature);
+            tracing::warn!(%profile, "Switched off: {}. {cause}.", gap.feature);
         }
         self.call(Capabilities { server_requests: true }).await?;
         self.call(AskPaths {}).await?.check(&self.home)?;
