@@ -17,6 +17,11 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Clippy runs no page, and checks `frontend` by itself.
+    if cfg!(clippy) {
+        println!("cargo::rustc-env=STOA_BUILD=unbuilt");
+        return Ok(fs::write(out.join("assets.rs"), "&[]")?);
+    }
     for source in ["app", "frontend", "crates/model", "style", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
@@ -73,7 +78,7 @@ fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
         println!("cargo::error=Stoa's pages need Rust's WebAssembly target. Run `rustup target add {WASM_TARGET}`.");
         std::process::exit(1);
     }
-    // The outer build holds the lock of its own directory. This one is beside it, and shared by check and build.
+    // The outer build holds the lock of its own directory. This one is beside it, and outlasts each OUT_DIR.
     let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target directory")?.join("frontend");
     let profile = if is_release() { "wasm" } else { "wasm-dev" };
     let status = Command::new(env::var("CARGO")?)

@@ -164,3 +164,21 @@ async fn several_questions_come_one_at_a_time_and_are_answered_together() {
     assert_eq!(json!(answers[..2]), json!(["Ada", ["egg, fried", "kale"]]));
     assert!(answers[2].as_str().unwrap_or_default().is_empty(), "{result}");
 }
+
+#[tokio::test]
+async fn a_branch_or_an_import_of_a_conversation_with_approvals_off_asks_again() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.say("hello").await;
+    chat.command("/yolo").await;
+    assert_eq!(chat.use_tool(&run("rm -rf note.txt && echo gone")).await, "gone");
+    let export = stoa.get("/p/a/export").await.text().await.unwrap();
+    stoa.post("/p/b/import", export).await.unwrap();
+    let branch = a.chat(&text(&chat.call("branch", json!({})).await["conversation"]));
+
+    for copy in [branch, stoa.profile("b").chat(&chat.id)] {
+        copy.send(&run("rm -rf sub")).await;
+
+        assert!(matches!(copy.ask().await.question, Question::Approval { .. }));
+    }
+}

@@ -97,3 +97,30 @@ async fn a_remote_directory_is_passed_on_unchecked() {
 
     assert_eq!(reply.footer.unwrap().cwd, "~/only/there");
 }
+
+#[tokio::test]
+async fn a_directory_that_only_the_back_end_has_can_be_chosen() {
+    let stoa = Stoa::with(json!({"terminal": {"backend": "ssh", "cwd": "/only/there"}})).await;
+    let a = stoa.profile("a");
+    let chat = a.chat(&text(&a.call("create_conversation", json!({"cwd": "/only/too"})).await["conversation"]));
+    let directory_of_a_turn = async || {
+        chat.say("hello").await;
+        chat.messages().await.pop().unwrap().footer.unwrap().cwd
+    };
+    assert_eq!(directory_of_a_turn().await, "/only/too");
+
+    chat.call("set_cwd", json!({"path": "~/elsewhere"})).await;
+
+    assert_eq!(directory_of_a_turn().await, "~/elsewhere");
+}
+
+#[tokio::test]
+async fn a_conversation_with_no_directory_of_its_own_follows_the_profiles() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.say(&run("true")).await;
+
+    a.configure(json!({"terminal": {"cwd": a.workspace().join("sub")}}));
+
+    assert_eq!(chat.use_tool(&run("pwd")).await, shown(a.workspace().join("sub")));
+}

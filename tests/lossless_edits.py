@@ -42,7 +42,8 @@ def random_config(chance):
             lines += [f"{step}{name}: {old}" + ("" if "\n" in old else "   # beside"), f"{step}# kept {section}{name}"]
         lines += [""] * chance.randint(0, 1)
     text = chance.choice(["", "---\n"]) + "\n".join(lines) + chance.choice(["", "\n"])
-    text = chance.choices([text, json.dumps(hermes.load_yaml(text), indent=2), "", "# kept 0", "{}"], [12, 2, 1, 1, 1])[0]
+    forms = [text, json.dumps(hermes.load_yaml(text), indent=2), "", "# kept 0", "{}"]
+    text = chance.choices(forms, [12, 2, 1, 1, 1])[0]
     return chance.choice(["", "\ufeff"]) + text.replace("\n", chance.choice(["\n", "\r\n"]))
 
 

@@ -111,14 +111,15 @@ async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_word
          db.append_message('c', 'user', 'merged needle', display_metadata={'model_only': True})\n\
          db.append_message('c', 'user', '[System note: Your turn was cut. Go on.]')\n\
          db.append_message('c', 'user', 'again', display_kind='auto_continue')\n\
-         db.append_message('c', 'user', 'Cronjob Response: done')\n\
-         db.append_message('c', 'user', 'new', display_kind='a_later_kind')",
+         db.append_message('c', 'user', 'Cronjob Response: done\\nTo stop or manage this job, send me a new message.')\n\
+         db.append_message('c', 'user', 'new', display_kind='a_later_kind')\n\
+         db.append_message('c', 'user', '@image:/tmp/shots/cat.png')",
     );
 
     let taken_up = "(Hermes took up a turn that had been interrupted.)";
     assert_eq!(
         chat.lines().await,
-        ["> hello", "hi", "(steer)", "(Your turn was cut.)", taken_up, "(report)", "(report)"]
+        ["> hello", "hi", "(steer)", "(Your turn was cut.)", taken_up, "(report)", "(report)", "> [image: cat.png]"]
     );
     assert_eq!(chat.messages().await[2].text, "go left");
     assert!(a.found("needle").await.is_empty());

@@ -266,16 +266,21 @@ async fn several_questions_are_answered_by_buttons_and_by_numbers() {
     let questions = json!({"questions": [
         {"question": "Size?", "choices": ["small", "large"]},
         {"question": "Toppings?", "choices": ["ham", "egg", "kale"], "multi_select": true},
+        {"question": "Slices?", "choices": ["3", "1", "2"], "multi_select": true},
     ]});
     api.say(FIRST, &tool("clarify", questions));
 
-    api.press(OWNER, &api.heard(FIRST, "Question 1 of 2: Size?").await, "large");
-    assert!(api.heard(FIRST, "Question 2 of 2: Toppings?").await.to_string().contains("3. kale"));
+    api.press(OWNER, &api.heard(FIRST, "Question 1 of 3: Size?").await, "large");
+    assert!(api.heard(FIRST, "Question 2 of 3: Toppings?").await.to_string().contains("3. kale"));
     api.say(FIRST, "2, 3");
+    api.press(OWNER, &api.heard(FIRST, "Question 3 of 3: Slices?").await, "2. 1");
 
     api.heard(FIRST, "Done.").await;
     let told =
         stoa.profile("default").turns().pop().unwrap().body["messages"].as_array().unwrap().last().cloned().unwrap();
     let result: Value = serde_json::from_str(&text(&told["content"])).unwrap();
-    assert_eq!(json!([0, 1].map(|n| &result["responses"][n]["user_response"])), json!(["large", ["egg", "kale"]]));
+    assert_eq!(
+        json!([0, 1, 2].map(|n| &result["responses"][n]["user_response"])),
+        json!(["large", ["egg", "kale"], ["1"]])
+    );
 }

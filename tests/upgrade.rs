@@ -70,3 +70,27 @@ async fn a_home_is_upgraded_from_0_19_to_0_22_and_loses_nothing() {
     stoa.restart();
     assert_eq!(a.listed().await, [id], "{unpinned} is pruned, and the pinned one is not");
 }
+
+#[tokio::test]
+async fn a_pin_outlasts_a_start_with_the_database_moved_away() {
+    let mut stoa = Stoa::stopped().await;
+    stoa.hermes = Hermes::V19;
+    stoa.restart();
+    stoa.profile("a").stored("kept", &["hello", "hi"]);
+    stoa.profile("a").call("mark", json!({"ids": ["kept"], "marking": {"pin": true}})).await;
+    stoa.stop();
+    stoa.hermes = Hermes::V22;
+    let a = stoa.profile("a");
+    std::fs::rename(a.home().join("state.db"), stoa.path("aside.db")).unwrap();
+    stoa.restart();
+    a.say("hello").await;
+    stoa.stop();
+
+    for log in ["state.db-wal", "state.db-shm"] {
+        std::fs::remove_file(a.home().join(log)).ok();
+    }
+    std::fs::rename(stoa.path("aside.db"), a.home().join("state.db")).unwrap();
+    stoa.restart();
+
+    assert_eq!(each(&a.call("list_conversations", json!({"shelf": "pinned"})).await["items"], "id"), ["kept"]);
+}

@@ -266,3 +266,17 @@ async fn a_batch_is_shown_as_all_that_it_leaves_and_applied_whole() {
     assert_eq!(a.read("skills/work/notes/SKILL.md"), SKILL.replace("short", "brief"));
     assert!(a.read("skills/old/SKILL.md").contains("long"));
 }
+
+#[tokio::test]
+async fn a_skill_that_another_has_absorbed_is_shown_as_deleted() {
+    let stoa = gated().await;
+    let a = stoa.profile("a");
+    a.write("skills/notes/SKILL.md", SKILL);
+    a.write("skills/writing/SKILL.md", &SKILL.replace("name: notes", "name: writing"));
+    let delete = json!({"action": "delete", "name": "notes", "absorbed_into": "writing"});
+
+    let write = stage(&a.say("hello").await, "skill_manage", delete).await;
+
+    assert_eq!(each(&write["files"], "path"), ["skills/notes/SKILL.md"], "{write}");
+    assert!(changes(&write).contains(&"removed Write short notes.".to_owned()), "{write}");
+}

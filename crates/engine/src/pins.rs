@@ -2,7 +2,7 @@
 //!
 //! A pin is first written to `stoa.db`, and leaves it once Hermes has it. A conversation is pinned if either says so.
 
-use stoa_model::{ConversationId, Result, Shelf};
+use stoa_model::{ConversationId, Marked, Marking, Result, Shelf};
 
 use crate::{Caller, Scope};
 
@@ -25,7 +25,7 @@ impl Scope {
     /// The caller holds the lock on marks. After a failure the pins stay in `stoa.db`, for the next try.
     pub(crate) async fn hand_over_pins(&self) {
         let handed_over = async {
-            let ids = self.blocking(|scope| scope.store().shelved(&Shelf::Pinned)).await?;
+            let ids = self.blocking(|scope| scope.pins_to_hand_over()).await?;
             if ids.is_empty() || !self.admin().await?.set_pinned(&ids, true).await? {
                 return Ok(());
             }
@@ -36,12 +36,27 @@ impl Scope {
         }
     }
 
+    /// Passes a pin that Hermes has to the conversation that goes on in this one's place.
+    pub(crate) async fn move_pin(&self, from: &ConversationId, to: &ConversationId) {
+        for (id, pinned) in [(to, true), (from, false)] {
+            if let Err(error) = self.mark(Marked { ids: vec![id.clone()], marking: Marking::Pin(pinned) }).await {
+                return tracing::warn!(profile = %self.name(), "a pin stays on the closed conversation: {error}");
+            }
+        }
+    }
+
+    /// The pin of a conversation that cannot be found waits, since its database may only be away for a repair.
+    fn pins_to_hand_over(&self) -> Result<Vec<ConversationId>> {
+        let mut ids = self.store().shelved(&Shelf::Pinned)?;
+        ids.retain(|id| self.state(|db| db.summary(id.as_str())).is_ok());
+        Ok(ids)
+    }
+
     fn forget_pins_that_hermes_has(&self, ids: Vec<ConversationId>) -> Result<()> {
         let mut forgotten = Vec::new();
         for id in ids {
             let summary = self.state(|db| db.summary(id.as_str()));
-            // A conversation that is gone has no use for a pin.
-            if summary.map_or_else(|error| error.code == stoa_model::ErrorCode::NotFound, |found| found.marks.pinned) {
+            if summary.is_ok_and(|found| found.marks.pinned) {
                 let marks = stoa_model::Marks { pinned: false, ..self.store().kept(&id)?.marks };
                 forgotten.push((id, marks));
             }

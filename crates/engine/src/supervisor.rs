@@ -184,7 +184,7 @@ impl Scope {
     async fn is_using(&self, running: &Arc<Running>) -> bool {
         Arc::strong_count(running) > 1
             || self.chats().iter().any(|chat| chat.needs_worker())
-            || running.worker.is_busy().await.unwrap_or(false)
+            || running.worker.is_busy().await.unwrap_or_else(|_| running.worker.is_alive())
     }
 }
 

@@ -115,7 +115,11 @@ impl Channel {
         let scope = self.bot.scope_for(place_of(message)).await?;
         let (id, index) = query.data.as_deref().and_then(|data| data.rsplit_once(':')).ok_or_else(expired)?;
         let (conversation, ask) = scope.asks().into_iter().find(|(_, ask)| ask.id == id).ok_or_else(expired)?;
-        let choice = index.parse().ok().and_then(|index: usize| choices(&ask).get(index)).ok_or_else(expired)?;
-        scope.conversation(&conversation).await?.answer(id, choice).await.map(|()| format!("Answered: {choice}"))
+        let index: usize = index.parse().map_err(|_| expired())?;
+        let choice = choices(&ask).get(index).ok_or_else(expired)?;
+        // A question that takes several reads a number as a position, even when its choices are numbers.
+        let takes_several = matches!(ask.question, Question::Clarify { multiple: true, .. });
+        let answer = if takes_several { (index + 1).to_string() } else { choice.clone() };
+        scope.conversation(&conversation).await?.answer(id, &answer).await.map(|()| format!("Answered: {choice}"))
     }
 }

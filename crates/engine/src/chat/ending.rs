@@ -162,10 +162,15 @@ impl Conversation {
 
     /// The clean conversation has no parent, so nothing that follows a session's children can lead back.
     async fn reset(&self, unsent: String) -> Result<()> {
-        let (worker, lineage) = (self.scope.worker().await?, self.summary().await?.lineage);
+        let worker = self.scope.worker().await?;
+        let summary = self.summary().await?;
+        let lineage = summary.lineage;
         let next = worker.create(None, lineage.channel()).await?;
         let (new, text) = (next.clone(), unsent.clone());
         self.blocking(move |this| this.scope.store().reset(this.id(), &new, lineage.last_row, &text)).await?;
+        if summary.marks.pinned {
+            self.scope.move_pin(self.id(), &next).await;
+        }
         let waiting = {
             let mut feed = self.feed();
             feed.closed_for = Some(next.clone());

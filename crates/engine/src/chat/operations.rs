@@ -28,8 +28,8 @@ impl Scope {
             cwd.filter(|cwd| !cwd.trim().is_empty()).map(|cwd| self.chosen_workplace(&config, cwd)).transpose()?;
         let worker = self.worker().await?;
         let conversation = self.known_conversation(worker.create(title, channel).await?);
-        if let Some(path) = own.as_ref().and_then(Workplace::path) {
-            worker.move_session(conversation.id().as_str(), path).await?;
+        if let Some(own) = &own {
+            worker.move_session(conversation.id().as_str(), own).await?;
         }
         if *options != Options::default() {
             conversation.store_options(options.clone()).await?;
@@ -172,7 +172,7 @@ impl Conversation {
         let _hold = self.hold()?;
         let workplace = self.scope.chosen_workplace(&self.scope.config().await?, path)?;
         let path = workplace.path().unwrap_or_default().to_owned();
-        self.scope.worker().await?.move_session(self.summary().await?.lineage.tip(), &path).await?;
+        self.scope.worker().await?.move_session(self.summary().await?.lineage.tip(), &workplace).await?;
         self.add_note(Notice::Info, format!("Working in {path}.")).await?;
         Ok(path)
     }

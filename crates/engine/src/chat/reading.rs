@@ -1,6 +1,6 @@
 //! A transcript: Hermes' rows up to the turn that is going on, Stoa's notes among them, and then the live turn.
 
-use stoa_hermes::state::{Rows, without_attachment_lines};
+use stoa_hermes::state::{Rows, with_pictures_named, without_attachment_lines};
 use stoa_model::{
     Activity, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, Step, StyledOutput, Topic, Transcript,
     Window,
@@ -117,6 +117,8 @@ impl Conversation {
             message.footer = footers.remove(&message.id.0).filter(|_| message.role == Role::Assistant);
             if let Some(attached) = attachments.remove(&message.id.0) {
                 (message.text, message.attachments) = (without_attachment_lines(&message.text), attached);
+            } else if message.role == Role::User {
+                message.text = with_pictures_named(&message.text);
             }
             messages.push(message);
         }

@@ -170,7 +170,8 @@ impl Conversation {
         if !self.close_ask(&ask.id) {
             return Err(expired());
         }
-        session.answer(&ask, answer).await.map_err(|_| expired())?;
+        let answered = session.answer(&ask, answer).await;
+        answered.map_err(|error| if error.code == ErrorCode::Conflict { expired() } else { error })?;
         if let Question::Approval { reason, .. } = ask.question {
             self.scope.audit(format!("{}: {reason}, in {}", stoa_model::approval_label(answer), self.id())).await;
         }

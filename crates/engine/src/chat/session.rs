@@ -91,7 +91,7 @@ impl Conversation {
         }
         let workplace = config.workplace()?;
         let path = workplace.path().unwrap_or_default();
-        worker.move_session(tip, path).await?;
+        worker.move_session(tip, &workplace).await?;
         self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}."))
             .await?;
         Ok(workplace)

@@ -31,6 +31,11 @@ def _uses_the_hosts(name: str) -> bool:
     return name != "default" and hermes.has("is_parked") and not hermes.has_standalone_gateway(_home_of(name))
 
 
+def _served_by(host: str) -> list[str]:
+    profiles = (home.name for home in files.home().glob("profiles/*/") if host == "default")
+    return [host, *filter(_uses_the_hosts, profiles)]
+
+
 def _is_shared(name: str) -> bool:
     if name == "default" or _own_pid(name):
         return False
@@ -71,8 +76,9 @@ def start(request: Json) -> None:
     name = request["name"]
     if serves(name):
         return
-    files.require_own_database(_home_of(name))
     host = "default" if _uses_the_hosts(name) else name
+    for served in _served_by(host):
+        files.require_own_database(_home_of(served))
     if host != name and hermes.is_parked(_home_of(name)):
         _unpark(request["hermes"], name)
     if not serves(host):

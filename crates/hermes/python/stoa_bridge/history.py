@@ -77,7 +77,7 @@ def _branch(params: Json) -> Json:
     parent = storage.session(params["stored_ids"][-1])
     if parent is None:
         raise rpc.Refusal(rpc.NOT_FOUND, "the session is gone")
-    config = {**json.loads(parent.get("model_config") or "{}"), "_branched_from": parent["id"]}
+    config = {**_without_bypass(parent.get("model_config")), "_branched_from": parent["id"]}
     config.pop("_delegate_from", None)
     storage.create(
         stored_id,
@@ -91,6 +91,14 @@ def _branch(params: Json) -> Json:
         _replay(stored_id, [[rows[row] for row in generation] for generation in params["generations"]])
         _set_title(stored_id, params["title"] or _free_title(params["parent_title"]))
     return {"stored_id": stored_id}
+
+
+def _without_bypass(model_config: str | Json | None) -> Json:
+    """From 0.22 on, Hermes keeps `/yolo` here. A branch or an import would run dangerous commands unasked."""
+    config = json.loads(model_config) if model_config and isinstance(model_config, str) else model_config or {}
+    if not isinstance(config, dict):
+        raise ValueError("model_config is not an object")
+    return {name: value for name, value in config.items() if name != "yolo_mode"}
 
 
 def _free_title(wanted: str) -> str:
@@ -113,6 +121,8 @@ def _import_session(params: Json) -> Json:
     if session.get("title"):
         title = hermes.clean_title(session["title"][:LONGEST_TITLE])
         session["title"] = _free_title(title) if title and hermes.session_by_title(title) else title
+    if session.get("model_config"):
+        session["model_config"] = _without_bypass(session["model_config"])
     if objections := storage.import_session({**session, "messages": []}):
         raise ValueError("; ".join(objections))
     with _deleted_on_failure(session["id"]):

@@ -104,8 +104,11 @@ def _of_memory(payload: Json, home: Path) -> tuple[list[Json], str | None]:
 def _of_skills(payload: Json, home: Path) -> tuple[list[Json], str | None]:
     steps = _operations(payload)
     named = {str(step.get("name") or ""): step for step in reversed(steps)}
+    # Hermes deletes a skill that another has absorbed only if that other exists.
+    needed = {*named, *(str(step["absorbed_into"]).strip() for step in steps if step.get("absorbed_into"))}
     # Each skill's real folder, by its copy.
-    folders = {_copy_skill(real, home): real for real in filter(None, map(skills.folder_of, named))}
+    folders = {_copy_skill(real, home): real for real in filter(None, map(skills.folder_of, sorted(needed)))}
+    _copy_pins(home)
     with _inside(home):
         _require_within(home, *hermes.skill_roots(), hermes.new_skill_folder("any", None))
         result = json.loads(hermes.apply_skill_write(payload))
@@ -127,10 +130,13 @@ def _copy_skill(real: Path, home: Path) -> Path:
         target = copy / file.relative_to(real)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, target)
-    # A pinned skill cannot be deleted.
-    if (usage := hermes.home() / "skills/.usage.json").is_file():
-        shutil.copyfile(usage, home / "skills/.usage.json")
     return copy
+
+
+def _copy_pins(home: Path) -> None:
+    """A pinned skill cannot be deleted. The rest of its record stays behind, as Hermes would sync a changed copy."""
+    pins = {name: {"pinned": True} for name, record in hermes.skill_usage().items() if record.get("pinned")}
+    (home / "skills/.usage.json").write_text(json.dumps(pins))
 
 
 def _differences(real: Path, copy: Path) -> Iterator[Json]:

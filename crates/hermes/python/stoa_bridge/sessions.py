@@ -13,7 +13,16 @@ def install() -> None:
         default_model=_default_model,
         use_default_effort=lambda params: rpc.idle_session_of(params).use_default_effort(),
         release=lambda params: rpc.idle_session_of(params).release(),
+        move_unchecked=_move,
     )
+    rpc.provide("session.workspace.move", _move)
+
+
+def _move(params: Json) -> None:
+    """Hermes' own method wants the directory to exist on this machine, whatever the back end."""
+    hermes.store_cwd(params["session_key"], params["cwd"])
+    for session in LiveSession.all_of(params["session_key"]):
+        session.work_in(params["cwd"])
 
 
 def _start_agent(params: Json) -> Json:

@@ -4,7 +4,8 @@ import threading
 import uuid
 from typing import Any
 
-from stoa_compat import hermes, storage
+from stoa_compat import hermes, storage, v0_19
+from stoa_compat.install import declares_protocol
 
 from . import rpc
 from .rpc import Json
@@ -21,7 +22,7 @@ def _start(params: Json) -> Json:
     session, task_id = rpc.session_of(params), f"bg_{uuid.uuid4().hex[:12]}"
     parent, cwd = session.stored_id, session.cwd
     # Looked up now, so that a missing one refuses the task before it is announced.
-    enter, leave, ask_through = hermes.enter_session, hermes.leave_session, hermes.set_approval_session
+    enter, leave, ask_as = hermes.enter_session, hermes.leave_session, hermes.set_approval_session
     agent = hermes.Agent(**hermes.background_agent_options(session.agent, task_id))
     storage.create(
         task_id, "subagent", model=agent.model, model_config={"_delegate_from": parent}, parent_session_id=parent
@@ -31,11 +32,17 @@ def _start(params: Json) -> Json:
     _running[task_id] = agent
     task = {"subagent_id": task_id, "child_session_id": task_id, "goal": params["text"]}
 
+    def converse() -> Any:
+        if not declares_protocol():
+            return v0_19.ask_through(session.live_id, agent.run_conversation, params["text"], task_id=task_id)
+        # Hermes takes an answer only for an approval that was asked in the session's own name.
+        ask_as(parent)
+        return agent.run_conversation(params["text"], task_id=task_id)
+
     def run() -> None:
         tokens = enter(task_id, cwd=cwd, ui_session_id=session.live_id)
-        ask_through(parent)
         try:
-            result = agent.run_conversation(params["text"], task_id=task_id)
+            result = converse()
         except Exception as error:  # The conversation is waiting to hear how the task ended.
             result = {"error": str(error)}
         finally:

@@ -9,6 +9,8 @@ from typing import Any
 from . import hermes, install
 
 AGENT_START_SECONDS = 120
+# Without these, Stoa could not tell that a turn is going on, or which conversation it belongs to.
+REQUIRED_KEYS = ("agent", "agent_ready", "running", "session_key")
 
 Result = dict[str, Any]
 
@@ -22,6 +24,11 @@ class LiveSession:
     def find(cls, live_id: str) -> "LiveSession | None":
         record = hermes.live_sessions.get(live_id)
         return None if record is None else cls(live_id, record)
+
+    @classmethod
+    def all_of(cls, stored_id: str) -> "list[LiveSession]":
+        records = list(hermes.live_sessions.items())
+        return [cls(live_id, record) for live_id, record in records if record.get("session_key") == stored_id]
 
     @property
     def agent(self) -> Any:
@@ -48,6 +55,8 @@ class LiveSession:
 
     def start_agent(self, model: dict[str, str] | None) -> str | None:
         """Returns why it did not start. `session.resume` takes no model, and `config.set` needs an agent for some."""
+        if absent := [key for key in REQUIRED_KEYS if key not in self._record]:
+            return f"Stoa cannot drive this Hermes safely: its sessions have no field {absent[0]}. Update Stoa."
         self._record["model_override"] = model
         hermes.enable_prompts()
         hermes.start_agent_build(self.live_id, self._record)
@@ -57,8 +66,13 @@ class LiveSession:
         return None
 
     def work_in(self, cwd: str | None) -> None:
-        """Unlike `session.cwd.set`, this works during a turn, and does not store the directory as the session's own."""
-        if cwd:
+        """Unlike `session.cwd.set`, this works during a turn, and with a path that only the back end has.
+
+        Hermes stores a record's directory as the session's own at the next prompt. So the record names none where
+        Hermes would choose the same, and the conversation goes on following the profile's directory.
+        """
+        self._record.update(cwd="", explicit_cwd=False)
+        if cwd and cwd != self.cwd:
             self._record.update(cwd=cwd, explicit_cwd=True)
         hermes.register_cwd(self._record)
 

@@ -1,4 +1,4 @@
-"""Every internal name of Hermes' that Stoa uses, under the feature that needs it.
+"""The internal functions, classes and constants of Hermes' that Stoa uses, under the feature that needs each.
 
 A name is `module:attribute`. Alternatives are separated by `|`, and the first that exists is used. The module `store`
 stands for the open session store. Nothing is imported until it is used or checked.
@@ -162,6 +162,7 @@ FEATURES = (
             "apply_memory_write": "tools.memory_tool:apply_memory_pending",
             "override_home": "hermes_constants:set_hermes_home_override",
             "restore_home": "hermes_constants:reset_hermes_home_override",
+            "skill_usage": "tools.skill_usage:load_usage",
             "new_skill_folder": "tools.skill_manager_tool:_resolve_skill_dir",
         },
     ),

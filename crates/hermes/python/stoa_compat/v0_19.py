@@ -1,6 +1,6 @@
 """Makes Hermes 0.19 speak the protocol that later versions declare. It is frozen, as that release is.
 
-This is the only module that replaces functions of Hermes'. If one of them is absent, the worker does not start.
+This is the only module that patches the worker. If one of them is absent, the worker does not start.
 """
 
 import ast
@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 from . import hermes, names
-from .live import LiveSession
 
 Json = dict[str, Any]
 Original = Callable[..., Any]
@@ -49,7 +48,6 @@ def install() -> None:
     _serve("approval.respond", _approve)
     _serve("clarify.lock", _lock_answer)
     _serve("image.attach", _attach_image)
-    _serve("session.workspace.move", _move)
     hermes.methods["config.set"] = functools.partial(_set_config, hermes.methods["config.set"])
 
 
@@ -162,11 +160,12 @@ def _run_child(
     """A subagent runs on a thread that belongs to no session, so its approvals would reach nobody."""
     if live_id := getattr(parent_agent, "stoa_live_id", None):
         child.stoa_live_id = live_id
-        child.run_conversation = functools.partial(_ask_through, live_id, child.run_conversation)
+        child.run_conversation = functools.partial(ask_through, live_id, child.run_conversation)
     return original(task_index, goal, child, parent_agent, **kwargs)
 
 
-def _ask_through(live_id: str, run: Original, *args: Any, task_id: str, **kwargs: Any) -> Any:
+def ask_through(live_id: str, run: Original, *args: Any, task_id: str, **kwargs: Any) -> Any:
+    """Runs a child agent's turn with approvals of its own, which are shown in that session."""
     approval = names.find("tools.approval:")
     token = approval.set_current_session_key(task_id)
     approval.register_gateway_notify(task_id, lambda data: hermes.server._emit_approval_request(live_id, data))
@@ -194,6 +193,8 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
     if record := hermes.live_sessions.get(live_id):
         # A pinned model keeps it from following config.yaml by itself, which it does with the old key.
         record["model_override"] = {"model": agent.model, "provider": agent.provider}
+        # A lazy resume leaves this out, so the model would not be told that a tool call was cut short by a crash.
+        record["history"] = hermes.server.sanitize_replay_history(record["history"])
     return agent
 
 
@@ -208,14 +209,6 @@ def _error_surface() -> Json:
 def _terminal_cwd(original: Original, record: Json | None) -> Any:
     """On a remote back end it ignores the session's directory."""
     return record["cwd"] if record and record.get("explicit_cwd") else original(record)
-
-
-def _move(params: Json) -> Json:
-    hermes.store_cwd(params["session_key"], params["cwd"])
-    for live_id, record in list(hermes.live_sessions.items()):
-        if record.get("session_key") == params["session_key"]:
-            LiveSession(live_id, record).work_in(params["cwd"])
-    return {"cwd": params["cwd"]}
 
 
 def _attach_image(params: Json) -> Json:

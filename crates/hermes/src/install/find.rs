@@ -50,7 +50,9 @@ impl Finder {
                 command.display()
             )));
         }
-        self.refuse_newer_homes()?;
+        let this = self.clone();
+        let checked = tokio::task::spawn_blocking(move || this.refuse_newer_homes()).await;
+        checked.map_err(|error| Error::unavailable(format!("The search for Hermes failed: {error}.")))??;
         Ok(private::installed(&self.install_dir).map(Install::Private))
     }
 

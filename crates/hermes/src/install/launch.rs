@@ -26,7 +26,11 @@ impl Install {
     ) -> Result<Vec<OsString>> {
         match self {
             Self::Python(python) | Self::Private(python) => {
-                let run = format!("import runpy; runpy.run_module('{module}', run_name='__main__', alter_sys=True)");
+                // Hermes may start over under a newer Python, and keeps this command line only if it is still in it.
+                let run = format!(
+                    "import runpy, stoa_compat.install; stoa_compat.install.bootstrap(); \
+                     runpy.run_module('{module}', run_name='__main__', alter_sys=True)"
+                );
                 Ok(vec![python.into(), "-c".into(), (search_path(python, Some(modules)) + &run).into()])
             }
             Self::Launcher(launcher) => {

@@ -69,6 +69,9 @@ objects! {
         /// A reply can be a list of parts. Stoa reads it only as the reason for a failure.
         #[serde(default)] text: Value,
         status: Option<TurnStatus>,
+        /// When it is set, `text` is what the model had said so far, and `error` is the reason.
+        partial: Option<bool>,
+        error: Option<String>,
         usage: Option<SessionUsage>,
         error_surface: Option<ErrorSurface>,
     }

@@ -17,6 +17,7 @@ bind! {
     "stoa.use_default_effort": UseDefaultEffort => Ignored;
     "stoa.prepare_turn": PrepareTurn => TurnPrepared;
     "stoa.release": Release => Ignored;
+    "stoa.move_unchecked": MoveUnchecked => Ignored;
     "stoa.compress": CompressInPlace => methods::Compressed;
     "stoa.rewind": Rewind => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
@@ -74,6 +75,10 @@ objects! {
 /// `session.compress`, for a session that must keep its directory.
 #[derive(Serialize)]
 pub struct CompressInPlace(pub methods::Compress);
+
+/// `session.workspace.move`, to a directory that is not on this machine.
+#[derive(Serialize)]
+pub struct MoveUnchecked(pub methods::MoveWorkspace);
 
 /// In the shape of a staged write.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Which sessions make up each conversation, and the conversations in order of their last activity.
 //!
-//! `sessions` has no column for last activity, so the order is derived once and then advanced from the highest ids
+//! Not every Hermes stores the last activity, so the order is derived once and then advanced from the highest ids
 //! seen. It holds nothing that Hermes edits in place: titles and flags are read fresh for each page.
 
 use std::{

@@ -55,6 +55,12 @@ pub fn is_scaffolding(text: &str) -> bool {
     SCAFFOLDING.iter().any(|start| text.starts_with(start))
 }
 
+/// The user's words, where Hermes' gateway has put a note of its own before them.
+pub fn after_system_note(text: &str) -> Option<&str> {
+    let (_, said) = text.strip_prefix("[System note: ")?.split_once("]\n\n")?;
+    (!said.trim().is_empty()).then_some(said)
+}
+
 /// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
 pub fn as_typed(text: &str) -> String {
     if let Some(invocation) = text.strip_prefix(SKILL_START) {
@@ -64,7 +70,7 @@ pub fn as_typed(text: &str) -> String {
             .trim()
             .to_owned();
     }
-    let mut text = text;
+    let mut text = after_system_note(text).unwrap_or(text);
     if text.starts_with("[The user attached an image") {
         text = text.rsplit_once(IMAGE_HINT).and_then(|(_, rest)| rest.split_once(']')).map_or(text, |(_, typed)| typed);
     }
@@ -79,6 +85,17 @@ pub fn without_attachment_lines(text: &str) -> String {
     let is_upload = |line: &str| line.starts_with("@file:") && line.contains("attachments/");
     let stands_in = |line: &str| line == "[screenshot]" || line.starts_with("@image:") || is_upload(line);
     text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n").trim_end().to_owned()
+}
+
+/// A message from another program, whose pictures Stoa does not have, with each one's name in place of its path.
+pub fn with_pictures_named(text: &str) -> String {
+    let named = |line: &str| match line.strip_prefix("@image:") {
+        Some(path) => {
+            format!("[image: {}]", path.trim_matches(['`', '"', '\'']).rsplit('/').next().unwrap_or_default())
+        }
+        None => line.to_owned(),
+    };
+    text.split('\n').map(named).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]

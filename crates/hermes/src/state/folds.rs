@@ -16,6 +16,7 @@ use super::{
     schema::{text, time},
 };
 
+const ROWS_AT_A_TIME: usize = 256;
 const CACHED_CONVERSATIONS: usize = 64;
 /// Enough of a message's end to tell it from its neighbours.
 const LIKENESS_BYTES: usize = 200;
@@ -92,13 +93,28 @@ impl Reader<'_> {
         Ok(folds)
     }
 
+    /// It reads in batches, because in SQLite's DELETE journal mode an open statement keeps Hermes from committing.
     fn outline(&self, lineage: &Lineage) -> Read<Vec<Outline>> {
+        let query =
+            "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND +id BETWEEN ? AND ?";
+        let params = (lineage.session_list(), lineage.first_row, lineage.last_row);
+        let ids: Vec<i64> =
+            self.open.sql.prepare_cached(query)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let mut rows = Vec::with_capacity(ids.len());
+        for batch in ids.chunks(ROWS_AT_A_TIME) {
+            rows.extend(self.outline_of(batch)?);
+        }
+        rows.sort_by_key(|row| row.id);
+        Ok(rows)
+    }
+
+    fn outline_of(&self, ids: &[i64]) -> Read<Vec<Outline>> {
         let mut query = self.open.sql.prepare_cached(
             "SELECT id, session_id, role, timestamp, active IS 0 AND compacted IS NOT 1,
                     CASE role WHEN 'tool' THEN tool_call_id ELSE content END, active IS NOT 0, display_identity
-             FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND +id BETWEEN ? AND ?",
+             FROM message WHERE id IN (SELECT value FROM json_each(?))",
         )?;
-        let rows = query.query_map((lineage.session_list(), lineage.first_row, lineage.last_row), |row| {
+        let rows = query.query_map([serde_json::Value::from(ids).to_string()], |row| {
             let stored = text(row, 5)?;
             let whole = content::plain(&stored);
             let summary = content::summary(&whole);
@@ -117,9 +133,7 @@ impl Reader<'_> {
                 summary: summary.is_some(),
             })
         })?;
-        let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
-        rows.sort_by_key(|row| row.id);
-        Ok(rows)
+        Ok(rows.collect::<Result<_, _>>()?)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use stoa_model::Notice;
 
+use super::content;
+
 const STEER_START: &str = "[OUT-OF-BAND USER MESSAGE";
 const STEER_END: &str = "[/OUT-OF-BAND USER MESSAGE]";
 pub(super) const MODEL_SWITCH: &str = "model_switch";
@@ -11,14 +13,15 @@ const FILLERS: [&str; 2] = [
     "This turn did not complete. Some actions may already have run; verify their effects before resending.",
 ];
 /// How rows began before they had a kind, and still do where Hermes gives none.
-const KINDS_BY_START: [(&str, &str); 6] = [
+const KINDS_BY_START: [(&str, &str); 5] = [
     (STEER_START, "steer"),
     ("[System: ", "system_note"),
     ("[System note: ", "system_note"),
     ("[ASYNC DELEGATION", "async_delegation_complete"),
     ("[IMPORTANT: Background process", "process_complete"),
-    ("Cronjob Response:", "cron_response"),
 ];
+/// How a job's result begins and ends. People paste these with a question of their own, so both must match.
+const JOB_RESULT: (&str, &str) = ("Cronjob Response: ", "To stop or manage this job, send me a new message");
 
 /// Whether only the model is meant to see it.
 pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
@@ -27,9 +30,8 @@ pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
 
 /// For a row in the user's role that does not begin a turn of the user's.
 pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
-    let by_start = || KINDS_BY_START.iter().find(|(start, _)| text.starts_with(start)).map(|(_, kind)| *kind);
     let report = |title: &str| (Notice::Report { title: title.to_owned() }, text.to_owned());
-    Some(match if kind.is_empty() { by_start()? } else { kind } {
+    Some(match if kind.is_empty() { guess(text)? } else { kind } {
         "skill_invocation" => return None,
         "steer" => (Notice::Steer, steered(text).to_owned()),
         "system_note" | "personality_switch" | MODEL_SWITCH => (Notice::Info, first_sentence(text)),
@@ -41,6 +43,27 @@ pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
     })
 }
 
+/// Whether a row in the user's role begins a turn. A job's result may be one that the user forwarded.
+pub(super) fn begins_turn(kind: &str, text: &str) -> bool {
+    notice(kind, text).is_none() || kind.is_empty() && is_job_result(text)
+}
+
+/// The kind of a row that has none.
+fn guess(text: &str) -> Option<&'static str> {
+    if is_job_result(text) {
+        return Some("cron_response");
+    }
+    if content::after_system_note(text).is_some() {
+        return None;
+    }
+    KINDS_BY_START.iter().find(|(start, _)| text.starts_with(start)).map(|(_, kind)| *kind)
+}
+
+fn is_job_result(text: &str) -> bool {
+    let (start, last_line) = JOB_RESULT;
+    text.starts_with(start) && text.lines().next_back().is_some_and(|last| last.starts_with(last_line))
+}
+
 /// What the user said, without the marker around it.
 fn steered(text: &str) -> &str {
     let inside = text.strip_prefix(STEER_START).and_then(|rest| rest.split_once('\n'));
@@ -50,4 +73,19 @@ fn steered(text: &str) -> &str {
 fn first_sentence(note: &str) -> String {
     let body = note.split_once(": ").filter(|_| note.starts_with('[')).map_or(note, |(_, body)| body);
     format!("{}.", body.split(". ").next().unwrap_or_default().trim_end_matches([']', '.']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_own_words_beside_hermes_marks_stay_the_users() {
+        let result = format!("{}backup\n\nDone.\n\n{} (e.g. \"stop reminder backup\").", JOB_RESULT.0, JOB_RESULT.1);
+        let noted = "[System note: Your turn was cut. Go on.]\n\nAnd what about the logs?";
+
+        assert!(notice("", &result).is_some() && begins_turn("", &result));
+        assert_eq!(notice("", &format!("{result}\nWhy did it take so long?")), None);
+        assert_eq!((notice("", noted), content::as_typed(noted)), (None, "And what about the logs?".to_owned()));
+    }
 }

@@ -30,7 +30,7 @@ use std::{
 
 use catalog::Catalog;
 pub use catalog::Lineage;
-pub use content::{as_typed, without_attachment_lines};
+pub use content::{as_typed, with_pictures_named, without_attachment_lines};
 use folds::Folds;
 pub use listing::{HermesMarks, Page, Position, Selection, Summary};
 use parking_lot::Mutex;

@@ -104,7 +104,7 @@ impl Reader<'_> {
     ) -> Read<Vec<UserRow>> {
         let (folds, mut found) = (self.folds(lineage)?, Vec::new());
         self.walk(lineage, &folds, range, Direction::Back, |row| {
-            let own = row.own_text(&folds).filter(|own| row.role == "user" && kind::notice(&row.kind, own).is_none());
+            let own = row.own_text(&folds).filter(|own| row.role == "user" && kind::begins_turn(&row.kind, own));
             found.extend(own.map(|own| {
                 let typed = content::as_typed(&own);
                 UserRow {

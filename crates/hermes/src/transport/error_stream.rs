@@ -84,16 +84,12 @@ impl ErrorStream {
         (last.elapsed() < RECENT).then_some(cause)
     }
 
-    /// Sentences to follow "the worker stopped", each after a space.
+    /// Sentences to follow "the worker stopped", with the space before them.
     pub fn explanation(&self) -> String {
-        let mut sentences = String::new();
-        if let Some(cause) = self.recent_cause() {
-            sentences += &format!(" The first error was: {cause}\n");
-        }
-        if !self.last_lines.is_empty() {
-            sentences += " Its last words:";
-            sentences.extend(self.last_lines.iter().map(|line| format!("\n{line}")));
-        }
-        sentences.replace("\n Its", "\nIts")
+        let cause = self.recent_cause().map(|cause| format!("The first error was: {cause}"));
+        let lines: String = self.last_lines.iter().map(|line| format!("\n{line}")).collect();
+        let last_words = (!lines.is_empty()).then(|| format!("Its last words:{lines}"));
+        let parts: Vec<_> = cause.into_iter().chain(last_words).collect();
+        if parts.is_empty() { String::new() } else { format!(" {}", parts.join("\n")) }
     }
 }

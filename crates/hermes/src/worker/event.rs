@@ -129,7 +129,10 @@ impl Translator {
             None | Some(TurnStatus::Complete) => Ending::Complete,
             Some(TurnStatus::Interrupted) => Ending::Stopped,
             Some(TurnStatus::Error) if exhausted => Ending::Exhausted,
-            Some(TurnStatus::Error) => Ending::Failed(without_escapes(&text_of(&complete.text))),
+            Some(TurnStatus::Error) => Ending::Failed(without_escapes(&match (complete.partial, complete.error) {
+                (Some(true), Some(reason)) => reason,
+                _ => text_of(&complete.text),
+            })),
             Some(TurnStatus::Unknown) => Ending::Failed("The turn ended in a way that Stoa does not know.".to_owned()),
         };
         let usage = complete.usage.unwrap_or_default();

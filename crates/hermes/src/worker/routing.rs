@@ -75,6 +75,12 @@ impl Worker {
 
     fn route_event(&self, session: &str, kind: &str, payload: Value) {
         let Some(parsed) = Event::parse(kind, payload) else { return };
+        // This also covers a turn that Hermes began itself.
+        if let Ok(Event::TurnReport(report)) = &parsed
+            && let Err(error) = self.require_own(&report.paths)
+        {
+            tracing::error!("{error}");
+        }
         let mut routes = self.routes.lock();
         if let Ok(Event::Reclaimed(reclaimed)) = &parsed {
             routes.sessions.remove(&reclaimed.session_id);
@@ -101,6 +107,9 @@ impl Worker {
 
     fn route_request(&self, id: &Value, session: &str, method: &str, params: Value) -> Result<(), RpcError> {
         let request = Request::parse(method, params)?;
+        if matches!(request, Request::Clarify(_)) && !self.takes_answers() {
+            return Err(RpcError { code: RpcError::UNKNOWN_METHOD, message: "Questions are switched off".to_owned() });
+        }
         let unseen = || RpcError { code: RpcError::INVALID_PARAMS, message: format!("Nobody can see this {method}") };
         let mut routes = self.routes.lock();
         let route = routes.sessions.get_mut(session).ok_or_else(unseen)?;

@@ -117,7 +117,7 @@ impl Session {
     /// Waits until the session is idle, so that Hermes never merges the prompt into another message.
     pub async fn submit(&self, prompt: &Prompt) -> Result<()> {
         let prepare = own::PrepareTurn { session_id: self.id(), instructions: prompt.instructions.clone() };
-        self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths.check(&self.worker.home)?;
+        self.worker.require_own(&self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths)?;
         let mut files = prompt.files.clone();
         for path in &prompt.images {
             let attach = methods::AttachImage { session_id: self.id(), path: path.clone() };

@@ -9,13 +9,14 @@ use std::{
 
 use stoa_model::{ErrorCode, Result};
 
-use super::Worker;
+use super::{CallError, Worker};
 use crate::{
     Config, Home, Runtime, Secrets, Workplace,
     home::Stamped,
     protocol::{
+        Method, USUAL_LIMIT,
         extensions::{AskPaths, Dialect, Greet, WorkerPaths},
-        methods::Capabilities,
+        methods::{Capabilities, LockAnswer},
     },
     transport::process,
 };
@@ -23,6 +24,7 @@ use crate::{
 /// What the handshake found.
 pub(super) struct Greeted {
     dialect: Dialect,
+    takes_answers: bool,
     /// The identity of the database file that it has open.
     database: Option<(u64, u64)>,
     /// The files that change with an update of Hermes, as they were.
@@ -67,6 +69,7 @@ impl Worker {
         let install = Stamped::now(hello.source_files.into_iter().chain(commands));
         self.greeted.get_or_init(|| Greeted {
             dialect: hello.dialect,
+            takes_answers: hello.methods.iter().any(|method| method == LockAnswer::NAME),
             database: self.home.database_identity(),
             install,
         });
@@ -76,11 +79,25 @@ impl Worker {
 
     /// After a restore from a backup, it would go on writing to a file that no longer has a name.
     pub async fn check_paths(&self) -> Result<()> {
-        self.call(AskPaths {}).await?.check(&self.home)?;
+        match self.exchange(USUAL_LIMIT, AskPaths {}).await {
+            // It is busy, and each turn checks them again. One that hangs is found by the ping.
+            Err(CallError::TooSlow) => {}
+            outcome => self.read_reply::<AskPaths>(outcome).await?.check(&self.home)?,
+        }
         if self.greeted.get().is_some_and(|greeted| greeted.database != self.home.database_identity()) {
             return Err(self.home.error(ErrorCode::Unavailable, "its state.db has been replaced."));
         }
         Ok(())
+    }
+
+    /// Stops a worker that has strayed from its profile's files.
+    pub(super) fn require_own(&self, paths: &WorkerPaths) -> Result<()> {
+        paths.check(&self.home).inspect_err(|_| self.transport.abort("it used another home or database"))
+    }
+
+    /// Whether it has the method by which a question is answered.
+    pub(super) fn takes_answers(&self) -> bool {
+        self.greeted.get().is_none_or(|greeted| greeted.takes_answers)
     }
 
     /// Whether Hermes has been updated or installed since this worker started. Blocks.
@@ -95,7 +112,7 @@ impl Worker {
 }
 
 impl WorkerPaths {
-    pub(super) fn check(&self, home: &Home) -> Result<()> {
+    fn check(&self, home: &Home) -> Result<()> {
         let database = fs::canonicalize(home.database()).unwrap_or_else(|_| home.database());
         if Path::new(&self.home) == home.path() && Path::new(&self.database) == database {
             return Ok(());

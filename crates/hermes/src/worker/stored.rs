@@ -7,6 +7,7 @@ use stoa_model::{
 
 use super::{Preview, Worker};
 use crate::{
+    Workplace,
     import::Importable,
     pending::Staged,
     protocol::{
@@ -58,8 +59,13 @@ impl Worker {
     }
 
     /// Stores a session's own directory. If the session is open, it moves there too.
-    pub async fn move_session(&self, session: &str, cwd: &str) -> Result<()> {
-        self.call(methods::MoveWorkspace { session_key: session.to_owned(), cwd: cwd.to_owned() }).await.map(drop)
+    pub async fn move_session(&self, session: &str, to: &Workplace) -> Result<()> {
+        let Some(cwd) = to.path() else { return Ok(()) };
+        let request = methods::MoveWorkspace { session_key: session.to_owned(), cwd: cwd.to_owned() };
+        match to {
+            Workplace::Local(_) => self.call(request).await.map(drop),
+            Workplace::Remote(_) => self.call(own::MoveUnchecked(request)).await.map(drop),
+        }
     }
 
     pub async fn end_as_exhausted(&self, session: &str) -> Result<()> {
