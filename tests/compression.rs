@@ -73,6 +73,11 @@ async fn a_compressed_conversation_can_be_searched_undone_branched_and_moved() {
         let stoa = compressing(in_place).await;
         let (a, b, said) =
             (stoa.profile("a"), stoa.profile("b"), (0..24).map(|n| format!("word{n:02}")).collect::<Vec<_>>());
+        // Hermes keeps no summary that is longer than what it sums up.
+        let filled = |(n, word): (usize, &String)| {
+            if n % 2 == 1 { word.clone() + &" and so on".repeat(200) } else { word.clone() }
+        };
+        let said: Vec<_> = said.iter().enumerate().map(filled).collect();
         let chat = a.stored("long", &said.iter().map(String::as_str).collect::<Vec<_>>());
         chat.command("/model scripted-large").await;
         let whole = chat.said().await;

@@ -34,9 +34,9 @@ def random_config(chance):
     step, lines = " " * chance.choice([2, 4]), ["# kept 0", "anchored: &shared {own: 1}  # kept 1"]
     for section in chance.sample(["one", "two", "three"], chance.randint(0, 3)):
         shape = chance.choice(["block", "block", "block", "merged", "flow", "empty", "alias"])
-        head = {"flow": " {x: 1,  y: 'b'}", "alias": " *shared"}.get(shape, "")
+        head = {"flow": " {x: 1,  v: 'b'}", "alias": " *shared"}.get(shape, "")
         lines += [f"{section}:{head}  # kept {section}", *[f"{step}<<: *shared"] * (shape == "merged")]
-        for name in chance.sample("xyz", chance.randint(1, 3)) if shape in ("block", "merged") else []:
+        for name in chance.sample("xvz", chance.randint(1, 3)) if shape in ("block", "merged") else []:
             nested = [f"|\n{step * 2}text\n{step * 2}more\n", f"\n{step}- a\n{step}- b", f"\n{step * 2}deep: 1"]
             old = chance.choice(OLD_VALUES + nested)
             lines += [f"{step}{name}: {old}" + ("" if "\n" in old else "   # beside"), f"{step}# kept {section}{name}"]
@@ -49,7 +49,7 @@ def random_config(chance):
 
 def check_yaml(chance):
     before, value = random_config(chance), chance.choice(VALUES)
-    section, name = chance.choice(["one", "two", "new"]), chance.choice("xyw")
+    section, name = chance.choice(["one", "two", "new"]), chance.choice("xvw")
     meant = hermes.load_yaml(before) or {}
     inner = copy.copy(meant.get(section) or {})
     inner.pop(name, None) if value is None else inner.update({name: value})

@@ -45,6 +45,7 @@ async fn a_model_and_an_effort_hold_for_one_conversation_and_its_branches() {
         a.turns().pop().map(|request| (text(&request.body["model"]), request.body["reasoning_effort"].clone())).unwrap()
     };
     let chat = a.say("hello").await;
+    let (_, usual_effort) = asked();
 
     chat.command("/model scripted-large").await;
     chat.command("/reasoning HIGH").await;
@@ -55,6 +56,6 @@ async fn a_model_and_an_effort_hold_for_one_conversation_and_its_branches() {
     assert_eq!(asked(), ("scripted-large".to_owned(), json!("high")));
 
     a.say("another").await;
-    assert_eq!(asked(), ("scripted".to_owned(), Value::Null));
+    assert_eq!(asked(), ("scripted".to_owned(), usual_effort));
     chat.try_call("set_options", json!({"options": {"effort": "heroic"}})).await.unwrap_err().is(400, "one of");
 }

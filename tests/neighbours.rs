@@ -119,9 +119,9 @@ async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_word
     let taken_up = "(Hermes took up a turn that had been interrupted.)";
     assert_eq!(
         chat.lines().await,
-        ["> hello", "hi", "(steer)", "(Your turn was cut.)", taken_up, "(report)", "(report)", "> [image: cat.png]"]
+        ["> hello", "hi", "> go left", "(Your turn was cut.)", taken_up, "(report)", "(report)", "> [image: cat.png]"]
     );
-    assert_eq!(chat.messages().await[2].text, "go left");
+    assert_eq!(chat.messages().await[2].notice, Some(stoa_model::Notice::Steer));
     assert!(a.found("needle").await.is_empty());
 }
 
@@ -190,12 +190,11 @@ async fn a_repeated_key_in_the_config_never_runs_a_turn_on_hermes_defaults() {
     a.write("config.yaml", &a.read("config.yaml").replacen('{', r#"{"note": "sk-first", "note": "sk-second","#, 1));
     stoa.restart();
 
-    let reply = a.say("hi").await.messages().await.pop().unwrap().text;
-
     if stoa.hermes == Hermes::V22 {
-        assert!(reply.contains("config.yaml, line 1") && reply.contains(r#"duplicate key "note""#), "{reply}");
-        assert!(!reply.contains("sk-first") && a.turns().is_empty(), "{reply}");
+        let refusal = a.try_call("submit", json!({"text": "hi", "key": "k"})).await.unwrap_err();
+        refusal.is(503, r#"Profile a: Hermes cannot read config.yaml, line 1, column 22: found duplicate key "note"."#);
+        assert!(!refusal.message.contains("sk-first") && a.turns().is_empty(), "{refusal:?}");
     } else {
-        assert_eq!(reply, "You said: hi");
+        assert_eq!(a.say("hi").await.lines().await[1], "You said: hi");
     }
 }

@@ -32,7 +32,8 @@ async fn a_turn_reads_and_writes_in_its_own_workspace_while_another_profile_work
     stoa.restart();
     let busy = a.send(&run("until [ -e go ]; do sleep 0.05; done")).await;
     busy.in_tool().await;
-    let prompt = tool("write_file", json!({"path": "note.txt", "content": "by the API"}))
+    let prompt = tool("read_file", json!({"path": "note.txt"}))
+        + &tool("write_file", json!({"path": "note.txt", "content": "by the API"}))
         + &tool("read_file", json!({"path": "AGENTS.md"}))
         + "[[result]]";
     let key = text(&b.call("create_api_key", json!({"name": "test"})).await);

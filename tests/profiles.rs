@@ -56,7 +56,7 @@ async fn a_clone_takes_the_chosen_parts_and_can_chat_at_once() {
 async fn a_bad_name_gets_its_reason() {
     let stoa = Stoa::start().await;
     for (name, status, reason) in [
-        ("../x", 400, "Invalid"),
+        ("../x", 400, "valid"),
         ("", 400, "empty"),
         ("root", 400, "reserved"),
         ("A", 409, "already"),

@@ -187,7 +187,10 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
         (64_000, 0.5, 0),
         (70_000, 0.5, 70_000),
     ];
-    let stoa = Stoa::stopped().await;
+    let stoa = Stoa::with(json!({"compression": {"threshold_tokens": 105_000}})).await;
+    let forms = stoa.profile("a").call("read_settings", json!({})).await["forms"].take();
+    let rule = serde_json::from_value(forms["compression"].clone()).unwrap();
+    let cap = if stoa.hermes == Hermes::V19 { u64::MAX } else { 105_000 };
 
     let theirs = stoa.profile("a").hermes(&format!(
         "from agent.context_compressor import ContextCompressor as C\n\
@@ -196,7 +199,7 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
     ));
 
     assert_eq!(
-        serde_json::from_str::<Vec<u64>>(&theirs).unwrap(),
-        cases.map(|(window, share, room)| stoa_model::compression_point(window, share, room))
+        serde_json::from_str::<[u64; 6]>(&theirs).unwrap().map(|point| point.min(cap)),
+        cases.map(|(window, share, room)| stoa_model::compression_point(window, share, room, rule))
     );
 }

@@ -59,7 +59,7 @@ async fn a_result_that_comes_after_a_compression_reaches_its_own_conversation() 
     for in_place in [true, false] {
         let stoa = Stoa::with(json!({"compression": {"in_place": in_place, "protect_last_n": 2}})).await;
         let a = stoa.profile("a");
-        let chat = a.stored("parent", &["an earlier turn"; 20]);
+        let chat = a.stored("parent", &[&*"an earlier turn ".repeat(100); 20]);
         chat.say(&tool("delegate_task", json!({"goal": waits_for_go() + "[[say late-result]]", "background": true})))
             .await;
         chat.call("compress", json!({})).await;
@@ -90,4 +90,6 @@ async fn the_to_do_list_is_shown_as_it_progresses() {
         json!(shown),
         json!([{"content": "Read", "status": "completed"}, {"content": "Write", "status": "in_progress"}])
     );
+    chat.call("stop", json!({})).await;
+    assert!(chat.lines().await[1].starts_with("(todo"), "{:?}", chat.lines().await);
 }

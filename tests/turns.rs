@@ -241,7 +241,7 @@ async fn a_conversation_from_the_terminal_goes_on_here_and_there() {
 #[tokio::test]
 async fn an_idle_worker_is_stopped_and_a_busy_one_is_not() {
     let stoa = Stoa::stopped().await.with_env("STOA_WORKER_IDLE", "1").started();
-    let asking = stoa.profile("a").send(&tool("clarify", json!({"question": "Which?"}))).await;
+    let asking = stoa.profile("a").send(&stoa.hermes.clarify("Which?", &["this one", "that one"])).await;
     let ask = asking.ask().await;
     let idle = stoa.profile("b").say("first").await;
 

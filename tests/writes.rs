@@ -68,7 +68,7 @@ async fn every_action_is_shown_as_a_diff_and_applied_through_hermes() {
             "marker-of-a-memory\n§\nLikes tea".into(),
         ),
         (
-            json!({"action": "replace", "old_text": "tea", "content": "Likes coffee"}),
+            stoa.hermes.rewrite_memory("Likes tea", "Likes coffee"),
             "added Likes [coffee]",
             memory,
             "marker-of-a-memory\n§\nLikes coffee".into(),
@@ -106,13 +106,9 @@ async fn every_action_is_shown_as_a_diff_and_applied_through_hermes() {
 async fn typed_commands_turn_the_gate_on_and_decide_with_no_request_to_the_model() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    a.write(
-        "config.yaml",
-        &format!(
-            "# My own note\n{}",
-            a.hermes("import yaml; print(yaml.safe_dump(json.load(open(db.db_path.parent / 'config.yaml'))))")
-        ),
-    );
+    let in_blocks = "import sys; from ruamel.yaml import YAML\n\
+                     YAML().dump(json.load(open(db.db_path.parent / 'config.yaml')), sys.stdout)";
+    a.write("config.yaml", &format!("# My own note\n{}", a.hermes(in_blocks)));
     a.command("/skills approval on").await;
     let chat = a.say("hello").await;
     let kept =
@@ -221,7 +217,7 @@ async fn looking_at_staged_writes_changes_no_file_wherever_the_skill_lives() {
     let chat = a.say("hello").await;
     for (name, arguments) in [
         ("memory", json!({"action": "add", "target": "memory", "content": "a new fact"})),
-        ("memory", json!({"action": "replace", "target": "memory", "old_text": "marker", "content": "replaced"})),
+        ("memory", stoa.hermes.rewrite_memory("marker-of-a-memory", "replaced")),
         ("skill_manage", json!({"action": "patch", "name": "notes", "old_string": "short", "new_string": "long"})),
         ("skill_manage", json!({"action": "create", "name": "other", "content": SKILL.replace("notes", "other")})),
         ("skill_manage", json!({"action": "delete", "name": "notes"})),

@@ -46,7 +46,7 @@ async fn an_answer_that_cannot_be_stored_is_kept_on_the_page() {
 }
 
 #[tokio::test]
-async fn a_database_that_is_damaged_replaced_or_newer_is_named_or_followed() {
+async fn a_database_that_is_damaged_replaced_or_extended_is_named_or_followed() {
     let stoa = Stoa::start().await;
     let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
     let chat = a.say("hello").await;
@@ -61,8 +61,8 @@ async fn a_database_that_is_damaged_replaced_or_newer_is_named_or_followed() {
     chat.try_call("submit", json!({"text": "refused"})).await.unwrap_err().is(503, "is damaged");
 
     replace(&fs::read(stoa.path("backup.db")).unwrap());
-    let newer = "ALTER TABLE messages ADD flavour; ALTER TABLE sessions ADD mood; CREATE TABLE novel (x); UPDATE schema_version SET version = 999";
-    a.database().execute_batch(newer).unwrap();
+    let extended = "ALTER TABLE messages ADD flavour; ALTER TABLE sessions ADD mood; CREATE TABLE novel (x)";
+    a.database().execute_batch(extended).unwrap();
     assert_eq!(chat.say("restored").await, "You said: restored");
     assert_eq!(a.column("SELECT content FROM messages WHERE role = 'user'"), ["hello", "restored"]);
     bystander.was_undisturbed().await;

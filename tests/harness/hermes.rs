@@ -2,7 +2,7 @@
 
 use std::{env, path::PathBuf};
 
-use super::{json, tool};
+use super::{Value, json, tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Hermes {
@@ -47,6 +47,12 @@ impl Hermes {
     pub fn clarify(self, question: &str, choices: &[&str]) -> String {
         let asked = json!({"question": question, "choices": choices});
         tool("clarify", if self == Self::V19 { asked } else { json!({"questions": [asked]}) })
+    }
+
+    /// The arguments that rewrite one whole entry of the memory, in the form that this version's tool takes.
+    pub fn rewrite_memory(self, old: &str, new: &str) -> Value {
+        let action = if self == Self::V22 { "patch" } else { "replace" };
+        json!({"action": action, "target": "memory", "old_text": old, "content": new})
     }
 
     pub fn search_path(self) -> String {

@@ -82,7 +82,8 @@ impl Stoa {
         #[expect(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
         drop(rustls::crypto::ring::default_provider().install_default());
         let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-        let folder = tempfile::Builder::new().prefix("stoa-test-").tempdir().unwrap();
+        let keep = std::env::var_os("STOA_TEST_KEEP").is_some();
+        let folder = tempfile::Builder::new().prefix("stoa-test-").disable_cleanup(keep).tempdir().unwrap();
         let mut stoa = Self {
             process: Mutex::default(),
             hermes: Hermes::under_test(),

@@ -20,7 +20,7 @@ fn verb(tool: &str) -> (Icon, String) {
         "memory" => (icons::LuBrain, "Remember"),
         "skill_manage" => (icons::LuBookOpen, "Write skill"),
         "skill_view" => (icons::LuBookOpen, "Read skill"),
-        "todo" => (icons::LuListChecks, "Update the plan"),
+        "todo" | "todo_list" => (icons::LuListChecks, "Update the plan"),
         "clarify" => (icons::LuMessageCircle, "Ask"),
         "delegate_task" => (icons::LuBot, "Delegate"),
         other => return (icons::LuWrench, ui::capitalised(other)),

@@ -125,11 +125,14 @@ pub fn compression(editing: Editing) -> AnyView {
         let reply_room = editing
             .forms(|forms| forms.values.get("model.max_tokens").and_then(|room| room.as_u64()))
             .unwrap_or_default();
-        let rule = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
+        let own_rule = editing.forms(|forms| forms.compression);
+        let cap = own_rule.most_tokens.map(|most| format!(" compression.threshold_tokens caps that at {most}."));
+        let usual = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
+        let rule = format!("{usual}{}", cap.unwrap_or_default());
         match editing.forms(|forms| forms.window) {
             Some(window) => format!(
                 "It will really fire at {} tokens, of {window}. {rule}",
-                compression_point(window, threshold, reply_room)
+                compression_point(window, threshold, reply_room, own_rule)
             ),
             None => format!("{rule} This model's window is known after its first reply."),
         }

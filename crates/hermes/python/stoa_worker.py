@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from typing import NoReturn
 
 from stoa_compat import Unsupported, hermes, install
 
@@ -10,16 +11,22 @@ install.bootstrap()
 import stoa_bridge  # noqa: E402
 from stoa_bridge import home, parent  # noqa: E402
 
+
+def refuse(reason: str) -> NoReturn:
+    """Stoa shows a line that starts like this as the reason, and not as a crash."""
+    sys.exit(f"Not started: {reason}")
+
+
 try:
     # Before the worker starts, because it opens the database at once.
     if refusal := home.unfit():
-        sys.exit(refusal)
+        refuse(refusal)
     home.keep_deleted()
     parent.install()
     stoa_bridge.install()
     serve = hermes.serve
 except Unsupported as gap:
-    sys.exit(f"Stoa cannot drive this Hermes safely: it has no {gap.name}. Update Stoa.")
+    refuse(f"Stoa cannot drive this Hermes safely: it has no {gap.name}. Update Stoa.")
 try:
     serve()
 finally:

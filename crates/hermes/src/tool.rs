@@ -9,8 +9,16 @@ const TARGET_ARGUMENTS: [&str; 11] =
     ["command", "pattern", "query", "path", "url", "name", "goal", "question", "code", "content", "action"];
 const TARGET_CHARS: usize = 160;
 const STEER_MARKER: &str = "\n\n[OUT-OF-BAND USER MESSAGE";
+/// From 0.21 on, the model calls its less used tools through this one.
+const BRIDGE: &str = "tool_call";
 
 pub fn call(name: &str, arguments: &Value) -> ToolCall {
+    if name == BRIDGE
+        && let Some([only]) = arguments["calls"].as_array().map(Vec::as_slice)
+        && let Some(inner) = only["name"].as_str()
+    {
+        return call(inner, &only["arguments"]);
+    }
     let target = TARGET_ARGUMENTS.iter().find_map(|argument| arguments[argument].as_str()).unwrap_or_default();
     let input = match arguments {
         Value::Null => String::new(),

@@ -64,6 +64,8 @@ pub struct Forms {
     pub personality_overrides_prompt: bool,
     #[serde(default)]
     pub pruning: Option<Pruning>,
+    #[serde(default)]
+    pub compression: CompressionRule,
     pub toolsets: Vec<Switchable>,
     pub servers: Vec<Switchable>,
 }
@@ -139,12 +141,22 @@ pub struct SettingsPreview {
     pub files: Vec<FileDiff>,
 }
 
+/// What the installed Hermes adds to the threshold of compression.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CompressionRule {
+    /// From 0.21 on, the floor of 64,000 tokens gives way to 85% of a small window.
+    pub floor_gives_way: bool,
+    /// `compression.threshold_tokens`, which is set by default in 0.21.
+    pub most_tokens: Option<u64>,
+}
+
 /// The prompt size at which Hermes really compresses, which is often not `threshold` of the window.
-pub fn compression_point(window: u64, threshold: f64, reply_room: u64) -> u64 {
+pub fn compression_point(window: u64, threshold: f64, reply_room: u64, rule: CompressionRule) -> u64 {
     let threshold = if window < 512_000 { threshold.max(0.75) } else { threshold };
     let room = window.checked_sub(reply_room).filter(|room| *room > 0).unwrap_or(window);
-    match ((room as f64 * threshold) as u64).max(64_000) {
-        point if point >= room => (room as f64 * 0.85) as u64,
-        point => point,
-    }
+    let nearly_full = (room as f64 * 0.85) as u64;
+    let floor = if rule.floor_gives_way { nearly_full.min(64_000) } else { 64_000 };
+    let point = ((room as f64 * threshold) as u64).max(floor);
+    let point = if point >= room { nearly_full } else { point };
+    point.min(rule.most_tokens.unwrap_or(u64::MAX))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Directive, Recorded, directive};
 
@@ -49,6 +49,7 @@ pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded
         .filter_map(|directive| match directive {
             Directive::Result => messages.last().map(|last| Directive::Say(text(last))),
             Directive::FailOnce { status, message } => (!seen()).then_some(Directive::Fail { status, message }),
+            Directive::Tool { name, arguments } => Some(as_offered(body, name, arguments)),
             other => Some(other),
         })
         .collect();
@@ -56,6 +57,19 @@ pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded
         steps.push(Directive::Say(if replies_given > 0 { "Done.".to_owned() } else { format!("You said: {plain}") }));
     }
     steps
+}
+
+/// From Hermes 0.21 on, these tools have new names and are called through `tool_call`.
+fn as_offered(body: &Value, name: String, arguments: Value) -> Directive {
+    let renamed = [("todo", "todo_list"), ("process", "process_manage"), ("cronjob", "cronjob_manage")];
+    let is_offered = body["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == *name);
+    match renamed.into_iter().find(|(old, _)| *old == name && !is_offered) {
+        Some((_, new)) => {
+            let arguments = json!({"calls": [{"name": new, "arguments": arguments}]});
+            Directive::Tool { name: "tool_call".to_owned(), arguments }
+        }
+        None => Directive::Tool { name, arguments },
+    }
 }
 
 /// The last paragraph of the last user message, because Hermes joins unanswered messages into one.

@@ -82,8 +82,13 @@ def delete(request: Json) -> None:
     home = hermes.profile_home(request["name"])
     if home.is_symlink():
         home.unlink()
-    else:
+        return
+    try:
         hermes.delete_profile(request["name"], yes=True)
+    except RuntimeError:
+        # Hermes 0.22 raises once the folder is gone, because it could not tidy the database that was in it.
+        if home.exists():
+            raise
 
 
 def export(request: Json) -> None:

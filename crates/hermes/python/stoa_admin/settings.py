@@ -62,6 +62,7 @@ def _forms(config: Json) -> Json:
         "personalities": _personalities(config),
         "personality_overrides_prompt": install.declares_protocol(),
         "pruning": _pruning(values),
+        "compression": _compression_rule(config),
         "toolsets": [
             {"id": name, "label": label, "about": about, "on": name in enabled or not about}
             for name, (label, about) in known.items()
@@ -75,6 +76,12 @@ def _pruning(values: Json) -> Json | None:
     if not values.get("sessions.auto_prune") or not days.isdigit():
         return None
     return {"days": int(days), "spares_pinned": install.declares_protocol()}
+
+
+def _compression_rule(config: Json) -> Json:
+    most = {**_section(hermes.default_config, "compression"), **_section(config, "compression")}.get("threshold_tokens")
+    current = install.declares_protocol()
+    return {"floor_gives_way": current, "most_tokens": most if current and type(most) is int and most > 0 else None}
 
 
 def _server(name: Any, server: Any) -> Json:

@@ -11,7 +11,7 @@ use super::folds::Outline;
 /// For each row, the index of the original that it is a copy of.
 pub(super) fn originals(rows: &[Outline]) -> Vec<Option<usize>> {
     let mut originals: Vec<Option<usize>> = Vec::with_capacity(rows.len());
-    // The newest row so far with each identity, and the rows that look undone and have no copy yet.
+    // The newest row so far with each identity, and the retired rows that have no copy yet.
     let mut newest = HashMap::<&[u8], usize>::new();
     let mut retired = HashMap::new();
     for (index, row) in rows.iter().enumerate() {
@@ -22,7 +22,8 @@ pub(super) fn originals(rows: &[Outline]) -> Vec<Option<usize>> {
         let same_moment = retired.remove(&moment);
         let earlier = same_identity.filter(is_retired).or(same_moment);
         originals.push(earlier.map(|earlier| originals[earlier].unwrap_or(earlier)));
-        if row.undone {
+        // Two other messages can share a moment, but not two results of one call.
+        if row.undone || !row.active && row.role == "tool" {
             retired.insert(moment, index);
         }
     }

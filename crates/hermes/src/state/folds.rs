@@ -219,7 +219,7 @@ fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Fold
             }
         }
         if !block.is_empty() {
-            fold_block(&rows[block.clone()], summary - block.start, &mut shown, &mut folds);
+            fold_block(&rows[block.clone()], &originals[block.clone()], summary - block.start, &mut shown, &mut folds);
         }
         next = block.end;
     }
@@ -240,7 +240,13 @@ fn block_around(rows: &[Outline], twins: &[Option<&Outline>], summary: usize, fl
 }
 
 /// `shown` is the history before the block, and gains what the block adds to it.
-fn fold_block<'rows>(block: &'rows [Outline], summary: usize, shown: &mut Vec<&'rows Outline>, folds: &mut Folds) {
+fn fold_block<'rows>(
+    block: &'rows [Outline],
+    originals: &[Option<usize>],
+    summary: usize,
+    shown: &mut Vec<&'rows Outline>,
+    folds: &mut Folds,
+) {
     folds.block_starts.push(block[0].id);
     folds.summaries.insert(block[summary].id);
     folds.stand_ins.clear();
@@ -250,11 +256,15 @@ fn fold_block<'rows>(block: &'rows [Outline], summary: usize, shown: &mut Vec<&'
         return;
     }
     let tail: Vec<_> = block[summary..].iter().filter(|row| !row.scaffolding).collect();
-    let (copied, new) = tail.split_at(copied_length(&tail, shown));
+    // Hermes' own marks come first. Only the rows that have none are paired by their text.
+    let marked: HashSet<i64> =
+        block.iter().zip(originals).filter_map(|(row, original)| original.map(|_| row.id)).collect();
+    let last_marked = tail.iter().rposition(|row| marked.contains(&row.id));
+    let (copied, new) = tail.split_at(last_marked.map_or_else(|| copied_length(&tail, shown), |last| last + 1));
     folds.copies.extend(block.iter().map(|row| row.id).filter(|id| new.iter().all(|row| row.id != *id)));
 
     let (mut unpaired, mut cut_from) = (shown.len(), shown.len());
-    for copy in copied.iter().rev() {
+    for copy in copied.iter().rev().filter(|copy| !marked.contains(&copy.id)) {
         let reach = unpaired.saturating_sub(PAIRING_REACH)..unpaired;
         let Some(original) = reach.rev().find(|index| is_copy(copy, shown[*index])) else { continue };
         unpaired = original;

@@ -84,6 +84,11 @@ impl ErrorStream {
         (last.elapsed() < RECENT).then_some(cause)
     }
 
+    /// Why the worker chose not to start, if it did.
+    pub fn refusal(&self) -> Option<&str> {
+        self.last_lines.iter().find_map(|line| line.strip_prefix("Not started: "))
+    }
+
     /// Sentences to follow "the worker stopped", with the space before them.
     pub fn explanation(&self) -> String {
         let cause = self.recent_cause().map(|cause| format!("The first error was: {cause}"));

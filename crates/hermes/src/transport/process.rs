@@ -80,7 +80,8 @@ impl Process {
             }
         };
         self.close();
-        output.send(Received::Closed(format!("the Hermes worker stopped ({how}).{}", errors.explanation()))).ok();
+        let crash = || format!("the Hermes worker stopped ({how}).{}", errors.explanation());
+        output.send(Received::Closed(errors.refusal().map_or_else(crash, str::to_owned))).ok();
     }
 
     /// Waits for the process to end, and says how it did.

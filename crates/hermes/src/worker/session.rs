@@ -161,7 +161,17 @@ impl Session {
 
     pub async fn context(&self) -> Result<ContextBreakdown> {
         let reply = self.worker.call(methods::Breakdown { session_id: self.id() }).await?;
-        Ok(ContextBreakdown { used: reply.context_used, limit: reply.context_max, parts: reply.categories })
+        let mut parts = reply.categories;
+        for part in &mut parts {
+            // A Hermes that was installed without its translations gives their keys.
+            if let Some(key) = part.label.strip_prefix("gateway.context.category.") {
+                part.label = key.replace('_', " ");
+                if let Some(initial) = part.label.get_mut(..1) {
+                    initial.make_ascii_uppercase();
+                }
+            }
+        }
+        Ok(ContextBreakdown { used: reply.context_used, limit: reply.context_max, parts })
     }
 
     /// Returns the task's id.
