@@ -106,7 +106,7 @@ async fn a_compressed_conversation_can_be_searched_undone_branched_and_moved() {
         for copy in [branch, b.chat("long")] {
             assert_eq!((copy.said().await, summaries(&copy).await), (expected.clone(), 1), "in place: {in_place}");
             copy.say("onward").await;
-            assert!(!copy.profile.last_context().contains("word10"));
+            assert!(!copy.profile.last_context().contains("word11"));
         }
     }
 }

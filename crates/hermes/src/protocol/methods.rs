@@ -76,7 +76,7 @@ objects! {
         queued: bool,
     }
     Approve { session_id: String, request_id: String, choice: String }
-    LockAnswer { request_id: String, question_id: String, answer: Option<String> }
+    LockAnswer { request_id: String, question_id: String, answer: String }
     Steer { session_id: String, text: String }
     Compress { session_id: String, focus_topic: String }
     Breakdown { session_id: String }

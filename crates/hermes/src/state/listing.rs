@@ -13,6 +13,8 @@ use super::{
     schema::{KEPT, column_names, text, time},
 };
 
+/// How many conversations a list looks at before it lets Hermes commit, where a reader keeps it from that.
+const ROWS_UNDER_ONE_LOCK: usize = 2048;
 const PREVIEW_CHARS: usize = 80;
 /// How far past a conversation's first row to look for what the user first said.
 const PREVIEW_ROWS: i64 = 200;
@@ -105,7 +107,10 @@ impl Reader<'_> {
         self.with_catalog(|catalog| {
             let start = from.cloned().unwrap_or(Position { high_water: catalog.high_water(), after: None });
             let mut rows = Vec::new();
-            for key in self.candidates(catalog, selection, &start)? {
+            for (seen, key) in (1..).zip(self.candidates(catalog, selection, &start)?) {
+                if seen % ROWS_UNDER_ONE_LOCK == 0 {
+                    self.open.let_writers_in()?;
+                }
                 let Reverse((at, id)) = key;
                 let Some(index) = catalog.index_of(&id) else { continue };
                 let Some(summary) = self.summarise(catalog, index)? else { return Ok(None) };
@@ -177,7 +182,7 @@ impl Reader<'_> {
     fn with_catalog<Value>(&self, look: impl Fn(&Catalog) -> Read<Option<Value>>) -> Read<Value> {
         let mut catalog = self.db.catalog.lock();
         loop {
-            let one_snapshot = self.open.snapshot()?;
+            let one_snapshot = self.open.brief_snapshot()?;
             if let Some(value) = look(&catalog)? {
                 return Ok(value);
             }

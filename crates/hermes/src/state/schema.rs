@@ -111,7 +111,20 @@ impl Open {
     /// Until it is dropped, every query sees the database as the first did. Within another, it does nothing.
     /// Nor does it without a write-ahead log, where it would keep Hermes from committing.
     pub fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
-        (self.has_wal && self.sql.is_autocommit()).then(|| self.sql.unchecked_transaction()).transpose()
+        if self.has_wal { self.brief_snapshot() } else { Ok(None) }
+    }
+
+    /// A snapshot in either journal mode, for work that takes milliseconds. Without one, each query locks the file anew.
+    pub fn brief_snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
+        self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()
+    }
+
+    /// Lets go of a brief snapshot for a moment, if it is keeping Hermes from committing.
+    pub fn let_writers_in(&self) -> Result<()> {
+        if self.has_wal || self.sql.is_autocommit() {
+            return Ok(());
+        }
+        self.sql.execute_batch("COMMIT; BEGIN")
     }
 
     pub fn schema_is_current(&self) -> Result<bool> {

@@ -123,7 +123,6 @@ impl Session {
                 self.worker.call(approve).await?.resolved > 0
             }
             Reply::Question { question_id } => {
-                let answer = (!answer.is_empty()).then_some(answer);
                 self.worker.call(LockAnswer { request_id: text_id(&id), question_id, answer }).await?.status == "ok"
             }
             Reply::SingleQuestion => {
