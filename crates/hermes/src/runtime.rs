@@ -34,6 +34,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/settings.py",
     "stoa_admin/yaml_text.py",
     "stoa_bridge/__init__.py",
+    "stoa_bridge/attachments.py",
     "stoa_bridge/handshake.py",
     "stoa_bridge/history.py",
     "stoa_bridge/home.py",

@@ -9,7 +9,13 @@ pub fn config(base_url: &str, key: &str, workspace: &Path) -> Value {
     json!({
         "model": {"default": "scripted", "provider": "custom", "base_url": base_url, "api_key": key, "context_length": 128_000},
         "terminal": {"cwd": workspace},
-        "agent": {"api_max_retries": 1, "auto_recovery_cycles": 0, "environment_probe": false},
+        "agent": {
+            "api_max_retries": 1,
+            "auto_recovery_cycles": 0,
+            "environment_probe": false,
+            // Hermes 0.21 starts Node.js a dozen times to see whether it has one.
+            "disabled_toolsets": ["browser"],
+        },
         "security": {"tirith_enabled": false, "allow_lazy_installs": false},
         "model_catalog": {"enabled": false},
         "lsp": {"enabled": false},

@@ -90,6 +90,14 @@ FEATURES = (
             "default_reasoning": f"{SERVER}:_load_reasoning_config",
         },
     ),
+    Feature(
+        "Attachments from outside the working directory",
+        {
+            "resolve_reference": "agent.context_references:_resolve_path",
+            "pastes_folder": "agent.context_references:COMPOSER_PASTES_DIRNAME",
+        },
+        since_0_21=True,
+    ),
     Feature("Renaming", {"set_title": "store:set_session_title | store:sessions.set_title"}),
     Feature("Resetting after an overflow", {"end_session": "store:end_session | store:sessions.end"}),
     Feature(

@@ -18,6 +18,7 @@ bind! {
     "stoa.prepare_turn": PrepareTurn => TurnPrepared;
     "stoa.release": Release => Ignored;
     "stoa.move_unchecked": MoveUnchecked => Ignored;
+    "stoa.attach_file": AttachReadable => methods::Attached;
     "stoa.compress": CompressInPlace => methods::Compressed;
     "stoa.rewind": Rewind => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
@@ -79,6 +80,10 @@ pub struct CompressInPlace(pub methods::Compress);
 /// `session.workspace.move`, to a directory that is not on this machine.
 #[derive(Serialize)]
 pub struct MoveUnchecked(pub methods::MoveWorkspace);
+
+/// `file.attach`, to a place where Hermes will read the file.
+#[derive(Serialize)]
+pub struct AttachReadable(pub methods::AttachFile);
 
 /// In the shape of a staged write.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -127,7 +127,8 @@ impl Session {
         }
         let mut lines = vec![prompt.text.clone()];
         for path in files {
-            lines.push(self.worker.call(methods::AttachFile { session_id: self.id(), path }).await?.ref_text);
+            let attach = own::AttachReadable(methods::AttachFile { session_id: self.id(), path });
+            lines.push(self.worker.call(attach).await?.ref_text);
         }
         // Every event of the turn before came ahead of the reply that said that the session is idle.
         self.with_route(|route| route.tell(SessionEvent::Accepted));
