@@ -39,6 +39,8 @@ export class Stoa {
   async furnish(): Promise<void> {
     this.model = spawn(BINARY, ["scripted-model", ...["default", "a", "b"].map((name) => this.home(name))]);
     this.modelUrl = await printed(this.model, /(.+)/);
+    // As in the home that 0.22 was installed in.
+    fs.symlinkSync(path.join(INSTALLS, "hermes-0.22/user/.hermes/installs"), this.home("default", "installs"));
     // It saves each new home a second.
     const tools = "cache/tool_discovery_cache.json";
     const listed = path.join(HERMES, "user/.hermes", tools);

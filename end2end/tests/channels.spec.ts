@@ -19,8 +19,10 @@ test("an API key is made, opens its profile, and is revoked; the gateway is star
 
   await button(gateway, "Start").click();
   await expect(gateway).toContainText("Running");
-  await button(gateway, "Stop").click();
+  await button(gateway, "Stop for this profile").click();
   await expect(gateway).toContainText("Stopped");
+  // The host's gateway outlives Stoa.
+  await stoa.call("set_gateway", { profile: "default", running: false });
 });
 
 test("a bot is connected, a topic is routed, and a conversation is handed to it", async ({ page, stoa }) => {

@@ -66,15 +66,18 @@ test("rename, edit, undo, branch and delete work from the page", async ({ page, 
 
 test("a conversation compressed twice into children has one row, one address and folded dividers", async ({ page, stoa }) => {
   stoa.configure("a", { compression: { in_place: false, protect_last_n: 2 } });
-  const history = Array.from({ length: 20 }, (_, index) => `message ${index}`);
+  // Hermes keeps no summary that is longer than what it sums up.
+  const filler = " and so on".repeat(500);
+  const history = Array.from({ length: 20 }, (_, index) => `message ${index}${index % 2 ? filler : ""}`);
   stoa.store("a", { first: history });
   await open(page, `${stoa.url}/p/a/c/first`);
   const dividers = log(page).locator("details:not([open])", { hasText: "Earlier turns were compressed" });
 
   for (const round of [1, 2]) {
     for (let turn = 0; turn < 4 * (round - 1); turn++) {
-      await send(page, `more ${turn}`);
-      await expect(replies(page).last()).toHaveText(`You said: more ${turn}`);
+      await send(page, `more ${turn} [[stream 1500 0]]`);
+      await expect(said(page).last()).toContainText(`more ${turn}`);
+      await expect(replies(page)).toHaveCount(11 + turn);
       await idle(page);
     }
     await choose(page, "Compress now");
@@ -86,7 +89,7 @@ test("a conversation compressed twice into children has one row, one address and
   await open(page, `${stoa.url}/p/a/c/${sessions[2]}`);
 
   await expect(page).toHaveURL(`${stoa.url}/p/a/c/first`);
-  await expect(said(page)).toHaveText([...history.filter((_, index) => index % 2 === 0), "more 0", "more 1", "more 2", "more 3"]);
+  await expect(said(page)).toHaveText([...history.filter((_, index) => index % 2 === 0), /^more 0/, /^more 1/, /^more 2/, /^more 3/]);
   await expect(sidebar(page).getByRole("link")).toHaveCount(1);
 });
 

@@ -10,6 +10,8 @@ test("a command, a staged skill, a staged memory and a compression, behind Herme
   fs.mkdirSync(stoa.workspace("a", "build"));
   await open(page, `${stoa.url}/p/a`);
   await sidebar(page).getByRole("link", { name: /^line 0/ }).click();
+  await expect(page).toHaveURL(`${stoa.url}/p/a/c/earlier`);
+  await expect(said(page)).toHaveCount(8);
 
   await send(page, `tidy ${run("rm -rf build")}`);
   await button(page, "Allow once").click();

@@ -80,8 +80,9 @@ test("a broken config is mended on the page, and a save is undone with one click
   await expect(page.getByRole("alert")).toContainText("line 3");
   await page.getByLabel("YAML", { exact: true }).fill("model:\n  default: scripted\n  provider: custom\n");
   await save(page, form("config.yaml"), "Review", "provider");
-  await page.getByLabel("Start from").selectOption("concise");
-  await save(page, form("Personality"), "Review", "You are a concise assistant");
+  await form("Personality").getByRole("combobox").selectOption("concise");
+  await expect(form("Personality")).toContainText("You are a concise assistant");
+  await save(page, form("Personality"), "Review", "personality: concise");
   await page.getByLabel("Task Planning").uncheck();
   await save(page, form("Toolsets"), "Review", "platform_toolsets");
   await page.getByLabel("Server name").fill("notes");
@@ -100,6 +101,7 @@ test("a profile made in a terminal appears, and is renamed, exported, imported a
   const [cards, dialog] = [page.locator(".profile-cards h2"), page.getByRole("dialog")];
 
   fs.mkdirSync(stoa.home("made"));
+  fs.writeFileSync(stoa.home("made", "SOUL.md"), "Be kind.");
   await button(page, "More for made").click();
   await button(page, "Rename").click();
   await dialog.getByLabel("New name").fill("named");

@@ -37,7 +37,7 @@ test("text, tool and text keep their order when the user leaves and comes back",
 
   await sidebar(page).getByRole("link", { name: "the other one" }).click();
   await expect(said(page)).toHaveText(["the other one"]);
-  await sidebar(page).getByRole("link", { name: "this one" }).click();
+  await sidebar(page).locator("a[href$='/c/chat']").click();
 
   await expect(log(page).locator("article")).toHaveText([/this one/, /hi/, /\[\[say/, /Before/, /echo between/, /After/]);
   await button(page, "Stop").click();

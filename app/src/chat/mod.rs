@@ -18,7 +18,10 @@ mod transcript;
 mod welcome;
 
 use leptos::prelude::*;
-use leptos_router::hooks::{use_params_map, use_query_map};
+use leptos_router::{
+    components::Outlet,
+    hooks::{use_params_map, use_query_map},
+};
 pub use panel::Panel;
 use stoa_model::{ConversationId, MessageId, ProfileName, Transcript};
 pub use thread::Thread;
@@ -46,7 +49,8 @@ pub fn ChatPage() -> impl IntoView {
         Some(transcript) => view! { <Conversation asked_for=id profile transcript target /> }.into_any(),
         None => view! { <NewChat profile /> }.into_any(),
     };
-    ui::loaded(place, read, show, ui::failed_page)
+    // The child routes show nothing, but the router changes the address only once it has drawn one.
+    (ui::loaded(place, read, show, ui::failed_page), Outlet())
 }
 
 async fn read((profile, id, from): Place) -> Answer<Option<Transcript>> {
