@@ -81,13 +81,14 @@ fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
     // The outer build holds the lock of its own directory. This one is beside it, and outlasts each OUT_DIR.
     let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target directory")?.join("frontend");
     let profile = if is_release() { "wasm" } else { "wasm-dev" };
+    // Both sides must agree on this, or the browser expects other markers than the server wrote.
+    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--locked", "-p", "frontend", "--profile", profile, "--target", WASM_TARGET, "--target-dir"])
         .arg(&target_dir)
         .args(["--", "-Clink-arg=--emit-relocs"])
         .current_dir(root)
-        // Flags for the server's target may not suit this one.
-        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     if !status.success() {

@@ -145,6 +145,7 @@ async fn an_older_hermes_is_refused_a_newer_database() {
 
     assert!(a.chat("newer").idle().await.messages[2].text.contains("was written by a newer Hermes (schema 31)"));
     assert_eq!(a.column("SELECT content FROM messages"), ["hello", "hi"]);
+    assert!(text(&a.call("read_hermes", json!({})).await["problem"]).contains("written by a newer Hermes"));
     assert_eq!(stoa.profile("b").say("hi").await.lines().await, ["> hi", "You said: hi"]);
 }
 

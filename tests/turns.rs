@@ -267,6 +267,7 @@ async fn files_and_images_reach_the_agent_and_stay_in_their_profile() {
 
     let said = chat.messages().await.remove(0);
     assert_eq!((said.text.as_str(), json!(said.attachments)), ("look", json!([file, image])));
+    assert!(chat.read().await.title.starts_with("look"), "{}", chat.read().await.title);
     assert_eq!((&file["name"], &image["image"]), (&json!("my list.txt"), &json!(true)));
     assert!(
         a.last_context().contains("milk and honey") && a.last_context().contains("dot.gif"),

@@ -1,6 +1,6 @@
 //! What the agent asks a person: shown above the composer and in the inbox, and answerable from either.
 
-use std::time::Duration;
+use std::{cell::Cell, time::Duration};
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
@@ -15,6 +15,13 @@ use crate::{
 
 /// In seconds. Hermes can be set to wait for ever.
 const LONGEST_COUNTDOWN: u64 = 86_400;
+/// How long after an answer the next card stays disabled, so that a double click cannot answer it unseen.
+const SETTLE_MILLISECONDS: f64 = 700.0;
+
+thread_local! {
+    /// When this tab last gave an answer.
+    static LAST_ANSWER: Cell<Option<f64>> = const { Cell::new(None) };
+}
 
 #[server(endpoint = "answer", input = Json)]
 async fn answer(profile: ProfileName, id: ConversationId, ask: String, answer: String) -> Result<(), Failure> {
@@ -25,9 +32,11 @@ async fn answer(profile: ProfileName, id: ConversationId, ask: String, answer: S
 pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> impl IntoView {
     let (frame, busy, Ask { id, expires_at, question }) = (Frame::get(), RwSignal::new(false), ask);
     let access = untrack(|| frame.access(&profile));
+    let settling = just_after_an_answer();
     let reply = Callback::new(move |text: String| {
         let answered = answer(profile.clone(), conversation.clone(), id.clone(), text);
         busy.set(true);
+        LAST_ANSWER.set(Some(js_sys::Date::now()));
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
     let (glyph, title, body) = match question {
@@ -35,8 +44,8 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
             (icons::LuShieldAlert, "Run this command?", approval(command, reason, choices, reply))
         }
         Question::Clarify { text, choices, multiple, step } => {
-            let choices = if multiple { several(choices, reply) } else { one(choices, reply) };
-            (icons::LuMessageCircle, "The agent asks", clarify(text, step, choices, reply))
+            let answers = if multiple { several(choices, reply) } else { one(choices, reply) };
+            (icons::LuMessageCircle, "The agent asks", clarify(text, step, answers))
         }
         Question::Sudo => (
             icons::LuKeyRound,
@@ -48,11 +57,24 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         }
     };
     view! {
-        <fieldset class="card ask" aria-label=title data-access=access.as_str() disabled=move || busy.get() || access < ui::Access::Chat>
+        <fieldset class="card ask" aria-label=title data-access=access.as_str() disabled=move || busy.get() || settling.get() || access < ui::Access::Chat>
             <header>{ui::icon(glyph)} <strong>{title}</strong> <Countdown expires_at /></header>
             {body}
         </fieldset>
     }
+}
+
+fn just_after_an_answer() -> RwSignal<bool> {
+    let left = LAST_ANSWER.get().map_or(0.0, |at| at + SETTLE_MILLISECONDS - js_sys::Date::now());
+    let settling = RwSignal::new(left > 0.0);
+    if left > 0.0 {
+        let settle = move || {
+            // The card may be gone by then.
+            settling.try_set(false);
+        };
+        set_timeout(settle, Duration::from_millis(left as u64));
+    }
+    settling
 }
 
 fn approval(command: String, reason: String, choices: Vec<String>, reply: Callback<String>) -> AnyView {
@@ -73,44 +95,45 @@ fn approval(command: String, reason: String, choices: Vec<String>, reply: Callba
     .into_any()
 }
 
-fn clarify(text: String, step: Option<(usize, usize)>, choices: AnyView, reply: Callback<String>) -> AnyView {
+fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyView {
     view! {
         {step.map(|(number, count)| view! { <p class="muted small">{format!("Question {number} of {count}")}</p> })}
         <p class="literal">{text}</p>
-        {choices}
-        {typed_answer("text", "Your own answer".to_owned(), reply)}
+        {answers}
     }
     .into_any()
 }
 
 fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
     let choice = |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
-    view! { <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div> }.into_any()
+    view! {
+        <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div>
+        {typed_answer("text", "Your own answer".to_owned(), Signal::stored(true), reply, reply)}
+    }
+    .into_any()
 }
 
-/// The answer is the numbers of the ticked choices.
+/// The answer is a JSON list of the ticked choices, and of what was typed beside them.
 fn several(choices: Vec<String>, reply: Callback<String>) -> AnyView {
-    let ticks: Vec<_> = choices.iter().map(|_| RwSignal::new(false)).collect();
+    let choices: Vec<_> = choices.into_iter().map(|label| (label, RwSignal::new(false))).collect();
     let choice = |(label, ticked): (String, RwSignal<bool>)| {
         view! { <label class="choice"><input type="checkbox" bind:checked=ticked /> {label}</label> }
     };
-    let boxes = choices.into_iter().zip(ticks.clone()).map(choice).collect_view();
-    let numbers = Signal::derive(move || {
-        let ticked = ticks.iter().enumerate().filter(|(_, ticked)| ticked.get());
-        ticked.map(|(index, _)| (index + 1).to_string()).collect::<Vec<_>>().join(",")
+    let boxes = choices.clone().into_iter().map(choice).collect_view();
+    let ticked = Signal::derive(move || {
+        choices.iter().filter(|(_, ticked)| ticked.get()).map(|(label, _)| label.clone()).collect::<Vec<_>>()
     });
+    let submit = Callback::new(move |typed: String| {
+        let mut all = ticked.get_untracked();
+        if !typed.trim().is_empty() {
+            all.push(typed);
+        }
+        reply.run(serde_json::Value::from(all).to_string());
+    });
+    let none_ticked = Signal::derive(move || ticked.with(Vec::is_empty));
     view! {
-        <div class="buttons">
-            {boxes}
-            <button
-                type="button"
-                class="button primary"
-                disabled=move || numbers.with(String::is_empty)
-                on:click=move |_| reply.run(numbers.get_untracked())
-            >
-                "Choose these"
-            </button>
-        </div>
+        <div class="buttons">{boxes}</div>
+        {typed_answer("text", "Something else".to_owned(), none_ticked, submit, reply)}
     }
     .into_any()
 }
@@ -118,13 +141,19 @@ fn several(choices: Vec<String>, reply: Callback<String>) -> AnyView {
 fn secret(prompt: String, label: String, reply: Callback<String>) -> AnyView {
     view! {
         <p class="literal">{prompt}</p>
-        {typed_answer("password", label, reply)}
+        {typed_answer("password", label, Signal::stored(true), reply, reply)}
         <p class="muted small">"Stoa hands it to Hermes, and neither stores nor logs it."</p>
     }
     .into_any()
 }
 
-fn typed_answer(kind: &'static str, label: String, reply: Callback<String>) -> AnyView {
+fn typed_answer(
+    kind: &'static str,
+    label: String,
+    required: Signal<bool>,
+    reply: Callback<String>,
+    skip: Callback<String>,
+) -> AnyView {
     let typed = RwSignal::new(String::new());
     let submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
@@ -132,9 +161,9 @@ fn typed_answer(kind: &'static str, label: String, reply: Callback<String>) -> A
     };
     view! {
         <form class="buttons" on:submit=submit>
-            <input type=kind placeholder=label.clone() aria-label=label autocomplete="off" required bind:value=typed />
+            <input type=kind placeholder=label.clone() aria-label=label autocomplete="off" required=required bind:value=typed />
             <button class="button primary">"Answer"</button>
-            {ui::button("button", "Skip", move || reply.run(String::new()))}
+            {ui::button("button", "Skip", move || skip.run(String::new()))}
         </form>
     }
     .into_any()

@@ -53,12 +53,30 @@ test("several questions are asked one at a time, and one takes several choices",
   await card.getByLabel("Your own answer").fill("Ada");
   await button(card, "Answer").click();
   await expect(card).toContainText("Question 2 of 2");
-  await expect(button(card, "Choose these")).toBeDisabled();
   await card.getByLabel("egg").check();
   await card.getByLabel("kale").check();
-  await button(card, "Choose these").click();
+  await card.getByLabel("Something else").fill("olives");
+  await button(card, "Answer").click();
 
-  await expect(replies(page)).toContainText(/Ada.*\["egg", "kale"\]\}/);
+  await expect(replies(page)).toContainText(/Ada.*\["egg", "kale", "olives"\]\}/);
+});
+
+test("a double click answers one question, and not the next as well", async ({ page, stoa }) => {
+  const questions = ["Back up first?", "Delete everything?"].map((question) => ({ question, choices: ["Yes", "No"] }));
+  await open(page, `${stoa.url}/p/a`);
+  await send(page, tool("clarify", { questions }));
+  const card = page.getByRole("group", { name: "The agent asks" });
+  await expect(card).toContainText("Back up first?");
+  // No time passes on the page between the two clicks.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 1000);
+
+  await button(card, "No").click();
+
+  await expect(card).toContainText("Delete everything?");
+  await expect(button(card, "No")).toBeDisabled();
+  await page.clock.resume();
+  await expect(button(card, "No")).toBeEnabled();
 });
 
 test("Settings names the Hermes in use, and says that it prunes until that is switched off", async ({ page, stoa }) => {
@@ -66,7 +84,7 @@ test("Settings names the Hermes in use, and says that it prunes until that is sw
   const hermes = page.getByRole("region", { name: "Hermes", exact: true });
   const pruning = page.getByRole("form", { name: "Old conversations" });
 
-  await expect(hermes).toContainText(/Version0\.22\.2.*Switched offNothing/);
+  await expect(hermes).toContainText(/Version0\.22\.2.*TestedYes.*Switched offNothing/);
   await expect(pruning).toContainText("idle for 90 days. Pin one to keep it.");
   await pruning.getByRole("switch").click();
   await button(pruning, "Review").click();

@@ -17,6 +17,8 @@ pub fn heading(write: &PendingWrite) -> String {
         (Subsystem::Skills, "delete") => "Delete the skill",
         (Subsystem::Skills, "write_file") => "Write a file of the skill",
         (Subsystem::Skills, "remove_file") => "Remove a file of the skill",
+        (Subsystem::Skills, "batch") if write.target.contains(", ") => "Write the skills",
+        (Subsystem::Skills, "batch") => "Write the skill",
         (Subsystem::Skills, _) => "Change the skill",
         (Subsystem::Memory, "add") => "Add to",
         (Subsystem::Memory, "remove") => "Remove from",

@@ -30,8 +30,15 @@ fn details(install: HermesInstall) -> AnyView {
             </p>
         }
     });
+    let facts = vec![
+        ("Version", install.version),
+        ("Tested", if install.tested { "Yes" } else { "No" }.to_owned()),
+        ("Found at", install.location),
+        ("Switched off", switched_off),
+    ];
     view! {
-        {ui::facts(vec![("Version", install.version), ("Found at", install.location), ("Switched off", switched_off)])}
+        {ui::problem(install.problem)}
+        {ui::facts(facts)}
         {untested}
         <OldHermes />
     }

@@ -102,6 +102,7 @@ impl Engine {
 impl Scope {
     /// All profiles share one Hermes.
     pub async fn hermes(&self) -> Result<HermesInstall> {
-        Ok(self.engine.examine_hermes().await?.install)
+        let install = self.engine.examine_hermes().await?.install;
+        Ok(HermesInstall { problem: self.admin().await?.unfit().await?, ..install })
     }
 }

@@ -14,20 +14,33 @@ const BRIDGE: &str = "tool_call";
 
 pub fn call(name: &str, arguments: &Value) -> ToolCall {
     if name == BRIDGE
-        && let Some([only]) = arguments["calls"].as_array().map(Vec::as_slice)
+        && let [only] = arguments["calls"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice)
         && let Some(inner) = only["name"].as_str()
     {
         return call(inner, &only["arguments"]);
     }
-    let target = TARGET_ARGUMENTS.iter().find_map(|argument| arguments[argument].as_str()).unwrap_or_default();
+    let target = target_of(arguments).unwrap_or_default();
     let input = match arguments {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Object(only) if only.len() == 1 && !target.is_empty() => target.to_owned(),
         _ => serde_json::to_string_pretty(arguments).unwrap_or_default(),
     };
+    let target = if target.is_empty() { targets_in_batch(arguments) } else { target.to_owned() };
     let target = target.trim().lines().next().unwrap_or_default().chars().take(TARGET_CHARS).collect();
     ToolCall { name: name.to_owned(), target, input, ..ToolCall::default() }
+}
+
+fn target_of(arguments: &Value) -> Option<&str> {
+    TARGET_ARGUMENTS.iter().find_map(|argument| arguments[argument].as_str())
+}
+
+/// From 0.21 on, one call can hold several questions, writes or other calls.
+fn targets_in_batch(arguments: &Value) -> String {
+    let steps = ["questions", "operations", "calls"].iter().find_map(|list| arguments[list].as_array());
+    let mut targets: Vec<_> = steps.into_iter().flatten().filter_map(target_of).collect();
+    targets.dedup();
+    targets.join(" · ")
 }
 
 /// Hermes keeps arguments and results as JSON inside a string.
@@ -65,10 +78,18 @@ fn output(result: &Value, error: Option<&str>, exit_code: Option<i64>) -> String
 }
 
 #[cfg(test)]
-mod properties {
+mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn a_bridged_call_and_a_batch_are_named_by_what_they_hold() {
+        let asked = serde_json::json!({"questions": [{"question": "Who?"}, {"question": "Why?"}]});
+        let bridged = call(BRIDGE, &serde_json::json!({"calls": [{"name": "clarify", "arguments": asked}]}));
+
+        assert_eq!((&*bridged.name, &*bridged.target), ("clarify", "Who? · Why?"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]

@@ -42,6 +42,8 @@ pub struct HermesInstall {
     pub tested: bool,
     pub tested_versions: Vec<String>,
     pub switched_off: Vec<SwitchedOff>,
+    /// Why it cannot run in the profile that was asked about.
+    pub problem: Option<String>,
 }
 
 /// A feature that needs a name which this Hermes lacks.

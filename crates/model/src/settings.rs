@@ -80,7 +80,8 @@ pub struct Pruning {
 impl std::fmt::Display for Pruning {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let pins = if self.spares_pinned { "Pin one to keep it." } else { "A pin does not protect it." };
-        write!(formatter, "Hermes deletes a conversation that has been idle for {} days. {pins}", self.days)
+        let time = if self.days == 1 { "a day".to_owned() } else { format!("{} days", self.days) };
+        write!(formatter, "Hermes deletes a conversation that has been idle for {time}. {pins}")
     }
 }
 

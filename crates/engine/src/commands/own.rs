@@ -57,7 +57,10 @@ pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) 
         }
         "yolo" if let Err(refusal) = context.scope.require(Access::Manage) => return Err(refusal),
         "yolo" => match context.begun().await?.session().await?.toggle_yolo().await? {
-            true => "Commands now run without approval in this conversation, until its session is closed.".to_owned(),
+            true => {
+                "Commands now run without approval in this conversation, maybe even after a restart. /yolo ends that."
+                    .to_owned()
+            }
             false => "Commands need approval again.".to_owned(),
         },
         "stop" if let Ok(conversation) = open() => {

@@ -76,5 +76,6 @@ def newer_database(home: Path) -> str | None:
         return None
     return (
         f"{database} was written by a newer Hermes (schema {stored}) than the one that Stoa runs "
-        f"({version()}, schema {hermes.schema_version}). Update that one, or point Stoa at the newer one."
+        f"({version()}, schema {hermes.schema_version}). Run `hermes update`, or put the newer `hermes` on PATH and "
+        "leave out --hermes-python."
     )

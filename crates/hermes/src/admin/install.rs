@@ -38,6 +38,11 @@ struct Description {
 }
 
 impl Admin<'_> {
+    /// Why a worker would refuse to start in this home.
+    pub async fn unfit(&self) -> Result<Option<String>> {
+        self.ask("install.unfit", json!({})).await
+    }
+
     /// It checks every internal name, which opens a database, so this belongs in a throwaway home.
     pub async fn examine(&self) -> Result<Examined> {
         let found = self.runtime.find().await?;
@@ -50,6 +55,7 @@ impl Admin<'_> {
             tested_versions: install::TESTED_VERSIONS.map(Into::into).into(),
             switched_off: switched_off.collect(),
             version: hello.version,
+            problem: None,
         };
         Ok(Examined {
             install,

@@ -17,6 +17,8 @@ const SCAFFOLDING: [&str; 3] = [
 ];
 const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
 const SKILL_INSTRUCTION: &str = "The user has provided the following instruction alongside the skill invocation: ";
+/// Hermes puts this before the user's words, and from 0.21 on may make a title of it.
+pub(super) const IMAGE_NOTE: &str = "[The user attached an image";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
 
 /// The text of a message, which may be stored as JSON parts beside images.
@@ -71,7 +73,7 @@ pub fn as_typed(text: &str) -> String {
             .to_owned();
     }
     let mut text = after_system_note(text).unwrap_or(text);
-    if text.starts_with("[The user attached an image") {
+    if text.starts_with(IMAGE_NOTE) {
         text = text.rsplit_once(IMAGE_HINT).and_then(|(_, rest)| rest.split_once(']')).map_or(text, |(_, typed)| typed);
     }
     for appendix in ["\n\n--- Context Warnings ---", "\n\n--- Attached Context ---", "\n\n[Image attached at:"] {
@@ -113,7 +115,7 @@ mod properties {
         SKILL_INSTRUCTION,
         IMAGE_HINT,
         "[System: ",
-        "[The user attached an image",
+        IMAGE_NOTE,
         "\n",
         "\n\n",
         "]",

@@ -300,7 +300,7 @@ impl Reader<'_> {
             // Titles are unique, so Hermes numbers a continuation's.
             let renumbered =
                 found.title.as_deref().is_some_and(|first| without_number(first) == without_number(&title));
-            if !title.is_empty() && !renumbered {
+            if !title.is_empty() && !renumbered && !title.starts_with(content::IMAGE_NOTE) {
                 found.title = Some(title);
             }
         }

@@ -1,4 +1,4 @@
-//! The `stoa` binary.
+//! The command line, and the server that it starts.
 
 mod cli;
 mod demo;
@@ -19,13 +19,14 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use stoa_model::Result;
+use tracing::level_filters::LevelFilter;
 
 use crate::cli::{Cli, Command, Source};
 
 /// Rendering a page takes a stack frame for each level of its view. Only the part that is used takes memory.
 const STACK_BYTES: usize = 64 << 20;
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
     match runtime.expect("the system can start threads").block_on(run(cli)) {
@@ -38,7 +39,8 @@ fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, options, logging }: Cli) -> Result<()> {
-    logging.start();
+    let prints_findings = matches!(command, Some(Command::Doctor { .. }));
+    logging.start(if prints_findings { LevelFilter::WARN } else { LevelFilter::INFO });
     match command {
         None => serve::run(&options).await,
         Some(Command::Demo) => demo::run(&options).await,
