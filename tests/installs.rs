@@ -212,3 +212,22 @@ async fn the_self_test_fails_on_a_hermes_that_does_not_ask_or_has_another_contra
     assert!(!healthy && report.contains("PROBLEM  An approval: a dangerous command ran with no approval"), "{report}");
     assert!(report.contains("PROBLEM  Contract: reasoning.delta is no longer declared"), "{report}");
 }
+
+#[tokio::test]
+async fn an_old_python_that_hermes_replaces_with_its_own_still_runs_a_turn() {
+    let stoa = Stoa::stopped().await;
+    let old = stoa.path("old");
+    let python = old.join("python");
+    write_script(&python, &format!("PYTHONPATH={} exec {} \"$@\"", old.display(), Hermes::V22.python().display()));
+    // What Hermes' own module of this name does in a venv that an update has left behind.
+    let relaunch = "import os, pathlib, sys\n\
+        from hermes_cli.venv_sync import relaunch_command\n\
+        pathlib.Path(__file__).with_name('relaunched').touch()\n\
+        module = getattr(sys.modules['__main__'].__spec__, 'name', None)\n\
+        os.execv(sys.executable, relaunch_command(sys.executable, sys.prefix, sys.argv, sys.orig_argv, module))";
+    fs::write(old.join("hermes_bootstrap.py"), relaunch).unwrap();
+    let stoa = stoa.with_env("STOA_HERMES_PYTHON", &python.display().to_string()).started();
+
+    assert_eq!(stoa.profile("a").say("hi").await.lines().await, ["> hi", "You said: hi"]);
+    assert!(old.join("relaunched").exists());
+}

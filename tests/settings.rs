@@ -203,3 +203,14 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
         cases.map(|(window, share, room)| stoa_model::compression_point(window, share, room, rule))
     );
 }
+
+#[tokio::test]
+async fn a_gate_that_is_turned_on_by_a_word_is_shown_as_on() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.write("config.yaml", "---\nmemory:\n  write_approval: on\nskills:\n  write_approval: 'no'\n");
+
+    let values = a.call("read_settings", json!({})).await["forms"]["values"].take();
+
+    assert_eq!([&values["memory.write_approval"], &values["skills.write_approval"]], [true, false]);
+}

@@ -47,6 +47,10 @@ def _forms(config: Json) -> Json:
         for name, value in _section(source, section).items()
         if isinstance(value, str | int | float)
     }
+    for gate in ("skills.write_approval", "memory.write_approval"):
+        # Hermes takes these words too. From 0.22 on, a bare `on` is one in a file that starts with `---`.
+        if isinstance(word := values.get(gate), str):
+            values[gate] = word.strip().lower() in ("on", "true", "yes", "1", "approve", "enabled")
     enabled = hermes.enabled_toolsets(config, "cli", include_default_mcp_servers=False)
     # Toolsets that the form does not list, such as a plugin's, stay as they are.
     known = {name: (label.split(maxsplit=1)[1], about) for name, label, about in hermes.toolsets}
