@@ -28,6 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .arg(&target_dir)
         .args((profile == "release").then_some("--release"))
         .current_dir(root)
+        // A build directory from the user's settings would be the outer build's too.
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.trim_start_matches('\x1f'))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import time
 from collections.abc import Callable
 from typing import Any
@@ -72,7 +73,9 @@ class LiveSession:
         Hermes would choose the same, and the conversation goes on following the profile's directory.
         """
         self._record.update(cwd="", explicit_cwd=False)
-        if cwd and cwd != self.cwd:
+        # Hermes mounts a directory in a session's own container only if the record names it.
+        may_be_mounted = os.environ.get("TERMINAL_ENV") == "docker" and install.declares_protocol()
+        if cwd and (cwd != self.cwd or may_be_mounted):
             self._record.update(cwd=cwd, explicit_cwd=True)
         hermes.register_cwd(self._record)
 
