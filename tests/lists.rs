@@ -61,10 +61,12 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
         counts
     };
 
-    // The least of a few, since a connection that has been idle is opened again.
-    let mut least = Vec::new();
-    for limit in [10, 1000] {
-        least.push([cost(limit).await, cost(limit).await, cost(limit).await].into_iter().min().unwrap());
+    // The least of several, taken in turn, since what Stoa does at its start adds to the first ones.
+    let mut least = [[usize::MAX; 2]; 2];
+    for _ in 0..8 {
+        for (limit, least) in [10, 1000].into_iter().zip(&mut least) {
+            *least = cost(limit).await.min(*least);
+        }
     }
 
     let [resolutions, operations] = least[0];
