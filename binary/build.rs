@@ -12,19 +12,39 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
-    for source in ["app", "crates", "frontend", "server", "style", "Cargo.toml", "Cargo.lock"] {
+    for source in [
+        "app",
+        "crates",
+        "frontend",
+        "server",
+        "style",
+        "Cargo.toml",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
     let target = env::var("TARGET")?;
     let profile = env::var("PROFILE")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // The outer build holds the lock of its own directory.
-    let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target directory")?.join("server");
+    let target_dir = out
+        .ancestors()
+        .nth(4)
+        .ok_or("OUT_DIR is not inside a target directory")?
+        .join("server");
     let users_flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
     let flags = format!("{users_flags}\x1f--cfg\x1ferase_components");
 
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--locked", "-p", "stoa-server", "--target", &target, "--target-dir"])
+        .args([
+            "build",
+            "--locked",
+            "-p",
+            "stoa-server",
+            "--target",
+            &target,
+            "--target-dir",
+        ])
         .arg(&target_dir)
         .args((profile == "release").then_some("--release"))
         .current_dir(root)
@@ -41,7 +61,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let macros = target_dir.join(&profile);
     println!("cargo::rustc-link-search=crate={}", built.display());
     for folder in [built, macros] {
-        println!("cargo::rustc-link-search=dependency={}", folder.join("deps").display());
+        println!(
+            "cargo::rustc-link-search=dependency={}",
+            folder.join("deps").display()
+        );
     }
     Ok(())
 }

@@ -95,6 +95,12 @@ need_cargo_deny() {
   need_conda_program cargo-deny cargo-deny || cargo install --locked --root "$tools/cargo-deny" cargo-deny@0.19.0
 }
 
+# It formats what is inside `view!`, which rustfmt leaves alone.
+need_leptosfmt() {
+  PATH=$tools/leptosfmt/bin:$PATH
+  command -v leptosfmt >/dev/null || cargo install --quiet --locked --debug --root "$tools/leptosfmt" leptosfmt@0.1.33
+}
+
 # Returns 1 where Playwright has to fetch its own.
 need_chromium() {
   [ -n "${STOA_CHROMIUM:-}" ] || need_program chromium || return 1

@@ -25,22 +25,40 @@ fn main() -> Result<()> {
     for source in ["app", "frontend", "crates/model", "style", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
-    let (wasm, css) = (fs::read(build_frontend(&root, &out)?)?, style_sheet(&root.join("style"))?);
-    let hash = Sha256::new().chain_update(&wasm).chain_update(&css).finalize();
+    let (wasm, css) = (
+        fs::read(build_frontend(&root, &out)?)?,
+        style_sheet(&root.join("style"))?,
+    );
+    let hash = Sha256::new()
+        .chain_update(&wasm)
+        .chain_update(&css)
+        .finalize();
     let build: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     println!("cargo::rustc-env=STOA_BUILD={build}");
 
     let mut assets = split_and_bind(&wasm, &out, &build)?;
     assets.push((format!("{build}.css"), css.into()));
-    let entries = assets.iter().map(|(name, bytes)| embed(&out, name, bytes)).collect::<Result<String>>()?;
+    let entries = assets
+        .iter()
+        .map(|(name, bytes)| embed(&out, name, bytes))
+        .collect::<Result<String>>()?;
     Ok(fs::write(out.join("assets.rs"), format!("&[{entries}]"))?)
 }
 
 /// The chat's WebAssembly, the part that the other pages add to it, and the JavaScript that loads each.
 fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<(String, Vec<u8>)>> {
-    let (main, link, script) = (out.join("frontend.wasm"), format!("./{build}-link.js"), format!("./{build}.js"));
+    let (main, link, script) = (
+        out.join("frontend.wasm"),
+        format!("./{build}-link.js"),
+        format!("./{build}.js"),
+    );
     let mut options = wasm_split_cli_support::Options::new(wasm);
-    (options.output_dir, options.main_out_path, options.link_name, options.main_module) = (out, &main, &link, &script);
+    (
+        options.output_dir,
+        options.main_out_path,
+        options.link_name,
+        options.main_module,
+    ) = (out, &main, &link, &script);
     wasm_split_cli_support::transform(options)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen
@@ -51,20 +69,35 @@ fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<(String, V
         .remove_name_section(true)
         .generate(out)?;
 
-    let start = format!("\n__wbg_init({{ module_or_path: new URL('{build}.wasm', import.meta.url) }}).then(start);\n");
-    let loader = fs::read_to_string(out.join(&link))?.replace("./split_pages.wasm", &format!("./{build}-pages.wasm"));
+    let start = format!(
+        "\n__wbg_init({{ module_or_path: new URL('{build}.wasm', import.meta.url) }}).then(start);\n"
+    );
+    let loader = fs::read_to_string(out.join(&link))?
+        .replace("./split_pages.wasm", &format!("./{build}-pages.wasm"));
     fs::remove_file(out.join(&link))?;
     Ok(vec![
-        (format!("{build}.wasm"), fs::read(out.join("frontend_bg.wasm"))?),
-        (format!("{build}-pages.wasm"), without_names(&out.join("split_pages.wasm"))?),
-        (format!("{build}.js"), (fs::read_to_string(out.join("frontend.js"))? + &start).into()),
+        (
+            format!("{build}.wasm"),
+            fs::read(out.join("frontend_bg.wasm"))?,
+        ),
+        (
+            format!("{build}-pages.wasm"),
+            without_names(&out.join("split_pages.wasm"))?,
+        ),
+        (
+            format!("{build}.js"),
+            (fs::read_to_string(out.join("frontend.js"))? + &start).into(),
+        ),
         (format!("{build}-link.js"), loader.into()),
     ])
 }
 
 /// It also drops the padding that the linker leaves for relocations.
 fn without_names(wasm: &Path) -> Result<Vec<u8>> {
-    Ok(walrus::ModuleConfig::new().generate_name_section(false).parse_file(wasm)?.emit_wasm())
+    Ok(walrus::ModuleConfig::new()
+        .generate_name_section(false)
+        .parse_file(wasm)?
+        .emit_wasm())
 }
 
 fn is_release() -> bool {
@@ -72,19 +105,40 @@ fn is_release() -> bool {
 }
 
 fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
-    let libraries =
-        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
+    let libraries = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", WASM_TARGET])
+        .output()?;
     if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
-        println!("cargo::error=Stoa's pages need Rust's WebAssembly target. Run `rustup target add {WASM_TARGET}`.");
+        println!(
+            "cargo::error=Stoa's pages need Rust's WebAssembly target. Run `rustup target add {WASM_TARGET}`."
+        );
         std::process::exit(1);
     }
     // The outer build holds the lock of its own directory. This one is beside it, and outlasts each OUT_DIR.
-    let target_dir = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target directory")?.join("frontend");
+    let target_dir = out
+        .ancestors()
+        .nth(4)
+        .ok_or("OUT_DIR is not inside a target directory")?
+        .join("frontend");
     let profile = if is_release() { "wasm" } else { "wasm-dev" };
     // Both sides must agree on this, or the browser expects other markers than the server wrote.
-    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
+    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() {
+        "--cfg\x1ferase_components"
+    } else {
+        ""
+    };
     let status = Command::new(env::var("CARGO")?)
-        .args(["rustc", "--locked", "-p", "frontend", "--profile", profile, "--target", WASM_TARGET, "--target-dir"])
+        .args([
+            "rustc",
+            "--locked",
+            "-p",
+            "frontend",
+            "--profile",
+            profile,
+            "--target",
+            WASM_TARGET,
+            "--target-dir",
+        ])
         .arg(&target_dir)
         .args(["--", "-Clink-arg=--emit-relocs"])
         .current_dir(root)
@@ -94,26 +148,49 @@ fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
     if !status.success() {
         return Err("the WebAssembly build failed".into());
     }
-    Ok(target_dir.join(WASM_TARGET).join(profile).join("frontend.wasm"))
+    Ok(target_dir
+        .join(WASM_TARGET)
+        .join(profile)
+        .join("frontend.wasm"))
 }
 
 /// The shared sheets first, so that a feature's sheet can refine them.
 fn style_sheet(folder: &Path) -> Result<String> {
-    let mut sheets = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    sheets.sort_by_key(|sheet| (!["base.css", "controls.css"].iter().any(|name| sheet.ends_with(name)), sheet.clone()));
-    sheets.iter().map(|sheet| Ok(fs::read_to_string(sheet)?)).collect()
+    let mut sheets = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    sheets.sort_by_key(|sheet| {
+        (
+            !["base.css", "controls.css"]
+                .iter()
+                .any(|name| sheet.ends_with(name)),
+            sheet.clone(),
+        )
+    });
+    sheets
+        .iter()
+        .map(|sheet| Ok(fs::read_to_string(sheet)?))
+        .collect()
 }
 
 /// Writes an asset, plain and compressed, and returns the Rust that includes it.
 fn embed(out: &Path, name: &str, bytes: &[u8]) -> Result<String> {
     let mut compressed = Vec::new();
     if is_release() {
-        let best = brotli::enc::BrotliEncoderParams { quality: 11, ..Default::default() };
+        let best = brotli::enc::BrotliEncoderParams {
+            quality: 11,
+            ..Default::default()
+        };
         brotli::BrotliCompress(&mut &*bytes, &mut compressed, &best)?;
     }
     let kind = name.trim_start_matches(|c: char| c.is_ascii_hexdigit());
-    let (plain, brotli) = (out.join(format!("asset{kind}")), out.join(format!("asset{kind}.br")));
+    let (plain, brotli) = (
+        out.join(format!("asset{kind}")),
+        out.join(format!("asset{kind}.br")),
+    );
     fs::write(&plain, bytes)?;
     fs::write(&brotli, compressed)?;
-    Ok(format!("Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), brotli: include_bytes!({brotli:?}) }},"))
+    Ok(format!(
+        "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), brotli: include_bytes!({brotli:?}) }},"
+    ))
 }

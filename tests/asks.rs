@@ -10,12 +10,26 @@ async fn a_command_runs_only_once_it_is_approved() {
     let a = stoa.profile("a");
     let chat = a.send(&run("rm -rf sub")).await;
     let ask = chat.ask().await;
-    let Question::Approval { command, choices, .. } = &ask.question else { panic!("{ask:?}") };
-    assert_eq!((command.as_str(), json!(choices)), ("rm -rf sub", json!(["once", "session", "always", "deny"])));
+    let Question::Approval {
+        command, choices, ..
+    } = &ask.question
+    else {
+        panic!("{ask:?}")
+    };
+    assert_eq!(
+        (command.as_str(), json!(choices)),
+        ("rm -rf sub", json!(["once", "session", "always", "deny"]))
+    );
     assert_eq!(a.inbox().await["asks"][0]["item"]["id"], ask.id);
-    assert_eq!(a.call("list_conversations", json!({})).await["items"][0]["waiting"], true);
+    assert_eq!(
+        a.call("list_conversations", json!({})).await["items"][0]["waiting"],
+        true
+    );
 
-    chat.answer(&ask, "perhaps").await.unwrap_err().is(400, "once");
+    chat.answer(&ask, "perhaps")
+        .await
+        .unwrap_err()
+        .is(400, "once");
     chat.answer(&ask, "deny").await.unwrap();
     chat.idle().await;
     assert!(a.workspace().join("sub").exists());
@@ -37,7 +51,10 @@ async fn a_click_on_an_expired_approval_approves_nothing() {
     chat.send(&run("rm -rf sub")).await;
     let later = chat.ask().await;
 
-    chat.answer(&expired, "once").await.unwrap_err().is(409, "expired");
+    chat.answer(&expired, "once")
+        .await
+        .unwrap_err()
+        .is(409, "expired");
 
     assert_ne!(later.id, expired.id);
     assert!(chat.idle().await.activity.asks.is_empty());
@@ -52,29 +69,50 @@ async fn an_approval_cannot_be_answered_through_another_conversation_or_profile(
     ours.send(&run("rm -rf sub")).await;
     let ask = ours.ask().await;
 
-    assert!(theirs.answer(&ask, "once").await.is_err() && neighbour.answer(&ask, "once").await.is_err());
+    assert!(
+        theirs.answer(&ask, "once").await.is_err() && neighbour.answer(&ask, "once").await.is_err()
+    );
 
     assert_eq!(ours.ask().await, ask);
     ours.call("stop", json!({})).await;
-    assert!(ours.idle().await.activity.asks.is_empty() && stoa.profile("a").workspace().join("sub").exists());
+    assert!(
+        ours.idle().await.activity.asks.is_empty()
+            && stoa.profile("a").workspace().join("sub").exists()
+    );
 }
 
 #[tokio::test]
 async fn a_subagents_approval_is_answered_from_its_parent() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let chat = a.send(&tool("delegate_task", json!({"goal": format!("tidy {}", run("rm -rf sub"))}))).await;
+    let chat = a
+        .send(&tool(
+            "delegate_task",
+            json!({"goal": format!("tidy {}", run("rm -rf sub"))}),
+        ))
+        .await;
 
     chat.answer(&chat.ask().await, "once").await.unwrap();
 
-    until(async || a.workspace().join("sub").exists(), |exists| !exists).await;
+    until(
+        async || a.workspace().join("sub").exists(),
+        |exists| !exists,
+    )
+    .await;
 }
 
 #[tokio::test]
 async fn a_question_gets_its_answer() {
     let stoa = Stoa::start().await;
-    let chat = stoa.profile("a").send(&(stoa.hermes.clarify("Which?", &["red", "blue"]) + "[[result]]")).await;
-    let first = if stoa.hermes == Hermes::V19 { "red" } else { "red (Recommended)" };
+    let chat = stoa
+        .profile("a")
+        .send(&(stoa.hermes.clarify("Which?", &["red", "blue"]) + "[[result]]"))
+        .await;
+    let first = if stoa.hermes == Hermes::V19 {
+        "red"
+    } else {
+        "red (Recommended)"
+    };
     let ask = chat.ask().await;
     assert_eq!(
         ask.question,
@@ -96,14 +134,30 @@ async fn a_secret_reaches_hermes_and_nothing_of_stoas() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     let header = "name: weather\ndescription: Forecasts\nrequired_environment_variables:\n  - {name: WEATHER_KEY, prompt: Your key}";
-    a.write("skills/weather/SKILL.md", &format!("---\n{header}\n---\n\nAsk the service.\n"));
-    let chat = a.send(&tool("skill_view", json!({"name": "weather"}))).await;
+    a.write(
+        "skills/weather/SKILL.md",
+        &format!("---\n{header}\n---\n\nAsk the service.\n"),
+    );
+    let chat = a
+        .send(&tool("skill_view", json!({"name": "weather"})))
+        .await;
     let ask = chat.ask().await;
-    assert_eq!(ask.question, Question::Secret { prompt: "Your key".into(), variable: "WEATHER_KEY".into() });
+    assert_eq!(
+        ask.question,
+        Question::Secret {
+            prompt: "Your key".into(),
+            variable: "WEATHER_KEY".into()
+        }
+    );
 
     chat.answer(&ask, "hush-1234").await.unwrap();
 
-    assert!(!json!(chat.messages().await).to_string().contains("hush-1234") && a.read(".env").contains("hush-1234"));
+    assert!(
+        !json!(chat.messages().await)
+            .to_string()
+            .contains("hush-1234")
+            && a.read(".env").contains("hush-1234")
+    );
     stoa.stop();
     let holders: Vec<_> = files_under(&stoa.path(""))
         .into_iter()
@@ -125,9 +179,16 @@ async fn a_sudo_password_reaches_the_command() {
     )
     .unwrap();
     std::fs::set_permissions(&sudo, PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", stoa.path("workspace-a").display(), stoa.hermes.search_path());
+    let path = format!(
+        "{}:{}",
+        stoa.path("workspace-a").display(),
+        stoa.hermes.search_path()
+    );
     let stoa = stoa.with_env("PATH", &path).started();
-    let chat = stoa.profile("a").send(&run("PATH=$PWD:$PATH; sudo true")).await;
+    let chat = stoa
+        .profile("a")
+        .send(&run("PATH=$PWD:$PATH; sudo true"))
+        .await;
     let ask = chat.ask().await;
     assert_eq!(ask.question, Question::Sudo);
 
@@ -138,7 +199,9 @@ async fn a_sudo_password_reaches_the_command() {
 
 #[tokio::test]
 async fn several_questions_come_one_at_a_time_and_are_answered_together() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let questions = json!({"questions": [
         {"question": "Name?"},
         {"question": "Toppings?", "choices": ["ham", "egg, fried", "kale"], "multi_select": true},
@@ -150,19 +213,42 @@ async fn several_questions_come_one_at_a_time_and_are_answered_together() {
     for answer in ["Ada", "2, 3", ""] {
         let ask = chat.ask().await;
         chat.answer(&ask, answer).await.unwrap();
-        chat.answer(&ask, "twice").await.unwrap_err().is(409, "expired");
-        let Question::Clarify { text, multiple, step, .. } = ask.question else { panic!("{ask:?}") };
+        chat.answer(&ask, "twice")
+            .await
+            .unwrap_err()
+            .is(409, "expired");
+        let Question::Clarify {
+            text,
+            multiple,
+            step,
+            ..
+        } = ask.question
+        else {
+            panic!("{ask:?}")
+        };
         asked.push(json!([text, multiple, step]));
     }
 
     assert_eq!(
         json!(asked),
-        json!([["Name?", false, [1, 3]], ["Toppings?", true, [2, 3]], ["Anything else?", false, [3, 3]]])
+        json!([
+            ["Name?", false, [1, 3]],
+            ["Toppings?", true, [2, 3]],
+            ["Anything else?", false, [3, 3]]
+        ])
     );
     let result: Value = serde_json::from_str(&chat.messages().await[1].text).unwrap();
-    let answers: Vec<_> = result["responses"].as_array().unwrap().iter().map(|each| &each["user_response"]).collect();
+    let answers: Vec<_> = result["responses"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| &each["user_response"])
+        .collect();
     assert_eq!(json!(answers[..2]), json!(["Ada", ["egg, fried", "kale"]]));
-    assert!(answers[2].as_str().unwrap_or_default().is_empty(), "{result}");
+    assert!(
+        answers[2].as_str().unwrap_or_default().is_empty(),
+        "{result}"
+    );
 }
 
 #[tokio::test]
@@ -171,7 +257,10 @@ async fn a_branch_or_an_import_of_a_conversation_with_approvals_off_asks_again()
     let a = stoa.profile("a");
     let chat = a.say("hello").await;
     chat.command("/yolo").await;
-    assert_eq!(chat.use_tool(&run("rm -rf note.txt && echo gone")).await, "gone");
+    assert_eq!(
+        chat.use_tool(&run("rm -rf note.txt && echo gone")).await,
+        "gone"
+    );
     let export = stoa.get("/p/a/export").await.text().await.unwrap();
     stoa.post("/p/b/import", export).await.unwrap();
     let branch = a.chat(&text(&chat.call("branch", json!({})).await["conversation"]));
@@ -179,6 +268,9 @@ async fn a_branch_or_an_import_of_a_conversation_with_approvals_off_asks_again()
     for copy in [branch, stoa.profile("b").chat(&chat.id)] {
         copy.send(&run("rm -rf sub")).await;
 
-        assert!(matches!(copy.ask().await.question, Question::Approval { .. }));
+        assert!(matches!(
+            copy.ask().await.question,
+            Question::Approval { .. }
+        ));
     }
 }

@@ -13,22 +13,41 @@ macro_rules! operations {
 }
 
 async fn last_said(chat: &Chat<'_>) -> i64 {
-    chat.messages().await.iter().rfind(|message| message.editable).unwrap().id.0
+    chat.messages()
+        .await
+        .iter()
+        .rfind(|message| message.editable)
+        .unwrap()
+        .id
+        .0
 }
 
 async fn task_through(chat: &Chat<'_>) -> Value {
     let words = format!("{}[[say task-over]]", remember(chat.profile));
     let id = text(&chat.call("start_task", json!({"text": words})).await);
-    json!(chat.until(|transcript| transcript.activity.tasks.iter().any(|task| task.id == id && !task.running)).await)
+    json!(
+        chat.until(|transcript| transcript
+            .activity
+            .tasks
+            .iter()
+            .any(|task| task.id == id && !task.running))
+            .await
+    )
 }
 
 async fn subagent_through(chat: &Chat<'_>) -> Value {
-    chat.send(&tool("delegate_task", json!({"goal": run("cat note.txt"), "background": true}))).await;
+    chat.send(&tool(
+        "delegate_task",
+        json!({"goal": run("cat note.txt"), "background": true}),
+    ))
+    .await;
     json!(
-        chat.until(
-            |now| !now.running && now.messages.last().is_some_and(|last| last.text.contains("has reported back"))
-        )
-        .await
+        chat.until(|now| !now.running
+            && now
+                .messages
+                .last()
+                .is_some_and(|last| last.text.contains("has reported back")))
+            .await
     )
 }
 
@@ -74,7 +93,10 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
 }
 
 fn with_the_same_id(stoa: &Stoa) -> [Chat<'_>; 3] {
-    PROFILES.map(|name| stoa.profile(name).stored("same", &[stoa.profile(name).marker().as_str(); 20]))
+    PROFILES.map(|name| {
+        stoa.profile(name)
+            .stored("same", &[stoa.profile(name).marker().as_str(); 20])
+    })
 }
 
 #[tokio::test]
@@ -85,7 +107,12 @@ async fn every_operation_leaves_the_other_profiles_as_they_were() {
         let mut seen = Vec::new();
         for other in [&default, &b] {
             let listed = other.profile.call("list_conversations", json!({})).await;
-            seen.push((other.profile.files(), other.messages().await, listed, other.profile.script().requests().len()));
+            seen.push((
+                other.profile.files(),
+                other.messages().await,
+                listed,
+                other.profile.script().requests().len(),
+            ));
         }
         seen
     };
@@ -98,13 +125,20 @@ async fn every_operation_leaves_the_other_profiles_as_they_were() {
     for (name, operation) in operations().chain(last_rows) {
         let reply = operation(&ours).await.to_string();
         until(
-            async || ours.try_call("read_conversation", json!({})).await.is_ok_and(|read| read["running"] == true),
+            async || {
+                ours.try_call("read_conversation", json!({}))
+                    .await
+                    .is_ok_and(|read| read["running"] == true)
+            },
             |running| !running,
         )
         .await;
 
         assert!(others().await == before, "{name} changed another profile");
-        assert!(!reply.contains("marker-of-b") && !reply.contains("marker-of-default"), "{name} answered {reply}");
+        assert!(
+            !reply.contains("marker-of-b") && !reply.contains("marker-of-default"),
+            "{name} answered {reply}"
+        );
     }
 }
 
@@ -113,7 +147,8 @@ async fn no_marker_strays_when_operations_and_restarts_interleave() {
     let seed = std::env::var("STOA_TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
     let (mut random, stoa) = (fastrand::Rng::with_seed(seed), Stoa::stopped().await);
     PROFILES.iter().for_each(|name| {
-        stoa.profile(name).configure(json!({"compression": {"in_place": random.bool(), "protect_last_n": 4}}))
+        stoa.profile(name)
+            .configure(json!({"compression": {"in_place": random.bool(), "protect_last_n": 4}}))
     });
     stoa.restart();
     let (chats, operations) = (with_the_same_id(&stoa), operations().collect::<Vec<_>>());
@@ -121,7 +156,10 @@ async fn no_marker_strays_when_operations_and_restarts_interleave() {
     for round in 1..=12 {
         futures::future::join_all(chats.iter().map(|chat| {
             let (name, operation) = operations[random.usize(..operations.len())];
-            println!("seed {seed}, round {round}: {name} in {}", chat.profile.name);
+            println!(
+                "seed {seed}, round {round}: {name} in {}",
+                chat.profile.name
+            );
             async move { (chat.idle().await, operation(chat).await, chat.idle().await) }
         }))
         .await;
@@ -133,13 +171,25 @@ async fn no_marker_strays_when_operations_and_restarts_interleave() {
     }
 
     for chat in &chats {
-        let mut places: Vec<_> =
-            chat.profile.files().into_iter().map(|(path, bytes)| (path.display().to_string(), bytes)).collect();
-        places.push(("its model's requests".into(), json!(chat.profile.script().requests()).to_string().into()));
-        places.push(("its transcript".into(), json!(chat.messages().await).to_string().into()));
+        let mut places: Vec<_> = chat
+            .profile
+            .files()
+            .into_iter()
+            .map(|(path, bytes)| (path.display().to_string(), bytes))
+            .collect();
+        places.push((
+            "its model's requests".into(),
+            json!(chat.profile.script().requests()).to_string().into(),
+        ));
+        places.push((
+            "its transcript".into(),
+            json!(chat.messages().await).to_string().into(),
+        ));
         for (place, bytes) in places {
-            let mut strangers =
-                PROFILES.iter().filter(|name| **name != chat.profile.name).map(|name| stoa.profile(name).marker());
+            let mut strangers = PROFILES
+                .iter()
+                .filter(|name| **name != chat.profile.name)
+                .map(|name| stoa.profile(name).marker());
             assert_eq!(
                 strangers.find(|marker| holds(&bytes, marker)),
                 None,
@@ -152,10 +202,19 @@ async fn no_marker_strays_when_operations_and_restarts_interleave() {
 
 #[tokio::test]
 async fn a_worker_gets_its_own_variables_and_those_that_are_listed() {
-    let stoa = Stoa::stopped().await.with_env("OPENROUTER_API_KEY", "of-stoa").with_env("UNLISTED", "of-stoa");
-    let stoa = stoa.with_env("LISTED", "for-everyone").with_env("STOA_WORKER_ENV", "LISTED").started();
+    let stoa = Stoa::stopped()
+        .await
+        .with_env("OPENROUTER_API_KEY", "of-stoa")
+        .with_env("UNLISTED", "of-stoa");
+    let stoa = stoa
+        .with_env("LISTED", "for-everyone")
+        .with_env("STOA_WORKER_ENV", "LISTED")
+        .started();
     for name in PROFILES {
-        stoa.profile(name).write(".env", &format!("ONLY_{}=set-for-{name}\n", name.to_uppercase()));
+        stoa.profile(name).write(
+            ".env",
+            &format!("ONLY_{}=set-for-{name}\n", name.to_uppercase()),
+        );
     }
     stoa.profile("default").say("hello").await;
     stoa.profile("a").say("hello").await;
@@ -182,19 +241,35 @@ async fn a_worker_that_uses_another_home_is_stopped_with_an_error() {
 
     assert!(ending.contains("which are not this profile's"), "{ending}");
     assert!(b.listed().await.is_empty() && a.turns().is_empty() && b.turns().is_empty());
-    assert_eq!(json!(chat.messages().await.pop().unwrap().notice)["unsent"], "misdirected");
+    assert_eq!(
+        json!(chat.messages().await.pop().unwrap().notice)["unsent"],
+        "misdirected"
+    );
 }
 
 #[tokio::test]
 async fn deleting_one_profile_does_not_disturb_another() {
     let stoa = Stoa::start().await;
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));
-    a.say(&run("pwd")).await.until(|transcript| transcript.title == "Scripted conversation").await;
+    a.say(&run("pwd"))
+        .await
+        .until(|transcript| transcript.title == "Scripted conversation")
+        .await;
 
     std::fs::rename(a.home(), stoa.path("trash")).unwrap();
     std::fs::remove_dir_all(a.workspace()).unwrap();
 
-    assert_eq!(b.say(&run("pwd")).await.messages().await[1].text.trim(), b.workspace().display().to_string());
-    until(async || stoa.process(|process| process.workers().len()), |workers| *workers == 1).await;
-    a.try_call("submit", json!({"text": "hello", "key": "k"})).await.unwrap_err().is(404, "no profile named a");
+    assert_eq!(
+        b.say(&run("pwd")).await.messages().await[1].text.trim(),
+        b.workspace().display().to_string()
+    );
+    until(
+        async || stoa.process(|process| process.workers().len()),
+        |workers| *workers == 1,
+    )
+    .await;
+    a.try_call("submit", json!({"text": "hello", "key": "k"}))
+        .await
+        .unwrap_err()
+        .is(404, "no profile named a");
 }

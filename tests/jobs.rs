@@ -10,15 +10,43 @@ async fn only_job(profile: Profile<'_>) -> Value {
 async fn a_job_is_created_edited_paused_run_and_deleted_in_its_own_profile() {
     let stoa = Stoa::with(json!({"timezone": "Asia/Tokyo"})).await;
     let (a, untouched) = (stoa.profile("a"), stoa.profile("b").files());
-    let prompt = format!("report {}", tool("write_file", json!({"path": "report.txt", "content": "from the job"})));
-    let id = a.call("save_job", json!({"job": {"name": "Report", "prompt": "first", "schedule": "every 2h"}})).await;
-    let act = async |action: &str| a.try_call("act_on_job", json!({"id": id, "action": action})).await;
-
-    a.call("save_job", json!({"job": {"id": id, "name": "Report", "prompt": prompt, "schedule": "30 9 * * 1-5"}}))
+    let prompt = format!(
+        "report {}",
+        tool(
+            "write_file",
+            json!({"path": "report.txt", "content": "from the job"})
+        )
+    );
+    let id = a
+        .call(
+            "save_job",
+            json!({"job": {"name": "Report", "prompt": "first", "schedule": "every 2h"}}),
+        )
         .await;
+    let act = async |action: &str| {
+        a.try_call("act_on_job", json!({"id": id, "action": action}))
+            .await
+    };
+
+    a.call(
+        "save_job",
+        json!({"job": {"id": id, "name": "Report", "prompt": prompt, "schedule": "30 9 * * 1-5"}}),
+    )
+    .await;
     let timing = only_job(a).await["timing"].take();
-    assert_eq!((&timing["words"], &timing["zone"]), (&json!("At 09:30 on Monday to Friday"), &json!("Asia/Tokyo")));
-    assert_eq!(timing["next_runs"].as_array().unwrap().iter().filter(|run| text(run).ends_with("09:30")).count(), 3);
+    assert_eq!(
+        (&timing["words"], &timing["zone"]),
+        (&json!("At 09:30 on Monday to Friday"), &json!("Asia/Tokyo"))
+    );
+    assert_eq!(
+        timing["next_runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|run| text(run).ends_with("09:30"))
+            .count(),
+        3
+    );
 
     act("pause").await.unwrap();
     assert_eq!(only_job(a).await["timing"]["next_runs"], json!([]));
@@ -26,10 +54,18 @@ async fn a_job_is_created_edited_paused_run_and_deleted_in_its_own_profile() {
     act("resume").await.unwrap();
     act("run").await.unwrap();
 
-    assert_eq!(std::fs::read_to_string(a.workspace().join("report.txt")).unwrap(), "from the job");
-    let runs = a.call("list_conversations", json!({"shelf": {"job": id}})).await;
     assert_eq!(
-        (each(&runs["items"], "source"), &runs["items"][0]["job"]["name"]),
+        std::fs::read_to_string(a.workspace().join("report.txt")).unwrap(),
+        "from the job"
+    );
+    let runs = a
+        .call("list_conversations", json!({"shelf": {"job": id}}))
+        .await;
+    assert_eq!(
+        (
+            each(&runs["items"], "source"),
+            &runs["items"][0]["job"]["name"]
+        ),
         (vec!["cron".to_owned()], &json!("Report"))
     );
     stoa.profile("b")
@@ -39,27 +75,40 @@ async fn a_job_is_created_edited_paused_run_and_deleted_in_its_own_profile() {
         .is(404, "no longer exists");
     act("delete").await.unwrap();
     assert!(only_job(a).await.is_null() && only_job(stoa.profile("b")).await.is_null());
-    assert!(untouched.iter().all(|(path, bytes)| std::fs::read(path).unwrap() == *bytes));
+    assert!(
+        untouched
+            .iter()
+            .all(|(path, bytes)| std::fs::read(path).unwrap() == *bytes)
+    );
 }
 
 #[tokio::test]
 async fn a_schedule_is_put_in_words_or_refused_with_the_forms_that_work() {
     let stoa = Stoa::start().await;
-    let explain =
-        async |schedule: &str| stoa.profile("a").try_call("explain_schedule", json!({"schedule": schedule})).await;
+    let explain = async |schedule: &str| {
+        stoa.profile("a")
+            .try_call("explain_schedule", json!({"schedule": schedule}))
+            .await
+    };
 
     for (schedule, words) in [
         ("every 90m", "Every 90 minutes"),
         ("every 1d", "Every day"),
         ("*/15 * * * *", "Every 15 minutes"),
         ("0 8,20 * * *", "At 08:00 and 20:00 every day"),
-        ("5 */2 1 1,7 *", "At minute 5 of every 2 hours on day 1 of the month in January, July"),
+        (
+            "5 */2 1 1,7 *",
+            "At minute 5 of every 2 hours on day 1 of the month in January, July",
+        ),
         ("2099-01-31T09:00", "Once, on Sat 31 Jan 2099, 09:00"),
     ] {
         assert_eq!(explain(schedule).await.unwrap()["words"], words);
     }
     explain("tomorrow").await.unwrap_err().is(400, "every 30m");
-    explain("99 * * * *").await.unwrap_err().is(400, "Invalid cron expression");
+    explain("99 * * * *")
+        .await
+        .unwrap_err()
+        .is(400, "Invalid cron expression");
 }
 
 #[tokio::test]
@@ -67,30 +116,55 @@ async fn only_a_gateway_that_is_really_running_is_shown_as_running() {
     let stoa = Stoa::start().await;
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));
     // The process id is in use, by something that is no gateway.
-    let left_by_a_crash =
-        json!({"pid": std::process::id(), "kind": "hermes-gateway", "start_time": 1, "gateway_state": "running"});
-    ["gateway_state.json", "gateway.pid"].into_iter().for_each(|file| a.write(file, &left_by_a_crash.to_string()));
+    let left_by_a_crash = json!({"pid": std::process::id(), "kind": "hermes-gateway", "start_time": 1, "gateway_state": "running"});
+    ["gateway_state.json", "gateway.pid"]
+        .into_iter()
+        .for_each(|file| a.write(file, &left_by_a_crash.to_string()));
     let shown = async || {
         let cards = stoa.call("describe_profiles", json!({})).await;
-        let pages = [a.call("list_jobs", json!({})).await, b.call("list_jobs", json!({})).await];
+        let pages = [
+            a.call("list_jobs", json!({})).await,
+            b.call("list_jobs", json!({})).await,
+        ];
         [&cards[0], &cards[1], &cards[2], &pages[0], &pages[1]].map(|page| page["gateway"] == true)
     };
 
     let set = async |profile: Profile<'_>, running: bool| {
-        profile.call("set_gateway", json!({"running": running})).await;
+        profile
+            .call("set_gateway", json!({"running": running}))
+            .await;
         shown().await
     };
     assert_eq!(shown().await, [false; 5]);
 
     if stoa.hermes == Hermes::V19 {
-        assert_eq!([set(b, true).await, set(b, false).await], [[false, false, true, false, true], [false; 5]]);
+        assert_eq!(
+            [set(b, true).await, set(b, false).await],
+            [[false, false, true, false, true], [false; 5]]
+        );
         return;
     }
     // One gateway serves all, and a profile can be taken off it.
     let (started, gateway) = (set(b, true).await, b.call("read_gateway", json!({})).await);
-    let seen = [started, set(b, false).await, set(b, true).await, set(stoa.profile("default"), false).await];
-    assert_eq!(seen, [[true; 5], [true, true, false, true, false], [true; 5], [false; 5]]);
-    assert_eq!((&gateway["shared"], &gateway["one_per_host"]), (&json!(true), &json!(true)));
+    let seen = [
+        started,
+        set(b, false).await,
+        set(b, true).await,
+        set(stoa.profile("default"), false).await,
+    ];
+    assert_eq!(
+        seen,
+        [
+            [true; 5],
+            [true, true, false, true, false],
+            [true; 5],
+            [false; 5]
+        ]
+    );
+    assert_eq!(
+        (&gateway["shared"], &gateway["one_per_host"]),
+        (&json!(true), &json!(true))
+    );
 }
 
 #[tokio::test]
@@ -99,10 +173,23 @@ async fn a_bare_delay_means_once() {
     let a = stoa.profile("a");
 
     for schedule in ["30m", "in 30m", " 2 hours "] {
-        let id = a.call("save_job", json!({"job": {"name": "Once", "prompt": "remind", "schedule": schedule}})).await;
+        let id = a
+            .call(
+                "save_job",
+                json!({"job": {"name": "Once", "prompt": "remind", "schedule": schedule}}),
+            )
+            .await;
         let timing = only_job(a).await["timing"].take();
-        assert!(text(&timing["words"]).starts_with("Once, on"), "{schedule}: {timing}");
-        assert_eq!(timing["next_runs"].as_array().unwrap().len(), 1, "{schedule}");
-        a.call("act_on_job", json!({"id": id, "action": "delete"})).await;
+        assert!(
+            text(&timing["words"]).starts_with("Once, on"),
+            "{schedule}: {timing}"
+        );
+        assert_eq!(
+            timing["next_runs"].as_array().unwrap().len(),
+            1,
+            "{schedule}"
+        );
+        a.call("act_on_job", json!({"id": id, "action": "delete"}))
+            .await;
     }
 }

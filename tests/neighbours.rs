@@ -15,7 +15,9 @@ fn claim(id: &str) -> String {
 
 #[tokio::test]
 async fn a_conversation_that_the_terminal_holds_is_explained_and_nothing_is_lost() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let a = stoa.profile("a");
     let chat = a.stored("shared", &["hello", "hi"]);
     let mut terminal = Command::new(stoa.hermes.python())
@@ -27,18 +29,35 @@ async fn a_conversation_that_the_terminal_holds_is_explained_and_nothing_is_lost
         .unwrap();
     std::io::Read::read_exact(terminal.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
 
-    chat.try_call("retry", json!({})).await.unwrap_err().is(409, "open in another Hermes program");
-    assert!(chat.say("from the page").await.contains("open in another Hermes program, such as the terminal"));
+    chat.try_call("retry", json!({}))
+        .await
+        .unwrap_err()
+        .is(409, "open in another Hermes program");
+    assert!(
+        chat.say("from the page")
+            .await
+            .contains("open in another Hermes program, such as the terminal")
+    );
     terminal.kill().unwrap();
     terminal.wait().unwrap();
     chat.call("retry", json!({})).await;
 
-    assert_eq!(chat.lines().await, ["> hello", "hi", "> from the page", "You said: from the page"]);
+    assert_eq!(
+        chat.lines().await,
+        [
+            "> hello",
+            "hi",
+            "> from the page",
+            "You said: from the page"
+        ]
+    );
 }
 
 #[tokio::test]
 async fn the_terminal_can_take_a_conversation_that_is_idle_in_stoa() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let a = stoa.profile("a");
     let chat = a.send(&run("rm -rf sub")).await;
     let ask = chat.ask().await;
@@ -47,25 +66,48 @@ async fn the_terminal_can_take_a_conversation_that_is_idle_in_stoa() {
     chat.answer(&ask, "session").await.unwrap();
     chat.idle().await;
 
-    until(async || a.hermes(&claim(&chat.id)), |taken| taken.trim() == "True").await;
-    assert_eq!(chat.use_tool(&run("rm -rf note.txt && echo gone")).await, "gone");
+    until(
+        async || a.hermes(&claim(&chat.id)),
+        |taken| taken.trim() == "True",
+    )
+    .await;
+    assert_eq!(
+        chat.use_tool(&run("rm -rf note.txt && echo gone")).await,
+        "gone"
+    );
 }
 
 #[tokio::test]
 async fn pins_are_shared_and_pruning_spares_them() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let a = stoa.profile("a");
     for id in ["here", "there", "unpinned", "plain"] {
         a.stored(id, &["hello", "hi"]);
     }
     a.hermes("db.set_session_pinned('there', True)\ndb.set_session_pinned('unpinned', True)");
-    let pinned = async || each(&a.call("list_conversations", json!({"shelf": "pinned"})).await["items"], "id");
+    let pinned = async || {
+        each(
+            &a.call("list_conversations", json!({"shelf": "pinned"}))
+                .await["items"],
+            "id",
+        )
+    };
 
-    a.call("mark", json!({"ids": ["here"], "marking": {"pin": true}})).await;
-    a.call("mark", json!({"ids": ["unpinned"], "marking": {"pin": false}})).await;
+    a.call("mark", json!({"ids": ["here"], "marking": {"pin": true}}))
+        .await;
+    a.call(
+        "mark",
+        json!({"ids": ["unpinned"], "marking": {"pin": false}}),
+    )
+    .await;
     assert_eq!(pinned().await, ["there", "here"]);
     a.prune_everything();
-    assert_eq!(a.column("SELECT id FROM sessions ORDER BY id"), ["here", "there"]);
+    assert_eq!(
+        a.column("SELECT id FROM sessions ORDER BY id"),
+        ["here", "there"]
+    );
 
     a.hermes("db.set_session_pinned('here', False)");
     assert_eq!(pinned().await, ["there"]);
@@ -77,12 +119,15 @@ async fn pins_are_shared_and_pruning_spares_them() {
 
 #[tokio::test]
 async fn hidden_sessions_are_not_listed_and_read_marks_are_shared() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let a = stoa.profile("a");
     a.listed().await;
     let chat = a.stored("shown", &["hello", "hi"]);
     a.stored("hidden", &["hello", "hi"]);
-    let unread = async || a.call("list_conversations", json!({})).await["items"][0]["unread"] == true;
+    let unread =
+        async || a.call("list_conversations", json!({})).await["items"][0]["unread"] == true;
     a.hermes("db.set_session_hidden('hidden', True)");
     assert!(a.listed().await == ["shown"] && unread().await);
 
@@ -93,14 +138,18 @@ async fn hidden_sessions_are_not_listed_and_read_marks_are_shared() {
     assert!(unread().await);
     chat.call("mark_read", json!({})).await;
     assert_eq!(
-        a.column("SELECT id FROM sessions WHERE last_read_at > (SELECT max(timestamp) FROM messages)"),
+        a.column(
+            "SELECT id FROM sessions WHERE last_read_at > (SELECT max(timestamp) FROM messages)"
+        ),
         ["shown"]
     );
 }
 
 #[tokio::test]
 async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_words() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     let a = stoa.profile("a");
     let chat = a.stored("c", &["hello", "hi"]);
     a.hermes(
@@ -119,9 +168,21 @@ async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_word
     let taken_up = "(Hermes took up a turn that had been interrupted.)";
     assert_eq!(
         chat.lines().await,
-        ["> hello", "hi", "> go left", "(Your turn was cut.)", taken_up, "(report)", "(report)", "> [image: cat.png]"]
+        [
+            "> hello",
+            "hi",
+            "> go left",
+            "(Your turn was cut.)",
+            taken_up,
+            "(report)",
+            "(report)",
+            "> [image: cat.png]"
+        ]
     );
-    assert_eq!(chat.messages().await[2].notice, Some(stoa_model::Notice::Steer));
+    assert_eq!(
+        chat.messages().await[2].notice,
+        Some(stoa_model::Notice::Steer)
+    );
     assert!(a.found("needle").await.is_empty());
 }
 
@@ -146,7 +207,9 @@ async fn a_continuation_that_inherits_a_mark_is_no_branch_and_a_reset_is_no_cont
 
 #[tokio::test]
 async fn a_topic_that_the_hosts_gateway_has_bound_is_listed_under_its_own_profile() {
-    let Some(stoa) = Stoa::from_0_21_on().await else { return };
+    let Some(stoa) = Stoa::from_0_21_on().await else {
+        return;
+    };
     stoa.profile("default").hermes(
         "db.create_session('bound', source='telegram')\n\
          db.bind_telegram_topic(chat_id='7', thread_id='3', user_id='7', session_key='k', session_id='bound', profile_name='a')",
@@ -154,20 +217,37 @@ async fn a_topic_that_the_hosts_gateway_has_bound_is_listed_under_its_own_profil
 
     let bindings = stoa.call("read_telegram", json!({})).await["hermes_bindings"].take();
 
-    assert_eq!((&bindings[0][1], &bindings[0][2]), (&json!("a"), &json!("bound")));
+    assert_eq!(
+        (&bindings[0][1], &bindings[0][2]),
+        (&json!("a"), &json!("bound"))
+    );
 }
 
 #[tokio::test]
 async fn a_folder_that_hermes_has_deleted_or_never_made_is_no_profile() {
     let stoa = Stoa::start().await;
-    stoa.profile("default").write("profiles/leftover/logs/agent.log", "");
-    stoa.profile("default").write("profiles/.deleted/b", "deleted\n");
+    stoa.profile("default")
+        .write("profiles/leftover/logs/agent.log", "");
+    stoa.profile("default")
+        .write("profiles/.deleted/b", "deleted\n");
 
     let profiles = stoa.call("describe_profiles", json!({})).await;
 
-    let names: Vec<_> = profiles.as_array().unwrap().iter().map(|profile| text(&profile["card"]["name"])).collect();
+    let names: Vec<_> = profiles
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|profile| text(&profile["card"]["name"]))
+        .collect();
     assert_eq!(names, ["default", "a"]);
-    assert_eq!(stoa.profile("b").try_call("warm", json!({})).await.unwrap_err().status, 404);
+    assert_eq!(
+        stoa.profile("b")
+            .try_call("warm", json!({}))
+            .await
+            .unwrap_err()
+            .status,
+        404
+    );
 }
 
 #[tokio::test]
@@ -180,20 +260,33 @@ async fn what_hermes_notes_in_its_config_at_the_first_turn_is_no_change_of_setti
     chat.say("second").await;
 
     assert_eq!(a.worker(), worker);
-    assert_eq!(a.read("config.yaml").contains("profile_build_offered"), stoa.hermes == Hermes::V22);
+    assert_eq!(
+        a.read("config.yaml").contains("profile_build_offered"),
+        stoa.hermes == Hermes::V22
+    );
 }
 
 #[tokio::test]
 async fn a_repeated_key_in_the_config_never_runs_a_turn_on_hermes_defaults() {
     let stoa = Stoa::stopped().await;
     let a = stoa.profile("a");
-    a.write("config.yaml", &a.read("config.yaml").replacen('{', r#"{"note": "sk-first", "note": "sk-second","#, 1));
+    a.write(
+        "config.yaml",
+        &a.read("config.yaml")
+            .replacen('{', r#"{"note": "sk-first", "note": "sk-second","#, 1),
+    );
     stoa.restart();
 
     if stoa.hermes == Hermes::V22 {
-        let refusal = a.try_call("submit", json!({"text": "hi", "key": "k"})).await.unwrap_err();
+        let refusal = a
+            .try_call("submit", json!({"text": "hi", "key": "k"}))
+            .await
+            .unwrap_err();
         refusal.is(503, r#"Profile a: Hermes cannot read config.yaml, line 1, column 22: found duplicate key "note"."#);
-        assert!(!refusal.message.contains("sk-first") && a.turns().is_empty(), "{refusal:?}");
+        assert!(
+            !refusal.message.contains("sk-first") && a.turns().is_empty(),
+            "{refusal:?}"
+        );
     } else {
         assert_eq!(a.say("hi").await.lines().await[1], "You said: hi");
     }

@@ -18,9 +18,20 @@ def refusal(messages, headers={}):
 async fn client(stoa: &Stoa, path: &str, key: &str, code: &str) -> Value {
     let (steps, last) = code.rsplit_once('\n').unwrap_or(("", code));
     let mut python = tokio::process::Command::new(stoa.hermes.python());
-    python.args(["-c", &format!("{PRELUDE}{steps}\nprint(json.dumps({last}))"), &stoa.url(path), key]).env_clear();
+    python
+        .args([
+            "-c",
+            &format!("{PRELUDE}{steps}\nprint(json.dumps({last}))"),
+            &stoa.url(path),
+            key,
+        ])
+        .env_clear();
     let output = python.output().await.unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
@@ -33,17 +44,36 @@ async fn a_turn_reads_and_writes_in_its_own_workspace_while_another_profile_work
     let busy = a.send(&run("until [ -e go ]; do sleep 0.05; done")).await;
     busy.in_tool().await;
     let prompt = tool("read_file", json!({"path": "note.txt"}))
-        + &tool("write_file", json!({"path": "note.txt", "content": "by the API"}))
+        + &tool(
+            "write_file",
+            json!({"path": "note.txt", "content": "by the API"}),
+        )
         + &tool("read_file", json!({"path": "AGENTS.md"}))
         + "[[result]]";
     let key = text(&b.call("create_api_key", json!({"name": "test"})).await);
 
-    let reply = client(&stoa, "/p/b/v1", &key, &format!("ask(said({}))", json!(prompt))).await;
+    let reply = client(
+        &stoa,
+        "/p/b/v1",
+        &key,
+        &format!("ask(said({}))", json!(prompt)),
+    )
+    .await;
 
-    assert!(text(&reply).contains("marker-of-b-agents") && busy.read().await.running, "{reply}");
-    let note = |profile: Profile| std::fs::read_to_string(profile.workspace().join("note.txt")).unwrap();
+    assert!(
+        text(&reply).contains("marker-of-b-agents") && busy.read().await.running,
+        "{reply}"
+    );
+    let note =
+        |profile: Profile| std::fs::read_to_string(profile.workspace().join("note.txt")).unwrap();
     assert_eq!([note(a), note(b)], ["marker-of-a-note", "by the API"]);
-    assert_eq!(each(&b.call("list_conversations", json!({})).await["items"], "source"), ["api_server"]);
+    assert_eq!(
+        each(
+            &b.call("list_conversations", json!({})).await["items"],
+            "source"
+        ),
+        ["api_server"]
+    );
     std::fs::write(a.workspace().join("go"), "").unwrap();
 }
 
@@ -53,9 +83,22 @@ async fn a_key_opens_one_profile_until_it_is_revoked_and_is_stored_hashed() {
     let a = stoa.profile("a");
     let key = text(&a.call("create_api_key", json!({"name": "mine"})).await);
     let models = async |path: &str, key: &str| {
-        let response = stoa.http.get(stoa.url(&format!("{path}/models"))).bearer_auth(key).send().await.unwrap();
+        let response = stoa
+            .http
+            .get(stoa.url(&format!("{path}/models")))
+            .bearer_auth(key)
+            .send()
+            .await
+            .unwrap();
         let (status, body) = (response.status(), response.json::<Value>().await.unwrap());
-        format!("{} {}", status.as_u16(), body["data"][0]["id"].as_str().or(body["error"]["code"].as_str()).unwrap())
+        format!(
+            "{} {}",
+            status.as_u16(),
+            body["data"][0]["id"]
+                .as_str()
+                .or(body["error"]["code"].as_str())
+                .unwrap()
+        )
     };
 
     for (path, key, expected) in [
@@ -68,16 +111,36 @@ async fn a_key_opens_one_profile_until_it_is_revoked_and_is_stored_hashed() {
     ] {
         assert_eq!(models(path, key).await, expected, "{path}");
     }
-    assert_eq!(stoa.http.post(stoa.url("/api/list_profiles")).bearer_auth(&key).send().await.unwrap().status(), 401);
-    assert!(files_under(&stoa.path("data")).values().all(|bytes| !holds(bytes, &key)));
-    a.call("revoke_api_key", json!({"id": a.call("list_api_keys", json!({})).await[0]["id"]})).await;
+    assert_eq!(
+        stoa.http
+            .post(stoa.url("/api/list_profiles"))
+            .bearer_auth(&key)
+            .send()
+            .await
+            .unwrap()
+            .status(),
+        401
+    );
+    assert!(
+        files_under(&stoa.path("data"))
+            .values()
+            .all(|bytes| !holds(bytes, &key))
+    );
+    a.call(
+        "revoke_api_key",
+        json!({"id": a.call("list_api_keys", json!({})).await[0]["id"]}),
+    )
+    .await;
     assert_eq!(models("/p/a/v1", &key).await, "401 invalid_api_key");
 }
 
 #[tokio::test]
 async fn a_stream_has_its_text_tool_frames_and_usage_and_does_not_upset_the_client() {
     let stoa = Stoa::start().await;
-    let prompt = json!(format!("[[usage 100]][[say Before]]{}[[usage 200]][[say After]]", run("true")));
+    let prompt = json!(format!(
+        "[[usage 100]][[say Before]]{}[[usage 200]][[say After]]",
+        run("true")
+    ));
     let code = format!(
         "ask(said('an earlier turn'), {{'X-Hermes-Session-Id': 's'}})\n\
          chunks = list(raw(said({prompt}), {{'X-Hermes-Session-Id': 's'}}, stream=True).parse())\n\
@@ -89,7 +152,15 @@ async fn a_stream_has_its_text_tool_frames_and_usage_and_does_not_upset_the_clie
 
     assert_eq!(
         seen,
-        json!(["Before\n\nAfter", [["terminal", "true", "running"], ["terminal", "true", "completed"]], "stop", 300])
+        json!([
+            "Before\n\nAfter",
+            [
+                ["terminal", "true", "running"],
+                ["terminal", "true", "completed"]
+            ],
+            "stop",
+            300
+        ])
     );
     let request = json!({"stream": true, "messages": [{"role": "user", "content": run("true")}]});
     let wire = stoa
@@ -103,19 +174,37 @@ async fn a_stream_has_its_text_tool_frames_and_usage_and_does_not_upset_the_clie
         .text()
         .await
         .unwrap();
-    assert!(wire.contains("event: hermes.tool.progress\ndata: {") && wire.ends_with("data: [DONE]\n\n"), "{wire}");
+    assert!(
+        wire.contains("event: hermes.tool.progress\ndata: {") && wire.ends_with("data: [DONE]\n\n"),
+        "{wire}"
+    );
 }
 
 #[tokio::test]
 async fn an_inline_image_becomes_an_attachment() {
     let stoa = Stoa::start().await;
     let url = "data:image/gif;base64,R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
-    let parts = json!([{"type": "text", "text": "look"}, {"type": "image_url", "image_url": {"url": url}}]);
+    let parts =
+        json!([{"type": "text", "text": "look"}, {"type": "image_url", "image_url": {"url": url}}]);
 
-    let id = client(&stoa, "/p/a/v1", TOKEN, &format!("raw(said({parts})).headers['X-Hermes-Session-Id']")).await;
+    let id = client(
+        &stoa,
+        "/p/a/v1",
+        TOKEN,
+        &format!("raw(said({parts})).headers['X-Hermes-Session-Id']"),
+    )
+    .await;
 
-    let said = stoa.profile("a").chat(&text(&id)).messages().await.remove(0);
-    assert_eq!((said.text.as_str(), said.attachments[0].image), ("look", true));
+    let said = stoa
+        .profile("a")
+        .chat(&text(&id))
+        .messages()
+        .await
+        .remove(0);
+    assert_eq!(
+        (said.text.as_str(), said.attachments[0].image),
+        ("look", true)
+    );
 }
 
 #[tokio::test]
@@ -126,7 +215,10 @@ async fn a_resent_history_is_honoured_and_two_chats_that_open_alike_stay_two() {
                 ask(said('hello', first, 'one goes on')); ask(said('hello', second, 'two goes on'))\n\
                 ask([{'role': 'system', 'content': 'Be a pirate.'}, *said('hello', 'an edited reply', 'three')])";
 
-    assert_eq!(client(&stoa, "/p/a/v1", TOKEN, code).await, "You said: three");
+    assert_eq!(
+        client(&stoa, "/p/a/v1", TOKEN, code).await,
+        "You said: three"
+    );
 
     assert!(
         a.last_context().contains("an edited reply")
@@ -137,7 +229,10 @@ async fn a_resent_history_is_honoured_and_two_chats_that_open_alike_stay_two() {
     for id in a.listed().await {
         chats.push(a.chat(&id).said().await.join(", "));
     }
-    assert_eq!(chats, ["hello, three", "hello, two goes on", "hello, one goes on"]);
+    assert_eq!(
+        chats,
+        ["hello, three", "hello, two goes on", "hello, one goes on"]
+    );
     a.chat(&a.listed().await[0]).say("from the web").await;
     assert!(!a.last_context().contains("Be a pirate."));
 }
@@ -158,10 +253,18 @@ async fn a_session_id_outlasts_compression_and_a_reset_and_a_repeat_gets_the_fir
 
     assert_eq!(
         seen,
-        json!([["You said: once", "You said: once"], [400, "context_length_exceeded"], "You said: fresh", "long"])
+        json!([
+            ["You said: once", "You said: once"],
+            [400, "context_length_exceeded"],
+            "You said: fresh",
+            "long"
+        ])
     );
     assert_eq!(a.chat("long").said().await[10..], ["once", ""]);
-    assert!(!a.last_context().contains("an-old-secret") && !json!(a.turns()).to_string().contains("only-in-the-body"));
+    assert!(
+        !a.last_context().contains("an-old-secret")
+            && !json!(a.turns()).to_string().contains("only-in-the-body")
+    );
 }
 
 #[tokio::test]
@@ -191,15 +294,34 @@ async fn errors_have_openais_shape_and_an_unanswered_approval_is_denied() {
 }
 
 #[tokio::test]
-async fn usage_comes_once_in_a_chunk_of_its_own_when_that_is_asked_for_and_a_limit_says_when_to_retry() {
-    let stoa = Stoa::stopped().await.with_env("STOA_MAX_TURNS", "1").started();
+async fn usage_comes_once_in_a_chunk_of_its_own_when_that_is_asked_for_and_a_limit_says_when_to_retry()
+ {
+    let stoa = Stoa::stopped()
+        .await
+        .with_env("STOA_MAX_TURNS", "1")
+        .started();
     let code = "chunks = list(raw(said('[[usage 100]]'), stream=True, stream_options={'include_usage': True}).parse())\n\
                 [chunks[-2].choices[0].finish_reason, chunks[-1].choices, [c.usage.prompt_tokens for c in chunks if c.usage]]";
-    assert_eq!(client(&stoa, "/v1", TOKEN, code).await, json!(["stop", [], [100]]));
+    assert_eq!(
+        client(&stoa, "/v1", TOKEN, code).await,
+        json!(["stop", [], [100]])
+    );
 
     stoa.profile("default").send("[[sleep 600000]]").await;
     let request = json!({"messages": [{"role": "user", "content": "hello"}]});
-    let refused =
-        stoa.http.post(stoa.url("/v1/chat/completions")).bearer_auth(TOKEN).json(&request).send().await.unwrap();
-    assert_eq!((refused.status().as_u16(), refused.headers()["retry-after"].to_str().unwrap()), (429, "5"));
+    let refused = stoa
+        .http
+        .post(stoa.url("/v1/chat/completions"))
+        .bearer_auth(TOKEN)
+        .json(&request)
+        .send()
+        .await
+        .unwrap();
+    assert_eq!(
+        (
+            refused.status().as_u16(),
+            refused.headers()["retry-after"].to_str().unwrap()
+        ),
+        (429, "5")
+    );
 }

@@ -6,12 +6,22 @@ use crate::harness::*;
 
 async fn details(stoa: &Stoa, name: &str) -> Value {
     let all = stoa.call("describe_profiles", json!({})).await;
-    all.as_array().unwrap().iter().find(|details| details["card"]["name"] == name).cloned().unwrap_or_default()
+    all.as_array()
+        .unwrap()
+        .iter()
+        .find(|details| details["card"]["name"] == name)
+        .cloned()
+        .unwrap_or_default()
 }
 
 async fn tagged(profile: Profile<'_>) {
     profile.stored("chat", &["hello", "hi"]);
-    profile.call("mark", json!({"ids": ["chat"], "marking": {"add_tag": "mine"}})).await;
+    profile
+        .call(
+            "mark",
+            json!({"ids": ["chat"], "marking": {"add_tag": "mine"}}),
+        )
+        .await;
 }
 
 async fn tags(stoa: &Stoa, name: &str) -> Value {
@@ -21,9 +31,19 @@ async fn tags(stoa: &Stoa, name: &str) -> Value {
 #[tokio::test]
 async fn a_clone_takes_the_chosen_parts_and_can_chat_at_once() {
     let stoa = Stoa::start().await;
-    let (a, full, bare) = (stoa.profile("a"), stoa.profile("full"), stoa.profile("bare"));
-    a.write("skills/tea/SKILL.md", "---\nname: tea\ndescription: Brews\n---\nBody");
-    a.write(".env", &format!("{}SERVICE_KEY=marker-of-a-env\n", a.read(".env")));
+    let (a, full, bare) = (
+        stoa.profile("a"),
+        stoa.profile("full"),
+        stoa.profile("bare"),
+    );
+    a.write(
+        "skills/tea/SKILL.md",
+        "---\nname: tea\ndescription: Brews\n---\nBody",
+    );
+    a.write(
+        ".env",
+        &format!("{}SERVICE_KEY=marker-of-a-env\n", a.read(".env")),
+    );
 
     assert_eq!(
         stoa.call(
@@ -33,22 +53,37 @@ async fn a_clone_takes_the_chosen_parts_and_can_chat_at_once() {
         .await,
         "full"
     );
-    stoa.call("create_profile", json!({"name": "bare", "from": "a", "parts": ["config"]})).await;
+    stoa.call(
+        "create_profile",
+        json!({"name": "bare", "from": "a", "parts": ["config"]}),
+    )
+    .await;
 
-    assert!(full.read(".env").contains("marker-of-a-env") && full.read("memories/MEMORY.md") == "marker-of-a-memory");
+    assert!(
+        full.read(".env").contains("marker-of-a-env")
+            && full.read("memories/MEMORY.md") == "marker-of-a-memory"
+    );
     assert!(
         bare.read("config.yaml").contains("scripted")
-            && files_under(&bare.home()).values().all(|bytes| !holds(bytes, "marker-of-a"))
+            && files_under(&bare.home())
+                .values()
+                .all(|bytes| !holds(bytes, "marker-of-a"))
     );
     full.keep_offline();
     assert_eq!(full.say("hello").await.lines().await[1], "You said: hello");
     let card = details(&stoa, "full").await;
     assert_eq!(
-        (&card["conversations"], &card["skills"], card["worker_bytes"].as_u64() > Some(1 << 20)),
+        (
+            &card["conversations"],
+            &card["skills"],
+            card["worker_bytes"].as_u64() > Some(1 << 20)
+        ),
         (&json!(1), &json!(1), true)
     );
     assert_eq!(details(&stoa, "bare").await["worker"], "stopped");
-    let known = a.hermes("from hermes_cli import profiles; print(sorted(p.name for p in profiles.list_profiles()))");
+    let known = a.hermes(
+        "from hermes_cli import profiles; print(sorted(p.name for p in profiles.list_profiles()))",
+    );
     assert_eq!(known.trim(), "['a', 'b', 'bare', 'default', 'full']");
 }
 
@@ -62,15 +97,28 @@ async fn a_bad_name_gets_its_reason() {
         ("A", 409, "already"),
         ("default", 409, "already"),
     ] {
-        stoa.try_call("create_profile", json!({"name": name})).await.unwrap_err().is(status, reason);
+        stoa.try_call("create_profile", json!({"name": name}))
+            .await
+            .unwrap_err()
+            .is(status, reason);
     }
-    stoa.profile("a").try_call("rename_profile", json!({"name": "b"})).await.unwrap_err().is(409, "already");
+    stoa.profile("a")
+        .try_call("rename_profile", json!({"name": "b"}))
+        .await
+        .unwrap_err()
+        .is(409, "already");
     stoa.profile("default")
         .try_call("delete_profile", json!({"confirmation": "default"}))
         .await
         .unwrap_err()
         .is(400, "Hermes home itself");
-    assert_eq!(each(&stoa.call("list_profiles", json!({})).await["profiles"], "name"), PROFILES);
+    assert_eq!(
+        each(
+            &stoa.call("list_profiles", json!({})).await["profiles"],
+            "name"
+        ),
+        PROFILES
+    );
 }
 
 #[tokio::test]
@@ -80,7 +128,10 @@ async fn a_rename_carries_stoas_data_and_the_old_name_inherits_nothing() {
     tagged(a).await;
     let upload = stoa.post("/p/a/uploads?name=x.txt", "x").await.unwrap();
     let busy = a.send("[[stream 5000 50]]").await;
-    a.try_call("rename_profile", json!({"name": "renamed"})).await.unwrap_err().is(409, "still working");
+    a.try_call("rename_profile", json!({"name": "renamed"}))
+        .await
+        .unwrap_err()
+        .is(409, "still working");
     busy.call("stop", json!({})).await;
     busy.idle().await;
 
@@ -88,11 +139,23 @@ async fn a_rename_carries_stoas_data_and_the_old_name_inherits_nothing() {
     stoa.call("create_profile", json!({"name": "a"})).await;
 
     assert_eq!(
-        (tags(&stoa, "renamed").await, tags(&stoa, "a").await, a.listed().await),
+        (
+            tags(&stoa, "renamed").await,
+            tags(&stoa, "a").await,
+            a.listed().await
+        ),
         (json!(["mine"]), json!([]), vec![])
     );
-    assert_eq!(stoa.get(&format!("/p/renamed/uploads/{}", text(&upload["id"]))).await.status(), 200);
-    assert_eq!(stoa.profile("renamed").chat("chat").say("again").await, "You said: again");
+    assert_eq!(
+        stoa.get(&format!("/p/renamed/uploads/{}", text(&upload["id"])))
+            .await
+            .status(),
+        200
+    );
+    assert_eq!(
+        stoa.profile("renamed").chat("chat").say("again").await,
+        "You said: again"
+    );
 }
 
 #[tokio::test]
@@ -110,7 +173,11 @@ async fn stoas_data_follows_what_is_done_in_a_terminal() {
     fs::write(b.home().join("state.db"), backup).unwrap();
 
     assert_eq!(
-        [tags(&stoa, "a").await, tags(&stoa, "moved").await, tags(&stoa, "b").await],
+        [
+            tags(&stoa, "a").await,
+            tags(&stoa, "moved").await,
+            tags(&stoa, "b").await
+        ],
         [json!([]), json!(["mine"]), json!(["mine"])]
     );
 }
@@ -122,10 +189,17 @@ async fn a_delete_needs_the_name_and_stops_the_worker_first() {
     tagged(a).await;
     a.send("[[stream 5000 50]]").await.shows("w1").await;
 
-    a.try_call("delete_profile", json!({"confirmation": "b"})).await.unwrap_err().is(400, "Type a");
+    a.try_call("delete_profile", json!({"confirmation": "b"}))
+        .await
+        .unwrap_err()
+        .is(400, "Type a");
     a.call("delete_profile", json!({"confirmation": "a"})).await;
 
-    assert!(stoa.process(|process| process.workers().is_empty()) && !a.home().exists() && a.workspace().exists());
+    assert!(
+        stoa.process(|process| process.workers().is_empty())
+            && !a.home().exists()
+            && a.workspace().exists()
+    );
     stoa.call("create_profile", json!({"name": "a"})).await;
     assert_eq!(tags(&stoa, "a").await, json!([]));
 }
@@ -136,16 +210,29 @@ async fn an_archive_moves_a_profile_and_cannot_write_outside_it() {
     let (a, copy) = (stoa.profile("a"), stoa.profile("copy"));
     a.stored("chat", &["hello", "hi"]);
     for value in ["first-secret", "second-secret"] {
-        a.call("save_settings", json!({"edit": {"key": {"name": "SOME_KEY", "value": value}}})).await;
+        a.call(
+            "save_settings",
+            json!({"edit": {"key": {"name": "SOME_KEY", "value": value}}}),
+        )
+        .await;
     }
 
-    stoa.post("/archive?name=copy", stoa.get("/p/a/archive").await.bytes().await.unwrap()).await.unwrap();
+    stoa.post(
+        "/archive?name=copy",
+        stoa.get("/p/a/archive").await.bytes().await.unwrap(),
+    )
+    .await
+    .unwrap();
 
     assert_eq!(
         (copy.listed().await, copy.read("memories/MEMORY.md")),
         (vec!["chat".to_owned()], "marker-of-a-memory".to_owned())
     );
-    assert!(files_under(&copy.home()).values().all(|bytes| !holds(bytes, "-secret")));
+    assert!(
+        files_under(&copy.home())
+            .values()
+            .all(|bytes| !holds(bytes, "-secret"))
+    );
     let (archive, outside) = (stoa.path("bad.tar.gz"), stoa.path("outside"));
     for member in [
         "m = T('x/../../outside')".to_owned(),
@@ -156,11 +243,17 @@ async fn an_archive_moves_a_profile_and_cannot_write_outside_it() {
             "from tarfile import TarInfo as T, open\n{member}\nwith open({archive:?}, 'w:gz') as tar: tar.addfile(m)"
         ));
         assert_eq!(
-            stoa.post("/archive?name=bad", fs::read(&archive).unwrap()).await.unwrap_err().status,
+            stoa.post("/archive?name=bad", fs::read(&archive).unwrap())
+                .await
+                .unwrap_err()
+                .status,
             400,
             "{member}"
         );
     }
-    stoa.post("/archive?name=bad", "not an archive").await.unwrap_err().is(400, "not a whole .tar.gz");
+    stoa.post("/archive?name=bad", "not an archive")
+        .await
+        .unwrap_err()
+        .is(400, "not a whole .tar.gz");
     assert!(!outside.exists() && !stoa.profile("bad").home().exists());
 }

@@ -29,20 +29,36 @@ async fn awkward_queries_are_searched_as_typed_with_and_without_the_indexes() {
     a.stored("chat", &said.iter().map(String::as_str).collect::<Vec<_>>());
 
     for dropped in [None, Some("messages_fts_trigram"), Some("messages_fts")] {
-        dropped.inspect(|table| a.database().execute_batch(&format!("DROP TABLE {table}")).unwrap());
+        dropped.inspect(|table| {
+            a.database()
+                .execute_batch(&format!("DROP TABLE {table}"))
+                .unwrap()
+        });
         for (query, said) in AWKWARD.iter().zip(&said) {
-            let hits =
-                stoa.call("search", json!({"profiles": ["a"], "query": query.to_uppercase(), "limit": 500})).await;
-            let in_messages: Vec<_> =
-                hits["hits"].as_array().unwrap().iter().filter(|hit| hit["message"].is_number()).collect();
+            let hits = stoa
+                .call(
+                    "search",
+                    json!({"profiles": ["a"], "query": query.to_uppercase(), "limit": 500}),
+                )
+                .await;
+            let in_messages: Vec<_> = hits["hits"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|hit| hit["message"].is_number())
+                .collect();
             assert_eq!(
-                (in_messages.len(), in_messages.first().map(|hit| text(&hit["snippet"]))),
+                (
+                    in_messages.len(),
+                    in_messages.first().map(|hit| text(&hit["snippet"]))
+                ),
                 (1, Some(said.clone())),
                 "{query} without {dropped:?}"
             );
         }
         for query in ["", " ", "\"", "*", "-", "\0", "()"] {
-            stoa.call("search", json!({"profiles": ["a"], "query": query})).await;
+            stoa.call("search", json!({"profiles": ["a"], "query": query}))
+                .await;
         }
     }
 }
@@ -55,9 +71,17 @@ async fn a_word_is_found_by_its_start_however_many_words_start_so() {
         .into_iter()
         .chain((0..20).map(|n| format!("many{n}")))
         .collect();
-    stoa.profile("a").stored("chat", &said.iter().map(String::as_str).collect::<Vec<_>>());
+    stoa.profile("a")
+        .stored("chat", &said.iter().map(String::as_str).collect::<Vec<_>>());
 
-    for (query, hits) in [("tom", 3), ("tomato", 2), ("many", 20), ("many1", 11), ("mato", 2), ("zebra", 0)] {
+    for (query, hits) in [
+        ("tom", 3),
+        ("tomato", 2),
+        ("many", 20),
+        ("many1", 11),
+        ("mato", 2),
+        ("zebra", 0),
+    ] {
         assert_eq!(stoa.profile("a").found(query).await.len(), hits, "{query}");
     }
 }
@@ -73,29 +97,60 @@ async fn hits_name_their_place_and_obey_each_filter() {
         .unwrap();
     let snippets = async |mut request: Value| {
         request["query"] = json!("otter");
-        request.as_object_mut().unwrap().entry("profiles").or_insert(json!(["a", "b"]));
+        request
+            .as_object_mut()
+            .unwrap()
+            .entry("profiles")
+            .or_insert(json!(["a", "b"]));
         each(&stoa.call("search", request).await["hits"], "snippet")
     };
 
     assert_eq!(
         snippets(json!({})).await,
-        ["Otter census", "the otter is here", "where is the Otter?", "an otter in b"]
+        [
+            "Otter census",
+            "the otter is here",
+            "where is the Otter?",
+            "an otter in b"
+        ]
     );
-    assert_eq!(snippets(json!({"profiles": ["b"]})).await, ["Otter census", "an otter in b"]);
-    assert_eq!(snippets(json!({"source": "cron"})).await, ["Otter census", "an otter in b"]);
-    assert_eq!(snippets(json!({"role": "user"})).await, ["where is the Otter?"]);
+    assert_eq!(
+        snippets(json!({"profiles": ["b"]})).await,
+        ["Otter census", "an otter in b"]
+    );
+    assert_eq!(
+        snippets(json!({"source": "cron"})).await,
+        ["Otter census", "an otter in b"]
+    );
+    assert_eq!(
+        snippets(json!({"role": "user"})).await,
+        ["where is the Otter?"]
+    );
     assert_eq!(snippets(json!({"until": 10})).await, ["an otter in b"]);
-    assert_eq!(snippets(json!({"since": 10, "role": "assistant"})).await, ["the otter is here"]);
-    let hit =
-        &stoa.call("search", json!({"profiles": ["a"], "query": "here otter", "role": "assistant"})).await["hits"][0];
+    assert_eq!(
+        snippets(json!({"since": 10, "role": "assistant"})).await,
+        ["the otter is here"]
+    );
+    let hit = &stoa
+        .call(
+            "search",
+            json!({"profiles": ["a"], "query": "here otter", "role": "assistant"}),
+        )
+        .await["hits"][0];
     assert_eq!(
         (&hit["message"], &hit["marks"]),
-        (&json!(chat.id_of("the otter is here").await), &json!([[4, 9], [13, 17]]))
+        (
+            &json!(chat.id_of("the otter is here").await),
+            &json!([[4, 9], [13, 17]])
+        )
     );
-    stoa.try_call("search", json!({"profiles": ["a", "nobody"], "query": "otter"}))
-        .await
-        .unwrap_err()
-        .is(404, "nobody");
+    stoa.try_call(
+        "search",
+        json!({"profiles": ["a", "nobody"], "query": "otter"}),
+    )
+    .await
+    .unwrap_err()
+    .is(404, "nobody");
 }
 
 #[tokio::test]

@@ -22,7 +22,11 @@ fn hermes_loader_reads_back_exactly_the_intended_change() {
 
     let output = python.output().unwrap();
 
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }
 
 #[tokio::test]
@@ -36,16 +40,30 @@ async fn one_value_changes_and_the_rest_of_the_file_its_mode_and_its_link_stay()
     std::os::unix::fs::symlink(&real, a.home().join("config.yaml")).unwrap();
     a.write(".env", "MY_KEY=expanded-nowhere\n");
 
-    let preview = a.call("preview_settings", set("approvals.mode", json!("off"))).await;
-    assert!(preview["files"][0]["lines"].to_string().contains("off") && fs::read_to_string(&real).unwrap() == before);
-    a.call("save_settings", set("approvals.mode", json!("off"))).await;
-
-    assert_eq!(fs::read_to_string(&real).unwrap(), before.replace("manual", "\"off\""));
+    let preview = a
+        .call("preview_settings", set("approvals.mode", json!("off")))
+        .await;
     assert!(
-        a.home().join("config.yaml").is_symlink() && fs::metadata(&real).unwrap().permissions().mode() & 0o777 == 0o640
+        preview["files"][0]["lines"].to_string().contains("off")
+            && fs::read_to_string(&real).unwrap() == before
     );
-    a.call("set_gate", json!({"subsystem": "skills", "on": true})).await;
-    assert_eq!(a.read("config.yaml"), before.replace("manual", "\"off\"") + "skills:\r\n  write_approval: true\r\n");
+    a.call("save_settings", set("approvals.mode", json!("off")))
+        .await;
+
+    assert_eq!(
+        fs::read_to_string(&real).unwrap(),
+        before.replace("manual", "\"off\"")
+    );
+    assert!(
+        a.home().join("config.yaml").is_symlink()
+            && fs::metadata(&real).unwrap().permissions().mode() & 0o777 == 0o640
+    );
+    a.call("set_gate", json!({"subsystem": "skills", "on": true}))
+        .await;
+    assert_eq!(
+        a.read("config.yaml"),
+        before.replace("manual", "\"off\"") + "skills:\r\n  write_approval: true\r\n"
+    );
     a.call("save_settings", json!({"edit": "restore"})).await;
     assert_eq!(a.read("config.yaml"), before.replace("manual", "\"off\""));
 }
@@ -57,29 +75,60 @@ async fn another_writer_is_noticed() {
     edit["version"] = a.call("preview_settings", edit.clone()).await["version"].take();
     a.configure(json!({"approvals": {"timeout": 99}}));
 
-    a.try_call("save_settings", edit).await.unwrap_err().is(409, "Another program");
+    a.try_call("save_settings", edit)
+        .await
+        .unwrap_err()
+        .is(409, "Another program");
 
     assert!(a.read("config.yaml").contains("99"));
 }
 
 #[tokio::test]
 async fn a_key_is_set_or_unset_for_its_own_profile_and_is_in_no_reply() {
-    let stoa = Stoa::stopped().await.with_env("ANTHROPIC_API_KEY", "sk-of-stoa").started();
+    let stoa = Stoa::stopped()
+        .await
+        .with_env("ANTHROPIC_API_KEY", "sk-of-stoa")
+        .started();
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));
-    a.write(".env", "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-old-value'  # work\r\n\r\nOTHER=kept");
+    a.write(
+        ".env",
+        "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-old-value'  # work\r\n\r\nOTHER=kept",
+    );
     a.configure(json!({"mcp_servers": {"git": {"command": "git-mcp", "env": {"PAT": "sk-in-a-server-env"}}}}));
 
-    let preview = a.call("preview_settings", key("OPENAI_API_KEY", Some("sk-new-value"))).await;
-    a.call("save_settings", key("OPENAI_API_KEY", Some("sk-new-value"))).await;
+    let preview = a
+        .call(
+            "preview_settings",
+            key("OPENAI_API_KEY", Some("sk-new-value")),
+        )
+        .await;
+    a.call("save_settings", key("OPENAI_API_KEY", Some("sk-new-value")))
+        .await;
     a.write("logs/agent.log", "sent sk-new-value and marker-of-a-key\n");
 
-    assert_eq!(a.read(".env"), "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-new-value'  # work\r\n\r\nOTHER=kept");
-    let (ours, theirs) = (a.call("read_settings", json!({})).await, b.call("read_settings", json!({})).await);
+    assert_eq!(
+        a.read(".env"),
+        "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-new-value'  # work\r\n\r\nOTHER=kept"
+    );
+    let (ours, theirs) = (
+        a.call("read_settings", json!({})).await,
+        b.call("read_settings", json!({})).await,
+    );
     let is_set = |settings: &Value, name: &str| {
-        settings["keys"].as_array().unwrap().iter().find(|key| key["name"] == name).unwrap()["set"] == true
+        settings["keys"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|key| key["name"] == name)
+            .unwrap()["set"]
+            == true
     };
     assert_eq!(
-        [is_set(&ours, "OPENAI_API_KEY"), is_set(&theirs, "OPENAI_API_KEY"), is_set(&ours, "ANTHROPIC_API_KEY")],
+        [
+            is_set(&ours, "OPENAI_API_KEY"),
+            is_set(&theirs, "OPENAI_API_KEY"),
+            is_set(&ours, "ANTHROPIC_API_KEY")
+        ],
         [true, false, false]
     );
     let replies = json!([
@@ -91,18 +140,35 @@ async fn a_key_is_set_or_unset_for_its_own_profile_and_is_in_no_reply() {
     ])
     .to_string();
     assert!(
-        ["sk-old", "sk-new", "sk-in-", "sk-of", "-of-a-key", "-of-b-key"]
-            .iter()
-            .all(|secret| !replies.contains(secret)),
+        [
+            "sk-old",
+            "sk-new",
+            "sk-in-",
+            "sk-of",
+            "-of-a-key",
+            "-of-b-key"
+        ]
+        .iter()
+        .all(|secret| !replies.contains(secret)),
         "{replies}"
     );
 
     let edited = text(&ours["text"]).replace("manual", "smart");
     let before = a.read("config.yaml");
-    a.call("save_settings", json!({"edit": {"text": edited}, "version": ours["version"]})).await;
+    a.call(
+        "save_settings",
+        json!({"edit": {"text": edited}, "version": ours["version"]}),
+    )
+    .await;
     assert_eq!(a.read("config.yaml"), before.replace("manual", "smart"));
-    a.try_call("save_settings", key("A", Some("one\nB=two"))).await.unwrap_err().is(400, "line break");
-    a.try_call("save_settings", key("LD_PRELOAD", Some("x"))).await.unwrap_err().is(400, "which programs run");
+    a.try_call("save_settings", key("A", Some("one\nB=two")))
+        .await
+        .unwrap_err()
+        .is(400, "line break");
+    a.try_call("save_settings", key("LD_PRELOAD", Some("x")))
+        .await
+        .unwrap_err()
+        .is(400, "which programs run");
 }
 
 #[tokio::test]
@@ -113,39 +179,76 @@ async fn a_stored_key_does_not_follow_a_changed_address() {
 
     for stored_in_env in [false, true] {
         if stored_in_env {
-            a.call("save_settings", provider(a.script().base_url(), "typed-for-a")).await;
+            a.call(
+                "save_settings",
+                provider(a.script().base_url(), "typed-for-a"),
+            )
+            .await;
         }
         let moved = text(&a.call("read_settings", json!({})).await["text"])
             .replace(a.script().base_url(), elsewhere.base_url());
-        for edit in [set("model.base_url", json!(elsewhere.base_url())), json!({"edit": {"text": moved}})] {
-            a.try_call("save_settings", edit).await.unwrap_err().is(400, "Enter the key again");
+        for edit in [
+            set("model.base_url", json!(elsewhere.base_url())),
+            json!({"edit": {"text": moved}}),
+        ] {
+            a.try_call("save_settings", edit)
+                .await
+                .unwrap_err()
+                .is(400, "Enter the key again");
         }
     }
-    a.call("save_settings", provider(elsewhere.base_url(), "")).await;
+    a.call("save_settings", provider(elsewhere.base_url(), ""))
+        .await;
     a.say("hello").await;
 
-    assert!(!elsewhere.requests().is_empty() && !json!(elsewhere.requests()).to_string().contains("typed-for-a"));
+    assert!(
+        !elsewhere.requests().is_empty()
+            && !json!(elsewhere.requests())
+                .to_string()
+                .contains("typed-for-a")
+    );
 }
 
 #[tokio::test]
 async fn a_broken_config_gives_its_line_and_is_mended_as_text() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    a.write("config.yaml", "model:\n  api_key: sk-secret\n\tdefault: scripted\n");
+    a.write(
+        "config.yaml",
+        "model:\n  api_key: sk-secret\n\tdefault: scripted\n",
+    );
 
     let broken = a.call("read_settings", json!({})).await;
 
-    assert!(text(&broken["problem"]).contains("line 3") && !broken.to_string().contains("sk-secret"), "{broken}");
-    a.try_call("save_settings", json!({"edit": {"text": "a: 1\nb: [\n"}})).await.unwrap_err().is(400, "line 3");
-    a.call("save_settings", json!({"edit": {"text": text(&broken["text"]).replace('\t', "  ")}})).await;
-    assert_eq!(a.read("config.yaml"), "model:\n  api_key: sk-secret\n  default: scripted\n");
+    assert!(
+        text(&broken["problem"]).contains("line 3") && !broken.to_string().contains("sk-secret"),
+        "{broken}"
+    );
+    a.try_call("save_settings", json!({"edit": {"text": "a: 1\nb: [\n"}}))
+        .await
+        .unwrap_err()
+        .is(400, "line 3");
+    a.call(
+        "save_settings",
+        json!({"edit": {"text": text(&broken["text"]).replace('\t', "  ")}}),
+    )
+    .await;
+    assert_eq!(
+        a.read("config.yaml"),
+        "model:\n  api_key: sk-secret\n  default: scripted\n"
+    );
 }
 
 #[tokio::test]
 async fn a_change_applies_from_the_next_turn_and_spares_the_running_one() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let chat = a.send(&format!("{}[[say Finished]]", run("until [ -e go ]; do sleep 0.05; done"))).await;
+    let chat = a
+        .send(&format!(
+            "{}[[say Finished]]",
+            run("until [ -e go ]; do sleep 0.05; done")
+        ))
+        .await;
     chat.in_tool().await;
 
     for (name, value) in [
@@ -161,9 +264,15 @@ async fn a_change_applies_from_the_next_turn_and_spares_the_running_one() {
     assert_eq!(chat.lines().await[1..], ["(terminal Done)", "Finished"]);
     chat.say("next").await;
     let request = a.turns().pop().unwrap().body;
-    let has_terminal = request["tools"].to_string().contains(r#""name":"terminal""#);
+    let has_terminal = request["tools"]
+        .to_string()
+        .contains(r#""name":"terminal""#);
     assert_eq!(
-        (&request["model"], a.last_context().contains("Be a pirate."), has_terminal),
+        (
+            &request["model"],
+            a.last_context().contains("Be a pirate."),
+            has_terminal
+        ),
         (&json!("scripted-large"), true, false)
     );
     let forms = a.call("read_settings", json!({})).await["forms"].take();
@@ -174,7 +283,10 @@ async fn a_change_applies_from_the_next_turn_and_spares_the_running_one() {
         .filter(|toolset| toolset["on"] == true)
         .map(|toolset| text(&toolset["id"]))
         .collect();
-    assert!(on == ["file"] && forms["personalities"].to_string().contains("concise"), "{forms}");
+    assert!(
+        on == ["file"] && forms["personalities"].to_string().contains("concise"),
+        "{forms}"
+    );
 }
 
 #[tokio::test]
@@ -190,7 +302,11 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
     let stoa = Stoa::with(json!({"compression": {"threshold_tokens": 105_000}})).await;
     let forms = stoa.profile("a").call("read_settings", json!({})).await["forms"].take();
     let rule = serde_json::from_value(forms["compression"].clone()).unwrap();
-    let cap = if stoa.hermes == Hermes::V19 { u64::MAX } else { 105_000 };
+    let cap = if stoa.hermes == Hermes::V19 {
+        u64::MAX
+    } else {
+        105_000
+    };
 
     let theirs = stoa.profile("a").hermes(&format!(
         "from agent.context_compressor import ContextCompressor as C\n\
@@ -199,7 +315,9 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
     ));
 
     assert_eq!(
-        serde_json::from_str::<[u64; 6]>(&theirs).unwrap().map(|point| point.min(cap)),
+        serde_json::from_str::<[u64; 6]>(&theirs)
+            .unwrap()
+            .map(|point| point.min(cap)),
         cases.map(|(window, share, room)| stoa_model::compression_point(window, share, room, rule))
     );
 }
@@ -208,9 +326,18 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
 async fn a_gate_that_is_turned_on_by_a_word_is_shown_as_on() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    a.write("config.yaml", "---\nmemory:\n  write_approval: on\nskills:\n  write_approval: 'no'\n");
+    a.write(
+        "config.yaml",
+        "---\nmemory:\n  write_approval: on\nskills:\n  write_approval: 'no'\n",
+    );
 
     let values = a.call("read_settings", json!({})).await["forms"]["values"].take();
 
-    assert_eq!([&values["memory.write_approval"], &values["skills.write_approval"]], [true, false]);
+    assert_eq!(
+        [
+            &values["memory.write_approval"],
+            &values["skills.write_approval"]
+        ],
+        [true, false]
+    );
 }

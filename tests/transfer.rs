@@ -5,24 +5,37 @@ use std::fs;
 use crate::harness::*;
 
 async fn download(stoa: &Stoa, path: &str) -> String {
-    stoa.get(path).await.error_for_status().unwrap().text().await.unwrap()
+    stoa.get(path)
+        .await
+        .error_for_status()
+        .unwrap()
+        .text()
+        .await
+        .unwrap()
 }
 
 #[tokio::test]
 async fn a_profile_moves_whole_through_its_export_and_doubles_nothing() {
     let stoa = Stoa::start().await;
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));
-    let chat = a.say(&format!("hello [[think Hmm]]{}", run("echo printed"))).await;
+    let chat = a
+        .say(&format!("hello [[think Hmm]]{}", run("echo printed")))
+        .await;
     chat.until(|transcript| transcript.title == "hello").await;
     let branch = text(&chat.call("branch", json!({})).await["conversation"]);
     let export = download(&stoa, "/p/a/export").await;
 
-    let reports =
-        [stoa.post("/p/b/import", export.clone()).await.unwrap(), stoa.post("/p/b/import", export).await.unwrap()];
+    let reports = [
+        stoa.post("/p/b/import", export.clone()).await.unwrap(),
+        stoa.post("/p/b/import", export).await.unwrap(),
+    ];
 
     assert_eq!(
         reports,
-        [json!({"imported": 2, "present": 0, "skipped": []}), json!({"imported": 0, "present": 2, "skipped": []})]
+        [
+            json!({"imported": 2, "present": 0, "skipped": []}),
+            json!({"imported": 0, "present": 2, "skipped": []})
+        ]
     );
     let essence = async |chat: Chat<'_>| {
         chat.messages()
@@ -31,8 +44,14 @@ async fn a_profile_moves_whole_through_its_export_and_doubles_nothing() {
             .map(|said| (said.role, said.text, said.reasoning, said.at))
             .collect::<Vec<_>>()
     };
-    assert_eq!(essence(b.chat(&chat.id)).await, essence(a.chat(&chat.id)).await);
-    assert_eq!(b.chat(&branch).read().await.origin, a.chat(&branch).read().await.origin);
+    assert_eq!(
+        essence(b.chat(&chat.id)).await,
+        essence(a.chat(&chat.id)).await
+    );
+    assert_eq!(
+        b.chat(&branch).read().await.origin,
+        a.chat(&branch).read().await.origin
+    );
     assert_eq!(b.chat(&chat.id).say("onward").await, "You said: onward");
 }
 
@@ -40,51 +59,95 @@ async fn a_profile_moves_whole_through_its_export_and_doubles_nothing() {
 async fn what_hermes_exported_is_imported_and_what_is_no_export_is_refused() {
     let stoa = Stoa::start().await;
     stoa.profile("a").stored("theirs", &["asked", "answered"]);
-    let export = stoa.profile("a").hermes("for session in db.export_all(): print(json.dumps(session))");
+    let export = stoa
+        .profile("a")
+        .hermes("for session in db.export_all(): print(json.dumps(session))");
 
     stoa.post("/p/b/import", export).await.unwrap();
 
-    assert_eq!(stoa.profile("b").chat("theirs").lines().await, ["> asked", "answered"]);
-    for (file, cause) in [("", "It is empty"), ("# Notes", "not JSON"), ("{\"title\": 1}", "no session id")] {
-        stoa.post("/p/b/import", file).await.unwrap_err().is(400, cause);
+    assert_eq!(
+        stoa.profile("b").chat("theirs").lines().await,
+        ["> asked", "answered"]
+    );
+    for (file, cause) in [
+        ("", "It is empty"),
+        ("# Notes", "not JSON"),
+        ("{\"title\": 1}", "no session id"),
+    ] {
+        stoa.post("/p/b/import", file)
+            .await
+            .unwrap_err()
+            .is(400, cause);
     }
 }
 
 #[tokio::test]
 async fn a_conversation_is_exported_as_markdown_and_as_html_that_runs_nothing() {
     let stoa = Stoa::start().await;
-    stoa.profile("a").stored("chat", &["<script>alert(1)</script>", "A **bold** reply"]);
+    stoa.profile("a")
+        .stored("chat", &["<script>alert(1)</script>", "A **bold** reply"]);
 
     let markdown = download(&stoa, "/p/a/c/chat/export?format=md").await;
     let html = download(&stoa, "/p/a/c/chat/export?format=html").await;
 
-    assert!(markdown.ends_with("## You\n\n<script>alert(1)</script>\n\n## Hermes\n\nA **bold** reply\n"), "{markdown}");
-    assert!(html.contains("<strong>bold</strong>") && !html.contains("<script") && !html.contains("<link"), "{html}");
-    assert_eq!(stoa.get("/p/a/c/chat/export?format=pdf").await.status(), 400);
+    assert!(
+        markdown
+            .ends_with("## You\n\n<script>alert(1)</script>\n\n## Hermes\n\nA **bold** reply\n"),
+        "{markdown}"
+    );
+    assert!(
+        html.contains("<strong>bold</strong>")
+            && !html.contains("<script")
+            && !html.contains("<link"),
+        "{html}"
+    );
+    assert_eq!(
+        stoa.get("/p/a/c/chat/export?format=pdf").await.status(),
+        400
+    );
 }
 
 #[tokio::test]
 async fn hermes_webuis_sessions_come_over_once_each_into_its_profile() {
     let stoa = Stoa::stopped().await;
-    let (default, a, state) = (stoa.profile("default"), stoa.profile("a"), stoa.path("hermes/webui"));
-    let said =
-        json!([{"role": "user", "content": "asked", "timestamp": 100}, {"role": "assistant", "content": "answered"}]);
+    let (default, a, state) = (
+        stoa.profile("default"),
+        stoa.profile("a"),
+        stoa.path("hermes/webui"),
+    );
+    let said = json!([{"role": "user", "content": "asked", "timestamp": 100}, {"role": "assistant", "content": "answered"}]);
     a.stored("shared", &["asked", "answered"]);
     for (id, mut session) in [
-        ("pinned", json!({"title": "Pinned one", "profile": "a", "pinned": true, "project_id": "p1"})),
-        ("shared", json!({"title": "Known to Hermes", "profile": "a"})),
+        (
+            "pinned",
+            json!({"title": "Pinned one", "profile": "a", "pinned": true, "project_id": "p1"}),
+        ),
+        (
+            "shared",
+            json!({"title": "Known to Hermes", "profile": "a"}),
+        ),
         ("shelved", json!({"title": "Untitled", "archived": true})),
         ("stray", json!({"profile": "nobody"})),
     ] {
-        (session["session_id"], session["messages"], session["created_at"]) = (json!(id), said.clone(), json!(100));
+        (
+            session["session_id"],
+            session["messages"],
+            session["created_at"],
+        ) = (json!(id), said.clone(), json!(100));
         default.write(&format!("webui/sessions/{id}.json"), &session.to_string());
     }
     default.write("webui/sessions/torn.json", "{\"session_id\": ");
     default.write("webui/sessions/_index.json", "[]");
-    default.write("webui/projects.json", r#"[{"project_id": "p1", "name": "Garden"}]"#);
+    default.write(
+        "webui/projects.json",
+        r#"[{"project_id": "p1", "name": "Garden"}]"#,
+    );
     let (source, untouched) = (files_under(&state), a.files());
     let import = |extra: &[&str]| {
-        Some(stoa.run(&[&["import", "hermes-webui"], extra].concat())).filter(|(succeeded, _)| *succeeded).unwrap().1
+        Some(stoa.run(&[&["import", "hermes-webui"], extra].concat()))
+            .filter(|(succeeded, _)| *succeeded)
+            .unwrap()
+            .1
     };
 
     assert!(import(&["--dry-run"]).contains("2 would be imported, 1 already there, 2 skipped."));
@@ -102,14 +165,26 @@ async fn hermes_webuis_sessions_come_over_once_each_into_its_profile() {
     let rows = &a.call("list_conversations", json!({})).await["items"];
     assert_eq!(
         (each(rows, "title"), &rows[1]["pinned"], &rows[1]["project"]),
-        (vec!["Known to Hermes".into(), "Pinned one".into()], &json!(true), &json!("Garden"))
+        (
+            vec!["Known to Hermes".into(), "Pinned one".into()],
+            &json!(true),
+            &json!("Garden")
+        )
     );
     assert_eq!(
-        (a.chat("shared").lines().await.len(), a.chat("pinned").lines().await),
+        (
+            a.chat("shared").lines().await.len(),
+            a.chat("pinned").lines().await
+        ),
         (2, vec!["> asked".into(), "answered".into()])
     );
     assert_eq!(
-        each(&default.call("list_conversations", json!({"shelf": "archived"})).await["items"], "id"),
+        each(
+            &default
+                .call("list_conversations", json!({"shelf": "archived"}))
+                .await["items"],
+            "id"
+        ),
         ["shelved"]
     );
 }

@@ -13,11 +13,23 @@ async fn an_unknown_cost_is_not_zero_and_text_in_the_csv_stays_text() {
                ('3', 'cli', 'priced', 90000, 5, 0, 0, 'unknown'), ('4', 'cron', '=HYPERLINK(\"x\"), y', 0, 7, 0, 0, 'included')";
     b.database().execute_batch(sql).unwrap();
 
-    let recent = stoa.call("read_usage", json!({"profiles": ["a", "b"], "days": 2})).await["rows"].take();
-    let csv = stoa.get("/usage.csv?profiles=b").await.text().await.unwrap();
+    let recent = stoa
+        .call("read_usage", json!({"profiles": ["a", "b"], "days": 2}))
+        .await["rows"]
+        .take();
+    let csv = stoa
+        .get("/usage.csv?profiles=b")
+        .await
+        .text()
+        .await
+        .unwrap();
 
     assert_eq!(
-        (each(&recent, "profile"), &recent[0]["cost"], recent[0]["input_tokens"].as_u64() >= Some(1200)),
+        (
+            each(&recent, "profile"),
+            &recent[0]["cost"],
+            recent[0]["input_tokens"].as_u64() >= Some(1200)
+        ),
         (vec!["a".into()], &Value::Null, true)
     );
     let expected = [
@@ -32,10 +44,23 @@ async fn an_unknown_cost_is_not_zero_and_text_in_the_csv_stays_text() {
 async fn a_log_is_read_from_its_end_and_only_a_log_is_read() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    a.write("logs/agent.log", &format!("{}\x1b[31mthe end\x1b[0m\n", "an earlier line\n".repeat(10_000)));
+    a.write(
+        "logs/agent.log",
+        &format!(
+            "{}\x1b[31mthe end\x1b[0m\n",
+            "an earlier line\n".repeat(10_000)
+        ),
+    );
 
     let tail = text(&a.call("read_log", json!({})).await["text"]);
 
-    assert!(tail.starts_with("an earlier line\n") && tail.ends_with("\nthe end\n") && tail.len() <= 64 << 10);
-    a.try_call("read_log", json!({"name": "../config.yaml"})).await.unwrap_err().is(404, "no log");
+    assert!(
+        tail.starts_with("an earlier line\n")
+            && tail.ends_with("\nthe end\n")
+            && tail.len() <= 64 << 10
+    );
+    a.try_call("read_log", json!({"name": "../config.yaml"}))
+        .await
+        .unwrap_err()
+        .is(404, "no log");
 }

@@ -17,7 +17,10 @@ pub struct Failure(Error);
 
 impl Failure {
     pub fn offline() -> Self {
-        Self(Error::new(ErrorCode::Offline, "Stoa cannot be reached. Check the connection, and that it is running."))
+        Self(Error::new(
+            ErrorCode::Offline,
+            "Stoa cannot be reached. Check the connection, and that it is running.",
+        ))
     }
 }
 
@@ -41,7 +44,9 @@ impl FromServerFnError for Failure {
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
             ServerFnErrorErr::Args(cause) | ServerFnErrorErr::MissingArg(cause) => {
-                Self(Error::invalid(format!("The request is not what this function takes: {cause}.")))
+                Self(Error::invalid(format!(
+                    "The request is not what this function takes: {cause}."
+                )))
             }
             ServerFnErrorErr::Deserialization(cause) if cfg!(feature = "ssr") => {
                 Self::from_server_fn_error(ServerFnErrorErr::Args(cause))
@@ -74,7 +79,11 @@ mod server {
         caller()?.scope(profile, needed).await
     }
 
-    pub async fn conversation(profile: &ProfileName, id: &ConversationId, needed: Access) -> Result<Conversation> {
+    pub async fn conversation(
+        profile: &ProfileName,
+        id: &ConversationId,
+        needed: Access,
+    ) -> Result<Conversation> {
         scope(profile, needed).await?.conversation(id).await
     }
 }

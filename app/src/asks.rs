@@ -24,13 +24,29 @@ thread_local! {
 }
 
 #[server(endpoint = "answer", input = Json)]
-async fn answer(profile: ProfileName, id: ConversationId, ask: String, answer: String) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.answer(&ask, &answer).await?)
+async fn answer(
+    profile: ProfileName,
+    id: ConversationId,
+    ask: String,
+    answer: String,
+) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .answer(&ask, &answer)
+        .await?)
 }
 
 #[component]
 pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> impl IntoView {
-    let (frame, busy, Ask { id, expires_at, question }) = (Frame::get(), RwSignal::new(false), ask);
+    let (
+        frame,
+        busy,
+        Ask {
+            id,
+            expires_at,
+            question,
+        },
+    ) = (Frame::get(), RwSignal::new(false), ask);
     let access = untrack(|| frame.access(&profile));
     let settling = just_after_an_answer();
     let reply = Callback::new(move |text: String| {
@@ -40,24 +56,54 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
     let (glyph, title, body) = match question {
-        Question::Approval { command, reason, choices } => {
-            (icons::LuShieldAlert, "Run this command?", approval(command, reason, choices, reply))
-        }
-        Question::Clarify { text, choices, multiple, step } => {
-            let answers = if multiple { several(choices, reply) } else { one(choices, reply) };
-            (icons::LuMessageCircle, "The agent asks", clarify(text, step, answers))
+        Question::Approval {
+            command,
+            reason,
+            choices,
+        } => (
+            icons::LuShieldAlert,
+            "Run this command?",
+            approval(command, reason, choices, reply),
+        ),
+        Question::Clarify {
+            text,
+            choices,
+            multiple,
+            step,
+        } => {
+            let answers = if multiple {
+                several(choices, reply)
+            } else {
+                one(choices, reply)
+            };
+            (
+                icons::LuMessageCircle,
+                "The agent asks",
+                clarify(text, step, answers),
+            )
         }
         Question::Sudo => (
             icons::LuKeyRound,
             "A command needs sudo",
-            secret("It goes to sudo alone.".to_owned(), "Password".to_owned(), reply),
+            secret(
+                "It goes to sudo alone.".to_owned(),
+                "Password".to_owned(),
+                reply,
+            ),
         ),
-        Question::Secret { prompt, variable } => {
-            (icons::LuKeyRound, "The agent needs a secret", secret(prompt, variable, reply))
-        }
+        Question::Secret { prompt, variable } => (
+            icons::LuKeyRound,
+            "The agent needs a secret",
+            secret(prompt, variable, reply),
+        ),
     };
     view! {
-        <fieldset class="card ask" aria-label=title data-access=access.as_str() disabled=move || busy.get() || settling.get() || access < ui::Access::Chat>
+        <fieldset
+            class="card ask"
+            aria-label=title
+            data-access=access.as_str()
+            disabled=move || busy.get() || settling.get() || access < ui::Access::Chat
+        >
             <header>{ui::icon(glyph)} <strong>{title}</strong> <Countdown expires_at /></header>
             {body}
         </fieldset>
@@ -65,7 +111,9 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
 }
 
 fn just_after_an_answer() -> RwSignal<bool> {
-    let left = LAST_ANSWER.get().map_or(0.0, |at| at + SETTLE_MILLISECONDS - js_sys::Date::now());
+    let left = LAST_ANSWER
+        .get()
+        .map_or(0.0, |at| at + SETTLE_MILLISECONDS - js_sys::Date::now());
     let settling = RwSignal::new(left > 0.0);
     if left > 0.0 {
         let settle = move || {
@@ -77,7 +125,12 @@ fn just_after_an_answer() -> RwSignal<bool> {
     settling
 }
 
-fn approval(command: String, reason: String, choices: Vec<String>, reply: Callback<String>) -> AnyView {
+fn approval(
+    command: String,
+    reason: String,
+    choices: Vec<String>,
+    reply: Callback<String>,
+) -> AnyView {
     let choice = |choice: String| {
         let label = approval_label(&choice).to_owned();
         let class = match choice.as_str() {
@@ -97,7 +150,10 @@ fn approval(command: String, reason: String, choices: Vec<String>, reply: Callba
 
 fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyView {
     view! {
-        {step.map(|(number, count)| view! { <p class="muted small">{format!("Question {number} of {count}")}</p> })}
+        {step
+            .map(|(number, count)| {
+                view! { <p class="muted small">{format!("Question {number} of {count}")}</p> }
+            })}
         <p class="literal">{text}</p>
         {answers}
     }
@@ -105,7 +161,8 @@ fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyV
 }
 
 fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
-    let choice = |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
+    let choice =
+        |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
     view! {
         <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div>
         {typed_answer("text", "Your own answer".to_owned(), Signal::stored(true), reply, reply)}
@@ -115,13 +172,25 @@ fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
 
 /// The answer is a JSON list of the ticked choices, and of what was typed beside them.
 fn several(choices: Vec<String>, reply: Callback<String>) -> AnyView {
-    let choices: Vec<_> = choices.into_iter().map(|label| (label, RwSignal::new(false))).collect();
+    let choices: Vec<_> = choices
+        .into_iter()
+        .map(|label| (label, RwSignal::new(false)))
+        .collect();
     let choice = |(label, ticked): (String, RwSignal<bool>)| {
-        view! { <label class="choice"><input type="checkbox" bind:checked=ticked /> {label}</label> }
+        view! {
+            <label class="choice">
+                <input type="checkbox" bind:checked=ticked />
+                {label}
+            </label>
+        }
     };
     let boxes = choices.clone().into_iter().map(choice).collect_view();
     let ticked = Signal::derive(move || {
-        choices.iter().filter(|(_, ticked)| ticked.get()).map(|(label, _)| label.clone()).collect::<Vec<_>>()
+        choices
+            .iter()
+            .filter(|(_, ticked)| ticked.get())
+            .map(|(label, _)| label.clone())
+            .collect::<Vec<_>>()
     });
     let submit = Callback::new(move |typed: String| {
         let mut all = ticked.get_untracked();
@@ -161,7 +230,14 @@ fn typed_answer(
     };
     view! {
         <form class="buttons" on:submit=submit>
-            <input type=kind placeholder=label.clone() aria-label=label autocomplete="off" required=required bind:value=typed />
+            <input
+                type=kind
+                placeholder=label.clone()
+                aria-label=label
+                autocomplete="off"
+                required=required
+                bind:value=typed
+            />
             <button class="button primary">"Answer"</button>
             {ui::button("button", "Skip", move || skip.run(String::new()))}
         </form>
@@ -183,5 +259,9 @@ fn Countdown(expires_at: f64) -> impl IntoView {
         let timer = set_interval_with_handle(tick, Duration::from_secs(1)).ok();
         on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     });
-    view! { <span class="aside" role="timer">{left}</span> }
+    view! {
+        <span class="aside" role="timer">
+            {left}
+        </span>
+    }
 }

@@ -13,7 +13,13 @@ static PREFIX: std::sync::OnceLock<String> = std::sync::OnceLock::new();
 
 /// People may share a browser, and one's unsent message must not go out as another's.
 pub fn keep_storage_for(person: &str) {
-    PREFIX.get_or_init(|| if person == stoa_model::OWNER { "stoa:".to_owned() } else { format!("stoa@{person}:") });
+    PREFIX.get_or_init(|| {
+        if person == stoa_model::OWNER {
+            "stoa:".to_owned()
+        } else {
+            format!("stoa@{person}:")
+        }
+    });
 }
 
 fn prefix() -> &'static str {
@@ -30,29 +36,47 @@ pub fn stored<Value: DeserializeOwned>(name: &str) -> Option<Value> {
 }
 
 pub fn store<Value: Serialize>(name: &str, value: Option<&Value>) {
-    let (Some(storage), name) = (storage(), format!("{}{name}", prefix())) else { return };
-    drop(match value.and_then(|value| serde_json::to_string(value).ok()) {
-        Some(json) => storage.set_item(&name, &json),
-        None => storage.remove_item(&name),
-    });
+    let (Some(storage), name) = (storage(), format!("{}{name}", prefix())) else {
+        return;
+    };
+    drop(
+        match value.and_then(|value| serde_json::to_string(value).ok()) {
+            Some(json) => storage.set_item(&name, &json),
+            None => storage.remove_item(&name),
+        },
+    );
 }
 
 pub fn stored_names(start: &str) -> Vec<String> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let names = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok().flatten());
+    let Some(storage) = storage() else {
+        return Vec::new();
+    };
+    let names = (0..storage.length().unwrap_or_default())
+        .filter_map(|index| storage.key(index).ok().flatten());
     names
-        .filter_map(|name| name.strip_prefix(prefix()).filter(|name| name.starts_with(start)).map(str::to_owned))
+        .filter_map(|name| {
+            name.strip_prefix(prefix())
+                .filter(|name| name.starts_with(start))
+                .map(str::to_owned)
+        })
         .collect()
 }
 
 /// Later keys sort after earlier ones.
 pub fn new_key() -> String {
     let random = || (js_sys::Math::random() * 2f64.powi(48)) as u64;
-    format!("{:012x}-{:012x}{:012x}", js_sys::Date::now() as u64, random(), random())
+    format!(
+        "{:012x}-{:012x}{:012x}",
+        js_sys::Date::now() as u64,
+        random(),
+        random()
+    )
 }
 
 pub async fn sleep(milliseconds: i32) {
-    let mut start = |done, _| drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds));
+    let mut start = |done, _| {
+        drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds))
+    };
     drop(JsFuture::from(js_sys::Promise::new(&mut start)).await);
 }
 
@@ -69,8 +93,16 @@ pub async fn get_text(href: &str) -> Answer<String> {
 
 async fn fetch(href: &str, request: &RequestInit) -> Answer<String> {
     let exchange = async {
-        let response: Response = JsFuture::from(window().fetch_with_str_and_init(href, request)).await?.dyn_into()?;
-        Ok::<_, JsValue>((response.ok(), JsFuture::from(response.text()?).await?.as_string().unwrap_or_default()))
+        let response: Response = JsFuture::from(window().fetch_with_str_and_init(href, request))
+            .await?
+            .dyn_into()?;
+        Ok::<_, JsValue>((
+            response.ok(),
+            JsFuture::from(response.text()?)
+                .await?
+                .as_string()
+                .unwrap_or_default(),
+        ))
     };
     match exchange.await.map_err(|_| Failure::offline())? {
         (true, body) => Ok(body),
@@ -79,7 +111,12 @@ async fn fetch(href: &str, request: &RequestInit) -> Answer<String> {
 }
 
 pub fn files(list: Option<FileList>) -> Vec<File> {
-    list.map(|list| (0..list.length()).filter_map(|index| list.item(index)).collect()).unwrap_or_default()
+    list.map(|list| {
+        (0..list.length())
+            .filter_map(|index| list.item(index))
+            .collect()
+    })
+    .unwrap_or_default()
 }
 
 /// Also clears the input, so that the same file can be chosen again.
@@ -92,19 +129,33 @@ pub fn chosen_files(event: &Event) -> Vec<File> {
 
 pub async fn copy(text: String) -> Answer<()> {
     let copied = window().is_secure_context()
-        && JsFuture::from(window().navigator().clipboard().write_text(&text)).await.is_ok();
-    let refused = "The browser allows copying only over HTTPS or on localhost. Select the text instead.";
-    copied.then_some(()).ok_or_else(|| stoa_model::Error::invalid(refused).into())
+        && JsFuture::from(window().navigator().clipboard().write_text(&text))
+            .await
+            .is_ok();
+    let refused =
+        "The browser allows copying only over HTTPS or on localhost. Select the text instead.";
+    copied
+        .then_some(())
+        .ok_or_else(|| stoa_model::Error::invalid(refused).into())
 }
 
 /// The element around an event's target that matches.
 pub fn closest(event: &Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+    event
+        .target()?
+        .dyn_into::<Element>()
+        .ok()?
+        .closest(selector)
+        .ok()?
 }
 
 pub fn elements(selector: &str) -> Vec<Element> {
-    let Ok(found) = document().query_selector_all(selector) else { return Vec::new() };
-    (0..found.length()).filter_map(|index| found.item(index)?.dyn_into().ok()).collect()
+    let Ok(found) = document().query_selector_all(selector) else {
+        return Vec::new();
+    };
+    (0..found.length())
+        .filter_map(|index| found.item(index)?.dyn_into().ok())
+        .collect()
 }
 
 pub fn focus(element: &Element) {
@@ -116,14 +167,20 @@ pub fn has_touch_keyboard() -> bool {
 }
 
 pub fn matches(media: &str) -> bool {
-    window().match_media(media).ok().flatten().is_some_and(|query| query.matches())
+    window()
+        .match_media(media)
+        .ok()
+        .flatten()
+        .is_some_and(|query| query.matches())
 }
 
 /// Scrolls no further than it must.
 pub fn reveal(selector: &str) {
     let nearest = web_sys::ScrollIntoViewOptions::new();
     nearest.set_block(web_sys::ScrollLogicalPosition::Nearest);
-    elements(selector).first().inspect(|element| element.scroll_into_view_with_scroll_into_view_options(&nearest));
+    elements(selector)
+        .first()
+        .inspect(|element| element.scroll_into_view_with_scroll_into_view_options(&nearest));
 }
 
 pub fn text_file(name: &str, text: &str) -> Option<File> {
@@ -148,7 +205,10 @@ pub fn is_composing(event: &web_sys::KeyboardEvent) -> bool {
 }
 
 pub fn set_tab_icon(hue: Option<u16>) {
-    let colour = hue.map_or_else(|| "oklch(0.5 0.02 70)".to_owned(), |hue| format!("oklch(0.56 0.13 {hue})"));
+    let colour = hue.map_or_else(
+        || "oklch(0.5 0.02 70)".to_owned(),
+        |hue| format!("oklch(0.56 0.13 {hue})"),
+    );
     let svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><rect width='32' height='32' rx='8' fill='{colour}'/>\
          <path d='M7 9h18M7 24h18M10 13v7M16 13v7M22 13v7' stroke='white' stroke-width='2.5' stroke-linecap='round'/></svg>"

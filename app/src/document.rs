@@ -8,9 +8,10 @@ use crate::{App, Boot};
 
 pub fn document(boot: Boot) -> impl IntoView {
     set_policy();
-    let [style, script, link, wasm] =
-        [".css", ".js", "-link.js", ".wasm"].map(|ending| format!("{}/assets/{}{ending}", boot.base, boot.build));
-    let [manifest, icon] = ["manifest.webmanifest", "icon-192.png"].map(|name| format!("{}/{name}", boot.base));
+    let [style, script, link, wasm] = [".css", ".js", "-link.js", ".wasm"]
+        .map(|ending| format!("{}/assets/{}{ending}", boot.base, boot.build));
+    let [manifest, icon] =
+        ["manifest.webmanifest", "icon-192.png"].map(|name| format!("{}/{name}", boot.base));
     provide_context(boot);
     view! {
         <!DOCTYPE html>
@@ -45,7 +46,9 @@ fn set_policy() {
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; style-src 'self'; style-src-attr 'unsafe-inline'; \
          img-src 'self' data:; connect-src 'self'; media-src 'self'; manifest-src 'self'; worker-src 'self'; \
          frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-        use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default()
+        use_nonce()
+            .map(|nonce| nonce.to_string())
+            .unwrap_or_default()
     );
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {
         response.insert_header(CONTENT_SECURITY_POLICY, policy);

@@ -7,7 +7,9 @@ use leptos_router::{
     location::Url,
 };
 use serde::{Deserialize, Serialize};
-use stoa_model::{Access, ConversationId, ErrorCode, Overview, ProfileCard, ProfileName, Timestamp, Topic};
+use stoa_model::{
+    Access, ConversationId, ErrorCode, Overview, ProfileCard, ProfileName, Timestamp, Topic,
+};
 
 use crate::{
     api::{Answer, Failure},
@@ -50,13 +52,31 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn provide(Boot { base, overview, now, .. }: Boot) -> Self {
+    pub fn provide(
+        Boot {
+            base,
+            overview,
+            now,
+            ..
+        }: Boot,
+    ) -> Self {
         let (location, navigate, prefix) = (use_location(), use_navigate(), base.len());
-        let path = Memo::new(move |_| location.pathname.with(|path| path.get(prefix..).unwrap_or_default().to_owned()));
+        let path = Memo::new(move |_| {
+            location
+                .pathname
+                .with(|path| path.get(prefix..).unwrap_or_default().to_owned())
+        });
         let frame = Self {
             base: StoredValue::new(base),
             navigate: Callback::new(move |(to, replace): (String, bool)| {
-                navigate(&to, NavigateOptions { resolve: false, replace, ..NavigateOptions::default() });
+                navigate(
+                    &to,
+                    NavigateOptions {
+                        resolve: false,
+                        replace,
+                        ..NavigateOptions::default()
+                    },
+                );
             }),
             overview: RwSignal::new(overview),
             path,
@@ -90,7 +110,13 @@ impl Frame {
     }
 
     pub fn card(self, profile: &ProfileName) -> Option<ProfileCard> {
-        self.overview.with(|overview| overview.profiles.iter().find(|card| card.name == *profile).cloned())
+        self.overview.with(|overview| {
+            overview
+                .profiles
+                .iter()
+                .find(|card| card.name == *profile)
+                .cloned()
+        })
     }
 
     pub fn access(self, profile: &ProfileName) -> Access {
@@ -98,7 +124,8 @@ impl Frame {
     }
 
     pub fn person(self) -> String {
-        self.overview.with_untracked(|overview| overview.person.clone())
+        self.overview
+            .with_untracked(|overview| overview.person.clone())
     }
 
     pub fn is_owner(self) -> bool {
@@ -106,11 +133,18 @@ impl Frame {
     }
 
     pub fn profile_names(self) -> Vec<ProfileName> {
-        self.overview.with(|overview| overview.profiles.iter().map(|card| card.name.clone()).collect())
+        self.overview.with(|overview| {
+            overview
+                .profiles
+                .iter()
+                .map(|card| card.name.clone())
+                .collect()
+        })
     }
 
     pub fn waiting(self) -> usize {
-        self.overview.with(|overview| overview.profiles.iter().map(|card| card.waiting).sum())
+        self.overview
+            .with(|overview| overview.profiles.iter().map(|card| card.waiting).sum())
     }
 
     pub fn href(self, path: &str) -> String {
@@ -156,14 +190,24 @@ impl Frame {
     }
 
     pub fn sign_in_again(self) {
-        let here = format!("{}{}", self.path.get_untracked(), location().search().unwrap_or_default());
+        let here = format!(
+            "{}{}",
+            self.path.get_untracked(),
+            location().search().unwrap_or_default()
+        );
         drop(location().assign(&self.href(&format!("/login?next={}", Url::escape(&here)))));
     }
 
     /// For a fetch that nobody asked for. If it fails, what is on the page stays.
-    pub fn refresh<Value: PartialEq + Send + Sync + 'static>(self, shown: RwSignal<Value>, fetched: Answer<Value>) {
+    pub fn refresh<Value: PartialEq + Send + Sync + 'static>(
+        self,
+        shown: RwSignal<Value>,
+        fetched: Answer<Value>,
+    ) {
         match fetched {
-            Ok(fresh) if shown.try_with_untracked(|shown| *shown != fresh) == Some(true) => shown.set(fresh),
+            Ok(fresh) if shown.try_with_untracked(|shown| *shown != fresh) == Some(true) => {
+                shown.set(fresh)
+            }
             _ => {}
         }
     }
@@ -177,7 +221,10 @@ pub fn chat_path(profile: &ProfileName, id: &ConversationId) -> String {
 pub fn use_profile() -> Memo<Answer<ProfileName>> {
     let params = use_params_map();
     Memo::new(move |_| {
-        let name = params.with(|params| params.get("profile")).unwrap_or_default();
-        name.parse().map_err(|error: stoa_model::Error| stoa_model::Error::not_found(error.message).into())
+        let name = params
+            .with(|params| params.get("profile"))
+            .unwrap_or_default();
+        name.parse()
+            .map_err(|error: stoa_model::Error| stoa_model::Error::not_found(error.message).into())
     })
 }

@@ -26,7 +26,10 @@ async fn read_inbox(profiles: Vec<ProfileName>) -> Result<Vec<Inbox>, Failure> {
 
 #[server(endpoint = "dismiss_report", input = Json)]
 async fn dismiss_report(profile: ProfileName, report: i64) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Chat).await?.dismiss_report(report).await?)
+    Ok(scope(&profile, Access::Chat)
+        .await?
+        .dismiss_report(report)
+        .await?)
 }
 
 #[component]
@@ -39,45 +42,99 @@ pub fn InboxPage() -> impl IntoView {
             async move { frame.refresh(inboxes, fetched.await) }
         };
         socket::on_change(|_, topic| topic == Topic::Profile, fetch);
-        let holds_any =
-            |inbox: &Inbox| inbox.asks.len() + inbox.writes.len() + inbox.reports.len() > 0 || inbox.problem.is_some();
-        let filled = move || inboxes.get().into_iter().filter(holds_any).collect::<Vec<_>>();
+        let holds_any = |inbox: &Inbox| {
+            inbox.asks.len() + inbox.writes.len() + inbox.reports.len() > 0
+                || inbox.problem.is_some()
+        };
+        let filled = move || {
+            inboxes
+                .get()
+                .into_iter()
+                .filter(holds_any)
+                .collect::<Vec<_>>()
+        };
         view! {
-            {ui::keyed(filled, |inbox| inbox.profile.to_string(), move |inbox| section(frame, inbox))}
-            <Show when=move || filled().is_empty()>
-                {ui::empty(icons::LuInbox, "Nothing is waiting", "Approvals, questions, staged writes and finished tasks from every profile come here.")}
+            {ui::keyed(
+                filled,
+                |inbox| inbox.profile.to_string(),
+                move |inbox| section(frame, inbox),
+            )}
+            <Show when=move || {
+                filled().is_empty()
+            }>
+                {ui::empty(
+                    icons::LuInbox,
+                    "Nothing is waiting",
+                    "Approvals, questions, staged writes and finished tasks from every profile come here.",
+                )}
             </Show>
         }
         .into_any()
     };
     view! {
-        <TopBar title="Inbox"><NotifySwitch /></TopBar>
-        <div class="page"><div class="column">{ui::loaded(move || Ok(frame.profile_names()), read_inbox, show, ui::failed)}</div></div>
+        <TopBar title="Inbox">
+            <NotifySwitch />
+        </TopBar>
+        <div class="page">
+            <div class="column">
+                {ui::loaded(move || Ok(frame.profile_names()), read_inbox, show, ui::failed)}
+            </div>
+        </div>
     }
 }
 
 fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
     let name = inbox.get_untracked().profile;
     let profile = StoredValue::new(name.clone());
-    let from = move |id: &ConversationId, title: String| view! { <a class="small" href=frame.chat_href(&profile.get_value(), id)>{title}</a> };
-    let ask = move |Waiting { conversation, title, item }: Waiting<Ask>| {
-        view! { {from(&conversation, title)} <AskCard profile=profile.get_value() conversation ask=item /> }
+    let from = move |id: &ConversationId, title: String| {
+        view! {
+            <a class="small" href=frame.chat_href(&profile.get_value(), id)>
+                {title}
+            </a>
+        }
     };
-    let report = move |Waiting { conversation, title, item }: Waiting<Report>| {
+    let ask = move |Waiting {
+                        conversation,
+                        title,
+                        item,
+                    }: Waiting<Ask>| {
+        view! {
+            {from(&conversation, title)}
+            <AskCard profile=profile.get_value() conversation ask=item />
+        }
+    };
+    let report = move |Waiting {
+                           conversation,
+                           title,
+                           item,
+                       }: Waiting<Report>| {
         view! {
             <div class="card">
-                <header>{ui::icon(icons::LuBot)} <strong>{item.goal}</strong> <span class="aside">{ui::moment(frame, item.at)}</span></header>
+                <header>
+                    {ui::icon(icons::LuBot)} <strong>{item.goal}</strong>
+                    <span class="aside">{ui::moment(frame, item.at)}</span>
+                </header>
                 <p class="literal result">{item.result}</p>
                 <div class="buttons">
-                    {ui::button("button needs-chat", "Mark as seen", move || frame.act(dismiss_report(profile.get_value(), item.id)))}
-                    {from(&conversation, title)}
+                    {ui::button(
+                        "button needs-chat",
+                        "Mark as seen",
+                        move || frame.act(dismiss_report(profile.get_value(), item.id)),
+                    )} {from(&conversation, title)}
                 </div>
             </div>
         }
     };
-    let write = move |write: Memo<PendingWrite>| view! { <WriteCard profile=profile.get_value() write /> }.into_any();
+    let write = move |write: Memo<PendingWrite>| {
+        view! { <WriteCard profile=profile.get_value() write /> }.into_any()
+    };
     view! {
-        <section class="stack tinted inbox" style=ui::tint_of(frame, &name) aria-label=name.to_string() data-access=move || frame.access(&profile.get_value()).as_str()>
+        <section
+            class="stack tinted inbox"
+            style=ui::tint_of(frame, &name)
+            aria-label=name.to_string()
+            data-access=move || frame.access(&profile.get_value()).as_str()
+        >
             <h2>{ui::profile_chip(frame, &name)}</h2>
             {ui::problem(Signal::derive(move || inbox.get().problem))}
             <For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />
@@ -128,7 +185,9 @@ pub fn notify_of_arrivals(frame: Frame) {
             let options = NotificationOptions::new();
             options.set_tag("stoa-inbox");
             options.set_body(&format!("{} in your inbox", ui::count(waiting, "item")));
-            if let Ok(notification) = Notification::new_with_options("Hermes is waiting for you", &options) {
+            if let Ok(notification) =
+                Notification::new_with_options("Hermes is waiting for you", &options)
+            {
                 let open = wasm_bindgen::closure::Closure::once_into_js(move || {
                     drop(window().focus());
                     frame.go(frame.href("/inbox"));

@@ -65,7 +65,9 @@ fn build(part: Part) -> AnyView {
         Part::Inbox => InboxPage().into_any(),
         Part::Search => SearchPage().into_any(),
         Part::FirstRun(profile) => view! { <FirstRun profile /> }.into_any(),
-        Part::StagedWrite(profile, write) => view! { <WriteCard profile write folded=true /> }.into_any(),
+        Part::StagedWrite(profile, write) => {
+            view! { <WriteCard profile write folded=true /> }.into_any()
+        }
         Part::Panel(thread) => view! { <Panel thread=*thread /> }.into_any(),
     }
 }
@@ -80,7 +82,10 @@ fn fetch() -> Result<Builder, SplitLoaderError> {
 }
 
 async fn load() -> Option<Builder> {
-    fetch().await.ok().map(|builder| *LOADED.get_or_init(|| builder))
+    fetch()
+        .await
+        .ok()
+        .map(|builder| *LOADED.get_or_init(|| builder))
 }
 
 /// Hydration needs the code of what the server has rendered, which is this file's unless there is a composer.

@@ -35,8 +35,16 @@ struct Entry {
     run: Arc<dyn Fn() + Send + Sync>,
 }
 
-fn entry(label: impl Into<String>, kind: impl Into<String>, run: impl Fn() + Send + Sync + 'static) -> Entry {
-    Entry { label: label.into(), kind: kind.into(), run: Arc::new(run) }
+fn entry(
+    label: impl Into<String>,
+    kind: impl Into<String>,
+    run: impl Fn() + Send + Sync + 'static,
+) -> Entry {
+    Entry {
+        label: label.into(),
+        kind: kind.into(),
+        run: Arc::new(run),
+    }
 }
 
 fn link(frame: Frame, label: impl Into<String>, kind: &str, href: String) -> Entry {
@@ -47,23 +55,51 @@ fn link(frame: Frame, label: impl Into<String>, kind: &str, href: String) -> Ent
 fn fixed_entries(frame: Frame) -> Vec<Entry> {
     let mut entries = Vec::new();
     if let Some(own) = frame.profile.get() {
-        let allowed = PAGES.into_iter().filter(|(.., needed)| frame.access(&own) >= *needed);
-        entries.extend(allowed.map(|(label, page, _)| link(frame, label, "Page", frame.profile_href(&own, page))));
+        let allowed = PAGES
+            .into_iter()
+            .filter(|(.., needed)| frame.access(&own) >= *needed);
+        entries
+            .extend(allowed.map(|(label, page, _)| {
+                link(frame, label, "Page", frame.profile_href(&own, page))
+            }));
         entries.extend(
-            (frame.access(&own) >= Access::Manage).then(|| link(frame, "Settings", "Page", frame.settings_href(&own))),
+            (frame.access(&own) >= Access::Manage)
+                .then(|| link(frame, "Settings", "Page", frame.settings_href(&own))),
         );
     }
+    entries.extend(frame.profile_names().iter().map(|name| {
+        link(
+            frame,
+            name.as_str(),
+            "Profile",
+            frame.profile_href(name, ""),
+        )
+    }));
+    let shared = [
+        ("Inbox", "/inbox"),
+        ("Profiles", "/settings/profiles"),
+        ("Account and look", "/settings/account"),
+    ];
+    let owners = [
+        ("People", "/settings/people"),
+        ("Telegram", "/settings/telegram"),
+    ]
+    .into_iter()
+    .filter(|_| frame.is_owner());
     entries.extend(
-        frame.profile_names().iter().map(|name| link(frame, name.as_str(), "Profile", frame.profile_href(name, ""))),
+        shared
+            .into_iter()
+            .chain(owners)
+            .map(|(label, path)| link(frame, label, "Page", frame.href(path))),
     );
-    let shared = [("Inbox", "/inbox"), ("Profiles", "/settings/profiles"), ("Account and look", "/settings/account")];
-    let owners =
-        [("People", "/settings/people"), ("Telegram", "/settings/telegram")].into_iter().filter(|_| frame.is_owner());
-    entries.extend(shared.into_iter().chain(owners).map(|(label, path)| link(frame, label, "Page", frame.href(path))));
-    entries.push(entry("Keyboard shortcuts", "Command", move || shortcuts::show_sheet(frame)));
+    entries.push(entry("Keyboard shortcuts", "Command", move || {
+        shortcuts::show_sheet(frame)
+    }));
     for preference in preferences::ALL {
         let choice = |(value, label): &'static (&str, &str)| {
-            entry(format!("{}: {label}", preference.label), "Command", || preference.set(value))
+            entry(format!("{}: {label}", preference.label), "Command", || {
+                preference.set(value)
+            })
         };
         entries.extend(preference.choices.iter().map(choice));
     }
@@ -76,16 +112,40 @@ enum Found {
     Command(Completion),
 }
 
-async fn find(profiles: Vec<ProfileName>, chatting_in: Option<ProfileName>, query: String) -> Answer<Vec<Found>> {
+async fn find(
+    profiles: Vec<ProfileName>,
+    chatting_in: Option<ProfileName>,
+    query: String,
+) -> Answer<Vec<Found>> {
     if let Some(profile) = chatting_in.filter(|_| query.starts_with('/')) {
-        return Ok(complete(profile, None, query).await?.into_iter().map(Found::Command).collect());
+        return Ok(complete(profile, None, query)
+            .await?
+            .into_iter()
+            .map(Found::Command)
+            .collect());
     }
     if query.is_empty() {
-        let newest = list_across(profiles, None, Some(CONVERSATIONS), None).await?.items;
-        return Ok(newest.into_iter().map(|row| Found::Conversation(row.profile, row.id, row.title)).collect());
+        let newest = list_across(profiles, None, Some(CONVERSATIONS), None)
+            .await?
+            .items;
+        return Ok(newest
+            .into_iter()
+            .map(|row| Found::Conversation(row.profile, row.id, row.title))
+            .collect());
     }
     let mut found = Vec::new();
-    for hit in search::search(profiles, query, None, None, None, None, Some(CONVERSATIONS * 3)).await?.hits {
+    for hit in search::search(
+        profiles,
+        query,
+        None,
+        None,
+        None,
+        None,
+        Some(CONVERSATIONS * 3),
+    )
+    .await?
+    .hits
+    {
         let hit = Found::Conversation(hit.profile, hit.conversation, hit.title);
         found.extend((!found.contains(&hit) && found.len() < CONVERSATIONS).then_some(hit));
     }
@@ -94,14 +154,21 @@ async fn find(profiles: Vec<ProfileName>, chatting_in: Option<ProfileName>, quer
 
 #[component]
 pub fn Palette() -> impl IntoView {
-    let (frame, outbox, element) = (Frame::get(), expect_context::<Outbox>(), NodeRef::<html::Dialog>::new());
+    let (frame, outbox, element) = (
+        Frame::get(),
+        expect_context::<Outbox>(),
+        NodeRef::<html::Dialog>::new(),
+    );
     let (query, chosen) = (RwSignal::new(String::new()), RwSignal::new(0));
     Effect::new(move |_| element.get().map(|element| element.show_modal()));
     // With the query that it answers, so that Enter never opens what an earlier one found.
     let found = ui::fetched(move || {
         let (asked, chatting_in) = (
             query.get(),
-            frame.profile.get().filter(|own| outbox.draft().is_some() && frame.access(own) >= Access::Chat),
+            frame
+                .profile
+                .get()
+                .filter(|own| outbox.draft().is_some() && frame.access(own) >= Access::Chat),
         );
         let finding = find(frame.profile_names(), chatting_in, asked.trim().to_owned());
         async move { Ok((asked, finding.await?)) }
@@ -109,7 +176,10 @@ pub fn Palette() -> impl IntoView {
     let entries = move || {
         let (typed, mut fixed) = (query.get(), fixed_entries(frame));
         fixed.retain(|entry| {
-            typed.to_lowercase().split_whitespace().all(|word| entry.label.to_lowercase().contains(word))
+            typed
+                .to_lowercase()
+                .split_whitespace()
+                .all(|word| entry.label.to_lowercase().contains(word))
         });
         let found = found
             .get()
@@ -118,12 +188,18 @@ pub fn Palette() -> impl IntoView {
             .into_iter()
             .flat_map(|(_, found)| found);
         let found = found.map(|found| match found {
-            Found::Conversation(profile, id, title) => {
-                link(frame, title, profile.as_str(), frame.chat_href(&profile, &id))
-            }
-            Found::Command(Completion { text, hint }) => {
-                entry(text.clone(), hint, move || outbox.draft().into_iter().for_each(|draft| draft.begin_with(&text)))
-            }
+            Found::Conversation(profile, id, title) => link(
+                frame,
+                title,
+                profile.as_str(),
+                frame.chat_href(&profile, &id),
+            ),
+            Found::Command(Completion { text, hint }) => entry(text.clone(), hint, move || {
+                outbox
+                    .draft()
+                    .into_iter()
+                    .for_each(|draft| draft.begin_with(&text))
+            }),
         });
         let everywhere = link(
             frame,
@@ -151,17 +227,33 @@ pub fn Palette() -> impl IntoView {
             _ => return,
         }
         event.prevent_default();
-        browser::reveal(&format!("#entry-{}", chosen.try_get_untracked().unwrap_or_default()));
+        browser::reveal(&format!(
+            "#entry-{}",
+            chosen.try_get_untracked().unwrap_or_default()
+        ));
     };
     let option = move |(index, Entry { label, kind, .. })| {
         view! {
-            <div class="item" role="option" id=format!("entry-{index}") aria-selected=move || (chosen.get() == index).to_string() on:click=move |_| run(index)>
-                <span class="cut">{label}</span> <span class="aside cut">{kind}</span>
+            <div
+                class="item"
+                role="option"
+                id=format!("entry-{index}")
+                aria-selected=move || (chosen.get() == index).to_string()
+                on:click=move |_| run(index)
+            >
+                <span class="cut">{label}</span>
+                <span class="aside cut">{kind}</span>
             </div>
         }
     };
     view! {
-        <dialog class="palette" {..leptos::attr::custom::custom_attribute("closedby", "any")} aria-label="Go to" node_ref=element on:close=move |_| frame.palette_open.set(false)>
+        <dialog
+            class="palette"
+            {..leptos::attr::custom::custom_attribute("closedby", "any")}
+            aria-label="Go to"
+            node_ref=element
+            on:close=move |_| frame.palette_open.set(false)
+        >
             <input
                 role="combobox"
                 aria-label="Go to"
@@ -177,7 +269,9 @@ pub fn Palette() -> impl IntoView {
                 on:keydown=on_key
             />
             {ui::problem(Signal::derive(move || Some(found.get()?.err()?.message.clone())))}
-            <div id="entries" role="listbox" aria-label="Matches" tabindex="0">{move || entries().into_iter().enumerate().map(option).collect_view()}</div>
+            <div id="entries" role="listbox" aria-label="Matches" tabindex="0">
+                {move || entries().into_iter().enumerate().map(option).collect_view()}
+            </div>
         </dialog>
     }
 }

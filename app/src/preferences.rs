@@ -11,18 +11,33 @@ pub struct Preference {
     pub choices: &'static [(&'static str, &'static str)],
 }
 
-pub const THEME: Preference =
-    Preference { name: "theme", label: "Theme", choices: &[("", "System"), ("light", "Light"), ("dark", "Dark")] };
-pub const SEND: Preference =
-    Preference { name: "send", label: "Send with", choices: &[("", "Enter"), ("chord", "Ctrl+Enter")] };
+pub const THEME: Preference = Preference {
+    name: "theme",
+    label: "Theme",
+    choices: &[("", "System"), ("light", "Light"), ("dark", "Dark")],
+};
+pub const SEND: Preference = Preference {
+    name: "send",
+    label: "Send with",
+    choices: &[("", "Enter"), ("chord", "Ctrl+Enter")],
+};
 pub const ALL: [&Preference; 4] = [
     &THEME,
     &Preference {
         name: "size",
         label: "Text size",
-        choices: &[("small", "Small"), ("", "Medium"), ("large", "Large"), ("largest", "Largest")],
+        choices: &[
+            ("small", "Small"),
+            ("", "Medium"),
+            ("large", "Large"),
+            ("largest", "Largest"),
+        ],
     },
-    &Preference { name: "motion", label: "Motion", choices: &[("", "System"), ("reduced", "Reduced")] },
+    &Preference {
+        name: "motion",
+        label: "Motion",
+        choices: &[("", "System"), ("reduced", "Reduced")],
+    },
     &SEND,
 ];
 
@@ -35,7 +50,9 @@ impl Preference {
     }
 
     pub fn set(&self, value: &str) {
-        document().document_element().map(|root| root.set_attribute(&format!("data-{}", self.name), value));
+        document()
+            .document_element()
+            .map(|root| root.set_attribute(&format!("data-{}", self.name), value));
         browser::storage().map(|storage| storage.set_item(&format!("stoa-{}", self.name), value));
     }
 }
@@ -48,15 +65,24 @@ pub fn Preferences() -> impl IntoView {
         view! {
             <label>
                 {preference.label}
-                <select prop:value=chosen on:change=move |event| preference.set(&event_target_value(&event))>
-                    {preference.choices.iter().map(|(value, label)| view! { <option value=*value>{*label}</option> }).collect_view()}
+                <select
+                    prop:value=chosen
+                    on:change=move |event| preference.set(&event_target_value(&event))
+                >
+                    {preference
+                        .choices
+                        .iter()
+                        .map(|(value, label)| view! { <option value=*value>{*label}</option> })
+                        .collect_view()}
                 </select>
             </label>
         }
     };
     view! {
         <section class="card form" aria-label="This browser">
-            <header><h2>"This browser"</h2></header>
+            <header>
+                <h2>"This browser"</h2>
+            </header>
             <div class="side-by-side pairs">{ALL.map(field)}</div>
         </section>
     }

@@ -41,9 +41,20 @@ fn Shell(boot: Boot) -> impl IntoView {
     shortcuts::listen(frame);
     inbox::notify_of_arrivals(frame);
     ui::handle_page_clicks(frame);
-    let hue = move || frame.profile.get().and_then(|name| frame.card(&name)).map(|card| card.hue);
+    let hue = move || {
+        frame
+            .profile
+            .get()
+            .and_then(|name| frame.card(&name))
+            .map(|card| card.hue)
+    };
     Effect::new(move || crate::browser::set_tab_icon(hue()));
-    let unknown = || ui::failed_page(Error::not_found("There is no page at this address.").into(), None);
+    let unknown = || {
+        ui::failed_page(
+            Error::not_found("There is no page at this address.").into(),
+            None,
+        )
+    };
     view! {
         <div
             class="shell tinted"
@@ -76,7 +87,9 @@ fn Shell(boot: Boot) -> impl IntoView {
                     <Route path=path!("/search") view=|| show(Part::Search) />
                 </Routes>
             </main>
-            <Show when=move || frame.palette_open.get()><Palette /></Show>
+            <Show when=move || frame.palette_open.get()>
+                <Palette />
+            </Show>
             <ui::DialogHost />
             <ui::Toasts />
         </div>

@@ -12,8 +12,18 @@ use crate::{
 };
 
 const TYPING_PAUSE_MS: i32 = 150;
-const SOURCES: [&str; 10] =
-    ["webui", "cli", "telegram", "discord", "slack", "whatsapp", "api_server", "cron", "kanban", "webhook"];
+const SOURCES: [&str; 10] = [
+    "webui",
+    "cli",
+    "telegram",
+    "discord",
+    "slack",
+    "whatsapp",
+    "api_server",
+    "cron",
+    "kanban",
+    "webhook",
+];
 
 #[server(endpoint = "search", input = Json)]
 pub async fn search(
@@ -25,18 +35,36 @@ pub async fn search(
     until: Option<Timestamp>,
     limit: Option<usize>,
 ) -> Result<Hits, Failure> {
-    let filter = stoa_model::SearchFilter { source, role, since, until };
-    Ok(crate::api::caller()?.search(&profiles, &query, &filter, limit).await?)
+    let filter = stoa_model::SearchFilter {
+        source,
+        role,
+        since,
+        until,
+    };
+    Ok(crate::api::caller()?
+        .search(&profiles, &query, &filter, limit)
+        .await?)
 }
 
 /// The profiles, and the address's `q`, `source`, `role`, `since`, `until` and `limit`.
 type Asked = (Vec<ProfileName>, [String; 6]);
 
 async fn find((profiles, [query, source, role, since, until, limit]): Asked) -> Answer<Hits> {
-    let role = [Role::User, Role::Assistant, Role::Tool].into_iter().find(|known| known.as_str() == role);
+    let role = [Role::User, Role::Assistant, Role::Tool]
+        .into_iter()
+        .find(|known| known.as_str() == role);
     let time = |seconds: String| seconds.parse::<i64>().ok().map(|seconds| seconds as f64);
     let source = Some(source).filter(|source| !source.is_empty());
-    search(profiles, query, source, role, time(since), time(until), limit.parse().ok()).await
+    search(
+        profiles,
+        query,
+        source,
+        role,
+        time(since),
+        time(until),
+        limit.parse().ok(),
+    )
+    .await
 }
 
 #[derive(Clone, Copy)]
@@ -51,29 +79,53 @@ impl Address {
     }
 
     fn set(self, name: &'static str, value: String) {
-        let Some(mut query) = self.query.try_get_untracked() else { return };
+        let Some(mut query) = self.query.try_get_untracked() else {
+            return;
+        };
         query.remove(name);
         // The map unescapes what is put into it.
         if !value.is_empty() {
             query.insert(name, leptos_router::location::Url::escape(&value));
         }
-        self.frame.go_instead(self.frame.href(&format!("/search{}", query.to_query_string())));
+        self.frame.go_instead(
+            self.frame
+                .href(&format!("/search{}", query.to_query_string())),
+        );
     }
 }
 
 #[component]
 pub fn SearchPage() -> impl IntoView {
     let frame = Frame::get();
-    let address = Address { frame, query: use_query_map() };
+    let address = Address {
+        frame,
+        query: use_query_map(),
+    };
     let asked = move || {
         let one = Some(address.get("profile")).filter(|name| !name.is_empty());
-        let profiles = one.map_or_else(|| Ok(frame.profile_names()), |name| name.parse().map(|name| vec![name]))?;
-        Ok((profiles, ["q", "source", "role", "since", "until", "limit"].map(|name| address.get(name))))
+        let profiles = one.map_or_else(
+            || Ok(frame.profile_names()),
+            |name| name.parse().map(|name| vec![name]),
+        )?;
+        Ok((
+            profiles,
+            ["q", "source", "role", "since", "until", "limit"].map(|name| address.get(name)),
+        ))
     };
-    let results = ui::loaded(asked, find, move |(_, [query, ..]), hits| results(address, &query, hits), ui::failed);
+    let results = ui::loaded(
+        asked,
+        find,
+        move |(_, [query, ..]), hits| results(address, &query, hits),
+        ui::failed,
+    );
     view! {
         <TopBar title="Search" />
-        <div class="page"><div class="column"><SearchForm address /> {results}</div></div>
+        <div class="page">
+            <div class="column">
+                <SearchForm address />
+                {results}
+            </div>
+        </div>
     }
 }
 
@@ -85,7 +137,11 @@ fn SearchForm(address: Address) -> impl IntoView {
         let typed = event_target_value(&event);
         leptos::task::spawn_local(async move {
             browser::sleep(TYPING_PAUSE_MS).await;
-            if field.try_get_untracked().flatten().is_some_and(|field| field.value() == typed) {
+            if field
+                .try_get_untracked()
+                .flatten()
+                .is_some_and(|field| field.value() == typed)
+            {
                 address.set("q", typed);
             }
         });
@@ -94,7 +150,9 @@ fn SearchForm(address: Address) -> impl IntoView {
         .into_iter()
         .map(|name| (name.to_string(), name.to_string()))
         .collect();
-    let sources = SOURCES.map(|source| (source.to_owned(), ui::source_name(source))).into();
+    let sources = SOURCES
+        .map(|source| (source.to_owned(), ui::source_name(source)))
+        .into();
     let roles = [("user", "You"), ("assistant", "Hermes"), ("tool", "Tools")]
         .map(|(role, name)| (role.to_owned(), name.to_owned()))
         .into();
@@ -119,13 +177,23 @@ fn SearchForm(address: Address) -> impl IntoView {
     }
 }
 
-fn choice(address: Address, name: &'static str, label: &'static str, options: Vec<(String, String)>) -> AnyView {
+fn choice(
+    address: Address,
+    name: &'static str,
+    label: &'static str,
+    options: Vec<(String, String)>,
+) -> AnyView {
     let current = untrack(|| address.get(name));
-    let option = |(value, text): (String, String)| view! { <option selected=value == current value=value.clone()>{text}</option> };
+    let option = |(value, text): (String, String)| {
+        view! {
+            <option selected=value == current value=value.clone()>
+                {text}
+            </option>
+        }
+    };
     view! {
         <label>
-            {label}
-            <select on:change=move |event| address.set(name, event_target_value(&event))>
+            {label} <select on:change=move |event| address.set(name, event_target_value(&event))>
                 <option value="">"Any"</option>
                 {options.into_iter().map(option).collect_view()}
             </select>
@@ -138,19 +206,43 @@ fn choice(address: Address, name: &'static str, label: &'static str, options: Ve
 fn day(address: Address, name: &'static str, label: &'static str, time: &'static str) -> AnyView {
     let field = NodeRef::<html::Input>::new();
     Effect::new(move |_| {
-        let (field, seconds) = (field.get()?, untrack(|| address.get(name)).parse::<i64>().ok()?);
+        let (field, seconds) = (
+            field.get()?,
+            untrack(|| address.get(name)).parse::<i64>().ok()?,
+        );
         let date = js_sys::Date::new(&(seconds as f64 * 1000.0).into());
-        field.set_value(&format!("{:04}-{:02}-{:02}", date.get_full_year(), date.get_month() + 1, date.get_date()));
+        field.set_value(&format!(
+            "{:04}-{:02}-{:02}",
+            date.get_full_year(),
+            date.get_month() + 1,
+            date.get_date()
+        ));
         Some(())
     });
     let change = move |event| {
         let moment = js_sys::Date::parse(&format!("{}{time}", event_target_value(&event)));
-        address.set(name, if moment.is_nan() { String::new() } else { (moment as i64 / 1000).to_string() });
+        address.set(
+            name,
+            if moment.is_nan() {
+                String::new()
+            } else {
+                (moment as i64 / 1000).to_string()
+            },
+        );
     };
-    view! { <label>{label} <input type="date" node_ref=field on:change=change /></label> }.into_any()
+    view! { <label>{label} <input type="date" node_ref=field on:change=change /></label> }
+        .into_any()
 }
 
-fn results(address: Address, query: &str, Hits { hits, more, failures }: Hits) -> AnyView {
+fn results(
+    address: Address,
+    query: &str,
+    Hits {
+        hits,
+        more,
+        failures,
+    }: Hits,
+) -> AnyView {
     if query.trim().is_empty() {
         return ui::empty(
             icons::LuSearch,
@@ -170,8 +262,13 @@ fn results(address: Address, query: &str, Hits { hits, more, failures }: Hits) -
         }
     };
     view! {
-        {failures.into_iter().map(|failure| view! { <p class="problem">{failure.message}</p> }).collect_view()}
-        <ol class="hits" aria-label="Results">{hits.into_iter().map(|found| hit(address.frame, found)).collect_view()}</ol>
+        {failures
+            .into_iter()
+            .map(|failure| view! { <p class="problem">{failure.message}</p> })
+            .collect_view()}
+        <ol class="hits" aria-label="Results">
+            {hits.into_iter().map(|found| hit(address.frame, found)).collect_view()}
+        </ol>
         {rest}
     }
     .into_any()
@@ -179,9 +276,16 @@ fn results(address: Address, query: &str, Hits { hits, more, failures }: Hits) -
 
 fn hit(frame: Frame, hit: Hit) -> AnyView {
     let href = frame.chat_href(&hit.profile, &hit.conversation)
-        + &hit.message.map(|id| format!("?m={}", id.0)).unwrap_or_default();
+        + &hit
+            .message
+            .map(|id| format!("?m={}", id.0))
+            .unwrap_or_default();
     let snippet = marked(&hit.snippet, &hit.marks);
-    let (title, snippet) = if hit.message.is_some() { (hit.title.into_any(), Some(snippet)) } else { (snippet, None) };
+    let (title, snippet) = if hit.message.is_some() {
+        (hit.title.into_any(), Some(snippet))
+    } else {
+        (snippet, None)
+    };
     let speaker = match hit.role {
         Some(Role::User) => " · You",
         Some(Role::Assistant) => " · Hermes",

@@ -5,7 +5,10 @@ use leptos::{ev, prelude::*};
 use crate::{browser, frame::Frame, ui::Dialog};
 
 const SHEET: [(&str, &str); 9] = [
-    ("Ctrl+K", "Go to a conversation, a profile, a page or a command"),
+    (
+        "Ctrl+K",
+        "Go to a conversation, a profile, a page or a command",
+    ),
     ("Ctrl+Shift+O", "New chat"),
     ("Ctrl+Shift+F", "Find in this conversation"),
     ("Enter", "Send, unless you have chosen Ctrl+Enter"),
@@ -17,7 +20,9 @@ const SHEET: [(&str, &str); 9] = [
 ];
 
 pub fn show_sheet(frame: Frame) {
-    Dialog::sheet("Keyboard shortcuts", &SHEET).text("On a Mac, Cmd does what Ctrl does.").open(frame);
+    Dialog::sheet("Keyboard shortcuts", &SHEET)
+        .text("On a Mac, Cmd does what Ctrl does.")
+        .open(frame);
 }
 
 /// The key that was pressed with Ctrl or Cmd, and whether Shift was held too.
@@ -29,7 +34,9 @@ pub fn chord(event: &ev::KeyboardEvent) -> Option<(String, bool)> {
 pub fn listen(frame: Frame) {
     Effect::new(move || {
         window_event_listener(ev::keydown, move |event| {
-            let Some((key, shifted)) = chord(&event) else { return };
+            let Some((key, shifted)) = chord(&event) else {
+                return;
+            };
             match (key.as_str(), shifted, frame.profile.get_untracked()) {
                 ("k", false, _) => frame.palette_open.set(true),
                 ("/", ..) => show_sheet(frame),
@@ -46,9 +53,18 @@ pub fn listen(frame: Frame) {
     });
     // The page behind the phone's sheet is inert, so the focus goes in with it and comes back.
     let move_focus = move |open: &bool, was_open: Option<&bool>, _: Option<()>| {
-        let selector = if *open { ".switcher > summary" } else { ".open-sheet" };
+        let selector = if *open {
+            ".switcher > summary"
+        } else {
+            ".open-sheet"
+        };
         if was_open != Some(open) {
-            request_animation_frame(move || browser::elements(selector).first().into_iter().for_each(browser::focus));
+            request_animation_frame(move || {
+                browser::elements(selector)
+                    .first()
+                    .into_iter()
+                    .for_each(browser::focus)
+            });
         }
     };
     Effect::watch(move || frame.sheet_open.get(), move_focus, false);

@@ -26,16 +26,31 @@ impl Findings {
     }
 
     pub fn add_install(&mut self, install: &HermesInstall) {
-        self.add("Hermes", Ok(format!("{} at {}", install.version, install.location)));
+        self.add(
+            "Hermes",
+            Ok(format!("{} at {}", install.version, install.location)),
+        );
         if !install.tested {
             let tested = install.tested_versions.join(", ");
-            self.note("Hermes", &format!("Stoa was never tested with {}, only with {tested}.", install.version));
+            self.note(
+                "Hermes",
+                &format!(
+                    "Stoa was never tested with {}, only with {tested}.",
+                    install.version
+                ),
+            );
         }
         if install.private {
-            self.note("Hermes", &format!("This is Stoa's own copy, and it is old. See {HERMES_INSTALL_GUIDE}"));
+            self.note(
+                "Hermes",
+                &format!("This is Stoa's own copy, and it is old. See {HERMES_INSTALL_GUIDE}"),
+            );
         }
         for off in &install.switched_off {
-            let message = format!("switched off, because this Hermes has no {}. Update Stoa.", off.missing);
+            let message = format!(
+                "switched off, because this Hermes has no {}. Update Stoa.",
+                off.missing
+            );
             self.add(&off.feature, Err(Error::unavailable(message)));
         }
     }
@@ -50,14 +65,28 @@ impl Findings {
 }
 
 pub async fn run(options: &Options) -> Result<()> {
-    let settings = Settings { installs_hermes: false, ..options.settings()? };
-    let (finder, data_dir) = (settings.finder.clone(), settings.data_dir.display().to_string());
+    let settings = Settings {
+        installs_hermes: false,
+        ..options.settings()?
+    };
+    let (finder, data_dir) = (
+        settings.finder.clone(),
+        settings.data_dir.display().to_string(),
+    );
     let engine = Engine::open(settings);
     let mut findings = Findings::default();
     let can_start_workers = check_hermes(&finder, engine.as_ref().ok(), &mut findings).await;
     match serve::listen(options).await {
-        Ok(_) => findings.add("Address", options.address().map(|(host, port)| format!("{host}:{port} is free"))),
-        Err(error) => findings.note("Address", &format!("{error} If Stoa is running there, all is well.")),
+        Ok(_) => findings.add(
+            "Address",
+            options
+                .address()
+                .map(|(host, port)| format!("{host}:{port} is free")),
+        ),
+        Err(error) => findings.note(
+            "Address",
+            &format!("{error} If Stoa is running there, all is well."),
+        ),
     }
     findings.add("Data", engine.clone().map(|_| data_dir));
     if let Ok(engine) = engine {
@@ -66,12 +95,21 @@ pub async fn run(options: &Options) -> Result<()> {
             let worker = async {
                 let summary = profile(&engine, &card).await?;
                 if can_start_workers {
-                    engine.local_caller().scope(&card.name, Access::Chat).await?.warm().await?;
+                    engine
+                        .local_caller()
+                        .scope(&card.name, Access::Chat)
+                        .await?
+                        .warm()
+                        .await?;
                 }
                 Ok(summary)
             };
-            let without_prefix =
-                |error: Error| Error::new(error.code, error.message.replacen(&format!("{subject}: "), "", 1));
+            let without_prefix = |error: Error| {
+                Error::new(
+                    error.code,
+                    error.message.replacen(&format!("{subject}: "), "", 1),
+                )
+            };
             findings.add(&subject, worker.await.map_err(without_prefix));
         }
         engine.shut_down().await;
@@ -104,12 +142,30 @@ async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut F
 }
 
 async fn profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
-    let listing = engine.local_caller().list(std::slice::from_ref(&card.name), &Shelf::Chats, None, Some(1)).await?;
-    if let Some(problem) = card.problem.iter().chain(listing.failures.iter().map(|failure| &failure.message)).next() {
+    let listing = engine
+        .local_caller()
+        .list(
+            std::slice::from_ref(&card.name),
+            &Shelf::Chats,
+            None,
+            Some(1),
+        )
+        .await?;
+    if let Some(problem) = card
+        .problem
+        .iter()
+        .chain(listing.failures.iter().map(|failure| &failure.message))
+        .next()
+    {
         return Err(Error::conflict(problem));
     }
     Ok(match &card.model {
-        Some(model) => format!("{model}, working in {}", card.cwd.as_deref().unwrap_or("its back end's own directory")),
+        Some(model) => format!(
+            "{model}, working in {}",
+            card.cwd
+                .as_deref()
+                .unwrap_or("its back end's own directory")
+        ),
         None => "no model yet. Its page will ask for one".to_owned(),
     })
 }

@@ -11,18 +11,34 @@ pub async fn hermes_webui(options: &Options, from: Option<PathBuf>, run: Run) ->
     let settings = options.settings()?;
     let from = from.unwrap_or_else(|| settings.root.path().join("webui"));
     let engine = Engine::open(settings)?;
-    let verb = if run == Run::Dry { "would be imported" } else { "imported" };
+    let verb = if run == Run::Dry {
+        "would be imported"
+    } else {
+        "imported"
+    };
     let (mut imported, mut present, mut skipped) = (0, 0, 0);
-    let report = |WebuiProgress { done, total, file, outcome }| {
+    let report = |WebuiProgress {
+                      done,
+                      total,
+                      file,
+                      outcome,
+                  }| {
         let (count, what) = match outcome {
             WebuiOutcome::Imported(profile) => (&mut imported, format!("{verb} into {profile}")),
             WebuiOutcome::Present(profile) => (&mut present, format!("already in {profile}")),
             WebuiOutcome::Skipped(cause) => (&mut skipped, format!("skipped: {cause}")),
         };
         *count += 1;
-        println!("[{done}/{total}] {}: {what}", file.strip_prefix(&from).unwrap_or(&file).display());
+        println!(
+            "[{done}/{total}] {}: {what}",
+            file.strip_prefix(&from).unwrap_or(&file).display()
+        );
     };
-    let finished = engine.local_caller().as_owner()?.import_webui(&from, run, report).await;
+    let finished = engine
+        .local_caller()
+        .as_owner()?
+        .import_webui(&from, run, report)
+        .await;
     engine.shut_down().await;
     finished?;
     println!("{imported} {verb}, {present} already there, {skipped} skipped.");

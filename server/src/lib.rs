@@ -28,8 +28,14 @@ const STACK_BYTES: usize = 64 << 20;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
-    match runtime.expect("the system can start threads").block_on(run(cli)) {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build();
+    match runtime
+        .expect("the system can start threads")
+        .block_on(run(cli))
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("stoa: {error}");
@@ -38,9 +44,19 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(Cli { command, options, logging }: Cli) -> Result<()> {
+async fn run(
+    Cli {
+        command,
+        options,
+        logging,
+    }: Cli,
+) -> Result<()> {
     let prints_findings = matches!(command, Some(Command::Doctor { .. }));
-    logging.start(if prints_findings { LevelFilter::WARN } else { LevelFilter::INFO });
+    logging.start(if prints_findings {
+        LevelFilter::WARN
+    } else {
+        LevelFilter::INFO
+    });
     match command {
         None => serve::run(&options).await,
         Some(Command::Demo) => demo::run(&options).await,
@@ -49,7 +65,11 @@ async fn run(Cli { command, options, logging }: Cli) -> Result<()> {
         Some(Command::Doctor { self_test: true }) => self_test::run(&options).await,
         Some(Command::User(command)) => users::run(&options, command).await,
         Some(Command::Backup { folder }) => {
-            stoa_engine::Engine::open(options.settings_in_use()?)?.local_caller().as_owner()?.back_up(&folder).await?;
+            stoa_engine::Engine::open(options.settings_in_use()?)?
+                .local_caller()
+                .as_owner()?
+                .back_up(&folder)
+                .await?;
             println!(
                 "Copied to {}. Conversations are in the Hermes home, which needs a backup of its own.",
                 folder.display()
@@ -65,7 +85,11 @@ async fn run(Cli { command, options, logging }: Cli) -> Result<()> {
             Ok(())
         }
         Some(Command::Import(Source::HermesWebui { from, dry_run })) => {
-            let run = if dry_run { stoa_engine::Run::Dry } else { stoa_engine::Run::Real };
+            let run = if dry_run {
+                stoa_engine::Run::Dry
+            } else {
+                stoa_engine::Run::Real
+            };
             import::hermes_webui(&options, from, run).await
         }
     }

@@ -16,10 +16,14 @@ impl Lock {
     /// Also ends whatever a run that crashed has left running, before its messages are taken up.
     pub fn take(data_dir: &Path) -> Result<Self> {
         let failed = |error| {
-            Error::unavailable(format!("Cannot use {}: {error}. Choose a --data-dir that you own.", data_dir.display()))
+            Error::unavailable(format!(
+                "Cannot use {}: {error}. Choose a --data-dir that you own.",
+                data_dir.display()
+            ))
         };
-        let mut file =
-            private::create_folder(data_dir).and_then(|()| private::open(&data_dir.join("lock"))).map_err(failed)?;
+        let mut file = private::create_folder(data_dir)
+            .and_then(|()| private::open(&data_dir.join("lock")))
+            .map_err(failed)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::Error(error) => failed(error),
             TryLockError::WouldBlock => Error::conflict(format!(
@@ -30,7 +34,9 @@ impl Lock {
         if let Some(crashed) = io::read_to_string(&file).ok().filter(|run| !run.is_empty()) {
             orphans::kill(&crashed);
         }
-        file.set_len(0).and_then(|()| file.write_all(orphans::this_run().as_bytes())).map_err(failed)?;
+        file.set_len(0)
+            .and_then(|()| file.write_all(orphans::this_run().as_bytes()))
+            .map_err(failed)?;
         Ok(Self(file))
     }
 }

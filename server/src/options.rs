@@ -71,22 +71,34 @@ pub struct Options {
 
 impl Options {
     pub fn address(&self) -> Result<(String, u16)> {
-        let host =
-            self.host.clone().or_else(|| variable("HERMES_WEBUI_HOST")).unwrap_or_else(|| "127.0.0.1".to_owned());
+        let host = self
+            .host
+            .clone()
+            .or_else(|| variable("HERMES_WEBUI_HOST"))
+            .unwrap_or_else(|| "127.0.0.1".to_owned());
         let port = match (self.port, variable("HERMES_WEBUI_PORT")) {
-            (None, Some(port)) => port
-                .trim()
-                .parse()
-                .map_err(|_| Error::invalid(format!("HERMES_WEBUI_PORT is {port}, which is not a port.")))?,
+            (None, Some(port)) => port.trim().parse().map_err(|_| {
+                Error::invalid(format!("HERMES_WEBUI_PORT is {port}, which is not a port."))
+            })?,
             (port, _) => port.unwrap_or(8787),
         };
         Ok((host.trim_matches(['[', ']']).to_owned(), port))
     }
 
     pub fn network(&self) -> Result<Network> {
-        let machine = rustix::system::uname().nodename().to_string_lossy().to_lowercase();
-        let own = [self.address()?.0.to_lowercase(), format!("{machine}.local"), machine];
-        Ok(Network { proxies: self.trusted_proxies.clone(), hosts: [&self.allowed_hosts[..], &own].concat() })
+        let machine = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .to_lowercase();
+        let own = [
+            self.address()?.0.to_lowercase(),
+            format!("{machine}.local"),
+            machine,
+        ];
+        Ok(Network {
+            proxies: self.trusted_proxies.clone(),
+            hosts: [&self.allowed_hosts[..], &own].concat(),
+        })
     }
 
     /// For a command that would only mislead if it made a new, empty data directory.
@@ -94,20 +106,38 @@ impl Options {
         let settings = self.settings()?;
         if !settings.data_dir.join("stoa.db").exists() {
             let folder = settings.data_dir.display();
-            return Err(Error::not_found(format!("No Stoa has used {folder}. Start it once, or pass its --data-dir.")));
+            return Err(Error::not_found(format!(
+                "No Stoa has used {folder}. Start it once, or pass its --data-dir."
+            )));
         }
         Ok(settings)
     }
 
     pub fn settings(&self) -> Result<Settings> {
         let platform = || {
-            let unknown = |_| Error::invalid("This user has no home directory. Pass --hermes-home and --data-dir.");
+            let unknown = |_| {
+                Error::invalid(
+                    "This user has no home directory. Pass --hermes-home and --data-dir.",
+                )
+            };
             etcetera::base_strategy::choose_native_strategy().map_err(unknown)
         };
-        let root = self.hermes_home.as_deref().map_or_else(|| Ok(platform()?.home_dir().join(".hermes")), absolute)?;
-        let data_dir = self.data_dir.as_deref().map_or_else(|| Ok(platform()?.data_dir().join("stoa")), absolute)?;
+        let root = self
+            .hermes_home
+            .as_deref()
+            .map_or_else(|| Ok(platform()?.home_dir().join(".hermes")), absolute)?;
+        let data_dir = self
+            .data_dir
+            .as_deref()
+            .map_or_else(|| Ok(platform()?.data_dir().join("stoa")), absolute)?;
         // A bare name is looked up on PATH.
-        let python = |path: &Path| if path.components().count() > 1 { absolute(path) } else { Ok(path.to_owned()) };
+        let python = |path: &Path| {
+            if path.components().count() > 1 {
+                absolute(path)
+            } else {
+                Ok(path.to_owned())
+            }
+        };
         Ok(Settings {
             finder: Finder {
                 python: self.hermes_python.as_deref().map(python).transpose()?,
@@ -117,7 +147,11 @@ impl Options {
             root: Root::new(root),
             data_dir,
             installs_hermes: true,
-            worker_env: self.worker_env.iter().map(|name| name.trim().to_owned()).collect(),
+            worker_env: self
+                .worker_env
+                .iter()
+                .map(|name| name.trim().to_owned())
+                .collect(),
             worker_idle: Duration::from_secs(self.worker_idle),
             worker_patience: Duration::from_secs(self.worker_patience.get()),
             limits: Limits {
@@ -139,18 +173,25 @@ impl Options {
 }
 
 pub fn telegram_api() -> String {
-    variable("STOA_TELEGRAM_API")
-        .map_or("https://api.telegram.org".to_owned(), |origin| origin.trim().trim_end_matches('/').to_owned())
+    variable("STOA_TELEGRAM_API").map_or("https://api.telegram.org".to_owned(), |origin| {
+        origin.trim().trim_end_matches('/').to_owned()
+    })
 }
 
 fn allowed_users() -> Result<Vec<u64>> {
     let listed = variable("STOA_TELEGRAM_ALLOWED_USERS").unwrap_or_default();
     let id = |id: &str| {
         id.parse().map_err(|_| {
-            Error::invalid(format!("STOA_TELEGRAM_ALLOWED_USERS holds {id}, which is not a numeric user id."))
+            Error::invalid(format!(
+                "STOA_TELEGRAM_ALLOWED_USERS holds {id}, which is not a numeric user id."
+            ))
         })
     };
-    listed.split([',', ' ', ';']).filter(|id| !id.is_empty()).map(id).collect()
+    listed
+        .split([',', ' ', ';'])
+        .filter(|id| !id.is_empty())
+        .map(id)
+        .collect()
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -159,30 +200,48 @@ fn variable(name: &str) -> Option<String> {
 
 /// Workers run in other directories, and a service file does not expand `~`.
 fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(stoa_hermes::expand_home(path))
-        .map_err(|error| Error::invalid(format!("{} is not a usable path: {error}.", path.display())))
+    std::path::absolute(stoa_hermes::expand_home(path)).map_err(|error| {
+        Error::invalid(format!("{} is not a usable path: {error}.", path.display()))
+    })
 }
 
 fn network(text: &str) -> Result<IpNet, String> {
-    let parsed = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
+    let parsed = text
+        .trim()
+        .parse()
+        .or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
     parsed.map_err(|_| "use an address or a network, such as 127.0.0.1 or 172.16.0.0/12".to_owned())
 }
 
 fn host_name(text: &str) -> Result<String, String> {
-    let name = text.trim().parse::<axum::http::uri::Authority>().ok().filter(|name| !name.host().contains('*'));
-    name.map(|name| name.host().to_lowercase()).ok_or_else(|| "use a bare name, such as stoa.example.com".to_owned())
+    let name = text
+        .trim()
+        .parse::<axum::http::uri::Authority>()
+        .ok()
+        .filter(|name| !name.host().contains('*'));
+    name.map(|name| name.host().to_lowercase())
+        .ok_or_else(|| "use a bare name, such as stoa.example.com".to_owned())
 }
 
 /// Empty, or with a slash at the start and none at the end.
 fn base_path(path: &str) -> Result<String, String> {
-    let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
+    let segments: Vec<_> = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
     let plain = |segment: &&str| {
-        !segment.starts_with('.') && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
+        !segment.starts_with('.')
+            && segment
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
     };
     if !segments.iter().all(plain) {
         return Err("use a path of letters, digits, - and _, such as /hermes".to_owned());
     }
-    Ok(segments.iter().map(|segment| format!("/{segment}")).collect())
+    Ok(segments
+        .iter()
+        .map(|segment| format!("/{segment}"))
+        .collect())
 }
 
 #[cfg(test)]

@@ -29,25 +29,41 @@ pub async fn run(options: &Options) -> Result<()> {
 
 pub async fn listen(options: &Options) -> Result<TcpListener> {
     let (host, port) = options.address()?;
-    TcpListener::bind((host.as_str(), port)).await.map_err(|error| {
-        Error::unavailable(format!("Cannot listen on {host}:{port}: {error}. Choose another --port or --host."))
-    })
+    TcpListener::bind((host.as_str(), port))
+        .await
+        .map_err(|error| {
+            Error::unavailable(format!(
+                "Cannot listen on {host}:{port}: {error}. Choose another --port or --host."
+            ))
+        })
 }
 
 pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Options) -> Result<()> {
     let failed = |error| Error::unavailable(format!("The server cannot start: {error}."));
     let mut terminate = signal(SignalKind::terminate()).map_err(failed)?;
     let mut interrupt = signal(SignalKind::interrupt()).map_err(failed)?;
-    let mut signalled = async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
+    let mut signalled =
+        async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
     let address = reachable(listener.local_addr().map_err(failed)?);
-    let site = Site::new(engine.clone(), &options.base_path, address, options.network()?);
+    let site = Site::new(
+        engine.clone(),
+        &options.base_path,
+        address,
+        options.network()?,
+    );
     println!("Stoa is listening on {}/", site.url());
     site.print_link_if_needed().await?;
-    let telegram = tokio::spawn(crate::telegram::run(engine.bot(), crate::options::telegram_api()));
+    let telegram = tokio::spawn(crate::telegram::run(
+        engine.bot(),
+        crate::options::telegram_api(),
+    ));
     tokio::spawn(connections::serve(listener, site.router()));
 
     signalled().await;
-    tracing::info!("Stopping. Running turns have {} s to end; a second signal cuts that short", options.drain);
+    tracing::info!(
+        "Stopping. Running turns have {} s to end; a second signal cuts that short",
+        options.drain
+    );
     tokio::select! {
         _ = tokio::time::timeout(Duration::from_secs(options.drain), engine.drain()) => {}
         () = signalled() => {}

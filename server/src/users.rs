@@ -39,23 +39,41 @@ pub enum UserCommand {
 }
 
 fn grant(text: &str) -> Result<Grant, String> {
-    let (profile, level) = text.split_once('=').ok_or("write it as PROFILE=LEVEL, such as work=chat")?;
+    let (profile, level) = text
+        .split_once('=')
+        .ok_or("write it as PROFILE=LEVEL, such as work=chat")?;
     let access = Access::grantable(level).ok_or("the level is read, chat or manage")?;
-    Ok(Grant { profile: profile.parse().map_err(|error: stoa_model::Error| error.message)?, access })
+    Ok(Grant {
+        profile: profile
+            .parse()
+            .map_err(|error: stoa_model::Error| error.message)?,
+        access,
+    })
 }
 
 pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
     let settings = options.settings_in_use()?;
     let is_fixed = settings.credentials.password.is_some();
-    let (owner, (host, port)) = (Engine::open(settings)?.local_caller().as_owner()?, options.address()?);
+    let (owner, (host, port)) = (
+        Engine::open(settings)?.local_caller().as_owner()?,
+        options.address()?,
+    );
     let print_link = |token: String| {
-        println!("http://{host}:{port}{}/join?token={token}", options.base_path);
-        eprintln!("The link works once, within a week. Behind a proxy, put its address in place of this one.");
+        println!(
+            "http://{host}:{port}{}/join?token={token}",
+            options.base_path
+        );
+        eprintln!(
+            "The link works once, within a week. Behind a proxy, put its address in place of this one."
+        );
     };
     match command {
         UserCommand::List => {
             for member in owner.members().await? {
-                let grants = member.grants.iter().map(|grant| format!(" {}={}", grant.profile, grant.access.as_str()));
+                let grants = member
+                    .grants
+                    .iter()
+                    .map(|grant| format!(" {}={}", grant.profile, grant.access.as_str()));
                 println!(
                     "{}{}{}",
                     member.name,
@@ -65,10 +83,16 @@ pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
             }
         }
         UserCommand::Invite { name, grants } => print_link(owner.invite(&name, &grants).await?),
-        UserCommand::Grant { name, grant } => owner.set_grant(&name, &grant.profile, Some(grant.access)).await?,
+        UserCommand::Grant { name, grant } => {
+            owner
+                .set_grant(&name, &grant.profile, Some(grant.access))
+                .await?
+        }
         UserCommand::Revoke { name, profile } => owner.set_grant(&name, &profile, None).await?,
         UserCommand::Reset { name } if is_fixed && name == stoa_model::OWNER => {
-            return Err(stoa_model::Error::conflict("The owner's password comes from STOA_PASSWORD. Change it there."));
+            return Err(stoa_model::Error::conflict(
+                "The owner's password comes from STOA_PASSWORD. Change it there.",
+            ));
         }
         UserCommand::Reset { name } => print_link(owner.reset(&name).await?),
         UserCommand::SignOut { name } => owner.sign_out_everywhere(&name).await?,
@@ -76,7 +100,12 @@ pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
         UserCommand::Audit { lines } => {
             for entry in owner.audit_log(None, Some(lines)).await?.into_iter().rev() {
                 let at = jiff::Timestamp::from_second(entry.at as i64).unwrap_or_default();
-                println!("{at}\t{}\t{}\t{}", entry.who, entry.profile.unwrap_or_default(), entry.what);
+                println!(
+                    "{at}\t{}\t{}\t{}",
+                    entry.who,
+                    entry.profile.unwrap_or_default(),
+                    entry.what
+                );
             }
         }
     }

@@ -29,10 +29,17 @@ impl<'stoa> Bystander<'stoa> {
 /// The reason that the conversation ends with.
 async fn failure(chat: &Chat<'_>) -> String {
     let last = chat.messages().await.pop().unwrap();
-    assert!(matches!(last.notice, Some(Notice::Failure { .. })), "{last:?}");
+    assert!(
+        matches!(last.notice, Some(Notice::Failure { .. })),
+        "{last:?}"
+    );
     last.text
 }
 
 async fn appears(profile: Profile<'_>, file: &str) {
-    until(async || profile.workspace().join(file).exists(), |there| *there).await;
+    until(
+        async || profile.workspace().join(file).exists(),
+        |there| *there,
+    )
+    .await;
 }

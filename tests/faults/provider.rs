@@ -7,9 +7,13 @@ async fn a_provider_that_refuses_resets_or_stalls_costs_one_turn_and_no_message(
     let chat = a.say("hello").await;
 
     for status in [401, 429, 500] {
-        chat.send(&format!("{status} [[fail {status} No, marker-of-a-key.]]")).await;
+        chat.send(&format!("{status} [[fail {status} No, marker-of-a-key.]]"))
+            .await;
         let reason = failure(&chat).await;
-        assert!(reason.contains("No, ") && !reason.contains("marker-of-a-key"), "{reason}");
+        assert!(
+            reason.contains("No, ") && !reason.contains("marker-of-a-key"),
+            "{reason}"
+        );
     }
     chat.send("reset [[think Hm.]][[reset]]").await;
     chat.idle().await;

@@ -21,7 +21,14 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
         let (before, url, limit) = (ran(), stoa.url("/api/submit"), acknowledged + 4);
         let sending = async {
             while acknowledged < limit
-                && stoa.http.post(&url).bearer_auth(TOKEN).json(&request(acknowledged)).send().await.is_ok()
+                && stoa
+                    .http
+                    .post(&url)
+                    .bearer_auth(TOKEN)
+                    .json(&request(acknowledged))
+                    .send()
+                    .await
+                    .is_ok()
             {
                 acknowledged += 1;
                 tokio::time::sleep(Duration::from_millis(150)).await;
@@ -41,11 +48,26 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
 
     let (messages, ran) = (chat.messages().await, ran());
     let sent = (0..=acknowledged).map(|n| format!("m{n}"));
-    assert_eq!(chat.said().await, Vec::from_iter(["hello".to_owned()].into_iter().chain(sent)), "{messages:#?}");
-    assert!(ran.lines().map(|n| n.parse::<usize>().unwrap()).is_sorted_by(|a, b| a < b), "{ran}");
-    for turn in messages.split(|message| message.role == stoa_model::Role::User).skip(2) {
+    assert_eq!(
+        chat.said().await,
+        Vec::from_iter(["hello".to_owned()].into_iter().chain(sent)),
+        "{messages:#?}"
+    );
+    assert!(
+        ran.lines()
+            .map(|n| n.parse::<usize>().unwrap())
+            .is_sorted_by(|a, b| a < b),
+        "{ran}"
+    );
+    for turn in messages
+        .split(|message| message.role == stoa_model::Role::User)
+        .skip(2)
+    {
         let last = turn.last().unwrap();
-        assert!(last.text == "Done." || last.text.contains("interrupted"), "{turn:#?}");
+        assert!(
+            last.text == "Done." || last.text.contains("interrupted"),
+            "{turn:#?}"
+        );
     }
 }
 
@@ -53,7 +75,12 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
 async fn what_a_frozen_worker_of_a_killed_stoa_leaves_is_ended_at_the_next_start() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let chat = a.send(&format!("work {}", run("trap '' HUP; touch begun; sleep 600"))).await;
+    let chat = a
+        .send(&format!(
+            "work {}",
+            run("trap '' HUP; touch begun; sleep 600")
+        ))
+        .await;
     appears(a, "begun").await;
     let worker = a.worker();
     signal(worker, Signal::STOP);
@@ -67,35 +94,67 @@ async fn what_a_frozen_worker_of_a_killed_stoa_leaves_is_ended_at_the_next_start
 
 #[tokio::test]
 async fn sigterm_lets_a_turn_end_keeps_what_is_queued_and_then_exits() {
-    let stoa = Stoa::stopped().await.with_env("STOA_DRAIN", "600").started();
+    let stoa = Stoa::stopped()
+        .await
+        .with_env("STOA_DRAIN", "600")
+        .started();
     let a = stoa.profile("a");
-    let chat = a.send(&format!("work {}", run("touch begun; until [ -e go ]; do sleep 0.1; done"))).await;
+    let chat = a
+        .send(&format!(
+            "work {}",
+            run("touch begun; until [ -e go ]; do sleep 0.1; done")
+        ))
+        .await;
     appears(a, "begun").await;
     chat.send("queued").await;
 
     signal(stoa.process(|process| process.pid()), Signal::TERM);
 
-    until(async || fs::read_to_string(stoa.path("stoa.log")).unwrap(), |log| log.contains("Stopping")).await;
-    chat.try_call("submit", json!({"text": "late"})).await.unwrap_err().is(503, "Stoa is stopping");
+    until(
+        async || fs::read_to_string(stoa.path("stoa.log")).unwrap(),
+        |log| log.contains("Stopping"),
+    )
+    .await;
+    chat.try_call("submit", json!({"text": "late"}))
+        .await
+        .unwrap_err()
+        .is(503, "Stoa is stopping");
     fs::write(a.workspace().join("go"), "").unwrap();
-    assert!(until(async || stoa.process(Process::ending), Option::is_some).await.unwrap().success());
+    assert!(
+        until(async || stoa.process(Process::ending), Option::is_some)
+            .await
+            .unwrap()
+            .success()
+    );
     assert_eq!((a.processes(), a.turns().len()), (vec![], 2));
     stoa.restart();
-    assert_eq!(chat.lines().await, ["> work", "(terminal Done)", "Done.", "> queued", "You said: queued"]);
+    assert_eq!(
+        chat.lines().await,
+        [
+            "> work",
+            "(terminal Done)",
+            "Done.",
+            "> queued",
+            "You said: queued"
+        ]
+    );
 }
 
 #[tokio::test]
 async fn a_tab_that_stops_reading_is_not_waited_for_or_queued_for_and_catches_up_by_snapshot() {
     let stoa = Stoa::start().await;
-    let chat = stoa.profile("a").stored("c", &[&"long ".repeat(20_000), "yes"].repeat(5));
+    let chat = stoa
+        .profile("a")
+        .stored("c", &[&"long ".repeat(20_000), "yes"].repeat(5));
     let (mut stalled, mut reading) = (Tab::on(&chat).await, Tab::on(&chat).await);
-    let is_titled =
-        |event: &Event, title: &str| matches!(event, Event::Snapshot(transcript) if transcript.title == title);
+    let is_titled = |event: &Event, title: &str| matches!(event, Event::Snapshot(transcript) if transcript.title == title);
 
     // Each is a snapshot of 500 kB, so the socket's buffers soon fill.
     for n in 1..=60 {
         chat.call("rename", json!({"title": n.to_string()})).await;
-        reading.events_until(|event| is_titled(event, &n.to_string())).await;
+        reading
+            .events_until(|event| is_titled(event, &n.to_string()))
+            .await;
     }
 
     let mut heard = 0;

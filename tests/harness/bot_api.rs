@@ -40,7 +40,10 @@ pub struct BotApi {
 impl BotApi {
     pub async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let api = Self { chats: Arc::default(), origin: format!("http://{}", listener.local_addr().unwrap()) };
+        let api = Self {
+            chats: Arc::default(),
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+        };
         let routes = Router::new()
             .route(&format!("/bot{BOT_TOKEN}/{{method}}"), post(answer))
             .route(
@@ -54,7 +57,9 @@ impl BotApi {
 
     /// A Stoa that knows where this is, and nothing else.
     pub async fn unconfigured_stoa(&self) -> Stoa {
-        Stoa::stopped().await.with_env("STOA_TELEGRAM_API", &self.origin)
+        Stoa::stopped()
+            .await
+            .with_env("STOA_TELEGRAM_API", &self.origin)
     }
 
     pub async fn stoa(&self) -> Stoa {
@@ -76,11 +81,16 @@ impl BotApi {
 
     pub fn message(&self, user: u64, (chat, thread): Topic, mut fields: Value) {
         let kind = if chat < 0 { "supergroup" } else { "private" };
-        (fields["message_id"], fields["date"], fields["from"]) =
-            (json!(1), json!(1), json!({"id": user, "is_bot": false, "first_name": "User"}));
-        fields["chat"] = json!({"id": chat, "type": kind, "title": "Group", "is_forum": thread.is_some()});
+        (fields["message_id"], fields["date"], fields["from"]) = (
+            json!(1),
+            json!(1),
+            json!({"id": user, "is_bot": false, "first_name": "User"}),
+        );
+        fields["chat"] =
+            json!({"id": chat, "type": kind, "title": "Group", "is_forum": thread.is_some()});
         if let Some(thread) = thread {
-            (fields["message_thread_id"], fields["is_topic_message"]) = (json!(thread), json!(true));
+            (fields["message_thread_id"], fields["is_topic_message"]) =
+                (json!(thread), json!(true));
         }
         self.update("message", fields);
     }
@@ -90,7 +100,10 @@ impl BotApi {
     }
 
     pub fn press(&self, user: u64, message: &Value, label: &str) {
-        let mut rows = message["reply_markup"]["inline_keyboard"].as_array().unwrap().iter();
+        let mut rows = message["reply_markup"]["inline_keyboard"]
+            .as_array()
+            .unwrap()
+            .iter();
         let data = &rows.find(|row| row[0]["text"] == label).unwrap()[0]["callback_data"];
         assert!(text(data).len() <= 64);
         let from = json!({"id": user, "is_bot": false, "first_name": "User"});
@@ -102,7 +115,10 @@ impl BotApi {
 
     pub fn sent_to(&self, (chat, thread): Topic) -> Vec<Value> {
         let sent = self.chats.lock().unwrap().sent.clone().into_iter();
-        sent.filter(|message| message["chat"]["id"] == chat && message["message_thread_id"] == json!(thread)).collect()
+        sent.filter(|message| {
+            message["chat"]["id"] == chat && message["message_thread_id"] == json!(thread)
+        })
+        .collect()
     }
 
     pub fn texts(&self, topic: Topic) -> Vec<String> {
@@ -112,7 +128,11 @@ impl BotApi {
     /// Waits for a message of the bot's that has these words.
     pub async fn heard(&self, topic: Topic, words: &str) -> Value {
         let fits = |message: &Value| text(&message["text"]).contains(words);
-        until(async || self.sent_to(topic), |sent| sent.iter().any(fits)).await.into_iter().rfind(fits).unwrap()
+        until(async || self.sent_to(topic), |sent| sent.iter().any(fits))
+            .await
+            .into_iter()
+            .rfind(fits)
+            .unwrap()
     }
 }
 
@@ -125,23 +145,37 @@ fn refusal(status: u16, description: &str) -> Reply {
     )
 }
 
-async fn answer(State(api): State<BotApi>, Path(method): Path<String>, Json(params): Json<Value>) -> Reply {
+async fn answer(
+    State(api): State<BotApi>,
+    Path(method): Path<String>,
+    Json(params): Json<Value>,
+) -> Reply {
     let mut chats = api.chats.lock().unwrap();
     chats.calls.push((method.clone(), Instant::now()));
-    if let Some(index) = chats.refusals.iter().position(|(refused, _)| *refused == method) {
+    if let Some(index) = chats
+        .refusals
+        .iter()
+        .position(|(refused, _)| *refused == method)
+    {
         let (status, mut body) = refusal(chats.refusals.remove(index).1, "As the test asked");
         if status == 429 && !chats.names_no_wait {
             body["parameters"] = json!({"retry_after": 2});
         }
         return (status, body);
     }
-    if params["text"].as_str().is_some_and(|text| !(1..=4096).contains(&text.encode_utf16().count())) {
+    if params["text"]
+        .as_str()
+        .is_some_and(|text| !(1..=4096).contains(&text.encode_utf16().count()))
+    {
         return refusal(400, "Bad Request: message is too long");
     }
     let result = match method.as_str() {
         "getMe" => json!({"id": 123, "is_bot": true, "first_name": "Stoa", "username": "stoa_bot"}),
         "getUpdates" => {
-            let offset = params["offset"].as_u64().filter(|_| !std::mem::take(&mut chats.repeats_updates)).unwrap_or(1);
+            let offset = params["offset"]
+                .as_u64()
+                .filter(|_| !std::mem::take(&mut chats.repeats_updates))
+                .unwrap_or(1);
             json!(chats.updates[offset as usize - 1..])
         }
         "sendMessage" => {
@@ -160,14 +194,18 @@ async fn answer(State(api): State<BotApi>, Path(method): Path<String>, Json(para
             if parts.iter().all(|part| message[part] == params[part]) {
                 return refusal(400, "Bad Request: message is not modified");
             }
-            parts.iter().for_each(|part| message[part] = params[part].clone());
+            parts
+                .iter()
+                .for_each(|part| message[part] = params[part].clone());
             message.clone()
         }
         "answerCallbackQuery" => {
             chats.button_answers.push(text(&params["text"]));
             json!(true)
         }
-        "getFile" => json!({"file_id": params["file_id"], "file_unique_id": "u", "file_path": params["file_id"]}),
+        "getFile" => {
+            json!({"file_id": params["file_id"], "file_unique_id": "u", "file_path": params["file_id"]})
+        }
         _ => return refusal(404, "Not Found"),
     };
     (StatusCode::OK, Json(json!({"ok": true, "result": result})))

@@ -11,13 +11,23 @@ pub struct Chat<'stoa> {
 
 impl Chat<'_> {
     pub async fn try_call(&self, name: &str, mut request: Value) -> Result<Value, Refusal> {
-        request[if name == "submit" { "conversation" } else { "id" }] = json!(self.id);
-        request.as_object_mut().unwrap().entry("key").or_insert(new_key().into());
+        request[if name == "submit" {
+            "conversation"
+        } else {
+            "id"
+        }] = json!(self.id);
+        request
+            .as_object_mut()
+            .unwrap()
+            .entry("key")
+            .or_insert(new_key().into());
         self.profile.try_call(name, request).await
     }
 
     pub async fn call(&self, name: &str, request: Value) -> Value {
-        self.try_call(name, request).await.unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
+        self.try_call(name, request)
+            .await
+            .unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
     }
 
     pub async fn read(&self) -> Transcript {
@@ -35,14 +45,21 @@ impl Chat<'_> {
     /// Waits for something that the user did not say.
     pub async fn shows(&self, words: &str) -> Transcript {
         self.until(|transcript| {
-            transcript.messages.iter().any(|message| message.role != Role::User && message.text.contains(words))
+            transcript
+                .messages
+                .iter()
+                .any(|message| message.role != Role::User && message.text.contains(words))
         })
         .await
     }
 
     pub async fn in_tool(&self) {
         self.until(|transcript| {
-            transcript.running && transcript.messages.last().is_some_and(|last| last.role == Role::Tool)
+            transcript.running
+                && transcript
+                    .messages
+                    .last()
+                    .is_some_and(|last| last.role == Role::Tool)
         })
         .await;
     }
@@ -76,11 +93,16 @@ impl Chat<'_> {
     }
 
     pub async fn ask(&self) -> Ask {
-        self.until(|transcript| !transcript.activity.asks.is_empty()).await.activity.asks.remove(0)
+        self.until(|transcript| !transcript.activity.asks.is_empty())
+            .await
+            .activity
+            .asks
+            .remove(0)
     }
 
     pub async fn answer(&self, ask: &Ask, answer: &str) -> Result<Value, Refusal> {
-        self.try_call("answer", json!({"ask": ask.id, "answer": answer})).await
+        self.try_call("answer", json!({"ask": ask.id, "answer": answer}))
+            .await
     }
 
     /// The whole history once the turn is over, paged through as a browser would.
@@ -88,7 +110,11 @@ impl Chat<'_> {
         let mut page = self.idle().await;
         let mut messages = page.messages;
         while let Some(before) = page.earlier {
-            page = serde_json::from_value(self.call("read_conversation", json!({"before": before})).await).unwrap();
+            page = serde_json::from_value(
+                self.call("read_conversation", json!({"before": before}))
+                    .await,
+            )
+            .unwrap();
             messages = [page.messages, messages].concat();
         }
         messages
@@ -100,7 +126,12 @@ impl Chat<'_> {
     }
 
     pub async fn said(&self) -> Vec<String> {
-        self.lines().await.iter().filter_map(|line| line.strip_prefix("> ")).map(str::to_owned).collect()
+        self.lines()
+            .await
+            .iter()
+            .filter_map(|line| line.strip_prefix("> "))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub async fn id_of(&self, words: &str) -> i64 {

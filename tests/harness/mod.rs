@@ -68,22 +68,36 @@ impl Stoa {
 
     /// `None` under Hermes 0.19, for a test of something that it does not have.
     pub async fn from_0_21_on() -> Option<Self> {
-        if Hermes::under_test() == Hermes::V19 { None } else { Some(Self::start().await) }
+        if Hermes::under_test() == Hermes::V19 {
+            None
+        } else {
+            Some(Self::start().await)
+        }
     }
 
     /// With these settings laid over every profile's.
     pub async fn with(settings: Value) -> Self {
         let stoa = Self::stopped().await;
-        PROFILES.iter().for_each(|name| stoa.profile(name).configure(settings.clone()));
+        PROFILES
+            .iter()
+            .for_each(|name| stoa.profile(name).configure(settings.clone()));
         stoa.started()
     }
 
     pub async fn stopped() -> Self {
         #[expect(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
         drop(rustls::crypto::ring::default_provider().install_default());
-        let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .unwrap();
         let keep = std::env::var_os("STOA_TEST_KEEP").is_some();
-        let folder = tempfile::Builder::new().prefix("stoa-test-").disable_cleanup(keep).tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("stoa-test-")
+            .disable_cleanup(keep)
+            .tempdir()
+            .unwrap();
         let mut stoa = Self {
             process: Mutex::default(),
             hermes: Hermes::under_test(),
@@ -97,14 +111,24 @@ impl Stoa {
             let profile = stoa.profile(name);
             let (marker, workspace) = (profile.marker(), profile.workspace());
             fs::create_dir_all(workspace.join("sub")).unwrap();
-            fs::write(workspace.join("AGENTS.md"), format!("Rules of {marker}-agents.")).unwrap();
+            fs::write(
+                workspace.join("AGENTS.md"),
+                format!("Rules of {marker}-agents."),
+            )
+            .unwrap();
             fs::write(workspace.join("note.txt"), format!("{marker}-note")).unwrap();
             home::furnish(
                 &profile.home(),
-                &home::config(profile.script().base_url(), &format!("{marker}-key"), &workspace),
+                &home::config(
+                    profile.script().base_url(),
+                    &format!("{marker}-key"),
+                    &workspace,
+                ),
             )
             .unwrap();
-            if let Ok(tools) = fs::read_to_string(stoa.hermes.venv().join("user/.hermes").join(TOOL_LIST)) {
+            if let Ok(tools) =
+                fs::read_to_string(stoa.hermes.venv().join("user/.hermes").join(TOOL_LIST))
+            {
                 profile.write(TOOL_LIST, &tools);
             }
             profile.write("memories/MEMORY.md", &format!("{marker}-memory"));
@@ -140,7 +164,13 @@ impl Stoa {
     }
 
     pub fn process<Found>(&self, look: impl FnOnce(&mut Process) -> Found) -> Found {
-        look(self.process.lock().unwrap().as_mut().expect("Stoa is running"))
+        look(
+            self.process
+                .lock()
+                .unwrap()
+                .as_mut()
+                .expect("Stoa is running"),
+        )
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -160,15 +190,28 @@ impl Stoa {
     }
 
     pub async fn try_call(&self, name: &str, request: Value) -> Result<Value, Refusal> {
-        reply(self.http.post(self.url(&format!("/api/{name}"))).json(&request).bearer_auth(TOKEN)).await
+        reply(
+            self.http
+                .post(self.url(&format!("/api/{name}")))
+                .json(&request)
+                .bearer_auth(TOKEN),
+        )
+        .await
     }
 
     pub async fn call(&self, name: &str, request: Value) -> Value {
-        self.try_call(name, request).await.unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
+        self.try_call(name, request)
+            .await
+            .unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
     }
 
     pub async fn get(&self, path: &str) -> reqwest::Response {
-        self.http.get(self.url(path)).bearer_auth(TOKEN).send().await.unwrap()
+        self.http
+            .get(self.url(path))
+            .bearer_auth(TOKEN)
+            .send()
+            .await
+            .unwrap()
     }
 
     pub async fn post(&self, path: &str, body: impl Into<reqwest::Body>) -> Result<Value, Refusal> {
@@ -178,34 +221,53 @@ impl Stoa {
 
 async fn reply(request: reqwest::RequestBuilder) -> Result<Value, Refusal> {
     let response = request.timeout(PATIENCE).send().await.unwrap();
-    let (status, body) = (response.status().as_u16(), response.json::<Value>().await.unwrap());
+    let (status, body) = (
+        response.status().as_u16(),
+        response.json::<Value>().await.unwrap(),
+    );
     if status == 200 {
         return Ok(body);
     }
     assert!(body["code"].is_string(), "{body}");
-    Err(Refusal { status, message: text(&body["message"]) })
+    Err(Refusal {
+        status,
+        message: text(&body["message"]),
+    })
 }
 
 /// Looks until it finds, and fails with what it last saw.
-pub async fn until<Seen: std::fmt::Debug>(look: impl AsyncFn() -> Seen, found: impl Fn(&Seen) -> bool) -> Seen {
+pub async fn until<Seen: std::fmt::Debug>(
+    look: impl AsyncFn() -> Seen,
+    found: impl Fn(&Seen) -> bool,
+) -> Seen {
     let start = Instant::now();
     loop {
         let seen = look().await;
         if found(&seen) {
             return seen;
         }
-        assert!(start.elapsed() < PATIENCE, "gave up waiting, having last seen {seen:#?}");
+        assert!(
+            start.elapsed() < PATIENCE,
+            "gave up waiting, having last seen {seen:#?}"
+        );
         tokio::time::sleep(Duration::from_millis(40)).await;
     }
 }
 
 pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a string"))
+        .to_owned()
 }
 
 /// One field of each object in a list.
 pub fn each(list: &Value, field: &str) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| text(&item[field]))
+        .collect()
 }
 
 pub fn new_key() -> String {
@@ -221,11 +283,21 @@ pub fn run(command: &str) -> String {
 }
 
 pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
     let of = |path: PathBuf| {
-        if path.is_dir() { files_under(&path) } else { [(path.clone(), fs::read(path).unwrap_or_default())].into() }
+        if path.is_dir() {
+            files_under(&path)
+        } else {
+            [(path.clone(), fs::read(path).unwrap_or_default())].into()
+        }
     };
-    paths.filter(|path| !path.ends_with("hermes/installs")).flat_map(of).collect()
+    paths
+        .filter(|path| !path.ends_with("hermes/installs"))
+        .flat_map(of)
+        .collect()
 }
 
 pub fn holds(bytes: &[u8], text: &str) -> bool {

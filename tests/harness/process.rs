@@ -25,7 +25,11 @@ impl Stoa {
     pub fn command(&self, wrapper: &[&str]) -> Command {
         let words = [wrapper, &[env!("CARGO_BIN_EXE_stoa")]].concat();
         fs::create_dir_all(self.path("user")).unwrap();
-        let log = fs::File::options().create(true).append(true).open(self.path("stoa.log")).unwrap();
+        let log = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.path("stoa.log"))
+            .unwrap();
         let mut command = Command::new(words[0]);
         command
             .args(&words[1..])
@@ -36,28 +40,55 @@ impl Stoa {
             .process_group(0);
         command.env("PATH", self.hermes.search_path());
         command.envs(
-            [("HOME", "user"), ("HERMES_HOME", "hermes"), ("STOA_DATA_DIR", "data")]
-                .map(|(name, path)| (name, self.path(path))),
+            [
+                ("HOME", "user"),
+                ("HERMES_HOME", "hermes"),
+                ("STOA_DATA_DIR", "data"),
+            ]
+            .map(|(name, path)| (name, self.path(path))),
         );
-        command.envs([("STOA_PORT", "0"), ("STOA_DRAIN", "0"), ("STOA_TOKEN", TOKEN), ("LANG", "C.UTF-8")]);
+        command.envs([
+            ("STOA_PORT", "0"),
+            ("STOA_DRAIN", "0"),
+            ("STOA_TOKEN", TOKEN),
+            ("LANG", "C.UTF-8"),
+        ]);
         command
-            .envs([("HERMES_DISABLE_LAZY_INSTALLS", "1"), ("AWS_EC2_METADATA_DISABLED", "true")])
+            .envs([
+                ("HERMES_DISABLE_LAZY_INSTALLS", "1"),
+                ("AWS_EC2_METADATA_DISABLED", "true"),
+            ])
             .envs(self.env.clone());
         command
     }
 
     /// Runs one of the binary's commands to its end. Returns whether it succeeded, and all that it printed.
     pub fn run(&self, arguments: &[&str]) -> (bool, String) {
-        let output = self.command(&[]).args(arguments).stderr(Stdio::piped()).output().unwrap();
-        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+        let output = self
+            .command(&[])
+            .args(arguments)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        (
+            output.status.success(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
     }
 }
 
 impl Process {
     pub fn start(mut command: Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let mut process = Self { output: BufReader::new(child.stdout.take().unwrap()), child, url: String::new() };
-        process.url = process.printed_after("listening on ").trim_end_matches('/').to_owned();
+        let mut process = Self {
+            output: BufReader::new(child.stdout.take().unwrap()),
+            child,
+            url: String::new(),
+        };
+        process.url = process
+            .printed_after("listening on ")
+            .trim_end_matches('/')
+            .to_owned();
         process
     }
 
@@ -77,13 +108,21 @@ impl Process {
     }
 
     pub fn workers(&self) -> Vec<i32> {
-        let listed =
-            Command::new("pgrep").args(["-P", &self.child.id().to_string(), "-f", "stoa_worker"]).output().unwrap();
-        String::from_utf8(listed.stdout).unwrap().lines().map(|pid| pid.parse().unwrap()).collect()
+        let listed = Command::new("pgrep")
+            .args(["-P", &self.child.id().to_string(), "-f", "stoa_worker"])
+            .output()
+            .unwrap();
+        String::from_utf8(listed.stdout)
+            .unwrap()
+            .lines()
+            .map(|pid| pid.parse().unwrap())
+            .collect()
     }
 
     pub fn kill_workers(&self) {
-        self.workers().into_iter().for_each(|pid| signal(pid, Signal::KILL));
+        self.workers()
+            .into_iter()
+            .for_each(|pid| signal(pid, Signal::KILL));
     }
 
     pub fn pid(&self) -> i32 {

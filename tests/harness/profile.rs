@@ -35,7 +35,11 @@ impl<'stoa> Profile<'stoa> {
 
     /// What its model was asked for a reply, leaving out titles and summaries.
     pub fn turns(self) -> Vec<Recorded> {
-        self.script().requests().into_iter().filter(Recorded::is_turn).collect()
+        self.script()
+            .requests()
+            .into_iter()
+            .filter(Recorded::is_turn)
+            .collect()
     }
 
     /// All that the model was last given.
@@ -55,15 +59,21 @@ impl<'stoa> Profile<'stoa> {
 
     /// For a profile that the test has made through Stoa, which lacks the caches that keep Hermes on loopback.
     pub fn keep_offline(self) {
-        [".update_check", "models_dev_cache.json", "cache/openrouter_model_metadata.json"]
-            .into_iter()
-            .for_each(|cache| self.write(cache, &self.stoa.profile("b").read(cache)));
+        [
+            ".update_check",
+            "models_dev_cache.json",
+            "cache/openrouter_model_metadata.json",
+        ]
+        .into_iter()
+        .for_each(|cache| self.write(cache, &self.stoa.profile("b").read(cache)));
     }
 
     pub fn configure(self, settings: Value) {
         fn lay_over(base: &mut Value, over: Value) {
             match over {
-                Value::Object(fields) => fields.into_iter().for_each(|(name, value)| lay_over(&mut base[name], value)),
+                Value::Object(fields) => fields
+                    .into_iter()
+                    .for_each(|(name, value)| lay_over(&mut base[name], value)),
                 value => *base = value,
             }
         }
@@ -74,19 +84,24 @@ impl<'stoa> Profile<'stoa> {
 
     /// Its home and its workspace. A reader of a database touches its shared-memory file, and may make an empty log.
     pub fn files(self) -> BTreeMap<PathBuf, Vec<u8>> {
-        let mut files: BTreeMap<_, _> =
-            files_under(&self.home()).into_iter().chain(files_under(&self.workspace())).collect();
+        let mut files: BTreeMap<_, _> = files_under(&self.home())
+            .into_iter()
+            .chain(files_under(&self.workspace()))
+            .collect();
         let scratch = |path: &PathBuf, bytes: &[u8]| {
             path.ends_with("state.db-shm") || path.ends_with("state.db-wal") && bytes.is_empty()
         };
-        files.retain(|path, bytes| !path.starts_with(self.home().join("profiles")) && !scratch(path, bytes));
+        files.retain(|path, bytes| {
+            !path.starts_with(self.home().join("profiles")) && !scratch(path, bytes)
+        });
         files
     }
 
     /// Runs Python in this profile as another program would, with Hermes' database open as `db`.
     pub fn hermes(self, code: &str) -> String {
-        let code =
-            format!("import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\ndb.close()");
+        let code = format!(
+            "import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\ndb.close()"
+        );
         let mut input = tempfile::NamedTempFile::new().unwrap();
         std::io::Write::write_all(&mut input, code.as_bytes()).unwrap();
         let output = Command::new(self.stoa.hermes.python())
@@ -94,7 +109,11 @@ impl<'stoa> Profile<'stoa> {
             .env("HERMES_HOME", self.home())
             .output()
             .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -126,7 +145,11 @@ impl<'stoa> Profile<'stoa> {
     pub fn column(self, query: &str) -> Vec<String> {
         let database = self.database();
         let mut query = database.prepare(query).unwrap();
-        query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+        query
+            .query_map([], |row| row.get(0))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// Every process that has this home, which is its worker and all that the worker has started.
@@ -134,15 +157,23 @@ impl<'stoa> Profile<'stoa> {
         let has_home = |pid: &i32| {
             let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
             holds(&environment, "STOA_WORKER=")
-                && holds(&environment, &format!("HERMES_HOME={}\0", self.home().display()))
+                && holds(
+                    &environment,
+                    &format!("HERMES_HOME={}\0", self.home().display()),
+                )
         };
-        let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        let pids = fs::read_dir("/proc")
+            .unwrap()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
         pids.filter(has_home).collect()
     }
 
     pub fn worker(self) -> i32 {
         let workers = self.stoa.process(|process| process.workers());
-        self.processes().into_iter().find(|pid| workers.contains(pid)).expect("the profile has a worker")
+        self.processes()
+            .into_iter()
+            .find(|pid| workers.contains(pid))
+            .expect("the profile has a worker")
     }
 
     pub async fn try_call(self, name: &str, mut request: Value) -> Result<Value, Refusal> {
@@ -151,17 +182,27 @@ impl<'stoa> Profile<'stoa> {
     }
 
     pub async fn call(self, name: &str, request: Value) -> Value {
-        self.try_call(name, request).await.unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
+        self.try_call(name, request)
+            .await
+            .unwrap_or_else(|refusal| panic!("{name}: {refusal:?}"))
     }
 
     pub fn chat(self, id: &str) -> Chat<'stoa> {
-        Chat { profile: self, id: id.to_owned() }
+        Chat {
+            profile: self,
+            id: id.to_owned(),
+        }
     }
 
     /// Starts a conversation, and does not wait for the reply.
     pub async fn send(self, words: &str) -> Chat<'stoa> {
         self.chat(&text(
-            &self.call("submit", json!({"conversation": null, "text": words, "key": new_key()})).await["conversation"],
+            &self
+                .call(
+                    "submit",
+                    json!({"conversation": null, "text": words, "key": new_key()}),
+                )
+                .await["conversation"],
         ))
     }
 
@@ -173,18 +214,39 @@ impl<'stoa> Profile<'stoa> {
 
     /// A slash command with no conversation open.
     pub async fn command(self, line: &str) -> String {
-        text(&self.call("submit", json!({"conversation": null, "text": line, "key": new_key()})).await["output"])
+        text(
+            &self
+                .call(
+                    "submit",
+                    json!({"conversation": null, "text": line, "key": new_key()}),
+                )
+                .await["output"],
+        )
     }
 
     pub async fn listed(self) -> Vec<String> {
-        each(&self.call("list_conversations", json!({"limit": 1000})).await["items"], "id")
+        each(
+            &self
+                .call("list_conversations", json!({"limit": 1000}))
+                .await["items"],
+            "id",
+        )
     }
 
     pub async fn found(self, query: &str) -> Vec<String> {
-        each(&self.stoa.call("search", json!({"profiles": [self.name], "query": query})).await["hits"], "conversation")
+        each(
+            &self
+                .stoa
+                .call("search", json!({"profiles": [self.name], "query": query}))
+                .await["hits"],
+            "conversation",
+        )
     }
 
     pub async fn inbox(self) -> Value {
-        self.stoa.call("read_inbox", json!({"profiles": [self.name]})).await[0].take()
+        self.stoa
+            .call("read_inbox", json!({"profiles": [self.name]}))
+            .await[0]
+            .take()
     }
 }

@@ -15,12 +15,19 @@ pub struct Tab(WebSocketStream<MaybeTlsStream<TcpStream>>);
 impl Tab {
     /// Fails with the status of the refusal.
     pub async fn connect(stoa: &Stoa, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
-        let mut request = stoa.url("/socket").replacen("http", "ws", 1).into_client_request().unwrap();
-        request.headers_mut().extend(
-            headers
-                .iter()
-                .map(|(name, value)| (name.parse::<reqwest::header::HeaderName>().unwrap(), value.parse().unwrap())),
-        );
+        let mut request = stoa
+            .url("/socket")
+            .replacen("http", "ws", 1)
+            .into_client_request()
+            .unwrap();
+        request
+            .headers_mut()
+            .extend(headers.iter().map(|(name, value)| {
+                (
+                    name.parse::<reqwest::header::HeaderName>().unwrap(),
+                    value.parse().unwrap(),
+                )
+            }));
         match connect_async(request).await {
             Ok((socket, _)) => Ok(Self(socket)),
             Err(tungstenite::Error::Http(response)) => Err(response.status().as_u16()),
@@ -29,7 +36,9 @@ impl Tab {
     }
 
     pub async fn open(stoa: &Stoa) -> Self {
-        Self::connect(stoa, &[("authorization", &format!("Bearer {TOKEN}"))]).await.unwrap()
+        Self::connect(stoa, &[("authorization", &format!("Bearer {TOKEN}"))])
+            .await
+            .unwrap()
     }
 
     pub async fn on(chat: &Chat<'_>) -> Self {
@@ -43,11 +52,17 @@ impl Tab {
     }
 
     pub async fn watch(&mut self, profile: &str, conversation: &str, after: u64) {
-        self.send(json!({"watch": {"profile": profile, "conversation": conversation, "after": after}})).await;
+        self.send(
+            json!({"watch": {"profile": profile, "conversation": conversation, "after": after}}),
+        )
+        .await;
     }
 
     pub async fn send(&mut self, message: Value) {
-        self.0.send(Message::text(message.to_string())).await.unwrap();
+        self.0
+            .send(Message::text(message.to_string()))
+            .await
+            .unwrap();
     }
 
     pub async fn next(&mut self) -> ToTab {
@@ -74,9 +89,10 @@ impl Tab {
     pub async fn next_unless_closed(&mut self) -> Option<ToTab> {
         let start = Instant::now();
         loop {
-            let message = tokio::time::timeout(PATIENCE.saturating_sub(start.elapsed()), self.0.next())
-                .await
-                .expect("the server has more to say");
+            let message =
+                tokio::time::timeout(PATIENCE.saturating_sub(start.elapsed()), self.0.next())
+                    .await
+                    .expect("the server has more to say");
             if let Message::Text(text) = message?.ok()? {
                 return Some(serde_json::from_str(&text).unwrap());
             }

@@ -17,7 +17,9 @@ async fn read_account() -> Result<Account, Failure> {
 
 #[server(endpoint = "change_password", input = Json)]
 async fn change_password(#[server(default)] current: String, new: String) -> Result<(), Failure> {
-    Ok(crate::api::caller()?.change_password(&current, &new).await?)
+    Ok(crate::api::caller()?
+        .change_password(&current, &new)
+        .await?)
 }
 
 #[server(endpoint = "revoke_device", input = Json)]
@@ -35,23 +37,47 @@ pub fn AccountPage() -> impl IntoView {
         let changed = Callback::new(move |()| spawn_local(refresh()));
         view! {
             <Show when=move || frame.profile_names().is_empty()>
-                <p class="warning">"You have no profile yet. The owner of this Stoa can give you one."</p>
+                <p class="warning">
+                    "You have no profile yet. The owner of this Stoa can give you one."
+                </p>
             </Show>
             <crate::preferences::Preferences />
             {match is_fixed {
-                true => view! { <p class="muted">"Your password comes from STOA_PASSWORD. Change it there."</p> }.into_any(),
+                true => {
+                    view! {
+                        <p class="muted">
+                            "Your password comes from STOA_PASSWORD. Change it there."
+                        </p>
+                    }
+                        .into_any()
+                }
                 false => view! { <Password account changed /> }.into_any(),
             }}
             <section class="card" aria-label="Devices">
-                <header><h2>"Signed-in devices"</h2></header>
-                <ul class="lines">{move || account.get().devices.into_iter().map(|device| line(frame, device, changed)).collect_view()}</ul>
+                <header>
+                    <h2>"Signed-in devices"</h2>
+                </header>
+                <ul class="lines">
+                    {move || {
+                        account
+                            .get()
+                            .devices
+                            .into_iter()
+                            .map(|device| line(frame, device, changed))
+                            .collect_view()
+                    }}
+                </ul>
             </section>
         }
         .into_any()
     };
     view! {
         <TopBar title=format!("Account: {}", frame.person()) />
-        <div class="page"><div class="column stack">{ui::loaded(|| Ok(()), |()| read_account(), show, ui::failed)}</div></div>
+        <div class="page">
+            <div class="column stack">
+                {ui::loaded(|| Ok(()), |()| read_account(), show, ui::failed)}
+            </div>
+        </div>
     }
 }
 
@@ -65,7 +91,9 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
         spawn_local(async move {
             let refusal = saved.await.err().map(|error| error.message.clone());
             if refusal.is_none() {
-                [current, new].iter().for_each(|field| field.set(String::new()));
+                [current, new]
+                    .iter()
+                    .for_each(|field| field.set(String::new()));
                 frame.tell("Saved. Your other devices are signed out.");
                 changed.try_run(());
             }
@@ -74,35 +102,83 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
     };
     view! {
         <form class="card form" aria-label="Password" on:submit=save>
-            <header><h2>"Password"</h2></header>
+            <header>
+                <h2>"Password"</h2>
+            </header>
             <input hidden autocomplete="username" value=frame.person() />
             <div class="side-by-side">
                 <Show when=move || account.with(|account| account.has_password)>
-                    <label>"Current password" <input type="password" autocomplete="current-password" required bind:value=current /></label>
+                    <label>
+                        "Current password"
+                        <input
+                            type="password"
+                            autocomplete="current-password"
+                            required
+                            bind:value=current
+                        />
+                    </label>
                 </Show>
-                <label>"New password" <input type="password" autocomplete="new-password" minlength="8" required bind:value=new /></label>
+                <label>
+                    "New password"
+                    <input
+                        type="password"
+                        autocomplete="new-password"
+                        minlength="8"
+                        required
+                        bind:value=new
+                    />
+                </label>
             </div>
             {ui::problem(failure)}
-            <div class="buttons"><button class="button primary">"Save"</button></div>
+            <div class="buttons">
+                <button class="button primary">"Save"</button>
+            </div>
         </form>
     }
 }
 
 fn line(
     frame: Frame,
-    Device { id, person, browser, address, last_seen, current }: Device,
+    Device {
+        id,
+        person,
+        browser,
+        address,
+        last_seen,
+        current,
+    }: Device,
     changed: Callback<()>,
 ) -> AnyView {
-    let name = format!("{person}: {}", if browser.is_empty() { "A browser" } else { &browser });
+    let name = format!(
+        "{person}: {}",
+        if browser.is_empty() {
+            "A browser"
+        } else {
+            &browser
+        }
+    );
     let (label, title) = (format!("Sign out {name}"), format!("Sign out {name}?"));
     let revoke = move || {
-        let revoke = move |_| async move { revoke_device(id).await.map(|()| changed.try_run(()).unwrap_or_default()) };
-        Dialog::new(title.clone(), "Sign out", revoke).text("Its open tabs stop at once.").destroys().open(frame);
+        let revoke = move |_| async move {
+            revoke_device(id)
+                .await
+                .map(|()| changed.try_run(()).unwrap_or_default())
+        };
+        Dialog::new(title.clone(), "Sign out", revoke)
+            .text("Its open tabs stop at once.")
+            .destroys()
+            .open(frame);
     };
     view! {
         <li class="device">
-            <div class="spacer">{name} <p class="muted small">{address} " · " {ui::moment(frame, last_seen)}</p></div>
-            {if current { view! { <span class="chip">"This one"</span> }.into_any() } else { ui::icon_button(icons::LuLogOut, label, revoke) }}
+            <div class="spacer">
+                {name} <p class="muted small">{address} " · " {ui::moment(frame, last_seen)}</p>
+            </div>
+            {if current {
+                view! { <span class="chip">"This one"</span> }.into_any()
+            } else {
+                ui::icon_button(icons::LuLogOut, label, revoke)
+            }}
         </li>
     }
     .into_any()

@@ -30,7 +30,11 @@ async fn reset_member(name: String) -> Result<String, Failure> {
 }
 
 #[server(endpoint = "set_grant", input = Json)]
-async fn set_grant(profile: ProfileName, name: String, access: Option<Access>) -> Result<(), Failure> {
+async fn set_grant(
+    profile: ProfileName,
+    name: String,
+    access: Option<Access>,
+) -> Result<(), Failure> {
     Ok(owner()?.set_grant(&name, &profile, access).await?)
 }
 
@@ -57,13 +61,19 @@ pub fn PeoplePage() -> impl IntoView {
                 <div class="column stack">
                     <div class="warning caution">
                         <p>
-                            <strong>"An agent with a local terminal can read whatever Stoa's own user can: "</strong>
+                            <strong>
+                                "An agent with a local terminal can read whatever Stoa's own user can: "
+                            </strong>
                             "other profiles, their keys and your files. So can anyone who may chat with it. Before you share a profile, \
                              open its Settings and set Terminal to docker. Whoever may manage a profile can undo that."
                         </p>
                     </div>
                     <Invitation link />
-                    {ui::keyed(move || members.get(), |member: &Member| member.name.clone(), move |member| card(frame, member, link))}
+                    {ui::keyed(
+                        move || members.get(),
+                        |member: &Member| member.name.clone(),
+                        move |member| card(frame, member, link),
+                    )}
                     <AuditLog />
                 </div>
             </div>
@@ -80,20 +90,31 @@ fn Invitation(link: Link) -> impl IntoView {
         event.prevent_default();
         let typed = name.get_untracked();
         frame.act(async move {
-            link.set(Some((typed.trim().to_lowercase(), invite(typed, Vec::new()).await?)));
+            link.set(Some((
+                typed.trim().to_lowercase(),
+                invite(typed, Vec::new()).await?,
+            )));
             name.set(String::new());
             Ok(())
         });
     };
     view! {
         <form class="card form" aria-label="Invite" on:submit=submit>
-            <header><h2>"Invite someone"</h2></header>
+            <header>
+                <h2>"Invite someone"</h2>
+            </header>
             <p class="muted small">
                 "To read is to see a profile's conversations, memory and files. To chat adds talking to its agent. \
                  To manage adds its settings, keys, skills and jobs."
             </p>
             <div class="buttons">
-                <input aria-label="Their name" placeholder="Their name" autocapitalize="none" required bind:value=name />
+                <input
+                    aria-label="Their name"
+                    placeholder="Their name"
+                    autocapitalize="none"
+                    required
+                    bind:value=name
+                />
                 <button class="button primary">"Invite"</button>
             </div>
         </form>
@@ -103,34 +124,54 @@ fn Invitation(link: Link) -> impl IntoView {
 fn card(frame: Frame, member: Memo<Member>, link: Link) -> AnyView {
     let name = move || member.get_untracked().name;
     let reset = move || {
-        let reset = move |_| async move { reset_member(name()).await.map(|token| link.set(Some((name(), token)))) };
-        Dialog::new(format!("Make {} a new link?", name()), "Make the link", reset)
-            .text("Their password and any earlier link stop working, and their devices are signed out.")
-            .open(frame);
+        let reset = move |_| async move {
+            reset_member(name())
+                .await
+                .map(|token| link.set(Some((name(), token))))
+        };
+        Dialog::new(
+            format!("Make {} a new link?", name()),
+            "Make the link",
+            reset,
+        )
+        .text("Their password and any earlier link stop working, and their devices are signed out.")
+        .open(frame);
     };
     let remove = move || {
-        Dialog::new(format!("Remove {}?", name()), "Remove", move |_| remove_member(name()))
-            .text("Their devices and API keys stop working. Their conversations stay.")
-            .destroys()
-            .open(frame);
+        Dialog::new(format!("Remove {}?", name()), "Remove", move |_| {
+            remove_member(name())
+        })
+        .text("Their devices and API keys stop working. Their conversations stay.")
+        .destroys()
+        .open(frame);
     };
     let shown_once = move || {
         let (_, token) = link.get().filter(|(invited, _)| *invited == name())?;
-        let url = location().origin().unwrap_or_default() + &frame.href(&format!("/join?token={token}"));
+        let url =
+            location().origin().unwrap_or_default() + &frame.href(&format!("/join?token={token}"));
         Some(view! {
             <div class="success banner" role="status">
-                <span>"Send them this link. It works once, within a week: " <code>{url.clone()}</code></span>
+                <span>
+                    "Send them this link. It works once, within a week: " <code>{url.clone()}</code>
+                </span>
                 {ui::button("button", "Copy", move || frame.copy(url.clone()))}
             </div>
         })
     };
-    let lines =
-        move || frame.profile_names().into_iter().map(|profile| grant_line(frame, member, profile)).collect_view();
+    let lines = move || {
+        frame
+            .profile_names()
+            .into_iter()
+            .map(|profile| grant_line(frame, member, profile))
+            .collect_view()
+    };
     view! {
         <section class="card" aria-label=name()>
             <header>
                 <h2>{name()}</h2>
-                <Show when=move || !member.get().joined><span class="chip">"Invited"</span></Show>
+                <Show when=move || !member.get().joined>
+                    <span class="chip">"Invited"</span>
+                </Show>
                 <span class="spacer"></span>
                 {ui::icon_button(icons::LuKeyRound, "Make a new link", reset)}
                 {ui::icon_button(icons::LuTrash2, "Remove", remove)}
@@ -143,10 +184,19 @@ fn card(frame: Frame, member: Memo<Member>, link: Link) -> AnyView {
 }
 
 fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyView {
-    let (chip, label, profile) =
-        (ui::profile_chip(frame, &profile), format!("Access to {profile}"), StoredValue::new(profile));
-    let granted =
-        move || member.get().grants.iter().find(|grant| grant.profile == profile.get_value()).map(|grant| grant.access);
+    let (chip, label, profile) = (
+        ui::profile_chip(frame, &profile),
+        format!("Access to {profile}"),
+        StoredValue::new(profile),
+    );
+    let granted = move || {
+        member
+            .get()
+            .grants
+            .iter()
+            .find(|grant| grant.profile == profile.get_value())
+            .map(|grant| grant.access)
+    };
     let change = move |event| {
         frame.act(set_grant(
             profile.get_value(),
@@ -157,14 +207,30 @@ fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyVi
     let is_a_shell = move || {
         granted() == Some(Access::Manage)
             || granted() == Some(Access::Chat)
-                && frame.card(&profile.get_value()).is_some_and(|card| card.local_terminal)
+                && frame
+                    .card(&profile.get_value())
+                    .is_some_and(|card| card.local_terminal)
     };
-    let option = |access: Access| view! { <option value=access.as_str() selected=move || granted() == Some(access)>{ui::capitalised(access.as_str())}</option> };
+    let option = |access: Access| {
+        view! {
+            <option value=access.as_str() selected=move || granted() == Some(access)>
+                {ui::capitalised(access.as_str())}
+            </option>
+        }
+    };
     view! {
         <li>
-            {chip} <span class="aside cut">{move || is_a_shell().then_some("As good as a shell here")}</span>
-            <select aria-label=label on:change=change prop:value=move || granted().map_or("", Access::as_str)>
-                <option value="">"No access"</option> {Access::GRANTABLE.map(option)}
+            {chip}
+            <span class="aside cut">
+                {move || is_a_shell().then_some("As good as a shell here")}
+            </span>
+            <select
+                aria-label=label
+                on:change=change
+                prop:value=move || granted().map_or("", Access::as_str)
+            >
+                <option value="">"No access"</option>
+                {Access::GRANTABLE.map(option)}
             </select>
         </li>
     }

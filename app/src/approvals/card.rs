@@ -42,20 +42,33 @@ pub fn WriteCard(
     #[prop(optional)]
     folded: bool,
 ) -> impl IntoView {
-    let (frame, profile, busy, first) =
-        (Frame::get(), StoredValue::new(profile), RwSignal::new(false), write.get_untracked());
-    let can_apply = move || write.with(|write| matches!(write.state, WriteState::Ready | WriteState::Stale));
+    let (frame, profile, busy, first) = (
+        Frame::get(),
+        StoredValue::new(profile),
+        RwSignal::new(false),
+        write.get_untracked(),
+    );
+    let can_apply =
+        move || write.with(|write| matches!(write.state, WriteState::Ready | WriteState::Stale));
     let decide = move |verdict| {
         busy.set(true);
-        let decided = decide_and_tell(frame, profile.get_value(), vec![write.get_untracked()], verdict);
+        let decided = decide_and_tell(
+            frame,
+            profile.get_value(),
+            vec![write.get_untracked()],
+            verdict,
+        );
         frame.act(async move {
             let result = decided.await;
             busy.set(false);
             result
         });
     };
-    let select =
-        move || selection.into_iter().for_each(|ids| ids.update(|ids| ui::toggle(ids, write.get_untracked().id)));
+    let select = move || {
+        selection
+            .into_iter()
+            .for_each(|ids| ids.update(|ids| ui::toggle(ids, write.get_untracked().id)))
+    };
     let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
         _ if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() => {}
         "a" if untrack(can_apply) => decide(Verdict::Approve),
@@ -65,7 +78,14 @@ pub fn WriteCard(
     };
     let checkbox = selection.map(|ids| {
         let selected = move || ids.with(|ids| write.with(|write| ids.contains(&write.id)));
-        view! { <input type="checkbox" aria-label=format!("Select: {}", heading(&first)) prop:checked=selected on:change=move |_| select() /> }
+        view! {
+            <input
+                type="checkbox"
+                aria-label=format!("Select: {}", heading(&first))
+                prop:checked=selected
+                on:change=move |_| select()
+            />
+        }
     });
     let files = Memo::new(move |_| write.with(|write| write.files.clone()));
     let source = move || {
@@ -73,24 +93,43 @@ pub fn WriteCard(
             view! { <a href=frame.chat_href(&profile.get_value(), &id)>"Open its conversation"</a> }
         })
     };
-    let unasked = (first.origin == "background_review").then_some("Written unasked, when the agent reviewed its work");
+    let unasked = (first.origin == "background_review")
+        .then_some("Written unasked, when the agent reviewed its work");
     view! {
         <section class="card write" aria-label=heading(&first) tabindex="-1" on:keydown=on_key>
             <header>
                 {checkbox}
-                {ui::icon(if first.id.subsystem == Subsystem::Skills { icons::LuBookOpen } else { icons::LuBrain })}
-                <strong>{heading(&first)}</strong>
+                {ui::icon(
+                    if first.id.subsystem == Subsystem::Skills {
+                        icons::LuBookOpen
+                    } else {
+                        icons::LuBrain
+                    },
+                )} <strong>{heading(&first)}</strong>
                 <span class="aside">{ui::moment(frame, first.created_at)}</span>
             </header>
-            <p class="muted small about"><span>{first.summary.clone()}</span> <span>{unasked}</span> {source} <code>{first.id.id.clone()}</code></p>
+            <p class="muted small about">
+                <span>{first.summary.clone()}</span>
+                <span>{unasked}</span>
+                {source}
+                <code>{first.id.id.clone()}</code>
+            </p>
             {move || warning(write.with(|write| write.state.clone()))}
             <details class="line changes" open=!folded hidden=move || files.with(Vec::is_empty)>
                 <summary>{ui::icon(icons::LuFileDiff)} <span class="verb">"Changes"</span></summary>
                 {move || files.get().into_iter().map(diff::file).collect_view()}
             </details>
             <div class="buttons needs-manage">
-                <button class="button primary" disabled=move || busy.get() || !can_apply() on:click=move |_| decide(Verdict::Approve)>"Approve"</button>
-                <button class="button" disabled=busy on:click=move |_| decide(Verdict::Reject)>"Reject"</button>
+                <button
+                    class="button primary"
+                    disabled=move || busy.get() || !can_apply()
+                    on:click=move |_| decide(Verdict::Approve)
+                >
+                    "Approve"
+                </button>
+                <button class="button" disabled=busy on:click=move |_| decide(Verdict::Reject)>
+                    "Reject"
+                </button>
             </div>
         </section>
     }

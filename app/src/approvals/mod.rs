@@ -5,7 +5,8 @@ mod card;
 pub use card::WriteCard;
 use leptos::{ev, prelude::*, server_fn::codec::Json};
 use stoa_model::{
-    Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict, WriteId,
+    Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict,
+    WriteId,
 };
 
 #[cfg(feature = "ssr")]
@@ -25,13 +26,23 @@ pub async fn list_approvals(profile: ProfileName) -> Result<Approvals, Failure> 
 
 /// Decides exactly these writes, and says what became of each.
 #[server(endpoint = "decide", input = Json)]
-async fn decide(profile: ProfileName, writes: Vec<ShownWrite>, verdict: Verdict) -> Result<Vec<Decision>, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.decide(writes, verdict).await?)
+async fn decide(
+    profile: ProfileName,
+    writes: Vec<ShownWrite>,
+    verdict: Verdict,
+) -> Result<Vec<Decision>, Failure> {
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .decide(writes, verdict)
+        .await?)
 }
 
 #[server(endpoint = "set_gate", input = Json)]
 async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.set_gate(subsystem, on).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .set_gate(subsystem, on)
+        .await?)
 }
 
 pub fn key_of(write: &PendingWrite) -> String {
@@ -44,13 +55,26 @@ async fn decide_and_tell(
     writes: Vec<PendingWrite>,
     verdict: Verdict,
 ) -> Answer<()> {
-    let shown = writes.into_iter().map(|write| ShownWrite { id: write.id, fingerprint: Some(write.fingerprint) });
+    let shown = writes.into_iter().map(|write| ShownWrite {
+        id: write.id,
+        fingerprint: Some(write.fingerprint),
+    });
     let decisions = decide(profile, shown.collect(), verdict).await?;
     let lines: Vec<_> = decisions
         .iter()
-        .map(|decision| format!("{}: {} {}", outcome(decision), decision.summary, decision.detail))
+        .map(|decision| {
+            format!(
+                "{}: {} {}",
+                outcome(decision),
+                decision.summary,
+                decision.detail
+            )
+        })
         .collect();
-    match decisions.iter().any(|decision| decision.outcome == Outcome::Failed) {
+    match decisions
+        .iter()
+        .any(|decision| decision.outcome == Outcome::Failed)
+    {
         true => frame.toast.set(Some(Toast::problem(&lines.join("\n")))),
         false => frame.tell(lines.join("\n")),
     }
@@ -75,7 +99,11 @@ pub fn ApprovalsPage() -> impl IntoView {
 
 #[component]
 fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
-    let (frame, approvals, selection) = (Frame::get(), RwSignal::new(first), RwSignal::new(Vec::<WriteId>::new()));
+    let (frame, approvals, selection) = (
+        Frame::get(),
+        RwSignal::new(first),
+        RwSignal::new(Vec::<WriteId>::new()),
+    );
     let name = StoredValue::new(profile.clone());
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
@@ -83,12 +111,15 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
     );
     let writes = move || approvals.with(|approvals| approvals.writes.clone());
     let gate = move |label, subsystem| {
-        let on = Signal::derive(move || approvals.with(|approvals| approvals.gates.contains(&subsystem)));
+        let on = Signal::derive(move || {
+            approvals.with(|approvals| approvals.gates.contains(&subsystem))
+        });
         ui::switch(label, on, move |on| {
             frame.act(async move { set_gate(name.get_value(), subsystem, on).await.map(drop) })
         })
     };
-    let card = move |write| view! { <WriteCard profile=name.get_value() write selection /> }.into_any();
+    let card =
+        move |write| view! { <WriteCard profile=name.get_value() write selection /> }.into_any();
     let nothing = || {
         ui::empty(
             icons::LuShieldCheck,
@@ -104,7 +135,10 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
         <TopBar title="Approvals" profile />
         <div class="page">
             <div class="column wide stack">
-                <div class="buttons gates needs-manage">{gate("Ask before writing skills", Subsystem::Skills)} {gate("Ask before writing memory", Subsystem::Memory)}</div>
+                <div class="buttons gates needs-manage">
+                    {gate("Ask before writing skills", Subsystem::Skills)}
+                    {gate("Ask before writing memory", Subsystem::Memory)}
+                </div>
                 <Show when=move || !writes().is_empty() fallback=nothing>
                     <Several profile=name writes=Signal::derive(writes) selection />
                 </Show>
@@ -117,7 +151,8 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
 
 fn move_focus(event: &ev::KeyboardEvent) {
     let cards = browser::elements(".write");
-    let current = browser::closest(event, ".write").and_then(|card| cards.iter().position(|known| *known == card));
+    let current = browser::closest(event, ".write")
+        .and_then(|card| cards.iter().position(|known| *known == card));
     let next = match event.key().as_str() {
         _ if !card::is_shortcut(event) => return,
         "j" => current.map_or(0, |index| index + 1),
@@ -135,25 +170,61 @@ fn Several(
 ) -> impl IntoView {
     let frame = Frame::get();
     let selected = move || {
-        writes.get().into_iter().filter(|write| selection.with(|ids| ids.contains(&write.id))).collect::<Vec<_>>()
+        writes
+            .get()
+            .into_iter()
+            .filter(|write| selection.with(|ids| ids.contains(&write.id)))
+            .collect::<Vec<_>>()
     };
     let button = move |class: &'static str, verb: &'static str, verdict| {
         // The dialog names the writes and holds on to them, so one that arrives meanwhile is not among them.
         let ask = move |_| {
-            let chosen =
-                untrack(|| Some(selected()).filter(|selected| !selected.is_empty()).unwrap_or_else(|| writes.get()));
-            let list: Vec<_> = chosen.iter().map(|write| format!("• {}", card::heading(write))).collect();
+            let chosen = untrack(|| {
+                Some(selected())
+                    .filter(|selected| !selected.is_empty())
+                    .unwrap_or_else(|| writes.get())
+            });
+            let list: Vec<_> = chosen
+                .iter()
+                .map(|write| format!("• {}", card::heading(write)))
+                .collect();
             let title = format!("{verb} {}?", ui::count(chosen.len(), "write"));
-            let decide = move |_| decide_and_tell(frame, profile.get_value(), chosen.clone(), verdict);
-            Dialog::new(title, verb, decide).text(list.join("\n")).open(frame);
+            let decide =
+                move |_| decide_and_tell(frame, profile.get_value(), chosen.clone(), verdict);
+            Dialog::new(title, verb, decide)
+                .text(list.join("\n"))
+                .open(frame);
         };
-        let label = move || format!("{verb} {}", if selected().is_empty() { "all" } else { "selected" });
-        view! { <button class=class on:click=ask>{label}</button> }
+        let label = move || {
+            format!(
+                "{verb} {}",
+                if selected().is_empty() {
+                    "all"
+                } else {
+                    "selected"
+                }
+            )
+        };
+        view! {
+            <button class=class on:click=ask>
+                {label}
+            </button>
+        }
     };
     view! {
         <div class="buttons needs-manage">
             <strong>{move || format!("{} waiting", writes.with(Vec::len))}</strong>
-            <span class="muted small keys"><kbd>"J"</kbd> <kbd>"K"</kbd> " move, " <kbd>"X"</kbd> " select, " <kbd>"A"</kbd> " approve, " <kbd>"R"</kbd> " reject"</span>
+            <span class="muted small keys">
+                <kbd>"J"</kbd>
+                <kbd>"K"</kbd>
+                " move, "
+                <kbd>"X"</kbd>
+                " select, "
+                <kbd>"A"</kbd>
+                " approve, "
+                <kbd>"R"</kbd>
+                " reject"
+            </span>
             <span class="spacer"></span>
             {button("button", "Reject", Verdict::Reject)}
             {button("button", "Approve", Verdict::Approve)}
@@ -167,10 +238,20 @@ fn record(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
             <li>
                 <strong>{outcome(&decision)}</strong>
                 <span class="cut">{decision.summary}</span>
-                <span class="aside">{format!("by {} · ", decision.by)} {ui::moment(frame, decision.at)}</span>
+                <span class="aside">
+                    {format!("by {} · ", decision.by)} {ui::moment(frame, decision.at)}
+                </span>
             </li>
         }
     };
     let any = !decisions.is_empty();
-    any.then(|| view! { <h2 class="label">"Decided"</h2> <ul class="record" aria-label="Decided">{decisions.into_iter().map(line).collect_view()}</ul> }.into_any())
+    any.then(|| {
+        view! {
+            <h2 class="label">"Decided"</h2>
+            <ul class="record" aria-label="Decided">
+                {decisions.into_iter().map(line).collect_view()}
+            </ul>
+        }
+        .into_any()
+    })
 }

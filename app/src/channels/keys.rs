@@ -20,21 +20,35 @@ pub async fn list_api_keys(profile: ProfileName) -> Result<Vec<ApiKey>, Failure>
 /// Returns the key, this once.
 #[server(endpoint = "create_api_key", input = Json)]
 async fn create_api_key(profile: ProfileName, name: String) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.create_api_key(name).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .create_api_key(name)
+        .await?)
 }
 
 #[server(endpoint = "revoke_api_key", input = Json)]
 async fn revoke_api_key(profile: ProfileName, id: i64) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage).await?.revoke_api_key(id).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .revoke_api_key(id)
+        .await?)
 }
 
 #[component]
 pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
-    let (frame, keys, address) =
-        (Frame::get(), RwSignal::new(first), RwSignal::new(Frame::get().profile_href(&profile, "/v1")));
-    let (profile, name, made) =
-        (StoredValue::new(profile), RwSignal::new(String::new()), RwSignal::new(None::<String>));
-    Effect::new(move || address.update(|path| path.insert_str(0, &location().origin().unwrap_or_default())));
+    let (frame, keys, address) = (
+        Frame::get(),
+        RwSignal::new(first),
+        RwSignal::new(Frame::get().profile_href(&profile, "/v1")),
+    );
+    let (profile, name, made) = (
+        StoredValue::new(profile),
+        RwSignal::new(String::new()),
+        RwSignal::new(None::<String>),
+    );
+    Effect::new(move || {
+        address.update(|path| path.insert_str(0, &location().origin().unwrap_or_default()))
+    });
     socket::on_change(
         move |changed, topic| *changed == profile.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(keys, list_api_keys(profile.get_value()).await) },
@@ -48,13 +62,28 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
             Ok(())
         });
     };
-    let line = move |ApiKey { id, name, created_at }| {
+    let line = move |ApiKey {
+                         id,
+                         name,
+                         created_at,
+                     }| {
         let (label, title) = (format!("Revoke {name}"), format!("Revoke {name}?"));
         let revoke = move || {
-            let dialog = Dialog::new(title.clone(), "Revoke", move |_| revoke_api_key(profile.get_value(), id));
-            dialog.text("Whatever uses it is refused from now on.").destroys().open(frame);
+            let dialog = Dialog::new(title.clone(), "Revoke", move |_| {
+                revoke_api_key(profile.get_value(), id)
+            });
+            dialog
+                .text("Whatever uses it is refused from now on.")
+                .destroys()
+                .open(frame);
         };
-        view! { <li><span class="cut">{name}</span> <span class="aside">{ui::moment(frame, created_at)}</span> {ui::icon_button(icons::LuTrash2, label, revoke)}</li> }
+        view! {
+            <li>
+                <span class="cut">{name}</span>
+                <span class="aside">{ui::moment(frame, created_at)}</span>
+                {ui::icon_button(icons::LuTrash2, label, revoke)}
+            </li>
+        }
     };
     let shown_once = move |key: String| {
         view! {
@@ -66,12 +95,24 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
     };
     view! {
         <form class="card form" aria-label="API" on:submit=create>
-            <header><h2>"OpenAI-compatible API"</h2></header>
-            <p class="muted small">"Give a client the address " <code>{address}</code> " and a key. A key opens this profile alone, with all of its tools."</p>
-            <ul class="lines"><For each=move || keys.get() key=|key| key.id children=line /></ul>
+            <header>
+                <h2>"OpenAI-compatible API"</h2>
+            </header>
+            <p class="muted small">
+                "Give a client the address " <code>{address}</code>
+                " and a key. A key opens this profile alone, with all of its tools."
+            </p>
+            <ul class="lines">
+                <For each=move || keys.get() key=|key| key.id children=line />
+            </ul>
             {move || made.get().map(shown_once)}
             <div class="buttons">
-                <input aria-label="What the key is for" placeholder="What the key is for" required bind:value=name />
+                <input
+                    aria-label="What the key is for"
+                    placeholder="What the key is for"
+                    required
+                    bind:value=name
+                />
                 <button class="button">"Make a key"</button>
             </div>
         </form>

@@ -26,8 +26,16 @@ pub fn ChannelsPage() -> impl IntoView {
                 <div class="column stack">
                     <ApiKeys profile=profile.clone() first />
                     <section class="card needs-own" aria-label="Telegram">
-                        <header><h2>"Telegram"</h2> <span class="spacer"></span> <a class="button" href=frame.href("/settings/telegram")>"Set up the bot"</a></header>
-                        <p class="muted small">"One bot serves all profiles. Routes say which answers in which chat or topic."</p>
+                        <header>
+                            <h2>"Telegram"</h2>
+                            <span class="spacer"></span>
+                            <a class="button" href=frame.href("/settings/telegram")>
+                                "Set up the bot"
+                            </a>
+                        </header>
+                        <p class="muted small">
+                            "One bot serves all profiles. Routes say which answers in which chat or topic."
+                        </p>
                     </section>
                     <GatewayCard profile />
                 </div>
@@ -35,5 +43,10 @@ pub fn ChannelsPage() -> impl IntoView {
         }
         .into_any()
     };
-    ui::loaded(move || profile.get(), keys::list_api_keys, show, ui::failed_page)
+    ui::loaded(
+        move || profile.get(),
+        keys::list_api_keys,
+        show,
+        ui::failed_page,
+    )
 }

@@ -38,7 +38,12 @@ pub fn TelegramPage() -> impl IntoView {
         view! {
             <TopBar title="Telegram" />
             <div class="page">
-                <div class="column stack"><BotCard telegram /> <Users telegram /> <Places telegram /> <Routes telegram /></div>
+                <div class="column stack">
+                    <BotCard telegram />
+                    <Users telegram />
+                    <Places telegram />
+                    <Routes telegram />
+                </div>
             </div>
         }
         .into_any()
@@ -50,7 +55,10 @@ pub fn TelegramPage() -> impl IntoView {
 fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
     let (frame, token) = (Frame::get(), RwSignal::new(String::new()));
     let state = move || match telegram.with(|telegram| telegram.state.clone()) {
-        BotState::Off => ("muted", "Off. Make a bot with @BotFather, and paste its token here.".to_owned()),
+        BotState::Off => (
+            "muted",
+            "Off. Make a bot with @BotFather, and paste its token here.".to_owned(),
+        ),
         BotState::Connecting => ("muted", "Connecting.".to_owned()),
         BotState::Polling { name } => ("success", format!("Listening as @{name}.")),
         BotState::Problem { message } => ("problem", message),
@@ -61,37 +69,62 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
         frame.act(async move { saved.await.map(|()| token.set(String::new())) });
     };
     let turn_off = move || {
-        Dialog::new("Turn Telegram off?", "Turn off", |_| change_telegram(TelegramChange::Token(None)))
-            .text("The token is forgotten. Routes stay.")
-            .open(frame)
+        Dialog::new("Turn Telegram off?", "Turn off", |_| {
+            change_telegram(TelegramChange::Token(None))
+        })
+        .text("The token is forgotten. Routes stay.")
+        .open(frame)
     };
     let fixed = || view! { <p class="muted small">"The token comes from STOA_TELEGRAM_TOKEN."</p> };
     let footer = Signal::derive(move || telegram.with(|telegram| telegram.footer));
     view! {
         <form class="card form" aria-label="Bot" on:submit=save>
-            <header><h2>"Bot"</h2></header>
-            <p class=move || state().0 role="status">{move || state().1}</p>
+            <header>
+                <h2>"Bot"</h2>
+            </header>
+            <p class=move || state().0 role="status">
+                {move || state().1}
+            </p>
             <Show when=move || !telegram.with(|telegram| telegram.token_is_fixed) fallback=fixed>
                 <div class="buttons">
-                    <input type="password" aria-label="Token" placeholder="Token" autocomplete="new-password" required bind:value=token />
+                    <input
+                        type="password"
+                        aria-label="Token"
+                        placeholder="Token"
+                        autocomplete="new-password"
+                        required
+                        bind:value=token
+                    />
                     <button class="button primary">"Connect"</button>
-                    <Show when=move || telegram.with(|telegram| telegram.has_token)>{ui::button("button", "Turn off", turn_off)}</Show>
+                    <Show when=move || {
+                        telegram.with(|telegram| telegram.has_token)
+                    }>{ui::button("button", "Turn off", turn_off)}</Show>
                 </div>
             </Show>
-            {ui::switch("End each reply with its profile, model and directory", footer, move |on| frame.act(change_telegram(TelegramChange::Footer(on))))}
+            {ui::switch(
+                "End each reply with its profile, model and directory",
+                footer,
+                move |on| frame.act(change_telegram(TelegramChange::Footer(on))),
+            )}
         </form>
     }
 }
 
 #[component]
 fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
-    let (frame, typed, code) = (Frame::get(), RwSignal::new(String::new()), RwSignal::new(None::<String>));
+    let (frame, typed, code) = (
+        Frame::get(),
+        RwSignal::new(String::new()),
+        RwSignal::new(None::<String>),
+    );
     let allow = move |event: SubmitEvent| {
         event.prevent_default();
         if let Ok(user) = typed.get_untracked().trim().parse() {
-            frame.act(
-                async move { change_telegram(TelegramChange::Allow(user)).await.map(|()| typed.set(String::new())) },
-            );
+            frame.act(async move {
+                change_telegram(TelegramChange::Allow(user))
+                    .await
+                    .map(|()| typed.set(String::new()))
+            });
         }
     };
     let line = move |(user, fixed): (u64, bool)| {
@@ -101,18 +134,56 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
                 frame.act(change_telegram(TelegramChange::Disallow(user)))
             }),
         };
-        view! { <li><code>{user}</code> <span class="spacer"></span> {end}</li> }
+        view! {
+            <li>
+                <code>{user}</code>
+                <span class="spacer"></span>
+                {end}
+            </li>
+        }
     };
     view! {
         <form class="card form" aria-label="Allowed users" on:submit=allow>
-            <header><h2>"Allowed users"</h2></header>
-            <p class="muted small">"Nobody else is answered. Each of them can run commands on this machine through the agent."</p>
-            <ul class="lines"><For each=move || telegram.get().allowed key=|user| *user children=line /></ul>
-            {move || code.get().map(|code| view! { <p class="success" role="status">"Within ten minutes, send the bot " <code>{format!("/pair {code}")}</code></p> })}
+            <header>
+                <h2>"Allowed users"</h2>
+            </header>
+            <p class="muted small">
+                "Nobody else is answered. Each of them can run commands on this machine through the agent."
+            </p>
+            <ul class="lines">
+                <For each=move || telegram.get().allowed key=|user| *user children=line />
+            </ul>
+            {move || {
+                code.get()
+                    .map(|code| {
+                        view! {
+                            <p class="success" role="status">
+                                "Within ten minutes, send the bot "
+                                <code>{format!("/pair {code}")}</code>
+                            </p>
+                        }
+                    })
+            }}
             <div class="buttons">
-                <input aria-label="A user's numeric id" placeholder="A user's numeric id" required pattern="\\s*\\d{1,18}\\s*" inputmode="numeric" bind:value=typed />
+                <input
+                    aria-label="A user's numeric id"
+                    placeholder="A user's numeric id"
+                    required
+                    pattern="\\s*\\d{1,18}\\s*"
+                    inputmode="numeric"
+                    bind:value=typed
+                />
                 <button class="button">"Allow"</button>
-                {ui::button("button", "Make a pairing code", move || frame.act(async move { new_pairing_code().await.map(|made| code.set(Some(made))) }))}
+                {ui::button(
+                    "button",
+                    "Make a pairing code",
+                    move || {
+                        frame
+                            .act(async move {
+                                new_pairing_code().await.map(|made| code.set(Some(made)))
+                            })
+                    },
+                )}
             </div>
         </form>
     }

@@ -8,7 +8,10 @@ use super::{Thread, rows::Row};
 
 /// Where the browser can speak by itself, the page needs no second copy of the text.
 fn notify(text: &str) -> Option<()> {
-    let notify: js_sys::Function = js_sys::Reflect::get(&document(), &"ariaNotify".into()).ok()?.dyn_into().ok()?;
+    let notify: js_sys::Function = js_sys::Reflect::get(&document(), &"ariaNotify".into())
+        .ok()?
+        .dyn_into()
+        .ok()?;
     notify.call1(&document(), &text.into()).ok().map(drop)
 }
 
@@ -18,13 +21,20 @@ pub fn Announcer(thread: Thread) -> impl IntoView {
     // The last reply or notice that is stored. A live one has not finished.
     let newest = move || {
         let stored = |row: &Row| {
-            row.message.with_untracked(|said| !said.id.is_live() && matches!(said.role, Role::Assistant | Role::Notice))
+            row.message.with_untracked(|said| {
+                !said.id.is_live() && matches!(said.role, Role::Assistant | Role::Notice)
+            })
         };
-        thread.rows.with_untracked(|rows| rows.iter().rfind(|row| stored(row)).map(|row| (row.id(), row.key)))
+        thread.rows.with_untracked(|rows| {
+            rows.iter()
+                .rfind(|row| stored(row))
+                .map(|row| (row.id(), row.key))
+        })
     };
     let speak = move |_: &(), _: Option<&()>, told: Option<Option<_>>| {
-        let fresh =
-            newest().filter(|(id, key)| Some(Some((*id, *key))) != told && (key.is_live() || id.note().is_some()));
+        let fresh = newest().filter(|(id, key)| {
+            Some(Some((*id, *key))) != told && (key.is_live() || id.note().is_some())
+        });
         if let Some((id, _)) = fresh.filter(|_| told.is_some()) {
             request_animation_frame(move || {
                 let selector = format!("#m{} > :is(.prose, .card, .info, .output)", id.0);
@@ -38,5 +48,9 @@ pub fn Announcer(thread: Thread) -> impl IntoView {
         newest()
     };
     Effect::watch(move || thread.stored.track(), speak, true);
-    view! { <p class="unseen" aria-live="polite" aria-atomic="true">{move || Some(spoken.get()).filter(|text| !text.is_empty())}</p> }
+    view! {
+        <p class="unseen" aria-live="polite" aria-atomic="true">
+            {move || Some(spoken.get()).filter(|text| !text.is_empty())}
+        </p>
+    }
 }

@@ -3,8 +3,8 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    ContextBreakdown, ConversationId, Landmark, Message, MessageId, Options, ProfileName, Status, Submitted, Task,
-    Transcript,
+    ContextBreakdown, ConversationId, Landmark, Message, MessageId, Options, ProfileName, Status,
+    Submitted, Task, Transcript,
 };
 
 use crate::api::Failure;
@@ -25,20 +25,36 @@ pub async fn read_conversation(
     from: Option<MessageId>,
 ) -> Result<Transcript, Failure> {
     use stoa_model::Window;
-    let window = before.map(Window::Before).or(from.map(Window::From)).unwrap_or(Window::Newest);
-    Ok(conversation(&profile, &id, Access::Read).await?.transcript(window).await?)
+    let window = before
+        .map(Window::Before)
+        .or(from.map(Window::From))
+        .unwrap_or(Window::Newest);
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .transcript(window)
+        .await?)
 }
 
 /// One message, with nothing cut.
 #[server(endpoint = "read_message", input = Json)]
-pub async fn read_message(profile: ProfileName, id: ConversationId, message: MessageId) -> Result<Message, Failure> {
-    Ok(conversation(&profile, &id, Access::Read).await?.message(message).await?)
+pub async fn read_message(
+    profile: ProfileName,
+    id: ConversationId,
+    message: MessageId,
+) -> Result<Message, Failure> {
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .message(message)
+        .await?)
 }
 
 /// Every stored message, with nothing cut.
 #[server(endpoint = "history", input = Json)]
 pub async fn history(profile: ProfileName, id: ConversationId) -> Result<Transcript, Failure> {
-    Ok(conversation(&profile, &id, Access::Read).await?.whole().await?)
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .whole()
+        .await?)
 }
 
 /// The user's turns, or with a query the messages that hold it.
@@ -48,7 +64,10 @@ pub async fn outline(
     id: ConversationId,
     #[server(default)] query: String,
 ) -> Result<Vec<Landmark>, Failure> {
-    Ok(conversation(&profile, &id, Access::Read).await?.outline(&query).await?)
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .outline(&query)
+        .await?)
 }
 
 #[server(endpoint = "create_conversation", input = Json)]
@@ -60,14 +79,28 @@ pub async fn create_conversation(
 ) -> Result<Created, Failure> {
     let created = scope(&profile, Access::Chat)
         .await?
-        .create_conversation(title.as_deref(), cwd.as_deref(), &options.unwrap_or_default(), stoa_model::Channel::Web)
+        .create_conversation(
+            title.as_deref(),
+            cwd.as_deref(),
+            &options.unwrap_or_default(),
+            stoa_model::Channel::Web,
+        )
         .await?;
-    Ok(Created { conversation: created.id().clone() })
+    Ok(Created {
+        conversation: created.id().clone(),
+    })
 }
 
 #[server(endpoint = "rename", input = Json)]
-pub async fn rename(profile: ProfileName, id: ConversationId, title: String) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.rename(&title).await?)
+pub async fn rename(
+    profile: ProfileName,
+    id: ConversationId,
+    title: String,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .rename(&title)
+        .await?)
 }
 
 #[server(endpoint = "branch", input = Json)]
@@ -78,14 +111,24 @@ pub async fn branch(
     title: Option<String>,
 ) -> Result<Created, Failure> {
     Ok(Created {
-        conversation: conversation(&profile, &id, Access::Chat).await?.branch(message, title.as_deref()).await?,
+        conversation: conversation(&profile, &id, Access::Chat)
+            .await?
+            .branch(message, title.as_deref())
+            .await?,
     })
 }
 
 /// Returns what the user had said.
 #[server(endpoint = "undo", input = Json)]
-pub async fn undo(profile: ProfileName, id: ConversationId, turns: Option<usize>) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.undo(turns.unwrap_or(1)).await?)
+pub async fn undo(
+    profile: ProfileName,
+    id: ConversationId,
+    turns: Option<usize>,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .undo(turns.unwrap_or(1))
+        .await?)
 }
 
 #[server(endpoint = "edit", input = Json)]
@@ -96,72 +139,145 @@ pub async fn edit(
     text: String,
     key: String,
 ) -> Result<Submitted, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.edit(message, text, key).await?)
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .edit(message, text, key)
+        .await?)
 }
 
 #[server(endpoint = "retry", input = Json)]
-pub async fn retry(profile: ProfileName, id: ConversationId, key: String) -> Result<Submitted, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.retry(key).await?)
+pub async fn retry(
+    profile: ProfileName,
+    id: ConversationId,
+    key: String,
+) -> Result<Submitted, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .retry(key)
+        .await?)
 }
 
 #[server(endpoint = "delete_conversation", input = Json)]
 pub async fn delete_conversation(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.delete().await?)
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .delete()
+        .await?)
 }
 
 #[server(endpoint = "compress", input = Json)]
-pub async fn compress(profile: ProfileName, id: ConversationId, focus: Option<String>) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.compress(&focus.unwrap_or_default()).await?)
+pub async fn compress(
+    profile: ProfileName,
+    id: ConversationId,
+    focus: Option<String>,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .compress(&focus.unwrap_or_default())
+        .await?)
 }
 
 #[server(endpoint = "status", input = Json, name = ReadStatus)]
 pub async fn status(profile: ProfileName, id: ConversationId) -> Result<Status, Failure> {
-    Ok(conversation(&profile, &id, Access::Read).await?.status().await?)
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .status()
+        .await?)
 }
 
 #[server(endpoint = "context", input = Json, name = ReadContext)]
-pub async fn read_context(profile: ProfileName, id: ConversationId) -> Result<ContextBreakdown, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.context().await?)
+pub async fn read_context(
+    profile: ProfileName,
+    id: ConversationId,
+) -> Result<ContextBreakdown, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .context()
+        .await?)
 }
 
 #[server(endpoint = "set_options", input = Json)]
-pub async fn set_options(profile: ProfileName, id: ConversationId, options: Options) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.set_options(options).await?)
+pub async fn set_options(
+    profile: ProfileName,
+    id: ConversationId,
+    options: Options,
+) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .set_options(options)
+        .await?)
 }
 
 #[server(endpoint = "set_cwd", input = Json)]
-pub async fn set_cwd(profile: ProfileName, id: ConversationId, path: String) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.set_cwd(&path).await?)
+pub async fn set_cwd(
+    profile: ProfileName,
+    id: ConversationId,
+    path: String,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .set_cwd(&path)
+        .await?)
 }
 
 #[server(endpoint = "stop", input = Json)]
 pub async fn stop(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.stop().await?)
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .stop()
+        .await?)
 }
 
 /// Takes a queued message back, and returns its text.
 #[server(endpoint = "withdraw", input = Json)]
-pub async fn withdraw(profile: ProfileName, id: ConversationId, key: String) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.withdraw(&key).await?)
+pub async fn withdraw(
+    profile: ProfileName,
+    id: ConversationId,
+    key: String,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .withdraw(&key)
+        .await?)
 }
 
 #[server(endpoint = "list_tasks", input = Json)]
 pub async fn list_tasks(profile: ProfileName, id: ConversationId) -> Result<Vec<Task>, Failure> {
-    Ok(conversation(&profile, &id, Access::Read).await?.tasks().await?)
+    Ok(conversation(&profile, &id, Access::Read)
+        .await?
+        .tasks()
+        .await?)
 }
 
 /// Returns the task's id.
 #[server(endpoint = "start_task", input = Json)]
-pub async fn start_task(profile: ProfileName, id: ConversationId, text: String) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.start_task(&text).await?)
+pub async fn start_task(
+    profile: ProfileName,
+    id: ConversationId,
+    text: String,
+) -> Result<String, Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .start_task(&text)
+        .await?)
 }
 
 #[server(endpoint = "stop_task", input = Json)]
-pub async fn stop_task(profile: ProfileName, id: ConversationId, task: String) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.stop_task(&task).await?)
+pub async fn stop_task(
+    profile: ProfileName,
+    id: ConversationId,
+    task: String,
+) -> Result<(), Failure> {
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .stop_task(&task)
+        .await?)
 }
 
 #[server(endpoint = "mark_read", input = Json)]
 pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat).await?.mark_read().await?)
+    Ok(conversation(&profile, &id, Access::Chat)
+        .await?
+        .mark_read()
+        .await?)
 }

@@ -15,17 +15,37 @@ use crate::{
 #[component]
 pub fn Dock(thread: Thread) -> impl IntoView {
     let activity = thread.activity;
-    let running_tasks =
-        move || activity.with(|activity| activity.tasks.iter().filter(|task| task.running).cloned().collect());
+    let running_tasks = move || {
+        activity.with(|activity| {
+            activity
+                .tasks
+                .iter()
+                .filter(|task| task.running)
+                .cloned()
+                .collect()
+        })
+    };
     view! {
         <div class="dock">
-            <For each=move || activity.with(|activity| activity.asks.clone()) key=|ask| ask.id.clone() let:ask>
+            <For
+                each=move || activity.with(|activity| activity.asks.clone())
+                key=|ask| ask.id.clone()
+                let:ask
+            >
                 <AskCard profile=thread.profile() conversation=thread.id() ask />
             </For>
             <StagedWrites thread />
             <Plan thread />
-            {ui::keyed(running_tasks, |task: &Task| task.id.clone(), move |task| task_line(thread, task))}
-            <For each=move || activity.with(|activity| activity.queue.clone()) key=|queued| queued.key.clone() let:queued>
+            {ui::keyed(
+                running_tasks,
+                |task: &Task| task.id.clone(),
+                move |task| task_line(thread, task),
+            )}
+            <For
+                each=move || activity.with(|activity| activity.queue.clone())
+                key=|queued| queued.key.clone()
+                let:queued
+            >
                 {queued_line(thread, queued)}
             </For>
         </div>
@@ -35,17 +55,36 @@ pub fn Dock(thread: Thread) -> impl IntoView {
 #[component]
 fn StagedWrites(thread: Thread) -> impl IntoView {
     let (frame, writes, profile) = (thread.frame, RwSignal::new(Vec::new()), thread.profile());
-    let any_pending = Memo::new(move |_| frame.card(&thread.profile()).is_some_and(|card| card.pending_writes > 0));
+    let any_pending = Memo::new(move |_| {
+        frame
+            .card(&thread.profile())
+            .is_some_and(|card| card.pending_writes > 0)
+    });
     let fetch = move || {
-        let (id, fetched) = (thread.id(), any_pending.get().then(|| approvals::list_approvals(thread.profile())));
+        let (id, fetched) = (
+            thread.id(),
+            any_pending
+                .get()
+                .then(|| approvals::list_approvals(thread.profile())),
+        );
         async move {
-            let Some(fetched) = fetched else { return writes.set(Vec::new()) };
+            let Some(fetched) = fetched else {
+                return writes.set(Vec::new());
+            };
             let own = |write: &stoa_model::PendingWrite| write.conversation.as_ref() == Some(&id);
-            frame.refresh(writes, fetched.await.map(|approvals| approvals.writes.into_iter().filter(own).collect()));
+            frame.refresh(
+                writes,
+                fetched
+                    .await
+                    .map(|approvals| approvals.writes.into_iter().filter(own).collect()),
+            );
         }
     };
     Effect::new(move || leptos::task::spawn_local(fetch()));
-    socket::on_change(move |changed, topic| *changed == profile && topic == Topic::Profile, fetch);
+    socket::on_change(
+        move |changed, topic| *changed == profile && topic == Topic::Profile,
+        fetch,
+    );
     let card = move |write| lazy::show(Part::StagedWrite(thread.profile(), write));
     ui::keyed(move || writes.get(), approvals::key_of, card)
 }
@@ -54,8 +93,13 @@ fn StagedWrites(thread: Thread) -> impl IntoView {
 fn Plan(thread: Thread) -> impl IntoView {
     let todos = Memo::new(move |_| thread.activity.with(|activity| activity.todos.clone()));
     let done = move || todos.with(|todos| todos.iter().filter(|todo| todo.is_over()).count());
-    let working = move || thread.activity.with(|activity| activity.phase != Phase::Idle);
-    let shown = move || todos.with(|todos| !todos.is_empty() && (working() || done() < todos.len()));
+    let working = move || {
+        thread
+            .activity
+            .with(|activity| activity.phase != Phase::Idle)
+    };
+    let shown =
+        move || todos.with(|todos| !todos.is_empty() && (working() || done() < todos.len()));
     let item = |Todo { content, status }| {
         let glyph = match status.as_str() {
             "completed" => icons::LuCircleCheck,
@@ -70,7 +114,9 @@ fn Plan(thread: Thread) -> impl IntoView {
             <details class="line plan" open>
                 <summary>
                     {ui::icon(icons::LuListChecks)} <span class="verb">"Plan"</span>
-                    <span class="aside">{move || format!("{} of {} done", done(), todos.with(Vec::len))}</span>
+                    <span class="aside">
+                        {move || format!("{} of {} done", done(), todos.with(Vec::len))}
+                    </span>
                 </summary>
                 <ul>{move || todos.get().into_iter().map(item).collect_view()}</ul>
             </details>
@@ -79,14 +125,31 @@ fn Plan(thread: Thread) -> impl IntoView {
 }
 
 pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
-    let stop = move || thread.frame.act(api::stop_task(thread.profile(), thread.id(), task.get_untracked().id));
-    let href = move || task.get().conversation.map(|id| thread.frame.chat_href(&thread.profile(), &id));
+    let stop = move || {
+        thread.frame.act(api::stop_task(
+            thread.profile(),
+            thread.id(),
+            task.get_untracked().id,
+        ))
+    };
+    let href = move || {
+        task.get()
+            .conversation
+            .map(|id| thread.frame.chat_href(&thread.profile(), &id))
+    };
     view! {
         <div class="docked task">
-            {ui::icon(icons::LuBot)}
-            <a class="cut" href=href>{move || task.get().goal}</a>
-            <span class="aside cut">{move || task.get().progress}</span>
-            <Show when=move || task.get().running>{ui::needs(ui::Access::Chat, ui::icon_button(icons::LuCircleStop, "End this task", stop))}</Show>
+            {ui::icon(icons::LuBot)} <a class="cut" href=href>
+                {move || task.get().goal}
+            </a> <span class="aside cut">{move || task.get().progress}</span>
+            <Show when=move || {
+                task.get().running
+            }>
+                {ui::needs(
+                    ui::Access::Chat,
+                    ui::icon_button(icons::LuCircleStop, "End this task", stop),
+                )}
+            </Show>
         </div>
     }
     .into_any()
@@ -97,18 +160,27 @@ fn queued_line(thread: Thread, Queued { key, text }: Queued) -> AnyView {
     let discard = move || {
         let withdrawn = api::withdraw(thread.profile(), thread.id(), own.clone());
         thread.frame.act(async move {
-            withdrawn.await.map(|text| thread.frame.offer_undo("Withdrawn.".to_owned(), move || draft.put_back(&text)))
+            withdrawn.await.map(|text| {
+                thread
+                    .frame
+                    .offer_undo("Withdrawn.".to_owned(), move || draft.put_back(&text))
+            })
         });
     };
     let withdraw = move || {
         let withdrawn = api::withdraw(thread.profile(), thread.id(), key.clone());
-        thread.frame.act(async move { withdrawn.await.map(|text| thread.draft.put_back(&text)) });
+        thread
+            .frame
+            .act(async move { withdrawn.await.map(|text| thread.draft.put_back(&text)) });
     };
     view! {
         <div class="docked">
-            {ui::icon(icons::LuClock)} <span class="cut">{text}</span> <span class="aside">"Queued"</span>
-            {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuPencil, "Take it back to edit", withdraw))}
-            {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuX, "Withdraw", discard))}
+            {ui::icon(icons::LuClock)} <span class="cut">{text}</span>
+            <span class="aside">"Queued"</span>
+            {ui::needs(
+                ui::Access::Chat,
+                ui::icon_button(icons::LuPencil, "Take it back to edit", withdraw),
+            )} {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuX, "Withdraw", discard))}
         </div>
     }
     .into_any()

@@ -14,7 +14,11 @@ use crate::{
 #[component]
 pub fn Header(thread: Thread) -> impl IntoView {
     let frame = thread.frame;
-    let toggle = move |tab| thread.panel.update(|open| *open = Some(tab).filter(|_| *open != Some(tab)));
+    let toggle = move |tab| {
+        thread
+            .panel
+            .update(|open| *open = Some(tab).filter(|_| *open != Some(tab)))
+    };
     let to_telegram = frame.href(&format!(
         "/settings/telegram?profile={}&conversation={}",
         thread.profile(),
@@ -30,43 +34,92 @@ pub fn Header(thread: Thread) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
     let copy = move || {
-        let href = format!("{}/export?format=md", frame.chat_href(&thread.profile(), &thread.id()));
-        frame.act(async move { browser::get_text(&href).await.map(|markdown| frame.copy(markdown)) });
+        let href = format!(
+            "{}/export?format=md",
+            frame.chat_href(&thread.profile(), &thread.id())
+        );
+        frame.act(async move {
+            browser::get_text(&href)
+                .await
+                .map(|markdown| frame.copy(markdown))
+        });
     };
     let own = move || vec![(thread.profile(), thread.id())];
     let export = move |label, format: &str| {
         ui::download_item(
             label,
-            format!("{}/export?format={}", frame.chat_href(&thread.profile(), &thread.id()), Url::escape(format)),
+            format!(
+                "{}/export?format={}",
+                frame.chat_href(&thread.profile(), &thread.id()),
+                Url::escape(format)
+            ),
         )
     };
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {ui::icon_button(icons::LuTextSearch, "Outline and find", move || toggle(Tab::Outline))}
             {ui::icon_button(icons::LuFolderOpen, "Workspace files", move || toggle(Tab::Files))}
-            {ui::icon_button(icons::LuPanelRight, "Status, context and tasks", move || toggle(Tab::Details))}
+            {ui::icon_button(
+                icons::LuPanelRight,
+                "Status, context and tasks",
+                move || toggle(Tab::Details),
+            )}
             <details class="menu">
-                <summary class="icon-button" role="button" aria-label="More actions" title="More actions">{ui::icon(icons::LuEllipsis)}</summary>
+                <summary
+                    class="icon-button"
+                    role="button"
+                    aria-label="More actions"
+                    title="More actions"
+                >
+                    {ui::icon(icons::LuEllipsis)}
+                </summary>
                 <div class="popup right">
                     <div class="needs-chat">
-                    {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
-                    {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
-                    {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
-                    {ui::menu_item(icons::LuFoldVertical, "Compress now", move || compress(thread))}
-                    {ui::menu_item(icons::LuBot, "Start a background task", move || start_task(thread))}
-                    <hr />
-                    {ui::menu_item(icons::LuPin, "Pin", move || marking::apply(frame, own(), Marking::Pin(true)))}
-                    {ui::menu_item(icons::LuTag, "Add a tag", move || marking::ask_for_tag(frame, own()))}
-                    {ui::menu_item(icons::LuFolder, "Move to a project", move || marking::ask_for_project(frame, own()))}
-                    {ui::menu_item(icons::LuArchive, "Archive", move || marking::apply(frame, own(), Marking::Archive(true)))}
-                    <a class="item needs-own" href=to_telegram>{ui::icon(icons::LuRadioTower)} "Go on in Telegram"</a>
-                    <hr />
+                        {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
+                        {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
+                        {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
+                        {ui::menu_item(
+                            icons::LuFoldVertical,
+                            "Compress now",
+                            move || compress(thread),
+                        )}
+                        {ui::menu_item(
+                            icons::LuBot,
+                            "Start a background task",
+                            move || start_task(thread),
+                        )} <hr />
+                        {ui::menu_item(
+                            icons::LuPin,
+                            "Pin",
+                            move || marking::apply(frame, own(), Marking::Pin(true)),
+                        )}
+                        {ui::menu_item(
+                            icons::LuTag,
+                            "Add a tag",
+                            move || marking::ask_for_tag(frame, own()),
+                        )}
+                        {ui::menu_item(
+                            icons::LuFolder,
+                            "Move to a project",
+                            move || marking::ask_for_project(frame, own()),
+                        )}
+                        {ui::menu_item(
+                            icons::LuArchive,
+                            "Archive",
+                            move || marking::apply(frame, own(), Marking::Archive(true)),
+                        )} <a class="item needs-own" href=to_telegram>
+                            {ui::icon(icons::LuRadioTower)}
+                            "Go on in Telegram"
+                        </a> <hr />
                     </div>
                     {ui::menu_item(icons::LuCopy, "Copy as Markdown", copy)}
                     {export("Export as Markdown", "md")}
                     {export("Export as JSON", "json")}
                     {export("Export as HTML", "html")}
-                    <div class="needs-chat"><hr /> {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}</div>
+                    <div class="needs-chat">
+                        <hr />
+                        {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}
+                    </div>
                 </div>
             </details>
         </TopBar>
@@ -74,13 +127,21 @@ pub fn Header(thread: Thread) -> impl IntoView {
 }
 
 fn rename(thread: Thread) {
-    let save = move |title| async move { api::rename(thread.profile(), thread.id(), title).await.map(drop) };
-    Dialog::new("Rename", "Rename", save).field("Title", thread.title.get_untracked()).open(thread.frame);
+    let save = move |title| async move {
+        api::rename(thread.profile(), thread.id(), title)
+            .await
+            .map(drop)
+    };
+    Dialog::new("Rename", "Rename", save)
+        .field("Title", thread.title.get_untracked())
+        .open(thread.frame);
 }
 
 fn undo(thread: Thread) {
     let undo = move |_| async move {
-        api::undo(thread.profile(), thread.id(), None).await.map(|text| thread.draft.put_back(&text))
+        api::undo(thread.profile(), thread.id(), None)
+            .await
+            .map(|text| thread.draft.put_back(&text))
     };
     Dialog::new("Undo the last turn?", "Undo", undo)
         .text("The reply goes, and your message returns to the composer. What its tools did stays done.")
@@ -102,7 +163,11 @@ pub fn compress(thread: Thread) {
 }
 
 pub fn start_task(thread: Thread) {
-    let start = move |text| async move { api::start_task(thread.profile(), thread.id(), text).await.map(drop) };
+    let start = move |text| async move {
+        api::start_task(thread.profile(), thread.id(), text)
+            .await
+            .map(drop)
+    };
     Dialog::new("Start a background task", "Start", start)
         .text("It runs beside this conversation, and its result appears here.")
         .field("What to do", "")
@@ -115,5 +180,8 @@ fn delete(thread: Thread) {
         "“{}” and its tasks are deleted from Hermes for good. Its branches stay.",
         thread.title.get_untracked()
     );
-    Dialog::new("Delete this conversation?", "Delete", delete).text(text).destroys().open(thread.frame);
+    Dialog::new("Delete this conversation?", "Delete", delete)
+        .text(text)
+        .destroys()
+        .open(thread.frame);
 }

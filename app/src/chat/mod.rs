@@ -42,11 +42,20 @@ type Place = (ProfileName, Option<ConversationId>, Option<MessageId>);
 pub fn ChatPage() -> impl IntoView {
     let (profile, params, query) = (use_profile(), use_params_map(), use_query_map());
     let place = move || {
-        let message = query.with(|query| query.get("m")?.parse().ok()).filter(|id| *id > 0).map(MessageId);
-        Ok((profile.get()?, params.with(|params| params.get("id")).map(Into::into), message))
+        let message = query
+            .with(|query| query.get("m")?.parse().ok())
+            .filter(|id| *id > 0)
+            .map(MessageId);
+        Ok((
+            profile.get()?,
+            params.with(|params| params.get("id")).map(Into::into),
+            message,
+        ))
     };
     let show = |(profile, id, target): Place, transcript: Option<Transcript>| match transcript {
-        Some(transcript) => view! { <Conversation asked_for=id profile transcript target /> }.into_any(),
+        Some(transcript) => {
+            view! { <Conversation asked_for=id profile transcript target /> }.into_any()
+        }
         None => view! { <NewChat profile /> }.into_any(),
     };
     // The child routes show nothing, but the router changes the address only once it has drawn one.
@@ -55,7 +64,9 @@ pub fn ChatPage() -> impl IntoView {
 
 async fn read((profile, id, from): Place) -> Answer<Option<Transcript>> {
     match id {
-        Some(id) => api::read_conversation(profile, id, None, from).await.map(Some),
+        Some(id) => api::read_conversation(profile, id, None, from)
+            .await
+            .map(Some),
         None => Ok(None),
     }
 }
@@ -70,8 +81,8 @@ fn Conversation(
     let frame = Frame::get();
     // A link may name any of its sessions, but a conversation has one address.
     if asked_for.as_ref() != Some(&transcript.id) {
-        let href =
-            frame.chat_href(&profile, &transcript.id) + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
+        let href = frame.chat_href(&profile, &transcript.id)
+            + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
         Effect::new(move || frame.go_instead(href.clone()));
     }
     let thread = Thread::open(frame, profile, transcript, target);
@@ -85,9 +96,9 @@ fn Conversation(
                     <Composer draft=thread.draft thread />
                 </div>
             </div>
-            <Show when=move || thread.panel.with(Option::is_some)>
-                {lazy::show(Part::Panel(Box::new(thread)))}
-            </Show>
+            <Show when=move || {
+                thread.panel.with(Option::is_some)
+            }>{lazy::show(Part::Panel(Box::new(thread)))}</Show>
         </div>
     }
 }

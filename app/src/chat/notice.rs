@@ -7,10 +7,21 @@ use super::{Thread, message::attachments};
 use crate::ui::{self, icons};
 
 pub fn notice(thread: Thread, message: Message) -> AnyView {
-    let Message { id, text, blocks, notice, attachments: attached, .. } = message;
+    let Message {
+        id,
+        text,
+        blocks,
+        notice,
+        attachments: attached,
+        ..
+    } = message;
     let href = |id| thread.frame.chat_href(&thread.profile(), &id);
     match notice {
-        Some(Notice::Summary) => folded("divider", "Earlier turns were compressed".to_owned(), &blocks),
+        Some(Notice::Summary) => folded(
+            "divider",
+            "Earlier turns were compressed".to_owned(),
+            &blocks,
+        ),
         Some(Notice::Report { title }) => folded("line", title, &blocks),
         Some(Notice::Output { command }) => command_output(command, text),
         Some(Notice::Failure { unsent }) => view! {
@@ -23,8 +34,15 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
             <div class="card">
                 <p>{text}</p>
                 <div class="buttons">
-                    <a class="button" href=href(previous)>"Read the old conversation"</a>
-                    {(!unsent.is_empty()).then(|| ui::button("button", "Put my last message back", move || thread.draft.put_back(&unsent)))}
+                    <a class="button" href=href(previous)>
+                        "Read the old conversation"
+                    </a>
+                    {(!unsent.is_empty())
+                        .then(|| ui::button(
+                            "button",
+                            "Put my last message back",
+                            move || thread.draft.put_back(&unsent),
+                        ))}
                 </div>
             </div>
         }
@@ -32,18 +50,27 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         Some(Notice::Closed { next }) => view! {
             <div class="card">
                 <p>{text}</p>
-                <div class="buttons"><a class="button" href=href(next)>"Go to the new conversation"</a></div>
+                <div class="buttons">
+                    <a class="button" href=href(next)>
+                        "Go to the new conversation"
+                    </a>
+                </div>
             </div>
         }
         .into_any(),
-        Some(Notice::Info | Notice::Steer) | None => view! { <p class="info literal muted small">{text}</p> }.into_any(),
+        Some(Notice::Info | Notice::Steer) | None => {
+            view! { <p class="info literal muted small">{text}</p> }.into_any()
+        }
     }
 }
 
 fn folded(class: &'static str, title: String, blocks: &[String]) -> AnyView {
     view! {
         <details class=class>
-            <summary>{ui::icon(if class == "line" { icons::LuBot } else { icons::LuFoldVertical })} <span>{title}</span></summary>
+            <summary>
+                {ui::icon(if class == "line" { icons::LuBot } else { icons::LuFoldVertical })}
+                <span>{title}</span>
+            </summary>
             <div class="prose opened" inner_html=blocks.concat()></div>
         </details>
     }
@@ -51,15 +78,23 @@ fn folded(class: &'static str, title: String, blocks: &[String]) -> AnyView {
 }
 
 pub fn command_output(command: String, output: String) -> AnyView {
-    view! { <figure class="code output"><figcaption>{command}</figcaption><pre tabindex="0">{output}</pre></figure> }
-        .into_any()
+    view! {
+        <figure class="code output">
+            <figcaption>{command}</figcaption>
+            <pre tabindex="0">{output}</pre>
+        </figure>
+    }
+    .into_any()
 }
 
 fn failure(thread: Thread, id: MessageId, reason: String) -> AnyView {
-    let passing = |message: &Message| matches!(message.notice, Some(Notice::Output { .. } | Notice::Info));
+    let passing =
+        |message: &Message| matches!(message.notice, Some(Notice::Output { .. } | Notice::Info));
     let is_last = move || {
         thread.rows.with(|rows| {
-            rows.iter().rfind(|row| !row.message.with_untracked(passing)).is_some_and(|row| row.id() == id)
+            rows.iter()
+                .rfind(|row| !row.message.with_untracked(passing))
+                .is_some_and(|row| row.id() == id)
         })
     };
     view! {
@@ -67,7 +102,9 @@ fn failure(thread: Thread, id: MessageId, reason: String) -> AnyView {
             <header>{ui::icon(icons::LuCircleAlert)} <strong>"The turn failed"</strong></header>
             <p class="literal">{reason}</p>
             <Show when=move || is_last() && !thread.running.get()>
-                <div class="buttons">{ui::button("button needs-chat", "Retry", move || thread.retry())}</div>
+                <div class="buttons">
+                    {ui::button("button needs-chat", "Retry", move || thread.retry())}
+                </div>
             </Show>
         </div>
     }

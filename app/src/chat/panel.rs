@@ -31,11 +31,23 @@ pub fn Panel(thread: Thread) -> impl IntoView {
                 <h2>{title}</h2>
                 {ui::icon_button(icons::LuX, "Close the panel", move || thread.panel.set(None))}
             </header>
-            {move || tab.get().map(|tab| untrack(|| match tab {
-                Tab::Files => view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }.into_any(),
-                Tab::Outline => view! { <Outline thread /> }.into_any(),
-                Tab::Details => view! { <Details thread /> }.into_any(),
-            }))}
+            {move || {
+                tab.get()
+                    .map(|tab| untrack(|| match tab {
+                        Tab::Files => {
+                            view! {
+                                <FileBrowser
+                                    profile=thread.profile()
+                                    open=thread.file.into()
+                                    choose
+                                />
+                            }
+                                .into_any()
+                        }
+                        Tab::Outline => view! { <Outline thread /> }.into_any(),
+                        Tab::Details => view! { <Details thread /> }.into_any(),
+                    }))
+            }}
         </aside>
     }
 }
@@ -43,7 +55,13 @@ pub fn Panel(thread: Thread) -> impl IntoView {
 #[component]
 fn Details(thread: Thread) -> impl IntoView {
     let running = Memo::new(move |_| {
-        thread.activity.with(|activity| activity.tasks.iter().map(|task| task.running).collect::<Vec<_>>())
+        thread.activity.with(|activity| {
+            activity
+                .tasks
+                .iter()
+                .map(|task| task.running)
+                .collect::<Vec<_>>()
+        })
     });
     let stored = move || {
         thread.stored.track();
@@ -52,11 +70,16 @@ fn Details(thread: Thread) -> impl IntoView {
         thread.id()
     };
     let stored_status = ui::fetched(move || api::status(thread.profile(), stored()));
-    let breakdown = thread.may_chat().then(|| ui::fetched(move || api::read_context(thread.profile(), stored())));
+    let breakdown = thread
+        .may_chat()
+        .then(|| ui::fetched(move || api::read_context(thread.profile(), stored())));
     let listed = ui::fetched(move || api::list_tasks(thread.profile(), stored()));
     view! {
         <div class="sections">
-            <section><h3>"Status"</h3> {ui::when_there(stored_status, move |stored| status(thread, stored))}</section>
+            <section>
+                <h3>"Status"</h3>
+                {ui::when_there(stored_status, move |stored| status(thread, stored))}
+            </section>
             <section class="needs-chat">
                 <h3>"Context"</h3>
                 {breakdown.map(|breakdown| ui::when_there(breakdown, context))}
@@ -65,7 +88,11 @@ fn Details(thread: Thread) -> impl IntoView {
             <section>
                 <h3>"Tasks"</h3>
                 {ui::when_there(listed, move |listed| tasks(thread, listed))}
-                {ui::button("button needs-chat", "Start a background task", move || header::start_task(thread))}
+                {ui::button(
+                    "button needs-chat",
+                    "Start a background task",
+                    move || header::start_task(thread),
+                )}
             </section>
         </div>
     }
@@ -87,18 +114,39 @@ fn status(thread: Thread, status: Status) -> AnyView {
 }
 
 fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView {
-    let total = parts.iter().map(|part| part.tokens).sum::<u64>().max(limit).max(1);
+    let total = parts
+        .iter()
+        .map(|part| part.tokens)
+        .sum::<u64>()
+        .max(limit)
+        .max(1);
     let shade = |index: usize| format!("--shade: {}", index * 47);
     let segments = parts.iter().enumerate().map(|(index, part)| {
-        view! { <span style=format!("{}; width: calc({}% / 100)", shade(index), part.tokens * 10_000 / total)></span> }
+        view! {
+            <span style=format!(
+                "{}; width: calc({}% / 100)",
+                shade(index),
+                part.tokens * 10_000 / total,
+            )></span>
+        }
     });
     let legend = parts.iter().enumerate().map(|(index, part)| {
-        view! { <li style=shade(index)>{part.label.clone()} <span class="aside">{ui::short_number(part.tokens)}</span></li> }
+        view! {
+            <li style=shade(
+                index,
+            )>{part.label.clone()} <span class="aside">{ui::short_number(part.tokens)}</span></li>
+        }
     });
-    let summary = format!("{} of {} tokens", ui::short_number(used), ui::short_number(limit));
+    let summary = format!(
+        "{} of {} tokens",
+        ui::short_number(used),
+        ui::short_number(limit)
+    );
     view! {
         <p>{summary.clone()}</p>
-        <div class="context-bar" role="img" aria-label=summary>{segments.collect_view()}</div>
+        <div class="context-bar" role="img" aria-label=summary>
+            {segments.collect_view()}
+        </div>
         <ul class="legend">{legend.collect_view()}</ul>
     }
     .into_any()
@@ -106,7 +154,12 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
 
 fn tasks(thread: Thread, tasks: Vec<Task>) -> AnyView {
     if tasks.is_empty() {
-        return view! { <p class="muted">"No subagent or background task has run here."</p> }.into_any();
+        return view! { <p class="muted">"No subagent or background task has run here."</p> }
+            .into_any();
     }
-    ui::keyed(move || tasks.clone(), |task| task.id.clone(), move |task| task_line(thread, task))
+    ui::keyed(
+        move || tasks.clone(),
+        |task| task.id.clone(),
+        move |task| task_line(thread, task),
+    )
 }

@@ -10,7 +10,11 @@ use crate::{
 
 fn selected() -> Option<String> {
     let selection = window().get_selection().ok()??;
-    selection.anchor_node()?.parent_element()?.closest("[role=log]").ok()??;
+    selection
+        .anchor_node()?
+        .parent_element()?
+        .closest("[role=log]")
+        .ok()??;
     Some(String::from(selection.to_string())).filter(|text| !text.trim().is_empty())
 }
 
@@ -18,8 +22,12 @@ fn selected() -> Option<String> {
 pub fn QuoteButton(thread: Thread) -> impl IntoView {
     let text = RwSignal::new(None);
     Effect::new(move || browser::on_document("selectionchange", move || text.set(selected())));
-    let quote =
-        move |_| text.try_update(Option::take).flatten().into_iter().for_each(|text: String| thread.draft.quote(&text));
+    let quote = move |_| {
+        text.try_update(Option::take)
+            .flatten()
+            .into_iter()
+            .for_each(|text: String| thread.draft.quote(&text))
+    };
     view! {
         <button
             class="button quote needs-chat"
@@ -27,7 +35,8 @@ pub fn QuoteButton(thread: Thread) -> impl IntoView {
             on:mousedown=|event: ev::MouseEvent| event.prevent_default()
             on:click=quote
         >
-            {ui::icon(icons::LuQuote)} "Quote"
+            {ui::icon(icons::LuQuote)}
+            "Quote"
         </button>
     }
 }

@@ -18,7 +18,14 @@ impl Row {
         Self {
             key: message.id,
             reasoning: ArcRwSignal::new(message.reasoning.clone()),
-            blocks: ArcRwSignal::new(message.blocks.iter().cloned().map(ArcRwSignal::new).collect()),
+            blocks: ArcRwSignal::new(
+                message
+                    .blocks
+                    .iter()
+                    .cloned()
+                    .map(ArcRwSignal::new)
+                    .collect(),
+            ),
             message: ArcRwSignal::new(message),
         }
     }
@@ -38,10 +45,12 @@ impl Row {
     pub fn grow(&self, delta: &Delta) {
         self.message.update_untracked(|message| message.grow(delta));
         match delta {
-            Delta::Reasoning { text } => self.reasoning.update(|reasoning| reasoning.push_str(text)),
-            Delta::Text { kept, .. } => {
-                self.message.with_untracked(|now| self.set_blocks(*kept, now.blocks.get(*kept..).unwrap_or_default()))
+            Delta::Reasoning { text } => {
+                self.reasoning.update(|reasoning| reasoning.push_str(text))
             }
+            Delta::Text { kept, .. } => self.message.with_untracked(|now| {
+                self.set_blocks(*kept, now.blocks.get(*kept..).unwrap_or_default())
+            }),
         }
     }
 
@@ -63,17 +72,29 @@ impl Row {
 
 /// Makes `rows` end as `newest` does. Returns whether rows from before `newest` were kept.
 pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
-    let seam = newest.first().and_then(|first| rows.iter().position(|row| row.id() == first.id)).unwrap_or(0);
+    let seam = newest
+        .first()
+        .and_then(|first| rows.iter().position(|row| row.id() == first.id))
+        .unwrap_or(0);
     let mut replaced = rows.split_off(seam);
-    replaced.retain(|row| row.id().is_live() || newest.iter().any(|message| message.id == row.id()));
-    let still_live: Vec<_> = newest.iter().map(|message| message.id).filter(|id| id.is_live()).collect();
+    replaced
+        .retain(|row| row.id().is_live() || newest.iter().any(|message| message.id == row.id()));
+    let still_live: Vec<_> = newest
+        .iter()
+        .map(|message| message.id)
+        .filter(|id| id.is_live())
+        .collect();
     for message in newest {
         let was_live = |row: &Row| {
-            let alike = row.message.with_untracked(|live| live.role == message.role && live.notice == message.notice);
+            let alike = row
+                .message
+                .with_untracked(|live| live.role == message.role && live.notice == message.notice);
             row.id().is_live() && !still_live.contains(&row.id()) && alike
         };
-        let known =
-            replaced.iter().position(|row| row.id() == message.id).or_else(|| replaced.iter().position(was_live));
+        let known = replaced
+            .iter()
+            .position(|row| row.id() == message.id)
+            .or_else(|| replaced.iter().position(was_live));
         rows.push(match known.map(|index| replaced.remove(index)) {
             Some(row) => {
                 row.replace(message);
@@ -108,10 +129,20 @@ mod tests {
 
         let kept = join(
             &mut rows,
-            vec![said(stored(2), Role::Assistant), said(stored(3), Role::User), said(stored(4), Role::Assistant)],
+            vec![
+                said(stored(2), Role::Assistant),
+                said(stored(3), Role::User),
+                said(stored(4), Role::Assistant),
+            ],
         );
 
         let keys_and_ids: Vec<_> = rows.iter().map(|row| (row.key, row.id().0)).collect();
-        assert_eq!((kept, keys_and_ids), (true, vec![(stored(1), 1), (stored(2), 2), (live(1), 3), (live(2), 4)]));
+        assert_eq!(
+            (kept, keys_and_ids),
+            (
+                true,
+                vec![(stored(1), 1), (stored(2), 2), (live(1), 3), (live(2), 4)]
+            )
+        );
     }
 }

@@ -34,13 +34,22 @@ impl Scroll {
             last_top: StoredValue::new(0),
             loading: StoredValue::new(false),
         };
-        Effect::new(move |_| scroll.view.get().map(|view| untrack(|| scroll.take_over(&view, target))));
+        Effect::new(move |_| {
+            scroll
+                .view
+                .get()
+                .map(|view| untrack(|| scroll.take_over(&view, target)))
+        });
         Effect::watch(
             move || thread.target.get(),
             move |target, _, _| target.map(|id| scroll.go_to((id, TARGET_OFFSET_PX))),
             false,
         );
-        Effect::watch(move || thread.draft.sent.track(), move |(), _, _| scroll.to_end(), false);
+        Effect::watch(
+            move || thread.draft.sent.track(),
+            move |(), _, _| scroll.to_end(),
+            false,
+        );
         scroll
     }
 
@@ -72,10 +81,14 @@ impl Scroll {
 
     /// What the reader opens stays under the pointer, where following the end would push it up.
     pub fn on_click(self, event: &web_sys::Event) {
-        if browser::closest(event, "summary, [data-wrap]").is_some() && self.following.get_untracked() {
+        if browser::closest(event, "summary, [data-wrap]").is_some()
+            && self.following.get_untracked()
+        {
             self.following.set(false);
             request_animation_frame(move || {
-                self.element().into_iter().for_each(|view| self.following.set(gap_below(&view) <= AT_END_PX))
+                self.element()
+                    .into_iter()
+                    .for_each(|view| self.following.set(gap_below(&view) <= AT_END_PX))
             });
         }
     }
@@ -88,11 +101,17 @@ impl Scroll {
             }
             self.load_near_edges();
         });
-        let Ok(observer) = ResizeObserver::new(resized.as_ref().unchecked_ref()) else { return };
+        let Ok(observer) = ResizeObserver::new(resized.as_ref().unchecked_ref()) else {
+            return;
+        };
         observer.observe(view);
-        view.first_element_child().inspect(|content| observer.observe(content));
+        view.first_element_child()
+            .inspect(|content| observer.observe(content));
         let kept = StoredValue::new_local((observer, resized));
-        on_cleanup(move || kept.try_with_value(|(observer, _)| observer.disconnect()).unwrap_or_default());
+        on_cleanup(move || {
+            kept.try_with_value(|(observer, _)| observer.disconnect())
+                .unwrap_or_default()
+        });
     }
 
     fn element(self) -> Option<Element> {
@@ -111,7 +130,9 @@ impl Scroll {
         if (at_end || went_up) && self.following.get_untracked() != at_end {
             self.following.set(at_end);
         }
-        let position = (!self.following.get_untracked()).then(|| self.position()).flatten();
+        let position = (!self.following.get_untracked())
+            .then(|| self.position())
+            .flatten();
         browser::store(&self.storage_name(), position.as_ref());
         self.load_near_edges();
     }
@@ -119,21 +140,32 @@ impl Scroll {
     /// Of the first stored message in view.
     fn position(self) -> Option<Position> {
         let top = self.element()?.get_bounding_client_rect().top();
-        let ids: Vec<_> =
-            self.thread.rows.with_untracked(|rows| rows.iter().map(|row| row.id()).filter(|id| id.0 > 0).collect());
+        let ids: Vec<_> = self.thread.rows.with_untracked(|rows| {
+            rows.iter()
+                .map(|row| row.id())
+                .filter(|id| id.0 > 0)
+                .collect()
+        });
         let bounds = |id: MessageId| Some(element_of(id)?.get_bounding_client_rect());
-        let above = ids.partition_point(|id| bounds(*id).is_none_or(|bounds| bounds.bottom() <= top));
+        let above =
+            ids.partition_point(|id| bounds(*id).is_none_or(|bounds| bounds.bottom() <= top));
         let id = *ids.get(above).or(ids.last())?;
         Some((id, bounds(id)?.top() - top))
     }
 
     fn restore(self, (id, offset): Position) {
         let Some(view) = self.element() else { return };
-        let row = element_of(id)
-            .map_or(0.0, |row| row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset);
-        view.set_scroll_top(if element_of(id).is_some() { view.scroll_top() + row.round() as i32 } else { 0 });
+        let row = element_of(id).map_or(0.0, |row| {
+            row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset
+        });
+        view.set_scroll_top(if element_of(id).is_some() {
+            view.scroll_top() + row.round() as i32
+        } else {
+            0
+        });
         self.last_top.set_value(view.scroll_top());
-        self.following.set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
+        self.following
+            .set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
     }
 
     pub fn to_end(self) {
@@ -146,7 +178,8 @@ impl Scroll {
             });
         }
         self.following.set(true);
-        self.element().inspect(|view| view.set_scroll_top(view.scroll_height()));
+        self.element()
+            .inspect(|view| view.set_scroll_top(view.scroll_height()));
     }
 
     fn load_near_edges(self) {
@@ -160,17 +193,25 @@ impl Scroll {
     }
 
     pub fn load_earlier(self) {
-        let Some(before) = self.thread.earlier.get_untracked() else { return };
+        let Some(before) = self.thread.earlier.get_untracked() else {
+            return;
+        };
         self.load(Some(before), None, move |page| {
             let position = self.position().filter(|_| !self.following.get_untracked());
-            (self.thread.earlier.get_untracked() == Some(before)).then(|| self.thread.prepend(page)).and(position)
+            (self.thread.earlier.get_untracked() == Some(before))
+                .then(|| self.thread.prepend(page))
+                .and(position)
         });
     }
 
     pub fn load_later(self) {
-        let Some(from) = self.thread.later.get_untracked() else { return };
+        let Some(from) = self.thread.later.get_untracked() else {
+            return;
+        };
         self.load(None, Some(from), move |page| {
-            (self.thread.later.get_untracked() == Some(from)).then(|| self.thread.append(page)).and(None)
+            (self.thread.later.get_untracked() == Some(from))
+                .then(|| self.thread.append(page))
+                .and(None)
         });
     }
 
@@ -181,7 +222,11 @@ impl Scroll {
         from: Option<MessageId>,
         show: impl FnOnce(Transcript) -> Option<Position> + 'static,
     ) {
-        if self.loading.try_update_value(|loading| std::mem::replace(loading, true)) != Some(false) {
+        if self
+            .loading
+            .try_update_value(|loading| std::mem::replace(loading, true))
+            != Some(false)
+        {
             return;
         }
         let page = api::read_conversation(self.thread.profile(), self.thread.id(), before, from);
@@ -189,7 +234,9 @@ impl Scroll {
             let page = page.await.inspect_err(|_| self.loading.set_value(false))?;
             let position = (!self.thread.is_closed()).then(|| show(page)).flatten();
             request_animation_frame(move || {
-                position.into_iter().for_each(|position| self.restore(position));
+                position
+                    .into_iter()
+                    .for_each(|position| self.restore(position));
                 self.loading.set_value(false);
             });
             Ok(())

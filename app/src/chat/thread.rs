@@ -2,7 +2,8 @@
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use stoa_model::{
-    Access, Activity, ConversationId, ErrorCode, Event, Message, MessageId, Origin, ProfileName, Role, Transcript,
+    Access, Activity, ConversationId, ErrorCode, Event, Message, MessageId, Origin, ProfileName,
+    Role, Transcript,
 };
 
 use super::{
@@ -42,11 +43,21 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub fn open(frame: Frame, profile: ProfileName, first: Transcript, target: Option<MessageId>) -> Self {
+    pub fn open(
+        frame: Frame,
+        profile: ProfileName,
+        first: Transcript,
+        target: Option<MessageId>,
+    ) -> Self {
         let activity = RwSignal::new(first.activity);
         let thread = Self {
             frame,
-            draft: Draft::new(frame, profile.clone(), Some(first.id.clone()), first.options),
+            draft: Draft::new(
+                frame,
+                profile.clone(),
+                Some(first.id.clone()),
+                first.options,
+            ),
             place: StoredValue::new((profile.clone(), first.id.clone())),
             seq: StoredValue::new(first.seq),
             rows: RwSignal::new(first.messages.into_iter().map(Row::new).collect()),
@@ -62,7 +73,9 @@ impl Thread {
             file: RwSignal::new(None),
             stored: Trigger::new(),
         };
-        socket::watch(profile, first.id, thread.seq, move |received| thread.receive(received));
+        socket::watch(profile, first.id, thread.seq, move |received| {
+            thread.receive(received)
+        });
         thread.mark_read_when_seen();
         thread
     }
@@ -131,18 +144,23 @@ impl Thread {
 
     pub fn leave(self, reason: &str) {
         self.frame.tell(reason);
-        self.frame.go_instead(self.frame.profile_href(&self.profile(), ""));
+        self.frame
+            .go_instead(self.frame.profile_href(&self.profile(), ""));
     }
 
     pub fn row(self, id: MessageId) -> Option<Row> {
-        self.rows.with_untracked(|rows| rows.iter().rfind(|row| row.id() == id).cloned())
+        self.rows
+            .with_untracked(|rows| rows.iter().rfind(|row| row.id() == id).cloned())
     }
 
     pub fn last_said(self) -> Option<String> {
         let said = |row: &Row| {
-            row.message.with_untracked(|message| (message.role == Role::User).then(|| message.text.clone()))
+            row.message.with_untracked(|message| {
+                (message.role == Role::User).then(|| message.text.clone())
+            })
         };
-        self.rows.with_untracked(|rows| rows.iter().rev().find_map(said))
+        self.rows
+            .with_untracked(|rows| rows.iter().rev().find_map(said))
     }
 
     fn take_facts(self, transcript: Transcript) -> Vec<Message> {
@@ -170,13 +188,17 @@ impl Thread {
 
     pub fn prepend(self, page: Transcript) {
         self.earlier.set(page.earlier);
-        self.rows.update(|rows| drop(rows.splice(..0, page.messages.into_iter().map(Row::new))));
+        self.rows
+            .update(|rows| drop(rows.splice(..0, page.messages.into_iter().map(Row::new))));
     }
 
     pub fn append(self, page: Transcript) {
         self.later.set(page.later);
         self.seq.set_value(page.seq);
-        let fresh = self.take_facts(page).into_iter().filter(|message| self.row(message.id).is_none());
+        let fresh = self
+            .take_facts(page)
+            .into_iter()
+            .filter(|message| self.row(message.id).is_none());
         let fresh: Vec<_> = fresh.map(Row::new).collect();
         self.rows.update(|rows| rows.extend(fresh));
         socket::resume();
@@ -193,9 +215,15 @@ impl Thread {
     }
 
     pub fn branch(self, message: Option<MessageId>) {
-        let (frame, profile, branched) =
-            (self.frame, self.profile(), api::branch(self.profile(), self.id(), message, None));
-        frame
-            .act(async move { branched.await.map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation))) });
+        let (frame, profile, branched) = (
+            self.frame,
+            self.profile(),
+            api::branch(self.profile(), self.id(), message, None),
+        );
+        frame.act(async move {
+            branched
+                .await
+                .map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation)))
+        });
     }
 }

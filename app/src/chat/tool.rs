@@ -36,26 +36,49 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
         let (glyph, verb) = verb(&call.name);
         let time = call.seconds.map(ui::duration).unwrap_or_default();
         let end = match call.state {
-            ToolState::Running => view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any(),
+            ToolState::Running => {
+                view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any()
+            }
             ToolState::Done => view! { <span class="aside">{time}</span> }.into_any(),
-            ToolState::Failed => view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any(),
+            ToolState::Failed => {
+                view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any()
+            }
             ToolState::Interrupted => view! { <span class="aside">"Interrupted"</span> }.into_any(),
         };
-        view! { {ui::icon(glyph)} <span class="verb">{verb}</span> <code>{call.target}</code> {end} }
+        view! {
+            {ui::icon(glyph)}
+            <span class="verb">{verb}</span>
+            <code>{call.target}</code>
+            {end}
+        }
     };
     let fetch_whole = move || {
-        let whole = api::read_message(thread.profile(), thread.id(), message.with_untracked(|message| message.id));
-        thread.frame.act(async move { whole.await.map(|whole| message.set(whole)) });
+        let whole = api::read_message(
+            thread.profile(),
+            thread.id(),
+            message.with_untracked(|message| message.id),
+        );
+        thread
+            .frame
+            .act(async move { whole.await.map(|whole| message.set(whole)) });
     };
     let rest = move || {
         let size = ui::size(call.with(|call| call.cut_from)? as u64);
         Some(match message.with(|message| message.id.is_live()) {
-            true => view! { <p class="muted small">"The rest can be shown when the turn ends."</p> }.into_any(),
+            true => {
+                view! { <p class="muted small">"The rest can be shown when the turn ends."</p> }
+                    .into_any()
+            }
             false => ui::button("button", format!("Show all ({size})"), fetch_whole),
         })
     };
     let part = |label: &'static str, text: String| {
-        (!text.is_empty()).then(|| view! { <p class="label">{label}</p> <pre tabindex="0">{text}</pre> })
+        (!text.is_empty()).then(|| {
+            view! {
+                <p class="label">{label}</p>
+                <pre tabindex="0">{text}</pre>
+            }
+        })
     };
     view! {
         <details class="line">
@@ -63,10 +86,15 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
             <div class="opened">
                 {move || part("Input", call.with(|call| call.input.clone()))}
                 {move || match message.with(|message| message.blocks.first().cloned()) {
-                    Some(html) => view! { <p class="label">"Output"</p> <pre tabindex="0" inner_html=html></pre> }.into_any(),
+                    Some(html) => {
+                        view! {
+                            <p class="label">"Output"</p>
+                            <pre tabindex="0" inner_html=html></pre>
+                        }
+                            .into_any()
+                    }
                     None => part("Output", message.with(|message| message.text.clone())).into_any(),
-                }}
-                {rest}
+                }} {rest}
             </div>
         </details>
     }

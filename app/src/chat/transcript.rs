@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 use stoa_model::{Origin, Phase};
 
-use super::{Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll};
+use super::{
+    Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll,
+};
 use crate::ui::{self, icons};
 
 #[component]
@@ -11,23 +13,43 @@ pub fn Log(thread: Thread) -> impl IntoView {
     let target = thread.target.get_untracked();
     let scroll = Scroll::new(thread, target);
     let start = move || match thread.earlier.get() {
-        Some(_) => Some(ui::button("button quiet more", "Show earlier", move || scroll.load_earlier())),
-        None => thread.origin.get_value().map(|origin| came_from(thread, origin)),
+        Some(_) => Some(ui::button("button quiet more", "Show earlier", move || {
+            scroll.load_earlier()
+        })),
+        None => thread
+            .origin
+            .get_value()
+            .map(|origin| came_from(thread, origin)),
     };
-    let end =
-        move || thread.later.get().map(|_| ui::button("button quiet more", "Show later", move || scroll.load_later()));
+    let end = move || {
+        thread.later.get().map(|_| {
+            ui::button("button quiet more", "Show later", move || {
+                scroll.load_later()
+            })
+        })
+    };
     view! {
         <div class="reading">
-            <div class="scroller" class:from-end=target.is_none() tabindex="0" node_ref=scroll.view on:scroll=move |_| scroll.on_scroll() on:click=move |event| scroll.on_click(&event)>
+            <div
+                class="scroller"
+                class:from-end=target.is_none()
+                tabindex="0"
+                node_ref=scroll.view
+                on:scroll=move |_| scroll.on_scroll()
+                on:click=move |event| scroll.on_click(&event)
+            >
                 <div class="column">
                     {start}
-                    <div role="log" aria-label="Transcript" aria-live="off" aria-busy=move || thread.running.get().to_string()>
+                    <div
+                        role="log"
+                        aria-label="Transcript"
+                        aria-live="off"
+                        aria-busy=move || thread.running.get().to_string()
+                    >
                         <For each=move || thread.rows.get() key=|row| row.key let:row>
                             <MessageRow thread row />
                         </For>
-                    </div>
-                    {end}
-                    <Progress thread />
+                    </div> {end} <Progress thread />
                 </div>
             </div>
             <QuoteButton thread />
@@ -39,7 +61,14 @@ pub fn Log(thread: Thread) -> impl IntoView {
     }
 }
 
-fn came_from(thread: Thread, Origin { id, title, subagent }: Origin) -> AnyView {
+fn came_from(
+    thread: Thread,
+    Origin {
+        id,
+        title,
+        subagent,
+    }: Origin,
+) -> AnyView {
     view! {
         <p class="origin muted small">
             {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
@@ -58,7 +87,9 @@ fn Progress(thread: Thread) -> impl IntoView {
             Phase::Idle => None,
             _ if !activity.asks.is_empty() => Some("Waiting for you"),
             Phase::Starting => Some("Starting"),
-            Phase::Waiting => Some("Waiting for a free worker: as many as may run are busy for other profiles"),
+            Phase::Waiting => {
+                Some("Waiting for a free worker: as many as may run are busy for other profiles")
+            }
             Phase::Working => Some("Working"),
             Phase::Compressing => Some("Compressing the conversation"),
             Phase::Stopping => Some("Stopping"),
@@ -66,7 +97,16 @@ fn Progress(thread: Thread) -> impl IntoView {
     });
     view! {
         <p class="progress muted small" role="status">
-            {move || label.get().map(|label| view! { <span class="pulse"></span> {label} })}
+            {move || {
+                label
+                    .get()
+                    .map(|label| {
+                        view! {
+                            <span class="pulse"></span>
+                            {label}
+                        }
+                    })
+            }}
         </p>
     }
 }

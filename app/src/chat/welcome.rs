@@ -20,19 +20,31 @@ pub struct TourStop {
 
 /// The prompts that the demo's scripted model has an answer for.
 pub const TOUR: [TourStop; 4] = [
-    TourStop { prompt: "Clear out the build folder", shows: "The agent runs a real command, once you allow it" },
-    TourStop { prompt: "What is on my list?", shows: "It makes a plan, and reads a file" },
-    TourStop { prompt: "Write me a summary", shows: "It asks you a question" },
-    TourStop { prompt: "Learn my weekly review", shows: "It writes a skill, and you review the diff" },
+    TourStop {
+        prompt: "Clear out the build folder",
+        shows: "The agent runs a real command, once you allow it",
+    },
+    TourStop {
+        prompt: "What is on my list?",
+        shows: "It makes a plan, and reads a file",
+    },
+    TourStop {
+        prompt: "Write me a summary",
+        shows: "It asks you a question",
+    },
+    TourStop {
+        prompt: "Learn my weekly review",
+        shows: "It writes a skill, and you review the diff",
+    },
 ];
 
 #[component]
 pub fn NewChat(profile: ProfileName) -> impl IntoView {
     let (frame, profile) = (Frame::get(), StoredValue::new(profile));
     let needs_model = Memo::new(move |_| {
-        frame
-            .card(&profile.get_value())
-            .map(|card| card.model.is_none() && card.problem.is_none() && card.access >= ui::Access::Manage)
+        frame.card(&profile.get_value()).map(|card| {
+            card.model.is_none() && card.problem.is_none() && card.access >= ui::Access::Manage
+        })
     });
     move || {
         let profile = profile.get_value();
@@ -49,25 +61,43 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
     let frame = Frame::get();
     let draft = Draft::new(frame, profile.clone(), None, Options::default());
     let greeting = format!("A new chat in {profile}");
-    let outputs =
-        move || draft.outputs.get().into_iter().map(|(command, output)| command_output(command, output)).collect_view();
+    let outputs = move || {
+        draft
+            .outputs
+            .get()
+            .into_iter()
+            .map(|(command, output)| command_output(command, output))
+            .collect_view()
+    };
     view! {
         <div class="chat">
             <TopBar title="New chat" profile />
             <div class="reading">
                 <div class="scroller from-end" tabindex="0">
                     <div class="column">
-                        <div class="welcome" hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())>
+                        <div
+                            class="welcome"
+                            hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())
+                        >
                             <h2>{greeting}</h2>
-                            <p class="muted">"It has this profile's memory, skills and keys, and no other's. Type / for commands, or @ for a file."</p>
+                            <p class="muted">
+                                "It has this profile's memory, skills and keys, and no other's. Type / for commands, or @ for a file."
+                            </p>
                             <OldHermes />
-                            {frame.overview.with_untracked(|overview| overview.demo).then(|| tour(draft))}
+                            {frame
+                                .overview
+                                .with_untracked(|overview| overview.demo)
+                                .then(|| tour(draft))}
                         </div>
-                        <div role="log" aria-label="Transcript">{outputs}</div>
+                        <div role="log" aria-label="Transcript">
+                            {outputs}
+                        </div>
                     </div>
                 </div>
             </div>
-            <div class="foot column"><Composer draft /></div>
+            <div class="foot column">
+                <Composer draft />
+            </div>
         </div>
     }
 }
@@ -78,10 +108,17 @@ fn tour(draft: Draft) -> AnyView {
             draft.text.set(prompt.to_owned());
             draft.send(Delivery::Queue);
         };
-        view! { <button class="card" on:click=start><strong>{prompt}</strong> <span class="muted small">{shows}</span></button> }
+        view! {
+            <button class="card" on:click=start>
+                <strong>{prompt}</strong>
+                <span class="muted small">{shows}</span>
+            </button>
+        }
     };
     view! {
-        <p class="label">"A short tour. The agent and its tools are real; the model's words are scripted."</p>
+        <p class="label">
+            "A short tour. The agent and its tools are real; the model's words are scripted."
+        </p>
         <div class="tour">{TOUR.map(stop).collect_view()}</div>
     }
     .into_any()

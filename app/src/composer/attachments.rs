@@ -14,15 +14,21 @@ use crate::{
 impl Draft {
     pub(super) fn attach(self, files: Vec<File>) {
         for file in files {
-            let href =
-                self.frame.profile_href(&self.profile(), &format!("/uploads?name={}", Url::escape(&file.name())));
+            let href = self.frame.profile_href(
+                &self.profile(),
+                &format!("/uploads?name={}", Url::escape(&file.name())),
+            );
             self.uploading.update(|count| *count += 1);
             leptos::task::spawn_local(async move {
                 match browser::post_file(&href, &file).await {
-                    Ok(attachment) => self.attachments.update(|attached| attached.push(attachment)),
-                    Err(failure) => {
-                        self.failure.set(Some(format!("{} was not attached. {}", file.name(), failure.message)))
-                    }
+                    Ok(attachment) => self
+                        .attachments
+                        .update(|attached| attached.push(attachment)),
+                    Err(failure) => self.failure.set(Some(format!(
+                        "{} was not attached. {}",
+                        file.name(),
+                        failure.message
+                    ))),
                 }
                 self.uploading.update(|count| *count -= 1);
             });
@@ -32,7 +38,9 @@ impl Draft {
     /// Anywhere on the page, since a near miss would make the browser leave it for the file.
     pub(super) fn accept_drops(self, dragged_over: RwSignal<bool>) {
         let takes = move |event: &ev::DragEvent| {
-            let has_files = event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+            let has_files = event
+                .data_transfer()
+                .is_some_and(|data| data.types().includes(&"Files".into(), 0));
             has_files.then(|| event.prevent_default()).is_some()
         };
         Effect::new(move || {
@@ -42,7 +50,9 @@ impl Draft {
                 window_event_listener(ev::drop, move |event| {
                     dragged_over.set(false);
                     if takes(&event) {
-                        self.attach(browser::files(event.data_transfer().and_then(|data| data.files())));
+                        self.attach(browser::files(
+                            event.data_transfer().and_then(|data| data.files()),
+                        ));
                     }
                 }),
             ];
@@ -63,20 +73,38 @@ pub fn AttachButton(draft: Draft) -> impl IntoView {
 #[component]
 pub fn Attached(draft: Draft) -> impl IntoView {
     let chip = move |Attachment { id, name, image }| {
-        let src = draft.frame.profile_href(&draft.profile(), &format!("/uploads/{id}"));
-        let remove = move || draft.attachments.update(|attached| attached.retain(|attachment| attachment.id != id));
+        let src = draft
+            .frame
+            .profile_href(&draft.profile(), &format!("/uploads/{id}"));
+        let remove = move || {
+            draft
+                .attachments
+                .update(|attached| attached.retain(|attachment| attachment.id != id))
+        };
         view! {
             <span class="chip">
-                {if image { view! { <img src=src alt="" /> }.into_any() } else { ui::icon(icons::LuFile) }}
-                <span class="cut">{name.clone()}</span>
+                {if image {
+                    view! { <img src=src alt="" /> }.into_any()
+                } else {
+                    ui::icon(icons::LuFile)
+                }} <span class="cut">{name.clone()}</span>
                 {ui::icon_button(icons::LuX, format!("Remove {name}"), remove)}
             </span>
         }
     };
     view! {
         <div class="attached">
-            <For each=move || draft.attachments.get() key=|attachment| attachment.id.clone() children=chip />
-            <Show when=move || draft.uploading.get() != 0><span class="chip"><span class="spinner"></span> "Uploading"</span></Show>
+            <For
+                each=move || draft.attachments.get()
+                key=|attachment| attachment.id.clone()
+                children=chip
+            />
+            <Show when=move || draft.uploading.get() != 0>
+                <span class="chip">
+                    <span class="spinner"></span>
+                    "Uploading"
+                </span>
+            </Show>
         </div>
     }
 }

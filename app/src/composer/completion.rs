@@ -15,7 +15,10 @@ pub async fn complete(
     conversation: Option<ConversationId>,
     text: String,
 ) -> Result<Vec<Completion>, Failure> {
-    Ok(scope(&profile, Access::Chat).await?.complete(conversation.as_ref(), &text).await?)
+    Ok(scope(&profile, Access::Chat)
+        .await?
+        .complete(conversation.as_ref(), &text)
+        .await?)
 }
 
 #[derive(Clone, Copy)]
@@ -28,8 +31,16 @@ pub struct Completer {
 
 impl Completer {
     pub fn new(draft: Draft) -> Self {
-        let completer = Self { draft, offered: RwSignal::default(), chosen: RwSignal::default() };
-        Effect::watch(move || draft.sent.track(), move |(), _, _| completer.offer(Vec::new()), false);
+        let completer = Self {
+            draft,
+            offered: RwSignal::default(),
+            chosen: RwSignal::default(),
+        };
+        Effect::watch(
+            move || draft.sent.track(),
+            move |(), _, _| completer.offer(Vec::new()),
+            false,
+        );
         completer
     }
 
@@ -43,16 +54,25 @@ impl Completer {
         let field = self.draft.field.try_get_untracked()??;
         let units: Vec<u16> = field.value().encode_utf16().collect();
         let (before, after) = units.split_at_checked(field.selection_start().ok()?? as usize)?;
-        Some((String::from_utf16_lossy(before), String::from_utf16_lossy(after)))
+        Some((
+            String::from_utf16_lossy(before),
+            String::from_utf16_lossy(after),
+        ))
     }
 
     pub fn update(self) {
-        let Some((before, _)) = self.halves() else { return };
+        let Some((before, _)) = self.halves() else {
+            return;
+        };
         let is_command = before.starts_with('/') && before.split(char::is_whitespace).count() <= 2;
         if !is_command && !last_word(&before).starts_with('@') {
             return self.offer(Vec::new());
         }
-        let offered = complete(self.draft.profile(), self.draft.conversation.get_untracked(), before.clone());
+        let offered = complete(
+            self.draft.profile(),
+            self.draft.conversation.get_untracked(),
+            before.clone(),
+        );
         spawn_local(async move {
             let offered = offered.await.unwrap_or_default();
             if self.halves().is_some_and(|(now, _)| now == before) {
@@ -62,14 +82,20 @@ impl Completer {
     }
 
     fn accept(self, index: usize) {
-        let text = self.offered.with_untracked(|offered| offered.get(index).map(|completion| completion.text.clone()));
-        let (Some(text), Some((before, after)), Some(field)) = (text, self.halves(), self.draft.field.get_untracked())
+        let text = self
+            .offered
+            .with_untracked(|offered| offered.get(index).map(|completion| completion.text.clone()));
+        let (Some(text), Some((before, after)), Some(field)) =
+            (text, self.halves(), self.draft.field.get_untracked())
         else {
             return;
         };
         let goes_on = text.ends_with([':', '/']);
-        let before =
-            format!("{}{text}{}", &before[..before.len() - last_word(&before).len()], if goes_on { "" } else { " " });
+        let before = format!(
+            "{}{text}{}",
+            &before[..before.len() - last_word(&before).len()],
+            if goes_on { "" } else { " " }
+        );
         let caret = before.encode_utf16().count() as u32;
         field.set_value(&format!("{before}{after}"));
         drop(field.set_selection_range(caret, caret));
@@ -80,7 +106,10 @@ impl Completer {
 
     /// Returns whether the key was the list's.
     pub fn handles(self, event: &ev::KeyboardEvent) -> bool {
-        let (count, chosen) = (self.offered.with_untracked(Vec::len), self.chosen.get_untracked());
+        let (count, chosen) = (
+            self.offered.with_untracked(Vec::len),
+            self.chosen.get_untracked(),
+        );
         match (event.key().as_str(), chosen) {
             _ if count == 0 => return false,
             ("ArrowDown", _) => self.choose(chosen.map_or(0, |index| (index + 1) % count)),
@@ -112,8 +141,14 @@ pub fn Completions(completer: Completer) -> impl IntoView {
             completer.accept(index);
         };
         view! {
-            <div class="item" role="option" aria-selected=move || (completer.chosen.get() == Some(index)).to_string() on:mousedown=pick>
-                <code>{text}</code> <span class="muted cut">{hint}</span>
+            <div
+                class="item"
+                role="option"
+                aria-selected=move || (completer.chosen.get() == Some(index)).to_string()
+                on:mousedown=pick
+            >
+                <code>{text}</code>
+                <span class="muted cut">{hint}</span>
             </div>
         }
     };

@@ -1,7 +1,9 @@
 //! What is being written in one conversation. It is kept in the browser until it is sent.
 
 use leptos::{html::Textarea, prelude::*};
-use stoa_model::{Attachment, ConversationId, Delivery, Options, ProfileName, Submission, Submitted};
+use stoa_model::{
+    Attachment, ConversationId, Delivery, Options, ProfileName, Submission, Submitted,
+};
 
 use super::{Outbox, outbox::Unsent};
 use crate::{browser, frame::Frame};
@@ -28,25 +30,50 @@ pub struct Draft {
 }
 
 fn storage_name(profile: &ProfileName, conversation: Option<&ConversationId>) -> String {
-    format!("draft:{profile}/{}", conversation.map_or("", ConversationId::as_str))
+    format!(
+        "draft:{profile}/{}",
+        conversation.map_or("", ConversationId::as_str)
+    )
 }
 
 fn joined(first: &str, second: &str) -> String {
     if first.trim().is_empty() || second.trim().is_empty() || first == second {
-        return if first.trim().is_empty() { second } else { first }.to_owned();
+        return if first.trim().is_empty() {
+            second
+        } else {
+            first
+        }
+        .to_owned();
     }
     format!("{first}\n\n{second}")
 }
 
 /// Puts a refused message back in the draft of a conversation that is not on the page.
-pub(super) fn save_refused(Unsent { profile, submission, attachments }: Unsent) {
+pub(super) fn save_refused(
+    Unsent {
+        profile,
+        submission,
+        attachments,
+    }: Unsent,
+) {
     let name = storage_name(&profile, submission.conversation.as_ref());
     let (text, attached): Saved = browser::stored(&name).unwrap_or_default();
-    browser::store::<Saved>(&name, Some(&(joined(&submission.text, &text), [attachments, attached].concat())));
+    browser::store::<Saved>(
+        &name,
+        Some(&(
+            joined(&submission.text, &text),
+            [attachments, attached].concat(),
+        )),
+    );
 }
 
 impl Draft {
-    pub fn new(frame: Frame, profile: ProfileName, conversation: Option<ConversationId>, options: Options) -> Self {
+    pub fn new(
+        frame: Frame,
+        profile: ProfileName,
+        conversation: Option<ConversationId>,
+        options: Options,
+    ) -> Self {
         let draft = Self {
             frame,
             outbox: expect_context(),
@@ -63,7 +90,9 @@ impl Draft {
             sent: Trigger::new(),
         };
         Effect::new(move |restored: Option<bool>| {
-            let Some(field) = draft.field.get() else { return false };
+            let Some(field) = draft.field.get() else {
+                return false;
+            };
             if restored != Some(true) {
                 untrack(|| draft.restore(&field));
             }
@@ -102,15 +131,18 @@ impl Draft {
         if field.value() != saved.0 {
             field.set_value(&saved.0);
         }
-        browser::store(&self.storage_name(), Some(&saved).filter(|saved| **saved != Saved::default()));
+        browser::store(
+            &self.storage_name(),
+            Some(&saved).filter(|saved| **saved != Saved::default()),
+        );
         let style = web_sys::HtmlElement::style(field);
         drop(style.set_property("height", "auto"));
         drop(style.set_property("height", &format!("{}px", field.scroll_height())));
     }
 
     pub(super) fn is_ready(self) -> bool {
-        let has_content =
-            self.text.with(|text| !text.trim().is_empty()) || self.attachments.with(|files| !files.is_empty());
+        let has_content = self.text.with(|text| !text.trim().is_empty())
+            || self.attachments.with(|files| !files.is_empty());
         has_content && self.uploading.get() == 0
     }
 
@@ -118,26 +150,39 @@ impl Draft {
         if !untrack(|| self.is_ready()) {
             return;
         }
-        let attachments = self.attachments.try_update(std::mem::take).unwrap_or_default();
+        let attachments = self
+            .attachments
+            .try_update(std::mem::take)
+            .unwrap_or_default();
         let submission = Submission {
             conversation: self.conversation.get_untracked(),
             text: self.text.try_update(std::mem::take).unwrap_or_default(),
             key: browser::new_key(),
             delivery,
-            attachments: attachments.iter().map(|attachment| attachment.id.clone()).collect(),
+            attachments: attachments
+                .iter()
+                .map(|attachment| attachment.id.clone())
+                .collect(),
             cwd: self.cwd.get_untracked(),
             options: self.options.get_untracked(),
             ..Submission::default()
         };
         self.failure.set(None);
         self.sent.notify();
-        self.outbox.add(Unsent { profile: self.profile(), submission, attachments });
+        self.outbox.add(Unsent {
+            profile: self.profile(),
+            submission,
+            attachments,
+        });
     }
 
     /// Before whatever has been typed since.
     pub fn put_back(self, text: &str) {
         self.text.update(|typed| *typed = joined(text, typed));
-        self.field.try_get_untracked().flatten().map(|field| field.focus());
+        self.field
+            .try_get_untracked()
+            .flatten()
+            .map(|field| field.focus());
     }
 
     /// A command goes in front, and what was typed becomes its argument.
@@ -146,7 +191,11 @@ impl Draft {
     }
 
     pub fn quote(self, text: &str) {
-        let quoted: String = text.trim().lines().map(|line| format!("> {line}\n")).collect();
+        let quoted: String = text
+            .trim()
+            .lines()
+            .map(|line| format!("> {line}\n"))
+            .collect();
         self.write(|typed| joined(typed.trim_end(), &quoted) + "\n");
     }
 
@@ -161,13 +210,23 @@ impl Draft {
 
     pub(super) fn take_back(self, unsent: Unsent) {
         self.put_back(&unsent.submission.text);
-        self.attachments.update(|attached| attached.extend(unsent.attachments));
+        self.attachments
+            .update(|attached| attached.extend(unsent.attachments));
     }
 
-    pub(super) fn accepted(self, submission: Submission, Submitted { conversation, output, draft }: Submitted) {
+    pub(super) fn accepted(
+        self,
+        submission: Submission,
+        Submitted {
+            conversation,
+            output,
+            draft,
+        }: Submitted,
+    ) {
         draft.inspect(|text| self.put_back(text));
         if let Some(output) = output.filter(|_| conversation.is_none()) {
-            self.outputs.update(|outputs| outputs.push((submission.text, output)));
+            self.outputs
+                .update(|outputs| outputs.push((submission.text, output)));
         }
         if conversation != submission.conversation {
             self.follow(conversation);
@@ -179,7 +238,12 @@ impl Draft {
         let (frame, profile) = (self.frame, self.profile());
         browser::store::<Saved>(&self.storage_name(), None);
         self.conversation.set(next.clone());
-        self.field.get_untracked().inspect(|field| untrack(|| self.save_and_show(field)));
-        frame.go(next.map_or_else(|| frame.profile_href(&profile, ""), |id| frame.chat_href(&profile, &id)));
+        self.field
+            .get_untracked()
+            .inspect(|field| untrack(|| self.save_and_show(field)));
+        frame.go(next.map_or_else(
+            || frame.profile_href(&profile, ""),
+            |id| frame.chat_href(&profile, &id),
+        ));
     }
 }

@@ -40,7 +40,8 @@ async fn warm(profile: ProfileName) -> Result<(), Failure> {
 
 #[component]
 pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
-    let (frame, completer, dragged_over) = (draft.frame, Completer::new(draft), RwSignal::new(false));
+    let (frame, completer, dragged_over) =
+        (draft.frame, Completer::new(draft), RwSignal::new(false));
     let may_chat = Memo::new(move |_| frame.access(&draft.profile()) >= ui::Access::Chat);
     Effect::new(move || {
         // Whatever is wrong is reported when a message is sent.
@@ -64,8 +65,13 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
         event.prevent_default();
     };
     let on_paste = move |event: ev::ClipboardEvent| {
-        let Some(pasted) = event.clipboard_data() else { return };
-        let long_text = pasted.get_data("text/plain").ok().filter(|text| text.chars().count() > LONGEST_PASTE);
+        let Some(pasted) = event.clipboard_data() else {
+            return;
+        };
+        let long_text = pasted
+            .get_data("text/plain")
+            .ok()
+            .filter(|text| text.chars().count() > LONGEST_PASTE);
         let files = match long_text.and_then(|text| browser::text_file("pasted.txt", &text)) {
             Some(file) => vec![file],
             None => browser::files(pasted.files()),
@@ -80,14 +86,22 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
         event.prevent_default();
         draft.send(Delivery::Queue);
     };
-    let problem = Signal::derive(move || draft.failure.get().or_else(|| frame.card(&draft.profile())?.problem));
+    let problem = Signal::derive(move || {
+        draft
+            .failure
+            .get()
+            .or_else(|| frame.card(&draft.profile())?.problem)
+    });
     view! {
         <div class="dock">
             <InstallProgress />
             <Waiting draft />
             {ui::problem(problem)}
         </div>
-        <p class="docked muted" hidden=may_chat>{ui::icon(icons::LuEye)} "You may read this profile, but not chat in it."</p>
+        <p class="docked muted" hidden=may_chat>
+            {ui::icon(icons::LuEye)}
+            "You may read this profile, but not chat in it."
+        </p>
         <form class="composer needs-chat" class:dragged-over=dragged_over on:submit=on_submit>
             <Completions completer />
             <Attached draft />
@@ -109,8 +123,22 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
                 <ModelMenu draft />
                 <DirectoryButton draft />
                 <span class="spacer"></span>
-                {thread.map(|thread| view! { <Show when=move || thread.running.get()><DuringTurn thread /></Show> })}
-                <button class="send" aria-label="Send" title="Send" disabled=move || !draft.is_ready()>{ui::icon(icons::LuArrowUp)}</button>
+                {thread
+                    .map(|thread| {
+                        view! {
+                            <Show when=move || thread.running.get()>
+                                <DuringTurn thread />
+                            </Show>
+                        }
+                    })}
+                <button
+                    class="send"
+                    aria-label="Send"
+                    title="Send"
+                    disabled=move || !draft.is_ready()
+                >
+                    {ui::icon(icons::LuArrowUp)}
+                </button>
             </div>
         </form>
     }
@@ -120,13 +148,28 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
 fn DuringTurn(thread: Thread) -> impl IntoView {
     let draft = thread.draft;
     let other_way = move |label: &'static str, hint: &'static str, delivery| {
-        view! { <button type="button" class="button quiet" title=hint on:click=move |_| draft.send(delivery)>{label}</button> }
+        view! {
+            <button
+                type="button"
+                class="button quiet"
+                title=hint
+                on:click=move |_| draft.send(delivery)
+            >
+                {label}
+            </button>
+        }
     };
     view! {
-        <Show when=move || draft.is_ready()>
+        <Show when=move || {
+            draft.is_ready()
+        }>
             {other_way("Steer", "The agent reads it after its next tool call", Delivery::Steer)}
             {other_way("Interrupt", "End this turn, and begin one with this", Delivery::Interrupt)}
         </Show>
-        {ui::icon_button(icons::LuSquare, "Stop", move || thread.frame.act(api::stop(thread.profile(), thread.id())))}
+        {ui::icon_button(
+            icons::LuSquare,
+            "Stop",
+            move || thread.frame.act(api::stop(thread.profile(), thread.id())),
+        )}
     }
 }

@@ -22,14 +22,25 @@ fn choose(draft: Draft, change: impl FnOnce(&mut Options)) {
     draft.options.update(change);
     if let Some(id) = draft.conversation.get_untracked() {
         let saved = api::set_options(draft.profile(), id, draft.options.get_untracked());
-        draft.frame.act(async move { saved.await.inspect_err(|_| draft.options.set(before)) });
+        draft
+            .frame
+            .act(async move { saved.await.inspect_err(|_| draft.options.set(before)) });
     }
 }
 
 #[component]
 pub fn ModelMenu(draft: Draft) -> impl IntoView {
-    let (providers, filter) = (RwSignal::new(None::<Answer<Vec<Provider>>>), RwSignal::new(String::new()));
-    let own_model = move || draft.frame.card(&draft.profile()).and_then(|card| card.model).unwrap_or_default();
+    let (providers, filter) = (
+        RwSignal::new(None::<Answer<Vec<Provider>>>),
+        RwSignal::new(String::new()),
+    );
+    let own_model = move || {
+        draft
+            .frame
+            .card(&draft.profile())
+            .and_then(|card| card.model)
+            .unwrap_or_default()
+    };
     let label = move || {
         let Options { model, effort } = draft.options.get();
         let model = model.map_or_else(own_model, |choice| choice.model);
@@ -40,13 +51,31 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
         let listed = list_models(draft.profile());
         spawn_local(async move { providers.set(Some(listed.await)) });
     };
-    let group = move |Provider { id, name, mut models }| {
+    let group = move |Provider {
+                          id,
+                          name,
+                          mut models,
+                      }| {
         models.retain(|model| model.to_lowercase().contains(&filter.get().to_lowercase()));
-        let item = |model: String| model_item(draft, model.clone(), Some(ModelChoice { provider: id.clone(), model }));
+        let item = |model: String| {
+            model_item(
+                draft,
+                model.clone(),
+                Some(ModelChoice {
+                    provider: id.clone(),
+                    model,
+                }),
+            )
+        };
         let items = models.iter().cloned().map(item).collect_view();
-        (!models.is_empty()).then(
-            || view! { <div role="group" aria-label=name.clone()><p class="label">{name.clone()}</p> {items}</div> },
-        )
+        (!models.is_empty()).then(|| {
+            view! {
+                <div role="group" aria-label=name.clone()>
+                    <p class="label">{name.clone()}</p>
+                    {items}
+                </div>
+            }
+        })
     };
     let list = move || match providers.get() {
         None => ui::spinner(),
@@ -55,12 +84,30 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
     };
     view! {
         <details class="menu">
-            <summary class="button quiet" role="button" title="Model and reasoning effort" on:click=fetch>
-                <span class="cut">{label}</span> {ui::icon(icons::LuChevronDown)}
+            <summary
+                class="button quiet"
+                role="button"
+                title="Model and reasoning effort"
+                on:click=fetch
+            >
+                <span class="cut">{label}</span>
+                {ui::icon(icons::LuChevronDown)}
             </summary>
             <div class="popup up models">
-                <input type="search" aria-label="Find a model" placeholder="Find a model" form="" bind:value=filter />
-                <div class="scrolling">{move || model_item(draft, format!("The profile's model ({})", own_model()), None)} {list}</div>
+                <input
+                    type="search"
+                    aria-label="Find a model"
+                    placeholder="Find a model"
+                    form=""
+                    bind:value=filter
+                />
+                <div class="scrolling">
+                    {move || model_item(
+                        draft,
+                        format!("The profile's model ({})", own_model()),
+                        None,
+                    )} {list}
+                </div>
                 <EffortChoice draft />
             </div>
         </details>
@@ -85,14 +132,21 @@ fn model_item(draft: Draft, label: String, choice: Option<ModelChoice>) -> AnyVi
 #[component]
 fn EffortChoice(draft: Draft) -> impl IntoView {
     let change = move |event| {
-        choose(draft, |options| options.effort = Some(event_target_value(&event)).filter(|effort| !effort.is_empty()))
+        choose(draft, |options| {
+            options.effort = Some(event_target_value(&event)).filter(|effort| !effort.is_empty())
+        })
     };
     view! {
         <label class="beside">
             "Reasoning effort"
-            <select on:change=change prop:value=move || draft.options.get().effort.unwrap_or_default()>
+            <select
+                on:change=change
+                prop:value=move || draft.options.get().effort.unwrap_or_default()
+            >
                 <option value="">"The profile's"</option>
-                {EFFORTS.map(|effort| view! { <option value=effort>{effort}</option> }).collect_view()}
+                {EFFORTS
+                    .map(|effort| view! { <option value=effort>{effort}</option> })
+                    .collect_view()}
             </select>
         </label>
     }
@@ -103,13 +157,21 @@ pub fn DirectoryButton(draft: Draft) -> impl IntoView {
     let save = move |path: String| async move {
         match draft.conversation.get_untracked() {
             Some(id) => drop(api::set_cwd(draft.profile(), id, path).await?),
-            None => draft.cwd.set(Some(path).filter(|path| !path.trim().is_empty())),
+            None => draft
+                .cwd
+                .set(Some(path).filter(|path| !path.trim().is_empty())),
         }
         Ok(())
     };
     let open = move || {
-        let status = draft.conversation.get_untracked().map(|id| api::status(draft.profile(), id));
-        let unbegun = draft.cwd.get_untracked().or_else(|| untrack(|| draft.frame.card(&draft.profile()))?.cwd);
+        let status = draft
+            .conversation
+            .get_untracked()
+            .map(|id| api::status(draft.profile(), id));
+        let unbegun = draft
+            .cwd
+            .get_untracked()
+            .or_else(|| untrack(|| draft.frame.card(&draft.profile()))?.cwd);
         draft.frame.act(async move {
             let current = match status {
                 Some(status) => status.await?.cwd,
@@ -126,6 +188,8 @@ pub fn DirectoryButton(draft: Draft) -> impl IntoView {
     };
     view! {
         {ui::icon_button(icons::LuFolder, "Working directory", open)}
-        <span class="muted small cut">{move || draft.cwd.get().map(|cwd| ui::file_name(&cwd).to_owned())}</span>
+        <span class="muted small cut">
+            {move || draft.cwd.get().map(|cwd| ui::file_name(&cwd).to_owned())}
+        </span>
     }
 }

@@ -1,10 +1,15 @@
 //! Messages on their way to the server. Each is stored with its key first, so a reload or a lost answer sends it once.
 
-#![allow(clippy::too_many_arguments, reason = "those of `submit` are the fields of its request")]
+#![allow(
+    clippy::too_many_arguments,
+    reason = "those of `submit` are the fields of its request"
+)]
 
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use serde::{Deserialize, Serialize};
-use stoa_model::{Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted};
+use stoa_model::{
+    Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted,
+};
 
 use super::{Draft, draft::save_refused};
 #[cfg(feature = "ssr")]
@@ -32,9 +37,21 @@ async fn submit(
     cwd: Option<String>,
     #[server(default)] options: Options,
 ) -> Result<Submitted, Failure> {
-    let submission =
-        Submission { conversation, text, key, delivery, attachments, title, cwd, options, ..Submission::default() };
-    Ok(scope(&profile, Access::Chat).await?.submit(submission).await?)
+    let submission = Submission {
+        conversation,
+        text,
+        key,
+        delivery,
+        attachments,
+        title,
+        cwd,
+        options,
+        ..Submission::default()
+    };
+    Ok(scope(&profile, Access::Chat)
+        .await?
+        .submit(submission)
+        .await?)
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -50,7 +67,8 @@ impl Unsent {
     }
 
     fn shares_conversation_with(&self, other: &Self) -> bool {
-        self.profile == other.profile && self.submission.conversation == other.submission.conversation
+        self.profile == other.profile
+            && self.submission.conversation == other.submission.conversation
     }
 }
 
@@ -66,25 +84,35 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn provide(frame: Frame) {
-        let outbox =
-            Self { frame, unsent: RwSignal::default(), held_up: RwSignal::default(), on_page: StoredValue::new(None) };
+        let outbox = Self {
+            frame,
+            unsent: RwSignal::default(),
+            held_up: RwSignal::default(),
+            on_page: StoredValue::new(None),
+        };
         provide_context(outbox);
         Effect::new(move || {
             let mut left = browser::stored_names(STORAGE);
             left.sort();
-            left.iter().filter_map(|name| browser::stored(name)).for_each(|unsent| outbox.add(unsent));
+            left.iter()
+                .filter_map(|name| browser::stored(name))
+                .for_each(|unsent| outbox.add(unsent));
         });
     }
 
     /// The composer's, if the page has one.
     pub fn draft(self) -> Option<Draft> {
-        self.on_page.get_value().filter(|draft| !draft.text.is_disposed())
+        self.on_page
+            .get_value()
+            .filter(|draft| !draft.text.is_disposed())
     }
 
     pub(super) fn add(self, unsent: Unsent) {
         browser::store(&unsent.storage_name(), Some(&unsent));
-        let is_first =
-            self.unsent.with_untracked(|all| !all.iter().any(|other| other.shares_conversation_with(&unsent)));
+        let is_first = self.unsent.with_untracked(|all| {
+            !all.iter()
+                .any(|other| other.shares_conversation_with(&unsent))
+        });
         self.unsent.update(|all| all.push(unsent.clone()));
         if is_first {
             spawn_local(self.deliver(unsent));
@@ -103,12 +131,32 @@ impl Outbox {
 
     async fn until_answered(self, unsent: &Unsent) -> Answer<Submitted> {
         loop {
-            let Submission { conversation, text, key, delivery, attachments, title, cwd, options, .. } =
-                unsent.submission.clone();
-            let answer =
-                submit(unsent.profile.clone(), conversation, text, key, delivery, attachments, title, cwd, options)
-                    .await;
-            let passing = |failure: &Failure| matches!(failure.code, ErrorCode::Offline | ErrorCode::RateLimited);
+            let Submission {
+                conversation,
+                text,
+                key,
+                delivery,
+                attachments,
+                title,
+                cwd,
+                options,
+                ..
+            } = unsent.submission.clone();
+            let answer = submit(
+                unsent.profile.clone(),
+                conversation,
+                text,
+                key,
+                delivery,
+                attachments,
+                title,
+                cwd,
+                options,
+            )
+            .await;
+            let passing = |failure: &Failure| {
+                matches!(failure.code, ErrorCode::Offline | ErrorCode::RateLimited)
+            };
             self.held_up.set(answer.clone().err().filter(passing));
             if !answer.as_ref().is_err_and(passing) {
                 return answer;
@@ -121,7 +169,10 @@ impl Outbox {
     fn advance(self, done: &Unsent, reply: Option<&Submitted>) -> Option<Unsent> {
         let (mut all, mut next) = (self.unsent.write(), None);
         all.retain(|unsent| unsent.submission.key != done.submission.key);
-        for unsent in all.iter_mut().filter(|unsent| unsent.shares_conversation_with(done)) {
+        for unsent in all
+            .iter_mut()
+            .filter(|unsent| unsent.shares_conversation_with(done))
+        {
             if let Some(reply) = reply {
                 unsent.submission.conversation = reply.conversation.clone();
                 browser::store(&unsent.storage_name(), Some(unsent));
@@ -132,7 +183,10 @@ impl Outbox {
     }
 
     fn conclude(self, unsent: Unsent, answer: Answer<Submitted>) {
-        let draft = self.on_page.get_value().filter(|draft| untrack(|| draft.is_for(&unsent)));
+        let draft = self
+            .on_page
+            .get_value()
+            .filter(|draft| untrack(|| draft.is_for(&unsent)));
         match (answer, draft) {
             (Ok(reply), Some(draft)) => draft.accepted(unsent.submission, reply),
             (Ok(_), None) => {}
@@ -150,18 +204,26 @@ impl Outbox {
 
 #[component]
 pub fn Waiting(draft: Draft) -> impl IntoView {
-    let Outbox { unsent, held_up, .. } = draft.outbox;
+    let Outbox {
+        unsent, held_up, ..
+    } = draft.outbox;
     let state = move || match held_up.get() {
         None => "On its way".to_owned(),
-        Some(failure) if failure.code == ErrorCode::Offline => "Waiting for the connection".to_owned(),
+        Some(failure) if failure.code == ErrorCode::Offline => {
+            "Waiting for the connection".to_owned()
+        }
         Some(failure) => failure.message.clone(),
     };
-    let own = move || unsent.get().into_iter().filter(move |unsent| draft.is_for(unsent));
+    let own = move || {
+        unsent
+            .get()
+            .into_iter()
+            .filter(move |unsent| draft.is_for(unsent))
+    };
     view! {
         <For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
             <div class="docked on-its-way">
-                {ui::icon(icons::LuClock)}
-                <span class="cut">{unsent.submission.text}</span>
+                {ui::icon(icons::LuClock)} <span class="cut">{unsent.submission.text}</span>
                 <span class="aside cut">{state}</span>
             </div>
         </For>

@@ -8,7 +8,10 @@ use crate::api::Failure;
 use crate::api::{Access, scope};
 
 #[server(endpoint = "list_folder", input = Json)]
-pub async fn list_folder(profile: ProfileName, #[server(default)] path: String) -> Result<Folder, Failure> {
+pub async fn list_folder(
+    profile: ProfileName,
+    #[server(default)] path: String,
+) -> Result<Folder, Failure> {
     Ok(scope(&profile, Access::Read).await?.folder(path).await?)
 }
 
@@ -18,8 +21,15 @@ pub async fn read_file(profile: ProfileName, path: String) -> Result<WorkspaceFi
 }
 
 #[server(endpoint = "change_file", input = Json)]
-pub async fn change_file(profile: ProfileName, path: String, action: FileAction) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Chat).await?.change_file(path, action).await?)
+pub async fn change_file(
+    profile: ProfileName,
+    path: String,
+    action: FileAction,
+) -> Result<(), Failure> {
+    Ok(scope(&profile, Access::Chat)
+        .await?
+        .change_file(path, action)
+        .await?)
 }
 
 /// Null outside a repository.

@@ -35,7 +35,10 @@ impl Files {
     }
 
     fn raw_href(self, path: &str) -> String {
-        self.frame.profile_href(&self.profile.get_value(), &format!("/files/raw?path={}", Url::escape(path)))
+        self.frame.profile_href(
+            &self.profile.get_value(),
+            &format!("/files/raw?path={}", Url::escape(path)),
+        )
     }
 }
 
@@ -45,10 +48,16 @@ pub fn FilesPage() -> impl IntoView {
     let show = move |profile: ProfileName, ()| {
         let page = frame.profile_href(&profile, "/files");
         let choose = Callback::new(move |path: Option<String>| {
-            frame.go(path.map_or(page.clone(), |path| format!("{page}?path={}", Url::escape(&path))))
+            frame.go(path.map_or(page.clone(), |path| {
+                format!("{page}?path={}", Url::escape(&path))
+            }))
         });
         let open = Signal::derive(move || query.with(|query| query.get("path")));
-        view! { <TopBar title="Files" profile=profile.clone() /> <FileBrowser profile open choose /> }.into_any()
+        view! {
+            <TopBar title="Files" profile=profile.clone() />
+            <FileBrowser profile open choose />
+        }
+        .into_any()
     };
     let check = |profile| async { api::list_folder(profile, String::new()).await.map(drop) };
     ui::loaded(move || profile.get(), check, show, ui::failed_page)
@@ -74,9 +83,11 @@ pub fn FileBrowser(
     );
     let viewer = move || match open.get() {
         Some(path) => ui::anew(move || view! { <Viewer files path=path.clone() /> }.into_any()),
-        None => {
-            ui::empty(icons::LuFile, "No file is open", "Choose one to read it, edit it or see how it has changed.")
-        }
+        None => ui::empty(
+            icons::LuFile,
+            "No file is open",
+            "Choose one to read it, edit it or see how it has changed.",
+        ),
     };
     view! {
         <div class="file-browser">

@@ -17,36 +17,66 @@ const EXAMPLES: [(&str, &str); 4] = [
 
 #[server(endpoint = "explain_schedule", input = Json)]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.explain_schedule(&schedule).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .explain_schedule(&schedule)
+        .await?)
 }
 
 /// Returns the job's id.
 #[server(endpoint = "save_job", input = Json)]
 async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.save_job(&job).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .save_job(&job)
+        .await?)
 }
 
 #[component]
-pub fn JobForm(profile: StoredValue<ProfileName>, start: JobDraft, open: RwSignal<bool>) -> impl IntoView {
-    let JobDraft { id, name, prompt, schedule } = start;
+pub fn JobForm(
+    profile: StoredValue<ProfileName>,
+    start: JobDraft,
+    open: RwSignal<bool>,
+) -> impl IntoView {
+    let JobDraft {
+        id,
+        name,
+        prompt,
+        schedule,
+    } = start;
     let [name, prompt, schedule] = [name, prompt, schedule].map(RwSignal::new);
     let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
     let meaning = ui::fetched(move || {
         let (profile, typed) = (profile.get_value(), schedule.get());
         async move {
             browser::sleep(TYPING_PAUSE_MS).await;
-            let settled = !typed.trim().is_empty() && schedule.try_get_untracked().as_ref() == Some(&typed);
-            if settled { explain_schedule(profile, typed).await.map(Some) } else { Ok(None) }
+            let settled =
+                !typed.trim().is_empty() && schedule.try_get_untracked().as_ref() == Some(&typed);
+            if settled {
+                explain_schedule(profile, typed).await.map(Some)
+            } else {
+                Ok(None)
+            }
         }
     });
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         busy.set(true);
-        let job =
-            untrack(|| JobDraft { id: id.clone(), name: name.get(), prompt: prompt.get(), schedule: schedule.get() });
+        let job = untrack(|| JobDraft {
+            id: id.clone(),
+            name: name.get(),
+            prompt: prompt.get(),
+            schedule: schedule.get(),
+        });
         let saved = save_job(profile.get_value(), job);
         spawn_local(async move {
-            failure.set(saved.await.map(|_| open.set(false)).err().map(|error| error.message.clone()));
+            failure.set(
+                saved
+                    .await
+                    .map(|_| open.set(false))
+                    .err()
+                    .map(|error| error.message.clone()),
+            );
             busy.set(false);
         });
     };
@@ -56,14 +86,33 @@ pub fn JobForm(profile: StoredValue<ProfileName>, start: JobDraft, open: RwSigna
     view! {
         <form class="card form" aria-label="Job" on:submit=save>
             <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>
-            <label>"What the agent should do" <textarea rows="4" bind:value=prompt></textarea></label>
-            <label>"Schedule" <input required placeholder="every 2h, a cron expression, or 2027-01-31T09:00" bind:value=schedule /></label>
+            <label>
+                "What the agent should do" <textarea rows="4" bind:value=prompt></textarea>
+            </label>
+            <label>
+                "Schedule"
+                <input
+                    required
+                    placeholder="every 2h, a cron expression, or 2027-01-31T09:00"
+                    bind:value=schedule
+                />
+            </label>
             <div class="buttons">{EXAMPLES.map(example)}</div>
-            <Show when=move || meaning.with(Option::is_some)>
-                {ui::when_there(meaning, |meaning| meaning.map(|meaning| ui::facts(super::timing(meaning))).into_any())}
+            <Show when=move || {
+                meaning.with(Option::is_some)
+            }>
+                {ui::when_there(
+                    meaning,
+                    |meaning| meaning.map(|meaning| ui::facts(super::timing(meaning))).into_any(),
+                )}
             </Show>
             {ui::problem(failure)}
-            <div class="buttons"><button class="button primary" disabled=busy>"Save"</button> {ui::button("button", "Cancel", move || open.set(false))}</div>
+            <div class="buttons">
+                <button class="button primary" disabled=busy>
+                    "Save"
+                </button>
+                {ui::button("button", "Cancel", move || open.set(false))}
+            </div>
         </form>
     }
 }

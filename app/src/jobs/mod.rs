@@ -3,7 +3,9 @@
 mod form;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{ConversationRow, JobAction, JobDraft, ProfileName, Schedule, ScheduledJob, Shelf, Timing, Topic};
+use stoa_model::{
+    ConversationRow, JobAction, JobDraft, ProfileName, Schedule, ScheduledJob, Shelf, Timing, Topic,
+};
 
 use self::form::JobForm;
 #[cfg(feature = "ssr")]
@@ -27,7 +29,10 @@ async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
 /// A run returns when it has ended.
 #[server(endpoint = "act_on_job", input = Json)]
 async fn act_on_job(profile: ProfileName, id: String, action: JobAction) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage).await?.act_on_job(&id, action).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .act_on_job(&id, action)
+        .await?)
 }
 
 #[component]
@@ -43,22 +48,39 @@ pub fn JobsPage() -> impl IntoView {
 
 #[component]
 fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
-    let (frame, schedule, creating, name) =
-        (Frame::get(), RwSignal::new(first), RwSignal::new(false), StoredValue::new(profile.clone()));
+    let (frame, schedule, creating, name) = (
+        Frame::get(),
+        RwSignal::new(first),
+        RwSignal::new(false),
+        StoredValue::new(profile.clone()),
+    );
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(schedule, list_jobs(name.get_value()).await) },
     );
     let card = move |job| view! { <JobCard profile=name job /> }.into_any();
     view! {
-        <TopBar title="Scheduled jobs" profile>{ui::button("button primary needs-manage", "New job", move || creating.set(true))}</TopBar>
+        <TopBar title="Scheduled jobs" profile>
+            {ui::button("button primary needs-manage", "New job", move || creating.set(true))}
+        </TopBar>
         <div class="page">
             <div class="column stack">
-                <Gateway profile=name running=Memo::new(move |_| schedule.with(|schedule| schedule.gateway)) />
-                <Show when=move || creating.get()><JobForm profile=name start=JobDraft::default() open=creating /></Show>
+                <Gateway
+                    profile=name
+                    running=Memo::new(move |_| schedule.with(|schedule| schedule.gateway))
+                />
+                <Show when=move || creating.get()>
+                    <JobForm profile=name start=JobDraft::default() open=creating />
+                </Show>
                 {ui::keyed(move || schedule.get().jobs, |job| job.id.clone(), card)}
-                <Show when=move || schedule.with(|schedule| schedule.jobs.is_empty()) && !creating.get()>
-                    {ui::empty(icons::LuCalendarClock, "No jobs yet", "A job gives the agent a prompt on a schedule. Each run is a conversation.")}
+                <Show when=move || {
+                    schedule.with(|schedule| schedule.jobs.is_empty()) && !creating.get()
+                }>
+                    {ui::empty(
+                        icons::LuCalendarClock,
+                        "No jobs yet",
+                        "A job gives the agent a prompt on a schedule. Each run is a conversation.",
+                    )}
                 </Show>
             </div>
         </div>
@@ -86,14 +108,28 @@ fn Gateway(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl IntoV
     view! {
         <div class=move || if running.get() { "success banner" } else { "warning banner" }>
             <span>{words}</span>
-            <Show when=move || busy.get()><span class="spinner"></span></Show>
-            <button class="button needs-manage" disabled=busy on:click=flip>{move || if running.get() { "Stop the gateway" } else { "Start the gateway" }}</button>
+            <Show when=move || busy.get()>
+                <span class="spinner"></span>
+            </Show>
+            <button class="button needs-manage" disabled=busy on:click=flip>
+                {move || if running.get() { "Stop the gateway" } else { "Start the gateway" }}
+            </button>
         </div>
     }
 }
 
-fn timing(Timing { words, next_runs, zone }: Timing) -> Vec<(&'static str, String)> {
-    let next = if next_runs.is_empty() { "None".to_owned() } else { next_runs.join("\n") };
+fn timing(
+    Timing {
+        words,
+        next_runs,
+        zone,
+    }: Timing,
+) -> Vec<(&'static str, String)> {
+    let next = if next_runs.is_empty() {
+        "None".to_owned()
+    } else {
+        next_runs.join("\n")
+    };
     vec![("When", format!("{words} ({zone})")), ("Next runs", next)]
 }
 
@@ -109,53 +145,114 @@ fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl I
             .open(frame);
     };
     let state = move || {
-        job.with(|job| [(job.running, "Running"), (job.paused, "Paused")].into_iter().find(|(holds, _)| *holds))
+        job.with(|job| {
+            [(job.running, "Running"), (job.paused, "Paused")]
+                .into_iter()
+                .find(|(holds, _)| *holds)
+        })
     };
     let facts = move || {
         ui::facts(
-            [timing(job.get().timing), vec![("Last run", job.get().last_run.unwrap_or("Never".to_owned()))]].concat(),
+            [
+                timing(job.get().timing),
+                vec![("Last run", job.get().last_run.unwrap_or("Never".to_owned()))],
+            ]
+            .concat(),
         )
     };
-    let pause =
-        move |_| frame.act(request(if job.get_untracked().paused { JobAction::Resume } else { JobAction::Pause }));
+    let pause = move |_| {
+        frame.act(request(if job.get_untracked().paused {
+            JobAction::Resume
+        } else {
+            JobAction::Pause
+        }))
+    };
     let shown = move || {
         view! {
             <section class="card" aria-label=move || job.get().name>
                 <header>
                     <h2>{move || job.get().name}</h2>
-                    {move || state().map(|(_, state)| view! { <span class="chip">{state}</span> })} <span class="spacer"></span>
-                    {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)))}
-                    {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, "Delete", delete))}
+                    {move || state().map(|(_, state)| view! { <span class="chip">{state}</span> })}
+                    <span class="spacer"></span>
+                    {ui::needs(
+                        ui::Access::Manage,
+                        ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
+                    )}
+                    {ui::needs(
+                        ui::Access::Manage,
+                        ui::icon_button(icons::LuTrash2, "Delete", delete),
+                    )}
                 </header>
                 <p class="literal result">{move || job.get().prompt}</p>
                 {facts}
                 {ui::problem(Signal::derive(move || job.get().last_error))}
                 <PastRuns profile job />
                 <div class="buttons needs-manage">
-                    <button class="button" disabled=move || state().is_some() on:click=move |_| frame.act(request(JobAction::Run))>"Run now"</button>
-                    <button class="button" on:click=pause>{move || if job.get().paused { "Resume" } else { "Pause" }}</button>
+                    <button
+                        class="button"
+                        disabled=move || state().is_some()
+                        on:click=move |_| frame.act(request(JobAction::Run))
+                    >
+                        "Run now"
+                    </button>
+                    <button class="button" on:click=pause>
+                        {move || if job.get().paused { "Resume" } else { "Pause" }}
+                    </button>
                 </div>
             </section>
         }
     };
     let draft = move || {
-        let ScheduledJob { id, name, prompt, schedule, .. } = job.get_untracked();
-        JobDraft { id: Some(id), name, prompt, schedule }
+        let ScheduledJob {
+            id,
+            name,
+            prompt,
+            schedule,
+            ..
+        } = job.get_untracked();
+        JobDraft {
+            id: Some(id),
+            name,
+            prompt,
+            schedule,
+        }
     };
-    view! { <Show when=move || editing.get() fallback=shown><JobForm profile start=draft() open=editing /></Show> }
+    view! {
+        <Show when=move || editing.get() fallback=shown>
+            <JobForm profile start=draft() open=editing />
+        </Show>
+    }
 }
 
 #[component]
 fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
     let frame = Frame::get();
     let runs = ui::fetched(move || {
-        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(Shelf::Job(job.get().id)))
-    });
-    let link = move |run: ConversationRow| view! { <a class="chip" href=frame.chat_href(&run.profile, &run.id)>{ui::moment(frame, run.updated_at)}</a> };
-    move || {
-        let runs = runs.get()?.ok().filter(|runs| !runs.items.is_empty())?.items;
-        Some(
-            view! { <nav class="buttons" aria-label="Past runs"><span class="label">"Past runs"</span> {runs.into_iter().map(link).collect_view()}</nav> },
+        list_conversations(
+            profile.get_value(),
+            None,
+            Some(SHOWN_RUNS),
+            Some(Shelf::Job(job.get().id)),
         )
+    });
+    let link = move |run: ConversationRow| {
+        view! {
+            <a class="chip" href=frame.chat_href(&run.profile, &run.id)>
+                {ui::moment(frame, run.updated_at)}
+            </a>
+        }
+    };
+    move || {
+        let runs = runs
+            .get()?
+            .ok()
+            .filter(|runs| !runs.items.is_empty())?
+            .items;
+        Some(view! {
+            <nav class="buttons" aria-label="Past runs">
+                <span class="label">"Past runs"</span>
+                {runs.into_iter().map(link).collect_view()}
+            </nav>
+        })
     }
 }

@@ -2,7 +2,8 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
-    HermesInstall, ProfileDetails, ProfileName, ProfilePart, ProfileSettings, SettingsEdit, SettingsPreview,
+    HermesInstall, ProfileDetails, ProfileName, ProfilePart, ProfileSettings, SettingsEdit,
+    SettingsPreview,
 };
 
 use crate::api::Failure;
@@ -21,18 +22,27 @@ pub async fn create_profile(
     from: Option<ProfileName>,
     #[server(default)] parts: Vec<ProfilePart>,
 ) -> Result<ProfileName, Failure> {
-    Ok(caller()?.as_owner()?.create_profile(&name, from.as_ref(), &parts).await?)
+    Ok(caller()?
+        .as_owner()?
+        .create_profile(&name, from.as_ref(), &parts)
+        .await?)
 }
 
 #[server(endpoint = "rename_profile", input = Json)]
 pub async fn rename_profile(profile: ProfileName, name: String) -> Result<ProfileName, Failure> {
-    Ok(scope(&profile, Access::Own).await?.rename_profile(&name).await?)
+    Ok(scope(&profile, Access::Own)
+        .await?
+        .rename_profile(&name)
+        .await?)
 }
 
 /// `confirmation` is the name again.
 #[server(endpoint = "delete_profile", input = Json)]
 pub async fn delete_profile(profile: ProfileName, confirmation: String) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Own).await?.delete_profile(&confirmation).await?)
+    Ok(scope(&profile, Access::Own)
+        .await?
+        .delete_profile(&confirmation)
+        .await?)
 }
 
 #[server(endpoint = "read_settings", input = Json)]
@@ -51,11 +61,21 @@ pub async fn preview_settings(
     edit: SettingsEdit,
     version: Option<String>,
 ) -> Result<SettingsPreview, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.preview_settings(&edit, version.as_deref()).await?)
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .preview_settings(&edit, version.as_deref())
+        .await?)
 }
 
 /// With a version, it is refused if another program has written since.
 #[server(endpoint = "save_settings", input = Json)]
-pub async fn save_settings(profile: ProfileName, edit: SettingsEdit, version: Option<String>) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage).await?.save_settings(&edit, version.as_deref()).await?)
+pub async fn save_settings(
+    profile: ProfileName,
+    edit: SettingsEdit,
+    version: Option<String>,
+) -> Result<(), Failure> {
+    Ok(scope(&profile, Access::Manage)
+        .await?
+        .save_settings(&edit, version.as_deref())
+        .await?)
 }

@@ -27,24 +27,39 @@ pub struct Field {
 
 impl Field {
     pub fn new(editing: Editing, name: &'static str, kind: Kind) -> Self {
-        let stored = Memo::new(move |_| match (editing.forms(|forms| forms.values.get(name).cloned()), kind) {
-            (Some(Value::String(text)), _) => text,
-            // YAML 1.1 reads a bare `off` as false.
-            (Some(Value::Bool(false)), Kind::Choice(choices)) if choices.contains(&"off") => "off".to_owned(),
-            (other, _) => other.map(|value| value.to_string()).unwrap_or_default(),
+        let stored = Memo::new(move |_| {
+            match (editing.forms(|forms| forms.values.get(name).cloned()), kind) {
+                (Some(Value::String(text)), _) => text,
+                // YAML 1.1 reads a bare `off` as false.
+                (Some(Value::Bool(false)), Kind::Choice(choices)) if choices.contains(&"off") => {
+                    "off".to_owned()
+                }
+                (other, _) => other.map(|value| value.to_string()).unwrap_or_default(),
+            }
         });
         let typed = RwSignal::new(stored.get_untracked());
-        Effect::watch(move || stored.get(), move |stored, _, _| typed.set(stored.clone()), false);
-        Self { name, kind, stored, typed }
+        Effect::watch(
+            move || stored.get(),
+            move |stored, _, _| typed.set(stored.clone()),
+            false,
+        );
+        Self {
+            name,
+            kind,
+            stored,
+            typed,
+        }
     }
 
     fn change(self) -> Option<SettingChange> {
         let typed = Some(self.typed.get()).filter(|typed| *typed != self.stored.get())?;
         let value = match self.kind {
             _ if typed.trim().is_empty() => Value::Null,
-            Kind::Whole | Kind::Fraction | Kind::Switch => {
-                serde_json::from_str(&format!("{}{typed}", if typed.starts_with('.') { "0" } else { "" })).ok()?
-            }
+            Kind::Whole | Kind::Fraction | Kind::Switch => serde_json::from_str(&format!(
+                "{}{typed}",
+                if typed.starts_with('.') { "0" } else { "" }
+            ))
+            .ok()?,
             Kind::Text | Kind::Choice(_) => typed.trim().into(),
             Kind::Prose => typed.into(),
         };
@@ -77,16 +92,31 @@ impl Field {
     /// A stored value that is none of the choices is offered too.
     pub fn select(self, label: &'static str, unset: &'static str, choices: Vec<String>) -> AnyView {
         let options = move || {
-            let stored = Some(self.stored.get()).filter(|stored| !stored.is_empty() && !choices.contains(stored));
+            let stored = Some(self.stored.get())
+                .filter(|stored| !stored.is_empty() && !choices.contains(stored));
             let option = |choice: String| {
                 let own = choice.clone();
-                view! { <option value=choice.clone() prop:selected=move || self.typed.get() == own>{choice.clone()}</option> }
+                view! {
+                    <option value=choice.clone() prop:selected=move || self.typed.get() == own>
+                        {choice.clone()}
+                    </option>
+                }
             };
-            choices.iter().cloned().chain(stored).map(option).collect_view()
+            choices
+                .iter()
+                .cloned()
+                .chain(stored)
+                .map(option)
+                .collect_view()
         };
         view! {
-            <select aria-label=label on:change=move |event| self.typed.set(event_target_value(&event))>
-                <option value="" prop:selected=move || self.typed.with(String::is_empty)>{unset}</option>
+            <select
+                aria-label=label
+                on:change=move |event| self.typed.set(event_target_value(&event))
+            >
+                <option value="" prop:selected=move || self.typed.with(String::is_empty)>
+                    {unset}
+                </option>
                 {options}
             </select>
         }
@@ -94,18 +124,32 @@ impl Field {
     }
 }
 
-pub fn section(editing: Editing, title: &'static str, fields: Vec<Field>, content: AnyView) -> AnyView {
-    let changes = Signal::derive(move || fields.iter().filter_map(|field| field.change()).collect::<Vec<_>>());
+pub fn section(
+    editing: Editing,
+    title: &'static str,
+    fields: Vec<Field>,
+    content: AnyView,
+) -> AnyView {
+    let changes = Signal::derive(move || {
+        fields
+            .iter()
+            .filter_map(|field| field.change())
+            .collect::<Vec<_>>()
+    });
     let review = move |event: SubmitEvent| {
         event.prevent_default();
         editing.review(SettingsEdit::Values(changes.get_untracked()), None, || ());
     };
     view! {
         <form class="card form" aria-label=title on:submit=review>
-            <header><h2>{title}</h2></header>
+            <header>
+                <h2>{title}</h2>
+            </header>
             {content}
             <Show when=move || changes.with(|changes| !changes.is_empty())>
-                <div class="buttons"><button class="button primary">"Review"</button></div>
+                <div class="buttons">
+                    <button class="button primary">"Review"</button>
+                </div>
             </Show>
         </form>
     }

@@ -10,7 +10,9 @@ pub fn install(editing: Editing) -> AnyView {
     let install = ui::fetched(move || api::read_hermes(editing.profile.get_value()));
     view! {
         <section class="card" aria-label="Hermes">
-            <header><h2>"Hermes"</h2></header>
+            <header>
+                <h2>"Hermes"</h2>
+            </header>
             {ui::when_there(install, details)}
         </section>
     }
@@ -20,19 +22,29 @@ pub fn install(editing: Editing) -> AnyView {
 fn details(install: HermesInstall) -> AnyView {
     let line = |off: &SwitchedOff| format!("{} (this Hermes has no {})", off.feature, off.missing);
     let lines: Vec<_> = install.switched_off.iter().map(line).collect();
-    let switched_off = if lines.is_empty() { "Nothing".to_owned() } else { lines.join("\n") };
+    let switched_off = if lines.is_empty() {
+        "Nothing".to_owned()
+    } else {
+        lines.join("\n")
+    };
     let untested = (!install.tested).then(|| {
         let tested = install.tested_versions.join(", ");
         view! {
             <p class="muted small" role="note">
-                "Stoa was never tested with this version, only with " {tested} ". To see what works, run "
-                <code>"stoa doctor --self-test"</code> "."
+                "Stoa was never tested with this version, only with "
+                {tested}
+                ". To see what works, run "
+                <code>"stoa doctor --self-test"</code>
+                "."
             </p>
         }
     });
     let facts = vec![
         ("Version", install.version),
-        ("Tested", if install.tested { "Yes" } else { "No" }.to_owned()),
+        (
+            "Tested",
+            if install.tested { "Yes" } else { "No" }.to_owned(),
+        ),
         ("Found at", install.location),
         ("Switched off", switched_off),
     ];

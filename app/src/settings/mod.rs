@@ -29,11 +29,17 @@ struct Editing {
 
 impl Editing {
     fn forms<Part: Default>(self, part: impl FnOnce(&Forms) -> Part) -> Part {
-        self.settings.with(|settings| settings.forms.as_ref().map(part).unwrap_or_default())
+        self.settings
+            .with(|settings| settings.forms.as_ref().map(part).unwrap_or_default())
     }
 
     /// Shows the diff, and saves it on a yes. `saved` then clears whatever was typed.
-    fn review(self, edit: SettingsEdit, version: Option<String>, saved: impl Fn() + Copy + Send + Sync + 'static) {
+    fn review(
+        self,
+        edit: SettingsEdit,
+        version: Option<String>,
+        saved: impl Fn() + Copy + Send + Sync + 'static,
+    ) {
         let (frame, profile) = (self.frame, self.profile.get_value());
         frame.act(async move {
             let preview = api::preview_settings(profile.clone(), edit.clone(), version).await?;
@@ -43,7 +49,11 @@ impl Editing {
             }
             let title = format!("Save this in {profile}?");
             let save = move |_| {
-                let saving = api::save_settings(profile.clone(), edit.clone(), Some(preview.version.clone()));
+                let saving = api::save_settings(
+                    profile.clone(),
+                    edit.clone(),
+                    Some(preview.version.clone()),
+                );
                 async move {
                     saving.await?;
                     saved();
@@ -51,17 +61,25 @@ impl Editing {
                     Ok(())
                 }
             };
-            Dialog::new(title, "Save", save).diffs(preview.files).open(frame);
+            Dialog::new(title, "Save", save)
+                .diffs(preview.files)
+                .open(frame);
             Ok(())
         });
     }
 
     fn restore(self) {
         let (frame, version) = (self.frame, self.settings.get_untracked().version);
-        let restored = api::save_settings(self.profile.get_value(), SettingsEdit::Restore, Some(version));
-        frame.act(
-            async move { restored.await.map(|()| frame.tell("The last save is undone. Restore again to redo it.")) },
+        let restored = api::save_settings(
+            self.profile.get_value(),
+            SettingsEdit::Restore,
+            Some(version),
         );
+        frame.act(async move {
+            restored
+                .await
+                .map(|()| frame.tell("The last save is undone. Restore again to redo it."))
+        });
     }
 }
 
@@ -69,41 +87,56 @@ impl Editing {
 pub fn SettingsPage() -> impl IntoView {
     let profile = use_profile();
     let show = |profile, first| view! { <Settings profile first /> }.into_any();
-    ui::loaded(move || profile.get(), api::read_settings, show, ui::failed_page)
+    ui::loaded(
+        move || profile.get(),
+        api::read_settings,
+        show,
+        ui::failed_page,
+    )
 }
 
 #[component]
 fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     let (frame, settings) = (Frame::get(), RwSignal::new(first));
-    let editing = Editing { frame, profile: StoredValue::new(profile.clone()), settings };
+    let editing = Editing {
+        frame,
+        profile: StoredValue::new(profile.clone()),
+        settings,
+    };
     socket::on_change(
         move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
-        move || async move { frame.refresh(settings, api::read_settings(editing.profile.get_value()).await) },
+        move || async move {
+            frame.refresh(
+                settings,
+                api::read_settings(editing.profile.get_value()).await,
+            )
+        },
     );
-    let problem =
-        Signal::derive(move || settings.get().problem.or_else(|| frame.card(&editing.profile.get_value())?.problem));
+    let problem = Signal::derive(move || {
+        settings
+            .get()
+            .problem
+            .or_else(|| frame.card(&editing.profile.get_value())?.problem)
+    });
     view! {
         <TopBar title="Settings" profile>
-            <Show when=move || settings.with(|settings| settings.can_restore)>
+            <Show when=move || {
+                settings.with(|settings| settings.can_restore)
+            }>
                 {ui::button("button", "Restore the previous version", move || editing.restore())}
             </Show>
         </TopBar>
         <div class="page">
             <div class="column stack">
                 {ui::problem(problem)}
-                <Show when=move || settings.with(|settings| settings.forms.is_some())>
-                    {sections::model(editing)}
-                    {sections::terminal(editing)}
-                    {sections::personality(editing)}
-                    {sections::compression(editing)}
-                    {sections::pruning(editing)}
-                    {sections::approvals(editing)}
-                    {tools::toolsets(editing)}
-                    {tools::servers(editing)}
-                </Show>
-                {files::keys(editing)}
-                {files::yaml(editing)}
-                {hermes::install(editing)}
+                <Show when=move || {
+                    settings.with(|settings| settings.forms.is_some())
+                }>
+                    {sections::model(editing)} {sections::terminal(editing)}
+                    {sections::personality(editing)} {sections::compression(editing)}
+                    {sections::pruning(editing)} {sections::approvals(editing)}
+                    {tools::toolsets(editing)} {tools::servers(editing)}
+                </Show> {files::keys(editing)} {files::yaml(editing)} {hermes::install(editing)}
             </div>
         </div>
     }

@@ -15,15 +15,25 @@ const PARTS: [(ProfilePart, &str); 4] = [
 
 #[component]
 pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
-    let (frame, name, field) = (Frame::get(), RwSignal::new(String::new()), NodeRef::<html::Input>::new());
-    let (from, parts) =
-        (RwSignal::new(None::<ProfileName>), RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]));
+    let (frame, name, field) = (
+        Frame::get(),
+        RwSignal::new(String::new()),
+        NodeRef::<html::Input>::new(),
+    );
+    let (from, parts) = (
+        RwSignal::new(None::<ProfileName>),
+        RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]),
+    );
     let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
     Effect::new(move |_| field.get().map(|field| field.focus()));
     let create = move |event: SubmitEvent| {
         event.prevent_default();
         busy.set(true);
-        let created = api::create_profile(name.get_untracked(), from.get_untracked(), parts.get_untracked());
+        let created = api::create_profile(
+            name.get_untracked(),
+            from.get_untracked(),
+            parts.get_untracked(),
+        );
         spawn_local(async move {
             match created.await {
                 Ok(_) => creating.set(false),
@@ -33,29 +43,56 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
         });
     };
     let part = move |(part, label): (ProfilePart, &'static str)| {
-        let (taken, flip) =
-            (move || parts.with(|parts| parts.contains(&part)), move |_| parts.update(|parts| ui::toggle(parts, part)));
-        view! { <label class="choice"><input type="checkbox" prop:checked=taken on:change=flip /> {label}</label> }
+        let (taken, flip) = (
+            move || parts.with(|parts| parts.contains(&part)),
+            move |_| parts.update(|parts| ui::toggle(parts, part)),
+        );
+        view! {
+            <label class="choice">
+                <input type="checkbox" prop:checked=taken on:change=flip />
+                {label}
+            </label>
+        }
     };
     let source = |name: ProfileName| view! { <option value=name.to_string()>{format!("A copy of {name}")}</option> };
-    let blank =
-        || view! { <p class="muted small">"It has no key, memory or model. Its first page asks for a provider."</p> };
+    let blank = || {
+        view! {
+            <p class="muted small">
+                "It has no key, memory or model. Its first page asks for a provider."
+            </p>
+        }
+    };
     view! {
         <form class="card form" aria-label="New profile" on:submit=create>
             <div class="side-by-side">
-                <label>"Name" <input required placeholder="research" autocomplete="off" node_ref=field bind:value=name /></label>
+                <label>
+                    "Name"
+                    <input
+                        required
+                        placeholder="research"
+                        autocomplete="off"
+                        node_ref=field
+                        bind:value=name
+                    />
+                </label>
                 <label>
                     "Start as"
-                    <select on:change=move |event| from.set(event_target_value(&event).parse().ok())>
+                    <select on:change=move |event| {
+                        from.set(event_target_value(&event).parse().ok())
+                    }>
                         <option value="">"A blank profile"</option>
                         {untrack(|| frame.profile_names()).into_iter().map(source).collect_view()}
                     </select>
                 </label>
             </div>
-            <Show when=move || from.with(Option::is_some) fallback=blank><div class="choices">{PARTS.map(part)}</div></Show>
+            <Show when=move || from.with(Option::is_some) fallback=blank>
+                <div class="choices">{PARTS.map(part)}</div>
+            </Show>
             {ui::problem(failure)}
             <div class="buttons">
-                <button class="button primary" disabled=busy>"Create"</button>
+                <button class="button primary" disabled=busy>
+                    "Create"
+                </button>
                 {ui::button("button", "Cancel", move || creating.set(false))}
             </div>
         </form>

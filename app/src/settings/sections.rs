@@ -18,14 +18,18 @@ pub fn model(editing: Editing) -> AnyView {
     let effort = Field::new(editing, "agent.reasoning_effort", Kind::Choice(&EFFORTS));
     let content = view! {
         <div class="side-by-side">
-            {name.view("Model", "")} {effort.view("Reasoning effort", DEFAULT)} {window.view("Context length", "As the provider says")}
+            {name.view("Model", "")} {effort.view("Reasoning effort", DEFAULT)}
+            {window.view("Context length", "As the provider says")}
         </div>
     };
-    let [provider, address] =
-        ["model.provider", "model.base_url"].map(|name| Field::new(editing, name, Kind::Text).typed);
+    let [provider, address] = ["model.provider", "model.base_url"]
+        .map(|name| Field::new(editing, name, Kind::Text).typed);
     let changing = RwSignal::new(false);
-    let review =
-        Callback::new(move |setup| editing.review(SettingsEdit::Provider(setup), None, move || changing.set(false)));
+    let review = Callback::new(move |setup| {
+        editing.review(SettingsEdit::Provider(setup), None, move || {
+            changing.set(false)
+        })
+    });
     let current = move || {
         Some(format!("{} {}", provider.get(), address.get()))
             .filter(|both| both != " ")
@@ -34,10 +38,17 @@ pub fn model(editing: Editing) -> AnyView {
     view! {
         <section class="card form" aria-label="Provider">
             <header>
-                <h2>"Provider"</h2> <span class="muted cut">{current}</span>
-                {move || ui::button("button", if changing.get() { "Cancel" } else { "Change" }, move || changing.update(|on| *on = !*on))}
+                <h2>"Provider"</h2>
+                <span class="muted cut">{current}</span>
+                {move || ui::button(
+                    "button",
+                    if changing.get() { "Cancel" } else { "Change" },
+                    move || changing.update(|on| *on = !*on),
+                )}
             </header>
-            <Show when=move || changing.get()><ProviderForm profile=editing.profile.get_value() review /></Show>
+            <Show when=move || changing.get()>
+                <ProviderForm profile=editing.profile.get_value() review />
+            </Show>
         </section>
         {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
     }
@@ -46,21 +57,38 @@ pub fn model(editing: Editing) -> AnyView {
 
 pub fn terminal(editing: Editing) -> AnyView {
     let back_end = Field::new(editing, "terminal.backend", Kind::Choice(&BACK_ENDS));
-    let [cwd, image, host, user] = ["terminal.cwd", "terminal.docker_image", "terminal.ssh_host", "terminal.ssh_user"]
-        .map(|name| Field::new(editing, name, Kind::Text));
+    let [cwd, image, host, user] = [
+        "terminal.cwd",
+        "terminal.docker_image",
+        "terminal.ssh_host",
+        "terminal.ssh_user",
+    ]
+    .map(|name| Field::new(editing, name, Kind::Text));
     let particulars = move || {
         match back_end.typed.get().as_str() {
         "docker" => image.view("Image", ""),
         "ssh" => view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }.into_any(),
-        "local" | "" => view! { <p class="muted small">"With a local terminal, the agent can read whatever Stoa's own user can, other profiles too. Choose docker before you share this one."</p> }.into_any(),
+        "local" | "" => view! {
+            <p class="muted small">
+                "With a local terminal, the agent can read whatever Stoa's own user can, other profiles too. Choose docker before you share this one."
+            </p>
+        }.into_any(),
         _ => ().into_any(),
     }
     };
     let content = view! {
-        <div class="side-by-side">{cwd.view("Working directory", "Your home directory")} {back_end.view("Back end", DEFAULT)}</div>
+        <div class="side-by-side">
+            {cwd.view("Working directory", "Your home directory")}
+            {back_end.view("Back end", DEFAULT)}
+        </div>
         {particulars}
     };
-    section(editing, "Terminal", vec![back_end, cwd, image, host, user], content.into_any())
+    section(
+        editing,
+        "Terminal",
+        vec![back_end, cwd, image, host, user],
+        content.into_any(),
+    )
 }
 
 pub fn personality(editing: Editing) -> AnyView {
@@ -75,19 +103,33 @@ pub fn personality(editing: Editing) -> AnyView {
     }
     let fill = move |event| {
         let chosen = event_target_value(&event);
-        prompt
-            .typed
-            .set(known.iter().find(|(name, _)| *name == chosen).map(|(_, prompt)| prompt.clone()).unwrap_or_default());
+        prompt.typed.set(
+            known
+                .iter()
+                .find(|(name, _)| *name == chosen)
+                .map(|(_, prompt)| prompt.clone())
+                .unwrap_or_default(),
+        );
     };
     let content = view! {
         <label on:change=fill>"Start from" {name.select("Start from", "None", names)}</label>
         {prompt.view("What to add to the agent's prompt", "Nothing")}
     };
-    section(editing, "Personality", vec![name, prompt], content.into_any())
+    section(
+        editing,
+        "Personality",
+        vec![name, prompt],
+        content.into_any(),
+    )
 }
 
 /// From Hermes 0.21 on, a personality is chosen by its name, and the user's own text is left as it is.
-fn chosen_personality(editing: Editing, name: Field, prompt: Field, known: Vec<(String, String)>) -> AnyView {
+fn chosen_personality(
+    editing: Editing,
+    name: Field,
+    prompt: Field,
+    known: Vec<(String, String)>,
+) -> AnyView {
     let names = known.iter().map(|(name, _)| name.clone()).collect();
     let text = move || match known.iter().find(|(own, _)| *own == name.typed.get()) {
         Some((_, text)) => view! { <p class="muted small literal">{text.clone()}</p> }.into_any(),
@@ -97,7 +139,12 @@ fn chosen_personality(editing: Editing, name: Field, prompt: Field, known: Vec<(
         <label>"Personality" {name.select("Personality", "Your own", names)}</label>
         {text}
     };
-    section(editing, "Personality", vec![name, prompt], content.into_any())
+    section(
+        editing,
+        "Personality",
+        vec![name, prompt],
+        content.into_any(),
+    )
 }
 
 pub fn pruning(editing: Editing) -> AnyView {
@@ -105,14 +152,24 @@ pub fn pruning(editing: Editing) -> AnyView {
     let days = Field::new(editing, "sessions.retention_days", Kind::Whole);
     let notice = move || {
         let pruning = editing.forms(|forms| forms.pruning);
-        pruning.map_or_else(|| "Hermes keeps every conversation.".to_owned(), |pruning| pruning.to_string())
+        pruning.map_or_else(
+            || "Hermes keeps every conversation.".to_owned(),
+            |pruning| pruning.to_string(),
+        )
     };
     let content = view! {
-        <p class="muted small" role="status">{notice}</p>
+        <p class="muted small" role="status">
+            {notice}
+        </p>
         {on.view("Delete old conversations", "")}
         {days.view("Days to keep them", "90")}
     };
-    section(editing, "Old conversations", vec![on, days], content.into_any())
+    section(
+        editing,
+        "Old conversations",
+        vec![on, days],
+        content.into_any(),
+    )
 }
 
 pub fn compression(editing: Editing) -> AnyView {
@@ -123,10 +180,17 @@ pub fn compression(editing: Editing) -> AnyView {
     let point = move || {
         let threshold = serde_json::from_str(&threshold.typed.get()).unwrap_or(0.5);
         let reply_room = editing
-            .forms(|forms| forms.values.get("model.max_tokens").and_then(|room| room.as_u64()))
+            .forms(|forms| {
+                forms
+                    .values
+                    .get("model.max_tokens")
+                    .and_then(|room| room.as_u64())
+            })
             .unwrap_or_default();
         let own_rule = editing.forms(|forms| forms.compression);
-        let cap = own_rule.most_tokens.map(|most| format!(" compression.threshold_tokens caps that at {most}."));
+        let cap = own_rule
+            .most_tokens
+            .map(|most| format!(" compression.threshold_tokens caps that at {most}."));
         let usual = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
         let rule = format!("{usual}{}", cap.unwrap_or_default());
         match editing.forms(|forms| forms.window) {
@@ -140,20 +204,44 @@ pub fn compression(editing: Editing) -> AnyView {
     let content = view! {
         {on.view("Compress long conversations", "")}
         {threshold.view("Threshold, as a share of the window", "0.5")}
-        <p class="muted small" role="status">{point}</p>
+        <p class="muted small" role="status">
+            {point}
+        </p>
     };
-    section(editing, "Compression", vec![on, threshold], content.into_any())
+    section(
+        editing,
+        "Compression",
+        vec![on, threshold],
+        content.into_any(),
+    )
 }
 
 pub fn approvals(editing: Editing) -> AnyView {
-    let mode = Field::new(editing, "approvals.mode", Kind::Choice(&["manual", "smart", "off"]));
+    let mode = Field::new(
+        editing,
+        "approvals.mode",
+        Kind::Choice(&["manual", "smart", "off"]),
+    );
     let timeout = Field::new(editing, "approvals.timeout", Kind::Whole);
-    let [skills, memory] =
-        ["skills.write_approval", "memory.write_approval"].map(|name| Field::new(editing, name, Kind::Switch));
+    let [skills, memory] = ["skills.write_approval", "memory.write_approval"]
+        .map(|name| Field::new(editing, name, Kind::Switch));
     let content = view! {
-        <div class="side-by-side">{mode.view("Dangerous commands", DEFAULT)} {timeout.view("Seconds to answer in", DEFAULT)}</div>
-        <p class="muted small">"Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."</p>
-        <div class="buttons gates">{skills.view("Ask before writing skills", "")} {memory.view("Ask before writing memory", "")}</div>
+        <div class="side-by-side">
+            {mode.view("Dangerous commands", DEFAULT)}
+            {timeout.view("Seconds to answer in", DEFAULT)}
+        </div>
+        <p class="muted small">
+            "Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."
+        </p>
+        <div class="buttons gates">
+            {skills.view("Ask before writing skills", "")}
+            {memory.view("Ask before writing memory", "")}
+        </div>
     };
-    section(editing, "Approvals", vec![mode, timeout, skills, memory], content.into_any())
+    section(
+        editing,
+        "Approvals",
+        vec![mode, timeout, skills, memory],
+        content.into_any(),
+    )
 }

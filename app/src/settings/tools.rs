@@ -10,25 +10,60 @@ use crate::ui::{self, icons};
 pub fn toolsets(editing: Editing) -> AnyView {
     let all = Memo::new(move |_| editing.forms(|forms| forms.toolsets.clone()));
     let flipped = RwSignal::new(Vec::<String>::new());
-    let is_on = move |toolset: &Switchable| toolset.on != flipped.with(|ids| ids.contains(&toolset.id));
-    let chosen = move || all.get().into_iter().filter(is_on).map(|toolset| toolset.id).collect::<Vec<_>>();
+    let is_on =
+        move |toolset: &Switchable| toolset.on != flipped.with(|ids| ids.contains(&toolset.id));
+    let chosen = move || {
+        all.get()
+            .into_iter()
+            .filter(is_on)
+            .map(|toolset| toolset.id)
+            .collect::<Vec<_>>()
+    };
     let review = move |event: SubmitEvent| {
         event.prevent_default();
         let change = SettingChange::new("platform_toolsets.cli", untrack(chosen));
-        editing.review(SettingsEdit::Values(vec![change]), None, move || flipped.set(Vec::new()));
+        editing.review(SettingsEdit::Values(vec![change]), None, move || {
+            flipped.set(Vec::new())
+        });
     };
     let checkbox = move |toolset: Memo<Switchable>| {
-        let Switchable { id, label, about, .. } = toolset.get_untracked();
+        let Switchable {
+            id, label, about, ..
+        } = toolset.get_untracked();
         let flip = move |_| flipped.update(|ids| ui::toggle(ids, id.clone()));
-        view! { <label class="check" title=about><input type="checkbox" prop:checked=move || toolset.with(is_on) on:change=flip /> {label}</label> }.into_any()
+        view! {
+            <label class="check" title=about>
+                <input type="checkbox" prop:checked=move || toolset.with(is_on) on:change=flip />
+                {label}
+            </label>
+        }
+        .into_any()
     };
     view! {
         <form class="card form" aria-label="Toolsets" on:submit=review>
-            <header><h2>"Toolsets"</h2> <span class="aside">"Here and in Hermes' terminal"</span></header>
-            <div class="checks">{ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}</div>
-            <Show when=move || flipped.with(|ids| !ids.is_empty())>
-                {ui::problem(Signal::derive(move || chosen().is_empty().then(|| "Keep one on: Hermes takes an empty list to mean all.".to_owned())))}
-                <div class="buttons"><button class="button primary" disabled=move || chosen().is_empty()>"Review"</button></div>
+            <header>
+                <h2>"Toolsets"</h2>
+                <span class="aside">"Here and in Hermes' terminal"</span>
+            </header>
+            <div class="checks">
+                {ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}
+            </div>
+            <Show when=move || {
+                flipped.with(|ids| !ids.is_empty())
+            }>
+                {ui::problem(
+                    Signal::derive(move || {
+                        chosen()
+                            .is_empty()
+                            .then(|| {
+                                "Keep one on: Hermes takes an empty list to mean all.".to_owned()
+                            })
+                    }),
+                )} <div class="buttons">
+                    <button class="button primary" disabled=move || chosen().is_empty()>
+                        "Review"
+                    </button>
+                </div>
             </Show>
         </form>
     }
@@ -37,51 +72,95 @@ pub fn toolsets(editing: Editing) -> AnyView {
 
 /// A server's name may hold a dot, so its path is never split from text.
 fn change_server(path: &[&str], value: Value) -> SettingsEdit {
-    let path = ["mcp_servers"].iter().chain(path).map(|part| (*part).to_owned()).collect();
+    let path = ["mcp_servers"]
+        .iter()
+        .chain(path)
+        .map(|part| (*part).to_owned())
+        .collect();
     SettingsEdit::Values(vec![SettingChange { path, value }])
 }
 
 pub fn servers(editing: Editing) -> AnyView {
     let servers = Memo::new(move |_| editing.forms(|forms| forms.servers.clone()));
     let [name, target] = std::array::from_fn(|_| RwSignal::new(String::new()));
-    let taken = move || servers.with(|servers| servers.iter().any(|server| server.id == name.get().trim()));
+    let taken =
+        move || servers.with(|servers| servers.iter().any(|server| server.id == name.get().trim()));
     let add = move |event: SubmitEvent| {
         event.prevent_default();
         let typed = target.get_untracked();
         let words: Vec<_> = typed
             .split('"')
             .enumerate()
-            .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
+            .flat_map(|(index, part)| {
+                if index % 2 == 1 {
+                    vec![part]
+                } else {
+                    part.split_whitespace().collect()
+                }
+            })
             .collect();
         let server = match words[..] {
-            [url] if url.starts_with("http://") || url.starts_with("https://") => json!({"url": url}),
+            [url] if url.starts_with("http://") || url.starts_with("https://") => {
+                json!({"url": url})
+            }
             _ => json!({"command": words.first(), "args": words.get(1..)}),
         };
-        let clear = move || [name, target].into_iter().for_each(|field| field.set(String::new()));
-        editing.review(change_server(&[name.get_untracked().trim()], server), None, clear);
+        let clear = move || {
+            [name, target]
+                .into_iter()
+                .for_each(|field| field.set(String::new()))
+        };
+        editing.review(
+            change_server(&[name.get_untracked().trim()], server),
+            None,
+            clear,
+        );
     };
     let line = move |server: Memo<Switchable>| {
         let id = move || server.get_untracked().id;
-        let enable = move |on: bool| editing.review(change_server(&[&id(), "enabled"], on.into()), None, || ());
+        let enable = move |on: bool| {
+            editing.review(change_server(&[&id(), "enabled"], on.into()), None, || ())
+        };
         view! {
             <li>
                 {ui::switch(id(), Signal::derive(move || server.get().on), enable)}
-                <code class="muted cut">{move || server.get().about}</code> <span class="spacer"></span>
-                {ui::icon_button(icons::LuTrash2, format!("Remove {}", id()), move || editing.review(change_server(&[&id()], Value::Null), None, || ()))}
+                <code class="muted cut">{move || server.get().about}</code>
+                <span class="spacer"></span>
+                {ui::icon_button(
+                    icons::LuTrash2,
+                    format!("Remove {}", id()),
+                    move || editing.review(change_server(&[&id()], Value::Null), None, || ()),
+                )}
             </li>
         }
         .into_any()
     };
     view! {
         <form class="card form" aria-label="MCP servers" on:submit=add>
-            <header><h2>"MCP servers"</h2> <span class="aside">"Headers and variables go in the YAML below"</span></header>
-            <ul class="lines">{ui::keyed(move || servers.get(), |server| server.id.clone(), line)}</ul>
+            <header>
+                <h2>"MCP servers"</h2>
+                <span class="aside">"Headers and variables go in the YAML below"</span>
+            </header>
+            <ul class="lines">
+                {ui::keyed(move || servers.get(), |server| server.id.clone(), line)}
+            </ul>
             <div class="buttons">
                 <input aria-label="Server name" placeholder="Name" required bind:value=name />
-                <input aria-label="Command or URL" placeholder="Command or URL" required bind:value=target />
-                <button class="button" disabled=taken>"Add"</button>
+                <input
+                    aria-label="Command or URL"
+                    placeholder="Command or URL"
+                    required
+                    bind:value=target
+                />
+                <button class="button" disabled=taken>
+                    "Add"
+                </button>
             </div>
-            {ui::problem(Signal::derive(move || taken().then(|| "There is a server of that name.".to_owned())))}
+            {ui::problem(
+                Signal::derive(move || {
+                    taken().then(|| "There is a server of that name.".to_owned())
+                }),
+            )}
         </form>
     }
     .into_any()

@@ -2,7 +2,9 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
-use stoa_model::{ConversationId, ConversationRow, Labels, Listing, Marked, Marking, ProfileName, Shelf};
+use stoa_model::{
+    ConversationId, ConversationRow, Labels, Listing, Marked, Marking, ProfileName, Shelf,
+};
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
@@ -16,8 +18,17 @@ pub async fn list_conversations(
     limit: Option<usize>,
     shelf: Option<Shelf>,
 ) -> Result<Listing, Failure> {
-    let mut listing = caller()?.list(&[profile], &shelf.unwrap_or_default(), cursor.as_deref(), limit).await?;
-    listing.failures.pop().map_or(Ok(listing), |failure| Err(stoa_model::Error::unavailable(failure.message).into()))
+    let mut listing = caller()?
+        .list(
+            &[profile],
+            &shelf.unwrap_or_default(),
+            cursor.as_deref(),
+            limit,
+        )
+        .await?;
+    listing.failures.pop().map_or(Ok(listing), |failure| {
+        Err(stoa_model::Error::unavailable(failure.message).into())
+    })
 }
 
 /// The same across profiles. One that cannot be read is named in `failures`.
@@ -28,7 +39,14 @@ pub async fn list_across(
     limit: Option<usize>,
     shelf: Option<Shelf>,
 ) -> Result<Listing, Failure> {
-    Ok(caller()?.list(&profiles, &shelf.unwrap_or_default(), cursor.as_deref(), limit).await?)
+    Ok(caller()?
+        .list(
+            &profiles,
+            &shelf.unwrap_or_default(),
+            cursor.as_deref(),
+            limit,
+        )
+        .await?)
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -41,15 +59,26 @@ pub struct Shelved {
 
 /// All that the sidebar shows, in one request.
 #[server(endpoint = "read_sidebar", input = Json)]
-pub async fn read_sidebar(profiles: Vec<ProfileName>, shelf: Shelf, limit: Option<usize>) -> Result<Shelved, Failure> {
+pub async fn read_sidebar(
+    profiles: Vec<ProfileName>,
+    shelf: Shelf,
+    limit: Option<usize>,
+) -> Result<Shelved, Failure> {
     let caller = caller()?;
     let listing = caller.list(&profiles, &shelf, None, limit).await?;
     let pinned = if shelf == Shelf::Chats {
-        caller.list(&profiles, &Shelf::Pinned, None, Some(200)).await?.items
+        caller
+            .list(&profiles, &Shelf::Pinned, None, Some(200))
+            .await?
+            .items
     } else {
         vec![]
     };
-    Ok(Shelved { listing, pinned, labels: caller.labels(&profiles).await? })
+    Ok(Shelved {
+        listing,
+        pinned,
+        labels: caller.labels(&profiles).await?,
+    })
 }
 
 #[server(endpoint = "list_labels", input = Json)]
@@ -59,6 +88,13 @@ pub async fn list_labels(profiles: Vec<ProfileName>) -> Result<Labels, Failure> 
 
 /// Returns the markings that undo it.
 #[server(endpoint = "mark", input = Json)]
-pub async fn mark(profile: ProfileName, ids: Vec<ConversationId>, marking: Marking) -> Result<Vec<Marked>, Failure> {
-    Ok(scope(&profile, Access::Chat).await?.mark(Marked { ids, marking }).await?)
+pub async fn mark(
+    profile: ProfileName,
+    ids: Vec<ConversationId>,
+    marking: Marking,
+) -> Result<Vec<Marked>, Failure> {
+    Ok(scope(&profile, Access::Chat)
+        .await?
+        .mark(Marked { ids, marking })
+        .await?)
 }

@@ -30,15 +30,29 @@ pub fn Conversations(
     first: Shelved,
     shelf: RwSignal<Shelf>,
 ) -> impl IntoView {
-    let (frame, shelved, selection) = (Frame::get(), RwSignal::new(first), RwSignal::new(None::<Vec<Target>>));
-    let look = RowLook { selection, shelf, across: profiles.len() > 1, groups_jobs: shown == Shelf::Automation };
-    let (query, loading) = (StoredValue::new((profiles, shown.clone())), StoredValue::new(false));
+    let (frame, shelved, selection) = (
+        Frame::get(),
+        RwSignal::new(first),
+        RwSignal::new(None::<Vec<Target>>),
+    );
+    let look = RowLook {
+        selection,
+        shelf,
+        across: profiles.len() > 1,
+        groups_jobs: shown == Shelf::Automation,
+    };
+    let (query, loading) = (
+        StoredValue::new((profiles, shown.clone())),
+        StoredValue::new(false),
+    );
     socket::on_change(
         move |changed, topic| {
-            topic == Topic::Conversations && query.with_value(|(profiles, _)| profiles.contains(changed))
+            topic == Topic::Conversations
+                && query.with_value(|(profiles, _)| profiles.contains(changed))
         },
         move || async move {
-            let wanted = || shelved.try_with_untracked(|shelved| shelved.listing.items.len().max(PAGE_ROWS));
+            let wanted =
+                || shelved.try_with_untracked(|shelved| shelved.listing.items.len().max(PAGE_ROWS));
             // A page that was added meanwhile must not be taken away again.
             while let Some(((profiles, shelf), count)) = query.try_get_value().zip(wanted()) {
                 let fresh = api::read_sidebar(profiles, shelf, Some(count)).await;
@@ -60,7 +74,10 @@ pub fn Conversations(
             loading.set_value(false);
             let page = page?;
             // If the list was fetched again meanwhile, this page belongs to the old one.
-            if let Some(mut shelved) = shelved.try_write().filter(|shelved| shelved.listing.next_cursor == cursor) {
+            if let Some(mut shelved) = shelved
+                .try_write()
+                .filter(|shelved| shelved.listing.next_cursor == cursor)
+            {
                 shelved.listing.items.extend(page.items);
                 shelved.listing.next_cursor = page.next_cursor;
             }
@@ -75,34 +92,59 @@ pub fn Conversations(
     };
     let entries = Memo::new(move |_| shelved.with(|shelved| entries(shelved, frame.clock.get())));
     let failures = move || {
-        let failures = shelved.with(|shelved| shelved.listing.failures.clone()).into_iter();
-        failures.map(|failure| view! { <p class="problem small">{failure.message}</p> }).collect_view()
+        let failures = shelved
+            .with(|shelved| shelved.listing.failures.clone())
+            .into_iter();
+        failures
+            .map(|failure| view! { <p class="problem small">{failure.message}</p> })
+            .collect_view()
     };
     let (title, advice) = nothing_on(&shown);
     view! {
         <div class="shelves">
-            <ShelfMenu shown labels=Signal::derive(move || shelved.with(|shelved| shelved.labels.clone())) shelf />
-            {ui::icon_button(icons::LuListChecks, "Select several", move || selection.update(|all| *all = all.take().xor(Some(vec![]))))}
+            <ShelfMenu
+                shown
+                labels=Signal::derive(move || shelved.with(|shelved| shelved.labels.clone()))
+                shelf
+            />
+            {ui::icon_button(
+                icons::LuListChecks,
+                "Select several",
+                move || selection.update(|all| *all = all.take().xor(Some(vec![]))),
+            )}
         </div>
         <div class="rows" on:scroll=on_scroll>
             {failures}
             {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, look))}
-            <Show when=move || entries.with(Vec::is_empty) && shelved.with(|shelved| shelved.listing.failures.is_empty())>
-                {ui::empty(icons::LuMessagesSquare, title, advice)}
-            </Show>
-            <Show when=move || shelved.with(|shelved| shelved.listing.next_cursor.is_some())>
-                {ui::button("button quiet more", "Show more", more)}
-            </Show>
+            <Show when=move || {
+                entries.with(Vec::is_empty)
+                    && shelved.with(|shelved| shelved.listing.failures.is_empty())
+            }>{ui::empty(icons::LuMessagesSquare, title, advice)}</Show>
+            <Show when=move || {
+                shelved.with(|shelved| shelved.listing.next_cursor.is_some())
+            }>{ui::button("button quiet more", "Show more", more)}</Show>
         </div>
-        <Show when=move || selection.with(Option::is_some)><BulkBar selection shelved /></Show>
+        <Show when=move || selection.with(Option::is_some)>
+            <BulkBar selection shelved />
+        </Show>
     }
 }
 
-fn entries(Shelved { listing, pinned, .. }: &Shelved, clock: Clock) -> Vec<Entry> {
-    let unpinned =
-        listing.items.iter().filter(|row| !pinned.iter().any(|pin| (&pin.profile, &pin.id) == (&row.profile, &row.id)));
-    let headed =
-        pinned.iter().map(|row| ("Pinned".to_owned(), row)).chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
+fn entries(
+    Shelved {
+        listing, pinned, ..
+    }: &Shelved,
+    clock: Clock,
+) -> Vec<Entry> {
+    let unpinned = listing.items.iter().filter(|row| {
+        !pinned
+            .iter()
+            .any(|pin| (&pin.profile, &pin.id) == (&row.profile, &row.id))
+    });
+    let headed = pinned
+        .iter()
+        .map(|row| ("Pinned".to_owned(), row))
+        .chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
     let (mut entries, mut headings) = (Vec::new(), Vec::new());
     for (heading, row) in headed {
         // A row that got a message while the user paged keeps its place, under the day that it had.
@@ -126,7 +168,13 @@ fn entry_view(entry: Memo<Entry>, look: RowLook) -> AnyView {
     match entry.get_untracked() {
         Entry::Heading(day) => view! { <h2 class="label">{day}</h2> }.into_any(),
         Entry::Row(first) => {
-            let row = Memo::new(move |_| if let Entry::Row(row) = entry.get() { *row } else { (*first).clone() });
+            let row = Memo::new(move |_| {
+                if let Entry::Row(row) = entry.get() {
+                    *row
+                } else {
+                    (*first).clone()
+                }
+            });
             view! { <RowView row look /> }.into_any()
         }
     }
@@ -134,9 +182,18 @@ fn entry_view(entry: Memo<Entry>, look: RowLook) -> AnyView {
 
 fn nothing_on(shelf: &Shelf) -> (&'static str, &'static str) {
     match shelf {
-        Shelf::Chats => ("No chats yet", "Those from the terminal and from other platforms appear here too."),
-        Shelf::Automation => ("No automated runs", "Scheduled jobs, kanban tasks and webhooks appear here."),
-        Shelf::Archived => ("Nothing is archived", "An archived chat leaves the list, and is still found by search."),
+        Shelf::Chats => (
+            "No chats yet",
+            "Those from the terminal and from other platforms appear here too.",
+        ),
+        Shelf::Automation => (
+            "No automated runs",
+            "Scheduled jobs, kanban tasks and webhooks appear here.",
+        ),
+        Shelf::Archived => (
+            "Nothing is archived",
+            "An archived chat leaves the list, and is still found by search.",
+        ),
         _ => ("Nothing here", "No conversation is on this shelf now."),
     }
 }
@@ -164,15 +221,23 @@ fn ShelfMenu(shown: Shelf, labels: Signal<Labels>, shelf: RwSignal<Shelf>) -> im
             (icons::LuCalendarClock, Shelf::Automation),
             (icons::LuArchive, Shelf::Archived),
         ];
-        let projects = projects.into_iter().map(|project| (icons::LuFolder, Shelf::Project(project)));
-        let all = fixed.into_iter().chain(projects).chain(tags.into_iter().map(|tag| (icons::LuTag, Shelf::Tag(tag))));
-        all.map(|(glyph, choice)| ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone())))
-            .collect_view()
+        let projects = projects
+            .into_iter()
+            .map(|project| (icons::LuFolder, Shelf::Project(project)));
+        let all = fixed
+            .into_iter()
+            .chain(projects)
+            .chain(tags.into_iter().map(|tag| (icons::LuTag, Shelf::Tag(tag))));
+        all.map(|(glyph, choice)| {
+            ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone()))
+        })
+        .collect_view()
     };
     view! {
         <details class="menu">
             <summary class="button quiet" role="button" title="Choose what to list">
-                <span class="cut">{name_of(&shown)}</span> {ui::icon(icons::LuChevronDown)}
+                <span class="cut">{name_of(&shown)}</span>
+                {ui::icon(icons::LuChevronDown)}
             </summary>
             <div class="popup">{items}</div>
         </details>

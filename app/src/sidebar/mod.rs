@@ -18,30 +18,67 @@ use crate::{
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
-    let (frame, across, shelf) = (Frame::get(), RwSignal::new(false), RwSignal::new(Shelf::Chats));
-    let own = Memo::new(move |_| frame.profile.get().filter(|name| frame.card(name).is_some()));
+    let (frame, across, shelf) = (
+        Frame::get(),
+        RwSignal::new(false),
+        RwSignal::new(Shelf::Chats),
+    );
+    let own = Memo::new(move |_| {
+        frame
+            .profile
+            .get()
+            .filter(|name| frame.card(name).is_some())
+    });
     // A tag or a project belongs to one profile.
-    Effect::watch(move || own.track(), move |(), _, _| shelf.set(Shelf::Chats), false);
-    let profiles = move || own.get().filter(|_| !across.get()).map_or_else(|| frame.profile_names(), |own| vec![own]);
+    Effect::watch(
+        move || own.track(),
+        move |(), _, _| shelf.set(Shelf::Chats),
+        false,
+    );
+    let profiles = move || {
+        own.get()
+            .filter(|_| !across.get())
+            .map_or_else(|| frame.profile_names(), |own| vec![own])
+    };
     let conversations = ui::loaded(
         move || Ok((profiles(), shelf.get())),
         |(profiles, shelf)| api::read_sidebar(profiles, shelf, None),
-        move |(profiles, shown), first| view! { <Conversations profiles shown first shelf /> }.into_any(),
+        move |(profiles, shown), first| {
+            view! { <Conversations profiles shown first shelf /> }.into_any()
+        },
         ui::failed,
     );
     view! {
         <aside class="sidebar" aria-label="Sidebar">
             <Switcher own across />
             <nav class="pages" aria-label="Pages">
-                {move || own.get().map(|own| page_link(frame, icons::LuSquarePen, "New chat", format!("/p/{own}"), || 0))}
+                {move || {
+                    own.get()
+                        .map(|own| page_link(
+                            frame,
+                            icons::LuSquarePen,
+                            "New chat",
+                            format!("/p/{own}"),
+                            || 0,
+                        ))
+                }}
                 {page_link(frame, icons::LuSearch, "Search", "/search".to_owned(), || 0)}
-                {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), move || frame.waiting())}
+                {page_link(
+                    frame,
+                    icons::LuInbox,
+                    "Inbox",
+                    "/inbox".to_owned(),
+                    move || frame.waiting(),
+                )}
             </nav>
-            <nav class="conversations" aria-label="Conversations">{conversations}</nav>
+            <nav class="conversations" aria-label="Conversations">
+                {conversations}
+            </nav>
             {move || own.get().map(|own| profile_pages(frame, own))}
-            {frame.overview.with_untracked(|overview| overview.demo).then(|| view! {
-                <p class="demo small">"Demo: real agent, scripted model"</p>
-            })}
+            {frame
+                .overview
+                .with_untracked(|overview| overview.demo)
+                .then(|| view! { <p class="demo small">"Demo: real agent, scripted model"</p> })}
         </aside>
     }
 }
@@ -57,7 +94,11 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     ];
     let managing = [
         (icons::LuRadioTower, "Channels", path("channels")),
-        (icons::LuSettings, "Settings", format!("/settings/profiles/{profile}")),
+        (
+            icons::LuSettings,
+            "Settings",
+            format!("/settings/profiles/{profile}"),
+        ),
     ];
     let approvals = path("approvals");
     let pending = move || frame.card(&profile).map_or(0, |card| card.pending_writes);
@@ -65,7 +106,10 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
         <nav class="pages own" aria-label="This profile">
             {page_link(frame, icons::LuShieldCheck, "Approvals", approvals, pending)}
             {others.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0))}
-            {ui::needs(ui::Access::Manage, managing.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0)))}
+            {ui::needs(
+                ui::Access::Manage,
+                managing.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0)),
+            )}
         </nav>
     }
     .into_any()
@@ -79,8 +123,14 @@ fn page_link(
     count: impl Fn() -> usize + Send + Sync + 'static,
 ) -> AnyView {
     view! {
-        <a class="item" href=frame.href(&path) aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))>
-            {ui::icon(glyph)} <span>{label}</span> {ui::badge(count)}
+        <a
+            class="item"
+            href=frame.href(&path)
+            aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))
+        >
+            {ui::icon(glyph)}
+            <span>{label}</span>
+            {ui::badge(count)}
         </a>
     }
     .into_any()

@@ -53,7 +53,13 @@ pub fn on_change<Fetch: Future<Output = ()> + 'static>(
     fetch: impl Fn() -> Fetch + 'static,
 ) {
     let (running, due, gone) = Default::default();
-    listen(Listener { wants: Box::new(wants), fetch: Box::new(move || fetch().boxed_local()), running, due, gone });
+    listen(Listener {
+        wants: Box::new(wants),
+        fetch: Box::new(move || fetch().boxed_local()),
+        running,
+        due,
+        gone,
+    });
 }
 
 fn listen(listener: Listener) {
@@ -66,8 +72,10 @@ fn listen(listener: Listener) {
         // A cleanup has to be `Send`, so it knows its listener by address.
         let address = Rc::as_ptr(&listener).addr();
         on_cleanup(move || {
-            let own =
-                LISTENERS.with_borrow_mut(|all| all.extract_if(.., |own| Rc::as_ptr(own).addr() == address).next());
+            let own = LISTENERS.with_borrow_mut(|all| {
+                all.extract_if(.., |own| Rc::as_ptr(own).addr() == address)
+                    .next()
+            });
             own.into_iter().for_each(|listener| listener.gone.set(true));
         });
     });
@@ -76,6 +84,12 @@ fn listen(listener: Listener) {
 /// With no change named, as after a reconnection, anything may have changed.
 pub(super) fn tell(change: Option<(&ProfileName, Topic)>) {
     LAST_CHANGE.set(js_sys::Date::now());
-    let wants = |listener: &Rc<Listener>| change.is_none_or(|(profile, topic)| (listener.wants)(profile, topic));
-    LISTENERS.with_borrow(Vec::clone).into_iter().filter(wants).for_each(Listener::run);
+    let wants = |listener: &Rc<Listener>| {
+        change.is_none_or(|(profile, topic)| (listener.wants)(profile, topic))
+    };
+    LISTENERS
+        .with_borrow(Vec::clone)
+        .into_iter()
+        .filter(wants)
+        .for_each(Listener::run);
 }

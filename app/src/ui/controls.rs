@@ -7,28 +7,49 @@ use stoa_model::{Access, ProfileName};
 use crate::{browser, frame::Frame};
 
 pub fn icon(icon: Icon) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }.into_any()
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
+        .into_any()
 }
 
 pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     let (label, action) = (label.into(), boxed(action));
     view! {
-        <button type="button" class="icon-button" title=label.clone() aria-label=label on:click=move |_| action()>
+        <button
+            type="button"
+            class="icon-button"
+            title=label.clone()
+            aria-label=label
+            on:click=move |_| action()
+        >
             {icon(glyph)}
         </button>
     }
     .into_any()
 }
 
-pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+pub fn button(
+    class: &'static str,
+    label: impl Into<String>,
+    action: impl Fn() + 'static,
+) -> AnyView {
     let action = boxed(action);
-    view! { <button type="button" class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
+    view! {
+        <button type="button" class=class on:click=move |_| action()>
+            {label.into()}
+        </button>
+    }
+    .into_any()
 }
 
 pub fn menu_item(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     let action = boxed(action);
-    view! { <button type="button" class="item" on:click=move |_| action()>{icon(glyph)} {label.into()}</button> }
-        .into_any()
+    view! {
+        <button type="button" class="item" on:click=move |_| action()>
+            {icon(glyph)}
+            {label.into()}
+        </button>
+    }
+    .into_any()
 }
 
 /// One type for every handler keeps the WebAssembly small.
@@ -38,7 +59,8 @@ fn boxed(action: impl Fn() + 'static) -> Box<dyn Fn()> {
 
 /// Left out, by the style sheet, wherever `data-access` says that the server would refuse it.
 pub fn needs(access: Access, controls: impl IntoAny) -> AnyView {
-    view! { <span class=format!("wrapper needs-{}", access.as_str())>{controls.into_any()}</span> }.into_any()
+    view! { <span class=format!("wrapper needs-{}", access.as_str())>{controls.into_any()}</span> }
+        .into_any()
 }
 
 /// A hidden file input, and what opens it.
@@ -46,21 +68,51 @@ pub fn file_picker(
     accept: &'static str,
     chosen: impl Fn(Vec<web_sys::File>) + 'static,
 ) -> (impl Fn() + Copy + 'static, AnyView) {
-    let (input, chosen) = (NodeRef::<leptos::html::Input>::new(), Box::new(chosen) as Box<dyn Fn(_)>);
+    let (input, chosen) = (
+        NodeRef::<leptos::html::Input>::new(),
+        Box::new(chosen) as Box<dyn Fn(_)>,
+    );
     let element = view! {
-        <input type="file" accept=accept multiple=accept.is_empty() hidden node_ref=input on:change=move |event| chosen(browser::chosen_files(&event)) />
+        <input
+            type="file"
+            accept=accept
+            multiple=accept.is_empty()
+            hidden
+            node_ref=input
+            on:change=move |event| chosen(browser::chosen_files(&event))
+        />
     };
-    (move || input.get_untracked().into_iter().for_each(|input| input.click()), element.into_any())
+    (
+        move || {
+            input
+                .get_untracked()
+                .into_iter()
+                .for_each(|input| input.click())
+        },
+        element.into_any(),
+    )
 }
 
 pub fn download_item(label: &'static str, href: String) -> AnyView {
-    view! { <a class="item" href=href download="">{icon(super::icons::LuDownload)} {label}</a> }.into_any()
+    view! {
+        <a class="item" href=href download="">
+            {icon(super::icons::LuDownload)}
+            {label}
+        </a>
+    }
+    .into_any()
 }
 
 pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + 'static) -> AnyView {
     let flip = boxed(move || set(!on.get_untracked()));
     view! {
-        <button type="button" class="switch" role="switch" aria-checked=move || on.get().to_string() on:click=move |_| flip()>
+        <button
+            type="button"
+            class="switch"
+            role="switch"
+            aria-checked=move || on.get().to_string()
+            on:click=move |_| flip()
+        >
             <span class="track"></span>
             <span>{label.into()}</span>
         </button>
@@ -70,8 +122,12 @@ pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + '
 
 pub fn badge(count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
     let count = Signal::derive(count);
-    (move || Some(count.get()).filter(|count| *count > 0).map(|count| view! { <span class="badge">{count}</span> }))
-        .into_any()
+    (move || {
+        Some(count.get())
+            .filter(|count| *count > 0)
+            .map(|count| view! { <span class="badge">{count}</span> })
+    })
+    .into_any()
 }
 
 /// For the `style` of an element with the class `tinted`.
@@ -85,17 +141,23 @@ pub fn tint_of(frame: Frame, profile: &ProfileName) -> Option<String> {
 
 /// A profile's colour never stands without its name.
 pub fn profile_chip(frame: Frame, profile: &ProfileName) -> AnyView {
-    view! { <span class="profile-chip tinted" style=tint_of(frame, profile)>{profile.to_string()}</span> }.into_any()
+    view! {
+        <span class="profile-chip tinted" style=tint_of(frame, profile)>
+            {profile.to_string()}
+        </span>
+    }
+    .into_any()
 }
 
 /// Closes menus and the phone's sheet, and serves the copy buttons in HTML that the server rendered.
 pub fn handle_page_clicks(frame: Frame) {
     Effect::new(move || {
         window_event_listener(ev::click, move |event| {
-            let clicked =
-                browser::closest(&event, "details.menu").filter(|_| browser::closest(&event, ".item").is_none());
-            for menu in
-                browser::elements("details.menu[open]").into_iter().filter(|menu| Some(menu) != clicked.as_ref())
+            let clicked = browser::closest(&event, "details.menu")
+                .filter(|_| browser::closest(&event, ".item").is_none());
+            for menu in browser::elements("details.menu[open]")
+                .into_iter()
+                .filter(|menu| Some(menu) != clicked.as_ref())
             {
                 drop(menu.remove_attribute("open"));
             }
@@ -106,8 +168,11 @@ pub fn handle_page_clicks(frame: Frame) {
                 let was_on = wrap.get_attribute("aria-pressed").as_deref() == Some("true");
                 drop(wrap.set_attribute("aria-pressed", if was_on { "false" } else { "true" }));
             }
-            let code = browser::closest(&event, "[data-copy]").and_then(|button| button.closest("figure").ok()?);
-            if let Some(code) = code.and_then(|figure| figure.query_selector("pre").ok()??.text_content()) {
+            let code = browser::closest(&event, "[data-copy]")
+                .and_then(|button| button.closest("figure").ok()?);
+            if let Some(code) =
+                code.and_then(|figure| figure.query_selector("pre").ok()??.text_content())
+            {
                 frame.copy(code);
             }
         });
@@ -115,7 +180,9 @@ pub fn handle_page_clicks(frame: Frame) {
             if event.key() == "Escape" {
                 frame.sheet_open.set(false);
                 for summary in browser::elements("details.menu[open] > summary") {
-                    summary.parent_element().map(|menu| menu.remove_attribute("open"));
+                    summary
+                        .parent_element()
+                        .map(|menu| menu.remove_attribute("open"));
                     browser::focus(&summary);
                 }
             }
@@ -124,13 +191,28 @@ pub fn handle_page_clicks(frame: Frame) {
 }
 
 /// A text area with line numbers, which grows with its text.
-pub fn source_editor(label: &'static str, text: Signal<String>, on_input: impl Fn(ev::Event) + 'static) -> AnyView {
+pub fn source_editor(
+    label: &'static str,
+    text: Signal<String>,
+    on_input: impl Fn(ev::Event) + 'static,
+) -> AnyView {
     let lines = Memo::new(move |_| text.with(|text| text.split('\n').count()));
-    let numbers = move || (1..=lines.get()).map(|number| format!("{number}\n")).collect::<String>();
+    let numbers = move || {
+        (1..=lines.get())
+            .map(|number| format!("{number}\n"))
+            .collect::<String>()
+    };
     view! {
         <div class="numbered">
             <pre aria-hidden="true">{numbers}</pre>
-            <textarea aria-label=label wrap="off" spellcheck="false" rows=move || lines.get() + 1 prop:value=text on:input=on_input></textarea>
+            <textarea
+                aria-label=label
+                wrap="off"
+                spellcheck="false"
+                rows=move || lines.get() + 1
+                prop:value=text
+                on:input=on_input
+            ></textarea>
         </div>
     }
     .into_any()

@@ -3,7 +3,15 @@
 use leptos::prelude::*;
 use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
-pub fn file(FileDiff { path, created, deleted, lines: changed, preview }: FileDiff) -> AnyView {
+pub fn file(
+    FileDiff {
+        path,
+        created,
+        deleted,
+        lines: changed,
+        preview,
+    }: FileDiff,
+) -> AnyView {
     let previewing = RwSignal::new(false);
     let note = if created {
         "new"
@@ -14,20 +22,41 @@ pub fn file(FileDiff { path, created, deleted, lines: changed, preview }: FileDi
     };
     let toggle = preview.is_some().then(|| {
         let flip = move |_| previewing.update(|on| *on = !*on);
-        view! { <button type="button" on:click=flip>{move || if previewing.get() { "Show the diff" } else { "Preview" }}</button> }
+        view! {
+            <button type="button" on:click=flip>
+                {move || if previewing.get() { "Show the diff" } else { "Preview" }}
+            </button>
+        }
     });
     view! {
         <figure class="code">
-            <figcaption><span>{format!("{path} · {note}")}</span> {toggle}</figcaption>
+            <figcaption>
+                <span>{format!("{path} · {note}")}</span>
+                {toggle}
+            </figcaption>
             <div hidden=move || previewing.get()>{lines(changed)}</div>
-            {preview.map(|html| view! { <div class="prose preview" hidden=move || !previewing.get() inner_html=html></div> })}
+            {preview
+                .map(|html| {
+                    view! {
+                        <div
+                            class="prose preview"
+                            hidden=move || !previewing.get()
+                            inner_html=html
+                        ></div>
+                    }
+                })}
         </figure>
     }
     .into_any()
 }
 
 pub fn lines(lines: Vec<DiffLine>) -> AnyView {
-    view! { <div class="diff" tabindex="0">{lines.into_iter().map(line).collect_view()}</div> }.into_any()
+    view! {
+        <div class="diff" tabindex="0">
+            {lines.into_iter().map(line).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 fn line(DiffLine { change, spans }: DiffLine) -> AnyView {
@@ -45,7 +74,8 @@ fn span(span: DiffSpan) -> AnyView {
         DiffSpan::Plain(text) => view! { <span>{text}</span> }.into_any(),
         DiffSpan::Changed(text) => view! { <mark>{text}</mark> }.into_any(),
         DiffSpan::Hidden(code) => {
-            view! { <abbr title="An invisible or direction-changing character">{code}</abbr> }.into_any()
+            view! { <abbr title="An invisible or direction-changing character">{code}</abbr> }
+                .into_any()
         }
     }
 }

@@ -10,11 +10,19 @@ pub fn keyed<Item: Clone + PartialEq + Send + Sync + 'static>(
     show: impl Fn(Memo<Item>) -> AnyView + Clone + Send + 'static,
 ) -> AnyView {
     let items = Memo::new(move |_| items());
-    let by_key = Memo::new(move |_| items.get().into_iter().map(|item| (key(&item), item)).collect::<HashMap<_, _>>());
+    let by_key = Memo::new(move |_| {
+        items
+            .get()
+            .into_iter()
+            .map(|item| (key(&item), item))
+            .collect::<HashMap<_, _>>()
+    });
     let child = move |first: Item| {
         let own = key(&first);
         // An item that has left the list keeps its last value until its element is removed.
-        show(Memo::new(move |last| by_key.with(|items| items.get(&own).or(last).unwrap_or(&first).clone())))
+        show(Memo::new(move |last| {
+            by_key.with(|items| items.get(&own).or(last).unwrap_or(&first).clone())
+        }))
     };
     view! { <For each=move || items.get() key=key children=child /> }.into_any()
 }

@@ -12,15 +12,25 @@ use crate::{
     frame::Frame,
 };
 
-pub trait Carried: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {}
+pub trait Carried:
+    Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+}
 
-impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Carried for Value {}
+impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Carried
+    for Value
+{
+}
 
 pub type ShowFailure = fn(Failure, Option<Callback<()>>) -> AnyView;
 
 /// `show` gets the key with its value, so a view never mixes one address's data with another's name.
 /// The old view stays until the new value is there.
-pub fn loaded<Key: Carried, Value: Carried, Fetch: Future<Output = Answer<Value>> + Send + 'static>(
+pub fn loaded<
+    Key: Carried,
+    Value: Carried,
+    Fetch: Future<Output = Answer<Value>> + Send + 'static,
+>(
     key: impl Fn() -> Answer<Key> + Send + Sync + 'static,
     fetch: impl Fn(Key) -> Fetch + Send + Sync + 'static,
     show: impl Fn(Key, Value) -> AnyView + Send + Sync + 'static,
@@ -37,16 +47,21 @@ pub fn loaded<Key: Carried, Value: Carried, Fetch: Future<Output = Answer<Value>
     let retry = Callback::new(move |()| resource.refetch());
     let content = move || {
         let show = show.clone();
-        resource.get().map(|result: Answer<(Key, Value)>| match result {
-            Ok((key, value)) => anew(move || show(key.clone(), value.clone())),
-            Err(failure) => show_failure(failure, Some(retry)),
-        })
+        resource
+            .get()
+            .map(|result: Answer<(Key, Value)>| match result {
+                Ok((key, value)) => anew(move || show(key.clone(), value.clone())),
+                Err(failure) => show_failure(failure, Some(retry)),
+            })
     };
     transition(Box::new(content))
 }
 
 /// For a part of a page that the browser alone fetches, again whenever a signal that `fetch` reads changes.
-pub fn fetched<Value: PartialEq + Send + Sync + 'static, Fetch: Future<Output = Answer<Value>> + 'static>(
+pub fn fetched<
+    Value: PartialEq + Send + Sync + 'static,
+    Fetch: Future<Output = Answer<Value>> + 'static,
+>(
     fetch: impl Fn() -> Fetch + 'static,
 ) -> RwSignal<Option<Answer<Value>>> {
     let (value, latest) = (RwSignal::new(None), StoredValue::new(0));
@@ -55,7 +70,8 @@ pub fn fetched<Value: PartialEq + Send + Sync + 'static, Fetch: Future<Output = 
         latest.set_value(own);
         leptos::task::spawn_local(async move {
             let fresh = Some(fetching.await);
-            if latest.try_get_value() == Some(own) && value.with_untracked(|shown| *shown != fresh) {
+            if latest.try_get_value() == Some(own) && value.with_untracked(|shown| *shown != fresh)
+            {
                 value.set(fresh);
             }
         });
@@ -87,24 +103,40 @@ pub fn anew(view: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
 }
 
 pub fn spinner() -> AnyView {
-    view! { <div class="loading" role="progressbar" aria-label="Loading"><span class="spinner"></span></div> }
-        .into_any()
+    view! {
+        <div class="loading" role="progressbar" aria-label="Loading">
+            <span class="spinner"></span>
+        </div>
+    }
+    .into_any()
 }
 
 pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     let (frame, code) = (Frame::get(), failure.code);
     Effect::new(move |_| (code == ErrorCode::Unauthorized).then(|| frame.sign_in_again()));
-    let title = if code == ErrorCode::NotFound { "Not found" } else { "This could not be loaded" };
-    let retry =
-        retry.filter(|_| code != ErrorCode::NotFound).map(|retry| button("button", "Try again", move || retry.run(())));
-    view! { <div class="failed" role="alert">{empty(icons::LuCircleAlert, title, failure.message.clone())} {retry}</div> }.into_any()
+    let title = if code == ErrorCode::NotFound {
+        "Not found"
+    } else {
+        "This could not be loaded"
+    };
+    let retry = retry
+        .filter(|_| code != ErrorCode::NotFound)
+        .map(|retry| button("button", "Try again", move || retry.run(())));
+    view! {
+        <div class="failed" role="alert">
+            {empty(icons::LuCircleAlert, title, failure.message.clone())}
+            {retry}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn failed_page(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     #[cfg(feature = "ssr")]
-    if let (Some(response), Ok(status)) =
-        (use_context::<leptos_axum::ResponseOptions>(), failure.code.status().try_into())
-    {
+    if let (Some(response), Ok(status)) = (
+        use_context::<leptos_axum::ResponseOptions>(),
+        failure.code.status().try_into(),
+    ) {
         response.set_status(status);
     }
     view! {

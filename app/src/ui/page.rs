@@ -15,16 +15,29 @@ pub fn TopBar(
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let frame = Frame::get();
-    let place = profile.iter().map(|profile| format!(" · {profile}")).collect::<String>();
+    let place = profile
+        .iter()
+        .map(|profile| format!(" · {profile}"))
+        .collect::<String>();
     let tab_title = move || {
-        let count = Some(frame.waiting()).filter(|count| *count > 0).map(|count| format!("({count}) "));
-        format!("{}{}{place} · Stoa", count.unwrap_or_default(), title.try_get().unwrap_or_default())
+        let count = Some(frame.waiting())
+            .filter(|count| *count > 0)
+            .map(|count| format!("({count}) "));
+        format!(
+            "{}{}{place} · Stoa",
+            count.unwrap_or_default(),
+            title.try_get().unwrap_or_default()
+        )
     };
     // Not by leptos_meta, which writes a title into the server's HTML unescaped.
     Effect::new(move || document().set_title(&tab_title()));
     view! {
         <header class="top-bar">
-            <button class="icon-button open-sheet" aria-label="Open the sidebar" on:click=move |_| frame.sheet_open.set(true)>
+            <button
+                class="icon-button open-sheet"
+                aria-label="Open the sidebar"
+                on:click=move |_| frame.sheet_open.set(true)
+            >
                 {icon(icons::LuMenu)}
                 {badge(move || frame.waiting())}
             </button>
@@ -36,16 +49,34 @@ pub fn TopBar(
 }
 
 pub fn empty(glyph: Icon, title: &'static str, text: impl Into<String>) -> AnyView {
-    view! { <div class="empty">{icon(glyph)} <strong>{title}</strong> <p class="literal">{text.into()}</p></div> }
-        .into_any()
+    view! {
+        <div class="empty">
+            {icon(glyph)} <strong>{title}</strong> <p class="literal">{text.into()}</p>
+        </div>
+    }
+    .into_any()
 }
 
 pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {
     let message = message.into();
-    (move || message.get().map(|message| view! { <p class="problem" role="alert">{message}</p> })).into_any()
+    (move || {
+        message.get().map(|message| {
+            view! {
+                <p class="problem" role="alert">
+                    {message}
+                </p>
+            }
+        })
+    })
+    .into_any()
 }
 
 pub fn facts(facts: Vec<(&'static str, String)>) -> AnyView {
-    let fact = |(name, value)| view! { <dt>{name}</dt> <dd>{value}</dd> };
+    let fact = |(name, value)| {
+        view! {
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+        }
+    };
     view! { <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl> }.into_any()
 }

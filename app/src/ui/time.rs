@@ -9,7 +9,9 @@ use crate::frame::Frame;
 
 const DAY: i64 = 86_400;
 const WEEKDAYS: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
-const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Clock {
@@ -19,9 +21,17 @@ pub struct Clock {
 
 impl Clock {
     pub fn ticking_from(now: Timestamp) -> RwSignal<Self> {
-        let clock = RwSignal::new(Self { now, in_browser: false });
+        let clock = RwSignal::new(Self {
+            now,
+            in_browser: false,
+        });
         Effect::new(move || {
-            let tick = move || clock.set(Self { now: js_sys::Date::now() / 1000.0, in_browser: true });
+            let tick = move || {
+                clock.set(Self {
+                    now: js_sys::Date::now() / 1000.0,
+                    in_browser: true,
+                })
+            };
             tick();
             set_interval(tick, Duration::from_secs(60));
         });
@@ -30,7 +40,11 @@ impl Clock {
 
     fn local_seconds(self, at: Timestamp) -> i64 {
         let at = at.clamp(0.0, 1e11);
-        let offset = if self.in_browser { js_sys::Date::new(&(at * 1000.0).into()).get_timezone_offset() } else { 0.0 };
+        let offset = if self.in_browser {
+            js_sys::Date::new(&(at * 1000.0).into()).get_timezone_offset()
+        } else {
+            0.0
+        };
         (at - offset * 60.0) as i64
     }
 
@@ -41,7 +55,11 @@ impl Clock {
         match today - day {
             ..=0 => "Today".to_owned(),
             1 => "Yesterday".to_owned(),
-            _ if year == this_year => format!("{} {date} {}", WEEKDAYS[day.rem_euclid(7) as usize], MONTHS[month]),
+            _ if year == this_year => format!(
+                "{} {date} {}",
+                WEEKDAYS[day.rem_euclid(7) as usize],
+                MONTHS[month]
+            ),
             _ => format!("{date} {} {year}", MONTHS[month]),
         }
     }
@@ -54,7 +72,12 @@ impl Clock {
 
     pub fn moment(self, at: Timestamp) -> String {
         let seconds = self.local_seconds(at).rem_euclid(DAY);
-        format!("{}, {:02}:{:02}", self.day(at), seconds / 3600, seconds % 3600 / 60)
+        format!(
+            "{}, {:02}:{:02}",
+            self.day(at),
+            seconds / 3600,
+            seconds % 3600 / 60
+        )
     }
 }
 
@@ -81,8 +104,25 @@ mod tests {
 
     #[test]
     fn days_are_named_as_people_name_them() {
-        let clock = Clock { now: 1_735_689_599.0, in_browser: false };
-        let named = [1_735_603_200.0, 1_735_603_199.0, 1_709_210_096.0, 1_704_067_199.0].map(|at| clock.moment(at));
-        assert_eq!(named, ["Today, 00:00", "Yesterday, 23:59", "Thu 29 Feb, 12:34", "31 Dec 2023, 23:59"]);
+        let clock = Clock {
+            now: 1_735_689_599.0,
+            in_browser: false,
+        };
+        let named = [
+            1_735_603_200.0,
+            1_735_603_199.0,
+            1_709_210_096.0,
+            1_704_067_199.0,
+        ]
+        .map(|at| clock.moment(at));
+        assert_eq!(
+            named,
+            [
+                "Today, 00:00",
+                "Yesterday, 23:59",
+                "Thu 29 Feb, 12:34",
+                "31 Dec 2023, 23:59"
+            ]
+        );
     }
 }

@@ -19,17 +19,29 @@ pub struct Toast {
 
 impl Toast {
     pub fn problem(text: &str) -> Self {
-        Self { text: text.to_owned(), is_problem: true, undo: None }
+        Self {
+            text: text.to_owned(),
+            is_problem: true,
+            undo: None,
+        }
     }
 }
 
 impl Frame {
     pub fn tell(self, text: impl Into<String>) {
-        self.toast.set(Some(Toast { text: text.into(), is_problem: false, undo: None }));
+        self.toast.set(Some(Toast {
+            text: text.into(),
+            is_problem: false,
+            undo: None,
+        }));
     }
 
     pub fn offer_undo(self, text: String, undo: impl Fn() + Send + Sync + 'static) {
-        self.toast.set(Some(Toast { text, is_problem: false, undo: Some(std::sync::Arc::new(undo)) }));
+        self.toast.set(Some(Toast {
+            text,
+            is_problem: false,
+            undo: Some(std::sync::Arc::new(undo)),
+        }));
     }
 
     pub fn copy(self, text: String) {
@@ -43,10 +55,18 @@ pub fn Toasts() -> impl IntoView {
     let dismiss = move || frame.toast.set(None);
     Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
         timer.flatten().inspect(|timer| timer.clear());
-        let passing = frame.toast.with(|toast| toast.as_ref().is_some_and(|toast| !toast.is_problem));
-        passing.then(|| set_timeout_with_handle(dismiss, SHOWN_FOR).ok()).flatten()
+        let passing = frame
+            .toast
+            .with(|toast| toast.as_ref().is_some_and(|toast| !toast.is_problem));
+        passing
+            .then(|| set_timeout_with_handle(dismiss, SHOWN_FOR).ok())
+            .flatten()
     });
-    let toast = move |Toast { text, is_problem, undo }| {
+    let toast = move |Toast {
+                          text,
+                          is_problem,
+                          undo,
+                      }| {
         let undo = undo.map(|undo| {
             button("button", "Undo", move || {
                 dismiss();
@@ -66,7 +86,9 @@ pub fn Toasts() -> impl IntoView {
             <Show when=move || frame.connected.get() == Some(false)>
                 <div class="toast offline">
                     "Reconnecting. Turns go on meanwhile."
-                    <a rel="external" href=move || frame.href(&frame.path.get())>"Reload"</a>
+                    <a rel="external" href=move || frame.href(&frame.path.get())>
+                        "Reload"
+                    </a>
                 </div>
             </Show>
             {move || frame.toast.get().map(toast)}

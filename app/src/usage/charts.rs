@@ -17,7 +17,9 @@ struct Sum {
 
 impl Sum {
     fn with(self, row: &Spent) -> Self {
-        let cost = row.cost.map(|cost| (cost * 1e6).round() as u64 + self.known_cost.unwrap_or_default());
+        let cost = row
+            .cost
+            .map(|cost| (cost * 1e6).round() as u64 + self.known_cost.unwrap_or_default());
         Self {
             tokens: self.tokens + row.input_tokens + row.output_tokens + row.cached_tokens,
             known_cost: cost.or(self.known_cost),
@@ -34,7 +36,11 @@ impl Sum {
                 format!("${}.{:02}", cents / 100, cents % 100)
             }
         };
-        if self.any_unknown { format!("{amount} + unknown") } else { amount }
+        if self.any_unknown {
+            format!("{amount} + unknown")
+        } else {
+            amount
+        }
     }
 }
 
@@ -48,7 +54,10 @@ fn sums(rows: &[Spent], group: fn(&Spent) -> String) -> BTreeMap<String, Sum> {
 }
 
 pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
-    let (total, by_day) = (rows.iter().fold(Sum::default(), Sum::with), sums(rows, |row| row.day.clone()));
+    let (total, by_day) = (
+        rows.iter().fold(Sum::default(), Sum::with),
+        sums(rows, |row| row.day.clone()),
+    );
     let clock = frame.clock.get_untracked();
     let days: Vec<_> = (0..days)
         .rev()
@@ -56,36 +65,80 @@ pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
         .map(|day| (day.clone(), by_day.get(&day).copied().unwrap_or_default()))
         .collect();
     let by_profile = Some(sums(rows, |row| row.profile.to_string())).filter(|sums| sums.len() > 1);
-    let no_price = || view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any();
+    let no_price = || {
+        view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any()
+    };
     view! {
         <div class="charts">
             <section class="card">
-                <header><h2>"Tokens by day"</h2> <strong class="total">{ui::short_number(total.tokens)}</strong></header>
+                <header>
+                    <h2>"Tokens by day"</h2>
+                    <strong class="total">{ui::short_number(total.tokens)}</strong>
+                </header>
                 {columns("Tokens by day", &days, |sum| sum.tokens)}
             </section>
             <section class="card">
-                <header><h2>"Cost by day"</h2> <strong class="total">{ui::capitalised(total.cost().trim_start_matches("cost "))}</strong></header>
-                {if total.known_cost.is_some() { columns("Cost by day", &days, |sum| sum.known_cost.unwrap_or_default()) } else { no_price() }}
+                <header>
+                    <h2>"Cost by day"</h2>
+                    <strong class="total">
+                        {ui::capitalised(total.cost().trim_start_matches("cost "))}
+                    </strong>
+                </header>
+                {if total.known_cost.is_some() {
+                    columns("Cost by day", &days, |sum| sum.known_cost.unwrap_or_default())
+                } else {
+                    no_price()
+                }}
             </section>
-            {bars("By model", sums(rows, |row| Some(row.model.clone()).filter(|model| !model.is_empty()).unwrap_or("Unknown".to_owned())))}
+            {bars(
+                "By model",
+                sums(
+                    rows,
+                    |row| {
+                        Some(row.model.clone())
+                            .filter(|model| !model.is_empty())
+                            .unwrap_or("Unknown".to_owned())
+                    },
+                ),
+            )}
             {bars("By source", sums(rows, |row| ui::source_name(&row.source)))}
             {by_profile.map(|sums| bars("By profile", sums))}
         </div>
-        <p class="muted small">"A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates unless the provider reported them."</p>
+        <p class="muted small">
+            "A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates unless the provider reported them."
+        </p>
     }
     .into_any()
 }
 
 fn columns(label: &'static str, days: &[(String, Sum)], measure: fn(&Sum) -> u64) -> AnyView {
-    let most = days.iter().map(|(_, sum)| measure(sum)).max().unwrap_or_default().max(1);
+    let most = days
+        .iter()
+        .map(|(_, sum)| measure(sum))
+        .max()
+        .unwrap_or_default()
+        .max(1);
     let column = |(day, sum): &(String, Sum)| {
-        let title = format!("{day}: {} tokens, {}", ui::short_number(sum.tokens), sum.cost());
-        view! { <div title=title><span style=format!("height: {}%", (measure(sum) * 100).div_ceil(most))></span></div> }
+        let title = format!(
+            "{day}: {} tokens, {}",
+            ui::short_number(sum.tokens),
+            sum.cost()
+        );
+        view! {
+            <div title=title>
+                <span style=format!("height: {}%", (measure(sum) * 100).div_ceil(most))></span>
+            </div>
+        }
     };
     let [first, last] = [days.first(), days.last()].map(|day| day.map(|(day, _)| day.clone()));
     view! {
-        <div class="columns" role="img" aria-label=label>{days.iter().map(column).collect_view()}</div>
-        <p class="buttons label"><span>{first}</span> <span class="aside">{last}</span></p>
+        <div class="columns" role="img" aria-label=label>
+            {days.iter().map(column).collect_view()}
+        </div>
+        <p class="buttons label">
+            <span>{first}</span>
+            <span class="aside">{last}</span>
+        </p>
     }
     .into_any()
 }
@@ -98,9 +151,19 @@ fn bars(title: &'static str, sums: BTreeMap<String, Sum>) -> AnyView {
         view! {
             <li style=format!("--share: {}%", (sum.tokens * 100).div_ceil(most))>
                 <span class="cut">{name}</span>
-                <span class="aside">{format!("{} tokens · {}", ui::short_number(sum.tokens), sum.cost())}</span>
+                <span class="aside">
+                    {format!("{} tokens · {}", ui::short_number(sum.tokens), sum.cost())}
+                </span>
             </li>
         }
     };
-    view! { <section class="card" aria-label=title><header><h2>{title}</h2></header> <ul class="bars">{sums.into_iter().map(bar).collect_view()}</ul></section> }.into_any()
+    view! {
+        <section class="card" aria-label=title>
+            <header>
+                <h2>{title}</h2>
+            </header>
+            <ul class="bars">{sums.into_iter().map(bar).collect_view()}</ul>
+        </section>
+    }
+    .into_any()
 }

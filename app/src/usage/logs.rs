@@ -30,26 +30,47 @@ pub fn Logs(
         read_log(profile.clone(), name.get())
     });
     Effect::new(move || {
-        let timer =
-            following.get().then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok()).flatten();
+        let timer = following
+            .get()
+            .then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok())
+            .flatten();
         on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     });
-    let names = Memo::new(move |_| log.get().and_then(Result::ok).map(|log| log.names).unwrap_or_default());
+    let names = Memo::new(move |_| {
+        log.get()
+            .and_then(Result::ok)
+            .map(|log| log.names)
+            .unwrap_or_default()
+    });
     Effect::new(move || {
-        if name.with_untracked(Option::is_none) && names.with(|names| names.iter().any(|name| name == first)) {
+        if name.with_untracked(Option::is_none)
+            && names.with(|names| names.iter().any(|name| name == first))
+        {
             name.set(Some(first.to_owned()));
         }
     });
     let show = |LogTail { text, .. }| match text.is_empty() {
         true => view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any(),
-        false => view! { <div class="log" tabindex="0"><pre>{text}</pre></div> }.into_any(),
+        false => view! {
+            <div class="log" tabindex="0">
+                <pre>{text}</pre>
+            </div>
+        }
+        .into_any(),
     };
     view! {
         <section class="card" aria-label="Logs">
             <header>
-                <h2>"Logs"</h2> <span class="spacer"></span>
-                <select aria-label="Log" hidden=move || names.with(Vec::is_empty) on:change=move |event| name.set(Some(event_target_value(&event)))>
-                    <For each=move || names.get() key=String::clone let:name><option selected=name == first>{name.clone()}</option></For>
+                <h2>"Logs"</h2>
+                <span class="spacer"></span>
+                <select
+                    aria-label="Log"
+                    hidden=move || names.with(Vec::is_empty)
+                    on:change=move |event| name.set(Some(event_target_value(&event)))
+                >
+                    <For each=move || names.get() key=String::clone let:name>
+                        <option selected=name == first>{name.clone()}</option>
+                    </For>
                 </select>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
             </header>

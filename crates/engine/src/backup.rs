@@ -12,14 +12,26 @@ impl Owner {
     pub async fn back_up(&self, to: &Path) -> Result<()> {
         let (engine, to) = (self.engine.clone(), to.to_owned());
         blocking(move || {
-            let failed = |error| Error::unavailable(format!("Cannot write the backup to {}: {error}.", to.display()));
+            let failed = |error| {
+                Error::unavailable(format!(
+                    "Cannot write the backup to {}: {error}.",
+                    to.display()
+                ))
+            };
             private::create_folder(&to).map_err(failed)?;
             if fs::read_dir(&to).map_err(failed)?.next().is_some() {
-                return Err(Error::conflict(format!("{} is not empty. Name a new folder.", to.display())));
+                return Err(Error::conflict(format!(
+                    "{} is not empty. Name a new folder.",
+                    to.display()
+                )));
             }
             private::open(&to.join("stoa.db")).map_err(failed)?;
             engine.0.store.copy_into(&to.join("stoa.db"))?;
-            copy_folder(&engine.0.settings.data_dir.join("uploads"), &to.join("uploads")).map_err(failed)
+            copy_folder(
+                &engine.0.settings.data_dir.join("uploads"),
+                &to.join("uploads"),
+            )
+            .map_err(failed)
         })
         .await?;
         self.audit("Made a backup").await;
@@ -39,5 +51,11 @@ fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
         }
         Ok(())
     };
-    copy().or_else(|error: io::Error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    copy().or_else(|error: io::Error| {
+        if error.kind() == io::ErrorKind::NotFound {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

@@ -7,23 +7,47 @@ const CONTEXT_LINES: usize = 3;
 
 pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
     // A last line with no line break would otherwise differ from the same line with one.
-    let [before, after] = [before, after]
-        .map(|text| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") });
+    let [before, after] = [before, after].map(|text| {
+        if text.is_empty() || text.ends_with('\n') {
+            text.to_owned()
+        } else {
+            format!("{text}\n")
+        }
+    });
     let diff = TextDiff::from_lines(&before, &after);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-        lines.extend((index > 0).then_some(DiffLine { change: LineChange::Gap, spans: Vec::new() }));
-        for line in group.iter().flat_map(|operation| diff.iter_inline_changes(operation)) {
+        lines.extend((index > 0).then_some(DiffLine {
+            change: LineChange::Gap,
+            spans: Vec::new(),
+        }));
+        for line in group
+            .iter()
+            .flat_map(|operation| diff.iter_inline_changes(operation))
+        {
             let change = match line.tag() {
                 ChangeTag::Equal => LineChange::Same,
                 ChangeTag::Insert => LineChange::Added,
                 ChangeTag::Delete => LineChange::Removed,
             };
             let pieces = line.iter_strings_lossy().flat_map(|(changed, text)| {
-                let text = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text);
-                spans(text, if changed { DiffSpan::Changed } else { DiffSpan::Plain })
+                let text = text
+                    .strip_suffix("\r\n")
+                    .or(text.strip_suffix('\n'))
+                    .unwrap_or(&text);
+                spans(
+                    text,
+                    if changed {
+                        DiffSpan::Changed
+                    } else {
+                        DiffSpan::Plain
+                    },
+                )
             });
-            lines.push(DiffLine { change, spans: pieces.collect() });
+            lines.push(DiffLine {
+                change,
+                spans: pieces.collect(),
+            });
         }
     }
     lines
@@ -61,7 +85,10 @@ fn spans(text: &str, visible: fn(String) -> DiffSpan) -> Vec<DiffSpan> {
         let hidden = piece.chars().next_back().filter(|last| is_hidden(*last));
         let shown = piece.trim_end_matches(is_hidden);
         let code = hidden.map(|hidden| DiffSpan::Hidden(format!("U+{:04X}", u32::from(hidden))));
-        (!shown.is_empty()).then(|| visible(shown.to_owned())).into_iter().chain(code)
+        (!shown.is_empty())
+            .then(|| visible(shown.to_owned()))
+            .into_iter()
+            .chain(code)
     });
     pieces.collect()
 }
@@ -83,9 +110,18 @@ mod tests {
     #[test]
     fn only_the_changed_word_is_marked() {
         let added = lines("use the red pen", "use the blue pen").pop().unwrap();
-        let spans =
-            vec![DiffSpan::Plain("use the ".into()), DiffSpan::Changed("blue".into()), DiffSpan::Plain(" pen".into())];
-        assert_eq!(added, DiffLine { change: LineChange::Added, spans });
+        let spans = vec![
+            DiffSpan::Plain("use the ".into()),
+            DiffSpan::Changed("blue".into()),
+            DiffSpan::Plain(" pen".into()),
+        ];
+        assert_eq!(
+            added,
+            DiffLine {
+                change: LineChange::Added,
+                spans
+            }
+        );
     }
 
     #[test]

@@ -35,11 +35,18 @@ impl Engine {
         }
     }
 
-    async fn announce_changes(&self, mut before: HashMap<ProfileName, Look>) -> HashMap<ProfileName, Look> {
+    async fn announce_changes(
+        &self,
+        mut before: HashMap<ProfileName, Look>,
+    ) -> HashMap<ProfileName, Look> {
         let root = self.0.settings.root.clone();
         let look = |home: Home| Look {
             database: home.database_stamp(),
-            card: (home.settings_stamp(), home.schedule_stamp(), pending::ids(&home)),
+            card: (
+                home.settings_stamp(),
+                home.schedule_stamp(),
+                pending::ids(&home),
+            ),
             home,
         };
         let homes = move || {
@@ -51,8 +58,13 @@ impl Engine {
         };
         let now: HashMap<_, Look> = blocking(homes).await.unwrap_or_default();
         for (name, look) in &now {
-            let earlier = before.remove(name).filter(|earlier| earlier.home == look.home);
-            if earlier.as_ref().is_none_or(|earlier| earlier.card != look.card) {
+            let earlier = before
+                .remove(name)
+                .filter(|earlier| earlier.home == look.home);
+            if earlier
+                .as_ref()
+                .is_none_or(|earlier| earlier.card != look.card)
+            {
                 self.announce(name, Topic::Profile);
             }
             if earlier.is_none_or(|earlier| earlier.database != look.database) {
@@ -62,7 +74,9 @@ impl Engine {
                 }
             }
         }
-        before.keys().for_each(|gone| self.announce(gone, Topic::Profile));
+        before
+            .keys()
+            .for_each(|gone| self.announce(gone, Topic::Profile));
         now
     }
 }
@@ -73,14 +87,21 @@ impl Scope {
         self.forget_unused_chats();
         if self.profile.supervisor.is_due_a_look() {
             self.retire_if_gone().await;
-            self.stop_worker_if_idle_for(self.engine.0.settings.worker_idle).await;
+            self.stop_worker_if_idle_for(self.engine.0.settings.worker_idle)
+                .await;
         }
     }
 
     async fn retire_if_gone(&self) {
-        let current = self.blocking(|scope| scope.engine.0.settings.root.resolve(scope.name())).await;
+        let current = self
+            .blocking(|scope| scope.engine.0.settings.root.resolve(scope.name()))
+            .await;
         if current.as_ref() != Ok(self.home()) {
-            self.engine.0.profiles.lock().retain(|_, profile| !std::sync::Arc::ptr_eq(profile, &self.profile));
+            self.engine
+                .0
+                .profiles
+                .lock()
+                .retain(|_, profile| !std::sync::Arc::ptr_eq(profile, &self.profile));
             self.profile.retire().await;
         }
     }

@@ -37,11 +37,21 @@ impl Engine {
     /// A Hermes that cannot be found is no lasting failure: it is looked for again at each use.
     async fn prepare_runtime(&self) -> Result<Runtime> {
         let settings = &self.0.settings;
-        let runtime = Runtime::new(settings.finder.clone(), &settings.data_dir, settings.worker_env.clone()).map_err(
-            |error| Error::unavailable(format!("Cannot write to {}: {error}.", settings.data_dir.display())),
-        )?;
+        let runtime = Runtime::new(
+            settings.finder.clone(),
+            &settings.data_dir,
+            settings.worker_env.clone(),
+        )
+        .map_err(|error| {
+            Error::unavailable(format!(
+                "Cannot write to {}: {error}.",
+                settings.data_dir.display()
+            ))
+        })?;
         if settings.installs_hermes {
-            self.install_if_needed().await.inspect_err(|error| tracing::error!("{error}"))?;
+            self.install_if_needed()
+                .await
+                .inspect_err(|error| tracing::error!("{error}"))?;
         }
         match runtime.find().await {
             Ok(found) => tracing::info!("Using the Hermes at {}", found.path().display()),
@@ -71,18 +81,32 @@ impl Engine {
 
     pub(crate) fn hermes_state(&self) -> HermesState {
         let Some(runtime) = self.0.installation.runtime.get() else {
-            return HermesState::Preparing { log: self.0.installation.log.lock().clone() };
+            return HermesState::Preparing {
+                log: self.0.installation.log.lock().clone(),
+            };
         };
         match runtime.as_ref().map(Runtime::last_found) {
-            Err(error) => HermesState::Failed { message: error.message.clone() },
-            Ok(Some(Err(error))) => HermesState::Failed { message: error.message },
+            Err(error) => HermesState::Failed {
+                message: error.message.clone(),
+            },
+            Ok(Some(Err(error))) => HermesState::Failed {
+                message: error.message,
+            },
             Ok(_) => HermesState::Ready,
         }
     }
 
     pub(crate) fn uses_private_hermes(&self) -> bool {
-        let runtime = self.0.installation.runtime.get().and_then(|runtime| runtime.as_ref().ok());
-        matches!(runtime.and_then(Runtime::last_found), Some(Ok(Install::Private(_))))
+        let runtime = self
+            .0
+            .installation
+            .runtime
+            .get()
+            .and_then(|runtime| runtime.as_ref().ok());
+        matches!(
+            runtime.and_then(Runtime::last_found),
+            Some(Ok(Install::Private(_)))
+        )
     }
 
     /// Checks every name and method that Stoa uses against the installed Hermes.
@@ -90,12 +114,17 @@ impl Engine {
         let runtime = self.runtime().await?;
         let mut cached = self.0.installation.examined.lock().await;
         let found = runtime.find().await?;
-        if let Some(examined) = cached.as_ref().filter(|examined| examined.still_holds(&found)) {
+        if let Some(examined) = cached
+            .as_ref()
+            .filter(|examined| examined.still_holds(&found))
+        {
             return Ok(examined.clone());
         }
         let scratch = self.scratch()?;
         let home = Root::new(scratch.path().to_owned()).resolve(&ProfileName::of_root())?;
-        Ok(cached.insert(Admin::new(runtime, home, None).examine().await?).clone())
+        Ok(cached
+            .insert(Admin::new(runtime, home, None).examine().await?)
+            .clone())
     }
 }
 
@@ -103,6 +132,9 @@ impl Scope {
     /// All profiles share one Hermes.
     pub async fn hermes(&self) -> Result<HermesInstall> {
         let install = self.engine.examine_hermes().await?.install;
-        Ok(HermesInstall { problem: self.admin().await?.unfit().await?, ..install })
+        Ok(HermesInstall {
+            problem: self.admin().await?.unfit().await?,
+            ..install
+        })
     }
 }

@@ -9,8 +9,12 @@ impl Scope {
         let (own, root) = (self.admin().await?, self.engine.admin().await?);
         let (mut jobs, gateway) = tokio::try_join!(own.jobs(), root.gateway(self.name()))?;
         let running = self.profile.running_jobs.lock();
-        jobs.iter_mut().for_each(|job| job.running = running.contains(&job.id));
-        Ok(Schedule { jobs, gateway: gateway.running })
+        jobs.iter_mut()
+            .for_each(|job| job.running = running.contains(&job.id));
+        Ok(Schedule {
+            jobs,
+            gateway: gateway.running,
+        })
     }
 
     pub async fn explain_schedule(&self, schedule: &str) -> Result<Timing> {
@@ -49,8 +53,16 @@ impl Scope {
     }
 
     pub async fn set_gateway(&self, running: bool) -> Result<()> {
-        let (_one_at_a_time, admin) = (self.exclusively("gateway".to_owned()).await, self.engine.admin().await?);
-        self.audit(if running { "Started the gateway" } else { "Stopped the gateway" }).await;
+        let (_one_at_a_time, admin) = (
+            self.exclusively("gateway".to_owned()).await,
+            self.engine.admin().await?,
+        );
+        self.audit(if running {
+            "Started the gateway"
+        } else {
+            "Stopped the gateway"
+        })
+        .await;
         let result = admin.set_gateway(self.name(), running).await;
         self.announce(Topic::Profile);
         result

@@ -52,7 +52,9 @@ pub use uploads::{MAX_UPLOAD_BYTES, Upload};
 pub use vitals::{ProfileVitals, Vitals};
 pub use workspace::Download;
 
-use crate::{accounts::Accounts, installation::Installation, limits::Load, scope::Profile, store::Store};
+use crate::{
+    accounts::Accounts, installation::Installation, limits::Load, scope::Profile, store::Store,
+};
 
 pub struct Settings {
     pub root: Root,
@@ -123,7 +125,12 @@ impl Engine {
 
     pub async fn shut_down(&self) {
         self.stop_beginning_turns();
-        futures::future::join_all(self.live_scopes().iter().map(|scope| scope.profile.retire())).await;
+        futures::future::join_all(
+            self.live_scopes()
+                .iter()
+                .map(|scope| scope.profile.retire()),
+        )
+        .await;
     }
 
     async fn stored<Value: Send + 'static>(
@@ -140,8 +147,11 @@ impl Engine {
 }
 
 /// Keeps SQLite, files and rendering off the async threads.
-async fn blocking<Value: Send + 'static>(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Result<Value> {
-    let failed = |error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again."));
+async fn blocking<Value: Send + 'static>(
+    work: impl FnOnce() -> Result<Value> + Send + 'static,
+) -> Result<Value> {
+    let failed =
+        |error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again."));
     tokio::task::spawn_blocking(work).await.map_err(failed)?
 }
 

@@ -40,7 +40,12 @@ pub(crate) struct Load {
 impl Load {
     pub fn new(limits: Limits) -> Self {
         let (sockets, admitted, stopping) = Default::default();
-        Self { workers: Arc::new(Semaphore::new(limits.workers)), sockets, admitted, stopping }
+        Self {
+            workers: Arc::new(Semaphore::new(limits.workers)),
+            sockets,
+            admitted,
+            stopping,
+        }
     }
 
     pub fn tabs(&self) -> usize {
@@ -62,7 +67,9 @@ impl Engine {
         }
         let own = sockets.entry(person.id).or_default();
         if !person.is_owner() && taken(own) >= SOCKETS_OF_A_MEMBER {
-            return Err(Error::rate_limited(format!("You have {SOCKETS_OF_A_MEMBER} tabs connected. Close some.")));
+            return Err(Error::rate_limited(format!(
+                "You have {SOCKETS_OF_A_MEMBER} tabs connected. Close some."
+            )));
         }
         Ok(own.clone())
     }
@@ -70,7 +77,9 @@ impl Engine {
     /// The seat counts as a turn until the message is running, so that a burst cannot pass the limit.
     pub(crate) fn admit_turn(&self, conversation: Option<&Conversation>) -> Result<Seat> {
         if self.is_stopping() {
-            return Err(Error::unavailable("Stoa is stopping, and has not taken this. Send it again when it is back."));
+            return Err(Error::unavailable(
+                "Stoa is stopping, and has not taken this. Send it again when it is back.",
+            ));
         }
         let activity = conversation.map(Conversation::activity).unwrap_or_default();
         if activity.queue.len() >= MOST_QUEUED {
@@ -82,12 +91,18 @@ impl Engine {
         match activity.running() {
             true => Ok(Seat::default()),
             false if self.running_turns() + taken(&admitted) < limit => Ok(admitted.clone()),
-            false => Err(Error::rate_limited(format!("{limit} turns are running, the most that --max-turns allows."))),
+            false => Err(Error::rate_limited(format!(
+                "{limit} turns are running, the most that --max-turns allows."
+            ))),
         }
     }
 
     pub(crate) fn running_turns(&self) -> usize {
-        let activities = self.live_scopes().into_iter().flat_map(|scope| scope.chats()).map(|chat| chat.activity());
+        let activities = self
+            .live_scopes()
+            .into_iter()
+            .flat_map(|scope| scope.chats())
+            .map(|chat| chat.activity());
         activities.map(|now| now.turns()).sum()
     }
 
@@ -98,7 +113,12 @@ impl Engine {
     /// Begins no more turns, and waits for those that can end by themselves. Queued messages stay in the outbox.
     pub async fn drain(&self) {
         self.stop_beginning_turns();
-        while self.live_scopes().iter().flat_map(|scope| scope.chats()).any(|chat| chat.will_end_by_itself()) {
+        while self
+            .live_scopes()
+            .iter()
+            .flat_map(|scope| scope.chats())
+            .any(|chat| chat.will_end_by_itself())
+        {
             tokio::time::sleep(DRAIN_LOOK).await;
         }
     }

@@ -26,7 +26,10 @@ const TYPES: [(&str, &str); 14] = [
 
 fn type_of(path: &Path) -> Option<&'static str> {
     let ending = path.extension()?.to_str()?.to_lowercase();
-    TYPES.into_iter().find(|(known, _)| *known == ending).map(|(_, media_type)| media_type)
+    TYPES
+        .into_iter()
+        .find(|(known, _)| *known == ending)
+        .map(|(_, media_type)| media_type)
 }
 
 /// A link is followed only within the folder, and only to another picture or sound.
@@ -42,20 +45,33 @@ fn open_under(folder: &Path, path: &Path) -> Option<std::fs::File> {
 impl Scope {
     /// From the workspace, from this profile's own caches, or for a manager from directly in the temporary folder.
     pub async fn media(&self, path: String) -> Result<Download> {
-        let missing =
-            Error::not_found(format!("{path} is not a picture or a sound in this profile's workspace or caches."));
+        let missing = Error::not_found(format!(
+            "{path} is not a picture or a sound in this profile's workspace or caches."
+        ));
         let whole = stoa_hermes::expand_home(Path::new(&path));
-        let Some(media_type) = type_of(&whole) else { return Err(missing) };
+        let Some(media_type) = type_of(&whole) else {
+            return Err(missing);
+        };
         let cached = self.blocking(move |scope| {
             let temporary = Some(std::env::temp_dir()).filter(|folder| {
-                scope.access >= Access::Manage && whole.parent() == Some(folder) && !whole.is_symlink()
+                scope.access >= Access::Manage
+                    && whole.parent() == Some(folder)
+                    && !whole.is_symlink()
             });
-            Ok(scope.home().media_folders().into_iter().chain(temporary).find_map(|folder| open_under(&folder, &whole)))
+            Ok(scope
+                .home()
+                .media_folders()
+                .into_iter()
+                .chain(temporary)
+                .find_map(|folder| open_under(&folder, &whole)))
         });
         let file = match cached.await? {
             Some(file) => file,
             None => self.download(path).await.map_err(|_| missing)?.file,
         };
-        Ok(Download { file, media_type: Some(media_type) })
+        Ok(Download {
+            file,
+            media_type: Some(media_type),
+        })
     }
 }

@@ -13,22 +13,38 @@ impl Caller {
         }
         let (hermes, demo) = (self.engine.hermes_state(), self.engine.0.settings.demo);
         let private_hermes = self.engine.uses_private_hermes();
-        Ok(Overview { profiles, hermes, private_hermes, demo, person: self.person.account().to_owned() })
+        Ok(Overview {
+            profiles,
+            hermes,
+            private_hermes,
+            demo,
+            person: self.person.account().to_owned(),
+        })
     }
 }
 
 impl Scope {
     pub(crate) fn card(&self) -> Result<ProfileCard> {
         let config = Config::read(self.home());
-        let workplace = config.as_ref().map_err(Clone::clone).and_then(Config::workplace);
+        let workplace = config
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(Config::workplace);
         let pending_writes = pending::ids(self.home()).len();
-        let asks: usize = self.chats().iter().map(|chat| chat.activity().asks.len()).sum();
+        let asks: usize = self
+            .chats()
+            .iter()
+            .map(|chat| chat.activity().asks.len())
+            .sum();
         Ok(ProfileCard {
             name: self.name().clone(),
             access: self.access,
             hue: self.store().hue()?,
             model: config.ok().and_then(|config| config.model()),
-            cwd: workplace.as_ref().ok().and_then(|workplace| workplace.path().map(str::to_owned)),
+            cwd: workplace
+                .as_ref()
+                .ok()
+                .and_then(|workplace| workplace.path().map(str::to_owned)),
             local_terminal: !matches!(workplace, Ok(Workplace::Remote(_))),
             problem: workplace.err().map(|error| error.message),
             pending_writes,

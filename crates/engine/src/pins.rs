@@ -29,7 +29,8 @@ impl Scope {
             if ids.is_empty() || !self.admin().await?.set_pinned(&ids, true).await? {
                 return Ok(());
             }
-            self.blocking(move |scope| scope.forget_pins_that_hermes_has(ids)).await
+            self.blocking(move |scope| scope.forget_pins_that_hermes_has(ids))
+                .await
         };
         if let Err(error) = handed_over.await {
             tracing::warn!(profile = %self.name(), "Hermes does not know of some pins, and may prune them: {error}");
@@ -39,7 +40,13 @@ impl Scope {
     /// Passes a pin that Hermes has to the conversation that goes on in this one's place.
     pub(crate) async fn move_pin(&self, from: &ConversationId, to: &ConversationId) {
         for (id, pinned) in [(to, true), (from, false)] {
-            if let Err(error) = self.mark(Marked { ids: vec![id.clone()], marking: Marking::Pin(pinned) }).await {
+            if let Err(error) = self
+                .mark(Marked {
+                    ids: vec![id.clone()],
+                    marking: Marking::Pin(pinned),
+                })
+                .await
+            {
                 return tracing::warn!(profile = %self.name(), "a pin stays on the closed conversation: {error}");
             }
         }
@@ -57,7 +64,10 @@ impl Scope {
         for id in ids {
             let summary = self.state(|db| db.summary(id.as_str()));
             if summary.is_ok_and(|found| found.marks.pinned) {
-                let marks = stoa_model::Marks { pinned: false, ..self.store().kept(&id)?.marks };
+                let marks = stoa_model::Marks {
+                    pinned: false,
+                    ..self.store().kept(&id)?.marks
+                };
                 forgotten.push((id, marks));
             }
         }

@@ -34,7 +34,11 @@ pub struct Caller {
 
 impl Caller {
     pub(crate) fn new(engine: &Engine, person: Person) -> Self {
-        Self { engine: engine.clone(), person, resolved: Arc::default() }
+        Self {
+            engine: engine.clone(),
+            person,
+            resolved: Arc::default(),
+        }
     }
 
     pub fn afresh(&self) -> Self {
@@ -49,8 +53,14 @@ impl Caller {
             None => {
                 // The home goes first, so that a grant follows a rename and never passes to a new home of that name.
                 let found = self.resolve(name).await;
-                let access = self.access_to(name).await?.ok_or_else(|| Error::no_profile(name))?;
-                resolved.entry(name.clone()).or_insert(Scope { access, ..found? }).clone()
+                let access = self
+                    .access_to(name)
+                    .await?
+                    .ok_or_else(|| Error::no_profile(name))?;
+                resolved
+                    .entry(name.clone())
+                    .or_insert(Scope { access, ..found? })
+                    .clone()
             }
         };
         scope.require(needed).map(|()| scope)
@@ -76,9 +86,20 @@ impl Caller {
 
     async fn resolve(&self, name: &ProfileName) -> Result<Scope> {
         let (engine, wanted) = (self.engine.clone(), name.clone());
-        let profile = self.engine.profile_at(blocking(move || engine.0.settings.root.resolve(&wanted)).await?);
-        let scope = Scope { engine: self.engine.clone(), profile, person: self.person.clone(), access: Access::Read };
-        scope.profile.adopted.get_or_try_init(|| scope.blocking(Scope::adopt_stored_data)).await?;
+        let profile = self
+            .engine
+            .profile_at(blocking(move || engine.0.settings.root.resolve(&wanted)).await?);
+        let scope = Scope {
+            engine: self.engine.clone(),
+            profile,
+            person: self.person.clone(),
+            access: Access::Read,
+        };
+        scope
+            .profile
+            .adopted
+            .get_or_try_init(|| scope.blocking(Scope::adopt_stored_data))
+            .await?;
         Ok(scope)
     }
 
@@ -87,7 +108,9 @@ impl Caller {
             return Ok(Some(Access::Own));
         }
         let (name, person) = (name.clone(), self.person.id);
-        self.engine.stored(move |store| store.of(&name).access_of(person)).await
+        self.engine
+            .stored(move |store| store.of(&name).access_of(person))
+            .await
     }
 }
 
@@ -108,18 +131,41 @@ impl Engine {
     /// Stoa's own way to the profiles that it has in memory, for the work that no request asks for.
     pub(crate) fn live_scopes(&self) -> Vec<Scope> {
         let person = Person::owner_by("Stoa");
-        let scope = |profile| Scope { engine: self.clone(), profile, person: person.clone(), access: Access::Own };
-        self.0.profiles.lock().values().cloned().map(scope).collect()
+        let scope = |profile| Scope {
+            engine: self.clone(),
+            profile,
+            person: person.clone(),
+            access: Access::Own,
+        };
+        self.0
+            .profiles
+            .lock()
+            .values()
+            .cloned()
+            .map(scope)
+            .collect()
     }
 
     fn profile_at(&self, home: Home) -> Arc<Profile> {
         let mut profiles = self.0.profiles.lock();
-        if let Some(profile) = profiles.get(home.name()).filter(|profile| profile.home == home) {
+        if let Some(profile) = profiles
+            .get(home.name())
+            .filter(|profile| profile.home == home)
+        {
             return profile.clone();
         }
         let (state, supervisor) = (StateDb::default(), Supervisor::default());
         let (chats, followers, running_jobs, adopted, locks) = Default::default();
-        let profile = Arc::new(Profile { home, state, supervisor, chats, followers, running_jobs, adopted, locks });
+        let profile = Arc::new(Profile {
+            home,
+            state,
+            supervisor,
+            chats,
+            followers,
+            running_jobs,
+            adopted,
+            locks,
+        });
         if let Some(old) = profiles.insert(profile.home.name().clone(), profile.clone()) {
             tokio::spawn(async move { old.retire().await });
         }
@@ -156,7 +202,10 @@ impl Scope {
         if !self.engine.still_admits(&self.person).await? {
             return Err(Error::signed_out());
         }
-        Caller::new(&self.engine, self.person.clone()).scope(self.name(), needed).await.map(drop)
+        Caller::new(&self.engine, self.person.clone())
+            .scope(self.name(), needed)
+            .await
+            .map(drop)
     }
 
     pub fn name(&self) -> &ProfileName {

@@ -18,7 +18,9 @@ impl Caller {
         limit: Option<usize>,
     ) -> Result<Hits> {
         if query.len() > LONGEST_QUERY {
-            return Err(Error::invalid(format!("The query is over {LONGEST_QUERY} bytes. Search for a part of it.")));
+            return Err(Error::invalid(format!(
+                "The query is over {LONGEST_QUERY} bytes. Search for a part of it."
+            )));
         }
         let limit = limit.unwrap_or(DEFAULT_HITS).clamp(1, MOST_HITS);
         let search = |scope: Scope| {
@@ -26,24 +28,38 @@ impl Caller {
             async move {
                 (
                     scope.name().clone(),
-                    scope.blocking(move |scope| scope.state(|db| db.search(&query, &filter, limit + 1))).await,
+                    scope
+                        .blocking(move |scope| {
+                            scope.state(|db| db.search(&query, &filter, limit + 1))
+                        })
+                        .await,
                 )
             }
         };
         let mut found = Hits::default();
-        for (profile, hits) in futures::future::join_all(self.scopes(profiles).await?.into_iter().map(search)).await {
+        for (profile, hits) in
+            futures::future::join_all(self.scopes(profiles).await?.into_iter().map(search)).await
+        {
             match hits {
                 Ok(hits) => found.hits.extend(hits),
-                Err(error) => found.failures.push(ProfileFailure { profile, message: error.message }),
+                Err(error) => found.failures.push(ProfileFailure {
+                    profile,
+                    message: error.message,
+                }),
             }
         }
         found.hits.sort_by(|a, b| b.at.total_cmp(&a.at));
-        let (mut titles, mut messages): (Vec<_>, Vec<_>) =
-            found.hits.into_iter().partition(|hit| hit.message.is_none());
+        let (mut titles, mut messages): (Vec<_>, Vec<_>) = found
+            .hits
+            .into_iter()
+            .partition(|hit| hit.message.is_none());
         found.more = titles.len() + messages.len() > limit;
         // Titles leave at least half of the room to messages.
         titles.truncate(limit - messages.len().min(limit / 2));
         messages.truncate(limit - titles.len());
-        Ok(Hits { hits: [titles, messages].concat(), ..found })
+        Ok(Hits {
+            hits: [titles, messages].concat(),
+            ..found
+        })
     }
 }

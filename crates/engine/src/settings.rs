@@ -7,21 +7,43 @@ use crate::{Scope, writes::file_diff};
 
 impl Scope {
     pub(crate) async fn admin(&self) -> Result<Admin<'_>> {
-        Ok(Admin::new(self.engine.runtime().await?, self.home().clone(), self.config().await.ok()))
+        Ok(Admin::new(
+            self.engine.runtime().await?,
+            self.home().clone(),
+            self.config().await.ok(),
+        ))
     }
 
     pub async fn settings(&self) -> Result<ProfileSettings> {
         let mut settings = self.admin().await?.settings().await?;
-        if let Some(forms) = settings.forms.as_mut().filter(|forms| forms.window.is_none()) {
-            let model = self.config().await.ok().and_then(|config| config.model()).unwrap_or_default();
-            forms.window = self.blocking(move |scope| scope.store().last_window(&model)).await?;
+        if let Some(forms) = settings
+            .forms
+            .as_mut()
+            .filter(|forms| forms.window.is_none())
+        {
+            let model = self
+                .config()
+                .await
+                .ok()
+                .and_then(|config| config.model())
+                .unwrap_or_default();
+            forms.window = self
+                .blocking(move |scope| scope.store().last_window(&model))
+                .await?;
         }
         Ok(settings)
     }
 
-    pub async fn preview_settings(&self, edit: &SettingsEdit, version: Option<&str>) -> Result<SettingsPreview> {
+    pub async fn preview_settings(
+        &self,
+        edit: &SettingsEdit,
+        version: Option<&str>,
+    ) -> Result<SettingsPreview> {
         let (version, changes) = self.admin().await?.preview(edit, version).await?;
-        Ok(SettingsPreview { version, files: changes.iter().map(file_diff).collect() })
+        Ok(SettingsPreview {
+            version,
+            files: changes.iter().map(file_diff).collect(),
+        })
     }
 
     /// With a version, it is refused if the files have changed since.

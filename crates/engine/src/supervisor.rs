@@ -64,7 +64,10 @@ impl Deref for Lease {
 
 impl Lease {
     pub async fn blank_session(&self) -> Result<&Session> {
-        self.running.blank.get_or_try_init(|| self.open_blank()).await
+        self.running
+            .blank
+            .get_or_try_init(|| self.open_blank())
+            .await
     }
 }
 
@@ -73,7 +76,9 @@ impl Profile {
     pub async fn retire(&self) {
         self.supervisor.retired.store(true, Ordering::Relaxed);
         let mut slot = self.supervisor.slot.lock().await;
-        let Some(running) = slot.running.take() else { return };
+        let Some(running) = slot.running.take() else {
+            return;
+        };
         let chats: Vec<_> = self.chats.lock().values().cloned().collect();
         let was_working = chats.iter().any(|chat| chat.needs_worker());
         running.worker.stop().await;
@@ -86,8 +91,13 @@ impl Profile {
 impl Supervisor {
     /// Whether it has a worker that housekeeping has not looked at lately.
     pub fn is_due_a_look(&self) -> bool {
-        let Ok(mut slot) = self.slot.try_lock() else { return false };
-        let due = slot.running.is_some() && slot.last_look.is_none_or(|look| look.elapsed() >= LOOK_INTERVAL);
+        let Ok(mut slot) = self.slot.try_lock() else {
+            return false;
+        };
+        let due = slot.running.is_some()
+            && slot
+                .last_look
+                .is_none_or(|look| look.elapsed() >= LOOK_INTERVAL);
         if due {
             slot.last_look = Some(Instant::now());
         }
@@ -95,7 +105,14 @@ impl Supervisor {
     }
 
     pub async fn worker_pid(&self) -> Option<u32> {
-        self.slot.lock().await.running.as_ref().filter(|running| running.worker.is_alive())?.worker.pid()
+        self.slot
+            .lock()
+            .await
+            .running
+            .as_ref()
+            .filter(|running| running.worker.is_alive())?
+            .worker
+            .pid()
     }
 
     pub fn is_retired(&self) -> bool {
@@ -108,51 +125,93 @@ impl Scope {
         let runtime = self.engine.runtime().await?;
         let mut slot = self.profile.supervisor.slot.lock().await;
         if self.profile.supervisor.is_retired() {
-            return Err(self
-                .home()
-                .error(ErrorCode::Unavailable, "its home is gone or has moved, or Stoa is stopping."));
+            return Err(self.home().error(
+                ErrorCode::Unavailable,
+                "its home is gone or has moved, or Stoa is stopping.",
+            ));
         }
-        let settings =
-            self.blocking(|scope| Ok(Config::read(scope.home()).ok().map(|config| config.fingerprint()))).await?;
+        let settings = self
+            .blocking(|scope| {
+                Ok(Config::read(scope.home())
+                    .ok()
+                    .map(|config| config.fingerprint()))
+            })
+            .await?;
         slot.last_used = Some(Instant::now());
         if let Some(running) = slot.running.take() {
             // Asking is the only way to know of a death that came a moment ago.
             if running.worker.check_paths().await.is_ok()
-                && (settings == slot.settings && !running.worker.is_outdated() || self.is_using(&running).await)
+                && (settings == slot.settings && !running.worker.is_outdated()
+                    || self.is_using(&running).await)
             {
-                return Ok(Lease { running: slot.running.insert(running).clone(), settings });
+                return Ok(Lease {
+                    running: slot.running.insert(running).clone(),
+                    settings,
+                });
             }
             running.worker.stop().await;
         }
         let failures = match slot.failed.as_ref().filter(|_| settings == slot.settings) {
-            Some((error, at, failures)) if at.elapsed() < backoff(*failures) => return Err(error.clone()),
+            Some((error, at, failures)) if at.elapsed() < backoff(*failures) => {
+                return Err(error.clone());
+            }
             failed => failed.map_or(0, |(_, _, failures)| *failures),
         };
         slot.settings = settings;
         let (config, room) = (self.config().await?, self.room_for_worker().await?);
-        let started = Worker::start(runtime, self.home(), &config, self.engine.0.settings.worker_patience).await;
-        slot.failed = started.as_ref().err().map(|error| (error.clone(), Instant::now(), failures + 1));
-        let running = Arc::new(Running { worker: started?, blank: OnceCell::new(), _room: room });
+        let started = Worker::start(
+            runtime,
+            self.home(),
+            &config,
+            self.engine.0.settings.worker_patience,
+        )
+        .await;
+        slot.failed = started
+            .as_ref()
+            .err()
+            .map(|error| (error.clone(), Instant::now(), failures + 1));
+        let running = Arc::new(Running {
+            worker: started?,
+            blank: OnceCell::new(),
+            _room: room,
+        });
         if running.worker.keeps_pins() {
             tokio::spawn(self.clone().hand_over_pins_when_free());
         }
-        Ok(Lease { running: slot.running.insert(running).clone(), settings })
+        Ok(Lease {
+            running: slot.running.insert(running).clone(),
+            settings,
+        })
     }
 
     /// At the limit, the worker that has been idle longest makes room.
     async fn room_for_worker(&self) -> Result<OwnedSemaphorePermit> {
         let mut others = self.engine.live_scopes();
-        others
-            .sort_by_cached_key(|other| other.profile.supervisor.slot.try_lock().ok().and_then(|slot| slot.last_used));
+        others.sort_by_cached_key(|other| {
+            other
+                .profile
+                .supervisor
+                .slot
+                .try_lock()
+                .ok()
+                .and_then(|slot| slot.last_used)
+        });
         let mut others = others.into_iter();
         loop {
             if let Ok(room) = self.engine.0.load.workers.clone().try_acquire_owned() {
                 return Ok(room);
             }
             let limit = self.engine.0.settings.limits.workers;
-            let busy =
-                || Error::rate_limited(format!("Waiting for a worker: --max-workers is {limit}, and all are busy."));
-            others.next().ok_or_else(busy)?.stop_worker_if_idle_for(Duration::ZERO).await;
+            let busy = || {
+                Error::rate_limited(format!(
+                    "Waiting for a worker: --max-workers is {limit}, and all are busy."
+                ))
+            };
+            others
+                .next()
+                .ok_or_else(busy)?
+                .stop_worker_if_idle_for(Duration::ZERO)
+                .await;
         }
     }
 
@@ -168,8 +227,12 @@ impl Scope {
     }
 
     pub(crate) async fn stop_worker_if_idle_for(&self, idle: Duration) {
-        let Ok(mut slot) = self.profile.supervisor.slot.try_lock() else { return };
-        let Some(running) = slot.running.take() else { return };
+        let Ok(mut slot) = self.profile.supervisor.slot.try_lock() else {
+            return;
+        };
+        let Some(running) = slot.running.take() else {
+            return;
+        };
         if self.is_using(&running).await {
             slot.last_used = Some(Instant::now());
         } else if slot.last_used.is_none_or(|used| used.elapsed() >= idle) {
@@ -184,7 +247,11 @@ impl Scope {
     async fn is_using(&self, running: &Arc<Running>) -> bool {
         Arc::strong_count(running) > 1
             || self.chats().iter().any(|chat| chat.needs_worker())
-            || running.worker.is_busy().await.unwrap_or_else(|_| running.worker.is_alive())
+            || running
+                .worker
+                .is_busy()
+                .await
+                .unwrap_or_else(|_| running.worker.is_alive())
     }
 }
 

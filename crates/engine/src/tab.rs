@@ -46,11 +46,36 @@ impl Caller {
 impl Tab {
     pub async fn obey(&mut self, request: FromTab) {
         self.watched = None;
-        let FromTab::Watch { profile, conversation, after } = request else { return };
+        let FromTab::Watch {
+            profile,
+            conversation,
+            after,
+        } = request
+        else {
+            return;
+        };
         let caller = self.caller.afresh();
-        match async { caller.scope(&profile, Access::Read).await?.conversation(&conversation).await }.await {
-            Ok(found) => self.watched = Some(Watched { profile, conversation, events: found.subscribe(after) }),
-            Err(error) => self.due.push_back(ToTab::Refused { profile, conversation, error }),
+        match async {
+            caller
+                .scope(&profile, Access::Read)
+                .await?
+                .conversation(&conversation)
+                .await
+        }
+        .await
+        {
+            Ok(found) => {
+                self.watched = Some(Watched {
+                    profile,
+                    conversation,
+                    events: found.subscribe(after),
+                })
+            }
+            Err(error) => self.due.push_back(ToTab::Refused {
+                profile,
+                conversation,
+                error,
+            }),
         }
     }
 
@@ -96,20 +121,42 @@ impl Tab {
             return Ok(());
         }
         let grants = engine.stored(move |store| store.grants(person)).await?;
-        let granted: BTreeMap<_, _> = grants.into_iter().map(|grant| (grant.profile, grant.access)).collect();
-        if let Some(lost) = self.watched.as_ref().filter(|watched| !granted.contains_key(&watched.profile)) {
+        let granted: BTreeMap<_, _> = grants
+            .into_iter()
+            .map(|grant| (grant.profile, grant.access))
+            .collect();
+        if let Some(lost) = self
+            .watched
+            .as_ref()
+            .filter(|watched| !granted.contains_key(&watched.profile))
+        {
             self.refuse_watched(Error::no_profile(&lost.profile));
         }
-        let changed =
-            self.granted.keys().chain(granted.keys()).find(|name| self.granted.get(name) != granted.get(name));
-        self.due.extend(changed.map(|profile| ToTab::Changed { profile: profile.clone(), topic: Topic::Profile }));
+        let changed = self
+            .granted
+            .keys()
+            .chain(granted.keys())
+            .find(|name| self.granted.get(name) != granted.get(name));
+        self.due.extend(changed.map(|profile| ToTab::Changed {
+            profile: profile.clone(),
+            topic: Topic::Profile,
+        }));
         self.granted = granted;
         Ok(())
     }
 
     fn refuse_watched(&mut self, error: Error) {
-        if let Some(Watched { profile, conversation, .. }) = self.watched.take() {
-            self.due.push_back(ToTab::Refused { profile, conversation, error });
+        if let Some(Watched {
+            profile,
+            conversation,
+            ..
+        }) = self.watched.take()
+        {
+            self.due.push_back(ToTab::Refused {
+                profile,
+                conversation,
+                error,
+            });
         }
     }
 }

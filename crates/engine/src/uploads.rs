@@ -18,17 +18,38 @@ pub struct Upload {
 }
 
 impl Scope {
-    pub async fn upload(&self, name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Attachment> {
-        let name: String =
-            name.rsplit(['/', '\\']).next().unwrap_or_default().trim().chars().filter(|c| !c.is_control()).collect();
-        let name = name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned();
-        let name = if name.trim_matches('.').is_empty() { "file".to_owned() } else { name };
-        let attachment = Attachment { id: random_hex(16), image: image_type(bytes.as_ref()).is_some(), name };
+    pub async fn upload(
+        &self,
+        name: &str,
+        bytes: impl AsRef<[u8]> + Send + 'static,
+    ) -> Result<Attachment> {
+        let name: String = name
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .chars()
+            .filter(|c| !c.is_control())
+            .collect();
+        let name =
+            name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned();
+        let name = if name.trim_matches('.').is_empty() {
+            "file".to_owned()
+        } else {
+            name
+        };
+        let attachment = Attachment {
+            id: random_hex(16),
+            image: image_type(bytes.as_ref()).is_some(),
+            name,
+        };
         self.blocking(move |scope| {
             let stored = private::create_folder(&scope.upload_folder(&attachment.id))
                 .and_then(|()| private::write(&scope.upload_path(&attachment), bytes.as_ref()))
                 .inspect_err(|_| scope.remove_upload(&attachment));
-            stored.map_err(|error| Error::unavailable(format!("Cannot store {}: {error}.", attachment.name)))?;
+            stored.map_err(|error| {
+                Error::unavailable(format!("Cannot store {}: {error}.", attachment.name))
+            })?;
             Ok(attachment)
         })
         .await
@@ -38,7 +59,11 @@ impl Scope {
         self.blocking(move |scope| {
             let attachment = scope.attachment(&id)?;
             let bytes = fs::read(scope.upload_path(&attachment)).map_err(|_| missing())?;
-            Ok(Upload { name: attachment.name, image_type: image_type(&bytes), bytes })
+            Ok(Upload {
+                name: attachment.name,
+                image_type: image_type(&bytes),
+                bytes,
+            })
         })
         .await
     }
@@ -47,9 +72,17 @@ impl Scope {
     pub(crate) fn attachment(&self, id: &str) -> Result<Attachment> {
         let find = || {
             let is_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let file = is_id.then(|| fs::read_dir(self.upload_folder(id)))?.ok()?.next()?.ok()?;
+            let file = is_id
+                .then(|| fs::read_dir(self.upload_folder(id)))?
+                .ok()?
+                .next()?
+                .ok()?;
             let mut start = Vec::new();
-            fs::File::open(file.path()).ok()?.take(12).read_to_end(&mut start).ok()?;
+            fs::File::open(file.path())
+                .ok()?
+                .take(12)
+                .read_to_end(&mut start)
+                .ok()?;
             Some(Attachment {
                 id: id.to_owned(),
                 name: file.file_name().into_string().ok()?,
@@ -87,7 +120,21 @@ pub(crate) fn image_type(bytes: &[u8]) -> Option<&'static str> {
         [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        [
+            b'R',
+            b'I',
+            b'F',
+            b'F',
+            _,
+            _,
+            _,
+            _,
+            b'W',
+            b'E',
+            b'B',
+            b'P',
+            ..,
+        ] => Some("image/webp"),
         _ => None,
     }
 }

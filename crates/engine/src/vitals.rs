@@ -34,7 +34,12 @@ impl Owner {
         Vitals {
             tabs: load.tabs(),
             workers: limits.workers - load.workers.available_permits(),
-            profiles: self.engine.live_scopes().into_iter().map(of_profile).collect(),
+            profiles: self
+                .engine
+                .live_scopes()
+                .into_iter()
+                .map(of_profile)
+                .collect(),
         }
     }
 }

@@ -44,23 +44,37 @@ impl Config {
     pub fn read(home: &Home) -> Result<Self> {
         let path = home.path().join("config.yaml");
         let broken = |cause: &dyn std::fmt::Display| {
-            home.error(ErrorCode::Conflict, format!("{} cannot be read: {cause}. Mend that file.", path.display()))
+            home.error(
+                ErrorCode::Conflict,
+                format!(
+                    "{} cannot be read: {cause}. Mend that file.",
+                    path.display()
+                ),
+            )
         };
         let text = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| broken(&error))?,
         };
         let yaml = parse(&text).map_err(|cause| broken(&cause))?;
-        Ok(Self { yaml, ..Self::of_variables(home) })
+        Ok(Self {
+            yaml,
+            ..Self::of_variables(home)
+        })
     }
 
     pub fn model(&self) -> Option<String> {
-        let named = ["/model", "/model/default", "/model/model", "/model/name"].iter().find_map(|path| self.text(path));
-        named.or_else(|| self.variable("HERMES_MODEL")).or_else(|| self.variable("HERMES_INFERENCE_MODEL"))
+        let named = ["/model", "/model/default", "/model/model", "/model/name"]
+            .iter()
+            .find_map(|path| self.text(path));
+        named
+            .or_else(|| self.variable("HERMES_MODEL"))
+            .or_else(|| self.variable("HERMES_INFERENCE_MODEL"))
     }
 
     pub fn provider(&self) -> String {
-        self.text("/model/provider").unwrap_or_else(|| "auto".to_owned())
+        self.text("/model/provider")
+            .unwrap_or_else(|| "auto".to_owned())
     }
 
     pub fn gate_is_on(&self, subsystem: Subsystem) -> bool {
@@ -76,7 +90,13 @@ impl Config {
     /// Differs when a setting that a worker reads does. Hermes itself notes under `onboarding` what it has shown.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for (section, value) in self.yaml.as_object().into_iter().flatten().filter(|(name, _)| *name != "onboarding") {
+        for (section, value) in self
+            .yaml
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| *name != "onboarding")
+        {
             (section, value.to_string()).hash(&mut hasher);
         }
         BTreeMap::from_iter(&self.variables).hash(&mut hasher);
@@ -85,21 +105,37 @@ impl Config {
 
     /// The variables that the user has told Hermes to pass on from its environment.
     pub(crate) fn passed_variables(&self) -> impl Iterator<Item = &str> {
-        self.yaml["terminal"]["env_passthrough"].as_array().into_iter().flatten().filter_map(Value::as_str)
+        self.yaml["terminal"]["env_passthrough"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
     }
 
     /// `terminal.cwd`, or else what Hermes' gateway would use. It is never the directory that Stoa runs in.
     pub fn workplace(&self) -> Result<Workplace> {
-        let set = [self.text("/terminal/cwd"), self.variable("TERMINAL_CWD"), self.variable("MESSAGING_CWD")];
-        let path = set.into_iter().flatten().find(|path| !CWD_PLACEHOLDERS.contains(&path.as_str()));
+        let set = [
+            self.text("/terminal/cwd"),
+            self.variable("TERMINAL_CWD"),
+            self.variable("MESSAGING_CWD"),
+        ];
+        let path = set
+            .into_iter()
+            .flatten()
+            .find(|path| !CWD_PLACEHOLDERS.contains(&path.as_str()));
         if self.is_remote() {
             return Ok(Workplace::Remote(path));
         }
         let path = path.unwrap_or_else(user_home);
-        existing(&path, &user_home()).map(Workplace::Local).ok_or_else(|| {
-            let way_out = "Create it, or change terminal.cwd in the profile's config.yaml.";
-            self.home.error(ErrorCode::Conflict, format!("terminal.cwd is {path}, which does not exist. {way_out}"))
-        })
+        existing(&path, &user_home())
+            .map(Workplace::Local)
+            .ok_or_else(|| {
+                let way_out = "Create it, or change terminal.cwd in the profile's config.yaml.";
+                self.home.error(
+                    ErrorCode::Conflict,
+                    format!("terminal.cwd is {path}, which does not exist. {way_out}"),
+                )
+            })
     }
 
     /// A directory chosen for one conversation. A relative path starts from the profile's.
@@ -107,37 +143,76 @@ impl Config {
         if self.is_remote() {
             return Ok(Workplace::Remote(Some(path.to_owned())));
         }
-        let base = self.workplace().ok().and_then(|base| base.path().map(str::to_owned)).unwrap_or_else(user_home);
-        let missing = || Error::invalid(format!("The directory {path} does not exist. Check the path, or create it."));
-        existing(path, &base).map(Workplace::Local).ok_or_else(missing)
+        let base = self
+            .workplace()
+            .ok()
+            .and_then(|base| base.path().map(str::to_owned))
+            .unwrap_or_else(user_home);
+        let missing = || {
+            Error::invalid(format!(
+                "The directory {path} does not exist. Check the path, or create it."
+            ))
+        };
+        existing(path, &base)
+            .map(Workplace::Local)
+            .ok_or_else(missing)
     }
 
     /// The values that a log must not show.
     pub(crate) fn secrets(&self) -> Vec<&str> {
-        let is_secret =
-            |name: &str| ["KEY", "TOKEN", "SECRET", "PASS"].iter().any(|word| name.to_uppercase().contains(word));
-        let named = self.variables.iter().map(|(name, value)| (name, value.as_str()));
+        let is_secret = |name: &str| {
+            ["KEY", "TOKEN", "SECRET", "PASS"]
+                .iter()
+                .any(|word| name.to_uppercase().contains(word))
+        };
+        let named = self
+            .variables
+            .iter()
+            .map(|(name, value)| (name, value.as_str()));
         let (mut named, mut nodes): (Vec<_>, _) = (named.collect(), vec![&self.yaml]);
         while let Some(node) = nodes.pop() {
             let fields = node.as_object().into_iter().flatten();
-            named.extend(fields.clone().filter_map(|(name, value)| Some((name, value.as_str()?))));
-            nodes.extend(fields.map(|(_, value)| value).chain(node.as_array().into_iter().flatten()));
+            named.extend(
+                fields
+                    .clone()
+                    .filter_map(|(name, value)| Some((name, value.as_str()?))),
+            );
+            nodes.extend(
+                fields
+                    .map(|(_, value)| value)
+                    .chain(node.as_array().into_iter().flatten()),
+            );
         }
-        named.into_iter().filter(|(name, value)| is_secret(name) && value.len() >= 8).map(|(_, value)| value).collect()
+        named
+            .into_iter()
+            .filter(|(name, value)| is_secret(name) && value.len() >= 8)
+            .map(|(_, value)| value)
+            .collect()
     }
 
     /// For a home whose `config.yaml` cannot be read.
     pub(crate) fn of_variables(home: &Home) -> Self {
-        Self { home: home.clone(), yaml: Value::Null, variables: env_file::read(home) }
+        Self {
+            home: home.clone(),
+            yaml: Value::Null,
+            variables: env_file::read(home),
+        }
     }
 
     fn is_remote(&self) -> bool {
-        let backend = self.text("/terminal/backend").or_else(|| self.variable("TERMINAL_ENV"));
+        let backend = self
+            .text("/terminal/backend")
+            .or_else(|| self.variable("TERMINAL_ENV"));
         backend.is_some_and(|backend| !backend.eq_ignore_ascii_case("local"))
     }
 
     fn text(&self, pointer: &str) -> Option<String> {
-        let mut text = self.yaml.pointer(pointer)?.as_str()?.trim().replace("${HOME}", &user_home());
+        let mut text = self
+            .yaml
+            .pointer(pointer)?
+            .as_str()?
+            .trim()
+            .replace("${HOME}", &user_home());
         for (name, value) in &self.variables {
             text = text.replace(&format!("${{{name}}}"), value);
         }
@@ -145,7 +220,10 @@ impl Config {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        self.variables.get(name).filter(|value| !value.is_empty()).cloned()
+        self.variables
+            .get(name)
+            .filter(|value| !value.is_empty())
+            .cloned()
     }
 }
 
@@ -166,7 +244,12 @@ fn user_home() -> String {
 
 fn existing(path: &str, base: &str) -> Option<String> {
     let path = Path::new(base).join(crate::expand_home(Path::new(path)));
-    path.is_dir().then(|| path.components().collect::<std::path::PathBuf>().display().to_string())
+    path.is_dir().then(|| {
+        path.components()
+            .collect::<std::path::PathBuf>()
+            .display()
+            .to_string()
+    })
 }
 
 #[cfg(test)]
@@ -180,7 +263,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("config.yaml"), yaml).unwrap();
         fs::write(folder.path().join(".env"), env).unwrap();
-        Config::read(&Root::new(folder.path().to_owned()).resolve(&ProfileName::of_root()).unwrap())
+        Config::read(
+            &Root::new(folder.path().to_owned())
+                .resolve(&ProfileName::of_root())
+                .unwrap(),
+        )
     }
 
     #[test]
@@ -191,29 +278,53 @@ mod tests {
             "---\nmodel: x\nmodel: m\nbase: &base {cwd: /usr}\nterminal:\n  <<: *base\n",
             "model: {default: '${NAME}'}\nterminal: {cwd: '${PLACE}'}\nports: {80: web, off: no}",
         ] {
-            let config = config(yaml, "\u{feff}export NAME='m'\r\n\r\n# note\rPLACE = /usr # note\r\n").unwrap();
-            assert_eq!((config.model(), config.workplace()), (Some("m".into()), Ok(Workplace::Local("/usr".into()))));
+            let config = config(
+                yaml,
+                "\u{feff}export NAME='m'\r\n\r\n# note\rPLACE = /usr # note\r\n",
+            )
+            .unwrap();
+            assert_eq!(
+                (config.model(), config.workplace()),
+                (Some("m".into()), Ok(Workplace::Local("/usr".into())))
+            );
         }
     }
 
     #[test]
     fn an_unset_directory_is_the_users_home() {
-        for yaml in
-            ["", "# nothing\n", "terminal:\n", "terminal: {cwd: .}", "terminal: {cwd: auto}", "terminal: {cwd: '~'}"]
-        {
-            assert_eq!(config(yaml, "").unwrap().workplace(), Ok(Workplace::Local(user_home())), "{yaml}");
+        for yaml in [
+            "",
+            "# nothing\n",
+            "terminal:\n",
+            "terminal: {cwd: .}",
+            "terminal: {cwd: auto}",
+            "terminal: {cwd: '~'}",
+        ] {
+            assert_eq!(
+                config(yaml, "").unwrap().workplace(),
+                Ok(Workplace::Local(user_home())),
+                "{yaml}"
+            );
         }
     }
 
     #[test]
     fn a_remote_directory_is_passed_on_untouched() {
         let config = config("terminal: {backend: ssh, cwd: ~/not/here}", "").unwrap();
-        assert_eq!(config.workplace(), Ok(Workplace::Remote(Some("~/not/here".into()))));
+        assert_eq!(
+            config.workplace(),
+            Ok(Workplace::Remote(Some("~/not/here".into())))
+        );
     }
 
     #[test]
     fn a_broken_config_gives_its_line_and_none_of_its_text() {
-        let message = config("model:\n  api_key: sk-secret\n bad: [\n", "").unwrap_err().message;
-        assert!(message.contains("line 3") && !message.contains("sk-secret"), "{message}");
+        let message = config("model:\n  api_key: sk-secret\n bad: [\n", "")
+            .unwrap_err()
+            .message;
+        assert!(
+            message.contains("line 3") && !message.contains("sk-secret"),
+            "{message}"
+        );
     }
 }

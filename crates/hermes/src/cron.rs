@@ -10,8 +10,14 @@ use crate::{Home, text_of};
 pub fn job_names(home: &Home) -> HashMap<String, String> {
     let text = fs::read_to_string(home.path().join("cron/jobs.json")).unwrap_or_default();
     let file: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
-    let jobs = file["jobs"].as_array().or(file.as_array()).into_iter().flatten();
-    jobs.map(|job| (text_of(&job["id"]), text_of(&job["name"]))).filter(|(_, name)| !name.is_empty()).collect()
+    let jobs = file["jobs"]
+        .as_array()
+        .or(file.as_array())
+        .into_iter()
+        .flatten();
+    jobs.map(|job| (text_of(&job["id"]), text_of(&job["name"])))
+        .filter(|(_, name)| !name.is_empty())
+        .collect()
 }
 
 /// A run's session is named `cron_<job>_<date>_<time>`.

@@ -6,13 +6,20 @@ use crate::Home;
 
 pub fn read(home: &Home) -> HashMap<String, String> {
     let bytes = fs::read(home.path().join(".env")).unwrap_or_default();
-    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').split(['\r', '\n']).filter_map(assignment).collect()
+    String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .split(['\r', '\n'])
+        .filter_map(assignment)
+        .collect()
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {
     let line = line.trim();
-    let (name, value) =
-        line.strip_prefix("export ").unwrap_or(line).split_once('=').filter(|_| !line.starts_with('#'))?;
+    let (name, value) = line
+        .strip_prefix("export ")
+        .unwrap_or(line)
+        .split_once('=')
+        .filter(|_| !line.starts_with('#'))?;
     let value = value.trim();
     let value = match value.chars().next() {
         Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,

@@ -12,7 +12,14 @@ use std::{
 use stoa_model::{Error, ErrorCode, ProfileName, Result};
 
 /// A folder under `profiles/` is a profile only if it has one of these.
-const PROFILE_MARKERS: [&str; 6] = ["config.yaml", ".env", "SOUL.md", "profile.yaml", "auth.json", "state.db"];
+const PROFILE_MARKERS: [&str; 6] = [
+    "config.yaml",
+    ".env",
+    "SOUL.md",
+    "profile.yaml",
+    "auth.json",
+    "state.db",
+];
 
 /// The Hermes home: the profile `default`, with the others under `profiles/`.
 #[derive(Clone, Debug)]
@@ -29,10 +36,14 @@ impl Root {
 
     /// `default` first, then by name.
     pub fn profiles(&self) -> Vec<ProfileName> {
-        let entries = fs::read_dir(self.0.join("profiles")).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.0.join("profiles"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let folders = entries.filter(|entry| is_profile(&entry.path()));
-        let mut names: Vec<ProfileName> =
-            folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        let mut names: Vec<ProfileName> = folders
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .collect();
         names.retain(|name| !name.is_root());
         names.sort();
         names.insert(0, ProfileName::of_root());
@@ -40,28 +51,51 @@ impl Root {
     }
 
     pub fn resolve(&self, name: &ProfileName) -> Result<Home> {
-        let named = if name.is_root() { self.0.clone() } else { self.0.join("profiles").join(name.as_str()) };
+        let named = if name.is_root() {
+            self.0.clone()
+        } else {
+            self.0.join("profiles").join(name.as_str())
+        };
         let unknown = || Error::no_profile(name);
         let resolved = fs::canonicalize(&named).and_then(|path| Ok((fs::metadata(&path)?, path)));
         match resolved {
             Ok((metadata, path)) if metadata.is_dir() && (name.is_root() || is_profile(&named)) => {
-                Ok(Home { name: name.clone(), path, identity: identity_of(&metadata) })
+                Ok(Home {
+                    name: name.clone(),
+                    path,
+                    identity: identity_of(&metadata),
+                })
             }
             Ok(_) => Err(unknown()),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
                 Err(unknown())
             }
-            Err(error) => Err(Error::unavailable(format!("Profile {name}: cannot open {}: {error}.", named.display()))),
+            Err(error) => Err(Error::unavailable(format!(
+                "Profile {name}: cannot open {}: {error}.",
+                named.display()
+            ))),
         }
     }
 }
 
 /// Hermes' own rule. A process that outlives a deleted profile can make its folder again, for a log or a cache.
 fn is_profile(folder: &Path) -> bool {
-    let exists =
-        |path: PathBuf| !fs::symlink_metadata(path).is_err_and(|error| error.kind() != io::ErrorKind::PermissionDenied);
-    let tombstone = folder.with_file_name(".deleted").join(folder.file_name().unwrap_or_default());
-    PROFILE_MARKERS.iter().any(|marker| exists(folder.join(marker))) && !tombstone.exists()
+    let exists = |path: PathBuf| {
+        !fs::symlink_metadata(path)
+            .is_err_and(|error| error.kind() != io::ErrorKind::PermissionDenied)
+    };
+    let tombstone = folder
+        .with_file_name(".deleted")
+        .join(folder.file_name().unwrap_or_default());
+    PROFILE_MARKERS
+        .iter()
+        .any(|marker| exists(folder.join(marker)))
+        && !tombstone.exists()
 }
 
 /// A profile's home as it was resolved for one request.
@@ -74,7 +108,11 @@ pub struct Home {
 
 /// An inode's number is soon used again, so its time of birth goes with it. A device's number changes with a reboot.
 fn identity_of(folder: &fs::Metadata) -> String {
-    format!("{}-{}", folder.ino(), folder.created().map(crate::seconds).unwrap_or_default())
+    format!(
+        "{}-{}",
+        folder.ino(),
+        folder.created().map(crate::seconds).unwrap_or_default()
+    )
 }
 
 impl Home {
@@ -100,12 +138,14 @@ impl Home {
 
     /// Where Hermes' tools leave the pictures and sounds that they make.
     pub fn media_folders(&self) -> [PathBuf; 4] {
-        ["cache", "image_cache", "audio_cache", "browser_screenshots"].map(|name| self.path.join(name))
+        ["cache", "image_cache", "audio_cache", "browser_screenshots"]
+            .map(|name| self.path.join(name))
     }
 
     /// Changes when a job does, and when a gateway starts or stops.
     pub fn schedule_stamp(&self) -> [Option<Stamp>; 3] {
-        ["cron/jobs.json", "gateway.pid", "gateway_state.json"].map(|name| Stamp::of(&self.path.join(name)))
+        ["cron/jobs.json", "gateway.pid", "gateway_state.json"]
+            .map(|name| Stamp::of(&self.path.join(name)))
     }
 
     pub(crate) fn database(&self) -> PathBuf {
@@ -124,7 +164,8 @@ impl Home {
 
     /// Changes when anything is stored.
     pub fn database_stamp(&self) -> [Option<Stamp>; 2] {
-        ["state.db", "state.db-wal"].map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
+        ["state.db", "state.db-wal"]
+            .map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
     }
 
     pub fn error(&self, code: ErrorCode, message: impl std::fmt::Display) -> Error {
@@ -157,7 +198,12 @@ pub(crate) struct Stamped(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Stamped {
     pub fn now(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(paths.into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect())
+        Self(
+            paths
+                .into_iter()
+                .map(|path| (path.clone(), Stamp::of(&path)))
+                .collect(),
+        )
     }
 
     pub fn have_changed(&self) -> bool {

@@ -43,13 +43,18 @@ fn source_of(channel: stoa_model::Channel) -> &'static str {
 }
 
 fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
-    time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+    time.duration_since(std::time::UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs_f64()
 }
 
 /// Text for a page, from text that was written for a terminal.
 pub fn without_escapes(text: &str) -> String {
     // The stripper drops tabs along with the other control characters.
-    text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
+    text.split('\t')
+        .map(strip_ansi_escapes::strip_str)
+        .collect::<Vec<_>>()
+        .join("\t")
 }
 
 /// A string field of Hermes' JSON, which may be absent or null.
@@ -59,6 +64,10 @@ fn text_of(value: &serde_json::Value) -> String {
 
 /// A path that may begin with `~`.
 pub fn expand_home(path: &std::path::Path) -> std::path::PathBuf {
-    let expanded = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let expanded = path
+        .strip_prefix("~")
+        .ok()
+        .zip(std::env::home_dir())
+        .map(|(rest, home)| home.join(rest));
     expanded.unwrap_or_else(|| path.to_owned())
 }

@@ -27,9 +27,21 @@ fn folder(home: &Home, subsystem: Subsystem) -> PathBuf {
 /// Sorted, so that two calls can be compared.
 pub fn ids(home: &Home) -> Vec<WriteId> {
     let in_subsystem = |subsystem| {
-        let entries = fs::read_dir(folder(home, subsystem)).into_iter().flatten().flatten();
-        let mut ids: Vec<_> =
-            entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".json")?.to_owned())).collect();
+        let entries = fs::read_dir(folder(home, subsystem))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut ids: Vec<_> = entries
+            .filter_map(|entry| {
+                Some(
+                    entry
+                        .file_name()
+                        .to_str()?
+                        .strip_suffix(".json")?
+                        .to_owned(),
+                )
+            })
+            .collect();
         ids.sort();
         ids.into_iter().map(move |id| WriteId { subsystem, id })
     };
@@ -45,13 +57,18 @@ pub fn list(home: &Home) -> Vec<Staged> {
 
 /// A write is one operation, or a batch of them.
 fn steps(payload: &Value) -> &[Value] {
-    payload["operations"].as_array().map_or(std::slice::from_ref(payload), Vec::as_slice)
+    payload["operations"]
+        .as_array()
+        .map_or(std::slice::from_ref(payload), Vec::as_slice)
 }
 
 /// The skills that a write changes, each once.
 fn skill_names(payload: &Value) -> Vec<&str> {
     let mut names = Vec::new();
-    for name in steps(payload).iter().filter_map(|step| step["name"].as_str().or(payload["name"].as_str())) {
+    for name in steps(payload)
+        .iter()
+        .filter_map(|step| step["name"].as_str().or(payload["name"].as_str()))
+    {
         if !names.contains(&name) {
             names.push(name);
         }
@@ -61,19 +78,37 @@ fn skill_names(payload: &Value) -> Vec<&str> {
 
 fn read(home: &Home, id: WriteId) -> Staged {
     let path = folder(home, id.subsystem).join(format!("{}.json", id.id));
-    let parsed = fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| {
-        let record: Value = serde_json::from_slice(&bytes).map_err(|error| format!("it is not JSON ({error})"))?;
-        let whole = record["id"] == id.id.as_str() && record["payload"].is_object();
-        whole.then_some(record).ok_or_else(|| "it lacks a payload, or its id is not its file's name".to_owned())
-    });
-    let unreadable = parsed.as_ref().err().map(|cause| format!("{} cannot be read: {cause}.", path.display()));
+    let parsed = fs::read(&path)
+        .map_err(|error| error.to_string())
+        .and_then(|bytes| {
+            let record: Value = serde_json::from_slice(&bytes)
+                .map_err(|error| format!("it is not JSON ({error})"))?;
+            let whole = record["id"] == id.id.as_str() && record["payload"].is_object();
+            whole
+                .then_some(record)
+                .ok_or_else(|| "it lacks a payload, or its id is not its file's name".to_owned())
+        });
+    let unreadable = parsed
+        .as_ref()
+        .err()
+        .map(|cause| format!("{} cannot be read: {cause}.", path.display()));
     let record = parsed.unwrap_or_default();
     let payload = record["payload"].clone();
     let target = match id.subsystem {
         Subsystem::Skills => skill_names(&payload).join(", "),
-        Subsystem::Memory => if payload["target"] == "user" { "USER.md" } else { "MEMORY.md" }.to_owned(),
+        Subsystem::Memory => if payload["target"] == "user" {
+            "USER.md"
+        } else {
+            "MEMORY.md"
+        }
+        .to_owned(),
     };
-    let written = || fs::metadata(&path).and_then(|file| file.modified()).map(seconds).unwrap_or_default();
+    let written = || {
+        fs::metadata(&path)
+            .and_then(|file| file.modified())
+            .map(seconds)
+            .unwrap_or_default()
+    };
     Staged {
         id,
         action: match steps(&payload) {

@@ -15,7 +15,12 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
 
 /// Creates it if it is missing, and leaves what it holds.
 pub fn open(path: &Path) -> io::Result<File> {
-    OpenOptions::new().create(true).read(true).append(true).mode(0o600).open(path)
+    OpenOptions::new()
+        .create(true)
+        .read(true)
+        .append(true)
+        .mode(0o600)
+        .open(path)
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {

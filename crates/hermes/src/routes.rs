@@ -14,17 +14,30 @@ pub struct ConfiguredRoute {
 }
 
 pub(crate) fn read(config: &Value) -> Vec<ConfiguredRoute> {
-    let routes = config["gateway"]["profile_routes"].as_array().or(config["profile_routes"].as_array());
+    let routes = config["gateway"]["profile_routes"]
+        .as_array()
+        .or(config["profile_routes"].as_array());
     let route = |(index, route): (usize, &Value)| ConfiguredRoute {
-        name: route["name"].as_str().map_or_else(|| format!("Route {}", index + 1), str::to_owned),
+        name: route["name"]
+            .as_str()
+            .map_or_else(|| format!("Route {}", index + 1), str::to_owned),
         route: place(route).map(|place| (place, text_of(&route["profile"]))),
         unquoted: route["chat_id"].is_number() || route["thread_id"].is_number(),
     };
-    routes.into_iter().flatten().enumerate().map(route).collect()
+    routes
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(route)
+        .collect()
 }
 
 fn place(route: &Value) -> Result<Place, &'static str> {
-    let number = |value: &Value| value.as_i64().or_else(|| value.as_str()?.trim().parse().ok());
+    let number = |value: &Value| {
+        value
+            .as_i64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
+    };
     if route["platform"] != "telegram" {
         return Err("It is not for Telegram.");
     }
@@ -33,9 +46,14 @@ fn place(route: &Value) -> Result<Place, &'static str> {
     }
     let thread_id = match &route["thread_id"] {
         Value::Null => None,
-        thread => {
-            Some(number(thread).and_then(|thread| thread.try_into().ok()).ok_or("Its thread_id is not a number.")?)
-        }
+        thread => Some(
+            number(thread)
+                .and_then(|thread| thread.try_into().ok())
+                .ok_or("Its thread_id is not a number.")?,
+        ),
     };
-    Ok(Place { chat_id: number(&route["chat_id"]).ok_or("It has no numeric chat_id.")?, thread_id })
+    Ok(Place {
+        chat_id: number(&route["chat_id"]).ok_or("It has no numeric chat_id.")?,
+        thread_id,
+    })
 }

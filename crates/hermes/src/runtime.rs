@@ -114,13 +114,26 @@ impl Runtime {
                 private::write(&modules.join(name), source.as_bytes())?;
             }
         }
-        Ok(Self { finder, modules, listed, last_found: Mutex::default() })
+        Ok(Self {
+            finder,
+            modules,
+            listed,
+            last_found: Mutex::default(),
+        })
     }
 
     /// The Hermes of this moment.
     pub async fn find(&self) -> Result<Install> {
-        let gone = || Error::unavailable("No Hermes is installed. Install it, or start Stoa again to have it do so.");
-        let found = self.finder.find().await.and_then(|found| found.ok_or_else(gone));
+        let gone = || {
+            Error::unavailable(
+                "No Hermes is installed. Install it, or start Stoa again to have it do so.",
+            )
+        };
+        let found = self
+            .finder
+            .find()
+            .await
+            .and_then(|found| found.ok_or_else(gone));
         *self.last_found.lock() = Some(found.clone());
         found
     }
@@ -131,14 +144,25 @@ impl Runtime {
     }
 
     pub(crate) fn commands_looked_for(&self) -> Vec<PathBuf> {
-        if self.finder.python.is_some() { Vec::new() } else { self.finder.commands() }
+        if self.finder.python.is_some() {
+            Vec::new()
+        } else {
+            self.finder.commands()
+        }
     }
 
     /// Runs one of Stoa's modules in a profile, with the allow-listed environment.
-    pub(crate) async fn command(&self, module: &str, home: &Home, config: Option<&Config>) -> Result<Command> {
+    pub(crate) async fn command(
+        &self,
+        module: &str,
+        home: &Home,
+        config: Option<&Config>,
+    ) -> Result<Command> {
         let allowed = |name: &str| {
             INHERITED.contains(&name)
-                || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+                || INHERITED_PREFIXES
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
                 || self.listed.iter().any(|listed| listed == name)
                 || config
                     .into_iter()
@@ -148,15 +172,22 @@ impl Runtime {
         let install = self.find().await?;
         let package_home = install.package_home(home.path());
         let prepare = |command: &mut Command| {
-            command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
-            command.env("HERMES_HOME", home.path()).env("PYTHONIOENCODING", "utf-8");
+            command
+                .env_clear()
+                .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
+            command
+                .env("HERMES_HOME", home.path())
+                .env("PYTHONIOENCODING", "utf-8");
             if let Some(package_home) = &package_home {
-                command.env("HERMES_HOME", package_home).env("STOA_HERMES_HOME", home.path());
+                command
+                    .env("HERMES_HOME", package_home)
+                    .env("STOA_HERMES_HOME", home.path());
             }
             command.current_dir(home.path()).kill_on_drop(true);
         };
         let words = install.command_line(&self.modules, module, prepare).await;
-        let words = words.inspect_err(|error| *self.last_found.lock() = Some(Err(error.clone())))?;
+        let words =
+            words.inspect_err(|error| *self.last_found.lock() = Some(Err(error.clone())))?;
         let mut command = Command::new(&words[0]);
         prepare(command.args(&words[1..]));
         Ok(command)

@@ -13,6 +13,8 @@ impl Secrets {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "(hidden)"))
+        self.0.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "(hidden)")
+        })
     }
 }

@@ -38,17 +38,22 @@ pub fn block(language: &str, code: &str, is_closed: bool) -> String {
     match language.to_lowercase().as_str() {
         "diff" | "patch" => figure(diff(code)),
         _ if code.contains('\x1b') => figure(terminal(code)),
-        "mermaid" if is_closed => remembered(&["code", language, code], || diagram::html(code, &figure(escape(code)))),
-        name if is_closed && !name.is_empty() => {
-            remembered(&["code", language, code], || figure(highlighted(name, code).unwrap_or_else(|| escape(code))))
-        }
+        "mermaid" if is_closed => remembered(&["code", language, code], || {
+            diagram::html(code, &figure(escape(code)))
+        }),
+        name if is_closed && !name.is_empty() => remembered(&["code", language, code], || {
+            figure(highlighted(name, code).unwrap_or_else(|| escape(code)))
+        }),
         _ => figure(escape(code)),
     }
 }
 
 pub fn diff(text: &str) -> String {
     let line = |line: &str| match line.chars().next() {
-        _ if ["@@", "+++ ", "--- "].iter().any(|start| line.starts_with(start)) => {
+        _ if ["@@", "+++ ", "--- "]
+            .iter()
+            .any(|start| line.starts_with(start)) =>
+        {
             format!("<span class=\"muted\">{}</span>", escape(line))
         }
         Some('+') => format!("<ins>{}</ins>", escape(line)),
@@ -63,15 +68,33 @@ fn highlighted(language: &str, code: &str) -> Option<String> {
     if code.len() > LONGEST || code.lines().any(|line| line.len() > LONGEST_LINE) {
         return None;
     }
-    let language = if matches!(language, "shell" | "console") { "sh" } else { language };
-    let colours: Vec<_> = COLOURS.iter().filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class))).collect();
-    let (mut parser, mut scopes) = (ParseState::new(SYNTAXES.find_syntax_by_token(language)?), ScopeStack::new());
+    let language = if matches!(language, "shell" | "console") {
+        "sh"
+    } else {
+        language
+    };
+    let colours: Vec<_> = COLOURS
+        .iter()
+        .filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class)))
+        .collect();
+    let (mut parser, mut scopes) = (
+        ParseState::new(SYNTAXES.find_syntax_by_token(language)?),
+        ScopeStack::new(),
+    );
     let mut runs = Vec::<(&str, String)>::new();
     for line in code.split_inclusive('\n') {
-        for (text, change) in ScopeRegionIterator::new(&parser.parse_line(line, &SYNTAXES).ok()?, line) {
+        for (text, change) in
+            ScopeRegionIterator::new(&parser.parse_line(line, &SYNTAXES).ok()?, line)
+        {
             scopes.apply(change).ok()?;
-            let colour_of = |scope: &Scope| colours.iter().find(|(known, _)| known.is_prefix_of(*scope));
-            let class = scopes.as_slice().iter().rev().find_map(colour_of).map_or("", |(_, class)| *class);
+            let colour_of =
+                |scope: &Scope| colours.iter().find(|(known, _)| known.is_prefix_of(*scope));
+            let class = scopes
+                .as_slice()
+                .iter()
+                .rev()
+                .find_map(colour_of)
+                .map_or("", |(_, class)| *class);
             match runs.last_mut() {
                 Some((last, run)) if *last == class || text.is_empty() => run.push_str(text),
                 _ => runs.push((class, text.to_owned())),
@@ -79,7 +102,11 @@ fn highlighted(language: &str, code: &str) -> Option<String> {
         }
     }
     let html = |(class, run): (&str, String)| {
-        if class.is_empty() { escape(&run) } else { format!("<span class=\"{class}\">{}</span>", escape(&run)) }
+        if class.is_empty() {
+            escape(&run)
+        } else {
+            format!("<span class=\"{class}\">{}</span>", escape(&run))
+        }
     };
     Some(runs.into_iter().map(html).collect())
 }

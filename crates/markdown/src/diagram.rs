@@ -21,7 +21,13 @@ pub fn html(source: &str, source_html: &str) -> String {
     match draw(source) {
         Ok(svg) => {
             let size = |name: &str| {
-                let value = svg.split_once(&format!(" {name}=\""))?.1.split('"').next()?.parse::<f64>().ok()?;
+                let value = svg
+                    .split_once(&format!(" {name}=\""))?
+                    .1
+                    .split('"')
+                    .next()?
+                    .parse::<f64>()
+                    .ok()?;
                 Some(format!(" {name}=\"{value:.0}\""))
             };
             format!(
@@ -33,7 +39,10 @@ pub fn html(source: &str, source_html: &str) -> String {
             )
         }
         Err(cause) => {
-            format!("<p class=\"warning\">This diagram could not be drawn: {}.</p>{source_html}", escape(&cause))
+            format!(
+                "<p class=\"warning\">This diagram could not be drawn: {}.</p>{source_html}",
+                escape(&cause)
+            )
         }
     }
 }
@@ -52,9 +61,21 @@ fn draw(source: &str) -> Result<String, String> {
         // Otherwise it reads this machine's fonts, which are not the browser's.
         options.layout.fast_text_metrics = true;
         // What its parser would have expected means nothing to a reader.
-        let cause = |said: String| said.split("; expected").next().unwrap_or_default().to_owned();
-        drop(sender.send(render_strict(&source, options).map_err(|error| cause(error.to_string()))));
+        let cause = |said: String| {
+            said.split("; expected")
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        drop(
+            sender.send(render_strict(&source, options).map_err(|error| cause(error.to_string()))),
+        );
     };
-    thread::Builder::new().stack_size(crate::DEEP_STACK).spawn(work).map_err(|error| error.to_string())?;
-    drawn.recv_timeout(PATIENCE).unwrap_or_else(|_| Err("it is too tangled to lay out".to_owned()))
+    thread::Builder::new()
+        .stack_size(crate::DEEP_STACK)
+        .spawn(work)
+        .map_err(|error| error.to_string())?;
+    drawn
+        .recv_timeout(PATIENCE)
+        .unwrap_or_else(|_| Err("it is too tangled to lay out".to_owned()))
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd, html::push_html};
+use pulldown_cmark::{
+    BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd, html::push_html,
+};
 
 use crate::{
     Setting, code, escape,
@@ -21,10 +23,16 @@ fn markup(html: impl Into<String>) -> Event<'static> {
 }
 
 impl Source<'_> {
-    pub fn render<'event>(&self, mut events: impl Iterator<Item = (Event<'event>, Range<usize>)>) -> String {
+    pub fn render<'event>(
+        &self,
+        mut events: impl Iterator<Item = (Event<'event>, Range<usize>)>,
+    ) -> String {
         let (mut safe, mut links_open) = (Vec::new(), 0);
         while let Some((event, range)) = events.next() {
-            links_open += i32::from(matches!(event, Event::Start(Tag::Link { .. } | Tag::Image { .. })));
+            links_open += i32::from(matches!(
+                event,
+                Event::Start(Tag::Link { .. } | Tag::Image { .. })
+            ));
             links_open -= i32::from(matches!(event, Event::End(TagEnd::Link | TagEnd::Image)));
             match event {
                 Event::Start(Tag::CodeBlock(kind)) => {
@@ -42,7 +50,11 @@ impl Source<'_> {
                     safe.push(markup(self.unmasked(&text, range, escape, maths::html)))
                 }
                 Event::Text(text) => {
-                    let plain = if self.setting == Setting::Conversation { links::with_media } else { links::linked };
+                    let plain = if self.setting == Setting::Conversation {
+                        links::with_media
+                    } else {
+                        links::linked
+                    };
                     safe.push(markup(self.unmasked(&text, range, plain, maths::html)));
                 }
                 Event::Html(text) | Event::InlineHtml(text) => {
@@ -51,9 +63,10 @@ impl Source<'_> {
                 Event::Code(code) if is_path(&code) && links_open == 0 => {
                     safe.extend([markup(opens_file(&code)), Event::Code(code), markup("</a>")])
                 }
-                Event::Code(code) => {
-                    safe.push(Event::Code(self.unmasked(&code, range, str::to_owned, str::to_owned).into()))
-                }
+                Event::Code(code) => safe.push(Event::Code(
+                    self.unmasked(&code, range, str::to_owned, str::to_owned)
+                        .into(),
+                )),
                 other => safe.extend(structure(other)),
             }
         }
@@ -70,21 +83,36 @@ impl Source<'_> {
         plain: fn(&str) -> String,
         formula: fn(&str) -> String,
     ) -> String {
-        let mut formulas = self.formulas[self.formulas.partition_point(|found| found.start < range.start)..].iter();
+        let mut formulas = self.formulas[self
+            .formulas
+            .partition_point(|found| found.start < range.start)..]
+            .iter();
         let text = text.replace(FILLER, "").replace(PIPE, "|");
         let mut parts = text.split(START).map(plain);
         let first = parts.next().unwrap_or_default();
         parts.fold(first, |all, part| {
-            all + &formulas.next().map(|found| formula(&self.text[found.clone()])).unwrap_or_default() + &part
+            all + &formulas
+                .next()
+                .map(|found| formula(&self.text[found.clone()]))
+                .unwrap_or_default()
+                + &part
         })
     }
 
     fn code_block(&self, kind: &CodeBlockKind<'_>, code: &str, range: Range<usize>) -> String {
-        let CodeBlockKind::Fenced(info) = kind else { return code::block("", code, true) };
-        let last_line =
-            self.text[range].trim_end().rsplit_once('\n').map_or("", |(_, last)| last.trim_start_matches([' ', '>']));
+        let CodeBlockKind::Fenced(info) = kind else {
+            return code::block("", code, true);
+        };
+        let last_line = self.text[range]
+            .trim_end()
+            .rsplit_once('\n')
+            .map_or("", |(_, last)| last.trim_start_matches([' ', '>']));
         let is_closed = last_line.len() >= 3 && last_line.chars().all(|c| "`~".contains(c));
-        code::block(info.split([' ', ',']).next().unwrap_or_default(), code, is_closed)
+        code::block(
+            info.split([' ', ',']).next().unwrap_or_default(),
+            code,
+            is_closed,
+        )
     }
 }
 
@@ -92,17 +120,29 @@ fn structure(event: Event<'_>) -> Vec<Event<'_>> {
     match event {
         Event::Start(Tag::HtmlBlock) => vec![markup("<p class=\"literal\">")],
         Event::End(TagEnd::HtmlBlock) => vec![markup("</p>\n")],
-        Event::Start(Tag::Link { dest_url, link_type: LinkType::Email, .. }) => {
+        Event::Start(Tag::Link {
+            dest_url,
+            link_type: LinkType::Email,
+            ..
+        }) => {
             vec![markup(link(&format!("mailto:{dest_url}")))]
         }
         Event::Start(Tag::Link { dest_url, .. }) => vec![markup(link(&dest_url))],
         Event::Start(Tag::Image { dest_url, .. }) => vec![markup(link(&dest_url) + "Image: ")],
         Event::End(TagEnd::Link | TagEnd::Image) => vec![markup("</a>")],
-        Event::Start(Tag::Table(_)) => vec![markup("<div class=\"scrolls\" tabindex=\"0\">"), event],
+        Event::Start(Tag::Table(_)) => {
+            vec![markup("<div class=\"scrolls\" tabindex=\"0\">"), event]
+        }
         Event::End(TagEnd::Table) => vec![event, markup("</div>")],
-        Event::Start(Tag::BlockQuote(Some(kind))) => vec![event, markup(format!("<strong>{}</strong>", alert(kind)))],
-        Event::TaskListMarker(true) => vec![markup("<input type=\"checkbox\" disabled checked aria-label=\"Done\"> ")],
-        Event::TaskListMarker(false) => vec![markup("<input type=\"checkbox\" disabled aria-label=\"To do\"> ")],
+        Event::Start(Tag::BlockQuote(Some(kind))) => {
+            vec![event, markup(format!("<strong>{}</strong>", alert(kind)))]
+        }
+        Event::TaskListMarker(true) => vec![markup(
+            "<input type=\"checkbox\" disabled checked aria-label=\"Done\"> ",
+        )],
+        Event::TaskListMarker(false) => vec![markup(
+            "<input type=\"checkbox\" disabled aria-label=\"To do\"> ",
+        )],
         // Not by id, which the next reply's first footnote would have too.
         Event::FootnoteReference(name) => {
             vec![markup(format!(

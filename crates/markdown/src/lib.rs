@@ -32,7 +32,10 @@ const PAGE_OPTIONS: Options = OPTIONS.union(Options::ENABLE_FOOTNOTES);
 
 /// A reply, for its conversation's page.
 pub fn blocks(text: &str) -> Vec<String> {
-    located_blocks(text, Setting::Conversation).into_iter().map(|(_, html)| html).collect()
+    located_blocks(text, Setting::Conversation)
+        .into_iter()
+        .map(|(_, html)| html)
+        .collect()
 }
 
 /// Only a conversation's address leads to the files that `MEDIA:` names.
@@ -45,23 +48,44 @@ enum Setting {
 /// A file such as SKILL.md, whose YAML header is shown as code.
 pub fn document(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let html = |text| located_blocks(text, Setting::File).into_iter().map(|(_, html)| html).collect::<String>();
-    match text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")) {
-        Some((header, body)) => format!("<pre class=\"header\">{}</pre>{}", escape(header), html(body)),
+    let html = |text| {
+        located_blocks(text, Setting::File)
+            .into_iter()
+            .map(|(_, html)| html)
+            .collect::<String>()
+    };
+    match text
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n"))
+    {
+        Some((header, body)) => format!(
+            "<pre class=\"header\">{}</pre>{}",
+            escape(header),
+            html(body)
+        ),
         None => html(&text),
     }
 }
 
 pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// Each block's HTML, with the offset at which its source starts.
 fn located_blocks(text: &str, setting: Setting) -> Vec<(usize, String)> {
     let (masked, formulas) = maths::mask(text);
-    let source = Source { text, formulas: &formulas, setting };
+    let source = Source {
+        text,
+        formulas: &formulas,
+        setting,
+    };
     let (mut blocks, mut events, mut depth, mut start) = (Vec::new(), Vec::new(), 0, 0);
-    for (event, range) in TextMergeWithOffset::new(Parser::new_ext(&masked, PAGE_OPTIONS).into_offset_iter()) {
+    for (event, range) in
+        TextMergeWithOffset::new(Parser::new_ext(&masked, PAGE_OPTIONS).into_offset_iter())
+    {
         if depth == 0 {
             start = range.start;
         }
@@ -121,14 +145,18 @@ mod tests {
         }
         assert!(blocks(r"$\nonsense{<b>}$")[0].contains(r"$\nonsense{&lt;b&gt;}$"));
         assert!(!blocks(r"$\text{<img src=x>}$")[0].contains("<img"));
-        assert_eq!(formulas(&format!("${}x{}$", "{".repeat(900), "}".repeat(900))), 0);
+        assert_eq!(
+            formulas(&format!("${}x{}$", "{".repeat(900), "}".repeat(900))),
+            0
+        );
     }
 
     #[test]
     fn a_pipe_in_code_or_a_formula_stays_in_its_cell() {
         let html = blocks("| a | b | c |\n|---|---|---|\n| `x | y` | $|z|$ | `p\\|q` |").concat();
         assert!(
-            html.contains("<td><code>x | y</code></td><td><math") && html.contains("<td><code>p|q</code></td></tr>"),
+            html.contains("<td><code>x | y</code></td><td><math")
+                && html.contains("<td><code>p|q</code></td></tr>"),
             "{html}"
         );
     }
@@ -144,8 +172,15 @@ mod tests {
     fn a_diagram_is_drawn_and_a_broken_one_says_so() {
         let html = |source: &str| blocks(&format!("```mermaid\n{source}\n```")).concat();
         assert!(html("graph TD\nA-->B").contains("<img src=\"data:image/svg+xml"));
-        for broken in ["nonsense <b>", "graph TD\nsubgraph x\nA-->", &"graph TD\nA-->B\n".repeat(2000)] {
-            assert!(html(broken).contains("could not be drawn") && !html(broken).contains("<b>"), "{broken}");
+        for broken in [
+            "nonsense <b>",
+            "graph TD\nsubgraph x\nA-->",
+            &"graph TD\nA-->B\n".repeat(2000),
+        ] {
+            assert!(
+                html(broken).contains("could not be drawn") && !html(broken).contains("<b>"),
+                "{broken}"
+            );
         }
     }
 

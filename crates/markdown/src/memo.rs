@@ -14,12 +14,19 @@ pub fn remembered(key: &[&str], render: impl FnOnce() -> String) -> String {
     let key = key.join("\n");
     let known = {
         let mut kept = KEPT.lock();
-        kept.iter().rposition(|(known, _)| *known == key).and_then(|index| kept.remove(index))
+        kept.iter()
+            .rposition(|(known, _)| *known == key)
+            .and_then(|index| kept.remove(index))
     };
     let html = known.map_or_else(render, |(_, html)| html);
     let mut kept = KEPT.lock();
     kept.push_back((key, html.clone()));
-    while kept.len() > KEPT_ENTRIES || kept.iter().map(|(key, html)| key.len() + html.len()).sum::<usize>() > KEPT_BYTES
+    while kept.len() > KEPT_ENTRIES
+        || kept
+            .iter()
+            .map(|(key, html)| key.len() + html.len())
+            .sum::<usize>()
+            > KEPT_BYTES
     {
         kept.pop_front();
     }

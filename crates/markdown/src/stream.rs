@@ -16,7 +16,9 @@ pub struct Stream {
 impl Stream {
     /// Whether the next token may close a fence, which is then highlighted or drawn.
     pub fn may_be_slow(&self) -> bool {
-        ["``", "~~"].iter().any(|fence| self.text[self.finished.1..].contains(fence))
+        ["``", "~~"]
+            .iter()
+            .any(|fence| self.text[self.finished.1..].contains(fence))
     }
 
     /// Returns how many of the blocks given out so far stay, and the blocks that follow those.
@@ -27,8 +29,14 @@ impl Stream {
         }
         let (count, offset) = self.finished;
         let open = decided(&self.text[offset..]);
-        let (starts, blocks): (Vec<_>, Vec<_>) = located_blocks(open, Setting::Conversation).into_iter().unzip();
-        let same = self.shown[count..].iter().zip(&blocks).take_while(|(shown, now)| shown == now).count();
+        let (starts, blocks): (Vec<_>, Vec<_>) = located_blocks(open, Setting::Conversation)
+            .into_iter()
+            .unzip();
+        let same = self.shown[count..]
+            .iter()
+            .zip(&blocks)
+            .take_while(|(shown, now)| shown == now)
+            .count();
         if let Some((more, start)) = finished_part(open, &starts) {
             self.finished = (count + more, offset + start);
         }
@@ -39,15 +47,21 @@ impl Stream {
 }
 
 fn is_definition(line: &str) -> bool {
-    let label = line.trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit()).strip_prefix('[');
-    label.and_then(|label| label.split_once(']')).is_some_and(|(_, rest)| rest.starts_with(':'))
+    let label = line
+        .trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit())
+        .strip_prefix('[');
+    label
+        .and_then(|label| label.split_once(']'))
+        .is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
 /// Without an end that would be shown as one thing and then as another: half a fence, a marker or a table's head.
 fn decided(text: &str) -> &str {
     let (whole_lines, last) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
     let is_row = |line: &str| line.trim_start().starts_with('|');
-    let is_fence = ["```", "~~~"].iter().any(|fence| last.trim_start().starts_with(fence));
+    let is_fence = ["```", "~~~"]
+        .iter()
+        .any(|fence| last.trim_start().starts_with(fence));
     if !is_fence && !is_row(last) && !last.chars().all(|c| "`~-=*_#>+$\\ ".contains(c)) {
         // Half of a file's name is no file.
         return last
@@ -66,10 +80,16 @@ fn decided(text: &str) -> &str {
 
 /// A block is finished once a blank line and a whole first line of another block follow it.
 fn finished_part(open: &str, starts: &[usize]) -> Option<(usize, usize)> {
-    starts.iter().copied().enumerate().skip(1).rev().find(|(_, start)| {
-        let (before, after) = open.split_at(*start);
-        before.ends_with("\n\n") && after.contains('\n')
-    })
+    starts
+        .iter()
+        .copied()
+        .enumerate()
+        .skip(1)
+        .rev()
+        .find(|(_, start)| {
+            let (before, after) = open.split_at(*start);
+            before.ends_with("\n\n") && after.contains('\n')
+        })
 }
 
 #[cfg(test)]
@@ -138,7 +158,10 @@ mod tests {
         let mut stream = Stream::default();
         for letter in "Look:\n\n```text\nx\n```\n\n| a | b |\n|---|---|\n| 1 | 2 |\n".chars() {
             let shown = stream.push(&letter.to_string()).1.concat();
-            assert!(!shown.contains(['`', '|']) && !shown.contains("<span>tex<"), "{shown}");
+            assert!(
+                !shown.contains(['`', '|']) && !shown.contains("<span>tex<"),
+                "{shown}"
+            );
         }
         assert!(stream.shown[2].contains("<td>2</td>"));
     }

@@ -62,12 +62,21 @@ impl Styled {
     fn push_styled(&mut self, text: &str, style: Option<Style>) {
         let start = self.units.len();
         self.push(text);
-        self.spans.extend(style.map(|style| Span { style, start, end: self.units.len() }));
+        self.spans.extend(style.map(|style| Span {
+            style,
+            start,
+            end: self.units.len(),
+        }));
     }
 
     /// Makes sure that so many line breaks stand before what comes next.
     fn part(&mut self, breaks: usize) {
-        let present = self.units.iter().rev().take_while(|unit| **unit == u16::from(b'\n')).count();
+        let present = self
+            .units
+            .iter()
+            .rev()
+            .take_while(|unit| **unit == u16::from(b'\n'))
+            .count();
         if !self.units.is_empty() {
             self.push(&"\n".repeat(breaks.saturating_sub(present)));
         }
@@ -81,7 +90,11 @@ impl Styled {
             }
             Event::End(tag) => {
                 let (style, start) = self.open.pop().unwrap_or_default();
-                self.spans.extend(style.map(|style| Span { style, start, end: self.units.len() }));
+                self.spans.extend(style.map(|style| Span {
+                    style,
+                    start,
+                    end: self.units.len(),
+                }));
                 self.lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
@@ -93,14 +106,22 @@ impl Styled {
     }
 
     fn begin(&mut self, tag: Tag) -> Option<Style> {
-        let at_start = self.open.last().is_some_and(|(_, start)| *start == self.units.len());
+        let at_start = self
+            .open
+            .last()
+            .is_some_and(|(_, start)| *start == self.units.len());
         match &tag {
             Tag::Item => {
                 self.part(1);
-                let number =
-                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(Option::as_mut)
+                    .map(|next| std::mem::replace(next, *next + 1));
                 let indent = "  ".repeat(self.lists.len().saturating_sub(1));
-                self.push(&number.map_or(format!("{indent}• "), |number| format!("{indent}{number}. ")));
+                self.push(&number.map_or(format!("{indent}• "), |number| {
+                    format!("{indent}{number}. ")
+                }));
             }
             Tag::TableCell if !at_start => self.push(" | "),
             Tag::TableRow => self.part(1),
@@ -122,14 +143,18 @@ impl Styled {
             Tag::Emphasis => Style::Italic,
             Tag::Strikethrough => Style::Struck,
             Tag::BlockQuote(_) if self.open.is_empty() => Style::Quote,
-            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                Style::Block { language: info.split(' ').next()?.to_owned() }
-            }
-            Tag::CodeBlock(_) => Style::Block { language: String::new() },
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => Style::Block {
+                language: info.split(' ').next()?.to_owned(),
+            },
+            Tag::CodeBlock(_) => Style::Block {
+                language: String::new(),
+            },
             Tag::Link { dest_url: url, .. } | Tag::Image { dest_url: url, .. }
                 if url.starts_with("http://") || url.starts_with("https://") =>
             {
-                Style::Link { url: url.to_string() }
+                Style::Link {
+                    url: url.to_string(),
+                }
             }
             Tag::List(first) => {
                 self.lists.push(first);
@@ -141,7 +166,9 @@ impl Styled {
 
     /// Each of at most `limit` units, cut at a line break or a space where there is one in its second half.
     pub fn pieces(self, limit: usize) -> Vec<Piece> {
-        let is = |index: usize, wanted: &[u8]| u8::try_from(self.units[index]).is_ok_and(|byte| wanted.contains(&byte));
+        let is = |index: usize, wanted: &[u8]| {
+            u8::try_from(self.units[index]).is_ok_and(|byte| wanted.contains(&byte))
+        };
         let (mut pieces, mut start) = (Vec::new(), 0);
         while let Some(first) = (start..self.units.len()).find(|index| !is(*index, b"\n")) {
             let mut end = self.units.len().min(first + limit);
@@ -151,14 +178,22 @@ impl Styled {
                     .or(last(b" "))
                     .unwrap_or(end - usize::from((0xdc00..0xe000).contains(&self.units[end])));
             }
-            let text = String::from_utf16_lossy(&self.units[first..end]).trim_end().to_owned();
+            let text = String::from_utf16_lossy(&self.units[first..end])
+                .trim_end()
+                .to_owned();
             let last = first + text.encode_utf16().count();
             let clip = |span: &Span| Span {
                 style: span.style.clone(),
                 start: span.start.clamp(first, last) - first,
                 end: span.end.clamp(first, last) - first,
             };
-            let spans = self.spans.iter().map(clip).filter(|span| span.start < span.end).take(MOST_SPANS).collect();
+            let spans = self
+                .spans
+                .iter()
+                .map(clip)
+                .filter(|span| span.start < span.end)
+                .take(MOST_SPANS)
+                .collect();
             pieces.extend((!text.is_empty()).then_some(Piece { text, spans }));
             start = end + usize::from(end < self.units.len() && is(end, b" "));
         }
@@ -174,12 +209,15 @@ mod tests {
 
     #[test]
     fn markup_becomes_spans_and_html_stays_text() {
-        let text =
-            "# 🙂 Hi\n\n<b>x</b> [a](tg://evil) `c`\n\n1. one\n2. two\n   - in\n\n| a | b |\n|---|---|\n| 1 | 2 |";
+        let text = "# 🙂 Hi\n\n<b>x</b> [a](tg://evil) `c`\n\n1. one\n2. two\n   - in\n\n| a | b |\n|---|---|\n| 1 | 2 |";
         let span = |style, start, end| Span { style, start, end };
         let expected = Piece {
             text: "🙂 Hi\n\n<b>x</b> a c\n\n1. one\n2. two\n  • in\n\na | b\n1 | 2".into(),
-            spans: vec![span(Style::Bold, 0, 5), span(Style::Code, 18, 19), span(Style::Bold, 43, 48)],
+            spans: vec![
+                span(Style::Bold, 0, 5),
+                span(Style::Code, 18, 19),
+                span(Style::Bold, 43, 48),
+            ],
         };
         assert_eq!(Styled::default().markdown(text).pieces(4096), [expected]);
     }

@@ -7,15 +7,30 @@ use crate::escape;
 
 pub fn terminal(text: &str) -> String {
     let piece = |(style, text): (anstyle::Style, String)| {
-        let bold = style.get_effects().contains(Effects::BOLD).then_some("bold");
-        let classes: Vec<_> = style.get_fg_color().and_then(class_of).into_iter().chain(bold).collect();
+        let bold = style
+            .get_effects()
+            .contains(Effects::BOLD)
+            .then_some("bold");
+        let classes: Vec<_> = style
+            .get_fg_color()
+            .and_then(class_of)
+            .into_iter()
+            .chain(bold)
+            .collect();
         if classes.is_empty() {
             escape(&text)
         } else {
-            format!("<span class=\"{}\">{}</span>", classes.join(" "), escape(&text))
+            format!(
+                "<span class=\"{}\">{}</span>",
+                classes.join(" "),
+                escape(&text)
+            )
         }
     };
-    WinconBytes::new().extract_next(text.as_bytes()).map(piece).collect()
+    WinconBytes::new()
+        .extract_next(text.as_bytes())
+        .map(piece)
+        .collect()
 }
 
 /// The nearest of six, which the style sheet keeps readable in both themes.
@@ -33,14 +48,21 @@ fn class_of(colour: Color) -> Option<&'static str> {
         },
         Color::Rgb(colour) => bits([colour.0, colour.1, colour.2]),
     };
-    ["red", "green", "yellow", "blue", "magenta", "cyan"].get(usize::from(index % 8).checked_sub(1)?).copied()
+    ["red", "green", "yellow", "blue", "magenta", "cyan"]
+        .get(usize::from(index % 8).checked_sub(1)?)
+        .copied()
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn colours_become_classes_and_all_else_is_text_or_dropped() {
-        let html = super::terminal("\x1b[1;31m<no>\x1b[0m\t\x1b[38;2;0;200;0mok\x1b[m\x1b]0;title\x07\x1b[2K\n");
-        assert_eq!(html, "<span class=\"red bold\">&lt;no&gt;</span>\t<span class=\"green\">ok</span>\n");
+        let html = super::terminal(
+            "\x1b[1;31m<no>\x1b[0m\t\x1b[38;2;0;200;0mok\x1b[m\x1b]0;title\x07\x1b[2K\n",
+        );
+        assert_eq!(
+            html,
+            "<span class=\"red bold\">&lt;no&gt;</span>\t<span class=\"green\">ok</span>\n"
+        );
     }
 }

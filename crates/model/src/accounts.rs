@@ -31,7 +31,9 @@ impl Access {
     }
 
     pub fn grantable(name: &str) -> Option<Self> {
-        Self::GRANTABLE.into_iter().find(|access| access.as_str() == name)
+        Self::GRANTABLE
+            .into_iter()
+            .find(|access| access.as_str() == name)
     }
 }
 

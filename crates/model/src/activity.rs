@@ -99,10 +99,24 @@ pub enum Question {
 impl Question {
     /// The choices that an answer such as `1, 3` names by number, for a question that takes several.
     pub fn chosen(&self, answer: &str) -> Option<Vec<String>> {
-        let Self::Clarify { choices, multiple: true, .. } = self else { return None };
+        let Self::Clarify {
+            choices,
+            multiple: true,
+            ..
+        } = self
+        else {
+            return None;
+        };
         let numbers = answer.split([',', ' ']).filter(|number| !number.is_empty());
-        let choice = |number: &str| choices.get(number.parse::<usize>().ok()?.checked_sub(1)?).cloned();
-        numbers.map(choice).collect::<Option<Vec<_>>>().filter(|chosen| !chosen.is_empty())
+        let choice = |number: &str| {
+            choices
+                .get(number.parse::<usize>().ok()?.checked_sub(1)?)
+                .cloned()
+        };
+        numbers
+            .map(choice)
+            .collect::<Option<Vec<_>>>()
+            .filter(|chosen| !chosen.is_empty())
     }
 }
 
@@ -154,9 +168,22 @@ mod tests {
 
     #[test]
     fn late_progress_neither_revives_a_turn_nor_undoes_a_stop() {
-        let after = |steps: &[Step]| steps.iter().fold(Phase::Idle, |phase, step| phase.after(*step));
-        assert_eq!(after(&[Step::Begin, Step::Compress, Step::Progress]), Phase::Working);
-        assert_eq!(after(&[Step::Begin, Step::End, Step::Progress]), Phase::Idle);
-        assert_eq!(after(&[Step::Begin, Step::Stop, Step::Progress]), Phase::Stopping);
+        let after = |steps: &[Step]| {
+            steps
+                .iter()
+                .fold(Phase::Idle, |phase, step| phase.after(*step))
+        };
+        assert_eq!(
+            after(&[Step::Begin, Step::Compress, Step::Progress]),
+            Phase::Working
+        );
+        assert_eq!(
+            after(&[Step::Begin, Step::End, Step::Progress]),
+            Phase::Idle
+        );
+        assert_eq!(
+            after(&[Step::Begin, Step::Stop, Step::Progress]),
+            Phase::Stopping
+        );
     }
 }

@@ -44,12 +44,19 @@ pub struct Place {
 impl Place {
     /// The name under which a conversation is bound to it.
     pub fn binding(self) -> String {
-        format!("telegram:{}:{}", self.chat_id, self.thread_id.unwrap_or_default())
+        format!(
+            "telegram:{}:{}",
+            self.chat_id,
+            self.thread_id.unwrap_or_default()
+        )
     }
 
     pub fn of_binding(binding: &str) -> Option<Self> {
         let (chat, thread) = binding.strip_prefix("telegram:")?.split_once(':')?;
-        Some(Self { chat_id: chat.parse().ok()?, thread_id: thread.parse().ok().filter(|thread| *thread != 0) })
+        Some(Self {
+            chat_id: chat.parse().ok()?,
+            thread_id: thread.parse().ok().filter(|thread| *thread != 0),
+        })
     }
 }
 
@@ -65,9 +72,15 @@ pub struct Route {
 
 /// A topic's own route wins over its chat's. `None` when nothing routes it, and `default` answers.
 pub fn route_for(routes: &[Route], place: Place) -> Option<&Route> {
-    [place, Place { thread_id: None, ..place }]
-        .into_iter()
-        .find_map(|place| routes.iter().find(|route| route.place == place))
+    [
+        place,
+        Place {
+            thread_id: None,
+            ..place
+        },
+    ]
+    .into_iter()
+    .find_map(|place| routes.iter().find(|route| route.place == place))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

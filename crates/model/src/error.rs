@@ -45,7 +45,10 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self {
+            code,
+            message: message.into(),
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -74,11 +77,16 @@ impl Error {
 
     /// Also for one that the person may not see, so that the two cannot be told apart.
     pub fn no_profile(name: &crate::ProfileName) -> Self {
-        Self::not_found(format!("There is no profile named {name}. Check the name, or create it."))
+        Self::not_found(format!(
+            "There is no profile named {name}. Check the name, or create it."
+        ))
     }
 
     pub fn signed_out() -> Self {
-        Self::new(ErrorCode::Unauthorized, "Sign in first, or send STOA_TOKEN as a bearer token.")
+        Self::new(
+            ErrorCode::Unauthorized,
+            "Sign in first, or send STOA_TOKEN as a bearer token.",
+        )
     }
 }
 

@@ -31,7 +31,10 @@ impl TryFrom<String> for ProfileName {
 
     fn try_from(name: String) -> Result<Self, Error> {
         let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-        if name.len() <= 64 && name.starts_with(plain) && name.chars().all(|c| plain(c) || c == '-' || c == '_') {
+        if name.len() <= 64
+            && name.starts_with(plain)
+            && name.chars().all(|c| plain(c) || c == '-' || c == '_')
+        {
             return Ok(Self(name));
         }
         Err(Error::invalid(format!(
@@ -77,7 +80,9 @@ impl fmt::Display for ConversationId {
 }
 
 /// Positive for a row of `state.db`. What has no row there has a negative id, which JavaScript can hold exactly.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct MessageId(pub i64);
 
 const RANGE: i64 = 1 << 44;
@@ -124,7 +129,10 @@ mod tests {
         for name in ["", "..", "a/b", "Work", "-x", "a b", &"x".repeat(65)] {
             assert!(name.parse::<ProfileName>().is_err(), "{name:?}");
         }
-        assert_eq!("work_2-b".parse::<ProfileName>().unwrap().as_str(), "work_2-b");
+        assert_eq!(
+            "work_2-b".parse::<ProfileName>().unwrap().as_str(),
+            "work_2-b"
+        );
     }
 
     #[test]

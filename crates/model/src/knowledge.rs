@@ -16,8 +16,15 @@ pub struct Skill {
 
 impl Skill {
     pub fn matches(&self, query: &str) -> bool {
-        let about = format!("{} {} {} {}", self.id, self.name, self.category, self.description).to_lowercase();
-        query.to_lowercase().split_whitespace().all(|word| about.contains(word))
+        let about = format!(
+            "{} {} {} {}",
+            self.id, self.name, self.category, self.description
+        )
+        .to_lowercase();
+        query
+            .to_lowercase()
+            .split_whitespace()
+            .all(|word| about.contains(word))
     }
 }
 

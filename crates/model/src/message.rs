@@ -52,33 +52,73 @@ pub struct Message {
 
 impl Message {
     pub fn new(id: MessageId, role: Role, text: impl Into<String>, at: Timestamp) -> Self {
-        Self { id, role, text: text.into(), at, ..Self::default() }
+        Self {
+            id,
+            role,
+            text: text.into(),
+            at,
+            ..Self::default()
+        }
     }
 
     pub fn notice(id: MessageId, notice: Notice, text: impl Into<String>, at: Timestamp) -> Self {
-        let role = if notice == Notice::Steer { Role::User } else { Role::Notice };
-        Self { notice: Some(notice), ..Self::new(id, role, text, at) }
+        let role = if notice == Notice::Steer {
+            Role::User
+        } else {
+            Role::Notice
+        };
+        Self {
+            notice: Some(notice),
+            ..Self::new(id, role, text, at)
+        }
     }
 
     /// What takes this message to the one in which `blocks` follow the first `kept`.
     pub fn delta(&self, text: &str, kept: usize, mut blocks: Vec<String>) -> Delta {
-        let reused = self.blocks.get(kept).zip(blocks.first_mut()).map_or(0, |(old, new)| {
-            let shared = new.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count());
-            *new = new.split_off(shared);
-            shared
-        });
-        Delta::Text { text: text.to_owned(), kept, reused, blocks }
+        let reused = self
+            .blocks
+            .get(kept)
+            .zip(blocks.first_mut())
+            .map_or(0, |(old, new)| {
+                let shared = new.floor_char_boundary(
+                    old.bytes()
+                        .zip(new.bytes())
+                        .take_while(|(a, b)| a == b)
+                        .count(),
+                );
+                *new = new.split_off(shared);
+                shared
+            });
+        Delta::Text {
+            text: text.to_owned(),
+            kept,
+            reused,
+            blocks,
+        }
     }
 
     /// The server and the browser both build a streaming reply with this.
     pub fn grow(&mut self, delta: &Delta) {
         match delta {
             Delta::Reasoning { text } => self.reasoning.push_str(text),
-            Delta::Text { text, kept, reused, blocks } => {
+            Delta::Text {
+                text,
+                kept,
+                reused,
+                blocks,
+            } => {
                 self.text.push_str(text);
-                let mut start = self.blocks.drain(self.blocks.len().min(*kept)..).next().unwrap_or_default();
+                let mut start = self
+                    .blocks
+                    .drain(self.blocks.len().min(*kept)..)
+                    .next()
+                    .unwrap_or_default();
                 start.truncate(start.floor_char_boundary(*reused));
-                self.blocks.extend(blocks.iter().map(|block| std::mem::take(&mut start) + block));
+                self.blocks.extend(
+                    blocks
+                        .iter()
+                        .map(|block| std::mem::take(&mut start) + block),
+                );
             }
         }
     }
@@ -198,7 +238,10 @@ mod tests {
 
     #[test]
     fn a_delta_carries_only_what_is_new_in_its_block() {
-        let mut reply = Message { blocks: vec!["<hr>".into(), "<p>café</p>".into()], ..Message::default() };
+        let mut reply = Message {
+            blocks: vec!["<hr>".into(), "<p>café</p>".into()],
+            ..Message::default()
+        };
         let delta = reply.delta("", 1, vec!["<p>cafè noir</p>".into(), "<p>b</p>".into()]);
         assert!(matches!(&delta, Delta::Text { blocks, .. } if blocks[0] == "è noir</p>"));
         reply.grow(&delta);

@@ -54,7 +54,8 @@ pub struct SwitchedOff {
 }
 
 /// Where Hermes' makers say how to install the current one.
-pub const HERMES_INSTALL_GUIDE: &str = "https://hermes-agent.nousresearch.com/docs/getting-started/installation";
+pub const HERMES_INSTALL_GUIDE: &str =
+    "https://hermes-agent.nousresearch.com/docs/getting-started/installation";
 
 /// What every page needs to draw its frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +100,9 @@ pub struct ProviderSetup {
 
 impl std::fmt::Debug for ProviderSetup {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("ProviderSetup").field("kind", &self.kind).finish_non_exhaustive()
+        formatter
+            .debug_struct("ProviderSetup")
+            .field("kind", &self.kind)
+            .finish_non_exhaustive()
     }
 }

@@ -79,9 +79,20 @@ pub struct Pruning {
 
 impl std::fmt::Display for Pruning {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let pins = if self.spares_pinned { "Pin one to keep it." } else { "A pin does not protect it." };
-        let time = if self.days == 1 { "a day".to_owned() } else { format!("{} days", self.days) };
-        write!(formatter, "Hermes deletes a conversation that has been idle for {time}. {pins}")
+        let pins = if self.spares_pinned {
+            "Pin one to keep it."
+        } else {
+            "A pin does not protect it."
+        };
+        let time = if self.days == 1 {
+            "a day".to_owned()
+        } else {
+            format!("{} days", self.days)
+        };
+        write!(
+            formatter,
+            "Hermes deletes a conversation that has been idle for {time}. {pins}"
+        )
     }
 }
 
@@ -131,7 +142,10 @@ pub struct SettingChange {
 
 impl SettingChange {
     pub fn new(dotted: &str, value: impl Into<Value>) -> Self {
-        Self { path: dotted.split('.').map(str::to_owned).collect(), value: value.into() }
+        Self {
+            path: dotted.split('.').map(str::to_owned).collect(),
+            value: value.into(),
+        }
     }
 }
 
@@ -152,11 +166,27 @@ pub struct CompressionRule {
 }
 
 /// The prompt size at which Hermes really compresses, which is often not `threshold` of the window.
-pub fn compression_point(window: u64, threshold: f64, reply_room: u64, rule: CompressionRule) -> u64 {
-    let threshold = if window < 512_000 { threshold.max(0.75) } else { threshold };
-    let room = window.checked_sub(reply_room).filter(|room| *room > 0).unwrap_or(window);
+pub fn compression_point(
+    window: u64,
+    threshold: f64,
+    reply_room: u64,
+    rule: CompressionRule,
+) -> u64 {
+    let threshold = if window < 512_000 {
+        threshold.max(0.75)
+    } else {
+        threshold
+    };
+    let room = window
+        .checked_sub(reply_room)
+        .filter(|room| *room > 0)
+        .unwrap_or(window);
     let nearly_full = (room as f64 * 0.85) as u64;
-    let floor = if rule.floor_gives_way { nearly_full.min(64_000) } else { 64_000 };
+    let floor = if rule.floor_gives_way {
+        nearly_full.min(64_000)
+    } else {
+        64_000
+    };
     let point = ((room as f64 * threshold) as u64).max(floor);
     let point = if point >= room { nearly_full } else { point };
     point.min(rule.most_tokens.unwrap_or(u64::MAX))

@@ -57,23 +57,45 @@ fn parse_one(inside: &str) -> Option<(Directive, &str)> {
     if verb == "tool" {
         let (name, rest) = rest.trim_start().split_once(' ')?;
         let (arguments, after) = json_then_close(rest)?;
-        return Some((Directive::Tool { name: name.to_owned(), arguments }, after));
+        return Some((
+            Directive::Tool {
+                name: name.to_owned(),
+                arguments,
+            },
+            after,
+        ));
     }
     let (argument, after) = match json_then_close(rest) {
         Some((Value::String(text), after)) => (text, after),
-        _ => rest.split_once("]]").map(|(text, after)| (text.trim().to_owned(), after))?,
+        _ => rest
+            .split_once("]]")
+            .map(|(text, after)| (text.trim().to_owned(), after))?,
     };
     let (first, second) = argument.split_once(' ').unwrap_or((&argument, ""));
-    let message = if second.is_empty() { "The script was told to fail." } else { second }.to_owned();
+    let message = if second.is_empty() {
+        "The script was told to fail."
+    } else {
+        second
+    }
+    .to_owned();
     let directive = match verb {
         "say" => Directive::Say(argument),
         "think" => Directive::Think(argument),
-        "stream" => Directive::Stream { count: first.parse().ok()?, pace_ms: second.parse().unwrap_or(0) },
+        "stream" => Directive::Stream {
+            count: first.parse().ok()?,
+            pace_ms: second.parse().unwrap_or(0),
+        },
         "pace" => Directive::Pace(first.parse().ok()?),
         "sleep" => Directive::Sleep(first.parse().ok()?),
         "result" => Directive::Result,
-        "fail" => Directive::Fail { status: first.parse().ok()?, message },
-        "fail-once" => Directive::FailOnce { status: first.parse().ok()?, message },
+        "fail" => Directive::Fail {
+            status: first.parse().ok()?,
+            message,
+        },
+        "fail-once" => Directive::FailOnce {
+            status: first.parse().ok()?,
+            message,
+        },
         "usage" => Directive::Usage(first.parse().ok()?),
         "reset" => Directive::Reset,
         "overflow" => Directive::Overflow,
@@ -85,7 +107,12 @@ fn parse_one(inside: &str) -> Option<(Directive, &str)> {
 fn json_then_close(text: &str) -> Option<(Value, &str)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let value = values.next()?.ok()?;
-    Some((value, text[values.byte_offset()..].trim_start().strip_prefix("]]")?))
+    Some((
+        value,
+        text[values.byte_offset()..]
+            .trim_start()
+            .strip_prefix("]]")?,
+    ))
 }
 
 #[cfg(test)]
@@ -96,13 +123,23 @@ mod tests {
 
     #[test]
     fn a_tool_argument_may_hold_directives_of_its_own() {
-        let (plain, directives) = parse(r#"go [[tool delegate_task {"goal": "[[say hi]]"}]][[say "a\nb"]]"#);
-        let tool = Directive::Tool { name: "delegate_task".into(), arguments: json!({"goal": "[[say hi]]"}) };
-        assert_eq!((plain.as_str(), directives), ("go", vec![tool, Directive::Say("a\nb".into())]));
+        let (plain, directives) =
+            parse(r#"go [[tool delegate_task {"goal": "[[say hi]]"}]][[say "a\nb"]]"#);
+        let tool = Directive::Tool {
+            name: "delegate_task".into(),
+            arguments: json!({"goal": "[[say hi]]"}),
+        };
+        assert_eq!(
+            (plain.as_str(), directives),
+            ("go", vec![tool, Directive::Say("a\nb".into())])
+        );
     }
 
     #[test]
     fn other_brackets_stay_text() {
-        assert_eq!(parse("[[wiki link]] [[sleep soon]]"), ("[[wiki link]] [[sleep soon]]".into(), vec![]));
+        assert_eq!(
+            parse("[[wiki link]] [[sleep soon]]"),
+            ("[[wiki link]] [[sleep soon]]".into(), vec![])
+        );
     }
 }

@@ -29,16 +29,31 @@ pub fn config(base_url: &str, key: &str, workspace: &Path) -> Value {
 
 /// Writes the settings, and the fresh caches without which Hermes looks for updates and model lists.
 pub fn furnish(home: &Path, config: &Value) -> io::Result<()> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs();
     fs::create_dir_all(home.join("cache"))?;
     fs::create_dir_all(home.join("memories"))?;
     for (name, content) in [
         ("config.yaml", config),
-        (".update_check", &json!({"ts": now, "behind": 0, "rev": null, "ver": "0.19.0"})),
-        ("models_dev_cache.json", &json!({"scripted": {"models": {}}})),
-        ("cache/openrouter_model_metadata.json", &json!({"scripted": {"context_length": 128_000}})),
+        (
+            ".update_check",
+            &json!({"ts": now, "behind": 0, "rev": null, "ver": "0.19.0"}),
+        ),
+        (
+            "models_dev_cache.json",
+            &json!({"scripted": {"models": {}}}),
+        ),
+        (
+            "cache/openrouter_model_metadata.json",
+            &json!({"scripted": {"context_length": 128_000}}),
+        ),
     ] {
         fs::write(home.join(name), format!("{content:#}\n"))?;
     }
-    fs::write(home.join(".env"), "HERMES_DISABLE_LAZY_INSTALLS=1\nAWS_EC2_METADATA_DISABLED=true\n")
+    fs::write(
+        home.join(".env"),
+        "HERMES_DISABLE_LAZY_INSTALLS=1\nAWS_EC2_METADATA_DISABLED=true\n",
+    )
 }

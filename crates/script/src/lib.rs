@@ -60,7 +60,10 @@ impl Script {
 
     /// A prompt that equals a key of `scenes` is answered as if it held the directives under that key.
     pub async fn with_scenes(scenes: HashMap<String, String>) -> io::Result<Self> {
-        let shared = Arc::new(Shared { scenes, ..Shared::default() });
+        let shared = Arc::new(Shared {
+            scenes,
+            ..Shared::default()
+        });
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let base_url = format!("http://{}/v1", listener.local_addr()?);
         let routes = Router::new()
@@ -69,9 +72,14 @@ impl Script {
             .route("/v1/requests", get(requests))
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());
-        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+        let listener =
+            axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
         let server = tokio::spawn(async move { drop(axum::serve(listener, routes).await) });
-        Ok(Self { base_url, shared, server })
+        Ok(Self {
+            base_url,
+            shared,
+            server,
+        })
     }
 
     pub fn base_url(&self) -> &str {
@@ -98,13 +106,22 @@ async fn requests(State(shared): State<Arc<Shared>>) -> Json<Vec<Recorded>> {
     Json(shared.requests.lock().clone())
 }
 
-async fn complete(State(shared): State<Arc<Shared>>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
-    let bearer = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+async fn complete(
+    State(shared): State<Arc<Shared>>,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> Response {
+    let bearer = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok());
     let key = bearer.map(|value| value.trim_start_matches("Bearer ").to_owned());
     let (steps, serial) = {
         let mut requests = shared.requests.lock();
         let steps = plan::steps(&body, &shared.scenes, &requests);
-        requests.push(Recorded { key, body: body.clone() });
+        requests.push(Recorded {
+            key,
+            body: body.clone(),
+        });
         (steps, requests.len())
     };
     wire::respond(&body, steps, serial).await

@@ -7,9 +7,13 @@ use serde_json::{Value, json};
 use crate::{Directive, Recorded, directive};
 
 /// Of Hermes 0.19, and of later versions.
-const TITLE_PROMPTS: [&str; 2] = ["Generate a short, descriptive title", "You name chat sessions"];
+const TITLE_PROMPTS: [&str; 2] = [
+    "Generate a short, descriptive title",
+    "You name chat sessions",
+];
 /// Hermes does not believe a local server that names no size.
-const OVERFLOW: &str = "This model's maximum context length was exceeded. Your messages resulted in 9999999 tokens.";
+const OVERFLOW: &str =
+    "This model's maximum context length was exceeded. Your messages resulted in 9999999 tokens.";
 
 /// The answer to a request that Hermes makes for itself.
 pub fn chore(body: &Value) -> Option<String> {
@@ -17,9 +21,23 @@ pub fn chore(body: &Value) -> Option<String> {
     let first = text(messages.first()?);
     if TITLE_PROMPTS.iter().any(|start| first.starts_with(start)) {
         let exchange = text(messages.last()?);
-        let asked = exchange.trim_start_matches("User: ").split("\n\n").next().unwrap_or_default();
-        let words: Vec<_> = asked.split("[[").next().unwrap_or_default().split_whitespace().take(7).collect();
-        return Some(if words.is_empty() { "Scripted conversation".to_owned() } else { words.join(" ") });
+        let asked = exchange
+            .trim_start_matches("User: ")
+            .split("\n\n")
+            .next()
+            .unwrap_or_default();
+        let words: Vec<_> = asked
+            .split("[[")
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+            .take(7)
+            .collect();
+        return Some(if words.is_empty() {
+            "Scripted conversation".to_owned()
+        } else {
+            words.join(" ")
+        });
     }
     if first.starts_with("Describe everything visible in this image") {
         return Some("A picture, which a scripted model cannot see.".to_owned());
@@ -30,43 +48,92 @@ pub fn chore(body: &Value) -> Option<String> {
 }
 
 /// The directives to carry out now, with scenes, results and repeats resolved.
-pub fn steps(body: &Value, scenes: &HashMap<String, String>, earlier: &[Recorded]) -> Vec<Directive> {
+pub fn steps(
+    body: &Value,
+    scenes: &HashMap<String, String>,
+    earlier: &[Recorded],
+) -> Vec<Directive> {
     if let Some(answer) = chore(body) {
         return vec![Directive::Say(answer)];
     }
     let messages = messages(body);
-    if messages.iter().any(|message| message["role"] == "user" && text(message).contains("[[overflow]]")) {
-        return vec![Directive::Fail { status: 400, message: OVERFLOW.to_owned() }];
+    if messages
+        .iter()
+        .any(|message| message["role"] == "user" && text(message).contains("[[overflow]]"))
+    {
+        return vec![Directive::Fail {
+            status: 400,
+            message: OVERFLOW.to_owned(),
+        }];
     }
     let asked = prompt(body);
     let (plain, directives) = directive::parse(scenes.get(&asked).unwrap_or(&asked));
-    let since_prompt = messages.iter().rev().take_while(|message| !is_prompt(message));
-    let replies_given = since_prompt.filter(|message| message["role"] == "assistant").count();
-    let seen = || earlier.iter().any(|request| request.is_turn() && prompt(&request.body) == asked);
+    let since_prompt = messages
+        .iter()
+        .rev()
+        .take_while(|message| !is_prompt(message));
+    let replies_given = since_prompt
+        .filter(|message| message["role"] == "assistant")
+        .count();
+    let seen = || {
+        earlier
+            .iter()
+            .any(|request| request.is_turn() && prompt(&request.body) == asked)
+    };
 
-    let mut replies = directives.split_inclusive(|directive| matches!(directive, Directive::Tool { .. }));
-    let mut steps: Vec<_> = (replies.nth(replies_given).unwrap_or_default().iter().cloned())
-        .filter_map(|directive| match directive {
-            Directive::Result => messages.last().map(|last| Directive::Say(text(last))),
-            Directive::FailOnce { status, message } => (!seen()).then_some(Directive::Fail { status, message }),
-            Directive::Tool { name, arguments } => Some(as_offered(body, name, arguments)),
-            other => Some(other),
-        })
-        .collect();
-    if !steps.iter().any(|step| matches!(step, Directive::Say(_) | Directive::Stream { .. } | Directive::Tool { .. })) {
-        steps.push(Directive::Say(if replies_given > 0 { "Done.".to_owned() } else { format!("You said: {plain}") }));
+    let mut replies =
+        directives.split_inclusive(|directive| matches!(directive, Directive::Tool { .. }));
+    let mut steps: Vec<_> = (replies
+        .nth(replies_given)
+        .unwrap_or_default()
+        .iter()
+        .cloned())
+    .filter_map(|directive| match directive {
+        Directive::Result => messages.last().map(|last| Directive::Say(text(last))),
+        Directive::FailOnce { status, message } => {
+            (!seen()).then_some(Directive::Fail { status, message })
+        }
+        Directive::Tool { name, arguments } => Some(as_offered(body, name, arguments)),
+        other => Some(other),
+    })
+    .collect();
+    if !steps.iter().any(|step| {
+        matches!(
+            step,
+            Directive::Say(_) | Directive::Stream { .. } | Directive::Tool { .. }
+        )
+    }) {
+        steps.push(Directive::Say(if replies_given > 0 {
+            "Done.".to_owned()
+        } else {
+            format!("You said: {plain}")
+        }));
     }
     steps
 }
 
 /// From Hermes 0.21 on, these tools have new names and are called through `tool_call`.
 fn as_offered(body: &Value, name: String, arguments: Value) -> Directive {
-    let renamed = [("todo", "todo_list"), ("process", "process_manage"), ("cronjob", "cronjob_manage")];
-    let is_offered = body["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == *name);
-    match renamed.into_iter().find(|(old, _)| *old == name && !is_offered) {
+    let renamed = [
+        ("todo", "todo_list"),
+        ("process", "process_manage"),
+        ("cronjob", "cronjob_manage"),
+    ];
+    let is_offered = body["tools"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .any(|tool| tool["function"]["name"] == *name);
+    match renamed
+        .into_iter()
+        .find(|(old, _)| *old == name && !is_offered)
+    {
         Some((_, new)) => {
             let arguments = json!({"calls": [{"name": new, "arguments": arguments}]});
-            Directive::Tool { name: "tool_call".to_owned(), arguments }
+            Directive::Tool {
+                name: "tool_call".to_owned(),
+                arguments,
+            }
         }
         None => Directive::Tool { name, arguments },
     }
@@ -74,15 +141,31 @@ fn as_offered(body: &Value, name: String, arguments: Value) -> Directive {
 
 /// The last paragraph of the last user message, because Hermes joins unanswered messages into one.
 fn prompt(body: &Value) -> String {
-    let whole = messages(body).iter().rfind(|message| is_prompt(message)).map(text).unwrap_or_default();
+    let whole = messages(body)
+        .iter()
+        .rfind(|message| is_prompt(message))
+        .map(text)
+        .unwrap_or_default();
     // A subagent's report quotes its goal, whose directives must not run again.
     if whole.starts_with("[ASYNC DELEGATION") {
         return "[[say The subagent has reported back.]]".to_owned();
     }
-    let typed = whole.split("\n\n--- Attached Context").next().unwrap_or_default();
+    let typed = whole
+        .split("\n\n--- Attached Context")
+        .next()
+        .unwrap_or_default();
     // Hermes adds this to the first message that a home ever gets.
-    let typed = typed.split("\n\n[System note: This is the user's very first").next().unwrap_or_default();
-    typed.trim_end().rsplit("\n\n").next().unwrap_or_default().trim().to_owned()
+    let typed = typed
+        .split("\n\n[System note: This is the user's very first")
+        .next()
+        .unwrap_or_default();
+    typed
+        .trim_end()
+        .rsplit("\n\n")
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_owned()
 }
 
 /// From Hermes 0.21 on, a steer is a message of the user's too, in the middle of a turn.
@@ -96,7 +179,10 @@ fn messages(body: &Value) -> &[Value] {
 
 fn text(message: &Value) -> String {
     match &message["content"] {
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        Value::Array(parts) => parts
+            .iter()
+            .filter_map(|part| part["text"].as_str())
+            .collect(),
         content => content.as_str().unwrap_or_default().to_owned(),
     }
 }

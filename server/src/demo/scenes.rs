@@ -8,10 +8,20 @@ use stoa_app::TOUR;
 pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
 
 pub fn all() -> HashMap<String, String> {
-    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill("weekly-review", WEEKLY_REVIEW)];
-    let scenes =
-        TOUR.iter().map(|stop| stop.prompt).zip(tour).chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
-    scenes.map(|(prompt, scene)| (prompt.to_owned(), scene)).collect()
+    let tour: [String; TOUR.len()] = [
+        approval(),
+        plan(),
+        question(),
+        skill("weekly-review", WEEKLY_REVIEW),
+    ];
+    let scenes = TOUR
+        .iter()
+        .map(|stop| stop.prompt)
+        .zip(tour)
+        .chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
+    scenes
+        .map(|(prompt, scene)| (prompt.to_owned(), scene))
+        .collect()
 }
 
 fn say(text: &str) -> String {
@@ -35,7 +45,10 @@ fn approval() -> String {
 
 fn plan() -> String {
     let todos = |first: &str, second: &str| {
-        let todos = [("1", "Read the notes", first), ("2", "Sort them by urgency", second)];
+        let todos = [
+            ("1", "Read the notes", first),
+            ("2", "Sort them by urgency", second),
+        ];
         tool(
             "todo",
             json!({"todos": todos.map(|(id, content, status)| json!({"id": id, "content": content, "status": status}))}),
@@ -78,7 +91,10 @@ const RELEASE_NOTES: (&str, &str) = (
 fn skill(name: &str, (description, body): (&str, &str)) -> String {
     let content = format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}");
     [
-        tool("skill_manage", json!({"action": "create", "name": name, "content": content})),
+        tool(
+            "skill_manage",
+            json!({"action": "create", "name": name, "content": content}),
+        ),
         say("I have written it as a skill. Nothing is on disk until you approve it."),
     ]
     .concat()

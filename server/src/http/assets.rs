@@ -29,8 +29,9 @@ pub async fn serve(Path(name): Path<String>, request: HeaderMap) -> Reply {
         _ => "application/wasm",
     };
     let asset = ASSETS.iter().find(|asset| asset.name == name);
-    let asset =
-        asset.ok_or_else(|| Error::not_found("That file belongs to another version of Stoa. Reload the page."))?;
+    let asset = asset.ok_or_else(|| {
+        Error::not_found("That file belongs to another version of Stoa. Reload the page.")
+    })?;
     let compressed = !asset.brotli.is_empty() && accepts_brotli(&request);
     let headers = [
         (header::CONTENT_TYPE, media_type),
@@ -38,5 +39,14 @@ pub async fn serve(Path(name): Path<String>, request: HeaderMap) -> Reply {
         (header::VARY, "accept-encoding"),
     ];
     let encoding = compressed.then_some([(header::CONTENT_ENCODING, "br")]);
-    Ok((headers, encoding, if compressed { asset.brotli } else { asset.plain }).into_response())
+    Ok((
+        headers,
+        encoding,
+        if compressed {
+            asset.brotli
+        } else {
+            asset.plain
+        },
+    )
+        .into_response())
 }

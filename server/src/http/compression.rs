@@ -15,7 +15,10 @@ use super::{Reply, read_body, visitor::text};
 const SMALLEST_BYTES: usize = 2 << 10;
 
 pub fn accepts_brotli(request: &HeaderMap) -> bool {
-    text(request, "accept-encoding").unwrap_or_default().split(',').any(|encoding| encoding.trim() == "br")
+    text(request, "accept-encoding")
+        .unwrap_or_default()
+        .split(',')
+        .any(|encoding| encoding.trim() == "br")
 }
 
 pub async fn compress(request: Request, next: Next) -> Reply {
@@ -28,12 +31,25 @@ pub async fn compress(request: Request, next: Next) -> Reply {
         return Ok(Response::from_parts(parts, plain.into()));
     }
     let compress = move || {
-        let (quick, mut bytes) = (BrotliEncoderParams { quality: 4, lgwin: 18, ..Default::default() }, Vec::new());
+        let (quick, mut bytes) = (
+            BrotliEncoderParams {
+                quality: 4,
+                lgwin: 18,
+                ..Default::default()
+            },
+            Vec::new(),
+        );
         brotli::BrotliCompress(&mut &*plain, &mut bytes, &quick).map(|_| bytes)
     };
-    let bytes = tokio::task::spawn_blocking(compress).await.map_err(std::io::Error::from).flatten();
-    let bytes = bytes.map_err(|error| Error::unavailable(format!("The reply cannot be compressed: {error}.")))?;
+    let bytes = tokio::task::spawn_blocking(compress)
+        .await
+        .map_err(std::io::Error::from)
+        .flatten();
+    let bytes = bytes
+        .map_err(|error| Error::unavailable(format!("The reply cannot be compressed: {error}.")))?;
     parts.headers.remove(header::CONTENT_LENGTH);
-    parts.headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static("br"));
+    parts
+        .headers
+        .insert(header::CONTENT_ENCODING, HeaderValue::from_static("br"));
     Ok(Response::from_parts(parts, Body::from(bytes)))
 }

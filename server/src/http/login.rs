@@ -32,9 +32,15 @@ impl Attempt {
     /// Only a path of this site. A browser reads `//` and `/\` as the start of another host, and `%2e` as a dot.
     fn next(&self) -> &str {
         let next = self.next.as_str();
-        let plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+        let plain = next
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && byte != b'\\');
         let climbs = next.to_lowercase().replace("%2e", ".").contains("/.");
-        if plain && next.starts_with('/') && !next.starts_with("//") && !climbs { next } else { "/" }
+        if plain && next.starts_with('/') && !next.starts_with("//") && !climbs {
+            next
+        } else {
+            "/"
+        }
     }
 }
 
@@ -46,7 +52,13 @@ pub async fn arrive(
 ) -> Reply {
     match &attempt.token {
         Some(token) => {
-            conclude(&site, &addressed, &attempt, site.engine.sign_in_with_token(token, &visitor).await).await
+            conclude(
+                &site,
+                &addressed,
+                &attempt,
+                site.engine.sign_in_with_token(token, &visitor).await,
+            )
+            .await
         }
         None => page(&site, &attempt, None).await,
     }
@@ -60,9 +72,17 @@ pub async fn submit(
     Form(attempt): Form<Attempt>,
 ) -> Reply {
     access::check_origin(&headers, &addressed)?;
-    let secret = match attempt.token.as_ref().and_then(|pasted| pasted.rsplit("token=").next()) {
+    let secret = match attempt
+        .token
+        .as_ref()
+        .and_then(|pasted| pasted.rsplit("token=").next())
+    {
         Some(token) => site.engine.sign_in_with_token(token.trim(), &visitor).await,
-        None => site.engine.sign_in_with_password(&attempt.name, &attempt.password, &visitor).await,
+        None => {
+            site.engine
+                .sign_in_with_password(&attempt.name, &attempt.password, &visitor)
+                .await
+        }
     };
     conclude(&site, &addressed, &attempt, secret).await
 }
@@ -73,7 +93,11 @@ pub async fn sign_out(
     Extension(addressed): Extension<Addressed>,
 ) -> Reply {
     caller.sign_out().await?;
-    Ok((site.set_cookie("", 0, &addressed), Redirect::to(&format!("{}/login", site.base))).into_response())
+    Ok((
+        site.set_cookie("", 0, &addressed),
+        Redirect::to(&format!("{}/login", site.base)),
+    )
+        .into_response())
 }
 
 pub async fn invitation(State(site): State<Site>, Query(attempt): Query<Attempt>) -> Response {
@@ -89,17 +113,32 @@ pub async fn join(
 ) -> Reply {
     access::check_origin(&headers, &addressed)?;
     let token = attempt.token.unwrap_or_default();
-    Ok(match site.engine.accept_invitation(&token, &attempt.password, &visitor).await {
-        Ok(secret) => signed_in(&site, &addressed, &secret, "/"),
-        Err(error) => join_page(&site, &token, Some(error)).await,
-    })
+    Ok(
+        match site
+            .engine
+            .accept_invitation(&token, &attempt.password, &visitor)
+            .await
+        {
+            Ok(secret) => signed_in(&site, &addressed, &secret, "/"),
+            Err(error) => join_page(&site, &token, Some(error)).await,
+        },
+    )
 }
 
 fn signed_in(site: &Site, addressed: &Addressed, secret: &str, next: &str) -> Response {
-    (site.set_cookie(secret, SIGN_IN_SECONDS, addressed), Redirect::to(&format!("{}{next}", site.base))).into_response()
+    (
+        site.set_cookie(secret, SIGN_IN_SECONDS, addressed),
+        Redirect::to(&format!("{}{next}", site.base)),
+    )
+        .into_response()
 }
 
-async fn conclude(site: &Site, addressed: &Addressed, attempt: &Attempt, secret: Result<String>) -> Reply {
+async fn conclude(
+    site: &Site,
+    addressed: &Addressed,
+    attempt: &Attempt,
+    secret: Result<String>,
+) -> Reply {
     match secret {
         Ok(secret) => Ok(signed_in(site, addressed, &secret, attempt.next())),
         Err(error) => page(site, attempt, Some(error)).await,
@@ -115,8 +154,14 @@ async fn page(site: &Site, attempt: &Attempt, error: Option<Error>) -> Reply {
                <input type="hidden" name="next" value="{next}"><button class="button primary">{verb}</button></form>"#
         )
     };
-    let by_name = form(&(NAME.replace("{name}", &escape(&attempt.name)) + PASSWORD), "Sign in");
-    let content = match (site.engine.has_members().await?, site.engine.owner_has_password().await?) {
+    let by_name = form(
+        &(NAME.replace("{name}", &escape(&attempt.name)) + PASSWORD),
+        "Sign in",
+    );
+    let content = match (
+        site.engine.has_members().await?,
+        site.engine.owner_has_password().await?,
+    ) {
         (false, false) => form(LINK, "Sign in"),
         (false, true) => form(PASSWORD, "Sign in"),
         (true, true) => by_name,
@@ -133,7 +178,11 @@ async fn page(site: &Site, attempt: &Attempt, error: Option<Error>) -> Reply {
 async fn join_page(site: &Site, token: &str, error: Option<Error>) -> Response {
     let (base, invited) = (&site.base, site.engine.invited(token).await);
     let Ok(name) = invited.as_deref().map(escape) else {
-        return site.plain_page("Join Stoa", invited.err(), &format!(r#"<a href="{base}/login">Sign in</a>"#));
+        return site.plain_page(
+            "Join Stoa",
+            invited.err(),
+            &format!(r#"<a href="{base}/login">Sign in</a>"#),
+        );
     };
     let content = format!(
         r#"<form class="form" method="post" action="{base}/join">

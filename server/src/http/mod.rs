@@ -50,9 +50,20 @@ pub type Routes = Vec<(&'static str, MethodRouter<Site>)>;
 fn open_routes() -> Routes {
     let forms = DefaultBodyLimit::max(MAX_FORM_BYTES);
     let own = vec![
-        ("/health", get(Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")})))),
-        ("/login", get(login::arrive).post(login::submit).layer(forms)),
-        ("/join", get(login::invitation).post(login::join).layer(forms)),
+        (
+            "/health",
+            get(Json(
+                json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}),
+            )),
+        ),
+        (
+            "/login",
+            get(login::arrive).post(login::submit).layer(forms),
+        ),
+        (
+            "/join",
+            get(login::invitation).post(login::join).layer(forms),
+        ),
         ("/assets/{name}", get(assets::serve)),
     ];
     [own, installable::routes(), crate::openai::routes()].concat()
@@ -64,7 +75,10 @@ fn signed_in_routes() -> Routes {
         // It has a limit of its own, above the one that axum would apply inside Leptos.
         (
             "/api/{name}",
-            any(api::call).layer((DefaultBodyLimit::disable(), middleware::from_fn(compression::compress))),
+            any(api::call).layer((
+                DefaultBodyLimit::disable(),
+                middleware::from_fn(compression::compress),
+            )),
         ),
         ("/metrics", get(metrics::serve)),
         ("/socket", get(socket::upgrade)),
@@ -75,9 +89,16 @@ fn signed_in_routes() -> Routes {
 
 /// Every route, page and server function.
 pub fn all_paths() -> Vec<String> {
-    let routes = [open_routes(), signed_in_routes()].concat().into_iter().map(|(path, _)| path);
+    let routes = [open_routes(), signed_in_routes()]
+        .concat()
+        .into_iter()
+        .map(|(path, _)| path);
     let functions = leptos::server_fn::axum::server_fn_paths().map(|(path, _)| path);
-    let mut paths: Vec<_> = routes.chain(functions).map(str::to_owned).chain(pages::paths()).collect();
+    let mut paths: Vec<_> = routes
+        .chain(functions)
+        .map(str::to_owned)
+        .chain(pages::paths())
+        .collect();
     paths.sort();
     paths.dedup();
     paths
@@ -85,7 +106,13 @@ pub fn all_paths() -> Vec<String> {
 
 impl Site {
     pub fn new(engine: Engine, base: &str, address: SocketAddr, network: Network) -> Self {
-        Self { engine, base: base.into(), address, network: network.into(), request_times: metrics::request_times() }
+        Self {
+            engine,
+            base: base.into(),
+            address,
+            network: network.into(),
+            request_times: metrics::request_times(),
+        }
     }
 
     pub fn url(&self) -> String {
@@ -97,7 +124,11 @@ impl Site {
             && let Some(token) = self.engine.new_link_token()
         {
             // `println!` would panic if nobody reads the output any more.
-            drop(writeln!(std::io::stdout(), "Sign in with this one-time link: {}/login?token={token}", self.url()));
+            drop(writeln!(
+                std::io::stdout(),
+                "Sign in with this one-time link: {}/login?token={token}",
+                self.url()
+            ));
         }
         Ok(())
     }
@@ -105,18 +136,31 @@ impl Site {
     pub fn router(self) -> Router {
         any_spawner::Executor::init_tokio().expect("there is one router");
         let router = |routes: Routes| {
-            routes.into_iter().fold(Router::new(), |router, (path, methods)| router.route(path, methods))
+            routes
+                .into_iter()
+                .fold(Router::new(), |router, (path, methods)| {
+                    router.route(path, methods)
+                })
         };
         let signed_in = router(signed_in_routes())
             .fallback(get(pages::render).layer(middleware::from_fn(compression::compress)))
-            .layer(middleware::from_fn_with_state(self.clone(), access::require_sign_in));
+            .layer(middleware::from_fn_with_state(
+                self.clone(),
+                access::require_sign_in,
+            ));
         let routes = router(open_routes())
             .merge(signed_in)
-            .layer(middleware::from_fn_with_state(self.clone(), metrics::observe));
+            .layer(middleware::from_fn_with_state(
+                self.clone(),
+                metrics::observe,
+            ));
         // A layer of the inner router would run after the route had been chosen.
         Router::new()
             .fallback_service(routes.with_state(self.clone()))
-            .layer(middleware::from_fn_with_state(self.clone(), visitor::identify))
+            .layer(middleware::from_fn_with_state(
+                self.clone(),
+                visitor::identify,
+            ))
             .layer(middleware::map_request_with_state(self, strip_base))
             .layer(middleware::map_response(protect))
     }
@@ -124,9 +168,16 @@ impl Site {
 
 /// A proxy may pass the prefix on, or strip it.
 async fn strip_base(State(site): State<Site>, mut request: Request) -> Request {
-    let target = request.uri().path_and_query().map_or("/", |target| target.as_str());
-    let rest = target.strip_prefix(&*site.base).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
-    if let Some(uri) = rest.and_then(|rest| format!("/{}", rest.trim_start_matches('/')).parse().ok()) {
+    let target = request
+        .uri()
+        .path_and_query()
+        .map_or("/", |target| target.as_str());
+    let rest = target
+        .strip_prefix(&*site.base)
+        .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
+    if let Some(uri) =
+        rest.and_then(|rest| format!("/{}", rest.trim_start_matches('/')).parse().ok())
+    {
         *request.uri_mut() = uri;
     }
     request
@@ -136,11 +187,20 @@ async fn protect(mut response: Response) -> Response {
     for (name, value) in [
         (header::CACHE_CONTROL, "no-store"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+        (
+            HeaderName::from_static("cross-origin-resource-policy"),
+            "same-origin",
+        ),
         (header::REFERRER_POLICY, "same-origin"),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads"),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads",
+        ),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -169,8 +229,10 @@ pub fn status_of(error: &Error) -> StatusCode {
 /// Reads a whole body, or refuses it by naming the limit.
 pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::Bytes, Error> {
     axum::body::to_bytes(body, limit).await.map_err(|_| {
-        let message =
-            format!("That is over the limit of {} MB, or it did not arrive whole. Send less at once.", limit >> 20);
+        let message = format!(
+            "That is over the limit of {} MB, or it did not arrive whole. Send less at once.",
+            limit >> 20
+        );
         Error::new(stoa_model::ErrorCode::TooLarge, message)
     })
 }
@@ -179,7 +241,7 @@ pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::bod
 pub async fn to_the_end<Value: Send + 'static>(
     work: impl Future<Output = Value> + Send + 'static,
 ) -> Result<Value, Error> {
-    tokio::spawn(work)
-        .await
-        .map_err(|error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again.")))
+    tokio::spawn(work).await.map_err(|error| {
+        Error::unavailable(format!("Stoa could not finish that: {error}. Try again."))
+    })
 }

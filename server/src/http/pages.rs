@@ -15,8 +15,13 @@ use super::{Reply, Site, assets};
 /// Nothing remembers a profile, so this always leads to the same one: the first that has a model.
 pub async fn home(State(site): State<Site>, Extension(caller): Extension<Caller>) -> Reply {
     let profiles = caller.overview().await?.profiles;
-    let first = profiles.iter().find(|card| card.model.is_some()).or(profiles.first());
-    let page = first.map_or("/settings/account".to_owned(), |card| format!("/p/{}", card.name));
+    let first = profiles
+        .iter()
+        .find(|card| card.model.is_some())
+        .or(profiles.first());
+    let page = first.map_or("/settings/account".to_owned(), |card| {
+        format!("/p/{}", card.name)
+    });
     Ok(Redirect::to(&format!("{}{page}", site.base)).into_response())
 }
 
@@ -28,7 +33,12 @@ pub fn paths() -> Vec<String> {
         demo: false,
         person: String::new(),
     };
-    let boot = Boot { base: String::new(), build: String::new(), overview, now: 0.0 };
+    let boot = Boot {
+        base: String::new(),
+        build: String::new(),
+        overview,
+        now: 0.0,
+    };
     let pages = leptos_axum::generate_route_list(move || {
         provide_context(boot.clone());
         stoa_app::App()
@@ -36,7 +46,11 @@ pub fn paths() -> Vec<String> {
     pages.iter().map(|page| page.path().to_owned()).collect()
 }
 
-pub async fn render(State(site): State<Site>, Extension(caller): Extension<Caller>, mut request: Request) -> Reply {
+pub async fn render(
+    State(site): State<Site>,
+    Extension(caller): Extension<Caller>,
+    mut request: Request,
+) -> Reply {
     let boot = Boot {
         base: site.base.to_string(),
         build: assets::BUILD.to_owned(),
@@ -46,5 +60,10 @@ pub async fn render(State(site): State<Site>, Extension(caller): Extension<Calle
     let with_base = format!("{}{}", site.base, request.uri()).parse();
     *request.uri_mut() = with_base.map_err(|_| Error::invalid("That address is too long."))?;
     let context = move || provide_context(caller.clone());
-    Ok(leptos_axum::render_app_async_with_context(context, move || stoa_app::document(boot.clone()))(request).await)
+    Ok(
+        leptos_axum::render_app_async_with_context(context, move || {
+            stoa_app::document(boot.clone())
+        })(request)
+        .await,
+    )
 }

@@ -14,8 +14,12 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-
 impl Site {
     /// `content` is HTML.
     pub(super) fn plain_page(&self, title: &str, error: Option<Error>, content: &str) -> Response {
-        let alert =
-            error.iter().map(|error| format!(r#"<p class="problem" role="alert">{}</p>"#, escape(&error.message)));
+        let alert = error.iter().map(|error| {
+            format!(
+                r#"<p class="problem" role="alert">{}</p>"#,
+                escape(&error.message)
+            )
+        });
         let html = format!(
             include_str!("plain.html"),
             title = escape(title),
@@ -24,7 +28,11 @@ impl Site {
             alert = alert.collect::<String>(),
             content = content,
         );
-        (error.as_ref().map_or(StatusCode::OK, status_of), [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(html))
+        (
+            error.as_ref().map_or(StatusCode::OK, status_of),
+            [(header::CONTENT_SECURITY_POLICY, POLICY)],
+            Html(html),
+        )
             .into_response()
     }
 }

@@ -25,16 +25,28 @@ pub async fn upgrade(
     RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
 ) -> Reply {
-    let is_outdated =
-        query.as_deref().and_then(|query| query.strip_prefix("build=")).is_some_and(|build| build != BUILD);
+    let is_outdated = query
+        .as_deref()
+        .and_then(|query| query.strip_prefix("build="))
+        .is_some_and(|build| build != BUILD);
     let tab = caller.open_tab()?;
-    let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
-    Ok(upgrade.read_buffer_size(READ_BUFFER_BYTES).on_upgrade(move |mut socket| async move {
-        if is_outdated {
-            drop(socket.send(Message::text(serde_json::json!(ToTab::Outdated).to_string())).await);
-        }
-        serve(socket, tab).await;
-    }))
+    let upgrade = upgrade
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES);
+    Ok(upgrade
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .on_upgrade(move |mut socket| async move {
+            if is_outdated {
+                drop(
+                    socket
+                        .send(Message::text(
+                            serde_json::json!(ToTab::Outdated).to_string(),
+                        ))
+                        .await,
+                );
+            }
+            serve(socket, tab).await;
+        }))
 }
 
 /// Ends with `None` when the socket cannot go on. The tab then reconnects, and fetches what it has missed.

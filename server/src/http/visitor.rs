@@ -39,15 +39,32 @@ pub async fn identify(
     next: Next,
 ) -> Reply {
     let (headers, network) = (request.headers(), &site.network);
-    let forwarded = |name| text(headers, name).filter(|_| network.trusts(peer.ip()))?.rsplit(',').next().map(str::trim);
-    let host = forwarded("x-forwarded-host").or(text(headers, "host")).unwrap_or_default().to_lowercase();
+    let forwarded = |name| {
+        text(headers, name)
+            .filter(|_| network.trusts(peer.ip()))?
+            .rsplit(',')
+            .next()
+            .map(str::trim)
+    };
+    let host = forwarded("x-forwarded-host")
+        .or(text(headers, "host"))
+        .unwrap_or_default()
+        .to_lowercase();
     if request.uri().path() != "/health" && !network.answers_to(&host) {
-        let message = format!("Stoa does not answer to the name {host}. If that is yours, add it to --allowed-hosts.");
+        let message = format!(
+            "Stoa does not answer to the name {host}. If that is yours, add it to --allowed-hosts."
+        );
         return Err(Error::forbidden(message).into());
     }
-    let addressed = Addressed { host, secure: forwarded("x-forwarded-proto") == Some("https") };
+    let addressed = Addressed {
+        host,
+        secure: forwarded("x-forwarded-proto") == Some("https"),
+    };
     let browser = browser_of(text(headers, header::USER_AGENT.as_str()).unwrap_or_default());
-    let visitor = Visitor { address: network.client_of(peer.ip(), headers), browser };
+    let visitor = Visitor {
+        address: network.client_of(peer.ip(), headers),
+        browser,
+    };
     request.extensions_mut().insert(addressed);
     request.extensions_mut().insert(visitor);
     Ok(next.run(request).await)
@@ -55,7 +72,9 @@ pub async fn identify(
 
 impl Network {
     fn trusts(&self, address: IpAddr) -> bool {
-        self.proxies.iter().any(|proxy| proxy.contains(&address.to_canonical()))
+        self.proxies
+            .iter()
+            .any(|proxy| proxy.contains(&address.to_canonical()))
     }
 
     /// Another site can point a name of its own at this machine, but cannot make a page's origin a bare address.
@@ -70,9 +89,16 @@ impl Network {
 
     /// Each proxy adds the address that it heard from, so only the end of the list can be believed.
     fn client_of(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-        let lines = headers.get_all("x-forwarded-for").iter().map(|line| line.to_str().unwrap_or_default());
+        let lines = headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .map(|line| line.to_str().unwrap_or_default());
         let (mut hops, mut client) = (lines.flat_map(|line| line.split(',')).rev(), peer);
-        while let Some(hop) = hops.next().and_then(|hop| hop.trim().parse().ok()).filter(|_| self.trusts(client)) {
+        while let Some(hop) = hops
+            .next()
+            .and_then(|hop| hop.trim().parse().ok())
+            .filter(|_| self.trusts(client))
+        {
             client = hop;
         }
         client.to_canonical()
@@ -81,8 +107,12 @@ impl Network {
 
 /// Enough to know one's own device by. Each list goes from the particular to the general.
 fn browser_of(agent: &str) -> String {
-    let first =
-        |names: &[(&str, &'static str)]| names.iter().find(|(mark, _)| agent.contains(mark)).map(|(_, name)| *name);
+    let first = |names: &[(&str, &'static str)]| {
+        names
+            .iter()
+            .find(|(mark, _)| agent.contains(mark))
+            .map(|(_, name)| *name)
+    };
     let browser = first(&[
         ("Edg", "Edge"),
         ("Firefox", "Firefox"),
@@ -102,7 +132,9 @@ fn browser_of(agent: &str) -> String {
     format!(
         "{}{}",
         browser.unwrap_or("Another program"),
-        system.map(|system| format!(" on {system}")).unwrap_or_default()
+        system
+            .map(|system| format!(" on {system}"))
+            .unwrap_or_default()
     )
 }
 

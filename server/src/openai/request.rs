@@ -26,8 +26,9 @@ pub struct Request {
 
 impl Request {
     pub fn read(headers: &HeaderMap, body: &[u8]) -> Result<Self, Fault> {
-        let json: Value = serde_json::from_slice(body)
-            .map_err(|error| Fault::bad_request("invalid_json", format!("The body is not JSON: {error}.")))?;
+        let json: Value = serde_json::from_slice(body).map_err(|error| {
+            Fault::bad_request("invalid_json", format!("The body is not JSON: {error}."))
+        })?;
         let (mut said, mut instructions, mut images) = (Vec::new(), Vec::new(), Vec::new());
         for message in json["messages"].as_array().into_iter().flatten() {
             let (text, attached) = content(&message["content"])?;
@@ -48,10 +49,17 @@ impl Request {
             ));
         }
         let session = header(headers, "x-hermes-session-id")?;
-        if session.as_deref().is_some_and(|id| id.contains(['/', '\\']) || id.contains("..")) {
-            return Err(Fault::bad_request("invalid_session_id", "X-Hermes-Session-Id cannot look like a path."));
+        if session
+            .as_deref()
+            .is_some_and(|id| id.contains(['/', '\\']) || id.contains(".."))
+        {
+            return Err(Fault::bad_request(
+                "invalid_session_id",
+                "X-Hermes-Session-Id cannot look like a path.",
+            ));
         }
-        let once = header(headers, "idempotency-key")?.unwrap_or_else(|| format!("{:x}", fastrand::u128(..)));
+        let once = header(headers, "idempotency-key")?
+            .unwrap_or_else(|| format!("{:x}", fastrand::u128(..)));
         Ok(Self {
             key: stoa_engine::digest(&[
                 "api",
@@ -74,12 +82,23 @@ impl Request {
         if let Some(first) = scope.submitted(&self.key).await? {
             return Ok(first);
         }
-        let (history, text) =
-            self.said.split_last().map(|((_, text), history)| (history, text.clone())).unwrap_or_default();
+        let (history, text) = self
+            .said
+            .split_last()
+            .map(|((_, text), history)| (history, text.clone()))
+            .unwrap_or_default();
         let (key, instructions) = (self.key.clone(), self.instructions.clone());
-        let mut submission = Submission { text, key, instructions, channel: Channel::Api, ..Submission::default() };
+        let mut submission = Submission {
+            text,
+            key,
+            instructions,
+            channel: Channel::Api,
+            ..Submission::default()
+        };
         for (name, bytes) in &self.images {
-            submission.attachments.push(scope.upload(name, bytes.clone()).await?.id);
+            submission
+                .attachments
+                .push(scope.upload(name, bytes.clone()).await?.id);
         }
         Ok(match &self.session {
             Some(session) => scope.submit_in_session(session, submission).await?,
@@ -89,10 +108,17 @@ impl Request {
 }
 
 fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, Fault> {
-    let Some(value) = headers.get(name).filter(|value| !value.is_empty()) else { return Ok(None) };
-    let plain = value.to_str().ok().filter(|text| text.len() <= LONGEST_HEADER && !text.contains(char::is_control));
+    let Some(value) = headers.get(name).filter(|value| !value.is_empty()) else {
+        return Ok(None);
+    };
+    let plain = value
+        .to_str()
+        .ok()
+        .filter(|text| text.len() <= LONGEST_HEADER && !text.contains(char::is_control));
     let message = format!("{name} must be at most {LONGEST_HEADER} printable characters.");
-    plain.map(|text| Some(text.to_owned())).ok_or_else(|| Fault::bad_request("invalid_header", message))
+    plain
+        .map(|text| Some(text.to_owned()))
+        .ok_or_else(|| Fault::bad_request("invalid_header", message))
 }
 
 type Images = Vec<(String, Vec<u8>)>;
@@ -104,19 +130,27 @@ fn content(content: &Value) -> Result<(String, Images), Fault> {
     };
     let (mut texts, mut images) = (Vec::new(), Vec::new());
     for part in parts {
-        let url = part["image_url"]["url"].as_str().or(part["image_url"].as_str());
+        let url = part["image_url"]["url"]
+            .as_str()
+            .or(part["image_url"].as_str());
         match (part["text"].as_str().or(part.as_str()), url) {
             (Some(text), _) => texts.push(text.to_owned()),
             (_, Some(url)) if url.starts_with("http://") || url.starts_with("https://") => {
                 texts.push(format!("[Image at {url}]"))
             }
             (_, Some(url)) => images.push(inline_image(url).ok_or_else(|| {
-                Fault::bad_request("invalid_image_url", "An image_url is http(s), or data:image/…;base64.")
+                Fault::bad_request(
+                    "invalid_image_url",
+                    "An image_url is http(s), or data:image/…;base64.",
+                )
             })?),
             _ => {
                 return Err(Fault::bad_request(
                     "unsupported_content_type",
-                    format!("A part of type {} is not supported. Send text or image_url.", part["type"]),
+                    format!(
+                        "A part of type {} is not supported. Send text or image_url.",
+                        part["type"]
+                    ),
                 ));
             }
         }
@@ -126,7 +160,10 @@ fn content(content: &Value) -> Result<(String, Images), Fault> {
 
 fn inline_image(url: &str) -> Option<(String, Vec<u8>)> {
     let (kind, data) = url.strip_prefix("data:image/")?.split_once(";base64,")?;
-    Some((format!("image.{kind}"), BASE64_STANDARD.decode(data.trim()).ok()?))
+    Some((
+        format!("image.{kind}"),
+        BASE64_STANDARD.decode(data.trim()).ok()?,
+    ))
 }
 
 #[cfg(test)]

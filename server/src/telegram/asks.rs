@@ -28,12 +28,27 @@ fn choices(ask: &Ask) -> &[String] {
 
 fn wording(ask: &Ask) -> Styled {
     match &ask.question {
-        Question::Approval { command, reason, .. } => plain(&format!("Run this command? ({reason})"))
-            .literal(command, Some(Style::Block { language: String::new() })),
-        Question::Clarify { text, multiple, step, .. } => {
-            let count = step.map(|(number, count)| format!("Question {number} of {count}: ")).unwrap_or_default();
+        Question::Approval {
+            command, reason, ..
+        } => plain(&format!("Run this command? ({reason})")).literal(
+            command,
+            Some(Style::Block {
+                language: String::new(),
+            }),
+        ),
+        Question::Clarify {
+            text,
+            multiple,
+            step,
+            ..
+        } => {
+            let count = step
+                .map(|(number, count)| format!("Question {number} of {count}: "))
+                .unwrap_or_default();
             let hint = match multiple {
-                true => "To choose several, type their numbers, such as 1, 2. You can also type an answer.",
+                true => {
+                    "To choose several, type their numbers, such as 1, 2. You can also type an answer."
+                }
                 false => "You can also type an answer.",
             };
             plain(&format!("{count}{text}")).literal(hint, Some(Style::Italic))
@@ -49,13 +64,24 @@ fn buttons(ask: &Ask) -> Option<InlineKeyboardMarkup> {
     let row = |(index, choice): (usize, &String)| {
         let label = match (&ask.question, choice.as_str()) {
             (Question::Approval { .. }, choice) => stoa_model::approval_label(choice).to_owned(),
-            (Question::Clarify { multiple: true, .. }, choice) => format!("{}. {choice}", index + 1),
+            (Question::Clarify { multiple: true, .. }, choice) => {
+                format!("{}. {choice}", index + 1)
+            }
             (_, choice) => choice.to_owned(),
         };
-        vec![InlineKeyboardButton::builder().text(label).callback_data(format!("{}:{index}", ask.id)).build()]
+        vec![
+            InlineKeyboardButton::builder()
+                .text(label)
+                .callback_data(format!("{}:{index}", ask.id))
+                .build(),
+        ]
     };
     let rows: Vec<_> = choices(ask).iter().enumerate().map(row).collect();
-    (!rows.is_empty()).then(|| InlineKeyboardMarkup::builder().inline_keyboard(rows).build())
+    (!rows.is_empty()).then(|| {
+        InlineKeyboardMarkup::builder()
+            .inline_keyboard(rows)
+            .build()
+    })
 }
 
 impl Channel {
@@ -69,7 +95,9 @@ impl Channel {
     }
 
     async fn show_asks(&self, profile: &ProfileName, shown: &mut Shown) {
-        let Ok(scope) = self.bot.scope(profile).await else { return };
+        let Ok(scope) = self.bot.scope(profile).await else {
+            return;
+        };
         let asks = scope.asks();
         let over = |(own, id, _): &(ProfileName, String, Place), _: &mut _| {
             own == profile && asks.iter().all(|(_, ask)| ask.id != *id)
@@ -80,8 +108,11 @@ impl Channel {
         for (conversation, ask) in &asks {
             for place in self.places_of(&scope, conversation).await {
                 let name = (profile.clone(), ask.id.clone(), place);
-                let mut pieces =
-                    if shown.contains_key(&name) { Vec::new() } else { wording(ask).pieces(MESSAGE_UNITS) };
+                let mut pieces = if shown.contains_key(&name) {
+                    Vec::new()
+                } else {
+                    wording(ask).pieces(MESSAGE_UNITS)
+                };
                 let Some(last) = pieces.pop() else { continue };
                 // The buttons come only once the whole command has been shown.
                 let sent = async {
@@ -99,27 +130,54 @@ impl Channel {
 
     pub(super) async fn press(&self, query: CallbackQuery) -> Result<()> {
         let words = match self.bot.allows(query.from.id).await? {
-            true => self.answer(&query).await.unwrap_or_else(|error| error.message),
+            true => self
+                .answer(&query)
+                .await
+                .unwrap_or_else(|error| error.message),
             false => "You are not allowed to use this bot.".to_owned(),
         };
         let params = AnswerCallbackQueryParams::builder()
             .callback_query_id(query.id)
             .text(words.chars().take(200).collect::<String>());
-        drop(self.client.call::<Value>("answerCallbackQuery", &params.build()).await);
+        drop(
+            self.client
+                .call::<Value>("answerCallbackQuery", &params.build())
+                .await,
+        );
         Ok(())
     }
 
     async fn answer(&self, query: &CallbackQuery) -> Result<String> {
-        let expired = || Error::conflict("That has expired or was answered elsewhere. Nothing was approved.");
-        let Some(MaybeInaccessibleMessage::Message(message)) = &query.message else { return Err(expired()) };
+        let expired =
+            || Error::conflict("That has expired or was answered elsewhere. Nothing was approved.");
+        let Some(MaybeInaccessibleMessage::Message(message)) = &query.message else {
+            return Err(expired());
+        };
         let scope = self.bot.scope_for(place_of(message)).await?;
-        let (id, index) = query.data.as_deref().and_then(|data| data.rsplit_once(':')).ok_or_else(expired)?;
-        let (conversation, ask) = scope.asks().into_iter().find(|(_, ask)| ask.id == id).ok_or_else(expired)?;
+        let (id, index) = query
+            .data
+            .as_deref()
+            .and_then(|data| data.rsplit_once(':'))
+            .ok_or_else(expired)?;
+        let (conversation, ask) = scope
+            .asks()
+            .into_iter()
+            .find(|(_, ask)| ask.id == id)
+            .ok_or_else(expired)?;
         let index: usize = index.parse().map_err(|_| expired())?;
         let choice = choices(&ask).get(index).ok_or_else(expired)?;
         // A question that takes several reads a number as a position, even when its choices are numbers.
         let takes_several = matches!(ask.question, Question::Clarify { multiple: true, .. });
-        let answer = if takes_several { (index + 1).to_string() } else { choice.clone() };
-        scope.conversation(&conversation).await?.answer(id, &answer).await.map(|()| format!("Answered: {choice}"))
+        let answer = if takes_several {
+            (index + 1).to_string()
+        } else {
+            choice.clone()
+        };
+        scope
+            .conversation(&conversation)
+            .await?
+            .answer(id, &answer)
+            .await
+            .map(|()| format!("Answered: {choice}"))
     }
 }

@@ -5,7 +5,10 @@ use std::time::Duration;
 use frankenstein::{
     methods::{EditMessageTextParams, GetFileParams, SendMessageParams},
     response::{ErrorResponse, MethodResponse},
-    types::{File, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity, MessageEntityType, MessageId, ReplyMarkup},
+    types::{
+        File, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity, MessageEntityType,
+        MessageId, ReplyMarkup,
+    },
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -32,7 +35,10 @@ impl Failure {
 /// The address holds the token, so it is kept out of the message.
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        Self { code: None, message: format!("Telegram cannot be reached: {}.", error.without_url()) }
+        Self {
+            code: None,
+            message: format!("Telegram cannot be reached: {}.", error.without_url()),
+        }
     }
 }
 
@@ -45,9 +51,16 @@ pub struct Client {
 
 impl Client {
     pub fn new(origin: &str, token: String) -> Result<Self, Failure> {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc adds minutes to each build")]
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but aws-lc adds minutes to each build"
+        )]
         drop(rustls::crypto::ring::default_provider().install_default());
-        Ok(Self { http: reqwest::Client::builder().timeout(TIMEOUT).build()?, origin: origin.to_owned(), token })
+        Ok(Self {
+            http: reqwest::Client::builder().timeout(TIMEOUT).build()?,
+            origin: origin.to_owned(),
+            token,
+        })
     }
 
     /// Waits and asks again for as long as Telegram says to.
@@ -57,15 +70,27 @@ impl Client {
         params: &impl Serialize,
     ) -> Result<Output, Failure> {
         loop {
-            let response =
-                self.http.post(format!("{}/bot{}/{method}", self.origin, self.token)).json(params).send().await?;
+            let response = self
+                .http
+                .post(format!("{}/bot{}/{method}", self.origin, self.token))
+                .json(params)
+                .send()
+                .await?;
             if response.status().is_success() {
                 return Ok(response.json::<MethodResponse<Output>>().await?.result);
             }
             let refusal: ErrorResponse = response.json().await?;
-            match refusal.parameters.and_then(|parameters| parameters.retry_after) {
+            match refusal
+                .parameters
+                .and_then(|parameters| parameters.retry_after)
+            {
                 Some(seconds) => tokio::time::sleep(Duration::from_secs(seconds.into())).await,
-                None => return Err(Failure { code: Some(refusal.error_code), message: refusal.description }),
+                None => {
+                    return Err(Failure {
+                        code: Some(refusal.error_code),
+                        message: refusal.description,
+                    });
+                }
             }
         }
     }
@@ -86,8 +111,13 @@ impl Client {
         params.reply_markup = buttons.map(ReplyMarkup::InlineKeyboardMarkup);
         let mut sent = self.call::<MessageId>("sendMessage", &params).await;
         // Telegram refuses a whole message for one link that it does not like.
-        if sent.as_ref().is_err_and(|failure| failure.code == Some(400))
-            && params.entities.take().is_some_and(|spans| !spans.is_empty())
+        if sent
+            .as_ref()
+            .is_err_and(|failure| failure.code == Some(400))
+            && params
+                .entities
+                .take()
+                .is_some_and(|spans| !spans.is_empty())
         {
             sent = self.call("sendMessage", &params).await;
         }
@@ -96,11 +126,17 @@ impl Client {
 
     /// It also takes any buttons away.
     pub async fn edit(&self, place: Place, message: i32, piece: &Piece) -> Result<(), Failure> {
-        let params = EditMessageTextParams::builder().chat_id(place.chat_id).message_id(message).text(&piece.text);
+        let params = EditMessageTextParams::builder()
+            .chat_id(place.chat_id)
+            .message_id(message)
+            .text(&piece.text);
         match self
             .call::<Value>(
                 "editMessageText",
-                &params.entities(entities(piece)).link_preview_options(no_preview()).build(),
+                &params
+                    .entities(entities(piece))
+                    .link_preview_options(no_preview())
+                    .build(),
             )
             .await
         {
@@ -119,9 +155,27 @@ impl Client {
     }
 
     pub async fn download(&self, file_id: &str) -> Result<Vec<u8>, Failure> {
-        let file: File = self.call("getFile", &GetFileParams::builder().file_id(file_id).build()).await?;
-        let url = format!("{}/file/bot{}/{}", self.origin, self.token, file.file_path.unwrap_or_default());
-        Ok(self.http.get(url).send().await?.error_for_status()?.bytes().await?.into())
+        let file: File = self
+            .call(
+                "getFile",
+                &GetFileParams::builder().file_id(file_id).build(),
+            )
+            .await?;
+        let url = format!(
+            "{}/file/bot{}/{}",
+            self.origin,
+            self.token,
+            file.file_path.unwrap_or_default()
+        );
+        Ok(self
+            .http
+            .get(url)
+            .send()
+            .await?
+            .error_for_status()?
+            .bytes()
+            .await?
+            .into())
     }
 }
 
@@ -142,13 +196,21 @@ fn entities(piece: &Piece) -> Vec<MessageEntity> {
             Style::Struck => (MessageEntityType::Strikethrough, None, None),
             Style::Code => (MessageEntityType::Code, None, None),
             Style::Quote => (MessageEntityType::Blockquote, None, None),
-            Style::Block { language } => (MessageEntityType::Pre, None, Some(language).filter(|name| !name.is_empty())),
+            Style::Block { language } => (
+                MessageEntityType::Pre,
+                None,
+                Some(language).filter(|name| !name.is_empty()),
+            ),
             Style::Link { url } => (MessageEntityType::TextLink, Some(url), None),
         };
         MessageEntity {
             url,
             language,
-            ..MessageEntity::builder().type_field(kind).offset(*start as u16).length((end - start) as u16).build()
+            ..MessageEntity::builder()
+                .type_field(kind)
+                .offset(*start as u16)
+                .length((end - start) as u16)
+                .build()
         }
     };
     piece.spans.iter().map(entity).collect()

@@ -40,7 +40,9 @@ pub async fn run(bot: Bot, origin: String) {
             match bot.token().await {
                 Ok(Some(token)) => serve(&bot, &origin, token).await,
                 Ok(None) => bot.report(BotState::Off),
-                Err(error) => bot.report(BotState::Problem { message: error.message }),
+                Err(error) => bot.report(BotState::Problem {
+                    message: error.message,
+                }),
             }
             std::future::pending::<()>().await;
         };
@@ -65,7 +67,14 @@ async fn serve(bot: &Bot, origin: &str, token: String) {
         }
         tokio::time::sleep(RETRY).await;
     };
-    let (channel, mut tasks) = (Channel { bot: bot.clone(), client, me }, JoinSet::new());
+    let (channel, mut tasks) = (
+        Channel {
+            bot: bot.clone(),
+            client,
+            me,
+        },
+        JoinSet::new(),
+    );
     tasks.spawn(channel.clone().keep_asks_shown());
     tasks.spawn(channel.clone().pass_on_unprompted());
     for owed in bot.owed_replies().await.unwrap_or_default() {
@@ -79,7 +88,11 @@ async fn serve(bot: &Bot, origin: &str, token: String) {
             Err(failure) => {
                 report(bot, &failure);
                 tokio::time::sleep(RETRY).await;
-                if failure.code == Some(409) { POLL_SECONDS } else { 0 }
+                if failure.code == Some(409) {
+                    POLL_SECONDS
+                } else {
+                    0
+                }
             }
         };
         while tasks.try_join_next().is_some() {}
@@ -88,7 +101,9 @@ async fn serve(bot: &Bot, origin: &str, token: String) {
 
 fn report(bot: &Bot, failure: &Failure) {
     let message = match failure.code {
-        Some(401 | 404) => "Telegram does not know this token. Copy it from @BotFather again.".to_owned(),
+        Some(401 | 404) => {
+            "Telegram does not know this token. Copy it from @BotFather again.".to_owned()
+        }
         Some(409) => format!(
             "Another program is using this token, such as Hermes' own gateway. Stop it, or use another bot. ({})",
             failure.message
@@ -100,7 +115,10 @@ fn report(bot: &Bot, failure: &Failure) {
 
 impl From<stoa_model::Error> for Failure {
     fn from(error: stoa_model::Error) -> Self {
-        Self { code: None, message: error.message }
+        Self {
+            code: None,
+            message: error.message,
+        }
     }
 }
 
@@ -110,8 +128,13 @@ impl Channel {
         let wanted = GetUpdatesParams::builder()
             .timeout(seconds)
             .allowed_updates(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
-        let updates: Vec<Value> = self.client.call("getUpdates", &wanted.maybe_offset(offset).build()).await?;
-        self.bot.report(BotState::Polling { name: self.me.username.clone().unwrap_or_default() });
+        let updates: Vec<Value> = self
+            .client
+            .call("getUpdates", &wanted.maybe_offset(offset).build())
+            .await?;
+        self.bot.report(BotState::Polling {
+            name: self.me.username.clone().unwrap_or_default(),
+        });
         if updates.is_empty() {
             tokio::time::sleep(EMPTY_POLL_GAP).await;
         }
@@ -120,14 +143,24 @@ impl Channel {
             if Some(id) < offset {
                 continue;
             }
-            let accepted = match serde_json::from_value(update).map(|update: Update| update.content) {
+            let accepted = match serde_json::from_value(update).map(|update: Update| update.content)
+            {
                 Ok(UpdateContent::Message(message)) => {
-                    self.receive(*message, format!("telegram:{}:{id}", self.me.id)).await?
+                    self.receive(*message, format!("telegram:{}:{id}", self.me.id))
+                        .await?
                 }
-                Ok(UpdateContent::CallbackQuery(query)) => self.press(*query).await.map(|()| None)?,
+                Ok(UpdateContent::CallbackQuery(query)) => {
+                    self.press(*query).await.map(|()| None)?
+                }
                 _ => None,
             };
-            self.bot.finish_update(self.me.id, id + 1, accepted.as_ref().map(|(owed, _)| owed.clone())).await?;
+            self.bot
+                .finish_update(
+                    self.me.id,
+                    id + 1,
+                    accepted.as_ref().map(|(owed, _)| owed.clone()),
+                )
+                .await?;
             if let Some((owed, following)) = accepted {
                 tasks.spawn(self.clone().reply(owed, Some(following)));
             }
@@ -136,11 +169,26 @@ impl Channel {
     }
 
     /// The topics that are bound to a conversation, and still routed to its profile.
-    async fn places_of(&self, scope: &stoa_engine::Scope, id: &stoa_model::ConversationId) -> Vec<Place> {
-        let (bindings, mut places) = (scope.bindings("telegram:").await.unwrap_or_default(), Vec::new());
-        for place in bindings.iter().filter(|(_, bound)| bound == id).filter_map(|(name, _)| Place::of_binding(name)) {
+    async fn places_of(
+        &self,
+        scope: &stoa_engine::Scope,
+        id: &stoa_model::ConversationId,
+    ) -> Vec<Place> {
+        let (bindings, mut places) = (
+            scope.bindings("telegram:").await.unwrap_or_default(),
+            Vec::new(),
+        );
+        for place in bindings
+            .iter()
+            .filter(|(_, bound)| bound == id)
+            .filter_map(|(name, _)| Place::of_binding(name))
+        {
             places.extend(
-                self.bot.scope_for(place).await.is_ok_and(|routed| routed.name() == scope.name()).then_some(place),
+                self.bot
+                    .scope_for(place)
+                    .await
+                    .is_ok_and(|routed| routed.name() == scope.name())
+                    .then_some(place),
             );
         }
         places
@@ -149,10 +197,16 @@ impl Channel {
     async fn pass_on_unprompted(self) {
         let mut said = self.bot.unprompted();
         loop {
-            let Ok((profile, id, text)) = said.recv().await else { continue };
-            let Ok(scope) = self.bot.scope(&profile).await else { continue };
+            let Ok((profile, id, text)) = said.recv().await else {
+                continue;
+            };
+            let Ok(scope) = self.bot.scope(&profile).await else {
+                continue;
+            };
             for place in self.places_of(&scope, &id).await {
-                self.client.tell(place, Styled::default().markdown(&text)).await;
+                self.client
+                    .tell(place, Styled::default().markdown(&text))
+                    .await;
             }
         }
     }

@@ -27,11 +27,18 @@ struct Delivery {
 
 impl Channel {
     pub(super) async fn reply(self, owed: OwedReply, following: Option<Following>) {
-        let mut delivery = Delivery { channel: self, owed, shown: Vec::new() };
+        let mut delivery = Delivery {
+            channel: self,
+            owed,
+            shown: Vec::new(),
+        };
         let answer = delivery
             .stream(following)
             .await
-            .unwrap_or_else(|error| Answer { failure: Some(error.message), ..Answer::default() });
+            .unwrap_or_else(|error| Answer {
+                failure: Some(error.message),
+                ..Answer::default()
+            });
         let pieces = delivery.finished(answer).await.pieces(MESSAGE_UNITS);
         while let Err(failure) = delivery.show(&pieces).await {
             tracing::warn!("a Telegram reply was not sent: {}", failure.message);
@@ -40,7 +47,13 @@ impl Channel {
             }
             tokio::time::sleep(RETRY).await;
         }
-        drop(delivery.channel.bot.update_owed_reply(delivery.owed.key, None).await);
+        drop(
+            delivery
+                .channel
+                .bot
+                .update_owed_reply(delivery.owed.key, None)
+                .await,
+        );
     }
 }
 
@@ -48,10 +61,20 @@ impl Delivery {
     async fn stream(&mut self, following: Option<Following>) -> Result<Answer> {
         let mut following = match following {
             Some(following) => following,
-            None => self.channel.bot.scope(&self.owed.profile.parse()?).await?.follow(&self.owed.key),
+            None => self
+                .channel
+                .bot
+                .scope(&self.owed.profile.parse()?)
+                .await?
+                .follow(&self.owed.key),
         };
-        let gap = if self.owed.place.chat_id < 0 { GROUP_EDIT_GAP } else { EDIT_GAP };
-        let (mut text, mut tool, mut due) = (String::new(), String::new(), Instant::now() + EDIT_GAP);
+        let gap = if self.owed.place.chat_id < 0 {
+            GROUP_EDIT_GAP
+        } else {
+            EDIT_GAP
+        };
+        let (mut text, mut tool, mut due) =
+            (String::new(), String::new(), Instant::now() + EDIT_GAP);
         loop {
             match timeout_at(due, following.next()).await.ok().transpose()? {
                 Some(Progress::Over(answer)) => return Ok(*answer),
@@ -62,8 +85,10 @@ impl Delivery {
                 Some(Progress::Tool { .. }) => tool.clear(),
                 Some(Progress::Reasoning(_)) => {}
                 None => {
-                    let pieces =
-                        Styled::default().markdown(&text).literal(&tool, Some(Style::Italic)).pieces(MESSAGE_UNITS);
+                    let pieces = Styled::default()
+                        .markdown(&text)
+                        .literal(&tool, Some(Style::Italic))
+                        .pieces(MESSAGE_UNITS);
                     // A draft that fails is made good by the next.
                     if !pieces.is_empty() {
                         drop(self.show(&pieces).await);
@@ -74,23 +99,42 @@ impl Delivery {
         }
     }
 
-    async fn finished(&self, Answer { texts, failure, was_reset, footer, .. }: Answer) -> Styled {
+    async fn finished(
+        &self,
+        Answer {
+            texts,
+            failure,
+            was_reset,
+            footer,
+            ..
+        }: Answer,
+    ) -> Styled {
         // Only a turn has a footer. Without one the text is a command's output, whose lines and signs must stay.
-        let add =
-            |all: Styled, text: &String| if footer.is_some() { all.markdown(text) } else { all.literal(text, None) };
+        let add = |all: Styled, text: &String| {
+            if footer.is_some() {
+                all.markdown(text)
+            } else {
+                all.literal(text, None)
+            }
+        };
         let said = texts.iter().fold(Styled::default(), add);
         let said = match failure {
-            Some(reason) if was_reset => {
-                said.literal(&format!("{reason} A clean one has begun: send your message again."), None)
-            }
-            Some(reason) => said.literal(&format!("The turn failed: {reason}\nSend /retry to try again."), None),
+            Some(reason) if was_reset => said.literal(
+                &format!("{reason} A clean one has begun: send your message again."),
+                None,
+            ),
+            Some(reason) => said.literal(
+                &format!("The turn failed: {reason}\nSend /retry to try again."),
+                None,
+            ),
             None if texts.is_empty() => said.literal("The turn ended with nothing said.", None),
             None => said,
         };
         match footer.filter(|_| !was_reset) {
-            Some(footer) if self.channel.bot.shows_footer().await == Ok(true) => {
-                said.literal(&format!("{} · {} · {}", self.owed.profile, footer.model, footer.cwd), Some(Style::Italic))
-            }
+            Some(footer) if self.channel.bot.shows_footer().await == Ok(true) => said.literal(
+                &format!("{} · {} · {}", self.owed.profile, footer.model, footer.cwd),
+                Some(Style::Italic),
+            ),
             _ => said,
         }
     }
@@ -111,8 +155,13 @@ impl Delivery {
                 // Somebody may have deleted the message that was to be edited.
                 _ => {
                     let sent = client.send(place, piece, None).await?;
-                    self.owed.messages.splice(index..self.owed.messages.len().min(index + 1), [sent]);
-                    self.channel.bot.update_owed_reply(self.owed.key.clone(), Some(self.owed.messages.clone())).await?;
+                    self.owed
+                        .messages
+                        .splice(index..self.owed.messages.len().min(index + 1), [sent]);
+                    self.channel
+                        .bot
+                        .update_owed_reply(self.owed.key.clone(), Some(self.owed.messages.clone()))
+                        .await?;
                 }
             }
             self.shown[index] = piece.clone();
@@ -122,7 +171,10 @@ impl Delivery {
                 client
                     .call::<Value>(
                         "deleteMessage",
-                        &DeleteMessageParams::builder().chat_id(place.chat_id).message_id(spare).build(),
+                        &DeleteMessageParams::builder()
+                            .chat_id(place.chat_id)
+                            .message_id(spare)
+                            .build(),
                     )
                     .await,
             );

@@ -55,11 +55,19 @@ pub(crate) enum Proof {
 
 impl Person {
     pub fn owner_by(way: &str) -> Self {
-        Self { id: PersonId::OWNER, name: format!("{OWNER} ({way})").into(), proof: Proof::Fixed }
+        Self {
+            id: PersonId::OWNER,
+            name: format!("{OWNER} ({way})").into(),
+            proof: Proof::Fixed,
+        }
     }
 
     pub fn with_key(maker: &StoredPerson, hash: &str) -> Self {
-        Self { id: maker.id, name: format!("{} (API)", maker.name).into(), proof: Proof::Key(hash.into()) }
+        Self {
+            id: maker.id,
+            name: format!("{} (API)", maker.name).into(),
+            proof: Proof::Key(hash.into()),
+        }
     }
 
     pub fn is_owner(&self) -> bool {
@@ -83,8 +91,14 @@ impl Engine {
     pub(crate) async fn still_admits(&self, person: &Person) -> Result<bool> {
         match person.proof.clone() {
             Proof::Fixed => Ok(true),
-            Proof::Device(hash) => Ok(self.stored(move |store| store.person_on_device(&hash)).await?.is_some()),
-            Proof::Key(hash) => Ok(self.stored(move |store| store.maker_of_key(&hash)).await?.is_some()),
+            Proof::Device(hash) => Ok(self
+                .stored(move |store| store.person_on_device(&hash))
+                .await?
+                .is_some()),
+            Proof::Key(hash) => Ok(self
+                .stored(move |store| store.maker_of_key(&hash))
+                .await?
+                .is_some()),
         }
     }
 

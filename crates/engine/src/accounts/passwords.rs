@@ -17,13 +17,20 @@ pub struct Hashing(Mutex<()>);
 
 fn hash(password: &str) -> Result<String> {
     let failed = |error| Error::unavailable(format!("The password could not be hashed: {error}."));
-    Ok(Argon2::default().hash_password(password.as_bytes()).map_err(failed)?.to_string())
+    Ok(Argon2::default()
+        .hash_password(password.as_bytes())
+        .map_err(failed)?
+        .to_string())
 }
 
 impl Hashing {
     pub async fn hash_new(&self, password: &str) -> Result<String> {
         if !LENGTH.contains(&password.chars().count()) {
-            return Err(Error::invalid(format!("A password has {} to {} characters.", LENGTH.start(), LENGTH.end())));
+            return Err(Error::invalid(format!(
+                "A password has {} to {} characters.",
+                LENGTH.start(),
+                LENGTH.end()
+            )));
         }
         let (_alone, password) = (self.0.lock().await, password.to_owned());
         blocking(move || hash(&password)).await
@@ -33,7 +40,9 @@ impl Hashing {
     pub async fn verify(&self, stored: Option<String>, password: &str) -> Result<bool> {
         let (_alone, password) = (self.0.lock().await, password.to_owned());
         blocking(move || match stored.as_deref().map(PasswordHash::new) {
-            Some(Ok(stored)) => Ok(Argon2::default().verify_password(password.as_bytes(), &stored).is_ok()),
+            Some(Ok(stored)) => Ok(Argon2::default()
+                .verify_password(password.as_bytes(), &stored)
+                .is_ok()),
             _ => hash(&password).map(|_| false),
         })
         .await

@@ -52,7 +52,10 @@ impl Throttle {
             guesses.retain(|(at, _)| at.elapsed() < WINDOW);
             !guesses.is_empty()
         });
-        if guessers.iter().any(|guesser| all.get(guesser).is_some_and(|made| made.len() >= guesser.allowance())) {
+        if guessers.iter().any(|guesser| {
+            all.get(guesser)
+                .is_some_and(|made| made.len() >= guesser.allowance())
+        }) {
             return Err(Error::rate_limited("Too many wrong tries. Wait a minute."));
         }
         for guesser in guessers {
@@ -67,7 +70,9 @@ impl Throttle {
     pub fn forgive(&self, guessers: &[Guesser], guess: &str) {
         let (mut all, guess) = (self.0.lock(), digest(&[guess]));
         for guesser in guessers {
-            all.get_mut(guesser).into_iter().for_each(|guesses| guesses.retain(|(_, made)| *made != guess));
+            all.get_mut(guesser)
+                .into_iter()
+                .for_each(|guesses| guesses.retain(|(_, made)| *made != guess));
         }
     }
 }
@@ -80,10 +85,23 @@ mod tests {
     fn a_network_is_stopped_alone_and_an_account_when_many_join_in() {
         let throttle = Throttle::default();
         let guess = |address: String, n: usize| {
-            let guessers = [Guesser::At(network(address.parse().unwrap())), Guesser::Of("sam".into())];
+            let guessers = [
+                Guesser::At(network(address.parse().unwrap())),
+                Guesser::Of("sam".into()),
+            ];
             throttle.count(&guessers, &format!("{address} {n}")).is_ok()
         };
-        assert_eq!((0..20).filter(|n| guess(format!("2001:db8::{n}"), *n)).count(), 10);
-        assert_eq!((0..40).filter(|n| guess(format!("192.0.2.{n}"), *n)).count(), 20);
+        assert_eq!(
+            (0..20)
+                .filter(|n| guess(format!("2001:db8::{n}"), *n))
+                .count(),
+            10
+        );
+        assert_eq!(
+            (0..40)
+                .filter(|n| guess(format!("192.0.2.{n}"), *n))
+                .count(),
+            20
+        );
     }
 }

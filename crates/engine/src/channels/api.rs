@@ -2,7 +2,8 @@
 
 use stoa_hermes::import::Importable;
 use stoa_model::{
-    Access, ApiKey, Channel, ConversationId, Error, ErrorCode, ProfileName, Result, Role, Submission, Submitted, Topic,
+    Access, ApiKey, Channel, ConversationId, Error, ErrorCode, ProfileName, Result, Role,
+    Submission, Submitted, Topic,
 };
 
 use crate::{Caller, Engine, Scope, Visitor, accounts::Person, digest, random_hex};
@@ -13,25 +14,41 @@ impl Engine {
     /// The owner's token opens every profile. A key opens its own alone, and only while its maker may chat there.
     pub async fn api_scope(&self, profile: &str, bearer: &str, visitor: &Visitor) -> Result<Scope> {
         let refused = || {
-            Error::new(ErrorCode::Unauthorized, "That key does not open this profile. Make one on its Channels page.")
+            Error::new(
+                ErrorCode::Unauthorized,
+                "That key does not open this profile. Make one on its Channels page.",
+            )
         };
         let hash = digest(&[bearer]);
         let wanted = hash.clone();
-        let maker = self.stored(move |store| store.maker_of_key(&wanted)).await?;
+        let maker = self
+            .stored(move |store| store.maker_of_key(&wanted))
+            .await?;
         let person = match &maker {
             Some(maker) => Person::with_key(maker, &hash),
-            None => self.caller_with_token(bearer, visitor)?.map(|_| Person::owner_by("API")).ok_or_else(refused)?,
+            None => self
+                .caller_with_token(bearer, visitor)?
+                .map(|_| Person::owner_by("API"))
+                .ok_or_else(refused)?,
         };
-        let name: ProfileName = profile.parse().map_err(|error: Error| Error::not_found(error.message))?;
+        let name: ProfileName = profile
+            .parse()
+            .map_err(|error: Error| Error::not_found(error.message))?;
         let scope = Caller::new(self, person).scope(&name, Access::Chat).await?;
-        let opens = maker.is_none() || scope.blocking(move |scope| scope.store().has_api_key(&hash)).await?;
+        let opens = maker.is_none()
+            || scope
+                .blocking(move |scope| scope.store().has_api_key(&hash))
+                .await?;
         opens.then_some(scope).ok_or_else(refused)
     }
 }
 
 /// The start of the binding of every conversation that a client would describe with this history.
 fn awaiting(history: &[(Role, String)]) -> String {
-    let parts: Vec<_> = history.iter().flat_map(|(role, text)| [role.as_str(), text.trim()]).collect();
+    let parts: Vec<_> = history
+        .iter()
+        .flat_map(|(role, text)| [role.as_str(), text.trim()])
+        .collect();
     format!("history:{}:", digest(&parts))
 }
 
@@ -50,14 +67,20 @@ impl Scope {
         let key = format!("stoa-{}", random_hex(24));
         let hash = digest(&[&key]);
         let what = format!("Made the API key {}", name.trim());
-        self.blocking(move |scope| scope.store().add_api_key(name.trim(), &hash, scope.person.id)).await?;
+        self.blocking(move |scope| {
+            scope
+                .store()
+                .add_api_key(name.trim(), &hash, scope.person.id)
+        })
+        .await?;
         self.audit(what).await;
         self.announce(Topic::Profile);
         Ok(key)
     }
 
     pub async fn revoke_api_key(&self, id: i64) -> Result<()> {
-        self.blocking(move |scope| scope.store().remove_api_key(id)).await?;
+        self.blocking(move |scope| scope.store().remove_api_key(id))
+            .await?;
         self.engine.announce_access();
         self.announce(Topic::Profile);
         self.audit("Revoked an API key").await;
@@ -65,25 +88,57 @@ impl Scope {
     }
 
     /// A session id is a conversation's own, or one that the client has made up, which starts empty.
-    pub async fn submit_in_session(&self, session: &str, submission: Submission) -> Result<Submitted> {
-        let conversation = self.conversation_if_any(&session.into()).await?.map(|found| found.id().clone());
-        self.submit_bound(format!("api:{session}"), Submission { conversation, ..submission }).await
+    pub async fn submit_in_session(
+        &self,
+        session: &str,
+        submission: Submission,
+    ) -> Result<Submitted> {
+        let conversation = self
+            .conversation_if_any(&session.into())
+            .await?
+            .map(|found| found.id().clone());
+        self.submit_bound(
+            format!("api:{session}"),
+            Submission {
+                conversation,
+                ..submission
+            },
+        )
+        .await
     }
 
     /// Goes on in a conversation that ended exactly so, or else in a new one that is given this history.
-    pub async fn submit_after(&self, history: &[(Role, String)], submission: Submission) -> Result<Submitted> {
-        let _repeats_wait = self.exclusively(format!("history {}", submission.key)).await;
+    pub async fn submit_after(
+        &self,
+        history: &[(Role, String)],
+        submission: Submission,
+    ) -> Result<Submitted> {
+        let _repeats_wait = self
+            .exclusively(format!("history {}", submission.key))
+            .await;
         if let Some(reply) = self.submitted(&submission.key).await? {
             return Ok(reply);
         }
         let conversation = match self.claim(awaiting(history)).await? {
             None if !history.is_empty() => {
-                let seeded = Importable::from_history(&format!("api_{}", random_hex(10)), Channel::Api, history);
-                self.worker().await?.import(&seeded).await.map(|_| Some(seeded.id()))?
+                let seeded = Importable::from_history(
+                    &format!("api_{}", random_hex(10)),
+                    Channel::Api,
+                    history,
+                );
+                self.worker()
+                    .await?
+                    .import(&seeded)
+                    .await
+                    .map(|_| Some(seeded.id()))?
             }
             claimed => claimed,
         };
-        self.submit(Submission { conversation, ..submission }).await
+        self.submit(Submission {
+            conversation,
+            ..submission
+        })
+        .await
     }
 
     /// Each is claimed once, so two chats that have gone alike stay two. One that has changed since is passed over.
@@ -92,7 +147,9 @@ impl Scope {
         self.blocking(move |scope| {
             for (name, id) in scope.store().bindings(&start)? {
                 scope.store().unbind(&name)?;
-                if scope.end_of(&id).is_ok_and(|end| name[start.len()..] == end)
+                if scope
+                    .end_of(&id)
+                    .is_ok_and(|end| name[start.len()..] == end)
                     && scope.store().kept(&id)?.continued_as.is_none()
                 {
                     return Ok(Some(id));
@@ -107,13 +164,26 @@ impl Scope {
     fn end_of(&self, id: &ConversationId) -> Result<String> {
         self.state(|db| {
             let lineage = db.summary(id.as_str())?.lineage;
-            Ok(format!("{id}:{}:{}", lineage.last_row, db.facts(&lineage)?.rewinds))
+            Ok(format!(
+                "{id}:{}:{}",
+                lineage.last_row,
+                db.facts(&lineage)?.rewinds
+            ))
         })
     }
 
     /// Notes the history, with the reply at its end, that the client will send if it goes on.
-    pub async fn expect_history(&self, history: &[(Role, String)], id: ConversationId) -> Result<()> {
+    pub async fn expect_history(
+        &self,
+        history: &[(Role, String)],
+        id: ConversationId,
+    ) -> Result<()> {
         let start = awaiting(history);
-        self.blocking(move |scope| scope.store().bind(&format!("{start}{}", scope.end_of(&id)?), &id)).await
+        self.blocking(move |scope| {
+            scope
+                .store()
+                .bind(&format!("{start}{}", scope.end_of(&id)?), &id)
+        })
+        .await
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use stoa_model::{
-    Access, BotState, ConversationId, Error, Place, ProfileName, Result, SeenPlace, TelegramChange, Topic, route_for,
+    Access, BotState, ConversationId, Error, Place, ProfileName, Result, SeenPlace, TelegramChange,
+    Topic, route_for,
 };
 use tokio::sync::{broadcast, watch};
 
@@ -55,14 +56,22 @@ impl Bot {
     }
 
     pub async fn pair(&self, user: u64, typed: &str) -> Result<bool> {
-        let used = self.0.0.telegram.pairing.lock().take_if(|(code, made, tries)| {
-            let open = made.elapsed() < PAIRING_TIME && *tries > 0;
-            *tries = tries.saturating_sub(1);
-            open && code.eq_ignore_ascii_case(typed.trim())
-        });
+        let used = self
+            .0
+            .0
+            .telegram
+            .pairing
+            .lock()
+            .take_if(|(code, made, tries)| {
+                let open = made.elapsed() < PAIRING_TIME && *tries > 0;
+                *tries = tries.saturating_sub(1);
+                open && code.eq_ignore_ascii_case(typed.trim())
+            });
         if used.is_some() {
             self.0.change_telegram(TelegramChange::Allow(user)).await?;
-            self.caller().audit(format!("Paired the Telegram user {user}")).await;
+            self.caller()
+                .audit(format!("Paired the Telegram user {user}"))
+                .await;
         }
         Ok(used.is_some())
     }
@@ -97,25 +106,44 @@ impl Bot {
                 shown_name(name)
             ))
         };
-        caller.scope(&name.parse().map_err(|_| gone())?, Access::Chat).await.map_err(|_| gone())
+        caller
+            .scope(&name.parse().map_err(|_| gone())?, Access::Chat)
+            .await
+            .map_err(|_| gone())
     }
 
     pub async fn see(&self, seen: SeenPlace) -> Result<()> {
-        self.0.stored(move |store| store.see_place(&seen)).await.inspect(|()| self.0.announce_telegram())
+        self.0
+            .stored(move |store| store.see_place(&seen))
+            .await
+            .inspect(|()| self.0.announce_telegram())
     }
 
     pub async fn move_chat(&self, old: i64, new: i64) -> Result<()> {
-        self.0.stored(move |store| store.move_chat(old, new)).await.inspect(|()| self.0.announce_telegram())
+        self.0
+            .stored(move |store| store.move_chat(old, new))
+            .await
+            .inspect(|()| self.0.announce_telegram())
     }
 
     /// The next update that this bot has not handled.
     pub async fn offset(&self, bot: u64) -> Result<Option<i64>> {
-        let (last_bot, offset, at): (u64, i64, f64) = self.0.stored(|store| store.telegram("offset")).await?;
+        let (last_bot, offset, at): (u64, i64, f64) =
+            self.0.stored(|store| store.telegram("offset")).await?;
         Ok((last_bot == bot && stoa_hermes::now() - at < OFFSET_SECONDS).then_some(offset))
     }
 
-    pub async fn finish_update(&self, bot: u64, offset: i64, owed: Option<OwedReply>) -> Result<()> {
-        self.0.stored(move |store| store.finish_update((bot, offset, stoa_hermes::now()), owed.as_ref())).await
+    pub async fn finish_update(
+        &self,
+        bot: u64,
+        offset: i64,
+        owed: Option<OwedReply>,
+    ) -> Result<()> {
+        self.0
+            .stored(move |store| {
+                store.finish_update((bot, offset, stoa_hermes::now()), owed.as_ref())
+            })
+            .await
     }
 
     pub async fn owed_replies(&self) -> Result<Vec<OwedReply>> {
@@ -124,6 +152,8 @@ impl Bot {
 
     /// With no messages given, it is no longer owed.
     pub async fn update_owed_reply(&self, key: String, messages: Option<Vec<i32>>) -> Result<()> {
-        self.0.stored(move |store| store.update_owed_reply(&key, messages.as_deref())).await
+        self.0
+            .stored(move |store| store.update_owed_reply(&key, messages.as_deref()))
+            .await
     }
 }

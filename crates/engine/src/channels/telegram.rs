@@ -34,7 +34,12 @@ impl Engine {
         let of_token = matches!(change, TelegramChange::Token(_));
         self.stored(move |store| {
             let others = |user: u64| {
-                Ok::<_, Error>(store.telegram::<Vec<u64>>("allowed")?.into_iter().filter(move |other| *other != user))
+                Ok::<_, Error>(
+                    store
+                        .telegram::<Vec<u64>>("allowed")?
+                        .into_iter()
+                        .filter(move |other| *other != user),
+                )
             };
             match change {
                 TelegramChange::Token(token) => {
@@ -43,7 +48,9 @@ impl Engine {
                 TelegramChange::Allow(user) => {
                     store.set_telegram("allowed", &Vec::from_iter(others(user)?.chain([user])))
                 }
-                TelegramChange::Disallow(user) => store.set_telegram("allowed", &Vec::from_iter(others(user)?)),
+                TelegramChange::Disallow(user) => {
+                    store.set_telegram("allowed", &Vec::from_iter(others(user)?))
+                }
                 TelegramChange::Footer(on) => store.set_telegram("footer", &on),
                 TelegramChange::RemoveRoute(place) => store.set_route(place, None),
             }
@@ -59,30 +66,55 @@ impl Engine {
 
 fn checked_token(token: &str) -> Result<&str> {
     let plain = |(id, secret): (&str, &str)| {
-        id.parse::<u64>().is_ok() && secret.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        id.parse::<u64>().is_ok()
+            && secret
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     };
     Some(token.trim())
         .filter(|token| token.split_once(':').is_some_and(plain))
-        .ok_or_else(|| Error::invalid("A bot's token looks like 123456:ABC-def. Copy it from @BotFather."))
+        .ok_or_else(|| {
+            Error::invalid("A bot's token looks like 123456:ABC-def. Copy it from @BotFather.")
+        })
 }
 
 impl Owner {
     pub async fn telegram(&self) -> Result<Telegram> {
         let (engine, mut hermes_bindings) = (&self.engine, Vec::new());
         for scope in self.every_scope().await? {
-            let bound = scope.blocking(|scope| scope.state(|db| db.topic_bindings())).await.unwrap_or_default();
+            let bound = scope
+                .blocking(|scope| scope.state(|db| db.topic_bindings()))
+                .await
+                .unwrap_or_default();
             hermes_bindings.extend(bound);
         }
         let (allowed, footer, seen) = engine
-            .stored(|store| Ok((store.telegram::<Vec<u64>>("allowed")?, store.telegram("footer")?, store.places()?)))
+            .stored(|store| {
+                Ok((
+                    store.telegram::<Vec<u64>>("allowed")?,
+                    store.telegram("footer")?,
+                    store.places()?,
+                ))
+            })
             .await?;
-        let (fixed, state) = (&engine.0.settings.telegram, engine.0.telegram.state.lock().clone());
-        let added = allowed.into_iter().filter(|user| !fixed.allowed.contains(user)).map(|user| (user, false));
+        let (fixed, state) = (
+            &engine.0.settings.telegram,
+            engine.0.telegram.state.lock().clone(),
+        );
+        let added = allowed
+            .into_iter()
+            .filter(|user| !fixed.allowed.contains(user))
+            .map(|user| (user, false));
         Ok(Telegram {
             state,
             has_token: engine.bot().token().await?.is_some(),
             token_is_fixed: fixed.token.is_some(),
-            allowed: fixed.allowed.iter().map(|user| (*user, true)).chain(added).collect(),
+            allowed: fixed
+                .allowed
+                .iter()
+                .map(|user| (*user, true))
+                .chain(added)
+                .collect(),
             footer,
             routes: self.routes(&seen).await?,
             seen,
@@ -95,7 +127,9 @@ impl Owner {
             TelegramChange::Token(_) => "Changed the Telegram token".to_owned(),
             TelegramChange::Allow(user) => format!("Allowed the Telegram user {user}"),
             TelegramChange::Disallow(user) => format!("Disallowed the Telegram user {user}"),
-            TelegramChange::Footer(_) | TelegramChange::RemoveRoute(_) => "Changed Telegram's settings".to_owned(),
+            TelegramChange::Footer(_) | TelegramChange::RemoveRoute(_) => {
+                "Changed Telegram's settings".to_owned()
+            }
         };
         self.engine.change_telegram(change).await?;
         self.audit(what).await;
@@ -104,7 +138,14 @@ impl Owner {
 
     /// Whoever sends it to the bot within ten minutes is allowed. It works once.
     pub fn new_pairing_code(&self) -> String {
-        self.engine.0.telegram.pairing.lock().insert((random_hex(5), Instant::now(), PAIRING_TRIES)).0.clone()
+        self.engine
+            .0
+            .telegram
+            .pairing
+            .lock()
+            .insert((random_hex(5), Instant::now(), PAIRING_TRIES))
+            .0
+            .clone()
     }
 }
 

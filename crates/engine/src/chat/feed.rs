@@ -8,7 +8,8 @@ use std::{
 use stoa_hermes::{now, state::as_typed, worker::Session};
 use stoa_markdown::Stream;
 use stoa_model::{
-    Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, Todo, ToolCall,
+    Activity, ConversationId, Delta, Event, Message, MessageId, Queued, Role, Step, Task, Todo,
+    ToolCall,
 };
 use tokio::sync::watch;
 
@@ -111,7 +112,13 @@ impl Feed {
         let size = size_of_text(&event);
         self.log.push_back((Arc::new(event), size));
         let mut bytes: usize = self.log.iter().map(|(_, size)| size).sum();
-        while self.log.len() > if bytes > LOGGED_BYTES { ALWAYS_LOGGED } else { LOGGED_EVENTS } {
+        while self.log.len()
+            > if bytes > LOGGED_BYTES {
+                ALWAYS_LOGGED
+            } else {
+                LOGGED_EVENTS
+            }
+        {
             bytes -= self.log.pop_front().map_or(0, |(_, size)| size);
         }
         self.seq.send_modify(|seq| *seq += 1);
@@ -120,7 +127,10 @@ impl Feed {
     /// The event after `seq`. An error when the log does not reach back to it.
     pub fn event_after(&self, seq: u64) -> Result<Option<Arc<Event>>, ()> {
         let behind = self.seq().checked_sub(seq).ok_or(())?;
-        Ok(self.log.get(self.log.len().checked_sub(behind as usize).ok_or(())?).map(|(event, _)| event.clone()))
+        Ok(self
+            .log
+            .get(self.log.len().checked_sub(behind as usize).ok_or(())?)
+            .map(|(event, _)| event.clone()))
     }
 
     pub fn step(&mut self, step: Step) {
@@ -137,18 +147,31 @@ impl Feed {
     }
 
     pub fn list_queue(&mut self) {
-        self.activity.queue =
-            self.queue.iter().map(|send| Queued { key: send.key.clone(), text: as_typed(&send.text) }).collect();
+        self.activity.queue = self
+            .queue
+            .iter()
+            .map(|send| Queued {
+                key: send.key.clone(),
+                text: as_typed(&send.text),
+            })
+            .collect();
     }
 
     /// Begins the turn of the first queued message, if nothing stands in its way.
     pub fn begin_next(&mut self) -> Option<Send> {
-        let send =
-            (self.turn.is_none() && !self.held && self.closed_for.is_none()).then(|| self.queue.pop_front()).flatten();
+        let send = (self.turn.is_none() && !self.held && self.closed_for.is_none())
+            .then(|| self.queue.pop_front())
+            .flatten();
         if let Some(send) = &send {
-            self.turn = Some(Turn { send: Some(send.clone()), ..Turn::default() });
+            self.turn = Some(Turn {
+                send: Some(send.clone()),
+                ..Turn::default()
+            });
             let message = Message::new(self.next_id(), Role::User, as_typed(&send.text), now());
-            self.put(Message { attachments: send.attachments.clone(), ..message });
+            self.put(Message {
+                attachments: send.attachments.clone(),
+                ..message
+            });
         }
         self.change_activity(|activity| {
             if send.is_some() {
@@ -166,7 +189,11 @@ impl Feed {
     pub fn ensure_turn(&mut self) -> bool {
         let missing = self.turn.is_none();
         if missing {
-            self.turn = Some(Turn { floor: Some(self.synced.0), stage: Stage::Started, ..Turn::default() });
+            self.turn = Some(Turn {
+                floor: Some(self.synced.0),
+                stage: Stage::Started,
+                ..Turn::default()
+            });
             self.epoch += 1;
             self.step(Step::Begin);
         }
@@ -176,7 +203,11 @@ impl Feed {
     /// Adds a message to the turn, or replaces the one with its id.
     pub fn put(&mut self, message: Message) {
         let Some(turn) = &mut self.turn else { return };
-        match turn.messages.iter_mut().find(|known| known.id == message.id) {
+        match turn
+            .messages
+            .iter_mut()
+            .find(|known| known.id == message.id)
+        {
             Some(known) => *known = message.clone(),
             None => turn.messages.push(message.clone()),
         }
@@ -186,10 +217,17 @@ impl Feed {
     pub fn add_text(&mut self, text: &str) {
         self.grow_reply(|reply, stream| {
             // Hermes puts a blank line between the texts around a tool call.
-            let text = if reply.text.is_empty() { text.trim_start() } else { text };
+            let text = if reply.text.is_empty() {
+                text.trim_start()
+            } else {
+                text
+            };
             let is_slow = stream.may_be_slow() || text.contains("```");
-            let (kept, blocks) =
-                if is_slow { tokio::task::block_in_place(|| stream.push(text)) } else { stream.push(text) };
+            let (kept, blocks) = if is_slow {
+                tokio::task::block_in_place(|| stream.push(text))
+            } else {
+                stream.push(text)
+            };
             reply.delta(text, kept, blocks)
         });
     }
@@ -203,7 +241,14 @@ impl Feed {
             turn.reply = Some((turn.messages.len(), Stream::default()));
             self.put(Message::new(self.next_id(), Role::Assistant, "", now()));
         }
-        let Some(Turn { reply: Some((index, stream)), messages, .. }) = &mut self.turn else { return };
+        let Some(Turn {
+            reply: Some((index, stream)),
+            messages,
+            ..
+        }) = &mut self.turn
+        else {
+            return;
+        };
         let reply = &mut messages[*index];
         let (id, delta) = (reply.id, delta(reply, stream));
         reply.grow(&delta);
@@ -215,22 +260,29 @@ impl Feed {
         let new_id = self.next_id();
         let Some(turn) = &mut self.turn else { return };
         let id = *turn.tools.entry(call_id).or_insert(new_id);
-        self.put(present(Message { tool: Some(call), ..Message::new(id, Role::Tool, output, now()) }));
+        self.put(present(Message {
+            tool: Some(call),
+            ..Message::new(id, Role::Tool, output, now())
+        }));
     }
 
     /// Shows the end that its stream had held back.
     fn close_reply(&mut self) {
         let Some(turn) = &mut self.turn else { return };
-        let Some(reply) = turn.reply.take().map(|(index, _)| &turn.messages[index]) else { return };
+        let Some(reply) = turn.reply.take().map(|(index, _)| &turn.messages[index]) else {
+            return;
+        };
         if let Some(whole) = Some(present(reply.clone())).filter(|whole| whole != reply) {
             self.put(whole);
         }
     }
 
     pub fn put_task(&mut self, task: Task) {
-        self.change_activity(|activity| match activity.tasks.iter_mut().find(|known| known.id == task.id) {
-            Some(known) => *known = task,
-            None => activity.tasks.push(task),
+        self.change_activity(|activity| {
+            match activity.tasks.iter_mut().find(|known| known.id == task.id) {
+                Some(known) => *known = task,
+                None => activity.tasks.push(task),
+            }
         });
     }
 
@@ -242,12 +294,18 @@ impl Feed {
 fn size_of_text(event: &Event) -> usize {
     let of_blocks = |blocks: &[String]| blocks.iter().map(String::len).sum::<usize>();
     let of_message = |message: &Message| {
-        size_of::<Message>() + message.text.len() + message.reasoning.len() + of_blocks(&message.blocks)
+        size_of::<Message>()
+            + message.text.len()
+            + message.reasoning.len()
+            + of_blocks(&message.blocks)
     };
     match event {
         Event::Snapshot(transcript) => transcript.messages.iter().map(of_message).sum(),
         Event::Message(message) => of_message(message),
-        Event::Delta { delta: Delta::Text { text, blocks, .. }, .. } => text.len() + of_blocks(blocks),
+        Event::Delta {
+            delta: Delta::Text { text, blocks, .. },
+            ..
+        } => text.len() + of_blocks(blocks),
         Event::Activity(activity) => activity.queue.iter().map(|queued| queued.text.len()).sum(),
         _ => 0,
     }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use stoa_model::{Access, ConversationId, Error, Footer, Message, MessageId, Notice, Result, Role, ToolCall, Window};
+use stoa_model::{
+    Access, ConversationId, Error, Footer, Message, MessageId, Notice, Result, Role, ToolCall,
+    Window,
+};
 use tokio::sync::{mpsc, watch};
 
 use super::{Conversation, feed::Turn};
@@ -50,7 +53,8 @@ pub struct Following {
 impl Scope {
     /// Call it before submitting, to miss nothing. Called later, after a restart too, it still gets the answer.
     pub fn follow(&self, key: &str) -> Following {
-        let ((sender, progress), mut followers) = (mpsc::unbounded_channel(), self.profile.followers.lock());
+        let ((sender, progress), mut followers) =
+            (mpsc::unbounded_channel(), self.profile.followers.lock());
         followers.retain(|(_, follower)| !follower.is_closed());
         followers.push((key.to_owned(), sender));
         Following {
@@ -82,8 +86,13 @@ impl Following {
                 self.scope.check_again(Access::Chat).await?;
                 self.access_changes = checked;
             }
-            let wait = if self.looked { LOOK_INTERVAL } else { Duration::ZERO };
-            if let Ok(Some(Some(progress))) = tokio::time::timeout(wait, self.progress.recv()).await {
+            let wait = if self.looked {
+                LOOK_INTERVAL
+            } else {
+                Duration::ZERO
+            };
+            if let Ok(Some(Some(progress))) = tokio::time::timeout(wait, self.progress.recv()).await
+            {
                 return Ok(progress);
             }
             let answer = self.answer().await?;
@@ -96,35 +105,63 @@ impl Following {
 
     async fn answer(&self) -> Result<Option<Answer>> {
         let key = self.key.clone();
-        let found =
-            self.scope.blocking(move |scope| Ok(scope.store().receipt(&key)?.zip(scope.store().fate(&key)?))).await?;
-        let (receipt, fate) =
-            found.ok_or_else(|| Error::not_found("The conversation was deleted before it was answered."))?;
-        let conversation = fate.conversation.clone().map(|id| self.scope.known_conversation(id));
+        let found = self
+            .scope
+            .blocking(move |scope| Ok(scope.store().receipt(&key)?.zip(scope.store().fate(&key)?)))
+            .await?;
+        let (receipt, fate) = found.ok_or_else(|| {
+            Error::not_found("The conversation was deleted before it was answered.")
+        })?;
+        let conversation = fate
+            .conversation
+            .clone()
+            .map(|id| self.scope.known_conversation(id));
         let is_own = |turn: &Turn| turn.send.as_ref().is_some_and(|send| send.key == self.key);
         if !fate.done
-            || conversation.as_ref().is_some_and(|conversation| conversation.feed().turn.as_ref().is_some_and(is_own))
+            || conversation
+                .as_ref()
+                .is_some_and(|conversation| conversation.feed().turn.as_ref().is_some_and(is_own))
         {
             return Ok(None);
         }
-        let answer = Answer { conversation: fate.conversation, ..Answer::default() };
+        let answer = Answer {
+            conversation: fate.conversation,
+            ..Answer::default()
+        };
         Ok(Some(match (conversation, fate.row, receipt.reply.output) {
-            (Some(conversation), Some(row), _) => {
-                conversation.turn_from(MessageId(row)).await?.into_iter().fold(answer, Answer::with)
-            }
-            (_, _, Some(output)) => Answer { texts: vec![output], ..answer },
+            (Some(conversation), Some(row), _) => conversation
+                .turn_from(MessageId(row))
+                .await?
+                .into_iter()
+                .fold(answer, Answer::with),
+            (_, _, Some(output)) => Answer {
+                texts: vec![output],
+                ..answer
+            },
             (conversation, ..) => {
                 let newest = futures::future::OptionFuture::from(
-                    conversation.as_ref().map(|own| own.transcript(Window::Newest)),
+                    conversation
+                        .as_ref()
+                        .map(|own| own.transcript(Window::Newest)),
                 )
                 .await;
-                let mut notices = newest.transpose()?.into_iter().flat_map(|newest| newest.messages);
-                let unsent = notices.rfind(|message| {
-                    matches!(message.notice, Some(Notice::Failure { unsent: Some(_) } | Notice::Closed { .. }))
-                });
-                unsent
+                let mut notices = newest
+                    .transpose()?
                     .into_iter()
-                    .fold(Answer { failure: Some("The message was taken back.".to_owned()), ..answer }, Answer::with)
+                    .flat_map(|newest| newest.messages);
+                let unsent = notices.rfind(|message| {
+                    matches!(
+                        message.notice,
+                        Some(Notice::Failure { unsent: Some(_) } | Notice::Closed { .. })
+                    )
+                });
+                unsent.into_iter().fold(
+                    Answer {
+                        failure: Some("The message was taken back.".to_owned()),
+                        ..answer
+                    },
+                    Answer::with,
+                )
             }
         }))
     }
@@ -134,13 +171,18 @@ impl Answer {
     fn with(mut self, message: Message) -> Self {
         match message.notice {
             Some(Notice::Failure { .. }) => self.failure = Some(message.text),
-            Some(Notice::Closed { .. }) => (self.failure, self.was_reset) = (Some(message.text), true),
+            Some(Notice::Closed { .. }) => {
+                (self.failure, self.was_reset) = (Some(message.text), true)
+            }
             None if message.role == Role::Assistant && !message.text.trim().is_empty() => {
                 self.texts.push(message.text.trim().to_owned())
             }
             _ => {}
         }
-        Self { footer: message.footer.or(self.footer), ..self }
+        Self {
+            footer: message.footer.or(self.footer),
+            ..self
+        }
     }
 }
 
@@ -150,7 +192,11 @@ impl Conversation {
         let (mut from, mut turn) = (Some(said), Vec::new());
         while let Some(start) = from {
             let page = self.transcript(Window::From(start)).await?;
-            for message in page.messages.into_iter().filter(|message| message.id != said) {
+            for message in page
+                .messages
+                .into_iter()
+                .filter(|message| message.id != said)
+            {
                 if message.id.is_live() || message.role == Role::User && message.notice.is_none() {
                     return Ok(turn);
                 }
@@ -166,22 +212,46 @@ impl Conversation {
         let is_news = |message: &Message| {
             message.role == Role::Assistant || matches!(message.notice, Some(Notice::Report { .. }))
         };
-        let newest = self.transcript(Window::Newest).await.into_iter().flat_map(|newest| newest.messages).last();
+        let newest = self
+            .transcript(Window::Newest)
+            .await
+            .into_iter()
+            .flat_map(|newest| newest.messages)
+            .last();
         if let Some(news) = newest.filter(is_news) {
-            drop(self.scope.engine.0.unprompted.send((self.scope.name().clone(), self.id().clone(), news.text)));
+            drop(self.scope.engine.0.unprompted.send((
+                self.scope.name().clone(),
+                self.id().clone(),
+                news.text,
+            )));
         }
     }
 
     /// Before the feed takes it in.
     pub(super) fn tell_progress(&self, progress: Progress) {
         let feed = self.feed();
-        let Some((turn, send)) = feed.turn.as_ref().and_then(|turn| Some((turn, turn.send.as_ref()?))) else { return };
-        let has_said = |message: &Message| message.role == Role::Assistant && !message.text.is_empty();
+        let Some((turn, send)) = feed
+            .turn
+            .as_ref()
+            .and_then(|turn| Some((turn, turn.send.as_ref()?)))
+        else {
+            return;
+        };
+        let has_said =
+            |message: &Message| message.role == Role::Assistant && !message.text.is_empty();
         let progress = match progress {
             Progress::Text(text)
-                if !turn.messages.iter().rfind(|message| message.role != Role::Notice).is_some_and(has_said) =>
+                if !turn
+                    .messages
+                    .iter()
+                    .rfind(|message| message.role != Role::Notice)
+                    .is_some_and(has_said) =>
             {
-                let gap = if turn.messages.iter().any(has_said) && !text.trim().is_empty() { "\n\n" } else { "" };
+                let gap = if turn.messages.iter().any(has_said) && !text.trim().is_empty() {
+                    "\n\n"
+                } else {
+                    ""
+                };
                 Progress::Text(format!("{gap}{}", text.trim_start()))
             }
             other => other,

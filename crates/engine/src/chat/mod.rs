@@ -73,14 +73,20 @@ impl Scope {
     /// By the id of any of its sessions.
     pub async fn conversation(&self, id: &ConversationId) -> Result<Conversation> {
         let id = id.clone();
-        let id = self.blocking(move |scope| scope.state(|db| Ok(db.summary(id.as_str())?.lineage.id()))).await?;
+        let id = self
+            .blocking(move |scope| scope.state(|db| Ok(db.summary(id.as_str())?.lineage.id())))
+            .await?;
         Ok(self.known_conversation(id))
     }
 
     /// Where a message for this conversation goes: to itself, unless it has been closed.
     pub(crate) async fn open_conversation(&self, id: &ConversationId) -> Result<Conversation> {
         let conversation = self.conversation(id).await?;
-        match conversation.blocking(|this| this.scope.store().kept(this.id())).await?.continued_as {
+        match conversation
+            .blocking(|this| this.scope.store().kept(this.id()))
+            .await?
+            .continued_as
+        {
             Some(next) => self.conversation(&next).await,
             None => Ok(conversation),
         }
@@ -95,9 +101,18 @@ impl Scope {
                 last_used: Instant::now().into(),
             })
         };
-        let chat = self.profile.chats.lock().entry(id).or_insert_with_key(new).clone();
+        let chat = self
+            .profile
+            .chats
+            .lock()
+            .entry(id)
+            .or_insert_with_key(new)
+            .clone();
         *chat.last_used.lock() = Instant::now();
-        Conversation { scope: self.clone(), chat }
+        Conversation {
+            scope: self.clone(),
+            chat,
+        }
     }
 
     pub(crate) fn chats(&self) -> Vec<Arc<Chat>> {
@@ -125,8 +140,17 @@ impl Scope {
 
     /// Shows open tabs what was stored from outside Stoa.
     pub(crate) async fn refresh_watched(&self) {
-        for chat in self.chats().into_iter().filter(|chat| chat.feed.lock().is_watched()) {
-            Conversation { scope: self.clone(), chat }.publish_if_changed().await;
+        for chat in self
+            .chats()
+            .into_iter()
+            .filter(|chat| chat.feed.lock().is_watched())
+        {
+            Conversation {
+                scope: self.clone(),
+                chat,
+            }
+            .publish_if_changed()
+            .await;
         }
     }
 }
@@ -154,7 +178,8 @@ impl Conversation {
 
     /// Blocks.
     fn state<Value>(&self, read: impl FnOnce(&Reader, Summary) -> Read<Value>) -> Result<Value> {
-        self.scope.state(|db| read(db, db.summary(self.id().as_str())?))
+        self.scope
+            .state(|db| read(db, db.summary(self.id().as_str())?))
     }
 
     async fn read<Value: Send + 'static>(

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use stoa_hermes::{Config, Workplace, state::Selection, worker::Session};
 use stoa_model::{
-    Access, Channel, ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice, Options, Result,
-    Status, Task, Topic,
+    Access, Channel, ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice,
+    Options, Result, Status, Task, Topic,
 };
 
 use super::Conversation;
@@ -24,8 +24,10 @@ impl Scope {
     ) -> Result<Conversation> {
         check_options(options)?;
         let config = self.config().await?;
-        let own =
-            cwd.filter(|cwd| !cwd.trim().is_empty()).map(|cwd| self.chosen_workplace(&config, cwd)).transpose()?;
+        let own = cwd
+            .filter(|cwd| !cwd.trim().is_empty())
+            .map(|cwd| self.chosen_workplace(&config, cwd))
+            .transpose()?;
         let worker = self.worker().await?;
         let conversation = self.known_conversation(worker.create(title, channel).await?);
         if let Some(own) = &own {
@@ -50,7 +52,9 @@ impl Scope {
         };
         match (self.require(Access::Manage), config.workplace(), &chosen) {
             (Ok(()), ..) => chosen,
-            (_, Ok(Workplace::Local(own)), Ok(Workplace::Local(path))) if inside(&own, path) => chosen,
+            (_, Ok(Workplace::Local(own)), Ok(Workplace::Local(path))) if inside(&own, path) => {
+                chosen
+            }
             _ => Err(Error::forbidden(
                 "Choose a folder that is inside this profile's workspace. Any other needs the right to manage.",
             )),
@@ -59,10 +63,20 @@ impl Scope {
 }
 
 fn check_options(options: &Options) -> Result<()> {
-    if options.effort.as_deref().is_some_and(|effort| !EFFORTS.contains(&effort)) {
-        return Err(Error::invalid(format!("The reasoning effort is one of: {}.", EFFORTS.join(", "))));
+    if options
+        .effort
+        .as_deref()
+        .is_some_and(|effort| !EFFORTS.contains(&effort))
+    {
+        return Err(Error::invalid(format!(
+            "The reasoning effort is one of: {}.",
+            EFFORTS.join(", ")
+        )));
     }
-    if options.model.as_ref().is_some_and(|choice| choice.provider.trim().is_empty() || choice.model.trim().is_empty())
+    if options
+        .model
+        .as_ref()
+        .is_some_and(|choice| choice.provider.trim().is_empty() || choice.model.trim().is_empty())
     {
         return Err(Error::invalid("Name both the provider and the model."));
     }
@@ -75,16 +89,28 @@ impl Conversation {
         if title.trim().is_empty() {
             return Err(Error::invalid("A title cannot be empty."));
         }
-        self.scope.worker().await?.rename(self.summary().await?.lineage.tip(), title).await?;
+        self.scope
+            .worker()
+            .await?
+            .rename(self.summary().await?.lineage.tip(), title)
+            .await?;
         self.publish().await;
         Ok(self.summary().await?.title)
     }
 
     /// A new conversation that holds the history through `message`, or all that is finished of it.
-    pub async fn branch(&self, message: Option<MessageId>, title: Option<&str>) -> Result<ConversationId> {
+    pub async fn branch(
+        &self,
+        message: Option<MessageId>,
+        title: Option<&str>,
+    ) -> Result<ConversationId> {
         let ceiling = self.feed().floor().unwrap_or(i64::MAX);
-        let plan = self.read(move |db, summary| db.branch_plan(&summary, message, ceiling)).await?;
-        let branch = self.scope.known_conversation(self.scope.worker().await?.branch(&plan, title).await?);
+        let plan = self
+            .read(move |db, summary| db.branch_plan(&summary, message, ceiling))
+            .await?;
+        let branch = self
+            .scope
+            .known_conversation(self.scope.worker().await?.branch(&plan, title).await?);
         branch.store_options(self.options().await?).await?;
         self.scope.announce(Topic::Conversations);
         Ok(branch.id().clone())
@@ -94,17 +120,28 @@ impl Conversation {
     pub async fn delete(&self) -> Result<()> {
         let _hold = self.hold()?;
         if self.feed().has_running_tasks() {
-            return Err(Error::conflict("A task of this conversation is still running. Stop it first."));
+            return Err(Error::conflict(
+                "A task of this conversation is still running. Stop it first.",
+            ));
         }
         self.close_session().await;
-        self.scope.worker().await?.delete(&self.summary().await?.lineage.sessions()).await?;
+        self.scope
+            .worker()
+            .await?
+            .delete(&self.summary().await?.lineage.sessions())
+            .await?;
         self.blocking(|this| {
             let attachments = this.scope.store().attachments(this.id(), &(0..=i64::MAX))?;
-            attachments.values().flatten().for_each(|attachment| this.scope.remove_upload(attachment));
+            attachments
+                .values()
+                .flatten()
+                .for_each(|attachment| this.scope.remove_upload(attachment));
             this.scope.store().forget(this.id())
         })
         .await?;
-        self.scope.audit(format!("Deleted the conversation {}", self.id())).await;
+        self.scope
+            .audit(format!("Deleted the conversation {}", self.id()))
+            .await;
         self.feed().publish(Event::Deleted);
         self.announce_waiting();
         Ok(())
@@ -113,10 +150,18 @@ impl Conversation {
     pub async fn status(&self) -> Result<Status> {
         let running = self.feed().activity.running();
         self.blocking(move |this| {
-            let (facts, summary) = this.state(|db, summary| Ok((db.facts(&summary.lineage)?, summary)))?;
+            let (facts, summary) =
+                this.state(|db, summary| Ok((db.facts(&summary.lineage)?, summary)))?;
             let config = Config::read(this.scope.home()).ok();
-            let profile_cwd = config.as_ref().and_then(|config| Some(config.workplace().ok()?.path()?.to_owned()));
-            let options = this.scope.store().kept(this.id())?.options.unwrap_or(facts.options);
+            let profile_cwd = config
+                .as_ref()
+                .and_then(|config| Some(config.workplace().ok()?.path()?.to_owned()));
+            let options = this
+                .scope
+                .store()
+                .kept(this.id())?
+                .options
+                .unwrap_or(facts.options);
             Ok(Status {
                 id: this.id().clone(),
                 source: summary.lineage.source.to_string(),
@@ -124,7 +169,11 @@ impl Conversation {
                 updated_at: summary.lineage.updated_at,
                 sessions: summary.lineage.sessions(),
                 title: summary.title,
-                model: options.model.map(|choice| choice.model).or_else(|| config?.model()).unwrap_or(facts.model),
+                model: options
+                    .model
+                    .map(|choice| choice.model)
+                    .or_else(|| config?.model())
+                    .unwrap_or(facts.model),
                 cwd: facts.cwd.or(profile_cwd).unwrap_or_default(),
                 home: this.scope.home().path().display().to_string(),
                 input_tokens: facts.input_tokens,
@@ -164,16 +213,24 @@ impl Conversation {
     }
 
     async fn store_options(&self, options: Options) -> Result<()> {
-        self.blocking(move |this| this.scope.store().set_options(this.id(), &options)).await
+        self.blocking(move |this| this.scope.store().set_options(this.id(), &options))
+            .await
     }
 
     /// Returns the directory, with `~` and a relative path resolved.
     pub async fn set_cwd(&self, path: &str) -> Result<String> {
         let _hold = self.hold()?;
-        let workplace = self.scope.chosen_workplace(&self.scope.config().await?, path)?;
+        let workplace = self
+            .scope
+            .chosen_workplace(&self.scope.config().await?, path)?;
         let path = workplace.path().unwrap_or_default().to_owned();
-        self.scope.worker().await?.move_session(self.summary().await?.lineage.tip(), &workplace).await?;
-        self.add_note(Notice::Info, format!("Working in {path}.")).await?;
+        self.scope
+            .worker()
+            .await?
+            .move_session(self.summary().await?.lineage.tip(), &workplace)
+            .await?;
+        self.add_note(Notice::Info, format!("Working in {path}."))
+            .await?;
         Ok(path)
     }
 
@@ -185,16 +242,30 @@ impl Conversation {
     }
 
     pub async fn stop_task(&self, task: &str) -> Result<()> {
-        let session =
-            Some(self.feed()).filter(|feed| feed.activity.tasks.iter().any(|own| own.id == task && own.running));
+        let session = Some(self.feed()).filter(|feed| {
+            feed.activity
+                .tasks
+                .iter()
+                .any(|own| own.id == task && own.running)
+        });
         let session = session.and_then(|feed| feed.session.clone());
-        session.ok_or_else(|| Error::not_found("This conversation has no such task running."))?.stop_task(task).await
+        session
+            .ok_or_else(|| Error::not_found("This conversation has no such task running."))?
+            .stop_task(task)
+            .await
     }
 
     /// Its subagents and background tasks: the live ones, and then the stored ones.
     pub async fn tasks(&self) -> Result<Vec<Task>> {
-        let stored =
-            self.read(|db, summary| db.list(&Selection::Subagents(summary.lineage.id()), None, LISTED_TASKS)).await?;
+        let stored = self
+            .read(|db, summary| {
+                db.list(
+                    &Selection::Subagents(summary.lineage.id()),
+                    None,
+                    LISTED_TASKS,
+                )
+            })
+            .await?;
         let mut tasks = self.feed().activity.tasks.clone();
         for (_, child) in stored.rows {
             let conversation = Some(child.lineage.id());
@@ -214,9 +285,18 @@ impl Conversation {
     /// Clears its unread mark, and its finished work from the inbox.
     pub async fn mark_read(&self) -> Result<()> {
         let changed = self.blocking(|this| {
-            let (store, last_row) = (this.scope.store(), this.state(|_, summary| Ok(summary.lineage.last_row))?);
-            let reports: Vec<_> = store.reports()?.into_iter().filter(|(id, _)| id == this.id()).collect();
-            reports.iter().try_for_each(|(_, report)| store.remove_report(report.id))?;
+            let (store, last_row) = (
+                this.scope.store(),
+                this.state(|_, summary| Ok(summary.lineage.last_row))?,
+            );
+            let reports: Vec<_> = store
+                .reports()?
+                .into_iter()
+                .filter(|(id, _)| id == this.id())
+                .collect();
+            reports
+                .iter()
+                .try_for_each(|(_, report)| store.remove_report(report.id))?;
             let unread = store.kept(this.id())?.read_up_to != last_row;
             store.mark_read(this.id(), last_row)?;
             Ok((unread, !reports.is_empty()))
@@ -228,7 +308,10 @@ impl Conversation {
         }
         // Hermes' own apps show a conversation as unread only once it has been opened in one of them.
         let summary = self.summary().await?;
-        if summary.marks.read_at.is_some_and(|at| at < summary.lineage.updated_at)
+        if summary
+            .marks
+            .read_at
+            .is_some_and(|at| at < summary.lineage.updated_at)
             && let Err(error) = async { self.scope.admin().await?.set_read(self.id()).await }.await
         {
             tracing::warn!(profile = %self.scope.name(), "Hermes was not told that a conversation was read: {error}");

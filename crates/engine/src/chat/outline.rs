@@ -13,9 +13,17 @@ impl Conversation {
     pub async fn outline(&self, query: &str) -> Result<Vec<Landmark>> {
         let (messages, query) = (self.whole().await?.messages, query.trim().to_lowercase());
         crate::blocking(move || {
-            let found =
-                messages.iter().filter(|message| message.id.0 > 0).filter_map(|message| landmark(message, &query));
-            Ok(found.take(if query.is_empty() { usize::MAX } else { MOST_FOUND }).collect())
+            let found = messages
+                .iter()
+                .filter(|message| message.id.0 > 0)
+                .filter_map(|message| landmark(message, &query));
+            Ok(found
+                .take(if query.is_empty() {
+                    usize::MAX
+                } else {
+                    MOST_FOUND
+                })
+                .collect())
         })
         .await
     }
@@ -23,8 +31,18 @@ impl Conversation {
 
 fn landmark(message: &Message, query: &str) -> Option<Landmark> {
     let lower = message.text.to_lowercase();
-    let at = lower.find(query).filter(|_| !query.is_empty() || message.role == Role::User)?;
+    let at = lower
+        .find(query)
+        .filter(|_| !query.is_empty() || message.role == Role::User)?;
     let skipped = lower[..at].chars().count().saturating_sub(WORDS_BEFORE);
-    let words: String = message.text.chars().skip(skipped).take(WORDS_SHOWN).collect();
-    Some(Landmark { message: message.id, words: format!("{}{}", if skipped > 0 { "…" } else { "" }, words.trim()) })
+    let words: String = message
+        .text
+        .chars()
+        .skip(skipped)
+        .take(WORDS_SHOWN)
+        .collect();
+    Some(Landmark {
+        message: message.id,
+        words: format!("{}{}", if skipped > 0 { "…" } else { "" }, words.trim()),
+    })
 }

@@ -22,7 +22,10 @@ impl Conversation {
     async fn pump(self, session: Session, mut events: Events) {
         let mut batch = Vec::new();
         while events.recv_many(&mut batch, 4096).await > 0 {
-            let streaming = matches!(batch.last(), Some(SessionEvent::Text(_) | SessionEvent::Reasoning(_)));
+            let streaming = matches!(
+                batch.last(),
+                Some(SessionEvent::Text(_) | SessionEvent::Reasoning(_))
+            );
             batch.dedup_by(|next, kept| match (kept, next) {
                 (SessionEvent::Text(kept), SessionEvent::Text(next))
                 | (SessionEvent::Reasoning(kept), SessionEvent::Reasoning(next)) => {
@@ -47,8 +50,12 @@ impl Conversation {
         match &event {
             SessionEvent::Text(text) => self.tell_progress(Progress::Text(text.clone())),
             SessionEvent::Reasoning(text) => self.tell_progress(Progress::Reasoning(text.clone())),
-            SessionEvent::ToolStarted { id, call } | SessionEvent::ToolFinished { id, call, .. } => {
-                self.tell_progress(Progress::Tool { id: id.clone(), call: call.clone() });
+            SessionEvent::ToolStarted { id, call }
+            | SessionEvent::ToolFinished { id, call, .. } => {
+                self.tell_progress(Progress::Tool {
+                    id: id.clone(),
+                    call: call.clone(),
+                });
             }
             _ => {}
         }
@@ -66,27 +73,45 @@ impl Conversation {
                 self.note_first_tool().await;
                 self.progress(|feed| feed.put_tool(id, call, String::new()));
             }
-            SessionEvent::ToolFinished { id, call, output, todos } => {
+            SessionEvent::ToolFinished {
+                id,
+                call,
+                output,
+                todos,
+            } => {
                 if let Some(write) = call.staged.clone() {
-                    drop(self.blocking(move |this| this.scope.store().set_write_origin(&write, this.id())).await);
+                    drop(
+                        self.blocking(move |this| {
+                            this.scope.store().set_write_origin(&write, this.id())
+                        })
+                        .await,
+                    );
                     self.scope.announce(Topic::Profile);
                 }
                 self.progress(|feed| {
                     feed.put_tool(id, call, output);
-                    todos.into_iter().for_each(|todos| feed.change_activity(|activity| activity.todos = todos));
+                    todos
+                        .into_iter()
+                        .for_each(|todos| feed.change_activity(|activity| activity.todos = todos));
                 });
             }
-            SessionEvent::Todos(todos) => self.feed().change_activity(|activity| activity.todos = todos),
+            SessionEvent::Todos(todos) => self
+                .feed()
+                .change_activity(|activity| activity.todos = todos),
             SessionEvent::Compressing => self.feed().step(Step::Compress),
             SessionEvent::Asked(ask) => {
-                self.feed().change_activity(|activity| activity.asks.push(ask));
+                self.feed()
+                    .change_activity(|activity| activity.asks.push(ask));
                 self.announce_waiting();
             }
             SessionEvent::AskClosed { id, expired } => self.on_ask_closed(&id, expired).await,
             SessionEvent::Task(task) => self.feed().put_task(task),
             SessionEvent::TaskEnded { task, result } => self.on_task_end(task, result).await,
             SessionEvent::Titled => self.publish().await,
-            SessionEvent::Ended(end) => self.end_turn(end, |turn| turn.stage >= Stage::Accepted).await,
+            SessionEvent::Ended(end) => {
+                self.end_turn(end, |turn| turn.stage >= Stage::Accepted)
+                    .await
+            }
         }
     }
 
@@ -100,12 +125,23 @@ impl Conversation {
     }
 
     async fn note_first_tool(&self) {
-        let first = self.feed().turn.as_mut().filter(|turn| !turn.acted).and_then(|turn| {
-            turn.acted = true;
-            Some((turn.send.as_ref()?.key.clone(), turn.floor?))
-        });
+        let first = self
+            .feed()
+            .turn
+            .as_mut()
+            .filter(|turn| !turn.acted)
+            .and_then(|turn| {
+                turn.acted = true;
+                Some((turn.send.as_ref()?.key.clone(), turn.floor?))
+            });
         if let Some((key, floor)) = first {
-            drop(self.scope.blocking(move |scope| scope.store().set_send_state(&key, SendState::Acted(floor))).await);
+            drop(
+                self.scope
+                    .blocking(move |scope| {
+                        scope.store().set_send_state(&key, SendState::Acted(floor))
+                    })
+                    .await,
+            );
         }
     }
 
@@ -113,7 +149,11 @@ impl Conversation {
         let mut stop = false;
         self.progress(|feed| {
             stop = feed.activity.phase == Phase::Stopping;
-            if let Some(turn) = feed.turn.as_mut().filter(|turn| turn.stage >= Stage::Accepted) {
+            if let Some(turn) = feed
+                .turn
+                .as_mut()
+                .filter(|turn| turn.stage >= Stage::Accepted)
+            {
                 turn.stage = Stage::Started;
             }
         });
@@ -123,11 +163,21 @@ impl Conversation {
     }
 
     async fn on_ask_closed(&self, id: &str, expired: bool) {
-        let ask = self.feed().activity.asks.iter().find(|ask| ask.id == id).cloned();
-        let Some(ask) = ask.filter(|_| self.close_ask(id)) else { return };
+        let ask = self
+            .feed()
+            .activity
+            .asks
+            .iter()
+            .find(|ask| ask.id == id)
+            .cloned();
+        let Some(ask) = ask.filter(|_| self.close_ask(id)) else {
+            return;
+        };
         if expired {
             let text = match ask.question {
-                Question::Approval { command, .. } => format!("The approval expired, so this was not run: {command}"),
+                Question::Approval { command, .. } => {
+                    format!("The approval expired, so this was not run: {command}")
+                }
                 _ => "The agent's question expired with no answer.".to_owned(),
             };
             drop(self.add_note(Notice::Info, text).await);
@@ -135,9 +185,17 @@ impl Conversation {
     }
 
     async fn on_task_end(&self, task: Task, result: Option<String>) {
-        let (goal, outcome) = (task.goal.clone(), result.clone().unwrap_or_else(|| task.progress.clone()));
+        let (goal, outcome) = (
+            task.goal.clone(),
+            result.clone().unwrap_or_else(|| task.progress.clone()),
+        );
         if task.progress != "interrupted" {
-            drop(self.blocking(move |this| this.scope.store().add_report(this.id(), &goal, &outcome)).await);
+            drop(
+                self.blocking(move |this| {
+                    this.scope.store().add_report(this.id(), &goal, &outcome)
+                })
+                .await,
+            );
         }
         if let Some(result) = result {
             let title = format!("Background task {}: {}", task.progress, task.goal);
@@ -153,7 +211,11 @@ impl Conversation {
         let reason = session.worker().exit().await.message;
         let lost_tasks = {
             let mut feed = self.feed();
-            if feed.session.take_if(|current| Arc::ptr_eq(current.worker(), session.worker())).is_none() {
+            if feed
+                .session
+                .take_if(|current| Arc::ptr_eq(current.worker(), session.worker()))
+                .is_none()
+            {
                 return;
             }
             let lost_tasks = feed.has_running_tasks();
@@ -173,7 +235,10 @@ impl Conversation {
                 .await,
             );
         }
-        let end = TurnEnd::of(Ending::Failed(format!("The turn was interrupted. {reason}")));
-        self.end_turn(end, |turn| turn.stage >= Stage::Accepted).await;
+        let end = TurnEnd::of(Ending::Failed(format!(
+            "The turn was interrupted. {reason}"
+        )));
+        self.end_turn(end, |turn| turn.stage >= Stage::Accepted)
+            .await;
     }
 }

@@ -26,9 +26,16 @@ impl Engine {
             match taken_up.await {
                 Ok(resend) => waiting.extend(resend),
                 Err(error) if error.code == ErrorCode::NotFound => {
-                    self.stored(move |store| store.of(&profile).close_sends(&id, &[(key, None)], &[], None)).await?;
+                    self.stored(move |store| {
+                        store
+                            .of(&profile)
+                            .close_sends(&id, &[(key, None)], &[], None)
+                    })
+                    .await?;
                 }
-                Err(error) => tracing::warn!("a message stays in the outbox until the next start: {error}"),
+                Err(error) => {
+                    tracing::warn!("a message stays in the outbox until the next start: {error}")
+                }
             }
         }
         // Only now, since a new turn would change the rows by which the others are judged.
@@ -47,12 +54,24 @@ impl Conversation {
             SendState::Queued => return Ok(Some((self, send))),
             SendState::Sent(floor) | SendState::Acted(floor) => floor,
             SendState::Steered => {
-                self.blocking(|this| this.scope.store().close_sends(this.id(), &[(send.key, None)], &[], None)).await?;
+                self.blocking(|this| {
+                    this.scope
+                        .store()
+                        .close_sends(this.id(), &[(send.key, None)], &[], None)
+                })
+                .await?;
                 return Ok(None);
             }
         };
-        let turn = self.read(move |db, summary| db.page(&summary.lineage, Window::Newest, i64::MAX, 1)).await?;
-        let ending = match turn.messages.last().filter(|(row, _)| *row > floor).map(|(_, last)| last.role) {
+        let turn = self
+            .read(move |db, summary| db.page(&summary.lineage, Window::Newest, i64::MAX, 1))
+            .await?;
+        let ending = match turn
+            .messages
+            .last()
+            .filter(|(row, _)| *row > floor)
+            .map(|(_, last)| last.role)
+        {
             None if state == SendState::Sent(floor) => return Ok(Some((self, send))),
             Some(Role::Assistant) => Ending::Complete,
             _ => Ending::Failed("The turn was interrupted, because Stoa stopped.".to_owned()),

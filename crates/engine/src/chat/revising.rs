@@ -1,7 +1,9 @@
 //! Undo, edit, retry and compress: the operations that change what the agent remembers.
 
 use stoa_hermes::state::without_attachment_lines;
-use stoa_model::{Attachment, Delivery, Error, Event, MessageId, Notice, Result, Step, Submitted, Window};
+use stoa_model::{
+    Attachment, Delivery, Error, Event, MessageId, Notice, Result, Step, Submitted, Window,
+};
 
 use super::Conversation;
 use crate::{store::Send, submit::Request};
@@ -38,7 +40,9 @@ impl Conversation {
     pub(super) fn hold(&self) -> Result<Hold<'_>> {
         let mut feed = self.feed();
         if feed.held || feed.activity.running() {
-            return Err(Error::conflict("The agent is still working. Wait for it, or press Stop first."));
+            return Err(Error::conflict(
+                "The agent is still working. Wait for it, or press Stop first.",
+            ));
         }
         feed.held = true;
         Ok(Hold(self))
@@ -47,14 +51,24 @@ impl Conversation {
     /// Takes back the last turns, and returns the earliest of their messages.
     pub async fn undo(&self, turns: usize) -> Result<String> {
         let _hold = self.hold()?;
-        Ok(stoa_hermes::state::as_typed(&self.cut(Point::TurnsBack(turns.max(1))).await?.text))
+        Ok(stoa_hermes::state::as_typed(
+            &self.cut(Point::TurnsBack(turns.max(1))).await?.text,
+        ))
     }
 
     /// Replaces one of the user's messages, and all that followed it.
     pub async fn edit(&self, message: MessageId, text: String, key: String) -> Result<Submitted> {
-        let request = Request::new(key, &["edit", self.id().as_str(), &message.0.to_string(), &text])?;
+        let request = Request::new(
+            key,
+            &["edit", self.id().as_str(), &message.0.to_string(), &text],
+        )?;
         crate::submit::check_text(&text, &[])?;
-        self.scope.once(&request, self.resend(&request, Point::At(message), Some(text))).await
+        self.scope
+            .once(
+                &request,
+                self.resend(&request, Point::At(message), Some(text)),
+            )
+            .await
     }
 
     /// Sends the last message again, in place of its turn.
@@ -67,17 +81,26 @@ impl Conversation {
         self.resend(request, Point::TurnsBack(1), None).await
     }
 
-    async fn resend(&self, request: &Request, point: Point, text: Option<String>) -> Result<Submitted> {
+    async fn resend(
+        &self,
+        request: &Request,
+        point: Point,
+        text: Option<String>,
+    ) -> Result<Submitted> {
         let (_hold, _seat) = (self.hold()?, self.scope.engine.admit_turn(Some(self))?);
         let cut = self.cut(point).await?;
-        let reply = Submitted { conversation: Some(self.id().clone()), ..Submitted::default() };
+        let reply = Submitted {
+            conversation: Some(self.id().clone()),
+            ..Submitted::default()
+        };
         let send = Send {
             key: request.key.clone(),
             text: text.unwrap_or(cut.text),
             attachments: cut.attachments,
             instructions: String::new(),
         };
-        self.send(send, request.receipt(&reply), Delivery::Queue).await?;
+        self.send(send, request.receipt(&reply), Delivery::Queue)
+            .await?;
         Ok(reply)
     }
 
@@ -96,8 +119,13 @@ impl Conversation {
             (Point::TurnsBack(1), Some(message))
                 if let Some(Notice::Failure { unsent: Some(text) }) = message.notice.clone() =>
             {
-                self.scope.blocking(move |scope| scope.store().remove_note(message.id)).await?;
-                Cut { text, attachments: message.attachments }
+                self.scope
+                    .blocking(move |scope| scope.store().remove_note(message.id))
+                    .await?;
+                Cut {
+                    text,
+                    attachments: message.attachments,
+                }
             }
             _ => self.rewind(point).await?,
         };
@@ -111,8 +139,12 @@ impl Conversation {
             Point::At(message) => db.user_rows(&summary.lineage, message.0..=message.0, 1),
         });
         let target = found.await?.pop().ok_or_else(|| match point {
-            Point::TurnsBack(_) => Error::conflict("You have not said anything in this conversation yet."),
-            Point::At(_) => Error::not_found("That is not one of your messages in this conversation."),
+            Point::TurnsBack(_) => {
+                Error::conflict("You have not said anything in this conversation yet.")
+            }
+            Point::At(_) => {
+                Error::not_found("That is not one of your messages in this conversation.")
+            }
         })?;
         let row = target.row_to_undo()?;
         self.ready().await?.session.rewind(row).await?;
@@ -120,10 +152,21 @@ impl Conversation {
         self.blocking(move |this| {
             let store = this.scope.store();
             store.remove_notes_from(this.id(), target.id)?;
-            Ok(match store.attachments(this.id(), &(target.id..=target.id))?.remove(&target.id) {
-                Some(attachments) => Cut { text: without_attachment_lines(&target.text), attachments },
-                None => Cut { text: target.text, attachments: Vec::new() },
-            })
+            Ok(
+                match store
+                    .attachments(this.id(), &(target.id..=target.id))?
+                    .remove(&target.id)
+                {
+                    Some(attachments) => Cut {
+                        text: without_attachment_lines(&target.text),
+                        attachments,
+                    },
+                    None => Cut {
+                        text: target.text,
+                        attachments: Vec::new(),
+                    },
+                },
+            )
         })
         .await
     }
@@ -131,12 +174,16 @@ impl Conversation {
     /// Returns Hermes' account of what it saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
         let _hold = self.hold()?;
-        self.feed()
-            .change_activity(|activity| activity.phase = activity.phase.after(Step::Begin).after(Step::Compress));
+        self.feed().change_activity(|activity| {
+            activity.phase = activity.phase.after(Step::Begin).after(Step::Compress)
+        });
         let ready = self.ready().await?;
         let (report, before) = (ready.session.compress(focus).await?, ready.last_row);
         self.mark_synced().await;
-        if self.read(move |db, summary| db.was_compressed_after(&summary.lineage, before)).await? {
+        if self
+            .read(move |db, summary| db.was_compressed_after(&summary.lineage, before))
+            .await?
+        {
             self.feed().publish(Event::Compressed);
         }
         self.publish().await;

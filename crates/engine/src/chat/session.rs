@@ -35,31 +35,51 @@ impl Conversation {
         let mut slot = self.chat.session.lock().await;
         let worker = self.scope.worker().await?;
         let stored = self.blocking(|this| {
-            let (lineage, facts) =
-                this.state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
+            let (lineage, facts) = this
+                .state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
             let kept = this.scope.store().kept(this.id())?.options;
             // Hermes notes the model of each turn, which would later be taken for one that was chosen.
             if kept.is_none() {
                 this.scope.store().set_options(this.id(), &facts.options)?;
             }
             let options = kept.unwrap_or(facts.options);
-            Ok((lineage, facts.rewinds, facts.cwd, options, Config::read(this.scope.home())?))
+            Ok((
+                lineage,
+                facts.rewinds,
+                facts.cwd,
+                options,
+                Config::read(this.scope.home())?,
+            ))
         });
         let (lineage, rewinds, own_cwd, options, config) = stored.await?;
-        let workplace = self.workplace(&config, own_cwd.as_deref(), &worker, lineage.tip()).await?;
+        let workplace = self
+            .workplace(&config, own_cwd.as_deref(), &worker, lineage.tip())
+            .await?;
 
         let (behind, in_use) = {
             let feed = self.feed();
-            (feed.synced != (lineage.last_row, rewinds), feed.has_running_tasks() || feed.floor().is_some())
+            (
+                feed.synced != (lineage.last_row, rewinds),
+                feed.has_running_tasks() || feed.floor().is_some(),
+            )
         };
-        if slot.as_ref().is_some_and(|open| !Arc::ptr_eq(open.session.worker(), &worker) || !open.session.is_open()) {
+        if slot.as_ref().is_some_and(|open| {
+            !Arc::ptr_eq(open.session.worker(), &worker) || !open.session.is_open()
+        }) {
             *slot = None;
         }
         // The terminal may have added to the conversation since Hermes loaded it.
-        if !in_use && slot.as_ref().is_some_and(|open| behind || open.settings != worker.settings) {
+        if !in_use
+            && slot
+                .as_ref()
+                .is_some_and(|open| behind || open.settings != worker.settings)
+        {
             close(&mut slot).await;
         }
-        if let Some(open) = slot.as_mut().filter(|open| open.options != options && self.feed().floor().is_none()) {
+        if let Some(open) = slot
+            .as_mut()
+            .filter(|open| open.options != options && self.feed().floor().is_none())
+        {
             match open.session.configure(&open.options, &options).await {
                 Ok(()) => open.options = options.clone(),
                 Err(error) if in_use => return Err(error),
@@ -73,34 +93,64 @@ impl Conversation {
         let session = match &*slot {
             Some(open) => open.session.clone(),
             None => {
-                let (session, events) = worker.open(lineage.tip(), &workplace, &options, lineage.channel()).await?;
+                let (session, events) = worker
+                    .open(lineage.tip(), &workplace, &options, lineage.channel())
+                    .await?;
                 let mut feed = self.feed();
                 (feed.session, feed.synced) = (Some(session.clone()), (lineage.last_row, rewinds));
                 self.spawn_pump(session.clone(), events);
-                slot.insert(OpenSession { session, options, settings: worker.settings }).session.clone()
+                slot.insert(OpenSession {
+                    session,
+                    options,
+                    settings: worker.settings,
+                })
+                .session
+                .clone()
             }
         };
-        Ok(Ready { session, last_row: lineage.last_row, _slot: slot, _lease: worker })
+        Ok(Ready {
+            session,
+            last_row: lineage.last_row,
+            _slot: slot,
+            _lease: worker,
+        })
     }
 
     /// The conversation's own directory, or its profile's if it has none or that is gone.
-    async fn workplace(&self, config: &Config, own: Option<&str>, worker: &Lease, tip: &str) -> Result<Workplace> {
-        let Some(own) = own else { return config.workplace() };
+    async fn workplace(
+        &self,
+        config: &Config,
+        own: Option<&str>,
+        worker: &Lease,
+        tip: &str,
+    ) -> Result<Workplace> {
+        let Some(own) = own else {
+            return config.workplace();
+        };
         if let Ok(workplace) = config.workplace_at(own) {
             return Ok(workplace);
         }
         let workplace = config.workplace()?;
         let path = workplace.path().unwrap_or_default();
         worker.move_session(tip, &workplace).await?;
-        self.add_note(Notice::Info, format!("{own} no longer exists, so this conversation now works in {path}."))
-            .await?;
+        self.add_note(
+            Notice::Info,
+            format!("{own} no longer exists, so this conversation now works in {path}."),
+        )
+        .await?;
         Ok(workplace)
     }
 
     /// After the session itself has stored something, so that it is not taken to be behind.
     pub(super) async fn mark_synced(&self) {
-        if let Ok(synced) =
-            self.read(|db, summary| Ok((summary.lineage.last_row, db.facts(&summary.lineage)?.rewinds))).await
+        if let Ok(synced) = self
+            .read(|db, summary| {
+                Ok((
+                    summary.lineage.last_row,
+                    db.facts(&summary.lineage)?.rewinds,
+                ))
+            })
+            .await
         {
             self.feed().synced = synced;
         }
@@ -110,7 +160,13 @@ impl Conversation {
     pub(super) fn release_if_idle(&self) {
         let feed = self.feed();
         let is_idle = !feed.activity.running() && !feed.has_running_tasks() && !feed.held;
-        let Some(session) = feed.session.clone().filter(|session| is_idle && session.is_open()) else { return };
+        let Some(session) = feed
+            .session
+            .clone()
+            .filter(|session| is_idle && session.is_open())
+        else {
+            return;
+        };
         tokio::spawn(async move {
             if let Err(error) = session.release().await {
                 tracing::debug!("a session was not released: {error}");

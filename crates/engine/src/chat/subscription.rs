@@ -17,7 +17,11 @@ impl Conversation {
         // Something may have been stored from outside since the tab's page was read.
         let this = self.clone();
         tokio::spawn(async move { this.publish_if_changed().await });
-        Subscription { conversation: self.clone(), seq: after, published }
+        Subscription {
+            conversation: self.clone(),
+            seq: after,
+            published,
+        }
     }
 }
 
@@ -30,10 +34,9 @@ impl Subscription {
             let (seq, event) = match logged {
                 Ok(Some(event)) => (self.seq + 1, Event::clone(&event)),
                 Ok(None) => {
-                    self.published
-                        .changed()
-                        .await
-                        .map_err(|_| Error::new(ErrorCode::NotFound, "The conversation is gone."))?;
+                    self.published.changed().await.map_err(|_| {
+                        Error::new(ErrorCode::NotFound, "The conversation is gone.")
+                    })?;
                     continue;
                 }
                 Err(()) => {
@@ -43,7 +46,12 @@ impl Subscription {
             };
             self.seq = seq;
             let Conversation { scope, chat } = &self.conversation;
-            return Ok(ToTab::Event { profile: scope.name().clone(), conversation: chat.id.clone(), seq, event });
+            return Ok(ToTab::Event {
+                profile: scope.name().clone(),
+                conversation: chat.id.clone(),
+                seq,
+                event,
+            });
         }
     }
 }

@@ -14,12 +14,18 @@ const WRITE_SUBCOMMANDS: [&str; 5] = ["pending", "diff", "approve", "reject", "a
 
 impl Scope {
     /// `text` is all that stands before the caret.
-    pub async fn complete(&self, conversation: Option<&ConversationId>, text: &str) -> Result<Vec<Completion>> {
+    pub async fn complete(
+        &self,
+        conversation: Option<&ConversationId>,
+        text: &str,
+    ) -> Result<Vec<Completion>> {
         let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
         if word.starts_with('@') {
             return self.complete_path(conversation, word).await;
         }
-        let Some(line) = text.strip_prefix('/') else { return Ok(Vec::new()) };
+        let Some(line) = text.strip_prefix('/') else {
+            return Ok(Vec::new());
+        };
         let mut catalogue = self.worker().await?.catalogue().await?;
         let added = |(name, description): (&str, &str)| CommandInfo {
             name: name.into(),
@@ -29,46 +35,69 @@ impl Scope {
         };
         catalogue.commands.extend(own::ADDED.map(added));
         let typed = word.trim_start_matches('/').to_lowercase();
-        let mut found: Vec<_> =
-            match line[..line.len().saturating_sub(word.len())].split_whitespace().collect::<Vec<_>>()[..] {
-                [] => (catalogue.commands.iter())
-                    .filter(|command| {
-                        command.name.to_lowercase().starts_with(&typed)
-                            && !TERMINAL_ONLY.contains(&command.name.as_str())
+        let mut found: Vec<_> = match line[..line.len().saturating_sub(word.len())]
+            .split_whitespace()
+            .collect::<Vec<_>>()[..]
+        {
+            [] => (catalogue.commands.iter())
+                .filter(|command| {
+                    command.name.to_lowercase().starts_with(&typed)
+                        && !TERMINAL_ONLY.contains(&command.name.as_str())
+                })
+                .map(|command| Completion {
+                    text: format!("/{}", command.name),
+                    hint: command.description.clone(),
+                })
+                .collect(),
+            [name] => {
+                let subcommands = match catalogue.find(name) {
+                    Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => {
+                        WRITE_SUBCOMMANDS.map(String::from).to_vec()
+                    }
+                    command => command
+                        .map(|command| command.subcommands.clone())
+                        .unwrap_or_default(),
+                };
+                let fitting = subcommands
+                    .into_iter()
+                    .filter(|subcommand| subcommand.starts_with(&typed));
+                fitting
+                    .map(|text| Completion {
+                        text,
+                        hint: String::new(),
                     })
-                    .map(|command| Completion { text: format!("/{}", command.name), hint: command.description.clone() })
-                    .collect(),
-                [name] => {
-                    let subcommands = match catalogue.find(name) {
-                        Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => {
-                            WRITE_SUBCOMMANDS.map(String::from).to_vec()
-                        }
-                        command => command.map(|command| command.subcommands.clone()).unwrap_or_default(),
-                    };
-                    let fitting = subcommands.into_iter().filter(|subcommand| subcommand.starts_with(&typed));
-                    fitting.map(|text| Completion { text, hint: String::new() }).collect()
-                }
-                _ => Vec::new(),
-            };
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
         found.sort_by(|a, b| a.text.cmp(&b.text));
         found.dedup_by(|a, b| a.text == b.text);
         found.truncate(OFFERED);
         Ok(found)
     }
 
-    async fn complete_path(&self, conversation: Option<&ConversationId>, word: &str) -> Result<Vec<Completion>> {
+    async fn complete_path(
+        &self,
+        conversation: Option<&ConversationId>,
+        word: &str,
+    ) -> Result<Vec<Completion>> {
         let config = self.config().await?;
         let workplace = match conversation {
             Some(id) => config.workplace_at(&self.conversation(id).await?.status().await?.cwd)?,
             None => config.workplace()?,
         };
         // Hermes would list any folder of this machine.
-        let typed = word[1..].split_once(':').map_or(&word[1..], |(_, path)| path).trim();
-        let folder =
-            Path::new(workplace.path().unwrap_or_default()).join(&typed[..typed.rfind('/').map_or(0, |at| at + 1)]);
+        let typed = word[1..]
+            .split_once(':')
+            .map_or(&word[1..], |(_, path)| path)
+            .trim();
+        let folder = Path::new(workplace.path().unwrap_or_default())
+            .join(&typed[..typed.rfind('/').map_or(0, |at| at + 1)]);
         let stays_inside = !typed.contains(['~', '\\'])
             && !typed.contains("..")
-            && self.chosen_workplace(&config, &folder.to_string_lossy()).is_ok();
+            && self
+                .chosen_workplace(&config, &folder.to_string_lossy())
+                .is_ok();
         if !stays_inside && self.require(Access::Manage).is_err() {
             return Ok(Vec::new());
         }

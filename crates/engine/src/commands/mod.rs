@@ -16,11 +16,13 @@ use crate::submit::Context;
 const ALIAS_DEPTH: usize = 8;
 const SUGGESTION_LIKENESS: f64 = 0.6;
 /// They take over a terminal, and would hang the worker's helper.
-const TERMINAL_ONLY: [&str; 10] =
-    ["quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff"];
+const TERMINAL_ONLY: [&str; 10] = [
+    "quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff",
+];
 /// Those of Hermes' own that stay within their conversation. Every other needs the right to manage, a new one too.
-const CHANGE_NOTHING: [&str; 10] =
-    ["help", "commands", "status", "version", "usage", "agents", "stop", "goal", "subgoal", "moa"];
+const CHANGE_NOTHING: [&str; 10] = [
+    "help", "commands", "status", "version", "usage", "agents", "stop", "goal", "subgoal", "moa",
+];
 
 #[derive(Debug, PartialEq)]
 struct Command {
@@ -42,28 +44,43 @@ enum Outcome {
 fn parse(text: &str) -> Option<Command> {
     let line = text.trim().strip_prefix('/')?;
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let plain =
-        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
-    plain.then(|| Command { name: name.to_owned(), arguments: arguments.trim().to_owned() })
+    let plain = name.starts_with(char::is_alphanumeric)
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    plain.then(|| Command {
+        name: name.to_owned(),
+        arguments: arguments.trim().to_owned(),
+    })
 }
 
 /// `None` when the text is a message.
 pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>> {
     let typed = context.submission.text.trim();
-    let Some(mut command) = parse(typed) else { return Ok(None) };
+    let Some(mut command) = parse(typed) else {
+        return Ok(None);
+    };
     for _ in 0..ALIAS_DEPTH {
-        let outcome = match own::run(context, &command.name.to_lowercase(), &command.arguments).await? {
-            Some(outcome) => outcome,
-            None => pass_on(context, &command).await?,
-        };
+        let outcome =
+            match own::run(context, &command.name.to_lowercase(), &command.arguments).await? {
+                Some(outcome) => outcome,
+                None => pass_on(context, &command).await?,
+            };
         match outcome {
             Outcome::NotACommand => return Ok(None),
             Outcome::Done(reply) => return Ok(Some(reply)),
             Outcome::Output(output) => return show(context, output).await.map(Some),
             Outcome::Alias(target) => {
-                let line = format!("/{} {}", target.trim().trim_start_matches('/'), command.arguments);
-                command = parse(&line)
-                    .ok_or_else(|| Error::invalid(format!("The quick command's target, {target}, is no command.")))?;
+                let line = format!(
+                    "/{} {}",
+                    target.trim().trim_start_matches('/'),
+                    command.arguments
+                );
+                command = parse(&line).ok_or_else(|| {
+                    Error::invalid(format!(
+                        "The quick command's target, {target}, is no command."
+                    ))
+                })?;
             }
         }
     }
@@ -75,30 +92,52 @@ pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>
 async fn show(context: &Context<'_>, output: String) -> Result<Submitted> {
     if let Some(conversation) = &context.conversation {
         conversation
-            .add_note(Notice::Output { command: context.submission.text.trim().to_owned() }, output.clone())
+            .add_note(
+                Notice::Output {
+                    command: context.submission.text.trim().to_owned(),
+                },
+                output.clone(),
+            )
             .await?;
     }
-    let conversation = context.conversation.as_ref().map(|conversation| conversation.id().clone());
-    Ok(Submitted { conversation, output: Some(output), draft: None })
+    let conversation = context
+        .conversation
+        .as_ref()
+        .map(|conversation| conversation.id().clone());
+    Ok(Submitted {
+        conversation,
+        output: Some(output),
+        draft: None,
+    })
 }
 
-async fn pass_on(context: &mut Context<'_>, Command { name, arguments }: &Command) -> Result<Outcome> {
+async fn pass_on(
+    context: &mut Context<'_>,
+    Command { name, arguments }: &Command,
+) -> Result<Outcome> {
     let worker = context.scope.worker().await?;
     let catalogue = worker.catalogue().await?;
     let known = catalogue.find(name).map(|command| command.name.clone());
     match known.as_deref() {
-        Some(known) if !known.eq_ignore_ascii_case(name) => return Ok(Outcome::Alias(known.to_owned())),
+        Some(known) if !known.eq_ignore_ascii_case(name) => {
+            return Ok(Outcome::Alias(known.to_owned()));
+        }
         Some(known) if TERMINAL_ONLY.contains(&known) => {
-            return Ok(Outcome::Output(format!("/{known} works only in Hermes' terminal.")));
+            return Ok(Outcome::Output(format!(
+                "/{known} works only in Hermes' terminal."
+            )));
         }
         Some(known)
-            if !CHANGE_NOTHING.contains(&known) && catalogue.find(known).is_some_and(|found| found.built_in) =>
+            if !CHANGE_NOTHING.contains(&known)
+                && catalogue.find(known).is_some_and(|found| found.built_in) =>
         {
             context.scope.require(Access::Manage)?;
             context.scope.audit(format!("Ran /{known}")).await;
         }
         // It may be a plugin's, and could do anything.
-        None if context.scope.require(Access::Manage).is_err() => return not_known(context, name, &catalogue).await,
+        None if context.scope.require(Access::Manage).is_err() => {
+            return not_known(context, name, &catalogue).await;
+        }
         // A goal is kept with its session, and a blank session is not stored.
         Some("goal" | "moa") if !arguments.is_empty() => drop(context.begun().await?),
         _ => {}
@@ -107,7 +146,12 @@ async fn pass_on(context: &mut Context<'_>, Command { name, arguments }: &Comman
         Some(conversation) => conversation.session().await?,
         None => worker.blank_session().await?.clone(),
     };
-    let dispatched = match (session.dispatch(known.as_deref().unwrap_or(name), arguments).await?, &known) {
+    let dispatched = match (
+        session
+            .dispatch(known.as_deref().unwrap_or(name), arguments)
+            .await?,
+        &known,
+    ) {
         (Some(dispatched), _) => dispatched,
         (None, Some(known)) => session.execute(known, arguments).await?,
         (None, None) => return not_known(context, name, &catalogue).await,
@@ -116,7 +160,11 @@ async fn pass_on(context: &mut Context<'_>, Command { name, arguments }: &Comman
         Dispatched::Output(output) => Outcome::Output(output),
         Dispatched::Alias(target) => Outcome::Alias(target),
         Dispatched::Prompt { text, notice } => {
-            let output = if notice.is_empty() { format!("Running /{name}.") } else { notice };
+            let output = if notice.is_empty() {
+                format!("Running /{name}.")
+            } else {
+                notice
+            };
             Outcome::Done(context.send(text, Delivery::Queue, Some(output)).await?)
         }
     })
@@ -127,16 +175,23 @@ async fn not_known(context: &Context<'_>, name: &str, catalogue: &Catalogue) -> 
         return Ok(Outcome::NotACommand);
     }
     let reply = show(context, unknown(name, catalogue)).await?;
-    Ok(Outcome::Done(Submitted { draft: Some(context.submission.text.clone()), ..reply }))
+    Ok(Outcome::Done(Submitted {
+        draft: Some(context.submission.text.clone()),
+        ..reply
+    }))
 }
 
 fn unknown(name: &str, catalogue: &Catalogue) -> String {
     let typed = name.to_lowercase();
     let likeness = |known: &str| {
-        strsim::normalized_damerau_levenshtein(&typed, known) + f64::from(u8::from(known.starts_with(&typed)))
+        strsim::normalized_damerau_levenshtein(&typed, known)
+            + f64::from(u8::from(known.starts_with(&typed)))
     };
-    let known =
-        catalogue.commands.iter().map(|command| command.name.as_str()).chain(own::ADDED.iter().map(|(name, _)| *name));
+    let known = catalogue
+        .commands
+        .iter()
+        .map(|command| command.name.as_str())
+        .chain(own::ADDED.iter().map(|(name, _)| *name));
     match known
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
         .filter(|nearest| likeness(nearest) >= SUGGESTION_LIKENESS)
@@ -152,7 +207,16 @@ mod tests {
 
     #[test]
     fn a_path_is_a_message() {
-        for text in ["/etc/hosts is wrong", "/a.txt", "// comment", "/", "/ x", "/* c */", "see /help", "/tmp/"] {
+        for text in [
+            "/etc/hosts is wrong",
+            "/a.txt",
+            "// comment",
+            "/",
+            "/ x",
+            "/* c */",
+            "see /help",
+            "/tmp/",
+        ] {
             assert_eq!(parse(text), None, "{text}");
         }
     }
@@ -172,7 +236,10 @@ mod tests {
 
     #[test]
     fn arguments_stay_as_they_were_typed() {
-        let expected = Command { name: "My-Skill".into(), arguments: "Two  Words\n/and more".into() };
+        let expected = Command {
+            name: "My-Skill".into(),
+            arguments: "Two  Words\n/and more".into(),
+        };
         assert_eq!(parse("  /My-Skill\tTwo  Words\n/and more "), Some(expected));
     }
 }

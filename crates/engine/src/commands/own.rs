@@ -1,23 +1,34 @@
 //! The commands that are Stoa's own operations, so that a command and its button cannot disagree.
 
 use stoa_model::{
-    Access, ContextBreakdown, Delivery, EFFORTS, Error, ModelChoice, Options, Result, Role, Skill, Status, Submitted,
-    Subsystem, Transcript,
+    Access, ContextBreakdown, Delivery, EFFORTS, Error, ModelChoice, Options, Result, Role, Skill,
+    Status, Submitted, Subsystem, Transcript,
 };
 
 use super::Outcome;
 use crate::{Conversation, submit::Context};
 
 /// Those that Hermes' catalogue does not list.
-pub(super) const ADDED: [(&str, &str); 2] =
-    [("context", "Show what fills the model's context"), ("cwd", "Show or set this conversation's working directory")];
+pub(super) const ADDED: [(&str, &str); 2] = [
+    ("context", "Show what fills the model's context"),
+    ("cwd", "Show or set this conversation's working directory"),
+];
 const HISTORY_CHARS: usize = 200;
 
 /// `None` leaves the command to Hermes.
-pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) -> Result<Option<Outcome>> {
+pub(super) async fn run(
+    context: &mut Context<'_>,
+    name: &str,
+    arguments: &str,
+) -> Result<Option<Outcome>> {
     let open = context.conversation.clone();
-    let open =
-        || open.as_ref().ok_or_else(|| Error::invalid(format!("/{name} needs a conversation. Send a message first.")));
+    let open = || {
+        open.as_ref().ok_or_else(|| {
+            Error::invalid(format!(
+                "/{name} needs a conversation. Send a message first."
+            ))
+        })
+    };
     let given = Some(arguments).filter(|arguments| !arguments.is_empty());
     let needs = |what: &str| given.ok_or_else(|| Error::invalid(format!("/{name} needs {what}.")));
     let output = match name {
@@ -79,24 +90,51 @@ pub(super) async fn run(context: &mut Context<'_>, name: &str, arguments: &str) 
     Ok(Some(Outcome::Output(output)))
 }
 
-fn done(conversation: Option<stoa_model::ConversationId>, output: &str, draft: Option<String>) -> Outcome {
-    Outcome::Done(Submitted { conversation, output: Some(output.to_owned()), draft })
+fn done(
+    conversation: Option<stoa_model::ConversationId>,
+    output: &str,
+    draft: Option<String>,
+) -> Outcome {
+    Outcome::Done(Submitted {
+        conversation,
+        output: Some(output.to_owned()),
+        draft,
+    })
 }
 
 async fn new(context: &Context<'_>, title: Option<&str>) -> Result<Outcome> {
-    let conversation =
-        context.scope.create_conversation(title, None, &Options::default(), context.submission.channel).await?;
-    Ok(done(Some(conversation.id().clone()), "Started a new conversation.", None))
+    let conversation = context
+        .scope
+        .create_conversation(title, None, &Options::default(), context.submission.channel)
+        .await?;
+    Ok(done(
+        Some(conversation.id().clone()),
+        "Started a new conversation.",
+        None,
+    ))
 }
 
 async fn undo(conversation: &Conversation, turns: Option<&str>) -> Result<Outcome> {
-    let turns =
-        turns.map_or(Ok(1), str::parse).map_err(|_| Error::invalid("/undo takes a number of turns, as in /undo 2."))?;
-    Ok(done(Some(conversation.id().clone()), "Undone.", Some(conversation.undo(turns).await?)))
+    let turns = turns
+        .map_or(Ok(1), str::parse)
+        .map_err(|_| Error::invalid("/undo takes a number of turns, as in /undo 2."))?;
+    Ok(done(
+        Some(conversation.id().clone()),
+        "Undone.",
+        Some(conversation.undo(turns).await?),
+    ))
 }
 
-async fn send(context: &mut Context<'_>, text: &str, delivery: Delivery) -> Result<Option<Outcome>> {
-    Ok(Some(Outcome::Done(context.send(text.to_owned(), delivery, Some("Sent.".to_owned())).await?)))
+async fn send(
+    context: &mut Context<'_>,
+    text: &str,
+    delivery: Delivery,
+) -> Result<Option<Outcome>> {
+    Ok(Some(Outcome::Done(
+        context
+            .send(text.to_owned(), delivery, Some("Sent.".to_owned()))
+            .await?,
+    )))
 }
 
 /// `/model`, `/model default`, or `/model NAME [--provider PROVIDER]`.
@@ -106,18 +144,45 @@ async fn model(context: &mut Context<'_>, arguments: &str) -> Result<String> {
         Some(conversation) => conversation.options().await?,
         None => Options::default(),
     };
-    let profiles = ModelChoice { provider: config.provider(), model: config.model().unwrap_or_default() };
-    let current = options.model.clone().unwrap_or(profiles.clone());
-    let words: Vec<_> = arguments.split_whitespace().filter(|word| *word != "--session").collect();
-    let chosen = match words[..] {
-        [] => return Ok(format!("The model is {} from {}.", current.model, current.provider)),
-        ["default"] => None,
-        [model, "--provider", provider] | ["--provider", provider, model] => Some((provider.to_owned(), model)),
-        [model] => Some((provider_of(context, model, current.provider).await?, model)),
-        _ => return Err(Error::invalid("Use /model NAME, /model NAME --provider PROVIDER, or /model default.")),
+    let profiles = ModelChoice {
+        provider: config.provider(),
+        model: config.model().unwrap_or_default(),
     };
-    let chosen = chosen.map(|(provider, model)| ModelChoice { provider, model: model.to_owned() });
-    context.begun().await?.set_options(Options { model: chosen.clone(), ..options }).await?;
+    let current = options.model.clone().unwrap_or(profiles.clone());
+    let words: Vec<_> = arguments
+        .split_whitespace()
+        .filter(|word| *word != "--session")
+        .collect();
+    let chosen = match words[..] {
+        [] => {
+            return Ok(format!(
+                "The model is {} from {}.",
+                current.model, current.provider
+            ));
+        }
+        ["default"] => None,
+        [model, "--provider", provider] | ["--provider", provider, model] => {
+            Some((provider.to_owned(), model))
+        }
+        [model] => Some((provider_of(context, model, current.provider).await?, model)),
+        _ => {
+            return Err(Error::invalid(
+                "Use /model NAME, /model NAME --provider PROVIDER, or /model default.",
+            ));
+        }
+    };
+    let chosen = chosen.map(|(provider, model)| ModelChoice {
+        provider,
+        model: model.to_owned(),
+    });
+    context
+        .begun()
+        .await?
+        .set_options(Options {
+            model: chosen.clone(),
+            ..options
+        })
+        .await?;
     let ModelChoice { provider, model } = chosen.unwrap_or(profiles);
     Ok(format!("The model is now {model} from {provider}."))
 }
@@ -125,8 +190,10 @@ async fn model(context: &mut Context<'_>, arguments: &str) -> Result<String> {
 /// The provider stays unless it lacks the model and exactly one other has it.
 async fn provider_of(context: &Context<'_>, model: &str, current: String) -> Result<String> {
     let providers = context.scope.providers().await?.into_iter();
-    let offering: Vec<_> =
-        providers.filter(|provider| provider.models.iter().any(|id| id == model)).map(|provider| provider.id).collect();
+    let offering: Vec<_> = providers
+        .filter(|provider| provider.models.iter().any(|id| id == model))
+        .map(|provider| provider.id)
+        .collect();
     match &offering[..] {
         _ if offering.is_empty() || offering.contains(&current) => Ok(current),
         [only] => Ok(only.clone()),
@@ -138,23 +205,48 @@ async fn provider_of(context: &Context<'_>, model: &str, current: String) -> Res
 }
 
 fn history(transcript: &Transcript) -> String {
-    let said = transcript
-        .messages
-        .iter()
-        .filter(|message| matches!(message.role, Role::User | Role::Assistant) && !message.text.is_empty());
+    let said = transcript.messages.iter().filter(|message| {
+        matches!(message.role, Role::User | Role::Assistant) && !message.text.is_empty()
+    });
     let lines: Vec<_> = said
         .map(|message| {
-            let start: String =
-                message.text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(HISTORY_CHARS).collect();
-            format!("{}: {start}", if message.role == Role::User { "You" } else { "Hermes" })
+            let start: String = message
+                .text
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .chars()
+                .take(HISTORY_CHARS)
+                .collect();
+            format!(
+                "{}: {start}",
+                if message.role == Role::User {
+                    "You"
+                } else {
+                    "Hermes"
+                }
+            )
         })
         .collect();
-    if lines.is_empty() { "Nothing has been said yet.".to_owned() } else { lines.join("\n") }
+    if lines.is_empty() {
+        "Nothing has been said yet.".to_owned()
+    } else {
+        lines.join("\n")
+    }
 }
 
 fn status(status: &Status) -> String {
     let time = |seconds: f64| jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    let Status { id, title, model, cwd, home, input_tokens, output_tokens, .. } = status;
+    let Status {
+        id,
+        title,
+        model,
+        cwd,
+        home,
+        input_tokens,
+        output_tokens,
+        ..
+    } = status;
     format!(
         "Title: {title}\nConversation: {id}\nModel: {model}\nDirectory: {cwd}\nHome: {home}\nCreated: {}\nUpdated: {}\n\
          Tokens: {input_tokens} in, {output_tokens} out\nRunning: {}",
@@ -165,23 +257,43 @@ fn status(status: &Status) -> String {
 }
 
 fn breakdown(context: &ContextBreakdown) -> String {
-    let parts: String = context.parts.iter().map(|part| format!("\n{:>9}  {}", part.tokens, part.label)).collect();
-    format!("{} of {} tokens of context are used.{parts}", context.used, context.limit)
+    let parts: String = context
+        .parts
+        .iter()
+        .map(|part| format!("\n{:>9}  {}", part.tokens, part.label))
+        .collect();
+    format!(
+        "{} of {} tokens of context are used.{parts}",
+        context.used, context.limit
+    )
 }
 
 fn skills(skills: &[Skill], arguments: &str) -> String {
-    let query = match arguments.split_once(char::is_whitespace).unwrap_or((arguments, "")) {
+    let query = match arguments
+        .split_once(char::is_whitespace)
+        .unwrap_or((arguments, ""))
+    {
         (verb, rest)
-            if verb.eq_ignore_ascii_case("list") || verb.eq_ignore_ascii_case("search") && !rest.is_empty() =>
+            if verb.eq_ignore_ascii_case("list")
+                || verb.eq_ignore_ascii_case("search") && !rest.is_empty() =>
         {
             rest
         }
         _ => arguments,
     };
     let line = |skill: &Skill| {
-        format!("{}{}: {}", skill.name, if skill.enabled { "" } else { " (disabled)" }, skill.description)
+        format!(
+            "{}{}: {}",
+            skill.name,
+            if skill.enabled { "" } else { " (disabled)" },
+            skill.description
+        )
     };
-    let found: Vec<_> = skills.iter().filter(|skill| skill.matches(query)).map(line).collect();
+    let found: Vec<_> = skills
+        .iter()
+        .filter(|skill| skill.matches(query))
+        .map(line)
+        .collect();
     match (found.is_empty(), query.is_empty()) {
         (true, true) => "This profile has no skills yet.".to_owned(),
         (true, false) => format!("No skill matches {query}."),

@@ -9,14 +9,22 @@ const KEPT_ENTRIES: i64 = 100_000;
 impl Store {
     pub fn add_audit(&self, who: &str, what: &str, profile: Option<&str>) -> Result<()> {
         self.atomically(|sql| {
-            sql.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)", (stoa_hermes::now(), who, what, profile))?;
-            sql.execute("DELETE FROM audit WHERE id <= last_insert_rowid() - ?", [KEPT_ENTRIES]).map(drop)
+            sql.execute(
+                "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)",
+                (stoa_hermes::now(), who, what, profile),
+            )?;
+            sql.execute(
+                "DELETE FROM audit WHERE id <= last_insert_rowid() - ?",
+                [KEPT_ENTRIES],
+            )
+            .map(drop)
         })
     }
 
     /// Newest first.
     pub fn audit(&self, before: i64, limit: u32) -> Result<Vec<AuditEntry>> {
-        let query = "SELECT id, at, who, what, profile FROM audit WHERE id < ? ORDER BY id DESC LIMIT ?";
+        let query =
+            "SELECT id, at, who, what, profile FROM audit WHERE id < ? ORDER BY id DESC LIMIT ?";
         self.all(query, (before, limit), |row| {
             Ok(AuditEntry {
                 id: row.get(0)?,

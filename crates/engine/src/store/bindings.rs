@@ -9,7 +9,11 @@ use super::{
 
 impl Store {
     pub fn maker_of_key(&self, hash: &str) -> Result<Option<StoredPerson>> {
-        self.one(&format!("{PERSON} JOIN api_keys ON person = people.id WHERE hash = ?"), [hash], person)
+        self.one(
+            &format!("{PERSON} JOIN api_keys ON person = people.id WHERE hash = ?"),
+            [hash],
+            person,
+        )
     }
 }
 
@@ -17,33 +21,51 @@ impl ProfileStore<'_> {
     /// Those whose name starts so, oldest first.
     pub fn bindings(&self, start: &str) -> Result<Vec<(String, ConversationId)>> {
         let query = "SELECT name, conversation FROM bindings WHERE profile = ?1 AND name BETWEEN ?2 AND ?2 || char(0x10ffff) ORDER BY rowid";
-        self.store.all(query, (self.profile, start), |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into())))
+        self.store.all(query, (self.profile, start), |row| {
+            Ok((row.get(0)?, row.get::<_, String>(1)?.into()))
+        })
     }
 
     pub fn bound(&self, name: &str) -> Result<Option<ConversationId>> {
         let query = "SELECT conversation FROM bindings WHERE profile = ?1 AND name = ?2";
-        self.store.one(query, (self.profile, name), |row| row.get::<_, String>(0).map(Into::into))
+        self.store.one(query, (self.profile, name), |row| {
+            row.get::<_, String>(0).map(Into::into)
+        })
     }
 
     pub fn bind(&self, name: &str, id: &ConversationId) -> Result<()> {
-        self.store.change("INSERT OR REPLACE INTO bindings VALUES (?1, ?2, ?3)", (self.profile, name, id.as_str()))
+        self.store.change(
+            "INSERT OR REPLACE INTO bindings VALUES (?1, ?2, ?3)",
+            (self.profile, name, id.as_str()),
+        )
     }
 
     pub fn unbind(&self, name: &str) -> Result<()> {
-        self.store.change("DELETE FROM bindings WHERE profile = ?1 AND name = ?2", (self.profile, name))
+        self.store.change(
+            "DELETE FROM bindings WHERE profile = ?1 AND name = ?2",
+            (self.profile, name),
+        )
     }
 
     pub fn api_keys(&self) -> Result<Vec<ApiKey>> {
         let query = "SELECT id, name, created_at FROM api_keys WHERE profile = ?1 ORDER BY id";
         self.store.all(query, [self.profile], |row| {
-            Ok(ApiKey { id: row.get(0)?, name: row.get(1)?, created_at: row.get(2)? })
+            Ok(ApiKey {
+                id: row.get(0)?,
+                name: row.get(1)?,
+                created_at: row.get(2)?,
+            })
         })
     }
 
     pub fn has_api_key(&self, hash: &str) -> Result<bool> {
         Ok(self
             .store
-            .one("SELECT 1 FROM api_keys WHERE profile = ?1 AND hash = ?2", (self.profile, hash), |_| Ok(()))?
+            .one(
+                "SELECT 1 FROM api_keys WHERE profile = ?1 AND hash = ?2",
+                (self.profile, hash),
+                |_| Ok(()),
+            )?
             .is_some())
     }
 
@@ -55,6 +77,9 @@ impl ProfileStore<'_> {
     }
 
     pub fn remove_api_key(&self, id: i64) -> Result<()> {
-        self.store.change("DELETE FROM api_keys WHERE profile = ?1 AND id = ?2", (self.profile, id))
+        self.store.change(
+            "DELETE FROM api_keys WHERE profile = ?1 AND id = ?2",
+            (self.profile, id),
+        )
     }
 }

@@ -15,34 +15,52 @@ pub struct Kept {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 7] =
-    ["bindings", "conversations", "sends", "notes", "footers", "reports", "write_origins"];
+pub(super) const TABLES: [&str; 7] = [
+    "bindings",
+    "conversations",
+    "sends",
+    "notes",
+    "footers",
+    "reports",
+    "write_origins",
+];
 
 impl ProfileStore<'_> {
     pub fn kept(&self, id: &ConversationId) -> Result<Kept> {
-        Ok(self.kept_of(std::slice::from_ref(id))?.remove(id).unwrap_or_default())
+        Ok(self
+            .kept_of(std::slice::from_ref(id))?
+            .remove(id)
+            .unwrap_or_default())
     }
 
     /// In one query, however many they are.
     pub fn kept_of(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, Kept>> {
         let query = "SELECT options, pinned, tags, project, read_up_to, continued_as, conversation FROM conversations
                      WHERE profile = ?1 AND conversation IN (SELECT value FROM json_each(?2))";
-        let kept = self.store.all(query, (self.profile, to_json(&ids)), |row| {
-            let kept = Kept {
-                options: from_json(row, 0)?,
-                marks: Marks { pinned: row.get(1)?, tags: from_json(row, 2)?, project: row.get(3)? },
-                read_up_to: row.get(4)?,
-                continued_as: row.get::<_, Option<String>>(5)?.map(Into::into),
-            };
-            Ok((row.get::<_, String>(6)?.into(), kept))
-        })?;
+        let kept = self
+            .store
+            .all(query, (self.profile, to_json(&ids)), |row| {
+                let kept = Kept {
+                    options: from_json(row, 0)?,
+                    marks: Marks {
+                        pinned: row.get(1)?,
+                        tags: from_json(row, 2)?,
+                        project: row.get(3)?,
+                    },
+                    read_up_to: row.get(4)?,
+                    continued_as: row.get::<_, Option<String>>(5)?.map(Into::into),
+                };
+                Ok((row.get::<_, String>(6)?.into(), kept))
+            })?;
         Ok(kept.into_iter().collect())
     }
 
     pub fn set_options(&self, id: &ConversationId, options: &Options) -> Result<()> {
-        let upsert = "INSERT INTO conversations (profile, conversation, options) VALUES (?1, ?2, ?3)
+        let upsert =
+            "INSERT INTO conversations (profile, conversation, options) VALUES (?1, ?2, ?3)
                       ON CONFLICT DO UPDATE SET options = ?3";
-        self.store.change(upsert, (self.profile, id.as_str(), to_json(options)))
+        self.store
+            .change(upsert, (self.profile, id.as_str(), to_json(options)))
     }
 
     pub fn set_marks(&self, marked: &[(ConversationId, Marks)]) -> Result<()> {
@@ -51,14 +69,24 @@ impl ProfileStore<'_> {
                       ON CONFLICT DO UPDATE SET pinned = ?3, tags = ?4, project = ?5";
         self.store.atomically(|sql| {
             marked.iter().try_for_each(|(id, marks)| {
-                sql.execute(upsert, (self.profile, id.as_str(), marks.pinned, to_json(&marks.tags), &marks.project))
-                    .map(drop)
+                sql.execute(
+                    upsert,
+                    (
+                        self.profile,
+                        id.as_str(),
+                        marks.pinned,
+                        to_json(&marks.tags),
+                        &marks.project,
+                    ),
+                )
+                .map(drop)
             })
         })
     }
 
     pub fn mark_read(&self, id: &ConversationId, row: i64) -> Result<()> {
-        let upsert = "INSERT INTO conversations (profile, conversation, read_up_to) VALUES (?1, ?2, ?3)
+        let upsert =
+            "INSERT INTO conversations (profile, conversation, read_up_to) VALUES (?1, ?2, ?3)
                       ON CONFLICT DO UPDATE SET read_up_to = ?3";
         self.store.change(upsert, (self.profile, id.as_str(), row))
     }
@@ -70,14 +98,19 @@ impl ProfileStore<'_> {
             Shelf::Project(project) => ("project = ?2", project.as_str()),
             _ => ("pinned AND ?2 = ''", ""),
         };
-        let query = format!("SELECT conversation FROM conversations WHERE profile = ?1 AND {condition}");
-        self.store.all(&query, (self.profile, label), |row| row.get::<_, String>(0).map(Into::into))
+        let query =
+            format!("SELECT conversation FROM conversations WHERE profile = ?1 AND {condition}");
+        self.store.all(&query, (self.profile, label), |row| {
+            row.get::<_, String>(0).map(Into::into)
+        })
     }
 
     pub fn labels(&self) -> Result<Labels> {
         let names = |query| self.store.all(query, [self.profile], |row| row.get(0));
         Ok(Labels {
-            tags: names("SELECT DISTINCT value FROM conversations, json_each(tags) WHERE profile = ?1 ORDER BY 1")?,
+            tags: names(
+                "SELECT DISTINCT value FROM conversations, json_each(tags) WHERE profile = ?1 ORDER BY 1",
+            )?,
             projects: names(
                 "SELECT DISTINCT project FROM conversations WHERE profile = ?1 AND project NOT NULL ORDER BY 1",
             )?,
@@ -85,13 +118,32 @@ impl ProfileStore<'_> {
     }
 
     /// Closes `old`, and points everything that was bound to it at `new`, in one transaction.
-    pub fn reset(&self, old: &ConversationId, new: &ConversationId, last_row: i64, unsent: &str) -> Result<()> {
-        let closed = "This conversation no longer fitted the model, even after compression, and was closed.";
-        let begun =
-            "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
+    pub fn reset(
+        &self,
+        old: &ConversationId,
+        new: &ConversationId,
+        last_row: i64,
+        unsent: &str,
+    ) -> Result<()> {
+        let closed =
+            "This conversation no longer fitted the model, even after compression, and was closed.";
+        let begun = "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
         let notes = [
-            (old, Note::new(last_row, Notice::Closed { next: new.clone() }, closed)),
-            (new, Note::new(0, Notice::Reset { previous: old.clone(), unsent: unsent.to_owned() }, begun)),
+            (
+                old,
+                Note::new(last_row, Notice::Closed { next: new.clone() }, closed),
+            ),
+            (
+                new,
+                Note::new(
+                    0,
+                    Notice::Reset {
+                        previous: old.clone(),
+                        unsent: unsent.to_owned(),
+                    },
+                    begun,
+                ),
+            ),
         ];
         let ids = (self.profile, old.as_str(), new.as_str());
         self.store.atomically(|sql| {
@@ -117,6 +169,10 @@ impl ProfileStore<'_> {
                 (self.profile, id.as_str()),
             )
         };
-        self.store.atomically(|sql| TABLES.into_iter().try_for_each(|table| forget(sql, table).map(drop)))
+        self.store.atomically(|sql| {
+            TABLES
+                .into_iter()
+                .try_for_each(|table| forget(sql, table).map(drop))
+        })
     }
 }

@@ -11,7 +11,14 @@ use super::{
 const SEEN_WITHIN: f64 = 300.0;
 
 impl Store {
-    pub fn add_device(&self, hash: &str, person: PersonId, lasts: f64, browser: &str, address: &str) -> Result<()> {
+    pub fn add_device(
+        &self,
+        hash: &str,
+        person: PersonId,
+        lasts: f64,
+        browser: &str,
+        address: &str,
+    ) -> Result<()> {
         let now = stoa_hermes::now();
         self.change("DELETE FROM devices WHERE expires_at < ?", [now])?;
         self.change(
@@ -21,16 +28,22 @@ impl Store {
     }
 
     pub fn person_on_device(&self, hash: &str) -> Result<Option<StoredPerson>> {
-        let query = format!("{PERSON} JOIN devices ON person = people.id WHERE hash = ? AND expires_at > ?");
+        let query = format!(
+            "{PERSON} JOIN devices ON person = people.id WHERE hash = ? AND expires_at > ?"
+        );
         self.one(&query, (hash, stoa_hermes::now()), person)
     }
 
     pub fn see_device(&self, hash: &str, address: &str) -> Result<()> {
-        let (now, seen) = (stoa_hermes::now(), "SELECT last_seen FROM devices WHERE hash = ?");
+        let (now, seen) = (
+            stoa_hermes::now(),
+            "SELECT last_seen FROM devices WHERE hash = ?",
+        );
         match self.one(seen, [hash], |row| row.get::<_, Timestamp>(0))? {
-            Some(seen) if now - seen > SEEN_WITHIN => {
-                self.change("UPDATE devices SET last_seen = ?, address = ? WHERE hash = ?", (now, address, hash))
-            }
+            Some(seen) if now - seen > SEEN_WITHIN => self.change(
+                "UPDATE devices SET last_seen = ?, address = ? WHERE hash = ?",
+                (now, address, hash),
+            ),
             _ => Ok(()),
         }
     }
@@ -56,6 +69,9 @@ impl Store {
     }
 
     pub fn remove_devices_of(&self, person: PersonId, except: &str) -> Result<()> {
-        self.change("DELETE FROM devices WHERE person = ? AND hash != ?", (person.0, except))
+        self.change(
+            "DELETE FROM devices WHERE person = ? AND hash != ?",
+            (person.0, except),
+        )
     }
 }

@@ -9,7 +9,10 @@ const SHOWN_DECISIONS: u32 = 100;
 impl ProfileStore<'_> {
     pub fn add_report(&self, id: &ConversationId, goal: &str, result: &str) -> Result<()> {
         let insert = "INSERT INTO reports VALUES (NULL, ?1, ?2, ?3, ?4, ?5)";
-        self.store.change(insert, (self.profile, id.as_str(), goal, result, stoa_hermes::now()))
+        self.store.change(
+            insert,
+            (self.profile, id.as_str(), goal, result, stoa_hermes::now()),
+        )
     }
 
     pub fn reports(&self) -> Result<Vec<(ConversationId, Report)>> {
@@ -17,13 +20,21 @@ impl ProfileStore<'_> {
         self.store.all(query, [self.profile], |row| {
             Ok((
                 row.get::<_, String>(0)?.into(),
-                Report { id: row.get(1)?, goal: row.get(2)?, result: row.get(3)?, at: row.get(4)? },
+                Report {
+                    id: row.get(1)?,
+                    goal: row.get(2)?,
+                    result: row.get(3)?,
+                    at: row.get(4)?,
+                },
             ))
         })
     }
 
     pub fn remove_report(&self, report: i64) -> Result<()> {
-        self.store.change("DELETE FROM reports WHERE profile = ?1 AND id = ?2", (self.profile, report))
+        self.store.change(
+            "DELETE FROM reports WHERE profile = ?1 AND id = ?2",
+            (self.profile, report),
+        )
     }
 
     pub fn set_write_origin(&self, write: &WriteId, id: &ConversationId) -> Result<()> {
@@ -35,15 +46,24 @@ impl ProfileStore<'_> {
 
     pub fn write_origin(&self, write: &WriteId) -> Result<Option<ConversationId>> {
         let query = "SELECT conversation FROM write_origins WHERE profile = ?1 AND write = ?2";
-        self.store.one(query, (self.profile, to_json(write)), |row| row.get::<_, String>(0).map(Into::into))
+        self.store
+            .one(query, (self.profile, to_json(write)), |row| {
+                row.get::<_, String>(0).map(Into::into)
+            })
     }
 
     pub fn add_decision(&self, decision: &Decision) -> Result<()> {
-        self.store.change("INSERT INTO decisions VALUES (NULL, ?1, ?2)", (self.profile, to_json(decision)))
+        self.store.change(
+            "INSERT INTO decisions VALUES (NULL, ?1, ?2)",
+            (self.profile, to_json(decision)),
+        )
     }
 
     pub fn decisions(&self) -> Result<Vec<Decision>> {
         let query = "SELECT decision FROM decisions WHERE profile = ?1 ORDER BY id DESC LIMIT ?2";
-        self.store.all(query, (self.profile, SHOWN_DECISIONS), |row| from_json(row, 0))
+        self.store
+            .all(query, (self.profile, SHOWN_DECISIONS), |row| {
+                from_json(row, 0)
+            })
     }
 }

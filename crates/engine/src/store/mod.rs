@@ -24,7 +24,10 @@ use stoa_model::{Error, ProfileName, Result};
 pub use telegram::OwedReply;
 
 /// Applied in order, each once. `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 2] = [include_str!("001_start.sql"), include_str!("002_accounts.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("001_start.sql"),
+    include_str!("002_accounts.sql"),
+];
 /// Far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];
 
@@ -32,21 +35,28 @@ pub struct Store(Mutex<Connection>);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let cannot =
-            |cause: &dyn std::fmt::Display| Error::unavailable(format!("Cannot open {}: {cause}.", path.display()));
+        let cannot = |cause: &dyn std::fmt::Display| {
+            Error::unavailable(format!("Cannot open {}: {cause}.", path.display()))
+        };
         stoa_hermes::private::open(path).map_err(|error| cannot(&error))?;
         let mut sql = Connection::open(path).map_err(|error| cannot(&error))?;
-        let version: u32 =
-            sql.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|error| cannot(&error))?;
+        let version: u32 = sql
+            .pragma_query_value(None, "user_version", |row| row.get(0))
+            .map_err(|error| cannot(&error))?;
         if version as usize > MIGRATIONS.len() {
-            return Err(cannot(&"a newer Stoa wrote it. Upgrade Stoa, or use another --data-dir"));
+            return Err(cannot(
+                &"a newer Stoa wrote it. Upgrade Stoa, or use another --data-dir",
+            ));
         }
         migrate(&mut sql, version).map_err(|error| cannot(&error))?;
         Ok(Self(Mutex::new(sql)))
     }
 
     pub fn of<'a>(&'a self, profile: &'a ProfileName) -> ProfileStore<'a> {
-        ProfileStore { store: self, profile: profile.as_str() }
+        ProfileStore {
+            store: self,
+            profile: profile.as_str(),
+        }
     }
 
     /// Changes when another process, such as `stoa user`, has written.
@@ -60,7 +70,12 @@ impl Store {
     }
 
     fn change(&self, query: &str, params: impl Params) -> Result<()> {
-        self.0.lock().prepare_cached(query).and_then(|mut query| query.execute(params)).map(drop).map_err(failed)
+        self.0
+            .lock()
+            .prepare_cached(query)
+            .and_then(|mut query| query.execute(params))
+            .map(drop)
+            .map_err(failed)
     }
 
     fn one<Value>(
@@ -90,9 +105,14 @@ impl Store {
             .map_err(failed)
     }
 
-    fn atomically<Value>(&self, changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>) -> Result<Value> {
+    fn atomically<Value>(
+        &self,
+        changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>,
+    ) -> Result<Value> {
         let mut sql = self.0.lock();
-        let transaction = sql.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate).map_err(failed)?;
+        let transaction = sql
+            .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)
+            .map_err(failed)?;
         let value = changes(&transaction).map_err(failed)?;
         transaction.commit().map_err(failed)?;
         Ok(value)
@@ -100,7 +120,9 @@ impl Store {
 }
 
 fn migrate(sql: &mut Connection, version: u32) -> rusqlite::Result<()> {
-    sql.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;")?;
+    sql.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;",
+    )?;
     sql.set_prepared_statement_cache_capacity(64);
     for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
         let transaction = sql.transaction()?;
@@ -120,12 +142,15 @@ pub struct ProfileStore<'a> {
 impl ProfileStore<'_> {
     /// Given at first sight, as the one that the fewest profiles have.
     pub fn hue(&self) -> Result<u16> {
-        if let Some(hue) =
-            self.store.one("SELECT hue FROM profiles WHERE profile = ?1", [self.profile], |row| row.get(0))?
-        {
+        if let Some(hue) = self.store.one(
+            "SELECT hue FROM profiles WHERE profile = ?1",
+            [self.profile],
+            |row| row.get(0),
+        )? {
             return Ok(hue);
         }
-        let insert = "INSERT OR IGNORE INTO profiles (profile, hue) SELECT ?1, value FROM json_each(?2)
+        let insert =
+            "INSERT OR IGNORE INTO profiles (profile, hue) SELECT ?1, value FROM json_each(?2)
                       ORDER BY (SELECT count(*) FROM profiles WHERE hue = value), key LIMIT 1";
         self.store.change(insert, (self.profile, to_json(&HUES)))?;
         self.hue()
@@ -134,11 +159,17 @@ impl ProfileStore<'_> {
     /// `newest` is kept if this is the first look, or if the database has been replaced by a shorter one.
     pub fn read_up_to(&self, newest: i64) -> Result<i64> {
         let query = "SELECT read_up_to FROM profiles WHERE profile = ?1 AND read_up_to <= ?2";
-        if let Some(row) = self.store.one(query, (self.profile, newest), |row| row.get(0))? {
+        if let Some(row) = self
+            .store
+            .one(query, (self.profile, newest), |row| row.get(0))?
+        {
             return Ok(row);
         }
         self.hue()?;
-        self.store.change("UPDATE profiles SET read_up_to = ?2 WHERE profile = ?1", (self.profile, newest))?;
+        self.store.change(
+            "UPDATE profiles SET read_up_to = ?2 WHERE profile = ?1",
+            (self.profile, newest),
+        )?;
         Ok(newest)
     }
 }
@@ -155,8 +186,9 @@ fn to_json(value: &impl Serialize) -> String {
 
 fn from_json<Value: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<Value> {
     let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
-    serde_json::from_str(text)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
+    serde_json::from_str(text).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
+    })
 }
 
 #[cfg(test)]
@@ -170,12 +202,21 @@ mod tests {
         let rows = "PRAGMA user_version = 1; INSERT INTO sign_ins VALUES ('cookie', 1e11);
                     INSERT INTO api_keys VALUES (1, 'a', 'editor', 'key', 0);
                     INSERT INTO sends VALUES ('a', 'k', 'd', '{}', 'queued', 'c', 'hello', '[]', NULL, '');";
-        Connection::open(&path).unwrap().execute_batch(&[MIGRATIONS[0], rows].concat()).unwrap();
+        Connection::open(&path)
+            .unwrap()
+            .execute_batch(&[MIGRATIONS[0], rows].concat())
+            .unwrap();
 
         let store = Store::open(&path).unwrap();
 
-        assert_eq!(store.person_on_device("cookie").unwrap().unwrap().id, PersonId::OWNER);
-        assert_eq!(store.maker_of_key("key").unwrap().unwrap().id, PersonId::OWNER);
+        assert_eq!(
+            store.person_on_device("cookie").unwrap().unwrap().id,
+            PersonId::OWNER
+        );
+        assert_eq!(
+            store.maker_of_key("key").unwrap().unwrap().id,
+            PersonId::OWNER
+        );
         assert_eq!(store.open_sends().unwrap()[0].2.text, "hello");
     }
 
@@ -183,10 +224,19 @@ mod tests {
     fn a_file_from_a_newer_stoa_is_refused_untouched() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("stoa.db");
-        Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
+        Connection::open(&path)
+            .unwrap()
+            .pragma_update(None, "user_version", 999)
+            .unwrap();
         let before = std::fs::read(&path).unwrap();
 
-        assert!(Store::open(&path).err().unwrap().message.contains("a newer Stoa"));
+        assert!(
+            Store::open(&path)
+                .err()
+                .unwrap()
+                .message
+                .contains("a newer Stoa")
+        );
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }
 }

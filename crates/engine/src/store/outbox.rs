@@ -56,20 +56,34 @@ impl Store {
                 attachments: from_json(row, 4)?,
                 instructions: row.get(7)?,
             };
-            Ok((from_json(row, 0)?, row.get::<_, String>(1)?.into(), send, state))
+            Ok((
+                from_json(row, 0)?,
+                row.get::<_, String>(1)?.into(),
+                send,
+                state,
+            ))
         })
     }
 }
 
 impl ProfileStore<'_> {
     pub fn receipt(&self, key: &str) -> Result<Option<Receipt>> {
-        self.store.one("SELECT digest, reply FROM sends WHERE profile = ?1 AND key = ?2", (self.profile, key), |row| {
-            Ok(Receipt { key: key.to_owned(), digest: row.get(0)?, reply: from_json(row, 1)? })
-        })
+        self.store.one(
+            "SELECT digest, reply FROM sends WHERE profile = ?1 AND key = ?2",
+            (self.profile, key),
+            |row| {
+                Ok(Receipt {
+                    key: key.to_owned(),
+                    digest: row.get(0)?,
+                    reply: from_json(row, 1)?,
+                })
+            },
+        )
     }
 
     pub fn fate(&self, key: &str) -> Result<Option<Fate>> {
-        let query = "SELECT state = 'done', conversation, row FROM sends WHERE profile = ?1 AND key = ?2";
+        let query =
+            "SELECT state = 'done', conversation, row FROM sends WHERE profile = ?1 AND key = ?2";
         self.store.one(query, (self.profile, key), |row| {
             Ok(Fate {
                 done: row.get(0)?,
@@ -83,7 +97,10 @@ impl ProfileStore<'_> {
     pub fn add_receipt(&self, Receipt { key, digest, reply }: &Receipt) -> Result<()> {
         let insert = "INSERT OR IGNORE INTO sends (profile, key, digest, reply, conversation, state) VALUES (?1, ?2, ?3, ?4, ?5, 'done')";
         let conversation = reply.conversation.as_ref().map(ConversationId::as_str);
-        self.store.change(insert, (self.profile, key, digest, to_json(reply), conversation))
+        self.store.change(
+            insert,
+            (self.profile, key, digest, to_json(reply), conversation),
+        )
     }
 
     pub fn add_send(&self, id: &ConversationId, send: &Send, receipt: &Receipt) -> Result<()> {
@@ -91,7 +108,16 @@ impl ProfileStore<'_> {
         let (reply, attachments) = (to_json(&receipt.reply), to_json(&send.attachments));
         self.store.change(
             insert,
-            (self.profile, &send.key, &receipt.digest, reply, id.as_str(), &send.text, attachments, &send.instructions),
+            (
+                self.profile,
+                &send.key,
+                &receipt.digest,
+                reply,
+                id.as_str(),
+                &send.text,
+                attachments,
+                &send.instructions,
+            ),
         )
     }
 

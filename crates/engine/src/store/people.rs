@@ -20,7 +20,11 @@ pub struct StoredPerson {
 pub(super) const PERSON: &str = "SELECT people.id, people.name, people.password FROM people";
 
 pub(super) fn person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson> {
-    Ok(StoredPerson { id: PersonId(row.get(0)?), name: row.get(1)?, password: row.get(2)? })
+    Ok(StoredPerson {
+        id: PersonId(row.get(0)?),
+        name: row.get(1)?,
+        password: row.get(2)?,
+    })
 }
 
 impl Store {
@@ -29,40 +33,67 @@ impl Store {
     }
 
     pub fn person_invited(&self, link: &str) -> Result<Option<StoredPerson>> {
-        self.one(&format!("{PERSON} WHERE link = ? AND link_expires_at > ?"), (link, stoa_hermes::now()), person)
+        self.one(
+            &format!("{PERSON} WHERE link = ? AND link_expires_at > ?"),
+            (link, stoa_hermes::now()),
+            person,
+        )
     }
 
     pub fn members(&self) -> Result<Vec<Member>> {
         let query = "SELECT id, name, password NOT NULL, link_expires_at FROM people WHERE id != 1 ORDER BY name";
         let members = self.all(query, [], |row| {
-            let member =
-                Member { name: row.get(1)?, grants: Vec::new(), joined: row.get(2)?, invited_until: row.get(3)? };
+            let member = Member {
+                name: row.get(1)?,
+                grants: Vec::new(),
+                joined: row.get(2)?,
+                invited_until: row.get(3)?,
+            };
             Ok((PersonId(row.get(0)?), member))
         })?;
-        members.into_iter().map(|(id, member)| Ok(Member { grants: self.grants(id)?, ..member })).collect()
+        members
+            .into_iter()
+            .map(|(id, member)| {
+                Ok(Member {
+                    grants: self.grants(id)?,
+                    ..member
+                })
+            })
+            .collect()
     }
 
     /// Leaves out those of homes that have gone.
     pub fn grants(&self, person: PersonId) -> Result<Vec<Grant>> {
         let query = "SELECT profile, access FROM grants WHERE person = ? ORDER BY profile";
         let grants = self.all(query, [person.0], |row| {
-            let (profile, access) = (row.get_ref(0)?.as_str()?.parse().ok(), row.get_ref(1)?.as_str()?);
-            Ok(profile.zip(Access::grantable(access)).map(|(profile, access)| Grant { profile, access }))
+            let (profile, access) = (
+                row.get_ref(0)?.as_str()?.parse().ok(),
+                row.get_ref(1)?.as_str()?,
+            );
+            Ok(profile
+                .zip(Access::grantable(access))
+                .map(|(profile, access)| Grant { profile, access }))
         })?;
         Ok(grants.into_iter().flatten().collect())
     }
 
     /// `None` when the name is taken.
     pub fn add_person(&self, name: &str) -> Result<Option<PersonId>> {
-        self.one("INSERT OR IGNORE INTO people (name) VALUES (?) RETURNING id", [name], |row| row.get(0).map(PersonId))
+        self.one(
+            "INSERT OR IGNORE INTO people (name) VALUES (?) RETURNING id",
+            [name],
+            |row| row.get(0).map(PersonId),
+        )
     }
 
     /// Until it is used they have no password, and no browser is signed in as them.
     pub fn set_link(&self, person: PersonId, link: &str, expires_at: Timestamp) -> Result<()> {
         self.atomically(|sql| {
-            let update = "UPDATE people SET password = NULL, link = ?, link_expires_at = ? WHERE id = ?";
+            let update =
+                "UPDATE people SET password = NULL, link = ?, link_expires_at = ? WHERE id = ?";
             sql.execute(update, (link, expires_at, person.0))?;
-            sql.execute("DELETE FROM devices WHERE person = ?", [person.0]).map(drop)
+            sql.execute("DELETE FROM devices WHERE person = ?", [person.0])
+                .map(drop)
         })
     }
 
@@ -73,7 +104,8 @@ impl Store {
     }
 
     pub fn set_password(&self, person: PersonId, password: &str) -> Result<()> {
-        let update = "UPDATE people SET password = ?, link = NULL, link_expires_at = NULL WHERE id = ?";
+        let update =
+            "UPDATE people SET password = ?, link = NULL, link_expires_at = NULL WHERE id = ?";
         self.change(update, (password, person.0))
     }
 
@@ -82,7 +114,8 @@ impl Store {
             for table in ["grants", "devices", "api_keys"] {
                 sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
             }
-            sql.execute("DELETE FROM people WHERE id = ?", [person.0]).map(drop)
+            sql.execute("DELETE FROM people WHERE id = ?", [person.0])
+                .map(drop)
         })
     }
 }
@@ -90,19 +123,22 @@ impl Store {
 impl ProfileStore<'_> {
     pub fn access_of(&self, person: PersonId) -> Result<Option<Access>> {
         let query = "SELECT access FROM grants WHERE profile = ?1 AND person = ?2";
-        let access =
-            self.store.one(query, (self.profile, person.0), |row| Ok(Access::grantable(row.get_ref(0)?.as_str()?)));
+        let access = self.store.one(query, (self.profile, person.0), |row| {
+            Ok(Access::grantable(row.get_ref(0)?.as_str()?))
+        });
         Ok(access?.flatten())
     }
 
     pub fn set_access(&self, person: PersonId, access: Option<Access>) -> Result<()> {
         match access {
-            Some(access) => self
-                .store
-                .change("INSERT OR REPLACE INTO grants VALUES (?1, ?2, ?3)", (self.profile, person.0, access.as_str())),
-            None => {
-                self.store.change("DELETE FROM grants WHERE profile = ?1 AND person = ?2", (self.profile, person.0))
-            }
+            Some(access) => self.store.change(
+                "INSERT OR REPLACE INTO grants VALUES (?1, ?2, ?3)",
+                (self.profile, person.0, access.as_str()),
+            ),
+            None => self.store.change(
+                "DELETE FROM grants WHERE profile = ?1 AND person = ?2",
+                (self.profile, person.0),
+            ),
         }
     }
 }

@@ -17,7 +17,10 @@ pub struct OwedReply {
 }
 
 fn place(row: &Row) -> rusqlite::Result<Place> {
-    Ok(Place { chat_id: row.get(0)?, thread_id: Some(row.get(1)?).filter(|thread| *thread != 0) })
+    Ok(Place {
+        chat_id: row.get(0)?,
+        thread_id: Some(row.get(1)?).filter(|thread| *thread != 0),
+    })
 }
 
 fn columns(place: Place) -> (i64, i32) {
@@ -26,30 +29,57 @@ fn columns(place: Place) -> (i64, i32) {
 
 impl Store {
     pub fn telegram<Value: DeserializeOwned + Default>(&self, name: &str) -> Result<Value> {
-        Ok(self.one("SELECT value FROM telegram WHERE name = ?", [name], |row| from_json(row, 0))?.unwrap_or_default())
+        Ok(self
+            .one("SELECT value FROM telegram WHERE name = ?", [name], |row| {
+                from_json(row, 0)
+            })?
+            .unwrap_or_default())
     }
 
     pub fn set_telegram(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.change("INSERT OR REPLACE INTO telegram VALUES (?, ?)", (name, to_json(value)))
+        self.change(
+            "INSERT OR REPLACE INTO telegram VALUES (?, ?)",
+            (name, to_json(value)),
+        )
     }
 
     pub fn routes(&self) -> Result<Vec<Route>> {
-        self.all("SELECT chat, thread, profile FROM routes ORDER BY 1, 2", [], |row| {
-            Ok(Route { place: place(row)?, profile: row.get(2)?, warning: None })
-        })
+        self.all(
+            "SELECT chat, thread, profile FROM routes ORDER BY 1, 2",
+            [],
+            |row| {
+                Ok(Route {
+                    place: place(row)?,
+                    profile: row.get(2)?,
+                    warning: None,
+                })
+            },
+        )
     }
 
     pub fn set_route(&self, place: Place, profile: Option<&str>) -> Result<()> {
         let (chat, thread) = columns(place);
         match profile {
-            Some(profile) => self.change("INSERT OR REPLACE INTO routes VALUES (?, ?, ?)", (chat, thread, profile)),
-            None => self.change("DELETE FROM routes WHERE chat = ? AND thread = ?", (chat, thread)),
+            Some(profile) => self.change(
+                "INSERT OR REPLACE INTO routes VALUES (?, ?, ?)",
+                (chat, thread, profile),
+            ),
+            None => self.change(
+                "DELETE FROM routes WHERE chat = ? AND thread = ?",
+                (chat, thread),
+            ),
         }
     }
 
     pub fn places(&self) -> Result<Vec<SeenPlace>> {
         let query = "SELECT chat, thread, title, has_topics FROM places ORDER BY 1, 2";
-        self.all(query, [], |row| Ok(SeenPlace { place: place(row)?, title: row.get(2)?, has_topics: row.get(3)? }))
+        self.all(query, [], |row| {
+            Ok(SeenPlace {
+                place: place(row)?,
+                title: row.get(2)?,
+                has_topics: row.get(3)?,
+            })
+        })
     }
 
     /// Most messages do not name their topic, so a longer title is not replaced by the start of itself.
@@ -64,39 +94,72 @@ impl Store {
     pub fn move_chat(&self, old: i64, new: i64) -> Result<()> {
         self.atomically(|sql| {
             for table in ["routes", "places", "owed_replies"] {
-                sql.execute(&format!("UPDATE OR IGNORE {table} SET chat = ?2 WHERE chat = ?1"), (old, new))?;
+                sql.execute(
+                    &format!("UPDATE OR IGNORE {table} SET chat = ?2 WHERE chat = ?1"),
+                    (old, new),
+                )?;
             }
-            let [old, new] = [old, new].map(|chat_id| Place { chat_id, thread_id: None }.binding());
-            sql.execute("UPDATE OR IGNORE bindings SET name = ?2 WHERE name = ?1", (old, new)).map(drop)
+            let [old, new] = [old, new].map(|chat_id| {
+                Place {
+                    chat_id,
+                    thread_id: None,
+                }
+                .binding()
+            });
+            sql.execute(
+                "UPDATE OR IGNORE bindings SET name = ?2 WHERE name = ?1",
+                (old, new),
+            )
+            .map(drop)
         })
     }
 
     pub fn owed_replies(&self) -> Result<Vec<OwedReply>> {
-        self.all("SELECT chat, thread, key, profile, messages FROM owed_replies ORDER BY rowid", [], |row| {
-            Ok(OwedReply { place: place(row)?, key: row.get(2)?, profile: row.get(3)?, messages: from_json(row, 4)? })
-        })
+        self.all(
+            "SELECT chat, thread, key, profile, messages FROM owed_replies ORDER BY rowid",
+            [],
+            |row| {
+                Ok(OwedReply {
+                    place: place(row)?,
+                    key: row.get(2)?,
+                    profile: row.get(3)?,
+                    messages: from_json(row, 4)?,
+                })
+            },
+        )
     }
 
     /// In one transaction, so that an update is either handled again or its reply is owed, and never both.
     pub fn finish_update(&self, offset: (u64, i64, f64), owed: Option<&OwedReply>) -> Result<()> {
         self.atomically(|sql| {
-            if let Some(OwedReply { key, profile, place, .. }) = owed {
+            if let Some(OwedReply {
+                key,
+                profile,
+                place,
+                ..
+            }) = owed
+            {
                 let (chat, thread) = columns(*place);
                 sql.execute(
                     "INSERT OR IGNORE INTO owed_replies VALUES (?, ?, ?, ?, '[]')",
                     (key, profile, chat, thread),
                 )?;
             }
-            sql.execute("INSERT OR REPLACE INTO telegram VALUES ('offset', ?)", [to_json(&offset)]).map(drop)
+            sql.execute(
+                "INSERT OR REPLACE INTO telegram VALUES ('offset', ?)",
+                [to_json(&offset)],
+            )
+            .map(drop)
         })
     }
 
     /// With no messages given, it is no longer owed.
     pub fn update_owed_reply(&self, key: &str, messages: Option<&[i32]>) -> Result<()> {
         match messages {
-            Some(messages) => {
-                self.change("UPDATE owed_replies SET messages = ? WHERE key = ?", (to_json(&messages), key))
-            }
+            Some(messages) => self.change(
+                "UPDATE owed_replies SET messages = ? WHERE key = ?",
+                (to_json(&messages), key),
+            ),
             None => self.change("DELETE FROM owed_replies WHERE key = ?", [key]),
         }
     }

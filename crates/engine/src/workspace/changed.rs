@@ -26,25 +26,47 @@ pub struct Work {
 impl Work {
     pub fn of(messages: &[Message]) -> Option<Self> {
         let calls = messages.iter().filter_map(|message| message.tool.as_ref());
-        let wrote = calls
-            .clone()
-            .filter(|call| matches!(call.name.as_str(), "write_file" | "patch") && call.state == ToolState::Done);
+        let wrote = calls.clone().filter(|call| {
+            matches!(call.name.as_str(), "write_file" | "patch") && call.state == ToolState::Done
+        });
         let written: Vec<_> = wrote.map(|call| call.target.clone()).collect();
-        let ran = calls.clone().any(|call| matches!(call.name.as_str(), "terminal" | "execute_code" | "patch"));
-        (ran || !written.is_empty()).then(|| Self { written, commands_since: ran.then_some(messages[0].at) })
+        let ran = calls
+            .clone()
+            .any(|call| matches!(call.name.as_str(), "terminal" | "execute_code" | "patch"));
+        (ran || !written.is_empty()).then(|| Self {
+            written,
+            commands_since: ran.then_some(messages[0].at),
+        })
     }
 }
 
 impl Scope {
-    pub(crate) async fn changed_by(&self, Work { written, commands_since }: Work, cwd: String) -> Vec<String> {
+    pub(crate) async fn changed_by(
+        &self,
+        Work {
+            written,
+            commands_since,
+        }: Work,
+        cwd: String,
+    ) -> Vec<String> {
         let changed = self.in_workspace(move |workspace| {
-            let written = written.iter().filter_map(|path| workspace.target(Path::new(&cwd).join(path).to_str()?).ok());
-            let mut changed: BTreeSet<_> = written.filter(|path| workspace.handle.is_file(path)).collect();
+            let written = written
+                .iter()
+                .filter_map(|path| workspace.target(Path::new(&cwd).join(path).to_str()?).ok());
+            let mut changed: BTreeSet<_> = written
+                .filter(|path| workspace.handle.is_file(path))
+                .collect();
             if let Some((since, folder)) = commands_since.zip(workspace.target(&cwd).ok()) {
-                changed
-                    .extend(workspace.modified_under(folder, SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since)));
+                changed.extend(workspace.modified_under(
+                    folder,
+                    SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since),
+                ));
             }
-            Ok(changed.iter().take(LISTED_FILES).map(|path| path.display().to_string()).collect())
+            Ok(changed
+                .iter()
+                .take(LISTED_FILES)
+                .map(|path| path.display().to_string())
+                .collect())
         });
         changed.await.unwrap_or_default()
     }
@@ -52,17 +74,31 @@ impl Scope {
 
 impl Workspace {
     fn modified_under(&self, folder: PathBuf, since: SystemTime) -> Vec<PathBuf> {
-        let (mut folders, mut modified, mut room) = (VecDeque::from([folder]), Vec::new(), LOOKED_AT);
+        let (mut folders, mut modified, mut room) =
+            (VecDeque::from([folder]), Vec::new(), LOOKED_AT);
         while let Some(folder) = folders.pop_front().filter(|_| room > 0) {
-            for entry in self.handle.read_dir(here(&folder)).into_iter().flatten().flatten().take(room) {
+            for entry in self
+                .handle
+                .read_dir(here(&folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(room)
+            {
                 room -= 1;
-                let (name, path) = (entry.file_name().to_string_lossy().into_owned(), folder.join(entry.file_name()));
+                let (name, path) = (
+                    entry.file_name().to_string_lossy().into_owned(),
+                    folder.join(entry.file_name()),
+                );
                 match entry.metadata() {
                     _ if name.starts_with('.') || self.is_private(&path) => {}
                     Ok(found) if found.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) => {
                         folders.push_back(path)
                     }
-                    Ok(found) if found.is_file() && found.modified().is_ok_and(|at| at.into_std() > since) => {
+                    Ok(found)
+                        if found.is_file()
+                            && found.modified().is_ok_and(|at| at.into_std() > since) =>
+                    {
                         modified.push(path)
                     }
                     _ => {}

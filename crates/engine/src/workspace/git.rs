@@ -21,7 +21,11 @@ impl Workspace {
     /// Also where in the repository the workspace is.
     fn repository(&self) -> Option<(Repository, PathBuf)> {
         let repository = Repository::discover(&self.root).ok()?;
-        let within = self.root.strip_prefix(repository.workdir()?).ok()?.to_owned();
+        let within = self
+            .root
+            .strip_prefix(repository.workdir()?)
+            .ok()?
+            .to_owned();
         Some((repository, within))
     }
 
@@ -53,14 +57,30 @@ impl Workspace {
             |_| "no commits yet".into(),
             |head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
         );
-        Some(GitStatus { branch, changes: statuses.iter().filter_map(change).take(LISTED_CHANGES).collect() })
+        Some(GitStatus {
+            branch,
+            changes: statuses
+                .iter()
+                .filter_map(change)
+                .take(LISTED_CHANGES)
+                .collect(),
+        })
     }
 
     /// A file's text in the last commit. `None` if it is not there.
     pub(super) fn committed(&self, real: &Path) -> Option<String> {
         let (repository, within) = self.repository()?;
-        let entry = repository.head().ok()?.peel_to_tree().ok()?.get_path(&within.join(real)).ok()?;
-        let blob = repository.find_blob(entry.id()).ok().filter(|blob| blob.size() as u64 <= MAX_TEXT_BYTES)?;
+        let entry = repository
+            .head()
+            .ok()?
+            .peel_to_tree()
+            .ok()?
+            .get_path(&within.join(real))
+            .ok()?;
+        let blob = repository
+            .find_blob(entry.id())
+            .ok()
+            .filter(|blob| blob.size() as u64 <= MAX_TEXT_BYTES)?;
         String::from_utf8(blob.content().to_vec()).ok()
     }
 }

@@ -47,7 +47,10 @@ impl Admin<'_> {
     pub async fn examine(&self) -> Result<Examined> {
         let found = self.runtime.find().await?;
         let Description { hello, contract } = self.ask("install.describe", json!({})).await?;
-        let switched_off = hello.gaps().into_iter().map(|gap| SwitchedOff { feature: gap.feature, missing: gap.name });
+        let switched_off = hello.gaps().into_iter().map(|gap| SwitchedOff {
+            feature: gap.feature,
+            missing: gap.name,
+        });
         let install = HermesInstall {
             location: found.path().display().to_string(),
             private: matches!(found, Install::Private(_)),

@@ -11,7 +11,8 @@ impl Admin<'_> {
     }
 
     pub async fn explain(&self, schedule: &str) -> Result<Timing> {
-        self.ask("jobs.explain", json!({"schedule": schedule})).await
+        self.ask("jobs.explain", json!({"schedule": schedule}))
+            .await
     }
 
     /// Returns the job's id.
@@ -21,7 +22,14 @@ impl Admin<'_> {
 
     /// A run returns when it has ended.
     pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
-        self.ask(if action == JobAction::Run { "jobs.run" } else { "jobs.act" }, json!({"id": id, "action": action}))
-            .await
+        self.ask(
+            if action == JobAction::Run {
+                "jobs.run"
+            } else {
+                "jobs.act"
+            },
+            json!({"id": id, "action": action}),
+        )
+        .await
     }
 }

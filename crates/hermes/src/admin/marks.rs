@@ -8,7 +8,8 @@ use super::Admin;
 impl Admin<'_> {
     /// Returns false, and does nothing, when this Hermes keeps no pins.
     pub async fn set_pinned(&self, ids: &[ConversationId], pinned: bool) -> Result<bool> {
-        self.ask("marks.set_pinned", json!({"ids": ids, "pinned": pinned})).await
+        self.ask("marks.set_pinned", json!({"ids": ids, "pinned": pinned}))
+            .await
     }
 
     pub async fn set_read(&self, id: &ConversationId) -> Result<()> {

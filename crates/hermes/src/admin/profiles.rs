@@ -20,21 +20,35 @@ impl Admin<'_> {
     /// Each home comes with its worker's process id.
     pub async fn describe(&self, homes: &[(&Home, Option<u32>)]) -> Result<Vec<Described>> {
         let profile = |(home, worker): &(&Home, _)| json!({"name": home.name(), "home": home.path(), "worker": worker});
-        self.ask("profiles.describe", json!({"profiles": homes.iter().map(profile).collect::<Vec<_>>()})).await
+        self.ask(
+            "profiles.describe",
+            json!({"profiles": homes.iter().map(profile).collect::<Vec<_>>()}),
+        )
+        .await
     }
 
     /// Returns the name as Hermes would store it, if it is valid and free.
     pub async fn check_new_name(&self, name: &str) -> Result<ProfileName> {
-        self.ask("profiles.check_new_name", json!({"name": name})).await
+        self.ask("profiles.check_new_name", json!({"name": name}))
+            .await
     }
 
-    pub async fn create(&self, name: &ProfileName, source: Option<(&Home, &[ProfilePart])>) -> Result<()> {
+    pub async fn create(
+        &self,
+        name: &ProfileName,
+        source: Option<(&Home, &[ProfilePart])>,
+    ) -> Result<()> {
         let (source, parts) = source.map(|(home, parts)| (home.path(), parts)).unzip();
-        self.ask("profiles.create", json!({"name": name, "source": source, "parts": parts.unwrap_or_default()})).await
+        self.ask(
+            "profiles.create",
+            json!({"name": name, "source": source, "parts": parts.unwrap_or_default()}),
+        )
+        .await
     }
 
     pub async fn rename(&self, old: &ProfileName, new: &ProfileName) -> Result<()> {
-        self.ask("profiles.rename", json!({"old": old, "new": new})).await
+        self.ask("profiles.rename", json!({"old": old, "new": new}))
+            .await
     }
 
     pub async fn delete(&self, name: &ProfileName) -> Result<()> {
@@ -42,11 +56,16 @@ impl Admin<'_> {
     }
 
     pub async fn export(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.ask("profiles.export", json!({"name": name, "archive": archive})).await
+        self.ask("profiles.export", json!({"name": name, "archive": archive}))
+            .await
     }
 
     pub async fn import(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.ask("profiles.import_archive", json!({"name": name, "archive": archive})).await
+        self.ask(
+            "profiles.import_archive",
+            json!({"name": name, "archive": archive}),
+        )
+        .await
     }
 
     pub async fn gateway(&self, name: &ProfileName) -> Result<Gateway> {
@@ -55,7 +74,12 @@ impl Admin<'_> {
 
     pub async fn set_gateway(&self, name: &ProfileName, running: bool) -> Result<()> {
         let hermes = self.runtime.find().await?.own_command();
-        let function = if running { "gateway.start" } else { "gateway.stop" };
-        self.ask(function, json!({"name": name, "hermes": hermes})).await
+        let function = if running {
+            "gateway.start"
+        } else {
+            "gateway.stop"
+        };
+        self.ask(function, json!({"name": name, "hermes": hermes}))
+            .await
     }
 }

@@ -13,13 +13,19 @@ impl Admin<'_> {
     }
 
     /// Returns the version that it is against, and each file before and after, with no secret in it.
-    pub async fn preview(&self, edit: &SettingsEdit, version: Option<&str>) -> Result<(String, Vec<FileChange>)> {
+    pub async fn preview(
+        &self,
+        edit: &SettingsEdit,
+        version: Option<&str>,
+    ) -> Result<(String, Vec<FileChange>)> {
         #[derive(Deserialize)]
         struct Reply {
             version: String,
             changes: Vec<FileChange>,
         }
-        let Reply { version, changes } = self.ask("settings.preview", request(edit, version)?).await?;
+        let Reply { version, changes } = self
+            .ask("settings.preview", request(edit, version)?)
+            .await?;
         Ok((version, changes))
     }
 
@@ -36,11 +42,15 @@ impl Admin<'_> {
 fn request(edit: &SettingsEdit, version: Option<&str>) -> Result<Value> {
     let edit = match edit {
         SettingsEdit::Provider(setup) if setup.model.trim().is_empty() => {
-            return Err(Error::invalid("Choose a model. Test lists the ones that the provider offers."));
+            return Err(Error::invalid(
+                "Choose a model. Test lists the ones that the provider offers.",
+            ));
         }
         SettingsEdit::Provider(setup) => json!({"provider": provider(setup)?}),
         SettingsEdit::Values(changes) if changes.iter().any(|change| change.path.is_empty()) => {
-            return Err(Error::invalid("Each change needs the path of a setting, such as [\"terminal\", \"cwd\"]."));
+            return Err(Error::invalid(
+                "Each change needs the path of a setting, such as [\"terminal\", \"cwd\"].",
+            ));
         }
         other => json!(other),
     };
@@ -49,13 +59,28 @@ fn request(edit: &SettingsEdit, version: Option<&str>) -> Result<Value> {
 
 fn provider(setup: &ProviderSetup) -> Result<Value> {
     let (provider, base_url, key_variable) = match setup.kind {
-        ProviderKind::Openrouter => ("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-        ProviderKind::Anthropic => ("anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+        ProviderKind::Openrouter => (
+            "openrouter",
+            "https://openrouter.ai/api/v1",
+            "OPENROUTER_API_KEY",
+        ),
+        ProviderKind::Anthropic => (
+            "anthropic",
+            "https://api.anthropic.com/v1",
+            "ANTHROPIC_API_KEY",
+        ),
         ProviderKind::Openai => ("openai-api", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-        ProviderKind::Custom => ("custom", setup.base_url.trim().trim_end_matches('/'), "CUSTOM_PROVIDER_API_KEY"),
+        ProviderKind::Custom => (
+            "custom",
+            setup.base_url.trim().trim_end_matches('/'),
+            "CUSTOM_PROVIDER_API_KEY",
+        ),
     };
     let key = setup.key.trim();
-    if !["http://", "https://"].iter().any(|scheme| base_url.starts_with(scheme)) {
+    if !["http://", "https://"]
+        .iter()
+        .any(|scheme| base_url.starts_with(scheme))
+    {
         return Err(Error::invalid(
             "The address must start with http:// or https://, as in http://localhost:11434/v1.",
         ));
@@ -64,7 +89,9 @@ fn provider(setup: &ProviderSetup) -> Result<Value> {
         return Err(Error::invalid("This provider needs an API key."));
     }
     if !key.chars().all(|c| c.is_ascii_graphic()) {
-        return Err(Error::invalid("The key holds a space or an unusual character. Copy it again."));
+        return Err(Error::invalid(
+            "The key holds a space or an unusual character. Copy it again.",
+        ));
     }
     Ok(
         json!({"provider": provider, "base_url": base_url, "key": key, "key_variable": key_variable, "model": setup.model.trim()}),

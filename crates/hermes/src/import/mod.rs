@@ -9,7 +9,15 @@ use stoa_model::{Channel, ConversationId, Error, Result, Role};
 
 use crate::text_of;
 
-const ROLES: [&str; 7] = ["user", "assistant", "tool", "system", "developer", "function", "session_meta"];
+const ROLES: [&str; 7] = [
+    "user",
+    "assistant",
+    "tool",
+    "system",
+    "developer",
+    "function",
+    "session_meta",
+];
 const FORMATS: &str = "Import takes a JSON or JSONL export of Stoa's or of Hermes'.";
 
 #[derive(Debug)]
@@ -25,9 +33,14 @@ impl Importable {
 
     /// A session in which this has been said.
     pub fn from_history(id: &str, channel: Channel, history: &[(Role, String)]) -> Self {
-        let message = |(role, text): &(Role, String)| json!({"role": role.as_str(), "content": text});
-        let session = json!({"id": id, "source": crate::source_of(channel), "started_at": crate::now()});
-        Self { session, generations: vec![history.iter().map(message).collect()] }
+        let message =
+            |(role, text): &(Role, String)| json!({"role": role.as_str(), "content": text});
+        let session =
+            json!({"id": id, "source": crate::source_of(channel), "started_at": crate::now()});
+        Self {
+            session,
+            generations: vec![history.iter().map(message).collect()],
+        }
     }
 
     fn from_export(mut session: Value) -> Result<Self, String> {
@@ -35,16 +48,27 @@ impl Importable {
             return Err("it has no session id, or one that could be a path".to_owned());
         }
         let object = session.as_object_mut().expect("it has an id");
-        let messages = object.remove("messages").ok_or("it has no list of messages")?;
-        let generations = object.remove("generations").unwrap_or_else(|| vec![messages].into());
+        let messages = object
+            .remove("messages")
+            .ok_or("it has no list of messages")?;
+        let generations = object
+            .remove("generations")
+            .unwrap_or_else(|| vec![messages].into());
         let generations: Vec<Vec<Value>> =
             serde_json::from_value(generations).map_err(|_| "its messages are not a list")?;
-        match generations.iter().flatten().position(|message| !ROLES.iter().any(|role| message["role"] == *role)) {
+        match generations
+            .iter()
+            .flatten()
+            .position(|message| !ROLES.iter().any(|role| message["role"] == *role))
+        {
             Some(index) => Err(format!(
                 "its message {} has no role that Hermes knows, such as \"user\" or \"assistant\"",
                 index + 1
             )),
-            None => Ok(Self { session, generations }),
+            None => Ok(Self {
+                session,
+                generations,
+            }),
         }
     }
 }
@@ -66,9 +90,12 @@ pub struct Export {
 
 /// Reads one JSON document, or one on each line. A bad line is reported, and spoils no other.
 pub fn read(bytes: &[u8]) -> Result<Export> {
-    let text = decode(bytes).map_err(|cause| Error::invalid(format!("The file {cause}. {FORMATS}")))?;
+    let text =
+        decode(bytes).map_err(|cause| Error::invalid(format!("The file {cause}. {FORMATS}")))?;
     let text = text.trim_end_matches(['\0', '\u{1a}']);
-    let whole: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+    let whole: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .collect();
     let mut export = Export::default();
     match whole {
         Ok(documents) => documents
@@ -76,22 +103,32 @@ pub fn read(bytes: &[u8]) -> Result<Export> {
             .enumerate()
             .for_each(|(index, document)| export.add(document, &format!("Entry {}", index + 1))),
         Err(error) => {
-            for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+            for (index, line) in text
+                .lines()
+                .enumerate()
+                .filter(|(_, line)| !line.trim().is_empty())
+            {
                 match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
                     Ok(document) => export.add(document, &format!("Line {}", index + 1)),
-                    Err(error) => {
-                        export.skipped.push(format!("Line {}: it is not JSON (column {})", index + 1, error.column()))
-                    }
+                    Err(error) => export.skipped.push(format!(
+                        "Line {}: it is not JSON (column {})",
+                        index + 1,
+                        error.column()
+                    )),
                 }
             }
             if export.sessions.is_empty() {
-                return Err(Error::invalid(format!("The file is not JSON: {error}. {FORMATS}")));
+                return Err(Error::invalid(format!(
+                    "The file is not JSON: {error}. {FORMATS}"
+                )));
             }
         }
     }
     if export.sessions.is_empty() {
         let cause = export.skipped.first().map_or("It is empty", String::as_str);
-        return Err(Error::invalid(format!("The file holds no conversation. {cause}. {FORMATS}")));
+        return Err(Error::invalid(format!(
+            "The file holds no conversation. {cause}. {FORMATS}"
+        )));
     }
     parents_first(&mut export.sessions, |session| session);
     Ok(export)
@@ -99,13 +136,17 @@ pub fn read(bytes: &[u8]) -> Result<Export> {
 
 impl Export {
     fn add(&mut self, mut document: Value, place: &str) {
-        let list = ["sessions", "segments"].into_iter().find(|name| document[name].is_array());
+        let list = ["sessions", "segments"]
+            .into_iter()
+            .find(|name| document[name].is_array());
         match list.map(|name| document[name].take()).unwrap_or(document) {
             Value::Array(sessions) => {
                 sessions
                     .into_iter()
                     .enumerate()
-                    .for_each(|(index, session)| self.add(session, &format!("{place}, item {}", index + 1)));
+                    .for_each(|(index, session)| {
+                        self.add(session, &format!("{place}, item {}", index + 1))
+                    });
             }
             session => match Importable::from_export(session) {
                 Ok(session) => self.sessions.push(session),
@@ -117,10 +158,18 @@ impl Export {
 
 /// Hermes drops the link to a parent that is not there yet.
 fn parents_first<Item>(items: &mut [Item], session: impl Fn(&Item) -> &Importable) {
-    let link =
-        |item: &Item| (text_of(&session(item).session["id"]), text_of(&session(item).session["parent_session_id"]));
+    let link = |item: &Item| {
+        (
+            text_of(&session(item).session["id"]),
+            text_of(&session(item).session["parent_session_id"]),
+        )
+    };
     let parents: HashMap<_, _> = items.iter().map(link).collect();
-    let depth = |id: String| std::iter::successors(parents.get(&id), |id| parents.get(*id)).take(parents.len()).count();
+    let depth = |id: String| {
+        std::iter::successors(parents.get(&id), |id| parents.get(*id))
+            .take(parents.len())
+            .count()
+    };
     items.sort_by_cached_key(|item| depth(link(item).0));
 }
 
@@ -133,7 +182,9 @@ fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).map_err(|_| "is not UTF-8 text"),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            String::from_utf8(rest.to_vec()).map_err(|_| "is not UTF-8 text")
+        }
     }
 }
 
@@ -141,16 +192,25 @@ fn decode(bytes: &[u8]) -> Result<String, &'static str> {
 mod tests {
     use super::*;
 
-    const CHILD: &str = r#"{"id": "b", "parent_session_id": "a", "messages": [{"role": "user", "content": "é"}]}"#;
+    const CHILD: &str =
+        r#"{"id": "b", "parent_session_id": "a", "messages": [{"role": "user", "content": "é"}]}"#;
     const PARENT: &str = r#"{"id": "a", "messages": []}"#;
 
     fn ids(bytes: &[u8]) -> Vec<String> {
-        read(bytes).unwrap().sessions.iter().map(|session| session.id().to_string()).collect()
+        read(bytes)
+            .unwrap()
+            .sessions
+            .iter()
+            .map(|session| session.id().to_string())
+            .collect()
     }
 
     #[test]
     fn an_export_reads_the_same_however_it_was_saved() {
-        let utf16: Vec<u8> = format!("\u{feff}{CHILD}\r\n{PARENT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = format!("\u{feff}{CHILD}\r\n{PARENT}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(ids(&utf16), ["a", "b"]);
         for text in [
             format!("{CHILD}\n{PARENT}\n"),
@@ -165,16 +225,29 @@ mod tests {
 
     #[test]
     fn a_message_with_an_unknown_role_is_refused_and_not_dropped() {
-        assert!(read(CHILD.replace("user", "User").as_bytes()).unwrap_err().message.contains("message 1 has no role"));
+        assert!(
+            read(CHILD.replace("user", "User").as_bytes())
+                .unwrap_err()
+                .message
+                .contains("message 1 has no role")
+        );
     }
 
     #[test]
     fn a_bad_line_is_named_and_spoils_no_other() {
-        let export =
-            read(format!("{PARENT}\n{{\"id\": \n{{\"id\": \"../x\", \"messages\": []}}\n{CHILD}").as_bytes()).unwrap();
-        let expected =
-            ["Line 2: it is not JSON (column 7)", "Line 3: it has no session id, or one that could be a path"];
-        assert_eq!((export.sessions.len(), export.skipped), (2, expected.map(String::from).to_vec()));
+        let export = read(
+            format!("{PARENT}\n{{\"id\": \n{{\"id\": \"../x\", \"messages\": []}}\n{CHILD}")
+                .as_bytes(),
+        )
+        .unwrap();
+        let expected = [
+            "Line 2: it is not JSON (column 7)",
+            "Line 3: it has no session id, or one that could be a path",
+        ];
+        assert_eq!(
+            (export.sessions.len(), export.skipped),
+            (2, expected.map(String::from).to_vec())
+        );
     }
 }
 

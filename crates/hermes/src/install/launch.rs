@@ -31,13 +31,20 @@ impl Install {
                     "import runpy, stoa_compat.install; stoa_compat.install.bootstrap(); \
                      runpy.run_module('{module}', run_name='__main__', alter_sys=True)"
                 );
-                Ok(vec![python.into(), "-c".into(), (search_path(python, Some(modules)) + &run).into()])
+                Ok(vec![
+                    python.into(),
+                    "-c".into(),
+                    (search_path(python, Some(modules)) + &run).into(),
+                ])
             }
             Self::Launcher(launcher) => {
                 let mut ask = Command::new(launcher);
                 prepare(ask.args(["--print-runtime-command", "--module", module]));
-                let answer = output_of(&mut ask).await.map_err(|cause| broken_launcher(launcher, &cause))?;
-                with_modules(&answer, modules).ok_or_else(|| broken_launcher(launcher, "its answer is not a command"))
+                let answer = output_of(&mut ask)
+                    .await
+                    .map_err(|cause| broken_launcher(launcher, &cause))?;
+                with_modules(&answer, modules)
+                    .ok_or_else(|| broken_launcher(launcher, "its answer is not a command"))
             }
         }
     }
@@ -47,7 +54,9 @@ impl Install {
     /// A launcher looks for Hermes' packages in the home's root, and downloads them all again for a root that has none,
     /// such as a throwaway one. So it starts under the root that it was installed in, and the module then moves.
     pub(crate) fn package_home(&self, home: &Path) -> Option<PathBuf> {
-        let Self::Launcher(launcher) = self else { return None };
+        let Self::Launcher(launcher) = self else {
+            return None;
+        };
         let usual = env::home_dir().and_then(|user| user.join(".hermes").canonicalize().ok());
         let own_root = match home.parent() {
             _ if usual.as_ref().is_some_and(|usual| home.starts_with(usual)) => usual.as_deref(),
@@ -59,17 +68,32 @@ impl Install {
             return None;
         }
         // It is `<root>/hermes-agent/.hermes/bin/hermes`, unless the code was installed somewhere else.
-        let installed_in = launcher.canonicalize().ok()?.ancestors().nth(4).map(Path::to_owned);
-        installed_in.into_iter().chain(usual).find(|root| has_packages(root))
+        let installed_in = launcher
+            .canonicalize()
+            .ok()?
+            .ancestors()
+            .nth(4)
+            .map(Path::to_owned);
+        installed_in
+            .into_iter()
+            .chain(usual)
+            .find(|root| has_packages(root))
     }
 
     /// The `hermes` command itself.
     pub(crate) fn own_command(&self) -> Vec<PathBuf> {
         match self {
             Self::Launcher(launcher) => vec![launcher.clone()],
-            Self::Python(python) if python.with_file_name("hermes").is_file() => vec![python.with_file_name("hermes")],
+            Self::Python(python) if python.with_file_name("hermes").is_file() => {
+                vec![python.with_file_name("hermes")]
+            }
             Self::Python(python) | Self::Private(python) => {
-                vec![python.clone(), "-P".into(), "-m".into(), "hermes_cli.main".into()]
+                vec![
+                    python.clone(),
+                    "-P".into(),
+                    "-m".into(),
+                    "hermes_cli.main".into(),
+                ]
             }
         }
     }
@@ -78,9 +102,19 @@ impl Install {
 /// Python that replaces the first place to search, which would let a `utils.py` in the workspace replace Hermes' own.
 /// A venv inside a checkout, as in upstream's Docker image, may not name that checkout itself.
 fn search_path(python: &Path, modules: Option<&Path>) -> String {
-    let checkout = python.ancestors().nth(3).filter(|folder| folder.join("tui_gateway").is_dir());
-    let folders: Vec<_> = checkout.into_iter().chain(modules).map(python_string).collect();
-    format!("import sys; sys.path[:] = [{}] + [folder for folder in sys.path if folder]; ", folders.join(", "))
+    let checkout = python
+        .ancestors()
+        .nth(3)
+        .filter(|folder| folder.join("tui_gateway").is_dir());
+    let folders: Vec<_> = checkout
+        .into_iter()
+        .chain(modules)
+        .map(python_string)
+        .collect();
+    format!(
+        "import sys; sys.path[:] = [{}] + [folder for folder in sys.path if folder]; ",
+        folders.join(", ")
+    )
 }
 
 /// JSON's strings are Python's too.
@@ -92,23 +126,32 @@ fn python_string(path: &Path) -> String {
 fn with_modules(answer: &str, modules: &Path) -> Option<Vec<OsString>> {
     let mut words: Vec<String> = serde_json::from_str(answer.lines().last()?).ok()?;
     let code = words.iter().position(|word| word == "-c")? + 1;
-    words.get_mut(code)?.insert_str(0, &format!("import sys; sys.path.append({}); ", python_string(modules)));
+    words.get_mut(code)?.insert_str(
+        0,
+        &format!("import sys; sys.path.append({}); ", python_string(modules)),
+    );
     Some(words.into_iter().map(Into::into).collect())
 }
 
 fn broken_launcher(launcher: &Path, cause: &str) -> Error {
     let launcher = launcher.display();
-    Error::unavailable(format!("Hermes' launcher {launcher} does not work: {cause}. Check it with `hermes doctor`."))
+    Error::unavailable(format!(
+        "Hermes' launcher {launcher} does not work: {cause}. Check it with `hermes doctor`."
+    ))
 }
 
 /// Asks a Python whether it has Hermes, and imports none of it.
 pub(super) async fn require_hermes(python: &Path) -> Result<()> {
-    let check =
-        search_path(python, None) + "from importlib.util import find_spec; print(bool(find_spec('tui_gateway')))";
+    let check = search_path(python, None)
+        + "from importlib.util import find_spec; print(bool(find_spec('tui_gateway')))";
     let shown = python.display();
-    let answer = output_of(Command::new(python).args(["-c", &check]).current_dir("/")).await.map_err(|cause| {
-        Error::unavailable(format!("Cannot run {shown}: {cause}. Point --hermes-python at the Python that has Hermes."))
-    })?;
+    let answer = output_of(Command::new(python).args(["-c", &check]).current_dir("/"))
+        .await
+        .map_err(|cause| {
+            Error::unavailable(format!(
+                "Cannot run {shown}: {cause}. Point --hermes-python at the Python that has Hermes."
+            ))
+        })?;
     if answer.lines().last() == Some("True") {
         return Ok(());
     }
@@ -121,11 +164,17 @@ pub(super) async fn require_hermes(python: &Path) -> Result<()> {
 /// What it printed, or else why it failed.
 async fn output_of(command: &mut Command) -> Result<String, String> {
     let running = command.stdin(Stdio::null()).kill_on_drop(true).output();
-    let output = tokio::time::timeout(ANSWER_LIMIT, running).await.map_err(|_| "it did not answer".to_owned())?;
+    let output = tokio::time::timeout(ANSWER_LIMIT, running)
+        .await
+        .map_err(|_| "it did not answer".to_owned())?;
     let output = output.map_err(|error| error.to_string())?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(complaint.trim().lines().last().map_or_else(|| output.status.to_string(), str::to_owned));
+        return Err(complaint
+            .trim()
+            .lines()
+            .last()
+            .map_or_else(|| output.status.to_string(), str::to_owned));
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -38,14 +38,20 @@ pub(super) fn installed(install_dir: &Path) -> Option<PathBuf> {
 
 /// False for one that an earlier Stoa installed without the extra.
 pub fn is_whole(install_dir: &Path) -> bool {
-    fs::read_to_string(folder(install_dir).join(MARKER)).is_ok_and(|installed| installed == requirement())
+    fs::read_to_string(folder(install_dir).join(MARKER))
+        .is_ok_and(|installed| installed == requirement())
 }
 
 /// A Python that Hermes can be installed with.
 pub async fn suitable_python() -> Result<PathBuf> {
     let check = "import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))";
     for python in PYTHONS.into_iter().filter_map(on_path) {
-        if Command::new(&python).args(["-c", check]).output().await.is_ok_and(|output| output.status.success()) {
+        if Command::new(&python)
+            .args(["-c", check])
+            .output()
+            .await
+            .is_ok_and(|output| output.status.success())
+        {
             return Ok(python);
         }
     }
@@ -59,28 +65,60 @@ pub async fn suitable_python() -> Result<PathBuf> {
 pub async fn install(install_dir: &Path, progress: impl Fn(String)) -> Result<()> {
     let folder = folder(install_dir);
     let python = folder.join("bin/python");
-    progress(format!("Installing hermes-agent {VERSION} in {}", folder.display()));
+    progress(format!(
+        "Installing hermes-agent {VERSION} in {}",
+        folder.display()
+    ));
     if installed(install_dir).is_none() {
-        run(Command::new(suitable_python().await?).args(["-m", "venv", "--clear"]).arg(&folder), &progress).await?;
+        run(
+            Command::new(suitable_python().await?)
+                .args(["-m", "venv", "--clear"])
+                .arg(&folder),
+            &progress,
+        )
+        .await?;
     }
-    let pip = ["-m", "pip", "install", "--disable-pip-version-check", "--progress-bar", "off"];
-    run(Command::new(&python).args(pip).arg(requirement()), &progress).await?;
+    let pip = [
+        "-m",
+        "pip",
+        "install",
+        "--disable-pip-version-check",
+        "--progress-bar",
+        "off",
+    ];
+    run(
+        Command::new(&python).args(pip).arg(requirement()),
+        &progress,
+    )
+    .await?;
     launch::require_hermes(&python).await?;
     fs::write(folder.join(MARKER), requirement()).map_err(|error| failed(&error))
 }
 
 async fn run(command: &mut Command, progress: &impl Fn(String)) -> Result<()> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
     let mut child = command.spawn().map_err(|error| failed(&error))?;
     let mut lines = BufReader::new(child.stdout.take().expect("stdout is piped")).lines();
     let report = async {
         while let Ok(Some(line)) = lines.next_line().await {
             if line.starts_with("Collecting") || line.starts_with("Installing") {
-                progress(line.split([':', '(']).next().unwrap_or_default().trim().to_owned());
+                progress(
+                    line.split([':', '('])
+                        .next()
+                        .unwrap_or_default()
+                        .trim()
+                        .to_owned(),
+                );
             }
         }
     };
-    let output = tokio::join!(child.wait_with_output(), report).0.map_err(|error| failed(&error))?;
+    let output = tokio::join!(child.wait_with_output(), report)
+        .0
+        .map_err(|error| failed(&error))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     output
         .status

@@ -49,13 +49,19 @@ pub struct Comparison {
 impl Hello {
     /// All that this Hermes lacks: its internal names, and then its methods.
     pub fn gaps(&self) -> Vec<Gap> {
-        let absent = methods::USED.iter().filter(|used| !self.methods.iter().any(|method| method == used.name));
+        let absent = methods::USED
+            .iter()
+            .filter(|used| !self.methods.iter().any(|method| method == used.name));
         let gap = |used: &Use| Gap {
             feature: used.feature.to_owned(),
             name: format!("method {}", used.name),
             required: REQUIRED_FEATURES.contains(&used.feature),
         };
-        self.missing.iter().cloned().chain(absent.map(gap)).collect()
+        self.missing
+            .iter()
+            .cloned()
+            .chain(absent.map(gap))
+            .collect()
     }
 }
 
@@ -68,11 +74,16 @@ impl Contract {
                 found.compare(used, &shape.params, &shape.result);
             }
         }
-        for (uses, declared) in [(requests::USED, &self.requests), (events::USED, &self.events)] {
+        for (uses, declared) in [
+            (requests::USED, &self.requests),
+            (events::USED, &self.events),
+        ] {
             for used in uses {
                 match declared.get(used.name) {
                     Some(shape) => found.compare(used, &shape.result, &shape.params),
-                    None => found.differences.push(format!("{} is no longer declared", used.name)),
+                    None => found
+                        .differences
+                        .push(format!("{} is no longer declared", used.name)),
                 }
             }
         }
@@ -87,12 +98,15 @@ impl Comparison {
         for (fields, declared) in [(used.sends, accepted), (used.reads, offered)] {
             let unknown = fields.iter().map(|field| field.trim_start_matches("r#"));
             let unknown = unknown.filter(|field| !declared.contains_key(*field));
-            self.differences.extend(unknown.map(|field| format!("{name} has no field {field}")));
+            self.differences
+                .extend(unknown.map(|field| format!("{name} has no field {field}")));
         }
         if !used.sends.is_empty() {
-            let left_out =
-                accepted.iter().filter(|(field, required)| **required && !used.sends.contains(&field.as_str()));
-            self.differences.extend(left_out.map(|(field, _)| format!("{name} now requires {field}")));
+            let left_out = accepted
+                .iter()
+                .filter(|(field, required)| **required && !used.sends.contains(&field.as_str()));
+            self.differences
+                .extend(left_out.map(|(field, _)| format!("{name} now requires {field}")));
         }
     }
 }
@@ -103,12 +117,32 @@ mod tests {
 
     #[test]
     fn a_renamed_field_and_a_newly_required_one_are_both_named() {
-        let used = Use { feature: "Chat", name: "a.b", sends: &["id", "text"], reads: &["r#type", "gone"] };
-        let fields = |all: &[(&str, bool)]| all.iter().map(|(name, required)| (name.to_string(), *required)).collect();
+        let used = Use {
+            feature: "Chat",
+            name: "a.b",
+            sends: &["id", "text"],
+            reads: &["r#type", "gone"],
+        };
+        let fields = |all: &[(&str, bool)]| {
+            all.iter()
+                .map(|(name, required)| (name.to_string(), *required))
+                .collect()
+        };
         let mut found = Comparison::default();
 
-        found.compare(&used, &fields(&[("id", true), ("body", true), ("extra", false)]), &fields(&[("type", true)]));
+        found.compare(
+            &used,
+            &fields(&[("id", true), ("body", true), ("extra", false)]),
+            &fields(&[("type", true)]),
+        );
 
-        assert_eq!(found.differences, ["a.b has no field text", "a.b has no field gone", "a.b now requires body"]);
+        assert_eq!(
+            found.differences,
+            [
+                "a.b has no field text",
+                "a.b has no field gone",
+                "a.b now requires body"
+            ]
+        );
     }
 }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stoa_model::{MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp};
+use stoa_model::{
+    MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp,
+};
 
 use super::{Ignored, bind, methods, objects};
 
@@ -89,10 +91,20 @@ pub struct AttachReadable(pub methods::AttachFile);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum SkillWrite {
-    Create { category: Option<String>, content: String },
-    Edit { content: String },
-    WriteFile { file_path: String, file_content: String },
-    RemoveFile { file_path: String },
+    Create {
+        category: Option<String>,
+        content: String,
+    },
+    Edit {
+        content: String,
+    },
+    WriteFile {
+        file_path: String,
+        file_content: String,
+    },
+    RemoveFile {
+        file_path: String,
+    },
     Delete,
 }
 

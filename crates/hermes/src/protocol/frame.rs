@@ -60,29 +60,56 @@ pub enum Incoming {
 
 impl Frame {
     pub fn call(id: u64, method: &str, params: impl Serialize) -> Self {
-        Self { id: id.into(), method: Some(method.to_owned()), params: serde_json::json!(params), ..Self::default() }
+        Self {
+            id: id.into(),
+            method: Some(method.to_owned()),
+            params: serde_json::json!(params),
+            ..Self::default()
+        }
     }
 
     pub fn response(id: Value, result: impl Serialize) -> Self {
-        Self { id, result: serde_json::json!(result), ..Self::default() }
+        Self {
+            id,
+            result: serde_json::json!(result),
+            ..Self::default()
+        }
     }
 
     pub fn refusal(id: Value, error: RpcError) -> Self {
-        Self { id, error: Some(error), ..Self::default() }
+        Self {
+            id,
+            error: Some(error),
+            ..Self::default()
+        }
     }
 
     /// `None` for a notification other than an event, and for a reply to no call of Stoa's.
     pub fn classify(mut self) -> Option<Incoming> {
         let session = crate::text_of(&self.params["session_id"]);
         match self.method {
-            None => Some(Incoming::Reply { id: self.id.as_u64()?, outcome: self.error.map_or(Ok(self.result), Err) }),
-            Some(method) if !self.id.is_null() => {
-                Some(Incoming::Request { id: self.id, session, method, params: self.params })
-            }
+            None => Some(Incoming::Reply {
+                id: self.id.as_u64()?,
+                outcome: self.error.map_or(Ok(self.result), Err),
+            }),
+            Some(method) if !self.id.is_null() => Some(Incoming::Request {
+                id: self.id,
+                session,
+                method,
+                params: self.params,
+            }),
             Some(method) if method == "event" => {
                 let kind = self.params["type"].as_str()?.to_owned();
-                let payload = self.params.get_mut("payload").map(Value::take).unwrap_or_default();
-                Some(Incoming::Event { session, kind, payload })
+                let payload = self
+                    .params
+                    .get_mut("payload")
+                    .map(Value::take)
+                    .unwrap_or_default();
+                Some(Incoming::Event {
+                    session,
+                    kind,
+                    payload,
+                })
             }
             Some(_) => None,
         }

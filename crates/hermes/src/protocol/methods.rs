@@ -136,7 +136,8 @@ pub struct SlashOutput {
 }
 
 impl Fields for SlashOutput {
-    const FIELDS: &'static [&'static str] = &["type", "output", "target", "message", "notice", "warning"];
+    const FIELDS: &'static [&'static str] =
+        &["type", "output", "target", "message", "notice", "warning"];
 }
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]

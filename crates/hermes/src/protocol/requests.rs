@@ -14,10 +14,30 @@ pub enum Request {
 
 pub const USED: &[Use] = &[
     // These two are answered by the methods `approval.respond` and `clarify.lock`, which say if it was too late.
-    Use { feature: "Command approvals", name: "approval", sends: &[], reads: Approval::FIELDS },
-    Use { feature: "The agent's questions", name: "clarify", sends: &[], reads: &["questions"] },
-    Use { feature: "Passwords for sudo", name: "sudo", sends: TypedValue::FIELDS, reads: &[] },
-    Use { feature: "Secrets for skills", name: "secret", sends: TypedValue::FIELDS, reads: Secret::FIELDS },
+    Use {
+        feature: "Command approvals",
+        name: "approval",
+        sends: &[],
+        reads: Approval::FIELDS,
+    },
+    Use {
+        feature: "The agent's questions",
+        name: "clarify",
+        sends: &[],
+        reads: &["questions"],
+    },
+    Use {
+        feature: "Passwords for sudo",
+        name: "sudo",
+        sends: TypedValue::FIELDS,
+        reads: &[],
+    },
+    Use {
+        feature: "Secrets for skills",
+        name: "secret",
+        sends: TypedValue::FIELDS,
+        reads: Secret::FIELDS,
+    },
 ];
 
 objects! {
@@ -49,7 +69,10 @@ impl Request {
             "secret" => serde_json::from_value(params).map(Self::Secret),
             _ => {
                 let message = format!("Stoa cannot answer {method}");
-                return Err(RpcError { code: RpcError::UNKNOWN_METHOD, message });
+                return Err(RpcError {
+                    code: RpcError::UNKNOWN_METHOD,
+                    message,
+                });
             }
         };
         parsed.map_err(|error| RpcError {

@@ -70,7 +70,10 @@ impl Lineage {
     }
 
     pub fn sessions(&self) -> Vec<String> {
-        self.sessions.iter().map(|session| session.to_string()).collect()
+        self.sessions
+            .iter()
+            .map(|session| session.to_string())
+            .collect()
     }
 
     pub(super) fn key(&self) -> Key {
@@ -143,13 +146,21 @@ impl Catalog {
             Ok(mark.0 == 0 || row_mark(open, &query, [mark.0])? == *mark)
         };
         let intact = self.file == open.stamp.map(|stamp| stamp.identity)
-            && still(format!("{SESSION_MARK} WHERE serial = ?"), &self.last_session)?
+            && still(
+                format!("{SESSION_MARK} WHERE serial = ?"),
+                &self.last_session,
+            )?
             && still(format!("{MESSAGE_MARK} WHERE id = ?"), &self.last_message)?;
         if !intact {
             *self = Self::default();
         }
-        self.advance(open).inspect_err(|_| *self = Self::default())?;
-        Ok(if intact { Refresh::Advanced } else { Refresh::Rebuilt })
+        self.advance(open)
+            .inspect_err(|_| *self = Self::default())?;
+        Ok(if intact {
+            Refresh::Advanced
+        } else {
+            Refresh::Rebuilt
+        })
     }
 
     /// For when a session that it names turns out to be gone.
@@ -160,8 +171,16 @@ impl Catalog {
 
     fn advance(&mut self, open: &Open) -> Result<()> {
         // Messages first: with no snapshot, Hermes may write between the two, and a message comes after its session.
-        let last_message = row_mark(open, &format!("{MESSAGE_MARK} ORDER BY id DESC LIMIT 1"), [])?;
-        let last_session = row_mark(open, &format!("{SESSION_MARK} ORDER BY serial DESC LIMIT 1"), [])?;
+        let last_message = row_mark(
+            open,
+            &format!("{MESSAGE_MARK} ORDER BY id DESC LIMIT 1"),
+            [],
+        )?;
+        let last_session = row_mark(
+            open,
+            &format!("{SESSION_MARK} ORDER BY serial DESC LIMIT 1"),
+            [],
+        )?;
         let known = self.lineages.len();
         if last_session.0 > self.last_session.0 {
             let sessions = self.new_sessions(open, last_session.0)?;
@@ -171,25 +190,44 @@ impl Catalog {
             self.note_activity(open, known, last_message.0)?;
         }
         for lineage in &self.lineages[known..] {
-            self.places.entry(lineage.place()).or_default().insert(lineage.key());
+            self.places
+                .entry(lineage.place())
+                .or_default()
+                .insert(lineage.key());
         }
-        (self.file, self.last_session, self.last_message) =
-            (open.stamp.map(|stamp| stamp.identity), last_session, last_message);
+        (self.file, self.last_session, self.last_message) = (
+            open.stamp.map(|stamp| stamp.identity),
+            last_session,
+            last_message,
+        );
         Ok(())
     }
 
     /// A row holds a long system prompt, so the first reading takes each column from an index that covers it.
     fn new_sessions(&mut self, open: &Open, last: i64) -> Result<Vec<NewSession>> {
         let after = self.last_session.0;
-        let newer = if after == 0 { "+serial > ?1 AND +serial <= ?2" } else { "serial > ?1 AND serial <= ?2" };
-        let mut starts = open.sql.prepare_cached(&format!("SELECT serial, started_at FROM session WHERE {newer}"))?;
-        let starts: HashMap<i64, f64> =
-            starts.query_map([after, last], |row| Ok((row.get(0)?, time(row, 1))))?.collect::<Result<_>>()?;
+        let newer = if after == 0 {
+            "+serial > ?1 AND +serial <= ?2"
+        } else {
+            "serial > ?1 AND serial <= ?2"
+        };
+        let mut starts = open.sql.prepare_cached(&format!(
+            "SELECT serial, started_at FROM session WHERE {newer}"
+        ))?;
+        let starts: HashMap<i64, f64> = starts
+            .query_map([after, last], |row| Ok((row.get(0)?, time(row, 1))))?
+            .collect::<Result<_>>()?;
         let mut parents = relations(open, newer, after, last)?;
-        let mut names = open.sql.prepare_cached(&format!("SELECT serial, id, source FROM session WHERE {newer}"))?;
+        let mut names = open.sql.prepare_cached(&format!(
+            "SELECT serial, id, source FROM session WHERE {newer}"
+        ))?;
         let sessions = names.query_map([after, last], |row| {
             let (serial, source) = (row.get(0)?, text(row, 2)?);
-            let source = self.sources.get(source.as_str()).cloned().unwrap_or_else(|| source.into());
+            let source = self
+                .sources
+                .get(source.as_str())
+                .cloned()
+                .unwrap_or_else(|| source.into());
             self.sources.insert(source.clone());
             Ok(NewSession {
                 id: text(row, 1)?.into(),
@@ -206,24 +244,44 @@ impl Catalog {
         sessions.sort_by(|a, b| a.started_at.total_cmp(&b.started_at));
         self.lineages.reserve(sessions.len());
         self.by_session.reserve(sessions.len());
-        let named: HashSet<_> =
-            sessions.iter().filter_map(|session| Some(session.parent.as_ref()?.0.as_str())).collect();
-        let parents = sessions.iter().enumerate().filter(|(_, session)| named.contains(&*session.id));
-        let place_of: HashMap<_, _> = parents.map(|(place, session)| (session.id.clone(), place)).collect();
+        let named: HashSet<_> = sessions
+            .iter()
+            .filter_map(|session| Some(session.parent.as_ref()?.0.as_str()))
+            .collect();
+        let parents = sessions
+            .iter()
+            .enumerate()
+            .filter(|(_, session)| named.contains(&*session.id));
+        let place_of: HashMap<_, _> = parents
+            .map(|(place, session)| (session.id.clone(), place))
+            .collect();
         let mut waiting: Vec<_> = sessions.into_iter().map(Some).collect();
         for place in 0..waiting.len() {
             let mut chain = Vec::from_iter(waiting[place].take());
-            while let Some(parent) =
-                chain.last().and_then(|child| waiting[*place_of.get(child.parent.as_ref()?.0.as_str())?].take())
+            while let Some(parent) = chain
+                .last()
+                .and_then(|child| waiting[*place_of.get(child.parent.as_ref()?.0.as_str())?].take())
             {
                 chain.push(parent);
             }
-            chain.into_iter().rev().for_each(|session| self.add(session));
+            chain
+                .into_iter()
+                .rev()
+                .for_each(|session| self.add(session));
         }
     }
 
-    fn add(&mut self, NewSession { id, source, started_at, parent }: NewSession) {
-        let parent = parent.and_then(|(parent, relation)| Some((self.index_of(&parent)?, relation)));
+    fn add(
+        &mut self,
+        NewSession {
+            id,
+            source,
+            started_at,
+            parent,
+        }: NewSession,
+    ) {
+        let parent =
+            parent.and_then(|(parent, relation)| Some((self.index_of(&parent)?, relation)));
         if let Some((lineage, Relation::Continuation)) = parent {
             self.by_session.insert(id.clone(), lineage);
             self.lineages[lineage].sessions.push(id);
@@ -246,7 +304,11 @@ impl Catalog {
     fn note_activity(&mut self, open: &Open, placed: usize, last: i64) -> Result<()> {
         let after = self.last_message.0;
         // The first reading goes through an index by session, and later ones through the new rows alone.
-        let (id, session) = if after == 0 { ("+id", "session_id") } else { ("id", "+session_id") };
+        let (id, session) = if after == 0 {
+            ("+id", "session_id")
+        } else {
+            ("id", "+session_id")
+        };
         let mut statement = open.sql.prepare_cached(&format!(
             "SELECT session_id, min(id), max(id), max(timestamp) FROM message
              WHERE {id} > ?1 AND {id} <= ?2 AND {session} > ?3
@@ -254,8 +316,11 @@ impl Catalog {
         ))?;
         let mut reached = String::new();
         loop {
-            let read = |row: &rusqlite::Row| Ok((text(row, 0)?, row.get(1)?..=row.get(2)?, time(row, 3)));
-            let batch = statement.query_map((after, last, &reached), read)?.collect::<Result<Vec<_>>>()?;
+            let read =
+                |row: &rusqlite::Row| Ok((text(row, 0)?, row.get(1)?..=row.get(2)?, time(row, 3)));
+            let batch = statement
+                .query_map((after, last, &reached), read)?
+                .collect::<Result<Vec<_>>>()?;
             let is_last = batch.len() < SESSIONS_AT_A_TIME;
             for (session, rows, at) in batch {
                 self.note_rows(&session, rows, at, placed);
@@ -267,14 +332,30 @@ impl Catalog {
         }
     }
 
-    fn note_rows(&mut self, session: &str, rows: RangeInclusive<i64>, at: Timestamp, placed: usize) {
-        let Some(index) = self.index_of(session) else { return };
+    fn note_rows(
+        &mut self,
+        session: &str,
+        rows: RangeInclusive<i64>,
+        at: Timestamp,
+        placed: usize,
+    ) {
+        let Some(index) = self.index_of(session) else {
+            return;
+        };
         let lineage = &mut self.lineages[index];
         let old_key = lineage.key();
-        lineage.first_row = if lineage.first_row == 0 { *rows.start() } else { lineage.first_row.min(*rows.start()) };
+        lineage.first_row = if lineage.first_row == 0 {
+            *rows.start()
+        } else {
+            lineage.first_row.min(*rows.start())
+        };
         lineage.last_row = lineage.last_row.max(*rows.end());
         lineage.updated_at = lineage.updated_at.max(at);
-        if let Some(place) = self.places.get_mut(&lineage.place()).filter(|_| index < placed) {
+        if let Some(place) = self
+            .places
+            .get_mut(&lineage.place())
+            .filter(|_| index < placed)
+        {
             place.remove(&old_key);
             place.insert(lineage.key());
         }
@@ -282,13 +363,25 @@ impl Catalog {
 }
 
 fn row_mark(open: &Open, query: &str, params: impl rusqlite::Params) -> Result<(i64, String)> {
-    let mark = open.sql.prepare_cached(query)?.query_row(params, |row| Ok((row.get(0)?, text(row, 1)?)));
+    let mark = open
+        .sql
+        .prepare_cached(query)?
+        .query_row(params, |row| Ok((row.get(0)?, text(row, 1)?)));
     Ok(mark.optional()?.unwrap_or_default())
 }
 
 /// A child that is none of the three kinds, such as a reset, is a conversation of its own.
-fn relations(open: &Open, newer: &str, after: i64, last: i64) -> Result<HashMap<i64, (String, Relation)>> {
-    let has_parent = if after == 0 { "parent_session_id > ''" } else { "+parent_session_id > ''" };
+fn relations(
+    open: &Open,
+    newer: &str,
+    after: i64,
+    last: i64,
+) -> Result<HashMap<i64, (String, Relation)>> {
+    let has_parent = if after == 0 {
+        "parent_session_id > ''"
+    } else {
+        "+parent_session_id > ''"
+    };
     let mut children = open.sql.prepare_cached(&format!(
         "SELECT serial, parent_session_id, source, model_config,
                 (SELECT end_reason FROM session AS parent WHERE parent.id = child.parent_session_id)
@@ -299,12 +392,16 @@ fn relations(open: &Open, newer: &str, after: i64, last: i64) -> Result<HashMap<
         let (serial, parent) = (row.get(0)?, text(row, 1)?);
         let parents_end = text(row, 4)?;
         // A continuation inherits its parent's marks, which then name another session.
-        let marked = |mark: &str| config[mark] == *parent || !config[mark].is_null() && parents_end != "compression";
+        let marked = |mark: &str| {
+            config[mark] == *parent || !config[mark].is_null() && parents_end != "compression"
+        };
         let relation = match (text(row, 2)?.as_str(), parents_end.as_str()) {
             _ if config["_reset_from"] == *parent => None,
             _ if marked("_branched_from") => Some(Relation::Branch),
             _ if marked("_delegate_from") => Some(Relation::Subagent),
-            (_, "compression") if !config["_delegate_from"].is_null() => Some(Relation::Continuation),
+            (_, "compression") if !config["_delegate_from"].is_null() => {
+                Some(Relation::Continuation)
+            }
             ("subagent" | "tool", _) => Some(Relation::Subagent),
             (_, "compression") => Some(Relation::Continuation),
             (_, "branched") => Some(Relation::Branch),

@@ -16,16 +16,22 @@ const SCAFFOLDING: [&str; 3] = [
     "Continue from the compressed conversation context above.",
 ];
 const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
-const SKILL_INSTRUCTION: &str = "The user has provided the following instruction alongside the skill invocation: ";
+const SKILL_INSTRUCTION: &str =
+    "The user has provided the following instruction alongside the skill invocation: ";
 /// Hermes puts this before the user's words, and from 0.21 on may make a title of it.
 pub(super) const IMAGE_NOTE: &str = "[The user attached an image";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
 
 /// The text of a message, which may be stored as JSON parts beside images.
 pub fn plain(stored: &str) -> Cow<'_, str> {
-    let Some(json) = stored.strip_prefix(JSON_PREFIX) else { return stored.into() };
+    let Some(json) = stored.strip_prefix(JSON_PREFIX) else {
+        return stored.into();
+    };
     let parts: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
-    let texts: Vec<_> = parts.iter().map(|part| part["text"].as_str().or(part.as_str()).unwrap_or("[image]")).collect();
+    let texts: Vec<_> = parts
+        .iter()
+        .map(|part| part["text"].as_str().or(part.as_str()).unwrap_or("[image]"))
+        .collect();
     texts.join("\n").into()
 }
 
@@ -43,13 +49,21 @@ pub fn summary(text: &str) -> Option<Summary<'_>> {
         }
         None => (None, text),
     };
-    SUMMARY_STARTS.iter().find(|start| rest.starts_with(**start))?;
+    SUMMARY_STARTS
+        .iter()
+        .find(|start| rest.starts_with(**start))?;
     let (body, after) = rest.split_once(SUMMARY_END).unwrap_or((rest, ""));
     // Older versions put the carried message after the summary.
-    let carried =
-        carried.or(after.split_once('\n').map(|(_, carried)| carried.trim()).filter(|carried| !carried.is_empty()));
+    let carried = carried.or(after
+        .split_once('\n')
+        .map(|(_, carried)| carried.trim())
+        .filter(|carried| !carried.is_empty()));
     // The first line tells the model how to read the rest.
-    let text = body.trim().split_once('\n').map_or(body, |(_, summary)| summary).trim();
+    let text = body
+        .trim()
+        .split_once('\n')
+        .map_or(body, |(_, summary)| summary)
+        .trim();
     Some(Summary { text, carried })
 }
 
@@ -66,17 +80,37 @@ pub fn after_system_note(text: &str) -> Option<&str> {
 /// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
 pub fn as_typed(text: &str) -> String {
     if let Some(invocation) = text.strip_prefix(SKILL_START) {
-        let name = invocation.split('"').next().unwrap_or_default().to_lowercase().replace([' ', '_'], "-");
-        let instruction = text.rsplit_once(SKILL_INSTRUCTION).map_or("", |(_, instruction)| instruction);
-        return format!("/{name} {}", instruction.split("\n\n[Runtime note:").next().unwrap_or_default())
-            .trim()
-            .to_owned();
+        let name = invocation
+            .split('"')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase()
+            .replace([' ', '_'], "-");
+        let instruction = text
+            .rsplit_once(SKILL_INSTRUCTION)
+            .map_or("", |(_, instruction)| instruction);
+        return format!(
+            "/{name} {}",
+            instruction
+                .split("\n\n[Runtime note:")
+                .next()
+                .unwrap_or_default()
+        )
+        .trim()
+        .to_owned();
     }
     let mut text = after_system_note(text).unwrap_or(text);
     if text.starts_with(IMAGE_NOTE) {
-        text = text.rsplit_once(IMAGE_HINT).and_then(|(_, rest)| rest.split_once(']')).map_or(text, |(_, typed)| typed);
+        text = text
+            .rsplit_once(IMAGE_HINT)
+            .and_then(|(_, rest)| rest.split_once(']'))
+            .map_or(text, |(_, typed)| typed);
     }
-    for appendix in ["\n\n--- Context Warnings ---", "\n\n--- Attached Context ---", "\n\n[Image attached at:"] {
+    for appendix in [
+        "\n\n--- Context Warnings ---",
+        "\n\n--- Attached Context ---",
+        "\n\n[Image attached at:",
+    ] {
         text = text.split(appendix).next().unwrap_or_default();
     }
     text.trim().to_owned()
@@ -85,15 +119,27 @@ pub fn as_typed(text: &str) -> String {
 /// A message whose attachments are shown beside it, without the lines that stand for them.
 pub fn without_attachment_lines(text: &str) -> String {
     let is_upload = |line: &str| line.starts_with("@file:") && line.contains("attachments/");
-    let stands_in = |line: &str| line == "[screenshot]" || line.starts_with("@image:") || is_upload(line);
-    text.lines().filter(|line| !stands_in(line)).collect::<Vec<_>>().join("\n").trim_end().to_owned()
+    let stands_in =
+        |line: &str| line == "[screenshot]" || line.starts_with("@image:") || is_upload(line);
+    text.lines()
+        .filter(|line| !stands_in(line))
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim_end()
+        .to_owned()
 }
 
 /// A message from another program, whose pictures Stoa does not have, with each one's name in place of its path.
 pub fn with_pictures_named(text: &str) -> String {
     let named = |line: &str| match line.strip_prefix("@image:") {
         Some(path) => {
-            format!("[image: {}]", path.trim_matches(['`', '"', '\'']).rsplit('/').next().unwrap_or_default())
+            format!(
+                "[image: {}]",
+                path.trim_matches(['`', '"', '\''])
+                    .rsplit('/')
+                    .next()
+                    .unwrap_or_default()
+            )
         }
         None => line.to_owned(),
     };

@@ -15,10 +15,18 @@ pub(super) fn originals(rows: &[Outline]) -> Vec<Option<usize>> {
     let mut newest = HashMap::<&[u8], usize>::new();
     let mut retired = HashMap::new();
     for (index, row) in rows.iter().enumerate() {
-        let is_retired = |earlier: &usize| !rows[*earlier].active || rows[*earlier].session != row.session;
-        let same_identity = row.identity.as_deref().and_then(|identity| newest.insert(identity, index));
+        let is_retired =
+            |earlier: &usize| !rows[*earlier].active || rows[*earlier].session != row.session;
+        let same_identity = row
+            .identity
+            .as_deref()
+            .and_then(|identity| newest.insert(identity, index));
         // A copy whose text was shortened or added to has another identity, and still the time of its original.
-        let moment = (row.at.to_bits(), &row.role, (row.role == "tool").then_some(&row.likeness));
+        let moment = (
+            row.at.to_bits(),
+            &row.role,
+            (row.role == "tool").then_some(&row.likeness),
+        );
         let same_moment = retired.remove(&moment);
         let earlier = same_identity.filter(is_retired).or(same_moment);
         originals.push(earlier.map(|earlier| originals[earlier].unwrap_or(earlier)));

@@ -48,7 +48,8 @@ impl Folds {
     }
 
     pub fn shows(&self, row: i64) -> bool {
-        !self.dropped.contains(&row) && (!self.copies.contains(&row) || self.summaries.contains(&row))
+        !self.dropped.contains(&row)
+            && (!self.copies.contains(&row) || self.summaries.contains(&row))
     }
 }
 
@@ -73,17 +74,30 @@ impl Reader<'_> {
         let query = "SELECT rewind_count, EXISTS (SELECT 1 FROM message WHERE session_id = ?1 AND active = 0 AND id BETWEEN ?2 AND ?3)
                      FROM session WHERE id = ?1";
         let params = (lineage.tip(), lineage.first_row, lineage.last_row);
-        let (rewinds, has_inactive): (Option<i64>, bool) =
-            self.open.sql.prepare_cached(query)?.query_row(params, |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (rewinds, has_inactive): (Option<i64>, bool) = self
+            .open
+            .sql
+            .prepare_cached(query)?
+            .query_row(params, |row| Ok((row.get(0)?, row.get(1)?)))?;
         if lineage.sessions.len() == 1 && !has_inactive {
             return Ok(Arc::default());
         }
         let version = (lineage.last_row, rewinds.unwrap_or_default());
-        if let Some((_, folds)) = self.db.folds.lock().get(&lineage.id()).filter(|(cached, _)| *cached == version) {
+        if let Some((_, folds)) = self
+            .db
+            .folds
+            .lock()
+            .get(&lineage.id())
+            .filter(|(cached, _)| *cached == version)
+        {
             return Ok(folds.clone());
         }
         let rows = self.outline(lineage)?;
-        let originals = if self.open.is_current { copies::originals(&rows) } else { vec![None; rows.len()] };
+        let originals = if self.open.is_current {
+            copies::originals(&rows)
+        } else {
+            vec![None; rows.len()]
+        };
         let folds = Arc::new(fold(rows, &originals, lineage.tip()));
         let mut cache = self.db.folds.lock();
         if cache.len() >= CACHED_CONVERSATIONS {
@@ -95,11 +109,14 @@ impl Reader<'_> {
 
     /// It reads in batches, because in SQLite's DELETE journal mode an open statement keeps Hermes from committing.
     fn outline(&self, lineage: &Lineage) -> Read<Vec<Outline>> {
-        let query =
-            "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND +id BETWEEN ? AND ?";
+        let query = "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND +id BETWEEN ? AND ?";
         let params = (lineage.session_list(), lineage.first_row, lineage.last_row);
-        let ids: Vec<i64> =
-            self.open.sql.prepare_cached(query)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let ids: Vec<i64> = self
+            .open
+            .sql
+            .prepare_cached(query)?
+            .query_map(params, |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
         let mut rows = Vec::with_capacity(ids.len());
         for batch in ids.chunks(ROWS_AT_A_TIME) {
             rows.extend(self.outline_of(batch)?);
@@ -118,7 +135,11 @@ impl Reader<'_> {
             let stored = text(row, 5)?;
             let whole = content::plain(&stored);
             let summary = content::summary(&whole);
-            let own = summary.as_ref().and_then(|summary| summary.carried).unwrap_or(&whole).trim();
+            let own = summary
+                .as_ref()
+                .and_then(|summary| summary.carried)
+                .unwrap_or(&whole)
+                .trim();
             Ok(Outline {
                 id: row.get(0)?,
                 session: text(row, 1)?,
@@ -127,9 +148,12 @@ impl Reader<'_> {
                 undone: row.get(4)?,
                 active: row.get(6)?,
                 identity: row.get(7).unwrap_or_default(),
-                likeness: own[own.floor_char_boundary(own.len().saturating_sub(LIKENESS_BYTES))..].to_owned(),
+                likeness: own[own.floor_char_boundary(own.len().saturating_sub(LIKENESS_BYTES))..]
+                    .to_owned(),
                 scaffolding: content::is_scaffolding(own)
-                    || summary.as_ref().is_some_and(|summary| summary.carried.is_none()),
+                    || summary
+                        .as_ref()
+                        .is_some_and(|summary| summary.carried.is_none()),
                 summary: summary.is_some(),
             })
         })?;
@@ -139,7 +163,12 @@ impl Reader<'_> {
 
 /// `originals` has, for each row that Hermes marks as a copy, the index of the row that it repeats.
 fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds {
-    let pairs = || originals.iter().enumerate().filter_map(|(copy, original)| Some(((*original)?, copy)));
+    let pairs = || {
+        originals
+            .iter()
+            .enumerate()
+            .filter_map(|(copy, original)| Some(((*original)?, copy)))
+    };
     // Later copies overwrite earlier ones. The newest says whether the message is still there.
     let newest_copies: HashMap<usize, usize> = pairs().collect();
     let mut carried = HashSet::new();
@@ -152,7 +181,10 @@ fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds
         }
     }
 
-    let mut folds = Folds { carried, ..fold_blocks(&rows, originals, tip) };
+    let mut folds = Folds {
+        carried,
+        ..fold_blocks(&rows, originals, tip)
+    };
     let last_summary = folds.summaries.iter().max().copied().unwrap_or_default();
     for (original, copy) in newest_copies {
         let (original, copy) = (&rows[original], &rows[copy]);
@@ -177,18 +209,27 @@ fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Fold
     let twins: Vec<Option<&Outline>> = (rows.iter())
         .map(|row| {
             let call = (row.role == "tool").then_some(&row.likeness);
-            Some(*first_at.entry((row.at.to_bits(), &row.role, call)).or_insert(row)).filter(|first| first.id != row.id)
+            Some(
+                *first_at
+                    .entry((row.at.to_bits(), &row.role, call))
+                    .or_insert(row),
+            )
+            .filter(|first| first.id != row.id)
         })
         .collect();
     let repeats = |index: usize| {
-        twins[index].is_some_and(|twin| (&twin.likeness, twin.summary) == (&rows[index].likeness, rows[index].summary))
+        twins[index].is_some_and(|twin| {
+            (&twin.likeness, twin.summary) == (&rows[index].likeness, rows[index].summary)
+        })
     };
 
     let mut blocks: Vec<(Range<usize>, usize)> = Vec::new();
     for index in (0..rows.len()).filter(|index| rows[*index].summary && !repeats(*index)) {
         match blocks.last_mut() {
             // An older summary can be carried along in the head.
-            Some((block, summary)) if block.contains(&index) && twins[index].is_none() => *summary = index,
+            Some((block, summary)) if block.contains(&index) && twins[index].is_none() => {
+                *summary = index
+            }
             last => {
                 let floor = last.map_or(0, |(block, _)| {
                     block.end = block.end.min(index);
@@ -219,24 +260,48 @@ fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Fold
             }
         }
         if !block.is_empty() {
-            fold_block(&rows[block.clone()], &originals[block.clone()], summary - block.start, &mut shown, &mut folds);
+            fold_block(
+                &rows[block.clone()],
+                &originals[block.clone()],
+                summary - block.start,
+                &mut shown,
+                &mut folds,
+            );
         }
         next = block.end;
     }
     folds
 }
 
-fn block_around(rows: &[Outline], twins: &[Option<&Outline>], summary: usize, floor: usize) -> Range<usize> {
+fn block_around(
+    rows: &[Outline],
+    twins: &[Option<&Outline>],
+    summary: usize,
+    floor: usize,
+) -> Range<usize> {
     let adjacent = |index: usize| {
         rows[index].session == rows[summary].session
             && rows[index].id - rows[summary].id == index as i64 - summary as i64
     };
     // A summary that was merged into a loaded message has that message's time, and says nothing of the block's.
-    let clock = (summary..rows.len()).find(|index| twins[*index].is_none()).unwrap_or(summary);
-    let in_step = |index: usize| (rows[index].at - rows[clock].at).abs() <= (index.abs_diff(clock) + 1) as f64 * 1.5e-6;
+    let clock = (summary..rows.len())
+        .find(|index| twins[*index].is_none())
+        .unwrap_or(summary);
+    let in_step = |index: usize| {
+        (rows[index].at - rows[clock].at).abs() <= (index.abs_diff(clock) + 1) as f64 * 1.5e-6
+    };
     let inside = |index: &usize| adjacent(*index) && (twins[*index].is_some() || in_step(*index));
-    let start = (floor..summary).rev().take_while(inside).last().unwrap_or(summary);
-    start..(summary + 1..rows.len()).take_while(inside).last().unwrap_or(summary) + 1
+    let start = (floor..summary)
+        .rev()
+        .take_while(inside)
+        .last()
+        .unwrap_or(summary);
+    start
+        ..(summary + 1..rows.len())
+            .take_while(inside)
+            .last()
+            .unwrap_or(summary)
+            + 1
 }
 
 /// `shown` is the history before the block, and gains what the block adds to it.
@@ -255,18 +320,36 @@ fn fold_block<'rows>(
         shown.extend(block.iter().filter(|row| !row.undone && !row.scaffolding));
         return;
     }
-    let tail: Vec<_> = block[summary..].iter().filter(|row| !row.scaffolding).collect();
+    let tail: Vec<_> = block[summary..]
+        .iter()
+        .filter(|row| !row.scaffolding)
+        .collect();
     // Hermes' own marks come first. Only the rows that have none are paired by their text.
-    let marked: HashSet<i64> =
-        block.iter().zip(originals).filter_map(|(row, original)| original.map(|_| row.id)).collect();
+    let marked: HashSet<i64> = block
+        .iter()
+        .zip(originals)
+        .filter_map(|(row, original)| original.map(|_| row.id))
+        .collect();
     let last_marked = tail.iter().rposition(|row| marked.contains(&row.id));
-    let (copied, new) = tail.split_at(last_marked.map_or_else(|| copied_length(&tail, shown), |last| last + 1));
-    folds.copies.extend(block.iter().map(|row| row.id).filter(|id| new.iter().all(|row| row.id != *id)));
+    let (copied, new) =
+        tail.split_at(last_marked.map_or_else(|| copied_length(&tail, shown), |last| last + 1));
+    folds.copies.extend(
+        block
+            .iter()
+            .map(|row| row.id)
+            .filter(|id| new.iter().all(|row| row.id != *id)),
+    );
 
     let (mut unpaired, mut cut_from) = (shown.len(), shown.len());
-    for copy in copied.iter().rev().filter(|copy| !marked.contains(&copy.id)) {
+    for copy in copied
+        .iter()
+        .rev()
+        .filter(|copy| !marked.contains(&copy.id))
+    {
         let reach = unpaired.saturating_sub(PAIRING_REACH)..unpaired;
-        let Some(original) = reach.rev().find(|index| is_copy(copy, shown[*index])) else { continue };
+        let Some(original) = reach.rev().find(|index| is_copy(copy, shown[*index])) else {
+            continue;
+        };
         unpaired = original;
         if copy.undone {
             cut_from = original;
@@ -274,7 +357,9 @@ fn fold_block<'rows>(
             folds.stand_ins.insert(shown[original].id, copy.id);
         }
     }
-    folds.dropped.extend(shown.drain(cut_from..).map(|row| row.id));
+    folds
+        .dropped
+        .extend(shown.drain(cut_from..).map(|row| row.id));
     shown.extend(new.iter().filter(|row| !row.undone));
 }
 
@@ -282,16 +367,29 @@ fn fold_block<'rows>(
 /// So the copies end with the one of the last row before the block.
 fn copied_length(tail: &[&Outline], shown: &[&Outline]) -> usize {
     let ends_like_history = |length: usize, depth: usize| {
-        tail[..length].iter().rev().zip(shown.iter().rev()).take(depth).all(|(copy, original)| is_copy(copy, original))
+        tail[..length]
+            .iter()
+            .rev()
+            .zip(shown.iter().rev())
+            .take(depth)
+            .all(|(copy, original)| is_copy(copy, original))
     };
-    let aligned =
-        [3, 1].into_iter().find_map(|depth| (1..=tail.len()).rev().find(|length| ends_like_history(*length, depth)));
-    aligned.unwrap_or_else(|| tail.len() - usize::from(tail.last().is_some_and(|row| row.role == "user")))
+    let aligned = [3, 1].into_iter().find_map(|depth| {
+        (1..=tail.len())
+            .rev()
+            .find(|length| ends_like_history(*length, depth))
+    });
+    aligned.unwrap_or_else(|| {
+        tail.len() - usize::from(tail.last().is_some_and(|row| row.role == "user"))
+    })
 }
 
 /// Hermes joins unanswered messages of the user into one.
 fn is_copy(copy: &Outline, original: &Outline) -> bool {
     copy.role == original.role
         && (copy.likeness == original.likeness
-            || copy.role == "user" && copy.likeness.ends_with(&format!("\n\n{}", original.likeness)))
+            || copy.role == "user"
+                && copy
+                    .likeness
+                    .ends_with(&format!("\n\n{}", original.likeness)))
 }

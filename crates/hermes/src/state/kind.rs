@@ -21,21 +21,36 @@ const KINDS_BY_START: [(&str, &str); 5] = [
     ("[IMPORTANT: Background process", "process_complete"),
 ];
 /// How a job's result begins and ends. People paste these with a question of their own, so both must match.
-const JOB_RESULT: (&str, &str) = ("Cronjob Response: ", "To stop or manage this job, send me a new message");
+const JOB_RESULT: (&str, &str) = (
+    "Cronjob Response: ",
+    "To stop or manage this job, send me a new message",
+);
 
 /// Whether only the model is meant to see it.
 pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
-    role != "tool" && (matches!(kind, "hidden" | "failed_turn") || role == "assistant" && FILLERS.contains(&text))
+    role != "tool"
+        && (matches!(kind, "hidden" | "failed_turn")
+            || role == "assistant" && FILLERS.contains(&text))
 }
 
 /// For a row in the user's role that does not begin a turn of the user's.
 pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
-    let report = |title: &str| (Notice::Report { title: title.to_owned() }, text.to_owned());
+    let report = |title: &str| {
+        (
+            Notice::Report {
+                title: title.to_owned(),
+            },
+            text.to_owned(),
+        )
+    };
     Some(match if kind.is_empty() { guess(text)? } else { kind } {
         "skill_invocation" => return None,
         "steer" => (Notice::Steer, steered(text).to_owned()),
         "system_note" | "personality_switch" | MODEL_SWITCH => (Notice::Info, first_sentence(text)),
-        "auto_continue" => (Notice::Info, "Hermes took up a turn that had been interrupted.".to_owned()),
+        "auto_continue" => (
+            Notice::Info,
+            "Hermes took up a turn that had been interrupted.".to_owned(),
+        ),
         "async_delegation_complete" => report("A subagent reported back"),
         "process_complete" => report("A background process reported back"),
         "cron_response" => report("A scheduled job reported back"),
@@ -56,23 +71,45 @@ fn guess(text: &str) -> Option<&'static str> {
     if content::after_system_note(text).is_some() {
         return None;
     }
-    KINDS_BY_START.iter().find(|(start, _)| text.starts_with(start)).map(|(_, kind)| *kind)
+    KINDS_BY_START
+        .iter()
+        .find(|(start, _)| text.starts_with(start))
+        .map(|(_, kind)| *kind)
 }
 
 fn is_job_result(text: &str) -> bool {
     let (start, last_line) = JOB_RESULT;
-    text.starts_with(start) && text.lines().next_back().is_some_and(|last| last.starts_with(last_line))
+    text.starts_with(start)
+        && text
+            .lines()
+            .next_back()
+            .is_some_and(|last| last.starts_with(last_line))
 }
 
 /// What the user said, without the marker around it.
 fn steered(text: &str) -> &str {
-    let inside = text.strip_prefix(STEER_START).and_then(|rest| rest.split_once('\n'));
-    inside.map_or(text, |(_, said)| said.trim_end().trim_end_matches(STEER_END)).trim()
+    let inside = text
+        .strip_prefix(STEER_START)
+        .and_then(|rest| rest.split_once('\n'));
+    inside
+        .map_or(text, |(_, said)| {
+            said.trim_end().trim_end_matches(STEER_END)
+        })
+        .trim()
 }
 
 fn first_sentence(note: &str) -> String {
-    let body = note.split_once(": ").filter(|_| note.starts_with('[')).map_or(note, |(_, body)| body);
-    format!("{}.", body.split(". ").next().unwrap_or_default().trim_end_matches([']', '.']))
+    let body = note
+        .split_once(": ")
+        .filter(|_| note.starts_with('['))
+        .map_or(note, |(_, body)| body);
+    format!(
+        "{}.",
+        body.split(". ")
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches([']', '.'])
+    )
 }
 
 #[cfg(test)]
@@ -81,11 +118,20 @@ mod tests {
 
     #[test]
     fn the_users_own_words_beside_hermes_marks_stay_the_users() {
-        let result = format!("{}backup\n\nDone.\n\n{} (e.g. \"stop reminder backup\").", JOB_RESULT.0, JOB_RESULT.1);
+        let result = format!(
+            "{}backup\n\nDone.\n\n{} (e.g. \"stop reminder backup\").",
+            JOB_RESULT.0, JOB_RESULT.1
+        );
         let noted = "[System note: Your turn was cut. Go on.]\n\nAnd what about the logs?";
 
         assert!(notice("", &result).is_some() && begins_turn("", &result));
-        assert_eq!(notice("", &format!("{result}\nWhy did it take so long?")), None);
-        assert_eq!((notice("", noted), content::as_typed(noted)), (None, "And what about the logs?".to_owned()));
+        assert_eq!(
+            notice("", &format!("{result}\nWhy did it take so long?")),
+            None
+        );
+        assert_eq!(
+            (notice("", noted), content::as_typed(noted)),
+            (None, "And what about the logs?".to_owned())
+        );
     }
 }

@@ -98,44 +98,78 @@ impl Reader<'_> {
             Some(index) => Ok(self.summarise(catalog, index)?.map(Some)),
             None => Ok(Some(None)),
         })?;
-        let missing =
-            || format!("there is no conversation {session}. It may have been deleted, or be in another profile.");
+        let missing = || {
+            format!(
+                "there is no conversation {session}. It may have been deleted, or be in another profile."
+            )
+        };
         Ok(found.ok_or_else(|| self.home.error(ErrorCode::NotFound, missing()))?)
     }
 
     pub fn list(&self, selection: &Selection, from: Option<&Position>, limit: usize) -> Read<Page> {
         self.with_catalog(|catalog| {
-            let start = from.cloned().unwrap_or(Position { high_water: catalog.high_water(), after: None });
+            let start = from.cloned().unwrap_or(Position {
+                high_water: catalog.high_water(),
+                after: None,
+            });
             let mut rows = Vec::new();
             for (seen, key) in (1..).zip(self.candidates(catalog, selection, &start)?) {
                 if seen % ROWS_UNDER_ONE_LOCK == 0 {
                     self.open.let_writers_in()?;
                 }
                 let Reverse((at, id)) = key;
-                let Some(index) = catalog.index_of(&id) else { continue };
-                let Some(summary) = self.summarise(catalog, index)? else { return Ok(None) };
+                let Some(index) = catalog.index_of(&id) else {
+                    continue;
+                };
+                let Some(summary) = self.summarise(catalog, index)? else {
+                    return Ok(None);
+                };
                 // Hermes' terminal leaves a row behind each time that it is opened and nothing is said.
-                let ghost = summary.lineage.last_row == 0 && !summary.titled && &*summary.lineage.source != "webui";
-                let shelved = summary.archived && !matches!(selection, Selection::Archived | Selection::Subagents(_));
-                let hidden =
-                    summary.marks.hidden && !matches!(selection, Selection::These(_) | Selection::Subagents(_));
+                let ghost = summary.lineage.last_row == 0
+                    && !summary.titled
+                    && &*summary.lineage.source != "webui";
+                let shelved = summary.archived
+                    && !matches!(selection, Selection::Archived | Selection::Subagents(_));
+                let hidden = summary.marks.hidden
+                    && !matches!(selection, Selection::These(_) | Selection::Subagents(_));
                 if ghost || shelved || hidden {
                     continue;
                 }
                 if rows.len() == limit {
-                    return Ok(Some(Page { start, rows, more: true }));
+                    return Ok(Some(Page {
+                        start,
+                        rows,
+                        more: true,
+                    }));
                 }
-                rows.push((Position { high_water: start.high_water, after: Some((at, id.to_string())) }, summary));
+                rows.push((
+                    Position {
+                        high_water: start.high_water,
+                        after: Some((at, id.to_string())),
+                    },
+                    summary,
+                ));
             }
-            Ok(Some(Page { start, rows, more: false }))
+            Ok(Some(Page {
+                start,
+                rows,
+                more: false,
+            }))
         })
     }
 
     /// Leaving out subagents, and sessions in which nothing was said.
     pub fn count(&self) -> usize {
-        let counts =
-            |lineage: &&Lineage| lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)));
-        self.db.catalog.lock().lineages.iter().filter(counts).count()
+        let counts = |lineage: &&Lineage| {
+            lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)))
+        };
+        self.db
+            .catalog
+            .lock()
+            .lineages
+            .iter()
+            .filter(counts)
+            .count()
     }
 
     /// The Telegram topics that Hermes' own gateway has bound, each with the profile that answers there.
@@ -146,15 +180,26 @@ impl Reader<'_> {
         }
         // A gateway that serves several profiles keeps all their bindings, and calls its own profile `default`.
         let is_named = column_names(&self.open.sql, TABLE)?.contains("profile_name");
-        let profile = if is_named { "nullif(profile_name, 'default')" } else { "NULL" };
-        let query = format!("SELECT 'telegram:' || chat_id || ':' || thread_id, {profile}, session_id FROM {TABLE}");
+        let profile = if is_named {
+            "nullif(profile_name, 'default')"
+        } else {
+            "NULL"
+        };
+        let query = format!(
+            "SELECT 'telegram:' || chat_id || ':' || thread_id, {profile}, session_id FROM {TABLE}"
+        );
         let mut query = self.open.sql.prepare(&query)?;
         let rows = query.query_map([], |row| {
-            let profile = text(row, 1)?.parse().unwrap_or_else(|_| self.home.name().clone());
+            let profile = text(row, 1)?
+                .parse()
+                .unwrap_or_else(|_| self.home.name().clone());
             let conversation = ConversationId::from(text(row, 2)?);
-            Ok(stoa_model::Place::of_binding(&text(row, 0)?).map(|place| (place, profile, conversation)))
+            Ok(stoa_model::Place::of_binding(&text(row, 0)?)
+                .map(|place| (place, profile, conversation)))
         })?;
-        Ok(rows.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+        Ok(rows
+            .filter_map(Result::transpose)
+            .collect::<Result<_, _>>()?)
     }
 
     /// Whether Hermes has a place for pins in this database.
@@ -170,12 +215,22 @@ impl Reader<'_> {
             let ids = self.column("SELECT id FROM session WHERE pinned", [])?;
             *cached = (writes, ids.into_iter().map(Into::into).collect());
         }
-        Ok(if self.keeps_pins() { cached.1.clone() } else { Vec::new() })
+        Ok(if self.keeps_pins() {
+            cached.1.clone()
+        } else {
+            Vec::new()
+        })
     }
 
     /// Every conversation, each after the one that it came from.
     pub fn all_ids(&self) -> Vec<ConversationId> {
-        self.db.catalog.lock().lineages.iter().map(Lineage::id).collect()
+        self.db
+            .catalog
+            .lock()
+            .lineages
+            .iter()
+            .map(Lineage::id)
+            .collect()
     }
 
     /// `look` gives `None` when it meets a deleted session, and then looks again at a rebuilt catalog.
@@ -198,13 +253,17 @@ impl Reader<'_> {
         selection: &Selection,
         start: &Position,
     ) -> Read<impl Iterator<Item = Key> + use<'c>> {
-        let named =
-            |ids: &mut dyn Iterator<Item = &str>| ids.filter_map(|id| catalog.lineage_of(id)).collect::<Vec<_>>();
+        let named = |ids: &mut dyn Iterator<Item = &str>| {
+            ids.filter_map(|id| catalog.lineage_of(id))
+                .collect::<Vec<_>>()
+        };
         let (place, mut loose) = match selection {
             Selection::Chats => (Some(Place::Chats), vec![]),
             Selection::Automation => (Some(Place::Automation), self.newest_runs(catalog)?),
             Selection::Job(job) => (Some(Place::Job(job.clone())), vec![]),
-            Selection::Subagents(parent) => (catalog.index_of(parent.as_str()).map(Place::Under), vec![]),
+            Selection::Subagents(parent) => {
+                (catalog.index_of(parent.as_str()).map(Place::Under), vec![])
+            }
             Selection::These(ids) => (None, named(&mut ids.iter().map(ConversationId::as_str))),
             Selection::Archived => {
                 let ids = self.column("SELECT id FROM session WHERE archived", [])?;
@@ -213,30 +272,69 @@ impl Reader<'_> {
         };
         let high_water = start.high_water;
         if high_water < catalog.high_water() {
-            let ids = self.column("SELECT DISTINCT +session_id FROM message WHERE id > ?", [high_water])?;
+            let ids = self.column(
+                "SELECT DISTINCT +session_id FROM message WHERE id > ?",
+                [high_water],
+            )?;
             let moved = named(&mut ids.iter().map(String::as_str));
-            loose.extend(moved.into_iter().filter(|lineage| Some(lineage.place()) == place));
+            loose.extend(
+                moved
+                    .into_iter()
+                    .filter(|lineage| Some(lineage.place()) == place),
+            );
         }
-        let after = start.after.as_ref().map(|(at, id)| Reverse((*at, id.as_str().into())));
-        let range = (after.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded);
-        let loose =
-            loose.into_iter().map(|lineage| self.key_as_of(lineage, high_water)).collect::<Read<BTreeSet<_>>>()?;
-        let mut loose = loose.range(range.clone()).cloned().collect::<Vec<_>>().into_iter().peekable();
-        let placed = place.and_then(|place| catalog.places.get(&place)).map(|keys| keys.range(range));
-        let unmoved =
-            move |Reverse((_, id)): &Key| catalog.lineage_of(id).is_some_and(|lineage| lineage.last_row <= high_water);
-        let mut placed = placed.into_iter().flatten().filter(move |key| unmoved(key)).cloned().peekable();
-        Ok(std::iter::from_fn(move || match (placed.peek(), loose.peek()) {
-            (Some(first), Some(second)) if second < first => loose.next(),
-            _ => placed.next().or_else(|| loose.next()),
+        let after = start
+            .after
+            .as_ref()
+            .map(|(at, id)| Reverse((*at, id.as_str().into())));
+        let range = (
+            after.map_or(Bound::Unbounded, Bound::Excluded),
+            Bound::Unbounded,
+        );
+        let loose = loose
+            .into_iter()
+            .map(|lineage| self.key_as_of(lineage, high_water))
+            .collect::<Read<BTreeSet<_>>>()?;
+        let mut loose = loose
+            .range(range.clone())
+            .cloned()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .peekable();
+        let placed = place
+            .and_then(|place| catalog.places.get(&place))
+            .map(|keys| keys.range(range));
+        let unmoved = move |Reverse((_, id)): &Key| {
+            catalog
+                .lineage_of(id)
+                .is_some_and(|lineage| lineage.last_row <= high_water)
+        };
+        let mut placed = placed
+            .into_iter()
+            .flatten()
+            .filter(move |key| unmoved(key))
+            .cloned()
+            .peekable();
+        Ok(std::iter::from_fn(move || {
+            match (placed.peek(), loose.peek()) {
+                (Some(first), Some(second)) if second < first => loose.next(),
+                _ => placed.next().or_else(|| loose.next()),
+            }
         }))
     }
 
     fn newest_runs<'c>(&self, catalog: &'c Catalog) -> Read<Vec<&'c Lineage>> {
         let mut newest = Vec::new();
-        for (_, runs) in catalog.places.iter().filter(|(place, _)| matches!(place, Place::Job(_))) {
+        for (_, runs) in catalog
+            .places
+            .iter()
+            .filter(|(place, _)| matches!(place, Place::Job(_)))
+        {
             for Reverse((_, id)) in runs {
-                if self.column("SELECT id FROM session WHERE id = ? AND archived", [&**id])?.is_empty() {
+                if self
+                    .column("SELECT id FROM session WHERE id = ? AND archived", [&**id])?
+                    .is_empty()
+                {
                     newest.extend(catalog.lineage_of(id));
                     break;
                 }
@@ -249,8 +347,7 @@ impl Reader<'_> {
         if lineage.last_row <= high_water {
             return Ok(lineage.key());
         }
-        let query =
-            "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ?";
+        let query = "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ?";
         let at = self
             .open
             .sql
@@ -260,34 +357,68 @@ impl Reader<'_> {
     }
 
     fn column(&self, query: &str, params: impl rusqlite::Params) -> Read<Vec<String>> {
-        Ok(self.open.sql.prepare_cached(query)?.query_map(params, |row| text(row, 0))?.collect::<Result<_, _>>()?)
+        Ok(self
+            .open
+            .sql
+            .prepare_cached(query)?
+            .query_map(params, |row| text(row, 0))?
+            .collect::<Result<_, _>>()?)
     }
 
     fn summarise(&self, catalog: &Catalog, index: usize) -> Read<Option<Summary>> {
         let lineage = &catalog.lineages[index];
-        let Some(Stored { title, archived, marks }) = self.stored(lineage)? else { return Ok(None) };
+        let Some(Stored {
+            title,
+            archived,
+            marks,
+        }) = self.stored(lineage)?
+        else {
+            return Ok(None);
+        };
         let mut origin = None;
         if let Some((parent, relation)) = lineage.parent {
             let parent = &catalog.lineages[parent];
-            let Some(Stored { title, .. }) = self.stored(parent)? else { return Ok(None) };
+            let Some(Stored { title, .. }) = self.stored(parent)? else {
+                return Ok(None);
+            };
             let title = title.map_or_else(|| self.opening_words(parent), Ok)?;
-            origin = Some(Origin { id: parent.id(), title, subagent: relation == Relation::Subagent });
+            origin = Some(Origin {
+                id: parent.id(),
+                title,
+                subagent: relation == Relation::Subagent,
+            });
         }
         let count = |place: &Place| catalog.places.get(place).map_or(0, BTreeSet::len);
         let job = match lineage.place() {
             Place::Job(job) => Some((job.clone(), count(&Place::Job(job)))),
             _ => None,
         };
-        let (titled, title) = (title.is_some(), title.map_or_else(|| self.opening_words(lineage), Ok)?);
+        let (titled, title) = (
+            title.is_some(),
+            title.map_or_else(|| self.opening_words(lineage), Ok)?,
+        );
         let subagents = count(&Place::Under(index));
-        Ok(Some(Summary { lineage: lineage.clone(), title, archived, marks, origin, subagents, job, titled }))
+        Ok(Some(Summary {
+            lineage: lineage.clone(),
+            title,
+            archived,
+            marks,
+            origin,
+            subagents,
+            job,
+            titled,
+        }))
     }
 
     /// `None` if one of its sessions is gone.
     fn stored(&self, lineage: &Lineage) -> Read<Option<Stored>> {
         let query = "SELECT title, archived IS 1, pinned IS 1, hidden IS 1, last_read_at FROM session WHERE id = ?";
         let mut query = self.open.sql.prepare_cached(query)?;
-        let mut found = Stored { title: None, archived: false, marks: HermesMarks::default() };
+        let mut found = Stored {
+            title: None,
+            archived: false,
+            marks: HermesMarks::default(),
+        };
         for session in &lineage.sessions {
             let row = query.query_row([&**session], |row| {
                 found.archived = row.get(1)?;
@@ -296,10 +427,14 @@ impl Reader<'_> {
                 found.marks.read_at = row.get(4).unwrap_or(None).or(found.marks.read_at);
                 text(row, 0)
             });
-            let Some(title) = row.optional()? else { return Ok(None) };
+            let Some(title) = row.optional()? else {
+                return Ok(None);
+            };
             // Titles are unique, so Hermes numbers a continuation's.
-            let renumbered =
-                found.title.as_deref().is_some_and(|first| without_number(first) == without_number(&title));
+            let renumbered = found
+                .title
+                .as_deref()
+                .is_some_and(|first| without_number(first) == without_number(&title));
             if !title.is_empty() && !renumbered && !title.starts_with(content::IMAGE_NOTE) {
                 found.title = Some(title);
             }
@@ -313,16 +448,26 @@ impl Reader<'_> {
              AND coalesce(display_kind, '') IN ('', 'skill_invocation') LIMIT 1"
         );
         let last = lineage.last_row.min(lineage.first_row + PREVIEW_ROWS);
-        let first = self.column(&query, (lineage.first_row, last, &*lineage.sessions[0]))?.pop().unwrap_or_default();
+        let first = self
+            .column(&query, (lineage.first_row, last, &*lineage.sessions[0]))?
+            .pop()
+            .unwrap_or_default();
         let words = content::without_attachment_lines(&content::as_typed(&content::plain(&first)))
             .split_whitespace()
             .take(PREVIEW_CHARS)
             .collect::<Vec<_>>()
             .join(" ");
-        Ok(if words.is_empty() { "New conversation".to_owned() } else { words.chars().take(PREVIEW_CHARS).collect() })
+        Ok(if words.is_empty() {
+            "New conversation".to_owned()
+        } else {
+            words.chars().take(PREVIEW_CHARS).collect()
+        })
     }
 }
 
 fn without_number(title: &str) -> &str {
-    title.rsplit_once(" #").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(title, |(name, _)| name)
+    title
+        .rsplit_once(" #")
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(title, |(name, _)| name)
 }

@@ -84,10 +84,18 @@ impl From<Error> for Fault {
 pub type Read<Value> = Result<Value, Fault>;
 
 impl StateDb {
-    pub fn read<Value>(&self, home: &Home, read: impl FnOnce(&Reader) -> Read<Value>) -> Result<Value> {
+    pub fn read<Value>(
+        &self,
+        home: &Home,
+        read: impl FnOnce(&Reader) -> Read<Value>,
+    ) -> Result<Value> {
         let attempt = || {
             let open = self.checked_connection(home)?;
-            let value = read(&Reader { home, db: self, open: &open });
+            let value = read(&Reader {
+                home,
+                db: self,
+                open: &open,
+            });
             if !matches!(value, Err(Fault::Sqlite(_))) {
                 self.idle.lock().push((open, Instant::now()));
             }
@@ -100,7 +108,9 @@ impl StateDb {
     }
 
     pub fn close_idle(&self) {
-        self.idle.lock().retain(|(_, since)| since.elapsed() < IDLE_CONNECTION);
+        self.idle
+            .lock()
+            .retain(|(_, since)| since.elapsed() < IDLE_CONNECTION);
     }
 
     fn checked_connection(&self, home: &Home) -> rusqlite::Result<Open> {
@@ -128,7 +138,11 @@ impl StateDb {
 /// The version of a home's database, if it has one that can be read. Blocks.
 pub(crate) fn schema_version(home: &Home) -> Option<i64> {
     let open = Open::new(&home.database(), Stamp::of(&home.database())).ok()?;
-    open.sql.query_row("SELECT max(version) FROM schema_version", [], |row| row.get(0)).ok()
+    open.sql
+        .query_row("SELECT max(version) FROM schema_version", [], |row| {
+            row.get(0)
+        })
+        .ok()
 }
 
 fn explain(home: &Home, error: &rusqlite::Error) -> Error {
@@ -141,5 +155,8 @@ fn explain(home: &Home, error: &rusqlite::Error) -> Error {
         }
         _ => "cannot be read. Check that this user may read it and its folder",
     };
-    home.error(ErrorCode::Unavailable, format!("{} {advice} ({error}).", home.database().display()))
+    home.error(
+        ErrorCode::Unavailable,
+        format!("{} {advice} ({error}).", home.database().display()),
+    )
 }

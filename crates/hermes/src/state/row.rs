@@ -57,7 +57,9 @@ impl Row {
     /// Undoing a row that holds a summary, or that stands before one, would take the summary with it.
     pub fn undo_row(&self, folds: &Folds) -> Option<i64> {
         let after_summaries = folds.summaries.iter().all(|summary| *summary < self.id);
-        (self.in_context && after_summaries).then_some(self.id).or_else(|| folds.stand_ins.get(&self.id).copied())
+        (self.in_context && after_summaries)
+            .then_some(self.id)
+            .or_else(|| folds.stand_ins.get(&self.id).copied())
     }
 }
 
@@ -68,8 +70,15 @@ pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
     for row in rows {
         let (id, own) = (MessageId(row.id), row.own_text(folds));
         if let Some(summary) = content::summary(&row.content).filter(|_| row.role != "tool") {
-            let id = if own.is_some() { MessageId::part_of(row.id, SUMMARY_PART) } else { id };
-            messages.push((row.id, Message::notice(id, Notice::Summary, summary.text, row.at)));
+            let id = if own.is_some() {
+                MessageId::part_of(row.id, SUMMARY_PART)
+            } else {
+                id
+            };
+            messages.push((
+                row.id,
+                Message::notice(id, Notice::Summary, summary.text, row.at),
+            ));
         }
         let Some(own) = own else { continue };
         match row.role.as_str() {
@@ -87,13 +96,23 @@ pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
                 if !own.trim().is_empty() || !row.reasoning.trim().is_empty() {
                     messages.push((
                         row.id,
-                        Message { reasoning: row.reasoning, ..Message::new(id, Role::Assistant, own, row.at) },
+                        Message {
+                            reasoning: row.reasoning,
+                            ..Message::new(id, Role::Assistant, own, row.at)
+                        },
                     ));
                 }
                 for (index, (call_id, call)) in calls(&row.calls).enumerate() {
                     unanswered.insert(call_id, messages.len());
-                    let message = Message::new(MessageId::part_of(row.id, index), Role::Tool, "", row.at);
-                    messages.push((row.id, Message { tool: Some(call), ..message }));
+                    let message =
+                        Message::new(MessageId::part_of(row.id, index), Role::Tool, "", row.at);
+                    messages.push((
+                        row.id,
+                        Message {
+                            tool: Some(call),
+                            ..message
+                        },
+                    ));
                 }
             }
             "tool" => {
@@ -102,9 +121,12 @@ pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
                     messages.len() - 1
                 });
                 let (anchor, message) = &mut messages[index];
-                let call = message.tool.get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
+                let call = message
+                    .tool
+                    .get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
                 call.seconds = Some(row.at - message.at).filter(|seconds| *seconds > 1e-3);
-                (*anchor, message.id, message.text) = (row.id, id, tool::finish(call, &tool::decode(&own)));
+                (*anchor, message.id, message.text) =
+                    (row.id, id, tool::finish(call, &tool::decode(&own)));
             }
             _ => {}
         }
@@ -113,12 +135,20 @@ pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
 }
 
 fn calls(json: &str) -> impl Iterator<Item = (String, ToolCall)> {
-    serde_json::from_str::<Vec<Value>>(json).unwrap_or_default().into_iter().map(|call| {
-        let function = call.get("function").unwrap_or(&call);
-        let arguments = function["arguments"].as_str().map_or_else(|| function["arguments"].clone(), tool::decode);
-        (
-            text_of(&call["id"]),
-            ToolCall { state: ToolState::Interrupted, ..tool::call(&text_of(&function["name"]), &arguments) },
-        )
-    })
+    serde_json::from_str::<Vec<Value>>(json)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|call| {
+            let function = call.get("function").unwrap_or(&call);
+            let arguments = function["arguments"]
+                .as_str()
+                .map_or_else(|| function["arguments"].clone(), tool::decode);
+            (
+                text_of(&call["id"]),
+                ToolCall {
+                    state: ToolState::Interrupted,
+                    ..tool::call(&text_of(&function["name"]), &arguments)
+                },
+            )
+        })
 }

@@ -16,13 +16,17 @@ pub(super) fn matching<Error: From<rusqlite::Error>>(
     ids: std::ops::RangeInclusive<i64>,
     mut take: impl FnMut(i64) -> Result<ControlFlow<()>, Error>,
 ) -> Result<(), Error> {
-    let query = format!("SELECT id FROM message WHERE id BETWEEN ? AND ? AND ({condition}) ORDER BY id DESC");
+    let query = format!(
+        "SELECT id FROM message WHERE id BETWEEN ? AND ? AND ({condition}) ORDER BY id DESC"
+    );
     let mut below = *ids.end();
     // Ids can have wide gaps, so each batch starts at one that exists.
     while let Some(high) = newest_up_to(sql, below)?.filter(|high| high >= ids.start()) {
         let low = (*ids.start()).max(high - IDS_AT_A_TIME + 1);
-        let batch: Vec<i64> =
-            sql.prepare_cached(&query)?.query_map([low, high], |row| row.get(0))?.collect::<Result<_>>()?;
+        let batch: Vec<i64> = sql
+            .prepare_cached(&query)?
+            .query_map([low, high], |row| row.get(0))?
+            .collect::<Result<_>>()?;
         for id in batch {
             if take(id)?.is_break() {
                 return Ok(());
@@ -34,7 +38,8 @@ pub(super) fn matching<Error: From<rusqlite::Error>>(
 }
 
 fn newest_up_to(sql: &Connection, id: i64) -> Result<Option<i64>> {
-    sql.prepare_cached("SELECT max(id) FROM message WHERE id <= ?")?.query_row([id], |row| row.get(0))
+    sql.prepare_cached("SELECT max(id) FROM message WHERE id <= ?")?
+        .query_row([id], |row| row.get(0))
 }
 
 #[cfg(test)]
@@ -62,7 +67,9 @@ mod tests {
 
         matching(&open.sql, "id % 1000 = 0", 1001..=i64::MAX, |id| {
             seen.push(id);
-            writer.execute("INSERT INTO messages (role) VALUES ('user')", []).map(|_| ControlFlow::Continue(()))
+            writer
+                .execute("INSERT INTO messages (role) VALUES ('user')", [])
+                .map(|_| ControlFlow::Continue(()))
         })
         .unwrap();
 

@@ -50,7 +50,8 @@ const ROLLBACK_LOCK_PATIENCE: Duration = Duration::from_secs(5);
 /// The rows that were not undone.
 pub const KEPT: &str = "(active IS NOT 0 OR compacted = 1)";
 /// A message's kind, which is empty for an ordinary one.
-pub const KIND: &str = "CASE WHEN json_valid(display_metadata) AND display_metadata ->> 'model_only' THEN 'hidden'
+pub const KIND: &str =
+    "CASE WHEN json_valid(display_metadata) AND display_metadata ->> 'model_only' THEN 'hidden'
                              ELSE display_kind END";
 
 pub struct Open {
@@ -105,18 +106,33 @@ impl Open {
             columns("messages", &MESSAGE_COLUMNS)?,
         ))?;
         sql.set_prepared_statement_cache_capacity(48);
-        Ok(Self { sql, stamp, tables, is_current, has_wal, schema_version, data_version: None })
+        Ok(Self {
+            sql,
+            stamp,
+            tables,
+            is_current,
+            has_wal,
+            schema_version,
+            data_version: None,
+        })
     }
 
     /// Until it is dropped, every query sees the database as the first did. Within another, it does nothing.
     /// Nor does it without a write-ahead log, where it would keep Hermes from committing.
     pub fn snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
-        if self.has_wal { self.brief_snapshot() } else { Ok(None) }
+        if self.has_wal {
+            self.brief_snapshot()
+        } else {
+            Ok(None)
+        }
     }
 
     /// A snapshot in either journal mode, for work that takes milliseconds. Without one, each query locks the file anew.
     pub fn brief_snapshot(&self) -> Result<Option<rusqlite::Transaction<'_>>> {
-        self.sql.is_autocommit().then(|| self.sql.unchecked_transaction()).transpose()
+        self.sql
+            .is_autocommit()
+            .then(|| self.sql.unchecked_transaction())
+            .transpose()
     }
 
     /// Lets go of a brief snapshot for a moment, if it is keeping Hermes from committing.
@@ -138,16 +154,23 @@ impl Open {
     }
 
     fn number(&self, query: &str) -> Result<i64> {
-        self.sql.prepare_cached(query)?.query_row([], |row| row.get(0))
+        self.sql
+            .prepare_cached(query)?
+            .query_row([], |row| row.get(0))
     }
 }
 
 pub fn column_names(sql: &Connection, table: &str) -> Result<HashSet<String>> {
-    names(sql, &format!("SELECT name FROM pragma_table_info('{table}')"))
+    names(
+        sql,
+        &format!("SELECT name FROM pragma_table_info('{table}')"),
+    )
 }
 
 fn names(sql: &Connection, query: &str) -> Result<HashSet<String>> {
-    sql.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+    sql.prepare(query)?
+        .query_map([], |row| row.get(0))?
+        .collect()
 }
 
 /// SQLite lets any column hold any type, and Hermes' text may hold a NUL or bad UTF-8.
@@ -157,7 +180,9 @@ pub fn text(row: &rusqlite::Row, column: usize) -> Result<String> {
         ValueRef::Null => String::new(),
         ValueRef::Integer(number) => number.to_string(),
         ValueRef::Real(number) => number.to_string(),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            String::from_utf8_lossy(bytes).into_owned()
+        }
     })
 }
 

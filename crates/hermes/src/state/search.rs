@@ -41,12 +41,23 @@ struct Found<'a> {
 impl Reader<'_> {
     /// Up to `limit` titles and then up to `limit` messages, each newest first.
     pub fn search(&self, query: &str, filter: &SearchFilter, limit: usize) -> Read<Vec<Hit>> {
-        let search = Search { terms: fold_case(query).split_whitespace().map(str::to_owned).collect(), filter, limit };
+        let search = Search {
+            terms: fold_case(query)
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect(),
+            filter,
+            limit,
+        };
         if search.terms.is_empty() {
             return Ok(Vec::new());
         }
         let _one_snapshot = self.open.snapshot()?;
-        let mut hits = if filter.role.is_none() { self.title_hits(&search)? } else { Vec::new() };
+        let mut hits = if filter.role.is_none() {
+            self.title_hits(&search)?
+        } else {
+            Vec::new()
+        };
         hits.extend(self.message_hits(&search)?);
         Ok(hits)
     }
@@ -61,7 +72,11 @@ impl Reader<'_> {
                 found => return found,
             }
         }
-        if answered { Ok(Vec::new()) } else { self.scanned_hits(search, "TRUE", 0) }
+        if answered {
+            Ok(Vec::new())
+        } else {
+            self.scanned_hits(search, "TRUE", 0)
+        }
     }
 
     /// Those that an index has, and among them those that it would have if it held every row whole.
@@ -70,11 +85,17 @@ impl Reader<'_> {
         if !self.open.is_current {
             return Ok(hits);
         }
-        let oldest = hits.get(search.limit.saturating_sub(1)).and_then(|hit| hit.message).map_or(0, |id| id.0);
+        let oldest = hits
+            .get(search.limit.saturating_sub(1))
+            .and_then(|hit| hit.message)
+            .map_or(0, |id| id.0);
         if table == TRIGRAM_INDEX {
             hits.extend(self.scanned_hits(search, NOT_BY_TRIGRAM, oldest)?);
         } else {
-            let mut found = Found { search, hits: Vec::new() };
+            let mut found = Found {
+                search,
+                hits: Vec::new(),
+            };
             for id in self.long_outputs_after(oldest)? {
                 if self.consider(&mut found, id)?.is_break() {
                     break;
@@ -95,24 +116,45 @@ impl Reader<'_> {
         let words: Vec<_> = terms
             .iter()
             .filter(|term| term.chars().all(spaced))
-            .map(|term| self.words_starting(term).unwrap_or_else(|| quoted(term) + "*"))
+            .map(|term| {
+                self.words_starting(term)
+                    .unwrap_or_else(|| quoted(term) + "*")
+            })
             .collect();
-        let long: Vec<_> =
-            terms.iter().filter(|term| term.chars().count() >= 3 && !term.contains('\0')).map(quoted).collect();
+        let long: Vec<_> = terms
+            .iter()
+            .filter(|term| term.chars().count() >= 3 && !term.contains('\0'))
+            .map(quoted)
+            .collect();
         let by_word = (WORD_INDEX, words.join(" AND "));
         let by_trigram = (TRIGRAM_INDEX, long.join(" "));
-        let choices = if words.len() == terms.len() { [by_word, by_trigram] } else { [by_trigram, by_word] };
-        choices.into_iter().filter(|(table, query)| !query.is_empty() && self.open.tables.contains(*table)).collect()
+        let choices = if words.len() == terms.len() {
+            [by_word, by_trigram]
+        } else {
+            [by_trigram, by_word]
+        };
+        choices
+            .into_iter()
+            .filter(|(table, query)| !query.is_empty() && self.open.tables.contains(*table))
+            .collect()
     }
 
     /// FTS5 reads every match of a prefix before it gives the first, but reads those of whole words as they are needed.
     /// `None` when there are none or too many, or when the index may spell them otherwise.
     fn words_starting(&self, prefix: &str) -> Option<String> {
         let query = "SELECT term FROM temp.word WHERE term >= ? LIMIT 1";
-        let mut next = self.open.sql.prepare_cached(query).ok().filter(|_| prefix.is_ascii())?;
+        let mut next = self
+            .open
+            .sql
+            .prepare_cached(query)
+            .ok()
+            .filter(|_| prefix.is_ascii())?;
         let (mut words, mut from) = (Vec::new(), prefix.to_owned());
-        while let Some(word) =
-            next.query_row([&from], |row| text(row, 0)).optional().ok()?.filter(|word| word.starts_with(prefix))
+        while let Some(word) = next
+            .query_row([&from], |row| text(row, 0))
+            .optional()
+            .ok()?
+            .filter(|word| word.starts_with(prefix))
         {
             if words.len() == SPELLED_OUT_WORDS {
                 return None;
@@ -126,14 +168,25 @@ impl Reader<'_> {
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
         let titles = self.titles()?;
         let (mut hits, mut seen) = (Vec::new(), HashSet::new());
-        let mut id_of = self.open.sql.prepare_cached("SELECT id FROM session WHERE serial = ?")?;
+        let mut id_of = self
+            .open
+            .sql
+            .prepare_cached("SELECT id FROM session WHERE serial = ?")?;
         for serial in titles.holding(&search.terms) {
-            let Some(session) = id_of.query_row([serial], |row| text(row, 0)).optional()? else { continue };
-            let Some(summary) = self.summary_if_any(&session)? else { continue };
+            let Some(session) = id_of.query_row([serial], |row| text(row, 0)).optional()? else {
+                continue;
+            };
+            let Some(summary) = self.summary_if_any(&session)? else {
+                continue;
+            };
             let (filter, at) = (search.filter, summary.lineage.updated_at);
-            let in_time = filter.since.is_none_or(|since| at >= since) && filter.until.is_none_or(|until| at < until);
+            let in_time = filter.since.is_none_or(|since| at >= since)
+                && filter.until.is_none_or(|until| at < until);
             if in_time && self.has_source(&session, filter) && seen.insert(summary.lineage.id()) {
-                hits.extend(excerpt(&summary.title, &search.terms).map(|excerpt| self.hit(&summary, excerpt, at)));
+                hits.extend(
+                    excerpt(&summary.title, &search.terms)
+                        .map(|excerpt| self.hit(&summary, excerpt, at)),
+                );
             }
             if hits.len() == search.limit {
                 break;
@@ -143,16 +196,21 @@ impl Reader<'_> {
     }
 
     fn hits_in_index(&self, search: &Search, table: &str, matching: &str) -> Read<Vec<Hit>> {
-        let query =
-            format!("SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3");
-        let mut found = Found { search, hits: Vec::new() };
+        let query = format!(
+            "SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3"
+        );
+        let mut found = Found {
+            search,
+            hits: Vec::new(),
+        };
         let mut below = i64::MAX;
         // Most searches are done after the first few matches, and a filter can pass over many.
         let mut size = search.limit + 1;
         loop {
             let mut query = self.open.sql.prepare_cached(&query)?;
-            let batch: Vec<i64> =
-                query.query_map((matching, below, size as i64), |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let batch: Vec<i64> = query
+                .query_map((matching, below, size as i64), |row| row.get(0))?
+                .collect::<Result<_, _>>()?;
             for id in &batch {
                 if self.consider(&mut found, *id)?.is_break() {
                     return Ok(found.hits);
@@ -168,8 +226,13 @@ impl Reader<'_> {
 
     /// Reads each row after `oldest` that meets a condition.
     fn scanned_hits(&self, search: &Search, condition: &str, oldest: i64) -> Read<Vec<Hit>> {
-        let mut found = Found { search, hits: Vec::new() };
-        scan::matching(&self.open.sql, condition, oldest + 1..=i64::MAX, |id| self.consider(&mut found, id))?;
+        let mut found = Found {
+            search,
+            hits: Vec::new(),
+        };
+        scan::matching(&self.open.sql, condition, oldest + 1..=i64::MAX, |id| {
+            self.consider(&mut found, id)
+        })?;
         Ok(found.hits)
     }
 
@@ -178,7 +241,11 @@ impl Reader<'_> {
         if found.hits.len() < found.search.limit {
             found.hits.extend(self.hit_in(found.search, id)?);
         }
-        Ok(if found.hits.len() < found.search.limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        Ok(if found.hits.len() < found.search.limit {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
     }
 
     fn hit_in(&self, search: &Search, id: i64) -> Read<Option<Hit>> {
@@ -189,24 +256,48 @@ impl Reader<'_> {
             )
         });
         let filter = search.filter;
-        let params = (id, filter.role.map(Role::as_str), filter.since, filter.until);
-        let row = self.open.sql.prepare_cached(&QUERY)?.query_row(params, |row| {
-            let shown = shown_text(&text(row, 1)?, &text(row, 5)?, &text(row, 2)?);
-            Ok((text(row, 0)?, shown, time(row, 3), row.get(4)?))
-        });
-        let Some((session, Some((role, shown)), at, flagged)) = row.optional()? else { return Ok(None) };
-        let Some(excerpt) = excerpt(&shown, &search.terms).filter(|_| self.has_source(&session, filter)) else {
+        let params = (
+            id,
+            filter.role.map(Role::as_str),
+            filter.since,
+            filter.until,
+        );
+        let row = self
+            .open
+            .sql
+            .prepare_cached(&QUERY)?
+            .query_row(params, |row| {
+                let shown = shown_text(&text(row, 1)?, &text(row, 5)?, &text(row, 2)?);
+                Ok((text(row, 0)?, shown, time(row, 3), row.get(4)?))
+            });
+        let Some((session, Some((role, shown)), at, flagged)) = row.optional()? else {
             return Ok(None);
         };
-        let Some(summary) = self.summary_if_any(&session)? else { return Ok(None) };
+        let Some(excerpt) =
+            excerpt(&shown, &search.terms).filter(|_| self.has_source(&session, filter))
+        else {
+            return Ok(None);
+        };
+        let Some(summary) = self.summary_if_any(&session)? else {
+            return Ok(None);
+        };
         let folds = self.folds(&summary.lineage)?;
-        let is_shown = folds.keeps(id, flagged) && !folds.copies.contains(&id) && !folds.dropped.contains(&id);
-        Ok(is_shown.then(|| Hit { message: Some(MessageId(id)), role: Some(role), ..self.hit(&summary, excerpt, at) }))
+        let is_shown =
+            folds.keeps(id, flagged) && !folds.copies.contains(&id) && !folds.dropped.contains(&id);
+        Ok(is_shown.then(|| Hit {
+            message: Some(MessageId(id)),
+            role: Some(role),
+            ..self.hit(&summary, excerpt, at)
+        }))
     }
 
     fn has_source(&self, session: &str, filter: &SearchFilter) -> bool {
         let has = |wanted: &String| {
-            self.db.catalog.lock().lineage_of(session).is_some_and(|lineage| *lineage.source == **wanted)
+            self.db
+                .catalog
+                .lock()
+                .lineage_of(session)
+                .is_some_and(|lineage| *lineage.source == **wanted)
         };
         filter.source.as_ref().is_none_or(has)
     }
@@ -221,7 +312,17 @@ impl Reader<'_> {
     fn hit(&self, summary: &super::Summary, (snippet, marks): Excerpt, at: f64) -> Hit {
         let (profile, conversation) = (self.home.name().clone(), summary.lineage.id());
         let (title, source) = (summary.title.clone(), summary.lineage.source.to_string());
-        Hit { profile, conversation, message: None, snippet, marks, title, source, role: None, at }
+        Hit {
+            profile,
+            conversation,
+            message: None,
+            snippet,
+            marks,
+            title,
+            source,
+            role: None,
+            at,
+        }
     }
 }
 
@@ -232,12 +333,15 @@ fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
     match role {
         _ if kind::is_hidden(role, kind, own) => None,
         "user" if content::is_scaffolding(own) => None,
-        "user" => Some(
-            kind::notice(kind, own)
-                .map_or_else(|| (Role::User, content::as_typed(own)), |(_, text)| (Role::Notice, text)),
-        ),
+        "user" => Some(kind::notice(kind, own).map_or_else(
+            || (Role::User, content::as_typed(own)),
+            |(_, text)| (Role::Notice, text),
+        )),
         "assistant" => Some((Role::Assistant, own.to_owned())),
-        "tool" => Some((Role::Tool, tool::finish(&mut ToolCall::default(), &tool::decode(&whole)))),
+        "tool" => Some((
+            Role::Tool,
+            tool::finish(&mut ToolCall::default(), &tool::decode(&whole)),
+        )),
         _ => None,
     }
 }
@@ -248,22 +352,38 @@ pub(super) fn fold_case(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     text.chars()
-        .map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c))
+        .map(|c| {
+            c.to_lowercase()
+                .next()
+                .filter(|lower| lower.len_utf8() == c.len_utf8())
+                .unwrap_or(c)
+        })
         .collect()
 }
 
 /// The text around the first match. `None` unless the text has every term.
 fn excerpt(text: &str, terms: &[String]) -> Option<Excerpt> {
     let folded = fold_case(text);
-    let first = terms.iter().map(|term| folded.find(term)).try_fold(usize::MAX, |first, at| Some(first.min(at?)))?;
+    let first = terms
+        .iter()
+        .map(|term| folded.find(term))
+        .try_fold(usize::MAX, |first, at| Some(first.min(at?)))?;
     let start = text.floor_char_boundary(first.saturating_sub(SNIPPET_BEFORE));
     let end = text.ceil_char_boundary(first + SNIPPET_LENGTH - SNIPPET_BEFORE);
     let words: Vec<_> = text[start..end].split_whitespace().collect();
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
-    let snippet = format!("{}{}{}", ellipsis(start > 0), words.join(" "), ellipsis(end < text.len()));
+    let snippet = format!(
+        "{}{}{}",
+        ellipsis(start > 0),
+        words.join(" "),
+        ellipsis(end < text.len())
+    );
     let folded = fold_case(&snippet);
-    let mut marks: Vec<_> =
-        terms.iter().flat_map(|term| folded.match_indices(term)).map(|(at, term)| (at, at + term.len())).collect();
+    let mut marks: Vec<_> = terms
+        .iter()
+        .flat_map(|term| folded.match_indices(term))
+        .map(|(at, term)| (at, at + term.len()))
+        .collect();
     marks.sort_unstable();
     marks.dedup_by(|next, kept| {
         let overlaps = next.0 <= kept.1;

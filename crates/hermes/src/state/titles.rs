@@ -17,19 +17,34 @@ impl Titles {
     pub fn holding<'a>(&'a self, terms: &'a [String]) -> impl Iterator<Item = i64> + 'a {
         memchr::memmem::find_iter(self.lines.as_bytes(), &terms[0]).filter_map(move |at| {
             let line = self.ends.partition_point(|(end, _)| *end <= at);
-            let (start, (end, serial)) = (line.checked_sub(1).map_or(0, |before| self.ends[before].0), self.ends[line]);
-            terms.iter().all(|term| self.lines[start..end].contains(term)).then_some(serial)
+            let (start, (end, serial)) = (
+                line.checked_sub(1).map_or(0, |before| self.ends[before].0),
+                self.ends[line],
+            );
+            terms
+                .iter()
+                .all(|term| self.lines[start..end].contains(term))
+                .then_some(serial)
         })
     }
 }
 
 impl Reader<'_> {
     pub(super) fn titles(&self) -> Read<Arc<Titles>> {
-        let (writes, mut cached) = (self.db.writes_seen.load(Ordering::Relaxed), self.db.titles.lock());
+        let (writes, mut cached) = (
+            self.db.writes_seen.load(Ordering::Relaxed),
+            self.db.titles.lock(),
+        );
         if cached.0 != writes {
-            let mut query = self.open.sql.prepare_cached("SELECT serial, title FROM session WHERE title > ''")?;
+            let mut query = self
+                .open
+                .sql
+                .prepare_cached("SELECT serial, title FROM session WHERE title > ''")?;
             let rows = query.query_map([], |row| Ok((row.get(0)?, text(row, 1)?)))?;
-            let (mut rows, mut titles) = (rows.collect::<Result<Vec<(i64, _)>, _>>()?, Titles::default());
+            let (mut rows, mut titles) = (
+                rows.collect::<Result<Vec<(i64, _)>, _>>()?,
+                Titles::default(),
+            );
             rows.sort_unstable_by_key(|(serial, _)| -serial);
             for (serial, title) in rows {
                 titles.lines.extend([&fold_case(&title), "\n"]);

@@ -68,29 +68,44 @@ impl Reader<'_> {
     /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its call.
     pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize) -> Read<Rows> {
         let (folds, ceiling) = (self.folds(lineage)?, ceiling.min(lineage.last_row));
-        let row_of = |id: MessageId| id.row().ok_or_else(|| Error::invalid("That is not the id of a stored message."));
+        let row_of = |id: MessageId| {
+            id.row()
+                .ok_or_else(|| Error::invalid("That is not the id of a stored message."))
+        };
         let (mut rows, mut page) = (Vec::<Row>::new(), Rows::default());
         let (newest, wanted) = match window {
             Window::Newest => (ceiling, size),
             Window::Before(id) => (ceiling.min(row_of(id)? - 1), size),
             Window::From(id) => {
-                self.walk(lineage, &folds, row_of(id)?..=ceiling, Direction::Forward, |row| {
-                    page.later = (rows.len() >= size && row.role != "tool").then_some(row.id);
-                    rows.extend(page.later.is_none().then_some(row));
-                    page.later.is_none()
-                })?;
+                self.walk(
+                    lineage,
+                    &folds,
+                    row_of(id)?..=ceiling,
+                    Direction::Forward,
+                    |row| {
+                        page.later = (rows.len() >= size && row.role != "tool").then_some(row.id);
+                        rows.extend(page.later.is_none().then_some(row));
+                        page.later.is_none()
+                    },
+                )?;
                 rows.reverse();
                 (ceiling.min(row_of(id)? - 1), rows.len().max(1))
             }
         };
         self.walk(lineage, &folds, 0..=newest, Direction::Back, |row| {
-            page.earlier =
-                rows.last().filter(|oldest| rows.len() >= wanted && oldest.role != "tool").map(|oldest| oldest.id);
+            page.earlier = rows
+                .last()
+                .filter(|oldest| rows.len() >= wanted && oldest.role != "tool")
+                .map(|oldest| oldest.id);
             rows.extend(page.earlier.is_none().then_some(row));
             page.earlier.is_none()
         })?;
         rows.reverse();
-        page.model_switches = rows.iter().filter(|row| row.kind == kind::MODEL_SWITCH).map(|row| row.id).collect();
+        page.model_switches = rows
+            .iter()
+            .filter(|row| row.kind == kind::MODEL_SWITCH)
+            .map(|row| row.id)
+            .collect();
         page.messages = messages(rows, &folds);
         Ok(page)
     }
@@ -104,7 +119,9 @@ impl Reader<'_> {
     ) -> Read<Vec<UserRow>> {
         let (folds, mut found) = (self.folds(lineage)?, Vec::new());
         self.walk(lineage, &folds, range, Direction::Back, |row| {
-            let own = row.own_text(&folds).filter(|own| row.role == "user" && kind::begins_turn(&row.kind, own));
+            let own = row
+                .own_text(&folds)
+                .filter(|own| row.role == "user" && kind::begins_turn(&row.kind, own));
             found.extend(own.map(|own| {
                 let typed = content::as_typed(&own);
                 UserRow {
@@ -121,30 +138,46 @@ impl Reader<'_> {
     /// The newest row after `row` in which Hermes has stored a steer, as it does from 0.21 on.
     pub fn last_steer_after(&self, lineage: &Lineage, row: i64) -> Read<Option<i64>> {
         let mut found = None;
-        self.walk(lineage, &*self.folds(lineage)?, row + 1..=i64::MAX, Direction::Back, |row| {
-            found = (row.kind == "steer").then_some(row.id);
-            found.is_none()
-        })?;
+        self.walk(
+            lineage,
+            &*self.folds(lineage)?,
+            row + 1..=i64::MAX,
+            Direction::Back,
+            |row| {
+                found = (row.kind == "steer").then_some(row.id);
+                found.is_none()
+            },
+        )?;
         Ok(found)
     }
 
     pub fn was_compressed_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
-        Ok(self.folds(lineage)?.summaries.iter().any(|summary| *summary > row))
+        Ok(self
+            .folds(lineage)?
+            .summaries
+            .iter()
+            .any(|summary| *summary > row))
     }
 
     pub fn facts(&self, lineage: &Lineage) -> Read<Facts> {
-        let query =
-            "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
+        let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
         let (mut query, mut facts) = (self.open.sql.prepare_cached(query)?, Facts::default());
         for session in &lineage.sessions {
             query.query_row([&**session], |row| {
                 let count = |column| row.get::<_, i64>(column).unwrap_or_default().unsigned_abs();
                 let config: Value = serde_json::from_str(&text(row, 2)?).unwrap_or_default();
                 facts.model = text(row, 0)?;
-                facts.cwd = Some(text(row, 1)?).filter(|cwd| !cwd.is_empty()).or(facts.cwd.take());
-                if let Some(provider) = config["provider"].as_str().filter(|provider| !provider.is_empty()) {
-                    facts.options.model =
-                        Some(ModelChoice { provider: provider.to_owned(), model: facts.model.clone() });
+                facts.cwd = Some(text(row, 1)?)
+                    .filter(|cwd| !cwd.is_empty())
+                    .or(facts.cwd.take());
+                if let Some(provider) = config["provider"]
+                    .as_str()
+                    .filter(|provider| !provider.is_empty())
+                {
+                    facts.options.model = Some(ModelChoice {
+                        provider: provider.to_owned(),
+                        model: facts.model.clone(),
+                    });
                 }
                 facts.input_tokens += count(3);
                 facts.output_tokens += count(4);
@@ -156,7 +189,12 @@ impl Reader<'_> {
     }
 
     /// The history up to a message, with the results of the calls that it makes or answers.
-    pub fn branch_plan(&self, summary: &Summary, through: Option<MessageId>, ceiling: i64) -> Read<BranchPlan> {
+    pub fn branch_plan(
+        &self,
+        summary: &Summary,
+        through: Option<MessageId>,
+        ceiling: i64,
+    ) -> Read<BranchPlan> {
         let lineage = &summary.lineage;
         let mut last = ceiling.min(lineage.last_row);
         if let Some(message) = through {
@@ -168,7 +206,10 @@ impl Reader<'_> {
         }
         let generations = self.generations(lineage, last)?;
         if generations.is_empty() {
-            return Err(Error::conflict("There is nothing to branch from yet. Send a message first.").into());
+            return Err(Error::conflict(
+                "There is nothing to branch from yet. Send a message first.",
+            )
+            .into());
         }
         Ok(BranchPlan {
             sessions: lineage.sessions(),
@@ -184,12 +225,17 @@ impl Reader<'_> {
         let mut query = self.open.sql.prepare_cached(&format!(
             "SELECT id, {KEPT} FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? ORDER BY id"
         ))?;
-        let rows = query.query_map((lineage.session_list(), last), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let rows = query.query_map((lineage.session_list(), last), |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })?;
         let mut rows = rows.collect::<Result<Vec<(i64, bool)>, _>>()?;
         rows.retain(|(id, flagged)| folds.keeps(*id, *flagged) && !folds.dropped.contains(id));
         let ids: Vec<_> = rows.into_iter().map(|(id, _)| id).collect();
         let generation = |id: &i64| folds.block_starts.partition_point(|start| start <= id);
-        Ok(ids.chunk_by(|a, b| generation(a) == generation(b)).map(<[i64]>::to_vec).collect())
+        Ok(ids
+            .chunk_by(|a, b| generation(a) == generation(b))
+            .map(<[i64]>::to_vec)
+            .collect())
     }
 
     /// Offers each shown row in `range` to `take`, until it returns false.
@@ -201,8 +247,15 @@ impl Reader<'_> {
         direction: Direction,
         mut take: impl FnMut(Row) -> bool,
     ) -> Read<()> {
-        let (mut low, mut high) = (lineage.first_row.max(*range.start()), lineage.last_row.min(*range.end()));
-        let order = if direction == Direction::Back { "DESC" } else { "ASC" };
+        let (mut low, mut high) = (
+            lineage.first_row.max(*range.start()),
+            lineage.last_row.min(*range.end()),
+        );
+        let order = if direction == Direction::Back {
+            "DESC"
+        } else {
+            "ASC"
+        };
         let (sessions, mut nearby) = (lineage.session_list(), true);
         while low <= high {
             let (from, to) = match (nearby, direction) {
@@ -211,7 +264,11 @@ impl Reader<'_> {
                 (false, _) => (low, high),
             };
             // A `+` keeps SQLite from using the index on that column.
-            let (id, session) = if nearby { ("id", "+session_id") } else { ("+id", "session_id") };
+            let (id, session) = if nearby {
+                ("id", "+session_id")
+            } else {
+                ("+id", "session_id")
+            };
             let mut query = self.open.sql.prepare_cached(&format!(
                 "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, coalesce(reasoning, reasoning_content),
                         active IS NOT 0 AND session_id = ?4, {KEPT}, {KIND}
@@ -220,10 +277,14 @@ impl Reader<'_> {
                      ORDER BY {id} {order} LIMIT {BATCH})
                  ORDER BY id {order}"
             ))?;
-            let (mut found, mut count, mut reached) = (query.query((from, to, &sessions, lineage.tip()))?, 0, 0);
+            let (mut found, mut count, mut reached) =
+                (query.query((from, to, &sessions, lineage.tip()))?, 0, 0);
             while let Some(row) = found.next()? {
                 (count, reached) = (count + 1, row.get(0)?);
-                if folds.keeps(reached, row.get(9)?) && folds.shows(reached) && !take(Row::read(row)?) {
+                if folds.keeps(reached, row.get(9)?)
+                    && folds.shows(reached)
+                    && !take(Row::read(row)?)
+                {
                     return Ok(());
                 }
             }

@@ -24,12 +24,23 @@ impl Reader<'_> {
         let newest = self.high_water();
         let mut known = self.db.long_outputs.lock();
         let mut added = Vec::new();
-        scan::matching(&self.open.sql, LONG_TOOL_OUTPUT, known.read_up_to + 1..=newest, |id| {
-            added.push(id);
-            Ok::<_, Fault>(ControlFlow::Continue(()))
-        })?;
+        scan::matching(
+            &self.open.sql,
+            LONG_TOOL_OUTPUT,
+            known.read_up_to + 1..=newest,
+            |id| {
+                added.push(id);
+                Ok::<_, Fault>(ControlFlow::Continue(()))
+            },
+        )?;
         known.ids.extend(added.into_iter().rev());
         known.read_up_to = known.read_up_to.max(newest);
-        Ok(known.ids.iter().rev().copied().take_while(|id| *id > row).collect())
+        Ok(known
+            .ids
+            .iter()
+            .rev()
+            .copied()
+            .take_while(|id| *id > row)
+            .collect())
     }
 }

@@ -32,14 +32,26 @@ pub struct ErrorStream {
 impl ErrorStream {
     pub fn new(profile: ProfileName, secrets: Secrets) -> Self {
         let minute = (Instant::now(), 0);
-        Self { profile, secrets, last_lines: VecDeque::new(), in_traceback: false, first_cause: None, minute }
+        Self {
+            profile,
+            secrets,
+            last_lines: VecDeque::new(),
+            in_traceback: false,
+            first_cause: None,
+            minute,
+        }
     }
 
     pub async fn read(&mut self, errors: impl AsyncRead + Unpin) {
         let mut errors = BufReader::new(errors);
         let mut piece = Vec::new();
         let mut at_line_start = true;
-        while (&mut errors).take(LINE_BYTES).read_until(b'\n', &mut piece).await.is_ok_and(|read| read > 0) {
+        while (&mut errors)
+            .take(LINE_BYTES)
+            .read_until(b'\n', &mut piece)
+            .await
+            .is_ok_and(|read| read > 0)
+        {
             if at_line_start {
                 self.take_line(&String::from_utf8_lossy(&piece));
             }
@@ -49,7 +61,12 @@ impl ErrorStream {
     }
 
     fn take_line(&mut self, line: &str) {
-        let line: String = self.secrets.hide(&without_escapes(line.trim_end())).chars().take(SHOWN_CHARS).collect();
+        let line: String = self
+            .secrets
+            .hide(&without_escapes(line.trim_end()))
+            .chars()
+            .take(SHOWN_CHARS)
+            .collect();
         if line.trim().is_empty() {
             return;
         }
@@ -86,15 +103,27 @@ impl ErrorStream {
 
     /// Why the worker chose not to start, if it did.
     pub fn refusal(&self) -> Option<&str> {
-        self.last_lines.iter().find_map(|line| line.strip_prefix("Not started: "))
+        self.last_lines
+            .iter()
+            .find_map(|line| line.strip_prefix("Not started: "))
     }
 
     /// Sentences to follow "the worker stopped", with the space before them.
     pub fn explanation(&self) -> String {
-        let cause = self.recent_cause().map(|cause| format!("The first error was: {cause}"));
-        let lines: String = self.last_lines.iter().map(|line| format!("\n{line}")).collect();
+        let cause = self
+            .recent_cause()
+            .map(|cause| format!("The first error was: {cause}"));
+        let lines: String = self
+            .last_lines
+            .iter()
+            .map(|line| format!("\n{line}"))
+            .collect();
         let last_words = (!lines.is_empty()).then(|| format!("Its last words:{lines}"));
         let parts: Vec<_> = cause.into_iter().chain(last_words).collect();
-        if parts.is_empty() { String::new() } else { format!(" {}", parts.join("\n")) }
+        if parts.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", parts.join("\n"))
+        }
     }
 }

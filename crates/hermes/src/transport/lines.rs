@@ -14,7 +14,13 @@ pub struct TooLong;
 /// `None` at the end of the output. However long a line of something else is, only a piece of it is held.
 pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Frame, TooLong>> {
     let mut line = Vec::new();
-    while output.take(PIECE_BYTES).read_until(b'\n', &mut line).await.ok()? > 0 {
+    while output
+        .take(PIECE_BYTES)
+        .read_until(b'\n', &mut line)
+        .await
+        .ok()?
+        > 0
+    {
         if line.ends_with(b"\n") {
             let frame = |start| serde_json::from_slice::<Frame>(&line[start..]).ok();
             match memchr::memmem::find_iter(&line, START).find_map(frame) {
@@ -24,7 +30,10 @@ pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Fra
         } else if line.len() > MAX_FRAME_BYTES {
             return Some(Err(TooLong));
         } else {
-            line.drain(..memchr::memmem::find(&line, START).unwrap_or(line.len().saturating_sub(START.len())));
+            line.drain(
+                ..memchr::memmem::find(&line, START)
+                    .unwrap_or(line.len().saturating_sub(START.len())),
+            );
         }
     }
     None
@@ -38,7 +47,9 @@ mod tests {
     use super::*;
 
     fn all(mut output: &[u8]) -> Vec<Result<Frame, TooLong>> {
-        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap();
         std::iter::from_fn(|| runtime.block_on(next(&mut output))).collect()
     }
 
@@ -56,6 +67,9 @@ mod tests {
 
     #[test]
     fn a_frame_that_never_ends_is_refused() {
-        assert_eq!(all(&[START, &vec![b' '; MAX_FRAME_BYTES]].concat()), [Err(TooLong)]);
+        assert_eq!(
+            all(&[START, &vec![b' '; MAX_FRAME_BYTES]].concat()),
+            [Err(TooLong)]
+        );
     }
 }

@@ -27,10 +27,18 @@ pub(super) fn mark(command: &mut Command) -> String {
 pub fn kill(name: &str) {
     let marker = format!("{VARIABLE}={name}/");
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let pid = process.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-        let Some(pid) = pid.filter(|pid| *pid != getpid()) else { continue };
+        let pid = process
+            .file_name()
+            .to_str()
+            .and_then(|name| Pid::from_raw(name.parse().ok()?));
+        let Some(pid) = pid.filter(|pid| *pid != getpid()) else {
+            continue;
+        };
         let environment = fs::read(process.path().join("environ")).unwrap_or_default();
-        if environment.split(|byte| *byte == 0).any(|variable| variable.starts_with(marker.as_bytes())) {
+        if environment
+            .split(|byte| *byte == 0)
+            .any(|variable| variable.starts_with(marker.as_bytes()))
+        {
             kill_process(pid, Signal::KILL).ok();
         }
     }

@@ -27,15 +27,35 @@ struct Process {
     marker: String,
 }
 
-pub fn start(mut command: Command, profile: ProfileName, secrets: Secrets) -> io::Result<Connection> {
+pub fn start(
+    mut command: Command,
+    profile: ProfileName,
+    secrets: Secrets,
+) -> io::Result<Connection> {
     let marker = orphans::mark(&mut command);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(0);
     let mut child = command.spawn()?;
     let (input, lines) = mpsc::unbounded_channel();
     let (output, received) = mpsc::unbounded_channel();
-    let process = Process { id: child.id(), input, killed: watch::Sender::new(None), marker };
-    tokio::spawn(write_lines(child.stdin.take().expect("stdin is piped"), lines));
-    tokio::spawn(process.clone().supervise(child, ErrorStream::new(profile, secrets), output));
+    let process = Process {
+        id: child.id(),
+        input,
+        killed: watch::Sender::new(None),
+        marker,
+    };
+    tokio::spawn(write_lines(
+        child.stdin.take().expect("stdin is piped"),
+        lines,
+    ));
+    tokio::spawn(
+        process
+            .clone()
+            .supervise(child, ErrorStream::new(profile, secrets), output),
+    );
     Ok((Box::new(process), received))
 }
 
@@ -65,7 +85,12 @@ impl Transport for Process {
 }
 
 impl Process {
-    async fn supervise(self, mut child: Child, mut errors: ErrorStream, output: mpsc::UnboundedSender<Received>) {
+    async fn supervise(
+        self,
+        mut child: Child,
+        mut errors: ErrorStream,
+        output: mpsc::UnboundedSender<Received>,
+    ) {
         let frames = self.read_frames(child.stdout.take().expect("stdout is piped"), &output);
         let stderr = child.stderr.take().expect("stderr is piped");
         let how = {
@@ -81,7 +106,11 @@ impl Process {
         };
         self.close();
         let crash = || format!("the Hermes worker stopped ({how}).{}", errors.explanation());
-        output.send(Received::Closed(errors.refusal().map_or_else(crash, str::to_owned))).ok();
+        output
+            .send(Received::Closed(
+                errors.refusal().map_or_else(crash, str::to_owned),
+            ))
+            .ok();
     }
 
     /// Waits for the process to end, and says how it did.
@@ -96,7 +125,9 @@ impl Process {
         };
         if !status.as_ref().is_ok_and(|status| status.success()) {
             let this = self.clone();
-            tokio::task::spawn_blocking(move || this.end_commands()).await.ok();
+            tokio::task::spawn_blocking(move || this.end_commands())
+                .await
+                .ok();
         }
         let how = status.map_or_else(|error| error.to_string(), |status| status.to_string());
         self.killed.borrow().clone().unwrap_or(how)
@@ -107,7 +138,10 @@ impl Process {
         while let Some(frame) = lines::next(&mut stdout).await {
             // Something may be waiting for it, and would wait for ever.
             let Ok(frame) = frame else {
-                return self.abort(&format!("it sent a message of over {} MB", lines::MAX_FRAME_BYTES >> 20));
+                return self.abort(&format!(
+                    "it sent a message of over {} MB",
+                    lines::MAX_FRAME_BYTES >> 20
+                ));
             };
             output.send(Received::Frame(frame)).ok();
         }

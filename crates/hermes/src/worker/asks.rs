@@ -47,41 +47,88 @@ impl OpenAsks {
         let (seconds, questions) = match request {
             Request::Approval(approval) => {
                 let offered = !approval.choices.is_empty();
-                let choices = if offered { approval.choices } else { vec!["once".to_owned(), "deny".to_owned()] };
-                let question = Question::Approval { command: approval.command, reason: approval.description, choices };
-                (self.seconds.approval, vec![(question, Reply::Approval { approval_id: approval.request_id })])
+                let choices = if offered {
+                    approval.choices
+                } else {
+                    vec!["once".to_owned(), "deny".to_owned()]
+                };
+                let question = Question::Approval {
+                    command: approval.command,
+                    reason: approval.description,
+                    choices,
+                };
+                (
+                    self.seconds.approval,
+                    vec![(
+                        question,
+                        Reply::Approval {
+                            approval_id: approval.request_id,
+                        },
+                    )],
+                )
             }
-            Request::Clarify(clarify) if clarify.questions.is_empty() => {
-                (self.seconds.clarify, questions(Vec::from_iter(clarify.single)))
-            }
+            Request::Clarify(clarify) if clarify.questions.is_empty() => (
+                self.seconds.clarify,
+                questions(Vec::from_iter(clarify.single)),
+            ),
             Request::Clarify(clarify) => (self.seconds.clarify, questions(clarify.questions)),
             Request::Sudo => (self.seconds.sudo, vec![(Question::Sudo, Reply::TypedValue)]),
             Request::Secret(secret) => {
-                let question = Question::Secret { prompt: secret.prompt, variable: secret.env_var };
+                let question = Question::Secret {
+                    prompt: secret.prompt,
+                    variable: secret.env_var,
+                };
                 (self.seconds.secret, vec![(question, Reply::TypedValue)])
             }
         };
         let expires_at = now() + if seconds > 0.0 { seconds } else { A_YEAR };
         let name = text_id(id);
-        let ask = |(index, (question, reply))| (Ask { id: format!("{name}-{index}"), expires_at, question }, reply);
+        let ask = |(index, (question, reply))| {
+            (
+                Ask {
+                    id: format!("{name}-{index}"),
+                    expires_at,
+                    question,
+                },
+                reply,
+            )
+        };
         let asks: VecDeque<_> = questions.into_iter().enumerate().map(ask).collect();
         let first = asks.front()?.0.clone();
-        self.requests.push(OpenRequest { id: id.clone(), asks });
+        self.requests.push(OpenRequest {
+            id: id.clone(),
+            asks,
+        });
         Some(first)
     }
 
     pub fn cancel(&mut self, cancel: &Cancel) -> Option<SessionEvent> {
-        let index = self.requests.iter().position(|request| text_id(&request.id) == cancel.id)?;
+        let index = self
+            .requests
+            .iter()
+            .position(|request| text_id(&request.id) == cancel.id)?;
         let (ask, _) = self.requests.remove(index).asks.pop_front()?;
-        Some(SessionEvent::AskClosed { id: ask.id, expired: cancel.reason == "timeout" })
+        Some(SessionEvent::AskClosed {
+            id: ask.id,
+            expired: cancel.reason == "timeout",
+        })
     }
 
     /// Takes an ask that is being answered. Returns its request's id, how to answer, and the ask that follows it.
     fn take(&mut self, ask: &Ask) -> Option<(Value, Reply, Option<Ask>)> {
-        let is_shown = |request: &OpenRequest| request.asks.front().is_some_and(|(shown, _)| shown.id == ask.id);
+        let is_shown = |request: &OpenRequest| {
+            request
+                .asks
+                .front()
+                .is_some_and(|(shown, _)| shown.id == ask.id)
+        };
         let request = self.requests.iter_mut().find(|request| is_shown(request))?;
         let (_, reply) = request.asks.pop_front()?;
-        let taken = (request.id.clone(), reply, request.asks.front().map(|(next, _)| next.clone()));
+        let taken = (
+            request.id.clone(),
+            reply,
+            request.asks.front().map(|(next, _)| next.clone()),
+        );
         self.requests.retain(|request| !request.asks.is_empty());
         Some(taken)
     }
@@ -97,8 +144,20 @@ fn questions(asked: Vec<ClarifyQuestion>) -> Vec<(Question, Reply)> {
         let choices = asked.choices.unwrap_or_default();
         let multiple = asked.multi_select == Some(true) && !choices.is_empty();
         let step = (count > 1).then_some((index + 1, count));
-        let reply = asked.qid.map_or(Reply::SingleQuestion, |question_id| Reply::Question { question_id });
-        (Question::Clarify { text: asked.question, choices, multiple, step }, reply)
+        let reply = asked
+            .qid
+            .map_or(Reply::SingleQuestion, |question_id| Reply::Question {
+                question_id,
+            });
+        (
+            Question::Clarify {
+                text: asked.question,
+                choices,
+                multiple,
+                step,
+            },
+            reply,
+        )
     };
     asked.into_iter().enumerate().map(question).collect()
 }
@@ -116,21 +175,40 @@ impl Session {
             Some((id, reply))
         });
         let (id, reply) = taken.flatten().ok_or_else(too_late)?;
-        let answer = ask.question.chosen(answer).map_or_else(|| answer.to_owned(), |all| Value::from(all).to_string());
+        let answer = ask
+            .question
+            .chosen(answer)
+            .map_or_else(|| answer.to_owned(), |all| Value::from(all).to_string());
         let in_time = match reply {
             Reply::Approval { approval_id } => {
-                let approve = Approve { session_id: self.id(), request_id: approval_id, choice: answer };
+                let approve = Approve {
+                    session_id: self.id(),
+                    request_id: approval_id,
+                    choice: answer,
+                };
                 self.worker.call(approve).await?.resolved > 0
             }
             Reply::Question { question_id } => {
-                self.worker.call(LockAnswer { request_id: text_id(&id), question_id, answer }).await?.status == "ok"
+                self.worker
+                    .call(LockAnswer {
+                        request_id: text_id(&id),
+                        question_id,
+                        answer,
+                    })
+                    .await?
+                    .status
+                    == "ok"
             }
             Reply::SingleQuestion => {
-                self.worker.transport.send(&Frame::response(id, SingleAnswer { answer }));
+                self.worker
+                    .transport
+                    .send(&Frame::response(id, SingleAnswer { answer }));
                 true
             }
             Reply::TypedValue => {
-                self.worker.transport.send(&Frame::response(id, TypedValue { value: answer }));
+                self.worker
+                    .transport
+                    .send(&Frame::response(id, TypedValue { value: answer }));
                 true
             }
         };

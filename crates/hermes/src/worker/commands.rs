@@ -32,8 +32,13 @@ pub struct CommandInfo {
 impl Catalogue {
     /// By its name or an alias, in any letter case.
     pub fn find(&self, name: &str) -> Option<&CommandInfo> {
-        let name = self.aliases.get(&name.to_lowercase()).map_or(name, String::as_str);
-        self.commands.iter().find(|command| command.name.eq_ignore_ascii_case(name))
+        let name = self
+            .aliases
+            .get(&name.to_lowercase())
+            .map_or(name, String::as_str);
+        self.commands
+            .iter()
+            .find(|command| command.name.eq_ignore_ascii_case(name))
     }
 }
 
@@ -51,9 +56,19 @@ pub enum Dispatched {
 
 impl Worker {
     pub async fn catalogue(&self) -> Result<Catalogue> {
-        let Commands { pairs, mut sub, canon, categories } = self.call(ListCommands {}).await?;
-        let own = categories.into_iter().filter(|category| category.name != "User commands");
-        let built_in: Vec<_> = own.flat_map(|category| category.pairs).map(|(name, _)| name).collect();
+        let Commands {
+            pairs,
+            mut sub,
+            canon,
+            categories,
+        } = self.call(ListCommands {}).await?;
+        let own = categories
+            .into_iter()
+            .filter(|category| category.name != "User commands");
+        let built_in: Vec<_> = own
+            .flat_map(|category| category.pairs)
+            .map(|(name, _)| name)
+            .collect();
         let bare = |name: &str| name.trim_start_matches('/').to_owned();
         let describe = |(name, description): (String, String)| CommandInfo {
             subcommands: sub.remove(&name).unwrap_or_default(),
@@ -62,20 +77,39 @@ impl Worker {
             description,
         };
         let commands = pairs.into_iter().map(describe).collect();
-        Ok(Catalogue { commands, aliases: canon.iter().map(|(alias, name)| (bare(alias), bare(name))).collect() })
+        Ok(Catalogue {
+            commands,
+            aliases: canon
+                .iter()
+                .map(|(alias, name)| (bare(alias), bare(name)))
+                .collect(),
+        })
     }
 
     /// `/skills` or `/memory` with a subcommand about staged writes. `None` when Hermes knows no such subcommand.
-    pub async fn writes_command(&self, subsystem: Subsystem, words: &[&str]) -> Result<Option<String>> {
+    pub async fn writes_command(
+        &self,
+        subsystem: Subsystem,
+        words: &[&str],
+    ) -> Result<Option<String>> {
         let words = words.iter().map(|word| word.to_string()).collect();
-        Ok(self.call(WritesCommand { subsystem, words }).await?.output.as_deref().map(without_escapes))
+        Ok(self
+            .call(WritesCommand { subsystem, words })
+            .await?
+            .output
+            .as_deref()
+            .map(without_escapes))
     }
 }
 
 impl Session {
     /// Runs a skill's, a plugin's or a quick command. `None` when the name is none of those.
     pub async fn dispatch(&self, name: &str, arguments: &str) -> Result<Option<Dispatched>> {
-        let dispatch = Dispatch { session_id: self.id(), name: name.to_owned(), arg: arguments.to_owned() };
+        let dispatch = Dispatch {
+            session_id: self.id(),
+            name: name.to_owned(),
+            arg: arguments.to_owned(),
+        };
         match self.worker.call(dispatch).await {
             // Its code is also that of a quick command that has failed.
             Err(error) if error.message.contains("not a quick/plugin") => Ok(None),
@@ -85,22 +119,34 @@ impl Session {
 
     /// Runs one of Hermes' own commands.
     pub async fn execute(&self, name: &str, arguments: &str) -> Result<Dispatched> {
-        let execute = Execute { session_id: self.id(), command: format!("/{name} {arguments}") };
+        let execute = Execute {
+            session_id: self.id(),
+            command: format!("/{name} {arguments}"),
+        };
         let reply = self.worker.call(execute).await?;
-        let output = [reply.command.output.clone(), reply.warning].map(Option::unwrap_or_default).join("\n");
-        Ok(dispatched(CommandOutput { output: Some(output), ..reply.command }))
+        let output = [reply.command.output.clone(), reply.warning]
+            .map(Option::unwrap_or_default)
+            .join("\n");
+        Ok(dispatched(CommandOutput {
+            output: Some(output),
+            ..reply.command
+        }))
     }
 }
 
 fn dispatched(reply: CommandOutput) -> Dispatched {
     match reply.r#type {
-        Some(OutputKind::Send | OutputKind::Skill) => {
-            Dispatched::Prompt { text: reply.message.unwrap_or_default(), notice: reply.notice.unwrap_or_default() }
-        }
+        Some(OutputKind::Send | OutputKind::Skill) => Dispatched::Prompt {
+            text: reply.message.unwrap_or_default(),
+            notice: reply.notice.unwrap_or_default(),
+        },
         Some(OutputKind::Alias) => Dispatched::Alias(reply.target.unwrap_or_default()),
         Some(OutputKind::Text) | None => {
             let whole = without_escapes(&reply.output.unwrap_or_default());
-            let lines: Vec<_> = whole.lines().filter(|line| !line.trim_start().starts_with('⏳')).collect();
+            let lines: Vec<_> = whole
+                .lines()
+                .filter(|line| !line.trim_start().starts_with('⏳'))
+                .collect();
             Dispatched::Output(lines.join("\n").trim_matches('\n').trim_end().to_owned())
         }
     }

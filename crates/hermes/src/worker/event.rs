@@ -3,7 +3,9 @@
 use stoa_model::{Ask, Footer, Task, Todo, ToolCall, Usage};
 
 use crate::{
-    protocol::events::{Complete, Event, FailureCode, SessionUsage, Subagent, TurnReport, TurnStatus},
+    protocol::events::{
+        Complete, Event, FailureCode, SessionUsage, Subagent, TurnReport, TurnStatus,
+    },
     text_of, tool, without_escapes,
 };
 
@@ -52,7 +54,11 @@ pub struct TurnEnd {
 impl TurnEnd {
     /// An end of which nothing more is known.
     pub fn of(ending: Ending) -> Self {
-        Self { ending, footer: None, unused_steer: None }
+        Self {
+            ending,
+            footer: None,
+            unused_steer: None,
+        }
     }
 }
 
@@ -78,21 +84,38 @@ impl Translator {
         Some(match event {
             Event::Start(_) => SessionEvent::Started,
             Event::Delta(delta) => SessionEvent::Text(delta.text),
-            Event::Interim(interim) if !interim.already_streamed => SessionEvent::Text(interim.text),
+            Event::Interim(interim) if !interim.already_streamed => {
+                SessionEvent::Text(interim.text)
+            }
             Event::Reasoning(delta) => SessionEvent::Reasoning(delta.text),
             Event::ToolStart(start) => {
                 let spelled_out = || tool::decode(&start.args_text.unwrap_or_default());
-                let mut call = tool::call(&start.name, &if start.args.is_null() { spelled_out() } else { start.args });
+                let mut call = tool::call(
+                    &start.name,
+                    &if start.args.is_null() {
+                        spelled_out()
+                    } else {
+                        start.args
+                    },
+                );
                 if call.target.is_empty() {
                     call.target = start.context.unwrap_or_default();
                 }
-                SessionEvent::ToolStarted { id: start.tool_id, call }
+                SessionEvent::ToolStarted {
+                    id: start.tool_id,
+                    call,
+                }
             }
             Event::ToolComplete(done) => {
                 let mut call = tool::call(&done.name, &done.args);
                 let output = tool::finish(&mut call, &done.result);
                 call.seconds = done.duration_s;
-                SessionEvent::ToolFinished { id: done.tool_id, call, output, todos: done.todos }
+                SessionEvent::ToolFinished {
+                    id: done.tool_id,
+                    call,
+                    output,
+                    todos: done.todos,
+                }
             }
             Event::Todos(list) => SessionEvent::Todos(list.todos),
             Event::Status(status) if status.kind == "compacting" => SessionEvent::Compressing,
@@ -100,13 +123,21 @@ impl Translator {
                 SessionEvent::Task(task(agent, "Working".to_owned()))
             }
             Event::SubagentTool(mut agent) => {
-                let doing = [agent.tool_name.take(), agent.text.take()].map(Option::unwrap_or_default).join(" ");
+                let doing = [agent.tool_name.take(), agent.text.take()]
+                    .map(Option::unwrap_or_default)
+                    .join(" ");
                 SessionEvent::Task(task(agent, doing))
             }
-            Event::SubagentComplete(agent) => SessionEvent::TaskEnded { task: ended_task(agent), result: None },
+            Event::SubagentComplete(agent) => SessionEvent::TaskEnded {
+                task: ended_task(agent),
+                result: None,
+            },
             Event::TaskEnded(mut agent) => {
                 let result = Some(agent.summary.take().unwrap_or_default());
-                SessionEvent::TaskEnded { task: ended_task(agent), result }
+                SessionEvent::TaskEnded {
+                    task: ended_task(agent),
+                    result,
+                }
             }
             Event::Titled(_) => SessionEvent::Titled,
             Event::TurnReport(report) => {
@@ -114,30 +145,43 @@ impl Translator {
                 return None;
             }
             Event::Complete(complete) => SessionEvent::Ended(self.turn_end(complete)),
-            Event::Error(failure) => SessionEvent::Ended(TurnEnd::of(Ending::Failed(failure.message))),
-            Event::Interim(_) | Event::Status(_) | Event::Cancel(_) | Event::Reclaimed(_) => return None,
+            Event::Error(failure) => {
+                SessionEvent::Ended(TurnEnd::of(Ending::Failed(failure.message)))
+            }
+            Event::Interim(_) | Event::Status(_) | Event::Cancel(_) | Event::Reclaimed(_) => {
+                return None;
+            }
         })
     }
 
     fn turn_end(&mut self, complete: Complete) -> TurnEnd {
         let report = self.report.take();
         let code = complete.error_surface.map(|surface| surface.code);
-        let overflowed = matches!(code, Some(FailureCode::ContextOverflow | FailureCode::PayloadTooLarge));
+        let overflowed = matches!(
+            code,
+            Some(FailureCode::ContextOverflow | FailureCode::PayloadTooLarge)
+        );
         // An overflow is only a failure when compression is switched off, or when it was really an outage.
         let exhausted = overflowed && report.as_ref().is_none_or(|report| report.exhausted);
         let ending = match complete.status {
             None | Some(TurnStatus::Complete) => Ending::Complete,
             Some(TurnStatus::Interrupted) => Ending::Stopped,
             Some(TurnStatus::Error) if exhausted => Ending::Exhausted,
-            Some(TurnStatus::Error) => Ending::Failed(without_escapes(&match (complete.partial, complete.error) {
-                (Some(true), Some(reason)) => reason,
-                _ => text_of(&complete.text),
-            })),
-            Some(TurnStatus::Unknown) => Ending::Failed("The turn ended in a way that Stoa does not know.".to_owned()),
+            Some(TurnStatus::Error) => {
+                Ending::Failed(without_escapes(&match (complete.partial, complete.error) {
+                    (Some(true), Some(reason)) => reason,
+                    _ => text_of(&complete.text),
+                }))
+            }
+            Some(TurnStatus::Unknown) => {
+                Ending::Failed("The turn ended in a way that Stoa does not know.".to_owned())
+            }
         };
         let usage = complete.usage.unwrap_or_default();
         let before = std::mem::replace(&mut self.usage, usage.clone());
-        let Some(report) = report else { return TurnEnd::of(ending) };
+        let Some(report) = report else {
+            return TurnEnd::of(ending);
+        };
         let footer = Footer {
             model: usage.model.unwrap_or_default(),
             usage: Usage {
@@ -151,14 +195,20 @@ impl Translator {
             database: report.paths.database,
             changed: Vec::new(),
         };
-        TurnEnd { ending, footer: Some(footer), unused_steer: report.unused_steer }
+        TurnEnd {
+            ending,
+            footer: Some(footer),
+            unused_steer: report.unused_steer,
+        }
     }
 }
 
 /// A count that has fallen is that of a new agent, which began at zero.
 fn spent(before: Option<u64>, after: Option<u64>) -> u64 {
     let after = after.unwrap_or_default();
-    after.checked_sub(before.unwrap_or_default()).unwrap_or(after)
+    after
+        .checked_sub(before.unwrap_or_default())
+        .unwrap_or(after)
 }
 
 fn task(agent: Subagent, progress: String) -> Task {
@@ -173,5 +223,8 @@ fn task(agent: Subagent, progress: String) -> Task {
 
 fn ended_task(mut agent: Subagent) -> Task {
     let status = agent.status.take().unwrap_or_default();
-    Task { running: false, ..task(agent, status) }
+    Task {
+        running: false,
+        ..task(agent, status)
+    }
 }

@@ -92,14 +92,23 @@ impl Worker {
 
     /// Waits for its end, and says how that came.
     pub async fn exit(&self) -> Error {
-        let how = self.ended.subscribe().wait_for(Option::is_some).await.ok().and_then(|how| how.clone());
-        self.home.error(ErrorCode::Unavailable, how.unwrap_or_default())
+        let how = self
+            .ended
+            .subscribe()
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|how| how.clone());
+        self.home
+            .error(ErrorCode::Unavailable, how.unwrap_or_default())
     }
 
     /// An orderly exit leaves a terminal's commands running.
     pub async fn end_what_it_started(self: &Arc<Self>) {
         let this = self.clone();
-        tokio::task::spawn_blocking(move || this.transport.end_commands()).await.ok();
+        tokio::task::spawn_blocking(move || this.transport.end_commands())
+            .await
+            .ok();
     }
 
     /// Whether it has work of its own that stopping it would lose.
@@ -127,14 +136,22 @@ impl Worker {
     }
 
     /// `None` when Hermes refuses with this code.
-    async fn call_unless<Call: Method>(&self, code: i64, call: Call) -> Result<Option<Call::Reply>> {
+    async fn call_unless<Call: Method>(
+        &self,
+        code: i64,
+        call: Call,
+    ) -> Result<Option<Call::Reply>> {
         match self.exchange(USUAL_LIMIT, call).await {
             Err(CallError::Refused(error)) if error.code == code => Ok(None),
             outcome => self.read_reply::<Call>(outcome).await.map(Some),
         }
     }
 
-    async fn exchange<Call: Method>(&self, limit: Duration, call: Call) -> Result<Value, CallError> {
+    async fn exchange<Call: Method>(
+        &self,
+        limit: Duration,
+        call: Call,
+    ) -> Result<Value, CallError> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let (sender, receiver) = oneshot::channel();
         {
@@ -149,18 +166,28 @@ impl Worker {
             self.routes.lock().replies.remove(&id);
             return Err(CallError::TooSlow);
         };
-        reply.map_err(|_| CallError::WorkerGone)?.map_err(CallError::Refused)
+        reply
+            .map_err(|_| CallError::WorkerGone)?
+            .map_err(CallError::Refused)
     }
 
-    async fn read_reply<Call: Method>(&self, outcome: Result<Value, CallError>) -> Result<Call::Reply> {
+    async fn read_reply<Call: Method>(
+        &self,
+        outcome: Result<Value, CallError>,
+    ) -> Result<Call::Reply> {
         let failed = |message: String| self.home.error(ErrorCode::Unavailable, message);
         match outcome {
-            Ok(reply) => serde_json::from_value(reply)
-                .map_err(|error| failed(format!("Hermes gave an unknown answer to {}: {error}.", Call::NAME))),
+            Ok(reply) => serde_json::from_value(reply).map_err(|error| {
+                failed(format!(
+                    "Hermes gave an unknown answer to {}: {error}.",
+                    Call::NAME
+                ))
+            }),
             Err(CallError::Refused(error)) => Err(self.refusal(Call::NAME, &error)),
-            Err(CallError::TooSlow) => {
-                Err(failed(format!("Hermes did not answer {} in time. It may still finish.", Call::NAME)))
-            }
+            Err(CallError::TooSlow) => Err(failed(format!(
+                "Hermes did not answer {} in time. It may still finish.",
+                Call::NAME
+            ))),
             Err(CallError::WorkerGone) => Err(self.exit().await),
         }
     }
@@ -169,7 +196,9 @@ impl Worker {
         let said = self.secrets.hide(&without_escapes(&error.message));
         let (code, message) = match error.code {
             RpcError::UNKNOWN_METHOD => {
-                let message = format!("that is switched off, because this Hermes has no method {method}. Update Stoa.");
+                let message = format!(
+                    "that is switched off, because this Hermes has no method {method}. Update Stoa."
+                );
                 (ErrorCode::Unavailable, message)
             }
             4090 => (ErrorCode::Conflict, held_elsewhere(&said)),

@@ -15,10 +15,24 @@ const MIXTURE_OF_AGENTS: &str = "moa";
 impl Worker {
     pub async fn providers(&self) -> Result<Vec<Provider>> {
         let provider = |listed: ProviderModels| {
-            let models = listed.models.filter(|models| !models.is_empty() && listed.slug != MIXTURE_OF_AGENTS)?;
-            Some(Provider { name: listed.name.unwrap_or_else(|| listed.slug.clone()), id: listed.slug, models })
+            let models = listed
+                .models
+                .filter(|models| !models.is_empty() && listed.slug != MIXTURE_OF_AGENTS)?;
+            Some(Provider {
+                name: listed.name.unwrap_or_else(|| listed.slug.clone()),
+                id: listed.slug,
+                models,
+            })
         };
-        Ok(self.call(ListModels { explicit_only: true }).await?.providers.into_iter().filter_map(provider).collect())
+        Ok(self
+            .call(ListModels {
+                explicit_only: true,
+            })
+            .await?
+            .providers
+            .into_iter()
+            .filter_map(provider)
+            .collect())
     }
 }
 
@@ -35,9 +49,16 @@ impl Session {
         }
         match &wanted.effort {
             Some(effort) => self.set_option("reasoning", effort).await.map(drop),
-            None if current.effort.is_some() => {
-                self.worker.call_within(PATIENT_LIMIT, UseDefaultEffort { session_id: self.id() }).await.map(drop)
-            }
+            None if current.effort.is_some() => self
+                .worker
+                .call_within(
+                    PATIENT_LIMIT,
+                    UseDefaultEffort {
+                        session_id: self.id(),
+                    },
+                )
+                .await
+                .map(drop),
             None => Ok(()),
         }
     }
@@ -49,8 +70,12 @@ impl Session {
 
     async fn set_option(&self, key: &str, value: &str) -> Result<Option<String>> {
         // The person has chosen the model by its name, and there is nobody to ask again.
-        let option =
-            SetOption { session_id: self.id(), key: key.into(), value: value.into(), confirm_expensive_model: true };
+        let option = SetOption {
+            session_id: self.id(),
+            key: key.into(),
+            value: value.into(),
+            confirm_expensive_model: true,
+        };
         Ok(self.worker.call(option).await?.value)
     }
 }
@@ -59,9 +84,14 @@ impl Session {
 fn model_arguments(ModelChoice { provider, model }: &ModelChoice) -> Result<String> {
     // It takes any kind of dash for the start of a flag.
     let is_dash = |c: char| c == '-' || ('\u{2010}'..='\u{2015}').contains(&c);
-    let has_flag = |name: &String| name.split_whitespace().any(|word| word.starts_with(is_dash));
+    let has_flag = |name: &String| {
+        name.split_whitespace()
+            .any(|word| word.starts_with(is_dash))
+    };
     if has_flag(model) || has_flag(provider) || provider.contains(char::is_whitespace) {
-        return Err(Error::invalid(format!("{model} from {provider} is not the name of a model. Choose another.")));
+        return Err(Error::invalid(format!(
+            "{model} from {provider} is not the name of a model. Choose another."
+        )));
     }
     Ok(format!("{model} --provider {provider} --session"))
 }

@@ -32,7 +32,11 @@ pub(super) struct Route {
 
 impl Route {
     pub fn new(events: mpsc::UnboundedSender<SessionEvent>) -> Self {
-        Self { events, translator: Translator::default(), asks: OpenAsks::default() }
+        Self {
+            events,
+            translator: Translator::default(),
+            asks: OpenAsks::default(),
+        }
     }
 
     /// Returns whether anyone is listening.
@@ -51,7 +55,10 @@ impl Worker {
             }
         };
         tracing::info!(profile = %self.home.name(), how, "worker stopped");
-        *self.routes.lock() = Routes { closed: true, ..Routes::default() };
+        *self.routes.lock() = Routes {
+            closed: true,
+            ..Routes::default()
+        };
         self.ended.send_replace(Some(how));
     }
 
@@ -62,8 +69,17 @@ impl Worker {
                     waiting.send(outcome).ok();
                 }
             }
-            Some(Incoming::Event { session, kind, payload }) => self.route_event(&session, &kind, payload),
-            Some(Incoming::Request { id, session, method, params }) => {
+            Some(Incoming::Event {
+                session,
+                kind,
+                payload,
+            }) => self.route_event(&session, &kind, payload),
+            Some(Incoming::Request {
+                id,
+                session,
+                method,
+                params,
+            }) => {
                 if let Err(error) = self.route_request(&id, &session, &method, params) {
                     tracing::warn!(profile = %self.home.name(), "a request was refused: {}", error.message);
                     self.transport.send(&Frame::refusal(id, error));
@@ -74,7 +90,9 @@ impl Worker {
     }
 
     fn route_event(&self, session: &str, kind: &str, payload: Value) {
-        let Some(parsed) = Event::parse(kind, payload) else { return };
+        let Some(parsed) = Event::parse(kind, payload) else {
+            return;
+        };
         // This also covers a turn that Hermes began itself.
         if let Ok(Event::TurnReport(report)) = &parsed
             && let Err(error) = self.require_own(&report.paths)
@@ -86,7 +104,9 @@ impl Worker {
             routes.sessions.remove(&reclaimed.session_id);
             return;
         }
-        let Some(route) = routes.sessions.get_mut(session) else { return };
+        let Some(route) = routes.sessions.get_mut(session) else {
+            return;
+        };
         let translated = match parsed {
             Ok(Event::Cancel(cancel)) => route.asks.cancel(&cancel),
             Ok(event) => route.translator.translate(event),
@@ -99,21 +119,40 @@ impl Worker {
         };
         let Some(mut event) = translated else { return };
         // A provider may quote the key that it refuses.
-        if let SessionEvent::Ended(TurnEnd { ending: Ending::Failed(reason), .. }) = &mut event {
+        if let SessionEvent::Ended(TurnEnd {
+            ending: Ending::Failed(reason),
+            ..
+        }) = &mut event
+        {
             *reason = self.secrets.hide(reason);
         }
         route.tell(event);
     }
 
-    fn route_request(&self, id: &Value, session: &str, method: &str, params: Value) -> Result<(), RpcError> {
+    fn route_request(
+        &self,
+        id: &Value,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> Result<(), RpcError> {
         let request = Request::parse(method, params)?;
         if matches!(request, Request::Clarify(_)) && !self.takes_answers() {
-            return Err(RpcError { code: RpcError::UNKNOWN_METHOD, message: "Questions are switched off".to_owned() });
+            return Err(RpcError {
+                code: RpcError::UNKNOWN_METHOD,
+                message: "Questions are switched off".to_owned(),
+            });
         }
-        let unseen = || RpcError { code: RpcError::INVALID_PARAMS, message: format!("Nobody can see this {method}") };
+        let unseen = || RpcError {
+            code: RpcError::INVALID_PARAMS,
+            message: format!("Nobody can see this {method}"),
+        };
         let mut routes = self.routes.lock();
         let route = routes.sessions.get_mut(session).ok_or_else(unseen)?;
         let ask = route.asks.open(id, request).ok_or_else(unseen)?;
-        route.tell(SessionEvent::Asked(ask)).then_some(()).ok_or_else(unseen)
+        route
+            .tell(SessionEvent::Asked(ask))
+            .then_some(())
+            .ok_or_else(unseen)
     }
 }

@@ -43,7 +43,12 @@ impl Worker {
         channel: Channel,
     ) -> Result<(Session, Events)> {
         let source = source_of(channel).to_owned();
-        let resume = methods::Resume { session_id: stored_id.to_owned(), source, lazy: true, omit_messages: true };
+        let resume = methods::Resume {
+            session_id: stored_id.to_owned(),
+            source,
+            lazy: true,
+            omit_messages: true,
+        };
         let (session, events) = self.attach(self.call(resume).await?.session_id);
         if let Err(error) = session.start_agent(at, options).await {
             session.close().await;
@@ -54,7 +59,11 @@ impl Worker {
 
     /// A session that leaves no row, for a command that is run outside any conversation.
     pub async fn open_blank(self: &Arc<Self>) -> Result<Session> {
-        let opened = self.call(methods::CreateBlank { source: source_of(Channel::Web).to_owned() }).await?;
+        let opened = self
+            .call(methods::CreateBlank {
+                source: source_of(Channel::Web).to_owned(),
+            })
+            .await?;
         Ok(self.attach(opened.session_id).0)
     }
 
@@ -64,14 +73,27 @@ impl Worker {
         if !routes.closed {
             routes.sessions.insert(live_id.clone(), Route::new(sender));
         }
-        (Session { worker: self.clone(), live_id }, events)
+        (
+            Session {
+                worker: self.clone(),
+                live_id,
+            },
+            events,
+        )
     }
 
     /// Completes `@file:` and `@folder:` references under a directory.
     pub async fn complete_path(&self, word: &str, at: &Workplace) -> Result<Vec<Completion>> {
-        let reply = self.call(methods::CompletePath { word: word.to_owned(), cwd: at.path().map(Into::into) }).await?;
-        let completion =
-            |item: methods::CompletionItem| Completion { text: item.text, hint: item.meta.unwrap_or_default() };
+        let reply = self
+            .call(methods::CompletePath {
+                word: word.to_owned(),
+                cwd: at.path().map(Into::into),
+            })
+            .await?;
+        let completion = |item: methods::CompletionItem| Completion {
+            text: item.text,
+            hint: item.meta.unwrap_or_default(),
+        };
         Ok(reply.items.into_iter().map(completion).collect())
     }
 }
@@ -90,14 +112,29 @@ impl Session {
         self.live_id.clone()
     }
 
-    pub(super) fn with_route<Found>(&self, work: impl FnOnce(&mut Route) -> Found) -> Option<Found> {
-        self.worker.routes.lock().sessions.get_mut(&self.live_id).map(work)
+    pub(super) fn with_route<Found>(
+        &self,
+        work: impl FnOnce(&mut Route) -> Found,
+    ) -> Option<Found> {
+        self.worker
+            .routes
+            .lock()
+            .sessions
+            .get_mut(&self.live_id)
+            .map(work)
     }
 
     async fn start_agent(&self, at: &Workplace, options: &Options) -> Result<()> {
-        let with_model = Options { model: options.model.clone(), effort: None };
+        let with_model = Options {
+            model: options.model.clone(),
+            effort: None,
+        };
         self.configure(&with_model, options).await?;
-        let start = own::StartAgent { session_id: self.id(), cwd: at.path().map(Into::into), model: with_model.model };
+        let start = own::StartAgent {
+            session_id: self.id(),
+            cwd: at.path().map(Into::into),
+            model: with_model.model,
+        };
         let started = self.worker.call(start).await?;
         self.with_route(|route| route.asks.seconds = started.answer_seconds);
         Ok(())
@@ -106,62 +143,130 @@ impl Session {
     pub async fn close(&self) {
         self.worker.routes.lock().sessions.remove(&self.live_id);
         // A worker that cannot answer has no session left to close.
-        self.worker.call(methods::Close { session_id: self.id() }).await.ok();
+        self.worker
+            .call(methods::Close {
+                session_id: self.id(),
+            })
+            .await
+            .ok();
     }
 
     /// Lets another program, such as the terminal, write to the session until its next turn here.
     pub async fn release(&self) -> Result<()> {
-        self.worker.call_within(PATIENT_LIMIT, own::Release { session_id: self.id() }).await.map(drop)
+        self.worker
+            .call_within(
+                PATIENT_LIMIT,
+                own::Release {
+                    session_id: self.id(),
+                },
+            )
+            .await
+            .map(drop)
     }
 
     /// Waits until the session is idle, so that Hermes never merges the prompt into another message.
     pub async fn submit(&self, prompt: &Prompt) -> Result<()> {
-        let prepare = own::PrepareTurn { session_id: self.id(), instructions: prompt.instructions.clone() };
-        self.worker.require_own(&self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths)?;
+        let prepare = own::PrepareTurn {
+            session_id: self.id(),
+            instructions: prompt.instructions.clone(),
+        };
+        self.worker
+            .require_own(&self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths)?;
         let mut files = prompt.files.clone();
         for path in &prompt.images {
-            let attach = methods::AttachImage { session_id: self.id(), path: path.clone() };
-            if self.worker.call_unless(NOT_AN_IMAGE, attach).await?.is_none() {
+            let attach = methods::AttachImage {
+                session_id: self.id(),
+                path: path.clone(),
+            };
+            if self
+                .worker
+                .call_unless(NOT_AN_IMAGE, attach)
+                .await?
+                .is_none()
+            {
                 files.push(path.clone());
             }
         }
         let mut lines = vec![prompt.text.clone()];
         for path in files {
-            let attach = own::AttachReadable(methods::AttachFile { session_id: self.id(), path });
+            let attach = own::AttachReadable(methods::AttachFile {
+                session_id: self.id(),
+                path,
+            });
             lines.push(self.worker.call(attach).await?.ref_text);
         }
         // Every event of the turn before came ahead of the reply that said that the session is idle.
         self.with_route(|route| route.tell(SessionEvent::Accepted));
-        let submit = methods::Submit { session_id: self.id(), text: lines.join("\n").trim().to_owned(), queued: true };
+        let submit = methods::Submit {
+            session_id: self.id(),
+            text: lines.join("\n").trim().to_owned(),
+            queued: true,
+        };
         self.worker.call(submit).await.map(drop)
     }
 
     pub async fn interrupt(&self) -> Result<()> {
-        self.worker.call(methods::Interrupt { session_id: self.id() }).await.map(drop)
+        self.worker
+            .call(methods::Interrupt {
+                session_id: self.id(),
+            })
+            .await
+            .map(drop)
     }
 
     /// Returns whether the agent took it.
     pub async fn steer(&self, text: &str) -> Result<bool> {
-        Ok(self.worker.call(methods::Steer { session_id: self.id(), text: text.to_owned() }).await?.status == "queued")
+        Ok(self
+            .worker
+            .call(methods::Steer {
+                session_id: self.id(),
+                text: text.to_owned(),
+            })
+            .await?
+            .status
+            == "queued")
     }
 
     /// Undoes a user's row and all that follows it.
     pub async fn rewind(&self, row: i64) -> Result<()> {
-        self.worker.call(own::Rewind { session_id: self.id(), row }).await.map(drop)
+        self.worker
+            .call(own::Rewind {
+                session_id: self.id(),
+                row,
+            })
+            .await
+            .map(drop)
     }
 
     /// Returns Hermes' account of what it saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
-        let compress = methods::Compress { session_id: self.id(), focus_topic: focus.to_owned() };
-        let reply = self.worker.call_within(PATIENT_LIMIT, own::CompressInPlace(compress)).await?;
-        let summary =
-            reply.summary.into_iter().flat_map(|summary| [summary.headline, summary.token_line, summary.note]);
-        let lines: Vec<_> = summary.chain([reply.message]).flatten().filter(|line| !line.is_empty()).collect();
+        let compress = methods::Compress {
+            session_id: self.id(),
+            focus_topic: focus.to_owned(),
+        };
+        let reply = self
+            .worker
+            .call_within(PATIENT_LIMIT, own::CompressInPlace(compress))
+            .await?;
+        let summary = reply
+            .summary
+            .into_iter()
+            .flat_map(|summary| [summary.headline, summary.token_line, summary.note]);
+        let lines: Vec<_> = summary
+            .chain([reply.message])
+            .flatten()
+            .filter(|line| !line.is_empty())
+            .collect();
         Ok(without_escapes(&lines.join("\n")))
     }
 
     pub async fn context(&self) -> Result<ContextBreakdown> {
-        let reply = self.worker.call(methods::Breakdown { session_id: self.id() }).await?;
+        let reply = self
+            .worker
+            .call(methods::Breakdown {
+                session_id: self.id(),
+            })
+            .await?;
         let mut parts = reply.categories;
         for part in &mut parts {
             // A Hermes that was installed without its translations gives their keys.
@@ -172,19 +277,41 @@ impl Session {
                 }
             }
         }
-        Ok(ContextBreakdown { used: reply.context_used, limit: reply.context_max, parts })
+        Ok(ContextBreakdown {
+            used: reply.context_used,
+            limit: reply.context_max,
+            parts,
+        })
     }
 
     /// Returns the task's id.
     pub async fn start_background(&self, text: &str) -> Result<String> {
-        Ok(self.worker.call(own::StartTask { session_id: self.id(), text: text.to_owned() }).await?.task_id)
+        Ok(self
+            .worker
+            .call(own::StartTask {
+                session_id: self.id(),
+                text: text.to_owned(),
+            })
+            .await?
+            .task_id)
     }
 
     /// A background task or a subagent.
     pub async fn stop_task(&self, task: &str) -> Result<()> {
-        let subagent = methods::InterruptSubagent { session_id: self.id(), subagent_id: task.to_owned() };
-        let found = self.worker.call(own::StopTask { task_id: task.to_owned() }).await?.found
+        let subagent = methods::InterruptSubagent {
+            session_id: self.id(),
+            subagent_id: task.to_owned(),
+        };
+        let found = self
+            .worker
+            .call(own::StopTask {
+                task_id: task.to_owned(),
+            })
+            .await?
+            .found
             || self.worker.call(subagent).await?.found;
-        found.then_some(()).ok_or_else(|| Error::conflict("That task has already ended."))
+        found
+            .then_some(())
+            .ok_or_else(|| Error::conflict("That task has already ended."))
     }
 }

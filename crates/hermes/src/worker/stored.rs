@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use stoa_model::{
-    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange, SkillFile,
+    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Result, Skill,
+    SkillChange, SkillFile,
 };
 
 use super::{Preview, Worker};
@@ -31,7 +32,10 @@ pub struct BranchPlan {
 
 impl Worker {
     pub async fn create(&self, title: Option<&str>, channel: Channel) -> Result<ConversationId> {
-        let create = own::Create { source: source_of(channel).to_owned(), title: title.map(Into::into) };
+        let create = own::Create {
+            source: source_of(channel).to_owned(),
+            title: title.map(Into::into),
+        };
         Ok(self.call(create).await?.stored_id.into())
     }
 
@@ -48,12 +52,21 @@ impl Worker {
     }
 
     pub async fn rename(&self, session: &str, title: &str) -> Result<()> {
-        self.call(own::Rename { stored_id: session.to_owned(), title: title.to_owned() }).await.map(drop)
+        self.call(own::Rename {
+            stored_id: session.to_owned(),
+            title: title.to_owned(),
+        })
+        .await
+        .map(drop)
     }
 
     pub async fn set_archived(&self, ids: &[ConversationId], archived: bool) -> Result<()> {
         for id in ids {
-            self.call(methods::Archive { session_key: id.to_string(), archived }).await?;
+            self.call(methods::Archive {
+                session_key: id.to_string(),
+                archived,
+            })
+            .await?;
         }
         Ok(())
     }
@@ -61,7 +74,10 @@ impl Worker {
     /// Stores a session's own directory. If the session is open, it moves there too.
     pub async fn move_session(&self, session: &str, to: &Workplace) -> Result<()> {
         let Some(cwd) = to.path() else { return Ok(()) };
-        let request = methods::MoveWorkspace { session_key: session.to_owned(), cwd: cwd.to_owned() };
+        let request = methods::MoveWorkspace {
+            session_key: session.to_owned(),
+            cwd: cwd.to_owned(),
+        };
         match to {
             Workplace::Local(_) => self.call(request).await.map(drop),
             Workplace::Remote(_) => self.call(own::MoveUnchecked(request)).await.map(drop),
@@ -69,26 +85,42 @@ impl Worker {
     }
 
     pub async fn end_as_exhausted(&self, session: &str) -> Result<()> {
-        let end = own::End { stored_id: session.to_owned(), reason: "compression_exhausted".to_owned() };
+        let end = own::End {
+            stored_id: session.to_owned(),
+            reason: "compression_exhausted".to_owned(),
+        };
         self.call(end).await.map(drop)
     }
 
     /// Newest first: an interruption then leaves a shorter conversation, not one under another id.
     pub async fn delete(&self, sessions: &[String]) -> Result<()> {
         for session in sessions.iter().rev() {
-            self.call_unless(NO_SUCH_SESSION, methods::Delete { session_id: session.clone() }).await?;
+            self.call_unless(
+                NO_SUCH_SESSION,
+                methods::Delete {
+                    session_id: session.clone(),
+                },
+            )
+            .await?;
         }
         Ok(())
     }
 
     /// Returns false when the profile has a session with that id already.
     pub async fn import(&self, session: &Importable) -> Result<bool> {
-        let import = own::Import { session: json!(session.session), generations: json!(session.generations) };
+        let import = own::Import {
+            session: json!(session.session),
+            generations: json!(session.generations),
+        };
         Ok(self.call(import).await?.imported)
     }
 
     pub async fn preview(&self, write: &Staged) -> Result<Preview> {
-        self.call(own::PreviewWrite { subsystem: write.id.subsystem, payload: write.payload.clone() }).await
+        self.call(own::PreviewWrite {
+            subsystem: write.id.subsystem,
+            payload: write.payload.clone(),
+        })
+        .await
     }
 
     pub async fn skills(&self) -> Result<Vec<Skill>> {
@@ -102,26 +134,59 @@ impl Worker {
     pub async fn change_skill(&self, id: &str, change: &SkillChange) -> Result<()> {
         let write = match change.clone() {
             SkillChange::Enable(enabled) => return self.enable_skill(id, enabled).await,
-            SkillChange::Create { category, text } => SkillWrite::Create { category, content: text },
-            SkillChange::Write { path, text, .. } if path == "SKILL.md" => SkillWrite::Edit { content: text },
-            SkillChange::Write { path, text, .. } => SkillWrite::WriteFile { file_path: path, file_content: text },
+            SkillChange::Create { category, text } => SkillWrite::Create {
+                category,
+                content: text,
+            },
+            SkillChange::Write { path, text, .. } if path == "SKILL.md" => {
+                SkillWrite::Edit { content: text }
+            }
+            SkillChange::Write { path, text, .. } => SkillWrite::WriteFile {
+                file_path: path,
+                file_content: text,
+            },
             SkillChange::RemoveFile { path } => SkillWrite::RemoveFile { file_path: path },
             SkillChange::Delete => SkillWrite::Delete,
         };
-        self.call(own::ChangeSkill { name: id.to_owned(), write }).await.map(drop)
+        self.call(own::ChangeSkill {
+            name: id.to_owned(),
+            write,
+        })
+        .await
+        .map(drop)
     }
 
     async fn enable_skill(&self, id: &str, enabled: bool) -> Result<()> {
-        let skill = self.skills().await?.into_iter().find(|skill| skill.id == id);
-        let skill = skill.ok_or_else(|| Error::not_found(format!("There is no skill named {id}.")))?;
-        self.call(own::EnableSkill { name: skill.name, enabled }).await.map(drop)
+        let skill = self
+            .skills()
+            .await?
+            .into_iter()
+            .find(|skill| skill.id == id);
+        let skill =
+            skill.ok_or_else(|| Error::not_found(format!("There is no skill named {id}.")))?;
+        self.call(own::EnableSkill {
+            name: skill.name,
+            enabled,
+        })
+        .await
+        .map(drop)
     }
 
     pub async fn memory(&self, file: MemoryFile) -> Result<MemoryText> {
         self.call(own::ReadMemory { file }).await
     }
 
-    pub async fn save_memory(&self, file: MemoryFile, base: &str, text: &str) -> Result<MemorySaved> {
-        self.call(own::SaveMemory { file, base: base.to_owned(), text: text.to_owned() }).await
+    pub async fn save_memory(
+        &self,
+        file: MemoryFile,
+        base: &str,
+        text: &str,
+    ) -> Result<MemorySaved> {
+        self.call(own::SaveMemory {
+            file,
+            base: base.to_owned(),
+            text: text.to_owned(),
+        })
+        .await
     }
 }

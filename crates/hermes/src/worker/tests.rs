@@ -31,7 +31,10 @@ struct Hermes {
 impl Hermes {
     fn say(&self, mut frame: Value) {
         frame["jsonrpc"] = json!("2.0");
-        self.says.send(Received::Frame(serde_json::from_value(frame).unwrap())).ok().unwrap();
+        self.says
+            .send(Received::Frame(serde_json::from_value(frame).unwrap()))
+            .ok()
+            .unwrap();
     }
 
     fn event(&self, kind: &str, payload: Value) {
@@ -51,11 +54,16 @@ impl Hermes {
 }
 
 fn connected() -> (Arc<Worker>, Hermes) {
-    let home = Root::new(std::env::temp_dir()).resolve(&ProfileName::of_root()).unwrap();
+    let home = Root::new(std::env::temp_dir())
+        .resolve(&ProfileName::of_root())
+        .unwrap();
     let (sender, sent) = mpsc::unbounded_channel();
     let (says, received) = mpsc::unbounded_channel();
     let secrets = Secrets::of(&Config::of_variables(&home));
-    (Worker::over((Box::new(Scripted(sender)), received), &home, secrets), Hermes { sent, says })
+    (
+        Worker::over((Box::new(Scripted(sender)), received), &home, secrets),
+        Hermes { sent, says },
+    )
 }
 
 #[tokio::test]
@@ -66,12 +74,20 @@ async fn a_request_that_cannot_be_shown_is_refused_at_once() {
     for (method, params, code) in [
         ("vault.code", json!({"session_id": "live"}), -32601),
         ("secret", json!({"session_id": "live", "prompt": 7}), -32602),
-        ("clarify", json!({"session_id": "live", "questions": []}), -32602),
+        (
+            "clarify",
+            json!({"session_id": "live", "questions": []}),
+            -32602,
+        ),
         ("sudo", json!({"session_id": "another"}), -32602),
     ] {
         hermes.say(json!({"id": "srq-1", "method": method, "params": params}));
         let response = hermes.hears().await;
-        assert_eq!((&response["id"], &response["error"]["code"]), (&json!("srq-1"), &json!(code)), "{method}");
+        assert_eq!(
+            (&response["id"], &response["error"]["code"]),
+            (&json!("srq-1"), &json!(code)),
+            "{method}"
+        );
     }
 }
 
@@ -83,7 +99,11 @@ async fn a_slow_call_fails_alone() {
     hermes.answers(json!(false)).await;
     let (next, _) = tokio::join!(worker.is_busy(), hermes.answers(json!(true)));
 
-    assert!(slow.unwrap_err().message.contains("did not answer stoa.busy in time"));
+    assert!(
+        slow.unwrap_err()
+            .message
+            .contains("did not answer stoa.busy in time")
+    );
     assert_eq!(next, Ok(true));
     assert!(worker.is_alive() && hermes.sent.is_empty());
 }
@@ -97,7 +117,16 @@ async fn a_turn_whose_end_is_unknown_or_unreadable_fails() {
         hermes.event("a.new.kind", json!({}));
         hermes.event("message.complete", payload);
         let event = events.recv().await.unwrap();
-        assert!(matches!(event, SessionEvent::Ended(TurnEnd { ending: Ending::Failed(_), .. })), "{event:?}");
+        assert!(
+            matches!(
+                event,
+                SessionEvent::Ended(TurnEnd {
+                    ending: Ending::Failed(_),
+                    ..
+                })
+            ),
+            "{event:?}"
+        );
     }
 }
 
@@ -106,23 +135,44 @@ async fn a_question_that_comes_with_no_list_is_answered_by_a_response() {
     let (worker, mut hermes) = connected();
     let (session, mut events) = worker.attach("live".into());
     hermes.say(json!({"id": "srq-1", "method": "clarify", "params": {"session_id": "live", "question": "Which?"}}));
-    let Some(SessionEvent::Asked(ask)) = events.recv().await else { panic!("nothing was asked") };
+    let Some(SessionEvent::Asked(ask)) = events.recv().await else {
+        panic!("nothing was asked")
+    };
 
     session.answer(&ask, "this").await.unwrap();
 
-    assert_eq!(ask.question, Question::Clarify { text: "Which?".into(), choices: vec![], multiple: false, step: None });
-    assert_eq!(hermes.hears().await, json!({"jsonrpc": "2.0", "id": "srq-1", "result": {"answer": "this"}}));
+    assert_eq!(
+        ask.question,
+        Question::Clarify {
+            text: "Which?".into(),
+            choices: vec![],
+            multiple: false,
+            step: None
+        }
+    );
+    assert_eq!(
+        hermes.hears().await,
+        json!({"jsonrpc": "2.0", "id": "srq-1", "result": {"answer": "this"}})
+    );
     assert!(session.answer(&ask, "again").await.is_err());
 }
 
 #[tokio::test]
 async fn a_hermes_without_a_method_for_approvals_is_refused() {
     let (worker, mut hermes) = connected();
-    let mut methods: Vec<_> = crate::protocol::methods::USED.iter().map(|used| used.name).collect();
+    let mut methods: Vec<_> = crate::protocol::methods::USED
+        .iter()
+        .map(|used| used.name)
+        .collect();
     methods.retain(|name| !["approval.respond", "session.steer"].contains(name));
     let hello = json!({"version": "9.0", "dialect": "declared", "missing": [], "methods": methods, "source_files": []});
 
     let (started, _) = tokio::join!(worker.shake_hands(Vec::new()), hermes.answers(hello));
 
-    assert!(started.unwrap_err().message.contains("Hermes 9.0 has no method approval.respond"));
+    assert!(
+        started
+            .unwrap_err()
+            .message
+            .contains("Hermes 9.0 has no method approval.respond")
+    );
 }

@@ -7,14 +7,35 @@ use super::{Routes, Site, assets};
 
 pub fn routes() -> Routes {
     let png = |bytes: &'static [u8]| {
-        get(([(header::CONTENT_TYPE, "image/png"), (header::CACHE_CONTROL, "max-age=86400")], bytes))
+        get((
+            [
+                (header::CONTENT_TYPE, "image/png"),
+                (header::CACHE_CONTROL, "max-age=86400"),
+            ],
+            bytes,
+        ))
     };
-    let script = [(header::CONTENT_TYPE, "text/javascript"), (header::CONTENT_SECURITY_POLICY, "default-src 'self'")];
+    let script = [
+        (header::CONTENT_TYPE, "text/javascript"),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),
+    ];
     vec![
-        ("/manifest.webmanifest", get(([(header::CONTENT_TYPE, "application/manifest+json")], Json(manifest())))),
+        (
+            "/manifest.webmanifest",
+            get((
+                [(header::CONTENT_TYPE, "application/manifest+json")],
+                Json(manifest()),
+            )),
+        ),
         ("/icon-192.png", png(include_bytes!("icon-192.png"))),
         ("/icon-512.png", png(include_bytes!("icon-512.png"))),
-        ("/service-worker.js", get((script, include_str!("service-worker.js").replace("{style}", assets::STYLE)))),
+        (
+            "/service-worker.js",
+            get((
+                script,
+                include_str!("service-worker.js").replace("{style}", assets::STYLE),
+            )),
+        ),
         ("/offline", get(offline)),
     ]
 }
