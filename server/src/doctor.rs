@@ -2,7 +2,9 @@
 
 use stoa_engine::{Engine, Settings};
 use stoa_hermes::install::{Finder, private};
-use stoa_model::{Access, Error, HERMES_INSTALL_GUIDE, HermesInstall, ProfileCard, Result, Shelf};
+use stoa_model::{
+    Access, Error, HERMES_INSTALL_GUIDE, HermesInstall, ListFilter, ProfileCard, Result,
+};
 
 use crate::{options::Options, serve};
 
@@ -146,7 +148,7 @@ async fn profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
         .local_caller()
         .list(
             std::slice::from_ref(&card.name),
-            &Shelf::Chats,
+            &ListFilter::Chats,
             None,
             Some(1),
         )

@@ -153,7 +153,7 @@ impl Options {
                 .map(|name| name.trim().to_owned())
                 .collect(),
             worker_idle: Duration::from_secs(self.worker_idle),
-            worker_patience: Duration::from_secs(self.worker_patience.get()),
+            worker_timeout: Duration::from_secs(self.worker_patience.get()),
             limits: Limits {
                 workers: self.max_workers.get().into(),
                 turns: self.max_turns.get().into(),

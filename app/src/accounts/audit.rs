@@ -56,7 +56,7 @@ pub fn AuditLog() -> impl IntoView {
             <header>
                 <h2>"Audit log"</h2>
             </header>
-            {ui::when_there(entries, list)}
+            {ui::when_loaded(entries, list)}
         </section>
     }
 }

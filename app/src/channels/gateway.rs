@@ -113,7 +113,7 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
             <p class="muted small">
                 "It serves the other platforms in this profile's config, and fires its scheduled jobs."
             </p>
-            {ui::when_there(gateway, show)}
+            {ui::when_loaded(gateway, show)}
         </section>
         <Logs profile first="gateway.log" />
     }

@@ -3,8 +3,8 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    ContextBreakdown, ConversationId, Landmark, Message, MessageId, Options, ProfileName, Status,
-    Submitted, Task, Transcript,
+    ContextBreakdown, ConversationId, Message, MessageId, Options, OutlineEntry, ProfileName,
+    Status, Submitted, Task, Transcript,
 };
 
 use crate::api::Failure;
@@ -63,7 +63,7 @@ pub async fn outline(
     profile: ProfileName,
     id: ConversationId,
     #[server(default)] query: String,
-) -> Result<Vec<Landmark>, Failure> {
+) -> Result<Vec<OutlineEntry>, Failure> {
     Ok(conversation(&profile, &id, Access::Read)
         .await?
         .outline(&query)

@@ -1,7 +1,7 @@
 //! The user's turns as a table of contents, and find in the whole conversation.
 
 use leptos::{ev, html, prelude::*};
-use stoa_model::Landmark;
+use stoa_model::OutlineEntry;
 
 use super::{Thread, api};
 use crate::{
@@ -45,7 +45,7 @@ pub fn Outline(thread: Thread) -> impl IntoView {
             .get(next)
             .inspect(|landmark| thread.target.set(Some(landmark.message)));
     };
-    let item = move |Landmark { message, words }| {
+    let item = move |OutlineEntry { message, words }| {
         let go = move |_| {
             thread.target.set(Some(message));
             // There the panel covers the transcript.
@@ -66,7 +66,7 @@ pub fn Outline(thread: Thread) -> impl IntoView {
             </li>
         }
     };
-    let list = move |found: Vec<Landmark>| match (
+    let list = move |found: Vec<OutlineEntry>| match (
         found.len(),
         query.with_untracked(|query| query.trim().is_empty()),
     ) {
@@ -99,7 +99,7 @@ pub fn Outline(thread: Thread) -> impl IntoView {
                     bind:value=query
                     on:keydown=step
                 />
-                {ui::when_there(found, list)}
+                {ui::when_loaded(found, list)}
             </section>
         </div>
     }

@@ -78,16 +78,16 @@ fn Details(thread: Thread) -> impl IntoView {
         <div class="sections">
             <section>
                 <h3>"Status"</h3>
-                {ui::when_there(stored_status, move |stored| status(thread, stored))}
+                {ui::when_loaded(stored_status, move |stored| status(thread, stored))}
             </section>
             <section class="needs-chat">
                 <h3>"Context"</h3>
-                {breakdown.map(|breakdown| ui::when_there(breakdown, context))}
+                {breakdown.map(|breakdown| ui::when_loaded(breakdown, context))}
                 {ui::button("button", "Compress now", move || header::compress(thread))}
             </section>
             <section>
                 <h3>"Tasks"</h3>
-                {ui::when_there(listed, move |listed| tasks(thread, listed))}
+                {ui::when_loaded(listed, move |listed| tasks(thread, listed))}
                 {ui::button(
                     "button needs-chat",
                     "Start a background task",

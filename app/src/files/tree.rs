@@ -55,7 +55,7 @@ fn entries(files: Files, path: String) -> AnyView {
     };
     view! {
         <For each=listed key=|entry| (entry.path.clone(), entry.is_folder) children=entry />
-        {ui::when_there(folder, note)}
+        {ui::when_loaded(folder, note)}
     }
     .into_any()
 }

@@ -25,7 +25,7 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
         _ => None,
     };
     let preview = move || {
-        ui::when_there(fetched, move |file| {
+        ui::when_loaded(fetched, move |file| {
             ui::anew(move || preview(files, file.clone()))
         })
     };

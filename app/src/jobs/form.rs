@@ -101,7 +101,7 @@ pub fn JobForm(
             <Show when=move || {
                 meaning.with(Option::is_some)
             }>
-                {ui::when_there(
+                {ui::when_loaded(
                     meaning,
                     |meaning| meaning.map(|meaning| ui::facts(super::timing(meaning))).into_any(),
                 )}

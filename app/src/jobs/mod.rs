@@ -4,7 +4,8 @@ mod form;
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
-    ConversationRow, JobAction, JobDraft, ProfileName, Schedule, ScheduledJob, Shelf, Timing, Topic,
+    ConversationRow, JobAction, JobDraft, ListFilter, ProfileName, Schedule, ScheduledJob, Timing,
+    Topic,
 };
 
 use self::form::JobForm;
@@ -232,7 +233,7 @@ fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl 
             profile.get_value(),
             None,
             Some(SHOWN_RUNS),
-            Some(Shelf::Job(job.get().id)),
+            Some(ListFilter::Job(job.get().id)),
         )
     });
     let link = move |run: ConversationRow| {

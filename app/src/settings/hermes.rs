@@ -13,7 +13,7 @@ pub fn install(editing: Editing) -> AnyView {
             <header>
                 <h2>"Hermes"</h2>
             </header>
-            {ui::when_there(install, details)}
+            {ui::when_loaded(install, details)}
         </section>
     }
     .into_any()

@@ -3,7 +3,7 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    ConversationId, ConversationRow, Labels, Listing, Marked, Marking, ProfileName, Shelf,
+    ConversationId, ConversationRow, Labels, ListFilter, Listing, Marked, Marking, ProfileName,
 };
 
 use crate::api::Failure;
@@ -16,7 +16,7 @@ pub async fn list_conversations(
     profile: ProfileName,
     cursor: Option<String>,
     limit: Option<usize>,
-    shelf: Option<Shelf>,
+    shelf: Option<ListFilter>,
 ) -> Result<Listing, Failure> {
     let mut listing = caller()?
         .list(
@@ -37,7 +37,7 @@ pub async fn list_across(
     profiles: Vec<ProfileName>,
     cursor: Option<String>,
     limit: Option<usize>,
-    shelf: Option<Shelf>,
+    shelf: Option<ListFilter>,
 ) -> Result<Listing, Failure> {
     Ok(caller()?
         .list(
@@ -61,14 +61,14 @@ pub struct Shelved {
 #[server(endpoint = "read_sidebar", input = Json)]
 pub async fn read_sidebar(
     profiles: Vec<ProfileName>,
-    shelf: Shelf,
+    shelf: ListFilter,
     limit: Option<usize>,
 ) -> Result<Shelved, Failure> {
     let caller = caller()?;
     let listing = caller.list(&profiles, &shelf, None, limit).await?;
-    let pinned = if shelf == Shelf::Chats {
+    let pinned = if shelf == ListFilter::Chats {
         caller
-            .list(&profiles, &Shelf::Pinned, None, Some(200))
+            .list(&profiles, &ListFilter::Pinned, None, Some(200))
             .await?
             .items
     } else {

@@ -1,7 +1,7 @@
 //! One shelf of conversations, by day, fetched again when the server says that it has changed.
 
 use leptos::prelude::*;
-use stoa_model::{ConversationRow, Labels, ProfileName, Shelf, Topic};
+use stoa_model::{ConversationRow, Labels, ListFilter, ProfileName, Topic};
 
 use super::{
     api::{self, Shelved},
@@ -26,11 +26,11 @@ enum Entry {
 #[component]
 pub fn Conversations(
     profiles: Vec<ProfileName>,
-    shown: Shelf,
+    shown: ListFilter,
     first: Shelved,
-    shelf: RwSignal<Shelf>,
+    shelf: RwSignal<ListFilter>,
 ) -> impl IntoView {
-    let (frame, shelved, selection) = (
+    let (frame, filtered, selection) = (
         Frame::get(),
         RwSignal::new(first),
         RwSignal::new(None::<Vec<Target>>),
@@ -39,7 +39,7 @@ pub fn Conversations(
         selection,
         shelf,
         across: profiles.len() > 1,
-        groups_jobs: shown == Shelf::Automation,
+        groups_jobs: shown == ListFilter::Automation,
     };
     let (query, loading) = (
         StoredValue::new((profiles, shown.clone())),
@@ -51,19 +51,20 @@ pub fn Conversations(
                 && query.with_value(|(profiles, _)| profiles.contains(changed))
         },
         move || async move {
-            let wanted =
-                || shelved.try_with_untracked(|shelved| shelved.listing.items.len().max(PAGE_ROWS));
+            let wanted = || {
+                filtered.try_with_untracked(|filtered| filtered.listing.items.len().max(PAGE_ROWS))
+            };
             // A page that was added meanwhile must not be taken away again.
             while let Some(((profiles, shelf), count)) = query.try_get_value().zip(wanted()) {
                 let fresh = api::read_sidebar(profiles, shelf, Some(count)).await;
                 if wanted() == Some(count) {
-                    return frame.refresh(shelved, fresh);
+                    return frame.refresh(filtered, fresh);
                 }
             }
         },
     );
     let more = move || {
-        let cursor = shelved.with_untracked(|shelved| shelved.listing.next_cursor.clone());
+        let cursor = filtered.with_untracked(|filtered| filtered.listing.next_cursor.clone());
         if cursor.is_none() || loading.get_value() {
             return;
         }
@@ -74,12 +75,12 @@ pub fn Conversations(
             loading.set_value(false);
             let page = page?;
             // If the list was fetched again meanwhile, this page belongs to the old one.
-            if let Some(mut shelved) = shelved
+            if let Some(mut filtered) = filtered
                 .try_write()
-                .filter(|shelved| shelved.listing.next_cursor == cursor)
+                .filter(|filtered| filtered.listing.next_cursor == cursor)
             {
-                shelved.listing.items.extend(page.items);
-                shelved.listing.next_cursor = page.next_cursor;
+                filtered.listing.items.extend(page.items);
+                filtered.listing.next_cursor = page.next_cursor;
             }
             Ok(())
         });
@@ -90,10 +91,11 @@ pub fn Conversations(
             more();
         }
     };
-    let entries = Memo::new(move |_| shelved.with(|shelved| entries(shelved, frame.clock.get())));
+    let entries =
+        Memo::new(move |_| filtered.with(|filtered| entries(filtered, frame.clock.get())));
     let failures = move || {
-        let failures = shelved
-            .with(|shelved| shelved.listing.failures.clone())
+        let failures = filtered
+            .with(|filtered| filtered.listing.failures.clone())
             .into_iter();
         failures
             .map(|failure| view! { <p class="problem small">{failure.message}</p> })
@@ -104,7 +106,7 @@ pub fn Conversations(
         <div class="shelves">
             <ShelfMenu
                 shown
-                labels=Signal::derive(move || shelved.with(|shelved| shelved.labels.clone()))
+                labels=Signal::derive(move || filtered.with(|filtered| filtered.labels.clone()))
                 shelf
             />
             {ui::icon_button(
@@ -118,14 +120,14 @@ pub fn Conversations(
             {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, look))}
             <Show when=move || {
                 entries.with(Vec::is_empty)
-                    && shelved.with(|shelved| shelved.listing.failures.is_empty())
+                    && filtered.with(|filtered| filtered.listing.failures.is_empty())
             }>{ui::empty(icons::LuMessagesSquare, title, advice)}</Show>
             <Show when=move || {
-                shelved.with(|shelved| shelved.listing.next_cursor.is_some())
+                filtered.with(|filtered| filtered.listing.next_cursor.is_some())
             }>{ui::button("button quiet more", "Show more", more)}</Show>
         </div>
         <Show when=move || selection.with(Option::is_some)>
-            <BulkBar selection shelved />
+            <BulkBar selection filtered />
         </Show>
     }
 }
@@ -180,17 +182,17 @@ fn entry_view(entry: Memo<Entry>, look: RowLook) -> AnyView {
     }
 }
 
-fn nothing_on(shelf: &Shelf) -> (&'static str, &'static str) {
+fn nothing_on(shelf: &ListFilter) -> (&'static str, &'static str) {
     match shelf {
-        Shelf::Chats => (
+        ListFilter::Chats => (
             "No chats yet",
             "Those from the terminal and from other platforms appear here too.",
         ),
-        Shelf::Automation => (
+        ListFilter::Automation => (
             "No automated runs",
             "Scheduled jobs, kanban tasks and webhooks appear here.",
         ),
-        Shelf::Archived => (
+        ListFilter::Archived => (
             "Nothing is archived",
             "An archived chat leaves the list, and is still found by search.",
         ),
@@ -198,36 +200,40 @@ fn nothing_on(shelf: &Shelf) -> (&'static str, &'static str) {
     }
 }
 
-fn name_of(shelf: &Shelf) -> String {
+fn name_of(shelf: &ListFilter) -> String {
     match shelf {
-        Shelf::Chats => "Chats",
-        Shelf::Automation => "Automation",
-        Shelf::Archived => "Archived",
-        Shelf::Pinned => "Pinned",
-        Shelf::Tag(tag) => return format!("#{tag}"),
-        Shelf::Project(project) => project,
-        Shelf::Job(_) => "One job's runs",
-        Shelf::Subagents(_) => "Tasks",
+        ListFilter::Chats => "Chats",
+        ListFilter::Automation => "Automation",
+        ListFilter::Archived => "Archived",
+        ListFilter::Pinned => "Pinned",
+        ListFilter::Tag(tag) => return format!("#{tag}"),
+        ListFilter::Project(project) => project,
+        ListFilter::Job(_) => "One job's runs",
+        ListFilter::Subagents(_) => "Tasks",
     }
     .to_owned()
 }
 
 #[component]
-fn ShelfMenu(shown: Shelf, labels: Signal<Labels>, shelf: RwSignal<Shelf>) -> impl IntoView {
+fn ShelfMenu(
+    shown: ListFilter,
+    labels: Signal<Labels>,
+    shelf: RwSignal<ListFilter>,
+) -> impl IntoView {
     let items = move || {
         let Labels { tags, projects } = labels.get();
         let fixed = [
-            (icons::LuMessagesSquare, Shelf::Chats),
-            (icons::LuCalendarClock, Shelf::Automation),
-            (icons::LuArchive, Shelf::Archived),
+            (icons::LuMessagesSquare, ListFilter::Chats),
+            (icons::LuCalendarClock, ListFilter::Automation),
+            (icons::LuArchive, ListFilter::Archived),
         ];
         let projects = projects
             .into_iter()
-            .map(|project| (icons::LuFolder, Shelf::Project(project)));
-        let all = fixed
-            .into_iter()
-            .chain(projects)
-            .chain(tags.into_iter().map(|tag| (icons::LuTag, Shelf::Tag(tag))));
+            .map(|project| (icons::LuFolder, ListFilter::Project(project)));
+        let all = fixed.into_iter().chain(projects).chain(
+            tags.into_iter()
+                .map(|tag| (icons::LuTag, ListFilter::Tag(tag))),
+        );
         all.map(|(glyph, choice)| {
             ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone()))
         })

@@ -100,12 +100,12 @@ pub fn ask_for_project(frame: Frame, targets: Vec<Target>) {
 #[component]
 pub fn BulkBar(
     selection: RwSignal<Option<Vec<Target>>>,
-    shelved: RwSignal<Shelved>,
+    filtered: RwSignal<Shelved>,
 ) -> impl IntoView {
     let frame = Frame::get();
     let target = |row: &ConversationRow| (row.profile.clone(), row.id.clone());
     let listed =
-        move || shelved.with(|shelved| [&shelved.pinned[..], &shelved.listing.items].concat());
+        move || filtered.with(|filtered| [&filtered.pinned[..], &filtered.listing.items].concat());
     let chosen = Memo::new(move |_| {
         let mut wanted = selection.get().unwrap_or_default();
         listed()

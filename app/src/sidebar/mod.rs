@@ -8,7 +8,7 @@ mod switcher;
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{ProfileName, Shelf};
+use stoa_model::{ListFilter, ProfileName};
 
 use self::{list::Conversations, switcher::Switcher};
 use crate::{
@@ -21,7 +21,7 @@ pub fn Sidebar() -> impl IntoView {
     let (frame, across, shelf) = (
         Frame::get(),
         RwSignal::new(false),
-        RwSignal::new(Shelf::Chats),
+        RwSignal::new(ListFilter::Chats),
     );
     let own = Memo::new(move |_| {
         frame
@@ -32,7 +32,7 @@ pub fn Sidebar() -> impl IntoView {
     // A tag or a project belongs to one profile.
     Effect::watch(
         move || own.track(),
-        move |(), _, _| shelf.set(Shelf::Chats),
+        move |(), _, _| shelf.set(ListFilter::Chats),
         false,
     );
     let profiles = move || {

@@ -1,7 +1,7 @@
 //! One conversation in the sidebar, with the tasks or runs that are under it.
 
 use leptos::prelude::*;
-use stoa_model::{ConversationRow, Marking, Shelf};
+use stoa_model::{ConversationRow, ListFilter, Marking};
 
 use super::{
     api,
@@ -17,7 +17,7 @@ use crate::{
 pub struct RowLook {
     /// `Some` while the user is selecting.
     pub selection: RwSignal<Option<Vec<Target>>>,
-    pub shelf: RwSignal<Shelf>,
+    pub shelf: RwSignal<ListFilter>,
     pub across: bool,
     pub groups_jobs: bool,
 }
@@ -114,7 +114,7 @@ pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
                     ui::button(
                         "under-toggle",
                         format!("All {} runs", job.runs),
-                        move || look.shelf.set(Shelf::Job(job.id.clone())),
+                        move || look.shelf.set(ListFilter::Job(job.id.clone())),
                     )
                 })
         }}
@@ -166,8 +166,12 @@ fn Subagents(row: Memo<ConversationRow>, look: RowLook) -> AnyView {
             ..
         } = row.get();
         if open.get() {
-            let listed =
-                api::list_conversations(profile, None, Some(subagents), Some(Shelf::Subagents(id)));
+            let listed = api::list_conversations(
+                profile,
+                None,
+                Some(subagents),
+                Some(ListFilter::Subagents(id)),
+            );
             frame.act(async move { listed.await.map(|listing| children.set(listing.items)) });
         }
     });

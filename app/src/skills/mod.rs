@@ -69,7 +69,7 @@ pub fn SkillsPage() -> impl IntoView {
                     .cloned()
                     .ok_or(id)
             }) {
-            None => view! { <Catalogue profile skills /> }.into_any(),
+            None => view! { <SkillList profile skills /> }.into_any(),
             Some(Ok(skill)) => view! { <Detail profile skill files /> }.into_any(),
             Some(Err(id)) => ui::failed_page(
                 Error::not_found(format!("This profile has no skill named {id}.")).into(),
@@ -80,7 +80,7 @@ pub fn SkillsPage() -> impl IntoView {
 }
 
 #[component]
-fn Catalogue(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
+fn SkillList(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
     let mut skills = skills;
     skills.sort_by(|a, b| (&a.category, &a.name).cmp(&(&b.category, &b.name)));
     let (frame, query, creating, name) = (

@@ -12,12 +12,12 @@ use crate::{
     frame::Frame,
 };
 
-pub trait Carried:
+pub trait ResourceValue:
     Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 {
 }
 
-impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Carried
+impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> ResourceValue
     for Value
 {
 }
@@ -27,8 +27,8 @@ pub type ShowFailure = fn(Failure, Option<Callback<()>>) -> AnyView;
 /// `show` gets the key with its value, so a view never mixes one address's data with another's name.
 /// The old view stays until the new value is there.
 pub fn loaded<
-    Key: Carried,
-    Value: Carried,
+    Key: ResourceValue,
+    Value: ResourceValue,
     Fetch: Future<Output = Answer<Value>> + Send + 'static,
 >(
     key: impl Fn() -> Answer<Key> + Send + Sync + 'static,
@@ -80,7 +80,7 @@ pub fn fetched<
 }
 
 /// Shows what [`fetched`] holds, or that it is loading or has failed.
-pub fn when_there<Value: Clone + Send + Sync + 'static>(
+pub fn when_loaded<Value: Clone + Send + Sync + 'static>(
     value: RwSignal<Option<Answer<Value>>>,
     show: impl Fn(Value) -> AnyView + Send + 'static,
 ) -> AnyView {

@@ -74,7 +74,7 @@ pub fn Logs(
                 </select>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
             </header>
-            {ui::when_there(log, show)}
+            {ui::when_loaded(log, show)}
         </section>
     }
 }

@@ -33,7 +33,7 @@ impl Scope {
     pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
         let (admin, runs) = (self.admin().await?, action == JobAction::Run);
         if runs {
-            self.config().await?.workplace()?;
+            self.config().await?.working_dir()?;
             if !self.profile.running_jobs.lock().insert(id.to_owned()) {
                 return Err(Error::conflict("That job is running already."));
             }

@@ -67,7 +67,7 @@ pub struct Settings {
     pub worker_env: Vec<String>,
     pub worker_idle: Duration,
     /// How long a worker may be deaf before it is taken to hang.
-    pub worker_patience: Duration,
+    pub worker_timeout: Duration,
     pub limits: Limits,
     pub credentials: Credentials,
     pub telegram: TelegramSettings,

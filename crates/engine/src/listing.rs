@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
 use stoa_hermes::state::{Position, Selection, Summary};
 use stoa_model::{
-    ConversationRow, Error, Job, Listing, ProfileFailure, ProfileName, Result, Shelf,
+    ConversationRow, Error, Job, ListFilter, Listing, ProfileFailure, ProfileName, Result,
 };
 
-use crate::{Caller, Scope, store::Kept};
+use crate::{Caller, Scope, store::ConversationMeta};
 
 const DEFAULT_ROWS: usize = 50;
 const MOST_ROWS: usize = 1000;
@@ -28,7 +28,7 @@ impl Caller {
     pub async fn list(
         &self,
         profiles: &[ProfileName],
-        shelf: &Shelf,
+        shelf: &ListFilter,
         cursor: Option<&str>,
         limit: Option<usize>,
     ) -> Result<Listing> {
@@ -95,18 +95,25 @@ fn decode(cursor: Option<&str>) -> Result<Cursor> {
 }
 
 impl Scope {
-    fn page(&self, shelf: &Shelf, from: Option<&Position>, limit: usize) -> Result<ProfilePage> {
+    fn page(
+        &self,
+        shelf: &ListFilter,
+        from: Option<&Position>,
+        limit: usize,
+    ) -> Result<ProfilePage> {
         let selection = match shelf {
-            Shelf::Chats => Selection::Chats,
-            Shelf::Automation => Selection::Automation,
-            Shelf::Archived => Selection::Archived,
-            Shelf::Job(job) => Selection::Job(job.clone()),
-            Shelf::Subagents(parent) => Selection::Subagents(parent.clone()),
+            ListFilter::Chats => Selection::Chats,
+            ListFilter::Automation => Selection::Automation,
+            ListFilter::Archived => Selection::Archived,
+            ListFilter::Job(job) => Selection::Job(job.clone()),
+            ListFilter::Subagents(parent) => Selection::Subagents(parent.clone()),
             // In this order, because a pin leaves the store only after Hermes has it.
-            Shelf::Pinned => Selection::These(
-                [self.store().shelved(shelf)?, self.state(|db| db.pinned())?].concat(),
+            ListFilter::Pinned => Selection::These(
+                [self.store().filtered(shelf)?, self.state(|db| db.pinned())?].concat(),
             ),
-            Shelf::Tag(_) | Shelf::Project(_) => Selection::These(self.store().shelved(shelf)?),
+            ListFilter::Tag(_) | ListFilter::Project(_) => {
+                Selection::These(self.store().filtered(shelf)?)
+            }
         };
         let (page, newest) =
             self.state(|db| Ok((db.list(&selection, from, limit)?, db.high_water())))?;
@@ -117,7 +124,7 @@ impl Scope {
             HashMap::new()
         };
         let read_up_to = self.store().read_up_to(newest)?;
-        let mut kept = self.store().kept_of(
+        let mut kept = self.store().meta_of(
             &page
                 .rows
                 .iter()
@@ -138,7 +145,7 @@ impl Scope {
     fn row(
         &self,
         summary: Summary,
-        kept: Kept,
+        kept: ConversationMeta,
         read_up_to: i64,
         job_names: &HashMap<String, String>,
     ) -> ConversationRow {

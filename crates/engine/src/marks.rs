@@ -62,7 +62,7 @@ impl Scope {
         let pinned_in_hermes = in_hermes.map(|summary| summary.lineage.id()).collect();
         for summary in summaries {
             let id = summary.lineage.id();
-            let mut marks = self.store().kept(&id)?.marks;
+            let mut marks = self.store().meta(&id)?.marks;
             let reverse = match marking {
                 Marking::Archive(archived) => {
                     (*archived != summary.archived).then_some(Marking::Archive(summary.archived))

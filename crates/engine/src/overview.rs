@@ -1,6 +1,6 @@
 //! The profiles that a person can see.
 
-use stoa_hermes::{Config, Workplace, pending};
+use stoa_hermes::{Config, WorkingDir, pending};
 use stoa_model::{Overview, ProfileCard, Provider, Result};
 
 use crate::{Caller, Scope};
@@ -26,10 +26,10 @@ impl Caller {
 impl Scope {
     pub(crate) fn card(&self) -> Result<ProfileCard> {
         let config = Config::read(self.home());
-        let workplace = config
+        let working_dir = config
             .as_ref()
             .map_err(Clone::clone)
-            .and_then(Config::workplace);
+            .and_then(Config::working_dir);
         let pending_writes = pending::ids(self.home()).len();
         let asks: usize = self
             .chats()
@@ -41,12 +41,12 @@ impl Scope {
             access: self.access,
             hue: self.store().hue()?,
             model: config.ok().and_then(|config| config.model()),
-            cwd: workplace
+            cwd: working_dir
                 .as_ref()
                 .ok()
-                .and_then(|workplace| workplace.path().map(str::to_owned)),
-            local_terminal: !matches!(workplace, Ok(Workplace::Remote(_))),
-            problem: workplace.err().map(|error| error.message),
+                .and_then(|working_dir| working_dir.path().map(str::to_owned)),
+            local_terminal: !matches!(working_dir, Ok(WorkingDir::Remote(_))),
+            problem: working_dir.err().map(|error| error.message),
             pending_writes,
             waiting: pending_writes + asks + self.store().reports()?.len(),
         })

@@ -2,7 +2,7 @@
 //!
 //! A pin is first written to `stoa.db`, and leaves it once Hermes has it. A conversation is pinned if either says so.
 
-use stoa_model::{ConversationId, Marked, Marking, Result, Shelf};
+use stoa_model::{ConversationId, ListFilter, Marked, Marking, Result};
 
 use crate::{Caller, Scope};
 
@@ -54,7 +54,7 @@ impl Scope {
 
     /// The pin of a conversation that cannot be found waits, since its database may only be away for a repair.
     fn pins_to_hand_over(&self) -> Result<Vec<ConversationId>> {
-        let mut ids = self.store().shelved(&Shelf::Pinned)?;
+        let mut ids = self.store().filtered(&ListFilter::Pinned)?;
         ids.retain(|id| self.state(|db| db.summary(id.as_str())).is_ok());
         Ok(ids)
     }
@@ -66,7 +66,7 @@ impl Scope {
             if summary.is_ok_and(|found| found.marks.pinned) {
                 let marks = stoa_model::Marks {
                     pinned: false,
-                    ..self.store().kept(&id)?.marks
+                    ..self.store().meta(&id)?.marks
                 };
                 forgotten.push((id, marks));
             }

@@ -24,7 +24,7 @@ use crate::{
 /// A signed-in person, for the length of one request.
 ///
 /// It resolves each profile's home once, however many server functions a page calls, and the next request starts
-/// afresh. Something long-lived, such as a socket, calls [`Caller::afresh`] for each thing that it is asked.
+/// afresh. Something long-lived, such as a socket, calls [`Caller::without_cache`] for each thing that it is asked.
 #[derive(Clone)]
 pub struct Caller {
     pub(crate) engine: Engine,
@@ -41,7 +41,7 @@ impl Caller {
         }
     }
 
-    pub fn afresh(&self) -> Self {
+    pub fn without_cache(&self) -> Self {
         Self::new(&self.engine, self.person.clone())
     }
 

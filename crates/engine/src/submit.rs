@@ -193,9 +193,9 @@ impl Context<'_> {
                         "no model is set. Open the profile's page to choose one.",
                     ));
                 }
-                if let Err(error) = config.workplace() {
+                if let Err(error) = config.working_dir() {
                     let stored = |id: &stoa_model::ConversationId| {
-                        scope.state(|db| db.facts(&db.summary(id.as_str())?.lineage))
+                        scope.state(|db| db.stats(&db.summary(id.as_str())?.lineage))
                     };
                     id.as_ref()
                         .map(stored)

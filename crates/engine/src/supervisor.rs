@@ -163,7 +163,7 @@ impl Scope {
             runtime,
             self.home(),
             &config,
-            self.engine.0.settings.worker_patience,
+            self.engine.0.settings.worker_timeout,
         )
         .await;
         slot.failed = started

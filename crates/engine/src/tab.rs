@@ -38,13 +38,13 @@ impl Caller {
             granted: BTreeMap::new(),
             watched: None,
             due: VecDeque::new(),
-            caller: self.afresh(),
+            caller: self.without_cache(),
         })
     }
 }
 
 impl Tab {
-    pub async fn obey(&mut self, request: FromTab) {
+    pub async fn handle(&mut self, request: FromTab) {
         self.watched = None;
         let FromTab::Watch {
             profile,
@@ -54,7 +54,7 @@ impl Tab {
         else {
             return;
         };
-        let caller = self.caller.afresh();
+        let caller = self.caller.without_cache();
         match async {
             caller
                 .scope(&profile, Access::Read)

@@ -25,13 +25,13 @@ pub struct Config {
 
 /// Where a conversation's tools work.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Workplace {
+pub enum WorkingDir {
     Local(String),
     /// A path that only the ssh, docker or other back end can judge.
     Remote(Option<String>),
 }
 
-impl Workplace {
+impl WorkingDir {
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Local(path) => Some(path),
@@ -113,7 +113,7 @@ impl Config {
     }
 
     /// `terminal.cwd`, or else what Hermes' gateway would use. It is never the directory that Stoa runs in.
-    pub fn workplace(&self) -> Result<Workplace> {
+    pub fn working_dir(&self) -> Result<WorkingDir> {
         let set = [
             self.text("/terminal/cwd"),
             self.variable("TERMINAL_CWD"),
@@ -124,11 +124,11 @@ impl Config {
             .flatten()
             .find(|path| !CWD_PLACEHOLDERS.contains(&path.as_str()));
         if self.is_remote() {
-            return Ok(Workplace::Remote(path));
+            return Ok(WorkingDir::Remote(path));
         }
         let path = path.unwrap_or_else(user_home);
         existing(&path, &user_home())
-            .map(Workplace::Local)
+            .map(WorkingDir::Local)
             .ok_or_else(|| {
                 let way_out = "Create it, or change terminal.cwd in the profile's config.yaml.";
                 self.home.error(
@@ -139,12 +139,12 @@ impl Config {
     }
 
     /// A directory chosen for one conversation. A relative path starts from the profile's.
-    pub fn workplace_at(&self, path: &str) -> Result<Workplace> {
+    pub fn working_dir_at(&self, path: &str) -> Result<WorkingDir> {
         if self.is_remote() {
-            return Ok(Workplace::Remote(Some(path.to_owned())));
+            return Ok(WorkingDir::Remote(Some(path.to_owned())));
         }
         let base = self
-            .workplace()
+            .working_dir()
             .ok()
             .and_then(|base| base.path().map(str::to_owned))
             .unwrap_or_else(user_home);
@@ -154,7 +154,7 @@ impl Config {
             ))
         };
         existing(path, &base)
-            .map(Workplace::Local)
+            .map(WorkingDir::Local)
             .ok_or_else(missing)
     }
 
@@ -284,8 +284,8 @@ mod tests {
             )
             .unwrap();
             assert_eq!(
-                (config.model(), config.workplace()),
-                (Some("m".into()), Ok(Workplace::Local("/usr".into())))
+                (config.model(), config.working_dir()),
+                (Some("m".into()), Ok(WorkingDir::Local("/usr".into())))
             );
         }
     }
@@ -301,8 +301,8 @@ mod tests {
             "terminal: {cwd: '~'}",
         ] {
             assert_eq!(
-                config(yaml, "").unwrap().workplace(),
-                Ok(Workplace::Local(user_home())),
+                config(yaml, "").unwrap().working_dir(),
+                Ok(WorkingDir::Local(user_home())),
                 "{yaml}"
             );
         }
@@ -312,8 +312,8 @@ mod tests {
     fn a_remote_directory_is_passed_on_untouched() {
         let config = config("terminal: {backend: ssh, cwd: ~/not/here}", "").unwrap();
         assert_eq!(
-            config.workplace(),
-            Ok(Workplace::Remote(Some("~/not/here".into())))
+            config.working_dir(),
+            Ok(WorkingDir::Remote(Some("~/not/here".into())))
         );
     }
 

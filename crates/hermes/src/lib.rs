@@ -21,7 +21,7 @@ mod tool;
 mod transport;
 pub mod worker;
 
-pub use config::{Config, Workplace};
+pub use config::{Config, WorkingDir};
 pub use cron::job_names;
 pub use home::{Home, Root, Stamp};
 pub use routes::ConfiguredRoute;

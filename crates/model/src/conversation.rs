@@ -153,7 +153,7 @@ pub struct ImportReport {
 
 /// A message, and a few of its words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landmark {
+pub struct OutlineEntry {
     pub message: MessageId,
     pub words: String,
 }

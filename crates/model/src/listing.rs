@@ -40,7 +40,7 @@ pub struct Job {
 /// Which conversations to list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Shelf {
+pub enum ListFilter {
     #[default]
     Chats,
     /// Kanban and webhook runs, and the newest run of each cron job.

@@ -56,7 +56,7 @@ async fn serve(mut socket: WebSocket, mut tab: Tab) -> Option<()> {
         let outgoing = tokio::select! {
             incoming = socket.recv() => {
                 if let Message::Text(text) = incoming?.ok()? {
-                    tab.obey(serde_json::from_str(&text).ok()?).await;
+                    tab.handle(serde_json::from_str(&text).ok()?).await;
                 }
                 continue;
             }

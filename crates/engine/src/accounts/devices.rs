@@ -2,7 +2,7 @@
 
 use stoa_model::{Account, Device, Error, Result};
 
-use super::throttle::Guesser;
+use super::throttle::ThrottleKey;
 use crate::{Caller, random_hex, store::StoredPerson};
 
 impl Caller {
@@ -25,12 +25,12 @@ impl Caller {
                 "The owner's password comes from STOA_PASSWORD. Change it there.",
             ));
         }
-        let (guesser, attempt) = ([Guesser::Of(person.name.clone())], random_hex(8));
+        let (guesser, attempt) = ([ThrottleKey::Account(person.name.clone())], random_hex(8));
         accounts.throttle.count(&guesser, &attempt)?;
         if person.password.is_some() && !self.engine.is_password_of(Some(&person), current).await? {
             return Err(Error::forbidden("That is not your current password."));
         }
-        accounts.throttle.forgive(&guesser, &attempt);
+        accounts.throttle.clear(&guesser, &attempt);
         let (hash, here) = (accounts.hashing.hash_new(new).await?, self.person.device());
         self.engine
             .stored(move |store| {

@@ -42,12 +42,12 @@ pub(crate) struct Person {
     pub id: PersonId,
     /// As the audit log and the record of approvals give it.
     pub name: Arc<str>,
-    pub proof: Proof,
+    pub credential: Credential,
 }
 
 /// How a person showed who they are. The hashes are looked up again, since either can be revoked.
 #[derive(Clone)]
-pub(crate) enum Proof {
+pub(crate) enum Credential {
     Fixed,
     Device(Arc<str>),
     Key(Arc<str>),
@@ -58,7 +58,7 @@ impl Person {
         Self {
             id: PersonId::OWNER,
             name: format!("{OWNER} ({way})").into(),
-            proof: Proof::Fixed,
+            credential: Credential::Fixed,
         }
     }
 
@@ -66,7 +66,7 @@ impl Person {
         Self {
             id: maker.id,
             name: format!("{} (API)", maker.name).into(),
-            proof: Proof::Key(hash.into()),
+            credential: Credential::Key(hash.into()),
         }
     }
 
@@ -80,8 +80,8 @@ impl Person {
     }
 
     fn device(&self) -> Arc<str> {
-        match &self.proof {
-            Proof::Device(hash) => hash.clone(),
+        match &self.credential {
+            Credential::Device(hash) => hash.clone(),
             _ => "".into(),
         }
     }
@@ -89,13 +89,13 @@ impl Person {
 
 impl Engine {
     pub(crate) async fn still_admits(&self, person: &Person) -> Result<bool> {
-        match person.proof.clone() {
-            Proof::Fixed => Ok(true),
-            Proof::Device(hash) => Ok(self
+        match person.credential.clone() {
+            Credential::Fixed => Ok(true),
+            Credential::Device(hash) => Ok(self
                 .stored(move |store| store.person_on_device(&hash))
                 .await?
                 .is_some()),
-            Proof::Key(hash) => Ok(self
+            Credential::Key(hash) => Ok(self
                 .stored(move |store| store.maker_of_key(&hash))
                 .await?
                 .is_some()),

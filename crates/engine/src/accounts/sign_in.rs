@@ -6,8 +6,8 @@ use stoa_model::{Error, ErrorCode, OWNER, Result};
 use subtle::ConstantTimeEq;
 
 use super::{
-    Credentials, Person, Proof,
-    throttle::{Guesser, network},
+    Credential, Credentials, Person,
+    throttle::{ThrottleKey, network},
 };
 use crate::{
     Caller, Engine, digest, random_hex,
@@ -138,12 +138,12 @@ impl Engine {
     pub fn caller_with_token(&self, token: &str, visitor: &Visitor) -> Result<Option<Caller>> {
         let (throttle, guesser) = (
             &self.0.accounts.throttle,
-            [Guesser::Bearer(network(visitor.address))],
+            [ThrottleKey::Bearer(network(visitor.address))],
         );
         throttle.count(&guesser, token)?;
         Ok(
             matches(self.credentials().token.as_deref(), token).then(|| {
-                throttle.forgive(&guesser, token);
+                throttle.clear(&guesser, token);
                 Caller::new(self, Person::owner_by("token"))
             }),
         )
@@ -158,11 +158,11 @@ impl Engine {
         let person = self.stored(move |store| {
             // Reading goes on when the disk is full.
             drop(store.see_device(&hash, &address));
-            let proof = Proof::Device(hash.as_str().into());
+            let credential = Credential::Device(hash.as_str().into());
             Ok(store.person_on_device(&hash)?.map(|found| Person {
                 id: found.id,
                 name: found.name.into(),
-                proof,
+                credential,
             }))
         });
         Ok(person.await?.map(|person| Caller::new(self, person)))
@@ -212,8 +212,8 @@ impl Engine {
     ) -> Result<()> {
         let (throttle, attempt) = (&self.0.accounts.throttle, random_hex(8));
         let guessers = [
-            Guesser::At(network(visitor.address)),
-            Guesser::Of(name.to_owned()),
+            ThrottleKey::Ip(network(visitor.address)),
+            ThrottleKey::Account(name.to_owned()),
         ];
         throttle.count(&guessers, &attempt)?;
         if !is_right.await? {
@@ -225,7 +225,7 @@ impl Engine {
             .await;
             return Err(Error::new(ErrorCode::Unauthorized, wrong));
         }
-        throttle.forgive(&guessers, &attempt);
+        throttle.clear(&guessers, &attempt);
         Ok(())
     }
 

@@ -14,20 +14,20 @@ use crate::digest;
 const WINDOW: Duration = Duration::from_secs(60);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Guesser {
+pub enum ThrottleKey {
     /// At the sign-in page, from one network.
-    At(IpAddr),
+    Ip(IpAddr),
     /// At one account's password, from anywhere.
-    Of(String),
+    Account(String),
     /// At the bearer token, from one network.
     Bearer(IpAddr),
 }
 
-impl Guesser {
+impl ThrottleKey {
     fn allowance(&self) -> usize {
         match self {
-            Self::At(_) => 10,
-            Self::Of(_) | Self::Bearer(_) => 30,
+            Self::Ip(_) => 10,
+            Self::Account(_) | Self::Bearer(_) => 30,
         }
     }
 }
@@ -42,11 +42,11 @@ pub fn network(address: IpAddr) -> IpAddr {
 
 /// The recent guesses that are wrong, or not yet known to be right.
 #[derive(Default)]
-pub struct Throttle(Mutex<HashMap<Guesser, Vec<(Instant, String)>>>);
+pub struct Throttle(Mutex<HashMap<ThrottleKey, Vec<(Instant, String)>>>);
 
 impl Throttle {
     /// Counts it before it is checked, so that guesses made all at once are counted too. The same guess counts once.
-    pub fn count(&self, guessers: &[Guesser], guess: &str) -> Result<()> {
+    pub fn count(&self, guessers: &[ThrottleKey], guess: &str) -> Result<()> {
         let (mut all, guess) = (self.0.lock(), digest(&[guess]));
         all.retain(|_, guesses| {
             guesses.retain(|(at, _)| at.elapsed() < WINDOW);
@@ -67,7 +67,7 @@ impl Throttle {
         Ok(())
     }
 
-    pub fn forgive(&self, guessers: &[Guesser], guess: &str) {
+    pub fn clear(&self, guessers: &[ThrottleKey], guess: &str) {
         let (mut all, guess) = (self.0.lock(), digest(&[guess]));
         for guesser in guessers {
             all.get_mut(guesser)
@@ -86,8 +86,8 @@ mod tests {
         let throttle = Throttle::default();
         let guess = |address: String, n: usize| {
             let guessers = [
-                Guesser::At(network(address.parse().unwrap())),
-                Guesser::Of("sam".into()),
+                ThrottleKey::Ip(network(address.parse().unwrap())),
+                ThrottleKey::Account("sam".into()),
             ];
             throttle.count(&guessers, &format!("{address} {n}")).is_ok()
         };

@@ -150,7 +150,7 @@ impl Scope {
                 if scope
                     .end_of(&id)
                     .is_ok_and(|end| name[start.len()..] == end)
-                    && scope.store().kept(&id)?.continued_as.is_none()
+                    && scope.store().meta(&id)?.continued_as.is_none()
                 {
                     return Ok(Some(id));
                 }
@@ -167,7 +167,7 @@ impl Scope {
             Ok(format!(
                 "{id}:{}:{}",
                 lineage.last_row,
-                db.facts(&lineage)?.rewinds
+                db.stats(&lineage)?.rewinds
             ))
         })
     }

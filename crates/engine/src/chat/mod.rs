@@ -83,7 +83,7 @@ impl Scope {
     pub(crate) async fn open_conversation(&self, id: &ConversationId) -> Result<Conversation> {
         let conversation = self.conversation(id).await?;
         match conversation
-            .blocking(|this| this.scope.store().kept(this.id()))
+            .blocking(|this| this.scope.store().meta(this.id()))
             .await?
             .continued_as
         {

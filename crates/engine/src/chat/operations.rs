@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use stoa_hermes::{Config, Workplace, state::Selection, worker::Session};
+use stoa_hermes::{Config, WorkingDir, state::Selection, worker::Session};
 use stoa_model::{
     Access, Channel, ContextBreakdown, ConversationId, EFFORTS, Error, Event, MessageId, Notice,
     Options, Result, Status, Task, Topic,
@@ -26,7 +26,7 @@ impl Scope {
         let config = self.config().await?;
         let own = cwd
             .filter(|cwd| !cwd.trim().is_empty())
-            .map(|cwd| self.chosen_workplace(&config, cwd))
+            .map(|cwd| self.chosen_working_dir(&config, cwd))
             .transpose()?;
         let worker = self.worker().await?;
         let conversation = self.known_conversation(worker.create(title, channel).await?);
@@ -41,8 +41,8 @@ impl Scope {
     }
 
     /// Hermes reads files from a conversation's directory into the prompt, so only a manager may leave the profile's.
-    pub(crate) fn chosen_workplace(&self, config: &Config, path: &str) -> Result<Workplace> {
-        let chosen = config.workplace_at(path.trim());
+    pub(crate) fn chosen_working_dir(&self, config: &Config, path: &str) -> Result<WorkingDir> {
+        let chosen = config.working_dir_at(path.trim());
         let inside = |own: &str, chosen: &str| {
             Path::new(chosen)
                 .canonicalize()
@@ -50,9 +50,9 @@ impl Scope {
                 .zip(Path::new(own).canonicalize().ok())
                 .is_some_and(|(chosen, own)| chosen.starts_with(own))
         };
-        match (self.require(Access::Manage), config.workplace(), &chosen) {
+        match (self.require(Access::Manage), config.working_dir(), &chosen) {
             (Ok(()), ..) => chosen,
-            (_, Ok(Workplace::Local(own)), Ok(Workplace::Local(path))) if inside(&own, path) => {
+            (_, Ok(WorkingDir::Local(own)), Ok(WorkingDir::Local(path))) if inside(&own, path) => {
                 chosen
             }
             _ => Err(Error::forbidden(
@@ -151,15 +151,15 @@ impl Conversation {
         let running = self.feed().activity.running();
         self.blocking(move |this| {
             let (facts, summary) =
-                this.state(|db, summary| Ok((db.facts(&summary.lineage)?, summary)))?;
+                this.state(|db, summary| Ok((db.stats(&summary.lineage)?, summary)))?;
             let config = Config::read(this.scope.home()).ok();
             let profile_cwd = config
                 .as_ref()
-                .and_then(|config| Some(config.workplace().ok()?.path()?.to_owned()));
+                .and_then(|config| Some(config.working_dir().ok()?.path()?.to_owned()));
             let options = this
                 .scope
                 .store()
-                .kept(this.id())?
+                .meta(this.id())?
                 .options
                 .unwrap_or(facts.options);
             Ok(Status {
@@ -189,9 +189,9 @@ impl Conversation {
     }
 
     pub(crate) async fn options(&self) -> Result<Options> {
-        self.blocking(|this| match this.scope.store().kept(this.id())?.options {
+        self.blocking(|this| match this.scope.store().meta(this.id())?.options {
             Some(options) => Ok(options),
-            None => this.state(|db, summary| Ok(db.facts(&summary.lineage)?.options)),
+            None => this.state(|db, summary| Ok(db.stats(&summary.lineage)?.options)),
         })
         .await
     }
@@ -220,14 +220,14 @@ impl Conversation {
     /// Returns the directory, with `~` and a relative path resolved.
     pub async fn set_cwd(&self, path: &str) -> Result<String> {
         let _hold = self.hold()?;
-        let workplace = self
+        let working_dir = self
             .scope
-            .chosen_workplace(&self.scope.config().await?, path)?;
-        let path = workplace.path().unwrap_or_default().to_owned();
+            .chosen_working_dir(&self.scope.config().await?, path)?;
+        let path = working_dir.path().unwrap_or_default().to_owned();
         self.scope
             .worker()
             .await?
-            .move_session(self.summary().await?.lineage.tip(), &workplace)
+            .move_session(self.summary().await?.lineage.tip(), &working_dir)
             .await?;
         self.add_note(Notice::Info, format!("Working in {path}."))
             .await?;
@@ -297,7 +297,7 @@ impl Conversation {
             reports
                 .iter()
                 .try_for_each(|(_, report)| store.remove_report(report.id))?;
-            let unread = store.kept(this.id())?.read_up_to != last_row;
+            let unread = store.meta(this.id())?.read_up_to != last_row;
             store.mark_read(this.id(), last_row)?;
             Ok((unread, !reports.is_empty()))
         });

@@ -1,6 +1,6 @@
 //! Ways into a long conversation, of which a tab holds only a page or two.
 
-use stoa_model::{Landmark, Message, Result, Role};
+use stoa_model::{Message, OutlineEntry, Result, Role};
 
 use super::Conversation;
 
@@ -10,7 +10,7 @@ const WORDS_SHOWN: usize = 120;
 
 impl Conversation {
     /// The user's turns, or with a query the messages that hold it. Oldest first.
-    pub async fn outline(&self, query: &str) -> Result<Vec<Landmark>> {
+    pub async fn outline(&self, query: &str) -> Result<Vec<OutlineEntry>> {
         let (messages, query) = (self.whole().await?.messages, query.trim().to_lowercase());
         crate::blocking(move || {
             let found = messages
@@ -29,7 +29,7 @@ impl Conversation {
     }
 }
 
-fn landmark(message: &Message, query: &str) -> Option<Landmark> {
+fn landmark(message: &Message, query: &str) -> Option<OutlineEntry> {
     let lower = message.text.to_lowercase();
     let at = lower
         .find(query)
@@ -41,7 +41,7 @@ fn landmark(message: &Message, query: &str) -> Option<Landmark> {
         .skip(skipped)
         .take(WORDS_SHOWN)
         .collect();
-    Some(Landmark {
+    Some(OutlineEntry {
         message: message.id,
         words: format!("{}{}", if skipped > 0 { "…" } else { "" }, words.trim()),
     })

@@ -95,12 +95,12 @@ impl Conversation {
     ) -> Result<(Transcript, Version)> {
         let (summary, facts, page) = self.state(|db, summary| {
             let (facts, page) = (
-                db.facts(&summary.lineage)?,
+                db.stats(&summary.lineage)?,
                 db.page(&summary.lineage, window, ceiling, size)?,
             );
             Ok((summary, facts, page))
         })?;
-        let kept = self.scope.store().kept(self.id())?;
+        let kept = self.scope.store().meta(self.id())?;
         let (earlier, later) = (page.earlier, page.later);
         let end = match window {
             Window::Before(before) => before.row(),
@@ -242,7 +242,7 @@ impl Conversation {
             .read(|db, summary| {
                 Ok((
                     summary.lineage.last_row,
-                    db.facts(&summary.lineage)?.rewinds,
+                    db.stats(&summary.lineage)?.rewinds,
                     summary.title,
                 ))
             })

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stoa_hermes::{Config, Workplace, worker::Session};
+use stoa_hermes::{Config, WorkingDir, worker::Session};
 use stoa_model::{Notice, Options, Result};
 use tokio::sync::MutexGuard;
 
@@ -36,8 +36,8 @@ impl Conversation {
         let worker = self.scope.worker().await?;
         let stored = self.blocking(|this| {
             let (lineage, facts) = this
-                .state(|db, summary| Ok((summary.lineage.clone(), db.facts(&summary.lineage)?)))?;
-            let kept = this.scope.store().kept(this.id())?.options;
+                .state(|db, summary| Ok((summary.lineage.clone(), db.stats(&summary.lineage)?)))?;
+            let kept = this.scope.store().meta(this.id())?.options;
             // Hermes notes the model of each turn, which would later be taken for one that was chosen.
             if kept.is_none() {
                 this.scope.store().set_options(this.id(), &facts.options)?;
@@ -52,8 +52,8 @@ impl Conversation {
             ))
         });
         let (lineage, rewinds, own_cwd, options, config) = stored.await?;
-        let workplace = self
-            .workplace(&config, own_cwd.as_deref(), &worker, lineage.tip())
+        let working_dir = self
+            .working_dir(&config, own_cwd.as_deref(), &worker, lineage.tip())
             .await?;
 
         let (behind, in_use) = {
@@ -94,7 +94,7 @@ impl Conversation {
             Some(open) => open.session.clone(),
             None => {
                 let (session, events) = worker
-                    .open(lineage.tip(), &workplace, &options, lineage.channel())
+                    .open(lineage.tip(), &working_dir, &options, lineage.channel())
                     .await?;
                 let mut feed = self.feed();
                 (feed.session, feed.synced) = (Some(session.clone()), (lineage.last_row, rewinds));
@@ -117,28 +117,28 @@ impl Conversation {
     }
 
     /// The conversation's own directory, or its profile's if it has none or that is gone.
-    async fn workplace(
+    async fn working_dir(
         &self,
         config: &Config,
         own: Option<&str>,
         worker: &Lease,
         tip: &str,
-    ) -> Result<Workplace> {
+    ) -> Result<WorkingDir> {
         let Some(own) = own else {
-            return config.workplace();
+            return config.working_dir();
         };
-        if let Ok(workplace) = config.workplace_at(own) {
-            return Ok(workplace);
+        if let Ok(working_dir) = config.working_dir_at(own) {
+            return Ok(working_dir);
         }
-        let workplace = config.workplace()?;
-        let path = workplace.path().unwrap_or_default();
-        worker.move_session(tip, &workplace).await?;
+        let working_dir = config.working_dir()?;
+        let path = working_dir.path().unwrap_or_default();
+        worker.move_session(tip, &working_dir).await?;
         self.add_note(
             Notice::Info,
             format!("{own} no longer exists, so this conversation now works in {path}."),
         )
         .await?;
-        Ok(workplace)
+        Ok(working_dir)
     }
 
     /// After the session itself has stored something, so that it is not taken to be behind.
@@ -147,7 +147,7 @@ impl Conversation {
             .read(|db, summary| {
                 Ok((
                     summary.lineage.last_row,
-                    db.facts(&summary.lineage)?.rewinds,
+                    db.stats(&summary.lineage)?.rewinds,
                 ))
             })
             .await

@@ -26,20 +26,20 @@ impl Scope {
         let Some(line) = text.strip_prefix('/') else {
             return Ok(Vec::new());
         };
-        let mut catalogue = self.worker().await?.catalogue().await?;
+        let mut catalog = self.worker().await?.command_catalog().await?;
         let added = |(name, description): (&str, &str)| CommandInfo {
             name: name.into(),
             description: description.into(),
             subcommands: vec![],
             built_in: true,
         };
-        catalogue.commands.extend(own::ADDED.map(added));
+        catalog.commands.extend(own::ADDED.map(added));
         let typed = word.trim_start_matches('/').to_lowercase();
         let mut found: Vec<_> = match line[..line.len().saturating_sub(word.len())]
             .split_whitespace()
             .collect::<Vec<_>>()[..]
         {
-            [] => (catalogue.commands.iter())
+            [] => (catalog.commands.iter())
                 .filter(|command| {
                     command.name.to_lowercase().starts_with(&typed)
                         && !TERMINAL_ONLY.contains(&command.name.as_str())
@@ -50,7 +50,7 @@ impl Scope {
                 })
                 .collect(),
             [name] => {
-                let subcommands = match catalogue.find(name) {
+                let subcommands = match catalog.find(name) {
                     Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => {
                         WRITE_SUBCOMMANDS.map(String::from).to_vec()
                     }
@@ -82,25 +82,25 @@ impl Scope {
         word: &str,
     ) -> Result<Vec<Completion>> {
         let config = self.config().await?;
-        let workplace = match conversation {
-            Some(id) => config.workplace_at(&self.conversation(id).await?.status().await?.cwd)?,
-            None => config.workplace()?,
+        let working_dir = match conversation {
+            Some(id) => config.working_dir_at(&self.conversation(id).await?.status().await?.cwd)?,
+            None => config.working_dir()?,
         };
         // Hermes would list any folder of this machine.
         let typed = word[1..]
             .split_once(':')
             .map_or(&word[1..], |(_, path)| path)
             .trim();
-        let folder = Path::new(workplace.path().unwrap_or_default())
+        let folder = Path::new(working_dir.path().unwrap_or_default())
             .join(&typed[..typed.rfind('/').map_or(0, |at| at + 1)]);
         let stays_inside = !typed.contains(['~', '\\'])
             && !typed.contains("..")
             && self
-                .chosen_workplace(&config, &folder.to_string_lossy())
+                .chosen_working_dir(&config, &folder.to_string_lossy())
                 .is_ok();
         if !stays_inside && self.require(Access::Manage).is_err() {
             return Ok(Vec::new());
         }
-        self.worker().await?.complete_path(word, &workplace).await
+        self.worker().await?.complete_path(word, &working_dir).await
     }
 }

@@ -8,7 +8,7 @@ mod own;
 
 use std::path::Path;
 
-use stoa_hermes::worker::{Catalogue, Dispatched};
+use stoa_hermes::worker::{CommandCatalog, Dispatched};
 use stoa_model::{Access, Delivery, Error, Notice, Result, Submitted};
 
 use crate::submit::Context;
@@ -116,8 +116,8 @@ async fn pass_on(
     Command { name, arguments }: &Command,
 ) -> Result<Outcome> {
     let worker = context.scope.worker().await?;
-    let catalogue = worker.catalogue().await?;
-    let known = catalogue.find(name).map(|command| command.name.clone());
+    let catalog = worker.command_catalog().await?;
+    let known = catalog.find(name).map(|command| command.name.clone());
     match known.as_deref() {
         Some(known) if !known.eq_ignore_ascii_case(name) => {
             return Ok(Outcome::Alias(known.to_owned()));
@@ -129,14 +129,14 @@ async fn pass_on(
         }
         Some(known)
             if !CHANGE_NOTHING.contains(&known)
-                && catalogue.find(known).is_some_and(|found| found.built_in) =>
+                && catalog.find(known).is_some_and(|found| found.built_in) =>
         {
             context.scope.require(Access::Manage)?;
             context.scope.audit(format!("Ran /{known}")).await;
         }
         // It may be a plugin's, and could do anything.
         None if context.scope.require(Access::Manage).is_err() => {
-            return not_known(context, name, &catalogue).await;
+            return not_known(context, name, &catalog).await;
         }
         // A goal is kept with its session, and a blank session is not stored.
         Some("goal" | "moa") if !arguments.is_empty() => drop(context.begun().await?),
@@ -154,7 +154,7 @@ async fn pass_on(
     ) {
         (Some(dispatched), _) => dispatched,
         (None, Some(known)) => session.execute(known, arguments).await?,
-        (None, None) => return not_known(context, name, &catalogue).await,
+        (None, None) => return not_known(context, name, &catalog).await,
     };
     Ok(match dispatched {
         Dispatched::Output(output) => Outcome::Output(output),
@@ -170,24 +170,24 @@ async fn pass_on(
     })
 }
 
-async fn not_known(context: &Context<'_>, name: &str, catalogue: &Catalogue) -> Result<Outcome> {
+async fn not_known(context: &Context<'_>, name: &str, catalog: &CommandCatalog) -> Result<Outcome> {
     if Path::new(&format!("/{name}")).exists() {
         return Ok(Outcome::NotACommand);
     }
-    let reply = show(context, unknown(name, catalogue)).await?;
+    let reply = show(context, unknown(name, catalog)).await?;
     Ok(Outcome::Done(Submitted {
         draft: Some(context.submission.text.clone()),
         ..reply
     }))
 }
 
-fn unknown(name: &str, catalogue: &Catalogue) -> String {
+fn unknown(name: &str, catalog: &CommandCatalog) -> String {
     let typed = name.to_lowercase();
     let likeness = |known: &str| {
         strsim::normalized_damerau_levenshtein(&typed, known)
             + f64::from(u8::from(known.starts_with(&typed)))
     };
-    let known = catalogue
+    let known = catalog
         .commands
         .iter()
         .map(|command| command.name.as_str())

@@ -8,7 +8,7 @@ use stoa_model::{
 use super::Outcome;
 use crate::{Conversation, submit::Context};
 
-/// Those that Hermes' catalogue does not list.
+/// Those that Hermes' catalog does not list.
 pub(super) const ADDED: [(&str, &str); 2] = [
     ("context", "Show what fills the model's context"),
     ("cwd", "Show or set this conversation's working directory"),

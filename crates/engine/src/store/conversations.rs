@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use rusqlite::Connection;
-use stoa_model::{ConversationId, Labels, Marks, Notice, Options, Result, Shelf};
+use stoa_model::{ConversationId, Labels, ListFilter, Marks, Notice, Options, Result};
 
 use super::{Note, ProfileStore, from_json, notes, to_json};
 
 #[derive(Debug, Default)]
-pub struct Kept {
+pub struct ConversationMeta {
     pub options: Option<Options>,
     pub marks: Marks,
     pub read_up_to: i64,
@@ -26,21 +26,24 @@ pub(super) const TABLES: [&str; 7] = [
 ];
 
 impl ProfileStore<'_> {
-    pub fn kept(&self, id: &ConversationId) -> Result<Kept> {
+    pub fn meta(&self, id: &ConversationId) -> Result<ConversationMeta> {
         Ok(self
-            .kept_of(std::slice::from_ref(id))?
+            .meta_of(std::slice::from_ref(id))?
             .remove(id)
             .unwrap_or_default())
     }
 
     /// In one query, however many they are.
-    pub fn kept_of(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, Kept>> {
+    pub fn meta_of(
+        &self,
+        ids: &[ConversationId],
+    ) -> Result<HashMap<ConversationId, ConversationMeta>> {
         let query = "SELECT options, pinned, tags, project, read_up_to, continued_as, conversation FROM conversations
                      WHERE profile = ?1 AND conversation IN (SELECT value FROM json_each(?2))";
         let kept = self
             .store
             .all(query, (self.profile, to_json(&ids)), |row| {
-                let kept = Kept {
+                let kept = ConversationMeta {
                     options: from_json(row, 0)?,
                     marks: Marks {
                         pinned: row.get(1)?,
@@ -92,10 +95,10 @@ impl ProfileStore<'_> {
     }
 
     /// The conversations on a shelf that is Stoa's own.
-    pub fn shelved(&self, shelf: &Shelf) -> Result<Vec<ConversationId>> {
+    pub fn filtered(&self, shelf: &ListFilter) -> Result<Vec<ConversationId>> {
         let (condition, label) = match shelf {
-            Shelf::Tag(tag) => ("?2 IN (SELECT value FROM json_each(tags))", tag.as_str()),
-            Shelf::Project(project) => ("project = ?2", project.as_str()),
+            ListFilter::Tag(tag) => ("?2 IN (SELECT value FROM json_each(tags))", tag.as_str()),
+            ListFilter::Project(project) => ("project = ?2", project.as_str()),
             _ => ("pinned AND ?2 = ''", ""),
         };
         let query =

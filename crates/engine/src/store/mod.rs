@@ -13,7 +13,7 @@ mod telegram;
 
 use std::path::Path;
 
-pub use conversations::Kept;
+pub use conversations::ConversationMeta;
 pub use notes::Note;
 pub use outbox::{Receipt, Send, SendState};
 use parking_lot::Mutex;

@@ -13,7 +13,7 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::Work;
 pub use reading::Download;
-use stoa_hermes::{Config, Workplace};
+use stoa_hermes::{Config, WorkingDir};
 use stoa_model::{Error, ErrorCode, Result};
 
 use crate::Scope;
@@ -37,7 +37,7 @@ impl Scope {
     }
 
     fn open_workspace(&self) -> Result<Workspace> {
-        let Workplace::Local(named) = Config::read(self.home())?.workplace()? else {
+        let WorkingDir::Local(named) = Config::read(self.home())?.working_dir()? else {
             return Err(self.home().error(
                 ErrorCode::Conflict,
                 "its files are on a remote back end, which Stoa cannot browse.",

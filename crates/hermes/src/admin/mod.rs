@@ -15,7 +15,7 @@ use serde_json::Value;
 use stoa_model::{Error, ErrorCode, Result};
 use tokio::io::AsyncWriteExt;
 
-use crate::{Config, Home, Runtime, Workplace};
+use crate::{Config, Home, Runtime, WorkingDir};
 
 pub struct Admin<'a> {
     runtime: &'a Runtime,
@@ -43,7 +43,7 @@ impl<'a> Admin<'a> {
             .runtime
             .command("stoa_once", &self.home, self.config.as_ref())
             .await?;
-        if let Some(Ok(Workplace::Local(cwd))) = self.config.as_ref().map(Config::workplace) {
+        if let Some(Ok(WorkingDir::Local(cwd))) = self.config.as_ref().map(Config::working_dir) {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }
         command

@@ -15,7 +15,7 @@ const DERIVED_COLUMNS: [&str; 2] = ["display_identity", "display_order"];
 impl Reader<'_> {
     pub fn export(&self, summary: &Summary) -> Read<Value> {
         let lineage = &summary.lineage;
-        let (folds, facts) = (self.folds(lineage)?, self.facts(lineage)?);
+        let (folds, facts) = (self.folds(lineage)?, self.stats(lineage)?);
         let mut session =
             self.object("SELECT * FROM sessions WHERE id = ?", &*lineage.sessions[0])?;
         let tip = self.object("SELECT * FROM sessions WHERE id = ?", lineage.tip())?;

@@ -27,7 +27,7 @@ const PAIRING_REACH: usize = 8;
 pub type Version = (i64, i64);
 
 #[derive(Debug, Default)]
-pub struct Folds {
+pub struct CompactionMap {
     /// Rows that repeat an earlier one.
     pub copies: HashSet<i64>,
     /// Originals whose copy was undone, and history that was stored twice outside any block.
@@ -41,7 +41,7 @@ pub struct Folds {
     pub stand_ins: HashMap<i64, i64>,
 }
 
-impl Folds {
+impl CompactionMap {
     /// Whether a row is still part of the history. `flagged` is what its own columns say.
     pub fn keeps(&self, row: i64, flagged: bool) -> bool {
         flagged || self.carried.contains(&row)
@@ -70,7 +70,7 @@ pub(super) struct Outline {
 }
 
 impl Reader<'_> {
-    pub(super) fn folds(&self, lineage: &Lineage) -> Read<Arc<Folds>> {
+    pub(super) fn folds(&self, lineage: &Lineage) -> Read<Arc<CompactionMap>> {
         let query = "SELECT rewind_count, EXISTS (SELECT 1 FROM message WHERE session_id = ?1 AND active = 0 AND id BETWEEN ?2 AND ?3)
                      FROM session WHERE id = ?1";
         let params = (lineage.tip(), lineage.first_row, lineage.last_row);
@@ -162,7 +162,7 @@ impl Reader<'_> {
 }
 
 /// `originals` has, for each row that Hermes marks as a copy, the index of the row that it repeats.
-fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds {
+fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> CompactionMap {
     let pairs = || {
         originals
             .iter()
@@ -181,7 +181,7 @@ fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds
         }
     }
 
-    let mut folds = Folds {
+    let mut folds = CompactionMap {
         carried,
         ..fold_blocks(&rows, originals, tip)
     };
@@ -204,7 +204,7 @@ fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Folds
     folds
 }
 
-fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Folds {
+fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> CompactionMap {
     let mut first_at = HashMap::new();
     let twins: Vec<Option<&Outline>> = (rows.iter())
         .map(|row| {
@@ -240,7 +240,7 @@ fn fold_blocks(rows: &[Outline], originals: &[Option<usize>], tip: &str) -> Fold
         }
     }
 
-    let (mut folds, mut shown, mut next) = (Folds::default(), Vec::<&Outline>::new(), 0);
+    let (mut folds, mut shown, mut next) = (CompactionMap::default(), Vec::<&Outline>::new(), 0);
     let end = rows.len();
     for (block, summary) in blocks.into_iter().chain([(end..end, end)]) {
         for (index, row) in rows.iter().enumerate().take(block.start).skip(next) {
@@ -310,7 +310,7 @@ fn fold_block<'rows>(
     originals: &[Option<usize>],
     summary: usize,
     shown: &mut Vec<&'rows Outline>,
-    folds: &mut Folds,
+    folds: &mut CompactionMap,
 ) {
     folds.block_starts.push(block[0].id);
     folds.summaries.insert(block[summary].id);

@@ -128,11 +128,11 @@ impl Reader<'_> {
                 let ghost = summary.lineage.last_row == 0
                     && !summary.titled
                     && &*summary.lineage.source != "webui";
-                let shelved = summary.archived
+                let filtered = summary.archived
                     && !matches!(selection, Selection::Archived | Selection::Subagents(_));
                 let hidden = summary.marks.hidden
                     && !matches!(selection, Selection::These(_) | Selection::Subagents(_));
-                if ghost || shelved || hidden {
+                if ghost || filtered || hidden {
                     continue;
                 }
                 if rows.len() == limit {

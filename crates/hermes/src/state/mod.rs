@@ -31,13 +31,13 @@ use std::{
 use catalog::Catalog;
 pub use catalog::Lineage;
 pub use content::{as_typed, with_pictures_named, without_attachment_lines};
-use folds::Folds;
+use folds::CompactionMap;
 pub use listing::{HermesMarks, Page, Position, Selection, Summary};
 use parking_lot::Mutex;
 use rusqlite::ErrorCode as Sqlite;
 use schema::Open;
 use stoa_model::{ConversationId, Error, ErrorCode, Result};
-pub use transcript::{Facts, Rows, UserRow};
+pub use transcript::{Rows, SessionStats, UserRow};
 
 use crate::{Home, Stamp};
 
@@ -53,7 +53,7 @@ pub struct StateDb {
     titles: Mutex<(u64, Arc<titles::Titles>)>,
     pinned: Mutex<(u64, Vec<ConversationId>)>,
     long_outputs: Mutex<unindexed::LongOutputs>,
-    folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<Folds>)>>,
+    folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
 }
 
 /// One checked look at the database. It blocks, so it belongs on a blocking thread.

@@ -7,7 +7,7 @@ use stoa_model::{Message, MessageId, Notice, Role, ToolCall, ToolState};
 
 use super::{
     content,
-    folds::Folds,
+    folds::CompactionMap,
     kind,
     schema::{text, time},
 };
@@ -45,7 +45,7 @@ impl Row {
     }
 
     /// The message that this row adds to the history, apart from any summary.
-    pub fn own_text(&self, folds: &Folds) -> Option<String> {
+    pub fn own_text(&self, folds: &CompactionMap) -> Option<String> {
         let own = match content::summary(&self.content).filter(|_| self.role != "tool") {
             Some(summary) => summary.carried?,
             None => &self.content,
@@ -55,7 +55,7 @@ impl Row {
     }
 
     /// Undoing a row that holds a summary, or that stands before one, would take the summary with it.
-    pub fn undo_row(&self, folds: &Folds) -> Option<i64> {
+    pub fn undo_row(&self, folds: &CompactionMap) -> Option<i64> {
         let after_summaries = folds.summaries.iter().all(|summary| *summary < self.id);
         (self.in_context && after_summaries)
             .then_some(self.id)
@@ -63,7 +63,7 @@ impl Row {
     }
 }
 
-pub(super) fn messages(rows: Vec<Row>, folds: &Folds) -> Vec<(i64, Message)> {
+pub(super) fn messages(rows: Vec<Row>, folds: &CompactionMap) -> Vec<(i64, Message)> {
     let mut messages: Vec<(i64, Message)> = Vec::new();
     // Each call is listed where it is made, and stays interrupted unless its result follows.
     let mut unanswered = HashMap::<String, usize>::new();

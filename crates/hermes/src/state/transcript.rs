@@ -5,7 +5,7 @@ use stoa_model::{Error, Message, MessageId, ModelChoice, Options, Result, Window
 
 use super::{
     Lineage, Read, Reader, Summary, content,
-    folds::Folds,
+    folds::CompactionMap,
     kind,
     row::{Row, messages},
     schema::{KEPT, KIND, text},
@@ -47,7 +47,7 @@ impl UserRow {
 }
 
 #[derive(Debug, Default)]
-pub struct Facts {
+pub struct SessionStats {
     pub model: String,
     pub cwd: Option<String>,
     /// What was chosen for it outside Stoa.
@@ -159,9 +159,12 @@ impl Reader<'_> {
             .any(|summary| *summary > row))
     }
 
-    pub fn facts(&self, lineage: &Lineage) -> Read<Facts> {
+    pub fn stats(&self, lineage: &Lineage) -> Read<SessionStats> {
         let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
-        let (mut query, mut facts) = (self.open.sql.prepare_cached(query)?, Facts::default());
+        let (mut query, mut facts) = (
+            self.open.sql.prepare_cached(query)?,
+            SessionStats::default(),
+        );
         for session in &lineage.sessions {
             query.query_row([&**session], |row| {
                 let count = |column| row.get::<_, i64>(column).unwrap_or_default().unsigned_abs();
@@ -215,7 +218,7 @@ impl Reader<'_> {
             sessions: lineage.sessions(),
             generations,
             title: summary.title.clone(),
-            cwd: self.facts(lineage)?.cwd,
+            cwd: self.stats(lineage)?.cwd,
         })
     }
 
@@ -242,7 +245,7 @@ impl Reader<'_> {
     pub(super) fn walk(
         &self,
         lineage: &Lineage,
-        folds: &Folds,
+        folds: &CompactionMap,
         range: std::ops::RangeInclusive<i64>,
         direction: Direction,
         mut take: impl FnMut(Row) -> bool,

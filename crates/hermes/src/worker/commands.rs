@@ -15,7 +15,7 @@ use crate::{
 
 /// A profile's commands: Hermes' own, its skills' and the user's quick commands. Names have no slash.
 #[derive(Clone, Debug, Default)]
-pub struct Catalogue {
+pub struct CommandCatalog {
     pub commands: Vec<CommandInfo>,
     aliases: HashMap<String, String>,
 }
@@ -29,7 +29,7 @@ pub struct CommandInfo {
     pub built_in: bool,
 }
 
-impl Catalogue {
+impl CommandCatalog {
     /// By its name or an alias, in any letter case.
     pub fn find(&self, name: &str) -> Option<&CommandInfo> {
         let name = self
@@ -55,7 +55,7 @@ pub enum Dispatched {
 }
 
 impl Worker {
-    pub async fn catalogue(&self) -> Result<Catalogue> {
+    pub async fn command_catalog(&self) -> Result<CommandCatalog> {
         let Commands {
             pairs,
             mut sub,
@@ -77,7 +77,7 @@ impl Worker {
             description,
         };
         let commands = pairs.into_iter().map(describe).collect();
-        Ok(Catalogue {
+        Ok(CommandCatalog {
             commands,
             aliases: canon
                 .iter()

@@ -17,7 +17,7 @@ use std::{
     time::Duration,
 };
 
-pub use commands::{Catalogue, CommandInfo, Dispatched};
+pub use commands::{CommandCatalog, CommandInfo, Dispatched};
 pub use event::{Ending, SessionEvent, TurnEnd};
 use parking_lot::Mutex;
 use serde_json::Value;

@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 
 use super::{SessionEvent, Worker, routing::Route};
 use crate::{
-    Workplace,
+    WorkingDir,
     protocol::{PATIENT_LIMIT, extensions as own, methods},
     source_of, without_escapes,
 };
@@ -38,7 +38,7 @@ impl Worker {
     pub async fn open(
         self: &Arc<Self>,
         stored_id: &str,
-        at: &Workplace,
+        at: &WorkingDir,
         options: &Options,
         channel: Channel,
     ) -> Result<(Session, Events)> {
@@ -83,7 +83,7 @@ impl Worker {
     }
 
     /// Completes `@file:` and `@folder:` references under a directory.
-    pub async fn complete_path(&self, word: &str, at: &Workplace) -> Result<Vec<Completion>> {
+    pub async fn complete_path(&self, word: &str, at: &WorkingDir) -> Result<Vec<Completion>> {
         let reply = self
             .call(methods::CompletePath {
                 word: word.to_owned(),
@@ -124,7 +124,7 @@ impl Session {
             .map(work)
     }
 
-    async fn start_agent(&self, at: &Workplace, options: &Options) -> Result<()> {
+    async fn start_agent(&self, at: &WorkingDir, options: &Options) -> Result<()> {
         let with_model = Options {
             model: options.model.clone(),
             effort: None,

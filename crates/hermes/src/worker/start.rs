@@ -11,7 +11,7 @@ use stoa_model::{ErrorCode, Result};
 
 use super::{CallError, Worker};
 use crate::{
-    Config, Home, Runtime, Secrets, Workplace,
+    Config, Home, Runtime, Secrets, WorkingDir,
     home::Stamped,
     protocol::{
         Method, USUAL_LIMIT,
@@ -41,7 +41,7 @@ impl Worker {
         patience: Duration,
     ) -> Result<Arc<Self>> {
         let mut command = runtime.command("stoa_worker", home, Some(config)).await?;
-        if let Ok(Workplace::Local(cwd)) = config.workplace() {
+        if let Ok(WorkingDir::Local(cwd)) = config.working_dir() {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }
         // Whatever the terminal is set to show, the page needs every tool call with its arguments.

@@ -8,7 +8,7 @@ use stoa_model::{
 
 use super::{Preview, Worker};
 use crate::{
-    Workplace,
+    WorkingDir,
     import::Importable,
     pending::Staged,
     protocol::{
@@ -72,15 +72,15 @@ impl Worker {
     }
 
     /// Stores a session's own directory. If the session is open, it moves there too.
-    pub async fn move_session(&self, session: &str, to: &Workplace) -> Result<()> {
+    pub async fn move_session(&self, session: &str, to: &WorkingDir) -> Result<()> {
         let Some(cwd) = to.path() else { return Ok(()) };
         let request = methods::MoveWorkspace {
             session_key: session.to_owned(),
             cwd: cwd.to_owned(),
         };
         match to {
-            Workplace::Local(_) => self.call(request).await.map(drop),
-            Workplace::Remote(_) => self.call(own::MoveUnchecked(request)).await.map(drop),
+            WorkingDir::Local(_) => self.call(request).await.map(drop),
+            WorkingDir::Remote(_) => self.call(own::MoveUnchecked(request)).await.map(drop),
         }
     }
 
