@@ -169,7 +169,7 @@ impl Home {
     }
 
     pub fn error(&self, code: ErrorCode, message: impl std::fmt::Display) -> Error {
-        Error::new(code, format!("Profile {}: {message}", self.name))
+        Error::new(code, message.to_string()).in_profile(&self.name)
     }
 }
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Args, ProfileName, Sentence};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,19 +38,38 @@ impl ErrorCode {
     }
 }
 
-/// The message names the thing, the cause and the way out.
+/// Why a request failed. Its message names the thing, the cause and the way out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     pub code: ErrorCode,
     pub message: String,
+    /// A name for the cause that never changes, such as `no_profile`.
+    #[serde(default)]
+    pub reason: String,
+    /// The values that the message names.
+    #[serde(default, skip_serializing_if = "Args::is_empty")]
+    pub args: Args,
 }
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self::saying(code, Sentence::verbatim(message))
+    }
+
+    pub fn saying(code: ErrorCode, sentence: Sentence) -> Self {
         Self {
             code,
-            message: message.into(),
+            message: sentence.text,
+            reason: sentence.reason,
+            args: sentence.args,
         }
+    }
+
+    /// Names the profile that it happened in, before the message.
+    pub fn in_profile(mut self, profile: &ProfileName) -> Self {
+        self.message = format!("Profile {profile}: {}", self.message);
+        self.args.insert("profile".to_owned(), profile.to_string());
+        self
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -87,6 +108,16 @@ impl Error {
             ErrorCode::Unauthorized,
             "Sign in first, or send STOA_TOKEN as a bearer token.",
         )
+    }
+}
+
+impl From<Error> for Sentence {
+    fn from(error: Error) -> Self {
+        Self {
+            reason: error.reason,
+            args: error.args,
+            text: error.message,
+        }
     }
 }
 

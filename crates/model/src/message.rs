@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ConversationId, MessageId, Timestamp, WriteId};
+use crate::{Args, ConversationId, MessageId, Sentence, Timestamp, WriteId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +43,11 @@ pub struct Message {
     pub tool: Option<ToolCall>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<Notice>,
+    /// For a notice in Stoa's own words, the name of its [`Sentence`].
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Args::is_empty")]
+    pub args: Args,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footer: Option<Footer>,
     /// A user's message that is still in the agent's context, so that it can be undone or edited.
@@ -70,6 +75,15 @@ impl Message {
         Self {
             notice: Some(notice),
             ..Self::new(id, role, text, at)
+        }
+    }
+
+    /// A notice that says one of Stoa's own sentences.
+    pub fn saying(id: MessageId, notice: Notice, sentence: Sentence, at: Timestamp) -> Self {
+        Self {
+            reason: sentence.reason,
+            args: sentence.args,
+            ..Self::notice(id, notice, sentence.text, at)
         }
     }
 
