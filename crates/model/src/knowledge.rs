@@ -74,6 +74,14 @@ impl MemoryFile {
             Self::Soul => "SOUL.md",
         }
     }
+
+    /// The text that stands between two entries of the file.
+    pub fn separator(self) -> &'static str {
+        match self {
+            Self::Memory | Self::User => "\n§\n",
+            Self::Soul => "\n\n",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

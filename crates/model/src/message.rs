@@ -171,6 +171,30 @@ pub struct ToolCall {
     pub styled: Option<StyledOutput>,
 }
 
+impl ToolCall {
+    /// What the tool does, as told by Hermes' name for it.
+    pub fn kind(&self) -> ToolKind {
+        match self.name.as_str() {
+            "write_file" => ToolKind::WriteFile,
+            "patch" => ToolKind::Patch,
+            "terminal" | "execute_code" => ToolKind::Command,
+            _ => ToolKind::Other,
+        }
+    }
+}
+
+/// The tools that Stoa treats apart from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Writes a whole file.
+    WriteFile,
+    /// Changes part of a file.
+    Patch,
+    /// Runs a shell command or a script, which may change any file.
+    Command,
+    Other,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum StyledOutput {
     /// With its escape sequences.
