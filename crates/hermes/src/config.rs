@@ -5,17 +5,21 @@ use std::{
     fs,
     hash::{DefaultHasher, Hash, Hasher},
     io,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
-use stoa_model::{Error, ErrorCode, Result, Subsystem};
+use stoa_model::{Result, Subsystem};
 
-use crate::{Home, env_file};
+use crate::{Home, env_file, errors};
 
 const CWD_PLACEHOLDERS: [&str; 4] = ["", ".", "auto", "cwd"];
+/// A setting or a variable holds a secret if its name has one of these.
+const SECRET_WORDS: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
+const MIN_SECRET_BYTES: usize = 8;
 
+/// A profile's `config.yaml` and `.env`, as they were when read.
 #[derive(Clone, Debug)]
 pub struct Config {
     home: Home,
@@ -43,20 +47,7 @@ impl WorkingDir {
 impl Config {
     pub fn read(home: &Home) -> Result<Self> {
         let path = home.path().join("config.yaml");
-        let broken = |cause: &dyn std::fmt::Display| {
-            home.error(
-                ErrorCode::Conflict,
-                format!(
-                    "{} cannot be read: {cause}. Mend that file.",
-                    path.display()
-                ),
-            )
-        };
-        let text = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.map_err(|error| broken(&error))?,
-        };
-        let yaml = parse(&text).map_err(|cause| broken(&cause))?;
+        let yaml = read_yaml(&path).map_err(|error| error.in_profile(home.name()))?;
         Ok(Self {
             yaml,
             ..Self::of_variables(home)
@@ -77,6 +68,7 @@ impl Config {
             .unwrap_or_else(|| "auto".to_owned())
     }
 
+    /// Whether the agent's writes to a subsystem wait for approval.
     pub fn gate_is_on(&self, subsystem: Subsystem) -> bool {
         let value = &self.yaml[subsystem.as_str()]["write_approval"];
         let word = value.as_str().unwrap_or_default().trim().to_lowercase();
@@ -87,17 +79,14 @@ impl Config {
         crate::routes::read(&self.yaml)
     }
 
-    /// Differs when a setting that a worker reads does. Hermes itself notes under `onboarding` what it has shown.
+    /// A hash of the settings that a worker reads. It leaves out `onboarding`, where Hermes itself
+    /// notes what it has shown.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for (section, value) in self
-            .yaml
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| *name != "onboarding")
-        {
-            (section, value.to_string()).hash(&mut hasher);
+        for (section, value) in self.yaml.as_object().into_iter().flatten() {
+            if section != "onboarding" {
+                (section, value.to_string()).hash(&mut hasher);
+            }
         }
         BTreeMap::from_iter(&self.variables).hash(&mut hasher);
         hasher.finish()
@@ -112,7 +101,8 @@ impl Config {
             .filter_map(Value::as_str)
     }
 
-    /// `terminal.cwd`, or else what Hermes' gateway would use. It is never the directory that Stoa runs in.
+    /// The profile's working directory: `terminal.cwd`, or else what Hermes' gateway would use. It
+    /// is never the directory that Stoa runs in.
     pub fn working_dir(&self) -> Result<WorkingDir> {
         let set = [
             self.text("/terminal/cwd"),
@@ -127,15 +117,10 @@ impl Config {
             return Ok(WorkingDir::Remote(path));
         }
         let path = path.unwrap_or_else(user_home);
-        existing(&path, &user_home())
-            .map(WorkingDir::Local)
-            .ok_or_else(|| {
-                let way_out = "Create it, or change terminal.cwd in the profile's config.yaml.";
-                self.home.error(
-                    ErrorCode::Conflict,
-                    format!("terminal.cwd is {path}, which does not exist. {way_out}"),
-                )
-            })
+        match existing_dir(&path, &user_home()) {
+            Some(dir) => Ok(WorkingDir::Local(dir)),
+            None => Err(errors::configured_cwd_missing(path).in_profile(self.home.name())),
+        }
     }
 
     /// A directory chosen for one conversation. A relative path starts from the profile's.
@@ -143,54 +128,42 @@ impl Config {
         if self.is_remote() {
             return Ok(WorkingDir::Remote(Some(path.to_owned())));
         }
-        let base = self
-            .working_dir()
-            .ok()
-            .and_then(|base| base.path().map(str::to_owned))
-            .unwrap_or_else(user_home);
-        let missing = || {
-            Error::invalid(format!(
-                "The directory {path} does not exist. Check the path, or create it."
-            ))
+        let base = match self.working_dir() {
+            Ok(WorkingDir::Local(dir)) => dir,
+            _ => user_home(),
         };
-        existing(path, &base)
-            .map(WorkingDir::Local)
-            .ok_or_else(missing)
+        match existing_dir(path, &base) {
+            Some(dir) => Ok(WorkingDir::Local(dir)),
+            None => Err(errors::chosen_cwd_missing(path)),
+        }
     }
 
     /// The values that a log must not show.
     pub(crate) fn secrets(&self) -> Vec<&str> {
-        let is_secret = |name: &str| {
-            ["KEY", "TOKEN", "SECRET", "PASS"]
-                .iter()
-                .any(|word| name.to_uppercase().contains(word))
-        };
-        let named = self
-            .variables
-            .iter()
-            .map(|(name, value)| (name, value.as_str()));
-        let (mut named, mut nodes): (Vec<_>, _) = (named.collect(), vec![&self.yaml]);
-        while let Some(node) = nodes.pop() {
-            let fields = node.as_object().into_iter().flatten();
-            named.extend(
-                fields
-                    .clone()
-                    .filter_map(|(name, value)| Some((name, value.as_str()?))),
-            );
-            nodes.extend(
-                fields
-                    .map(|(_, value)| value)
-                    .chain(node.as_array().into_iter().flatten()),
-            );
+        let mut secrets = Vec::new();
+        for (name, value) in &self.variables {
+            if is_secret(name, value) {
+                secrets.push(value.as_str());
+            }
         }
-        named
-            .into_iter()
-            .filter(|(name, value)| is_secret(name) && value.len() >= 8)
-            .map(|(_, value)| value)
-            .collect()
+        let mut nodes = vec![&self.yaml];
+        while let Some(node) = nodes.pop() {
+            for (name, value) in node.as_object().into_iter().flatten() {
+                if let Some(text) = value.as_str()
+                    && is_secret(name, text)
+                {
+                    secrets.push(text);
+                }
+                nodes.push(value);
+            }
+            if let Some(items) = node.as_array() {
+                nodes.extend(items);
+            }
+        }
+        secrets
     }
 
-    /// For a home whose `config.yaml` cannot be read.
+    /// Reads `.env` alone, for a home whose `config.yaml` cannot be read.
     pub(crate) fn of_variables(home: &Home) -> Self {
         Self {
             home: home.clone(),
@@ -206,6 +179,7 @@ impl Config {
         backend.is_some_and(|backend| !backend.eq_ignore_ascii_case("local"))
     }
 
+    /// The setting at a JSON pointer, with its variables filled in. `None` if it is empty.
     fn text(&self, pointer: &str) -> Option<String> {
         let mut text = self
             .yaml
@@ -216,7 +190,10 @@ impl Config {
         for (name, value) in &self.variables {
             text = text.replace(&format!("${{{name}}}"), value);
         }
-        Some(text).filter(|text| !text.is_empty())
+        if text.is_empty() {
+            return None;
+        }
+        Some(text)
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -227,29 +204,43 @@ impl Config {
     }
 }
 
-fn parse(text: &str) -> Result<Value, String> {
-    // Up to 0.21 the last of two equal keys wins; a later worker refuses them itself.
-    // A snippet could show a key that stands in the file.
-    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins, with_snippet: false };
+/// Reads a `config.yaml`. A missing file counts as an empty one.
+fn read_yaml(path: &Path) -> Result<Value> {
+    let text = match fs::read_to_string(path) {
+        Ok(text) => text,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        Err(error) => return Err(errors::config_unreadable(path.display(), error)),
+    };
+    let options = serde_saphyr::options! {
+        // Up to 0.21 the last of two equal keys wins; a later worker refuses them itself.
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        // A snippet could show a key that stands in the file.
+        with_snippet: false,
+    };
     match serde_saphyr::from_str_with_options(text.trim_start_matches('\u{feff}'), options) {
         Ok(yaml @ (Value::Object(_) | Value::Null)) => Ok(yaml),
-        Ok(_) => Err("its top level is not a mapping of settings".to_owned()),
-        Err(error) => Err(error.to_string()),
+        Ok(_) => Err(errors::config_not_a_mapping(path.display())),
+        Err(error) => Err(errors::config_unreadable(path.display(), error)),
     }
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    value.len() >= MIN_SECRET_BYTES && SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 fn user_home() -> String {
     std::env::home_dir().map_or_else(|| "/".to_owned(), |home| home.display().to_string())
 }
 
-fn existing(path: &str, base: &str) -> Option<String> {
+/// Resolves a path from `base`, if it leads to a directory.
+fn existing_dir(path: &str, base: &str) -> Option<String> {
     let path = Path::new(base).join(crate::expand_home(Path::new(path)));
-    path.is_dir().then(|| {
-        path.components()
-            .collect::<std::path::PathBuf>()
-            .display()
-            .to_string()
-    })
+    if !path.is_dir() {
+        return None;
+    }
+    let normalized: PathBuf = path.components().collect();
+    Some(normalized.display().to_string())
 }
 
 #[cfg(test)]
@@ -283,10 +274,8 @@ mod tests {
                 "\u{feff}export NAME='m'\r\n\r\n# note\rPLACE = /usr # note\r\n",
             )
             .unwrap();
-            assert_eq!(
-                (config.model(), config.working_dir()),
-                (Some("m".into()), Ok(WorkingDir::Local("/usr".into())))
-            );
+            assert_eq!(config.model(), Some("m".into()));
+            assert_eq!(config.working_dir(), Ok(WorkingDir::Local("/usr".into())));
         }
     }
 

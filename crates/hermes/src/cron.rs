@@ -20,7 +20,8 @@ pub fn job_names(home: &Home) -> HashMap<String, String> {
         .collect()
 }
 
-/// A run's session is named `cron_<job>_<date>_<time>`.
+/// The id of the job that a session is a run of. Such a session is named
+/// `cron_<job>_<date>_<time>`.
 pub(crate) fn job_of(session: &str) -> Option<&str> {
     session.strip_prefix("cron_")?.rsplitn(3, '_').nth(2)
 }

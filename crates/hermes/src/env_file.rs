@@ -13,13 +13,14 @@ pub fn read(home: &Home) -> HashMap<String, String> {
         .collect()
 }
 
+/// The name and the value that a line assigns, if it assigns any.
 fn assignment(line: &str) -> Option<(String, String)> {
     let line = line.trim();
-    let (name, value) = line
-        .strip_prefix("export ")
-        .unwrap_or(line)
-        .split_once('=')
-        .filter(|_| !line.starts_with('#'))?;
+    if line.starts_with('#') {
+        return None;
+    }
+    let line = line.strip_prefix("export ").unwrap_or(line);
+    let (name, value) = line.split_once('=')?;
     let value = value.trim();
     let value = match value.chars().next() {
         Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,
@@ -35,13 +36,25 @@ mod properties {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn a_quoted_value_is_read_whole(value in "[^\"\r\n]*", export in "( *export )?", rest in "( #\\PC*)?", noise: String) {
-            prop_assert_eq!(assignment(&format!("{export}KEY = \"{value}\"{rest}")), Some(("KEY".to_owned(), value)));
+        fn a_quoted_value_is_read_whole(
+            value in "[^\"\r\n]*",
+            export in "( *export )?",
+            rest in "( #\\PC*)?",
+            noise: String,
+        ) {
+            let line = format!("{export}KEY = \"{value}\"{rest}");
+            prop_assert_eq!(assignment(&line), Some(("KEY".to_owned(), value)));
             prop_assert_eq!(assignment(&format!("#{noise}")), None);
-            prop_assert!(assignment(&noise).is_none_or(|(name, value)| noise.contains(&name) && noise.contains(&value)));
+            if let Some((name, value)) = assignment(&noise) {
+                prop_assert!(noise.contains(&name) && noise.contains(&value));
+            }
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Finds each profile's home.
 //!
-//! A request resolves a home once, with [`Root::resolve`], and passes the [`Home`] down. Nothing about a home is
-//! trusted into the next request, so a symlink that is pointed elsewhere takes effect at once.
+//! A request resolves a home once, with [`Root::resolve`], and passes the [`Home`] down. Nothing
+//! about a home is trusted into the next request, so a symlink that is pointed elsewhere takes
+//! effect at once.
 
 use std::{
     fs, io,
@@ -11,7 +12,9 @@ use std::{
 
 use stoa_model::{Error, ErrorCode, ProfileName, Result};
 
-/// A folder under `profiles/` is a profile only if it has one of these.
+use crate::errors;
+
+/// The files that mark a folder under `profiles/` as a profile. One of them is enough.
 const PROFILE_MARKERS: [&str; 6] = [
     "config.yaml",
     ".env",
@@ -34,7 +37,7 @@ impl Root {
         &self.0
     }
 
-    /// `default` first, then by name.
+    /// Lists the profiles: `default` first, then by name.
     pub fn profiles(&self) -> Vec<ProfileName> {
         let entries = fs::read_dir(self.0.join("profiles"))
             .into_iter()
@@ -50,52 +53,48 @@ impl Root {
         names
     }
 
+    /// Finds a profile's home, following symlinks.
     pub fn resolve(&self, name: &ProfileName) -> Result<Home> {
         let named = if name.is_root() {
             self.0.clone()
         } else {
             self.0.join("profiles").join(name.as_str())
         };
-        let unknown = || Error::no_profile(name);
-        let resolved = fs::canonicalize(&named).and_then(|path| Ok((fs::metadata(&path)?, path)));
-        match resolved {
-            Ok((metadata, path)) if metadata.is_dir() && (name.is_root() || is_profile(&named)) => {
-                Ok(Home {
-                    name: name.clone(),
-                    path,
-                    identity: identity_of(&metadata),
-                })
-            }
-            Ok(_) => Err(unknown()),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                Err(unknown())
-            }
-            Err(error) => Err(Error::unavailable(format!(
-                "Profile {name}: cannot open {}: {error}.",
-                named.display()
-            ))),
+        let cannot_open = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Error::no_profile(name),
+            _ => errors::home_unreadable(named.display(), error).in_profile(name),
+        };
+        let path = fs::canonicalize(&named).map_err(cannot_open)?;
+        let metadata = fs::metadata(&path).map_err(cannot_open)?;
+        let is_home = metadata.is_dir() && (name.is_root() || is_profile(&named));
+        if !is_home {
+            return Err(Error::no_profile(name));
         }
+        Ok(Home {
+            name: name.clone(),
+            path,
+            identity: identity_of(&metadata),
+        })
     }
 }
 
-/// Hermes' own rule. A process that outlives a deleted profile can make its folder again, for a log or a cache.
+/// Whether a folder is a profile, by Hermes' own rule. The folder alone is not enough: a process
+/// that outlives a deleted profile can make it again, for a log or a cache.
 fn is_profile(folder: &Path) -> bool {
-    let exists = |path: PathBuf| {
-        !fs::symlink_metadata(path)
-            .is_err_and(|error| error.kind() != io::ErrorKind::PermissionDenied)
-    };
-    let tombstone = folder
-        .with_file_name(".deleted")
-        .join(folder.file_name().unwrap_or_default());
-    PROFILE_MARKERS
+    let name = folder.file_name().unwrap_or_default();
+    let tombstone = folder.with_file_name(".deleted").join(name);
+    let has_marker = PROFILE_MARKERS
         .iter()
-        .any(|marker| exists(folder.join(marker)))
-        && !tombstone.exists()
+        .any(|marker| may_exist(&folder.join(marker)));
+    has_marker && !tombstone.exists()
+}
+
+/// Whether a path exists, or lies in a folder that Stoa may not read.
+fn may_exist(path: &Path) -> bool {
+    match fs::symlink_metadata(path) {
+        Ok(_) => true,
+        Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+    }
 }
 
 /// A profile's home as it was resolved for one request.
@@ -106,13 +105,11 @@ pub struct Home {
     identity: String,
 }
 
-/// An inode's number is soon used again, so its time of birth goes with it. A device's number changes with a reboot.
+/// Identifies a folder by its inode and its time of birth, since an inode's number is soon used
+/// again. The device's number is left out, since it changes with a reboot.
 fn identity_of(folder: &fs::Metadata) -> String {
-    format!(
-        "{}-{}",
-        folder.ino(),
-        folder.created().map(crate::seconds).unwrap_or_default()
-    )
+    let created = folder.created().map(crate::seconds).unwrap_or_default();
+    format!("{}-{created}", folder.ino())
 }
 
 impl Home {
@@ -124,7 +121,8 @@ impl Home {
         &self.path
     }
 
-    /// It stays the same when the folder is renamed, and differs for a new folder of the same name.
+    /// The folder's identity. It stays the same when the folder is renamed, and differs for a new
+    /// folder of the same name.
     pub fn identity(&self) -> &str {
         &self.identity
     }
@@ -142,7 +140,7 @@ impl Home {
             .map(|name| self.path.join(name))
     }
 
-    /// Changes when a job does, and when a gateway starts or stops.
+    /// A stamp that changes when a job does, and when a gateway starts or stops.
     pub fn schedule_stamp(&self) -> [Option<Stamp>; 3] {
         ["cron/jobs.json", "gateway.pid", "gateway_state.json"]
             .map(|name| Stamp::of(&self.path.join(name)))
@@ -152,17 +150,17 @@ impl Home {
         self.path.join("state.db")
     }
 
-    /// Changes when the files that a worker reads at its start do.
+    /// A stamp of the files that a worker reads at its start.
     pub fn settings_stamp(&self) -> [Option<Stamp>; 2] {
         ["config.yaml", ".env"].map(|name| Stamp::of(&self.path.join(name)))
     }
 
-    /// Changes when the file is replaced.
+    /// The device and the inode of `state.db`, which change when the file is replaced.
     pub(crate) fn database_identity(&self) -> Option<(u64, u64)> {
         Stamp::of(&self.database()).map(|stamp| stamp.identity)
     }
 
-    /// Changes when anything is stored.
+    /// A stamp that changes when anything is stored in `state.db`.
     pub fn database_stamp(&self) -> [Option<Stamp>; 2] {
         ["state.db", "state.db-wal"]
             .map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
@@ -173,11 +171,13 @@ impl Home {
     }
 }
 
-/// What a file looks like from outside, to tell cheaply that it has changed.
+/// A file's identity, size and time of change, to tell cheaply that it has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
+    /// The device and the inode.
     pub(crate) identity: (u64, u64),
     length: u64,
+    /// The time of the last change, in seconds and nanoseconds.
     changed: (i64, i64),
 }
 
@@ -192,18 +192,18 @@ impl Stamp {
     }
 }
 
-/// Files, present or absent, as they looked at one moment.
+/// Files, present or absent, with their stamps at one moment.
 #[derive(Clone, Debug)]
 pub(crate) struct Stamped(Vec<(PathBuf, Option<Stamp>)>);
 
 impl Stamped {
     pub fn now(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(
-            paths
-                .into_iter()
-                .map(|path| (path.clone(), Stamp::of(&path)))
-                .collect(),
-        )
+        let mut files = Vec::new();
+        for path in paths {
+            let stamp = Stamp::of(&path);
+            files.push((path, stamp));
+        }
+        Self(files)
     }
 
     pub fn have_changed(&self) -> bool {

@@ -6,6 +6,7 @@ pub mod admin;
 mod config;
 mod cron;
 mod env_file;
+mod errors;
 mod home;
 pub mod import;
 pub mod install;
@@ -31,11 +32,13 @@ pub use runtime::Runtime;
 pub use secrets::Secrets;
 pub use transport::orphans;
 
+/// The current time.
 pub fn now() -> stoa_model::Timestamp {
     seconds(std::time::SystemTime::now())
 }
 
-/// Hermes' name for where a session began, which also picks what the model is told about its surface.
+/// Hermes' name for where a session began, which also picks what the model is told about its
+/// surface.
 fn source_of(channel: stoa_model::Channel) -> &'static str {
     match channel {
         stoa_model::Channel::Web => "webui",
@@ -50,7 +53,7 @@ fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
         .as_secs_f64()
 }
 
-/// Text for a page, from text that was written for a terminal.
+/// Removes the escape sequences from text that was written for a terminal.
 pub fn without_escapes(text: &str) -> String {
     // The stripper drops tabs along with the other control characters.
     text.split('\t')
@@ -64,12 +67,18 @@ fn text_of(value: &serde_json::Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-/// A path that may begin with `~`.
+/// Replaces a leading `~` with the user's home directory.
 pub fn expand_home(path: &std::path::Path) -> std::path::PathBuf {
-    let expanded = path
-        .strip_prefix("~")
-        .ok()
-        .zip(std::env::home_dir())
-        .map(|(rest, home)| home.join(rest));
-    expanded.unwrap_or_else(|| path.to_owned())
+    if let Ok(rest) = path.strip_prefix("~")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    path.to_owned()
+}
+
+/// The last line of a process's output that is not blank.
+fn last_line(output: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(output);
+    text.trim().lines().last().map(str::to_owned)
 }

@@ -1,4 +1,4 @@
-//! For a failure that nobody can be told of, and that must still not pass unseen.
+//! Logs a failure that no caller can be told of, so that it does not pass unseen.
 
 use std::fmt::Display;
 

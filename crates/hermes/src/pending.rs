@@ -1,12 +1,16 @@
 //! Reads the writes that Hermes has staged, from `pending/{skills,memory}/<id>.json`.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
-use stoa_model::{Subsystem, Timestamp, WriteId};
+use stoa_model::{MemoryFile, Subsystem, Timestamp, WriteId};
 
 use crate::{Home, seconds, text_of};
 
+/// A write that waits for approval.
 #[derive(Clone, Debug)]
 pub struct Staged {
     pub id: WriteId,
@@ -24,38 +28,35 @@ fn folder(home: &Home, subsystem: Subsystem) -> PathBuf {
     home.path().join("pending").join(subsystem.as_str())
 }
 
-/// Sorted, so that two calls can be compared.
+/// The ids of the staged writes. They are sorted, so that two calls can be compared.
 pub fn ids(home: &Home) -> Vec<WriteId> {
-    let in_subsystem = |subsystem| {
+    let mut ids = Vec::new();
+    for subsystem in Subsystem::ALL {
         let entries = fs::read_dir(folder(home, subsystem))
             .into_iter()
             .flatten()
             .flatten();
-        let mut ids: Vec<_> = entries
-            .filter_map(|entry| {
-                Some(
-                    entry
-                        .file_name()
-                        .to_str()?
-                        .strip_suffix(".json")?
-                        .to_owned(),
-                )
-            })
-            .collect();
-        ids.sort();
-        ids.into_iter().map(move |id| WriteId { subsystem, id })
-    };
-    Subsystem::ALL.into_iter().flat_map(in_subsystem).collect()
+        let mut names: Vec<_> = entries.filter_map(|entry| id_of(&entry)).collect();
+        names.sort();
+        ids.extend(names.into_iter().map(|id| WriteId { subsystem, id }));
+    }
+    ids
 }
 
-/// Oldest first, which is the order in which they can be applied.
+fn id_of(entry: &fs::DirEntry) -> Option<String> {
+    let name = entry.file_name();
+    let id = name.to_str()?.strip_suffix(".json")?;
+    Some(id.to_owned())
+}
+
+/// Reads the staged writes, oldest first, which is the order in which they can be applied.
 pub fn list(home: &Home) -> Vec<Staged> {
     let mut writes: Vec<_> = ids(home).into_iter().map(|id| read(home, id)).collect();
     writes.sort_by(|a, b| a.created_at.total_cmp(&b.created_at));
     writes
 }
 
-/// A write is one operation, or a batch of them.
+/// The operations of a write, which is a single one or a batch.
 fn steps(payload: &Value) -> &[Value] {
     payload["operations"]
         .as_array()
@@ -65,44 +66,46 @@ fn steps(payload: &Value) -> &[Value] {
 /// The skills that a write changes, each once.
 fn skill_names(payload: &Value) -> Vec<&str> {
     let mut names = Vec::new();
-    for name in steps(payload)
-        .iter()
-        .filter_map(|step| step["name"].as_str().or(payload["name"].as_str()))
-    {
-        if !names.contains(&name) {
+    for step in steps(payload) {
+        if let Some(name) = step["name"].as_str().or(payload["name"].as_str())
+            && !names.contains(&name)
+        {
             names.push(name);
         }
     }
     names
 }
 
+/// The skills or the memory file that a write changes.
+fn target(subsystem: Subsystem, payload: &Value) -> String {
+    match subsystem {
+        Subsystem::Skills => skill_names(payload).join(", "),
+        Subsystem::Memory if payload["target"] == "user" => MemoryFile::User.file_name().to_owned(),
+        Subsystem::Memory => MemoryFile::Memory.file_name().to_owned(),
+    }
+}
+
+/// Reads the file of a staged write, or says why it is not one.
+fn read_record(path: &Path, id: &str) -> Result<Value, String> {
+    let bytes = fs::read(path).map_err(|error| error.to_string())?;
+    let record: Value =
+        serde_json::from_slice(&bytes).map_err(|error| format!("it is not JSON ({error})"))?;
+    if record["id"] != id || !record["payload"].is_object() {
+        return Err("it lacks a payload, or its id is not its file's name".to_owned());
+    }
+    Ok(record)
+}
+
 fn read(home: &Home, id: WriteId) -> Staged {
     let path = folder(home, id.subsystem).join(format!("{}.json", id.id));
-    let parsed = fs::read(&path)
-        .map_err(|error| error.to_string())
-        .and_then(|bytes| {
-            let record: Value = serde_json::from_slice(&bytes)
-                .map_err(|error| format!("it is not JSON ({error})"))?;
-            let whole = record["id"] == id.id.as_str() && record["payload"].is_object();
-            whole
-                .then_some(record)
-                .ok_or_else(|| "it lacks a payload, or its id is not its file's name".to_owned())
-        });
+    let parsed = read_record(&path, &id.id);
     let unreadable = parsed
         .as_ref()
         .err()
         .map(|cause| format!("{} cannot be read: {cause}.", path.display()));
     let record = parsed.unwrap_or_default();
     let payload = record["payload"].clone();
-    let target = match id.subsystem {
-        Subsystem::Skills => skill_names(&payload).join(", "),
-        Subsystem::Memory => if payload["target"] == "user" {
-            "USER.md"
-        } else {
-            "MEMORY.md"
-        }
-        .to_owned(),
-    };
+    let target = target(id.subsystem, &payload);
     let written = || {
         fs::metadata(&path)
             .and_then(|file| file.modified())

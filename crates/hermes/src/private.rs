@@ -1,6 +1,7 @@
 //! Makes folders and files that only Stoa's own user can read.
 //!
-//! A umask would do it too, but every worker would inherit that, and the agent's files are the user's business.
+//! A umask would do it too, but every worker would inherit that, and the agent's files are the
+//! user's business.
 
 use std::{
     fs::{DirBuilder, File, OpenOptions},
@@ -13,7 +14,7 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Creates it if it is missing, and leaves what it holds.
+/// Opens a file to read and append. It is created if it is missing, and keeps what it holds.
 pub fn open(path: &Path) -> io::Result<File> {
     OpenOptions::new()
         .create(true)

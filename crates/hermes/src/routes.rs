@@ -5,11 +5,13 @@ use stoa_model::Place;
 
 use crate::text_of;
 
+/// One route of `config.yaml`.
 pub struct ConfiguredRoute {
     pub name: String,
     /// The place and the profile, or why it is of no use to Stoa.
     pub route: Result<(Place, String), &'static str>,
-    /// Hermes compares ids as text, so it never matches one that YAML reads as a number.
+    /// Whether YAML reads one of its ids as a number. Hermes compares ids as text, so it never
+    /// matches such a route.
     pub unquoted: bool,
 }
 
@@ -17,27 +19,33 @@ pub(crate) fn read(config: &Value) -> Vec<ConfiguredRoute> {
     let routes = config["gateway"]["profile_routes"]
         .as_array()
         .or(config["profile_routes"].as_array());
-    let route = |(index, route): (usize, &Value)| ConfiguredRoute {
-        name: route["name"]
-            .as_str()
-            .map_or_else(|| format!("Route {}", index + 1), str::to_owned),
-        route: place(route).map(|place| (place, text_of(&route["profile"]))),
-        unquoted: route["chat_id"].is_number() || route["thread_id"].is_number(),
-    };
+    let routes = routes.into_iter().flatten().enumerate();
     routes
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(route)
+        .map(|(index, route)| read_route(index, route))
         .collect()
 }
 
-fn place(route: &Value) -> Result<Place, &'static str> {
-    let number = |value: &Value| {
-        value
-            .as_i64()
-            .or_else(|| value.as_str()?.trim().parse().ok())
+fn read_route(index: usize, route: &Value) -> ConfiguredRoute {
+    let name = match route["name"].as_str() {
+        Some(name) => name.to_owned(),
+        None => format!("Route {}", index + 1),
     };
+    ConfiguredRoute {
+        name,
+        route: place(route).map(|place| (place, text_of(&route["profile"]))),
+        unquoted: route["chat_id"].is_number() || route["thread_id"].is_number(),
+    }
+}
+
+/// Reads an id, quoted or not.
+fn number(value: &Value) -> Option<i64> {
+    match value.as_str() {
+        Some(text) => text.trim().parse().ok(),
+        None => value.as_i64(),
+    }
+}
+
+fn place(route: &Value) -> Result<Place, &'static str> {
     if route["platform"] != "telegram" {
         return Err("It is not for Telegram.");
     }
@@ -46,11 +54,10 @@ fn place(route: &Value) -> Result<Place, &'static str> {
     }
     let thread_id = match &route["thread_id"] {
         Value::Null => None,
-        thread => Some(
-            number(thread)
-                .and_then(|thread| thread.try_into().ok())
-                .ok_or("Its thread_id is not a number.")?,
-        ),
+        thread => {
+            let id = number(thread).and_then(|id| i32::try_from(id).ok());
+            Some(id.ok_or("Its thread_id is not a number.")?)
+        }
     };
     Ok(Place {
         chat_id: number(&route["chat_id"]).ok_or("It has no numeric chat_id.")?,

@@ -1,4 +1,6 @@
-//! Runs Stoa's own Python modules in Hermes, which is found anew each time so that an update is followed.
+//! Runs Stoa's own Python modules in Hermes.
+//!
+//! Hermes is found anew each time, so that an update is followed.
 
 use std::{
     env, fs, io,
@@ -6,19 +8,22 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 use tokio::process::Command;
 
 use crate::{
-    Config, Home,
+    Config, Home, errors,
     install::{Finder, Install},
     private,
 };
 
 macro_rules! embedded {
-    ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../python/", $path)))),*] };
+    ($($path:literal),* $(,)?) => {
+        [$(($path, include_str!(concat!("../python/", $path)))),*]
+    };
 }
 
+/// The path and the source of each of Stoa's Python modules.
 const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/__init__.py",
     "stoa_admin/env_text.py",
@@ -57,7 +62,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_worker.py",
 ];
 
-/// What a shell needs. Nothing here is a provider's key.
+/// The variables that Hermes inherits from Stoa: what a shell needs, and no provider's key.
 const INHERITED: &[&str] = &[
     "PATH",
     "HOME",
@@ -93,6 +98,7 @@ const INHERITED: &[&str] = &[
 ];
 const INHERITED_PREFIXES: [&str; 2] = ["LC_", "XDG_"];
 
+/// Finds Hermes, and builds the commands that run Stoa's modules in it.
 #[derive(Debug)]
 pub struct Runtime {
     finder: Finder,
@@ -110,8 +116,10 @@ impl Runtime {
             private::create_folder(&modules.join(package))?;
         }
         for (name, source) in MODULES {
-            if fs::read(modules.join(name)).ok().as_deref() != Some(source.as_bytes()) {
-                private::write(&modules.join(name), source.as_bytes())?;
+            let path = modules.join(name);
+            let is_current = fs::read(&path).is_ok_and(|stored| stored == source.as_bytes());
+            if !is_current {
+                private::write(&path, source.as_bytes())?;
             }
         }
         Ok(Self {
@@ -122,18 +130,13 @@ impl Runtime {
         })
     }
 
-    /// The Hermes of this moment.
+    /// Finds the Hermes that is installed now.
     pub async fn find(&self) -> Result<Install> {
-        let gone = || {
-            Error::unavailable(
-                "No Hermes is installed. Install it, or start Stoa again to have it do so.",
-            )
-        };
         let found = self
             .finder
             .find()
             .await
-            .and_then(|found| found.ok_or_else(gone));
+            .and_then(|found| found.ok_or_else(errors::hermes_not_installed));
         *self.last_found.lock() = Some(found.clone());
         found
     }
@@ -143,6 +146,7 @@ impl Runtime {
         self.last_found.lock().clone()
     }
 
+    /// The paths at which a `hermes` command would be found if it were installed.
     pub(crate) fn commands_looked_for(&self) -> Vec<PathBuf> {
         if self.finder.python.is_some() {
             Vec::new()
@@ -151,30 +155,22 @@ impl Runtime {
         }
     }
 
-    /// Runs one of Stoa's modules in a profile, with the allow-listed environment.
+    /// Builds the command that runs one of Stoa's modules in a profile, with the allow-listed
+    /// environment.
     pub(crate) async fn command(
         &self,
         module: &str,
         home: &Home,
         config: Option<&Config>,
     ) -> Result<Command> {
-        let allowed = |name: &str| {
-            INHERITED.contains(&name)
-                || INHERITED_PREFIXES
-                    .iter()
-                    .any(|prefix| name.starts_with(prefix))
-                || self.listed.iter().any(|listed| listed == name)
-                || config
-                    .into_iter()
-                    .flat_map(Config::passed_variables)
-                    .any(|passed| passed == name && !name.starts_with("STOA_"))
-        };
         let install = self.find().await?;
         let package_home = install.package_home(home.path());
         let prepare = |command: &mut Command| {
-            command
-                .env_clear()
-                .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(allowed)));
+            let inherited = env::vars_os().filter(|(name, _)| {
+                name.to_str()
+                    .is_some_and(|name| self.is_allowed(name, config))
+            });
+            command.env_clear().envs(inherited);
             command
                 .env("HERMES_HOME", home.path())
                 .env("PYTHONIOENCODING", "utf-8");
@@ -191,5 +187,20 @@ impl Runtime {
         let mut command = Command::new(&words[0]);
         prepare(command.args(&words[1..]));
         Ok(command)
+    }
+
+    /// Whether a variable of Stoa's own environment is passed on to Hermes.
+    fn is_allowed(&self, name: &str, config: Option<&Config>) -> bool {
+        let is_inherited = INHERITED.contains(&name)
+            || INHERITED_PREFIXES
+                .iter()
+                .any(|prefix| name.starts_with(prefix));
+        if is_inherited || self.listed.iter().any(|listed| listed == name) {
+            return true;
+        }
+        if name.starts_with("STOA_") {
+            return false;
+        }
+        config.is_some_and(|config| config.passed_variables().any(|passed| passed == name))
     }
 }

@@ -7,14 +7,16 @@ pub struct Secrets(Vec<String>);
 impl Secrets {
     pub fn of(config: &Config) -> Self {
         let mut secrets: Vec<_> = config.secrets().into_iter().map(str::to_owned).collect();
-        // One may be the start of another.
+        // The longest go first, since one may be the start of another.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self(secrets)
     }
 
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "(hidden)")
-        })
+        let mut text = text.to_owned();
+        for secret in &self.0 {
+            text = text.replace(secret, "(hidden)");
+        }
+        text
     }
 }

@@ -5,20 +5,20 @@ use stoa_model::{StyledOutput, Subsystem, ToolCall, ToolState, WriteId};
 
 use crate::without_escapes;
 
+/// The arguments that may say what a call is about, the best first.
 const TARGET_ARGUMENTS: [&str; 11] = [
     "command", "pattern", "query", "path", "url", "name", "goal", "question", "code", "content",
     "action",
 ];
 const TARGET_CHARS: usize = 160;
 const STEER_MARKER: &str = "\n\n[OUT-OF-BAND USER MESSAGE";
-/// From 0.21 on, the model calls its less used tools through this one.
+/// The tool through which the model calls its less used tools, from 0.21 on.
 const BRIDGE: &str = "tool_call";
 
+/// Describes a call from its tool's name and its arguments.
 pub fn call(name: &str, arguments: &Value) -> ToolCall {
     if name == BRIDGE
-        && let [only] = arguments["calls"]
-            .as_array()
-            .map_or(std::slice::from_ref(arguments), Vec::as_slice)
+        && let [only] = bridged_calls(arguments)
         && let Some(inner) = only["name"].as_str()
     {
         return call(inner, &only["arguments"]);
@@ -35,19 +35,20 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
     } else {
         target.to_owned()
     };
-    let target = target
-        .trim()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(TARGET_CHARS)
-        .collect();
+    let first_line = target.trim().lines().next().unwrap_or_default();
     ToolCall {
         name: name.to_owned(),
-        target,
+        target: first_line.chars().take(TARGET_CHARS).collect(),
         input,
         ..ToolCall::default()
+    }
+}
+
+/// The calls that the bridge was given, which are a single one or a batch.
+fn bridged_calls(arguments: &Value) -> &[Value] {
+    match arguments["calls"].as_array() {
+        Some(calls) => calls,
+        None => std::slice::from_ref(arguments),
     }
 }
 
@@ -57,7 +58,8 @@ fn target_of(arguments: &Value) -> Option<&str> {
         .find_map(|argument| arguments[argument].as_str())
 }
 
-/// From 0.21 on, one call can hold several questions, writes or other calls.
+/// The targets of a batch. From 0.21 on, one call can hold several questions, writes or other
+/// calls.
 fn targets_in_batch(arguments: &Value) -> String {
     let steps = ["questions", "operations", "calls"]
         .iter()
@@ -67,7 +69,7 @@ fn targets_in_batch(arguments: &Value) -> String {
     targets.join(" · ")
 }
 
-/// Hermes keeps arguments and results as JSON inside a string.
+/// Parses arguments or a result, which Hermes keeps as JSON inside a string.
 pub fn decode(text: &str) -> Value {
     let text = text.split(STEER_MARKER).next().unwrap_or_default();
     serde_json::from_str(text).unwrap_or_else(|_| Value::String(text.to_owned()))
@@ -92,24 +94,33 @@ pub fn finish(call: &mut ToolCall, result: &Value) -> String {
         subsystem,
         id: id.to_owned(),
     });
-    let coloured = result["output"]
-        .as_str()
-        .filter(|output| output.contains('\x1b') && error.is_none());
-    let diff = result["diff"]
-        .as_str()
-        .filter(|diff| !diff.is_empty() && !failed);
     let text = output(result, error, exit_code);
-    let exit = exit_code
-        .map(|code| format!("\nExit code {code}"))
-        .unwrap_or_default();
-    let is_diff = text.starts_with("diff --git ").then_some(&*text);
-    call.styled = (coloured.map(|output| StyledOutput::Terminal(format!("{output}{exit}"))))
-        .or(diff
-            .or(is_diff)
-            .map(|diff| StyledOutput::Diff(diff.to_owned())));
+    call.styled = if let Some(output) = result["output"].as_str()
+        && output.contains('\x1b')
+        && error.is_none()
+    {
+        Some(terminal_output(output, exit_code))
+    } else if let Some(diff) = result["diff"].as_str()
+        && !diff.is_empty()
+        && !failed
+    {
+        Some(StyledOutput::Diff(diff.to_owned()))
+    } else if text.starts_with("diff --git ") {
+        Some(StyledOutput::Diff(text.clone()))
+    } else {
+        None
+    };
     text
 }
 
+fn terminal_output(output: &str, exit_code: Option<i64>) -> StyledOutput {
+    match exit_code {
+        Some(code) => StyledOutput::Terminal(format!("{output}\nExit code {code}")),
+        None => StyledOutput::Terminal(output.to_owned()),
+    }
+}
+
+/// A result as plain text: its output, its error and its exit code, or else its JSON.
 fn output(result: &Value, error: Option<&str>, exit_code: Option<i64>) -> String {
     let text = result
         .as_str()
@@ -141,19 +152,26 @@ mod tests {
             &serde_json::json!({"calls": [{"name": "clarify", "arguments": asked}]}),
         );
 
-        assert_eq!(
-            (&*bridged.name, &*bridged.target),
-            ("clarify", "Who? · Why?")
-        );
+        assert_eq!(bridged.name, "clarify");
+        assert_eq!(bridged.target, "Who? · Why?");
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn any_call_has_a_target_of_one_short_line_and_an_output_with_no_escape(command: String, output in "(\\PC|\x1b\\[[0-9;]*m?|\n){0,40}") {
-            let mut call = call("terminal", &decode(&serde_json::json!({"command": command}).to_string()));
-            prop_assert!(!call.target.contains('\n') && call.target.chars().count() <= TARGET_CHARS);
+        fn any_call_has_a_target_of_one_short_line_and_an_output_with_no_escape(
+            command: String,
+            output in "(\\PC|\x1b\\[[0-9;]*m?|\n){0,40}",
+        ) {
+            let arguments = serde_json::json!({"command": command}).to_string();
+            let mut call = call("terminal", &decode(&arguments));
+            prop_assert!(!call.target.contains('\n'));
+            prop_assert!(call.target.chars().count() <= TARGET_CHARS);
             prop_assert!(!finish(&mut call, &decode(&output)).contains('\x1b'));
         }
     }

@@ -7,14 +7,14 @@ use crate::{ProfileName, Timestamp};
 /// The account that every Stoa has.
 pub const OWNER: &str = "owner";
 
-/// Each level includes those before it.
+/// What a person may do in a profile. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     Read,
     Chat,
     Manage,
-    /// The owner's. It cannot be granted.
+    /// The owner's level. It cannot be granted.
     Own,
 }
 
@@ -30,6 +30,7 @@ impl Access {
         }
     }
 
+    /// The level with this name, if it can be granted.
     pub fn grantable(name: &str) -> Option<Self> {
         Self::GRANTABLE
             .into_iter()
@@ -61,16 +62,16 @@ pub struct Device {
     pub browser: String,
     pub address: String,
     pub last_seen: Timestamp,
-    /// It is the one that asked.
+    /// Whether it is the device that asked.
     pub current: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub has_password: bool,
-    /// `STOA_PASSWORD` is set, and is the owner's only password.
+    /// Whether `STOA_PASSWORD` is set, which is then the owner's only password.
     pub password_is_fixed: bool,
-    /// The owner is shown everyone's.
+    /// The account's devices. The owner is shown everyone's.
     pub devices: Vec<Device>,
 }
 

@@ -1,4 +1,5 @@
-//! The other ways to a conversation: the OpenAI-compatible API, Telegram, and Hermes' own gateway.
+//! The other ways to a conversation: the OpenAI-compatible API, Telegram, and Hermes' own
+//! gateway.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,14 +24,15 @@ pub struct ApiKey {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gateway {
     pub running: bool,
-    /// The default profile's gateway serves this one.
+    /// Whether the default profile's gateway serves this one.
     pub shared: bool,
-    /// One gateway serves every profile, as from Hermes 0.21 on, and each can be taken off it.
+    /// Whether one gateway serves every profile, as from Hermes 0.21 on, so that each can be taken
+    /// off it.
     #[serde(default)]
     pub one_per_host: bool,
     /// Why it last stopped, if it said.
     pub exit_reason: Option<String>,
-    /// Each with its state. Empty unless it is running.
+    /// Each platform with its state. Empty unless the gateway is running.
     pub platforms: Vec<(String, String)>,
 }
 
@@ -51,6 +53,7 @@ impl Place {
         )
     }
 
+    /// The place that a binding names. It is the reverse of [`Self::binding`].
     pub fn of_binding(binding: &str) -> Option<Self> {
         let (chat, thread) = binding.strip_prefix("telegram:")?.split_once(':')?;
         Some(Self {
@@ -64,23 +67,21 @@ impl Place {
 pub struct Route {
     #[serde(flatten)]
     pub place: Place,
-    /// The name, also of a profile that has gone.
+    /// The name of the profile that answers, even if that profile has gone.
     pub profile: String,
     /// Why it cannot match or be answered.
     pub warning: Option<String>,
 }
 
-/// A topic's own route wins over its chat's. `None` when nothing routes it, and `default` answers.
+/// Finds the route of a place. A topic's own route wins over its chat's. `None` when nothing routes
+/// it, and `default` answers.
 pub fn route_for(routes: &[Route], place: Place) -> Option<&Route> {
-    [
-        place,
-        Place {
-            thread_id: None,
-            ..place
-        },
-    ]
-    .into_iter()
-    .find_map(|place| routes.iter().find(|route| route.place == place))
+    let route_of = |place: Place| routes.iter().find(|route| route.place == place);
+    let chat = Place {
+        thread_id: None,
+        ..place
+    };
+    route_of(place).or_else(|| route_of(chat))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,7 +110,7 @@ pub enum BotState {
 pub struct Telegram {
     pub state: BotState,
     pub has_token: bool,
-    /// `STOA_TELEGRAM_TOKEN` is set, and wins over the page.
+    /// Whether `STOA_TELEGRAM_TOKEN` is set, which wins over the page.
     pub token_is_fixed: bool,
     /// Each user's id, and whether it comes from `STOA_TELEGRAM_ALLOWED_USERS`.
     pub allowed: Vec<(u64, bool)>,
@@ -123,7 +124,7 @@ pub struct Telegram {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TelegramChange {
-    /// Null turns the channel off.
+    /// Sets the bot's token. Null turns the channel off.
     Token(Option<String>),
     Allow(u64),
     Disallow(u64),
@@ -131,7 +132,7 @@ pub enum TelegramChange {
     RemoveRoute(Place),
 }
 
-/// It leaves the content out, which may be the token.
+/// Prints the type's name alone, since the content may be the token.
 impl std::fmt::Debug for TelegramChange {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("TelegramChange")

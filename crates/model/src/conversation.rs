@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Activity, Channel, ConversationId, Message, MessageId, Timestamp};
 
+/// One page of a conversation, with its current state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
     pub id: ConversationId,
     pub title: String,
     pub source: String,
     pub running: bool,
-    /// Oldest first.
+    /// The page's messages, oldest first.
     pub messages: Vec<Message>,
     /// The `before` of the page that comes before this one.
     pub earlier: Option<MessageId>,
@@ -19,7 +20,8 @@ pub struct Transcript {
     pub activity: Activity,
     pub options: Options,
     pub origin: Option<Origin>,
-    /// Set once it has been closed for overflowing. A message sent to it goes there.
+    /// The conversation that took over when this one was closed for overflowing. A message sent to
+    /// this one goes there.
     pub continued_as: Option<ConversationId>,
     /// The number of the last event that this already shows.
     pub seq: u64,
@@ -41,7 +43,8 @@ pub struct Origin {
     pub subagent: bool,
 }
 
-/// Two providers may offer the same model id, so neither half means anything alone.
+/// A model and its provider. Two providers may offer the same model id, so neither half means
+/// anything alone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelChoice {
     pub provider: String,
@@ -55,6 +58,7 @@ pub struct Options {
     pub effort: Option<String>,
 }
 
+/// The levels of reasoning effort, lowest first.
 pub const EFFORTS: [&str; 8] = [
     "none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra",
 ];
@@ -76,24 +80,28 @@ pub enum Delivery {
     Interrupt,
 }
 
+/// A message or a slash command, as it is sent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Submission {
     pub conversation: Option<ConversationId>,
     pub text: String,
-    /// Made by the client. A repeat with the same key gets the first answer, and does nothing.
+    /// An idempotency key, made by the client. A repeat with the same key gets the first answer,
+    /// and does nothing.
     pub key: String,
     pub delivery: Delivery,
     /// The ids of uploads.
     pub attachments: Vec<String>,
-    /// Added to the agent's own prompt, for this turn.
+    /// Text that is added to the agent's own prompt, for this turn.
     pub instructions: String,
     pub channel: Channel,
-    /// These three apply when the submission starts a conversation.
+    /// The title of a new conversation. Like `cwd` and `options`, it applies only when the
+    /// submission starts one.
     pub title: Option<String>,
     pub cwd: Option<String>,
     pub options: Options,
 }
 
+/// The answer to a [`Submission`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Submitted {
     /// Where the user is now. Null after a command that needed no conversation, or that left it.
@@ -145,7 +153,7 @@ pub struct Completion {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportReport {
     pub imported: usize,
-    /// Sessions that the profile had already.
+    /// How many sessions the profile had already.
     pub present: usize,
     /// What was left out, and why.
     pub skipped: Vec<String>,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Args, ProfileName, Sentence};
+use crate::{Args, ProfileName, Sentence, errors};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,6 +24,7 @@ pub enum ErrorCode {
 }
 
 impl ErrorCode {
+    /// The HTTP status for this code.
     pub fn status(self) -> u16 {
         match self {
             Self::Invalid => 400,
@@ -56,6 +57,7 @@ impl Error {
         Self::saying(code, Sentence::verbatim(message))
     }
 
+    /// An error that says this sentence.
     pub fn saying(code: ErrorCode, sentence: Sentence) -> Self {
         Self {
             code,
@@ -96,18 +98,15 @@ impl Error {
         Self::new(ErrorCode::RateLimited, message)
     }
 
-    /// Also for one that the person may not see, so that the two cannot be told apart.
-    pub fn no_profile(name: &crate::ProfileName) -> Self {
-        Self::not_found(format!(
-            "There is no profile named {name}. Check the name, or create it."
-        ))
+    /// The error for a profile that does not exist. It is also given for one that the person may
+    /// not see, so that the two cannot be told apart.
+    pub fn no_profile(name: &ProfileName) -> Self {
+        errors::no_profile(name)
     }
 
+    /// The error for a request that proves no identity.
     pub fn signed_out() -> Self {
-        Self::new(
-            ErrorCode::Unauthorized,
-            "Sign in first, or send STOA_TOKEN as a bearer token.",
-        )
+        errors::signed_out()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::DiffLine;
 pub struct Folder {
     /// Where the workspace is.
     pub root: String,
-    /// Folders first, and then by name.
+    /// What the folder holds: folders first, and then by name.
     pub entries: Vec<FolderEntry>,
     /// How many more there are than are listed.
     pub left_out: usize,
@@ -25,14 +25,15 @@ pub struct WorkspaceFile {
     pub path: String,
     pub bytes: u64,
     pub content: FileContent,
-    /// Against git's last commit. Empty when it does not differ, or is not in a repository.
+    /// The diff against git's last commit. Empty when the file does not differ, or is not in a
+    /// repository.
     pub changes: Vec<DiffLine>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum FileContent {
-    /// `version` goes with a save. `html` is set for Markdown.
+    /// A text file. `version` goes with a save. `html` is set for Markdown.
     Text {
         text: String,
         version: String,
@@ -50,7 +51,7 @@ pub enum FileContent {
 pub enum FileAction {
     CreateFile,
     CreateFolder,
-    /// Refused if the file is no longer at this version.
+    /// Replaces the text. It is refused if the file is no longer at this version.
     Save {
         text: String,
         version: String,

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, errors};
 
 /// A name that Hermes accepts for a profile, and so a safe part of a path or a URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,9 +37,7 @@ impl TryFrom<String> for ProfileName {
         {
             return Ok(Self(name));
         }
-        Err(Error::invalid(format!(
-            "{name:?} is not a profile name. Use up to 64 lower-case letters, digits, - and _."
-        )))
+        Err(errors::invalid_profile_name(format!("{name:?}")))
     }
 }
 
@@ -79,25 +77,30 @@ impl fmt::Display for ConversationId {
     }
 }
 
-/// Positive for a row of `state.db`. What has no row there has a negative id, which JavaScript can hold exactly.
+/// The id of a message. It is positive for a row of `state.db`. What has no row there has a
+/// negative id, which JavaScript can hold exactly.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct MessageId(pub i64);
 
+/// The size of the range of negative ids for notes, and of the next one, for live messages. The
+/// parts of rows come after both.
 const RANGE: i64 = 1 << 44;
 
 impl MessageId {
+    /// The id of a note, which is a message that Stoa stores itself.
     pub fn of_note(note: i64) -> Self {
         Self(-note)
     }
 
-    /// Part of the turn that is going on.
+    /// The id of a message of the turn that is going on.
     pub fn live(serial: i64) -> Self {
         Self(-RANGE - serial)
     }
 
-    /// Something that a row holds beside its own text: a summary, or a tool call with no result.
+    /// The id of something that a row holds beside its own text: a summary, or a tool call with no
+    /// result.
     pub fn part_of(row: i64, part: usize) -> Self {
         Self(-2 * RANGE - row * 256 - part.min(255) as i64)
     }
@@ -106,8 +109,12 @@ impl MessageId {
         -self.0 / RANGE == 1
     }
 
+    /// The note that this is the id of.
     pub fn note(self) -> Option<i64> {
-        (-RANGE < self.0 && self.0 < 0).then(|| -self.0)
+        if self.0 <= -RANGE || self.0 >= 0 {
+            return None;
+        }
+        Some(-self.0)
     }
 
     /// The row of `state.db` that this comes from.

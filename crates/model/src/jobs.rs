@@ -14,11 +14,11 @@ pub struct ScheduledJob {
     pub id: String,
     pub name: String,
     pub prompt: String,
-    /// As it would be typed.
+    /// The schedule, as it would be typed.
     pub schedule: String,
     pub timing: Timing,
     pub paused: bool,
-    /// Begun from Stoa, and not over yet.
+    /// Whether a run that was begun from Stoa is still going on.
     #[serde(default)]
     pub running: bool,
     pub last_run: Option<String>,
@@ -34,7 +34,7 @@ pub struct Timing {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JobDraft {
-    /// Null for a new job.
+    /// The job to change. Null for a new job.
     pub id: Option<String>,
     #[serde(default)]
     pub name: String,

@@ -15,6 +15,7 @@ pub struct Skill {
 }
 
 impl Skill {
+    /// Whether each word of the query is in the skill's id, name, category or description.
     pub fn matches(&self, query: &str) -> bool {
         let about = format!(
             "{} {} {} {}",
@@ -31,7 +32,7 @@ impl Skill {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SkillFile {
     pub path: String,
-    /// Null for a file that is binary or very large.
+    /// The file's text. Null for a file that is binary or very large.
     pub text: Option<String>,
     pub html: Option<String>,
 }
@@ -43,7 +44,7 @@ pub enum SkillChange {
         category: Option<String>,
         text: String,
     },
-    /// `base` is the text that the editor started from, and null for a new file.
+    /// Writes one file. `base` is the text that the editor started from, and null for a new file.
     Write {
         path: String,
         base: Option<String>,
@@ -88,13 +89,13 @@ impl MemoryFile {
 pub struct MemoryText {
     pub file: MemoryFile,
     pub text: String,
-    /// In characters.
+    /// The most that the file may hold, in characters.
     pub limit: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MemorySaved {
-    /// False when the file had changed. Nothing was written then.
+    /// Whether the edit was written. It is not when the file has changed meanwhile.
     pub saved: bool,
     pub current: MemoryText,
     /// What changed in the file while it was being edited.

@@ -5,6 +5,7 @@ mod activity;
 mod channels;
 mod conversation;
 mod error;
+mod errors;
 mod files;
 mod ids;
 mod jobs;

@@ -29,7 +29,7 @@ impl Role {
 pub struct Message {
     pub id: MessageId,
     pub role: Role,
-    /// For a tool, its output.
+    /// What was said. For a tool, its output.
     pub text: String,
     pub at: Timestamp,
     /// The text as safe HTML, one entry for each top-level block.
@@ -50,7 +50,8 @@ pub struct Message {
     pub args: Args,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footer: Option<Footer>,
-    /// A user's message that is still in the agent's context, so that it can be undone or edited.
+    /// Whether it is a user's message that is still in the agent's context, so that it can be
+    /// undone or edited.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub editable: bool,
 }
@@ -87,22 +88,15 @@ impl Message {
         }
     }
 
-    /// What takes this message to the one in which `blocks` follow the first `kept`.
+    /// The delta that turns this message into the one in which `blocks` follow the first `kept`.
     pub fn delta(&self, text: &str, kept: usize, mut blocks: Vec<String>) -> Delta {
-        let reused = self
-            .blocks
-            .get(kept)
-            .zip(blocks.first_mut())
-            .map_or(0, |(old, new)| {
-                let shared = new.floor_char_boundary(
-                    old.bytes()
-                        .zip(new.bytes())
-                        .take_while(|(a, b)| a == b)
-                        .count(),
-                );
-                *new = new.split_off(shared);
-                shared
-            });
+        let mut reused = 0;
+        if let Some(old) = self.blocks.get(kept)
+            && let Some(new) = blocks.first_mut()
+        {
+            reused = common_prefix_len(old, new);
+            *new = new.split_off(reused);
+        }
         Delta::Text {
             text: text.to_owned(),
             kept,
@@ -111,7 +105,7 @@ impl Message {
         }
     }
 
-    /// The server and the browser both build a streaming reply with this.
+    /// Applies a delta. The server and the browser both build a streaming reply with this.
     pub fn grow(&mut self, delta: &Delta) {
         match delta {
             Delta::Reasoning { text } => self.reasoning.push_str(text),
@@ -122,30 +116,34 @@ impl Message {
                 blocks,
             } => {
                 self.text.push_str(text);
-                let mut start = self
-                    .blocks
-                    .drain(self.blocks.len().min(*kept)..)
-                    .next()
-                    .unwrap_or_default();
-                start.truncate(start.floor_char_boundary(*reused));
-                self.blocks.extend(
-                    blocks
-                        .iter()
-                        .map(|block| std::mem::take(&mut start) + block),
-                );
+                let kept = self.blocks.len().min(*kept);
+                let mut prefix = self.blocks.drain(kept..).next().unwrap_or_default();
+                prefix.truncate(prefix.floor_char_boundary(*reused));
+                if let Some((first, rest)) = blocks.split_first() {
+                    self.blocks.push(prefix + first);
+                    self.blocks.extend_from_slice(rest);
+                }
             }
         }
     }
 }
 
+/// The length in bytes of the whole characters that both texts start with.
+fn common_prefix_len(old: &str, new: &str) -> usize {
+    let pairs = old.bytes().zip(new.bytes());
+    let equal_bytes = pairs.take_while(|(a, b)| a == b).count();
+    new.floor_char_boundary(equal_bytes)
+}
+
+/// What a streaming reply has gained.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Delta {
     Reasoning {
         text: String,
     },
-    /// The first `kept` blocks stay as they are, and `blocks` replace the rest. The first of those goes on from
-    /// `reused` bytes of the one that it replaces.
+    /// More text. The first `kept` blocks stay as they are, and `blocks` replace the rest. The
+    /// first of those goes on from `reused` bytes of the one that it replaces.
     Text {
         text: String,
         kept: usize,
@@ -166,7 +164,8 @@ pub struct ToolCall {
     pub cut_from: Option<usize>,
     /// The write that this call staged for approval.
     pub staged: Option<WriteId>,
-    /// On the server, until it has become the message's `blocks`.
+    /// Output that is shown with colours. It stays on the server, until it has become the message's
+    /// `blocks`.
     #[serde(skip)]
     pub styled: Option<StyledOutput>,
 }
@@ -197,7 +196,7 @@ pub enum ToolKind {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum StyledOutput {
-    /// With its escape sequences.
+    /// A command's output, with its escape sequences.
     Terminal(String),
     Diff(String),
 }
@@ -221,7 +220,7 @@ pub enum Notice {
     Info,
     /// Something that the user said in the middle of a turn.
     Steer,
-    /// `unsent` is the user's message, if it never reached the agent.
+    /// A turn failed. `unsent` is the user's message, if it never reached the agent.
     Failure {
         unsent: Option<String>,
     },

@@ -9,17 +9,17 @@ pub struct ProfileCard {
     pub name: ProfileName,
     /// What the person who asked may do in it.
     pub access: Access,
-    /// Of the accent colour, in degrees of OKLCH.
+    /// The hue of the accent colour, in degrees of OKLCH.
     pub hue: u16,
     /// The default model. A profile without one gets the first-run page.
     pub model: Option<String>,
     pub cwd: Option<String>,
-    /// The agent's commands run on this machine, as Stoa's own user.
+    /// Whether the agent's commands run on this machine, as Stoa's own user.
     pub local_terminal: bool,
     /// Why a chat cannot start here.
     pub problem: Option<String>,
     pub pending_writes: usize,
-    /// All that the inbox holds for this profile.
+    /// How many items the inbox holds for this profile.
     pub waiting: usize,
 }
 
@@ -37,7 +37,7 @@ pub struct HermesInstall {
     pub version: String,
     /// Its launcher, or its Python.
     pub location: String,
-    /// Stoa installed it, having found none.
+    /// Whether Stoa installed it, having found none.
     pub private: bool,
     pub tested: bool,
     pub tested_versions: Vec<String>,
@@ -62,7 +62,7 @@ pub const HERMES_INSTALL_GUIDE: &str =
 pub struct Overview {
     pub profiles: Vec<ProfileCard>,
     pub hermes: HermesState,
-    /// Stoa runs its own copy of an old Hermes, having found none.
+    /// Whether Stoa runs its own copy of an old Hermes, having found none.
     #[serde(default)]
     pub private_hermes: bool,
     pub demo: bool,
@@ -71,6 +71,7 @@ pub struct Overview {
 }
 
 impl Overview {
+    /// Whether it was the owner who asked.
     pub fn is_owners(&self) -> bool {
         self.person == crate::OWNER
     }
@@ -86,7 +87,7 @@ pub enum ProviderKind {
     Custom,
 }
 
-/// Its `Debug` leaves the key out.
+/// A provider as the user entered it. Its `Debug` leaves the key out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProviderSetup {
     pub kind: ProviderKind,

@@ -16,9 +16,9 @@ pub struct SearchFilter {
 pub struct Hit {
     pub profile: ProfileName,
     pub conversation: ConversationId,
-    /// Null when it is the title that matches.
+    /// The message that matches. Null when it is the title that does.
     pub message: Option<MessageId>,
-    /// Plain text.
+    /// The words around the match, as plain text.
     pub snippet: String,
     /// The byte ranges of `snippet` that match.
     pub marks: Vec<(usize, usize)>,

@@ -1,4 +1,6 @@
-//! Looking after profiles, and one profile's settings. Nothing that goes to a page here holds a key.
+//! Looking after profiles, and one profile's settings.
+//!
+//! Nothing that goes to a page here holds a key.
 
 use std::collections::BTreeMap;
 
@@ -11,11 +13,11 @@ use crate::{FileDiff, ProfileCard, ProviderSetup};
 pub struct ProfileDetails {
     pub card: ProfileCard,
     pub home: String,
-    /// Null when it cannot be counted, as with a damaged database.
+    /// How many conversations it has. Null when they cannot be counted, as with a damaged database.
     pub conversations: Option<usize>,
     pub skills: usize,
     pub worker: WorkerState,
-    /// Of the worker and its children.
+    /// The memory that the worker and its children use.
     pub worker_bytes: Option<u64>,
     pub gateway: bool,
 }
@@ -40,7 +42,7 @@ pub enum ProfilePart {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileSettings {
-    /// Of `config.yaml` and `.env` together.
+    /// The version of `config.yaml` and `.env` together.
     pub version: String,
     /// `config.yaml`, with a placeholder for each secret.
     pub text: String,
@@ -53,13 +55,14 @@ pub struct ProfileSettings {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forms {
-    /// By dotted name, with Hermes' default where the profile has none.
+    /// The settings by dotted name, with Hermes' default where the profile has none.
     pub values: BTreeMap<String, Value>,
     /// The model's context length, if it is known without asking the provider.
     pub window: Option<u64>,
-    /// Each name with its prompt.
+    /// Each personality's name, with its prompt.
     pub personalities: Vec<(String, String)>,
-    /// A chosen personality takes the place of `agent.system_prompt`. In Hermes 0.19 it is copied there.
+    /// Whether a chosen personality takes the place of `agent.system_prompt`. In Hermes 0.19 it is
+    /// copied there.
     #[serde(default)]
     pub personality_overrides_prompt: bool,
     #[serde(default)]
@@ -70,7 +73,7 @@ pub struct Forms {
     pub servers: Vec<Switchable>,
 }
 
-/// Hermes deletes old conversations, as it does by default from 0.21 on.
+/// The rule by which Hermes deletes old conversations, as it does by default from 0.21 on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pruning {
     pub days: u64,
@@ -116,17 +119,17 @@ pub enum SettingsEdit {
     Values(Vec<SettingChange>),
     /// The whole of `config.yaml`.
     Text(String),
-    /// A null value removes it.
+    /// Sets a variable of `.env`. A null value removes it.
     Key {
         name: String,
         value: Option<String>,
     },
     Provider(ProviderSetup),
-    /// Back to how the files were before the last save.
+    /// Puts the files back as they were before the last save.
     Restore,
 }
 
-/// It leaves the content out, which may be a key.
+/// Prints the type's name alone, since the content may be a key.
 impl std::fmt::Debug for SettingsEdit {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str("SettingsEdit")
@@ -136,7 +139,7 @@ impl std::fmt::Debug for SettingsEdit {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct SettingChange {
     pub path: Vec<String>,
-    /// Null removes it, so that Hermes' default applies.
+    /// The new value. Null removes the setting, so that Hermes' default applies.
     pub value: Value,
 }
 
@@ -151,7 +154,8 @@ impl SettingChange {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SettingsPreview {
-    /// A save that carries this is refused if another program has written since.
+    /// The version that the preview is against. A save that carries it is refused if another
+    /// program has written since.
     pub version: String,
     pub files: Vec<FileDiff>,
 }
@@ -159,7 +163,7 @@ pub struct SettingsPreview {
 /// What the installed Hermes adds to the threshold of compression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CompressionRule {
-    /// From 0.21 on, the floor of 64,000 tokens gives way to 85% of a small window.
+    /// Whether the floor of 64,000 tokens gives way to 85% of a small window, as from 0.21 on.
     pub floor_gives_way: bool,
     /// `compression.threshold_tokens`, which is set by default in 0.21.
     pub most_tokens: Option<u64>,
@@ -169,7 +173,7 @@ pub struct CompressionRule {
 pub fn compression_point(
     window: u64,
     threshold: f64,
-    reply_room: u64,
+    reply_tokens: u64,
     rule: CompressionRule,
 ) -> u64 {
     let threshold = if window < 512_000 {
@@ -177,17 +181,18 @@ pub fn compression_point(
     } else {
         threshold
     };
-    let room = window
-        .checked_sub(reply_room)
-        .filter(|room| *room > 0)
-        .unwrap_or(window);
-    let nearly_full = (room as f64 * 0.85) as u64;
+    let usable = if reply_tokens < window {
+        window - reply_tokens
+    } else {
+        window
+    };
+    let nearly_full = (usable as f64 * 0.85) as u64;
     let floor = if rule.floor_gives_way {
         nearly_full.min(64_000)
     } else {
         64_000
     };
-    let point = ((room as f64 * threshold) as u64).max(floor);
-    let point = if point >= room { nearly_full } else { point };
+    let point = ((usable as f64 * threshold) as u64).max(floor);
+    let point = if point >= usable { nearly_full } else { point };
     point.min(rule.most_tokens.unwrap_or(u64::MAX))
 }

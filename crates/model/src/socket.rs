@@ -44,7 +44,7 @@ pub enum Topic {
     Conversations,
     /// The profile's card, and what waits in its inbox.
     Profile,
-    /// The channel belongs to no profile, and is announced under `default`.
+    /// The Telegram channel. It belongs to no profile, and is announced under `default`.
     Telegram,
     /// Members, grants and devices. It is announced under `default` too.
     Accounts,

@@ -20,7 +20,7 @@ pub struct Spent {
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub cached_tokens: u64,
-    /// In US dollars. Null when Hermes did not know the price.
+    /// The cost in US dollars. Null when Hermes did not know the price.
     pub cost: Option<f64>,
 }
 

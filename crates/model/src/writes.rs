@@ -42,7 +42,8 @@ pub struct PendingWrite {
     pub conversation: Option<ConversationId>,
     pub state: WriteState,
     pub files: Vec<FileDiff>,
-    /// Of what is shown. A decision that carries it is refused if the write or its target has changed since.
+    /// A digest of what is shown. A decision that carries it is refused if the write or its target
+    /// has changed since.
     pub fingerprint: String,
 }
 
@@ -126,7 +127,7 @@ pub struct Decision {
 pub enum Outcome {
     Approved,
     Rejected,
-    /// It is still pending.
+    /// The decision could not be carried out, so the write is still pending.
     Failed,
     /// Someone had decided it already.
     Gone,
@@ -137,7 +138,7 @@ pub struct Approvals {
     pub writes: Vec<PendingWrite>,
     /// The subsystems whose writes wait for approval.
     pub gates: Vec<Subsystem>,
-    /// Newest first.
+    /// The past decisions, newest first.
     pub decisions: Vec<Decision>,
 }
 

@@ -16,10 +16,12 @@ use crate::{
     },
 };
 
+/// What an examination of the installed Hermes found.
 #[derive(Clone, Debug)]
 pub struct Examined {
     pub install: HermesInstall,
-    /// With Hermes' declared protocol. `None` for 0.19, which declares none.
+    /// How Stoa's protocol differs from the one that Hermes declares. `None` for 0.19, which
+    /// declares none.
     pub comparison: Option<Comparison>,
     source_files: Stamped,
 }
@@ -40,13 +42,14 @@ struct Description {
 impl Admin<'_> {
     /// Why a worker would refuse to start in this home.
     pub async fn unfit(&self) -> Result<Option<String>> {
-        self.ask("install.unfit", json!({})).await
+        self.call("install.unfit", json!({})).await
     }
 
-    /// It checks every internal name, which opens a database, so this belongs in a throwaway home.
+    /// Checks every internal name of Hermes' that Stoa uses. That opens a database, so call this in
+    /// a throwaway home.
     pub async fn examine(&self) -> Result<Examined> {
         let found = self.runtime.find().await?;
-        let Description { hello, contract } = self.ask("install.describe", json!({})).await?;
+        let Description { hello, contract } = self.call("install.describe", json!({})).await?;
         let switched_off = hello.gaps().into_iter().map(|gap| SwitchedOff {
             feature: gap.feature,
             missing: gap.name,

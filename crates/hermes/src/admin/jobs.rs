@@ -7,29 +7,26 @@ use super::Admin;
 
 impl Admin<'_> {
     pub async fn jobs(&self) -> Result<Vec<ScheduledJob>> {
-        self.ask("jobs.list_all", json!({})).await
+        self.call("jobs.list_all", json!({})).await
     }
 
+    /// Says in words when a schedule would run.
     pub async fn explain(&self, schedule: &str) -> Result<Timing> {
-        self.ask("jobs.explain", json!({"schedule": schedule}))
+        self.call("jobs.explain", json!({"schedule": schedule}))
             .await
     }
 
-    /// Returns the job's id.
+    /// Creates or updates a job, and returns its id.
     pub async fn save_job(&self, job: &JobDraft) -> Result<String> {
-        self.ask("jobs.save", json!(job)).await
+        self.call("jobs.save", json!(job)).await
     }
 
-    /// A run returns when it has ended.
+    /// Pauses, resumes, deletes or runs a job. A run returns when it has ended.
     pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
-        self.ask(
-            if action == JobAction::Run {
-                "jobs.run"
-            } else {
-                "jobs.act"
-            },
-            json!({"id": id, "action": action}),
-        )
-        .await
+        let request = json!({"id": id, "action": action});
+        if action == JobAction::Run {
+            return self.call("jobs.run", request).await;
+        }
+        self.call("jobs.act", request).await
     }
 }

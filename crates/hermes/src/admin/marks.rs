@@ -6,13 +6,14 @@ use stoa_model::{ConversationId, Result};
 use super::Admin;
 
 impl Admin<'_> {
-    /// Returns false, and does nothing, when this Hermes keeps no pins.
+    /// Pins or unpins conversations. Returns false, and does nothing, when this Hermes keeps no
+    /// pins.
     pub async fn set_pinned(&self, ids: &[ConversationId], pinned: bool) -> Result<bool> {
-        self.ask("marks.set_pinned", json!({"ids": ids, "pinned": pinned}))
+        self.call("marks.set_pinned", json!({"ids": ids, "pinned": pinned}))
             .await
     }
 
     pub async fn set_read(&self, id: &ConversationId) -> Result<()> {
-        self.ask("marks.set_read", json!({"id": id})).await
+        self.call("marks.set_read", json!({"id": id})).await
     }
 }

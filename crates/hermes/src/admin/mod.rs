@@ -1,4 +1,6 @@
-//! Looks after a home through a short-lived process of Hermes' own, which needs no worker and no sound config.
+//! Looks after a home through a short-lived helper process, which runs Hermes' own code.
+//!
+//! It needs no worker, and works when the profile's config is broken.
 
 mod install;
 mod jobs;
@@ -6,17 +8,21 @@ mod marks;
 mod profiles;
 mod settings;
 
-use std::process::Stdio;
+use std::{
+    fmt::Display,
+    process::{Output, Stdio},
+};
 
 pub use install::Examined;
 pub use profiles::Described;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use stoa_model::{Error, ErrorCode, Result};
+use stoa_model::{Error, Result};
 use tokio::io::AsyncWriteExt;
 
-use crate::{Config, Home, Runtime, WorkingDir};
+use crate::{Config, Home, Runtime, WorkingDir, errors, last_line};
 
+/// Calls the functions of `python/stoa_admin` in one home.
 pub struct Admin<'a> {
     runtime: &'a Runtime,
     home: Home,
@@ -24,7 +30,7 @@ pub struct Admin<'a> {
 }
 
 impl<'a> Admin<'a> {
-    /// What concerns profiles as a whole needs the Hermes home itself as `home`.
+    /// Makes an admin for `home`. To act on profiles as a whole, pass the Hermes home itself.
     pub fn new(runtime: &'a Runtime, home: Home, config: Option<Config>) -> Self {
         Self {
             runtime,
@@ -33,12 +39,9 @@ impl<'a> Admin<'a> {
         }
     }
 
-    /// The request goes by standard input, since it may hold a key.
-    async fn ask<Reply: DeserializeOwned>(&self, function: &str, request: Value) -> Result<Reply> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            self.home
-                .error(ErrorCode::Unavailable, format!("Hermes failed: {cause}"))
-        };
+    /// Calls one function in a new helper process. The request goes by standard input, since it
+    /// may hold a key.
+    async fn call<Reply: DeserializeOwned>(&self, function: &str, request: Value) -> Result<Reply> {
         let mut command = self
             .runtime
             .command("stoa_once", &self.home, self.config.as_ref())
@@ -51,30 +54,32 @@ impl<'a> Admin<'a> {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| failed(&error))?;
+        let mut child = command.spawn().map_err(|error| self.failed(error))?;
         let mut input = child.stdin.take().expect("stdin is piped");
-        // If it has ended already, its last words say why.
-        drop(input.write_all(request.to_string().as_bytes()).await);
+        // The write fails only if the helper has ended, and then its standard error says why.
+        input.write_all(request.to_string().as_bytes()).await.ok();
         drop(input);
         let output = child
             .wait_with_output()
             .await
-            .map_err(|error| failed(&error))?;
-        let last_line = |bytes: &[u8]| {
-            String::from_utf8_lossy(bytes)
-                .trim()
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .to_owned()
+            .map_err(|error| self.failed(error))?;
+        self.read_reply(&output)
+    }
+
+    /// Reads the last line that a helper printed, which holds a result or an error.
+    fn read_reply<Reply: DeserializeOwned>(&self, output: &Output) -> Result<Reply> {
+        let line = last_line(&output.stdout).unwrap_or_default();
+        let Ok(mut answer) = serde_json::from_str::<Value>(&line) else {
+            return Err(self.failed(last_line(&output.stderr).unwrap_or_default()));
         };
-        let mut answer: Value = serde_json::from_str(&last_line(&output.stdout))
-            .map_err(|_| failed(&last_line(&output.stderr)))?;
-        match answer.get_mut("result") {
-            Some(result) => serde_json::from_value(result.take()).map_err(|error| failed(&error)),
-            None => {
-                Err(serde_json::from_value::<Error>(answer).unwrap_or_else(|error| failed(&error)))
-            }
+        if let Some(result) = answer.get_mut("result") {
+            return serde_json::from_value(result.take()).map_err(|error| self.failed(error));
         }
+        let refusal: Error = serde_json::from_value(answer).map_err(|error| self.failed(error))?;
+        Err(refusal)
+    }
+
+    fn failed(&self, cause: impl Display) -> Error {
+        errors::helper_failed(cause).in_profile(self.home.name())
     }
 }

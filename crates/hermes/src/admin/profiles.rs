@@ -9,6 +9,7 @@ use stoa_model::{Gateway, ProfileName, ProfilePart, Result};
 use super::Admin;
 use crate::Home;
 
+/// What only Hermes or the system can say of a profile.
 #[derive(Deserialize)]
 pub struct Described {
     pub skills: usize,
@@ -17,51 +18,51 @@ pub struct Described {
 }
 
 impl Admin<'_> {
-    /// Each home comes with its worker's process id.
+    /// Describes each home, which is given with the process id of its worker.
     pub async fn describe(&self, homes: &[(&Home, Option<u32>)]) -> Result<Vec<Described>> {
-        let profile = |(home, worker): &(&Home, _)| json!({"name": home.name(), "home": home.path(), "worker": worker});
-        self.ask(
-            "profiles.describe",
-            json!({"profiles": homes.iter().map(profile).collect::<Vec<_>>()}),
-        )
-        .await
+        let mut profiles = Vec::new();
+        for (home, worker) in homes {
+            profiles.push(json!({"name": home.name(), "home": home.path(), "worker": worker}));
+        }
+        self.call("profiles.describe", json!({"profiles": profiles}))
+            .await
     }
 
     /// Returns the name as Hermes would store it, if it is valid and free.
     pub async fn check_new_name(&self, name: &str) -> Result<ProfileName> {
-        self.ask("profiles.check_new_name", json!({"name": name}))
+        self.call("profiles.check_new_name", json!({"name": name}))
             .await
     }
 
+    /// Creates a profile, with the chosen parts of `source` copied into it.
     pub async fn create(
         &self,
         name: &ProfileName,
         source: Option<(&Home, &[ProfilePart])>,
     ) -> Result<()> {
-        let (source, parts) = source.map(|(home, parts)| (home.path(), parts)).unzip();
-        self.ask(
-            "profiles.create",
-            json!({"name": name, "source": source, "parts": parts.unwrap_or_default()}),
-        )
-        .await
+        let request = match source {
+            Some((home, parts)) => json!({"name": name, "source": home.path(), "parts": parts}),
+            None => json!({"name": name, "source": null, "parts": []}),
+        };
+        self.call("profiles.create", request).await
     }
 
     pub async fn rename(&self, old: &ProfileName, new: &ProfileName) -> Result<()> {
-        self.ask("profiles.rename", json!({"old": old, "new": new}))
+        self.call("profiles.rename", json!({"old": old, "new": new}))
             .await
     }
 
     pub async fn delete(&self, name: &ProfileName) -> Result<()> {
-        self.ask("profiles.delete", json!({"name": name})).await
+        self.call("profiles.delete", json!({"name": name})).await
     }
 
     pub async fn export(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.ask("profiles.export", json!({"name": name, "archive": archive}))
+        self.call("profiles.export", json!({"name": name, "archive": archive}))
             .await
     }
 
     pub async fn import(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.ask(
+        self.call(
             "profiles.import_archive",
             json!({"name": name, "archive": archive}),
         )
@@ -69,7 +70,7 @@ impl Admin<'_> {
     }
 
     pub async fn gateway(&self, name: &ProfileName) -> Result<Gateway> {
-        self.ask("gateway.describe", json!({"name": name})).await
+        self.call("gateway.describe", json!({"name": name})).await
     }
 
     pub async fn set_gateway(&self, name: &ProfileName, running: bool) -> Result<()> {
@@ -79,7 +80,7 @@ impl Admin<'_> {
         } else {
             "gateway.stop"
         };
-        self.ask(function, json!({"name": name, "hermes": hermes}))
+        self.call(function, json!({"name": name, "hermes": hermes}))
             .await
     }
 }

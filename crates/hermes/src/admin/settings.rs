@@ -2,17 +2,18 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stoa_model::{Error, ProfileSettings, ProviderKind, ProviderSetup, Result, SettingsEdit};
+use stoa_model::{ProfileSettings, ProviderKind, ProviderSetup, Result, SettingsEdit};
 
 use super::Admin;
-use crate::worker::FileChange;
+use crate::{errors, worker::FileChange};
 
 impl Admin<'_> {
     pub async fn settings(&self) -> Result<ProfileSettings> {
-        self.ask("settings.read", json!({})).await
+        self.call("settings.read", json!({})).await
     }
 
-    /// Returns the version that it is against, and each file before and after, with no secret in it.
+    /// Previews an edit. Returns the version that it is against, and each file before and after,
+    /// with no secret in it.
     pub async fn preview(
         &self,
         edit: &SettingsEdit,
@@ -24,76 +25,88 @@ impl Admin<'_> {
             changes: Vec<FileChange>,
         }
         let Reply { version, changes } = self
-            .ask("settings.preview", request(edit, version)?)
+            .call("settings.preview", request(edit, version)?)
             .await?;
         Ok((version, changes))
     }
 
     pub async fn save(&self, edit: &SettingsEdit, version: Option<&str>) -> Result<()> {
-        self.ask("settings.save", request(edit, version)?).await
+        self.call("settings.save", request(edit, version)?).await
     }
 
-    /// Returns the models that the provider offers.
+    /// Tests a provider, and returns the models that it offers.
     pub async fn test_provider(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
-        self.ask("provider.test", provider(setup)?).await
+        self.call("provider.test", provider(setup)?).await
     }
 }
 
+/// Checks an edit, and builds the request that previews or saves it.
 fn request(edit: &SettingsEdit, version: Option<&str>) -> Result<Value> {
     let edit = match edit {
         SettingsEdit::Provider(setup) if setup.model.trim().is_empty() => {
-            return Err(Error::invalid(
-                "Choose a model. Test lists the ones that the provider offers.",
-            ));
+            return Err(errors::provider_model_missing());
         }
         SettingsEdit::Provider(setup) => json!({"provider": provider(setup)?}),
         SettingsEdit::Values(changes) if changes.iter().any(|change| change.path.is_empty()) => {
-            return Err(Error::invalid(
-                "Each change needs the path of a setting, such as [\"terminal\", \"cwd\"].",
-            ));
+            return Err(errors::setting_path_missing());
         }
         other => json!(other),
     };
     Ok(json!({"edit": edit, "version": version}))
 }
 
-fn provider(setup: &ProviderSetup) -> Result<Value> {
-    let (provider, base_url, key_variable) = match setup.kind {
-        ProviderKind::Openrouter => (
-            "openrouter",
-            "https://openrouter.ai/api/v1",
-            "OPENROUTER_API_KEY",
-        ),
-        ProviderKind::Anthropic => (
-            "anthropic",
-            "https://api.anthropic.com/v1",
-            "ANTHROPIC_API_KEY",
-        ),
-        ProviderKind::Openai => ("openai-api", "https://api.openai.com/v1", "OPENAI_API_KEY"),
-        ProviderKind::Custom => (
-            "custom",
-            setup.base_url.trim().trim_end_matches('/'),
-            "CUSTOM_PROVIDER_API_KEY",
-        ),
-    };
-    let key = setup.key.trim();
-    if !["http://", "https://"]
-        .iter()
-        .any(|scheme| base_url.starts_with(scheme))
-    {
-        return Err(Error::invalid(
-            "The address must start with http:// or https://, as in http://localhost:11434/v1.",
-        ));
+/// How Hermes reaches a provider.
+struct Endpoint<'a> {
+    /// Hermes' name for the provider.
+    provider: &'static str,
+    base_url: &'a str,
+    /// The variable of `.env` that holds the key.
+    key_variable: &'static str,
+}
+
+fn endpoint(setup: &ProviderSetup) -> Endpoint<'_> {
+    match setup.kind {
+        ProviderKind::Openrouter => Endpoint {
+            provider: "openrouter",
+            base_url: "https://openrouter.ai/api/v1",
+            key_variable: "OPENROUTER_API_KEY",
+        },
+        ProviderKind::Anthropic => Endpoint {
+            provider: "anthropic",
+            base_url: "https://api.anthropic.com/v1",
+            key_variable: "ANTHROPIC_API_KEY",
+        },
+        ProviderKind::Openai => Endpoint {
+            provider: "openai-api",
+            base_url: "https://api.openai.com/v1",
+            key_variable: "OPENAI_API_KEY",
+        },
+        ProviderKind::Custom => Endpoint {
+            provider: "custom",
+            base_url: setup.base_url.trim().trim_end_matches('/'),
+            key_variable: "CUSTOM_PROVIDER_API_KEY",
+        },
     }
+}
+
+/// Checks a provider's address and key, and describes the provider to the helper.
+fn provider(setup: &ProviderSetup) -> Result<Value> {
+    let endpoint = endpoint(setup);
+    if !endpoint.base_url.starts_with("http://") && !endpoint.base_url.starts_with("https://") {
+        return Err(errors::provider_url_not_http());
+    }
+    let key = setup.key.trim();
     if key.is_empty() && setup.kind != ProviderKind::Custom {
-        return Err(Error::invalid("This provider needs an API key."));
+        return Err(errors::provider_key_missing());
     }
     if !key.chars().all(|c| c.is_ascii_graphic()) {
-        return Err(Error::invalid(
-            "The key holds a space or an unusual character. Copy it again.",
-        ));
+        return Err(errors::provider_key_malformed());
     }
-    Ok(
-        json!({"provider": provider, "base_url": base_url, "key": key, "key_variable": key_variable, "model": setup.model.trim()}),
-    )
+    Ok(json!({
+        "provider": endpoint.provider,
+        "base_url": endpoint.base_url,
+        "key": key,
+        "key_variable": endpoint.key_variable,
+        "model": setup.model.trim(),
+    }))
 }

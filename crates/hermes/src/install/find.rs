@@ -2,25 +2,27 @@
 
 use std::{
     env, fs,
-    io::Read,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 
 use super::{Install, launch, private};
-use crate::{Root, state};
+use crate::{Root, errors, state};
 
-/// A launcher has this flag. The `hermes` of an older layout would take it for a mistake, slowly.
+/// The flag by which a launcher is known. It is looked for in the script, since the `hermes` of an
+/// older layout would take it for a mistake, slowly.
 const LAUNCHER_FLAG: &str = "--print-runtime-command";
-const LONGEST_SCRIPT: u64 = 64 << 10;
-const MOST_WRAPPERS: usize = 4;
+const MAX_SCRIPT_BYTES: u64 = 64 << 10;
+const MAX_WRAPPERS: usize = 4;
 /// Where root's installer and upstream's Docker image put the command.
 const SYSTEM_COMMANDS: [&str; 2] = ["/usr/local/bin/hermes", "/opt/hermes/bin/hermes"];
 
+/// Where to look for Hermes.
 #[derive(Clone, Debug)]
 pub struct Finder {
-    /// From `--hermes-python`, which ends the search.
+    /// The Python given as `--hermes-python`. When it is set, nothing else is tried.
     pub python: Option<PathBuf>,
     pub root: Root,
     /// Where the private Hermes is, or would be.
@@ -28,52 +30,43 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// `None` when there is no Hermes at all, so that the private one may be installed.
+    /// Finds Hermes. `None` when there is none at all, so that the private one may be installed.
     pub async fn find(&self) -> Result<Option<Install>> {
         if let Some(python) = &self.python {
-            return launch::require_hermes(python)
-                .await
-                .map(|()| Some(Install::Python(python.clone())));
+            launch::require_hermes(python).await?;
+            return Ok(Some(Install::Python(python.clone())));
         }
-        let commands: Vec<_> = self
-            .commands()
-            .into_iter()
-            .filter(|command| command.is_file())
-            .collect();
-        let behind_commands = commands
-            .iter()
-            .flat_map(|command| behind(command, MOST_WRAPPERS));
-        let venvs = self
-            .checkouts()
-            .flat_map(|checkout| ["venv", ".venv"].map(|venv| checkout.join(venv)));
-        let pythons = venvs
-            .map(|venv| venv.join("bin/python"))
-            .chain(on_path("python3"))
-            .map(Install::Python);
-        let candidates: Vec<_> = behind_commands
-            .chain(pythons)
-            .filter(|found| found.path().exists())
-            .collect();
-        for candidate in candidates {
-            if matches!(candidate, Install::Launcher(_))
-                || launch::require_hermes(candidate.path()).await.is_ok()
-            {
+        let mut commands = self.commands();
+        commands.retain(|command| command.is_file());
+        for candidate in self.candidates(&commands) {
+            let is_launcher = matches!(candidate, Install::Launcher(_));
+            if is_launcher || launch::require_hermes(candidate.path()).await.is_ok() {
                 return Ok(Some(candidate));
             }
         }
         if let Some(command) = commands.first() {
-            return Err(Error::unavailable(format!(
-                "{} is there, but Stoa cannot find a Hermes behind it, and installs none beside it. \
-                 Check that `hermes --version` works, or pass the Python that has Hermes as --hermes-python.",
-                command.display()
-            )));
+            return Err(errors::no_hermes_behind_command(command.display()));
         }
         let this = self.clone();
-        let checked = tokio::task::spawn_blocking(move || this.refuse_newer_homes()).await;
-        checked.map_err(|error| {
-            Error::unavailable(format!("The search for Hermes failed: {error}."))
-        })??;
+        tokio::task::spawn_blocking(move || this.refuse_newer_homes())
+            .await
+            .map_err(errors::hermes_search_failed)??;
         Ok(private::installed(&self.install_dir).map(Install::Private))
+    }
+
+    /// The launchers and the Pythons that may have Hermes, in the order in which to try them.
+    fn candidates(&self, commands: &[PathBuf]) -> Vec<Install> {
+        let mut candidates = Vec::new();
+        for command in commands {
+            candidates.extend(installs_behind(command, MAX_WRAPPERS));
+        }
+        for checkout in self.checkouts() {
+            candidates.push(Install::Python(checkout.join("venv/bin/python")));
+            candidates.push(Install::Python(checkout.join(".venv/bin/python")));
+        }
+        candidates.extend(on_path("python3").map(Install::Python));
+        candidates.retain(|candidate| candidate.path().exists());
+        candidates
     }
 
     /// Where a `hermes` command may be, in order. A service's PATH often lacks `~/.local/bin`.
@@ -90,6 +83,7 @@ impl Finder {
             .collect()
     }
 
+    /// Where a git checkout of Hermes may be.
     fn checkouts(&self) -> impl Iterator<Item = PathBuf> {
         let usual = env::home_dir().map(|home| home.join(".hermes"));
         [self.root.path().to_owned()]
@@ -98,23 +92,19 @@ impl Finder {
             .map(|root| root.join("hermes-agent"))
     }
 
+    /// Fails if a Hermes newer than the private one has written to any home.
     fn refuse_newer_homes(&self) -> Result<()> {
-        let homes = self
-            .root
-            .profiles()
-            .into_iter()
-            .filter_map(|name| self.root.resolve(&name).ok());
-        let mut newer =
-            homes.filter(|home| state::schema_version(home) > Some(private::SCHEMA_VERSION));
-        let Some(home) = newer.next() else {
-            return Ok(());
-        };
-        Err(Error::unavailable(format!(
-            "{} was written by a newer Hermes than the {} that Stoa can install, and Stoa cannot find that Hermes. \
-             Put its `hermes` command on PATH, or pass its Python as --hermes-python.",
-            home.database().display(),
-            private::VERSION
-        )))
+        for name in self.root.profiles() {
+            if let Ok(home) = self.root.resolve(&name)
+                && state::schema_version(&home) > Some(private::SCHEMA_VERSION)
+            {
+                return Err(errors::home_needs_newer_hermes(
+                    home.database().display(),
+                    private::VERSION,
+                ));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -124,32 +114,39 @@ pub(super) fn on_path(name: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-/// What a `hermes` command may lead to. It is a launcher, a Python script, or a shell script that runs another.
-fn behind(command: &Path, wrappers_left: usize) -> Vec<Install> {
-    let mut start = Vec::new();
-    if fs::File::open(command)
-        .and_then(|file| file.take(LONGEST_SCRIPT).read_to_end(&mut start))
-        .is_err()
-    {
+/// What a `hermes` command may lead to. It is a launcher, a Python script, or a shell script that
+/// runs another.
+fn installs_behind(command: &Path, wrappers_left: usize) -> Vec<Install> {
+    let Ok(script) = read_script(command) else {
         return Vec::new();
-    }
-    let script = String::from_utf8_lossy(&start);
+    };
     if script.contains(LAUNCHER_FLAG) {
         return vec![Install::Launcher(command.to_owned())];
     }
     let mut found = Vec::new();
     for path in paths_in(&script) {
         match path.file_name().and_then(|name| name.to_str()) {
-            Some("hermes") if wrappers_left > 0 => found.extend(behind(&path, wrappers_left - 1)),
+            Some("hermes") if wrappers_left > 0 => {
+                found.extend(installs_behind(&path, wrappers_left - 1))
+            }
             Some(name) if name.starts_with("python") => found.push(Install::Python(path)),
             _ => {}
         }
     }
-    let beside = [Ok(command.to_owned()), fs::canonicalize(command)]
-        .into_iter()
-        .flatten();
-    found.extend(beside.map(|command| Install::Python(command.with_file_name("python"))));
+    found.push(Install::Python(command.with_file_name("python")));
+    if let Ok(target) = fs::canonicalize(command) {
+        found.push(Install::Python(target.with_file_name("python")));
+    }
     found
+}
+
+/// Reads the start of a command, which may be a large binary.
+fn read_script(command: &Path) -> io::Result<String> {
+    let mut start = Vec::new();
+    fs::File::open(command)?
+        .take(MAX_SCRIPT_BYTES)
+        .read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).into_owned())
 }
 
 /// The absolute paths among a script's words, its first line and its assignments.
@@ -159,11 +156,9 @@ fn paths_in(script: &str) -> Vec<PathBuf> {
         .lines()
         .filter_map(shlex::split)
         .flatten();
-    let paths = words.map(|word| {
-        PathBuf::from(
-            word.split_once("=/")
-                .map_or(word.clone(), |(_, path)| format!("/{path}")),
-        )
+    let paths = words.map(|word| match word.split_once("=/") {
+        Some((_, path)) => PathBuf::from(format!("/{path}")),
+        None => PathBuf::from(word),
     });
     paths.filter(|path| path.is_absolute()).collect()
 }

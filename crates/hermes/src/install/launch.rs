@@ -4,20 +4,20 @@ use std::{
     env,
     ffi::OsString,
     path::{Path, PathBuf},
-    process::Stdio,
-    time::Duration,
 };
 
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 use tokio::process::Command;
 
-use super::{Install, private};
-
-/// A launcher first mends an update that was cut short.
-const ANSWER_LIMIT: Duration = Duration::from_secs(120);
+use super::{
+    Install, private,
+    probe::{self, ProbeError},
+};
+use crate::errors;
 
 impl Install {
-    /// `prepare` gives a command the environment that the module will run in.
+    /// The program and the arguments that run a module. `prepare` gives a command the environment
+    /// that the module will run in.
     pub(crate) async fn command_line(
         &self,
         modules: &Path,
@@ -26,7 +26,8 @@ impl Install {
     ) -> Result<Vec<OsString>> {
         match self {
             Self::Python(python) | Self::Private(python) => {
-                // Hermes may start over under a newer Python, and keeps this command line only if it is still in it.
+                // Hermes may start over under a newer Python, and keeps this command line only if
+                // it is still in it.
                 let run = format!(
                     "import runpy, stoa_compat.install; stoa_compat.install.bootstrap(); \
                      runpy.run_module('{module}', run_name='__main__', alter_sys=True)"
@@ -38,21 +39,26 @@ impl Install {
                 ])
             }
             Self::Launcher(launcher) => {
-                let mut ask = Command::new(launcher);
-                prepare(ask.args(["--print-runtime-command", "--module", module]));
-                let answer = output_of(&mut ask)
+                let mut command = Command::new(launcher);
+                prepare(command.args(["--print-runtime-command", "--module", module]));
+                let launcher = launcher.display();
+                let answer = probe::run(&mut command)
                     .await
-                    .map_err(|cause| broken_launcher(launcher, &cause))?;
+                    .map_err(|error| match error {
+                        ProbeError::TimedOut => errors::launcher_timed_out(&launcher),
+                        ProbeError::Failed(cause) => errors::launcher_failed(&launcher, cause),
+                    })?;
                 with_modules(&answer, modules)
-                    .ok_or_else(|| broken_launcher(launcher, "its answer is not a command"))
+                    .ok_or_else(|| errors::launcher_gave_no_command(&launcher))
             }
         }
     }
 
     /// The home that a launcher has to start under, when it is not this one.
     ///
-    /// A launcher looks for Hermes' packages in the home's root, and downloads them all again for a root that has none,
-    /// such as a throwaway one. So it starts under the root that it was installed in, and the module then moves.
+    /// A launcher looks for Hermes' packages in the home's root, and downloads them all again for a
+    /// root that has none, such as a throwaway one. So it starts under the root that it was
+    /// installed in, and the module then moves.
     pub(crate) fn package_home(&self, home: &Path) -> Option<PathBuf> {
         let Self::Launcher(launcher) = self else {
             return None;
@@ -67,7 +73,8 @@ impl Install {
         if own_root.is_some_and(has_packages) {
             return None;
         }
-        // It is `<root>/hermes-agent/.hermes/bin/hermes`, unless the code was installed somewhere else.
+        // It is `<root>/hermes-agent/.hermes/bin/hermes`, unless the code was installed somewhere
+        // else.
         let installed_in = launcher
             .canonicalize()
             .ok()?
@@ -99,8 +106,9 @@ impl Install {
     }
 }
 
-/// Python that replaces the first place to search, which would let a `utils.py` in the workspace replace Hermes' own.
-/// A venv inside a checkout, as in upstream's Docker image, may not name that checkout itself.
+/// Python code that sets where modules are searched for. It drops the working directory, which
+/// would let a `utils.py` in the workspace replace Hermes' own. It adds the checkout that holds the
+/// venv, which such a venv may not name itself, as in upstream's Docker image.
 fn search_path(python: &Path, modules: Option<&Path>) -> String {
     let checkout = python
         .ancestors()
@@ -117,64 +125,32 @@ fn search_path(python: &Path, modules: Option<&Path>) -> String {
     )
 }
 
-/// JSON's strings are Python's too.
+/// A path as a Python string literal. JSON's strings are Python's too.
 fn python_string(path: &Path) -> String {
     serde_json::Value::from(path.to_string_lossy()).to_string()
 }
 
-/// The launcher answers `[python, "-I", "-c", code]`, and `-I` makes Python ignore PYTHONPATH.
+/// Adds Stoa's modules to the command that a launcher gave. That command is `[python, "-I", "-c",
+/// code]`, and `-I` makes Python ignore PYTHONPATH.
 fn with_modules(answer: &str, modules: &Path) -> Option<Vec<OsString>> {
-    let mut words: Vec<String> = serde_json::from_str(answer.lines().last()?).ok()?;
+    let mut words: Vec<String> = serde_json::from_str(answer).ok()?;
     let code = words.iter().position(|word| word == "-c")? + 1;
-    words.get_mut(code)?.insert_str(
-        0,
-        &format!("import sys; sys.path.append({}); ", python_string(modules)),
-    );
+    let prelude = format!("import sys; sys.path.append({}); ", python_string(modules));
+    words.get_mut(code)?.insert_str(0, &prelude);
     Some(words.into_iter().map(Into::into).collect())
-}
-
-fn broken_launcher(launcher: &Path, cause: &str) -> Error {
-    let launcher = launcher.display();
-    Error::unavailable(format!(
-        "Hermes' launcher {launcher} does not work: {cause}. Check it with `hermes doctor`."
-    ))
 }
 
 /// Asks a Python whether it has Hermes, and imports none of it.
 pub(super) async fn require_hermes(python: &Path) -> Result<()> {
     let check = search_path(python, None)
         + "from importlib.util import find_spec; print(bool(find_spec('tui_gateway')))";
-    let shown = python.display();
-    let answer = output_of(Command::new(python).args(["-c", &check]).current_dir("/"))
-        .await
-        .map_err(|cause| {
-            Error::unavailable(format!(
-                "Cannot run {shown}: {cause}. Point --hermes-python at the Python that has Hermes."
-            ))
-        })?;
-    if answer.lines().last() == Some("True") {
-        return Ok(());
+    let mut command = Command::new(python);
+    command.args(["-c", &check]).current_dir("/");
+    let python = python.display();
+    match probe::run(&mut command).await {
+        Ok(answer) if answer == "True" => Ok(()),
+        Ok(_) => Err(errors::python_lacks_hermes(python, private::VERSION)),
+        Err(ProbeError::TimedOut) => Err(errors::python_timed_out(python)),
+        Err(ProbeError::Failed(cause)) => Err(errors::python_failed(python, cause)),
     }
-    Err(Error::unavailable(format!(
-        "{shown} does not have Hermes. Leave out --hermes-python to have Stoa find your own, or install {}.",
-        private::VERSION
-    )))
-}
-
-/// What it printed, or else why it failed.
-async fn output_of(command: &mut Command) -> Result<String, String> {
-    let running = command.stdin(Stdio::null()).kill_on_drop(true).output();
-    let output = tokio::time::timeout(ANSWER_LIMIT, running)
-        .await
-        .map_err(|_| "it did not answer".to_owned())?;
-    let output = output.map_err(|error| error.to_string())?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(complaint
-            .trim()
-            .lines()
-            .last()
-            .map_or_else(|| output.status.to_string(), str::to_owned));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

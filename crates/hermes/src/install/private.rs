@@ -6,62 +6,60 @@ use std::{
     process::Stdio,
 };
 
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
-    process::Command,
+    process::{ChildStdout, Command},
 };
 
 use super::{find::on_path, launch};
+use crate::{errors, last_line};
 
 pub const VERSION: &str = "0.19.0";
-/// Of the `state.db` that it writes.
+/// The schema version of the `state.db` that this Hermes writes.
 pub(super) const SCHEMA_VERSION: i64 = 22;
 const PYTHONS: [&str; 4] = ["python3.13", "python3.12", "python3.11", "python3"];
-/// Written last. It holds what was installed.
+/// The file that marks an install as finished. It is written last, and holds what was installed.
 const MARKER: &str = "complete";
 
 fn folder(install_dir: &Path) -> PathBuf {
     install_dir.join(format!("hermes-{VERSION}"))
 }
 
-/// Without the extra, Hermes ignores MCP servers in silence.
+/// What pip installs. Without the extra, Hermes ignores MCP servers in silence.
 fn requirement() -> String {
     format!("hermes-agent[mcp]=={VERSION}")
 }
 
-/// Its Python, once an install has finished.
+/// The Python of the private Hermes, once an install has finished.
 pub(super) fn installed(install_dir: &Path) -> Option<PathBuf> {
-    let python = folder(install_dir).join("bin/python");
-    (folder(install_dir).join(MARKER).exists() && python.exists()).then_some(python)
+    let folder = folder(install_dir);
+    let python = folder.join("bin/python");
+    if !folder.join(MARKER).exists() || !python.exists() {
+        return None;
+    }
+    Some(python)
 }
 
-/// False for one that an earlier Stoa installed without the extra.
+/// Whether the install has all that it needs. One from an earlier Stoa lacks the extra.
 pub fn is_whole(install_dir: &Path) -> bool {
     fs::read_to_string(folder(install_dir).join(MARKER))
         .is_ok_and(|installed| installed == requirement())
 }
 
-/// A Python that Hermes can be installed with.
+/// Finds a Python that Hermes can be installed with.
 pub async fn suitable_python() -> Result<PathBuf> {
     let check = "import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))";
     for python in PYTHONS.into_iter().filter_map(on_path) {
-        if Command::new(&python)
-            .args(["-c", check])
-            .output()
-            .await
-            .is_ok_and(|output| output.status.success())
-        {
+        let output = Command::new(&python).args(["-c", check]).output().await;
+        if output.is_ok_and(|output| output.status.success()) {
             return Ok(python);
         }
     }
-    Err(Error::unavailable(
-        "Hermes needs Python 3.11, 3.12 or 3.13 with its venv module, and none is on PATH. \
-         Install one (on Debian: apt install python3 python3-venv), then start Stoa again.",
-    ))
+    Err(errors::no_suitable_python())
 }
 
-/// Installs it, or adds what an earlier install lacks. One that was cut short starts afresh.
+/// Installs Hermes, or adds what an earlier install lacks. One that was cut short starts over.
 pub async fn install(install_dir: &Path, progress: impl Fn(String)) -> Result<()> {
     let folder = folder(install_dir);
     let python = folder.join("bin/python");
@@ -70,65 +68,46 @@ pub async fn install(install_dir: &Path, progress: impl Fn(String)) -> Result<()
         folder.display()
     ));
     if installed(install_dir).is_none() {
-        run(
-            Command::new(suitable_python().await?)
-                .args(["-m", "venv", "--clear"])
-                .arg(&folder),
-            &progress,
-        )
-        .await?;
+        let mut venv = Command::new(suitable_python().await?);
+        venv.args(["-m", "venv", "--clear"]).arg(&folder);
+        run(&mut venv, &progress).await?;
     }
-    let pip = [
-        "-m",
-        "pip",
-        "install",
-        "--disable-pip-version-check",
-        "--progress-bar",
-        "off",
-    ];
-    run(
-        Command::new(&python).args(pip).arg(requirement()),
-        &progress,
-    )
-    .await?;
+    let mut pip = Command::new(&python);
+    pip.args(["-m", "pip", "install", "--disable-pip-version-check"])
+        .args(["--progress-bar", "off"])
+        .arg(requirement());
+    run(&mut pip, &progress).await?;
     launch::require_hermes(&python).await?;
-    fs::write(folder.join(MARKER), requirement()).map_err(|error| failed(&error))
+    fs::write(folder.join(MARKER), requirement()).map_err(errors::hermes_install_failed)
 }
 
+/// Runs one step of the install.
 async fn run(command: &mut Command, progress: &impl Fn(String)) -> Result<()> {
     command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
-    let mut child = command.spawn().map_err(|error| failed(&error))?;
-    let mut lines = BufReader::new(child.stdout.take().expect("stdout is piped")).lines();
-    let report = async {
-        while let Ok(Some(line)) = lines.next_line().await {
-            if line.starts_with("Collecting") || line.starts_with("Installing") {
-                progress(
-                    line.split([':', '('])
-                        .next()
-                        .unwrap_or_default()
-                        .trim()
-                        .to_owned(),
-                );
-            }
-        }
-    };
-    let output = tokio::join!(child.wait_with_output(), report)
-        .0
-        .map_err(|error| failed(&error))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    output
-        .status
-        .success()
-        .then_some(())
-        .ok_or_else(|| failed(&complaint.trim().lines().last().unwrap_or("no reason given")))
+    let mut child = command.spawn().map_err(errors::hermes_install_failed)?;
+    let stdout = child.stdout.take().expect("stdout is piped");
+    let (output, ()) = tokio::join!(child.wait_with_output(), report_progress(stdout, progress));
+    let output = output.map_err(errors::hermes_install_failed)?;
+    if output.status.success() {
+        return Ok(());
+    }
+    match last_line(&output.stderr) {
+        Some(cause) => Err(errors::hermes_install_failed(cause)),
+        None => Err(errors::hermes_install_failed_silently()),
+    }
 }
 
-fn failed(cause: &dyn std::fmt::Display) -> Error {
-    Error::unavailable(format!(
-        "Installing Hermes failed: {cause}. Check the network and the disk, then start Stoa again."
-    ))
+/// Passes on the lines in which pip says what it is working on, without their details.
+async fn report_progress(stdout: ChildStdout, progress: &impl Fn(String)) {
+    let mut lines = BufReader::new(stdout).lines();
+    while let Ok(Some(line)) = lines.next_line().await {
+        if line.starts_with("Collecting") || line.starts_with("Installing") {
+            let step = line.split([':', '(']).next().unwrap_or_default();
+            progress(step.trim().to_owned());
+        }
+    }
 }

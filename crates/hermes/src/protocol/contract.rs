@@ -10,7 +10,7 @@ use super::{
     methods, requests,
 };
 
-/// Without one of these a turn could not run, or could run unapproved.
+/// The features without which a turn could not run, or could run unapproved.
 const REQUIRED_FEATURES: [&str; 2] = ["Chat", "Command approvals"];
 
 /// A method, a request or an event that Stoa uses.
@@ -49,24 +49,23 @@ pub struct Comparison {
 impl Hello {
     /// All that this Hermes lacks: its internal names, and then its methods.
     pub fn gaps(&self) -> Vec<Gap> {
-        let absent = methods::USED
-            .iter()
-            .filter(|used| !self.methods.iter().any(|method| method == used.name));
-        let gap = |used: &Use| Gap {
-            feature: used.feature.to_owned(),
-            name: format!("method {}", used.name),
-            required: REQUIRED_FEATURES.contains(&used.feature),
-        };
-        self.missing
-            .iter()
-            .cloned()
-            .chain(absent.map(gap))
-            .collect()
+        let mut gaps = self.missing.clone();
+        for used in methods::USED {
+            if !self.methods.iter().any(|method| method == used.name) {
+                gaps.push(Gap {
+                    feature: used.feature.to_owned(),
+                    name: format!("method {}", used.name),
+                    required: REQUIRED_FEATURES.contains(&used.feature),
+                });
+            }
+        }
+        gaps
     }
 }
 
 impl Contract {
-    /// A method that Hermes does not declare is passed over: either Stoa's bridge provides it, or it is a gap.
+    /// Compares this contract with what Stoa uses. A method that Hermes does not declare is passed
+    /// over: either Stoa's bridge provides it, or it is a gap.
     pub fn compare(&self) -> Comparison {
         let mut found = Comparison::default();
         for used in methods::USED {
@@ -74,39 +73,48 @@ impl Contract {
                 found.compare(used, &shape.params, &shape.result);
             }
         }
-        for (uses, declared) in [
-            (requests::USED, &self.requests),
-            (events::USED, &self.events),
-        ] {
-            for used in uses {
-                match declared.get(used.name) {
-                    Some(shape) => found.compare(used, &shape.result, &shape.params),
-                    None => found
-                        .differences
-                        .push(format!("{} is no longer declared", used.name)),
-                }
-            }
-        }
+        found.compare_incoming(requests::USED, &self.requests);
+        found.compare_incoming(events::USED, &self.events);
         found
     }
 }
 
 impl Comparison {
+    /// Compares requests or events, of which Stoa reads the parameters and sends the result.
+    fn compare_incoming(&mut self, uses: &[Use], declared: &BTreeMap<String, Shape>) {
+        for used in uses {
+            match declared.get(used.name) {
+                Some(shape) => self.compare(used, &shape.result, &shape.params),
+                None => self
+                    .differences
+                    .push(format!("{} is no longer declared", used.name)),
+            }
+        }
+    }
+
     fn compare(&mut self, used: &Use, accepted: &DeclaredFields, offered: &DeclaredFields) {
         self.compared += 1;
         let name = used.name;
-        for (fields, declared) in [(used.sends, accepted), (used.reads, offered)] {
-            let unknown = fields.iter().map(|field| field.trim_start_matches("r#"));
-            let unknown = unknown.filter(|field| !declared.contains_key(*field));
-            self.differences
-                .extend(unknown.map(|field| format!("{name} has no field {field}")));
+        self.note_unknown_fields(name, used.sends, accepted);
+        self.note_unknown_fields(name, used.reads, offered);
+        if used.sends.is_empty() {
+            return;
         }
-        if !used.sends.is_empty() {
-            let left_out = accepted
-                .iter()
-                .filter(|(field, required)| **required && !used.sends.contains(&field.as_str()));
-            self.differences
-                .extend(left_out.map(|(field, _)| format!("{name} now requires {field}")));
+        for (field, required) in accepted {
+            if *required && !used.sends.contains(&field.as_str()) {
+                self.differences
+                    .push(format!("{name} now requires {field}"));
+            }
+        }
+    }
+
+    fn note_unknown_fields(&mut self, name: &str, fields: &[&str], declared: &DeclaredFields) {
+        for field in fields {
+            let field = field.trim_start_matches("r#");
+            if !declared.contains_key(field) {
+                self.differences
+                    .push(format!("{name} has no field {field}"));
+            }
         }
     }
 }

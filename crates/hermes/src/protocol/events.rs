@@ -19,7 +19,7 @@ macro_rules! events {
         }
 
         impl Event {
-            /// `None` for a kind that Stoa does not read.
+            /// Parses an event. `None` for a kind that Stoa does not read.
             pub fn parse(kind: &str, payload: Value) -> Option<serde_json::Result<Self>> {
                 match kind {
                     $($name => Some(serde_json::from_value(payload).map(Self::$variant)),)*
@@ -29,7 +29,9 @@ macro_rules! events {
             }
         }
 
-        pub const USED: &[Use] = &[$(Use { feature: "Chat", name: $name, sends: &[], reads: <$payload>::FIELDS },)*];
+        pub const USED: &[Use] = &[
+            $(Use { feature: "Chat", name: $name, sends: &[], reads: <$payload>::FIELDS },)*
+        ];
     };
 }
 
@@ -75,7 +77,7 @@ objects! {
         usage: Option<SessionUsage>,
         error_surface: Option<ErrorSurface>,
     }
-    /// The token counts are those of the agent's whole life.
+    /// What a session has used. The token counts are those of the agent's whole life.
     #[derive(Default)]
     SessionUsage {
         model: Option<String>,
@@ -85,7 +87,13 @@ objects! {
         context_max: Option<u64>,
     }
     ErrorSurface { code: FailureCode }
-    ToolStart { tool_id: String, name: String, context: Option<String>, args_text: Option<String>, #[serde(default)] args: Value }
+    ToolStart {
+        tool_id: String,
+        name: String,
+        context: Option<String>,
+        args_text: Option<String>,
+        #[serde(default)] args: Value,
+    }
     ToolComplete {
         tool_id: String,
         name: String,
@@ -109,7 +117,7 @@ objects! {
     /// Hermes has closed a session that it took to be abandoned.
     Reclaimed { session_id: String }
     Failure { message: String }
-    /// It comes just before the end of a turn.
+    /// Where a turn ran, and what it left over. It comes just before the end of the turn.
     TurnReport { paths: WorkerPaths, cwd: String, exhausted: bool, unused_steer: Option<String> }
 }
 

@@ -49,7 +49,7 @@ pub enum Incoming {
         kind: String,
         payload: Value,
     },
-    /// The agent waits until it is answered.
+    /// A question from the worker. The agent waits until it is answered.
     Request {
         id: Value,
         session: String,
@@ -84,7 +84,8 @@ impl Frame {
         }
     }
 
-    /// `None` for a notification other than an event, and for a reply to no call of Stoa's.
+    /// Tells what a frame is. `None` for a notification other than an event, and for a reply to no
+    /// call of Stoa's.
     pub fn classify(mut self) -> Option<Incoming> {
         let session = crate::text_of(&self.params["session_id"]);
         match self.method {

@@ -1,7 +1,9 @@
-//! The worker's protocol as serde types: JSON-RPC 2.0, with events and with requests in both directions.
+//! The worker's protocol as serde types: JSON-RPC 2.0, with events and with requests in both
+//! directions.
 //!
-//! It is the protocol that Hermes declares from 0.21 on. `python/stoa_compat/v0_19.py` makes 0.19 speak it too, and
-//! `python/stoa_bridge` adds the `stoa.*` methods, for what Hermes has no method of its own.
+//! It is the protocol that Hermes declares from 0.21 on. `python/stoa_compat/v0_19.py` makes 0.19
+//! speak it too, and `python/stoa_bridge` adds the `stoa.*` methods, for what Hermes has no method
+//! of its own.
 
 pub mod contract;
 pub mod events;
@@ -15,8 +17,9 @@ use std::time::Duration;
 pub use frame::{Frame, Incoming, RpcError};
 use serde::{Serialize, de::DeserializeOwned};
 
+/// The timeout of most calls.
 pub const USUAL_LIMIT: Duration = Duration::from_secs(180);
-/// For a call that waits on a model or on a turn.
+/// The timeout of a call that waits on a model or on a turn.
 pub const PATIENT_LIMIT: Duration = Duration::from_secs(3600);
 
 /// A method, as the type of its parameters.
@@ -39,7 +42,10 @@ impl Fields for Ignored {
 
 /// Defines JSON objects that know their own field names. Unknown fields are ignored.
 macro_rules! objects {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+    ($(
+        $(#[$meta:meta])*
+        $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? }
+    )*) => {$(
         #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
         $(#[$meta])*
         pub struct $name { $($(#[$field_meta])* pub $field: $type),* }

@@ -1,4 +1,6 @@
-//! What the worker asks of Stoa. The agent waits for each, so one that Stoa cannot show is refused at once.
+//! What the worker asks of Stoa.
+//!
+//! The agent waits for each, so one that Stoa cannot show is refused at once.
 
 use serde_json::Value;
 
@@ -13,7 +15,8 @@ pub enum Request {
 }
 
 pub const USED: &[Use] = &[
-    // These two are answered by the methods `approval.respond` and `clarify.lock`, which say if it was too late.
+    // These two are answered by the methods `approval.respond` and `clarify.lock`, which say if it
+    // was too late.
     Use {
         feature: "Command approvals",
         name: "approval",
@@ -49,10 +52,15 @@ objects! {
     }
     Clarify {
         #[serde(default)] questions: Vec<ClarifyQuestion>,
-        /// Hermes 0.21 can also send one question in place of the list.
+        /// A single question, which Hermes 0.21 can send in place of the list.
         #[serde(flatten)] single: Option<ClarifyQuestion>,
     }
-    ClarifyQuestion { qid: Option<String>, question: String, choices: Option<Vec<String>>, multi_select: Option<bool> }
+    ClarifyQuestion {
+        qid: Option<String>,
+        question: String,
+        choices: Option<Vec<String>>,
+        multi_select: Option<bool>,
+    }
     Secret { env_var: String, prompt: String }
     /// The response to `sudo` and `secret`.
     TypedValue { value: String }

@@ -1,4 +1,5 @@
-//! Picks the protocol's frames out of a worker's output, in which a plugin or a library may print anything.
+//! Picks the protocol's frames out of a worker's output, in which a plugin or a library may print
+//! anything.
 
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
 
@@ -11,16 +12,15 @@ const START: &[u8] = br#"{"jsonrpc""#;
 #[derive(Debug, PartialEq)]
 pub struct TooLong;
 
-/// `None` at the end of the output. However long a line of something else is, only a piece of it is held.
+/// Reads the next frame, or `None` at the end of the output. However long a line of something else
+/// is, only a piece of it is held.
 pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Frame, TooLong>> {
     let mut line = Vec::new();
-    while output
-        .take(PIECE_BYTES)
-        .read_until(b'\n', &mut line)
-        .await
-        .ok()?
-        > 0
-    {
+    loop {
+        let mut piece = output.take(PIECE_BYTES);
+        if piece.read_until(b'\n', &mut line).await.ok()? == 0 {
+            return None;
+        }
         if line.ends_with(b"\n") {
             let frame = |start| serde_json::from_slice::<Frame>(&line[start..]).ok();
             match memchr::memmem::find_iter(&line, START).find_map(frame) {
@@ -30,13 +30,12 @@ pub async fn next(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Result<Fra
         } else if line.len() > MAX_FRAME_BYTES {
             return Some(Err(TooLong));
         } else {
-            line.drain(
-                ..memchr::memmem::find(&line, START)
-                    .unwrap_or(line.len().saturating_sub(START.len())),
-            );
+            // Keep a frame that has begun, or else the bytes with which one might.
+            let tail = line.len().saturating_sub(START.len());
+            let keep_from = memchr::memmem::find(&line, START).unwrap_or(tail);
+            line.drain(..keep_from);
         }
     }
-    None
 }
 
 #[cfg(test)]
@@ -54,12 +53,20 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn a_frame_is_found_after_any_garbage(garbage: Vec<u8>, padding in 65_400..65_600usize, text: String) {
+        fn a_frame_is_found_after_any_garbage(
+            garbage: Vec<u8>,
+            padding in 65_400..65_600usize,
+            text: String,
+        ) {
             let frame = format!("{{\"jsonrpc\": \"2.0\", \"result\": {}}}\n", json!(text));
-            let output = [&garbage, &b"x".repeat(padding), frame.as_bytes(), &garbage, START, frame.as_bytes()].concat();
+            let frame = frame.as_bytes();
+            let output = [&garbage, &b"x".repeat(padding), frame, &garbage, START, frame].concat();
             let found = || Ok(Frame::response(json!(null), &text));
             prop_assert_eq!(all(&output), [found(), found()]);
         }

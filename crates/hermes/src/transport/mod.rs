@@ -1,4 +1,6 @@
-//! How frames reach a worker and come back. Nothing above this module knows that it is a child process.
+//! How frames reach a worker and come back.
+//!
+//! Nothing above this module knows that the worker is a child process.
 
 mod error_stream;
 mod lines;
@@ -11,13 +13,14 @@ use crate::protocol::Frame;
 
 /// Stoa's end of a connection to Hermes.
 pub trait Transport: Send + Sync {
-    /// Frames are sent in order. One that can no longer be sent is dropped, and [`Received::Closed`] follows.
+    /// Sends a frame, in order. One that can no longer be sent is dropped, and [`Received::Closed`]
+    /// follows.
     fn send(&self, frame: &Frame);
     /// Asks the other end to finish its work and go.
     fn close(&self);
-    /// Ends it at once.
+    /// Ends the other end at once.
     fn abort(&self, reason: &str);
-    /// Ends the commands that its agents have left running. Blocks.
+    /// Ends the commands that its agents have left running. It blocks the thread.
     fn end_commands(&self);
     /// The process at the other end, if it belongs to this connection alone.
     fn process_id(&self) -> Option<u32>;
@@ -25,7 +28,7 @@ pub trait Transport: Send + Sync {
 
 pub enum Received {
     Frame(Frame),
-    /// It comes last, and says how the connection ended.
+    /// How the connection ended. Nothing comes after it.
     Closed(String),
 }
 

@@ -1,10 +1,14 @@
 //! Ends what a crashed worker, or a crashed Stoa, leaves running.
 //!
-//! A terminal command has a process group of its own, so it is found by a variable that it inherits.
+//! A terminal command has a process group of its own, so it is found by a variable that it
+//! inherits.
 
 use std::{fs, sync::LazyLock};
 
-use rustix::process::{Pid, Signal, getpid, kill_process};
+use rustix::{
+    io::Errno,
+    process::{Pid, Signal, getpid, kill_process},
+};
 use tokio::process::Command;
 
 const VARIABLE: &str = "STOA_WORKER";
@@ -16,30 +20,38 @@ pub fn this_run() -> &'static str {
     &RUN
 }
 
-/// Returns the worker's own name for [`kill`].
+/// Marks a worker and all that it will start. Returns the worker's name for [`kill`].
 pub(super) fn mark(command: &mut Command) -> String {
     let name = format!("{}/{}", this_run(), crate::now());
     command.env(VARIABLE, format!("{name}/"));
     name
 }
 
-/// All that belongs to a run or to one worker. Does nothing where there is no `/proc`.
+/// Kills every process of a run, or of one worker. Does nothing where there is no `/proc`.
 pub fn kill(name: &str) {
     let marker = format!("{VARIABLE}={name}/");
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let pid = process
-            .file_name()
-            .to_str()
-            .and_then(|name| Pid::from_raw(name.parse().ok()?));
-        let Some(pid) = pid.filter(|pid| *pid != getpid()) else {
+        let Some(pid) = pid_of(&process) else {
             continue;
         };
-        let environment = fs::read(process.path().join("environ")).unwrap_or_default();
-        if environment
-            .split(|byte| *byte == 0)
-            .any(|variable| variable.starts_with(marker.as_bytes()))
-        {
-            kill_process(pid, Signal::KILL).ok();
+        if pid == getpid() || !is_marked(&process, &marker) {
+            continue;
+        }
+        match kill_process(pid, Signal::KILL) {
+            // `SRCH` means that it has ended by itself.
+            Ok(()) | Err(Errno::SRCH) => {}
+            Err(error) => tracing::warn!(?pid, "a worker's command was left running: {error}"),
         }
     }
+}
+
+fn pid_of(process: &fs::DirEntry) -> Option<Pid> {
+    let number = process.file_name().to_str()?.parse().ok()?;
+    Pid::from_raw(number)
+}
+
+fn is_marked(process: &fs::DirEntry, marker: &str) -> bool {
+    let environment = fs::read(process.path().join("environ")).unwrap_or_default();
+    let mut variables = environment.split(|byte| *byte == 0);
+    variables.any(|variable| variable.starts_with(marker.as_bytes()))
 }

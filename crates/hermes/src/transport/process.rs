@@ -11,22 +11,30 @@ use tokio::{
 };
 
 use super::{Connection, Received, Transport, error_stream::ErrorStream, lines, orphans};
-use crate::{Secrets, protocol::Frame};
+use crate::{Logged, Secrets, protocol::Frame};
 
-/// A child that outlives the worker can hold its pipes open.
-const LAST_OUTPUT: Duration = Duration::from_millis(500);
+/// How long output is still read after the worker has ended. A child that outlives the worker can
+/// hold its pipes open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// What is queued for the worker's standard input.
+enum Input {
+    Line(String),
+    /// Closes the input, which asks the worker to exit.
+    Close,
+}
 
 #[derive(Clone)]
 struct Process {
     id: Option<u32>,
-    /// `None` closes the input, which asks the worker to exit.
-    input: mpsc::UnboundedSender<Option<String>>,
+    input: mpsc::UnboundedSender<Input>,
     /// Why Stoa is killing it, once it is.
     killed: watch::Sender<Option<String>>,
-    /// By which all that it has started is found.
+    /// The name by which all that the worker has started is found.
     marker: String,
 }
 
+/// Starts the worker, and the tasks that write to it and read from it.
 pub fn start(
     mut command: Command,
     profile: ProfileName,
@@ -47,26 +55,23 @@ pub fn start(
         killed: watch::Sender::new(None),
         marker,
     };
-    tokio::spawn(write_lines(
-        child.stdin.take().expect("stdin is piped"),
-        lines,
-    ));
-    tokio::spawn(
-        process
-            .clone()
-            .supervise(child, ErrorStream::new(profile, secrets), output),
-    );
+    let stdin = child.stdin.take().expect("stdin is piped");
+    tokio::spawn(write_lines(stdin, lines));
+    let errors = ErrorStream::new(profile, secrets);
+    tokio::spawn(process.clone().supervise(child, errors, output));
     Ok((Box::new(process), received))
 }
 
 impl Transport for Process {
     fn send(&self, frame: &Frame) {
         let line = serde_json::to_string(frame).expect("a frame is plain JSON") + "\n";
-        self.input.send(Some(line)).ok();
+        // The writer is gone only once the worker is, which `Received::Closed` reports.
+        self.input.send(Input::Line(line)).ok();
     }
 
     fn close(&self) {
-        self.input.send(None).ok();
+        // If the writer is gone, the input is closed already.
+        self.input.send(Input::Close).ok();
     }
 
     fn abort(&self, reason: &str) {
@@ -85,41 +90,43 @@ impl Transport for Process {
 }
 
 impl Process {
+    /// Reads the worker's output until it ends, and then reports how it did.
     async fn supervise(
         self,
         mut child: Child,
         mut errors: ErrorStream,
         output: mpsc::UnboundedSender<Received>,
     ) {
-        let frames = self.read_frames(child.stdout.take().expect("stdout is piped"), &output);
+        let stdout = child.stdout.take().expect("stdout is piped");
+        let frames = self.read_frames(stdout, &output);
         let stderr = child.stderr.take().expect("stderr is piped");
         let how = {
             let mut readers = std::pin::pin!(async { tokio::join!(frames, errors.read(stderr)) });
             let mut exit = std::pin::pin!(self.wait(&mut child));
             tokio::select! {
                 how = &mut exit => {
-                    timeout(LAST_OUTPUT, readers).await.ok();
+                    // What comes after the timeout is from a child of the worker.
+                    timeout(DRAIN_TIMEOUT, readers).await.ok();
                     how
                 }
                 _ = &mut readers => exit.await,
             }
         };
         self.close();
-        let crash = || format!("the Hermes worker stopped ({how}).{}", errors.explanation());
-        output
-            .send(Received::Closed(
-                errors.refusal().map_or_else(crash, str::to_owned),
-            ))
-            .ok();
+        let message = match errors.refusal() {
+            Some(refusal) => refusal.to_owned(),
+            None => format!("the Hermes worker stopped ({how}).{}", errors.explanation()),
+        };
+        // If the receiver is gone, nobody is waiting to be told.
+        output.send(Received::Closed(message)).ok();
     }
 
     /// Waits for the process to end, and says how it did.
     async fn wait(&self, child: &mut Child) -> String {
-        let mut killed = self.killed.subscribe();
         let status = tokio::select! {
             status = child.wait() => status,
-            () = async { drop(killed.wait_for(Option::is_some).await) } => {
-                child.start_kill().ok();
+            () = self.aborted() => {
+                child.start_kill().or_log("the worker was not killed");
                 child.wait().await
             }
         };
@@ -127,29 +134,36 @@ impl Process {
             let this = self.clone();
             tokio::task::spawn_blocking(move || this.end_commands())
                 .await
-                .ok();
+                .or_log("the worker's commands were left running");
         }
         let how = status.map_or_else(|error| error.to_string(), |status| status.to_string());
         self.killed.borrow().clone().unwrap_or(how)
     }
 
+    /// Waits until [`Transport::abort`] is called.
+    async fn aborted(&self) {
+        let mut killed = self.killed.subscribe();
+        // The wait cannot fail, since `self` holds the sender.
+        killed.wait_for(Option::is_some).await.ok();
+    }
+
     async fn read_frames(&self, stdout: ChildStdout, output: &mpsc::UnboundedSender<Received>) {
         let mut stdout = BufReader::new(stdout);
         while let Some(frame) = lines::next(&mut stdout).await {
-            // Something may be waiting for it, and would wait for ever.
             let Ok(frame) = frame else {
-                return self.abort(&format!(
-                    "it sent a message of over {} MB",
-                    lines::MAX_FRAME_BYTES >> 20
-                ));
+                // The frame cannot be skipped: a call that waits for it would wait for ever.
+                let megabytes = lines::MAX_FRAME_BYTES >> 20;
+                self.abort(&format!("it sent a message of over {megabytes} MB"));
+                return;
             };
+            // If the receiver is gone, nobody is waiting for the frame.
             output.send(Received::Frame(frame)).ok();
         }
     }
 }
 
-async fn write_lines(mut input: ChildStdin, mut lines: mpsc::UnboundedReceiver<Option<String>>) {
-    while let Some(Some(line)) = lines.recv().await {
+async fn write_lines(mut input: ChildStdin, mut lines: mpsc::UnboundedReceiver<Input>) {
+    while let Some(Input::Line(line)) = lines.recv().await {
         if input.write_all(line.as_bytes()).await.is_err() {
             break;
         }
