@@ -1,0 +1,231 @@
+"""The refusals of this package. A function's name is its reason, which never changes."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec
+
+from . import ErrorCode, Refusal
+
+Values = ParamSpec("Values")
+
+
+def _refusal(code: ErrorCode) -> Callable[[Callable[Values, str]], Callable[Values, Refusal]]:
+    """Turns a function that words a message into one that makes a `Refusal` with its arguments."""
+
+    def decorate(wording: Callable[Values, str]) -> Callable[Values, Refusal]:
+        def make(*args: Values.args, **kwargs: Values.kwargs) -> Refusal:
+            arguments = inspect.signature(wording).bind(*args, **kwargs).arguments
+            values = {name: str(value) for name, value in arguments.items()}
+            return Refusal(wording(*args, **kwargs), code, wording.__name__, values)
+
+        return make
+
+    return decorate
+
+
+def database_schema_too_new(database: Path, message: str) -> Refusal:
+    """A newer Hermes has written to the database. `stoa_compat` words the message."""
+    return Refusal(message, "conflict", "database_schema_too_new", {"database": str(database)})
+
+
+# What Hermes itself raises.
+
+
+@_refusal("unavailable")
+def admin_feature_unsupported(feature: str, name: str) -> str:
+    return f"Switched off: {feature}. This Hermes has no {name}. Update Stoa."
+
+
+@_refusal("conflict")
+def hermes_found_file_in_the_way(cause: object) -> str:
+    return str(cause)
+
+
+@_refusal("invalid")
+def hermes_rejected_value(cause: object) -> str:
+    return str(cause)
+
+
+@_refusal("unavailable")
+def hermes_raised(exception: str, cause: object) -> str:
+    return f"Hermes failed: {exception}: {cause}"
+
+
+# Settings.
+
+
+@_refusal("conflict")
+def settings_changed_since_shown() -> str:
+    return "Another program has changed the settings since they were shown. Look at them again."
+
+
+@_refusal("conflict")
+def settings_changed_during_save() -> str:
+    return "Another program has just changed the settings. Look at them again."
+
+
+@_refusal("not_found")
+def no_earlier_settings() -> str:
+    return "There is no earlier version to restore."
+
+
+@_refusal("invalid")
+def setting_not_editable_alone(setting: str) -> str:
+    return (
+        f"{setting} cannot be changed alone: an anchor shares it with another setting, or it is written in an "
+        "unusual way. Change it in the YAML editor."
+    )
+
+
+@_refusal("invalid")
+def yaml_not_a_mapping() -> str:
+    return "config.yaml, line 1: its top level is not a mapping of settings."
+
+
+@_refusal("invalid")
+def yaml_problem(problem: str) -> str:
+    return f"config.yaml: {problem}."
+
+
+@_refusal("invalid")
+def yaml_problem_at(line: int, column: int, problem: str) -> str:
+    return f"config.yaml, line {line}, column {column}: {problem}."
+
+
+@_refusal("invalid")
+def yaml_bad_character(line: int) -> str:
+    return f"config.yaml, line {line}: it holds a control character, or is not UTF-8."
+
+
+@_refusal("invalid")
+def yaml_bad_scalar(cause: object) -> str:
+    return f"config.yaml has a date or a number that cannot be read: {cause}."
+
+
+# Keys and other variables.
+
+
+@_refusal("invalid")
+def env_name_invalid() -> str:
+    return "A key's name has letters, digits and _ alone, and does not begin with a digit."
+
+
+@_refusal("invalid")
+def env_value_invalid() -> str:
+    return "The value holds a line break, an invisible character or ${, which Hermes would not read back."
+
+
+@_refusal("invalid")
+def env_value_not_read_back(name: str) -> str:
+    return f"{name} would not be read back as it was typed. Look for an unclosed quote in .env."
+
+
+@_refusal("invalid")
+def env_variable_forbidden(name: str) -> str:
+    return f"{name} decides which programs run, so Hermes does not let a page set it. Edit .env by hand."
+
+
+@_refusal("invalid")
+def unknown_secret_placeholder(placeholder: str) -> str:
+    return f"{placeholder} stands for nothing in this file. Type the value itself."
+
+
+@_refusal("invalid")
+def stored_key_redirected(url: str) -> str:
+    return f"A stored key would now be sent to {url}. Enter the key again along with that address."
+
+
+@_refusal("invalid")
+def env_key_redirected(name: str) -> str:
+    return f"{name} would now be sent to another address. Remove it first, and enter it again afterwards."
+
+
+# Providers.
+
+
+@_refusal("invalid")
+def provider_unreachable(url: str, cause: object) -> str:
+    return f"Could not reach {url}: {cause}. Check the address, and that the server is running."
+
+
+@_refusal("invalid")
+def provider_refused_key(status: int) -> str:
+    return f"The provider refused the key (HTTP {status}). Check it and try again."
+
+
+@_refusal("invalid")
+def provider_http_error(url: str, status: int, body: str) -> str:
+    return f"{url} answered HTTP {status}: {body}"
+
+
+@_refusal("invalid")
+def provider_answer_not_json(url: str) -> str:
+    return f"{url} did not answer with JSON. The address usually ends in /v1."
+
+
+@_refusal("invalid")
+def provider_context_too_small(tokens: int, needed: int) -> str:
+    return (
+        f"The server gives a context of {tokens:,} tokens, and Hermes needs {needed:,}. Start it with more, or"
+        " choose a model that has more."
+    )
+
+
+# Jobs.
+
+
+@_refusal("not_found")
+def job_gone() -> str:
+    return "That job no longer exists."
+
+
+@_refusal("invalid")
+def job_prompt_missing() -> str:
+    return "Say what the job should do."
+
+
+@_refusal("conflict")
+def job_run_failed(cause: object) -> str:
+    return f"The job did not run to its end: {cause}"
+
+
+# Profiles.
+
+
+@_refusal("conflict")
+def profile_name_taken(name: str) -> str:
+    return f"There is a profile named {name} already. Choose another name."
+
+
+@_refusal("invalid")
+def profile_archive_damaged(cause: object) -> str:
+    return f"That is not a whole .tar.gz archive of a profile: {cause}."
+
+
+# The gateway.
+
+
+@_refusal("unavailable")
+def gateway_does_not_serve(name: str) -> str:
+    return f"The gateway is running, but does not serve {name}. Run `hermes gateway status` to see why."
+
+
+@_refusal("conflict")
+def gateway_command_refused(cause: object) -> str:
+    return f"Hermes refused: {cause}"
+
+
+@_refusal("unavailable")
+def gateway_did_not_start(log: str, name: str) -> str:
+    return f"The gateway did not start. {log}, in the logs of {name}, says why."
+
+
+@_refusal("conflict")
+def gateway_is_shared() -> str:
+    return "The default profile's gateway serves this one. Stop it there."
+
+
+@_refusal("conflict")
+def gateway_did_not_stop() -> str:
+    return "The gateway is still running. If it is a service, use `hermes gateway stop`."
