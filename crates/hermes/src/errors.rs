@@ -38,6 +38,9 @@ stoa_model::errors! {
          Install one (on Debian: apt install python3 python3-venv), then start Stoa again.";
     Unavailable hermes_install_failed(cause) =
         "Installing Hermes failed: {cause}. Check the network and the disk, then start Stoa again.";
+    Unavailable hermes_install_timed_out(minutes) =
+        "Installing Hermes failed: it did not finish within {minutes} minutes. Check the network \
+         and the disk, then start Stoa again.";
     Unavailable hermes_install_failed_silently() =
         "Installing Hermes failed: no reason given. Check the network and the disk, then start \
          Stoa again.";
@@ -74,4 +77,10 @@ stoa_model::errors! {
 // Running a helper process.
 stoa_model::errors! {
     Unavailable helper_failed(cause) = "Hermes failed: {cause}";
+    Unavailable helper_timed_out(minutes) =
+        "Hermes did not finish within {minutes} minutes, so it was stopped. Try again, or run \
+         `stoa doctor`.";
+    Unavailable helpers_busy(minutes) =
+        "Hermes was busy with other requests for {minutes} minutes, so this one was not started. \
+         Try again.";
 }

@@ -7,6 +7,7 @@ mod config;
 mod cron;
 mod env_file;
 mod errors;
+mod helper;
 mod home;
 pub mod import;
 pub mod install;

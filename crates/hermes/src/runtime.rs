@@ -13,6 +13,7 @@ use tokio::process::Command;
 
 use crate::{
     Config, Home, errors,
+    helper::{HelperKind, HelperLimits},
     install::{Finder, Install},
     private,
 };
@@ -27,6 +28,7 @@ macro_rules! embedded {
 const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/__init__.py",
     "stoa_admin/env_text.py",
+    "stoa_admin/errors.py",
     "stoa_admin/files.py",
     "stoa_admin/gateway.py",
     "stoa_admin/install.py",
@@ -106,6 +108,7 @@ pub struct Runtime {
     /// Variables of Stoa's own environment that the user has listed for every worker.
     listed: Vec<String>,
     last_found: Mutex<Option<Result<Install>>>,
+    pub(crate) helpers: HelperLimits,
 }
 
 impl Runtime {
@@ -127,16 +130,15 @@ impl Runtime {
             modules,
             listed,
             last_found: Mutex::default(),
+            helpers: HelperLimits::new(),
         })
     }
 
     /// Finds the Hermes that is installed now.
     pub async fn find(&self) -> Result<Install> {
-        let found = self
-            .finder
-            .find()
-            .await
-            .and_then(|found| found.ok_or_else(errors::hermes_not_installed));
+        let search = Box::pin(self.finder.find());
+        let found = self.helpers.run(HelperKind::Probe, search).await?;
+        let found = found.and_then(|found| found.ok_or_else(errors::hermes_not_installed));
         *self.last_found.lock() = Some(found.clone());
         found
     }
@@ -181,7 +183,8 @@ impl Runtime {
             }
             command.current_dir(home.path()).kill_on_drop(true);
         };
-        let words = install.command_line(&self.modules, module, prepare).await;
+        let probe = Box::pin(install.command_line(&self.modules, module, prepare));
+        let words = self.helpers.run(HelperKind::Probe, probe).await?;
         let words =
             words.inspect_err(|error| *self.last_found.lock() = Some(Err(error.clone())))?;
         let mut command = Command::new(&words[0]);

@@ -4,6 +4,7 @@ use serde_json::json;
 use stoa_model::{JobAction, JobDraft, Result, ScheduledJob, Timing};
 
 use super::Admin;
+use crate::helper::HelperKind;
 
 impl Admin<'_> {
     pub async fn jobs(&self) -> Result<Vec<ScheduledJob>> {
@@ -25,7 +26,7 @@ impl Admin<'_> {
     pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
         let request = json!({"id": id, "action": action});
         if action == JobAction::Run {
-            return self.call("jobs.run", request).await;
+            return self.call_as(HelperKind::Job, "jobs.run", request).await;
         }
         self.call("jobs.act", request).await
     }

@@ -8,10 +8,7 @@ mod marks;
 mod profiles;
 mod settings;
 
-use std::{
-    fmt::Display,
-    process::{Output, Stdio},
-};
+use std::{fmt::Display, process::Output};
 
 pub use install::Examined;
 pub use profiles::Described;
@@ -20,7 +17,11 @@ use serde_json::Value;
 use stoa_model::{Error, Result};
 use tokio::io::AsyncWriteExt;
 
-use crate::{Config, Home, Runtime, WorkingDir, errors, last_line};
+use crate::{
+    Config, Home, Runtime, WorkingDir, errors,
+    helper::{self, HelperKind},
+    last_line,
+};
 
 /// Calls the functions of `python/stoa_admin` in one home.
 pub struct Admin<'a> {
@@ -39,9 +40,30 @@ impl<'a> Admin<'a> {
         }
     }
 
-    /// Calls one function in a new helper process. The request goes by standard input, since it
-    /// may hold a key.
+    /// Calls a function that is soon done.
     async fn call<Reply: DeserializeOwned>(&self, function: &str, request: Value) -> Result<Reply> {
+        self.call_as(HelperKind::Quick, function, request).await
+    }
+
+    /// Calls a function in a new helper process, within the limits of its kind.
+    async fn call_as<Reply: DeserializeOwned>(
+        &self,
+        kind: HelperKind,
+        function: &str,
+        request: Value,
+    ) -> Result<Reply> {
+        let work = Box::pin(self.run_helper(function, request));
+        match self.runtime.helpers.run(kind, work).await {
+            Ok(output) => self.read_reply(&output?),
+            Err(error) => {
+                tracing::warn!(profile = %self.home.name(), function, "{error}");
+                Err(error.in_profile(self.home.name()))
+            }
+        }
+    }
+
+    /// Runs a helper to its end. The request goes by standard input, since it may hold a key.
+    async fn run_helper(&self, function: &str, request: Value) -> Result<Output> {
         let mut command = self
             .runtime
             .command("stoa_once", &self.home, self.config.as_ref())
@@ -49,21 +71,16 @@ impl<'a> Admin<'a> {
         if let Some(Ok(WorkingDir::Local(cwd))) = self.config.as_ref().map(Config::working_dir) {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }
-        command
-            .arg(function)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| self.failed(error))?;
+        command.arg(function);
+        let mut child = helper::spawn(&mut command).map_err(|error| self.failed(error))?;
         let mut input = child.stdin.take().expect("stdin is piped");
         // The write fails only if the helper has ended, and then its standard error says why.
         input.write_all(request.to_string().as_bytes()).await.ok();
         drop(input);
-        let output = child
+        child
             .wait_with_output()
             .await
-            .map_err(|error| self.failed(error))?;
-        self.read_reply(&output)
+            .map_err(|error| self.failed(error))
     }
 
     /// Reads the last line that a helper printed, which holds a result or an error.

@@ -7,7 +7,7 @@ use serde_json::json;
 use stoa_model::{Gateway, ProfileName, ProfilePart, Result};
 
 use super::Admin;
-use crate::Home;
+use crate::{Home, helper::HelperKind};
 
 /// What only Hermes or the system can say of a profile.
 #[derive(Deserialize)]
@@ -44,29 +44,32 @@ impl Admin<'_> {
             Some((home, parts)) => json!({"name": name, "source": home.path(), "parts": parts}),
             None => json!({"name": name, "source": null, "parts": []}),
         };
-        self.call("profiles.create", request).await
+        self.call_as(HelperKind::Slow, "profiles.create", request)
+            .await
     }
 
     pub async fn rename(&self, old: &ProfileName, new: &ProfileName) -> Result<()> {
-        self.call("profiles.rename", json!({"old": old, "new": new}))
+        let request = json!({"old": old, "new": new});
+        self.call_as(HelperKind::Slow, "profiles.rename", request)
             .await
     }
 
     pub async fn delete(&self, name: &ProfileName) -> Result<()> {
-        self.call("profiles.delete", json!({"name": name})).await
+        let request = json!({"name": name});
+        self.call_as(HelperKind::Slow, "profiles.delete", request)
+            .await
     }
 
     pub async fn export(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.call("profiles.export", json!({"name": name, "archive": archive}))
+        let request = json!({"name": name, "archive": archive});
+        self.call_as(HelperKind::Slow, "profiles.export", request)
             .await
     }
 
     pub async fn import(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        self.call(
-            "profiles.import_archive",
-            json!({"name": name, "archive": archive}),
-        )
-        .await
+        let request = json!({"name": name, "archive": archive});
+        self.call_as(HelperKind::Slow, "profiles.import_archive", request)
+            .await
     }
 
     pub async fn gateway(&self, name: &ProfileName) -> Result<Gateway> {
@@ -80,7 +83,7 @@ impl Admin<'_> {
         } else {
             "gateway.stop"
         };
-        self.call(function, json!({"name": name, "hermes": hermes}))
-            .await
+        let request = json!({"name": name, "hermes": hermes});
+        self.call_as(HelperKind::Slow, function, request).await
     }
 }

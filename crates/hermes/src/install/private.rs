@@ -4,15 +4,17 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Stdio,
+    time::Duration,
 };
 
 use stoa_model::Result;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{ChildStdout, Command},
+    time::timeout,
 };
 
-use super::{find::on_path, launch};
+use super::{find::on_path, launch, probe};
 use crate::{errors, last_line};
 
 pub const VERSION: &str = "0.19.0";
@@ -21,6 +23,8 @@ pub(super) const SCHEMA_VERSION: i64 = 22;
 const PYTHONS: [&str; 4] = ["python3.13", "python3.12", "python3.11", "python3"];
 /// The file that marks an install as finished. It is written last, and holds what was installed.
 const MARKER: &str = "complete";
+/// How long one step of the install may take.
+const STEP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 fn folder(install_dir: &Path) -> PathBuf {
     install_dir.join(format!("hermes-{VERSION}"))
@@ -51,8 +55,8 @@ pub fn is_whole(install_dir: &Path) -> bool {
 pub async fn suitable_python() -> Result<PathBuf> {
     let check = "import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))";
     for python in PYTHONS.into_iter().filter_map(on_path) {
-        let output = Command::new(&python).args(["-c", check]).output().await;
-        if output.is_ok_and(|output| output.status.success()) {
+        let mut command = Command::new(&python);
+        if probe::run(command.args(["-c", check])).await.is_ok() {
             return Ok(python);
         }
     }
@@ -90,7 +94,12 @@ async fn run(command: &mut Command, progress: &impl Fn(String)) -> Result<()> {
         .kill_on_drop(true);
     let mut child = command.spawn().map_err(errors::hermes_install_failed)?;
     let stdout = child.stdout.take().expect("stdout is piped");
-    let (output, ()) = tokio::join!(child.wait_with_output(), report_progress(stdout, progress));
+    let step = async { tokio::join!(child.wait_with_output(), report_progress(stdout, progress)) };
+    let Ok((output, ())) = timeout(STEP_TIMEOUT, step).await else {
+        return Err(errors::hermes_install_timed_out(
+            STEP_TIMEOUT.as_secs() / 60,
+        ));
+    };
     let output = output.map_err(errors::hermes_install_failed)?;
     if output.status.success() {
         return Ok(());
