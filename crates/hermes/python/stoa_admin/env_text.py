@@ -5,7 +5,7 @@ import re
 
 from dotenv.parser import parse_stream
 
-from . import Refusal
+from . import errors
 from .yaml_text import BOM
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -21,24 +21,30 @@ def load(text: str) -> dict[str, str]:
 
 
 def changed(text: str, name: str, value: str | None) -> str:
-    """`None` removes the variable."""
+    """The text with one variable set. `None` removes the variable."""
     if not NAME.fullmatch(name):
-        raise Refusal("A key's name has letters, digits and _ alone, and does not begin with a digit.")
+        raise errors.env_name_invalid()
     if value is not None and (not value.isprintable() or "${" in value):
-        raise Refusal("The value holds a line break, an invisible character or ${, which Hermes would not read back.")
-    bom, newline = BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n"
+        raise errors.env_value_invalid()
+    bom = BOM if text.startswith(BOM) else ""
+    newline = "\r\n" if "\r\n" in text else "\n"
     bindings = list(parse_stream(io.StringIO(text.removeprefix(BOM), newline="")))
     pieces = [_assign(each.original.string, value) if each.key == name else each.original.string for each in bindings]
     edited = "".join(pieces)
     if value is not None and all(binding.key != name for binding in bindings):
-        edited += f"{newline if edited and not edited.endswith(chr(10)) else ''}{name}={_quoted(value, '')}{newline}"
-    if load(edited) != {key: each for key, each in {**load(text), name: value}.items() if each is not None}:
-        raise Refusal(f"{name} would not be read back as it was typed. Look for an unclosed quote in .env.")
+        if edited and not edited.endswith("\n"):
+            edited += newline
+        edited += f"{name}={_quoted(value, '')}{newline}"
+    meant = {**load(text), name: value}
+    if value is None:
+        del meant[name]
+    if load(edited) != meant:
+        raise errors.env_value_not_read_back(name)
     return bom + edited
 
 
 def _assign(original: str, value: str | None) -> str:
-    """`original` is one assignment, with the blank lines before it."""
+    """Gives one assignment a new value. `original` includes the blank lines before it."""
     if value is None:
         return original[: len(original) - len(original.lstrip())].rstrip(" \t")
     parts = ASSIGNMENT.match(original)

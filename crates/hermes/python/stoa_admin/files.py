@@ -8,9 +8,10 @@ from typing import Any
 
 from stoa_compat import install
 
-from . import Refusal, yaml_text
+from . import errors, yaml_text
 
-CONFIG, ENV = "config.yaml", ".env"
+CONFIG = "config.yaml"
+ENV = ".env"
 # Hermes leaves any file named `.env` out of an export, so the copies keep their names.
 PREVIOUS = ".stoa-previous"
 
@@ -23,12 +24,13 @@ def home() -> Path:
 
 def require_own_database(folder: Path | None = None) -> None:
     """Refuses a home that a newer Hermes has written to."""
-    if refusal := install.newer_database(folder or home()):
-        raise Refusal(refusal, "conflict")
+    folder = folder or home()
+    if message := install.newer_database(folder):
+        raise errors.database_schema_too_new(folder / "state.db", message)
 
 
 def read(folder: Path) -> Texts:
-    """Those that exist. A byte that is not UTF-8 is carried through as it is."""
+    """Reads the settings files that exist. A byte that is not UTF-8 is carried through as it is."""
     paths = [folder / name for name in (CONFIG, ENV) if (folder / name).exists()]
     return {path.name: _decode(path.read_bytes(), path.name) for path in paths}
 
@@ -48,10 +50,11 @@ def version(texts: Texts) -> str:
 
 
 def save(before: Texts, after: Texts) -> None:
-    """The key is written before the setting that names it."""
-    changed, previous = [name for name in (ENV, CONFIG) if after[name] != before[name]], home() / PREVIOUS
+    """Writes the files that differ, a key before the setting that names it."""
+    changed = [name for name in (ENV, CONFIG) if after[name] != before[name]]
     if not changed:
         return
+    previous = home() / PREVIOUS
     previous.mkdir(mode=0o700, exist_ok=True)
     for name in (ENV, CONFIG):
         (previous / name).unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stoa_compat import hermes
 
-from . import Json, Refusal, files
+from . import Json, Refusal, errors, files
 
 START_SECONDS = 90
 STOP_SECONDS = 60
@@ -21,7 +21,7 @@ def _home_of(name: str) -> Path:
 
 
 def _own_pid(name: str) -> int | None:
-    """A status file outlives a crash, so Hermes checks its process too."""
+    """The id of the profile's own gateway. Hermes checks it, since a status file outlives a crash."""
     pid: int | None = hermes.gateway_pid(_home_of(name) / "gateway.pid", cleanup_stale=False)
     return pid
 
@@ -49,7 +49,8 @@ def serves(name: str) -> bool:
 
 def describe(request: Json) -> Json:
     name = request["name"]
-    running, shared = serves(name), _is_shared(name)
+    running = serves(name)
+    shared = _is_shared(name)
     host = "default" if shared or (not running and _uses_the_hosts(name)) else name
     record = hermes.gateway_status(_home_of(host) / "gateway_state.json") or {}
     return {
@@ -62,7 +63,7 @@ def describe(request: Json) -> Json:
 
 
 def _platforms(record: Json, prefix: str) -> list[tuple[str, str]]:
-    """A gateway lists the platforms of another profile as `profile:platform`."""
+    """Each platform with its state. Those of another profile are listed as `profile:platform`."""
     own = {key.removeprefix(prefix): each for key, each in (record.get("platforms") or {}).items() if prefix in key}
     return [
         (platform, ": ".join(filter(None, (each.get("state"), each.get("error_message")))))
@@ -72,7 +73,7 @@ def _platforms(record: Json, prefix: str) -> list[tuple[str, str]]:
 
 
 def start(request: Json) -> None:
-    """`request["hermes"]` is the command line of Hermes itself."""
+    """Starts a gateway for a profile. `request["hermes"]` is the command line of Hermes itself."""
     name = request["name"]
     if serves(name):
         return
@@ -83,8 +84,7 @@ def start(request: Json) -> None:
         _unpark(request["hermes"], name)
     if not serves(host):
         _launch(request["hermes"], host)
-    refusal = f"The gateway is running, but does not serve {name}. Run `hermes gateway status` to see why."
-    _wait(lambda: serves(name), START_SECONDS, Refusal(refusal, "unavailable"))
+    _wait(lambda: serves(name), START_SECONDS, errors.gateway_does_not_serve(name))
 
 
 def _unpark(command: list[str], name: str) -> None:
@@ -98,11 +98,11 @@ def _unpark(command: list[str], name: str) -> None:
 def _run(command: list[str]) -> None:
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=STOP_SECONDS)
     if done.returncode:
-        raise Refusal(f"Hermes refused: {(done.stderr or done.stdout).strip()[-400:]}", "conflict")
+        raise errors.gateway_command_refused((done.stderr or done.stdout).strip()[-400:])
 
 
 def _launch(command: list[str], name: str) -> None:
-    """In a session of its own, so that it outlives Stoa."""
+    """Starts a gateway in a session of its own, so that it outlives Stoa."""
     log = _home_of(name) / "logs" / "gateway-start.log"
     log.parent.mkdir(exist_ok=True)
     with log.open("w") as output:
@@ -114,7 +114,7 @@ def _launch(command: list[str], name: str) -> None:
             stderr=output,
             start_new_session=True,
         )
-    failure = Refusal(f"The gateway did not start. {log.name}, in the logs of {name}, says why.", "unavailable")
+    failure = errors.gateway_did_not_start(log.name, name)
     _wait(lambda: serves(name) or gateway.poll() is not None, START_SECONDS, failure)
     if not serves(name):
         raise failure
@@ -127,8 +127,8 @@ def stop(request: Json) -> None:
     elif _is_shared(name) and _uses_the_hosts(name):
         _run([*request["hermes"], "-p", name, "gateway", "stop"])
     elif _is_shared(name):
-        raise Refusal("The default profile's gateway serves this one. Stop it there.", "conflict")
-    failure = Refusal("The gateway is still running. If it is a service, use `hermes gateway stop`.", "conflict")
+        raise errors.gateway_is_shared()
+    failure = errors.gateway_did_not_stop()
     _wait(lambda: not serves(name), STOP_SECONDS, failure)
 
 

@@ -12,6 +12,6 @@ def unfit(_: Json) -> str | None:
 
 
 def describe(_: Json) -> Json:
-    """It runs in an empty home, since looking at the session store opens it."""
+    """Describes this Hermes. Run it in an empty home, since it opens the session store."""
     stoa_bridge.install()
     return {"hello": handshake.hello(names.FEATURES), "contract": install.contract()}

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from stoa_compat import hermes, install
 
-from . import Json, Refusal, files
+from . import Json, errors, files
 from .schedule_words import in_words
 
 SHOWN_RUNS = 3
@@ -44,7 +44,11 @@ def _as_typed(schedule: Json) -> str:
 
 
 def _for_hermes(schedule: str) -> str:
-    """To Stoa, `30m` and `in 30m` both mean once. Hermes 0.19 knows only the first, which later means every 30m."""
+    """A schedule as this Hermes must be told it.
+
+    To Stoa, `30m` and `in 30m` both mean once. Hermes 0.19 knows only the first, which later means
+    every 30m.
+    """
     delay = DELAY.fullmatch(schedule.strip())
     if delay is None:
         return schedule
@@ -52,10 +56,10 @@ def _for_hermes(schedule: str) -> str:
 
 
 def list_all(_: Json) -> list[Json]:
-    """Hermes makes the folders of its store when it reads it."""
-    return (
-        list(map(_job, hermes.list_jobs(include_disabled=True))) if (files.home() / "cron/jobs.json").exists() else []
-    )
+    # Hermes would make the folders of its store when it read it.
+    if not (files.home() / "cron/jobs.json").exists():
+        return []
+    return [_job(job) for job in hermes.list_jobs(include_disabled=True)]
 
 
 def explain(request: Json) -> Json:
@@ -66,15 +70,17 @@ def explain(request: Json) -> Json:
 def _found(job_id: str) -> Json:
     job: Json | None = hermes.get_job(job_id)
     if job is None:
-        raise Refusal("That job no longer exists.", "not_found")
+        raise errors.job_gone()
     return job
 
 
 def save(request: Json) -> str:
-    name, prompt, schedule = (request[field].strip() for field in ("name", "prompt", "schedule"))
+    name = request["name"].strip()
+    prompt = request["prompt"].strip()
+    schedule = request["schedule"].strip()
     old = _found(request["id"]) if request["id"] else {}
     if not prompt and not (old.get("script") or old.get("skills")):
-        raise Refusal("Say what the job should do.")
+        raise errors.job_prompt_missing()
     if not old:
         return str(hermes.create_job(prompt, _for_hermes(schedule), name=name or None)["id"])
     updates: Json = {"name": name or old["name"], "prompt": prompt}
@@ -89,14 +95,15 @@ def save(request: Json) -> str:
 
 def act(request: Json) -> None:
     job_id = _found(request["id"])["id"]
-    {"pause": hermes.pause_job, "resume": hermes.resume_job, "delete": hermes.remove_job}[request["action"]](job_id)
+    actions = {"pause": hermes.pause_job, "resume": hermes.resume_job, "delete": hermes.remove_job}
+    actions[request["action"]](job_id)
 
 
 def run(request: Json) -> None:
-    """Runs it here and now, with or without a gateway."""
+    """Runs a job here and now, with or without a gateway."""
     files.require_own_database()
     hermes.load_env()
     hermes.apply_terminal_config()
     result = hermes.run_job(_found(request["id"]))
     if not result["success"] and result["error"]:
-        raise Refusal(f"The job did not run to its end: {result['error']}", "conflict")
+        raise errors.job_run_failed(result["error"])

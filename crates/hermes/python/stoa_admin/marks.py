@@ -6,7 +6,7 @@ from . import Json, files
 
 
 def set_pinned(request: Json) -> bool:
-    """Returns whether this Hermes keeps pins."""
+    """Pins or unpins sessions. Returns whether this Hermes keeps pins."""
     if not install.declares_protocol():
         return False
     files.require_own_database()

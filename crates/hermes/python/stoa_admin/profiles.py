@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 from stoa_compat import hermes
 
-from . import Json, Refusal, files, gateway, secrets
+from . import Json, errors, files, gateway, secrets
 
 # Hermes would take ~/.hermes for the root of any home that lies inside it.
 hermes.replace("default_home", files.home)
@@ -42,11 +42,12 @@ def _memory_of(pid: int) -> int | None:
 
 
 def create(request: Json) -> None:
-    """Hermes' own clone takes all four parts or none, so a blank profile is made and the chosen ones are copied."""
+    """Makes a blank profile, and copies the chosen parts. Hermes' own clone takes all or none."""
     home = hermes.create_profile(request["name"])
     try:
-        for name in (name for part in request["parts"] for name in PARTS[part]):
-            _copy(Path(request["source"]) / name, home / name)
+        for part in request["parts"]:
+            for name in PARTS[part]:
+                _copy(Path(request["source"]) / name, home / name)
         if "keys" not in request["parts"] and (config := files.read(home).get(files.CONFIG)):
             files.write(home / files.CONFIG, secrets.without_keys(config))
     except Exception:
@@ -57,7 +58,7 @@ def create(request: Json) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """A link is followed, or the two profiles would write to one file."""
+    """Copies a file or a folder. A link is followed, or the two profiles would write to one file."""
     if source.is_dir():
         shutil.copytree(source, target, ignore_dangling_symlinks=True, dirs_exist_ok=True)
     elif source.exists():
@@ -70,7 +71,7 @@ def check_new_name(request: Json) -> str:
     name: str = hermes.normalize_profile_name(request["name"])
     hermes.validate_profile_name(name)
     if hermes.profile_home(name).exists():
-        raise Refusal(f"There is a profile named {name} already. Choose another name.", "conflict")
+        raise errors.profile_name_taken(name)
     return name
 
 
@@ -96,8 +97,8 @@ def export(request: Json) -> None:
 
 
 def import_archive(request: Json) -> None:
-    """Hermes refuses a link, and a path that leaves the profile."""
+    """Makes a profile from an archive. Hermes refuses a link, and a path that leaves the profile."""
     try:
         hermes.import_profile(request["archive"], request["name"])
     except (tarfile.TarError, gzip.BadGzipFile, EOFError) as error:
-        raise Refusal(f"That is not a whole .tar.gz archive of a profile: {error}.") from None
+        raise errors.profile_archive_damaged(error) from None

@@ -3,29 +3,30 @@
 import httpx
 from stoa_compat import hermes
 
-from . import Json, Refusal
+from . import Json, Refusal, errors
 
 TIMEOUT_SECONDS = 30
 
 
 def send(request: Json, path: str, body: Json | None = None) -> Json:
-    url, key = request["base_url"].rstrip("/") + path, request["key"]
+    url = request["base_url"].rstrip("/") + path
+    key = request["key"]
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     if request["provider"] == "anthropic":
         headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
     try:
         response = httpx.request("POST" if body else "GET", url, json=body, headers=headers, timeout=TIMEOUT_SECONDS)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Refusal(f"Could not reach {url}: {error}. Check the address, and that the server is running.") from error
+        raise errors.provider_unreachable(url, error) from error
     if response.status_code in (401, 403):
-        raise Refusal(f"The provider refused the key (HTTP {response.status_code}). Check it and try again.")
+        raise errors.provider_refused_key(response.status_code)
     if not response.is_success:
         said = response.text.replace(key, "…") if key else response.text
-        raise Refusal(f"{url} answered HTTP {response.status_code}: {said[:300]}")
+        raise errors.provider_http_error(url, response.status_code, said[:300])
     try:
         return dict(response.json())
     except (ValueError, TypeError) as error:
-        raise Refusal(f"{url} did not answer with JSON. The address usually ends in /v1.") from error
+        raise errors.provider_answer_not_json(url) from error
 
 
 def test(request: Json) -> list[str]:
@@ -46,7 +47,10 @@ def test(request: Json) -> list[str]:
 
 
 def _check_window(request: Json, candidates: list[str]) -> None:
-    """A local server's window is often small, and Hermes would refuse it only at the first turn."""
+    """Refuses a context window that is too small.
+
+    A local server's often is, and Hermes would refuse it only at the first turn.
+    """
     least = hermes.least_context_length
     configured = hermes.read_raw_config().get("model")
     if isinstance(configured, dict) and configured.get("context_length"):
@@ -54,15 +58,13 @@ def _check_window(request: Json, candidates: list[str]) -> None:
     reported = hermes.fetch_models(request["base_url"], api_key=request["key"], force_refresh=True)
     windows = [reported.get(model, {}).get("context_length") or least for model in candidates]
     if windows and max(windows) < least:
-        raise Refusal(
-            f"The server gives a context of {max(windows):,} tokens, and Hermes needs {least:,}. "
-            "Start it with more, or choose a model that has more."
-        )
+        raise errors.provider_context_too_small(max(windows), least)
 
 
 def settings_for(request: Json) -> tuple[list[Json], dict[str, str]]:
     """The changes to config.yaml and to .env. The key is always the one that was just typed."""
-    custom, variable = request["provider"] == "custom", request["key_variable"]
+    custom = request["provider"] == "custom"
+    variable = request["key_variable"]
     model = {
         "default": request["model"],
         "provider": request["provider"],

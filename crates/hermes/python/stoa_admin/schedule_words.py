@@ -15,9 +15,11 @@ def in_words(schedule: Json) -> str:
     if len(fields) != 5:
         return f"By the cron expression {' '.join(fields)}"
     minute, hour, date, month, weekday = fields
-    days = [f"on day {_values(date)} of the month"] * (date != "*") + [f"on {_values(weekday, DAYS)}"] * (
-        weekday != "*"
-    )
+    days = []
+    if date != "*":
+        days.append(f"on day {_values(date)} of the month")
+    if weekday != "*":
+        days.append(f"on {_values(weekday, DAYS)}")
     when = " and ".join(days) or ("every day" if minute.isdigit() and hour.replace(",", "").isdigit() else "")
     months = f"in {_values(month, list(calendar.month_name))}" if month != "*" else ""
     words = " ".join(filter(None, (_times(minute, hour), when, months)))
@@ -39,7 +41,9 @@ def _times(minute: str, hour: str) -> str:
     minutes = _every(step, "minute") if (step := _step(minute)) else f"at minute {_values(minute)}"
     if step and hour == "*":
         return minutes
-    return f"{minutes} of {_every(hours, 'hour') if (hours := _step(hour)) else f'hour {_values(hour)}'}"
+    if hours := _step(hour):
+        return f"{minutes} of {_every(hours, 'hour')}"
+    return f"{minutes} of hour {_values(hour)}"
 
 
 def _values(field: str, names: list[str] | None = None) -> str:

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from . import Json, Refusal, yaml_text
+from . import Json, Refusal, errors, yaml_text
 
 SECRET_NAME = r"[\w-]*(?:api[_-]?key|token|secret|password|authorization)"
-# A line, and not a parse, since a broken file and a comment hold keys too.
+# Finds a key line by line, with no parser, since a broken file and a comment hold keys too.
 ASSIGNED = re.compile(
     rf"""(?i)\b{SECRET_NAME}["']?[ \t]*[:=][ \t]*"""
     r"""(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'#|>*&{{\[][^\r\n,}}]*?)(?=\s+#|[ \t]*[\r\n,}}]|\Z))"""
 )
 REFERENCE = re.compile(r"\$\{(\w+)\}")
 PLACEHOLDER = re.compile(r"hidden-value-(\d+)")
-# Anything shorter is hidden only where it is assigned, as it may be an ordinary word elsewhere.
-TELLING_LENGTH = 12
+# A shorter secret is hidden only where it is assigned, as it may be an ordinary word elsewhere.
+MIN_DISTINCT_LENGTH = 12
 URL_FIELDS = ("base_url", "url", "api")
 
 
@@ -27,7 +27,10 @@ def _is_literal(value: Any) -> bool:
 def _secrets_in(node: Any, name: str = "") -> Iterator[Any]:
     if isinstance(node, dict):
         for key, inner in node.items():
-            yield from [inner] if name in ("env", "headers") else _secrets_in(inner, str(key))
+            if name in ("env", "headers"):
+                yield inner
+            else:
+                yield from _secrets_in(inner, str(key))
     elif isinstance(node, list):
         for inner in node:
             yield from _secrets_in(inner, name)
@@ -47,16 +50,16 @@ class Mask:
         found = [(span, value) for span, value in found if _is_literal(value) and not value.startswith("$")]
         known = self._known | {value for _, value in found}
         with contextlib.suppress(Refusal):
-            lines = (
-                line for value in filter(_is_literal, _secrets_in(yaml_text.load(text))) for line in value.split("\n")
-            )
-            known.update(lines)
-        for value in (value for value in known if len(value) >= TELLING_LENGTH):
+            for value in filter(_is_literal, _secrets_in(yaml_text.load(text))):
+                known.update(value.split("\n"))
+        for value in (value for value in known if len(value) >= MIN_DISTINCT_LENGTH):
             found += [(match.span(), value) for match in re.finditer(re.escape(value), text)]
-        pieces, reached = [], 0
+        pieces = []
+        reached = 0
         for (start, end), value in sorted(found, key=lambda each: (each[0][0], -each[0][1])):
             if start >= reached:
-                self._hidden += [] if value in self._hidden else [value]
+                if value not in self._hidden:
+                    self._hidden.append(value)
                 pieces += [text[reached:start], f"hidden-value-{self._hidden.index(value) + 1}"]
                 reached = end
         return "".join(pieces) + text[reached:]
@@ -64,7 +67,7 @@ class Mask:
     def reveal(self, text: str) -> str:
         def original(placeholder: re.Match[str]) -> str:
             if not 0 < int(placeholder[1]) <= len(self._hidden):
-                raise Refusal(f"{placeholder[0]} stands for nothing in this file. Type the value itself.")
+                raise errors.unknown_secret_placeholder(placeholder[0])
             return self._hidden[int(placeholder[1]) - 1]
 
         return PLACEHOLDER.sub(original, text)
@@ -73,14 +76,16 @@ class Mask:
 def without_keys(text: str) -> str:
     """The config with every key that is written in it made empty."""
 
-    def blank(node: Any, name: str = "") -> Iterator[list[str]]:
-        for key, inner in node.items() if isinstance(node, dict) else []:
+    def key_paths(node: Any, name: str = "") -> Iterator[list[str]]:
+        if not isinstance(node, dict):
+            return
+        for key, inner in node.items():
             if isinstance(inner, dict):
-                yield from ([key, *path] for path in blank(inner, key))
+                yield from ([key, *path] for path in key_paths(inner, key))
             elif any(map(_is_literal, _secrets_in({key: inner}, name))) and not isinstance(inner, list):
                 yield [key]
 
-    for path in list(blank(yaml_text.load(text))):
+    for path in list(key_paths(yaml_text.load(text))):
         with contextlib.suppress(Refusal):
             text = yaml_text.changed(text, path, "")
     hidden = Mask({}).hide(text)
@@ -112,10 +117,8 @@ def check_destinations(before: tuple[Json, dict[str, str]], after: tuple[Json, d
     old = set(_destinations(*before))
     for key, url in set(_destinations(*after)) - old:
         if url and any(key == known for known, _ in old) and after[1].get(key, key) not in typed:
-            raise Refusal(f"A stored key would now be sent to {url}. Enter the key again along with that address.")
+            raise errors.stored_key_redirected(url)
     for name, url in after[1].items():
         key = name.removesuffix("_BASE_URL") + "_API_KEY"
         if name.endswith("_BASE_URL") and url != before[1].get(name) and after[1].get(key):
-            raise Refusal(
-                f"{key} would now be sent to another address. Remove it first, and enter it again afterwards."
-            )
+            raise errors.env_key_redirected(key)

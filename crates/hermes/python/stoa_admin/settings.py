@@ -4,7 +4,7 @@ from typing import Any
 
 from stoa_compat import hermes, install, v0_19
 
-from . import Json, Refusal, env_text, files, provider, yaml_text
+from . import Json, Refusal, env_text, errors, files, provider, yaml_text
 from .files import CONFIG, ENV, Texts
 from .secrets import Mask, check_destinations
 
@@ -112,8 +112,10 @@ def _built_in_personalities() -> Json:
 
 
 def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
-    config, env = before[CONFIG], before[ENV]
-    changes, variables = edit.get("values", []), {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
+    config = before[CONFIG]
+    env = before[ENV]
+    changes = edit.get("values", [])
+    variables = {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
     if "provider" in edit:
         changes, variables = provider.settings_for(edit["provider"])
     if "text" in edit:
@@ -128,33 +130,39 @@ def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
 
 
 def _as_saved_before(text: str, old: str) -> str:
-    """A browser's text area knows one line ending, and may drop a byte-order mark."""
+    """Restores the old line endings and byte-order mark, which a browser's text area may lose."""
+    bom = yaml_text.BOM if old.startswith(yaml_text.BOM) else ""
+    newline = "\r\n" if "\r\n" in old else "\n"
     text = text.removeprefix(yaml_text.BOM).replace("\r\n", "\n")
-    return (yaml_text.BOM if old.startswith(yaml_text.BOM) else "") + text.replace(
-        "\n", "\r\n" if "\r\n" in old else "\n"
-    )
+    return bom + text.replace("\n", newline)
 
 
 def _check_variable(name: str, value: str | None) -> None:
     if value is not None and name in hermes.forbidden_variables:
-        raise Refusal(f"{name} decides which programs run, so Hermes does not let a page set it. Edit .env by hand.")
+        raise errors.env_variable_forbidden(name)
 
 
 def _strings(value: Any) -> str:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    return str(value) if inner is None else "\n".join(map(_strings, inner))
+    """Every value within a piece of JSON, one to a line."""
+    if isinstance(value, dict):
+        return "\n".join(map(_strings, value.values()))
+    if isinstance(value, list):
+        return "\n".join(map(_strings, value))
+    return str(value)
 
 
 def _plan(request: Json) -> tuple[Texts, Texts, Mask]:
-    before, edit = files.current(), request["edit"]
+    """Both files before and after an edit, and the mask of their secrets."""
+    before = files.current()
+    edit = request["edit"]
     if request["version"] not in (None, files.version(before)):
-        raise Refusal("Another program has changed the settings since they were shown. Look at them again.", "conflict")
+        raise errors.settings_changed_since_shown()
     mask = Mask(env_text.load(before[ENV]))
     mask.hide(before[CONFIG])
     if edit == "restore":
         previous = files.read(files.home() / files.PREVIOUS)
         if not previous:
-            raise Refusal("There is no earlier version to restore.", "not_found")
+            raise errors.no_earlier_settings()
         return before, {**before, **previous}, mask
     after = _edited(before, edit, mask)
     check_destinations(_parsed(before), _parsed(after), _strings(edit))
@@ -171,7 +179,8 @@ def _parsed(texts: Texts) -> tuple[Json, dict[str, str]]:
 def preview(request: Json) -> Json:
     """Both files before and after, with no secret in them."""
     before, after, mask = _plan(request)
-    old, new = env_text.load(before[ENV]), env_text.load(after[ENV])
+    old = env_text.load(before[ENV])
+    new = env_text.load(after[ENV])
     differing = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     changes = [
         (CONFIG, mask.hide(before[CONFIG]), mask.hide(after[CONFIG])),
@@ -192,5 +201,5 @@ def preview(request: Json) -> Json:
 def save(request: Json) -> None:
     before, after, _ = _plan(request)
     if files.current() != before:
-        raise Refusal("Another program has just changed the settings. Look at them again.", "conflict")
+        raise errors.settings_changed_during_save()
     files.save(before, after)

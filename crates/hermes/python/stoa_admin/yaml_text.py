@@ -15,7 +15,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from stoa_compat import Unsupported, hermes
 
-from . import Json, Refusal
+from . import Json, Refusal, errors
 
 BOM = "\ufeff"
 COLON = re.compile(r"\s*:")
@@ -25,58 +25,58 @@ UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def load(text: str) -> Json:
-    """As Hermes reads it. The error quotes nothing, since the line could hold a key."""
+    """Parses a config as Hermes does. An error quotes nothing, since the line could hold a key."""
     try:
         settings = hermes.load_yaml(text)
     except Unsupported:
         raise
     except Exception as error:  # Hermes' loader is PyYAML up to 0.21, and ruamel.yaml after it.
-        raise Refusal(_explain(error, text)) from None
+        raise _explain(error, text) from None
     if not isinstance(settings or {}, dict):
-        raise Refusal("config.yaml, line 1: its top level is not a mapping of settings.")
+        raise errors.yaml_not_a_mapping()
     return settings or {}
 
 
-def _explain(error: Exception, text: str) -> str:
+def _explain(error: Exception, text: str) -> Refusal:
     if problem := getattr(error, "problem", None):
-        mark = getattr(error, "problem_mark", None) or getattr(error, "context_mark", None)
-        place = f", line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         # The message about a repeated key goes on to quote both values.
-        return f"config.yaml{place}: {problem.partition(' with value ')[0]}."
+        problem = problem.partition(" with value ")[0]
+        if mark := getattr(error, "problem_mark", None) or getattr(error, "context_mark", None):
+            return errors.yaml_problem_at(mark.line + 1, mark.column + 1, problem)
+        return errors.yaml_problem(problem)
     if (position := getattr(error, "position", None)) is not None:
-        line = text.count("\n", 0, position) + 1
-        return f"config.yaml, line {line}: it holds a control character, or is not UTF-8."
-    return f"config.yaml has a date or a number that cannot be read: {error}."
+        return errors.yaml_bad_character(text.count("\n", 0, position) + 1)
+    return errors.yaml_bad_scalar(error)
 
 
 def changed(text: str, path: list[str], value: Any) -> str:
-    """`None` removes the setting."""
+    """The text with one setting changed. `None` removes the setting."""
     before = load(text)
     meant = _with(before, path, value)
     if _same(meant, before):
         return text
-    bom, body = (BOM, text[1:]) if text.startswith(BOM) else ("", text)
+    bom = BOM if text.startswith(BOM) else ""
+    body = text.removeprefix(BOM)
     try:
         edited = bom + _Edit(body).apply(path, meant)
         if _same(_pruned(load(edited), path), _pruned(meant, path)):
             return edited
     except (YAMLError, Refusal, TypeError):
         pass
-    raise Refusal(
-        f"{'.'.join(path)} cannot be changed alone: an anchor shares it with another setting, or it is written in an "
-        "unusual way. Change it in the YAML editor."
-    )
+    raise errors.setting_not_editable_alone(".".join(path))
 
 
 def _same(first: Any, second: Any) -> bool:
-    """Unlike `==`, this tells 1 from True."""
+    """Whether two values are equal. Unlike `==`, this tells 1 from True."""
     if isinstance(first, dict) and isinstance(second, dict):
         return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
     return repr(first) == repr(second)
 
 
 def _with(settings: Json, path: list[str], value: Any) -> Json:
-    name, result = path[0], copy.copy(settings)
+    """A copy of the settings with one value changed."""
+    name = path[0]
+    result = copy.copy(settings)
     inner = result.get(name)
     if len(path) > 1 and (value is not None or isinstance(inner, dict)):
         # `model: name` is short for `model: {default: name}`.
@@ -90,13 +90,14 @@ def _with(settings: Json, path: list[str], value: Any) -> Json:
 
 
 def _pruned(settings: Json, path: list[str]) -> Json:
-    """A section whose last setting is gone reads as null, which to Hermes is the same as empty."""
-    inner = settings.get(path[0])
-    return (
-        {**settings, path[0]: _pruned(inner or {}, path[1:])}
-        if path[1:] and isinstance(inner or {}, dict)
-        else settings
-    )
+    """The settings with each null section along the path made empty.
+
+    A section whose last setting is gone reads as null, which to Hermes is the same as empty.
+    """
+    inner = settings.get(path[0]) or {}
+    if len(path) == 1 or not isinstance(inner, dict):
+        return settings
+    return {**settings, path[0]: _pruned(inner, path[1:])}
 
 
 @dataclass(eq=False)
@@ -217,7 +218,8 @@ class _Edit:
 
     def _remove(self, mapping: _Node, key: _Node, value: _Node) -> str:
         if not mapping.is_flow:
-            start, end = key.start - self._column(key), self._line_end(value.end)
+            start = key.start - self._column(key)
+            end = self._line_end(value.end)
             return self.text[:start] + self.text[end:].removeprefix("\r").removeprefix("\n")
         index = mapping.children.index(key)
         if index:
