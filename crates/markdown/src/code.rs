@@ -7,7 +7,7 @@ use syntect::{
     parsing::{ParseState, Scope, ScopeStack, SyntaxSet},
 };
 
-use crate::{diagram, escape, remembered, terminal};
+use crate::{diagram, escape, memo::cached, terminal};
 
 const LONGEST: usize = 50_000;
 /// A grammar's patterns can take very long over minified code.
@@ -38,10 +38,8 @@ pub fn block(language: &str, code: &str, is_closed: bool) -> String {
     match language.to_lowercase().as_str() {
         "diff" | "patch" => figure(diff(code)),
         _ if code.contains('\x1b') => figure(terminal(code)),
-        "mermaid" if is_closed => remembered(&["code", language, code], || {
-            diagram::html(code, &figure(escape(code)))
-        }),
-        name if is_closed && !name.is_empty() => remembered(&["code", language, code], || {
+        "mermaid" if is_closed => diagram::html(code, &figure(escape(code))),
+        name if is_closed && !name.is_empty() => cached(&["code", language, code], || {
             figure(highlighted(name, code).unwrap_or_else(|| escape(code)))
         }),
         _ => figure(escape(code)),

@@ -18,7 +18,7 @@ use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
 pub use stream::Stream;
 pub use terminal::terminal;
 
-use crate::{html::Source, memo::remembered};
+use crate::html::Source;
 
 /// For libraries that recurse on what a model wrote. Only the part that is used costs memory.
 const DEEP_STACK: usize = 256 << 20;

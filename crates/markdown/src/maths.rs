@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock, thread};
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::escape;
+use crate::{escape, memo::cached};
 
 /// A formula is masked by one of these and then the other, to its own length, so that every offset stays true.
 pub const START: char = '\u{1}';
@@ -102,7 +102,7 @@ fn length_at(text: &str, at: usize) -> Option<usize> {
 
 /// `formula` has its delimiters. What cannot be converted is shown as it was written.
 pub fn html(formula: &str) -> String {
-    crate::remembered(&["maths", formula], || convert(formula))
+    cached(&["maths", formula], || convert(formula))
 }
 
 fn convert(formula: &str) -> String {

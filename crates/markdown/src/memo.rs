@@ -1,34 +1,127 @@
-//! Keeps what was slow to render, since a reply is rendered as it streams, when it ends, and each time that it is read.
+//! Caches HTML that was slow to render.
+//!
+//! A reply is rendered as it streams, when it ends, and each time that it is read.
 
-use std::collections::VecDeque;
+use std::{num::NonZeroUsize, sync::LazyLock};
 
+use lru::LruCache;
 use parking_lot::Mutex;
 
-const KEPT_BYTES: usize = 2 << 20;
-const KEPT_ENTRIES: usize = 1000;
+const MAX_BYTES: usize = 2 << 20;
+const MAX_ENTRIES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
 
-/// The one that was used last is at the back.
-static KEPT: Mutex<VecDeque<(String, String)>> = Mutex::new(VecDeque::new());
+pub static CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::new(MAX_BYTES));
 
-pub fn remembered(key: &[&str], render: impl FnOnce() -> String) -> String {
+/// The HTML for `key`, which is rendered only if it is not in the cache.
+pub fn cached(key: &[&str], render: impl FnOnce() -> String) -> String {
     let key = key.join("\n");
-    let known = {
-        let mut kept = KEPT.lock();
-        kept.iter()
-            .rposition(|(known, _)| *known == key)
-            .and_then(|index| kept.remove(index))
-    };
-    let html = known.map_or_else(render, |(_, html)| html);
-    let mut kept = KEPT.lock();
-    kept.push_back((key, html.clone()));
-    while kept.len() > KEPT_ENTRIES
-        || kept
-            .iter()
-            .map(|(key, html)| key.len() + html.len())
-            .sum::<usize>()
-            > KEPT_BYTES
-    {
-        kept.pop_front();
+    if let Some(html) = CACHE.get(&key) {
+        return html;
     }
+    let html = render();
+    CACHE.insert(&key, &html);
     html
+}
+
+/// HTML by key, within a bound in bytes. What was used least recently is evicted first.
+pub struct Cache(Mutex<Entries>);
+
+struct Entries {
+    lru: LruCache<String, String>,
+    /// The length of all keys and values.
+    bytes: usize,
+    max_bytes: usize,
+}
+
+impl Cache {
+    pub fn new(max_bytes: usize) -> Self {
+        Self(Mutex::new(Entries {
+            lru: LruCache::new(MAX_ENTRIES),
+            bytes: 0,
+            max_bytes,
+        }))
+    }
+
+    pub fn get(&self, key: &str) -> Option<String> {
+        self.0.lock().lru.get(key).cloned()
+    }
+
+    /// Adds or replaces an entry. One that is larger than the whole cache changes nothing.
+    pub fn insert(&self, key: &str, html: &str) {
+        self.0.lock().insert(key, html);
+    }
+
+    /// The entry for `key`, which becomes `html` if there is none.
+    pub fn get_or_insert(&self, key: &str, html: String) -> String {
+        let mut entries = self.0.lock();
+        if let Some(known) = entries.lru.get(key) {
+            return known.clone();
+        }
+        entries.insert(key, &html);
+        html
+    }
+}
+
+impl Entries {
+    fn insert(&mut self, key: &str, html: &str) {
+        let size = key.len() + html.len();
+        if size > self.max_bytes {
+            return;
+        }
+        self.bytes += size;
+        if let Some((key, html)) = self.lru.push(key.to_owned(), html.to_owned()) {
+            self.bytes -= key.len() + html.len();
+        }
+        while self.bytes > self.max_bytes
+            && let Some((key, html)) = self.lru.pop_lru()
+        {
+            self.bytes -= key.len() + html.len();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_recently_used_entry_goes_when_the_bytes_run_out() {
+        let cache = Cache::new(10);
+        cache.insert("a", "1234");
+        cache.insert("b", "1234");
+        cache.get("a");
+        cache.insert("c", "1234");
+
+        let present = ["a", "b", "c"].map(|key| cache.get(key).is_some());
+        assert_eq!(present, [true, false, true]);
+    }
+
+    #[test]
+    fn a_replaced_entry_is_counted_once() {
+        let cache = Cache::new(10);
+        cache.insert("a", "1234");
+        cache.insert("b", "1234");
+        cache.insert("b", "5678");
+
+        assert_eq!(cache.get("a").unwrap(), "1234");
+        assert_eq!(cache.get("b").unwrap(), "5678");
+    }
+
+    #[test]
+    fn an_entry_larger_than_the_cache_evicts_nothing() {
+        let cache = Cache::new(10);
+        cache.insert("a", "1234");
+        cache.insert("b", "1234567890");
+
+        assert!(cache.get("a").is_some());
+        assert_eq!(cache.get("b"), None);
+    }
+
+    #[test]
+    fn get_or_insert_replaces_nothing() {
+        let cache = Cache::new(10);
+        cache.insert("a", "first");
+
+        assert_eq!(cache.get_or_insert("a", "later".to_owned()), "first");
+    }
 }
