@@ -7,8 +7,11 @@ use leptos::server_fn::{
     error::{FromServerFnError, ServerFnErrorErr},
 };
 use serde::{Deserialize, Serialize};
-use stoa_model::{Error, ErrorCode};
+use stoa_model::Error;
 
+use crate::errors;
+
+/// The result of a call to the server.
 pub type Answer<Value> = Result<Value, Failure>;
 
 /// An [`Error`] that Leptos can carry.
@@ -17,10 +20,7 @@ pub struct Failure(Error);
 
 impl Failure {
     pub fn offline() -> Self {
-        Self(Error::new(
-            ErrorCode::Offline,
-            "Stoa cannot be reached. Check the connection, and that it is running.",
-        ))
+        Self(errors::stoa_unreachable())
     }
 }
 
@@ -44,16 +44,14 @@ impl FromServerFnError for Failure {
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
             ServerFnErrorErr::Args(cause) | ServerFnErrorErr::MissingArg(cause) => {
-                Self(Error::invalid(format!(
-                    "The request is not what this function takes: {cause}."
-                )))
+                Self(errors::bad_function_arguments(cause))
             }
             ServerFnErrorErr::Deserialization(cause) if cfg!(feature = "ssr") => {
                 Self::from_server_fn_error(ServerFnErrorErr::Args(cause))
             }
             // An answer that is not Stoa's comes from a proxy that could not reach it.
             _ if cfg!(feature = "hydrate") => Self::offline(),
-            other => Self(Error::invalid(other.to_string())),
+            other => Self(errors::function_call_failed(other)),
         }
     }
 }

@@ -1,7 +1,9 @@
-//! What the agent asks a person: shown above the composer and in the inbox, and answerable from either.
+//! What the agent asks a person: shown above the composer and in the inbox, and answerable from
+//! either.
 
 use std::{cell::Cell, time::Duration};
 
+use icondata_core::Icon;
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
 
@@ -13,9 +15,10 @@ use crate::{
     ui::{self, icons},
 };
 
-/// In seconds. Hermes can be set to wait for ever.
+/// The longest wait, in seconds, that is counted down. Hermes can be set to wait for ever.
 const LONGEST_COUNTDOWN: u64 = 86_400;
-/// How long after an answer the next card stays disabled, so that a double click cannot answer it unseen.
+/// How long after an answer the next card stays disabled, so that a double click cannot answer it
+/// unseen.
 const SETTLE_MILLISECONDS: f64 = 700.0;
 
 thread_local! {
@@ -38,15 +41,13 @@ async fn answer(
 
 #[component]
 pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> impl IntoView {
-    let (
-        frame,
-        busy,
-        Ask {
-            id,
-            expires_at,
-            question,
-        },
-    ) = (Frame::get(), RwSignal::new(false), ask);
+    let frame = Frame::get();
+    let busy = RwSignal::new(false);
+    let Ask {
+        id,
+        expires_at,
+        question,
+    } = ask;
     let access = untrack(|| frame.access(&profile));
     let settling = just_after_an_answer();
     let reply = Callback::new(move |text: String| {
@@ -55,48 +56,7 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         LAST_ANSWER.set(Some(js_sys::Date::now()));
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
-    let (glyph, title, body) = match question {
-        Question::Approval {
-            command,
-            reason,
-            choices,
-        } => (
-            icons::LuShieldAlert,
-            "Run this command?",
-            approval(command, reason, choices, reply),
-        ),
-        Question::Clarify {
-            text,
-            choices,
-            multiple,
-            step,
-        } => {
-            let answers = if multiple {
-                several(choices, reply)
-            } else {
-                one(choices, reply)
-            };
-            (
-                icons::LuMessageCircle,
-                "The agent asks",
-                clarify(text, step, answers),
-            )
-        }
-        Question::Sudo => (
-            icons::LuKeyRound,
-            "A command needs sudo",
-            secret(
-                "It goes to sudo alone.".to_owned(),
-                "Password".to_owned(),
-                reply,
-            ),
-        ),
-        Question::Secret { prompt, variable } => (
-            icons::LuKeyRound,
-            "The agent needs a secret",
-            secret(prompt, variable, reply),
-        ),
-    };
+    let Form { glyph, title, body } = form(question, reply);
     view! {
         <fieldset
             class="card ask"
@@ -110,6 +70,59 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
     }
 }
 
+/// What a card shows for one kind of question.
+struct Form {
+    glyph: Icon,
+    title: &'static str,
+    body: AnyView,
+}
+
+fn form(question: Question, reply: Callback<String>) -> Form {
+    match question {
+        Question::Approval {
+            command,
+            reason,
+            choices,
+        } => Form {
+            glyph: icons::LuShieldAlert,
+            title: "Run this command?",
+            body: approval(command, reason, choices, reply),
+        },
+        Question::Clarify {
+            text,
+            choices,
+            multiple,
+            step,
+        } => {
+            let answers = if multiple {
+                multiple_choice(choices, reply)
+            } else {
+                single_choice(choices, reply)
+            };
+            Form {
+                glyph: icons::LuMessageCircle,
+                title: "The agent asks",
+                body: clarify(text, step, answers),
+            }
+        }
+        Question::Sudo => Form {
+            glyph: icons::LuKeyRound,
+            title: "A command needs sudo",
+            body: secret(
+                "It goes to sudo alone.".to_owned(),
+                "Password".to_owned(),
+                reply,
+            ),
+        },
+        Question::Secret { prompt, variable } => Form {
+            glyph: icons::LuKeyRound,
+            title: "The agent needs a secret",
+            body: secret(prompt, variable, reply),
+        },
+    }
+}
+
+/// A signal that is true until this tab's last answer is [`SETTLE_MILLISECONDS`] old.
 fn just_after_an_answer() -> RwSignal<bool> {
     let left = LAST_ANSWER
         .get()
@@ -149,18 +162,16 @@ fn approval(
 }
 
 fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyView {
+    let progress = step.map(|(number, count)| format!("Question {number} of {count}"));
     view! {
-        {step
-            .map(|(number, count)| {
-                view! { <p class="muted small">{format!("Question {number} of {count}")}</p> }
-            })}
+        {progress.map(|progress| view! { <p class="muted small">{progress}</p> })}
         <p class="literal">{text}</p>
         {answers}
     }
     .into_any()
 }
 
-fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+fn single_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
     let choice =
         |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
     view! {
@@ -170,8 +181,9 @@ fn one(choices: Vec<String>, reply: Callback<String>) -> AnyView {
     .into_any()
 }
 
-/// The answer is a JSON list of the ticked choices, and of what was typed beside them.
-fn several(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+/// Shows checkboxes. The answer is a JSON list of the ticked choices, and of what was typed beside
+/// them.
+fn multiple_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
     let choices: Vec<_> = choices
         .into_iter()
         .map(|label| (label, RwSignal::new(false)))
@@ -257,7 +269,11 @@ fn Countdown(expires_at: f64) -> impl IntoView {
         };
         tick();
         let timer = set_interval_with_handle(tick, Duration::from_secs(1)).ok();
-        on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
+        on_cleanup(move || {
+            if let Some(timer) = timer {
+                timer.clear();
+            }
+        });
     });
     view! {
         <span class="aside" role="timer">

@@ -1,4 +1,5 @@
-//! The browser's own services. Call these from effects and event handlers only, which never run on the server.
+//! The browser's own services. Call these from effects and event handlers only, which never run on
+//! the server.
 
 use leptos::prelude::*;
 use leptos_router::location::Url;
@@ -7,11 +8,30 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Element, Event, File, FileList, RequestInit, Response, Storage};
 
-use crate::api::{Answer, Failure};
+use crate::{
+    api::{Answer, Failure},
+    errors,
+};
 
+/// Reports the failure of a call into the browser, in its console.
+pub trait Logged {
+    /// Logs a failure, with what was lost by it.
+    fn or_log(self, lost: &str);
+}
+
+impl Logged for Result<(), JsValue> {
+    fn or_log(self, lost: &str) {
+        if let Err(cause) = self {
+            web_sys::console::warn_3(&"Stoa lost".into(), &lost.into(), &cause);
+        }
+    }
+}
+
+/// What the names of the signed-in person's stored values begin with.
 static PREFIX: std::sync::OnceLock<String> = std::sync::OnceLock::new();
 
-/// People may share a browser, and one's unsent message must not go out as another's.
+/// Keeps what is stored from now on apart for this person. People may share a browser, and one's
+/// unsent message must not go out as another's.
 pub fn keep_storage_for(person: &str) {
     PREFIX.get_or_init(|| {
         if person == stoa_model::OWNER {
@@ -26,43 +46,45 @@ fn prefix() -> &'static str {
     PREFIX.get().map_or("", String::as_str)
 }
 
-/// A private window may have none, and then nothing is kept.
+/// The browser's local storage. A private window may have none, and then nothing is kept.
 pub fn storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
 }
 
 pub fn stored<Value: DeserializeOwned>(name: &str) -> Option<Value> {
-    serde_json::from_str(&storage()?.get_item(&format!("{}{name}", prefix())).ok()??).ok()
+    let json = storage()?.get_item(&format!("{}{name}", prefix())).ok()??;
+    serde_json::from_str(&json).ok()
 }
 
+/// Stores a value as JSON, or with `None` removes it.
 pub fn store<Value: Serialize>(name: &str, value: Option<&Value>) {
-    let (Some(storage), name) = (storage(), format!("{}{name}", prefix())) else {
-        return;
+    let Some(storage) = storage() else { return };
+    let name = format!("{}{name}", prefix());
+    let written = match value.and_then(|value| serde_json::to_string(value).ok()) {
+        Some(json) => storage.set_item(&name, &json),
+        None => storage.remove_item(&name),
     };
-    drop(
-        match value.and_then(|value| serde_json::to_string(value).ok()) {
-            Some(json) => storage.set_item(&name, &json),
-            None => storage.remove_item(&name),
-        },
-    );
+    written.or_log(&name);
 }
 
+/// The names of the stored values that begin with `start`.
 pub fn stored_names(start: &str) -> Vec<String> {
     let Some(storage) = storage() else {
         return Vec::new();
     };
-    let names = (0..storage.length().unwrap_or_default())
-        .filter_map(|index| storage.key(index).ok().flatten());
+    let mut names = Vec::new();
+    for index in 0..storage.length().unwrap_or_default() {
+        if let Ok(Some(key)) = storage.key(index)
+            && let Some(name) = key.strip_prefix(prefix())
+            && name.starts_with(start)
+        {
+            names.push(name.to_owned());
+        }
+    }
     names
-        .filter_map(|name| {
-            name.strip_prefix(prefix())
-                .filter(|name| name.starts_with(start))
-                .map(str::to_owned)
-        })
-        .collect()
 }
 
-/// Later keys sort after earlier ones.
+/// Makes a unique key for a message. Later keys sort after earlier ones.
 pub fn new_key() -> String {
     let random = || (js_sys::Math::random() * 2f64.powi(48)) as u64;
     format!(
@@ -75,9 +97,13 @@ pub fn new_key() -> String {
 
 pub async fn sleep(milliseconds: i32) {
     let mut start = |done, _| {
-        drop(window().set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds))
+        window()
+            .set_timeout_with_callback_and_timeout_and_arguments_0(&done, milliseconds)
+            .map(drop)
+            .or_log("a timer");
     };
-    drop(JsFuture::from(js_sys::Promise::new(&mut start)).await);
+    // Nothing rejects this promise.
+    JsFuture::from(js_sys::Promise::new(&mut start)).await.ok();
 }
 
 pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &File) -> Answer<Reply> {
@@ -92,34 +118,31 @@ pub async fn get_text(href: &str) -> Answer<String> {
 }
 
 async fn fetch(href: &str, request: &RequestInit) -> Answer<String> {
-    let exchange = async {
-        let response: Response = JsFuture::from(window().fetch_with_str_and_init(href, request))
-            .await?
-            .dyn_into()?;
-        Ok::<_, JsValue>((
-            response.ok(),
-            JsFuture::from(response.text()?)
-                .await?
-                .as_string()
-                .unwrap_or_default(),
-        ))
+    let Ok((response, body)) = exchange(href, request).await else {
+        return Err(Failure::offline());
     };
-    match exchange.await.map_err(|_| Failure::offline())? {
-        (true, body) => Ok(body),
-        (false, body) => Err(serde_json::from_str(&body).unwrap_or_else(|_| Failure::offline())),
+    if response.ok() {
+        return Ok(body);
     }
+    Err(serde_json::from_str(&body).unwrap_or_else(|_| Failure::offline()))
+}
+
+/// Sends a request, and reads the body of its response.
+async fn exchange(href: &str, request: &RequestInit) -> Result<(Response, String), JsValue> {
+    let sent = window().fetch_with_str_and_init(href, request);
+    let response: Response = JsFuture::from(sent).await?.dyn_into()?;
+    let body = JsFuture::from(response.text()?).await?;
+    Ok((response, body.as_string().unwrap_or_default()))
 }
 
 pub fn files(list: Option<FileList>) -> Vec<File> {
-    list.map(|list| {
-        (0..list.length())
-            .filter_map(|index| list.item(index))
-            .collect()
-    })
-    .unwrap_or_default()
+    let Some(list) = list else { return Vec::new() };
+    (0..list.length())
+        .filter_map(|index| list.item(index))
+        .collect()
 }
 
-/// Also clears the input, so that the same file can be chosen again.
+/// Takes the files out of a file input. That clears it, so the same file can be chosen again.
 pub fn chosen_files(event: &Event) -> Vec<File> {
     let input: web_sys::HtmlInputElement = event_target(event);
     let chosen = files(input.files());
@@ -128,15 +151,13 @@ pub fn chosen_files(event: &Event) -> Vec<File> {
 }
 
 pub async fn copy(text: String) -> Answer<()> {
-    let copied = window().is_secure_context()
-        && JsFuture::from(window().navigator().clipboard().write_text(&text))
-            .await
-            .is_ok();
-    let refused =
-        "The browser allows copying only over HTTPS or on localhost. Select the text instead.";
-    copied
-        .then_some(())
-        .ok_or_else(|| stoa_model::Error::invalid(refused).into())
+    if window().is_secure_context() {
+        let written = window().navigator().clipboard().write_text(&text);
+        if JsFuture::from(written).await.is_ok() {
+            return Ok(());
+        }
+    }
+    Err(errors::clipboard_refused().into())
 }
 
 /// The element around an event's target that matches.
@@ -159,7 +180,10 @@ pub fn elements(selector: &str) -> Vec<Element> {
 }
 
 pub fn focus(element: &Element) {
-    drop(element.unchecked_ref::<web_sys::HtmlElement>().focus());
+    element
+        .unchecked_ref::<web_sys::HtmlElement>()
+        .focus()
+        .or_log("the focus");
 }
 
 pub fn has_touch_keyboard() -> bool {
@@ -174,13 +198,13 @@ pub fn matches(media: &str) -> bool {
         .is_some_and(|query| query.matches())
 }
 
-/// Scrolls no further than it must.
+/// Scrolls an element into view, and no further than it must.
 pub fn reveal(selector: &str) {
     let nearest = web_sys::ScrollIntoViewOptions::new();
     nearest.set_block(web_sys::ScrollLogicalPosition::Nearest);
-    elements(selector)
-        .first()
-        .inspect(|element| element.scroll_into_view_with_scroll_into_view_options(&nearest));
+    if let Some(element) = elements(selector).first() {
+        element.scroll_into_view_with_scroll_into_view_options(&nearest);
+    }
 }
 
 pub fn text_file(name: &str, text: &str) -> Option<File> {
@@ -190,16 +214,21 @@ pub fn text_file(name: &str, text: &str) -> Option<File> {
 /// Listens at the document for as long as the calling effect or component lives.
 pub fn on_document(event: &'static str, react: impl Fn() + 'static) {
     let listener = wasm_bindgen::closure::Closure::<dyn Fn()>::new(react);
-    drop(document().add_event_listener_with_callback(event, listener.as_ref().unchecked_ref()));
+    document()
+        .add_event_listener_with_callback(event, listener.as_ref().unchecked_ref())
+        .or_log("an event listener");
     let listener = StoredValue::new_local(listener);
     on_cleanup(move || {
         listener.try_with_value(|listener| {
-            document().remove_event_listener_with_callback(event, listener.as_ref().unchecked_ref())
+            document()
+                .remove_event_listener_with_callback(event, listener.as_ref().unchecked_ref())
+                .or_log("the removal of an event listener")
         });
     });
 }
 
-/// Safari ends a composition before the key that confirms it arrives, and marks that key with code 229.
+/// Whether a key belongs to an input method. Safari ends a composition before the key that confirms
+/// it arrives, and marks that key with code 229.
 pub fn is_composing(event: &web_sys::KeyboardEvent) -> bool {
     event.is_composing() || event.key_code() == 229
 }
@@ -210,10 +239,13 @@ pub fn set_tab_icon(hue: Option<u16>) {
         |hue| format!("oklch(0.56 0.13 {hue})"),
     );
     let svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'><rect width='32' height='32' rx='8' fill='{colour}'/>\
-         <path d='M7 9h18M7 24h18M10 13v7M16 13v7M22 13v7' stroke='white' stroke-width='2.5' stroke-linecap='round'/></svg>"
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 32 32'>\
+         <rect width='32' height='32' rx='8' fill='{colour}'/>\
+         <path d='M7 9h18M7 24h18M10 13v7M16 13v7M22 13v7' stroke='white' \
+         stroke-width='2.5' stroke-linecap='round'/></svg>"
     );
+    let href = format!("data:image/svg+xml,{}", Url::escape(&svg));
     for link in elements("link[rel=icon]") {
-        drop(link.set_attribute("href", &format!("data:image/svg+xml,{}", Url::escape(&svg))));
+        link.set_attribute("href", &href).or_log("the tab's icon");
     }
 }

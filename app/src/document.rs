@@ -4,7 +4,10 @@ use axum::http::header::CONTENT_SECURITY_POLICY;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 
-use crate::{App, Boot};
+use crate::{frame::Boot, routes::App};
+
+const VIEWPORT: &str = "width=device-width, initial-scale=1, viewport-fit=cover, \
+    interactive-widget=resizes-content";
 
 pub fn document(boot: Boot) -> impl IntoView {
     set_policy();
@@ -18,10 +21,7 @@ pub fn document(boot: Boot) -> impl IntoView {
         <html lang="en">
             <head>
                 <meta charset="utf-8" />
-                <meta
-                    name="viewport"
-                    content="width=device-width, initial-scale=1, viewport-fit=cover, interactive-widget=resizes-content"
-                />
+                <meta name="viewport" content=VIEWPORT />
                 <link rel="icon" href="data:," />
                 <meta name="theme-color" media="(prefers-color-scheme: light)" content="#fcfbf8" />
                 <meta name="theme-color" media="(prefers-color-scheme: dark)" content="#1d1c1a" />
@@ -41,14 +41,16 @@ pub fn document(boot: Boot) -> impl IntoView {
     }
 }
 
+/// Sets the response's content security policy.
 fn set_policy() {
+    let nonce = use_nonce()
+        .map(|nonce| nonce.to_string())
+        .unwrap_or_default();
     let policy = format!(
-        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{}'; style-src 'self'; style-src-attr 'unsafe-inline'; \
-         img-src 'self' data:; connect-src 'self'; media-src 'self'; manifest-src 'self'; worker-src 'self'; \
-         frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-        use_nonce()
-            .map(|nonce| nonce.to_string())
-            .unwrap_or_default()
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; \
+         style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
+         connect-src 'self'; media-src 'self'; manifest-src 'self'; worker-src 'self'; \
+         frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {
         response.insert_header(CONTENT_SECURITY_POLICY, policy);

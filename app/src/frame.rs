@@ -1,5 +1,9 @@
 //! What every page shares: the profiles, the addresses, and the way to act and report.
 
+mod clock;
+mod dialog;
+mod toast;
+
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use leptos_router::{
     NavigateOptions,
@@ -8,21 +12,21 @@ use leptos_router::{
 };
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    Access, ConversationId, ErrorCode, Overview, ProfileCard, ProfileName, Timestamp, Topic,
+    Access, ConversationId, Error, ErrorCode, Overview, ProfileCard, ProfileName, Timestamp,
 };
 
+pub use self::{clock::Clock, dialog::Dialog, toast::Toast};
 use crate::{
     api::{Answer, Failure},
-    socket,
-    ui::{Clock, Dialog, Toast},
+    browser::Logged,
 };
 
 /// What the server knows before it renders, and hands to the browser with the page.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Boot {
-    /// Empty, or like `/hermes`.
+    /// The path that Stoa is served under: empty, or like `/hermes`.
     pub base: String,
-    /// With which the name of each asset begins.
+    /// The hash of this build, with which the name of each asset begins.
     pub build: String,
     pub overview: Overview,
     pub now: Timestamp,
@@ -33,6 +37,7 @@ pub async fn list_profiles() -> Result<Overview, Failure> {
     Ok(crate::api::caller()?.overview().await?)
 }
 
+/// The state that outlives a page. Every component can get it from the context.
 #[derive(Clone, Copy)]
 pub struct Frame {
     base: StoredValue<String>,
@@ -40,11 +45,13 @@ pub struct Frame {
     pub overview: RwSignal<Overview>,
     /// The address, without the base path.
     pub path: Memo<String>,
-    /// The profile that the address names. It colours the shell, and no request takes its profile from here.
+    /// The profile that the address names. It colours the shell, and no request takes its profile
+    /// from here.
     pub profile: Memo<Option<ProfileName>>,
     pub clock: RwSignal<Clock>,
-    /// `None` until the first try.
+    /// Whether the socket is open. It is `None` until the first try.
     pub connected: RwSignal<Option<bool>>,
+    /// Whether the sidebar is open as a sheet over the page, as on a phone.
     pub sheet_open: RwSignal<bool>,
     pub palette_open: RwSignal<bool>,
     pub dialog: RwSignal<Option<Dialog>>,
@@ -52,15 +59,17 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn provide(
-        Boot {
+    /// Makes the frame and puts it in the context.
+    pub fn provide(boot: Boot) -> Self {
+        let Boot {
             base,
             overview,
             now,
             ..
-        }: Boot,
-    ) -> Self {
-        let (location, navigate, prefix) = (use_location(), use_navigate(), base.len());
+        } = boot;
+        let location = use_location();
+        let navigate = use_navigate();
+        let prefix = base.len();
         let path = Memo::new(move |_| {
             location
                 .pathname
@@ -69,27 +78,16 @@ impl Frame {
         let frame = Self {
             base: StoredValue::new(base),
             navigate: Callback::new(move |(to, replace): (String, bool)| {
-                navigate(
-                    &to,
-                    NavigateOptions {
-                        resolve: false,
-                        replace,
-                        ..NavigateOptions::default()
-                    },
-                );
+                let options = NavigateOptions {
+                    resolve: false,
+                    replace,
+                    ..NavigateOptions::default()
+                };
+                navigate(&to, options);
             }),
             overview: RwSignal::new(overview),
             path,
-            profile: Memo::new(move |_| {
-                path.with(|path| {
-                    path.strip_prefix("/p/")
-                        .or(path.strip_prefix("/settings/profiles/"))?
-                        .split('/')
-                        .next()?
-                        .parse()
-                        .ok()
-                })
-            }),
+            profile: Memo::new(move |_| path.with(|path| profile_in(path))),
             clock: Clock::ticking_from(now),
             connected: RwSignal::new(None),
             sheet_open: RwSignal::new(false),
@@ -98,10 +96,7 @@ impl Frame {
             toast: RwSignal::new(None),
         };
         provide_context(frame);
-        socket::on_change(
-            |_, topic| topic == Topic::Profile,
-            move || async move { frame.refresh(frame.overview, list_profiles().await) },
-        );
+
         frame
     }
 
@@ -142,6 +137,7 @@ impl Frame {
         })
     }
 
+    /// How many things wait for the person, in all profiles.
     pub fn waiting(self) -> usize {
         self.overview
             .with(|overview| overview.profiles.iter().map(|card| card.waiting).sum())
@@ -172,7 +168,8 @@ impl Frame {
         self.navigate.run((href, true));
     }
 
-    /// Runs to its end even if its page is left, so after an `await` it may set a page's signals but not read them.
+    /// Runs an action in the background, and reports its failure. It runs to its end even if its
+    /// page is left, so after an `await` it may set a page's signals but not read them.
     pub fn act(self, work: impl Future<Output = Answer<()>> + 'static) {
         spawn_local(async move {
             if let Err(failure) = work.await {
@@ -181,6 +178,7 @@ impl Frame {
         });
     }
 
+    /// Shows a failure in a toast, or goes to the sign-in page if that is what it needs.
     pub fn report(self, failure: &Failure) {
         if failure.code == ErrorCode::Unauthorized {
             self.sign_in_again();
@@ -189,28 +187,36 @@ impl Frame {
         }
     }
 
+    /// Goes to the sign-in page, which then leads back here.
     pub fn sign_in_again(self) {
-        let here = format!(
-            "{}{}",
-            self.path.get_untracked(),
-            location().search().unwrap_or_default()
-        );
-        drop(location().assign(&self.href(&format!("/login?next={}", Url::escape(&here)))));
+        let path = self.path.get_untracked();
+        let query = location().search().unwrap_or_default();
+        let next = Url::escape(&format!("{path}{query}"));
+        let login = self.href(&format!("/login?next={next}"));
+        location()
+            .assign(&login)
+            .or_log("the way to the sign-in page");
     }
 
-    /// For a fetch that nobody asked for. If it fails, what is on the page stays.
+    /// Shows the result of a fetch that nobody asked for. If it failed, what is on the page stays.
     pub fn refresh<Value: PartialEq + Send + Sync + 'static>(
         self,
         shown: RwSignal<Value>,
         fetched: Answer<Value>,
     ) {
-        match fetched {
-            Ok(fresh) if shown.try_with_untracked(|shown| *shown != fresh) == Some(true) => {
-                shown.set(fresh)
-            }
-            _ => {}
+        let Ok(fresh) = fetched else { return };
+        if shown.try_with_untracked(|shown| *shown != fresh) == Some(true) {
+            shown.set(fresh);
         }
     }
+}
+
+/// The profile that an address names, if it names one.
+fn profile_in(path: &str) -> Option<ProfileName> {
+    let rest = path
+        .strip_prefix("/p/")
+        .or(path.strip_prefix("/settings/profiles/"))?;
+    rest.split('/').next()?.parse().ok()
 }
 
 pub fn chat_path(profile: &ProfileName, id: &ConversationId) -> String {
@@ -224,7 +230,9 @@ pub fn use_profile() -> Memo<Answer<ProfileName>> {
         let name = params
             .with(|params| params.get("profile"))
             .unwrap_or_default();
-        name.parse()
-            .map_err(|error: stoa_model::Error| stoa_model::Error::not_found(error.message).into())
+        name.parse().map_err(|mut error: Error| {
+            error.code = ErrorCode::NotFound;
+            error.into()
+        })
     })
 }

@@ -5,7 +5,7 @@
 use std::sync::OnceLock;
 
 use leptos::{prelude::*, task::spawn_local};
-use stoa_model::{PendingWrite, ProfileName};
+
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     approvals::{ApprovalsPage, WriteCard},
     browser,
     channels::{ChannelsPage, TelegramPage},
-    chat::{Panel, Thread},
+    chat::{LazyPart, Panel},
     files::FilesPage,
     inbox::InboxPage,
     jobs::JobsPage,
@@ -27,6 +27,7 @@ use crate::{
     usage::UsagePage,
 };
 
+/// A page, or a piece of the chat, whose code is in the second file.
 #[derive(Clone)]
 pub enum Part {
     Approvals,
@@ -43,9 +44,7 @@ pub enum Part {
     Settings,
     Inbox,
     Search,
-    FirstRun(ProfileName),
-    Panel(Box<Thread>),
-    StagedWrite(ProfileName, Memo<PendingWrite>),
+    Chat(LazyPart),
 }
 
 fn build(part: Part) -> AnyView {
@@ -64,11 +63,11 @@ fn build(part: Part) -> AnyView {
         Part::Settings => SettingsPage().into_any(),
         Part::Inbox => InboxPage().into_any(),
         Part::Search => SearchPage().into_any(),
-        Part::FirstRun(profile) => view! { <FirstRun profile /> }.into_any(),
-        Part::StagedWrite(profile, write) => {
+        Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
+        Part::Chat(LazyPart::StagedWrite(profile, write)) => {
             view! { <WriteCard profile write folded=true /> }.into_any()
         }
-        Part::Panel(thread) => view! { <Panel thread=*thread /> }.into_any(),
+        Part::Chat(LazyPart::Panel(thread)) => view! { <Panel thread=*thread /> }.into_any(),
     }
 }
 
@@ -82,32 +81,48 @@ fn fetch() -> Result<Builder, SplitLoaderError> {
 }
 
 async fn load() -> Option<Builder> {
-    fetch()
-        .await
-        .ok()
-        .map(|builder| *LOADED.get_or_init(|| builder))
+    let builder = fetch().await.ok()?;
+    Some(*LOADED.get_or_init(|| builder))
 }
 
-/// Hydration needs the code of what the server has rendered, which is this file's unless there is a composer.
+/// Fetches the second file before hydration, unless the page has a composer. Hydration needs the
+/// code of what the server has rendered, and every other page is in that file.
 pub async fn load_what_is_shown() {
     while browser::elements(".composer").is_empty() && load().await.is_none() {
         browser::sleep(1000).await;
     }
 }
 
+#[derive(Clone, Copy)]
+enum Loading {
+    Pending,
+    Failed,
+    Done(Builder),
+}
+
+/// Shows a part, with a spinner until its code has arrived.
 pub fn show(part: Part) -> AnyView {
     #[cfg(feature = "ssr")]
     LOADED.get_or_init(|| build);
-    let builder = RwSignal::new(LOADED.get().map(|builder| Some(*builder)));
-    let fetch = move |()| spawn_local(async move { builder.set(Some(load().await)) });
+    let loading = RwSignal::new(match LOADED.get() {
+        Some(builder) => Loading::Done(*builder),
+        None => Loading::Pending,
+    });
+    let fetch = move |()| {
+        spawn_local(async move { loading.set(load().await.map_or(Loading::Failed, Loading::Done)) })
+    };
     if LOADED.get().is_none() {
         fetch(());
     }
     let retry = Callback::new(fetch);
-    (move || match builder.get() {
-        Some(Some(builder)) => untrack(|| builder(part.clone())),
-        Some(None) => ui::failed(Failure::offline(), Some(retry)),
-        None => ui::spinner(),
+    (move || match loading.get() {
+        Loading::Done(builder) => untrack(|| builder(part.clone())),
+        Loading::Failed => ui::failed(Failure::offline(), Some(retry)),
+        Loading::Pending => ui::spinner(),
     })
     .into_any()
+}
+
+pub fn show_for_chat(part: LazyPart) -> AnyView {
+    show(Part::Chat(part))
 }

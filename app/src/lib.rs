@@ -1,6 +1,17 @@
 //! Stoa's pages, components and server functions: a folder or a file for each feature.
 //!
-//! It knows no path on disk and nothing of Hermes. A server function resolves a scope, and calls the engine.
+//! A server function resolves a scope and calls the engine. Nothing here opens a file or talks to
+//! Hermes, though pages do name Hermes' settings and tools.
+//!
+//! The top-level modules have no import cycle. Each layer imports only from those above it in this
+//! list, and from itself in the order given:
+//!
+//! 1. The base: `errors`, `api`, `browser`, `preferences`.
+//! 2. The state that every page shares: `frame`, `socket`.
+//! 3. What pages are made of: `ui`, `shortcuts`.
+//! 4. The features, which are all the modules not named here. One may use another, as `chat` uses
+//!    `composer`, but never both ways.
+//! 5. What puts them together: `palette`, `lazy`, `routes`, `document`.
 
 #![recursion_limit = "256"]
 
@@ -14,6 +25,7 @@ mod chat;
 mod composer;
 #[cfg(feature = "ssr")]
 mod document;
+mod errors;
 mod files;
 mod frame;
 mod inbox;

@@ -51,59 +51,61 @@ fn link(frame: Frame, label: impl Into<String>, kind: &str, href: String) -> Ent
     entry(label, kind, move || frame.go(href.clone()))
 }
 
-/// What needs no request.
+/// The entries that need no request: pages, profiles and commands.
 fn fixed_entries(frame: Frame) -> Vec<Entry> {
     let mut entries = Vec::new();
-    if let Some(own) = frame.profile.get() {
-        let allowed = PAGES
-            .into_iter()
-            .filter(|(.., needed)| frame.access(&own) >= *needed);
-        entries
-            .extend(allowed.map(|(label, page, _)| {
-                link(frame, label, "Page", frame.profile_href(&own, page))
-            }));
-        entries.extend(
-            (frame.access(&own) >= Access::Manage)
-                .then(|| link(frame, "Settings", "Page", frame.settings_href(&own))),
-        );
+    if let Some(profile) = frame.profile.get() {
+        let access = frame.access(&profile);
+        for (label, page, needed) in PAGES {
+            if access >= needed {
+                entries.push(link(
+                    frame,
+                    label,
+                    "Page",
+                    frame.profile_href(&profile, page),
+                ));
+            }
+        }
+        if access >= Access::Manage {
+            entries.push(link(
+                frame,
+                "Settings",
+                "Page",
+                frame.settings_href(&profile),
+            ));
+        }
     }
-    entries.extend(frame.profile_names().iter().map(|name| {
-        link(
-            frame,
-            name.as_str(),
-            "Profile",
-            frame.profile_href(name, ""),
-        )
-    }));
-    let shared = [
-        ("Inbox", "/inbox"),
-        ("Profiles", "/settings/profiles"),
-        ("Account and look", "/settings/account"),
-    ];
-    let owners = [
-        ("People", "/settings/people"),
-        ("Telegram", "/settings/telegram"),
-    ]
-    .into_iter()
-    .filter(|_| frame.is_owner());
-    entries.extend(
-        shared
-            .into_iter()
-            .chain(owners)
-            .map(|(label, path)| link(frame, label, "Page", frame.href(path))),
-    );
+    for name in frame.profile_names() {
+        let href = frame.profile_href(&name, "");
+        entries.push(link(frame, name.as_str(), "Profile", href));
+    }
+    let page = |label: &str, path: &str| link(frame, label, "Page", frame.href(path));
+    entries.push(page("Inbox", "/inbox"));
+    entries.push(page("Profiles", "/settings/profiles"));
+    entries.push(page("Account and look", "/settings/account"));
+    if frame.is_owner() {
+        entries.push(page("People", "/settings/people"));
+        entries.push(page("Telegram", "/settings/telegram"));
+    }
     entries.push(entry("Keyboard shortcuts", "Command", move || {
         shortcuts::show_sheet(frame)
     }));
     for preference in preferences::ALL {
-        let choice = |(value, label): &'static (&str, &str)| {
-            entry(format!("{}: {label}", preference.label), "Command", || {
-                preference.set(value)
-            })
-        };
-        entries.extend(preference.choices.iter().map(choice));
+        for (value, label) in preference.choices {
+            let label = format!("{}: {label}", preference.label);
+            entries.push(entry(label, "Command", move || preference.set(value)));
+        }
     }
     entries
+}
+
+/// Whether a label holds every word that was typed, in any case.
+fn has_words(label: &str, typed: &str) -> bool {
+    let label = label.to_lowercase();
+    typed
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| label.contains(word))
 }
 
 #[derive(Clone, PartialEq)]
@@ -112,17 +114,31 @@ enum Found {
     Command(Completion),
 }
 
+fn found_entry(frame: Frame, outbox: Outbox, found: Found) -> Entry {
+    match found {
+        Found::Conversation(profile, id, title) => {
+            let href = frame.chat_href(&profile, &id);
+            link(frame, title, profile.as_str(), href)
+        }
+        Found::Command(Completion { text, hint }) => entry(text.clone(), hint, move || {
+            if let Some(draft) = outbox.draft() {
+                draft.begin_with(&text);
+            }
+        }),
+    }
+}
+
+/// Asks the server for the commands or the conversations that match a query.
 async fn find(
     profiles: Vec<ProfileName>,
     chatting_in: Option<ProfileName>,
     query: String,
 ) -> Answer<Vec<Found>> {
-    if let Some(profile) = chatting_in.filter(|_| query.starts_with('/')) {
-        return Ok(complete(profile, None, query)
-            .await?
-            .into_iter()
-            .map(Found::Command)
-            .collect());
+    if query.starts_with('/')
+        && let Some(profile) = chatting_in
+    {
+        let commands = complete(profile, None, query).await?;
+        return Ok(commands.into_iter().map(Found::Command).collect());
     }
     if query.is_empty() {
         let newest = list_across(profiles, None, Some(CONVERSATIONS), None)
@@ -133,94 +149,72 @@ async fn find(
             .map(|row| Found::Conversation(row.profile, row.id, row.title))
             .collect());
     }
+    let limit = Some(CONVERSATIONS * 3);
+    let results = search::search(profiles, query, None, None, None, None, limit).await?;
     let mut found = Vec::new();
-    for hit in search::search(
-        profiles,
-        query,
-        None,
-        None,
-        None,
-        None,
-        Some(CONVERSATIONS * 3),
-    )
-    .await?
-    .hits
-    {
+    for hit in results.hits {
         let hit = Found::Conversation(hit.profile, hit.conversation, hit.title);
-        found.extend((!found.contains(&hit) && found.len() < CONVERSATIONS).then_some(hit));
+        if !found.contains(&hit) && found.len() < CONVERSATIONS {
+            found.push(hit);
+        }
     }
     Ok(found)
 }
 
 #[component]
 pub fn Palette() -> impl IntoView {
-    let (frame, outbox, element) = (
-        Frame::get(),
-        expect_context::<Outbox>(),
-        NodeRef::<html::Dialog>::new(),
-    );
-    let (query, chosen) = (RwSignal::new(String::new()), RwSignal::new(0));
+    let frame = Frame::get();
+    let outbox = expect_context::<Outbox>();
+    let element = NodeRef::<html::Dialog>::new();
+    let query = RwSignal::new(String::new());
+    let chosen = RwSignal::new(0);
     Effect::new(move |_| element.get().map(|element| element.show_modal()));
-    // With the query that it answers, so that Enter never opens what an earlier one found.
+    // The result is kept with the query that it answers, so that Enter never opens what an earlier
+    // one found.
     let found = ui::fetched(move || {
-        let (asked, chatting_in) = (
-            query.get(),
-            frame
-                .profile
-                .get()
-                .filter(|own| outbox.draft().is_some() && frame.access(own) >= Access::Chat),
-        );
+        let asked = query.get();
+        let chatting_in = frame
+            .profile
+            .get()
+            .filter(|own| outbox.draft().is_some() && frame.access(own) >= Access::Chat);
         let finding = find(frame.profile_names(), chatting_in, asked.trim().to_owned());
         async move { Ok((asked, finding.await?)) }
     });
     let entries = move || {
-        let (typed, mut fixed) = (query.get(), fixed_entries(frame));
-        fixed.retain(|entry| {
-            typed
-                .to_lowercase()
-                .split_whitespace()
-                .all(|word| entry.label.to_lowercase().contains(word))
-        });
+        let typed = query.get();
+        let mut fixed = fixed_entries(frame);
+        fixed.retain(|entry| has_words(&entry.label, &typed));
+        let found = match found.get() {
+            Some(Ok((asked, found))) if asked == typed => found,
+            _ => Vec::new(),
+        };
         let found = found
-            .get()
-            .and_then(Result::ok)
-            .filter(|(asked, _)| *asked == typed)
             .into_iter()
-            .flat_map(|(_, found)| found);
-        let found = found.map(|found| match found {
-            Found::Conversation(profile, id, title) => link(
-                frame,
-                title,
-                profile.as_str(),
-                frame.chat_href(&profile, &id),
-            ),
-            Found::Command(Completion { text, hint }) => entry(text.clone(), hint, move || {
-                outbox
-                    .draft()
-                    .into_iter()
-                    .for_each(|draft| draft.begin_with(&text))
-            }),
-        });
-        let everywhere = link(
-            frame,
-            format!("Search for “{typed}”"),
-            "Page",
-            frame.href(&format!("/search?q={}", Url::escape(&typed))),
-        );
-        match typed.trim().is_empty() {
-            true => found.chain(fixed).collect::<Vec<_>>(),
-            false => fixed.into_iter().chain(found).chain([everywhere]).collect(),
+            .map(|found| found_entry(frame, outbox, found));
+        if typed.trim().is_empty() {
+            return found.chain(fixed).collect::<Vec<_>>();
         }
+        let href = frame.href(&format!("/search?q={}", Url::escape(&typed)));
+        fixed.extend(found);
+        fixed.push(link(frame, format!("Search for “{typed}”"), "Page", href));
+        fixed
     };
     let run = move |index: usize| {
         let entry = untrack(entries).into_iter().nth(index);
-        element.get_untracked().inspect(|element| element.close());
-        entry.inspect(|entry| (entry.run)());
+        if let Some(element) = element.get_untracked() {
+            element.close();
+        }
+        if let Some(entry) = entry {
+            (entry.run)();
+        }
     };
     let on_key = move |event: ev::KeyboardEvent| {
-        let (count, index) = (untrack(entries).len(), chosen.get_untracked());
+        let count = untrack(entries).len();
+        let index = chosen.get_untracked();
+        if browser::is_composing(&event) {
+            return;
+        }
         match event.key().as_str() {
-            _ if browser::is_composing(&event) => return,
             "ArrowDown" => chosen.set((index + 1) % count),
             "ArrowUp" => chosen.set((index + count - 1) % count),
             "Enter" => run(index),

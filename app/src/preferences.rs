@@ -1,8 +1,9 @@
-//! How this browser shows Stoa. Each choice is an attribute of the document, which `first.js` sets at the start.
+//! How this browser shows Stoa. Each choice is an attribute of the document, which `first.js` sets
+//! at the start.
 
 use leptos::prelude::*;
 
-use crate::browser;
+use crate::browser::{self, Logged};
 
 pub struct Preference {
     name: &'static str,
@@ -50,10 +51,15 @@ impl Preference {
     }
 
     pub fn set(&self, value: &str) {
-        document()
-            .document_element()
-            .map(|root| root.set_attribute(&format!("data-{}", self.name), value));
-        browser::storage().map(|storage| storage.set_item(&format!("stoa-{}", self.name), value));
+        if let Some(root) = document().document_element() {
+            root.set_attribute(&format!("data-{}", self.name), value)
+                .or_log("a preference");
+        }
+        if let Some(storage) = browser::storage() {
+            storage
+                .set_item(&format!("stoa-{}", self.name), value)
+                .or_log("a preference");
+        }
     }
 }
 

@@ -5,25 +5,27 @@ use leptos_router::{
     components::{ParentRoute, Route, Router, Routes},
     path,
 };
-use stoa_model::Error;
 
 use crate::{
+    browser,
     chat::ChatPage,
     composer::Outbox,
+    errors,
     frame::{Boot, Frame},
     inbox,
-    lazy::{Part, show},
+    lazy::{Part, show, show_for_chat},
     palette::Palette,
     shortcuts,
     sidebar::Sidebar,
     socket, ui,
 };
 
+/// The root of every page, on the server and in the browser.
 #[component]
 pub fn App() -> impl IntoView {
     let boot = SharedValue::new(expect_context::<Boot>).into_inner();
     if cfg!(feature = "hydrate") {
-        crate::browser::keep_storage_for(&boot.overview.person);
+        browser::keep_storage_for(&boot.overview.person);
         leptos::server_fn::client::set_server_url(boot.base.clone().leak());
     }
     view! {
@@ -33,28 +35,24 @@ pub fn App() -> impl IntoView {
     }
 }
 
+/// The sidebar, the page and the overlays. It also starts what runs for as long as the tab.
 #[component]
 fn Shell(boot: Boot) -> impl IntoView {
-    let (build, frame) = (boot.build.clone(), Frame::provide(boot));
+    let build = boot.build.clone();
+    let frame = Frame::provide(boot);
+    socket::keep_profiles_current(frame);
     Outbox::provide(frame);
     socket::keep_connected(frame, build);
     shortcuts::listen(frame);
     inbox::notify_of_arrivals(frame);
     ui::handle_page_clicks(frame);
     let hue = move || {
-        frame
-            .profile
-            .get()
-            .and_then(|name| frame.card(&name))
-            .map(|card| card.hue)
+        let name = frame.profile.get()?;
+        Some(frame.card(&name)?.hue)
     };
-    Effect::new(move || crate::browser::set_tab_icon(hue()));
-    let unknown = || {
-        ui::failed_page(
-            Error::not_found("There is no page at this address.").into(),
-            None,
-        )
-    };
+    Effect::new(move || browser::set_tab_icon(hue()));
+    let chat = || view! { <ChatPage show_lazy=show_for_chat /> };
+    let unknown = || ui::failed_page(errors::no_page_at_address().into(), None);
     view! {
         <div
             class="shell tinted"
@@ -67,7 +65,7 @@ fn Shell(boot: Boot) -> impl IntoView {
             <div class="scrim" on:click=move |_| frame.sheet_open.set(false)></div>
             <main inert=frame.sheet_open>
                 <Routes fallback=unknown>
-                    <ParentRoute path=path!("/p/:profile") view=ChatPage>
+                    <ParentRoute path=path!("/p/:profile") view=chat>
                         <Route path=path!("") view=|| () />
                         <Route path=path!("c/:id") view=|| () />
                     </ParentRoute>

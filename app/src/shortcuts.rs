@@ -25,19 +25,32 @@ pub fn show_sheet(frame: Frame) {
         .open(frame);
 }
 
-/// The key that was pressed with Ctrl or Cmd, and whether Shift was held too.
-pub fn chord(event: &ev::KeyboardEvent) -> Option<(String, bool)> {
-    ((event.ctrl_key() || event.meta_key()) && !event.alt_key())
-        .then(|| (event.key().to_lowercase(), event.shift_key()))
+/// A key that was pressed with Ctrl or Cmd.
+pub struct Chord {
+    /// The key's name, in lower case.
+    pub key: String,
+    pub shift: bool,
 }
 
+pub fn chord(event: &ev::KeyboardEvent) -> Option<Chord> {
+    let has_modifier = event.ctrl_key() || event.meta_key();
+    if !has_modifier || event.alt_key() {
+        return None;
+    }
+    Some(Chord {
+        key: event.key().to_lowercase(),
+        shift: event.shift_key(),
+    })
+}
+
+/// Handles the shortcuts, and the closing and the focus of the phone's sheet.
 pub fn listen(frame: Frame) {
     Effect::new(move || {
         window_event_listener(ev::keydown, move |event| {
-            let Some((key, shifted)) = chord(&event) else {
+            let Some(Chord { key, shift }) = chord(&event) else {
                 return;
             };
-            match (key.as_str(), shifted, frame.profile.get_untracked()) {
+            match (key.as_str(), shift, frame.profile.get_untracked()) {
                 ("k", false, _) => frame.palette_open.set(true),
                 ("/", ..) => show_sheet(frame),
                 ("o", true, Some(profile)) => frame.go(frame.profile_href(&profile, "")),
@@ -60,10 +73,9 @@ pub fn listen(frame: Frame) {
         };
         if was_open != Some(open) {
             request_animation_frame(move || {
-                browser::elements(selector)
-                    .first()
-                    .into_iter()
-                    .for_each(browser::focus)
+                if let Some(element) = browser::elements(selector).first() {
+                    browser::focus(element);
+                }
             });
         }
     };

@@ -118,7 +118,7 @@ pub async fn branch(
     })
 }
 
-/// Returns what the user had said.
+/// Removes the last turns, and returns what the user had said.
 #[server(endpoint = "undo", input = Json)]
 pub async fn undo(
     profile: ProfileName,
@@ -249,7 +249,7 @@ pub async fn list_tasks(profile: ProfileName, id: ConversationId) -> Result<Vec<
         .await?)
 }
 
-/// Returns the task's id.
+/// Starts a background task, and returns its id.
 #[server(endpoint = "start_task", input = Json)]
 pub async fn start_task(
     profile: ProfileName,

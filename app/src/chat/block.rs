@@ -1,26 +1,29 @@
-//! One block of a reply. What a token adds is appended, so a long block is not built anew and a selection in it stays.
+//! One block of a reply. What a token adds is appended, so a long block is not built anew and a
+//! selection in it stays.
 
 use leptos::{html::Div, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
 
-/// A browser lays a whole paragraph out again for each word, so past this many bytes it goes on in a box of its own.
+/// The bytes after which a paragraph goes on in a box of its own, since a browser lays a whole
+/// paragraph out again for each word.
 const LONGEST_RUN: usize = 3000;
 const WITHOUT_END_TAG: [&str; 4] = ["br", "hr", "img", "input"];
 
 #[component]
 pub fn Block(html: ArcRwSignal<String>) -> impl IntoView {
-    let (element, first) = (NodeRef::<Div>::new(), html.get_untracked());
+    let element = NodeRef::<Div>::new();
+    let first = html.get_untracked();
     let mut shown = first.clone();
     Effect::new(move || {
-        let (fresh, Some(element)) = (html.get(), element.get()) else {
+        let fresh = html.get();
+        let Some(element) = element.get() else { return };
+        if fresh == shown {
             return;
-        };
-        if fresh != shown
-            && addition(&shown, &fresh)
-                .and_then(|(added, depth)| append(&element, added, depth))
-                .is_none()
-        {
+        }
+        let appended =
+            addition(&shown, &fresh).and_then(|(added, depth)| append(&element, added, depth));
+        if appended.is_none() {
             element.set_inner_html(&fresh);
         }
         shown = fresh;
@@ -28,6 +31,7 @@ pub fn Block(html: ArcRwSignal<String>) -> impl IntoView {
     view! { <div dir="auto" node_ref=element inner_html=first></div> }
 }
 
+/// Appends HTML to the last element at `depth` in the block. Returns `None` if it could not.
 fn append(block: &Element, html: &str, depth: usize) -> Option<()> {
     let parent = (0..depth).try_fold(block.clone(), |parent, _| {
         end_of(parent).last_element_child()
@@ -52,6 +56,7 @@ fn append(block: &Element, html: &str, depth: usize) -> Option<()> {
         .ok()
 }
 
+/// The element that takes more of `parent`'s content: its last run, or else itself.
 fn end_of(parent: Element) -> Element {
     parent
         .last_element_child()
@@ -60,34 +65,37 @@ fn end_of(parent: Element) -> Element {
 }
 
 fn insert(end: &Element, html: &str) -> Option<()> {
-    match end
-        .last_child()
-        .and_then(|last| last.dyn_into::<Text>().ok())
-        .filter(|_| !html.contains(['<', '&']))
+    let is_plain = !html.contains(['<', '&']);
+    if is_plain
+        && let Some(last) = end.last_child()
+        && let Some(text) = last.dyn_ref::<Text>()
     {
-        Some(text) => text.append_data(html).ok(),
-        None => end.insert_adjacent_html("beforeend", html).ok(),
+        return text.append_data(html).ok();
     }
+    end.insert_adjacent_html("beforeend", html).ok()
 }
 
-/// If `new` is `old` with more before some of its last end tags: that HTML, and how many end tags follow it.
+/// Finds what `new` adds to `old`, if all of it stands before some of `old`'s last end tags.
+/// Returns that HTML, and how many end tags follow it.
 fn addition<'new>(old: &str, new: &'new str) -> Option<(&'new str, usize)> {
-    let (mut head, mut depth) = (old, 0);
+    let mut head = old;
+    let mut depth = 0;
     loop {
         let (before, name) = head
             .trim_end_matches('\n')
             .strip_suffix('>')?
             .rsplit_once("</")?;
-        (head, depth) = (
-            name.chars()
-                .all(|c| c.is_ascii_alphanumeric())
-                .then_some(before)?,
-            depth + 1,
-        );
+        if !name.chars().all(|c| c.is_ascii_alphanumeric()) {
+            return None;
+        }
+        head = before;
+        depth += 1;
         let added = new
             .strip_prefix(head)
             .and_then(|rest| rest.strip_suffix(&old[head.len()..]));
-        if let Some(added) = added.filter(|added| closes_only_its_own(added)) {
+        if let Some(added) = added
+            && closes_only_its_own(added)
+        {
             return Some((added, depth));
         }
     }

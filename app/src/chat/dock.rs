@@ -3,17 +3,16 @@
 use leptos::prelude::*;
 use stoa_model::{Phase, Queued, Task, Todo, Topic};
 
-use super::{Thread, api};
+use super::{LazyPart, ShowLazy, Thread, api};
 use crate::{
     approvals,
     asks::AskCard,
-    lazy::{self, Part},
     socket,
     ui::{self, icons},
 };
 
 #[component]
-pub fn Dock(thread: Thread) -> impl IntoView {
+pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     let activity = thread.activity;
     let running_tasks = move || {
         activity.with(|activity| {
@@ -34,7 +33,7 @@ pub fn Dock(thread: Thread) -> impl IntoView {
             >
                 <AskCard profile=thread.profile() conversation=thread.id() ask />
             </For>
-            <StagedWrites thread />
+            <StagedWrites thread show_lazy />
             <Plan thread />
             {ui::keyed(
                 running_tasks,
@@ -52,32 +51,31 @@ pub fn Dock(thread: Thread) -> impl IntoView {
     }
 }
 
+/// The writes of this conversation that wait for approval.
 #[component]
-fn StagedWrites(thread: Thread) -> impl IntoView {
-    let (frame, writes, profile) = (thread.frame, RwSignal::new(Vec::new()), thread.profile());
+fn StagedWrites(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
+    let frame = thread.frame;
+    let writes = RwSignal::new(Vec::new());
+    let profile = thread.profile();
     let any_pending = Memo::new(move |_| {
         frame
             .card(&thread.profile())
             .is_some_and(|card| card.pending_writes > 0)
     });
     let fetch = move || {
-        let (id, fetched) = (
-            thread.id(),
-            any_pending
-                .get()
-                .then(|| approvals::list_approvals(thread.profile())),
-        );
+        let id = thread.id();
+        let fetched = any_pending
+            .get()
+            .then(|| approvals::list_approvals(thread.profile()));
         async move {
             let Some(fetched) = fetched else {
                 return writes.set(Vec::new());
             };
             let own = |write: &stoa_model::PendingWrite| write.conversation.as_ref() == Some(&id);
-            frame.refresh(
-                writes,
-                fetched
-                    .await
-                    .map(|approvals| approvals.writes.into_iter().filter(own).collect()),
-            );
+            let own_writes = fetched
+                .await
+                .map(|approvals| approvals.writes.into_iter().filter(own).collect());
+            frame.refresh(writes, own_writes);
         }
     };
     Effect::new(move || leptos::task::spawn_local(fetch()));
@@ -85,10 +83,11 @@ fn StagedWrites(thread: Thread) -> impl IntoView {
         move |changed, topic| *changed == profile && topic == Topic::Profile,
         fetch,
     );
-    let card = move |write| lazy::show(Part::StagedWrite(thread.profile(), write));
+    let card = move |write| show_lazy(LazyPart::StagedWrite(thread.profile(), write));
     ui::keyed(move || writes.get(), approvals::key_of, card)
 }
 
+/// The agent's to-do list, while it works or has items left.
 #[component]
 fn Plan(thread: Thread) -> impl IntoView {
     let todos = Memo::new(move |_| thread.activity.with(|activity| activity.todos.clone()));
@@ -137,14 +136,13 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
             .conversation
             .map(|id| thread.frame.chat_href(&thread.profile(), &id))
     };
+    let is_running = move || task.get().running;
     view! {
         <div class="docked task">
             {ui::icon(icons::LuBot)} <a class="cut" href=href>
                 {move || task.get().goal}
             </a> <span class="aside cut">{move || task.get().progress}</span>
-            <Show when=move || {
-                task.get().running
-            }>
+            <Show when=is_running>
                 {ui::needs(
                     ui::Access::Chat,
                     ui::icon_button(icons::LuCircleStop, "End this task", stop),
@@ -156,7 +154,8 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
 }
 
 fn queued_line(thread: Thread, Queued { key, text }: Queued) -> AnyView {
-    let (draft, own) = (thread.draft, key.clone());
+    let draft = thread.draft;
+    let own = key.clone();
     let discard = move || {
         let withdrawn = api::withdraw(thread.profile(), thread.id(), own.clone());
         thread.frame.act(async move {

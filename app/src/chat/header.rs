@@ -13,48 +13,21 @@ use crate::{
 
 #[component]
 pub fn Header(thread: Thread) -> impl IntoView {
-    let frame = thread.frame;
     let toggle = move |tab| {
         thread
             .panel
-            .update(|open| *open = Some(tab).filter(|_| *open != Some(tab)))
+            .update(|open| *open = if *open == Some(tab) { None } else { Some(tab) })
     };
-    let to_telegram = frame.href(&format!(
-        "/settings/telegram?profile={}&conversation={}",
-        thread.profile(),
-        Url::escape(thread.id().as_str())
-    ));
+
     Effect::new(move || {
         let listener = window_event_listener(leptos::ev::keydown, move |event| {
-            if shortcuts::chord(&event).is_some_and(|(key, shifted)| key == "f" && shifted) {
+            if shortcuts::chord(&event).is_some_and(|chord| chord.key == "f" && chord.shift) {
                 event.prevent_default();
                 toggle(Tab::Outline);
             }
         });
         on_cleanup(move || listener.remove());
     });
-    let copy = move || {
-        let href = format!(
-            "{}/export?format=md",
-            frame.chat_href(&thread.profile(), &thread.id())
-        );
-        frame.act(async move {
-            browser::get_text(&href)
-                .await
-                .map(|markdown| frame.copy(markdown))
-        });
-    };
-    let own = move || vec![(thread.profile(), thread.id())];
-    let export = move |label, format: &str| {
-        ui::download_item(
-            label,
-            format!(
-                "{}/export?format={}",
-                frame.chat_href(&thread.profile(), &thread.id()),
-                Url::escape(format)
-            ),
-        )
-    };
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {ui::icon_button(icons::LuTextSearch, "Outline and find", move || toggle(Tab::Outline))}
@@ -64,66 +37,78 @@ pub fn Header(thread: Thread) -> impl IntoView {
                 "Status, context and tasks",
                 move || toggle(Tab::Details),
             )}
-            <details class="menu">
-                <summary
-                    class="icon-button"
-                    role="button"
-                    aria-label="More actions"
-                    title="More actions"
-                >
-                    {ui::icon(icons::LuEllipsis)}
-                </summary>
-                <div class="popup right">
-                    <div class="needs-chat">
-                        {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
-                        {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
-                        {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
-                        {ui::menu_item(
-                            icons::LuFoldVertical,
-                            "Compress now",
-                            move || compress(thread),
-                        )}
-                        {ui::menu_item(
-                            icons::LuBot,
-                            "Start a background task",
-                            move || start_task(thread),
-                        )} <hr />
-                        {ui::menu_item(
-                            icons::LuPin,
-                            "Pin",
-                            move || marking::apply(frame, own(), Marking::Pin(true)),
-                        )}
-                        {ui::menu_item(
-                            icons::LuTag,
-                            "Add a tag",
-                            move || marking::ask_for_tag(frame, own()),
-                        )}
-                        {ui::menu_item(
-                            icons::LuFolder,
-                            "Move to a project",
-                            move || marking::ask_for_project(frame, own()),
-                        )}
-                        {ui::menu_item(
-                            icons::LuArchive,
-                            "Archive",
-                            move || marking::apply(frame, own(), Marking::Archive(true)),
-                        )} <a class="item needs-own" href=to_telegram>
-                            {ui::icon(icons::LuRadioTower)}
-                            "Go on in Telegram"
-                        </a> <hr />
-                    </div>
-                    {ui::menu_item(icons::LuCopy, "Copy as Markdown", copy)}
-                    {export("Export as Markdown", "md")}
-                    {export("Export as JSON", "json")}
-                    {export("Export as HTML", "html")}
-                    <div class="needs-chat">
-                        <hr />
-                        {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}
-                    </div>
-                </div>
-            </details>
+            {menu(thread)}
         </TopBar>
     }
+}
+
+fn menu(thread: Thread) -> impl IntoView {
+    let frame = thread.frame;
+    let to_telegram = frame.href(&format!(
+        "/settings/telegram?profile={}&conversation={}",
+        thread.profile(),
+        Url::escape(thread.id().as_str())
+    ));
+    let own = move || vec![(thread.profile(), thread.id())];
+    let pin = move || marking::apply(frame, own(), Marking::Pin(true));
+    let tag = move || marking::ask_for_tag(frame, own());
+    let move_to_project = move || marking::ask_for_project(frame, own());
+    let archive = move || marking::apply(frame, own(), Marking::Archive(true));
+    let export = move |label, format| ui::download_item(label, export_href(thread, format));
+    view! {
+        <details class="menu">
+            <summary
+                class="icon-button"
+                role="button"
+                aria-label="More actions"
+                title="More actions"
+            >
+                {ui::icon(icons::LuEllipsis)}
+            </summary>
+            <div class="popup right">
+                <div class="needs-chat">
+                    {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
+                    {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
+                    {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
+                    {ui::menu_item(icons::LuFoldVertical, "Compress now", move || compress(thread))}
+                    {ui::menu_item(
+                        icons::LuBot,
+                        "Start a background task",
+                        move || start_task(thread),
+                    )} <hr /> {ui::menu_item(icons::LuPin, "Pin", pin)}
+                    {ui::menu_item(icons::LuTag, "Add a tag", tag)}
+                    {ui::menu_item(icons::LuFolder, "Move to a project", move_to_project)}
+                    {ui::menu_item(icons::LuArchive, "Archive", archive)}
+                    <a class="item needs-own" href=to_telegram>
+                        {ui::icon(icons::LuRadioTower)}
+                        "Go on in Telegram"
+                    </a> <hr />
+                </div>
+                {ui::menu_item(icons::LuCopy, "Copy as Markdown", move || copy_as_markdown(thread))}
+                {export("Export as Markdown", "md")}
+                {export("Export as JSON", "json")}
+                {export("Export as HTML", "html")}
+                <div class="needs-chat">
+                    <hr />
+                    {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}
+                </div>
+            </div>
+        </details>
+    }
+}
+
+fn export_href(thread: Thread, format: &str) -> String {
+    let chat = thread.frame.chat_href(&thread.profile(), &thread.id());
+    format!("{chat}/export?format={format}")
+}
+
+fn copy_as_markdown(thread: Thread) {
+    let frame = thread.frame;
+    let href = export_href(thread, "md");
+    frame.act(async move {
+        frame.copy(browser::get_text(&href).await?);
+        Ok(())
+    });
 }
 
 fn rename(thread: Thread) {
@@ -139,12 +124,15 @@ fn rename(thread: Thread) {
 
 fn undo(thread: Thread) {
     let undo = move |_| async move {
-        api::undo(thread.profile(), thread.id(), None)
-            .await
-            .map(|text| thread.draft.put_back(&text))
+        let text = api::undo(thread.profile(), thread.id(), None).await?;
+        thread.draft.put_back(&text);
+        Ok(())
     };
     Dialog::new("Undo the last turn?", "Undo", undo)
-        .text("The reply goes, and your message returns to the composer. What its tools did stays done.")
+        .text(
+            "The reply goes, and your message returns to the composer. \
+             What its tools did stays done.",
+        )
         .open(thread.frame);
 }
 

@@ -12,13 +12,11 @@ use crate::{
 #[component]
 pub fn MessageRow(thread: Thread, row: Row) -> impl IntoView {
     let message = RwSignal::from(row.message.clone());
-    let (id, role) = (
-        move || message.with(|message| message.id),
-        message.with_untracked(|message| message.role),
-    );
+    let id = move || message.with(|message| message.id);
+    let role = message.with_untracked(|message| message.role);
     let body = match role {
-        Role::User => view! { <Said thread message /> }.into_any(),
-        Role::Assistant => view! { <Reply thread row /> }.into_any(),
+        Role::User => view! { <UserMessage thread message /> }.into_any(),
+        Role::Assistant => view! { <AssistantMessage thread row /> }.into_any(),
         Role::Tool => view! { <ToolLine thread message /> }.into_any(),
         Role::Notice => (move || notice(thread, message.get())).into_any(),
     };
@@ -34,7 +32,7 @@ pub fn MessageRow(thread: Thread, row: Row) -> impl IntoView {
 }
 
 #[component]
-fn Said(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
+fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     let editing = RwSignal::new(false);
     let text = move || message.with(|message| message.text.clone());
     let can_edit = move || message.with(|message| message.editable) && !thread.running.get();
@@ -68,11 +66,9 @@ fn Said(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
 
 #[component]
 fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl IntoView {
-    let (text, field, busy) = (
-        RwSignal::new(message.text),
-        NodeRef::<html::Textarea>::new(),
-        RwSignal::new(false),
-    );
+    let text = RwSignal::new(message.text);
+    let field = NodeRef::<html::Textarea>::new();
+    let busy = RwSignal::new(false);
     Effect::new(move |_| field.get().map(|field| field.focus()));
     let save = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
@@ -85,10 +81,9 @@ fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl Int
             browser::new_key(),
         );
         thread.frame.act(async move {
-            edited
-                .await
-                .map(|_| editing.set(false))
-                .inspect_err(|_| busy.set(false))
+            edited.await.inspect_err(|_| busy.set(false))?;
+            editing.set(false);
+            Ok(())
         });
     };
     view! {
@@ -110,11 +105,10 @@ pub fn attachments(thread: Thread, attachments: Vec<Attachment>) -> Option<AnyVi
         let href = thread
             .frame
             .profile_href(&thread.profile(), &format!("/uploads/{id}"));
-        let content = match image {
-            true => view! { <img src=href.clone() alt=name /> }.into_any(),
-            false => {
-                view! { <span class="chip">{ui::icon(icons::LuFile)} {name}</span> }.into_any()
-            }
+        let content = if image {
+            view! { <img src=href.clone() alt=name /> }.into_any()
+        } else {
+            view! { <span class="chip">{ui::icon(icons::LuFile)} {name}</span> }.into_any()
         };
         view! {
             <a href=href target="_blank">
@@ -122,42 +116,32 @@ pub fn attachments(thread: Thread, attachments: Vec<Attachment>) -> Option<AnyVi
             </a>
         }
     };
-    let any = !attachments.is_empty();
-    any.then(|| {
-        view! { <div class="attachments">{attachments.into_iter().map(link).collect_view()}</div> }
-            .into_any()
-    })
+    if attachments.is_empty() {
+        return None;
+    }
+    let links = attachments.into_iter().map(link).collect_view();
+    Some(view! { <div class="attachments">{links}</div> }.into_any())
 }
 
+/// The buttons that both the user's and the agent's messages have.
 fn shared_actions(thread: Thread, message: RwSignal<Message>) -> AnyView {
     let id = move || message.with(|message| message.id);
     let copy_link = move || {
-        let (origin, chat) = (
-            location().origin().unwrap_or_default(),
-            thread.frame.chat_href(&thread.profile(), &thread.id()),
-        );
-        thread.frame.copy(format!(
-            "{origin}{chat}?m={}",
-            untrack(id).row().unwrap_or_default()
-        ));
+        let origin = location().origin().unwrap_or_default();
+        let chat = thread.frame.chat_href(&thread.profile(), &thread.id());
+        let row = untrack(id).row().unwrap_or_default();
+        thread.frame.copy(format!("{origin}{chat}?m={row}"));
     };
+    let copy = move || thread.frame.copy(message.get_untracked().text);
+    let branch = move || thread.branch(Some(untrack(id)));
+    let is_stored = move || id().row().is_some();
     view! {
-        {ui::icon_button(
-            icons::LuCopy,
-            "Copy",
-            move || thread.frame.copy(message.get_untracked().text),
-        )}
-        <Show when=move || {
-            id().row().is_some()
-        }>
+        {ui::icon_button(icons::LuCopy, "Copy", copy)}
+        <Show when=is_stored>
             {ui::icon_button(icons::LuLink, "Copy a link to it", copy_link)}
             {ui::needs(
                 ui::Access::Chat,
-                ui::icon_button(
-                    icons::LuGitBranch,
-                    "Branch from here",
-                    move || thread.branch(Some(untrack(id))),
-                ),
+                ui::icon_button(icons::LuGitBranch, "Branch from here", branch),
             )}
         </Show>
     }
@@ -165,12 +149,10 @@ fn shared_actions(thread: Thread, message: RwSignal<Message>) -> AnyView {
 }
 
 #[component]
-fn Reply(thread: Thread, row: Row) -> impl IntoView {
-    let (message, reasoning, blocks) = (
-        RwSignal::from(row.message),
-        RwSignal::from(row.reasoning),
-        row.blocks,
-    );
+fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
+    let message = RwSignal::from(row.message);
+    let reasoning = RwSignal::from(row.reasoning);
+    let blocks = row.blocks;
     let footer = Memo::new(move |_| message.with(|message| message.footer.clone()));
     let is_last = move || {
         thread
@@ -178,18 +160,18 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
             .with(|rows| rows.last().is_some_and(|last| last.key == row.key))
     };
     let can_retry = move || is_last() && !thread.running.get() && thread.later.get().is_none();
-    // The agent means a path from where it worked.
     let open_path = move |event: &web_sys::Event| {
         show_footnote(event);
-        if let Some(path) =
-            browser::closest(event, "[data-path]").and_then(|link| link.get_attribute("data-path"))
-        {
-            let cwd = footer
-                .get_untracked()
-                .map(|footer| footer.cwd)
-                .filter(|_| !path.starts_with(['/', '~']));
-            thread.show_file(cwd.map_or(path.clone(), |cwd| format!("{cwd}/{path}")));
-        }
+        let link = browser::closest(event, "[data-path]");
+        let Some(path) = link.and_then(|link| link.get_attribute("data-path")) else {
+            return;
+        };
+        // The agent means a relative path from where it worked.
+        let is_relative = !path.starts_with(['/', '~']);
+        thread.show_file(match footer.get_untracked() {
+            Some(footer) if is_relative => format!("{}/{path}", footer.cwd),
+            _ => path,
+        });
     };
     let blocks = move || blocks.get().into_iter().enumerate();
     view! {
@@ -216,7 +198,7 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
         </div>
         {move || footer.get().and_then(|footer| changed_files(thread, footer.changed))}
         <div class="after">
-            {move || footer.get().map(|footer| proof(thread, footer))}
+            {move || footer.get().map(|footer| turn_details(thread, footer))}
             <div class="actions">
                 {shared_actions(thread, message)}
                 <Show when=can_retry>
@@ -230,11 +212,10 @@ fn Reply(thread: Thread, row: Row) -> impl IntoView {
     }
 }
 
+/// Moves the focus to the footnote whose reference was clicked, if one was.
 fn show_footnote(event: &web_sys::Event) -> Option<()> {
-    let (name, reply) = (
-        browser::closest(event, "[data-cites]")?.get_attribute("data-cites"),
-        browser::closest(event, "article")?,
-    );
+    let name = browser::closest(event, "[data-cites]")?.get_attribute("data-cites");
+    let reply = browser::closest(event, "article")?;
     let notes = browser::elements(&format!("#{} [data-note]", reply.id()));
     notes
         .iter()
@@ -245,37 +226,33 @@ fn show_footnote(event: &web_sys::Event) -> Option<()> {
 fn changed_files(thread: Thread, paths: Vec<String>) -> Option<AnyView> {
     let chip =
         |path: String| ui::button("chip", path.clone(), move || thread.show_file(path.clone()));
-    let any = !paths.is_empty();
-    any.then(|| {
-        view! {
-            <div class="buttons changed">
-                <span class="label">"Changed"</span>
-                {paths.into_iter().map(chip).collect_view()}
-            </div>
-        }
-        .into_any()
-    })
+    if paths.is_empty() {
+        return None;
+    }
+    let chips = paths.into_iter().map(chip).collect_view();
+    let list = view! {
+        <div class="buttons changed">
+            <span class="label">"Changed"</span>
+            {chips}
+        </div>
+    };
+    Some(list.into_any())
 }
 
 /// Where the turn really ran, as its worker reported it.
-fn proof(
-    thread: Thread,
-    Footer {
+fn turn_details(thread: Thread, footer: Footer) -> AnyView {
+    let Footer {
         model,
         usage,
         cwd,
         home,
         database,
         ..
-    }: Footer,
-) -> AnyView {
-    let [used, limit, input, output] = [
-        usage.context_used,
-        usage.context_limit,
-        usage.input_tokens,
-        usage.output_tokens,
-    ]
-    .map(ui::short_number);
+    } = footer;
+    let used = ui::short_number(usage.context_used);
+    let limit = ui::short_number(usage.context_limit);
+    let input = ui::short_number(usage.input_tokens);
+    let output = ui::short_number(usage.output_tokens);
     let line = format!(
         "{} · {model} · {used} of {limit} · {}",
         thread.profile(),

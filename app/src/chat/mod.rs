@@ -3,6 +3,7 @@
 mod announcer;
 pub mod api;
 mod block;
+mod controls;
 mod dock;
 mod header;
 mod message;
@@ -23,52 +24,60 @@ use leptos_router::{
     hooks::{use_params_map, use_query_map},
 };
 pub use panel::Panel;
-use stoa_model::{ConversationId, MessageId, ProfileName, Transcript};
+use stoa_model::{ConversationId, MessageId, PendingWrite, ProfileName, Transcript};
 pub use thread::Thread;
 pub use welcome::{TOUR, TourStop};
 
-use self::{dock::Dock, header::Header, transcript::Log, welcome::NewChat};
+use self::{controls::ChatComposer, dock::Dock, header::Header, transcript::Log, welcome::NewChat};
 use crate::{
     api::Answer,
-    composer::Composer,
     frame::{Frame, use_profile},
-    lazy::{self, Part},
     ui,
 };
 
-type Place = (ProfileName, Option<ConversationId>, Option<MessageId>);
+/// A piece of the chat that is seldom shown, so its code is fetched only when it is needed.
+#[derive(Clone)]
+pub enum LazyPart {
+    FirstRun(ProfileName),
+    Panel(Box<Thread>),
+    StagedWrite(ProfileName, Memo<PendingWrite>),
+}
+
+/// Shows a [`LazyPart`]. The router passes it in, since the loader depends on every page.
+type ShowLazy = fn(LazyPart) -> AnyView;
+
+/// What the address names: a profile, a conversation in it, and a message to scroll to.
+type Address = (ProfileName, Option<ConversationId>, Option<MessageId>);
 
 #[component]
-pub fn ChatPage() -> impl IntoView {
-    let (profile, params, query) = (use_profile(), use_params_map(), use_query_map());
-    let place = move || {
+pub fn ChatPage(show_lazy: ShowLazy) -> impl IntoView {
+    let profile = use_profile();
+    let params = use_params_map();
+    let query = use_query_map();
+    let address = move || {
         let message = query
             .with(|query| query.get("m")?.parse().ok())
             .filter(|id| *id > 0)
             .map(MessageId);
-        Ok((
-            profile.get()?,
-            params.with(|params| params.get("id")).map(Into::into),
-            message,
-        ))
+        let profile = profile.get()?;
+        let id = params.with(|params| params.get("id")).map(Into::into);
+        Ok((profile, id, message))
     };
-    let show = |(profile, id, target): Place, transcript: Option<Transcript>| match transcript {
-        Some(transcript) => {
-            view! { <Conversation asked_for=id profile transcript target /> }.into_any()
-        }
-        None => view! { <NewChat profile /> }.into_any(),
-    };
+    let show =
+        move |(profile, id, target): Address, transcript: Option<Transcript>| match transcript {
+            Some(transcript) => {
+                view! { <Conversation asked_for=id profile transcript target show_lazy /> }
+                    .into_any()
+            }
+            None => view! { <NewChat profile show_lazy /> }.into_any(),
+        };
     // The child routes show nothing, but the router changes the address only once it has drawn one.
-    (ui::loaded(place, read, show, ui::failed_page), Outlet())
+    (ui::loaded(address, read, show, ui::failed_page), Outlet())
 }
 
-async fn read((profile, id, from): Place) -> Answer<Option<Transcript>> {
-    match id {
-        Some(id) => api::read_conversation(profile, id, None, from)
-            .await
-            .map(Some),
-        None => Ok(None),
-    }
+async fn read((profile, id, from): Address) -> Answer<Option<Transcript>> {
+    let Some(id) = id else { return Ok(None) };
+    Ok(Some(api::read_conversation(profile, id, None, from).await?))
 }
 
 #[component]
@@ -77,6 +86,7 @@ fn Conversation(
     asked_for: Option<ConversationId>,
     transcript: Transcript,
     target: Option<MessageId>,
+    show_lazy: ShowLazy,
 ) -> impl IntoView {
     let frame = Frame::get();
     // A link may name any of its sessions, but a conversation has one address.
@@ -86,19 +96,18 @@ fn Conversation(
         Effect::new(move || frame.go_instead(href.clone()));
     }
     let thread = Thread::open(frame, profile, transcript, target);
+    let has_panel = move || thread.panel.with(Option::is_some);
     view! {
         <div class="with-panel">
             <div class="chat">
                 <Header thread />
                 <Log thread />
                 <div class="foot column">
-                    <Dock thread />
-                    <Composer draft=thread.draft thread />
+                    <Dock thread show_lazy />
+                    <ChatComposer draft=thread.draft thread />
                 </div>
             </div>
-            <Show when=move || {
-                thread.panel.with(Option::is_some)
-            }>{lazy::show(Part::Panel(Box::new(thread)))}</Show>
+            <Show when=has_panel>{show_lazy(LazyPart::Panel(Box::new(thread)))}</Show>
         </div>
     }
 }

@@ -1,5 +1,6 @@
 //! What a transcript holds that nobody said: dividers, failures and the output of commands.
 
+use icondata_core::Icon;
 use leptos::prelude::*;
 use stoa_model::{Message, MessageId, Notice};
 
@@ -19,10 +20,11 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
     match notice {
         Some(Notice::Summary) => folded(
             "divider",
+            icons::LuFoldVertical,
             "Earlier turns were compressed".to_owned(),
             &blocks,
         ),
-        Some(Notice::Report { title }) => folded("line", title, &blocks),
+        Some(Notice::Report { title }) => folded("line", icons::LuBot, title, &blocks),
         Some(Notice::Output { command }) => command_output(command, text),
         Some(Notice::Failure { unsent }) => view! {
             {attachments(thread, attached)}
@@ -30,23 +32,7 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
             {failure(thread, id, text)}
         }
         .into_any(),
-        Some(Notice::Reset { previous, unsent }) => view! {
-            <div class="card">
-                <p>{text}</p>
-                <div class="buttons">
-                    <a class="button" href=href(previous)>
-                        "Read the old conversation"
-                    </a>
-                    {(!unsent.is_empty())
-                        .then(|| ui::button(
-                            "button",
-                            "Put my last message back",
-                            move || thread.draft.put_back(&unsent),
-                        ))}
-                </div>
-            </div>
-        }
-        .into_any(),
+        Some(Notice::Reset { previous, unsent }) => reset(thread, text, href(previous), unsent),
         Some(Notice::Closed { next }) => view! {
             <div class="card">
                 <p>{text}</p>
@@ -64,13 +50,30 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
     }
 }
 
-fn folded(class: &'static str, title: String, blocks: &[String]) -> AnyView {
+/// Says that the conversation was begun afresh, and offers the message that was not sent.
+fn reset(thread: Thread, text: String, previous_href: String, unsent: String) -> AnyView {
+    let put_back = (!unsent.is_empty()).then(|| {
+        let put_back = move || thread.draft.put_back(&unsent);
+        ui::button("button", "Put my last message back", put_back)
+    });
+    view! {
+        <div class="card">
+            <p>{text}</p>
+            <div class="buttons">
+                <a class="button" href=previous_href>
+                    "Read the old conversation"
+                </a>
+                {put_back}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn folded(class: &'static str, glyph: Icon, title: String, blocks: &[String]) -> AnyView {
     view! {
         <details class=class>
-            <summary>
-                {ui::icon(if class == "line" { icons::LuBot } else { icons::LuFoldVertical })}
-                <span>{title}</span>
-            </summary>
+            <summary>{ui::icon(glyph)} <span>{title}</span></summary>
             <div class="prose opened" inner_html=blocks.concat()></div>
         </details>
     }
@@ -88,12 +91,12 @@ pub fn command_output(command: String, output: String) -> AnyView {
 }
 
 fn failure(thread: Thread, id: MessageId, reason: String) -> AnyView {
-    let passing =
+    let is_incidental =
         |message: &Message| matches!(message.notice, Some(Notice::Output { .. } | Notice::Info));
     let is_last = move || {
         thread.rows.with(|rows| {
             rows.iter()
-                .rfind(|row| !row.message.with_untracked(passing))
+                .rfind(|row| !row.message.with_untracked(is_incidental))
                 .is_some_and(|row| row.id() == id)
         })
     };

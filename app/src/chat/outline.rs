@@ -11,44 +11,42 @@ use crate::{
 
 #[component]
 pub fn Outline(thread: Thread) -> impl IntoView {
-    let (query, field) = (RwSignal::new(String::new()), NodeRef::<html::Input>::new());
-    Effect::new(move |_| {
-        field
-            .get()
-            .filter(|_| !browser::has_touch_keyboard())
-            .map(|field| field.focus())
+    let query = RwSignal::new(String::new());
+    let field = NodeRef::<html::Input>::new();
+    Effect::new(move || {
+        if let Some(field) = field.get()
+            && !browser::has_touch_keyboard()
+        {
+            browser::focus(&field);
+        }
     });
     let found = ui::fetched(move || {
         thread.stored.track();
         api::outline(thread.profile(), thread.id(), query.get())
     });
+    // Enter goes to the next match, and Shift+Enter to the previous one.
     let step = move |event: ev::KeyboardEvent| {
-        let Some(Ok(found)) = found
-            .get_untracked()
-            .filter(|_| event.key() == "Enter" && !browser::is_composing(&event))
-        else {
+        if event.key() != "Enter" || browser::is_composing(&event) {
+            return;
+        }
+        let Some(Ok(found)) = found.get_untracked() else {
             return;
         };
-        let current = found
-            .iter()
-            .position(|landmark| Some(landmark.message) == thread.target.get_untracked());
-        let next = current.map_or(0, |index| {
-            (index
-                + if event.shift_key() {
-                    found.len() - 1
-                } else {
-                    1
-                })
-                % found.len()
-        });
-        found
-            .get(next)
-            .inspect(|landmark| thread.target.set(Some(landmark.message)));
+        let target = thread.target.get_untracked();
+        let current = found.iter().position(|entry| Some(entry.message) == target);
+        let next = match current {
+            None => 0,
+            Some(index) if event.shift_key() => (index + found.len() - 1) % found.len(),
+            Some(index) => (index + 1) % found.len(),
+        };
+        if let Some(entry) = found.get(next) {
+            thread.target.set(Some(entry.message));
+        }
     };
     let item = move |OutlineEntry { message, words }| {
         let go = move |_| {
             thread.target.set(Some(message));
-            // There the panel covers the transcript.
+            // On a narrow screen the panel covers the transcript.
             if browser::matches("(max-width: 760px)") {
                 thread.panel.set(None);
             }
@@ -66,27 +64,30 @@ pub fn Outline(thread: Thread) -> impl IntoView {
             </li>
         }
     };
-    let list = move |found: Vec<OutlineEntry>| match (
-        found.len(),
-        query.with_untracked(|query| query.trim().is_empty()),
-    ) {
-        (0, true) => ui::empty(
-            icons::LuList,
-            "No turns yet",
-            "What you say is listed here.",
-        ),
-        (0, false) => ui::empty(
-            icons::LuSearchX,
-            "Nothing found",
-            "No message of this conversation holds that.",
-        ),
-        (count, is_outline) => view! {
+    let list = move |found: Vec<OutlineEntry>| {
+        let is_outline = query.with_untracked(|query| query.trim().is_empty());
+        if found.is_empty() && is_outline {
+            return ui::empty(
+                icons::LuList,
+                "No turns yet",
+                "What you say is listed here.",
+            );
+        }
+        if found.is_empty() {
+            return ui::empty(
+                icons::LuSearchX,
+                "Nothing found",
+                "No message of this conversation holds that.",
+            );
+        }
+        let count = ui::count(found.len(), if is_outline { "turn" } else { "message" });
+        view! {
             <p class="label" role="status">
-                {ui::count(count, if is_outline { "turn" } else { "message" })}
+                {count}
             </p>
             <ol class="outline">{found.into_iter().map(item).collect_view()}</ol>
         }
-        .into_any(),
+        .into_any()
     };
     view! {
         <div class="sections">

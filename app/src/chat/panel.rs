@@ -25,29 +25,21 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         _ => "Details",
     };
     let choose = Callback::new(move |path| thread.file.set(path));
+    let content = move |tab| match tab {
+        Tab::Files => {
+            view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }
+                .into_any()
+        }
+        Tab::Outline => view! { <Outline thread /> }.into_any(),
+        Tab::Details => view! { <Details thread /> }.into_any(),
+    };
     view! {
         <aside class="panel" class:wide=move || tab.get() == Some(Tab::Files) aria-label=title>
             <header class="top-bar">
                 <h2>{title}</h2>
                 {ui::icon_button(icons::LuX, "Close the panel", move || thread.panel.set(None))}
             </header>
-            {move || {
-                tab.get()
-                    .map(|tab| untrack(|| match tab {
-                        Tab::Files => {
-                            view! {
-                                <FileBrowser
-                                    profile=thread.profile()
-                                    open=thread.file.into()
-                                    choose
-                                />
-                            }
-                                .into_any()
-                        }
-                        Tab::Outline => view! { <Outline thread /> }.into_any(),
-                        Tab::Details => view! { <Details thread /> }.into_any(),
-                    }))
-            }}
+            {move || tab.get().map(|tab| untrack(|| content(tab)))}
         </aside>
     }
 }
@@ -100,7 +92,8 @@ fn Details(thread: Thread) -> impl IntoView {
 
 fn status(thread: Thread, status: Status) -> AnyView {
     let clock = thread.frame.clock.get();
-    let [input, output] = [status.input_tokens, status.output_tokens].map(ui::short_number);
+    let input = ui::short_number(status.input_tokens);
+    let output = ui::short_number(status.output_tokens);
     ui::facts(vec![
         ("Source", ui::source_name(&status.source)),
         ("Created", clock.moment(status.created_at)),
@@ -122,20 +115,14 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
         .max(1);
     let shade = |index: usize| format!("--shade: {}", index * 47);
     let segments = parts.iter().enumerate().map(|(index, part)| {
-        view! {
-            <span style=format!(
-                "{}; width: calc({}% / 100)",
-                shade(index),
-                part.tokens * 10_000 / total,
-            )></span>
-        }
+        let hundredths = part.tokens * 10_000 / total;
+        let style = format!("{}; width: calc({hundredths}% / 100)", shade(index));
+        view! { <span style=style></span> }
     });
     let legend = parts.iter().enumerate().map(|(index, part)| {
-        view! {
-            <li style=shade(
-                index,
-            )>{part.label.clone()} <span class="aside">{ui::short_number(part.tokens)}</span></li>
-        }
+        let style = shade(index);
+        let tokens = ui::short_number(part.tokens);
+        view! { <li style=style>{part.label.clone()} <span class="aside">{tokens}</span></li> }
     });
     let summary = format!(
         "{} of {} tokens",

@@ -8,6 +8,7 @@ use crate::{
     ui::{self, icons},
 };
 
+/// The selected text, if the selection starts in the transcript.
 fn selected() -> Option<String> {
     let selection = window().get_selection().ok()??;
     selection
@@ -15,18 +16,21 @@ fn selected() -> Option<String> {
         .parent_element()?
         .closest("[role=log]")
         .ok()??;
-    Some(String::from(selection.to_string())).filter(|text| !text.trim().is_empty())
+    let text = String::from(selection.to_string());
+    if text.trim().is_empty() {
+        return None;
+    }
+    Some(text)
 }
 
 #[component]
 pub fn QuoteButton(thread: Thread) -> impl IntoView {
-    let text = RwSignal::new(None);
+    let text = RwSignal::new(None::<String>);
     Effect::new(move || browser::on_document("selectionchange", move || text.set(selected())));
     let quote = move |_| {
-        text.try_update(Option::take)
-            .flatten()
-            .into_iter()
-            .for_each(|text: String| thread.draft.quote(&text))
+        if let Some(text) = text.try_update(Option::take).flatten() {
+            thread.draft.quote(&text);
+        }
     };
     view! {
         <button

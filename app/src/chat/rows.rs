@@ -5,9 +5,10 @@ use stoa_model::{Delta, Message, MessageId};
 
 #[derive(Clone)]
 pub struct Row {
-    /// The id that it first had. A live message keeps its element when its stored row takes its place.
+    /// The id that it first had. A live message keeps its element when its stored row takes its
+    /// place.
     pub key: MessageId,
-    /// Its readers are not told of deltas.
+    /// The whole message. Its readers are not told of deltas.
     pub message: ArcRwSignal<Message>,
     pub reasoning: ArcRwSignal<String>,
     pub blocks: ArcRwSignal<Vec<ArcRwSignal<String>>>,
@@ -54,6 +55,7 @@ impl Row {
         }
     }
 
+    /// Keeps the first `kept` blocks and makes the rest `fresh`, touching only those that differ.
     fn set_blocks(&self, kept: usize, fresh: &[String]) {
         self.blocks.maybe_update(|blocks| {
             let before = blocks.len();
@@ -118,7 +120,8 @@ mod tests {
 
     #[test]
     fn stored_rows_take_over_the_live_ones_and_earlier_pages_stay() {
-        let (stored, live) = (|id| MessageId(id), MessageId::live);
+        let stored = |id| MessageId(id);
+        let live = MessageId::live;
         let shown = [
             said(stored(1), Role::User),
             said(stored(2), Role::Assistant),

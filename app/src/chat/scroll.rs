@@ -1,4 +1,5 @@
-//! Where the transcript is scrolled to: it follows the end only while the reader is there, and loads pages as needed.
+//! Where the transcript is scrolled to: it follows the end only while the reader is there, and
+//! loads pages as needed.
 
 use leptos::{html::Div, prelude::*};
 use stoa_model::{MessageId, Transcript};
@@ -19,6 +20,7 @@ type Position = (MessageId, f64);
 pub struct Scroll {
     thread: Thread,
     pub view: NodeRef<Div>,
+    /// Whether the view stays at the end as the transcript grows.
     pub following: RwSignal<bool>,
     last_top: StoredValue<i32>,
     loading: StoredValue<bool>,
@@ -53,10 +55,12 @@ impl Scroll {
         scroll
     }
 
-    /// Until now the style sheet alone has held the view at the end.
+    /// Takes over the scrolling from the style sheet, which alone has held the view at the end
+    /// until now.
     fn take_over(self, view: &Element, target: Option<MessageId>) {
         let from_end = view.scroll_top();
-        drop(view.class_list().remove_1("from-end"));
+        // Only an invalid class name is refused.
+        view.class_list().remove_1("from-end").ok();
         view.set_scroll_top(view.scroll_height() - view.client_height() + from_end);
         self.last_top.set_value(view.scroll_top());
         self.observe(view);
@@ -67,6 +71,7 @@ impl Scroll {
         }
     }
 
+    /// Scrolls to a position, and first loads its page if that is not shown.
     fn go_to(self, position: Position) {
         if self.thread.row(position.0).is_some() {
             return self.restore(position);
@@ -79,23 +84,26 @@ impl Scroll {
         });
     }
 
-    /// What the reader opens stays under the pointer, where following the end would push it up.
+    /// Stops following the end when the reader opens something, which would otherwise be pushed up
+    /// from under the pointer.
     pub fn on_click(self, event: &web_sys::Event) {
         if browser::closest(event, "summary, [data-wrap]").is_some()
             && self.following.get_untracked()
         {
             self.following.set(false);
             request_animation_frame(move || {
-                self.element()
-                    .into_iter()
-                    .for_each(|view| self.following.set(gap_below(&view) <= AT_END_PX))
+                if let Some(view) = self.element() {
+                    self.following.set(gap_below(&view) <= AT_END_PX);
+                }
             });
         }
     }
 
     fn observe(self, view: &Element) {
         let resized = Closure::<dyn Fn()>::new(move || {
-            if let Some(view) = self.element().filter(|_| self.following.get_untracked()) {
+            if let Some(view) = self.element()
+                && self.following.get_untracked()
+            {
                 view.set_scroll_top(view.scroll_height());
                 self.last_top.set_value(view.scroll_top());
             }
@@ -105,12 +113,12 @@ impl Scroll {
             return;
         };
         observer.observe(view);
-        view.first_element_child()
-            .inspect(|content| observer.observe(content));
+        if let Some(content) = view.first_element_child() {
+            observer.observe(&content);
+        }
         let kept = StoredValue::new_local((observer, resized));
         on_cleanup(move || {
-            kept.try_with_value(|(observer, _)| observer.disconnect())
-                .unwrap_or_default()
+            kept.try_with_value(|(observer, _)| observer.disconnect());
         });
     }
 
@@ -130,14 +138,20 @@ impl Scroll {
         if (at_end || went_up) && self.following.get_untracked() != at_end {
             self.following.set(at_end);
         }
-        let position = (!self.following.get_untracked())
-            .then(|| self.position())
-            .flatten();
+        let position = self.held_position();
         browser::store(&self.storage_name(), position.as_ref());
         self.load_near_edges();
     }
 
-    /// Of the first stored message in view.
+    /// The position to come back to. There is none while the view follows the end.
+    fn held_position(self) -> Option<Position> {
+        if self.following.get_untracked() {
+            return None;
+        }
+        self.position()
+    }
+
+    /// The position of the first stored message in view.
     fn position(self) -> Option<Position> {
         let top = self.element()?.get_bounding_client_rect().top();
         let ids: Vec<_> = self.thread.rows.with_untracked(|rows| {
@@ -155,14 +169,15 @@ impl Scroll {
 
     fn restore(self, (id, offset): Position) {
         let Some(view) = self.element() else { return };
-        let row = element_of(id).map_or(0.0, |row| {
-            row.get_bounding_client_rect().top() - view.get_bounding_client_rect().top() - offset
-        });
-        view.set_scroll_top(if element_of(id).is_some() {
-            view.scroll_top() + row.round() as i32
-        } else {
-            0
-        });
+        let top = match element_of(id) {
+            Some(row) => {
+                let row_top = row.get_bounding_client_rect().top();
+                let view_top = view.get_bounding_client_rect().top();
+                view.scroll_top() + (row_top - view_top - offset).round() as i32
+            }
+            None => 0,
+        };
+        view.set_scroll_top(top);
         self.last_top.set_value(view.scroll_top());
         self.following
             .set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
@@ -178,8 +193,9 @@ impl Scroll {
             });
         }
         self.following.set(true);
-        self.element()
-            .inspect(|view| view.set_scroll_top(view.scroll_height()));
+        if let Some(view) = self.element() {
+            view.set_scroll_top(view.scroll_height());
+        }
     }
 
     fn load_near_edges(self) {
@@ -197,10 +213,12 @@ impl Scroll {
             return;
         };
         self.load(Some(before), None, move |page| {
-            let position = self.position().filter(|_| !self.following.get_untracked());
-            (self.thread.earlier.get_untracked() == Some(before))
-                .then(|| self.thread.prepend(page))
-                .and(position)
+            if self.thread.earlier.get_untracked() != Some(before) {
+                return None;
+            }
+            let position = self.held_position();
+            self.thread.prepend(page);
+            position
         });
     }
 
@@ -209,34 +227,39 @@ impl Scroll {
             return;
         };
         self.load(None, Some(from), move |page| {
-            (self.thread.later.get_untracked() == Some(from))
-                .then(|| self.thread.append(page))
-                .and(None)
+            if self.thread.later.get_untracked() == Some(from) {
+                self.thread.append(page);
+            }
+            None
         });
     }
 
-    /// One page at a time. `show` returns the position to hold once the page is drawn.
+    /// Fetches a page, unless one is being fetched. `show` returns the position to hold once the
+    /// page is drawn.
     fn load(
         self,
         before: Option<MessageId>,
         from: Option<MessageId>,
         show: impl FnOnce(Transcript) -> Option<Position> + 'static,
     ) {
-        if self
+        let was_loading = self
             .loading
-            .try_update_value(|loading| std::mem::replace(loading, true))
-            != Some(false)
-        {
+            .try_update_value(|loading| std::mem::replace(loading, true));
+        if was_loading != Some(false) {
             return;
         }
         let page = api::read_conversation(self.thread.profile(), self.thread.id(), before, from);
         self.thread.frame.act(async move {
             let page = page.await.inspect_err(|_| self.loading.set_value(false))?;
-            let position = (!self.thread.is_closed()).then(|| show(page)).flatten();
+            let position = if self.thread.is_closed() {
+                None
+            } else {
+                show(page)
+            };
             request_animation_frame(move || {
-                position
-                    .into_iter()
-                    .for_each(|position| self.restore(position));
+                if let Some(position) = position {
+                    self.restore(position);
+                }
                 self.loading.set_value(false);
             });
             Ok(())

@@ -22,11 +22,14 @@ use crate::{
 pub struct Thread {
     pub frame: Frame,
     pub draft: Draft,
-    place: StoredValue<(ProfileName, ConversationId)>,
+    address: StoredValue<(ProfileName, ConversationId)>,
+    /// The number of the last event that was applied.
     seq: StoredValue<u64>,
     pub rows: RwSignal<Vec<Row>>,
+    /// Where the page before those shown ends, if there is one.
     pub earlier: RwSignal<Option<MessageId>>,
-    /// While this is set the end is not shown, and new messages are left for the page that reaches it.
+    /// Where the page after those shown starts. While this is set the end is not shown, and new
+    /// messages are left for the page that reaches it.
     pub later: RwSignal<Option<MessageId>>,
     pub title: RwSignal<String>,
     pub activity: RwSignal<Activity>,
@@ -58,7 +61,7 @@ impl Thread {
                 Some(first.id.clone()),
                 first.options,
             ),
-            place: StoredValue::new((profile.clone(), first.id.clone())),
+            address: StoredValue::new((profile.clone(), first.id.clone())),
             seq: StoredValue::new(first.seq),
             rows: RwSignal::new(first.messages.into_iter().map(Row::new).collect()),
             earlier: RwSignal::new(first.earlier),
@@ -81,17 +84,18 @@ impl Thread {
     }
 
     pub fn profile(self) -> ProfileName {
-        self.place.get_value().0
+        self.address.get_value().0
     }
 
     pub fn id(self) -> ConversationId {
-        self.place.get_value().1
+        self.address.get_value().1
     }
 
     pub fn may_chat(self) -> bool {
         untrack(|| self.frame.access(&self.profile())) >= Access::Chat
     }
 
+    /// Whether the conversation's page has been left.
     pub fn is_closed(self) -> bool {
         self.rows.is_disposed()
     }
@@ -100,7 +104,10 @@ impl Thread {
         let mark = move || {
             if !document().hidden() && self.may_chat() {
                 let marked = api::mark_read(self.profile(), self.id());
-                spawn_local(async move { drop(marked.await) });
+                spawn_local(async move {
+                    // If this fails it stays unread, and is marked at the next focus.
+                    marked.await.ok();
+                });
             }
         };
         Effect::new(move || {
@@ -125,12 +132,18 @@ impl Thread {
         let shows_end = self.later.get_untracked().is_none();
         match event {
             Event::Snapshot(transcript) if shows_end => self.show_newest(*transcript),
-            Event::Snapshot(transcript) => drop(self.take_facts(*transcript)),
+            Event::Snapshot(transcript) => {
+                self.apply_metadata(*transcript);
+            }
             Event::Message(message) if shows_end => match self.row(message.id) {
                 Some(row) => row.replace(*message),
                 None => self.rows.update(|rows| rows.push(Row::new(*message))),
             },
-            Event::Delta { id, delta } => self.row(id).into_iter().for_each(|row| row.grow(&delta)),
+            Event::Delta { id, delta } => {
+                if let Some(row) = self.row(id) {
+                    row.grow(&delta);
+                }
+            }
             Event::Activity(activity) => self.activity.set(activity),
             Event::Reset { next, unsent } => {
                 self.draft.put_back(&unsent);
@@ -142,6 +155,7 @@ impl Thread {
         }
     }
 
+    /// Goes to a new chat, and says why.
     pub fn leave(self, reason: &str) {
         self.frame.tell(reason);
         self.frame
@@ -153,6 +167,7 @@ impl Thread {
             .with_untracked(|rows| rows.iter().rfind(|row| row.id() == id).cloned())
     }
 
+    /// The text of the user's last message.
     pub fn last_said(self) -> Option<String> {
         let said = |row: &Row| {
             row.message.with_untracked(|message| {
@@ -163,7 +178,8 @@ impl Thread {
             .with_untracked(|rows| rows.iter().rev().find_map(said))
     }
 
-    fn take_facts(self, transcript: Transcript) -> Vec<Message> {
+    /// Applies all of a transcript but its messages, and returns those.
+    fn apply_metadata(self, transcript: Transcript) -> Vec<Message> {
         self.title.set(transcript.title);
         self.activity.set(transcript.activity);
         self.draft.options.set(transcript.options);
@@ -173,7 +189,8 @@ impl Thread {
     }
 
     fn show_newest(self, transcript: Transcript) {
-        let (earlier, messages) = (transcript.earlier, self.take_facts(transcript));
+        let earlier = transcript.earlier;
+        let messages = self.apply_metadata(transcript);
         if self.rows.try_update(|rows| rows::join(rows, messages)) == Some(false) {
             self.earlier.set(earlier);
         }
@@ -188,15 +205,17 @@ impl Thread {
 
     pub fn prepend(self, page: Transcript) {
         self.earlier.set(page.earlier);
-        self.rows
-            .update(|rows| drop(rows.splice(..0, page.messages.into_iter().map(Row::new))));
+        let earlier = page.messages.into_iter().map(Row::new);
+        self.rows.update(|rows| {
+            rows.splice(..0, earlier);
+        });
     }
 
     pub fn append(self, page: Transcript) {
         self.later.set(page.later);
         self.seq.set_value(page.seq);
         let fresh = self
-            .take_facts(page)
+            .apply_metadata(page)
             .into_iter()
             .filter(|message| self.row(message.id).is_none());
         let fresh: Vec<_> = fresh.map(Row::new).collect();
@@ -215,15 +234,13 @@ impl Thread {
     }
 
     pub fn branch(self, message: Option<MessageId>) {
-        let (frame, profile, branched) = (
-            self.frame,
-            self.profile(),
-            api::branch(self.profile(), self.id(), message, None),
-        );
+        let frame = self.frame;
+        let profile = self.profile();
+        let branched = api::branch(self.profile(), self.id(), message, None);
         frame.act(async move {
-            branched
-                .await
-                .map(|branch| frame.go(frame.chat_href(&profile, &branch.conversation)))
+            let branch = branched.await?;
+            frame.go(frame.chat_href(&profile, &branch.conversation));
+            Ok(())
         });
     }
 }

@@ -7,6 +7,7 @@ use stoa_model::{Message, ToolState};
 use super::{Thread, api};
 use crate::ui::{self, icons};
 
+/// The icon and the words that stand for a tool.
 fn verb(tool: &str) -> (Icon, String) {
     let (glyph, verb) = match tool {
         "terminal" => (icons::LuTerminal, "Run"),
@@ -64,13 +65,16 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     };
     let rest = move || {
         let size = ui::size(call.with(|call| call.cut_from)? as u64);
-        Some(match message.with(|message| message.id.is_live()) {
-            true => {
-                view! { <p class="muted small">"The rest can be shown when the turn ends."</p> }
-                    .into_any()
-            }
-            false => ui::button("button", format!("Show all ({size})"), fetch_whole),
-        })
+        if message.with(|message| message.id.is_live()) {
+            let note =
+                view! { <p class="muted small">"The rest can be shown when the turn ends."</p> };
+            return Some(note.into_any());
+        }
+        Some(ui::button(
+            "button",
+            format!("Show all ({size})"),
+            fetch_whole,
+        ))
     };
     let part = |label: &'static str, text: String| {
         (!text.is_empty()).then(|| {
@@ -80,21 +84,19 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
             }
         })
     };
+    let output = move || match message.with(|message| message.blocks.first().cloned()) {
+        Some(html) => view! {
+            <p class="label">"Output"</p>
+            <pre tabindex="0" inner_html=html></pre>
+        }
+        .into_any(),
+        None => part("Output", message.with(|message| message.text.clone())).into_any(),
+    };
     view! {
         <details class="line">
             <summary>{line}</summary>
             <div class="opened">
-                {move || part("Input", call.with(|call| call.input.clone()))}
-                {move || match message.with(|message| message.blocks.first().cloned()) {
-                    Some(html) => {
-                        view! {
-                            <p class="label">"Output"</p>
-                            <pre tabindex="0" inner_html=html></pre>
-                        }
-                            .into_any()
-                    }
-                    None => part("Output", message.with(|message| message.text.clone())).into_any(),
-                }} {rest}
+                {move || part("Input", call.with(|call| call.input.clone()))} {output} {rest}
             </div>
         </details>
     }

@@ -61,14 +61,13 @@ pub fn Log(thread: Thread) -> impl IntoView {
     }
 }
 
-fn came_from(
-    thread: Thread,
-    Origin {
+/// Links to the conversation that this one is a branch or a task of.
+fn came_from(thread: Thread, origin: Origin) -> AnyView {
+    let Origin {
         id,
         title,
         subagent,
-    }: Origin,
-) -> AnyView {
+    } = origin;
     view! {
         <p class="origin muted small">
             {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
@@ -79,7 +78,8 @@ fn came_from(
     .into_any()
 }
 
-/// It keeps its room when idle, so that the end of a turn moves nothing.
+/// Says what the turn is doing. It keeps its space when idle, so that the end of a turn moves
+/// nothing.
 #[component]
 fn Progress(thread: Thread) -> impl IntoView {
     let label = Memo::new(move |_| {

@@ -3,15 +3,18 @@
 use leptos::prelude::*;
 use stoa_model::{Delivery, Error, Options, ProfileName};
 
-use super::notice::command_output;
+use super::{LazyPart, ShowLazy, controls::ChatComposer, notice::command_output};
 use crate::{
-    composer::{Composer, Draft},
+    composer::{CommandOutput, Draft},
     frame::Frame,
-    lazy::{self, Part},
     setup::OldHermes,
     ui::{self, TopBar},
 };
 
+const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's. \
+    Type / for commands, or @ for a file.";
+
+/// A prompt of the demo's tour, and what it shows.
 #[derive(Clone, Copy)]
 pub struct TourStop {
     pub prompt: &'static str,
@@ -38,9 +41,11 @@ pub const TOUR: [TourStop; 4] = [
     },
 ];
 
+/// An empty chat, or the first-run form if the profile has no model yet.
 #[component]
-pub fn NewChat(profile: ProfileName) -> impl IntoView {
-    let (frame, profile) = (Frame::get(), StoredValue::new(profile));
+pub fn NewChat(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
+    let frame = Frame::get();
+    let profile = StoredValue::new(profile);
     let needs_model = Memo::new(move |_| {
         frame.card(&profile.get_value()).map(|card| {
             card.model.is_none() && card.problem.is_none() && card.access >= ui::Access::Manage
@@ -50,7 +55,7 @@ pub fn NewChat(profile: ProfileName) -> impl IntoView {
         let profile = profile.get_value();
         match needs_model.get() {
             None => ui::failed_page(Error::no_profile(&profile).into(), None),
-            Some(true) => lazy::show(Part::FirstRun(profile)),
+            Some(true) => show_lazy(LazyPart::FirstRun(profile)),
             Some(false) => view! { <Welcome profile /> }.into_any(),
         }
     }
@@ -61,12 +66,13 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
     let frame = Frame::get();
     let draft = Draft::new(frame, profile.clone(), None, Options::default());
     let greeting = format!("A new chat in {profile}");
+    let is_demo = frame.overview.with_untracked(|overview| overview.demo);
     let outputs = move || {
         draft
             .outputs
             .get()
             .into_iter()
-            .map(|(command, output)| command_output(command, output))
+            .map(|CommandOutput { command, output }| command_output(command, output))
             .collect_view()
     };
     view! {
@@ -80,14 +86,9 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                             hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())
                         >
                             <h2>{greeting}</h2>
-                            <p class="muted">
-                                "It has this profile's memory, skills and keys, and no other's. Type / for commands, or @ for a file."
-                            </p>
+                            <p class="muted">{INTRODUCTION}</p>
                             <OldHermes />
-                            {frame
-                                .overview
-                                .with_untracked(|overview| overview.demo)
-                                .then(|| tour(draft))}
+                            {is_demo.then(|| tour(draft))}
                         </div>
                         <div role="log" aria-label="Transcript">
                             {outputs}
@@ -96,7 +97,7 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                 </div>
             </div>
             <div class="foot column">
-                <Composer draft />
+                <ChatComposer draft />
             </div>
         </div>
     }

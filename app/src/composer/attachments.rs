@@ -24,24 +24,28 @@ impl Draft {
                     Ok(attachment) => self
                         .attachments
                         .update(|attached| attached.push(attachment)),
-                    Err(failure) => self.failure.set(Some(format!(
-                        "{} was not attached. {}",
-                        file.name(),
-                        failure.message
-                    ))),
+                    Err(failure) => {
+                        let problem =
+                            format!("{} was not attached. {}", file.name(), failure.message);
+                        self.failure.set(Some(problem));
+                    }
                 }
                 self.uploading.update(|count| *count -= 1);
             });
         }
     }
 
-    /// Anywhere on the page, since a near miss would make the browser leave it for the file.
+    /// Attaches files that are dropped anywhere on the page, since a near miss would make the
+    /// browser leave the page for the file.
     pub(super) fn accept_drops(self, dragged_over: RwSignal<bool>) {
         let takes = move |event: &ev::DragEvent| {
             let has_files = event
                 .data_transfer()
                 .is_some_and(|data| data.types().includes(&"Files".into(), 0));
-            has_files.then(|| event.prevent_default()).is_some()
+            if has_files {
+                event.prevent_default();
+            }
+            has_files
         };
         Effect::new(move || {
             let listeners = [
@@ -56,7 +60,11 @@ impl Draft {
                     }
                 }),
             ];
-            on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+            on_cleanup(move || {
+                for listener in listeners {
+                    listener.remove();
+                }
+            });
         });
     }
 }
@@ -81,13 +89,14 @@ pub fn Attached(draft: Draft) -> impl IntoView {
                 .attachments
                 .update(|attached| attached.retain(|attachment| attachment.id != id))
         };
+        let preview = if image {
+            view! { <img src=src alt="" /> }.into_any()
+        } else {
+            ui::icon(icons::LuFile)
+        };
         view! {
             <span class="chip">
-                {if image {
-                    view! { <img src=src alt="" /> }.into_any()
-                } else {
-                    ui::icon(icons::LuFile)
-                }} <span class="cut">{name.clone()}</span>
+                {preview} <span class="cut">{name.clone()}</span>
                 {ui::icon_button(icons::LuX, format!("Remove {name}"), remove)}
             </span>
         }

@@ -8,7 +8,7 @@ use super::Draft;
 use crate::api::{Access, scope};
 use crate::{api::Failure, browser};
 
-/// `text` is all that stands before the caret.
+/// Lists the completions of `text`, which is all that stands before the caret.
 #[server(endpoint = "complete", input = Json)]
 pub async fn complete(
     profile: ProfileName,
@@ -25,7 +25,8 @@ pub async fn complete(
 pub struct Completer {
     draft: Draft,
     offered: RwSignal<Vec<Completion>>,
-    /// `None` until an arrow key is pressed, so that Enter still sends what was typed.
+    /// The highlighted completion. It is `None` until an arrow key is pressed, so that Enter still
+    /// sends what was typed.
     chosen: RwSignal<Option<usize>>,
 }
 
@@ -60,13 +61,15 @@ impl Completer {
         ))
     }
 
+    /// Fetches the completions of what is now before the caret.
     pub fn update(self) {
         let Some((before, _)) = self.halves() else {
             return;
         };
         let is_command = before.starts_with('/') && before.split(char::is_whitespace).count() <= 2;
         if !is_command && !last_word(&before).starts_with('@') {
-            return self.offer(Vec::new());
+            self.offer(Vec::new());
+            return;
         }
         let offered = complete(
             self.draft.profile(),
@@ -85,33 +88,33 @@ impl Completer {
         let text = self
             .offered
             .with_untracked(|offered| offered.get(index).map(|completion| completion.text.clone()));
-        let (Some(text), Some((before, after)), Some(field)) =
-            (text, self.halves(), self.draft.field.get_untracked())
-        else {
+        let Some(text) = text else { return };
+        let Some((before, after)) = self.halves() else {
             return;
         };
-        let goes_on = text.ends_with([':', '/']);
-        let before = format!(
-            "{}{text}{}",
-            &before[..before.len() - last_word(&before).len()],
-            if goes_on { "" } else { " " }
-        );
+        let Some(field) = self.draft.field.get_untracked() else {
+            return;
+        };
+        let kept = &before[..before.len() - last_word(&before).len()];
+        let separator = if text.ends_with([':', '/']) { "" } else { " " };
+        let before = format!("{kept}{text}{separator}");
         let caret = before.encode_utf16().count() as u32;
         field.set_value(&format!("{before}{after}"));
-        drop(field.set_selection_range(caret, caret));
+        // A text area always has a selection to set.
+        field.set_selection_range(caret, caret).ok();
         self.draft.text.set(field.value());
         self.offer(Vec::new());
         self.update();
     }
 
-    /// Returns whether the key was the list's.
+    /// Acts on a key if it is one that the open list uses, and returns whether it was.
     pub fn handles(self, event: &ev::KeyboardEvent) -> bool {
-        let (count, chosen) = (
-            self.offered.with_untracked(Vec::len),
-            self.chosen.get_untracked(),
-        );
+        let count = self.offered.with_untracked(Vec::len);
+        let chosen = self.chosen.get_untracked();
+        if count == 0 {
+            return false;
+        }
         match (event.key().as_str(), chosen) {
-            _ if count == 0 => return false,
             ("ArrowDown", _) => self.choose(chosen.map_or(0, |index| (index + 1) % count)),
             ("ArrowUp", _) => self.choose((chosen.unwrap_or(0) + count - 1) % count),
             ("Tab", _) | ("Enter", Some(_)) => self.accept(chosen.unwrap_or(0)),
@@ -135,7 +138,7 @@ fn last_word(text: &str) -> &str {
 #[component]
 pub fn Completions(completer: Completer) -> impl IntoView {
     let option = move |(index, Completion { text, hint })| {
-        // On the press, so that the field keeps its focus and its caret.
+        // It acts on the press, so that the field keeps its focus and its caret.
         let pick = move |event: ev::MouseEvent| {
             event.prevent_default();
             completer.accept(index);

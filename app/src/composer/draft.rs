@@ -8,24 +8,32 @@ use stoa_model::{
 use super::{Outbox, outbox::Unsent};
 use crate::{browser, frame::Frame};
 
+/// A command that was run with no conversation, and what it printed.
+#[derive(Clone)]
+pub struct CommandOutput {
+    pub command: String,
+    pub output: String,
+}
+
+/// A draft's text and attachments, as the browser stores them.
 type Saved = (String, Vec<Attachment>);
 
 #[derive(Clone, Copy)]
 pub struct Draft {
-    pub(super) frame: Frame,
+    pub frame: Frame,
     pub(super) outbox: Outbox,
     profile: StoredValue<ProfileName>,
-    pub(super) conversation: RwSignal<Option<ConversationId>>,
+    pub conversation: RwSignal<Option<ConversationId>>,
     pub(super) field: NodeRef<Textarea>,
     pub text: RwSignal<String>,
     pub(super) attachments: RwSignal<Vec<Attachment>>,
     pub(super) uploading: RwSignal<usize>,
     pub options: RwSignal<Options>,
     /// The directory for a conversation that has not begun.
-    pub(super) cwd: RwSignal<Option<String>>,
+    pub cwd: RwSignal<Option<String>>,
     pub(super) failure: RwSignal<Option<String>>,
-    /// Commands that were run with no conversation, and what they printed.
-    pub outputs: RwSignal<Vec<(String, String)>>,
+    pub outputs: RwSignal<Vec<CommandOutput>>,
+    /// Fires when a message is sent.
     pub sent: Trigger,
 }
 
@@ -36,35 +44,33 @@ fn storage_name(profile: &ProfileName, conversation: Option<&ConversationId>) ->
     )
 }
 
+/// Joins two texts as paragraphs, leaving out one that is blank or a repeat.
 fn joined(first: &str, second: &str) -> String {
-    if first.trim().is_empty() || second.trim().is_empty() || first == second {
-        return if first.trim().is_empty() {
-            second
-        } else {
-            first
-        }
-        .to_owned();
+    if first.trim().is_empty() {
+        return second.to_owned();
+    }
+    if second.trim().is_empty() || first == second {
+        return first.to_owned();
     }
     format!("{first}\n\n{second}")
 }
 
 /// Puts a refused message back in the draft of a conversation that is not on the page.
-pub(super) fn save_refused(
-    Unsent {
-        profile,
-        submission,
-        attachments,
-    }: Unsent,
-) {
-    let name = storage_name(&profile, submission.conversation.as_ref());
-    let (text, attached): Saved = browser::stored(&name).unwrap_or_default();
-    browser::store::<Saved>(
-        &name,
-        Some(&(
-            joined(&submission.text, &text),
-            [attachments, attached].concat(),
-        )),
-    );
+pub(super) fn save_refused(unsent: Unsent) {
+    let name = storage_name(&unsent.profile, unsent.submission.conversation.as_ref());
+    let (typed, attached): Saved = browser::stored(&name).unwrap_or_default();
+    let text = joined(&unsent.submission.text, &typed);
+    let attachments = [unsent.attachments, attached].concat();
+    browser::store::<Saved>(&name, Some(&(text, attachments)));
+}
+
+/// Makes the field as tall as its text.
+fn fit_height(field: &web_sys::HtmlTextAreaElement) {
+    let style = web_sys::HtmlElement::style(field);
+    // Only a computed style refuses a property.
+    style.set_property("height", "auto").ok();
+    let height = format!("{}px", field.scroll_height());
+    style.set_property("height", &height).ok();
 }
 
 impl Draft {
@@ -115,32 +121,36 @@ impl Draft {
         storage_name(&self.profile(), self.conversation.get_untracked().as_ref())
     }
 
-    /// The field holds whatever was typed before the WebAssembly arrived.
+    /// Loads the stored draft, and adds whatever was typed in the field before the WebAssembly
+    /// arrived.
     fn restore(self, field: &web_sys::HtmlTextAreaElement) {
         let (text, attachments): Saved = browser::stored(&self.storage_name()).unwrap_or_default();
         self.text.set(joined(&text, &field.value()));
         self.attachments.set(attachments);
         self.outbox.on_page.set_value(Some(self));
         if !browser::has_touch_keyboard() {
-            drop(field.focus());
+            browser::focus(field);
         }
     }
 
     fn save_and_show(self, field: &web_sys::HtmlTextAreaElement) {
-        let saved = (self.text.get(), self.attachments.get());
-        if field.value() != saved.0 {
-            field.set_value(&saved.0);
+        let text = self.text.get();
+        let attachments = self.attachments.get();
+        if field.value() != text {
+            field.set_value(&text);
         }
-        browser::store(
-            &self.storage_name(),
-            Some(&saved).filter(|saved| **saved != Saved::default()),
-        );
-        let style = web_sys::HtmlElement::style(field);
-        drop(style.set_property("height", "auto"));
-        drop(style.set_property("height", &format!("{}px", field.scroll_height())));
+        let is_empty = text.is_empty() && attachments.is_empty();
+        let saved = if is_empty {
+            None
+        } else {
+            Some((text, attachments))
+        };
+        browser::store::<Saved>(&self.storage_name(), saved.as_ref());
+        fit_height(field);
     }
 
-    pub(super) fn is_ready(self) -> bool {
+    /// Whether there is something to send, and no upload is under way.
+    pub fn is_ready(self) -> bool {
         let has_content = self.text.with(|text| !text.trim().is_empty())
             || self.attachments.with(|files| !files.is_empty());
         has_content && self.uploading.get() == 0
@@ -176,16 +186,15 @@ impl Draft {
         });
     }
 
-    /// Before whatever has been typed since.
+    /// Puts text back in the draft, before whatever has been typed since.
     pub fn put_back(self, text: &str) {
         self.text.update(|typed| *typed = joined(text, typed));
-        self.field
-            .try_get_untracked()
-            .flatten()
-            .map(|field| field.focus());
+        if let Some(field) = self.field.try_get_untracked().flatten() {
+            browser::focus(&field);
+        }
     }
 
-    /// A command goes in front, and what was typed becomes its argument.
+    /// Puts a command in front of what was typed, which becomes its argument.
     pub fn begin_with(self, command: &str) {
         self.write(|typed| format!("{command} {typed}"));
     }
@@ -199,51 +208,51 @@ impl Draft {
         self.write(|typed| joined(typed.trim_end(), &quoted) + "\n");
     }
 
-    /// Leaves the caret at the end.
+    /// Changes the text and focuses the field, with the caret at the end.
     pub(super) fn write(self, change: impl FnOnce(&str) -> String) {
         self.text.update(|typed| *typed = change(typed));
         if let Some(field) = self.field.get_untracked() {
             field.set_value(&self.text.get_untracked());
-            drop(field.focus());
+            browser::focus(&field);
         }
     }
 
+    /// Puts a refused message back, with its attachments.
     pub(super) fn take_back(self, unsent: Unsent) {
         self.put_back(&unsent.submission.text);
         self.attachments
             .update(|attached| attached.extend(unsent.attachments));
     }
 
-    pub(super) fn accepted(
-        self,
-        submission: Submission,
-        Submitted {
-            conversation,
-            output,
-            draft,
-        }: Submitted,
-    ) {
-        draft.inspect(|text| self.put_back(text));
-        if let Some(output) = output.filter(|_| conversation.is_none()) {
-            self.outputs
-                .update(|outputs| outputs.push((submission.text, output)));
+    /// Acts on the server's reply to a message.
+    pub(super) fn accepted(self, submission: Submission, reply: Submitted) {
+        if let Some(text) = &reply.draft {
+            self.put_back(text);
         }
-        if conversation != submission.conversation {
-            self.follow(conversation);
+        if reply.conversation.is_none()
+            && let Some(output) = reply.output
+        {
+            let command = submission.text;
+            self.outputs
+                .update(|outputs| outputs.push(CommandOutput { command, output }));
+        }
+        if reply.conversation != submission.conversation {
+            self.follow(reply.conversation);
         }
     }
 
     /// Goes to the conversation that this one has become, with whatever has been typed meanwhile.
     pub fn follow(self, next: Option<ConversationId>) {
-        let (frame, profile) = (self.frame, self.profile());
+        let frame = self.frame;
+        let profile = self.profile();
         browser::store::<Saved>(&self.storage_name(), None);
         self.conversation.set(next.clone());
-        self.field
-            .get_untracked()
-            .inspect(|field| untrack(|| self.save_and_show(field)));
-        frame.go(next.map_or_else(
-            || frame.profile_href(&profile, ""),
-            |id| frame.chat_href(&profile, &id),
-        ));
+        if let Some(field) = self.field.get_untracked() {
+            untrack(|| self.save_and_show(&field));
+        }
+        frame.go(match next {
+            Some(id) => frame.chat_href(&profile, &id),
+            None => frame.profile_href(&profile, ""),
+        });
     }
 }

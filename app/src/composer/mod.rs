@@ -7,29 +7,27 @@ mod options;
 mod outbox;
 
 pub use completion::complete;
-pub use draft::Draft;
+pub use draft::{CommandOutput, Draft};
 use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
+pub use options::ModelMenu;
 pub use outbox::Outbox;
 use stoa_model::{Delivery, ProfileName};
 
 use self::{
     attachments::{AttachButton, Attached},
     completion::{Completer, Completions},
-    options::{DirectoryButton, ModelMenu},
     outbox::Waiting,
 };
 #[cfg(feature = "ssr")]
 use crate::api::{Access, scope};
 use crate::{
     api::Failure,
-    browser,
-    chat::{Thread, api},
-    preferences,
+    browser, preferences,
     setup::InstallProgress,
     ui::{self, icons},
 };
 
-/// In characters. A longer one becomes an attachment.
+/// The most characters that are pasted as text. More become an attachment.
 const LONGEST_PASTE: usize = 8000;
 
 /// Starts the profile's worker ahead of a first message.
@@ -38,16 +36,27 @@ async fn warm(profile: ProfileName) -> Result<(), Failure> {
     Ok(scope(&profile, Access::Chat).await?.warm().await?)
 }
 
+/// The form in which a message is written and sent.
 #[component]
-pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
+pub fn Composer(
+    draft: Draft,
+    /// Gives the user's last message, which the Up key recalls.
+    last_said: Box<dyn Fn() -> Option<String>>,
+    /// The controls between the Attach button and the Send button.
+    children: Children,
+) -> impl IntoView {
     let (frame, completer, dragged_over) =
         (draft.frame, Completer::new(draft), RwSignal::new(false));
     let may_chat = Memo::new(move |_| frame.access(&draft.profile()) >= ui::Access::Chat);
     Effect::new(move || {
-        // Whatever is wrong is reported when a message is sent.
-        if let Some(warmed) = may_chat.get().then(|| warm(draft.profile())) {
-            spawn_local(async move { drop(warmed.await) });
+        if !may_chat.get() {
+            return;
         }
+        let warmed = warm(draft.profile());
+        spawn_local(async move {
+            // Whatever is wrong is reported when a message is sent.
+            warmed.await.ok();
+        });
     });
     let on_key = move |event: ev::KeyboardEvent| {
         if browser::is_composing(&event) || completer.handles(&event) {
@@ -58,7 +67,7 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
         match event.key().as_str() {
             "Enter" if !event.shift_key() && (chord || enter_sends) => draft.send(Delivery::Queue),
             "ArrowUp" if draft.text.with_untracked(String::is_empty) => {
-                draft.write(|_| thread.and_then(Thread::last_said).unwrap_or_default())
+                draft.write(|_| last_said().unwrap_or_default())
             }
             _ => return,
         }
@@ -120,17 +129,7 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
             ></textarea>
             <div class="tools">
                 <AttachButton draft />
-                <ModelMenu draft />
-                <DirectoryButton draft />
-                <span class="spacer"></span>
-                {thread
-                    .map(|thread| {
-                        view! {
-                            <Show when=move || thread.running.get()>
-                                <DuringTurn thread />
-                            </Show>
-                        }
-                    })}
+                {children()}
                 <button
                     class="send"
                     aria-label="Send"
@@ -141,35 +140,5 @@ pub fn Composer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl 
                 </button>
             </div>
         </form>
-    }
-}
-
-#[component]
-fn DuringTurn(thread: Thread) -> impl IntoView {
-    let draft = thread.draft;
-    let other_way = move |label: &'static str, hint: &'static str, delivery| {
-        view! {
-            <button
-                type="button"
-                class="button quiet"
-                title=hint
-                on:click=move |_| draft.send(delivery)
-            >
-                {label}
-            </button>
-        }
-    };
-    view! {
-        <Show when=move || {
-            draft.is_ready()
-        }>
-            {other_way("Steer", "The agent reads it after its next tool call", Delivery::Steer)}
-            {other_way("Interrupt", "End this turn, and begin one with this", Delivery::Interrupt)}
-        </Show>
-        {ui::icon_button(
-            icons::LuSquare,
-            "Stop",
-            move || thread.frame.act(api::stop(thread.profile(), thread.id())),
-        )}
     }
 }

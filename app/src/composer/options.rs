@@ -1,4 +1,4 @@
-//! One conversation's own model, reasoning effort and working directory.
+//! The menu that chooses one conversation's own model and reasoning effort.
 
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{EFFORTS, ModelChoice, Options, ProfileName, Provider};
@@ -8,8 +8,7 @@ use super::Draft;
 use crate::api::{Access, scope};
 use crate::{
     api::{Answer, Failure},
-    chat::api,
-    ui::{self, Dialog, icons},
+    ui::{self, icons},
 };
 
 #[server(endpoint = "list_models", input = Json)]
@@ -17,23 +16,19 @@ async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
     Ok(scope(&profile, Access::Chat).await?.providers().await?)
 }
 
-fn choose(draft: Draft, change: impl FnOnce(&mut Options)) {
+/// Saves a draft's options after a change. It also gets the earlier ones, to go back to.
+type SaveOptions = fn(Draft, Options);
+
+fn choose(draft: Draft, save: SaveOptions, change: impl FnOnce(&mut Options)) {
     let before = draft.options.get_untracked();
     draft.options.update(change);
-    if let Some(id) = draft.conversation.get_untracked() {
-        let saved = api::set_options(draft.profile(), id, draft.options.get_untracked());
-        draft
-            .frame
-            .act(async move { saved.await.inspect_err(|_| draft.options.set(before)) });
-    }
+    save(draft, before);
 }
 
 #[component]
-pub fn ModelMenu(draft: Draft) -> impl IntoView {
-    let (providers, filter) = (
-        RwSignal::new(None::<Answer<Vec<Provider>>>),
-        RwSignal::new(String::new()),
-    );
+pub fn ModelMenu(draft: Draft, save: SaveOptions) -> impl IntoView {
+    let providers = RwSignal::new(None::<Answer<Vec<Provider>>>);
+    let filter = RwSignal::new(String::new());
     let own_model = move || {
         draft
             .frame
@@ -46,26 +41,25 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
         let model = model.map_or_else(own_model, |choice| choice.model);
         effort.map_or(model.clone(), |effort| format!("{model} · {effort}"))
     };
-    // Only when asked, since Hermes may contact the providers for their lists.
+    // The models are fetched only when asked for, since Hermes may contact the providers for their
+    // lists.
     let fetch = move |_| {
         let listed = list_models(draft.profile());
         spawn_local(async move { providers.set(Some(listed.await)) });
     };
-    let group = move |Provider {
-                          id,
-                          name,
-                          mut models,
-                      }| {
+    let group = move |provider: Provider| {
+        let Provider {
+            id,
+            name,
+            mut models,
+        } = provider;
         models.retain(|model| model.to_lowercase().contains(&filter.get().to_lowercase()));
         let item = |model: String| {
-            model_item(
-                draft,
-                model.clone(),
-                Some(ModelChoice {
-                    provider: id.clone(),
-                    model,
-                }),
-            )
+            let choice = ModelChoice {
+                provider: id.clone(),
+                model: model.clone(),
+            };
+            model_item(draft, save, model, Some(choice))
         };
         let items = models.iter().cloned().map(item).collect_view();
         (!models.is_empty()).then(|| {
@@ -76,6 +70,10 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
                 </div>
             }
         })
+    };
+    let default_item = move || {
+        let label = format!("The profile's model ({})", own_model());
+        model_item(draft, save, label, None)
     };
     let list = move || match providers.get() {
         None => ui::spinner(),
@@ -101,27 +99,26 @@ pub fn ModelMenu(draft: Draft) -> impl IntoView {
                     form=""
                     bind:value=filter
                 />
-                <div class="scrolling">
-                    {move || model_item(
-                        draft,
-                        format!("The profile's model ({})", own_model()),
-                        None,
-                    )} {list}
-                </div>
-                <EffortChoice draft />
+                <div class="scrolling">{default_item} {list}</div>
+                <EffortChoice draft save />
             </div>
         </details>
     }
 }
 
-fn model_item(draft: Draft, label: String, choice: Option<ModelChoice>) -> AnyView {
+fn model_item(
+    draft: Draft,
+    save: SaveOptions,
+    label: String,
+    choice: Option<ModelChoice>,
+) -> AnyView {
     let chosen = choice.clone();
     view! {
         <button
             type="button"
             class="item"
             aria-pressed=move || draft.options.with(|options| options.model == chosen).to_string()
-            on:click=move |_| choose(draft, |options| options.model = choice.clone())
+            on:click=move |_| choose(draft, save, |options| options.model = choice.clone())
         >
             <span class="cut">{label}</span>
         </button>
@@ -130,11 +127,11 @@ fn model_item(draft: Draft, label: String, choice: Option<ModelChoice>) -> AnyVi
 }
 
 #[component]
-fn EffortChoice(draft: Draft) -> impl IntoView {
+fn EffortChoice(draft: Draft, save: SaveOptions) -> impl IntoView {
     let change = move |event| {
-        choose(draft, |options| {
-            options.effort = Some(event_target_value(&event)).filter(|effort| !effort.is_empty())
-        })
+        let value = event_target_value(&event);
+        let effort = if value.is_empty() { None } else { Some(value) };
+        choose(draft, save, |options| options.effort = effort);
     };
     view! {
         <label class="beside">
@@ -149,47 +146,5 @@ fn EffortChoice(draft: Draft) -> impl IntoView {
                     .collect_view()}
             </select>
         </label>
-    }
-}
-
-#[component]
-pub fn DirectoryButton(draft: Draft) -> impl IntoView {
-    let save = move |path: String| async move {
-        match draft.conversation.get_untracked() {
-            Some(id) => drop(api::set_cwd(draft.profile(), id, path).await?),
-            None => draft
-                .cwd
-                .set(Some(path).filter(|path| !path.trim().is_empty())),
-        }
-        Ok(())
-    };
-    let open = move || {
-        let status = draft
-            .conversation
-            .get_untracked()
-            .map(|id| api::status(draft.profile(), id));
-        let unbegun = draft
-            .cwd
-            .get_untracked()
-            .or_else(|| untrack(|| draft.frame.card(&draft.profile()))?.cwd);
-        draft.frame.act(async move {
-            let current = match status {
-                Some(status) => status.await?.cwd,
-                None => unbegun.unwrap_or_default(),
-            };
-            if !draft.cwd.is_disposed() {
-                Dialog::new("Working directory", "Use it", save)
-                    .text("For this conversation alone.")
-                    .field("Path", current)
-                    .open(draft.frame);
-            }
-            Ok(())
-        });
-    };
-    view! {
-        {ui::icon_button(icons::LuFolder, "Working directory", open)}
-        <span class="muted small cut">
-            {move || draft.cwd.get().map(|cwd| ui::file_name(&cwd).to_owned())}
-        </span>
     }
 }

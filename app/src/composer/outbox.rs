@@ -1,4 +1,5 @@
-//! Messages on their way to the server. Each is stored with its key first, so a reload or a lost answer sends it once.
+//! Messages on their way to the server. Each is stored with its key first, so a reload or a lost
+//! answer sends it once.
 
 #![allow(
     clippy::too_many_arguments,
@@ -54,6 +55,7 @@ async fn submit(
         .await?)
 }
 
+/// A message that the server has not yet accepted.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Unsent {
     pub profile: ProfileName,
@@ -66,6 +68,22 @@ impl Unsent {
         format!("{STORAGE}{}", self.submission.key)
     }
 
+    async fn post(&self) -> Answer<Submitted> {
+        let submission = self.submission.clone();
+        submit(
+            self.profile.clone(),
+            submission.conversation,
+            submission.text,
+            submission.key,
+            submission.delivery,
+            submission.attachments,
+            submission.title,
+            submission.cwd,
+            submission.options,
+        )
+        .await
+    }
+
     fn shares_conversation_with(&self, other: &Self) -> bool {
         self.profile == other.profile
             && self.submission.conversation == other.submission.conversation
@@ -75,14 +93,16 @@ impl Unsent {
 #[derive(Clone, Copy)]
 pub struct Outbox {
     frame: Frame,
-    /// Oldest first. Only the first of each conversation is under way.
+    /// The waiting messages, oldest first. Only the first of each conversation is under way.
     unsent: RwSignal<Vec<Unsent>>,
-    /// Why they are not going, while they are not.
+    /// The temporary failure that keeps the messages from going, if there is one.
     held_up: RwSignal<Option<Failure>>,
+    /// The draft that was last on the page. It may have been disposed since.
     pub(super) on_page: StoredValue<Option<Draft>>,
 }
 
 impl Outbox {
+    /// Puts the outbox in the context, and sends what an earlier visit left in it.
     pub fn provide(frame: Frame) {
         let outbox = Self {
             frame,
@@ -92,15 +112,17 @@ impl Outbox {
         };
         provide_context(outbox);
         Effect::new(move || {
-            let mut left = browser::stored_names(STORAGE);
-            left.sort();
-            left.iter()
-                .filter_map(|name| browser::stored(name))
-                .for_each(|unsent| outbox.add(unsent));
+            let mut names = browser::stored_names(STORAGE);
+            names.sort();
+            for name in names {
+                if let Some(unsent) = browser::stored(&name) {
+                    outbox.add(unsent);
+                }
+            }
         });
     }
 
-    /// The composer's, if the page has one.
+    /// The draft in the page's composer, if the page has one.
     pub fn draft(self) -> Option<Draft> {
         self.on_page
             .get_value()
@@ -129,45 +151,25 @@ impl Outbox {
         }
     }
 
+    /// Posts a message until the server accepts it or refuses it for good.
     async fn until_answered(self, unsent: &Unsent) -> Answer<Submitted> {
         loop {
-            let Submission {
-                conversation,
-                text,
-                key,
-                delivery,
-                attachments,
-                title,
-                cwd,
-                options,
-                ..
-            } = unsent.submission.clone();
-            let answer = submit(
-                unsent.profile.clone(),
-                conversation,
-                text,
-                key,
-                delivery,
-                attachments,
-                title,
-                cwd,
-                options,
-            )
-            .await;
-            let passing = |failure: &Failure| {
-                matches!(failure.code, ErrorCode::Offline | ErrorCode::RateLimited)
-            };
-            self.held_up.set(answer.clone().err().filter(passing));
-            if !answer.as_ref().is_err_and(passing) {
-                return answer;
+            match unsent.post().await {
+                Err(failure) if is_temporary(&failure) => self.held_up.set(Some(failure)),
+                answer => {
+                    self.held_up.set(None);
+                    return answer;
+                }
             }
             browser::sleep(RETRY_MS).await;
         }
     }
 
-    /// Those behind it go where it went, as a second message does when the first began the conversation.
+    /// Removes an answered message, and returns the next of its conversation. Those behind it go
+    /// where it went, as a second message does when the first began the conversation.
     fn advance(self, done: &Unsent, reply: Option<&Submitted>) -> Option<Unsent> {
-        let (mut all, mut next) = (self.unsent.write(), None);
+        let mut all = self.unsent.write();
+        let mut next = None;
         all.retain(|unsent| unsent.submission.key != done.submission.key);
         for unsent in all
             .iter_mut()
@@ -182,6 +184,7 @@ impl Outbox {
         next
     }
 
+    /// Hands the answer to the message's draft, or saves a refused message if that is not shown.
     fn conclude(self, unsent: Unsent, answer: Answer<Submitted>) {
         let draft = self
             .on_page
@@ -202,6 +205,11 @@ impl Outbox {
     }
 }
 
+fn is_temporary(failure: &Failure) -> bool {
+    matches!(failure.code, ErrorCode::Offline | ErrorCode::RateLimited)
+}
+
+/// Lists the messages of this draft's conversation that the server has not yet accepted.
 #[component]
 pub fn Waiting(draft: Draft) -> impl IntoView {
     let Outbox {

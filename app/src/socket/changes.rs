@@ -12,7 +12,8 @@ use stoa_model::{ProfileName, Topic};
 use crate::browser;
 
 const REFRESH_GAP_MS: i32 = 100;
-/// A change this recent may have come after the server read what a new page shows.
+/// How long a change counts as recent. It may then have come after the server read what a new page
+/// shows.
 const RECENT_MS: f64 = 2000.0;
 
 thread_local! {
@@ -26,12 +27,15 @@ struct Listener {
     wants: Box<Wants>,
     fetch: Box<dyn Fn() -> LocalBoxFuture<'static, ()>>,
     running: Cell<bool>,
+    /// Whether something has changed since the last fetch began.
     due: Cell<bool>,
+    /// Whether its component has been removed.
     gone: Cell<bool>,
 }
 
 impl Listener {
-    /// One fetch at a time, so that an older answer never replaces a newer one.
+    /// Fetches now, or after the fetch that is under way. One runs at a time, so that an older
+    /// answer never replaces a newer one.
     fn run(self: Rc<Self>) {
         self.due.set(true);
         if self.running.replace(true) {
@@ -47,18 +51,18 @@ impl Listener {
     }
 }
 
-/// Fetches again after each change that it wants, and after a reconnection, while the calling component lives.
+/// Fetches again after each change that it wants, and after a reconnection, while the calling
+/// component lives.
 pub fn on_change<Fetch: Future<Output = ()> + 'static>(
     wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
     fetch: impl Fn() -> Fetch + 'static,
 ) {
-    let (running, due, gone) = Default::default();
     listen(Listener {
         wants: Box::new(wants),
         fetch: Box::new(move || fetch().boxed_local()),
-        running,
-        due,
-        gone,
+        running: Cell::default(),
+        due: Cell::default(),
+        gone: Cell::default(),
     });
 }
 
@@ -76,20 +80,20 @@ fn listen(listener: Listener) {
                 all.extract_if(.., |own| Rc::as_ptr(own).addr() == address)
                     .next()
             });
-            own.into_iter().for_each(|listener| listener.gone.set(true));
+            if let Some(listener) = own {
+                listener.gone.set(true);
+            }
         });
     });
 }
 
-/// With no change named, as after a reconnection, anything may have changed.
-pub(super) fn tell(change: Option<(&ProfileName, Topic)>) {
+/// Runs the listeners that want a change. With no change named, as after a reconnection, anything
+/// may have changed.
+pub(super) fn notify(change: Option<(&ProfileName, Topic)>) {
     LAST_CHANGE.set(js_sys::Date::now());
-    let wants = |listener: &Rc<Listener>| {
-        change.is_none_or(|(profile, topic)| (listener.wants)(profile, topic))
-    };
-    LISTENERS
-        .with_borrow(Vec::clone)
-        .into_iter()
-        .filter(wants)
-        .for_each(Listener::run);
+    for listener in LISTENERS.with_borrow(Vec::clone) {
+        if change.is_none_or(|(profile, topic)| (listener.wants)(profile, topic)) {
+            listener.run();
+        }
+    }
 }

@@ -1,4 +1,5 @@
-//! The tab's one WebSocket. It reconnects by itself, and resumes the watched conversation from its last event.
+//! The tab's one WebSocket. It reconnects by itself, and resumes the watched conversation from its
+//! last event.
 //!
 //! Everything here runs inside effects, so the state below exists in the browser alone.
 
@@ -12,20 +13,25 @@ use std::{
 pub use changes::on_change;
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local};
-use stoa_model::{ConversationId, Error, ErrorCode, Event, FromTab, ProfileName, ToTab};
-use wasm_bindgen::{JsCast, closure::Closure};
+use stoa_model::{ConversationId, Error, ErrorCode, Event, FromTab, ProfileName, ToTab, Topic};
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{MessageEvent, WebSocket};
 
-use crate::{browser, frame::Frame};
+use crate::{
+    browser::{self, Logged},
+    frame::{Frame, list_profiles},
+};
 
-const LONGEST_WAIT_MS: i32 = 3000;
+const MIN_BACKOFF_MS: i32 = 100;
+const MAX_BACKOFF_MS: i32 = 3000;
+/// How long a tab must have been hidden for its socket to be presumed dead.
 const ASLEEP_MS: f64 = 5000.0;
 
 #[derive(Default)]
 struct State {
     socket: Option<WebSocket>,
     watch: Option<Rc<Watch>>,
-    /// Ends the connection from this side.
+    /// The channel of the connection's events. Closing it ends the connection from this side.
     events: Option<mpsc::UnboundedSender<web_sys::Event>>,
     last_id: usize,
 }
@@ -34,52 +40,69 @@ thread_local! {
     static STATE: RefCell<State> = RefCell::default();
 }
 
+/// Fetches the frame's list of profiles again whenever one of them changes.
+pub fn keep_profiles_current(frame: Frame) {
+    on_change(
+        |_, topic| topic == Topic::Profile,
+        move || async move { frame.refresh(frame.overview, list_profiles().await) },
+    );
+}
+
+/// Opens the socket, and opens it again whenever it closes.
 pub fn keep_connected(frame: Frame, build: String) {
     Effect::new(reconnect_on_waking);
-    Effect::new(move || {
-        let path = format!("/socket?build={build}");
-        spawn_local(async move {
-            let mut wait = 0;
-            loop {
-                wait = if converse(frame, &path).await {
-                    100
-                } else {
-                    LONGEST_WAIT_MS.min(wait * 2 + 100)
-                };
-                STATE.with_borrow_mut(|state| state.socket = None);
-                frame.connected.set(Some(false));
-                // A browser is not told why a socket was refused.
-                if wait > 100
-                    && crate::frame::list_profiles()
-                        .await
-                        .is_err_and(|failure| failure.code == ErrorCode::Unauthorized)
-                {
-                    return frame.sign_in_again();
-                }
-                browser::sleep(wait).await;
-            }
-        });
-    });
+    Effect::new(move || spawn_local(connect_repeatedly(frame, format!("/socket?build={build}"))));
 }
 
-/// A phone that has slept has a dead socket, and may not find that out for minutes.
+async fn connect_repeatedly(frame: Frame, path: String) {
+    let mut backoff = 0;
+    loop {
+        let opened = run_connection(frame, &path).await;
+        backoff = if opened {
+            MIN_BACKOFF_MS
+        } else {
+            MAX_BACKOFF_MS.min(backoff * 2 + MIN_BACKOFF_MS)
+        };
+        STATE.with_borrow_mut(|state| state.socket = None);
+        frame.connected.set(Some(false));
+        if backoff > MIN_BACKOFF_MS && is_signed_out().await {
+            frame.sign_in_again();
+            return;
+        }
+        browser::sleep(backoff).await;
+    }
+}
+
+/// Asks the server whether the sign-in has ended, since a browser is not told why a socket was
+/// refused.
+async fn is_signed_out() -> bool {
+    list_profiles()
+        .await
+        .is_err_and(|failure| failure.code == ErrorCode::Unauthorized)
+}
+
+/// Reconnects when the tab wakes or the network returns. A phone that has slept has a dead socket,
+/// and may not find that out for minutes.
 fn reconnect_on_waking() {
-    let hang_up = || {
-        STATE
-            .with_borrow_mut(|state| state.events.take())
-            .into_iter()
-            .for_each(|events| events.close_channel())
+    let disconnect = || {
+        if let Some(events) = STATE.with_borrow_mut(|state| state.events.take()) {
+            events.close_channel();
+        }
     };
     let hidden_at = Cell::new(0.0);
-    browser::on_document("visibilitychange", move || match document().hidden() {
-        true => hidden_at.set(js_sys::Date::now()),
-        false if js_sys::Date::now() - hidden_at.get() > ASLEEP_MS => hang_up(),
-        false => {}
+    browser::on_document("visibilitychange", move || {
+        let now = js_sys::Date::now();
+        if document().hidden() {
+            hidden_at.set(now);
+        } else if now - hidden_at.get() > ASLEEP_MS {
+            disconnect();
+        }
     });
-    window_event_listener(leptos::ev::online, move |_| hang_up());
+    window_event_listener(leptos::ev::online, move |_| disconnect());
 }
 
-/// A draft is kept through a reload, but a half-filled form is not, so a page with one waits until it is left.
+/// Reloads the page. A draft is kept through a reload, but a half-filled form is not, so a page
+/// with one waits until it is left.
 fn reload_when_safe(frame: Frame) {
     let here = frame.path.get_untracked();
     spawn_local(async move {
@@ -88,12 +111,12 @@ fn reload_when_safe(frame: Frame) {
         {
             browser::sleep(500).await;
         }
-        drop(location().reload());
+        location().reload().or_log("the reload after an update");
     });
 }
 
-/// Lasts as long as one connection, and returns whether it ever opened.
-async fn converse(frame: Frame, path: &str) -> bool {
+/// Runs one connection to its end, and returns whether it ever opened.
+async fn run_connection(frame: Frame, path: &str) -> bool {
     let origin = location()
         .origin()
         .unwrap_or_default()
@@ -103,36 +126,47 @@ async fn converse(frame: Frame, path: &str) -> bool {
     };
     let (sender, mut events) = mpsc::unbounded::<web_sys::Event>();
     STATE.with_borrow_mut(|state| state.events = Some(sender.clone()));
-    let forward = Closure::<dyn Fn(_)>::new(move |event| drop(sender.unbounded_send(event)));
-    let handlers = [
-        WebSocket::set_onopen,
-        WebSocket::set_onmessage,
-        WebSocket::set_onclose,
-    ];
-    handlers
-        .iter()
-        .for_each(|set| set(&socket, Some(forward.as_ref().unchecked_ref())));
+    let forward = Closure::<dyn Fn(_)>::new(move |event| {
+        // Once this side has disconnected, nobody wants the event.
+        sender.unbounded_send(event).ok();
+    });
+    set_handler(&socket, Some(forward.as_ref().unchecked_ref()));
     let mut opened = false;
-    while let Some(event) = events.next().await.filter(|event| event.type_() != "close") {
-        match event
-            .dyn_ref::<MessageEvent>()
-            .and_then(|message| message.data().as_string())
-        {
-            Some(text) => serde_json::from_str(&text)
-                .into_iter()
-                .for_each(|message| receive(frame, message)),
-            None => {
+    while let Some(event) = events.next().await {
+        match event.type_().as_str() {
+            "open" => {
                 opened = true;
-                STATE.with_borrow_mut(|state| state.socket = Some(socket.clone()));
-                frame.connected.set(Some(true));
-                resume();
-                changes::tell(None);
+                on_open(frame, &socket);
             }
+            "message" => on_message(frame, event.unchecked_ref()),
+            _ => break,
         }
     }
-    handlers.iter().for_each(|set| set(&socket, None));
-    drop(socket.close());
+    set_handler(&socket, None);
+    // Closing fails only for a bad status code, and none is given.
+    socket.close().ok();
     opened
+}
+
+fn set_handler(socket: &WebSocket, handler: Option<&js_sys::Function>) {
+    socket.set_onopen(handler);
+    socket.set_onmessage(handler);
+    socket.set_onclose(handler);
+}
+
+fn on_open(frame: Frame, socket: &WebSocket) {
+    STATE.with_borrow_mut(|state| state.socket = Some(socket.clone()));
+    frame.connected.set(Some(true));
+    resume();
+    changes::notify(None);
+}
+
+fn on_message(frame: Frame, event: &MessageEvent) {
+    let text = event.data().as_string().unwrap_or_default();
+    match serde_json::from_str(&text) {
+        Ok(message) => receive(frame, message),
+        Err(_) => Err(JsValue::from("It could not be read.")).or_log("a socket message"),
+    }
 }
 
 fn receive(frame: Frame, message: ToTab) {
@@ -149,16 +183,18 @@ fn receive(frame: Frame, message: ToTab) {
             error,
         } => (profile, conversation, Err(error)),
         ToTab::Outdated => return reload_when_safe(frame),
-        ToTab::Changed { profile, topic } => return changes::tell(Some((&profile, topic))),
+        ToTab::Changed { profile, topic } => return changes::notify(Some((&profile, topic))),
     };
     let watch = STATE.with_borrow(|state| state.watch.clone());
-    if let Some(watch) =
-        watch.filter(|watch| watch.profile == profile && watch.conversation == conversation)
+    if let Some(watch) = watch
+        && watch.profile == profile
+        && watch.conversation == conversation
     {
         (watch.receive)(received);
     }
 }
 
+/// An event with its number, or the server's refusal to send any.
 pub type Received = Result<(u64, Event), Error>;
 
 struct Watch {
@@ -188,10 +224,8 @@ pub fn watch(
         STATE.with_borrow_mut(|state| state.watch = Some(Rc::new(watch)));
         resume();
         on_cleanup(move || {
-            if STATE
-                .with_borrow_mut(|state| state.watch.take_if(|watch| watch.id == id))
-                .is_some()
-            {
+            let ended = STATE.with_borrow_mut(|state| state.watch.take_if(|watch| watch.id == id));
+            if ended.is_some() {
                 resume();
             }
         });
@@ -200,20 +234,24 @@ pub fn watch(
 
 /// Asks for the watched conversation's events again, from the number that it now has.
 pub fn resume() {
-    let (socket, watch) = STATE.with_borrow(|state| (state.socket.clone(), state.watch.clone()));
-    let request = watch.and_then(|watch| {
-        let (profile, conversation) = (watch.profile.clone(), watch.conversation.clone());
-        Some(FromTab::Watch {
-            profile,
-            conversation,
-            after: watch.seq.try_get_value()?,
-        })
-    });
-    if let Some(socket) = socket.filter(|socket| socket.ready_state() == WebSocket::OPEN) {
-        drop(socket.send_with_str(
-            &serde_json::to_string(&request.unwrap_or(FromTab::Unwatch)).unwrap_or_default(),
-        ));
+    let Some(socket) = STATE.with_borrow(|state| state.socket.clone()) else {
+        return;
+    };
+    if socket.ready_state() != WebSocket::OPEN {
+        return;
     }
+    let request = watch_request().unwrap_or(FromTab::Unwatch);
+    let json = serde_json::to_string(&request).unwrap_or_default();
+    socket.send_with_str(&json).or_log("a request for events");
+}
+
+fn watch_request() -> Option<FromTab> {
+    let watch = STATE.with_borrow(|state| state.watch.clone())?;
+    Some(FromTab::Watch {
+        profile: watch.profile.clone(),
+        conversation: watch.conversation.clone(),
+        after: watch.seq.try_get_value()?,
+    })
 }
 
 fn next_id() -> usize {

@@ -12,7 +12,8 @@ pub fn icon(icon: Icon) -> AnyView {
 }
 
 pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
-    let (label, action) = (label.into(), boxed(action));
+    let label = label.into();
+    let action = boxed(action);
     view! {
         <button
             type="button"
@@ -52,12 +53,13 @@ pub fn menu_item(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'sta
     .into_any()
 }
 
-/// One type for every handler keeps the WebAssembly small.
+/// Boxes a handler. One type for every handler keeps the WebAssembly small.
 fn boxed(action: impl Fn() + 'static) -> Box<dyn Fn()> {
     Box::new(action)
 }
 
-/// Left out, by the style sheet, wherever `data-access` says that the server would refuse it.
+/// Wraps controls that need a level of access. The style sheet hides them wherever `data-access`
+/// says that the server would refuse them.
 pub fn needs(access: Access, controls: impl IntoAny) -> AnyView {
     view! { <span class=format!("wrapper needs-{}", access.as_str())>{controls.into_any()}</span> }
         .into_any()
@@ -68,10 +70,8 @@ pub fn file_picker(
     accept: &'static str,
     chosen: impl Fn(Vec<web_sys::File>) + 'static,
 ) -> (impl Fn() + Copy + 'static, AnyView) {
-    let (input, chosen) = (
-        NodeRef::<leptos::html::Input>::new(),
-        Box::new(chosen) as Box<dyn Fn(_)>,
-    );
+    let input = NodeRef::<leptos::html::Input>::new();
+    let chosen = Box::new(chosen) as Box<dyn Fn(_)>;
     let element = view! {
         <input
             type="file"
@@ -82,15 +82,12 @@ pub fn file_picker(
             on:change=move |event| chosen(browser::chosen_files(&event))
         />
     };
-    (
-        move || {
-            input
-                .get_untracked()
-                .into_iter()
-                .for_each(|input| input.click())
-        },
-        element.into_any(),
-    )
+    let open = move || {
+        if let Some(input) = input.get_untracked() {
+            input.click();
+        }
+    };
+    (open, element.into_any())
 }
 
 pub fn download_item(label: &'static str, href: String) -> AnyView {
@@ -120,17 +117,17 @@ pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + '
     .into_any()
 }
 
+/// Shows a count, unless it is zero.
 pub fn badge(count: impl Fn() -> usize + Send + Sync + 'static) -> AnyView {
     let count = Signal::derive(count);
     (move || {
-        Some(count.get())
-            .filter(|count| *count > 0)
-            .map(|count| view! { <span class="badge">{count}</span> })
+        let count = count.get();
+        (count > 0).then(|| view! { <span class="badge">{count}</span> })
     })
     .into_any()
 }
 
-/// For the `style` of an element with the class `tinted`.
+/// The `style` that gives an element with the class `tinted` a hue.
 pub fn tint(hue: u16) -> String {
     format!("--hue: {hue}; --chroma: 0.11")
 }
@@ -139,7 +136,7 @@ pub fn tint_of(frame: Frame, profile: &ProfileName) -> Option<String> {
     untrack(|| frame.card(profile)).map(|card| tint(card.hue))
 }
 
-/// A profile's colour never stands without its name.
+/// Shows a profile's name in its colour. The colour never stands without the name.
 pub fn profile_chip(frame: Frame, profile: &ProfileName) -> AnyView {
     view! {
         <span class="profile-chip tinted" style=tint_of(frame, profile)>
@@ -147,47 +144,6 @@ pub fn profile_chip(frame: Frame, profile: &ProfileName) -> AnyView {
         </span>
     }
     .into_any()
-}
-
-/// Closes menus and the phone's sheet, and serves the copy buttons in HTML that the server rendered.
-pub fn handle_page_clicks(frame: Frame) {
-    Effect::new(move || {
-        window_event_listener(ev::click, move |event| {
-            let clicked = browser::closest(&event, "details.menu")
-                .filter(|_| browser::closest(&event, ".item").is_none());
-            for menu in browser::elements("details.menu[open]")
-                .into_iter()
-                .filter(|menu| Some(menu) != clicked.as_ref())
-            {
-                drop(menu.remove_attribute("open"));
-            }
-            if browser::closest(&event, ".sidebar a").is_some() {
-                frame.sheet_open.set(false);
-            }
-            if let Some(wrap) = browser::closest(&event, "[data-wrap]") {
-                let was_on = wrap.get_attribute("aria-pressed").as_deref() == Some("true");
-                drop(wrap.set_attribute("aria-pressed", if was_on { "false" } else { "true" }));
-            }
-            let code = browser::closest(&event, "[data-copy]")
-                .and_then(|button| button.closest("figure").ok()?);
-            if let Some(code) =
-                code.and_then(|figure| figure.query_selector("pre").ok()??.text_content())
-            {
-                frame.copy(code);
-            }
-        });
-        window_event_listener(ev::keydown, move |event| {
-            if event.key() == "Escape" {
-                frame.sheet_open.set(false);
-                for summary in browser::elements("details.menu[open] > summary") {
-                    summary
-                        .parent_element()
-                        .map(|menu| menu.remove_attribute("open"));
-                    browser::focus(&summary);
-                }
-            }
-        });
-    });
 }
 
 /// A text area with line numbers, which grows with its text.

@@ -3,15 +3,15 @@
 use leptos::prelude::*;
 use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
-pub fn file(
-    FileDiff {
+/// Shows one file's diff, with a switch to its preview if it has one.
+pub fn file(diff: FileDiff) -> AnyView {
+    let FileDiff {
         path,
         created,
         deleted,
         lines: changed,
         preview,
-    }: FileDiff,
-) -> AnyView {
+    } = diff;
     let previewing = RwSignal::new(false);
     let note = if created {
         "new"

@@ -1,4 +1,5 @@
-//! A list whose items keep their elements, and so their focus and typed text, when it is fetched again.
+//! A list whose items keep their elements, and so their focus and typed text, when it is fetched
+//! again.
 
 use std::collections::HashMap;
 
@@ -30,7 +31,9 @@ pub fn keyed<Item: Clone + PartialEq + Send + Sync + 'static>(
 /// Adds the item to a selection, or takes it out.
 pub fn toggle<Item: PartialEq>(selection: &mut Vec<Item>, item: Item) {
     match selection.iter().position(|selected| *selected == item) {
-        Some(index) => drop(selection.remove(index)),
+        Some(index) => {
+            selection.remove(index);
+        }
         None => selection.push(item),
     }
 }

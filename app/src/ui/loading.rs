@@ -12,6 +12,7 @@ use crate::{
     frame::Frame,
 };
 
+/// A value that the server can render and hand to the browser with the page.
 pub trait ResourceValue:
     Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 {
@@ -24,8 +25,8 @@ impl<Value: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'st
 
 pub type ShowFailure = fn(Failure, Option<Callback<()>>) -> AnyView;
 
-/// `show` gets the key with its value, so a view never mixes one address's data with another's name.
-/// The old view stays until the new value is there.
+/// Fetches the value for a key and shows it. `show` gets the key with its value, so a view never
+/// mixes one address's data with another's name. The old view stays until the new value is there.
 pub fn loaded<
     Key: ResourceValue,
     Value: ResourceValue,
@@ -57,16 +58,18 @@ pub fn loaded<
     transition(Box::new(content))
 }
 
-/// For a part of a page that the browser alone fetches, again whenever a signal that `fetch` reads changes.
+/// Fetches a value in the browser alone, and again whenever a signal that `fetch` reads changes.
 pub fn fetched<
     Value: PartialEq + Send + Sync + 'static,
     Fetch: Future<Output = Answer<Value>> + 'static,
 >(
     fetch: impl Fn() -> Fetch + 'static,
 ) -> RwSignal<Option<Answer<Value>>> {
-    let (value, latest) = (RwSignal::new(None), StoredValue::new(0));
+    let value = RwSignal::new(None);
+    let latest = StoredValue::new(0);
     Effect::new(move || {
-        let (fetching, own) = (fetch(), latest.get_value() + 1);
+        let fetching = fetch();
+        let own = latest.get_value() + 1;
         latest.set_value(own);
         leptos::task::spawn_local(async move {
             let fresh = Some(fetching.await);
@@ -96,7 +99,8 @@ fn transition(content: Box<dyn Fn() -> Option<AnyView> + Send + Sync>) -> AnyVie
     view! { <Transition fallback=spinner>{move || content()}</Transition> }.into_any()
 }
 
-/// A view that is built afresh where Leptos would patch the last one, whose elements hold the last one's state.
+/// A view that is built afresh where Leptos would patch the last one, whose elements hold the last
+/// one's state.
 pub fn anew(view: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
     let view: Box<dyn Fn() -> AnyView + Send + Sync> = Box::new(view);
     (move || untrack(&view)).into_any()
@@ -111,9 +115,15 @@ pub fn spinner() -> AnyView {
     .into_any()
 }
 
+/// Says why something could not be loaded, and offers to try again.
 pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
-    let (frame, code) = (Frame::get(), failure.code);
-    Effect::new(move |_| (code == ErrorCode::Unauthorized).then(|| frame.sign_in_again()));
+    let frame = Frame::get();
+    let code = failure.code;
+    Effect::new(move || {
+        if code == ErrorCode::Unauthorized {
+            frame.sign_in_again();
+        }
+    });
     let title = if code == ErrorCode::NotFound {
         "Not found"
     } else {
@@ -131,6 +141,7 @@ pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     .into_any()
 }
 
+/// Shows a failure as a whole page. On the server it also sets the status of the response.
 pub fn failed_page(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     #[cfg(feature = "ssr")]
     if let (Some(response), Ok(status)) = (

@@ -1,5 +1,6 @@
 //! The pieces that pages are made of.
 
+mod clicks;
 mod controls;
 mod dialog;
 pub mod diff;
@@ -10,6 +11,7 @@ mod text;
 mod time;
 mod toast;
 
+pub use clicks::*;
 pub use controls::*;
 pub use dialog::*;
 pub use icondata_lu as icons;
@@ -20,3 +22,5 @@ pub use stoa_model::Access;
 pub use text::*;
 pub use time::*;
 pub use toast::*;
+
+pub use crate::frame::{Clock, Dialog, Toast};

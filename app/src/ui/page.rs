@@ -7,7 +7,7 @@ use stoa_model::ProfileName;
 use super::{badge, icon, icons, profile_chip};
 use crate::frame::Frame;
 
-/// Also names the browser's tab, after the count of what waits in the inbox.
+/// A page's header. It also names the browser's tab, after the count of what waits in the inbox.
 #[component]
 pub fn TopBar(
     #[prop(into)] title: Signal<String>,
@@ -15,21 +15,19 @@ pub fn TopBar(
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let frame = Frame::get();
-    let place = profile
-        .iter()
-        .map(|profile| format!(" · {profile}"))
-        .collect::<String>();
-    let tab_title = move || {
-        let count = Some(frame.waiting())
-            .filter(|count| *count > 0)
-            .map(|count| format!("({count}) "));
-        format!(
-            "{}{}{place} · Stoa",
-            count.unwrap_or_default(),
-            title.try_get().unwrap_or_default()
-        )
+    let suffix = match &profile {
+        Some(profile) => format!(" · {profile}"),
+        None => String::new(),
     };
-    // Not by leptos_meta, which writes a title into the server's HTML unescaped.
+    let tab_title = move || {
+        let prefix = match frame.waiting() {
+            0 => String::new(),
+            count => format!("({count}) "),
+        };
+        let title = title.try_get().unwrap_or_default();
+        format!("{prefix}{title}{suffix} · Stoa")
+    };
+    // This does not use leptos_meta, which writes a title into the server's HTML unescaped.
     Effect::new(move || document().set_title(&tab_title()));
     view! {
         <header class="top-bar">
@@ -48,6 +46,7 @@ pub fn TopBar(
     }
 }
 
+/// Stands in for a list that has nothing in it.
 pub fn empty(glyph: Icon, title: &'static str, text: impl Into<String>) -> AnyView {
     view! {
         <div class="empty">
@@ -57,6 +56,7 @@ pub fn empty(glyph: Icon, title: &'static str, text: impl Into<String>) -> AnyVi
     .into_any()
 }
 
+/// Shows an error message while there is one.
 pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {
     let message = message.into();
     (move || {
@@ -71,6 +71,7 @@ pub fn problem(message: impl Into<Signal<Option<String>>>) -> AnyView {
     .into_any()
 }
 
+/// Lists names with their values.
 pub fn facts(facts: Vec<(&'static str, String)>) -> AnyView {
     let fact = |(name, value)| {
         view! {

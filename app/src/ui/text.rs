@@ -1,10 +1,11 @@
 //! Numbers and names, in words.
 
+/// A number with its noun, such as `1 turn` or `3 turns`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// 950, 12.3k, 1.0M.
+/// Abbreviates a number, as in `950`, `12.3k` or `1.0M`.
 pub fn short_number(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),
@@ -40,7 +41,7 @@ pub fn source_name(source: &str) -> String {
     }
 }
 
-/// `write_file` becomes `Write file`.
+/// Turns an identifier into words: `write_file` becomes `Write file`.
 pub fn capitalised(name: &str) -> String {
     let mut letters = name
         .chars()

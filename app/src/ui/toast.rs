@@ -5,68 +5,33 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::{button, icon_button, icons};
-use crate::{browser, frame::Frame};
+use crate::frame::{Frame, Toast};
 
 const SHOWN_FOR: Duration = Duration::from_secs(8);
 
-#[derive(Clone)]
-pub struct Toast {
-    text: String,
-    /// A problem stays until it is dismissed.
-    is_problem: bool,
-    undo: Option<std::sync::Arc<dyn Fn() + Send + Sync>>,
-}
-
-impl Toast {
-    pub fn problem(text: &str) -> Self {
-        Self {
-            text: text.to_owned(),
-            is_problem: true,
-            undo: None,
-        }
-    }
-}
-
-impl Frame {
-    pub fn tell(self, text: impl Into<String>) {
-        self.toast.set(Some(Toast {
-            text: text.into(),
-            is_problem: false,
-            undo: None,
-        }));
-    }
-
-    pub fn offer_undo(self, text: String, undo: impl Fn() + Send + Sync + 'static) {
-        self.toast.set(Some(Toast {
-            text,
-            is_problem: false,
-            undo: Some(std::sync::Arc::new(undo)),
-        }));
-    }
-
-    pub fn copy(self, text: String) {
-        self.act(async move { browser::copy(text).await.map(|()| self.tell("Copied.")) });
-    }
-}
-
+/// Shows the current toast, and says so while the socket is reconnecting.
 #[component]
 pub fn Toasts() -> impl IntoView {
     let frame = Frame::get();
     let dismiss = move || frame.toast.set(None);
     Effect::new(move |timer: Option<Option<TimeoutHandle>>| {
-        timer.flatten().inspect(|timer| timer.clear());
-        let passing = frame
+        if let Some(timer) = timer.flatten() {
+            timer.clear();
+        }
+        let expires = frame
             .toast
             .with(|toast| toast.as_ref().is_some_and(|toast| !toast.is_problem));
-        passing
-            .then(|| set_timeout_with_handle(dismiss, SHOWN_FOR).ok())
-            .flatten()
+        if !expires {
+            return None;
+        }
+        set_timeout_with_handle(dismiss, SHOWN_FOR).ok()
     });
-    let toast = move |Toast {
-                          text,
-                          is_problem,
-                          undo,
-                      }| {
+    let toast = move |toast: Toast| {
+        let Toast {
+            text,
+            is_problem,
+            undo,
+        } = toast;
         let undo = undo.map(|undo| {
             button("button", "Undo", move || {
                 dismiss();

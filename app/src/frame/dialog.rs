@@ -1,0 +1,105 @@
+//! What the modal dialog asks, and what it does when confirmed. `ui::DialogHost` shows it.
+
+use std::sync::Arc;
+
+use futures::{FutureExt, future::LocalBoxFuture};
+use leptos::prelude::*;
+use stoa_model::FileDiff;
+
+use super::Frame;
+use crate::api::Answer;
+
+/// A dialog's text field.
+#[derive(Clone)]
+pub struct Field {
+    pub label: &'static str,
+    pub initial: String,
+}
+
+/// What a dialog does with the typed text when it is confirmed.
+type Action = dyn Fn(String) -> LocalBoxFuture<'static, Answer<()>> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Dialog {
+    pub title: String,
+    /// The label of the button that confirms.
+    pub verb: &'static str,
+    pub text: String,
+    pub field: Option<Field>,
+    pub suggestions: Vec<String>,
+    pub diffs: Vec<FileDiff>,
+    pub facts: &'static [(&'static str, &'static str)],
+    pub destroys: bool,
+    pub action: Arc<Action>,
+}
+
+impl Dialog {
+    /// Makes a dialog that runs `action` when it is confirmed. If that fails, the dialog stays open
+    /// with the error and the typed text.
+    pub fn new<Done: Future<Output = Answer<()>> + 'static>(
+        title: impl Into<String>,
+        verb: &'static str,
+        action: impl Fn(String) -> Done + Send + Sync + 'static,
+    ) -> Self {
+        let action = Arc::new(move |text| action(text).boxed_local());
+        Self {
+            title: title.into(),
+            verb,
+            text: String::new(),
+            field: None,
+            suggestions: Vec::new(),
+            diffs: Vec::new(),
+            facts: &[],
+            destroys: false,
+            action,
+        }
+    }
+
+    /// Makes a dialog that lists facts and asks nothing.
+    pub fn sheet(title: &str, facts: &'static [(&'static str, &'static str)]) -> Self {
+        Self {
+            facts,
+            ..Self::new(title, "Close", |_| async { Ok(()) })
+        }
+    }
+
+    pub fn text(self, text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..self
+        }
+    }
+
+    pub fn field(self, label: &'static str, initial: impl Into<String>) -> Self {
+        Self {
+            field: Some(Field {
+                label,
+                initial: initial.into(),
+            }),
+            ..self
+        }
+    }
+
+    pub fn suggestions(self, suggestions: Vec<String>) -> Self {
+        Self {
+            suggestions,
+            ..self
+        }
+    }
+
+    pub fn diffs(self, diffs: Vec<FileDiff>) -> Self {
+        Self { diffs, ..self }
+    }
+
+    /// Marks the confirming button as dangerous.
+    pub fn destroys(self) -> Self {
+        Self {
+            destroys: true,
+            ..self
+        }
+    }
+
+    pub fn open(self, frame: Frame) {
+        frame.dialog.set(Some(self));
+    }
+}

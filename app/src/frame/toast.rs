@@ -1,0 +1,55 @@
+//! A short message that says how an action went. `ui::Toasts` shows it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::Frame;
+use crate::browser;
+
+#[derive(Clone)]
+pub struct Toast {
+    pub text: String,
+    /// Whether it reports a failure, and so stays until it is dismissed.
+    pub is_problem: bool,
+    pub undo: Option<Arc<dyn Fn() + Send + Sync>>,
+}
+
+impl Toast {
+    pub fn problem(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            is_problem: true,
+            undo: None,
+        }
+    }
+}
+
+impl Frame {
+    /// Shows a toast that goes away by itself.
+    pub fn tell(self, text: impl Into<String>) {
+        self.toast.set(Some(Toast {
+            text: text.into(),
+            is_problem: false,
+            undo: None,
+        }));
+    }
+
+    /// Shows a toast with an Undo button.
+    pub fn offer_undo(self, text: String, undo: impl Fn() + Send + Sync + 'static) {
+        self.toast.set(Some(Toast {
+            text,
+            is_problem: false,
+            undo: Some(Arc::new(undo)),
+        }));
+    }
+
+    /// Copies text to the clipboard, and says whether that worked.
+    pub fn copy(self, text: String) {
+        self.act(async move {
+            browser::copy(text).await?;
+            self.tell("Copied.");
+            Ok(())
+        });
+    }
+}
