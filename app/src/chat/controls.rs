@@ -108,6 +108,11 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
                 Delivery::Interrupt,
             )}
         </Show>
-        {ui::icon_button(icons::LuSquare, "Stop", stop)}
+        {ui::icon_button_with_class(
+            "icon-button stop",
+            icons::LuSquare,
+            "Stop".to_owned(),
+            Box::new(stop),
+        )}
     }
 }

@@ -12,12 +12,20 @@ pub fn icon(icon: Icon) -> AnyView {
 }
 
 pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
-    let label = label.into();
-    let action = boxed(action);
+    icon_button_with_class("icon-button", glyph, label.into(), boxed(action))
+}
+
+/// An icon button that a style sheet can select. `class` includes `icon-button`.
+pub fn icon_button_with_class(
+    class: &'static str,
+    glyph: Icon,
+    label: String,
+    action: Box<dyn Fn()>,
+) -> AnyView {
     view! {
         <button
             type="button"
-            class="icon-button"
+            class=class
             title=label.clone()
             aria-label=label
             on:click=move |_| action()
