@@ -1,15 +1,19 @@
 //! What waits for the user, and what is under way, above the composer.
 
 use leptos::prelude::*;
-use stoa_model::{Phase, Queued, Task, Todo, Topic};
+use stoa_model::{ConversationId, ErrorCode, Phase, ProfileName, Queued, Task, Todo, Topic};
 
 use super::{LazyPart, ShowLazy, Thread, api};
 use crate::{
+    api::Answer,
     approvals,
     asks::AskCard,
-    socket,
+    browser, socket,
     ui::{self, icons},
 };
+
+/// The waits between tries of a withdrawal, half a minute in all.
+const WITHDRAW_RETRY_DELAYS_MS: [i32; 5] = [1000, 2000, 4000, 8000, 15_000];
 
 #[component]
 pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
@@ -153,32 +157,64 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
     .into_any()
 }
 
-fn queued_line(thread: Thread, Queued { key, text }: Queued) -> AnyView {
-    let draft = thread.draft;
-    let own = key.clone();
-    let discard = move || {
-        let withdrawn = api::withdraw(thread.profile(), thread.id(), own.clone());
-        thread.frame.act(async move {
-            withdrawn.await.map(|text| {
-                thread
-                    .frame
-                    .offer_undo("Withdrawn.".to_owned(), move || draft.put_back(&text))
-            })
-        });
+/// Takes a queued message back, and returns its whole text.
+///
+/// It asks again while the server cannot be reached. The server may have been killed after it took
+/// the message out of the queue, and once restarted it answers the repeat with the text.
+async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answer<String> {
+    let mut delays = WITHDRAW_RETRY_DELAYS_MS.iter();
+    loop {
+        let answer = api::withdraw(profile.clone(), id.clone(), key.to_owned()).await;
+        match (&answer, delays.next()) {
+            (Err(failure), Some(delay)) if failure.code == ErrorCode::Offline => {
+                browser::sleep(*delay).await
+            }
+            _ => return answer,
+        }
+    }
+}
+
+/// What becomes of a withdrawn message's text.
+#[derive(Clone, Copy)]
+enum Withdrawal {
+    /// It goes back into the draft.
+    Edit,
+    /// It goes back only if the user undoes the withdrawal.
+    Discard,
+}
+
+fn start_withdrawal(thread: Thread, key: String, withdrawal: Withdrawal) {
+    // The page may have been left by the time that the answer comes.
+    let frame = thread.frame;
+    let outbox = thread.draft.outbox;
+    let profile = thread.profile();
+    let id = thread.id();
+    frame.act(async move {
+        let text = withdraw(&profile, &id, &key).await?;
+        let put_back = move || outbox.put_back(&profile, &id, &text);
+        match withdrawal {
+            Withdrawal::Edit => put_back(),
+            Withdrawal::Discard => frame.offer_undo("Withdrawn.".to_owned(), put_back),
+        }
+        Ok(())
+    });
+}
+
+/// Shows the start of a queued message. Its whole text comes only with its withdrawal.
+fn queued_line(thread: Thread, queued: Queued) -> AnyView {
+    let action = |withdrawal| {
+        let key = queued.key.clone();
+        move || start_withdrawal(thread, key.clone(), withdrawal)
     };
-    let withdraw = move || {
-        let withdrawn = api::withdraw(thread.profile(), thread.id(), key.clone());
-        thread
-            .frame
-            .act(async move { withdrawn.await.map(|text| thread.draft.put_back(&text)) });
-    };
+    let edit = action(Withdrawal::Edit);
+    let discard = action(Withdrawal::Discard);
     view! {
         <div class="docked">
-            {ui::icon(icons::LuClock)} <span class="cut">{text}</span>
+            {ui::icon(icons::LuClock)} <span class="cut">{queued.text}</span>
             <span class="aside">"Queued"</span>
             {ui::needs(
                 ui::Access::Chat,
-                ui::icon_button(icons::LuPencil, "Take it back to edit", withdraw),
+                ui::icon_button(icons::LuPencil, "Take it back to edit", edit),
             )} {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuX, "Withdraw", discard))}
         </div>
     }

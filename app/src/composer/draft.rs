@@ -21,7 +21,7 @@ type Saved = (String, Vec<Attachment>);
 #[derive(Clone, Copy)]
 pub struct Draft {
     pub frame: Frame,
-    pub(super) outbox: Outbox,
+    pub outbox: Outbox,
     profile: StoredValue<ProfileName>,
     pub conversation: RwSignal<Option<ConversationId>>,
     pub(super) field: NodeRef<Textarea>,
@@ -55,13 +55,17 @@ fn joined(first: &str, second: &str) -> String {
     format!("{first}\n\n{second}")
 }
 
-/// Puts a refused message back in the draft of a conversation that is not on the page.
-pub(super) fn save_refused(unsent: Unsent) {
-    let name = storage_name(&unsent.profile, unsent.submission.conversation.as_ref());
+/// Puts a message back in the stored draft of a conversation that is not on the page.
+pub(super) fn put_back_in_storage(
+    profile: &ProfileName,
+    conversation: Option<&ConversationId>,
+    text: &str,
+    mut attachments: Vec<Attachment>,
+) {
+    let name = storage_name(profile, conversation);
     let (typed, attached): Saved = browser::stored(&name).unwrap_or_default();
-    let text = joined(&unsent.submission.text, &typed);
-    let attachments = [unsent.attachments, attached].concat();
-    browser::store::<Saved>(&name, Some(&(text, attachments)));
+    attachments.extend(attached);
+    browser::store::<Saved>(&name, Some(&(joined(text, &typed), attachments)));
 }
 
 /// Makes the field as tall as its text.
@@ -113,8 +117,17 @@ impl Draft {
     }
 
     pub(super) fn is_for(self, unsent: &Unsent) -> bool {
-        self.profile.try_get_value().as_ref() == Some(&unsent.profile)
-            && self.conversation.get() == unsent.submission.conversation
+        self.is_in(&unsent.profile, unsent.submission.conversation.as_ref())
+    }
+
+    /// Whether this is that conversation's draft, and has not been disposed.
+    pub(super) fn is_in(
+        self,
+        profile: &ProfileName,
+        conversation: Option<&ConversationId>,
+    ) -> bool {
+        self.profile.try_get_value().as_ref() == Some(profile)
+            && self.conversation.get().as_ref() == conversation
     }
 
     fn storage_name(self) -> String {

@@ -12,7 +12,7 @@ use stoa_model::{
     Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted,
 };
 
-use super::{Draft, draft::save_refused};
+use super::{Draft, draft::put_back_in_storage};
 #[cfg(feature = "ssr")]
 use crate::api::{Access, scope};
 use crate::{
@@ -129,6 +129,14 @@ impl Outbox {
             .filter(|draft| !draft.text.is_disposed())
     }
 
+    /// Puts text back in a conversation's draft, whether or not that is on the page.
+    pub fn put_back(self, profile: &ProfileName, id: &ConversationId, text: &str) {
+        match self.draft() {
+            Some(draft) if untrack(|| draft.is_in(profile, Some(id))) => draft.put_back(text),
+            _ => put_back_in_storage(profile, Some(id), text, Vec::new()),
+        }
+    }
+
     pub(super) fn add(self, unsent: Unsent) {
         browser::store(&unsent.storage_name(), Some(&unsent));
         let is_first = self.unsent.with_untracked(|all| {
@@ -198,7 +206,17 @@ impl Outbox {
                 draft.failure.set(Some(failure.message.clone()));
             }
             (Err(failure), _) => {
-                save_refused(unsent);
+                let Unsent {
+                    profile,
+                    submission,
+                    attachments,
+                } = unsent;
+                put_back_in_storage(
+                    &profile,
+                    submission.conversation.as_ref(),
+                    &submission.text,
+                    attachments,
+                );
                 self.frame.report(&failure);
             }
         }
