@@ -1,5 +1,6 @@
 //! What every page shares: the profiles, the addresses, and the way to act and report.
 
+mod calendar;
 mod clock;
 mod dialog;
 mod toast;

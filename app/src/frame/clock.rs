@@ -6,11 +6,12 @@ use std::time::Duration;
 use leptos::prelude::*;
 use stoa_model::Timestamp;
 
+use super::calendar;
+
+/// The seconds in a day.
 const DAY: i64 = 86_400;
-const WEEKDAYS: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
-const MONTHS: [&str; 12] = [
-    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
-];
+
+/// The current time, against which other times are named.
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Clock {
@@ -19,6 +20,8 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Starts at the server's time, so that hydration sees what the server rendered, and then
+    /// follows the browser's clock.
     pub fn ticking_from(now: Timestamp) -> RwSignal<Self> {
         let clock = RwSignal::new(Self {
             now,
@@ -37,6 +40,7 @@ impl Clock {
         clock
     }
 
+    /// The seconds since 1970, shifted so that reading them as UTC gives the local time.
     fn local_seconds(self, at: Timestamp) -> i64 {
         let at = at.clamp(0.0, 1e11);
         let offset = if self.in_browser {
@@ -47,29 +51,24 @@ impl Clock {
         (at - offset * 60.0) as i64
     }
 
-    /// `Today`, `Yesterday`, `Mon 21 Dec`, or `21 Dec 2025`.
+    /// Names a day: `Today`, `Yesterday`, `Mon 21 Dec`, or `21 Dec 2025`.
     pub fn day(self, at: Timestamp) -> String {
-        let [day, today] = [at, self.now].map(|at| self.local_seconds(at).div_euclid(DAY));
-        let (year, month, date) = civil(day);
-        let (this_year, ..) = civil(today);
-        match today - day {
+        let then = self.local_seconds(at);
+        let now = self.local_seconds(self.now);
+        match now.div_euclid(DAY) - then.div_euclid(DAY) {
             ..=0 => "Today".to_owned(),
             1 => "Yesterday".to_owned(),
-            _ if year == this_year => format!(
-                "{} {date} {}",
-                WEEKDAYS[day.rem_euclid(7) as usize],
-                MONTHS[month]
-            ),
-            _ => format!("{date} {} {year}", MONTHS[month]),
+            _ if calendar::year(then) == calendar::year(now) => calendar::weekday_day_month(then),
+            _ => calendar::day_month_year(then),
         }
     }
 
-    /// As `2026-01-31`.
+    /// The date in UTC some days ago, as `2026-01-31`.
     pub fn utc_date(self, days_ago: u32) -> String {
-        let (year, month, date) = civil(self.now as i64 / DAY - i64::from(days_ago));
-        format!("{year}-{:02}-{date:02}", month + 1)
+        calendar::iso_date(self.now as i64 - i64::from(days_ago) * DAY)
     }
 
+    /// Names a day and a time, as `Today, 09:30`.
     pub fn moment(self, at: Timestamp) -> String {
         let seconds = self.local_seconds(at).rem_euclid(DAY);
         format!(
@@ -78,20 +77,6 @@ impl Clock {
             seconds / 3600,
             seconds % 3600 / 60
         )
-    }
-}
-
-/// The year, the month from 0 and the date, of a number of days since 1970.
-fn civil(mut days: i64) -> (i64, usize, i64) {
-    let mut year = 1970;
-    let mut month = 0;
-    loop {
-        let leap = i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
-        match [31, 28 + leap, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month] {
-            _ if month == 0 && days >= 365 + leap => (days, year) = (days - 365 - leap, year + 1),
-            length if days >= length => (days, month) = (days - length, month + 1),
-            _ => return (year, month, days + 1),
-        }
     }
 }
 
@@ -120,6 +105,19 @@ mod tests {
                 "Thu 29 Feb, 12:34",
                 "31 Dec 2023, 23:59"
             ]
+        );
+    }
+
+    #[test]
+    fn a_date_counts_back_over_a_leap_day() {
+        let clock = Clock {
+            now: 1_709_251_200.0,
+            in_browser: false,
+        };
+        assert_eq!(clock.day(1_704_067_200.0), "Mon 1 Jan");
+        assert_eq!(
+            [0, 1].map(|ago| clock.utc_date(ago)),
+            ["2024-03-01", "2024-02-29"]
         );
     }
 }
