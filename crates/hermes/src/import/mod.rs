@@ -1,5 +1,6 @@
 //! Reads exported conversations, for a worker to import.
 
+mod errors;
 pub mod webui;
 
 use std::collections::HashMap;
@@ -18,8 +19,8 @@ const ROLES: [&str; 7] = [
     "function",
     "session_meta",
 ];
-const FORMATS: &str = "Import takes a JSON or JSONL export of Stoa's or of Hermes'.";
 
+/// A session that has been checked, and that a worker can import.
 #[derive(Debug)]
 pub struct Importable {
     pub(crate) session: Value,
@@ -43,37 +44,32 @@ impl Importable {
         }
     }
 
-    fn from_export(mut session: Value) -> Result<Self, String> {
+    fn from_export(mut session: Value) -> Result<Self> {
         if !session["id"].as_str().is_some_and(is_plain_id) {
-            return Err("it has no session id, or one that could be a path".to_owned());
+            return Err(errors::import_entry_bad_id());
         }
         let object = session.as_object_mut().expect("it has an id");
         let messages = object
             .remove("messages")
-            .ok_or("it has no list of messages")?;
+            .ok_or_else(errors::import_entry_no_message_list)?;
         let generations = object
             .remove("generations")
             .unwrap_or_else(|| vec![messages].into());
-        let generations: Vec<Vec<Value>> =
-            serde_json::from_value(generations).map_err(|_| "its messages are not a list")?;
-        match generations
-            .iter()
-            .flatten()
-            .position(|message| !ROLES.iter().any(|role| message["role"] == *role))
-        {
-            Some(index) => Err(format!(
-                "its message {} has no role that Hermes knows, such as \"user\" or \"assistant\"",
-                index + 1
-            )),
-            None => Ok(Self {
-                session,
-                generations,
-            }),
+        let generations: Vec<Vec<Value>> = serde_json::from_value(generations)
+            .map_err(|_| errors::import_entry_messages_not_a_list())?;
+        let has_role = |message: &Value| ROLES.iter().any(|role| message["role"] == *role);
+        let mut messages = generations.iter().flatten();
+        if let Some(index) = messages.position(|message| !has_role(message)) {
+            return Err(errors::import_entry_unknown_role(index + 1));
         }
+        Ok(Self {
+            session,
+            generations,
+        })
     }
 }
 
-/// Hermes names files after a session.
+/// Whether an id is safe in a path, since Hermes names files after a session.
 fn is_plain_id(id: &str) -> bool {
     !id.trim().is_empty()
         && id == id.trim()
@@ -81,109 +77,142 @@ fn is_plain_id(id: &str) -> bool {
         && !id.contains(|c: char| c.is_control() || c == '/' || c == '\\')
 }
 
+/// What was read from an export.
 #[derive(Debug, Default)]
 pub struct Export {
-    /// Each after the session that it came from.
+    /// The sessions, each after the one that it came from.
     pub sessions: Vec<Importable>,
+    /// Where each entry that could not be read is, and why.
     pub skipped: Vec<String>,
 }
 
 /// Reads one JSON document, or one on each line. A bad line is reported, and spoils no other.
 pub fn read(bytes: &[u8]) -> Result<Export> {
-    let text =
-        decode(bytes).map_err(|cause| Error::invalid(format!("The file {cause}. {FORMATS}")))?;
+    let text = decode(bytes).map_err(|error| match error {
+        DecodeError::Utf8 => errors::import_file_not_utf8(),
+        DecodeError::Utf16 => errors::import_file_not_utf16(),
+    })?;
     let text = text.trim_end_matches(['\0', '\u{1a}']);
-    let whole: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text)
+    let documents: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text)
         .into_iter()
         .collect();
-    let mut export = Export::default();
-    match whole {
-        Ok(documents) => documents
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, document)| export.add(document, &format!("Entry {}", index + 1))),
-        Err(error) => {
-            for (index, line) in text
-                .lines()
-                .enumerate()
-                .filter(|(_, line)| !line.trim().is_empty())
-            {
-                match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
-                    Ok(document) => export.add(document, &format!("Line {}", index + 1)),
-                    Err(error) => export.skipped.push(format!(
-                        "Line {}: it is not JSON (column {})",
-                        index + 1,
-                        error.column()
-                    )),
-                }
+    let mut entries = Entries::default();
+    match documents {
+        Ok(documents) => {
+            for (number, document) in (1..).zip(documents) {
+                entries.add(document, format!("Entry {number}"));
             }
-            if export.sessions.is_empty() {
-                return Err(Error::invalid(format!(
-                    "The file is not JSON: {error}. {FORMATS}"
-                )));
+        }
+        Err(error) => {
+            entries.add_lines(text);
+            if entries.sessions.is_empty() {
+                return Err(errors::import_file_not_json(error));
             }
         }
     }
-    if export.sessions.is_empty() {
-        let cause = export.skipped.first().map_or("It is empty", String::as_str);
-        return Err(Error::invalid(format!(
-            "The file holds no conversation. {cause}. {FORMATS}"
-        )));
-    }
-    parents_first(&mut export.sessions, |session| session);
-    Ok(export)
+    entries.into_export()
 }
 
-impl Export {
-    fn add(&mut self, mut document: Value, place: &str) {
+/// The entries of a file that have been read so far.
+#[derive(Default)]
+struct Entries {
+    sessions: Vec<Importable>,
+    skipped: Vec<Skipped>,
+}
+
+struct Skipped {
+    /// Where it is in the file, such as "Line 3".
+    place: String,
+    cause: Error,
+}
+
+impl Entries {
+    fn add_lines(&mut self, text: &str) {
+        for (number, line) in (1..).zip(text.lines()) {
+            if line.trim().is_empty() {
+                continue;
+            }
+            let place = format!("Line {number}");
+            match serde_json::from_str(line.trim_start_matches('\u{feff}')) {
+                Ok(document) => self.add(document, place),
+                Err(error) => {
+                    let cause = errors::import_line_not_json(error.column());
+                    self.skipped.push(Skipped { place, cause });
+                }
+            }
+        }
+    }
+
+    /// Adds a session, or each one in a list of them.
+    fn add(&mut self, mut document: Value, place: String) {
         let list = ["sessions", "segments"]
             .into_iter()
             .find(|name| document[name].is_array());
-        match list.map(|name| document[name].take()).unwrap_or(document) {
-            Value::Array(sessions) => {
-                sessions
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, session)| {
-                        self.add(session, &format!("{place}, item {}", index + 1))
-                    });
-            }
-            session => match Importable::from_export(session) {
-                Ok(session) => self.sessions.push(session),
-                Err(cause) => self.skipped.push(format!("{place}: {cause}")),
-            },
+        if let Some(name) = list {
+            document = document[name].take();
         }
+        if let Value::Array(items) = document {
+            for (number, item) in (1..).zip(items) {
+                self.add(item, format!("{place}, item {number}"));
+            }
+            return;
+        }
+        match Importable::from_export(document) {
+            Ok(session) => self.sessions.push(session),
+            Err(cause) => self.skipped.push(Skipped { place, cause }),
+        }
+    }
+
+    fn into_export(mut self) -> Result<Export> {
+        let mut skipped = self.skipped.into_iter();
+        if self.sessions.is_empty() {
+            return Err(match skipped.next() {
+                Some(first) => errors::no_conversation(&first.place, first.cause),
+                None => errors::import_file_empty(),
+            });
+        }
+        parents_first(&mut self.sessions, |session| session);
+        Ok(Export {
+            sessions: self.sessions,
+            skipped: skipped
+                .map(|Skipped { place, cause }| format!("{place}: {cause}"))
+                .collect(),
+        })
     }
 }
 
-/// Hermes drops the link to a parent that is not there yet.
+/// Sorts each session after its parent, since Hermes drops the link to a parent that is not there
+/// yet.
 fn parents_first<Item>(items: &mut [Item], session: impl Fn(&Item) -> &Importable) {
-    let link = |item: &Item| {
-        (
-            text_of(&session(item).session["id"]),
-            text_of(&session(item).session["parent_session_id"]),
-        )
-    };
-    let parents: HashMap<_, _> = items.iter().map(link).collect();
-    let depth = |id: String| {
-        std::iter::successors(parents.get(&id), |id| parents.get(*id))
-            .take(parents.len())
-            .count()
-    };
-    items.sort_by_cached_key(|item| depth(link(item).0));
+    let field = |item: &Item, name: &str| text_of(&session(item).session[name]);
+    let parents: HashMap<_, _> = items
+        .iter()
+        .map(|item| (field(item, "id"), field(item, "parent_session_id")))
+        .collect();
+    items.sort_by_cached_key(|item| {
+        let parent = parents.get(&field(item, "id"));
+        let ancestors = std::iter::successors(parent, |id| parents.get(*id));
+        ancestors.take(parents.len()).count()
+    });
 }
 
-/// UTF-8, or the UTF-16 that a redirection in Windows PowerShell writes.
-fn decode(bytes: &[u8]) -> Result<String, &'static str> {
+/// The encoding that a file seemed to have, and is not valid in.
+enum DecodeError {
+    Utf8,
+    Utf16,
+}
+
+/// Decodes UTF-8, or the UTF-16 that a redirection in Windows PowerShell writes.
+fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     let utf16 = |units: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = units.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| "is not valid UTF-16")
+        String::from_utf16(&units).map_err(|_| DecodeError::Utf16)
     };
     match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            String::from_utf8(rest.to_vec()).map_err(|_| "is not UTF-8 text")
+            String::from_utf8(rest.to_vec()).map_err(|_| DecodeError::Utf8)
         }
     }
 }
@@ -261,13 +290,25 @@ mod properties {
 {"id": "b", "parent_session_id": "a", "messages": [{"role": "assistant", "tool_calls": [], "timestamp": 2}]}"#;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn a_damaged_export_is_read_or_refused_with_a_cause(at in 0..EXPORT.len(), gap in 0..20usize, patch in "[\\[\\]{}\",:\\n\\\\a1é-]{0,3}") {
+        fn a_damaged_export_is_read_or_refused_with_a_cause(
+            at in 0..EXPORT.len(),
+            gap in 0..20usize,
+            patch in "[\\[\\]{}\",:\\n\\\\a1é-]{0,3}",
+        ) {
             let damaged = [&EXPORT[..at], &patch, &EXPORT[EXPORT.len().min(at + gap)..]].concat();
             match read(damaged.as_bytes()) {
-                Ok(export) => prop_assert!(export.sessions.iter().all(|session| !session.id().as_str().is_empty())),
+                Ok(export) => {
+                    for session in export.sessions {
+                        prop_assert!(!session.id().as_str().is_empty());
+                    }
+                }
                 Err(error) => prop_assert_eq!(error.code, stoa_model::ErrorCode::Invalid),
             }
         }

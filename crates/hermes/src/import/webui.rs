@@ -1,4 +1,5 @@
-//! Reads the state directory of hermes-webui: `sessions/<id>.json` and `projects.json`. Nothing there is changed.
+//! Reads the state directory of hermes-webui: `sessions/<id>.json` and `projects.json`. Nothing
+//! there is changed.
 
 use std::{
     collections::HashMap,
@@ -7,10 +8,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use stoa_model::{Error, ProfileName, Result};
+use stoa_model::{ProfileName, Result};
 
-use super::{Importable, decode, parents_first};
-use crate::text_of;
+use super::{DecodeError, Importable, decode, errors, parents_first};
+use crate::{Logged, text_of};
 
 /// One of hermes-webui's sessions, with what that program knew about it.
 #[derive(Debug)]
@@ -24,145 +25,172 @@ pub struct WebuiSession {
     pub session: Importable,
 }
 
+/// What was read from a state directory.
 #[derive(Debug, Default)]
 pub struct WebuiState {
     pub sessions: Vec<WebuiSession>,
+    /// Each file that is not imported, and why.
     pub skipped: Vec<(PathBuf, String)>,
 }
 
-pub fn read(state_dir: &Path) -> Result<WebuiState> {
-    let folder = state_dir.join("sessions");
-    let entries = fs::read_dir(&folder).map_err(|error| {
-        Error::not_found(format!(
-            "Cannot read {}: {error}. Name hermes-webui's state directory with --from.",
-            folder.display()
-        ))
-    })?;
-    let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    // Its own index starts with an underscore, and backups have another ending.
-    files.retain(|file| {
-        file.file_name()
-            .and_then(|name| name.to_str())
-            .is_some_and(|name| name.ends_with(".json") && !name.starts_with('_'))
-    });
-    files.sort();
-
-    let (mut state, projects_file) = (WebuiState::default(), state_dir.join("projects.json"));
-    let projects = match json_in(&projects_file) {
-        Ok(projects) => projects,
-        Err(cause) => {
-            state
-                .skipped
-                .extend(projects_file.exists().then_some((projects_file, cause)));
-            Value::Null
+impl WebuiState {
+    fn add(&mut self, file: PathBuf, session: Result<WebuiSession>) {
+        match session {
+            Ok(session) => self.sessions.push(session),
+            Err(error) => self.skipped.push((file, error.message)),
         }
-    };
-    let projects = projects.as_array().into_iter().flatten();
-    let projects: HashMap<_, _> = projects
-        .map(|project| (text_of(&project["project_id"]), text_of(&project["name"])))
-        .collect();
+    }
+}
+
+/// Reads every session, each after its parent. A bad file is reported, and spoils no other.
+pub fn read(state_dir: &Path) -> Result<WebuiState> {
+    let files = session_files(&state_dir.join("sessions"))?;
+    let mut state = WebuiState::default();
+    let projects_file = state_dir.join("projects.json");
+    let projects = project_names(&projects_file).unwrap_or_else(|error| {
+        if projects_file.exists() {
+            state.skipped.push((projects_file, error.message));
+        }
+        HashMap::new()
+    });
+
+    // At each compression it copies the whole transcript to a new session, and keeps the old file
+    // as a snapshot.
     let mut snapshots = Vec::new();
     for file in files {
         match json_in(&file) {
             Ok(stored) if stored["pre_compression_snapshot"] == true => {
                 snapshots.push((file, stored))
             }
-            stored => match stored.and_then(|stored| session(&file, stored, &projects)) {
-                Ok(session) => state.sessions.push(session),
-                Err(cause) => state.skipped.push((file, cause)),
-            },
+            stored => {
+                let found = stored.and_then(|stored| session(&file, &stored, &projects));
+                state.add(file, found);
+            }
         }
     }
-    // At each compression it copies the whole transcript to a new session, and keeps the old file as a snapshot.
-    let parent_of = |stored: &Value| stored["parent_session_id"].clone();
-    let mut continued: Vec<_> = state
-        .sessions
-        .iter()
-        .map(|found| parent_of(&found.session.session))
+    let sessions = state.sessions.iter().map(|found| &found.session.session);
+    let continued: Vec<Value> = sessions
+        .chain(snapshots.iter().map(|(_, stored)| stored))
+        .map(|stored| stored["parent_session_id"].clone())
         .collect();
-    continued.extend(snapshots.iter().map(|(_, stored)| parent_of(stored)));
     for (file, stored) in snapshots {
-        let superseded = continued.contains(&stored["session_id"]);
-        match session(&file, stored, &projects) {
-            _ if superseded => state.skipped.push((
-                file,
-                "it is a snapshot of a session that goes on in another file".into(),
-            )),
-            Ok(snapshot) => state.sessions.push(snapshot),
-            Err(cause) => state.skipped.push((file, cause)),
-        }
+        let found = if continued.contains(&stored["session_id"]) {
+            Err(errors::webui_snapshot_superseded())
+        } else {
+            session(&file, &stored, &projects)
+        };
+        state.add(file, found);
     }
     parents_first(&mut state.sessions, |found| &found.session);
     Ok(state)
 }
 
-fn json_in(file: &Path) -> Result<Value, String> {
-    let text = decode(&fs::read(file).map_err(|error| error.to_string())?)
-        .map_err(|cause| format!("it {cause}"))?;
-    serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {error}"))
+/// The session files in a folder, by name.
+fn session_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)
+        .map_err(|error| errors::webui_state_unreadable(folder.display(), error))?;
+    let mut files: Vec<_> = entries
+        .filter_map(|entry| entry.or_log("a session of hermes-webui's was not listed"))
+        .map(|entry| entry.path())
+        .collect();
+    // Its own index starts with an underscore, and backups have another ending.
+    files.retain(|file| {
+        let name = file.file_name().and_then(|name| name.to_str());
+        name.is_some_and(|name| name.ends_with(".json") && !name.starts_with('_'))
+    });
+    files.sort();
+    Ok(files)
+}
+
+/// The name of each project, by its id.
+fn project_names(file: &Path) -> Result<HashMap<String, String>> {
+    let stored = json_in(file)?;
+    let projects = stored.as_array().into_iter().flatten();
+    Ok(projects
+        .map(|project| (text_of(&project["project_id"]), text_of(&project["name"])))
+        .collect())
+}
+
+fn json_in(file: &Path) -> Result<Value> {
+    let bytes = fs::read(file).map_err(errors::webui_file_unreadable)?;
+    let text = decode(&bytes).map_err(|error| match error {
+        DecodeError::Utf8 => errors::webui_file_not_utf8(),
+        DecodeError::Utf16 => errors::webui_file_not_utf16(),
+    })?;
+    serde_json::from_str(&text).map_err(errors::webui_file_not_json)
 }
 
 fn session(
     file: &Path,
-    stored: Value,
+    stored: &Value,
     projects: &HashMap<String, String>,
-) -> Result<WebuiSession, String> {
-    let profile = stored["profile"]
-        .as_str()
-        .filter(|name| !name.is_empty())
-        .unwrap_or("default");
-    let profile = profile.parse().map_err(|error: Error| error.message)?;
-    let title = stored["title"]
-        .as_str()
-        .map(str::trim)
-        .filter(|title| !["", "Untitled", "New Chat"].contains(title))
-        .map(str::to_owned);
-    let mut at = stored["created_at"]
+) -> Result<WebuiSession> {
+    let profile: ProfileName = match stored["profile"].as_str() {
+        None | Some("") => "default".parse()?,
+        Some(name) => name.parse()?,
+    };
+    let title = match stored["title"].as_str().map(str::trim) {
+        None | Some("" | "Untitled" | "New Chat") => None,
+        Some(title) => Some(title.to_owned()),
+    };
+    let started_at = stored["created_at"]
         .as_f64()
         .or(stored["updated_at"].as_f64())
         .unwrap_or_default();
-    let started_at = at;
-    let messages = stored["messages"]
-        .as_array()
-        .ok_or("it has no list of messages")?;
-    // Errors are shown in its transcript, but were never part of the conversation.
-    let said = messages
-        .iter()
-        .filter(|message| message["_error"] != true && message["role"] != "system");
-    let messages: Vec<_> = (said.cloned())
-        .map(|mut message| {
-            at = message["timestamp"]
-                .as_f64()
-                .or(message["_ts"].as_f64())
-                .unwrap_or(at);
-            if let Some(fields) = message.as_object_mut() {
-                fields.insert("timestamp".to_owned(), at.into());
-            }
-            message
-        })
-        .collect();
-    if messages.is_empty() {
-        return Err("it has no messages".to_owned());
-    }
+    let messages = messages(stored, started_at)?;
     let parent = stored["parent_session_id"].as_str();
     let session = Importable::from_export(json!({
-        "id": stored["session_id"], "source": stored["source_tag"].as_str().unwrap_or("webui"), "title": title,
-        "model": stored["model"], "cwd": stored["workspace"], "started_at": started_at, "messages": messages,
-        "parent_session_id": parent, "model_config": parent.map(|parent| json!({"_branched_from": parent})),
-        "input_tokens": stored["input_tokens"], "output_tokens": stored["output_tokens"],
+        "id": stored["session_id"],
+        "source": stored["source_tag"].as_str().unwrap_or("webui"),
+        "title": title,
+        "model": stored["model"],
+        "cwd": stored["workspace"],
+        "started_at": started_at,
+        "messages": messages,
+        "parent_session_id": parent,
+        "model_config": parent.map(|parent| json!({"_branched_from": parent})),
+        "input_tokens": stored["input_tokens"],
+        "output_tokens": stored["output_tokens"],
     }))?;
     let project = projects
         .get(&text_of(&stored["project_id"]))
         .filter(|name| !name.is_empty())
         .cloned();
-    let (pinned, archived) = (stored["pinned"] == true, stored["archived"] == true);
     Ok(WebuiSession {
         file: file.to_owned(),
         profile,
         title,
-        pinned,
-        archived,
+        pinned: stored["pinned"] == true,
+        archived: stored["archived"] == true,
         project,
         session,
     })
+}
+
+/// A session's messages. One that has no time gets that of the one before it.
+fn messages(stored: &Value, started_at: f64) -> Result<Vec<Value>> {
+    let Some(listed) = stored["messages"].as_array() else {
+        return Err(errors::import_entry_no_message_list());
+    };
+    let mut messages = Vec::new();
+    let mut at = started_at;
+    for message in listed {
+        // Errors are shown in its transcript, but were never part of the conversation.
+        if message["_error"] == true || message["role"] == "system" {
+            continue;
+        }
+        at = message["timestamp"]
+            .as_f64()
+            .or(message["_ts"].as_f64())
+            .unwrap_or(at);
+        let mut message = message.clone();
+        if let Some(fields) = message.as_object_mut() {
+            fields.insert("timestamp".to_owned(), at.into());
+        }
+        messages.push(message);
+    }
+    if messages.is_empty() {
+        return Err(errors::webui_session_empty());
+    }
+    Ok(messages)
 }

@@ -18,7 +18,8 @@ const SCAFFOLDING: [&str; 3] = [
 const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
 const SKILL_INSTRUCTION: &str =
     "The user has provided the following instruction alongside the skill invocation: ";
-/// Hermes puts this before the user's words, and from 0.21 on may make a title of it.
+/// How the note on an attached image begins. Hermes puts it before the user's words, and from 0.21
+/// on may make a title of it.
 pub(super) const IMAGE_NOTE: &str = "[The user attached an image";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
 
@@ -41,32 +42,37 @@ pub struct Summary<'text> {
     pub carried: Option<&'text str>,
 }
 
+/// The summary in a message's text, if it holds one.
 pub fn summary(text: &str) -> Option<Summary<'_>> {
     let (carried, rest) = match text.strip_prefix(MERGED_START) {
         Some(merged) => {
-            let (carried, rest) = merged.split_once('\n')?.1.split_once(MERGED_MIDDLE)?;
+            let (_, merged) = merged.split_once('\n')?;
+            let (carried, rest) = merged.split_once(MERGED_MIDDLE)?;
             (Some(carried.trim()), rest.trim_start())
         }
         None => (None, text),
     };
-    SUMMARY_STARTS
-        .iter()
-        .find(|start| rest.starts_with(**start))?;
+    if !SUMMARY_STARTS.iter().any(|start| rest.starts_with(start)) {
+        return None;
+    }
     let (body, after) = rest.split_once(SUMMARY_END).unwrap_or((rest, ""));
     // Older versions put the carried message after the summary.
-    let carried = carried.or(after
+    let carried_after = after
         .split_once('\n')
         .map(|(_, carried)| carried.trim())
-        .filter(|carried| !carried.is_empty()));
+        .filter(|carried| !carried.is_empty());
     // The first line tells the model how to read the rest.
     let text = body
         .trim()
         .split_once('\n')
-        .map_or(body, |(_, summary)| summary)
-        .trim();
-    Some(Summary { text, carried })
+        .map_or(body, |(_, summary)| summary);
+    Some(Summary {
+        text: text.trim(),
+        carried: carried.or(carried_after),
+    })
 }
 
+/// Whether a compaction added this text for the model alone.
 pub fn is_scaffolding(text: &str) -> bool {
     SCAFFOLDING.iter().any(|start| text.starts_with(start))
 }
@@ -77,27 +83,11 @@ pub fn after_system_note(text: &str) -> Option<&str> {
     (!said.trim().is_empty()).then_some(said)
 }
 
-/// What the user typed, without the files, image descriptions and skill text that Hermes put around it.
+/// What the user typed, without the files, image descriptions and skill text that Hermes put around
+/// it.
 pub fn as_typed(text: &str) -> String {
     if let Some(invocation) = text.strip_prefix(SKILL_START) {
-        let name = invocation
-            .split('"')
-            .next()
-            .unwrap_or_default()
-            .to_lowercase()
-            .replace([' ', '_'], "-");
-        let instruction = text
-            .rsplit_once(SKILL_INSTRUCTION)
-            .map_or("", |(_, instruction)| instruction);
-        return format!(
-            "/{name} {}",
-            instruction
-                .split("\n\n[Runtime note:")
-                .next()
-                .unwrap_or_default()
-        )
-        .trim()
-        .to_owned();
+        return skill_command(invocation, text);
     }
     let mut text = after_system_note(text).unwrap_or(text);
     if text.starts_with(IMAGE_NOTE) {
@@ -111,9 +101,27 @@ pub fn as_typed(text: &str) -> String {
         "\n\n--- Attached Context ---",
         "\n\n[Image attached at:",
     ] {
-        text = text.split(appendix).next().unwrap_or_default();
+        text = before(text, appendix);
     }
     text.trim().to_owned()
+}
+
+/// The `/skill instruction` that Hermes expanded to `text`. `invocation` begins with the skill's
+/// name.
+fn skill_command(invocation: &str, text: &str) -> String {
+    let name = before(invocation, "\"")
+        .to_lowercase()
+        .replace([' ', '_'], "-");
+    let instruction = match text.rsplit_once(SKILL_INSTRUCTION) {
+        Some((_, rest)) => before(rest, "\n\n[Runtime note:"),
+        None => "",
+    };
+    format!("/{name} {instruction}").trim().to_owned()
+}
+
+/// The text before the first `marker`, or all of it.
+fn before<'text>(text: &'text str, marker: &str) -> &'text str {
+    text.split_once(marker).map_or(text, |(start, _)| start)
 }
 
 /// A message whose attachments are shown beside it, without the lines that stand for them.
@@ -129,17 +137,14 @@ pub fn without_attachment_lines(text: &str) -> String {
         .to_owned()
 }
 
-/// A message from another program, whose pictures Stoa does not have, with each one's name in place of its path.
+/// A message from another program, whose pictures Stoa does not have, with each one's name in place
+/// of its path.
 pub fn with_pictures_named(text: &str) -> String {
     let named = |line: &str| match line.strip_prefix("@image:") {
         Some(path) => {
-            format!(
-                "[image: {}]",
-                path.trim_matches(['`', '"', '\''])
-                    .rsplit('/')
-                    .next()
-                    .unwrap_or_default()
-            )
+            let path = path.trim_matches(['`', '"', '\'']);
+            let name = path.rsplit('/').next().unwrap_or_default();
+            format!("[image: {name}]")
         }
         None => line.to_owned(),
     };
@@ -170,15 +175,25 @@ mod properties {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn any_jumble_of_hermes_marks_is_read_and_no_text_is_made_up(
-            pieces in prop::collection::vec(prop::sample::select([&PIECES[..], &SUMMARY_STARTS[..]].concat()), 0..12),
+            pieces in prop::collection::vec(
+                prop::sample::select([&PIECES[..], &SUMMARY_STARTS[..]].concat()),
+                0..12,
+            ),
         ) {
             let stored = pieces.concat();
             let text = plain(&stored);
-            prop_assert!(summary(&text).is_none_or(|found| text.contains(found.text) && text.contains(found.carried.unwrap_or_default())));
+            if let Some(found) = summary(&text) {
+                prop_assert!(text.contains(found.text));
+                prop_assert!(text.contains(found.carried.unwrap_or_default()));
+            }
             prop_assert!(text.starts_with(SKILL_START) || text.contains(&as_typed(&text)));
             prop_assert!(super::super::kind::notice("", &text).is_none() || text.starts_with('['));
             prop_assert!(without_attachment_lines(&text).len() <= text.len());

@@ -1,8 +1,9 @@
 //! Finds the copies of each message by Hermes' own display columns, which it has from 0.21 on.
 //!
-//! A compaction stores the messages that it keeps a second time, with the same `display_identity`, and retires the
-//! originals. Those of the newest turns then look undone (`active = 0, compacted = 0`). Stoa goes on showing the
-//! original, whose place and id its notes refer to, for as long as the newest copy is kept.
+//! A compaction stores the messages that it keeps a second time, with the same `display_identity`,
+//! and retires the originals. Those of the newest turns then look undone (`active = 0, compacted =
+//! 0`). Stoa goes on showing the original, whose place and id its notes refer to, for as long as
+//! the newest copy is kept.
 
 use std::collections::HashMap;
 
@@ -21,12 +22,9 @@ pub(super) fn originals(rows: &[Outline]) -> Vec<Option<usize>> {
             .identity
             .as_deref()
             .and_then(|identity| newest.insert(identity, index));
-        // A copy whose text was shortened or added to has another identity, and still the time of its original.
-        let moment = (
-            row.at.to_bits(),
-            &row.role,
-            (row.role == "tool").then_some(&row.likeness),
-        );
+        // A copy whose text was shortened or added to has another identity, and still the time of
+        // its original.
+        let moment = row.moment();
         let same_moment = retired.remove(&moment);
         let earlier = same_identity.filter(is_retired).or(same_moment);
         originals.push(earlier.map(|earlier| originals[earlier].unwrap_or(earlier)));

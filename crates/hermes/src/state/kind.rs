@@ -1,4 +1,5 @@
-//! Who a stored row is from. From 0.21 on, Hermes marks those that it wrote itself with a `display_kind`.
+//! Who a stored row is from. From 0.21 on, Hermes marks those that it wrote itself with a
+//! `display_kind`.
 
 use stoa_model::Notice;
 
@@ -10,7 +11,8 @@ pub(super) const MODEL_SWITCH: &str = "model_switch";
 /// What Hermes stores in the agent's name when a turn fails, so that the roles go on alternating.
 const FILLERS: [&str; 2] = [
     "Your request was not processed. Send it again if you still want me to carry it out.",
-    "This turn did not complete. Some actions may already have run; verify their effects before resending.",
+    "This turn did not complete. Some actions may already have run; verify their effects before \
+     resending.",
 ];
 /// How rows began before they had a kind, and still do where Hermes gives none.
 const KINDS_BY_START: [(&str, &str); 5] = [
@@ -20,30 +22,28 @@ const KINDS_BY_START: [(&str, &str); 5] = [
     ("[ASYNC DELEGATION", "async_delegation_complete"),
     ("[IMPORTANT: Background process", "process_complete"),
 ];
-/// How a job's result begins and ends. People paste these with a question of their own, so both must match.
-const JOB_RESULT: (&str, &str) = (
-    "Cronjob Response: ",
-    "To stop or manage this job, send me a new message",
-);
+/// How a job's result begins and ends. People paste these with a question of their own, so both
+/// must match.
+const JOB_RESULT_START: &str = "Cronjob Response: ";
+const JOB_RESULT_END: &str = "To stop or manage this job, send me a new message";
 
-/// Whether only the model is meant to see it.
+/// Whether only the model is meant to see a row.
 pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
-    role != "tool"
-        && (matches!(kind, "hidden" | "failed_turn")
-            || role == "assistant" && FILLERS.contains(&text))
+    match role {
+        "tool" => false,
+        "assistant" if FILLERS.contains(&text) => true,
+        _ => matches!(kind, "hidden" | "failed_turn"),
+    }
 }
 
-/// For a row in the user's role that does not begin a turn of the user's.
+/// The notice and its text, for a row in the user's role that does not begin a turn of the user's.
 pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
     let report = |title: &str| {
-        (
-            Notice::Report {
-                title: title.to_owned(),
-            },
-            text.to_owned(),
-        )
+        let title = title.to_owned();
+        (Notice::Report { title }, text.to_owned())
     };
-    Some(match if kind.is_empty() { guess(text)? } else { kind } {
+    let kind = if kind.is_empty() { guess(text)? } else { kind };
+    Some(match kind {
         "skill_invocation" => return None,
         "steer" => (Notice::Steer, steered(text).to_owned()),
         "system_note" | "personality_switch" | MODEL_SWITCH => (Notice::Info, first_sentence(text)),
@@ -58,7 +58,8 @@ pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
     })
 }
 
-/// Whether a row in the user's role begins a turn. A job's result may be one that the user forwarded.
+/// Whether a row in the user's role begins a turn. A job's result may be one that the user
+/// forwarded.
 pub(super) fn begins_turn(kind: &str, text: &str) -> bool {
     notice(kind, text).is_none() || kind.is_empty() && is_job_result(text)
 }
@@ -78,12 +79,11 @@ fn guess(text: &str) -> Option<&'static str> {
 }
 
 fn is_job_result(text: &str) -> bool {
-    let (start, last_line) = JOB_RESULT;
-    text.starts_with(start)
-        && text
-            .lines()
-            .next_back()
-            .is_some_and(|last| last.starts_with(last_line))
+    if !text.starts_with(JOB_RESULT_START) {
+        return false;
+    }
+    let last_line = text.lines().next_back().unwrap_or_default();
+    last_line.starts_with(JOB_RESULT_END)
 }
 
 /// What the user said, without the marker around it.
@@ -91,25 +91,20 @@ fn steered(text: &str) -> &str {
     let inside = text
         .strip_prefix(STEER_START)
         .and_then(|rest| rest.split_once('\n'));
-    inside
-        .map_or(text, |(_, said)| {
-            said.trim_end().trim_end_matches(STEER_END)
-        })
-        .trim()
+    match inside {
+        Some((_, said)) => said.trim_end().trim_end_matches(STEER_END).trim(),
+        None => text.trim(),
+    }
 }
 
+/// The first sentence of a note, without its `[System: ` marker.
 fn first_sentence(note: &str) -> String {
-    let body = note
-        .split_once(": ")
-        .filter(|_| note.starts_with('['))
-        .map_or(note, |(_, body)| body);
-    format!(
-        "{}.",
-        body.split(". ")
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches([']', '.'])
-    )
+    let body = match note.split_once(": ") {
+        Some((_, body)) if note.starts_with('[') => body,
+        _ => note,
+    };
+    let sentence = body.split(". ").next().unwrap_or_default();
+    format!("{}.", sentence.trim_end_matches([']', '.']))
 }
 
 #[cfg(test)]
@@ -120,7 +115,7 @@ mod tests {
     fn the_users_own_words_beside_hermes_marks_stay_the_users() {
         let result = format!(
             "{}backup\n\nDone.\n\n{} (e.g. \"stop reminder backup\").",
-            JOB_RESULT.0, JOB_RESULT.1
+            JOB_RESULT_START, JOB_RESULT_END
         );
         let noted = "[System note: Your turn was cut. Go on.]\n\nAnd what about the logs?";
 

@@ -2,23 +2,21 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, ops::Bound, sync::atomic::Ordering};
 
-use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
-use stoa_model::{ConversationId, ErrorCode, Origin, ProfileName, Timestamp};
+use stoa_model::{ConversationId, Place, ProfileName};
 
 use super::{
-    Lineage, Read, Reader,
-    catalog::{Catalog, Key, Place, Relation},
-    content,
-    schema::{KEPT, column_names, text, time},
+    Lineage, Read, Reader, Summary, UntilWrite,
+    catalog::Catalog,
+    lineage::{Key, List, Relation},
+    schema::{column_names, text, time},
 };
 
-/// How many conversations a list looks at before it lets Hermes commit, where a reader keeps it from that.
+/// How many conversations a list reads before it lets Hermes commit, where a reader keeps it from
+/// that.
 const ROWS_UNDER_ONE_LOCK: usize = 2048;
-const PREVIEW_CHARS: usize = 80;
-/// How far past a conversation's first row to look for what the user first said.
-const PREVIEW_ROWS: i64 = 200;
 
+/// Which conversations to list.
 #[derive(Clone, Debug)]
 pub enum Selection {
     Chats,
@@ -29,7 +27,26 @@ pub enum Selection {
     These(Vec<ConversationId>),
 }
 
-/// A place in the list as it stood when its first page was read, so that later activity neither skips nor repeats a row.
+impl Selection {
+    /// Whether one of its candidates is shown.
+    fn shows(&self, summary: &Summary) -> bool {
+        let lineage = &summary.lineage;
+        // Hermes' terminal leaves a row behind each time that it is opened and nothing is said.
+        let is_unused = lineage.last_row == 0
+            && summary.stored_title().is_none()
+            && &*lineage.source != "webui";
+        if is_unused {
+            return false;
+        }
+        if summary.archived && !matches!(self, Self::Archived | Self::Subagents(_)) {
+            return false;
+        }
+        !summary.marks.hidden || matches!(self, Self::These(_) | Self::Subagents(_))
+    }
+}
+
+/// A place in the list as it stood when its first page was read, so that later activity neither
+/// skips nor repeats a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     high_water: i64,
@@ -37,49 +54,13 @@ pub struct Position {
 }
 
 impl Position {
-    /// Later positions are greater, in any profile.
+    /// A value to sort by. Later positions are greater, in any profile.
     pub fn rank(&self) -> Reverse<i64> {
         Reverse(self.after.as_ref().map_or(i64::MAX, |(at, _)| *at))
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Summary {
-    pub lineage: Lineage,
-    /// The stored title, or else how the conversation begins.
-    pub title: String,
-    pub archived: bool,
-    pub marks: HermesMarks,
-    pub origin: Option<Origin>,
-    pub subagents: usize,
-    /// For a cron run, its job and how many runs that has.
-    pub job: Option<(String, usize)>,
-    titled: bool,
-}
-
-/// What Hermes itself keeps of a conversation's standing, from 0.21 on.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HermesMarks {
-    pub pinned: bool,
-    /// It is left out of lists.
-    hidden: bool,
-    /// When it was last read in one of Hermes' own apps.
-    pub read_at: Option<Timestamp>,
-}
-
-/// What is read fresh of a conversation's sessions.
-struct Stored {
-    title: Option<String>,
-    archived: bool,
-    marks: HermesMarks,
-}
-
-impl Summary {
-    pub fn stored_title(&self) -> Option<&str> {
-        self.titled.then_some(&self.title)
-    }
-}
-
+/// One page of a list.
 #[derive(Debug)]
 pub struct Page {
     pub start: Position,
@@ -88,24 +69,12 @@ pub struct Page {
 }
 
 impl Reader<'_> {
+    /// The highest message id in the catalog.
     pub fn high_water(&self) -> i64 {
         self.db.catalog.lock().high_water()
     }
 
-    /// The conversation that holds this session.
-    pub fn summary(&self, session: &str) -> Read<Summary> {
-        let found = self.with_catalog(|catalog| match catalog.index_of(session) {
-            Some(index) => Ok(self.summarise(catalog, index)?.map(Some)),
-            None => Ok(Some(None)),
-        })?;
-        let missing = || {
-            format!(
-                "there is no conversation {session}. It may have been deleted, or be in another profile."
-            )
-        };
-        Ok(found.ok_or_else(|| self.home.error(ErrorCode::NotFound, missing()))?)
-    }
-
+    /// Up to `limit` conversations after `from`, by their last activity.
     pub fn list(&self, selection: &Selection, from: Option<&Position>, limit: usize) -> Read<Page> {
         self.with_catalog(|catalog| {
             let start = from.cloned().unwrap_or(Position {
@@ -113,6 +82,7 @@ impl Reader<'_> {
                 after: None,
             });
             let mut rows = Vec::new();
+            let mut more = false;
             for (seen, key) in (1..).zip(self.candidates(catalog, selection, &start)?) {
                 if seen % ROWS_UNDER_ONE_LOCK == 0 {
                     self.open.let_writers_in()?;
@@ -124,61 +94,42 @@ impl Reader<'_> {
                 let Some(summary) = self.summarise(catalog, index)? else {
                     return Ok(None);
                 };
-                // Hermes' terminal leaves a row behind each time that it is opened and nothing is said.
-                let ghost = summary.lineage.last_row == 0
-                    && !summary.titled
-                    && &*summary.lineage.source != "webui";
-                let filtered = summary.archived
-                    && !matches!(selection, Selection::Archived | Selection::Subagents(_));
-                let hidden = summary.marks.hidden
-                    && !matches!(selection, Selection::These(_) | Selection::Subagents(_));
-                if ghost || filtered || hidden {
+                if !selection.shows(&summary) {
                     continue;
                 }
                 if rows.len() == limit {
-                    return Ok(Some(Page {
-                        start,
-                        rows,
-                        more: true,
-                    }));
+                    more = true;
+                    break;
                 }
-                rows.push((
-                    Position {
-                        high_water: start.high_water,
-                        after: Some((at, id.to_string())),
-                    },
-                    summary,
-                ));
+                let position = Position {
+                    high_water: start.high_water,
+                    after: Some((at, id.to_string())),
+                };
+                rows.push((position, summary));
             }
-            Ok(Some(Page {
-                start,
-                rows,
-                more: false,
-            }))
+            Ok(Some(Page { start, rows, more }))
         })
     }
 
-    /// Leaving out subagents, and sessions in which nothing was said.
+    /// How many conversations there are, leaving out subagents, and sessions in which nothing was
+    /// said.
     pub fn count(&self) -> usize {
         let counts = |lineage: &&Lineage| {
             lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)))
         };
-        self.db
-            .catalog
-            .lock()
-            .lineages
-            .iter()
-            .filter(counts)
-            .count()
+        let catalog = self.db.catalog.lock();
+        catalog.lineages.iter().filter(counts).count()
     }
 
-    /// The Telegram topics that Hermes' own gateway has bound, each with the profile that answers there.
-    pub fn topic_bindings(&self) -> Read<Vec<(stoa_model::Place, ProfileName, ConversationId)>> {
+    /// The Telegram topics that Hermes' own gateway has bound, each with the profile that answers
+    /// there.
+    pub fn topic_bindings(&self) -> Read<Vec<(Place, ProfileName, ConversationId)>> {
         const TABLE: &str = "telegram_dm_topic_bindings";
         if !self.open.tables.contains(TABLE) {
             return Ok(Vec::new());
         }
-        // A gateway that serves several profiles keeps all their bindings, and calls its own profile `default`.
+        // A gateway that serves several profiles keeps all their bindings, and calls its own
+        // profile `default`.
         let is_named = column_names(&self.open.sql, TABLE)?.contains("profile_name");
         let profile = if is_named {
             "nullif(profile_name, 'default')"
@@ -194,8 +145,7 @@ impl Reader<'_> {
                 .parse()
                 .unwrap_or_else(|_| self.home.name().clone());
             let conversation = ConversationId::from(text(row, 2)?);
-            Ok(stoa_model::Place::of_binding(&text(row, 0)?)
-                .map(|place| (place, profile, conversation)))
+            Ok(Place::of_binding(&text(row, 0)?).map(|place| (place, profile, conversation)))
         })?;
         Ok(rows
             .filter_map(Result::transpose)
@@ -207,38 +157,38 @@ impl Reader<'_> {
         self.open.is_current
     }
 
-    /// The sessions that are pinned in Hermes. The column has no index, so the answer is kept until the next write.
+    /// The sessions that are pinned in Hermes. The column has no index, so the answer is kept until
+    /// the next write.
     pub fn pinned(&self) -> Read<Vec<ConversationId>> {
-        let writes = self.db.writes_seen.load(Ordering::Relaxed);
-        let mut cached = self.db.pinned.lock();
-        if self.keeps_pins() && cached.0 != writes {
-            let ids = self.column("SELECT id FROM session WHERE pinned", [])?;
-            *cached = (writes, ids.into_iter().map(Into::into).collect());
+        if !self.keeps_pins() {
+            return Ok(Vec::new());
         }
-        Ok(if self.keeps_pins() {
-            cached.1.clone()
-        } else {
-            Vec::new()
-        })
+        let writes_seen = self.db.writes_seen.load(Ordering::Relaxed);
+        let mut cached = self.db.pinned.lock();
+        if cached.writes_seen != writes_seen {
+            let ids = self.column("SELECT id FROM session WHERE pinned", [])?;
+            let value = ids.into_iter().map(Into::into).collect();
+            *cached = UntilWrite { writes_seen, value };
+        }
+        Ok(cached.value.clone())
     }
 
     /// Every conversation, each after the one that it came from.
     pub fn all_ids(&self) -> Vec<ConversationId> {
-        self.db
-            .catalog
-            .lock()
-            .lineages
-            .iter()
-            .map(Lineage::id)
-            .collect()
+        let catalog = self.db.catalog.lock();
+        catalog.lineages.iter().map(Lineage::id).collect()
     }
 
-    /// `look` gives `None` when it meets a deleted session, and then looks again at a rebuilt catalog.
-    fn with_catalog<Value>(&self, look: impl Fn(&Catalog) -> Read<Option<Value>>) -> Read<Value> {
+    /// Runs `read` on the catalog. It gives `None` when it meets a deleted session, and is then run
+    /// again on a rebuilt catalog.
+    pub(super) fn with_catalog<Value>(
+        &self,
+        read: impl Fn(&Catalog) -> Read<Option<Value>>,
+    ) -> Read<Value> {
         let mut catalog = self.db.catalog.lock();
         loop {
             let one_snapshot = self.open.brief_snapshot()?;
-            if let Some(value) = look(&catalog)? {
+            if let Some(value) = read(&catalog)? {
                 return Ok(value);
             }
             drop(one_snapshot);
@@ -246,95 +196,82 @@ impl Reader<'_> {
         }
     }
 
-    /// The keys after `start`, in order. What has had a message since then keeps the key that it had.
+    /// The keys after `start`, in order. What has had a message since then keeps the key that it
+    /// had.
     fn candidates<'c>(
         &self,
         catalog: &'c Catalog,
         selection: &Selection,
         start: &Position,
     ) -> Read<impl Iterator<Item = Key> + use<'c>> {
-        let named = |ids: &mut dyn Iterator<Item = &str>| {
-            ids.filter_map(|id| catalog.lineage_of(id))
-                .collect::<Vec<_>>()
-        };
-        let (place, mut loose) = match selection {
-            Selection::Chats => (Some(Place::Chats), vec![]),
-            Selection::Automation => (Some(Place::Automation), self.newest_runs(catalog)?),
-            Selection::Job(job) => (Some(Place::Job(job.clone())), vec![]),
-            Selection::Subagents(parent) => {
-                (catalog.index_of(parent.as_str()).map(Place::Under), vec![])
-            }
-            Selection::These(ids) => (None, named(&mut ids.iter().map(ConversationId::as_str))),
-            Selection::Archived => {
-                let ids = self.column("SELECT id FROM session WHERE archived", [])?;
-                (None, named(&mut ids.iter().map(String::as_str)))
-            }
+        let list = match selection {
+            Selection::Chats => Some(List::Chats),
+            Selection::Automation => Some(List::Automation),
+            Selection::Job(job) => Some(List::Job(job.clone())),
+            Selection::Subagents(parent) => catalog.index_of(parent.as_str()).map(List::Under),
+            Selection::These(_) | Selection::Archived => None,
         };
         let high_water = start.high_water;
+        let after = match &start.after {
+            Some((at, id)) => Bound::Excluded(Reverse((*at, id.as_str().into()))),
+            None => Bound::Unbounded,
+        };
+        let range = (after, Bound::Unbounded);
+
+        // These are not in the catalog's list, or have moved in it, so their keys are worked out
+        // here.
+        let mut loose = self.unlisted(catalog, selection)?;
         if high_water < catalog.high_water() {
-            let ids = self.column(
-                "SELECT DISTINCT +session_id FROM message WHERE id > ?",
-                [high_water],
-            )?;
-            let moved = named(&mut ids.iter().map(String::as_str));
-            loose.extend(
-                moved
-                    .into_iter()
-                    .filter(|lineage| Some(lineage.place()) == place),
-            );
+            let query = "SELECT DISTINCT +session_id FROM message WHERE id > ?";
+            let ids = self.column(query, [high_water])?;
+            let moved = ids.iter().filter_map(|id| catalog.lineage_of(id));
+            loose.extend(moved.filter(|lineage| Some(lineage.list()) == list));
         }
-        let after = start
-            .after
-            .as_ref()
-            .map(|(at, id)| Reverse((*at, id.as_str().into())));
-        let range = (
-            after.map_or(Bound::Unbounded, Bound::Excluded),
-            Bound::Unbounded,
-        );
-        let loose = loose
+        let loose: BTreeSet<Key> = loose
             .into_iter()
             .map(|lineage| self.key_as_of(lineage, high_water))
-            .collect::<Read<BTreeSet<_>>>()?;
-        let mut loose = loose
-            .range(range.clone())
-            .cloned()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .peekable();
-        let placed = place
-            .and_then(|place| catalog.places.get(&place))
-            .map(|keys| keys.range(range));
-        let unmoved = move |Reverse((_, id)): &Key| {
-            catalog
-                .lineage_of(id)
-                .is_some_and(|lineage| lineage.last_row <= high_water)
+            .collect::<Read<_>>()?;
+        let loose: Vec<Key> = loose.range(range.clone()).cloned().collect();
+
+        let is_unmoved = move |Reverse((_, id)): &&Key| {
+            let lineage = catalog.lineage_of(id);
+            lineage.is_some_and(|lineage| lineage.last_row <= high_water)
         };
-        let mut placed = placed
-            .into_iter()
-            .flatten()
-            .filter(move |key| unmoved(key))
-            .cloned()
-            .peekable();
-        Ok(std::iter::from_fn(move || {
-            match (placed.peek(), loose.peek()) {
-                (Some(first), Some(second)) if second < first => loose.next(),
-                _ => placed.next().or_else(|| loose.next()),
-            }
-        }))
+        let keys = list.and_then(|list| catalog.lists.get(&list));
+        let listed = keys.map(|keys| keys.range(range)).unwrap_or_default();
+        Ok(merged(
+            listed.filter(is_unmoved).cloned(),
+            loose.into_iter(),
+        ))
     }
 
+    /// The conversations of a selection that are not in the catalog's list for it.
+    fn unlisted<'c>(&self, catalog: &'c Catalog, selection: &Selection) -> Read<Vec<&'c Lineage>> {
+        let lineage_of = |id: &str| catalog.lineage_of(id);
+        Ok(match selection {
+            Selection::Chats | Selection::Job(_) | Selection::Subagents(_) => Vec::new(),
+            Selection::Automation => self.newest_runs(catalog)?,
+            Selection::These(ids) => ids
+                .iter()
+                .filter_map(|id| lineage_of(id.as_str()))
+                .collect(),
+            Selection::Archived => {
+                let ids = self.column("SELECT id FROM session WHERE archived", [])?;
+                ids.iter().filter_map(|id| lineage_of(id)).collect()
+            }
+        })
+    }
+
+    /// The newest run of each job that is not archived.
     fn newest_runs<'c>(&self, catalog: &'c Catalog) -> Read<Vec<&'c Lineage>> {
         let mut newest = Vec::new();
-        for (_, runs) in catalog
-            .places
-            .iter()
-            .filter(|(place, _)| matches!(place, Place::Job(_)))
-        {
+        for (list, runs) in &catalog.lists {
+            if !matches!(list, List::Job(_)) {
+                continue;
+            }
             for Reverse((_, id)) in runs {
-                if self
-                    .column("SELECT id FROM session WHERE id = ? AND archived", [&**id])?
-                    .is_empty()
-                {
+                let query = "SELECT id FROM session WHERE id = ? AND archived";
+                if self.column(query, [&**id])?.is_empty() {
                     newest.extend(catalog.lineage_of(id));
                     break;
                 }
@@ -343,11 +280,13 @@ impl Reader<'_> {
         Ok(newest)
     }
 
+    /// The key that a conversation had when `high_water` was the newest message.
     fn key_as_of(&self, lineage: &Lineage, high_water: i64) -> Read<Key> {
         if lineage.last_row <= high_water {
             return Ok(lineage.key());
         }
-        let query = "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ?";
+        let query = "SELECT max(timestamp) FROM message WHERE session_id IN (SELECT value \
+            FROM json_each(?)) AND id <= ?";
         let at = self
             .open
             .sql
@@ -356,118 +295,23 @@ impl Reader<'_> {
         Ok(lineage.key_at(at.max(lineage.started_at)))
     }
 
-    fn column(&self, query: &str, params: impl rusqlite::Params) -> Read<Vec<String>> {
-        Ok(self
-            .open
-            .sql
-            .prepare_cached(query)?
-            .query_map(params, |row| text(row, 0))?
-            .collect::<Result<_, _>>()?)
-    }
-
-    fn summarise(&self, catalog: &Catalog, index: usize) -> Read<Option<Summary>> {
-        let lineage = &catalog.lineages[index];
-        let Some(Stored {
-            title,
-            archived,
-            marks,
-        }) = self.stored(lineage)?
-        else {
-            return Ok(None);
-        };
-        let mut origin = None;
-        if let Some((parent, relation)) = lineage.parent {
-            let parent = &catalog.lineages[parent];
-            let Some(Stored { title, .. }) = self.stored(parent)? else {
-                return Ok(None);
-            };
-            let title = title.map_or_else(|| self.opening_words(parent), Ok)?;
-            origin = Some(Origin {
-                id: parent.id(),
-                title,
-                subagent: relation == Relation::Subagent,
-            });
-        }
-        let count = |place: &Place| catalog.places.get(place).map_or(0, BTreeSet::len);
-        let job = match lineage.place() {
-            Place::Job(job) => Some((job.clone(), count(&Place::Job(job)))),
-            _ => None,
-        };
-        let (titled, title) = (
-            title.is_some(),
-            title.map_or_else(|| self.opening_words(lineage), Ok)?,
-        );
-        let subagents = count(&Place::Under(index));
-        Ok(Some(Summary {
-            lineage: lineage.clone(),
-            title,
-            archived,
-            marks,
-            origin,
-            subagents,
-            job,
-            titled,
-        }))
-    }
-
-    /// `None` if one of its sessions is gone.
-    fn stored(&self, lineage: &Lineage) -> Read<Option<Stored>> {
-        let query = "SELECT title, archived IS 1, pinned IS 1, hidden IS 1, last_read_at FROM session WHERE id = ?";
-        let mut query = self.open.sql.prepare_cached(query)?;
-        let mut found = Stored {
-            title: None,
-            archived: false,
-            marks: HermesMarks::default(),
-        };
-        for session in &lineage.sessions {
-            let row = query.query_row([&**session], |row| {
-                found.archived = row.get(1)?;
-                found.marks.pinned |= row.get::<_, bool>(2)?;
-                found.marks.hidden = row.get(3)?;
-                found.marks.read_at = row.get(4).unwrap_or(None).or(found.marks.read_at);
-                text(row, 0)
-            });
-            let Some(title) = row.optional()? else {
-                return Ok(None);
-            };
-            // Titles are unique, so Hermes numbers a continuation's.
-            let renumbered = found
-                .title
-                .as_deref()
-                .is_some_and(|first| without_number(first) == without_number(&title));
-            if !title.is_empty() && !renumbered && !title.starts_with(content::IMAGE_NOTE) {
-                found.title = Some(title);
-            }
-        }
-        Ok(Some(found))
-    }
-
-    fn opening_words(&self, lineage: &Lineage) -> Read<String> {
-        let query = format!(
-            "SELECT content FROM message WHERE id BETWEEN ? AND ? AND +session_id = ? AND role = 'user' AND {KEPT}
-             AND coalesce(display_kind, '') IN ('', 'skill_invocation') LIMIT 1"
-        );
-        let last = lineage.last_row.min(lineage.first_row + PREVIEW_ROWS);
-        let first = self
-            .column(&query, (lineage.first_row, last, &*lineage.sessions[0]))?
-            .pop()
-            .unwrap_or_default();
-        let words = content::without_attachment_lines(&content::as_typed(&content::plain(&first)))
-            .split_whitespace()
-            .take(PREVIEW_CHARS)
-            .collect::<Vec<_>>()
-            .join(" ");
-        Ok(if words.is_empty() {
-            "New conversation".to_owned()
-        } else {
-            words.chars().take(PREVIEW_CHARS).collect()
-        })
+    /// The first column of each row that a query finds.
+    pub(super) fn column(&self, query: &str, params: impl rusqlite::Params) -> Read<Vec<String>> {
+        let mut statement = self.open.sql.prepare_cached(query)?;
+        let values = statement.query_map(params, |row| text(row, 0))?;
+        Ok(values.collect::<Result<_, _>>()?)
     }
 }
 
-fn without_number(title: &str) -> &str {
-    title
-        .rsplit_once(" #")
-        .filter(|(_, number)| number.parse::<u32>().is_ok())
-        .map_or(title, |(name, _)| name)
+/// Merges two sorted sequences into one.
+fn merged(
+    left: impl Iterator<Item = Key>,
+    right: impl Iterator<Item = Key>,
+) -> impl Iterator<Item = Key> {
+    let mut left = left.peekable();
+    let mut right = right.peekable();
+    std::iter::from_fn(move || match (left.peek(), right.peek()) {
+        (Some(first), Some(second)) if second < first => right.next(),
+        _ => left.next().or_else(|| right.next()),
+    })
 }

@@ -1,19 +1,25 @@
 //! Reads a profile's `state.db`. It is opened read-only, and is never written, indexed or migrated.
 //!
-//! Each [`StateDb::read`] costs one `stat` of the file and one look at SQLite's `data_version`, however many rows
-//! it goes on to read. The pooled connections and the catalog are used only after both have been checked.
+//! Each [`StateDb::read`] costs one `stat` of the file and one check of SQLite's `data_version`,
+//! however many rows it goes on to read. The pooled connections and the catalog are used only after
+//! both have been checked.
 
+mod blocks;
 mod catalog;
 mod content;
 mod copies;
+mod errors;
+mod excerpt;
 mod export;
 mod folds;
 mod kind;
+mod lineage;
 mod listing;
 mod row;
 mod scan;
 mod schema;
 mod search;
+mod summary;
 mod titles;
 mod transcript;
 mod unindexed;
@@ -29,34 +35,46 @@ use std::{
 };
 
 use catalog::Catalog;
-pub use catalog::Lineage;
 pub use content::{as_typed, with_pictures_named, without_attachment_lines};
 use folds::CompactionMap;
-pub use listing::{HermesMarks, Page, Position, Selection, Summary};
+pub use lineage::Lineage;
+pub use listing::{Page, Position, Selection};
 use parking_lot::Mutex;
 use rusqlite::ErrorCode as Sqlite;
 use schema::Open;
-use stoa_model::{ConversationId, Error, ErrorCode, Result};
+use stoa_model::{ConversationId, Error, Result};
+pub use summary::{HermesMarks, Summary};
 pub use transcript::{Rows, SessionStats, UserRow};
 
 use crate::{Home, Stamp};
 
-/// An open connection keeps the write-ahead log on disk, where it would spoil a database restored from a backup.
-const IDLE_CONNECTION: Duration = Duration::from_secs(2);
+/// How long a connection stays in the pool. An open one keeps the write-ahead log on disk, where it
+/// would spoil a database restored from a backup.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// The pooled connections to one `state.db`, and what is cached about it.
 #[derive(Default)]
 pub struct StateDb {
     idle: Mutex<Vec<(Open, Instant)>>,
     catalog: Mutex<Catalog>,
     /// Grows whenever a connection is new, or finds that the data has changed.
     writes_seen: AtomicU64,
-    titles: Mutex<(u64, Arc<titles::Titles>)>,
-    pinned: Mutex<(u64, Vec<ConversationId>)>,
+    titles: Mutex<UntilWrite<Arc<titles::Titles>>>,
+    pinned: Mutex<UntilWrite<Vec<ConversationId>>>,
     long_outputs: Mutex<unindexed::LongOutputs>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
 }
 
-/// One checked look at the database. It blocks, so it belongs on a blocking thread.
+/// A value that is cached until the database is next written to.
+#[derive(Default)]
+struct UntilWrite<Value> {
+    /// [`StateDb::writes_seen`] when the value was read.
+    writes_seen: u64,
+    value: Value,
+}
+
+/// Reads the database through a connection that has just been checked. It blocks, so it belongs on
+/// a blocking thread.
 pub struct Reader<'db> {
     home: &'db Home,
     db: &'db StateDb,
@@ -64,55 +82,58 @@ pub struct Reader<'db> {
 }
 
 /// A failure of SQLite's, or a refusal of Stoa's own.
-pub enum Fault {
+pub enum ReadError {
     Sqlite(rusqlite::Error),
     Refused(Error),
 }
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for ReadError {
     fn from(error: rusqlite::Error) -> Self {
         Self::Sqlite(error)
     }
 }
 
-impl From<Error> for Fault {
+impl From<Error> for ReadError {
     fn from(error: Error) -> Self {
         Self::Refused(error)
     }
 }
 
-pub type Read<Value> = Result<Value, Fault>;
+pub type Read<Value> = Result<Value, ReadError>;
 
 impl StateDb {
+    /// Runs `read` on a pooled connection. It blocks.
     pub fn read<Value>(
         &self,
         home: &Home,
         read: impl FnOnce(&Reader) -> Read<Value>,
     ) -> Result<Value> {
-        let attempt = || {
-            let open = self.checked_connection(home)?;
-            let value = read(&Reader {
-                home,
-                db: self,
-                open: &open,
-            });
-            if !matches!(value, Err(Fault::Sqlite(_))) {
-                self.idle.lock().push((open, Instant::now()));
-            }
-            value
+        let open = self
+            .checked_connection(home)
+            .map_err(|error| explain(home, &error))?;
+        let reader = Reader {
+            home,
+            db: self,
+            open: &open,
         };
-        attempt().map_err(|fault| match fault {
-            Fault::Refused(error) => error,
-            Fault::Sqlite(error) => explain(home, &error),
-        })
+        let result = match read(&reader) {
+            Ok(value) => Ok(value),
+            Err(ReadError::Refused(error)) => Err(error),
+            // A connection that has failed does not go back to the pool.
+            Err(ReadError::Sqlite(error)) => return Err(explain(home, &error)),
+        };
+        self.idle.lock().push((open, Instant::now()));
+        result
     }
 
+    /// Closes the connections that have not been used for a while.
     pub fn close_idle(&self) {
         self.idle
             .lock()
-            .retain(|(_, since)| since.elapsed() < IDLE_CONNECTION);
+            .retain(|(_, since)| since.elapsed() < IDLE_TIMEOUT);
     }
 
+    /// A connection to the file that is there now. It brings the catalog up to date.
     fn checked_connection(&self, home: &Home) -> rusqlite::Result<Open> {
         let stamp = Stamp::of(&home.database());
         let pooled = {
@@ -135,7 +156,7 @@ impl StateDb {
     }
 }
 
-/// The version of a home's database, if it has one that can be read. Blocks.
+/// The version of a home's database, if it has one that can be read. It blocks.
 pub(crate) fn schema_version(home: &Home) -> Option<i64> {
     let open = Open::new(&home.database(), Stamp::of(&home.database())).ok()?;
     open.sql
@@ -145,18 +166,16 @@ pub(crate) fn schema_version(home: &Home) -> Option<i64> {
         .ok()
 }
 
+/// Turns a failure of SQLite's into an error that names the way out.
 fn explain(home: &Home, error: &rusqlite::Error) -> Error {
-    let advice = match error.sqlite_error_code() {
-        Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => {
-            "is locked by another program. Try again when it has finished"
-        }
+    let database = home.database();
+    let path = database.display();
+    let explained = match error.sqlite_error_code() {
+        Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => errors::state_db_locked(path, error),
         Some(Sqlite::DatabaseCorrupt | Sqlite::NotADatabase) => {
-            "is damaged. Restore it from a backup, or try `hermes sessions repair`"
+            errors::state_db_damaged(path, error)
         }
-        _ => "cannot be read. Check that this user may read it and its folder",
+        _ => errors::state_db_unreadable(path, error),
     };
-    home.error(
-        ErrorCode::Unavailable,
-        format!("{} {advice} ({error}).", home.database().display()),
-    )
+    explained.in_profile(home.name())
 }

@@ -13,8 +13,10 @@ use super::{
 };
 use crate::{text_of, tool};
 
+/// The part number in the id of a summary that shares its row with a message.
 const SUMMARY_PART: usize = 255;
 
+/// A row of the `message` view.
 pub(super) struct Row {
     pub id: i64,
     pub role: String,
@@ -44,111 +46,131 @@ impl Row {
         })
     }
 
+    /// The compaction's summary in this row. A tool's output only ever quotes one.
+    fn summary(&self) -> Option<content::Summary<'_>> {
+        if self.role == "tool" {
+            return None;
+        }
+        content::summary(&self.content)
+    }
+
     /// The message that this row adds to the history, apart from any summary.
     pub fn own_text(&self, folds: &CompactionMap) -> Option<String> {
-        let own = match content::summary(&self.content).filter(|_| self.role != "tool") {
+        let own = match self.summary() {
             Some(summary) => summary.carried?,
             None => &self.content,
         };
         let hidden = content::is_scaffolding(own) || kind::is_hidden(&self.role, &self.kind, own);
-        (!folds.copies.contains(&self.id) && !hidden).then(|| own.to_owned())
+        if hidden || folds.copies.contains(&self.id) {
+            return None;
+        }
+        Some(own.to_owned())
     }
 
-    /// Undoing a row that holds a summary, or that stands before one, would take the summary with it.
+    /// The row by which this message can be undone, if any. Undoing a row that holds a summary, or
+    /// that stands before one, would take the summary with it.
     pub fn undo_row(&self, folds: &CompactionMap) -> Option<i64> {
         let after_summaries = folds.summaries.iter().all(|summary| *summary < self.id);
-        (self.in_context && after_summaries)
-            .then_some(self.id)
-            .or_else(|| folds.stand_ins.get(&self.id).copied())
+        if self.in_context && after_summaries {
+            return Some(self.id);
+        }
+        folds.stand_ins.get(&self.id).copied()
     }
 }
 
+/// The messages in these rows, each with the id of the last row that it comes from.
 pub(super) fn messages(rows: Vec<Row>, folds: &CompactionMap) -> Vec<(i64, Message)> {
-    let mut messages: Vec<(i64, Message)> = Vec::new();
-    // Each call is listed where it is made, and stays interrupted unless its result follows.
-    let mut unanswered = HashMap::<String, usize>::new();
+    let mut list = MessageList::default();
     for row in rows {
-        let (id, own) = (MessageId(row.id), row.own_text(folds));
-        if let Some(summary) = content::summary(&row.content).filter(|_| row.role != "tool") {
+        let own = row.own_text(folds);
+        if let Some(summary) = row.summary() {
             let id = if own.is_some() {
                 MessageId::part_of(row.id, SUMMARY_PART)
             } else {
-                id
+                MessageId(row.id)
             };
-            messages.push((
-                row.id,
-                Message::notice(id, Notice::Summary, summary.text, row.at),
-            ));
+            let notice = Message::notice(id, Notice::Summary, summary.text, row.at);
+            list.messages.push((row.id, notice));
         }
         let Some(own) = own else { continue };
         match row.role.as_str() {
-            "user" => messages.push((
-                row.id,
-                match kind::notice(&row.kind, &own) {
-                    Some((notice, text)) => Message::notice(id, notice, text, row.at),
-                    None => Message {
-                        editable: row.undo_row(folds).is_some(),
-                        ..Message::new(id, Role::User, content::as_typed(&own), row.at)
-                    },
-                },
-            )),
-            "assistant" => {
-                if !own.trim().is_empty() || !row.reasoning.trim().is_empty() {
-                    messages.push((
-                        row.id,
-                        Message {
-                            reasoning: row.reasoning,
-                            ..Message::new(id, Role::Assistant, own, row.at)
-                        },
-                    ));
-                }
-                for (index, (call_id, call)) in calls(&row.calls).enumerate() {
-                    unanswered.insert(call_id, messages.len());
-                    let message =
-                        Message::new(MessageId::part_of(row.id, index), Role::Tool, "", row.at);
-                    messages.push((
-                        row.id,
-                        Message {
-                            tool: Some(call),
-                            ..message
-                        },
-                    ));
-                }
-            }
-            "tool" => {
-                let index = unanswered.remove(&row.call_id).unwrap_or_else(|| {
-                    messages.push((row.id, Message::new(id, Role::Tool, "", row.at)));
-                    messages.len() - 1
-                });
-                let (anchor, message) = &mut messages[index];
-                let call = message
-                    .tool
-                    .get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
-                call.seconds = Some(row.at - message.at).filter(|seconds| *seconds > 1e-3);
-                (*anchor, message.id, message.text) =
-                    (row.id, id, tool::finish(call, &tool::decode(&own)));
-            }
+            "user" => list.add_user(&row, &own, folds),
+            "assistant" => list.add_assistant(row, own),
+            "tool" => list.add_tool_result(&row, &own),
             _ => {}
         }
     }
-    messages
+    list.messages
 }
 
-fn calls(json: &str) -> impl Iterator<Item = (String, ToolCall)> {
-    serde_json::from_str::<Vec<Value>>(json)
-        .unwrap_or_default()
-        .into_iter()
-        .map(|call| {
-            let function = call.get("function").unwrap_or(&call);
-            let arguments = function["arguments"]
-                .as_str()
-                .map_or_else(|| function["arguments"].clone(), tool::decode);
-            (
-                text_of(&call["id"]),
-                ToolCall {
-                    state: ToolState::Interrupted,
-                    ..tool::call(&text_of(&function["name"]), &arguments)
-                },
-            )
-        })
+#[derive(Default)]
+struct MessageList {
+    messages: Vec<(i64, Message)>,
+    /// The index of each call that has no result yet, by the call's id.
+    unanswered: HashMap<String, usize>,
+}
+
+impl MessageList {
+    fn add_user(&mut self, row: &Row, text: &str, folds: &CompactionMap) {
+        let id = MessageId(row.id);
+        let message = match kind::notice(&row.kind, text) {
+            Some((notice, text)) => Message::notice(id, notice, text, row.at),
+            None => Message {
+                editable: row.undo_row(folds).is_some(),
+                ..Message::new(id, Role::User, content::as_typed(text), row.at)
+            },
+        };
+        self.messages.push((row.id, message));
+    }
+
+    /// Adds a reply and its calls. Each call is listed where it is made, and stays interrupted
+    /// unless its result follows.
+    fn add_assistant(&mut self, row: Row, text: String) {
+        if !text.trim().is_empty() || !row.reasoning.trim().is_empty() {
+            let mut message = Message::new(MessageId(row.id), Role::Assistant, text, row.at);
+            message.reasoning = row.reasoning;
+            self.messages.push((row.id, message));
+        }
+        let calls: Vec<Value> = serde_json::from_str(&row.calls).unwrap_or_default();
+        for (index, call) in calls.iter().enumerate() {
+            self.unanswered
+                .insert(text_of(&call["id"]), self.messages.len());
+            let id = MessageId::part_of(row.id, index);
+            let mut message = Message::new(id, Role::Tool, "", row.at);
+            message.tool = Some(interrupted_call(call));
+            self.messages.push((row.id, message));
+        }
+    }
+
+    /// Finishes the call that a row answers, or lists the result alone if the call is not here.
+    fn add_tool_result(&mut self, row: &Row, output: &str) {
+        let id = MessageId(row.id);
+        let index = self.unanswered.remove(&row.call_id).unwrap_or_else(|| {
+            let message = Message::new(id, Role::Tool, "", row.at);
+            self.messages.push((row.id, message));
+            self.messages.len() - 1
+        });
+        let (anchor, message) = &mut self.messages[index];
+        let call = message
+            .tool
+            .get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
+        let seconds = row.at - message.at;
+        call.seconds = (seconds > 1e-3).then_some(seconds);
+        message.text = tool::finish(call, &tool::decode(output));
+        message.id = id;
+        *anchor = row.id;
+    }
+}
+
+/// One entry of a row's `tool_calls`, as a call that has no result.
+fn interrupted_call(call: &Value) -> ToolCall {
+    let function = call.get("function").unwrap_or(call);
+    let arguments = match &function["arguments"] {
+        Value::String(json) => tool::decode(json),
+        other => other.clone(),
+    };
+    ToolCall {
+        state: ToolState::Interrupted,
+        ..tool::call(&text_of(&function["name"]), &arguments)
+    }
 }

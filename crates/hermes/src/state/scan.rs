@@ -1,6 +1,7 @@
 //! Reads many rows a batch at a time, with no statement open in between.
 //!
-//! In SQLite's DELETE journal mode a reader keeps every writer from committing, so no statement may run for long.
+//! In SQLite's DELETE journal mode a reader keeps every writer from committing, so no statement may
+//! run for long.
 
 use std::ops::ControlFlow;
 
@@ -56,7 +57,8 @@ mod tests {
         writer
             .execute_batch(
                 "CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
-                 CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);
+                 CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, \
+                 timestamp);
                  WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 5000)
                  INSERT INTO messages (id) SELECT id FROM n;",
             )

@@ -1,8 +1,8 @@
 //! Finds text in titles and messages.
 //!
-//! A query is words that must all appear, as typed, in any letter case. Hermes' FTS5 tables only narrow the rows to
-//! look at, so no character is an operator. What they leave out is read row by row, and so is every row where
-//! they are missing.
+//! A query is words that must all appear, as typed, in any letter case. Hermes' FTS5 tables only
+//! narrow the rows to look at, so no character is an operator. What they leave out is read row by
+//! row, and so is every row where they are missing.
 
 use std::{collections::HashSet, ops::ControlFlow, sync::LazyLock};
 
@@ -10,7 +10,9 @@ use rusqlite::OptionalExtension;
 use stoa_model::{ErrorCode, Hit, MessageId, Role, SearchFilter, ToolCall};
 
 use super::{
-    Fault, Read, Reader, content, kind, scan,
+    Read, ReadError, Reader, Summary, content,
+    excerpt::{Excerpt, excerpt, fold_case},
+    kind, scan,
     schema::{KEPT, KIND, text, time},
     unindexed::NOT_BY_TRIGRAM,
 };
@@ -18,14 +20,11 @@ use crate::tool;
 
 const WORD_INDEX: &str = "messages_fts";
 const TRIGRAM_INDEX: &str = "messages_fts_trigram";
+/// The most whole words that a prefix is replaced by.
 const SPELLED_OUT_WORDS: usize = 16;
-const MOST_MATCHES_AT_A_TIME: usize = 8192;
-const SNIPPET_BEFORE: usize = 60;
-const SNIPPET_LENGTH: usize = 240;
+const MAX_MATCHES_AT_A_TIME: usize = 8192;
 
-/// A snippet, and where the terms are in it.
-type Excerpt = (String, Vec<(usize, usize)>);
-
+/// What is searched for. The terms are in lower case.
 struct Search<'a> {
     terms: Vec<String>,
     filter: &'a SearchFilter,
@@ -36,6 +35,19 @@ struct Search<'a> {
 struct Found<'a> {
     search: &'a Search<'a>,
     hits: Vec<Hit>,
+}
+
+impl<'a> Found<'a> {
+    fn new(search: &'a Search<'a>) -> Self {
+        Self {
+            search,
+            hits: Vec::new(),
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.hits.len() >= self.search.limit
+    }
 }
 
 impl Reader<'_> {
@@ -67,7 +79,7 @@ impl Reader<'_> {
         for (table, query) in self.index_queries(&search.terms) {
             match self.indexed_hits(search, table, &query) {
                 // An index can be damaged, or need a tokenizer that this SQLite lacks.
-                Err(Fault::Sqlite(_)) => {}
+                Err(ReadError::Sqlite(_)) => {}
                 Ok(found) if found.is_empty() => answered = true,
                 found => return found,
             }
@@ -79,7 +91,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Those that an index has, and among them those that it would have if it held every row whole.
+    /// The hits that an index has, and among them those that it would have if it held every row
+    /// whole.
     fn indexed_hits(&self, search: &Search, table: &str, query: &str) -> Read<Vec<Hit>> {
         let mut hits = self.hits_in_index(search, table, query)?;
         if !self.open.is_current {
@@ -92,10 +105,7 @@ impl Reader<'_> {
         if table == TRIGRAM_INDEX {
             hits.extend(self.scanned_hits(search, NOT_BY_TRIGRAM, oldest)?);
         } else {
-            let mut found = Found {
-                search,
-                hits: Vec::new(),
-            };
+            let mut found = Found::new(search);
             for id in self.long_outputs_after(oldest)? {
                 if self.consider(&mut found, id)?.is_break() {
                     break;
@@ -109,7 +119,8 @@ impl Reader<'_> {
         Ok(hits)
     }
 
-    /// Words are looked for where a word starts, and only then inside others.
+    /// The indexes to try in turn, each with its query. Words are looked for where a word starts,
+    /// and only then inside others.
     fn index_queries(&self, terms: &[String]) -> Vec<(&'static str, String)> {
         let quoted = |term: &String| format!("\"{}\"", term.replace('"', "\"\""));
         let spaced = |c: char| c.is_alphanumeric() && c < '\u{e00}';
@@ -139,22 +150,25 @@ impl Reader<'_> {
             .collect()
     }
 
-    /// FTS5 reads every match of a prefix before it gives the first, but reads those of whole words as they are needed.
-    /// `None` when there are none or too many, or when the index may spell them otherwise.
+    /// A query for the indexed words that begin with `prefix`.
+    ///
+    /// FTS5 reads every match of a prefix before it gives the first, but reads those of whole words
+    /// as they are needed. `None` when there are none or too many, or when the index may spell them
+    /// otherwise.
     fn words_starting(&self, prefix: &str) -> Option<String> {
+        if !prefix.is_ascii() {
+            return None;
+        }
         let query = "SELECT term FROM temp.word WHERE term >= ? LIMIT 1";
-        let mut next = self
-            .open
-            .sql
-            .prepare_cached(query)
-            .ok()
-            .filter(|_| prefix.is_ascii())?;
-        let (mut words, mut from) = (Vec::new(), prefix.to_owned());
+        // Where the words cannot be read, the caller asks for the prefix itself.
+        let mut next = self.open.sql.prepare_cached(query).ok()?;
+        let mut words = Vec::new();
+        let mut from = prefix.to_owned();
         while let Some(word) = next
             .query_row([&from], |row| text(row, 0))
             .optional()
             .ok()?
-            .filter(|word| word.starts_with(prefix))
+            && word.starts_with(prefix)
         {
             if words.len() == SPELLED_OUT_WORDS {
                 return None;
@@ -162,12 +176,16 @@ impl Reader<'_> {
             words.push(format!("\"{word}\""));
             from = word + " ";
         }
-        (!words.is_empty()).then(|| format!("({})", words.join(" OR ")))
+        if words.is_empty() {
+            return None;
+        }
+        Some(format!("({})", words.join(" OR ")))
     }
 
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
         let titles = self.titles()?;
-        let (mut hits, mut seen) = (Vec::new(), HashSet::new());
+        let mut hits = Vec::new();
+        let mut seen = HashSet::new();
         let mut id_of = self
             .open
             .sql
@@ -179,14 +197,16 @@ impl Reader<'_> {
             let Some(summary) = self.summary_if_any(&session)? else {
                 continue;
             };
-            let (filter, at) = (search.filter, summary.lineage.updated_at);
+            let filter = search.filter;
+            let at = summary.lineage.updated_at;
             let in_time = filter.since.is_none_or(|since| at >= since)
                 && filter.until.is_none_or(|until| at < until);
-            if in_time && self.has_source(&session, filter) && seen.insert(summary.lineage.id()) {
-                hits.extend(
-                    excerpt(&summary.title, &search.terms)
-                        .map(|excerpt| self.hit(&summary, excerpt, at)),
-                );
+            if in_time
+                && self.has_source(&session, filter)
+                && seen.insert(summary.lineage.id())
+                && let Some(excerpt) = excerpt(&summary.title, &search.terms)
+            {
+                hits.push(self.hit(&summary, excerpt, at));
             }
             if hits.len() == search.limit {
                 break;
@@ -197,12 +217,10 @@ impl Reader<'_> {
 
     fn hits_in_index(&self, search: &Search, table: &str, matching: &str) -> Read<Vec<Hit>> {
         let query = format!(
-            "SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 ORDER BY rowid DESC LIMIT ?3"
+            "SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 \
+             ORDER BY rowid DESC LIMIT ?3"
         );
-        let mut found = Found {
-            search,
-            hits: Vec::new(),
-        };
+        let mut found = Found::new(search);
         let mut below = i64::MAX;
         // Most searches are done after the first few matches, and a filter can pass over many.
         let mut size = search.limit + 1;
@@ -220,16 +238,13 @@ impl Reader<'_> {
             if batch.len() < size {
                 return Ok(found.hits);
             }
-            size = MOST_MATCHES_AT_A_TIME.min(size * 4);
+            size = MAX_MATCHES_AT_A_TIME.min(size * 4);
         }
     }
 
     /// Reads each row after `oldest` that meets a condition.
     fn scanned_hits(&self, search: &Search, condition: &str, oldest: i64) -> Read<Vec<Hit>> {
-        let mut found = Found {
-            search,
-            hits: Vec::new(),
-        };
+        let mut found = Found::new(search);
         scan::matching(&self.open.sql, condition, oldest + 1..=i64::MAX, |id| {
             self.consider(&mut found, id)
         })?;
@@ -238,21 +253,22 @@ impl Reader<'_> {
 
     /// Adds a row if it is a hit. Breaks once there are enough.
     fn consider(&self, found: &mut Found, id: i64) -> Read<ControlFlow<()>> {
-        if found.hits.len() < found.search.limit {
+        if !found.is_full() {
             found.hits.extend(self.hit_in(found.search, id)?);
         }
-        Ok(if found.hits.len() < found.search.limit {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        })
+        if found.is_full() {
+            return Ok(ControlFlow::Break(()));
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     fn hit_in(&self, search: &Search, id: i64) -> Read<Option<Hit>> {
         static QUERY: LazyLock<String> = LazyLock::new(|| {
             format!(
-                "SELECT session_id, role, content, timestamp, {KEPT}, {KIND} FROM message WHERE id = ?1
-                 AND (?2 IS NULL OR role = ?2) AND (?3 IS NULL OR timestamp >= ?3) AND (?4 IS NULL OR timestamp < ?4)"
+                "SELECT session_id, role, content, timestamp, {KEPT}, {KIND} FROM message \
+                 WHERE id = ?1
+                 AND (?2 IS NULL OR role = ?2) AND (?3 IS NULL OR timestamp >= ?3) \
+                 AND (?4 IS NULL OR timestamp < ?4)"
             )
         });
         let filter = search.filter;
@@ -273,18 +289,22 @@ impl Reader<'_> {
         let Some((session, Some((role, shown)), at, flagged)) = row.optional()? else {
             return Ok(None);
         };
-        let Some(excerpt) =
-            excerpt(&shown, &search.terms).filter(|_| self.has_source(&session, filter))
-        else {
+        let Some(excerpt) = excerpt(&shown, &search.terms) else {
             return Ok(None);
         };
+        if !self.has_source(&session, filter) {
+            return Ok(None);
+        }
         let Some(summary) = self.summary_if_any(&session)? else {
             return Ok(None);
         };
         let folds = self.folds(&summary.lineage)?;
         let is_shown =
             folds.keeps(id, flagged) && !folds.copies.contains(&id) && !folds.dropped.contains(&id);
-        Ok(is_shown.then(|| Hit {
+        if !is_shown {
+            return Ok(None);
+        }
+        Ok(Some(Hit {
             message: Some(MessageId(id)),
             role: Some(role),
             ..self.hit(&summary, excerpt, at)
@@ -292,34 +312,32 @@ impl Reader<'_> {
     }
 
     fn has_source(&self, session: &str, filter: &SearchFilter) -> bool {
-        let has = |wanted: &String| {
-            self.db
-                .catalog
-                .lock()
-                .lineage_of(session)
-                .is_some_and(|lineage| *lineage.source == **wanted)
+        let Some(wanted) = &filter.source else {
+            return true;
         };
-        filter.source.as_ref().is_none_or(has)
+        let catalog = self.db.catalog.lock();
+        catalog
+            .lineage_of(session)
+            .is_some_and(|lineage| *lineage.source == **wanted)
     }
 
-    fn summary_if_any(&self, session: &str) -> Read<Option<super::Summary>> {
+    fn summary_if_any(&self, session: &str) -> Read<Option<Summary>> {
         match self.summary(session) {
-            Err(Fault::Refused(error)) if error.code == ErrorCode::NotFound => Ok(None),
+            Err(ReadError::Refused(error)) if error.code == ErrorCode::NotFound => Ok(None),
             found => found.map(Some),
         }
     }
 
-    fn hit(&self, summary: &super::Summary, (snippet, marks): Excerpt, at: f64) -> Hit {
-        let (profile, conversation) = (self.home.name().clone(), summary.lineage.id());
-        let (title, source) = (summary.title.clone(), summary.lineage.source.to_string());
+    /// A hit in a conversation, which names no message.
+    fn hit(&self, summary: &Summary, excerpt: Excerpt, at: f64) -> Hit {
         Hit {
-            profile,
-            conversation,
+            profile: self.home.name().clone(),
+            conversation: summary.lineage.id(),
             message: None,
-            snippet,
-            marks,
-            title,
-            source,
+            snippet: excerpt.snippet,
+            marks: excerpt.marks,
+            title: summary.title.clone(),
+            source: summary.lineage.source.to_string(),
             role: None,
             at,
         }
@@ -333,82 +351,15 @@ fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
     match role {
         _ if kind::is_hidden(role, kind, own) => None,
         "user" if content::is_scaffolding(own) => None,
-        "user" => Some(kind::notice(kind, own).map_or_else(
-            || (Role::User, content::as_typed(own)),
-            |(_, text)| (Role::Notice, text),
-        )),
+        "user" => match kind::notice(kind, own) {
+            Some((_, text)) => Some((Role::Notice, text)),
+            None => Some((Role::User, content::as_typed(own))),
+        },
         "assistant" => Some((Role::Assistant, own.to_owned())),
         "tool" => Some((
             Role::Tool,
             tool::finish(&mut ToolCall::default(), &tool::decode(&whole)),
         )),
         _ => None,
-    }
-}
-
-/// Lower case, with every character at its old offset.
-pub(super) fn fold_case(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    text.chars()
-        .map(|c| {
-            c.to_lowercase()
-                .next()
-                .filter(|lower| lower.len_utf8() == c.len_utf8())
-                .unwrap_or(c)
-        })
-        .collect()
-}
-
-/// The text around the first match. `None` unless the text has every term.
-fn excerpt(text: &str, terms: &[String]) -> Option<Excerpt> {
-    let folded = fold_case(text);
-    let first = terms
-        .iter()
-        .map(|term| folded.find(term))
-        .try_fold(usize::MAX, |first, at| Some(first.min(at?)))?;
-    let start = text.floor_char_boundary(first.saturating_sub(SNIPPET_BEFORE));
-    let end = text.ceil_char_boundary(first + SNIPPET_LENGTH - SNIPPET_BEFORE);
-    let words: Vec<_> = text[start..end].split_whitespace().collect();
-    let ellipsis = |cut: bool| if cut { "…" } else { "" };
-    let snippet = format!(
-        "{}{}{}",
-        ellipsis(start > 0),
-        words.join(" "),
-        ellipsis(end < text.len())
-    );
-    let folded = fold_case(&snippet);
-    let mut marks: Vec<_> = terms
-        .iter()
-        .flat_map(|term| folded.match_indices(term))
-        .map(|(at, term)| (at, at + term.len()))
-        .collect();
-    marks.sort_unstable();
-    marks.dedup_by(|next, kept| {
-        let overlaps = next.0 <= kept.1;
-        kept.1 = if overlaps { kept.1.max(next.1) } else { kept.1 };
-        overlaps
-    });
-    Some((snippet, marks))
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
-
-        #[test]
-        fn a_snippet_marks_what_was_typed(before in "\\PC{0,200}", term in "[a-cÉİ漢*\"/-]{1,8}", after in "\\PC{0,200}") {
-            let (snippet, marks) = excerpt(&format!("{before}{term}{after}"), &[fold_case(&term)]).unwrap();
-            prop_assert!(!marks.is_empty());
-            for (start, end) in marks {
-                prop_assert!(fold_case(&snippet[start..end]).contains(&fold_case(&term)));
-            }
-        }
     }
 }

@@ -1,10 +1,12 @@
 //! A conversation's messages, a page at a time and without doubles.
 
+use std::ops::RangeInclusive;
+
 use serde_json::Value;
-use stoa_model::{Error, Message, MessageId, ModelChoice, Options, Result, Window};
+use stoa_model::{Message, MessageId, ModelChoice, Options, Result, Window};
 
 use super::{
-    Lineage, Read, Reader, Summary, content,
+    Lineage, Read, Reader, Summary, content, errors,
     folds::CompactionMap,
     kind,
     row::{Row, messages},
@@ -12,13 +14,15 @@ use super::{
 };
 use crate::worker::BranchPlan;
 
-/// A conversation's rows mostly lie together, so this many ids are tried before the index is.
+/// How many ids are tried before the index is, since a conversation's rows mostly lie together.
 const NEARBY_IDS: i64 = 1024;
 const BATCH: usize = 64;
 
+/// One page of a transcript.
 #[derive(Debug, Default)]
 pub struct Rows {
-    /// Each with the row that it follows or comes from. Their text is whole, and not yet rendered.
+    /// The messages, each with the row that it follows or comes from. Their text is whole, and not
+    /// yet rendered.
     pub messages: Vec<(i64, Message)>,
     pub earlier: Option<i64>,
     pub later: Option<i64>,
@@ -30,7 +34,7 @@ pub struct Rows {
 #[derive(Debug)]
 pub struct UserRow {
     pub id: i64,
-    /// As the model got it, less the files that a resend attaches again.
+    /// The text as the model got it, less the files that a resend attaches again.
     pub text: String,
     /// The row to undo it by, while it is in the agent's context.
     in_context: Option<i64>,
@@ -38,14 +42,12 @@ pub struct UserRow {
 
 impl UserRow {
     pub fn row_to_undo(&self) -> Result<i64> {
-        self.in_context.ok_or_else(|| {
-            Error::conflict(
-                "That message has been compressed into a summary, so it cannot be changed. Branch from it instead.",
-            )
-        })
+        self.in_context
+            .ok_or_else(errors::message_compressed_into_summary)
     }
 }
 
+/// A conversation's settings and totals, over all of its sessions.
 #[derive(Debug, Default)]
 pub struct SessionStats {
     pub model: String,
@@ -65,40 +67,49 @@ pub(super) enum Direction {
 }
 
 impl Reader<'_> {
-    /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its call.
+    /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its
+    /// call.
     pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize) -> Read<Rows> {
-        let (folds, ceiling) = (self.folds(lineage)?, ceiling.min(lineage.last_row));
-        let row_of = |id: MessageId| {
-            id.row()
-                .ok_or_else(|| Error::invalid("That is not the id of a stored message."))
-        };
-        let (mut rows, mut page) = (Vec::<Row>::new(), Rows::default());
-        let (newest, wanted) = match window {
-            Window::Newest => (ceiling, size),
-            Window::Before(id) => (ceiling.min(row_of(id)? - 1), size),
+        let folds = self.folds(lineage)?;
+        let ceiling = ceiling.min(lineage.last_row);
+        let row_of = |id: MessageId| id.row().ok_or_else(errors::not_a_stored_message_id);
+        let mut rows: Vec<Row> = Vec::new();
+        let mut page = Rows::default();
+        let mut wanted = size;
+        let newest = match window {
+            Window::Newest => ceiling,
+            Window::Before(id) => ceiling.min(row_of(id)? - 1),
             Window::From(id) => {
+                let first = row_of(id)?;
                 self.walk(
                     lineage,
                     &folds,
-                    row_of(id)?..=ceiling,
+                    first..=ceiling,
                     Direction::Forward,
                     |row| {
-                        page.later = (rows.len() >= size && row.role != "tool").then_some(row.id);
-                        rows.extend(page.later.is_none().then_some(row));
-                        page.later.is_none()
+                        if rows.len() >= size && row.role != "tool" {
+                            page.later = Some(row.id);
+                            return false;
+                        }
+                        rows.push(row);
+                        true
                     },
                 )?;
                 rows.reverse();
-                (ceiling.min(row_of(id)? - 1), rows.len().max(1))
+                wanted = rows.len().max(1);
+                ceiling.min(first - 1)
             }
         };
         self.walk(lineage, &folds, 0..=newest, Direction::Back, |row| {
-            page.earlier = rows
-                .last()
-                .filter(|oldest| rows.len() >= wanted && oldest.role != "tool")
-                .map(|oldest| oldest.id);
-            rows.extend(page.earlier.is_none().then_some(row));
-            page.earlier.is_none()
+            if let Some(oldest) = rows.last()
+                && rows.len() >= wanted
+                && oldest.role != "tool"
+            {
+                page.earlier = Some(oldest.id);
+                return false;
+            }
+            rows.push(row);
+            true
         })?;
         rows.reverse();
         page.model_switches = rows
@@ -114,22 +125,23 @@ impl Reader<'_> {
     pub fn user_rows(
         &self,
         lineage: &Lineage,
-        range: std::ops::RangeInclusive<i64>,
+        range: RangeInclusive<i64>,
         limit: usize,
     ) -> Read<Vec<UserRow>> {
-        let (folds, mut found) = (self.folds(lineage)?, Vec::new());
+        let folds = self.folds(lineage)?;
+        let mut found = Vec::new();
         self.walk(lineage, &folds, range, Direction::Back, |row| {
-            let own = row
-                .own_text(&folds)
-                .filter(|own| row.role == "user" && kind::begins_turn(&row.kind, own));
-            found.extend(own.map(|own| {
+            if row.role == "user"
+                && let Some(own) = row.own_text(&folds)
+                && kind::begins_turn(&row.kind, &own)
+            {
                 let typed = content::as_typed(&own);
-                UserRow {
+                found.push(UserRow {
                     id: row.id,
                     text: if typed.starts_with('/') { own } else { typed },
                     in_context: row.undo_row(&folds),
-                }
-            }));
+                });
+            }
             found.len() < limit
         })?;
         Ok(found)
@@ -152,43 +164,39 @@ impl Reader<'_> {
     }
 
     pub fn was_compressed_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
-        Ok(self
-            .folds(lineage)?
-            .summaries
-            .iter()
-            .any(|summary| *summary > row))
+        let folds = self.folds(lineage)?;
+        Ok(folds.summaries.iter().any(|summary| *summary > row))
     }
 
     pub fn stats(&self, lineage: &Lineage) -> Read<SessionStats> {
-        let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count FROM session WHERE id = ?";
-        let (mut query, mut facts) = (
-            self.open.sql.prepare_cached(query)?,
-            SessionStats::default(),
-        );
+        let query = "SELECT model, cwd, model_config, input_tokens, output_tokens, rewind_count \
+            FROM session WHERE id = ?";
+        let mut query = self.open.sql.prepare_cached(query)?;
+        let mut stats = SessionStats::default();
         for session in &lineage.sessions {
             query.query_row([&**session], |row| {
                 let count = |column| row.get::<_, i64>(column).unwrap_or_default().unsigned_abs();
                 let config: Value = serde_json::from_str(&text(row, 2)?).unwrap_or_default();
-                facts.model = text(row, 0)?;
-                facts.cwd = Some(text(row, 1)?)
-                    .filter(|cwd| !cwd.is_empty())
-                    .or(facts.cwd.take());
-                if let Some(provider) = config["provider"]
-                    .as_str()
-                    .filter(|provider| !provider.is_empty())
+                stats.model = text(row, 0)?;
+                let cwd = text(row, 1)?;
+                if !cwd.is_empty() {
+                    stats.cwd = Some(cwd);
+                }
+                if let Some(provider) = config["provider"].as_str()
+                    && !provider.is_empty()
                 {
-                    facts.options.model = Some(ModelChoice {
+                    stats.options.model = Some(ModelChoice {
                         provider: provider.to_owned(),
-                        model: facts.model.clone(),
+                        model: stats.model.clone(),
                     });
                 }
-                facts.input_tokens += count(3);
-                facts.output_tokens += count(4);
-                facts.rewinds += count(5);
+                stats.input_tokens += count(3);
+                stats.output_tokens += count(4);
+                stats.rewinds += count(5);
                 Ok(())
             })?;
         }
-        Ok(facts)
+        Ok(stats)
     }
 
     /// The history up to a message, with the results of the calls that it makes or answers.
@@ -203,16 +211,13 @@ impl Reader<'_> {
         if let Some(message) = through {
             let page = self.page(lineage, Window::From(message), last, 1)?;
             if page.messages.iter().all(|(_, found)| found.id != message) {
-                return Err(Error::not_found("That message is not in this conversation.").into());
+                return Err(errors::branch_point_not_in_conversation().into());
             }
             last = page.later.map_or(last, |later| later - 1);
         }
         let generations = self.generations(lineage, last)?;
         if generations.is_empty() {
-            return Err(Error::conflict(
-                "There is nothing to branch from yet. Send a message first.",
-            )
-            .into());
+            return Err(errors::nothing_to_branch_from().into());
         }
         Ok(BranchPlan {
             sessions: lineage.sessions(),
@@ -226,7 +231,8 @@ impl Reader<'_> {
     pub(super) fn generations(&self, lineage: &Lineage, last: i64) -> Read<Vec<Vec<i64>>> {
         let folds = self.folds(lineage)?;
         let mut query = self.open.sql.prepare_cached(&format!(
-            "SELECT id, {KEPT} FROM message WHERE session_id IN (SELECT value FROM json_each(?)) AND id <= ? ORDER BY id"
+            "SELECT id, {KEPT} FROM message WHERE session_id IN (SELECT value FROM json_each(?)) \
+             AND id <= ? ORDER BY id"
         ))?;
         let rows = query.query_map((lineage.session_list(), last), |row| {
             Ok((row.get(0)?, row.get(1)?))
@@ -246,20 +252,19 @@ impl Reader<'_> {
         &self,
         lineage: &Lineage,
         folds: &CompactionMap,
-        range: std::ops::RangeInclusive<i64>,
+        range: RangeInclusive<i64>,
         direction: Direction,
         mut take: impl FnMut(Row) -> bool,
     ) -> Read<()> {
-        let (mut low, mut high) = (
-            lineage.first_row.max(*range.start()),
-            lineage.last_row.min(*range.end()),
-        );
+        let mut low = lineage.first_row.max(*range.start());
+        let mut high = lineage.last_row.min(*range.end());
         let order = if direction == Direction::Back {
             "DESC"
         } else {
             "ASC"
         };
-        let (sessions, mut nearby) = (lineage.session_list(), true);
+        let sessions = lineage.session_list();
+        let mut nearby = true;
         while low <= high {
             let (from, to) = match (nearby, direction) {
                 (true, Direction::Back) => (low.max(high - NEARBY_IDS), high),
@@ -273,28 +278,32 @@ impl Reader<'_> {
                 ("+id", "session_id")
             };
             let mut query = self.open.sql.prepare_cached(&format!(
-                "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, coalesce(reasoning, reasoning_content),
+                "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, \
+                 coalesce(reasoning, reasoning_content),
                         active IS NOT 0 AND session_id = ?4, {KEPT}, {KIND}
                  FROM message WHERE id IN (
-                     SELECT id FROM message WHERE {id} BETWEEN ?1 AND ?2 AND {session} IN (SELECT value FROM json_each(?3))
+                     SELECT id FROM message WHERE {id} BETWEEN ?1 AND ?2 \
+                     AND {session} IN (SELECT value FROM json_each(?3))
                      ORDER BY {id} {order} LIMIT {BATCH})
                  ORDER BY id {order}"
             ))?;
-            let (mut found, mut count, mut reached) =
-                (query.query((from, to, &sessions, lineage.tip()))?, 0, 0);
+            let mut found = query.query((from, to, &sessions, lineage.tip()))?;
+            let mut count = 0;
+            let mut reached = 0;
             while let Some(row) = found.next()? {
-                (count, reached) = (count + 1, row.get(0)?);
-                if folds.keeps(reached, row.get(9)?)
-                    && folds.shows(reached)
-                    && !take(Row::read(row)?)
-                {
+                count += 1;
+                reached = row.get(0)?;
+                let is_shown = folds.keeps(reached, row.get(9)?) && folds.shows(reached);
+                if is_shown && !take(Row::read(row)?) {
                     return Ok(());
                 }
             }
             nearby = count == BATCH;
             match direction {
-                Direction::Back => high = if nearby { reached } else { from } - 1,
-                Direction::Forward => low = if nearby { reached } else { to } + 1,
+                Direction::Back if nearby => high = reached - 1,
+                Direction::Back => high = from - 1,
+                Direction::Forward if nearby => low = reached + 1,
+                Direction::Forward => low = to + 1,
             }
         }
         Ok(())

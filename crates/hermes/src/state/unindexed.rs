@@ -1,17 +1,21 @@
-//! The text that Hermes leaves out of its full-text indexes from 0.21 on, which a search has to read itself.
+//! The text that Hermes leaves out of its full-text indexes from 0.21 on, which a search has to
+//! read itself.
 
 use std::ops::ControlFlow;
 
-use super::{Fault, Read, Reader, scan};
+use super::{Read, ReadError, Reader, scan};
 
-/// The word index has only the start of a tool's output, which is this many characters and at least as many bytes.
+/// The rows of which the word index has only the start. That start is this many characters and at
+/// least as many bytes.
 const LONG_TOOL_OUTPUT: &str = "role = 'tool' AND octet_length(content) > 8192";
-/// The trigram index has none of these.
+/// The rows that the trigram index leaves out.
 pub(super) const NOT_BY_TRIGRAM: &str =
-    "role = 'tool' OR (SELECT source IN ('cron', 'subagent') OR model_config LIKE '%\"_delegate_from\"%'
+    "role = 'tool' OR (SELECT source IN ('cron', 'subagent') OR model_config LIKE \
+     '%\"_delegate_from\"%'
                        FROM session WHERE session.id = session_id)";
 
-/// The ids of the long tool outputs, oldest first, so that a search need not look at every row for them.
+/// The ids of the long tool outputs, oldest first, so that a search need not look at every row for
+/// them.
 #[derive(Default)]
 pub(super) struct LongOutputs {
     ids: Vec<i64>,
@@ -19,7 +23,7 @@ pub(super) struct LongOutputs {
 }
 
 impl Reader<'_> {
-    /// Those after `row`, newest first.
+    /// The ids of the long tool outputs after `row`, newest first.
     pub(super) fn long_outputs_after(&self, row: i64) -> Read<Vec<i64>> {
         let newest = self.high_water();
         let mut known = self.db.long_outputs.lock();
@@ -30,7 +34,7 @@ impl Reader<'_> {
             known.read_up_to + 1..=newest,
             |id| {
                 added.push(id);
-                Ok::<_, Fault>(ControlFlow::Continue(()))
+                Ok::<_, ReadError>(ControlFlow::Continue(()))
             },
         )?;
         known.ids.extend(added.into_iter().rev());
