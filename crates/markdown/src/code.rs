@@ -9,9 +9,11 @@ use syntect::{
 
 use crate::{diagram, escape, memo::cached, terminal};
 
-const LONGEST: usize = 50_000;
-/// A grammar's patterns can take very long over minified code.
-const LONGEST_LINE: usize = 2000;
+const MAX_BYTES: usize = 50_000;
+/// The longest line that is highlighted. A grammar's patterns can take very long over minified
+/// code.
+const MAX_LINE_BYTES: usize = 2000;
+/// The class for each of a grammar's scopes. The first that matches counts.
 const COLOURS: [(&str, &str); 11] = [
     ("comment", "muted"),
     ("entity.name.function", "blue"),
@@ -26,12 +28,15 @@ const COLOURS: [(&str, &str); 11] = [
     ("markup.heading", "bold"),
 ];
 
-/// One that is still being written is left plain, so that a token does not cost the whole block again.
+/// Renders a code block. One that is still being written is left plain, so that a token does not
+/// cost the whole block again.
 pub fn block(language: &str, code: &str, is_closed: bool) -> String {
     let figure = |inside: String| {
         format!(
-            "<figure class=\"code\"><figcaption><span>{}</span><button type=\"button\" data-wrap aria-pressed=\"false\">Wrap</button>\
-             <button type=\"button\" data-copy>Copy</button></figcaption><pre tabindex=\"0\"><code>{inside}</code></pre></figure>\n",
+            "<figure class=\"code\"><figcaption><span>{}</span>\
+             <button type=\"button\" data-wrap aria-pressed=\"false\">Wrap</button>\
+             <button type=\"button\" data-copy>Copy</button></figcaption><pre tabindex=\"0\">\
+             <code>{inside}</code></pre></figure>\n",
             escape(language)
         )
     };
@@ -46,24 +51,30 @@ pub fn block(language: &str, code: &str, is_closed: bool) -> String {
     }
 }
 
+/// Renders a unified diff, with its added and removed lines marked.
 pub fn diff(text: &str) -> String {
-    let line = |line: &str| match line.chars().next() {
-        _ if ["@@", "+++ ", "--- "]
-            .iter()
-            .any(|start| line.starts_with(start)) =>
-        {
-            format!("<span class=\"muted\">{}</span>", escape(line))
-        }
-        Some('+') => format!("<ins>{}</ins>", escape(line)),
-        Some('-') => format!("<del>{}</del>", escape(line)),
-        _ => escape(line),
-    };
-    text.split_inclusive('\n').map(line).collect()
+    text.split_inclusive('\n').map(diff_line).collect()
 }
 
+fn diff_line(line: &str) -> String {
+    let is_header = ["@@", "+++ ", "--- "]
+        .iter()
+        .any(|start| line.starts_with(start));
+    let html = escape(line);
+    if is_header {
+        return format!("<span class=\"muted\">{html}</span>");
+    }
+    match line.chars().next() {
+        Some('+') => format!("<ins>{html}</ins>"),
+        Some('-') => format!("<del>{html}</del>"),
+        _ => html,
+    }
+}
+
+/// The code with its colours, or `None` if it is too long or its language is unknown.
 fn highlighted(language: &str, code: &str) -> Option<String> {
     static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-    if code.len() > LONGEST || code.lines().any(|line| line.len() > LONGEST_LINE) {
+    if code.len() > MAX_BYTES || code.lines().any(|line| line.len() > MAX_LINE_BYTES) {
         return None;
     }
     let language = if matches!(language, "shell" | "console") {
@@ -75,15 +86,12 @@ fn highlighted(language: &str, code: &str) -> Option<String> {
         .iter()
         .filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class)))
         .collect();
-    let (mut parser, mut scopes) = (
-        ParseState::new(SYNTAXES.find_syntax_by_token(language)?),
-        ScopeStack::new(),
-    );
+    let mut parser = ParseState::new(SYNTAXES.find_syntax_by_token(language)?);
+    let mut scopes = ScopeStack::new();
     let mut runs = Vec::<(&str, String)>::new();
     for line in code.split_inclusive('\n') {
-        for (text, change) in
-            ScopeRegionIterator::new(&parser.parse_line(line, &SYNTAXES).ok()?, line)
-        {
+        let changes = parser.parse_line(line, &SYNTAXES).ok()?;
+        for (text, change) in ScopeRegionIterator::new(&changes, line) {
             scopes.apply(change).ok()?;
             let colour_of =
                 |scope: &Scope| colours.iter().find(|(known, _)| known.is_prefix_of(*scope));

@@ -12,12 +12,14 @@ use crate::{
     maths::{self, FILLER, PIPE, START},
 };
 
+/// The text that the events come from, before it was masked.
 pub struct Source<'text> {
     pub text: &'text str,
     pub formulas: &'text [Range<usize>],
     pub setting: Setting,
 }
 
+/// An event for HTML that is already safe.
 fn markup(html: impl Into<String>) -> Event<'static> {
     Event::InlineHtml(html.into().into())
 }
@@ -27,13 +29,14 @@ impl Source<'_> {
         &self,
         mut events: impl Iterator<Item = (Event<'event>, Range<usize>)>,
     ) -> String {
-        let (mut safe, mut links_open) = (Vec::new(), 0);
+        let mut safe = Vec::new();
+        let mut links_open = 0;
         while let Some((event, range)) = events.next() {
-            links_open += i32::from(matches!(
-                event,
-                Event::Start(Tag::Link { .. } | Tag::Image { .. })
-            ));
-            links_open -= i32::from(matches!(event, Event::End(TagEnd::Link | TagEnd::Image)));
+            match event {
+                Event::Start(Tag::Link { .. } | Tag::Image { .. }) => links_open += 1,
+                Event::End(TagEnd::Link | TagEnd::Image) => links_open -= 1,
+                _ => {}
+            }
             match event {
                 Event::Start(Tag::CodeBlock(kind)) => {
                     let text = |(event, range)| {
@@ -83,20 +86,20 @@ impl Source<'_> {
         plain: fn(&str) -> String,
         formula: fn(&str) -> String,
     ) -> String {
-        let mut formulas = self.formulas[self
+        let first = self
             .formulas
-            .partition_point(|found| found.start < range.start)..]
-            .iter();
+            .partition_point(|found| found.start < range.start);
+        let mut formulas = self.formulas[first..].iter();
         let text = text.replace(FILLER, "").replace(PIPE, "|");
         let mut parts = text.split(START).map(plain);
-        let first = parts.next().unwrap_or_default();
-        parts.fold(first, |all, part| {
-            all + &formulas
-                .next()
-                .map(|found| formula(&self.text[found.clone()]))
-                .unwrap_or_default()
-                + &part
-        })
+        let mut html = parts.next().unwrap_or_default();
+        for part in parts {
+            if let Some(found) = formulas.next() {
+                html += &formula(&self.text[found.clone()]);
+            }
+            html += &part;
+        }
+        html
     }
 
     fn code_block(&self, kind: &CodeBlockKind<'_>, code: &str, range: Range<usize>) -> String {
@@ -108,14 +111,12 @@ impl Source<'_> {
             .rsplit_once('\n')
             .map_or("", |(_, last)| last.trim_start_matches([' ', '>']));
         let is_closed = last_line.len() >= 3 && last_line.chars().all(|c| "`~".contains(c));
-        code::block(
-            info.split([' ', ',']).next().unwrap_or_default(),
-            code,
-            is_closed,
-        )
+        let language = info.split([' ', ',']).next().unwrap_or_default();
+        code::block(language, code, is_closed)
     }
 }
 
+/// The safe events that stand for one that holds no text.
 fn structure(event: Event<'_>) -> Vec<Event<'_>> {
     match event {
         Event::Start(Tag::HtmlBlock) => vec![markup("<p class=\"literal\">")],
@@ -143,7 +144,8 @@ fn structure(event: Event<'_>) -> Vec<Event<'_>> {
         Event::TaskListMarker(false) => vec![markup(
             "<input type=\"checkbox\" disabled aria-label=\"To do\"> ",
         )],
-        // Not by id, which the next reply's first footnote would have too.
+        // It names its note by an attribute and not by id, which the next reply's first footnote
+        // would have too.
         Event::FootnoteReference(name) => {
             vec![markup(format!(
                 "<sup><a role=\"button\" tabindex=\"0\" data-cites=\"{0}\">[{0}]</a></sup>",

@@ -1,7 +1,7 @@
 //! Markdown to HTML that is safe to put in a page, one string for each top-level block.
 //!
-//! Nothing in the text becomes markup of its own: raw HTML is shown as text, a link keeps only a harmless
-//! scheme, and an image is a link until someone clicks it.
+//! Nothing in the text becomes markup of its own: raw HTML is shown as text, a link keeps only a
+//! harmless scheme, and an image is a link until someone clicks it.
 
 mod code;
 mod diagram;
@@ -20,17 +20,18 @@ pub use terminal::terminal;
 
 use crate::html::Source;
 
-/// For libraries that recurse on what a model wrote. Only the part that is used costs memory.
+/// The stack size for libraries that recurse on what a model wrote. Only the part that is used
+/// costs memory.
 const DEEP_STACK: usize = 256 << 20;
 
-/// Those that Telegram's text has too.
+/// The Markdown extensions that Telegram's text has too.
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 const PAGE_OPTIONS: Options = OPTIONS.union(Options::ENABLE_FOOTNOTES);
 
-/// A reply, for its conversation's page.
+/// Renders a reply, for its conversation's page.
 pub fn blocks(text: &str) -> Vec<String> {
     located_blocks(text, Setting::Conversation)
         .into_iter()
@@ -38,14 +39,14 @@ pub fn blocks(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// Only a conversation's address leads to the files that `MEDIA:` names.
+/// Where the HTML is shown. Only a conversation's address leads to the files that `MEDIA:` names.
 #[derive(Clone, Copy, PartialEq)]
 enum Setting {
     Conversation,
     File,
 }
 
-/// A file such as SKILL.md, whose YAML header is shown as code.
+/// Renders a file such as SKILL.md, whose YAML header is shown as code.
 pub fn document(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let html = |text| {
@@ -67,6 +68,7 @@ pub fn document(text: &str) -> String {
     }
 }
 
+/// Makes text safe as HTML content, or as an attribute in double quotes.
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
@@ -82,10 +84,12 @@ fn located_blocks(text: &str, setting: Setting) -> Vec<(usize, String)> {
         formulas: &formulas,
         setting,
     };
-    let (mut blocks, mut events, mut depth, mut start) = (Vec::new(), Vec::new(), 0, 0);
-    for (event, range) in
-        TextMergeWithOffset::new(Parser::new_ext(&masked, PAGE_OPTIONS).into_offset_iter())
-    {
+    let parser = Parser::new_ext(&masked, PAGE_OPTIONS);
+    let mut blocks = Vec::new();
+    let mut events = Vec::new();
+    let mut depth = 0;
+    let mut start = 0;
+    for (event, range) in TextMergeWithOffset::new(parser.into_offset_iter()) {
         if depth == 0 {
             start = range.start;
         }
@@ -108,8 +112,10 @@ mod tests {
 
     #[test]
     fn markup_in_the_text_stays_text() {
-        let text = "<script>alert(1)</script>\n\n<b onclick=x>hi</b> [a](javascript:alert(1)) [b]( JaVa&#9;Script:x) \
-                    ![c](https://example.com/c.png) [d](https://example.com/?a=1&b=\"2\")\n\n```\"><img src=x>\n<i>\n```";
+        let text = "<script>alert(1)</script>\n\n<b onclick=x>hi</b> [a](javascript:alert(1)) \
+            [b]( JaVa&#9;Script:x) \
+                    ![c](https://example.com/c.png) \
+                    [d](https://example.com/?a=1&b=\"2\")\n\n```\"><img src=x>\n<i>\n```";
         insta::assert_snapshot!(blocks(text).concat());
     }
 
@@ -163,7 +169,8 @@ mod tests {
 
     #[test]
     fn footnotes_addresses_media_and_diffs_render() {
-        let text = "See https://example.com/a_b_c.[^1]\n\n[^1]: A note.\n\nMEDIA:/tmp/a_b.png MEDIA:\"/tmp/a b.mp3\" \
+        let text = "See https://example.com/a_b_c.[^1]\n\n[^1]: A note.\n\nMEDIA:/tmp/a_b.png \
+            MEDIA:\"/tmp/a b.mp3\" \
                     MEDIA:https://example.com/x.png\n\n```diff\n@@ -1 +1 @@\n-old\n+new\n```";
         insta::assert_snapshot!(blocks(text).concat());
     }
@@ -186,7 +193,8 @@ mod tests {
 
     #[test]
     fn githubs_extensions_render() {
-        let text = "| a | b |\n|---|--:|\n| `x\\|y` | ~~2~~ |\n\n- [x] done\n\n> [!NOTE]\n> Mind this.\n\n```rust\nlet x = 1;\n```";
+        let text = "| a | b |\n|---|--:|\n| `x\\|y` | ~~2~~ |\n\n- [x] done\n\n> [!NOTE]\n> Mind \
+            this.\n\n```rust\nlet x = 1;\n```";
         insta::assert_snapshot!(blocks(text).concat());
     }
 }

@@ -4,10 +4,11 @@ use linkify::{LinkFinder, LinkKind};
 
 use crate::escape;
 
-const FILE_ENDINGS: &str = "md txt csv tsv json jsonl yaml yml toml ini html css js ts tsx jsx py rs go c h cpp java rb sh sql \
+const FILE_ENDINGS: &str = "md txt csv tsv json jsonl yaml yml toml ini html css js ts tsx jsx \
+    py rs go c h cpp java rb sh sql \
                             png jpg jpeg gif webp svg pdf";
 
-/// A name with a slash, or with the ending of a common kind of file.
+/// Whether text is a name with a slash, or with the ending of a common kind of file.
 pub fn is_path(text: &str) -> bool {
     let plain = text
         .chars()
@@ -19,6 +20,7 @@ pub fn is_path(text: &str) -> bool {
     plain && (has_folder || FILE_ENDINGS.split(' ').any(|known| known == ending))
 }
 
+/// The opening tag of a link that opens a file.
 pub fn opens_file(path: &str) -> String {
     format!(
         "<a role=\"button\" tabindex=\"0\" data-path=\"{}\">",
@@ -32,42 +34,35 @@ fn is_web(url: &str) -> bool {
         .any(|scheme| url.to_lowercase().starts_with(scheme))
 }
 
-/// The opening tag.
+/// The opening tag of a link. One with any other scheme than the web's or mail's leads nowhere.
 pub fn link(url: &str) -> String {
-    match is_web(url) || url.to_lowercase().starts_with("mailto:") {
-        true => format!(
-            "<a href=\"{}\" target=\"_blank\" rel=\"noopener noreferrer\">",
-            escape(url)
-        ),
-        false if is_path(url) => opens_file(url),
-        false => "<a>".to_owned(),
+    if is_web(url) || url.to_lowercase().starts_with("mailto:") {
+        let url = escape(url);
+        return format!("<a href=\"{url}\" target=\"_blank\" rel=\"noopener noreferrer\">");
     }
+    if is_path(url) {
+        return opens_file(url);
+    }
+    "<a>".to_owned()
 }
 
 /// Text in which each bare address is a link.
 pub fn linked(text: &str) -> String {
-    let piece = |piece: &str| {
-        if is_web(piece) {
-            format!("{}{}</a>", link(piece), escape(piece))
-        } else {
-            escape(piece)
-        }
-    };
     let mut finder = LinkFinder::new();
-    finder
-        .kinds(&[LinkKind::Url])
-        .spans(text)
-        .map(|span| {
-            if span.kind().is_some() {
-                piece(span.as_str())
-            } else {
-                escape(span.as_str())
-            }
-        })
-        .collect()
+    finder.kinds(&[LinkKind::Url]);
+    let mut html = String::new();
+    for span in finder.spans(text) {
+        let piece = span.as_str();
+        if span.kind().is_some() && is_web(piece) {
+            html += &format!("{}{}</a>", link(piece), escape(piece));
+        } else {
+            html += &escape(piece);
+        }
+    }
+    html
 }
 
-/// The same, with each of the agent's `MEDIA:/path` shown in place.
+/// Like [`linked`], with each of the agent's `MEDIA:/path` shown in place.
 pub fn with_media(text: &str) -> String {
     let mut parts = text.split("MEDIA:");
     let mut html = linked(parts.next().unwrap_or_default());
@@ -91,13 +86,14 @@ pub fn with_media(text: &str) -> String {
     html
 }
 
+/// The HTML that shows or opens a local file, or `None` if `path` does not name one.
 fn media(path: &str) -> Option<String> {
-    let ending = path
-        .rsplit_once('.')
-        .filter(|_| path.starts_with(['/', '~']))?
-        .1
-        .to_lowercase();
-    // From /p/<profile>/c/<id>, under whatever base path.
+    if !path.starts_with(['/', '~']) {
+        return None;
+    }
+    let (_, ending) = path.rsplit_once('.')?;
+    let ending = ending.to_lowercase();
+    // It is relative to /p/<profile>/c/<id>, under whatever base path.
     let source = format!(
         "../media?path={}",
         form_urlencoded::byte_serialize(path.as_bytes()).collect::<String>()
@@ -106,7 +102,8 @@ fn media(path: &str) -> Option<String> {
     Some(match ending.as_str() {
         "png" | "jpg" | "jpeg" | "gif" | "webp" | "svg" => {
             format!(
-                "<a class=\"media\" href=\"{source}\" target=\"_blank\"><img src=\"{source}\" alt=\"{name}\" loading=\"lazy\"></a>"
+                "<a class=\"media\" href=\"{source}\" target=\"_blank\">\
+                 <img src=\"{source}\" alt=\"{name}\" loading=\"lazy\"></a>"
             )
         }
         "mp3" | "ogg" | "opus" | "wav" | "m4a" | "flac" => {
@@ -115,7 +112,8 @@ fn media(path: &str) -> Option<String> {
             )
         }
         "mp4" | "webm" => format!(
-            "<video class=\"media\" controls preload=\"metadata\" src=\"{source}\" aria-label=\"{name}\"></video>"
+            "<video class=\"media\" controls preload=\"metadata\" src=\"{source}\" \
+             aria-label=\"{name}\"></video>"
         ),
         _ => format!("{}{name}</a>", opens_file(path)),
     })

@@ -1,4 +1,5 @@
-//! Finds formulas before Markdown can read their `*`, `_` and `|` as its own, and turns them into MathML.
+//! Finds formulas before Markdown can read their `*`, `_` and `|` as its own, and turns them into
+//! MathML.
 
 use std::{ops::Range, sync::LazyLock, thread};
 
@@ -7,17 +8,22 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::{escape, memo::cached};
 
-/// A formula is masked by one of these and then the other, to its own length, so that every offset stays true.
+/// Stands for the first byte of a formula. [`FILLER`] stands for each of the others, so that every
+/// offset stays true.
 pub const START: char = '\u{1}';
 pub const FILLER: char = '\u{2}';
 /// Stands for a `|` in a code span, which models seldom escape in a table.
 pub const PIPE: char = '\u{3}';
-const LONGEST: usize = 4000;
-const DEEPEST: usize = 32;
+const MAX_BYTES: usize = 4000;
+const MAX_DEPTH: usize = 32;
 const DELIMITERS: [(&str, &str); 4] = [("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]")];
 
+/// The text with its formulas, and the pipes in its code spans, hidden from Markdown. Also where
+/// each formula is.
 pub fn mask(text: &str) -> (String, Vec<Range<usize>>) {
-    let (mut masked, mut formulas, mut from) = (text.to_owned(), Vec::new(), 0);
+    let mut masked = text.to_owned();
+    let mut formulas = Vec::new();
+    let mut from = 0;
     if !text.contains(['$', '\\', '|']) {
         return (masked, formulas);
     }
@@ -51,34 +57,35 @@ pub fn mask(text: &str) -> (String, Vec<Range<usize>>) {
     (masked, formulas)
 }
 
+/// Adds the formulas in one part of the text to `formulas`.
 fn find(text: &str, within: Range<usize>, formulas: &mut Vec<Range<usize>>) {
-    let (text, mut at) = (&text[..within.end], within.start);
+    let text = &text[..within.end];
+    let mut at = within.start;
     while let Some(found) = text[at..].find(['$', '\\']) {
         at += found;
-        let length = length_at(text, at);
-        formulas.extend(length.map(|length| at..at + length));
-        at += length.unwrap_or(
-            if [r"\$", r"\\", "$$"]
-                .iter()
-                .any(|pair| text[at..].starts_with(pair))
-            {
-                2
-            } else {
-                1
-            },
-        );
+        if let Some(length) = length_at(text, at) {
+            formulas.push(at..at + length);
+            at += length;
+            continue;
+        }
+        let is_pair = [r"\$", r"\\", "$$"]
+            .iter()
+            .any(|pair| text[at..].starts_with(pair));
+        at += if is_pair { 2 } else { 1 };
     }
 }
 
+/// The length of the formula that starts at `at`, with its delimiters, if one does.
 fn length_at(text: &str, at: usize) -> Option<usize> {
     let (open, close) = DELIMITERS
         .into_iter()
         .find(|(open, _)| text[at..].starts_with(open))?;
-    let rest = &text[at + open.len()..text.floor_char_boundary(at + LONGEST)];
+    let rest = &text[at + open.len()..text.floor_char_boundary(at + MAX_BYTES)];
     let (end, _) = rest
         .match_indices(close)
         .find(|(end, _)| !rest[..*end].ends_with('\\'))?;
-    let (inside, after) = (&rest[..end], &rest[end + close.len()..]);
+    let inside = &rest[..end];
+    let after = &rest[end + close.len()..];
     let plausible = match open {
         // Pandoc's rule for prices, and the same for `$HOME/$USER`.
         "$" => {
@@ -96,11 +103,14 @@ fn length_at(text: &str, at: usize) -> Option<usize> {
         _ => true,
     };
     let spans_blocks = inside.contains("\n\n") || inside.contains("\n\r\n");
-    (plausible && !spans_blocks && !inside.trim().is_empty())
-        .then_some(open.len() + end + close.len())
+    if !plausible || spans_blocks || inside.trim().is_empty() {
+        return None;
+    }
+    Some(open.len() + end + close.len())
 }
 
-/// `formula` has its delimiters. What cannot be converted is shown as it was written.
+/// Renders a formula, given with its delimiters. What cannot be converted is shown as it was
+/// written.
 pub fn html(formula: &str) -> String {
     cached(&["maths", formula], || convert(formula))
 }
@@ -119,37 +129,41 @@ fn convert(formula: &str) -> String {
         MathDisplay::Inline
     };
     // The converter recurses, and an overflow of the stack would end the server.
+    if depth(&latex) > MAX_DEPTH {
+        return escape(formula);
+    }
     let convert = || {
         CONVERTER
             .as_ref()?
             .convert_with_local_state(&latex, display)
             .ok()
     };
-    match (depth(&latex) <= DEEPEST)
-        .then(|| on_deep_stack(convert))
-        .flatten()
-        .flatten()
-    {
+    match on_deep_stack(convert).flatten() {
         Some(converted) => converted.mathml,
         None => escape(formula),
     }
 }
 
+/// Runs `work` on a thread with a deep stack. `None` if it could not start, or panicked.
 fn on_deep_stack<Value: Send>(work: impl FnOnce() -> Value + Send) -> Option<Value> {
     thread::scope(|scope| {
-        thread::Builder::new()
-            .stack_size(crate::DEEP_STACK)
-            .spawn_scoped(scope, work)
-            .ok()?
-            .join()
-            .ok()
+        let builder = thread::Builder::new().stack_size(crate::DEEP_STACK);
+        let thread = builder.spawn_scoped(scope, work).ok()?;
+        thread.join().ok()
     })
 }
 
+/// How deeply the braces nest.
 fn depth(latex: &str) -> usize {
-    let step = |depth: &mut usize, c| {
-        *depth = (*depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
-        Some(*depth)
-    };
-    latex.chars().scan(0, step).max().unwrap_or(0)
+    let mut depth: usize = 0;
+    let mut deepest = 0;
+    for c in latex.chars() {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }

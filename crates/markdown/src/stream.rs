@@ -2,15 +2,24 @@
 
 use crate::{Setting, located_blocks};
 
+/// A reply that is still arriving.
 #[derive(Debug, Default)]
 pub struct Stream {
     text: String,
     /// The HTML last given out.
     shown: Vec<String>,
-    /// How many blocks can no longer change, and where the source of the next begins.
-    finished: (usize, usize),
-    /// The definition of a link or a footnote reaches into any block, so with one no block is ever finished.
+    finished: Finished,
+    /// Whether a link or a footnote is defined. A definition reaches into any block, so with one no
+    /// block is ever finished.
     has_definitions: bool,
+}
+
+/// The blocks at the start of a text that can no longer change.
+#[derive(Clone, Copy, Debug, Default)]
+struct Finished {
+    count: usize,
+    /// Where the source of the next block begins.
+    offset: usize,
 }
 
 impl Stream {
@@ -18,16 +27,18 @@ impl Stream {
     pub fn may_be_slow(&self) -> bool {
         ["``", "~~"]
             .iter()
-            .any(|fence| self.text[self.finished.1..].contains(fence))
+            .any(|fence| self.text[self.finished.offset..].contains(fence))
     }
 
-    /// Returns how many of the blocks given out so far stay, and the blocks that follow those.
+    /// Adds text. Returns how many of the blocks given out so far stay, and the blocks that follow
+    /// those.
     pub fn push(&mut self, text: &str) -> (usize, Vec<String>) {
         self.text.push_str(text);
-        if self.has_definitions || self.text[self.finished.1..].lines().any(is_definition) {
-            (self.has_definitions, self.finished) = (true, (0, 0));
+        if self.has_definitions || self.text[self.finished.offset..].lines().any(is_definition) {
+            self.has_definitions = true;
+            self.finished = Finished::default();
         }
-        let (count, offset) = self.finished;
+        let Finished { count, offset } = self.finished;
         let open = decided(&self.text[offset..]);
         let (starts, blocks): (Vec<_>, Vec<_>) = located_blocks(open, Setting::Conversation)
             .into_iter()
@@ -37,8 +48,11 @@ impl Stream {
             .zip(&blocks)
             .take_while(|(shown, now)| shown == now)
             .count();
-        if let Some((more, start)) = finished_part(open, &starts) {
-            self.finished = (count + more, offset + start);
+        if let Some(more) = finished_part(open, &starts) {
+            self.finished = Finished {
+                count: count + more.count,
+                offset: offset + more.offset,
+            };
         }
         self.shown.truncate(count + same);
         self.shown.extend_from_slice(&blocks[same..]);
@@ -55,7 +69,8 @@ fn is_definition(line: &str) -> bool {
         .is_some_and(|(_, rest)| rest.starts_with(':'))
 }
 
-/// Without an end that would be shown as one thing and then as another: half a fence, a marker or a table's head.
+/// The text without an end that would be shown as one thing and then as another: half a fence, a
+/// marker or a table's head.
 fn decided(text: &str) -> &str {
     let (whole_lines, last) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
     let is_row = |line: &str| line.trim_start().starts_with('|');
@@ -64,10 +79,10 @@ fn decided(text: &str) -> &str {
         .any(|fence| last.trim_start().starts_with(fence));
     if !is_fence && !is_row(last) && !last.chars().all(|c| "`~-=*_#>+$\\ ".contains(c)) {
         // Half of a file's name is no file.
-        return last
-            .rfind("MEDIA:")
-            .filter(|at| !last[*at..].contains(' '))
-            .map_or(text, |at| &text[..whole_lines.len() + at]);
+        return match last.rfind("MEDIA:") {
+            Some(at) if !last[at..].contains(' ') => &text[..whole_lines.len() + at],
+            _ => text,
+        };
     }
     let mut lines = whole_lines.split_inclusive('\n').rev();
     match (lines.next(), lines.next()) {
@@ -78,18 +93,17 @@ fn decided(text: &str) -> &str {
     }
 }
 
-/// A block is finished once a blank line and a whole first line of another block follow it.
-fn finished_part(open: &str, starts: &[usize]) -> Option<(usize, usize)> {
-    starts
-        .iter()
-        .copied()
-        .enumerate()
-        .skip(1)
-        .rev()
-        .find(|(_, start)| {
-            let (before, after) = open.split_at(*start);
-            before.ends_with("\n\n") && after.contains('\n')
-        })
+/// The finished blocks in `open`. A block is finished once a blank line and a whole first line of
+/// another block follow it.
+fn finished_part(open: &str, starts: &[usize]) -> Option<Finished> {
+    let count = (1..starts.len()).rfind(|index| {
+        let (before, after) = open.split_at(starts[*index]);
+        before.ends_with("\n\n") && after.contains('\n')
+    })?;
+    Some(Finished {
+        count,
+        offset: starts[count],
+    })
 }
 
 #[cfg(test)]
@@ -133,7 +147,11 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 2000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 2000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn any_chunking_ends_in_the_same_html(
@@ -143,7 +161,8 @@ mod tests {
             let whole = pieces.concat() + "End.";
             let whole = if decided(&whole) == whole { whole } else { whole + "\n\n" };
             let text: Vec<char> = whole.chars().collect();
-            let (mut stream, mut shown) = (Stream::default(), Vec::new());
+            let mut stream = Stream::default();
+            let mut shown = Vec::new();
             for chunk in text.chunks(size) {
                 let (kept, blocks) = stream.push(&String::from_iter(chunk));
                 shown.truncate(kept);

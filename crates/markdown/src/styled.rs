@@ -1,11 +1,12 @@
-//! Markdown as plain text with styled spans, cut into pieces that fit a chat message. Nothing in it is markup.
+//! Markdown as plain text with styled spans, cut into pieces that fit a chat message. Nothing in it
+//! is markup.
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use crate::OPTIONS;
 
 /// Telegram ignores the spans past this many in one message.
-const MOST_SPANS: usize = 100;
+const MAX_SPANS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Style {
@@ -18,7 +19,7 @@ pub enum Style {
     Link { url: String },
 }
 
-/// In UTF-16 units.
+/// A styled part of a text. Its offsets are in UTF-16 units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub style: Style,
@@ -26,16 +27,19 @@ pub struct Span {
     pub end: usize,
 }
 
+/// The text of one chat message.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Piece {
     pub text: String,
     pub spans: Vec<Span>,
 }
 
+/// Builds styled text, a paragraph at a time.
 #[derive(Default)]
 pub struct Styled {
     units: Vec<u16>,
     spans: Vec<Span>,
+    /// The style and the start of each tag that is open.
     open: Vec<(Option<Style>, usize)>,
     /// The next number of each list that is open.
     lists: Vec<Option<u64>>,
@@ -43,14 +47,16 @@ pub struct Styled {
 
 impl Styled {
     pub fn markdown(mut self, text: &str) -> Self {
-        self.part(2);
-        Parser::new_ext(text, OPTIONS).for_each(|event| self.add(event));
+        self.break_lines(2);
+        for event in Parser::new_ext(text, OPTIONS) {
+            self.add(event);
+        }
         self
     }
 
-    /// A paragraph that is shown exactly as it is.
+    /// Adds a paragraph that is shown exactly as it is.
     pub fn literal(mut self, text: &str, style: Option<Style>) -> Self {
-        self.part(2);
+        self.break_lines(2);
         self.push_styled(text, style);
         self
     }
@@ -62,15 +68,19 @@ impl Styled {
     fn push_styled(&mut self, text: &str, style: Option<Style>) {
         let start = self.units.len();
         self.push(text);
-        self.spans.extend(style.map(|style| Span {
-            style,
-            start,
-            end: self.units.len(),
-        }));
+        self.end_span(style, start);
+    }
+
+    /// Gives a style to the text from `start` on.
+    fn end_span(&mut self, style: Option<Style>, start: usize) {
+        if let Some(style) = style {
+            let end = self.units.len();
+            self.spans.push(Span { style, start, end });
+        }
     }
 
     /// Makes sure that so many line breaks stand before what comes next.
-    fn part(&mut self, breaks: usize) {
+    fn break_lines(&mut self, breaks: usize) {
         let present = self
             .units
             .iter()
@@ -90,12 +100,10 @@ impl Styled {
             }
             Event::End(tag) => {
                 let (style, start) = self.open.pop().unwrap_or_default();
-                self.spans.extend(style.map(|style| Span {
-                    style,
-                    start,
-                    end: self.units.len(),
-                }));
-                self.lists.pop_if(|_| matches!(tag, TagEnd::List(_)));
+                self.end_span(style, start);
+                if matches!(tag, TagEnd::List(_)) {
+                    self.lists.pop();
+                }
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
             Event::Code(code) => self.push_styled(&code, Some(Style::Code)),
@@ -105,26 +113,16 @@ impl Styled {
         }
     }
 
+    /// Writes what stands before the content of a tag, and gives the style of that content.
     fn begin(&mut self, tag: Tag) -> Option<Style> {
         let at_start = self
             .open
             .last()
             .is_some_and(|(_, start)| *start == self.units.len());
         match &tag {
-            Tag::Item => {
-                self.part(1);
-                let number = self
-                    .lists
-                    .last_mut()
-                    .and_then(Option::as_mut)
-                    .map(|next| std::mem::replace(next, *next + 1));
-                let indent = "  ".repeat(self.lists.len().saturating_sub(1));
-                self.push(&number.map_or(format!("{indent}• "), |number| {
-                    format!("{indent}{number}. ")
-                }));
-            }
+            Tag::Item => self.begin_item(),
             Tag::TableCell if !at_start => self.push(" | "),
-            Tag::TableRow => self.part(1),
+            Tag::TableRow => self.break_lines(1),
             Tag::Paragraph
             | Tag::Heading { .. }
             | Tag::CodeBlock(_)
@@ -134,7 +132,7 @@ impl Styled {
             | Tag::List(_)
                 if !at_start =>
             {
-                self.part(if self.lists.is_empty() { 2 } else { 1 });
+                self.break_lines(if self.lists.is_empty() { 2 } else { 1 });
             }
             _ => {}
         }
@@ -164,40 +162,75 @@ impl Styled {
         })
     }
 
-    /// Each of at most `limit` units, cut at a line break or a space where there is one in its second half.
-    pub fn pieces(self, limit: usize) -> Vec<Piece> {
-        let is = |index: usize, wanted: &[u8]| {
-            u8::try_from(self.units[index]).is_ok_and(|byte| wanted.contains(&byte))
-        };
-        let (mut pieces, mut start) = (Vec::new(), 0);
-        while let Some(first) = (start..self.units.len()).find(|index| !is(*index, b"\n")) {
-            let mut end = self.units.len().min(first + limit);
-            if end < self.units.len() {
-                let last = |gap: &[u8]| (first + limit / 2..=end).rfind(|index| is(*index, gap));
-                end = last(b"\n")
-                    .or(last(b" "))
-                    .unwrap_or(end - usize::from((0xdc00..0xe000).contains(&self.units[end])));
+    /// Starts a line with an item's bullet or number.
+    fn begin_item(&mut self) {
+        self.break_lines(1);
+        let indent = "  ".repeat(self.lists.len().saturating_sub(1));
+        let marker = match self.lists.last_mut() {
+            Some(Some(next)) => {
+                let number = *next;
+                *next += 1;
+                format!("{indent}{number}. ")
             }
-            let text = String::from_utf16_lossy(&self.units[first..end])
-                .trim_end()
-                .to_owned();
-            let last = first + text.encode_utf16().count();
-            let clip = |span: &Span| Span {
-                style: span.style.clone(),
-                start: span.start.clamp(first, last) - first,
-                end: span.end.clamp(first, last) - first,
-            };
-            let spans = self
-                .spans
-                .iter()
-                .map(clip)
-                .filter(|span| span.start < span.end)
-                .take(MOST_SPANS)
-                .collect();
-            pieces.extend((!text.is_empty()).then_some(Piece { text, spans }));
-            start = end + usize::from(end < self.units.len() && is(end, b" "));
+            _ => format!("{indent}• "),
+        };
+        self.push(&marker);
+    }
+
+    /// Cuts the text into pieces of at most `limit` units.
+    pub fn pieces(self, limit: usize) -> Vec<Piece> {
+        let length = self.units.len();
+        let mut pieces = Vec::new();
+        let mut start = 0;
+        while let Some(first) = (start..length).find(|index| !self.is_at(*index, b'\n')) {
+            let end = self.piece_end(first, limit);
+            let piece = self.piece(first, end);
+            if !piece.text.is_empty() {
+                pieces.push(piece);
+            }
+            start = if self.is_at(end, b' ') { end + 1 } else { end };
         }
         pieces
+    }
+
+    fn is_at(&self, index: usize, byte: u8) -> bool {
+        self.units.get(index) == Some(&u16::from(byte))
+    }
+
+    /// Where the piece that begins at `first` ends: at a line break or a space, where there is one
+    /// in its second half.
+    fn piece_end(&self, first: usize, limit: usize) -> usize {
+        let end = first + limit;
+        if end >= self.units.len() {
+            return self.units.len();
+        }
+        let last = |gap: u8| (first + limit / 2..=end).rfind(|index| self.is_at(*index, gap));
+        if let Some(gap) = last(b'\n').or(last(b' ')) {
+            return gap;
+        }
+        let splits_surrogate_pair = (0xdc00..0xe000).contains(&self.units[end]);
+        if splits_surrogate_pair { end - 1 } else { end }
+    }
+
+    /// The text between two offsets, with its spans clipped to it.
+    fn piece(&self, first: usize, end: usize) -> Piece {
+        let text = String::from_utf16_lossy(&self.units[first..end])
+            .trim_end()
+            .to_owned();
+        let last = first + text.encode_utf16().count();
+        let clip = |span: &Span| Span {
+            style: span.style.clone(),
+            start: span.start.clamp(first, last) - first,
+            end: span.end.clamp(first, last) - first,
+        };
+        let spans = self
+            .spans
+            .iter()
+            .map(clip)
+            .filter(|span| span.start < span.end)
+            .take(MAX_SPANS)
+            .collect();
+        Piece { text, spans }
     }
 }
 
@@ -209,7 +242,8 @@ mod tests {
 
     #[test]
     fn markup_becomes_spans_and_html_stays_text() {
-        let text = "# 🙂 Hi\n\n<b>x</b> [a](tg://evil) `c`\n\n1. one\n2. two\n   - in\n\n| a | b |\n|---|---|\n| 1 | 2 |";
+        let text = "# 🙂 Hi\n\n<b>x</b> [a](tg://evil) `c`\n\n1. one\n2. two\n   - in\n\n| a | b \
+            |\n|---|---|\n| 1 | 2 |";
         let span = |style, start, end| Span { style, start, end };
         let expected = Piece {
             text: "🙂 Hi\n\n<b>x</b> a c\n\n1. one\n2. two\n  • in\n\na | b\n1 | 2".into(),
@@ -223,16 +257,23 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn pieces_fit_and_lose_nothing(text in "[a🙂 \n*`>-]{0,200}", limit in 4..40usize) {
-            let visible = |pieces: &[Piece]| pieces.iter().flat_map(|piece| piece.text.split_whitespace()).collect::<String>();
+            let visible = |pieces: &[Piece]| -> String {
+                pieces.iter().flat_map(|piece| piece.text.split_whitespace()).collect()
+            };
             let pieces = Styled::default().markdown(&text).pieces(limit);
-            prop_assert_eq!(visible(&pieces), visible(&Styled::default().markdown(&text).pieces(10_000)));
+            let whole = Styled::default().markdown(&text).pieces(10_000);
+            prop_assert_eq!(visible(&pieces), visible(&whole));
             for Piece { text, spans } in pieces {
                 let length = text.encode_utf16().count();
-                prop_assert!(0 < length && length <= limit && spans.iter().all(|span| span.end <= length));
+                prop_assert!(0 < length && length <= limit);
+                prop_assert!(spans.iter().all(|span| span.end <= length));
             }
         }
     }

@@ -1,39 +1,32 @@
 //! Text that was written for a terminal, with its colours.
 
 use anstream::adapter::WinconBytes;
-use anstyle::{Color, Effects};
+use anstyle::{Color, Effects, Style};
 
 use crate::escape;
 
+/// Renders terminal output. Colours and bold become classes, and other escapes are dropped.
 pub fn terminal(text: &str) -> String {
-    let piece = |(style, text): (anstyle::Style, String)| {
-        let bold = style
-            .get_effects()
-            .contains(Effects::BOLD)
-            .then_some("bold");
-        let classes: Vec<_> = style
-            .get_fg_color()
-            .and_then(class_of)
-            .into_iter()
-            .chain(bold)
-            .collect();
-        if classes.is_empty() {
-            escape(&text)
-        } else {
-            format!(
-                "<span class=\"{}\">{}</span>",
-                classes.join(" "),
-                escape(&text)
-            )
-        }
-    };
     WinconBytes::new()
         .extract_next(text.as_bytes())
-        .map(piece)
+        .map(|(style, text)| span(style, &text))
         .collect()
 }
 
-/// The nearest of six, which the style sheet keeps readable in both themes.
+fn span(style: Style, text: &str) -> String {
+    let mut classes = Vec::new();
+    classes.extend(style.get_fg_color().and_then(class_of));
+    if style.get_effects().contains(Effects::BOLD) {
+        classes.push("bold");
+    }
+    let html = escape(text);
+    if classes.is_empty() {
+        return html;
+    }
+    format!("<span class=\"{}\">{html}</span>", classes.join(" "))
+}
+
+/// The class of the nearest of six colours, which the style sheet keeps readable in both themes.
 fn class_of(colour: Color) -> Option<&'static str> {
     let bits = |[red, green, blue]: [u8; 3]| {
         let is_on = |part: u8| u8::from(part > red.max(green).max(blue) / 2);

@@ -34,7 +34,9 @@ pub enum Directive {
 
 /// Splits a prompt into its plain text and its directives. What does not parse stays text.
 pub fn parse(prompt: &str) -> (String, Vec<Directive>) {
-    let (mut plain, mut directives, mut rest) = (String::new(), Vec::new(), prompt);
+    let mut plain = String::new();
+    let mut directives = Vec::new();
+    let mut rest = prompt;
     while let Some((before, inside)) = rest.split_once("[[") {
         plain.push_str(before);
         rest = match parse_one(inside) {
@@ -52,18 +54,14 @@ pub fn parse(prompt: &str) -> (String, Vec<Directive>) {
     (plain.trim().to_owned(), directives)
 }
 
+/// Reads the directive that follows a `[[`. Also gives the text after its `]]`.
 fn parse_one(inside: &str) -> Option<(Directive, &str)> {
     let (verb, rest) = inside.split_at(inside.find([' ', ']'])?);
     if verb == "tool" {
         let (name, rest) = rest.trim_start().split_once(' ')?;
         let (arguments, after) = json_then_close(rest)?;
-        return Some((
-            Directive::Tool {
-                name: name.to_owned(),
-                arguments,
-            },
-            after,
-        ));
+        let name = name.to_owned();
+        return Some((Directive::Tool { name, arguments }, after));
     }
     let (argument, after) = match json_then_close(rest) {
         Some((Value::String(text), after)) => (text, after),
@@ -72,12 +70,10 @@ fn parse_one(inside: &str) -> Option<(Directive, &str)> {
             .map(|(text, after)| (text.trim().to_owned(), after))?,
     };
     let (first, second) = argument.split_once(' ').unwrap_or((&argument, ""));
-    let message = if second.is_empty() {
-        "The script was told to fail."
-    } else {
-        second
-    }
-    .to_owned();
+    let message = match second {
+        "" => "The script was told to fail.".to_owned(),
+        _ => second.to_owned(),
+    };
     let directive = match verb {
         "say" => Directive::Say(argument),
         "think" => Directive::Think(argument),
@@ -104,15 +100,12 @@ fn parse_one(inside: &str) -> Option<(Directive, &str)> {
     Some((directive, after))
 }
 
+/// Reads a JSON value and a `]]`. Also gives the text after them.
 fn json_then_close(text: &str) -> Option<(Value, &str)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let value = values.next()?.ok()?;
-    Some((
-        value,
-        text[values.byte_offset()..]
-            .trim_start()
-            .strip_prefix("]]")?,
-    ))
+    let rest = text[values.byte_offset()..].trim_start();
+    Some((value, rest.strip_prefix("]]")?))
 }
 
 #[cfg(test)]

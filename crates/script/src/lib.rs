@@ -15,6 +15,7 @@ use axum::{
     http::{HeaderMap, header},
     response::Response,
     routing::{get, post},
+    serve::ListenerExt,
 };
 pub use directive::Directive;
 use parking_lot::Mutex;
@@ -28,6 +29,7 @@ pub const MODELS: [&str; 2] = ["scripted", "scripted-large"];
 /// One request, as the model received it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Recorded {
+    /// The bearer token that it came with.
     pub key: Option<String>,
     pub body: Value,
 }
@@ -58,7 +60,8 @@ impl Script {
         Self::with_scenes(HashMap::new()).await
     }
 
-    /// A prompt that equals a key of `scenes` is answered as if it held the directives under that key.
+    /// A prompt that equals a key of `scenes` is answered as if it held the directives under that
+    /// key.
     pub async fn with_scenes(scenes: HashMap<String, String>) -> io::Result<Self> {
         let shared = Arc::new(Shared {
             scenes,
@@ -72,9 +75,14 @@ impl Script {
             .route("/v1/requests", get(requests))
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());
-        let listener =
-            axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-        let server = tokio::spawn(async move { drop(axum::serve(listener, routes).await) });
+        let listener = listener.tap_io(|stream| {
+            // Nothing is lost without it: tokens only arrive in larger batches.
+            stream.set_nodelay(true).ok();
+        });
+        let server = tokio::spawn(async move {
+            // It never returns: axum handles a failed connection itself, and goes on.
+            axum::serve(listener, routes).await.ok();
+        });
         Ok(Self {
             base_url,
             shared,
@@ -86,6 +94,7 @@ impl Script {
         &self.base_url
     }
 
+    /// Every request so far, oldest first.
     pub fn requests(&self) -> Vec<Recorded> {
         self.shared.requests.lock().clone()
     }

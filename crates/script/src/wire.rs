@@ -16,112 +16,193 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::Directive;
 
-/// A delta, and how long to wait before sending it.
-type Timed = (u64, Value);
+const CHUNK: &str = "chat.completion.chunk";
 
+/// Answers a request as its directives say. `serial` numbers the reply and its tool call.
 pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> Response {
-    let mut prompt_tokens = request.to_string().len() as u64 / 4;
-    let (mut deltas, mut pace, mut pause) = (Vec::<Timed>::new(), 0, 0);
-    let (mut finish_reason, resets) = ("stop", steps.contains(&Directive::Reset));
+    let resets = steps.contains(&Directive::Reset);
+    let mut reply = Reply::new(request, serial);
     for step in steps {
-        let mut made = match step {
-            Directive::Say(text) => words("content", &text, pace),
-            Directive::Think(text) => words("reasoning_content", &text, pace),
-            Directive::Stream { count, pace_ms } => (1..=count)
-                .map(|n| (pace_ms, json!({"content": format!("w{n} ")})))
-                .collect(),
-            Directive::Tool { name, arguments } => {
-                finish_reason = "tool_calls";
-                let function = json!({"name": name, "arguments": arguments.to_string()});
-                let call = json!({"index": 0, "id": format!("call_{serial}"), "type": "function", "function": function});
-                vec![(0, json!({"tool_calls": [call]}))]
-            }
-            Directive::Fail { status, message } => {
-                wait(pause).await;
-                let status =
-                    StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-                return (
-                    status,
-                    Json(json!({"error": {"message": message, "type": "scripted"}})),
-                )
-                    .into_response();
-            }
-            setting => {
-                match setting {
-                    Directive::Pace(ms) => pace = ms,
-                    Directive::Sleep(ms) => pause += ms,
-                    Directive::Usage(tokens) => prompt_tokens = tokens,
-                    _ => {}
+        match step {
+            Directive::Say(text) => reply.add_words("content", &text),
+            Directive::Think(text) => reply.add_words("reasoning_content", &text),
+            Directive::Stream { count, pace_ms } => {
+                for number in 1..=count {
+                    reply.add(pace_ms, json!({"content": format!("w{number} ")}));
                 }
-                continue;
             }
-        };
-        if let Some((delay, _)) = made.first_mut() {
-            *delay += std::mem::take(&mut pause);
+            Directive::Tool { name, arguments } => reply.add_call(&name, &arguments),
+            Directive::Fail { status, message } => {
+                wait(reply.pause_ms).await;
+                return failure(status, &message);
+            }
+            Directive::Pace(ms) => reply.pace_ms = ms,
+            Directive::Sleep(ms) => reply.pause_ms += ms,
+            Directive::Usage(tokens) => reply.prompt_tokens = tokens,
+            _ => {}
         }
-        deltas.append(&mut made);
+    }
+    if resets {
+        return event_stream(reply.frames_then_reset());
+    }
+    if request["stream"] == true {
+        return event_stream(reply.frames_then_done());
+    }
+    reply.whole().await
+}
+
+/// A value, and how long to wait before sending it.
+struct Timed<Item> {
+    delay_ms: u64,
+    item: Item,
+}
+
+/// The data of a server-sent event, or the error that drops the connection.
+type Frame = Timed<io::Result<String>>;
+
+/// A reply, as the directives build it up.
+struct Reply {
+    serial: usize,
+    model: Value,
+    prompt_tokens: u64,
+    deltas: Vec<Timed<Value>>,
+    finish_reason: &'static str,
+    /// The delay before each word.
+    pace_ms: u64,
+    /// The sleep that is due before whatever is sent next.
+    pause_ms: u64,
+}
+
+impl Reply {
+    fn new(request: &Value, serial: usize) -> Self {
+        Self {
+            serial,
+            model: request["model"].clone(),
+            prompt_tokens: request.to_string().len() as u64 / 4,
+            deltas: Vec::new(),
+            finish_reason: "stop",
+            pace_ms: 0,
+            pause_ms: 0,
+        }
     }
 
-    let made = deltas.len() as u64;
-    let usage = json!({"prompt_tokens": prompt_tokens, "completion_tokens": made, "total_tokens": prompt_tokens + made});
-    let model = request["model"].clone();
-    let envelope = move |object: &str, choice: Value, usage: Value| json!({"id": format!("script-{serial}"), "object": object, "created": 0, "model": model, "choices": [choice], "usage": usage});
-    if request["stream"] != true && !resets {
-        wait(deltas.iter().map(|(delay, _)| delay).sum::<u64>() + pause).await;
-        let choice =
-            json!({"index": 0, "message": joined(&deltas), "finish_reason": finish_reason});
-        return Json(envelope("chat.completion", choice, usage)).into_response();
-    }
-    let chunk = "chat.completion.chunk";
-    let last = envelope(
-        chunk,
-        json!({"index": 0, "delta": {}, "finish_reason": finish_reason}),
-        usage,
-    );
-    let frames = (deltas.into_iter())
-        .map(move |(delay, delta)| {
-            (
-                delay,
-                envelope(chunk, json!({"index": 0, "delta": delta}), Value::Null).to_string(),
-            )
-        })
-        .map(|(delay, data)| (delay, Ok(data)))
-        .chain(match resets {
-            true => vec![(
-                pause + 1,
-                Err(io::Error::from(io::ErrorKind::ConnectionReset)),
-            )],
-            false => vec![(pause, Ok(last.to_string())), (0, Ok("[DONE]".to_owned()))],
+    fn add(&mut self, delay_ms: u64, delta: Value) {
+        let delay_ms = delay_ms + std::mem::take(&mut self.pause_ms);
+        self.deltas.push(Timed {
+            delay_ms,
+            item: delta,
         });
-    // By deadlines, since each sleep overruns a little and the pace would fall behind.
+    }
+
+    fn add_words(&mut self, field: &str, text: &str) {
+        for word in text.split_inclusive(' ') {
+            self.add(self.pace_ms, json!({field: word}));
+        }
+    }
+
+    fn add_call(&mut self, name: &str, arguments: &Value) {
+        self.finish_reason = "tool_calls";
+        let call = json!({
+            "index": 0,
+            "id": format!("call_{}", self.serial),
+            "type": "function",
+            "function": {"name": name, "arguments": arguments.to_string()},
+        });
+        self.add(0, json!({"tool_calls": [call]}));
+    }
+
+    /// Sends it in one piece, after all of its delays.
+    async fn whole(&self) -> Response {
+        let delays: u64 = self.deltas.iter().map(|delta| delta.delay_ms).sum();
+        wait(delays + self.pause_ms).await;
+        let deltas = || self.deltas.iter().map(|delta| &delta.item);
+        let text = |field: &str| -> String {
+            deltas().filter_map(|delta| delta[field].as_str()).collect()
+        };
+        let message = json!({
+            "role": "assistant",
+            "content": text("content"),
+            "reasoning_content": text("reasoning_content"),
+            "tool_calls": deltas().find_map(|delta| delta.get("tool_calls")),
+        });
+        let choice = json!({"index": 0, "message": message, "finish_reason": self.finish_reason});
+        Json(self.envelope("chat.completion", choice, self.usage())).into_response()
+    }
+
+    fn frames_then_done(self) -> impl Iterator<Item = Frame> {
+        let choice = json!({"index": 0, "delta": {}, "finish_reason": self.finish_reason});
+        let last = Frame {
+            delay_ms: self.pause_ms,
+            item: Ok(self.envelope(CHUNK, choice, self.usage()).to_string()),
+        };
+        let done = Frame {
+            delay_ms: 0,
+            item: Ok("[DONE]".to_owned()),
+        };
+        self.frames().chain([last, done])
+    }
+
+    fn frames_then_reset(self) -> impl Iterator<Item = Frame> {
+        let reset = Frame {
+            delay_ms: self.pause_ms + 1,
+            item: Err(io::ErrorKind::ConnectionReset.into()),
+        };
+        self.frames().chain([reset])
+    }
+
+    /// A frame for each delta, made when it is needed.
+    fn frames(mut self) -> impl Iterator<Item = Frame> {
+        let deltas = std::mem::take(&mut self.deltas);
+        deltas.into_iter().map(move |delta| {
+            let choice = json!({"index": 0, "delta": delta.item});
+            Frame {
+                delay_ms: delta.delay_ms,
+                item: Ok(self.envelope(CHUNK, choice, Value::Null).to_string()),
+            }
+        })
+    }
+
+    fn usage(&self) -> Value {
+        let completion_tokens = self.deltas.len() as u64;
+        json!({
+            "prompt_tokens": self.prompt_tokens,
+            "completion_tokens": completion_tokens,
+            "total_tokens": self.prompt_tokens + completion_tokens,
+        })
+    }
+
+    fn envelope(&self, object: &str, choice: Value, usage: Value) -> Value {
+        json!({
+            "id": format!("script-{}", self.serial),
+            "object": object,
+            "created": 0,
+            "model": self.model,
+            "choices": [choice],
+            "usage": usage,
+        })
+    }
+}
+
+fn failure(status: u16, message: &str) -> Response {
+    let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    let body = json!({"error": {"message": message, "type": "scripted"}});
+    (status, Json(body)).into_response()
+}
+
+/// Sends each frame at its time. It goes by deadlines, since each sleep overruns a little and the
+/// pace would fall behind.
+fn event_stream(frames: impl Iterator<Item = Frame> + Send + 'static) -> Response {
     let mut due = Instant::now();
-    Sse::new(stream::iter(frames).then(move |(delay, data)| {
-        due += Duration::from_millis(delay);
+    let events = stream::iter(frames).then(move |frame| {
+        due += Duration::from_millis(frame.delay_ms);
         async move {
-            if delay > 0 {
+            if frame.delay_ms > 0 {
                 sleep_until(due).await;
             }
-            data.map(|data| Event::default().data(data))
+            frame.item.map(|data| Event::default().data(data))
         }
-    }))
-    .into_response()
-}
-
-fn words(field: &str, text: &str, pace: u64) -> Vec<Timed> {
-    text.split_inclusive(' ')
-        .map(|word| (pace, json!({field: word})))
-        .collect()
-}
-
-fn joined(deltas: &[Timed]) -> Value {
-    let text = |field: &str| {
-        deltas
-            .iter()
-            .filter_map(|(_, delta)| delta[field].as_str())
-            .collect::<String>()
-    };
-    let calls = deltas.iter().find_map(|(_, delta)| delta.get("tool_calls"));
-    json!({"role": "assistant", "content": text("content"), "reasoning_content": text("reasoning_content"), "tool_calls": calls})
+    });
+    Sse::new(events).into_response()
 }
 
 async fn wait(ms: u64) {
