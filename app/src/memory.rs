@@ -1,6 +1,6 @@
 //! `/p/<profile>/memory`: what the agent remembers, and who it is.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{DiffLine, MemoryFile, MemorySaved, MemoryText, ProfileName};
 
 #[cfg(feature = "ssr")]
@@ -52,7 +52,8 @@ pub fn MemoryPage() -> impl IntoView {
 fn purpose(file: MemoryFile) -> &'static str {
     match file {
         MemoryFile::Memory => {
-            "What the agent has noted for itself. A line with § alone parts one entry from the next."
+            "What the agent has noted for itself. A line with § alone parts one entry from the \
+             next."
         }
         MemoryFile::User => "What it knows about you, in entries of the same form.",
         MemoryFile::Soul => {
@@ -61,26 +62,26 @@ fn purpose(file: MemoryFile) -> &'static str {
     }
 }
 
+/// The form that edits one memory file.
 #[component]
 fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
-    let (
-        frame,
-        MemoryText {
-            file,
-            text: first,
-            limit,
-        },
-    ) = (Frame::get(), stored);
-    let (base, text) = (RwSignal::new(first.clone()), RwSignal::new(first.clone()));
+    let frame = Frame::get();
+    let MemoryText {
+        file,
+        text: first,
+        limit,
+    } = stored;
+    let base = RwSignal::new(first.clone());
+    let text = RwSignal::new(first.clone());
     let is_read_only = untrack(|| frame.access(&profile)) < ui::Access::Manage;
     // Leptos does not escape a text area's children.
     let escaped = first.replace('&', "&amp;").replace('<', "&lt;");
-    let (theirs, failure) = (RwSignal::new(None::<Vec<DiffLine>>), RwSignal::new(None));
-    let (used, unchanged) = (
-        move || text.with(|text| text.trim().chars().count()),
-        move || text.get() == base.get(),
-    );
-    let save = move |event: leptos::ev::SubmitEvent| {
+    // What someone else changed in the file, after a save that was refused for that reason.
+    let theirs = RwSignal::new(None::<Vec<DiffLine>>);
+    let failure = RwSignal::new(None);
+    let used = move || text.with(|text| text.trim().chars().count());
+    let unchanged = move || text.get() == base.get();
+    let save = move |event: SubmitEvent| {
         event.prevent_default();
         let saving = save_memory(
             profile.clone(),
@@ -88,36 +89,25 @@ fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
             base.get_untracked(),
             text.get_untracked(),
         );
-        leptos::task::spawn_local(async move {
-            let answer = saving.await;
-            failure.set(answer.as_ref().err().map(|error| error.message.clone()));
-            let Ok(MemorySaved {
-                saved,
-                current,
-                theirs: changes,
-                merged,
-            }) = answer
-            else {
-                return;
+        spawn_local(async move {
+            let answer = match saving.await {
+                Ok(answer) => answer,
+                Err(error) => {
+                    failure.set(Some(error.message.clone()));
+                    return;
+                }
             };
-            text.set(merged.unwrap_or_else(|| current.text.clone()));
-            base.set(current.text);
-            theirs.set((!saved).then_some(changes));
-            if saved {
-                frame.tell(format!(
-                    "Saved {}. New conversations read it.",
-                    file.file_name()
-                ));
+            failure.set(None);
+            text.set(answer.merged.unwrap_or_else(|| answer.current.text.clone()));
+            base.set(answer.current.text);
+            if answer.saved {
+                theirs.set(None);
+                let name = file.file_name();
+                frame.tell(format!("Saved {name}. New conversations read it."));
+            } else {
+                theirs.set(Some(answer.theirs));
             }
         });
-    };
-    let conflict = |changes| {
-        view! {
-            <p class="warning" role="alert">
-                "Not saved: the file changed while you were editing, as shown here. The text above now holds both. Check it, and save again."
-            </p>
-            {diff::lines(changes)}
-        }
     };
     view! {
         <form class="card" on:submit=save aria-label=file.file_name()>
@@ -146,5 +136,15 @@ fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
                 </button>
             </div>
         </form>
+    }
+}
+
+fn conflict(changes: Vec<DiffLine>) -> impl IntoView {
+    view! {
+        <p class="warning" role="alert">
+            "Not saved: the file changed while you were editing, as shown here. The text above now \
+             holds both. Check it, and save again."
+        </p>
+        {diff::lines(changes)}
     }
 }

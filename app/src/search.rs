@@ -1,7 +1,9 @@
-//! `/search`. The address holds the query and its filters, so a search can be linked to and returned to.
+//! `/search`. The address holds the query and its filters, so a search can be linked to and
+//! returned to.
 
-use leptos::{html, prelude::*, server_fn::codec::Json};
-use leptos_router::{hooks::use_query_map, params::ParamsMap};
+use leptos::{html, prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos_router::{hooks::use_query_map, location::Url, params::ParamsMap};
+use serde::{Deserialize, Serialize};
 use stoa_model::{Hit, Hits, ProfileName, Role, Timestamp};
 
 use crate::{
@@ -12,6 +14,8 @@ use crate::{
 };
 
 const TYPING_PAUSE_MS: i32 = 150;
+/// From this many hits on, the page offers no more of them.
+const MAX_HITS: usize = 500;
 const SOURCES: [&str; 10] = [
     "webui",
     "cli",
@@ -46,27 +50,48 @@ pub async fn search(
         .await?)
 }
 
-/// The profiles, and the address's `q`, `source`, `role`, `since`, `until` and `limit`.
-type Asked = (Vec<ProfileName>, [String; 6]);
+/// A search as the address gives it. A parameter that is absent is empty.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Request {
+    profiles: Vec<ProfileName>,
+    query: String,
+    source: String,
+    role: String,
+    since: String,
+    until: String,
+    limit: String,
+}
 
-async fn find((profiles, [query, source, role, since, until, limit]): Asked) -> Answer<Hits> {
+async fn find(request: Request) -> Answer<Hits> {
+    let source = if request.source.is_empty() {
+        None
+    } else {
+        Some(request.source)
+    };
     let role = [Role::User, Role::Assistant, Role::Tool]
         .into_iter()
-        .find(|known| known.as_str() == role);
-    let time = |seconds: String| seconds.parse::<i64>().ok().map(|seconds| seconds as f64);
-    let source = Some(source).filter(|source| !source.is_empty());
+        .find(|known| known.as_str() == request.role);
+    let since = parse_seconds(&request.since);
+    let until = parse_seconds(&request.until);
+    let limit = request.limit.parse().ok();
     search(
-        profiles,
-        query,
+        request.profiles,
+        request.query,
         source,
         role,
-        time(since),
-        time(until),
-        limit.parse().ok(),
+        since,
+        until,
+        limit,
     )
     .await
 }
 
+fn parse_seconds(text: &str) -> Option<Timestamp> {
+    let seconds: i64 = text.parse().ok()?;
+    Some(seconds as f64)
+}
+
+/// Reads and writes the parameters of the page's address.
 #[derive(Clone, Copy)]
 struct Address {
     frame: Frame,
@@ -85,15 +110,30 @@ impl Address {
         query.remove(name);
         // The map unescapes what is put into it.
         if !value.is_empty() {
-            query.insert(name, leptos_router::location::Url::escape(&value));
+            query.insert(name, Url::escape(&value));
         }
-        self.frame.go_instead(
-            self.frame
-                .href(&format!("/search{}", query.to_query_string())),
-        );
+        let path = format!("/search{}", query.to_query_string());
+        self.frame.go_instead(self.frame.href(&path));
+    }
+
+    fn request(self) -> Answer<Request> {
+        let profile = self.get("profile");
+        let profiles = if profile.is_empty() {
+            self.frame.profile_names()
+        } else {
+            vec![profile.parse()?]
+        };
+        Ok(Request {
+            profiles,
+            query: self.get("q"),
+            source: self.get("source"),
+            role: self.get("role"),
+            since: self.get("since"),
+            until: self.get("until"),
+            limit: self.get("limit"),
+        })
     }
 }
-
 #[component]
 pub fn SearchPage() -> impl IntoView {
     let frame = Frame::get();
@@ -101,23 +141,8 @@ pub fn SearchPage() -> impl IntoView {
         frame,
         query: use_query_map(),
     };
-    let asked = move || {
-        let one = Some(address.get("profile")).filter(|name| !name.is_empty());
-        let profiles = one.map_or_else(
-            || Ok(frame.profile_names()),
-            |name| name.parse().map(|name| vec![name]),
-        )?;
-        Ok((
-            profiles,
-            ["q", "source", "role", "since", "until", "limit"].map(|name| address.get(name)),
-        ))
-    };
-    let results = ui::loaded(
-        asked,
-        find,
-        move |(_, [query, ..]), hits| results(address, &query, hits),
-        ui::failed,
-    );
+    let show = move |request: Request, hits| results(address, &request.query, hits);
+    let results = ui::loaded(move || address.request(), find, show, ui::failed);
     view! {
         <TopBar title="Search" />
         <div class="page">
@@ -135,13 +160,10 @@ fn SearchForm(address: Address) -> impl IntoView {
     Effect::new(move |_| field.get().map(|field| field.focus()));
     let on_input = move |event| {
         let typed = event_target_value(&event);
-        leptos::task::spawn_local(async move {
+        spawn_local(async move {
             browser::sleep(TYPING_PAUSE_MS).await;
-            if field
-                .try_get_untracked()
-                .flatten()
-                .is_some_and(|field| field.value() == typed)
-            {
+            let field = field.try_get_untracked().flatten();
+            if field.is_some_and(|field| field.value() == typed) {
                 address.set("q", typed);
             }
         });
@@ -177,6 +199,7 @@ fn SearchForm(address: Address) -> impl IntoView {
     }
 }
 
+/// A drop-down filter for the parameter `name`. Each option is a value and its text.
 fn choice(
     address: Address,
     name: &'static str,
@@ -202,47 +225,39 @@ fn choice(
     .into_any()
 }
 
-/// The address holds the moment, since only the browser knows when the user's day begins.
+/// A date filter for the parameter `name`. The address holds the moment of `time` on that date,
+/// since only the browser knows when the user's day begins.
 fn day(address: Address, name: &'static str, label: &'static str, time: &'static str) -> AnyView {
     let field = NodeRef::<html::Input>::new();
     Effect::new(move |_| {
-        let (field, seconds) = (
-            field.get()?,
-            untrack(|| address.get(name)).parse::<i64>().ok()?,
-        );
-        let date = js_sys::Date::new(&(seconds as f64 * 1000.0).into());
-        field.set_value(&format!(
-            "{:04}-{:02}-{:02}",
-            date.get_full_year(),
-            date.get_month() + 1,
-            date.get_date()
-        ));
+        let field = field.get()?;
+        let seconds = parse_seconds(&untrack(|| address.get(name)))?;
+        field.set_value(&local_date(seconds));
         Some(())
     });
     let change = move |event| {
-        let moment = js_sys::Date::parse(&format!("{}{time}", event_target_value(&event)));
-        address.set(
-            name,
-            if moment.is_nan() {
-                String::new()
-            } else {
-                (moment as i64 / 1000).to_string()
-            },
-        );
+        let millis = js_sys::Date::parse(&format!("{}{time}", event_target_value(&event)));
+        let seconds = if millis.is_nan() {
+            String::new()
+        } else {
+            (millis as i64 / 1000).to_string()
+        };
+        address.set(name, seconds);
     };
     view! { <label>{label} <input type="date" node_ref=field on:change=change /></label> }
         .into_any()
 }
 
-fn results(
-    address: Address,
-    query: &str,
-    Hits {
-        hits,
-        more,
-        failures,
-    }: Hits,
-) -> AnyView {
+/// The date of a moment in the browser's time zone, as a date field takes it.
+fn local_date(seconds: Timestamp) -> String {
+    let date = js_sys::Date::new(&(seconds * 1000.0).into());
+    let year = date.get_full_year();
+    let month = date.get_month() + 1;
+    let day = date.get_date();
+    format!("{year:04}-{month:02}-{day:02}")
+}
+
+fn results(address: Address, query: &str, found: Hits) -> AnyView {
     if query.trim().is_empty() {
         return ui::empty(
             icons::LuSearch,
@@ -250,37 +265,52 @@ fn results(
             "Words are matched as typed, in compressed turns too.",
         );
     }
-    let found = hits.len();
-    let rest = match (more, found) {
-        (false, 0) => ui::empty(icons::LuSearchX, "Nothing found", "Try fewer words, or take a filter off."),
-        (false, _) => ().into_any(),
-        (true, ..500) => {
-            ui::button("button quiet more", "Show more", move || address.set("limit", (found * 2).to_string()))
-        }
-        (true, _) => {
-            view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }.into_any()
-        }
-    };
+    let footer = results_footer(address, &found);
+    let failures = found
+        .failures
+        .into_iter()
+        .map(|failure| view! { <p class="problem">{failure.message}</p> });
+    let hits = found
+        .hits
+        .into_iter()
+        .map(|hit| hit_line(address.frame, hit));
     view! {
-        {failures
-            .into_iter()
-            .map(|failure| view! { <p class="problem">{failure.message}</p> })
-            .collect_view()}
+        {failures.collect_view()}
         <ol class="hits" aria-label="Results">
-            {hits.into_iter().map(|found| hit(address.frame, found)).collect_view()}
+            {hits.collect_view()}
         </ol>
-        {rest}
+        {footer}
     }
     .into_any()
 }
 
-fn hit(frame: Frame, hit: Hit) -> AnyView {
-    let href = frame.chat_href(&hit.profile, &hit.conversation)
-        + &hit
-            .message
-            .map(|id| format!("?m={}", id.0))
-            .unwrap_or_default();
+/// What follows the hits: the way to more of them, or that there are none.
+fn results_footer(address: Address, found: &Hits) -> AnyView {
+    let count = found.hits.len();
+    if found.more && count < MAX_HITS {
+        let show_more = move || address.set("limit", (count * 2).to_string());
+        ui::button("button quiet more", "Show more", show_more)
+    } else if found.more {
+        view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }
+            .into_any()
+    } else if count == 0 {
+        ui::empty(
+            icons::LuSearchX,
+            "Nothing found",
+            "Try fewer words, or take a filter off.",
+        )
+    } else {
+        ().into_any()
+    }
+}
+
+fn hit_line(frame: Frame, hit: Hit) -> AnyView {
+    let mut href = frame.chat_href(&hit.profile, &hit.conversation);
+    if let Some(id) = hit.message {
+        href += &format!("?m={}", id.0);
+    }
     let snippet = marked(&hit.snippet, &hit.marks);
+    // A hit with no message is in the title, so its snippet is the title.
     let (title, snippet) = if hit.message.is_some() {
         (hit.title.into_any(), Some(snippet))
     } else {
@@ -308,14 +338,20 @@ fn hit(frame: Frame, hit: Hit) -> AnyView {
     .into_any()
 }
 
+/// The text, with each of these byte ranges highlighted.
 fn marked(text: &str, marks: &[(usize, usize)]) -> AnyView {
-    let (mut parts, mut reached) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut reached = 0;
     let part = |from: usize, to: usize| text.get(from..to).unwrap_or_default().to_owned();
     for &(start, end) in marks {
-        parts.extend((reached < start).then(|| part(reached, start).into_any()));
+        if reached < start {
+            parts.push(part(reached, start).into_any());
+        }
         parts.push(view! { <mark>{part(start, end)}</mark> }.into_any());
         reached = end;
     }
-    parts.extend((reached < text.len()).then(|| part(reached, text.len()).into_any()));
+    if reached < text.len() {
+        parts.push(part(reached, text.len()).into_any());
+    }
     parts.into_any()
 }

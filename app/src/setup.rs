@@ -1,6 +1,6 @@
 //! The first run: Hermes being installed, and a profile that has no model yet.
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, ProfileName, ProviderKind, ProviderSetup};
 
 #[cfg(feature = "ssr")]
@@ -31,24 +31,44 @@ pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result
         .await?)
 }
 
-const PRESETS: [(&str, ProviderKind, &str); 7] = [
-    ("OpenRouter", ProviderKind::Openrouter, ""),
-    ("Anthropic", ProviderKind::Anthropic, ""),
-    ("OpenAI", ProviderKind::Openai, ""),
-    ("Ollama", ProviderKind::Custom, "http://localhost:11434/v1"),
-    (
-        "LM Studio",
-        ProviderKind::Custom,
-        "http://localhost:1234/v1",
-    ),
-    (
-        "llama.cpp",
-        ProviderKind::Custom,
-        "http://localhost:8080/v1",
-    ),
-    ("Another OpenAI-compatible URL", ProviderKind::Custom, ""),
+/// A provider that the form offers.
+#[derive(Clone, Copy)]
+struct Preset {
+    name: &'static str,
+    kind: ProviderKind,
+    /// The address that choosing it fills in.
+    base_url: &'static str,
+}
+
+impl Preset {
+    const fn hosted(name: &'static str, kind: ProviderKind) -> Self {
+        Self {
+            name,
+            kind,
+            base_url: "",
+        }
+    }
+
+    const fn custom(name: &'static str, base_url: &'static str) -> Self {
+        Self {
+            name,
+            kind: ProviderKind::Custom,
+            base_url,
+        }
+    }
+}
+
+const PRESETS: [Preset; 7] = [
+    Preset::hosted("OpenRouter", ProviderKind::Openrouter),
+    Preset::hosted("Anthropic", ProviderKind::Anthropic),
+    Preset::hosted("OpenAI", ProviderKind::Openai),
+    Preset::custom("Ollama", "http://localhost:11434/v1"),
+    Preset::custom("LM Studio", "http://localhost:1234/v1"),
+    Preset::custom("llama.cpp", "http://localhost:8080/v1"),
+    Preset::custom("Another OpenAI-compatible URL", ""),
 ];
 
+/// The page of a profile that has no model yet.
 #[component]
 pub fn FirstRun(profile: ProfileName) -> impl IntoView {
     view! {
@@ -57,7 +77,8 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
             <div class="column narrow">
                 <h2>"Which model should Hermes use?"</h2>
                 <p class="muted">
-                    "It is saved in this profile alone. The provider is not contacted until you press Test or chat."
+                    "It is saved in this profile alone. The provider is not contacted until you \
+                     press Test or chat."
                 </p>
                 <InstallProgress />
                 <OldHermes />
@@ -67,21 +88,24 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
     }
 }
 
+/// The form that chooses, tests and saves a profile's provider and model.
 #[component]
 pub fn ProviderForm(
     profile: ProfileName,
-    /// Gets the setup in place of its being saved at once.
+    /// If given, it receives the setup, and the form saves nothing itself.
     #[prop(optional)]
     review: Option<Callback<ProviderSetup>>,
 ) -> impl IntoView {
-    let (profile, preset, models) = (
-        StoredValue::new(profile),
-        RwSignal::new(0),
-        RwSignal::new(None::<Vec<String>>),
-    );
-    let [base_url, key, model] = std::array::from_fn(|_| RwSignal::new(String::new()));
-    let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
-    let kind = move || PRESETS[preset.get()].1;
+    let profile = StoredValue::new(profile);
+    let preset = RwSignal::new(0);
+    let models = RwSignal::new(None::<Vec<String>>);
+    let base_url = RwSignal::new(String::new());
+    let key = RwSignal::new(String::new());
+    let model = RwSignal::new(String::new());
+    let busy = RwSignal::new(false);
+    let failure = RwSignal::new(None);
+    let kind = move || PRESETS[preset.get()].kind;
+    // Marks the form as busy, and returns what it holds.
     let begin = move || {
         busy.set(true);
         failure.set(None);
@@ -95,22 +119,31 @@ pub fn ProviderForm(
     let test = move || {
         let tested = test_provider(profile.get_value(), begin());
         spawn_local(async move {
-            let offered = tested
-                .await
-                .inspect_err(|error| failure.set(Some(error.message.clone())))
-                .ok();
-            if let Some(first) = offered.iter().flatten().next() {
-                model.update(|model| model.extend(model.is_empty().then_some(first.as_str())));
+            match tested.await {
+                Ok(offered) => {
+                    if let Some(first) = offered.first() {
+                        model.update(|model| {
+                            if model.is_empty() {
+                                model.push_str(first);
+                            }
+                        });
+                    }
+                    models.set(Some(offered));
+                }
+                Err(error) => {
+                    failure.set(Some(error.message.clone()));
+                    models.set(None);
+                }
             }
-            models.set(offered);
             busy.set(false);
         });
     };
-    let save = move |event: leptos::ev::SubmitEvent| {
+    let save = move |event: SubmitEvent| {
         event.prevent_default();
         if let Some(review) = review {
             review.run(begin());
-            return busy.set(false);
+            busy.set(false);
+            return;
         }
         let saved = save_provider(profile.get_value(), begin());
         spawn_local(async move {
@@ -118,25 +151,39 @@ pub fn ProviderForm(
             busy.set(false);
         });
     };
-    let option =
-        move |(index, (name, _, url)): (usize, (&'static str, ProviderKind, &'static str))| {
+    let option = move |(index, offered): (usize, Preset)| {
+        let choose = move |_| {
+            preset.set(index);
+            base_url.set(offered.base_url.to_owned());
             // A key that was typed for one provider must not go to another.
-            let choose = move |_| {
-                preset.set(index);
-                base_url.set(url.to_owned());
-                [key, model]
-                    .into_iter()
-                    .for_each(|field| field.set(String::new()));
-                models.set(None);
-                failure.set(None);
-            };
-            view! {
-                <label class="choice">
-                    <input type="radio" name="provider" checked=index == 0 on:change=choose />
-                    {name}
-                </label>
-            }
+            key.set(String::new());
+            model.set(String::new());
+            models.set(None);
+            failure.set(None);
         };
+        view! {
+            <label class="choice">
+                <input type="radio" name="provider" checked=index == 0 on:change=choose />
+                {offered.name}
+            </label>
+        }
+    };
+    let key_label = move || {
+        if kind() == ProviderKind::Custom {
+            "API key, if it needs one"
+        } else {
+            "API key"
+        }
+    };
+    let suggestions = move || {
+        let option = |id: String| view! { <option value=id></option> };
+        models
+            .get()
+            .unwrap_or_default()
+            .into_iter()
+            .map(option)
+            .collect_view()
+    };
     view! {
         <form on:submit=save>
             <fieldset class="form" disabled=busy>
@@ -154,13 +201,7 @@ pub fn ProviderForm(
                     </label>
                 </Show>
                 <label>
-                    {move || {
-                        if kind() == ProviderKind::Custom {
-                            "API key, if it needs one"
-                        } else {
-                            "API key"
-                        }
-                    }} <input type="password" autocomplete="off" bind:value=key />
+                    {key_label} <input type="password" autocomplete="off" bind:value=key />
                 </label>
                 <label>
                     "Model"
@@ -171,31 +212,9 @@ pub fn ProviderForm(
                         autocomplete="off"
                     />
                 </label>
-                <datalist id="offered-models">
-                    {move || {
-                        models
-                            .get()
-                            .into_iter()
-                            .flatten()
-                            .map(|id| view! { <option value=id></option> })
-                            .collect_view()
-                    }}
-                </datalist>
+                <datalist id="offered-models">{suggestions}</datalist>
                 {ui::problem(failure)}
-                {move || {
-                    models
-                        .get()
-                        .map(|models| {
-                            view! {
-                                <p class="success" role="status">
-                                    {format!(
-                                        "It works, and offers {}.",
-                                        ui::count(models.len(), "model"),
-                                    )}
-                                </p>
-                            }
-                        })
-                }}
+                {move || models.get().map(test_passed)}
                 <div class="buttons">
                     {ui::button("button", "Test", test)}
                     <button class="button primary">
@@ -209,6 +228,16 @@ pub fn ProviderForm(
     }
 }
 
+fn test_passed(models: Vec<String>) -> impl IntoView {
+    let count = ui::count(models.len(), "model");
+    view! {
+        <p class="success" role="status">
+            {format!("It works, and offers {count}.")}
+        </p>
+    }
+}
+
+/// Shows how the installation of Hermes is going, or why it failed.
 #[component]
 pub fn InstallProgress() -> impl IntoView {
     let frame = Frame::get();

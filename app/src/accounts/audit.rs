@@ -5,7 +5,7 @@ use stoa_model::{AuditEntry, Topic};
 
 use crate::{api::Failure, frame::Frame, socket, ui};
 
-const PAGE: u32 = 20;
+const PAGE_SIZE: u32 = 20;
 
 #[server(endpoint = "read_audit", input = Json)]
 async fn read_audit(before: Option<i64>, limit: Option<u32>) -> Result<Vec<AuditEntry>, Failure> {
@@ -14,7 +14,9 @@ async fn read_audit(before: Option<i64>, limit: Option<u32>) -> Result<Vec<Audit
 
 #[component]
 pub fn AuditLog() -> impl IntoView {
-    let (frame, limit, changed) = (Frame::get(), RwSignal::new(PAGE), Trigger::new());
+    let frame = Frame::get();
+    let limit = RwSignal::new(PAGE_SIZE);
+    let changed = Trigger::new();
     socket::on_change(
         |_, topic| topic == Topic::Accounts,
         move || async move { changed.notify() },
@@ -23,28 +25,11 @@ pub fn AuditLog() -> impl IntoView {
         changed.track();
         read_audit(None, Some(limit.get()))
     });
-    let line = move |AuditEntry {
-                         at,
-                         who,
-                         what,
-                         profile,
-                         ..
-                     }| {
-        view! {
-            <li class="wraps">
-                <strong>{who}</strong>
-                <span>{what}</span>
-                {profile.map(|profile| view! { <span class="chip">{profile}</span> })}
-                <span class="aside">{ui::moment(frame, at)}</span>
-            </li>
-        }
-    };
     let list = move |entries: Vec<AuditEntry>| {
-        let more = (entries.len() as u32 >= limit.get_untracked()).then(|| {
-            ui::button("button quiet more", "Show more", move || {
-                limit.update(|limit| *limit *= 2)
-            })
-        });
+        let may_have_more = entries.len() as u32 >= limit.get_untracked();
+        let show_more = move || limit.update(|limit| *limit *= 2);
+        let more = may_have_more.then(|| ui::button("button quiet more", "Show more", show_more));
+        let line = |entry| entry_line(frame, entry);
         view! {
             <ul class="lines">{entries.into_iter().map(line).collect_view()}</ul>
             {more}
@@ -58,5 +43,17 @@ pub fn AuditLog() -> impl IntoView {
             </header>
             {ui::when_loaded(entries, list)}
         </section>
+    }
+}
+
+fn entry_line(frame: Frame, entry: AuditEntry) -> impl IntoView {
+    let chip = |profile| view! { <span class="chip">{profile}</span> };
+    view! {
+        <li class="wraps">
+            <strong>{entry.who}</strong>
+            <span>{entry.what}</span>
+            {entry.profile.map(chip)}
+            <span class="aside">{ui::moment(frame, entry.at)}</span>
+        </li>
     }
 }

@@ -31,10 +31,13 @@ async fn revoke_device(device: i64) -> Result<(), Failure> {
 pub fn AccountPage() -> impl IntoView {
     let frame = Frame::get();
     let show = move |(), first: Account| {
-        let (is_fixed, account) = (first.password_is_fixed, RwSignal::new(first));
+        let is_fixed = first.password_is_fixed;
+        let account = RwSignal::new(first);
         let refresh = move || async move { frame.refresh(account, read_account().await) };
         socket::on_change(|_, topic| topic == Topic::Accounts, refresh);
         let changed = Callback::new(move |()| spawn_local(refresh()));
+        let line = move |device| device_line(frame, device, changed);
+        let devices = move || account.get().devices.into_iter().map(line).collect_view();
         view! {
             <Show when=move || frame.profile_names().is_empty()>
                 <p class="warning">
@@ -42,31 +45,16 @@ pub fn AccountPage() -> impl IntoView {
                 </p>
             </Show>
             <crate::preferences::Preferences />
-            {match is_fixed {
-                true => {
-                    view! {
-                        <p class="muted">
-                            "Your password comes from STOA_PASSWORD. Change it there."
-                        </p>
-                    }
-                        .into_any()
-                }
-                false => view! { <Password account changed /> }.into_any(),
+            {if is_fixed {
+                fixed_password_note()
+            } else {
+                view! { <Password account changed /> }.into_any()
             }}
             <section class="card" aria-label="Devices">
                 <header>
                     <h2>"Signed-in devices"</h2>
                 </header>
-                <ul class="lines">
-                    {move || {
-                        account
-                            .get()
-                            .devices
-                            .into_iter()
-                            .map(|device| line(frame, device, changed))
-                            .collect_view()
-                    }}
-                </ul>
+                <ul class="lines">{devices}</ul>
             </section>
         }
         .into_any()
@@ -81,23 +69,31 @@ pub fn AccountPage() -> impl IntoView {
     }
 }
 
+fn fixed_password_note() -> AnyView {
+    view! { <p class="muted">"Your password comes from STOA_PASSWORD. Change it there."</p> }
+        .into_any()
+}
+
+/// The form that sets or changes the person's password.
 #[component]
 fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView {
-    let (frame, failure) = (Frame::get(), RwSignal::new(None));
-    let [current, new] = std::array::from_fn(|_| RwSignal::new(String::new()));
+    let frame = Frame::get();
+    let failure = RwSignal::new(None);
+    let current = RwSignal::new(String::new());
+    let new = RwSignal::new(String::new());
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let saved = change_password(current.get_untracked(), new.get_untracked());
         spawn_local(async move {
-            let refusal = saved.await.err().map(|error| error.message.clone());
-            if refusal.is_none() {
-                [current, new]
-                    .iter()
-                    .for_each(|field| field.set(String::new()));
-                frame.tell("Saved. Your other devices are signed out.");
-                changed.try_run(());
+            if let Err(error) = saved.await {
+                failure.set(Some(error.message.clone()));
+                return;
             }
-            failure.set(refusal);
+            current.set(String::new());
+            new.set(String::new());
+            frame.tell("Saved. Your other devices are signed out.");
+            changed.try_run(());
+            failure.set(None);
         });
     };
     view! {
@@ -137,33 +133,29 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
     }
 }
 
-fn line(
-    frame: Frame,
-    Device {
+fn device_line(frame: Frame, device: Device, changed: Callback<()>) -> AnyView {
+    let Device {
         id,
         person,
         browser,
         address,
         last_seen,
         current,
-    }: Device,
-    changed: Callback<()>,
-) -> AnyView {
-    let name = format!(
-        "{person}: {}",
-        if browser.is_empty() {
-            "A browser"
-        } else {
-            &browser
-        }
-    );
-    let (label, title) = (format!("Sign out {name}"), format!("Sign out {name}?"));
-    let revoke = move || {
-        let revoke = move |_| async move {
-            revoke_device(id)
-                .await
-                .map(|()| changed.try_run(()).unwrap_or_default())
-        };
+    } = device;
+    let browser = if browser.is_empty() {
+        "A browser"
+    } else {
+        &browser
+    };
+    let name = format!("{person}: {browser}");
+    let label = format!("Sign out {name}");
+    let title = format!("Sign out {name}?");
+    let revoke = move |_| async move {
+        revoke_device(id).await?;
+        changed.try_run(());
+        Ok(())
+    };
+    let confirm_revoke = move || {
         Dialog::new(title.clone(), "Sign out", revoke)
             .text("Its open tabs stop at once.")
             .destroys()
@@ -177,7 +169,7 @@ fn line(
             {if current {
                 view! { <span class="chip">"This one"</span> }.into_any()
             } else {
-                ui::icon_button(icons::LuLogOut, label, revoke)
+                ui::icon_button(icons::LuLogOut, label, confirm_revoke)
             }}
         </li>
     }

@@ -43,12 +43,17 @@ async fn remove_member(name: String) -> Result<(), Failure> {
     Ok(owner()?.remove_member(&name).await?)
 }
 
-/// A name, and the token of the link that was just made for it.
-type Link = RwSignal<Option<(String, String)>>;
+/// The join link that was just made for a member. It is shown only once.
+#[derive(Clone)]
+struct JoinLink {
+    member: String,
+    token: String,
+}
 
 #[component]
 pub fn PeoplePage() -> impl IntoView {
-    let (frame, link) = (Frame::get(), Link::new(None));
+    let frame = Frame::get();
+    let link = RwSignal::new(None);
     let show = move |(), first| {
         let members = RwSignal::new(first);
         socket::on_change(
@@ -59,22 +64,12 @@ pub fn PeoplePage() -> impl IntoView {
             <TopBar title="People" />
             <div class="page">
                 <div class="column stack">
-                    <div class="warning caution">
-                        <p>
-                            <strong>
-                                "An agent with a local terminal can read whatever Stoa's own user can: "
-                            </strong>
-                            "other profiles, their keys and your files. So can anyone who may chat with it. Before you share a profile, \
-                             open its Settings and set Terminal to docker. Whoever may manage a profile can undo that."
-                        </p>
-                    </div>
-                    <Invitation link />
+                    {terminal_warning()} <Invitation link />
                     {ui::keyed(
                         move || members.get(),
                         |member: &Member| member.name.clone(),
-                        move |member| card(frame, member, link),
-                    )}
-                    <AuditLog />
+                        move |member| member_card(frame, member, link),
+                    )} <AuditLog />
                 </div>
             </div>
         }
@@ -83,17 +78,33 @@ pub fn PeoplePage() -> impl IntoView {
     ui::loaded(|| Ok(()), |()| list_members(), show, ui::failed_page)
 }
 
+fn terminal_warning() -> impl IntoView {
+    view! {
+        <div class="warning caution">
+            <p>
+                <strong>
+                    "An agent with a local terminal can read whatever Stoa's own user can: "
+                </strong>
+                "other profiles, their keys and your files. So can anyone who may chat with it. \
+                 Before you share a profile, open its Settings and set Terminal to docker. Whoever \
+                 may manage a profile can undo that."
+            </p>
+        </div>
+    }
+}
+
+/// The form that invites a new member.
 #[component]
-fn Invitation(link: Link) -> impl IntoView {
-    let (frame, name) = (Frame::get(), RwSignal::new(String::new()));
+fn Invitation(link: RwSignal<Option<JoinLink>>) -> impl IntoView {
+    let frame = Frame::get();
+    let name = RwSignal::new(String::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let typed = name.get_untracked();
         frame.act(async move {
-            link.set(Some((
-                typed.trim().to_lowercase(),
-                invite(typed, Vec::new()).await?,
-            )));
+            let member = typed.trim().to_lowercase();
+            let token = invite(typed, Vec::new()).await?;
+            link.set(Some(JoinLink { member, token }));
             name.set(String::new());
             Ok(())
         });
@@ -104,7 +115,8 @@ fn Invitation(link: Link) -> impl IntoView {
                 <h2>"Invite someone"</h2>
             </header>
             <p class="muted small">
-                "To read is to see a profile's conversations, memory and files. To chat adds talking to its agent. \
+                "To read is to see a profile's conversations, memory and files. To chat adds \
+                 talking to its agent. \
                  To manage adds its settings, keys, skills and jobs."
             </p>
             <div class="buttons">
@@ -121,42 +133,35 @@ fn Invitation(link: Link) -> impl IntoView {
     }
 }
 
-fn card(frame: Frame, member: Memo<Member>, link: Link) -> AnyView {
+fn member_card(frame: Frame, member: Memo<Member>, link: RwSignal<Option<JoinLink>>) -> AnyView {
     let name = move || member.get_untracked().name;
-    let reset = move || {
-        let reset = move |_| async move {
-            reset_member(name())
-                .await
-                .map(|token| link.set(Some((name(), token))))
-        };
-        Dialog::new(
-            format!("Make {} a new link?", name()),
-            "Make the link",
-            reset,
-        )
-        .text("Their password and any earlier link stop working, and their devices are signed out.")
+    let reset = move |_| async move {
+        let token = reset_member(name()).await?;
+        link.set(Some(JoinLink {
+            member: name(),
+            token,
+        }));
+        Ok(())
+    };
+    let confirm_reset = move || {
+        let title = format!("Make {} a new link?", name());
+        Dialog::new(title, "Make the link", reset)
+.text("Their password and any earlier link stop working, and their devices are signed out.")
         .open(frame);
     };
-    let remove = move || {
-        Dialog::new(format!("Remove {}?", name()), "Remove", move |_| {
-            remove_member(name())
-        })
-        .text("Their devices and API keys stop working. Their conversations stay.")
-        .destroys()
-        .open(frame);
+    let confirm_remove = move || {
+        let title = format!("Remove {}?", name());
+        Dialog::new(title, "Remove", move |_| remove_member(name()))
+            .text("Their devices and API keys stop working. Their conversations stay.")
+            .destroys()
+            .open(frame);
     };
     let shown_once = move || {
-        let (_, token) = link.get().filter(|(invited, _)| *invited == name())?;
-        let url =
-            location().origin().unwrap_or_default() + &frame.href(&format!("/join?token={token}"));
-        Some(view! {
-            <div class="success banner" role="status">
-                <span>
-                    "Send them this link. It works once, within a week: " <code>{url.clone()}</code>
-                </span>
-                {ui::button("button", "Copy", move || frame.copy(url.clone()))}
-            </div>
-        })
+        let link = link.get()?;
+        if link.member != name() {
+            return None;
+        }
+        Some(link_banner(frame, link))
     };
     let lines = move || {
         frame
@@ -173,8 +178,8 @@ fn card(frame: Frame, member: Memo<Member>, link: Link) -> AnyView {
                     <span class="chip">"Invited"</span>
                 </Show>
                 <span class="spacer"></span>
-                {ui::icon_button(icons::LuKeyRound, "Make a new link", reset)}
-                {ui::icon_button(icons::LuTrash2, "Remove", remove)}
+                {ui::icon_button(icons::LuKeyRound, "Make a new link", confirm_reset)}
+                {ui::icon_button(icons::LuTrash2, "Remove", confirm_remove)}
             </header>
             {shown_once}
             <ul class="lines">{lines}</ul>
@@ -183,33 +188,42 @@ fn card(frame: Frame, member: Memo<Member>, link: Link) -> AnyView {
     .into_any()
 }
 
+fn link_banner(frame: Frame, link: JoinLink) -> impl IntoView {
+    let origin = location().origin().unwrap_or_default();
+    let url = origin + &frame.href(&format!("/join?token={}", link.token));
+    view! {
+        <div class="success banner" role="status">
+            <span>
+                "Send them this link. It works once, within a week: " <code>{url.clone()}</code>
+            </span>
+            {ui::button("button", "Copy", move || frame.copy(url.clone()))}
+        </div>
+    }
+}
+
+/// A member's access to one profile, with the control that changes it.
 fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyView {
-    let (chip, label, profile) = (
-        ui::profile_chip(frame, &profile),
-        format!("Access to {profile}"),
-        StoredValue::new(profile),
-    );
+    let chip = ui::profile_chip(frame, &profile);
+    let label = format!("Access to {profile}");
+    let profile = StoredValue::new(profile);
     let granted = move || {
-        member
-            .get()
-            .grants
+        let grants = member.get().grants;
+        let grant = grants
             .iter()
-            .find(|grant| grant.profile == profile.get_value())
-            .map(|grant| grant.access)
+            .find(|grant| grant.profile == profile.get_value())?;
+        Some(grant.access)
     };
     let change = move |event| {
-        frame.act(set_grant(
-            profile.get_value(),
-            member.get_untracked().name,
-            Access::grantable(&event_target_value(&event)),
-        ))
+        let name = member.get_untracked().name;
+        let access = Access::grantable(&event_target_value(&event));
+        frame.act(set_grant(profile.get_value(), name, access));
     };
-    let is_a_shell = move || {
-        granted() == Some(Access::Manage)
-            || granted() == Some(Access::Chat)
-                && frame
-                    .card(&profile.get_value())
-                    .is_some_and(|card| card.local_terminal)
+    let is_a_shell = move || match granted() {
+        Some(Access::Manage) => true,
+        Some(Access::Chat) => frame
+            .card(&profile.get_value())
+            .is_some_and(|card| card.local_terminal),
+        _ => false,
     };
     let option = |access: Access| {
         view! {

@@ -10,9 +10,12 @@ use crate::{
     ui::{self, diff, icons},
 };
 
+/// Says in a few words what a write would do, such as "Create the skill notes".
 pub fn heading(write: &PendingWrite) -> String {
+    if write.action.is_empty() {
+        return format!("Pending file {}.json", write.id.id);
+    }
     let verb = match (write.id.subsystem, write.action.as_str()) {
-        _ if write.action.is_empty() => return format!("Pending file {}.json", write.id.id),
         (Subsystem::Skills, "create") => "Create the skill",
         (Subsystem::Skills, "delete") => "Delete the skill",
         (Subsystem::Skills, "write_file") => "Write a file of the skill",
@@ -27,7 +30,8 @@ pub fn heading(write: &PendingWrite) -> String {
     format!("{verb} {}", write.target)
 }
 
-/// A held key must not decide one write after another.
+/// Whether a key press counts as a shortcut. A repeat does not, since a held key must not decide
+/// one write after another.
 pub fn is_shortcut(event: &ev::KeyboardEvent) -> bool {
     let modified = event.ctrl_key() || event.meta_key() || event.alt_key() || event.repeat();
     !modified && browser::closest(event, "dialog, textarea, input:not([type=checkbox])").is_none()
@@ -37,27 +41,23 @@ pub fn is_shortcut(event: &ev::KeyboardEvent) -> bool {
 pub fn WriteCard(
     profile: ProfileName,
     write: Memo<PendingWrite>,
-    #[prop(optional)] selection: Option<RwSignal<Vec<WriteId>>>,
-    /// For the dock, where the diff opens on request and the conversation needs no link.
+    /// The page's selected writes. With it, the card has a checkbox and keyboard shortcuts.
+    #[prop(optional)]
+    selection: Option<RwSignal<Vec<WriteId>>>,
+    /// Hides the diff until it is asked for, and the link to the conversation. The dock sets it.
     #[prop(optional)]
     folded: bool,
 ) -> impl IntoView {
-    let (frame, profile, busy, first) = (
-        Frame::get(),
-        StoredValue::new(profile),
-        RwSignal::new(false),
-        write.get_untracked(),
-    );
+    let frame = Frame::get();
+    let profile = StoredValue::new(profile);
+    let busy = RwSignal::new(false);
+    let first = write.get_untracked();
     let can_apply =
         move || write.with(|write| matches!(write.state, WriteState::Ready | WriteState::Stale));
     let decide = move |verdict| {
         busy.set(true);
-        let decided = decide_and_tell(
-            frame,
-            profile.get_value(),
-            vec![write.get_untracked()],
-            verdict,
-        );
+        let writes = vec![write.get_untracked()];
+        let decided = decide_and_tell(frame, profile.get_value(), writes, verdict);
         frame.act(async move {
             let result = decided.await;
             busy.set(false);
@@ -65,16 +65,20 @@ pub fn WriteCard(
         });
     };
     let select = move || {
-        selection
-            .into_iter()
-            .for_each(|ids| ids.update(|ids| ui::toggle(ids, write.get_untracked().id)))
+        if let Some(ids) = selection {
+            ids.update(|ids| ui::toggle(ids, write.get_untracked().id));
+        }
     };
-    let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
-        _ if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() => {}
-        "a" if untrack(can_apply) => decide(Verdict::Approve),
-        "r" => decide(Verdict::Reject),
-        "x" => select(),
-        _ => {}
+    let on_key = move |event: ev::KeyboardEvent| {
+        if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() {
+            return;
+        }
+        match event.key().as_str() {
+            "a" if untrack(can_apply) => decide(Verdict::Approve),
+            "r" => decide(Verdict::Reject),
+            "x" => select(),
+            _ => {}
+        }
     };
     let checkbox = selection.map(|ids| {
         let selected = move || ids.with(|ids| write.with(|write| ids.contains(&write.id)));
@@ -89,23 +93,23 @@ pub fn WriteCard(
     });
     let files = Memo::new(move |_| write.with(|write| write.files.clone()));
     let source = move || {
-        write.get().conversation.filter(|_| !folded).map(|id| {
-            view! { <a href=frame.chat_href(&profile.get_value(), &id)>"Open its conversation"</a> }
-        })
+        let id = write.get().conversation?;
+        if folded {
+            return None;
+        }
+        let href = frame.chat_href(&profile.get_value(), &id);
+        Some(view! { <a href=href>"Open its conversation"</a> })
+    };
+    let glyph = match first.id.subsystem {
+        Subsystem::Skills => icons::LuBookOpen,
+        Subsystem::Memory => icons::LuBrain,
     };
     let unasked = (first.origin == "background_review")
         .then_some("Written unasked, when the agent reviewed its work");
     view! {
         <section class="card write" aria-label=heading(&first) tabindex="-1" on:keydown=on_key>
             <header>
-                {checkbox}
-                {ui::icon(
-                    if first.id.subsystem == Subsystem::Skills {
-                        icons::LuBookOpen
-                    } else {
-                        icons::LuBrain
-                    },
-                )} <strong>{heading(&first)}</strong>
+                {checkbox} {ui::icon(glyph)} <strong>{heading(&first)}</strong>
                 <span class="aside">{ui::moment(frame, first.created_at)}</span>
             </header>
             <p class="muted small about">
@@ -139,7 +143,8 @@ fn warning(state: WriteState) -> Option<AnyView> {
     let text = match state {
         WriteState::Ready => return None,
         WriteState::Stale => {
-            "Stale: its target has changed since the agent wrote this. The diff is against the file as it is now."
+            "Stale: its target has changed since the agent wrote this. The diff is against the \
+             file as it is now."
                 .to_owned()
         }
         WriteState::Blocked { reason } => format!("Stale: Hermes would refuse it now. {reason}"),

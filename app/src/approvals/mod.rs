@@ -45,10 +45,12 @@ async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Resul
         .await?)
 }
 
+/// The key that identifies a write in a keyed list.
 pub fn key_of(write: &PendingWrite) -> String {
     format!("{}/{}", write.id.subsystem.as_str(), write.id.id)
 }
 
+/// Decides the writes as they were shown, and says in a toast what became of each.
 async fn decide_and_tell(
     frame: Frame,
     profile: ProfileName,
@@ -60,27 +62,23 @@ async fn decide_and_tell(
         fingerprint: Some(write.fingerprint),
     });
     let decisions = decide(profile, shown.collect(), verdict).await?;
-    let lines: Vec<_> = decisions
+    let lines: Vec<_> = decisions.iter().map(describe).collect();
+    let report = lines.join("\n");
+    let any_failed = decisions
         .iter()
-        .map(|decision| {
-            format!(
-                "{}: {} {}",
-                outcome(decision),
-                decision.summary,
-                decision.detail
-            )
-        })
-        .collect();
-    match decisions
-        .iter()
-        .any(|decision| decision.outcome == Outcome::Failed)
-    {
-        true => frame.toast.set(Some(Toast::problem(&lines.join("\n")))),
-        false => frame.tell(lines.join("\n")),
+        .any(|decision| decision.outcome == Outcome::Failed);
+    if any_failed {
+        frame.toast.set(Some(Toast::problem(&report)));
+    } else {
+        frame.tell(report);
     }
     Ok(())
 }
 
+fn describe(decision: &Decision) -> String {
+    let outcome = outcome(decision);
+    format!("{outcome}: {} {}", decision.summary, decision.detail)
+}
 fn outcome(decision: &Decision) -> &'static str {
     match decision.outcome {
         Outcome::Approved => "Approved",
@@ -99,11 +97,9 @@ pub fn ApprovalsPage() -> impl IntoView {
 
 #[component]
 fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
-    let (frame, approvals, selection) = (
-        Frame::get(),
-        RwSignal::new(first),
-        RwSignal::new(Vec::<WriteId>::new()),
-    );
+    let frame = Frame::get();
+    let approvals = RwSignal::new(first);
+    let selection = RwSignal::new(Vec::<WriteId>::new());
     let name = StoredValue::new(profile.clone());
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
@@ -114,9 +110,13 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
         let on = Signal::derive(move || {
             approvals.with(|approvals| approvals.gates.contains(&subsystem))
         });
-        ui::switch(label, on, move |on| {
-            frame.act(async move { set_gate(name.get_value(), subsystem, on).await.map(drop) })
-        })
+        let set = move |on| {
+            frame.act(async move {
+                set_gate(name.get_value(), subsystem, on).await?;
+                Ok(())
+            });
+        };
+        ui::switch(label, on, set)
     };
     let card =
         move |write| view! { <WriteCard profile=name.get_value() write selection /> }.into_any();
@@ -140,30 +140,36 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
                     {gate("Ask before writing memory", Subsystem::Memory)}
                 </div>
                 <Show when=move || !writes().is_empty() fallback=nothing>
-                    <Several profile=name writes=Signal::derive(writes) selection />
+                    <BulkActions profile=name writes=Signal::derive(writes) selection />
                 </Show>
                 {ui::keyed(writes, key_of, card)}
-                {move || record(frame, approvals.with(|approvals| approvals.decisions.clone()))}
+                {move || history(frame, approvals.with(|approvals| approvals.decisions.clone()))}
             </div>
         </div>
     }
 }
 
+/// Moves the focus to the next card on J, and to the previous one on K.
 fn move_focus(event: &ev::KeyboardEvent) {
+    if !card::is_shortcut(event) {
+        return;
+    }
     let cards = browser::elements(".write");
     let current = browser::closest(event, ".write")
         .and_then(|card| cards.iter().position(|known| *known == card));
     let next = match event.key().as_str() {
-        _ if !card::is_shortcut(event) => return,
         "j" => current.map_or(0, |index| index + 1),
         "k" => current.unwrap_or(0).saturating_sub(1),
         _ => return,
     };
-    cards.get(next).into_iter().for_each(browser::focus);
+    if let Some(card) = cards.get(next) {
+        browser::focus(card);
+    }
 }
 
+/// The bar that approves or rejects the selected writes, or all of them if none is selected.
 #[component]
-fn Several(
+fn BulkActions(
     profile: StoredValue<ProfileName>,
     writes: Signal<Vec<PendingWrite>>,
     selection: RwSignal<Vec<WriteId>>,
@@ -176,34 +182,23 @@ fn Several(
             .filter(|write| selection.with(|ids| ids.contains(&write.id)))
             .collect::<Vec<_>>()
     };
+    let selected_or_all = move || {
+        let selected = selected();
+        if selected.is_empty() {
+            writes.get()
+        } else {
+            selected
+        }
+    };
     let button = move |class: &'static str, verb: &'static str, verdict| {
-        // The dialog names the writes and holds on to them, so one that arrives meanwhile is not among them.
-        let ask = move |_| {
-            let chosen = untrack(|| {
-                Some(selected())
-                    .filter(|selected| !selected.is_empty())
-                    .unwrap_or_else(|| writes.get())
-            });
-            let list: Vec<_> = chosen
-                .iter()
-                .map(|write| format!("• {}", card::heading(write)))
-                .collect();
-            let title = format!("{verb} {}?", ui::count(chosen.len(), "write"));
-            let decide =
-                move |_| decide_and_tell(frame, profile.get_value(), chosen.clone(), verdict);
-            Dialog::new(title, verb, decide)
-                .text(list.join("\n"))
-                .open(frame);
-        };
+        let ask = move |_| confirm(frame, profile, untrack(selected_or_all), verb, verdict);
         let label = move || {
-            format!(
-                "{verb} {}",
-                if selected().is_empty() {
-                    "all"
-                } else {
-                    "selected"
-                }
-            )
+            let which = if selected().is_empty() {
+                "all"
+            } else {
+                "selected"
+            };
+            format!("{verb} {which}")
         };
         view! {
             <button class=class on:click=ask>
@@ -232,7 +227,29 @@ fn Several(
     }
 }
 
-fn record(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
+/// Asks before deciding several writes. The dialog names the writes and holds on to them, so one
+/// that arrives meanwhile is not among them.
+fn confirm(
+    frame: Frame,
+    profile: StoredValue<ProfileName>,
+    writes: Vec<PendingWrite>,
+    verb: &'static str,
+    verdict: Verdict,
+) {
+    let bullet = |write| format!("• {}", card::heading(write));
+    let list: Vec<_> = writes.iter().map(bullet).collect();
+    let title = format!("{verb} {}?", ui::count(writes.len(), "write"));
+    let decide = move |_| decide_and_tell(frame, profile.get_value(), writes.clone(), verdict);
+    Dialog::new(title, verb, decide)
+        .text(list.join("\n"))
+        .open(frame);
+}
+
+/// The list of past decisions, if there are any.
+fn history(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
+    if decisions.is_empty() {
+        return None;
+    }
     let line = |decision: Decision| {
         view! {
             <li>
@@ -244,14 +261,11 @@ fn record(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
             </li>
         }
     };
-    let any = !decisions.is_empty();
-    any.then(|| {
-        view! {
-            <h2 class="label">"Decided"</h2>
-            <ul class="record" aria-label="Decided">
-                {decisions.into_iter().map(line).collect_view()}
-            </ul>
-        }
-        .into_any()
-    })
+    let list = view! {
+        <h2 class="label">"Decided"</h2>
+        <ul class="record" aria-label="Decided">
+            {decisions.into_iter().map(line).collect_view()}
+        </ul>
+    };
+    Some(list.into_any())
 }

@@ -21,100 +21,133 @@ pub async fn set_gateway(profile: ProfileName, running: bool) -> Result<(), Fail
         .await?)
 }
 
+/// What a button can ask of the gateway.
+#[derive(Clone, Copy)]
+enum Command {
+    Start,
+    Stop,
+    Restart,
+}
+
+impl Command {
+    async fn run(self, profile: ProfileName) -> Result<(), Failure> {
+        match self {
+            Self::Start => set_gateway(profile, true).await,
+            Self::Stop => set_gateway(profile, false).await,
+            Self::Restart => {
+                set_gateway(profile.clone(), false).await?;
+                set_gateway(profile, true).await
+            }
+        }
+    }
+}
+
+/// The gateway's state and controls, followed by its log.
 #[component]
 pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
-    let (frame, name, changed, busy) = (
-        Frame::get(),
-        StoredValue::new(profile.clone()),
-        Trigger::new(),
-        RwSignal::new(false),
-    );
+    let frame = Frame::get();
+    let name = StoredValue::new(profile.clone());
+    let changed = Trigger::new();
+    let busy = RwSignal::new(false);
     socket::on_change(
-        move |own, topic| *own == name.get_value() && topic == Topic::Profile,
+        move |profile, topic| *profile == name.get_value() && topic == Topic::Profile,
         move || async move { changed.notify() },
     );
     let gateway = ui::fetched(move || {
         changed.track();
         read_gateway(name.get_value())
     });
-    let action = move |label: &'static str, steps: &'static [bool]| {
-        ui::button("button", label, move || {
-            let profile = name.get_value();
-            busy.set(true);
-            frame.act(async move {
-                for running in steps {
-                    set_gateway(profile.clone(), *running)
-                        .await
-                        .inspect_err(|_| busy.set(false))?;
-                }
-                busy.set(false);
-                Ok(())
-            });
-        })
-    };
-    let show = move |Gateway {
-                         running,
-                         shared,
-                         one_per_host,
-                         exit_reason,
-                         platforms,
-                     }| {
-        let (state, actions) = match (running, shared) {
-            (true, true) if one_per_host => (
-                "Running, as part of the default profile's".to_owned(),
-                vec![action("Stop for this profile", &[false])],
-            ),
-            (true, true) => (
-                "Running, as part of the default profile's".to_owned(),
-                vec![],
-            ),
-            (true, false) => (
-                "Running".to_owned(),
-                vec![action("Restart", &[false, true]), action("Stop", &[false])],
-            ),
-            (false, _) => (
-                exit_reason.map_or("Stopped".to_owned(), |reason| format!("Stopped: {reason}")),
-                vec![action("Start", &[true])],
-            ),
-        };
-        let platforms: Vec<_> = platforms
-            .iter()
-            .map(|(name, state)| format!("{}: {state}", ui::source_name(name)))
-            .collect();
-        let platforms = if platforms.is_empty() {
-            "None connected".to_owned()
-        } else {
-            platforms.join("\n")
-        };
-        view! {
-            {ui::facts(vec![("State", state), ("Platforms", platforms)])}
-            {one_per_host
-                .then(|| {
-                    view! {
-                        <p class="muted small">
-                            "One gateway serves every profile. Starting it starts it for all, and stopping it in the default profile stops it for all."
-                        </p>
-                    }
-                })}
-            <fieldset class="buttons" disabled=busy>
-                {actions}
-                <Show when=move || busy.get()>
-                    <span class="spinner"></span>
-                </Show>
-            </fieldset>
-        }
-        .into_any()
-    };
+    let show = move |gateway| details(frame, name, gateway, busy);
     view! {
         <section class="card" aria-label="Gateway">
             <header>
                 <h2>"Hermes' gateway"</h2>
             </header>
             <p class="muted small">
-                "It serves the other platforms in this profile's config, and fires its scheduled jobs."
+                "It serves the other platforms in this profile's config, and fires its scheduled \
+                 jobs."
             </p>
             {ui::when_loaded(gateway, show)}
         </section>
         <Logs profile first="gateway.log" />
+    }
+}
+
+fn details(
+    frame: Frame,
+    profile: StoredValue<ProfileName>,
+    gateway: Gateway,
+    busy: RwSignal<bool>,
+) -> AnyView {
+    let button = move |label: &'static str, command: Command| {
+        ui::button("button", label, move || {
+            let profile = profile.get_value();
+            busy.set(true);
+            frame.act(async move {
+                let result = command.run(profile).await;
+                busy.set(false);
+                result
+            });
+        })
+    };
+    let buttons = if !gateway.running {
+        vec![button("Start", Command::Start)]
+    } else if !gateway.shared {
+        vec![
+            button("Restart", Command::Restart),
+            button("Stop", Command::Stop),
+        ]
+    } else if gateway.one_per_host {
+        vec![button("Stop for this profile", Command::Stop)]
+    } else {
+        vec![]
+    };
+    let facts = vec![
+        ("State", state_text(&gateway)),
+        ("Platforms", platforms_text(&gateway)),
+    ];
+    view! {
+        {ui::facts(facts)}
+        {gateway.one_per_host.then(one_per_host_note)}
+        <fieldset class="buttons" disabled=busy>
+            {buttons}
+            <Show when=move || busy.get()>
+                <span class="spinner"></span>
+            </Show>
+        </fieldset>
+    }
+    .into_any()
+}
+
+fn state_text(gateway: &Gateway) -> String {
+    if gateway.running && gateway.shared {
+        "Running, as part of the default profile's".to_owned()
+    } else if gateway.running {
+        "Running".to_owned()
+    } else if let Some(reason) = &gateway.exit_reason {
+        format!("Stopped: {reason}")
+    } else {
+        "Stopped".to_owned()
+    }
+}
+
+fn platforms_text(gateway: &Gateway) -> String {
+    if gateway.platforms.is_empty() {
+        return "None connected".to_owned();
+    }
+    let lines: Vec<_> = gateway
+        .platforms
+        .iter()
+        .map(|(name, state)| format!("{}: {state}", ui::source_name(name)))
+        .collect();
+    lines.join("\n")
+}
+
+fn one_per_host_note() -> impl IntoView {
+    view! {
+        <p class="muted small">
+            "One gateway serves every profile. Starting it starts it for all, and stopping it in \
+             the default profile stops it for all."
+        </p>
     }
 }

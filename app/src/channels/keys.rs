@@ -36,18 +36,15 @@ async fn revoke_api_key(profile: ProfileName, id: i64) -> Result<(), Failure> {
 
 #[component]
 pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
-    let (frame, keys, address) = (
-        Frame::get(),
-        RwSignal::new(first),
-        RwSignal::new(Frame::get().profile_href(&profile, "/v1")),
-    );
-    let (profile, name, made) = (
-        StoredValue::new(profile),
-        RwSignal::new(String::new()),
-        RwSignal::new(None::<String>),
-    );
+    let frame = Frame::get();
+    let keys = RwSignal::new(first);
+    let address = RwSignal::new(frame.profile_href(&profile, "/v1"));
+    let profile = StoredValue::new(profile);
+    let name = RwSignal::new(String::new());
+    let new_key = RwSignal::new(None::<String>);
     Effect::new(move || {
-        address.update(|path| path.insert_str(0, &location().origin().unwrap_or_default()))
+        let origin = location().origin().unwrap_or_default();
+        address.update(|path| path.insert_str(0, &origin));
     });
     socket::on_change(
         move |changed, topic| *changed == profile.get_value() && topic == Topic::Profile,
@@ -57,34 +54,12 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
         event.prevent_default();
         let created = create_api_key(profile.get_value(), name.get_untracked());
         frame.act(async move {
-            made.set(Some(created.await?));
+            new_key.set(Some(created.await?));
             name.set(String::new());
             Ok(())
         });
     };
-    let line = move |ApiKey {
-                         id,
-                         name,
-                         created_at,
-                     }| {
-        let (label, title) = (format!("Revoke {name}"), format!("Revoke {name}?"));
-        let revoke = move || {
-            let dialog = Dialog::new(title.clone(), "Revoke", move |_| {
-                revoke_api_key(profile.get_value(), id)
-            });
-            dialog
-                .text("Whatever uses it is refused from now on.")
-                .destroys()
-                .open(frame);
-        };
-        view! {
-            <li>
-                <span class="cut">{name}</span>
-                <span class="aside">{ui::moment(frame, created_at)}</span>
-                {ui::icon_button(icons::LuTrash2, label, revoke)}
-            </li>
-        }
-    };
+    let line = move |key| key_line(frame, profile, key);
     let shown_once = move |key: String| {
         view! {
             <div class="success banner" role="status">
@@ -105,7 +80,7 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
             <ul class="lines">
                 <For each=move || keys.get() key=|key| key.id children=line />
             </ul>
-            {move || made.get().map(shown_once)}
+            {move || new_key.get().map(shown_once)}
             <div class="buttons">
                 <input
                     aria-label="What the key is for"
@@ -116,5 +91,24 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
                 <button class="button">"Make a key"</button>
             </div>
         </form>
+    }
+}
+
+fn key_line(frame: Frame, profile: StoredValue<ProfileName>, key: ApiKey) -> impl IntoView {
+    let label = format!("Revoke {}", key.name);
+    let title = format!("Revoke {}?", key.name);
+    let revoke = move |_| revoke_api_key(profile.get_value(), key.id);
+    let confirm_revoke = move || {
+        Dialog::new(title.clone(), "Revoke", revoke)
+            .text("Whatever uses it is refused from now on.")
+            .destroys()
+            .open(frame);
+    };
+    view! {
+        <li>
+            <span class="cut">{key.name}</span>
+            <span class="aside">{ui::moment(frame, key.created_at)}</span>
+            {ui::icon_button(icons::LuTrash2, label, confirm_revoke)}
+        </li>
     }
 }

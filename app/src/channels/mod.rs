@@ -1,5 +1,7 @@
-//! `/p/<profile>/channels`: the other ways to reach a profile. Telegram, which spans profiles, is at `/settings/telegram`.
+//! `/p/<profile>/channels`: the other ways to reach a profile. Telegram, which spans profiles, is
+//! at `/settings/telegram`.
 
+mod errors;
 mod gateway;
 mod keys;
 mod routes;
@@ -18,25 +20,15 @@ use crate::{
 
 #[component]
 pub fn ChannelsPage() -> impl IntoView {
-    let (frame, profile) = (Frame::get(), use_profile());
+    let frame = Frame::get();
+    let profile = use_profile();
     let show = move |profile: ProfileName, first| {
         view! {
             <TopBar title="Channels" profile=profile.clone() />
             <div class="page">
                 <div class="column stack">
                     <ApiKeys profile=profile.clone() first />
-                    <section class="card needs-own" aria-label="Telegram">
-                        <header>
-                            <h2>"Telegram"</h2>
-                            <span class="spacer"></span>
-                            <a class="button" href=frame.href("/settings/telegram")>
-                                "Set up the bot"
-                            </a>
-                        </header>
-                        <p class="muted small">
-                            "One bot serves all profiles. Routes say which answers in which chat or topic."
-                        </p>
-                    </section>
+                    {telegram_card(frame)}
                     <GatewayCard profile />
                 </div>
             </div>
@@ -49,4 +41,22 @@ pub fn ChannelsPage() -> impl IntoView {
         show,
         ui::failed_page,
     )
+}
+
+/// Points to Telegram's own page.
+fn telegram_card(frame: Frame) -> impl IntoView {
+    view! {
+        <section class="card needs-own" aria-label="Telegram">
+            <header>
+                <h2>"Telegram"</h2>
+                <span class="spacer"></span>
+                <a class="button" href=frame.href("/settings/telegram")>
+                    "Set up the bot"
+                </a>
+            </header>
+            <p class="muted small">
+                "One bot serves all profiles. Routes say which answers in which chat or topic."
+            </p>
+        </section>
+    }
 }

@@ -1,13 +1,12 @@
 //! Which profile answers in which Telegram chat or topic, and handing a conversation to one.
 
 use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
-use leptos_router::hooks::use_query_map;
+use leptos_router::{hooks::use_query_map, params::ParamsMap};
 use stoa_model::{
-    ConversationId, Error, Place, ProfileName, Route, SeenPlace, Telegram, TelegramChange,
-    route_for,
+    ConversationId, Place, ProfileName, Route, SeenPlace, Telegram, TelegramChange, route_for,
 };
 
-use super::telegram::change_telegram;
+use super::{errors, telegram::change_telegram};
 #[cfg(feature = "ssr")]
 use crate::api::{Access, scope};
 use crate::{
@@ -48,19 +47,31 @@ async fn hand_to_topic(
         .await?)
 }
 
-fn ids(Place { chat_id, thread_id }: Place) -> String {
-    thread_id.map_or(chat_id.to_string(), |thread| {
-        format!("{chat_id}, topic {thread}")
-    })
+/// A place's ids as text, such as "-1001234, topic 7".
+fn place_label(place: Place) -> String {
+    match place.thread_id {
+        Some(thread) => format!("{}, topic {thread}", place.chat_id),
+        None => place.chat_id.to_string(),
+    }
 }
 
-fn answering(telegram: RwSignal<Telegram>, place: Place) -> String {
-    telegram.with(|telegram| {
-        route_for(&telegram.routes, place)
-            .map_or("default".to_owned(), |route| route.profile.clone())
-    })
+/// Reads a place from typed ids. A blank topic means the whole chat.
+fn parse_place(chat: &str, topic: &str) -> Option<Place> {
+    let chat_id = chat.trim().parse().ok()?;
+    let thread_id = match topic.trim() {
+        "" => None,
+        topic => Some(topic.parse().ok()?),
+    };
+    Some(Place { chat_id, thread_id })
 }
 
+/// The name of the profile that answers in a place, under the current routes.
+fn answering_profile(telegram: RwSignal<Telegram>, place: Place) -> String {
+    telegram.with(|telegram| match route_for(&telegram.routes, place) {
+        Some(route) => route.profile.clone(),
+        None => "default".to_owned(),
+    })
+}
 fn profile_options(frame: Frame, chosen: Signal<String>) -> impl IntoView {
     let option = move |name: ProfileName| {
         let own = name.to_string();
@@ -69,60 +80,40 @@ fn profile_options(frame: Frame, chosen: Signal<String>) -> impl IntoView {
     move || frame.profile_names().into_iter().map(option).collect_view()
 }
 
+/// A conversation that is to go on in Telegram. Its menu links here, with the conversation in the
+/// address, so that the user can choose the place.
+struct Handover {
+    profile: ProfileName,
+    id: ConversationId,
+}
+
+impl Handover {
+    fn from_query(query: &ParamsMap) -> Option<Self> {
+        Some(Self {
+            profile: query.get("profile")?.parse().ok()?,
+            id: ConversationId::from(query.get("conversation")?),
+        })
+    }
+}
+
+/// The chats and topics that the bot has seen, each with the profile that answers there.
 #[component]
 pub fn Places(telegram: RwSignal<Telegram>) -> impl IntoView {
-    let (frame, query) = (Frame::get(), use_query_map());
-    // A conversation's menu leads here, to choose where it goes on.
-    let handed = move || {
-        query.with(|query| {
-            Some((
-                query.get("profile")?.parse::<ProfileName>().ok()?,
-                ConversationId::from(query.get("conversation")?),
-            ))
-        })
-    };
-    let line = move |seen: Memo<SeenPlace>| {
-        let place @ Place { chat_id, thread_id } = seen.get_untracked().place;
-        let route = move |event| {
-            event_target_value(&event)
-                .parse()
-                .into_iter()
-                .for_each(|profile| frame.act(set_route(profile, chat_id, thread_id)))
-        };
-        let hand = move || {
-            let (profile, id) =
-                handed().filter(|(profile, _)| profile.as_str() == answering(telegram, place))?;
-            Some(ui::button("button primary", "Go on here", move || {
-                let handing = hand_to_topic(profile.clone(), id.clone(), chat_id, thread_id);
-                frame.act(async move {
-                    handing.await.map(|()| {
-                        frame.tell("The next message there goes on in that conversation.")
-                    })
-                });
-            }))
-        };
-        view! {
-            <li>
-                <span class="cut">{move || seen.get().title}</span>
-                <span class="aside">{ids(place)}</span>
-                {hand}
-                <select aria-label=format!("Who answers in {}", ids(place)) on:change=route>
-                    {profile_options(frame, Signal::derive(move || answering(telegram, place)))}
-                </select>
-            </li>
-        }
-        .into_any()
-    };
-    let hint = move || match (telegram.with(|telegram| telegram.seen.is_empty()), handed()) {
-        (true, _) => {
+    let frame = Frame::get();
+    let query = use_query_map();
+    let line = move |seen| place_line(frame, telegram, query, seen);
+    let hint = move || {
+        let none_seen = telegram.with(|telegram| telegram.seen.is_empty());
+        let handover = query.with(Handover::from_query);
+        if none_seen {
             "None yet. A chat or a topic appears here when an allowed user writes in it.".to_owned()
-        }
-        (false, Some((profile, _))) => {
+        } else if let Some(Handover { profile, .. }) = handover {
             format!(
                 "Choose where the conversation goes on. The profile {profile} has to answer there."
             )
+        } else {
+            "Each with the profile that would answer there.".to_owned()
         }
-        (false, None) => "Each with the profile that would answer there.".to_owned(),
     };
     view! {
         <section class="card form" aria-label="Chats and topics">
@@ -137,73 +128,92 @@ pub fn Places(telegram: RwSignal<Telegram>) -> impl IntoView {
     }
 }
 
+fn place_line(
+    frame: Frame,
+    telegram: RwSignal<Telegram>,
+    query: Memo<ParamsMap>,
+    seen: Memo<SeenPlace>,
+) -> AnyView {
+    let place = seen.get_untracked().place;
+    let answering = move || answering_profile(telegram, place);
+    let route = move |event| {
+        if let Ok(profile) = event_target_value(&event).parse() {
+            frame.act(set_route(profile, place.chat_id, place.thread_id));
+        }
+    };
+    let offer_handover = move || {
+        let handover = query.with(Handover::from_query)?;
+        if handover.profile.as_str() != answering() {
+            return None;
+        }
+        Some(handover_button(frame, handover, place))
+    };
+    view! {
+        <li>
+            <span class="cut">{move || seen.get().title}</span>
+            <span class="aside">{place_label(place)}</span>
+            {offer_handover}
+            <select aria-label=format!("Who answers in {}", place_label(place)) on:change=route>
+                {profile_options(frame, Signal::derive(answering))}
+            </select>
+        </li>
+    }
+    .into_any()
+}
+
+fn handover_button(frame: Frame, handover: Handover, place: Place) -> AnyView {
+    let Handover { profile, id } = handover;
+    ui::button("button primary", "Go on here", move || {
+        let handing = hand_to_topic(profile.clone(), id.clone(), place.chat_id, place.thread_id);
+        frame.act(async move {
+            handing.await?;
+            frame.tell("The next message there goes on in that conversation.");
+            Ok(())
+        });
+    })
+}
+
+/// The routes, with a form that adds one.
 #[component]
 pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
-    let (frame, report) = (Frame::get(), RwSignal::new(None::<String>));
-    let [chat, thread, profile] = ["", "", "default"].map(|start| RwSignal::new(start.to_owned()));
-    let typed = move || {
-        let thread_id = Some(thread.get())
-            .filter(|thread| !thread.trim().is_empty())
-            .map(|thread| thread.trim().parse())
-            .transpose();
-        Some(Place {
-            chat_id: chat.get().trim().parse().ok()?,
-            thread_id: thread_id.ok()?,
-        })
-    };
+    let frame = Frame::get();
+    let report = RwSignal::new(None::<String>);
+    let chat = RwSignal::new(String::new());
+    let thread = RwSignal::new(String::new());
+    let profile = RwSignal::new("default".to_owned());
+    let typed_place = move || parse_place(&chat.get(), &thread.get());
     let add = move |event: SubmitEvent| {
         event.prevent_default();
-        let (place, profile) = (untrack(typed), profile.get_untracked());
+        let place = untrack(typed_place);
+        let profile = profile.get_untracked();
         frame.act(async move {
-            let Place { chat_id, thread_id } = place.ok_or_else(|| {
-                Error::invalid("A chat's id and a topic's are numbers, such as -1001234 and 7.")
-            })?;
-            set_route(profile.parse()?, chat_id, thread_id)
-                .await
-                .map(|()| {
-                    [chat, thread]
-                        .into_iter()
-                        .for_each(|field| field.set(String::new()))
-                })
+            let place = place.ok_or_else(errors::route_ids_not_numbers)?;
+            set_route(profile.parse()?, place.chat_id, place.thread_id).await?;
+            chat.set(String::new());
+            thread.set(String::new());
+            Ok(())
         });
     };
     let import = move || {
-        let none = "The default profile's config has no gateway.profile_routes.";
         frame.act(async move {
-            import_routes().await.map(|lines| {
-                report.set(Some(if lines.is_empty() {
-                    none.to_owned()
-                } else {
-                    lines.join("\n")
-                }))
-            })
+            let lines = import_routes().await?;
+            report.set(Some(import_summary(&lines)));
+            Ok(())
         });
     };
-    let line = move |Route {
-                         place,
-                         profile,
-                         warning,
-                     }| {
+    let show_report = |report: String| {
         view! {
-            <li class="wraps">
-                <span>{format!("{} → {profile}", ids(place))}</span>
-                <span class="spacer"></span>
-                {ui::icon_button(
-                    icons::LuTrash2,
-                    format!("Remove the route of {}", ids(place)),
-                    move || frame.act(change_telegram(TelegramChange::RemoveRoute(place))),
-                )}
-                {warning.map(|warning| view! { <p class="warning small">{warning}</p> })}
-            </li>
+            <p class="literal small" role="status">
+                {report}
+            </p>
         }
     };
-    let theirs = move |(place, profile, id): (Place, ProfileName, ConversationId)| {
-        view! {
-            <li>
-                <a href=frame.chat_href(&profile, &id)>{ids(place)}</a>
-                <span class="aside">{format!("Bound by Hermes' gateway, in {profile}")}</span>
-            </li>
-        }
+    let line = move |route| route_line(frame, route);
+    let binding = move |(place, profile, id)| hermes_binding_line(frame, place, profile, id);
+    let preview = move |place| {
+        let profile = answering_profile(telegram, place);
+        let text = format!("As things stand, {profile} answers there.");
+        view! { <p class="muted small">{text}</p> }
     };
     view! {
         <form class="card form" aria-label="Routes" on:submit=add>
@@ -213,22 +223,13 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
                 {ui::button("button", "Import Hermes' routes", import)}
             </header>
             <p class="muted small">
-                "A topic's route wins over its chat's. Where there is none, the profile default answers."
+                "A topic's route wins over its chat's. Where there is none, the profile default \
+                 answers."
             </p>
-            {move || {
-                report
-                    .get()
-                    .map(|report| {
-                        view! {
-                            <p class="literal small" role="status">
-                                {report}
-                            </p>
-                        }
-                    })
-            }}
+            {move || report.get().map(show_report)}
             <ul class="lines">
                 {move || telegram.get().routes.into_iter().map(line).collect_view()}
-                {move || telegram.get().hermes_bindings.into_iter().map(theirs).collect_view()}
+                {move || telegram.get().hermes_bindings.into_iter().map(binding).collect_view()}
             </ul>
             <div class="buttons">
                 <input aria-label="Chat id" placeholder="Chat id" required bind:value=chat />
@@ -241,19 +242,42 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
                 </select>
                 <button class="button">"Add"</button>
             </div>
-            {move || {
-                typed()
-                    .map(|place| {
-                        view! {
-                            <p class="muted small">
-                                {format!(
-                                    "As things stand, {} answers there.",
-                                    answering(telegram, place),
-                                )}
-                            </p>
-                        }
-                    })
-            }}
+            {move || typed_place().map(preview)}
         </form>
+    }
+}
+
+fn import_summary(lines: &[String]) -> String {
+    if lines.is_empty() {
+        return "The default profile's config has no gateway.profile_routes.".to_owned();
+    }
+    lines.join("\n")
+}
+
+fn route_line(frame: Frame, route: Route) -> impl IntoView {
+    let label = place_label(route.place);
+    let remove = move || frame.act(change_telegram(TelegramChange::RemoveRoute(route.place)));
+    view! {
+        <li class="wraps">
+            <span>{format!("{label} → {}", route.profile)}</span>
+            <span class="spacer"></span>
+            {ui::icon_button(icons::LuTrash2, format!("Remove the route of {label}"), remove)}
+            {route.warning.map(|warning| view! { <p class="warning small">{warning}</p> })}
+        </li>
+    }
+}
+
+/// A place that Hermes' own gateway has bound to a conversation.
+fn hermes_binding_line(
+    frame: Frame,
+    place: Place,
+    profile: ProfileName,
+    id: ConversationId,
+) -> impl IntoView {
+    view! {
+        <li>
+            <a href=frame.chat_href(&profile, &id)>{place_label(place)}</a>
+            <span class="aside">{format!("Bound by Hermes' gateway, in {profile}")}</span>
+        </li>
     }
 }

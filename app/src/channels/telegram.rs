@@ -51,29 +51,45 @@ pub fn TelegramPage() -> impl IntoView {
     ui::loaded(|| Ok(()), |()| read_telegram(), show, ui::failed_page)
 }
 
+fn status_class(state: &BotState) -> &'static str {
+    match state {
+        BotState::Off | BotState::Connecting => "muted",
+        BotState::Polling { .. } => "success",
+        BotState::Problem { .. } => "problem",
+    }
+}
+
+fn status_text(state: &BotState) -> String {
+    match state {
+        BotState::Off => "Off. Make a bot with @BotFather, and paste its token here.".to_owned(),
+        BotState::Connecting => "Connecting.".to_owned(),
+        BotState::Polling { name } => format!("Listening as @{name}."),
+        BotState::Problem { message } => message.clone(),
+    }
+}
+
+/// The bot's status, token and options.
 #[component]
 fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
-    let (frame, token) = (Frame::get(), RwSignal::new(String::new()));
-    let state = move || match telegram.with(|telegram| telegram.state.clone()) {
-        BotState::Off => (
-            "muted",
-            "Off. Make a bot with @BotFather, and paste its token here.".to_owned(),
-        ),
-        BotState::Connecting => ("muted", "Connecting.".to_owned()),
-        BotState::Polling { name } => ("success", format!("Listening as @{name}.")),
-        BotState::Problem { message } => ("problem", message),
-    };
+    let frame = Frame::get();
+    let token = RwSignal::new(String::new());
+    let class = move || telegram.with(|telegram| status_class(&telegram.state));
+    let status = move || telegram.with(|telegram| status_text(&telegram.state));
+    let has_token = move || telegram.with(|telegram| telegram.has_token);
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let saved = change_telegram(TelegramChange::Token(Some(token.get_untracked())));
-        frame.act(async move { saved.await.map(|()| token.set(String::new())) });
+        frame.act(async move {
+            saved.await?;
+            token.set(String::new());
+            Ok(())
+        });
     };
     let turn_off = move || {
-        Dialog::new("Turn Telegram off?", "Turn off", |_| {
-            change_telegram(TelegramChange::Token(None))
-        })
-        .text("The token is forgotten. Routes stay.")
-        .open(frame)
+        let forget_token = |_| change_telegram(TelegramChange::Token(None));
+        Dialog::new("Turn Telegram off?", "Turn off", forget_token)
+            .text("The token is forgotten. Routes stay.")
+            .open(frame)
     };
     let fixed = || view! { <p class="muted small">"The token comes from STOA_TELEGRAM_TOKEN."</p> };
     let footer = Signal::derive(move || telegram.with(|telegram| telegram.footer));
@@ -82,8 +98,8 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
             <header>
                 <h2>"Bot"</h2>
             </header>
-            <p class=move || state().0 role="status">
-                {move || state().1}
+            <p class=class role="status">
+                {status}
             </p>
             <Show when=move || !telegram.with(|telegram| telegram.token_is_fixed) fallback=fixed>
                 <div class="buttons">
@@ -96,9 +112,7 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
                         bind:value=token
                     />
                     <button class="button primary">"Connect"</button>
-                    <Show when=move || {
-                        telegram.with(|telegram| telegram.has_token)
-                    }>{ui::button("button", "Turn off", turn_off)}</Show>
+                    <Show when=has_token>{ui::button("button", "Turn off", turn_off)}</Show>
                 </div>
             </Show>
             {ui::switch(
@@ -110,60 +124,43 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
     }
 }
 
+/// The users whom the bot answers, and the two ways to add one.
 #[component]
 fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
-    let (frame, typed, code) = (
-        Frame::get(),
-        RwSignal::new(String::new()),
-        RwSignal::new(None::<String>),
-    );
+    let frame = Frame::get();
+    let typed = RwSignal::new(String::new());
+    let code = RwSignal::new(None::<String>);
     let allow = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Ok(user) = typed.get_untracked().trim().parse() {
-            frame.act(async move {
-                change_telegram(TelegramChange::Allow(user))
-                    .await
-                    .map(|()| typed.set(String::new()))
-            });
-        }
-    };
-    let line = move |(user, fixed): (u64, bool)| {
-        let end = match fixed {
-            true => view! { <span class="aside">"From the environment"</span> }.into_any(),
-            false => ui::icon_button(icons::LuTrash2, format!("Remove {user}"), move || {
-                frame.act(change_telegram(TelegramChange::Disallow(user)))
-            }),
+        let Ok(user) = typed.get_untracked().trim().parse() else {
+            return;
         };
-        view! {
-            <li>
-                <code>{user}</code>
-                <span class="spacer"></span>
-                {end}
-            </li>
-        }
+        frame.act(async move {
+            change_telegram(TelegramChange::Allow(user)).await?;
+            typed.set(String::new());
+            Ok(())
+        });
     };
+    let make_code = move || {
+        frame.act(async move {
+            code.set(Some(new_pairing_code().await?));
+            Ok(())
+        });
+    };
+    let line = move |(user, is_fixed)| user_line(frame, user, is_fixed);
     view! {
         <form class="card form" aria-label="Allowed users" on:submit=allow>
             <header>
                 <h2>"Allowed users"</h2>
             </header>
             <p class="muted small">
-                "Nobody else is answered. Each of them can run commands on this machine through the agent."
+                "Nobody else is answered. Each of them can run commands on this machine through \
+                 the agent."
             </p>
             <ul class="lines">
                 <For each=move || telegram.get().allowed key=|user| *user children=line />
             </ul>
-            {move || {
-                code.get()
-                    .map(|code| {
-                        view! {
-                            <p class="success" role="status">
-                                "Within ten minutes, send the bot "
-                                <code>{format!("/pair {code}")}</code>
-                            </p>
-                        }
-                    })
-            }}
+            {move || code.get().map(pairing_instructions)}
             <div class="buttons">
                 <input
                     aria-label="A user's numeric id"
@@ -174,17 +171,34 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
                     bind:value=typed
                 />
                 <button class="button">"Allow"</button>
-                {ui::button(
-                    "button",
-                    "Make a pairing code",
-                    move || {
-                        frame
-                            .act(async move {
-                                new_pairing_code().await.map(|made| code.set(Some(made)))
-                            })
-                    },
-                )}
+                {ui::button("button", "Make a pairing code", make_code)}
             </div>
         </form>
+    }
+}
+
+/// One allowed user. A fixed one comes from the environment, and cannot be removed here.
+fn user_line(frame: Frame, user: u64, is_fixed: bool) -> impl IntoView {
+    let end = if is_fixed {
+        view! { <span class="aside">"From the environment"</span> }.into_any()
+    } else {
+        let remove = move || frame.act(change_telegram(TelegramChange::Disallow(user)));
+        ui::icon_button(icons::LuTrash2, format!("Remove {user}"), remove)
+    };
+    view! {
+        <li>
+            <code>{user}</code>
+            <span class="spacer"></span>
+            {end}
+        </li>
+    }
+}
+
+fn pairing_instructions(code: String) -> impl IntoView {
+    view! {
+        <p class="success" role="status">
+            "Within ten minutes, send the bot "
+            <code>{format!("/pair {code}")}</code>
+        </p>
     }
 }

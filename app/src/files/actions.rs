@@ -1,6 +1,5 @@
 //! Creating, uploading, renaming and deleting.
 
-use icondata_core::Icon;
 use leptos::prelude::*;
 use stoa_model::FileAction;
 
@@ -11,7 +10,8 @@ use crate::{
     ui::{self, Dialog, icons},
 };
 
-fn within(folder: &str, name: &str) -> String {
+/// The path of `name` inside `folder`, relative to the workspace.
+fn join_path(folder: &str, name: &str) -> String {
     format!("{folder}/{}", name.trim())
         .trim_start_matches('/')
         .to_owned()
@@ -24,16 +24,20 @@ impl Files {
         action: FileAction,
     ) -> impl Future<Output = Answer<()>> {
         let changing = api::change_file(self.profile.get_value(), path, action);
-        async move { changing.await.map(|()| self.changed.notify()) }
+        async move {
+            changing.await?;
+            self.changed.notify();
+            Ok(())
+        }
     }
 
-    /// Keeps the viewer on what it showed, wherever that is now.
+    /// Keeps the viewer on its file after `from` was moved to `to`, or closes it after a deletion.
     fn follow(self, from: &str, to: Option<&str>) {
         let open = self.open.try_get_untracked().flatten().unwrap_or_default();
-        if let Some(rest) = open
-            .strip_prefix(from)
-            .filter(|rest| rest.is_empty() || rest.starts_with('/'))
-        {
+        let Some(rest) = open.strip_prefix(from) else {
+            return;
+        };
+        if rest.is_empty() || rest.starts_with('/') {
             self.choose.try_run(to.map(|to| format!("{to}{rest}")));
         }
     }
@@ -41,11 +45,13 @@ impl Files {
     pub(super) fn rename(self, path: String) {
         let start = path.clone();
         let rename = move |to: String| {
-            let (path, renamed) = (
-                path.clone(),
-                self.change(path.clone(), FileAction::Rename { to: to.clone() }),
-            );
-            async move { renamed.await.map(|()| self.follow(&path, Some(&to))) }
+            let from = path.clone();
+            let renamed = self.change(from.clone(), FileAction::Rename { to: to.clone() });
+            async move {
+                renamed.await?;
+                self.follow(&from, Some(&to));
+                Ok(())
+            }
         };
         Dialog::new("Rename or move", "Rename", rename)
             .field("Path", start)
@@ -55,82 +61,84 @@ impl Files {
     pub(super) fn delete(self, path: String) {
         let title = format!("Delete {path}?");
         let delete = move |_| {
-            let (path, deleted) = (path.clone(), self.change(path.clone(), FileAction::Delete));
-            async move { deleted.await.map(|()| self.follow(&path, None)) }
+            let path = path.clone();
+            let deleted = self.change(path.clone(), FileAction::Delete);
+            async move {
+                deleted.await?;
+                self.follow(&path, None);
+                Ok(())
+            }
         };
         Dialog::new(title, "Delete", delete)
             .text("It goes for good, with all that is in it.")
             .destroys()
             .open(self.frame);
     }
+
+    /// Asks for a name, and creates a file or a folder of that name. A new file is opened.
+    fn create(self, folder: StoredValue<String>, title: &'static str, action: FileAction) {
+        let is_file = matches!(action, FileAction::CreateFile);
+        let create = move |name: String| {
+            let action = action.clone();
+            async move {
+                let path = join_path(&folder.get_value(), &name);
+                self.change(path.clone(), action).await?;
+                if is_file {
+                    self.choose.try_run(Some(path));
+                }
+                Ok(())
+            }
+        };
+        Dialog::new(title, "Create", create)
+            .field("Name", "")
+            .open(self.frame);
+    }
+
+    fn upload(self, folder: &str, file: web_sys::File) {
+        let href = self.raw_href(&join_path(folder, &file.name()));
+        self.frame.act(async move {
+            browser::post_file::<()>(&href, &file).await?;
+            self.changed.notify();
+            Ok(())
+        });
+    }
 }
 
-/// The empty path is the workspace itself.
+/// The menu of what can be done in or to a folder. The empty path is the workspace itself.
 #[component]
 pub fn FolderMenu(files: Files, folder: String) -> impl IntoView {
-    let label = format!(
-        "Actions for {}",
-        if folder.is_empty() {
-            "the workspace"
-        } else {
-            &folder
-        }
-    );
-    let (is_root, folder) = (folder.is_empty(), StoredValue::new(folder));
-    let create = move |glyph: Icon, title: &'static str, is_file: bool| {
-        let make = move |name: String| async move {
-            let path = within(&folder.get_value(), &name);
-            files
-                .change(
-                    path.clone(),
-                    if is_file {
-                        FileAction::CreateFile
-                    } else {
-                        FileAction::CreateFolder
-                    },
-                )
-                .await?;
-            is_file.then(|| files.choose.try_run(Some(path)));
-            Ok(())
-        };
+    let is_root = folder.is_empty();
+    let name = if is_root { "the workspace" } else { &folder };
+    let label = format!("Actions for {name}");
+    let folder = StoredValue::new(folder);
+    let create = move |glyph, title: &'static str, action: FileAction| {
         ui::menu_item(glyph, title, move || {
-            Dialog::new(title, "Create", make)
-                .field("Name", "")
-                .open(files.frame)
+            files.create(folder, title, action.clone())
         })
     };
     let (pick, input) = ui::file_picker("", move |chosen| {
         for file in chosen {
-            let href = files.raw_href(&within(&folder.get_value(), &file.name()));
-            files.frame.act(async move {
-                browser::post_file(&href, &file)
-                    .await
-                    .map(|()| files.changed.notify())
-            });
+            files.upload(&folder.get_value(), file);
         }
     });
+    let subfolder_items = move || {
+        let rename = move || files.rename(folder.get_value());
+        let delete = move || files.delete(folder.get_value());
+        [
+            ui::menu_item(icons::LuPencil, "Rename", rename),
+            ui::menu_item(icons::LuTrash2, "Delete", delete),
+        ]
+    };
     view! {
         <details class="menu needs-chat">
             <summary class="icon-button" role="button" aria-label=label>
                 {ui::icon(if is_root { icons::LuPlus } else { icons::LuEllipsis })}
             </summary>
             <div class="popup right">
-                {create(icons::LuFilePlus, "New file", true)}
-                {create(icons::LuFolderPlus, "New folder", false)}
+                {create(icons::LuFilePlus, "New file", FileAction::CreateFile)}
+                {create(icons::LuFolderPlus, "New folder", FileAction::CreateFolder)}
                 {ui::menu_item(icons::LuUpload, "Upload files", pick)}
-                {(!is_root)
-                    .then(|| [
-                        ui::menu_item(
-                            icons::LuPencil,
-                            "Rename",
-                            move || files.rename(folder.get_value()),
-                        ),
-                        ui::menu_item(
-                            icons::LuTrash2,
-                            "Delete",
-                            move || files.delete(folder.get_value()),
-                        ),
-                    ])}
+                {(!is_root).then(subfolder_items)}
             </div>
         </details>
         {input}

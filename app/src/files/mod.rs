@@ -21,36 +21,41 @@ use crate::{
 struct Files {
     frame: Frame,
     profile: StoredValue<ProfileName>,
+    /// The path of the file that the viewer shows.
     open: Signal<Option<String>>,
+    /// Opens a file in the viewer, or closes the viewer.
     choose: Callback<Option<String>>,
     /// Fires when anything may have changed on disk.
     changed: Trigger,
 }
 
 impl Files {
-    /// For a fetch, which then runs again after each change.
+    /// The profile's name. It tracks `changed`, so a fetch that reads it runs again after each
+    /// change.
     fn current_profile(self) -> ProfileName {
         self.changed.track();
         self.profile.get_value()
     }
 
     fn raw_href(self, path: &str) -> String {
-        self.frame.profile_href(
-            &self.profile.get_value(),
-            &format!("/files/raw?path={}", Url::escape(path)),
-        )
+        let route = format!("/files/raw?path={}", Url::escape(path));
+        self.frame.profile_href(&self.profile.get_value(), &route)
     }
 }
 
 #[component]
 pub fn FilesPage() -> impl IntoView {
-    let (frame, profile, query) = (Frame::get(), use_profile(), use_query_map());
+    let frame = Frame::get();
+    let profile = use_profile();
+    let query = use_query_map();
     let show = move |profile: ProfileName, ()| {
         let page = frame.profile_href(&profile, "/files");
         let choose = Callback::new(move |path: Option<String>| {
-            frame.go(path.map_or(page.clone(), |path| {
-                format!("{page}?path={}", Url::escape(&path))
-            }))
+            let href = match path {
+                Some(path) => format!("{page}?path={}", Url::escape(&path)),
+                None => page.clone(),
+            };
+            frame.go(href);
         });
         let open = Signal::derive(move || query.with(|query| query.get("path")));
         view! {
@@ -59,10 +64,15 @@ pub fn FilesPage() -> impl IntoView {
         }
         .into_any()
     };
-    let check = |profile| async { api::list_folder(profile, String::new()).await.map(drop) };
+    // Listing the workspace first makes the whole page fail if it cannot be read.
+    let check = |profile| async {
+        api::list_folder(profile, String::new()).await?;
+        Ok(())
+    };
     ui::loaded(move || profile.get(), check, show, ui::failed_page)
 }
 
+/// The tree and the viewer, side by side.
 #[component]
 pub fn FileBrowser(
     profile: ProfileName,

@@ -1,7 +1,7 @@
 //! The workspace as a tree, in which a folder is read when it is opened.
 
 use leptos::prelude::*;
-use stoa_model::{FolderEntry, GitStatus};
+use stoa_model::{Folder, FolderEntry, GitStatus};
 
 use super::{Files, actions::FolderMenu, api};
 use crate::ui::{self, icons};
@@ -10,11 +10,8 @@ use crate::ui::{self, icons};
 pub fn Tree(files: Files) -> impl IntoView {
     let git = ui::fetched(move || api::git_status(files.current_profile()));
     let root = move || {
-        files
-            .frame
-            .card(&files.profile.get_value())
-            .and_then(|card| card.cwd)
-            .unwrap_or_default()
+        let card = files.frame.card(&files.profile.get_value());
+        card.and_then(|card| card.cwd).unwrap_or_default()
     };
     view! {
         <nav class="tree" aria-label="Workspace">
@@ -32,6 +29,7 @@ pub fn Tree(files: Files) -> impl IntoView {
     }
 }
 
+/// The files and subfolders of one folder.
 fn entries(files: Files, path: String) -> AnyView {
     let folder = ui::fetched(move || api::list_folder(files.current_profile(), path.clone()));
     let listed = move || {
@@ -41,7 +39,7 @@ fn entries(files: Files, path: String) -> AnyView {
             .map(|folder| folder.entries)
             .unwrap_or_default()
     };
-    let note = |folder: stoa_model::Folder| match (folder.entries.len(), folder.left_out) {
+    let note = |folder: Folder| match (folder.entries.len(), folder.left_out) {
         (0, _) => view! { <p class="label">"Empty"</p> }.into_any(),
         (_, 0) => ().into_any(),
         (_, more) => view! { <p class="label">{format!("And {more} more")}</p> }.into_any(),
@@ -65,11 +63,9 @@ fn subfolder(files: Files, path: String) -> AnyView {
         .open
         .get_untracked()
         .is_some_and(|open| open.starts_with(&format!("{path}/")));
-    let (expanded, name, folder) = (
-        RwSignal::new(leads_to_open),
-        ui::file_name(&path).to_owned(),
-        path.clone(),
-    );
+    let expanded = RwSignal::new(leads_to_open);
+    let name = ui::file_name(&path).to_owned();
+    let folder = path.clone();
     view! {
         <div class="entry">
             <button
@@ -89,6 +85,7 @@ fn subfolder(files: Files, path: String) -> AnyView {
     .into_any()
 }
 
+/// A button that opens a file, with a note beside its label.
 fn file(files: Files, label: String, path: String, note: String) -> AnyView {
     let own = Some(path.clone());
     view! {
@@ -105,18 +102,15 @@ fn file(files: Files, label: String, path: String, note: String) -> AnyView {
     .into_any()
 }
 
-fn changes(files: Files, GitStatus { branch, changes }: GitStatus) -> AnyView {
-    let title = format!(
-        "{} on {branch}",
-        ui::count(changes.len(), "uncommitted change")
-    );
+/// The files that Git reports as changed.
+fn changes(files: Files, status: GitStatus) -> AnyView {
+    let count = ui::count(status.changes.len(), "uncommitted change");
+    let title = format!("{count} on {}", status.branch);
+    let line = |(path, kind): (String, String)| file(files, path.clone(), path, kind);
     view! {
         <section aria-label="Git">
             <h2 class="label">{title}</h2>
-            {changes
-                .into_iter()
-                .map(|(path, kind)| file(files, path.clone(), path, kind))
-                .collect_view()}
+            {status.changes.into_iter().map(line).collect_view()}
         </section>
     }
     .into_any()

@@ -1,27 +1,33 @@
 //! One file: its preview, its changes and its editor.
 
+use icondata_core::Icon;
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{FileAction, FileContent, WorkspaceFile};
 
 use super::{Files, api};
 use crate::ui::{self, diff, icons};
 
-/// The text as it has been edited, and the version that the editing began from.
-type Edited = RwSignal<Option<(String, String)>>;
+/// A file's text, with the version on disk that it is or that it began from.
+#[derive(Clone, Default)]
+struct VersionedText {
+    text: String,
+    version: String,
+}
 
 #[component]
 pub fn Viewer(files: Files, path: String) -> impl IntoView {
-    let (asked, edited): (_, Edited) = (StoredValue::new(path), RwSignal::new(None));
+    let asked = StoredValue::new(path);
+    let edited = RwSignal::new(None::<VersionedText>);
     let fetched = ui::fetched(move || api::read_file(files.current_profile(), asked.get_value()));
     let file = Memo::new(move |_| fetched.get().and_then(Result::ok));
     let path = move || {
-        file.with(|file| {
-            file.as_ref()
-                .map_or_else(|| asked.get_value(), |file| file.path.clone())
+        file.with(|file| match file {
+            Some(file) => file.path.clone(),
+            None => asked.get_value(),
         })
     };
     let editable = move || match file.get()?.content {
-        FileContent::Text { text, version, .. } => Some((text, version)),
+        FileContent::Text { text, version, .. } => Some(VersionedText { text, version }),
         _ => None,
     };
     let preview = move || {
@@ -29,14 +35,14 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
             ui::anew(move || preview(files, file.clone()))
         })
     };
+    let close = move || files.choose.run(None);
+    let edit = move || edited.set(untrack(editable));
+    let rename = move || files.rename(untrack(path));
+    let delete = move || files.delete(untrack(path));
     view! {
         <header>
             <span class="back">
-                {ui::icon_button(
-                    icons::LuArrowLeft,
-                    "Back to the tree",
-                    move || files.choose.run(None),
-                )}
+                {ui::icon_button(icons::LuArrowLeft, "Back to the tree", close)}
             </span>
             <h2 class="cut">{path}</h2>
             <span class="aside">
@@ -45,16 +51,7 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
             <Show when=move || file.with(Option::is_some) && edited.with(Option::is_none)>
                 <Show when=move || {
                     editable().is_some()
-                }>
-                    {ui::needs(
-                        ui::Access::Chat,
-                        ui::icon_button(
-                            icons::LuPencil,
-                            "Edit the file",
-                            move || edited.set(untrack(editable)),
-                        ),
-                    )}
-                </Show>
+                }>{write_button(icons::LuPencil, "Edit the file", edit)}</Show>
                 <a
                     class="icon-button"
                     aria-label="Download"
@@ -64,22 +61,8 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
                 >
                     {ui::icon(icons::LuDownload)}
                 </a>
-                {ui::needs(
-                    ui::Access::Chat,
-                    ui::icon_button(
-                        icons::LuTextCursorInput,
-                        "Rename the file",
-                        move || files.rename(untrack(path)),
-                    ),
-                )}
-                {ui::needs(
-                    ui::Access::Chat,
-                    ui::icon_button(
-                        icons::LuTrash2,
-                        "Delete the file",
-                        move || files.delete(untrack(path)),
-                    ),
-                )}
+                {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
+                {write_button(icons::LuTrash2, "Delete the file", delete)}
             </Show>
         </header>
         <Show when=move || edited.with(Option::is_some) fallback=preview>
@@ -88,15 +71,18 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
     }
 }
 
-fn preview(
-    files: Files,
-    WorkspaceFile {
+/// A button that is shown only to those who may change the workspace.
+fn write_button(glyph: Icon, label: &'static str, action: impl Fn() + 'static) -> AnyView {
+    ui::needs(ui::Access::Chat, ui::icon_button(glyph, label, action))
+}
+
+fn preview(files: Files, file: WorkspaceFile) -> AnyView {
+    let WorkspaceFile {
         path,
         content,
         changes,
         bytes,
-    }: WorkspaceFile,
-) -> AnyView {
+    } = file;
     let shown = match content {
         FileContent::Text {
             html: Some(html), ..
@@ -143,70 +129,68 @@ fn preview(
 fn Editor(
     files: Files,
     path: String,
-    edited: Edited,
-    on_disk: Signal<Option<(String, String)>>,
+    edited: RwSignal<Option<VersionedText>>,
+    on_disk: Signal<Option<VersionedText>>,
 ) -> impl IntoView {
     let failure = RwSignal::new(None);
-    let overtaken = move || {
-        on_disk.get().filter(|(_, now)| {
-            edited.with(|edited| edited.as_ref().is_some_and(|(_, began)| began != now))
-        })
+    // What is on disk, if it has changed since the editing began.
+    let conflict = move || {
+        let on_disk = on_disk.get()?;
+        let base_version = edited.with(|edited| Some(edited.as_ref()?.version.clone()))?;
+        if on_disk.version == base_version {
+            return None;
+        }
+        Some(on_disk)
     };
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        // Once the other version has been shown, a save is the user's choice between the two.
-        let (Some((text, began)), shown) = (edited.get_untracked(), untrack(overtaken)) else {
+        let Some(VersionedText { text, mut version }) = edited.get_untracked() else {
             return;
         };
-        let saved = files.change(
-            path.clone(),
-            FileAction::Save {
-                text,
-                version: shown.map_or(began, |(_, now)| now),
-            },
-        );
+        // Once the other version has been shown, a save is the user's choice between the two.
+        if let Some(theirs) = untrack(conflict) {
+            version = theirs.version;
+        }
+        let saved = files.change(path.clone(), FileAction::Save { text, version });
         spawn_local(async move {
-            failure.set(
-                saved
-                    .await
-                    .map(|()| edited.set(None))
-                    .err()
-                    .map(|error| error.message.clone()),
-            );
+            match saved.await {
+                Ok(()) => {
+                    edited.set(None);
+                    failure.set(None);
+                }
+                Err(error) => failure.set(Some(error.message.clone())),
+            }
             files.changed.notify();
         });
     };
     let on_input = move |event| {
         edited.update(|edited| {
-            edited
-                .iter_mut()
-                .for_each(|(text, _)| *text = event_target_value(&event))
-        })
+            if let Some(edited) = edited {
+                edited.text = event_target_value(&event);
+            }
+        });
     };
-    let conflict =
-        move || {
-            overtaken().map(|(theirs, _)| view! {
-                <p class="warning">"The file has changed on disk since you began. It now holds:"</p>
-                <pre class="result" tabindex="0">
-                    {theirs}
-                </pre>
-            })
-        };
+    let text = Signal::derive(move || edited.get().unwrap_or_default().text);
     view! {
         <form class="form" on:submit=save>
-            {ui::source_editor(
-                "File text",
-                Signal::derive(move || edited.get().unwrap_or_default().0),
-                on_input,
-            )}
+            {ui::source_editor("File text", text, on_input)}
             {ui::problem(failure)}
-            {conflict}
+            {move || conflict().map(conflict_warning)}
             <div class="buttons">
                 <button class="button primary">
-                    {move || if overtaken().is_some() { "Save mine over it" } else { "Save" }}
+                    {move || if conflict().is_some() { "Save mine over it" } else { "Save" }}
                 </button>
                 {ui::button("button", "Cancel", move || edited.set(None))}
             </div>
         </form>
+    }
+}
+
+fn conflict_warning(theirs: VersionedText) -> impl IntoView {
+    view! {
+        <p class="warning">"The file has changed on disk since you began. It now holds:"</p>
+        <pre class="result" tabindex="0">
+            {theirs.text}
+        </pre>
     }
 }

@@ -8,6 +8,7 @@ use crate::api::{Access, scope};
 use crate::{api::Failure, browser, ui};
 
 const TYPING_PAUSE_MS: i32 = 400;
+/// Schedules that one click fills in, each after its label.
 const EXAMPLES: [(&str, &str); 4] = [
     ("Each morning", "0 8 * * *"),
     ("On weekdays", "0 9 * * 1-5"),
@@ -38,25 +39,22 @@ pub fn JobForm(
     start: JobDraft,
     open: RwSignal<bool>,
 ) -> impl IntoView {
-    let JobDraft {
-        id,
-        name,
-        prompt,
-        schedule,
-    } = start;
-    let [name, prompt, schedule] = [name, prompt, schedule].map(RwSignal::new);
-    let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
+    let id = start.id;
+    let name = RwSignal::new(start.name);
+    let prompt = RwSignal::new(start.prompt);
+    let schedule = RwSignal::new(start.schedule);
+    let busy = RwSignal::new(false);
+    let failure = RwSignal::new(None);
     let meaning = ui::fetched(move || {
-        let (profile, typed) = (profile.get_value(), schedule.get());
+        let profile = profile.get_value();
+        let typed = schedule.get();
         async move {
             browser::sleep(TYPING_PAUSE_MS).await;
-            let settled =
-                !typed.trim().is_empty() && schedule.try_get_untracked().as_ref() == Some(&typed);
-            if settled {
-                explain_schedule(profile, typed).await.map(Some)
-            } else {
-                Ok(None)
+            let is_current = schedule.try_get_untracked().as_ref() == Some(&typed);
+            if typed.trim().is_empty() || !is_current {
+                return Ok(None);
             }
+            explain_schedule(profile, typed).await.map(Some)
         }
     });
     let save = move |event: SubmitEvent| {
@@ -70,13 +68,13 @@ pub fn JobForm(
         });
         let saved = save_job(profile.get_value(), job);
         spawn_local(async move {
-            failure.set(
-                saved
-                    .await
-                    .map(|_| open.set(false))
-                    .err()
-                    .map(|error| error.message.clone()),
-            );
+            match saved.await {
+                Ok(_) => {
+                    open.set(false);
+                    failure.set(None);
+                }
+                Err(error) => failure.set(Some(error.message.clone())),
+            }
             busy.set(false);
         });
     };
@@ -100,12 +98,7 @@ pub fn JobForm(
             <div class="buttons">{EXAMPLES.map(example)}</div>
             <Show when=move || {
                 meaning.with(Option::is_some)
-            }>
-                {ui::when_loaded(
-                    meaning,
-                    |meaning| meaning.map(|meaning| ui::facts(super::timing(meaning))).into_any(),
-                )}
-            </Show>
+            }>{ui::when_loaded(meaning, explanation)}</Show>
             {ui::problem(failure)}
             <div class="buttons">
                 <button class="button primary" disabled=busy>
@@ -115,4 +108,10 @@ pub fn JobForm(
             </div>
         </form>
     }
+}
+
+fn explanation(timing: Option<Timing>) -> AnyView {
+    timing
+        .map(|timing| ui::facts(super::timing_facts(timing)))
+        .into_any()
 }

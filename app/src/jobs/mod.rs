@@ -39,26 +39,21 @@ async fn act_on_job(profile: ProfileName, id: String, action: JobAction) -> Resu
 #[component]
 pub fn JobsPage() -> impl IntoView {
     let profile = use_profile();
-    ui::loaded(
-        move || profile.get(),
-        list_jobs,
-        |profile, first| view! { <Jobs profile first /> }.into_any(),
-        ui::failed_page,
-    )
+    let show = |profile, first| view! { <Jobs profile first /> }.into_any();
+    ui::loaded(move || profile.get(), list_jobs, show, ui::failed_page)
 }
 
 #[component]
 fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
-    let (frame, schedule, creating, name) = (
-        Frame::get(),
-        RwSignal::new(first),
-        RwSignal::new(false),
-        StoredValue::new(profile.clone()),
-    );
+    let frame = Frame::get();
+    let schedule = RwSignal::new(first);
+    let creating = RwSignal::new(false);
+    let name = StoredValue::new(profile.clone());
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(schedule, list_jobs(name.get_value()).await) },
     );
+    let has_no_jobs = move || schedule.with(|schedule| schedule.jobs.is_empty());
     let card = move |job| view! { <JobCard profile=name job /> }.into_any();
     view! {
         <TopBar title="Scheduled jobs" profile>
@@ -66,7 +61,7 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
         </TopBar>
         <div class="page">
             <div class="column stack">
-                <Gateway
+                <GatewayBanner
                     profile=name
                     running=Memo::new(move |_| schedule.with(|schedule| schedule.gateway))
                 />
@@ -75,7 +70,7 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                 </Show>
                 {ui::keyed(move || schedule.get().jobs, |job| job.id.clone(), card)}
                 <Show when=move || {
-                    schedule.with(|schedule| schedule.jobs.is_empty()) && !creating.get()
+                    has_no_jobs() && !creating.get()
                 }>
                     {ui::empty(
                         icons::LuCalendarClock,
@@ -88,10 +83,12 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
     }
 }
 
+/// Says whether the gateway that fires the jobs is running, and starts or stops it.
 #[component]
-fn Gateway(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl IntoView {
-    let (frame, busy) = (Frame::get(), RwSignal::new(false));
-    let flip = move |_| {
+fn GatewayBanner(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl IntoView {
+    let frame = Frame::get();
+    let busy = RwSignal::new(false);
+    let toggle = move |_| {
         busy.set(true);
         let set = set_gateway(profile.get_value(), !running.get_untracked());
         frame.act(async move {
@@ -100,32 +97,33 @@ fn Gateway(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl IntoV
             result
         });
     };
-    let words = move || match running.get() {
-        true => "This profile's gateway is running, and fires these jobs.",
-        false => {
-            "Nothing is running that would fire these jobs. Hermes' gateway does, and also connects this profile's messaging platforms."
+    let status = move || {
+        if running.get() {
+            "This profile's gateway is running, and fires these jobs."
+        } else {
+            "Nothing is running that would fire these jobs. Hermes' gateway does, and also \
+             connects this profile's messaging platforms."
         }
     };
     view! {
         <div class=move || if running.get() { "success banner" } else { "warning banner" }>
-            <span>{words}</span>
+            <span>{status}</span>
             <Show when=move || busy.get()>
                 <span class="spinner"></span>
             </Show>
-            <button class="button needs-manage" disabled=busy on:click=flip>
+            <button class="button needs-manage" disabled=busy on:click=toggle>
                 {move || if running.get() { "Stop the gateway" } else { "Start the gateway" }}
             </button>
         </div>
     }
 }
 
-fn timing(
-    Timing {
+fn timing_facts(timing: Timing) -> Vec<(&'static str, String)> {
+    let Timing {
         words,
         next_runs,
         zone,
-    }: Timing,
-) -> Vec<(&'static str, String)> {
+    } = timing;
     let next = if next_runs.is_empty() {
         "None".to_owned()
     } else {
@@ -134,9 +132,44 @@ fn timing(
     vec![("When", format!("{words} ({zone})")), ("Next runs", next)]
 }
 
+/// What a job's chip says. A job that is waiting for its next run has none.
+fn state_label(job: &ScheduledJob) -> Option<&'static str> {
+    if job.running {
+        Some("Running")
+    } else if job.paused {
+        Some("Paused")
+    } else {
+        None
+    }
+}
+
+fn draft_of(job: ScheduledJob) -> JobDraft {
+    JobDraft {
+        id: Some(job.id),
+        name: job.name,
+        prompt: job.prompt,
+        schedule: job.schedule,
+    }
+}
+
+/// One job, or its form while it is being edited.
 #[component]
 fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
-    let (frame, editing) = (Frame::get(), RwSignal::new(false));
+    let frame = Frame::get();
+    let editing = RwSignal::new(false);
+    view! {
+        <Show when=move || editing.get() fallback=move || job_details(frame, profile, job, editing)>
+            <JobForm profile start=draft_of(job.get_untracked()) open=editing />
+        </Show>
+    }
+}
+
+fn job_details(
+    frame: Frame,
+    profile: StoredValue<ProfileName>,
+    job: Memo<ScheduledJob>,
+    editing: RwSignal<bool>,
+) -> impl IntoView {
     let request = move |action| act_on_job(profile.get_value(), job.get_untracked().id, action);
     let delete = move || {
         let title = format!("Delete {}?", job.get_untracked().name);
@@ -145,96 +178,60 @@ fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl I
             .destroys()
             .open(frame);
     };
-    let state = move || {
-        job.with(|job| {
-            [(job.running, "Running"), (job.paused, "Paused")]
-                .into_iter()
-                .find(|(holds, _)| *holds)
-        })
-    };
+    let state = move || job.with(state_label);
     let facts = move || {
-        ui::facts(
-            [
-                timing(job.get().timing),
-                vec![("Last run", job.get().last_run.unwrap_or("Never".to_owned()))],
-            ]
-            .concat(),
-        )
+        let job = job.get();
+        let mut facts = timing_facts(job.timing);
+        facts.push(("Last run", job.last_run.unwrap_or("Never".to_owned())));
+        ui::facts(facts)
     };
     let pause = move |_| {
-        frame.act(request(if job.get_untracked().paused {
+        let action = if job.get_untracked().paused {
             JobAction::Resume
         } else {
             JobAction::Pause
-        }))
-    };
-    let shown = move || {
-        view! {
-            <section class="card" aria-label=move || job.get().name>
-                <header>
-                    <h2>{move || job.get().name}</h2>
-                    {move || state().map(|(_, state)| view! { <span class="chip">{state}</span> })}
-                    <span class="spacer"></span>
-                    {ui::needs(
-                        ui::Access::Manage,
-                        ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
-                    )}
-                    {ui::needs(
-                        ui::Access::Manage,
-                        ui::icon_button(icons::LuTrash2, "Delete", delete),
-                    )}
-                </header>
-                <p class="literal result">{move || job.get().prompt}</p>
-                {facts}
-                {ui::problem(Signal::derive(move || job.get().last_error))}
-                <PastRuns profile job />
-                <div class="buttons needs-manage">
-                    <button
-                        class="button"
-                        disabled=move || state().is_some()
-                        on:click=move |_| frame.act(request(JobAction::Run))
-                    >
-                        "Run now"
-                    </button>
-                    <button class="button" on:click=pause>
-                        {move || if job.get().paused { "Resume" } else { "Pause" }}
-                    </button>
-                </div>
-            </section>
-        }
-    };
-    let draft = move || {
-        let ScheduledJob {
-            id,
-            name,
-            prompt,
-            schedule,
-            ..
-        } = job.get_untracked();
-        JobDraft {
-            id: Some(id),
-            name,
-            prompt,
-            schedule,
-        }
+        };
+        frame.act(request(action));
     };
     view! {
-        <Show when=move || editing.get() fallback=shown>
-            <JobForm profile start=draft() open=editing />
-        </Show>
+        <section class="card" aria-label=move || job.get().name>
+            <header>
+                <h2>{move || job.get().name}</h2>
+                {move || state().map(|state| view! { <span class="chip">{state}</span> })}
+                <span class="spacer"></span>
+                {ui::needs(
+                    ui::Access::Manage,
+                    ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
+                )}
+                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, "Delete", delete))}
+            </header>
+            <p class="literal result">{move || job.get().prompt}</p>
+            {facts}
+            {ui::problem(Signal::derive(move || job.get().last_error))}
+            <PastRuns profile job />
+            <div class="buttons needs-manage">
+                <button
+                    class="button"
+                    disabled=move || state().is_some()
+                    on:click=move |_| frame.act(request(JobAction::Run))
+                >
+                    "Run now"
+                </button>
+                <button class="button" on:click=pause>
+                    {move || if job.get().paused { "Resume" } else { "Pause" }}
+                </button>
+            </div>
+        </section>
     }
 }
 
+/// Links to a job's latest runs.
 #[component]
 fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
     let frame = Frame::get();
     let runs = ui::fetched(move || {
-        list_conversations(
-            profile.get_value(),
-            None,
-            Some(SHOWN_RUNS),
-            Some(ListFilter::Job(job.get().id)),
-        )
+        let filter = ListFilter::Job(job.get().id);
+        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(filter))
     });
     let link = move |run: ConversationRow| {
         view! {
@@ -244,11 +241,10 @@ fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl 
         }
     };
     move || {
-        let runs = runs
-            .get()?
-            .ok()
-            .filter(|runs| !runs.items.is_empty())?
-            .items;
+        let runs = runs.get()?.ok()?.items;
+        if runs.is_empty() {
+            return None;
+        }
         Some(view! {
             <nav class="buttons" aria-label="Past runs">
                 <span class="label">"Past runs"</span>

@@ -1,4 +1,5 @@
-//! A form's fields, each standing for one value of `config.yaml`. Only those that were changed are saved.
+//! A form's fields, each standing for one value of `config.yaml`. Only those that were changed are
+//! saved.
 
 use leptos::{ev::SubmitEvent, prelude::*};
 use serde_json::Value;
@@ -7,6 +8,7 @@ use stoa_model::{SettingChange, SettingsEdit};
 use super::Editing;
 use crate::ui;
 
+/// The kind of value that a field holds, which decides its control and how its text is saved.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Text,
@@ -19,23 +21,47 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Field {
+    /// The value's dotted path in `config.yaml`.
     name: &'static str,
     kind: Kind,
+    /// The saved value, as text.
     stored: Memo<String>,
+    /// What the control holds now.
     pub typed: RwSignal<String>,
 }
 
+/// A value of `config.yaml` as the text that its control shows.
+fn text_of(value: Option<Value>, kind: Kind) -> String {
+    let offers_off = matches!(kind, Kind::Choice(choices) if choices.contains(&"off"));
+    match value {
+        None => String::new(),
+        Some(Value::String(text)) => text,
+        // YAML 1.1 reads a bare `off` as false.
+        Some(Value::Bool(false)) if offers_off => "off".to_owned(),
+        Some(other) => other.to_string(),
+    }
+}
+
+/// The value that a control's text stands for, if it is valid. Blank text stands for null.
+fn value_of(text: String, kind: Kind) -> Option<Value> {
+    if text.trim().is_empty() {
+        return Some(Value::Null);
+    }
+    match kind {
+        Kind::Whole | Kind::Fraction | Kind::Switch => {
+            // A number field accepts ".5", which JSON does not.
+            let zero = if text.starts_with('.') { "0" } else { "" };
+            serde_json::from_str(&format!("{zero}{text}")).ok()
+        }
+        Kind::Text | Kind::Choice(_) => Some(text.trim().into()),
+        Kind::Prose => Some(text.into()),
+    }
+}
 impl Field {
     pub fn new(editing: Editing, name: &'static str, kind: Kind) -> Self {
         let stored = Memo::new(move |_| {
-            match (editing.forms(|forms| forms.values.get(name).cloned()), kind) {
-                (Some(Value::String(text)), _) => text,
-                // YAML 1.1 reads a bare `off` as false.
-                (Some(Value::Bool(false)), Kind::Choice(choices)) if choices.contains(&"off") => {
-                    "off".to_owned()
-                }
-                (other, _) => other.map(|value| value.to_string()).unwrap_or_default(),
-            }
+            let value = editing.forms(|forms| forms.values.get(name).cloned());
+            text_of(value, kind)
         });
         let typed = RwSignal::new(stored.get_untracked());
         Effect::watch(
@@ -51,18 +77,13 @@ impl Field {
         }
     }
 
+    /// The change to save, if the field was edited and is valid.
     fn change(self) -> Option<SettingChange> {
-        let typed = Some(self.typed.get()).filter(|typed| *typed != self.stored.get())?;
-        let value = match self.kind {
-            _ if typed.trim().is_empty() => Value::Null,
-            Kind::Whole | Kind::Fraction | Kind::Switch => serde_json::from_str(&format!(
-                "{}{typed}",
-                if typed.starts_with('.') { "0" } else { "" }
-            ))
-            .ok()?,
-            Kind::Text | Kind::Choice(_) => typed.trim().into(),
-            Kind::Prose => typed.into(),
-        };
+        let typed = self.typed.get();
+        if typed == self.stored.get() {
+            return None;
+        }
+        let value = value_of(typed, self.kind)?;
         Some(SettingChange::new(self.name, value))
     }
 
@@ -70,30 +91,36 @@ impl Field {
         let typed = self.typed;
         let control = match self.kind {
             Kind::Switch => {
-                let on = Signal::derive(move || matches!(typed.get().as_str(), "true" | "on" | "yes"));
+                let is_on = move || matches!(typed.get().as_str(), "true" | "on" | "yes");
+                let on = Signal::derive(is_on);
                 return ui::switch(label, on, move |on| typed.set(on.to_string()));
             }
-            Kind::Text => {
-                view! { <input placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }.into_any()
-            }
-            Kind::Prose => view! { <textarea placeholder=hint rows="3" bind:value=typed></textarea> }.into_any(),
-            Kind::Whole => view! { <input type="number" min="1" placeholder=hint bind:value=typed /> }.into_any(),
-            Kind::Fraction => {
-                view! { <input type="number" min="0.01" max="1" step="any" placeholder=hint bind:value=typed /> }
+            Kind::Text => text_input(typed, hint),
+            Kind::Prose => {
+                view! { <textarea placeholder=hint rows="3" bind:value=typed></textarea> }
                     .into_any()
             }
+            Kind::Whole => {
+                view! { <input type="number" min="1" placeholder=hint bind:value=typed /> }
+                    .into_any()
+            }
+            Kind::Fraction => fraction_input(typed, hint),
             Kind::Choice(choices) => {
-                self.select(label, hint, choices.iter().map(|choice| (*choice).to_owned()).collect())
+                let choices = choices.iter().map(|choice| (*choice).to_owned()).collect();
+                self.select(label, hint, choices)
             }
         };
         view! { <label>{label} {control}</label> }.into_any()
     }
 
-    /// A stored value that is none of the choices is offered too.
+    /// A drop-down list of the choices. A stored value that is none of them is offered too.
     pub fn select(self, label: &'static str, unset: &'static str, choices: Vec<String>) -> AnyView {
         let options = move || {
-            let stored = Some(self.stored.get())
-                .filter(|stored| !stored.is_empty() && !choices.contains(stored));
+            let stored = self.stored.get();
+            let mut offered = choices.clone();
+            if !stored.is_empty() && !choices.contains(&stored) {
+                offered.push(stored);
+            }
             let option = |choice: String| {
                 let own = choice.clone();
                 view! {
@@ -102,12 +129,7 @@ impl Field {
                     </option>
                 }
             };
-            choices
-                .iter()
-                .cloned()
-                .chain(stored)
-                .map(option)
-                .collect_view()
+            offered.into_iter().map(option).collect_view()
         };
         view! {
             <select
@@ -124,6 +146,17 @@ impl Field {
     }
 }
 
+fn text_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
+    view! { <input placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }
+        .into_any()
+}
+
+fn fraction_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
+    view! { <input type="number" min="0.01" max="1" step="any" placeholder=hint bind:value=typed /> }
+        .into_any()
+}
+
+/// A form around `content`, with a Review button once any of its fields has changed.
 pub fn section(
     editing: Editing,
     title: &'static str,

@@ -1,4 +1,5 @@
-//! The two files themselves: the keys in `.env`, which are never read back, and `config.yaml` as text.
+//! The two files themselves: the keys in `.env`, which are never read back, and `config.yaml` as
+//! text.
 
 use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Key, SettingsEdit};
@@ -7,46 +8,23 @@ use super::Editing;
 use crate::ui::{self, icons};
 
 pub fn keys(editing: Editing) -> AnyView {
-    let [name, value] = std::array::from_fn(|_| RwSignal::new(String::new()));
+    let name = RwSignal::new(String::new());
+    let value = RwSignal::new(String::new());
     let keys = move || editing.settings.with(|settings| settings.keys.clone());
     let set = move |event: SubmitEvent| {
         event.prevent_default();
-        let [key, secret] = [name, value].map(|field| field.get_untracked().trim().to_owned());
+        let edit = SettingsEdit::Key {
+            name: name.get_untracked().trim().to_owned(),
+            value: Some(value.get_untracked().trim().to_owned()),
+        };
         let clear = move || {
-            [name, value]
-                .into_iter()
-                .for_each(|field| field.set(String::new()))
+            name.set(String::new());
+            value.set(String::new());
         };
-        editing.review(
-            SettingsEdit::Key {
-                name: key,
-                value: Some(secret),
-            },
-            None,
-            clear,
-        );
+        editing.review(edit, None, clear);
     };
-    let line = move |Key { name, set }| {
-        let label = format!("Remove {name}");
-        let removal = SettingsEdit::Key {
-            name: name.clone(),
-            value: None,
-        };
-        view! {
-            <li>
-                <code>{name}</code>
-                <span class="aside" class:good=set>
-                    {if set { "Set" } else { "Unset" }}
-                </span>
-                {set
-                    .then(|| ui::icon_button(
-                        icons::LuTrash2,
-                        label,
-                        move || editing.review(removal.clone(), None, || ()),
-                    ))}
-            </li>
-        }
-    };
+    let line = move |key| key_line(editing, key);
+    let suggestion = |key: Key| view! { <option value=key.name></option> };
     view! {
         <form class="card form" aria-label="Keys" on:submit=set>
             <header>
@@ -74,45 +52,64 @@ pub fn keys(editing: Editing) -> AnyView {
                 <button class="button">"Set"</button>
             </div>
             <datalist id="key-names">
-                {move || {
-                    keys()
-                        .into_iter()
-                        .map(|key| view! { <option value=key.name></option> })
-                        .collect_view()
-                }}
+                {move || keys().into_iter().map(suggestion).collect_view()}
             </datalist>
         </form>
     }
     .into_any()
 }
 
+fn key_line(editing: Editing, key: Key) -> impl IntoView {
+    let label = format!("Remove {}", key.name);
+    let removal = SettingsEdit::Key {
+        name: key.name.clone(),
+        value: None,
+    };
+    let remove = move || editing.review(removal.clone(), None, || ());
+    view! {
+        <li>
+            <code>{key.name}</code>
+            <span class="aside" class:good=key.set>
+                {if key.set { "Set" } else { "Unset" }}
+            </span>
+            {key.set.then(|| ui::icon_button(icons::LuTrash2, label, remove))}
+        </li>
+    }
+}
+
+/// The text of `config.yaml` as it has been edited.
+#[derive(Clone)]
+struct Draft {
+    text: String,
+    /// The version that the editing began from.
+    version: String,
+}
+
 pub fn yaml(editing: Editing) -> AnyView {
-    // The text as it has been edited, with the version that the editing began from.
-    let edited = RwSignal::new(None::<(String, String)>);
-    let text = move || {
-        edited
-            .get()
-            .map_or_else(|| editing.settings.get().text, |(text, _)| text)
+    let edited = RwSignal::new(None::<Draft>);
+    let text = move || match edited.get() {
+        Some(draft) => draft.text,
+        None => editing.settings.get().text,
     };
     let on_input = move |event| {
-        let began_at = edited.get_untracked().map_or_else(
-            || editing.settings.get_untracked().version,
-            |(_, version)| version,
-        );
-        edited.set(Some((event_target_value(&event), began_at)));
+        let text = event_target_value(&event);
+        let version = match edited.get_untracked() {
+            Some(draft) => draft.version,
+            None => editing.settings.get_untracked().version,
+        };
+        edited.set(Some(Draft { text, version }));
     };
+    let discard = move || edited.set(None);
     let review = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Some((text, version)) = edited.get_untracked() {
-            editing.review(SettingsEdit::Text(text), Some(version), move || {
-                edited.set(None)
-            });
+        if let Some(draft) = edited.get_untracked() {
+            editing.review(SettingsEdit::Text(draft.text), Some(draft.version), discard);
         }
     };
-    let overtaken = move || {
+    let is_stale = move || {
         edited
             .get()
-            .is_some_and(|(_, version)| version != editing.settings.get().version)
+            .is_some_and(|draft| draft.version != editing.settings.get().version)
     };
     view! {
         <form class="card form" aria-label="config.yaml" on:submit=review>
@@ -121,15 +118,16 @@ pub fn yaml(editing: Editing) -> AnyView {
                 <span class="aside">"Each hidden-value stands for a secret, and keeps it"</span>
             </header>
             {ui::source_editor("YAML", Signal::derive(text), on_input)}
-            <Show when=overtaken>
+            <Show when=is_stale>
                 <p class="warning">
-                    "The settings have changed since you began. Copy what you need, and discard this."
+                    "The settings have changed since you began. Copy what you need, and discard \
+                     this."
                 </p>
             </Show>
             <Show when=move || edited.with(Option::is_some)>
                 <div class="buttons">
                     <button class="button primary">"Review"</button>
-                    {ui::button("button", "Discard", move || edited.set(None))}
+                    {ui::button("button", "Discard", discard)}
                 </div>
             </Show>
         </form>

@@ -39,12 +39,10 @@ fn details(install: HermesInstall) -> AnyView {
             </p>
         }
     });
+    let tested = if install.tested { "Yes" } else { "No" };
     let facts = vec![
         ("Version", install.version),
-        (
-            "Tested",
-            if install.tested { "Yes" } else { "No" }.to_owned(),
-        ),
+        ("Tested", tested.to_owned()),
         ("Found at", install.location),
         ("Switched off", switched_off),
     ];

@@ -28,6 +28,7 @@ struct Editing {
 }
 
 impl Editing {
+    /// Reads a part of what the forms show, or its default if the config cannot be read.
     fn forms<Part: Default>(self, part: impl FnOnce(&Forms) -> Part) -> Part {
         self.settings
             .with(|settings| settings.forms.as_ref().map(part).unwrap_or_default())
@@ -40,7 +41,8 @@ impl Editing {
         version: Option<String>,
         saved: impl Fn() + Copy + Send + Sync + 'static,
     ) {
-        let (frame, profile) = (self.frame, self.profile.get_value());
+        let frame = self.frame;
+        let profile = self.profile.get_value();
         frame.act(async move {
             let preview = api::preview_settings(profile.clone(), edit.clone(), version).await?;
             if preview.files.is_empty() {
@@ -49,11 +51,8 @@ impl Editing {
             }
             let title = format!("Save this in {profile}?");
             let save = move |_| {
-                let saving = api::save_settings(
-                    profile.clone(),
-                    edit.clone(),
-                    Some(preview.version.clone()),
-                );
+                let version = Some(preview.version.clone());
+                let saving = api::save_settings(profile.clone(), edit.clone(), version);
                 async move {
                     saving.await?;
                     saved();
@@ -68,21 +67,19 @@ impl Editing {
         });
     }
 
+    /// Undoes the last save.
     fn restore(self) {
-        let (frame, version) = (self.frame, self.settings.get_untracked().version);
-        let restored = api::save_settings(
-            self.profile.get_value(),
-            SettingsEdit::Restore,
-            Some(version),
-        );
+        let frame = self.frame;
+        let profile = self.profile.get_value();
+        let version = self.settings.get_untracked().version;
+        let restored = api::save_settings(profile, SettingsEdit::Restore, Some(version));
         frame.act(async move {
-            restored
-                .await
-                .map(|()| frame.tell("The last save is undone. Restore again to redo it."))
+            restored.await?;
+            frame.tell("The last save is undone. Restore again to redo it.");
+            Ok(())
         });
     }
 }
-
 #[component]
 pub fn SettingsPage() -> impl IntoView {
     let profile = use_profile();
@@ -97,7 +94,8 @@ pub fn SettingsPage() -> impl IntoView {
 
 #[component]
 fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
-    let (frame, settings) = (Frame::get(), RwSignal::new(first));
+    let frame = Frame::get();
+    let settings = RwSignal::new(first);
     let editing = Editing {
         frame,
         profile: StoredValue::new(profile.clone()),
@@ -106,10 +104,8 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     socket::on_change(
         move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
         move || async move {
-            frame.refresh(
-                settings,
-                api::read_settings(editing.profile.get_value()).await,
-            )
+            let fresh = api::read_settings(editing.profile.get_value()).await;
+            frame.refresh(settings, fresh);
         },
     );
     let problem = Signal::derive(move || {
@@ -118,20 +114,18 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
             .problem
             .or_else(|| frame.card(&editing.profile.get_value())?.problem)
     });
+    let can_restore = move || settings.with(|settings| settings.can_restore);
+    let has_forms = move || settings.with(|settings| settings.forms.is_some());
     view! {
         <TopBar title="Settings" profile>
-            <Show when=move || {
-                settings.with(|settings| settings.can_restore)
-            }>
+            <Show when=can_restore>
                 {ui::button("button", "Restore the previous version", move || editing.restore())}
             </Show>
         </TopBar>
         <div class="page">
             <div class="column stack">
                 {ui::problem(problem)}
-                <Show when=move || {
-                    settings.with(|settings| settings.forms.is_some())
-                }>
+                <Show when=has_forms>
                     {sections::model(editing)} {sections::terminal(editing)}
                     {sections::personality(editing)} {sections::compression(editing)}
                     {sections::pruning(editing)} {sections::approvals(editing)}

@@ -15,16 +15,13 @@ const PARTS: [(ProfilePart, &str); 4] = [
 
 #[component]
 pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
-    let (frame, name, field) = (
-        Frame::get(),
-        RwSignal::new(String::new()),
-        NodeRef::<html::Input>::new(),
-    );
-    let (from, parts) = (
-        RwSignal::new(None::<ProfileName>),
-        RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]),
-    );
-    let (busy, failure) = (RwSignal::new(false), RwSignal::new(None));
+    let frame = Frame::get();
+    let name = RwSignal::new(String::new());
+    let field = NodeRef::<html::Input>::new();
+    let from = RwSignal::new(None::<ProfileName>);
+    let parts = RwSignal::new(vec![ProfilePart::Config, ProfilePart::Keys]);
+    let busy = RwSignal::new(false);
+    let failure = RwSignal::new(None);
     Effect::new(move |_| field.get().map(|field| field.focus()));
     let create = move |event: SubmitEvent| {
         event.prevent_default();
@@ -43,18 +40,19 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
         });
     };
     let part = move |(part, label): (ProfilePart, &'static str)| {
-        let (taken, flip) = (
-            move || parts.with(|parts| parts.contains(&part)),
-            move |_| parts.update(|parts| ui::toggle(parts, part)),
-        );
+        let checked = move || parts.with(|parts| parts.contains(&part));
+        let toggle = move |_| parts.update(|parts| ui::toggle(parts, part));
         view! {
             <label class="choice">
-                <input type="checkbox" prop:checked=taken on:change=flip />
+                <input type="checkbox" prop:checked=checked on:change=toggle />
                 {label}
             </label>
         }
     };
-    let source = |name: ProfileName| view! { <option value=name.to_string()>{format!("A copy of {name}")}</option> };
+    let source = |name: ProfileName| {
+        view! { <option value=name.to_string()>{format!("A copy of {name}")}</option> }
+    };
+    let choose_source = move |event| from.set(event_target_value(&event).parse().ok());
     let blank = || {
         view! {
             <p class="muted small">
@@ -76,10 +74,7 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
                     />
                 </label>
                 <label>
-                    "Start as"
-                    <select on:change=move |event| {
-                        from.set(event_target_value(&event).parse().ok())
-                    }>
+                    "Start as" <select on:change=choose_source>
                         <option value="">"A blank profile"</option>
                         {untrack(|| frame.profile_names()).into_iter().map(source).collect_view()}
                     </select>

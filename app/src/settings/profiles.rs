@@ -14,7 +14,8 @@ use crate::{
 
 #[component]
 pub fn ProfilesPage() -> impl IntoView {
-    let (frame, creating) = (Frame::get(), RwSignal::new(false));
+    let frame = Frame::get();
+    let creating = RwSignal::new(false);
     let show = move |(), first| {
         let all = RwSignal::new(first);
         socket::on_change(
@@ -27,17 +28,14 @@ pub fn ProfilesPage() -> impl IntoView {
             move |details| card(frame, details),
         )
     };
+    let owner_buttons = move || {
+        view! {
+            <Import />
+            {ui::button("button primary", "New profile", move || creating.set(true))}
+        }
+    };
     view! {
-        <TopBar title="Profiles">
-            {frame
-                .is_owner()
-                .then(|| {
-                    view! {
-                        <Import />
-                        {ui::button("button primary", "New profile", move || creating.set(true))}
-                    }
-                })}
-        </TopBar>
+        <TopBar title="Profiles">{frame.is_owner().then(owner_buttons)}</TopBar>
         <div class="page">
             <div class="column wide stack">
                 <Show when=move || creating.get()>
@@ -53,18 +51,13 @@ pub fn ProfilesPage() -> impl IntoView {
 
 fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
     let name = details.get_untracked().card.name;
-    let own = (!name.is_root() && frame.is_owner()).then(|| {
+    let may_change = !name.is_root() && frame.is_owner();
+    let owner_items = may_change.then(|| {
+        let rename = move || rename(frame, details.get_untracked().card.name);
+        let delete = move || delete(frame, details.get_untracked());
         view! {
-            {ui::menu_item(
-                icons::LuPencil,
-                "Rename",
-                move || rename(frame, details.get_untracked().card.name),
-            )}
-            {ui::menu_item(
-                icons::LuTrash2,
-                "Delete",
-                move || delete(frame, details.get_untracked()),
-            )}
+            {ui::menu_item(icons::LuPencil, "Rename", rename)}
+            {ui::menu_item(icons::LuTrash2, "Delete", delete)}
         }
     });
     view! {
@@ -86,7 +79,8 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
                         {ui::icon(icons::LuEllipsis)}
                     </summary>
                     <div class="popup right">
-                        {ui::download_item("Export", frame.profile_href(&name, "/archive"))} {own}
+                        {ui::download_item("Export", frame.profile_href(&name, "/archive"))}
+                        {owner_items}
                     </div>
                 </details>
             </header>
@@ -105,21 +99,22 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
     .into_any()
 }
 
-fn facts(
-    ProfileDetails {
-        card,
-        conversations,
-        skills,
-        worker,
-        worker_bytes,
-        gateway,
-        ..
-    }: ProfileDetails,
-) -> AnyView {
-    let memory = worker_bytes
-        .map(|bytes| format!(", {}", ui::size(bytes)))
-        .unwrap_or_default();
-    let worker = match worker {
+fn facts(details: ProfileDetails) -> AnyView {
+    let card = details.card;
+    let conversations = match details.conversations {
+        Some(count) => count.to_string(),
+        None => "Cannot be read".to_owned(),
+    };
+    let gateway = if details.gateway {
+        "Running"
+    } else {
+        "Stopped"
+    };
+    let memory = match details.worker_bytes {
+        Some(bytes) => format!(", {}", ui::size(bytes)),
+        None => String::new(),
+    };
+    let worker = match details.worker {
         WorkerState::Stopped => "Stopped".to_owned(),
         WorkerState::Idle => format!("Idle{memory}"),
         WorkerState::Working => format!("Working{memory}"),
@@ -127,25 +122,23 @@ fn facts(
     ui::facts(vec![
         ("Model", card.model.unwrap_or_else(|| "None yet".to_owned())),
         ("Directory", card.cwd.unwrap_or_else(|| "None".to_owned())),
-        (
-            "Conversations",
-            conversations.map_or_else(|| "Cannot be read".to_owned(), |count| count.to_string()),
-        ),
-        ("Skills", skills.to_string()),
+        ("Conversations", conversations),
+        ("Skills", details.skills.to_string()),
         ("Pending writes", card.pending_writes.to_string()),
         ("Worker", worker),
-        (
-            "Gateway",
-            if gateway { "Running" } else { "Stopped" }.to_owned(),
-        ),
+        ("Gateway", gateway.to_owned()),
     ])
 }
 
 fn rename(frame: Frame, profile: ProfileName) {
-    let (title, start) = (format!("Rename {profile}"), profile.to_string());
+    let title = format!("Rename {profile}");
+    let start = profile.to_string();
     let rename = move |name| {
         let renamed = api::rename_profile(profile.clone(), name);
-        async move { renamed.await.map(drop) }
+        async move {
+            renamed.await?;
+            Ok(())
+        }
     };
     Dialog::new(title, "Rename", rename)
         .text("Links to its pages change, and its gateway is stopped.")
@@ -153,28 +146,21 @@ fn rename(frame: Frame, profile: ProfileName) {
         .open(frame);
 }
 
-fn delete(
-    frame: Frame,
-    ProfileDetails {
-        card,
-        home,
-        conversations,
-        skills,
-        ..
-    }: ProfileDetails,
-) {
-    let conversations = conversations.map_or_else(
-        || "its conversations".to_owned(),
-        |count| ui::count(count, "conversation"),
-    );
+fn delete(frame: Frame, details: ProfileDetails) {
+    let name = details.card.name;
+    let home = details.home;
+    let conversations = match details.conversations {
+        Some(count) => ui::count(count, "conversation"),
+        None => "its conversations".to_owned(),
+    };
+    let skills = ui::count(details.skills, "skill");
     let text = format!(
-        "Its worker and gateway are stopped, and {home} is deleted for good: {conversations}, {}, its memory, keys, settings and \
-         scheduled jobs. A workspace outside that folder stays.",
-        ui::count(skills, "skill")
+        "Its worker and gateway are stopped, and {home} is deleted for good: {conversations}, \
+         {skills}, its memory, keys, settings and scheduled jobs. A workspace outside that folder \
+         stays."
     );
-    let (title, delete) = (format!("Delete {}?", card.name), move |typed| {
-        api::delete_profile(card.name.clone(), typed)
-    });
+    let title = format!("Delete {name}?");
+    let delete = move |typed| api::delete_profile(name.clone(), typed);
     Dialog::new(title, "Delete", delete)
         .text(text)
         .field("Type its name to confirm", "")
@@ -182,22 +168,19 @@ fn delete(
         .open(frame);
 }
 
+/// The button that imports a profile from an archive.
 #[component]
 fn Import() -> impl IntoView {
     let frame = Frame::get();
     let (pick, input) = ui::file_picker(".gz,.tgz", move |mut files| {
         let Some(file) = files.pop() else { return };
-        let (start, file) = (
-            file.name().split('.').next().unwrap_or_default().to_owned(),
-            StoredValue::new_local(file),
-        );
+        let start = file.name().split('.').next().unwrap_or_default().to_owned();
+        let file = StoredValue::new_local(file);
         let import = move |name: String| async move {
             let href = frame.href(&format!("/archive?name={}", Url::escape(&name)));
-            browser::post_file(&href, &file.get_value())
-                .await
-                .map(|name: ProfileName| {
-                    frame.tell(format!("Imported {name}. Its keys need entering again."))
-                })
+            let name: ProfileName = browser::post_file(&href, &file.get_value()).await?;
+            frame.tell(format!("Imported {name}. Its keys need entering again."));
+            Ok(())
         };
         Dialog::new("Import a profile", "Import", import)
             .text("Import only what you trust: its settings and skills can run commands.")

@@ -22,29 +22,31 @@ pub fn model(editing: Editing) -> AnyView {
             {window.view("Context length", "As the provider says")}
         </div>
     };
-    let [provider, address] = ["model.provider", "model.base_url"]
-        .map(|name| Field::new(editing, name, Kind::Text).typed);
+    let provider = Field::new(editing, "model.provider", Kind::Text).typed;
+    let address = Field::new(editing, "model.base_url", Kind::Text).typed;
     let changing = RwSignal::new(false);
     let review = Callback::new(move |setup| {
-        editing.review(SettingsEdit::Provider(setup), None, move || {
-            changing.set(false)
-        })
+        let close = move || changing.set(false);
+        editing.review(SettingsEdit::Provider(setup), None, close);
     });
     let current = move || {
-        Some(format!("{} {}", provider.get(), address.get()))
-            .filter(|both| both != " ")
-            .unwrap_or("None chosen".to_owned())
+        let provider = provider.get();
+        let address = address.get();
+        if provider.is_empty() && address.is_empty() {
+            return "None chosen".to_owned();
+        }
+        format!("{provider} {address}")
+    };
+    let toggle_button = move || {
+        let label = if changing.get() { "Cancel" } else { "Change" };
+        ui::button("button", label, move || changing.update(|on| *on = !*on))
     };
     view! {
         <section class="card form" aria-label="Provider">
             <header>
                 <h2>"Provider"</h2>
                 <span class="muted cut">{current}</span>
-                {move || ui::button(
-                    "button",
-                    if changing.get() { "Cancel" } else { "Change" },
-                    move || changing.update(|on| *on = !*on),
-                )}
+                {toggle_button}
             </header>
             <Show when=move || changing.get()>
                 <ProviderForm profile=editing.profile.get_value() review />
@@ -55,33 +57,37 @@ pub fn model(editing: Editing) -> AnyView {
     .into_any()
 }
 
+fn local_terminal_note() -> AnyView {
+    view! {
+        <p class="muted small">
+            "With a local terminal, the agent can read whatever Stoa's own user can, other \
+             profiles too. Choose docker before you share this one."
+        </p>
+    }
+    .into_any()
+}
+
 pub fn terminal(editing: Editing) -> AnyView {
     let back_end = Field::new(editing, "terminal.backend", Kind::Choice(&BACK_ENDS));
-    let [cwd, image, host, user] = [
-        "terminal.cwd",
-        "terminal.docker_image",
-        "terminal.ssh_host",
-        "terminal.ssh_user",
-    ]
-    .map(|name| Field::new(editing, name, Kind::Text));
-    let particulars = move || {
-        match back_end.typed.get().as_str() {
+    let cwd = Field::new(editing, "terminal.cwd", Kind::Text);
+    let image = Field::new(editing, "terminal.docker_image", Kind::Text);
+    let host = Field::new(editing, "terminal.ssh_host", Kind::Text);
+    let user = Field::new(editing, "terminal.ssh_user", Kind::Text);
+    let ssh_fields = move || {
+        view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }
+    };
+    let back_end_fields = move || match back_end.typed.get().as_str() {
         "docker" => image.view("Image", ""),
-        "ssh" => view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }.into_any(),
-        "local" | "" => view! {
-            <p class="muted small">
-                "With a local terminal, the agent can read whatever Stoa's own user can, other profiles too. Choose docker before you share this one."
-            </p>
-        }.into_any(),
+        "ssh" => ssh_fields().into_any(),
+        "local" | "" => local_terminal_note(),
         _ => ().into_any(),
-    }
     };
     let content = view! {
         <div class="side-by-side">
             {cwd.view("Working directory", "Your home directory")}
             {back_end.view("Back end", DEFAULT)}
         </div>
-        {particulars}
+        {back_end_fields}
     };
     section(
         editing,
@@ -92,10 +98,8 @@ pub fn terminal(editing: Editing) -> AnyView {
 }
 
 pub fn personality(editing: Editing) -> AnyView {
-    let (name, prompt) = (
-        Field::new(editing, "display.personality", Kind::Text),
-        Field::new(editing, "agent.system_prompt", Kind::Prose),
-    );
+    let name = Field::new(editing, "display.personality", Kind::Text);
+    let prompt = Field::new(editing, "agent.system_prompt", Kind::Prose);
     let known = untrack(|| editing.forms(|forms| forms.personalities.clone()));
     let names = known.iter().map(|(name, _)| name.clone()).collect();
     if untrack(|| editing.forms(|forms| forms.personality_overrides_prompt)) {
@@ -103,13 +107,11 @@ pub fn personality(editing: Editing) -> AnyView {
     }
     let fill = move |event| {
         let chosen = event_target_value(&event);
-        prompt.typed.set(
-            known
-                .iter()
-                .find(|(name, _)| *name == chosen)
-                .map(|(_, prompt)| prompt.clone())
-                .unwrap_or_default(),
-        );
+        let text = match known.iter().find(|(name, _)| *name == chosen) {
+            Some((_, text)) => text.clone(),
+            None => String::new(),
+        };
+        prompt.typed.set(text);
     };
     let content = view! {
         <label on:change=fill>"Start from" {name.select("Start from", "None", names)}</label>
@@ -123,7 +125,8 @@ pub fn personality(editing: Editing) -> AnyView {
     )
 }
 
-/// From Hermes 0.21 on, a personality is chosen by its name, and the user's own text is left as it is.
+/// The personality form for Hermes 0.21 and later, where a personality is chosen by its name and
+/// the user's own text is left as it is.
 fn chosen_personality(
     editing: Editing,
     name: Field,
@@ -150,12 +153,9 @@ fn chosen_personality(
 pub fn pruning(editing: Editing) -> AnyView {
     let on = Field::new(editing, "sessions.auto_prune", Kind::Switch);
     let days = Field::new(editing, "sessions.retention_days", Kind::Whole);
-    let notice = move || {
-        let pruning = editing.forms(|forms| forms.pruning);
-        pruning.map_or_else(
-            || "Hermes keeps every conversation.".to_owned(),
-            |pruning| pruning.to_string(),
-        )
+    let notice = move || match editing.forms(|forms| forms.pruning) {
+        Some(pruning) => pruning.to_string(),
+        None => "Hermes keeps every conversation.".to_owned(),
     };
     let content = view! {
         <p class="muted small" role="status">
@@ -172,40 +172,35 @@ pub fn pruning(editing: Editing) -> AnyView {
     )
 }
 
-pub fn compression(editing: Editing) -> AnyView {
-    let (on, threshold) = (
-        Field::new(editing, "compression.enabled", Kind::Switch),
-        Field::new(editing, "compression.threshold", Kind::Fraction),
-    );
-    let point = move || {
-        let threshold = serde_json::from_str(&threshold.typed.get()).unwrap_or(0.5);
-        let reply_room = editing
-            .forms(|forms| {
-                forms
-                    .values
-                    .get("model.max_tokens")
-                    .and_then(|room| room.as_u64())
-            })
-            .unwrap_or_default();
-        let own_rule = editing.forms(|forms| forms.compression);
-        let cap = own_rule
-            .most_tokens
-            .map(|most| format!(" compression.threshold_tokens caps that at {most}."));
-        let usual = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
-        let rule = format!("{usual}{}", cap.unwrap_or_default());
-        match editing.forms(|forms| forms.window) {
-            Some(window) => format!(
-                "It will really fire at {} tokens, of {window}. {rule}",
-                compression_point(window, threshold, reply_room, own_rule)
-            ),
-            None => format!("{rule} This model's window is known after its first reply."),
-        }
+/// Says at how many tokens Hermes will compress, given the threshold as it was typed.
+fn compression_notice(editing: Editing, threshold: &str) -> String {
+    let threshold = serde_json::from_str(threshold).unwrap_or(0.5);
+    let reply_tokens = editing
+        .forms(|forms| forms.values.get("model.max_tokens")?.as_u64())
+        .unwrap_or_default();
+    let own_rule = editing.forms(|forms| forms.compression);
+    let cap = match own_rule.most_tokens {
+        Some(most) => format!(" compression.threshold_tokens caps that at {most}."),
+        None => String::new(),
     };
+    let usual = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
+    let rule = format!("{usual}{cap}");
+    let Some(window) = editing.forms(|forms| forms.window) else {
+        return format!("{rule} This model's window is known after its first reply.");
+    };
+    let point = compression_point(window, threshold, reply_tokens, own_rule);
+    format!("It will really fire at {point} tokens, of {window}. {rule}")
+}
+
+pub fn compression(editing: Editing) -> AnyView {
+    let on = Field::new(editing, "compression.enabled", Kind::Switch);
+    let threshold = Field::new(editing, "compression.threshold", Kind::Fraction);
+    let notice = move || compression_notice(editing, &threshold.typed.get());
     let content = view! {
         {on.view("Compress long conversations", "")}
         {threshold.view("Threshold, as a share of the window", "0.5")}
         <p class="muted small" role="status">
-            {point}
+            {notice}
         </p>
     };
     section(
@@ -223,8 +218,8 @@ pub fn approvals(editing: Editing) -> AnyView {
         Kind::Choice(&["manual", "smart", "off"]),
     );
     let timeout = Field::new(editing, "approvals.timeout", Kind::Whole);
-    let [skills, memory] = ["skills.write_approval", "memory.write_approval"]
-        .map(|name| Field::new(editing, name, Kind::Switch));
+    let skills = Field::new(editing, "skills.write_approval", Kind::Switch);
+    let memory = Field::new(editing, "memory.write_approval", Kind::Switch);
     let content = view! {
         <div class="side-by-side">
             {mode.view("Dangerous commands", DEFAULT)}

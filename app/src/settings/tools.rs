@@ -9,6 +9,7 @@ use crate::ui::{self, icons};
 
 pub fn toolsets(editing: Editing) -> AnyView {
     let all = Memo::new(move |_| editing.forms(|forms| forms.toolsets.clone()));
+    // The ids of the toolsets whose checkbox differs from what is saved.
     let flipped = RwSignal::new(Vec::<String>::new());
     let is_on =
         move |toolset: &Switchable| toolset.on != flipped.with(|ids| ids.contains(&toolset.id));
@@ -22,9 +23,13 @@ pub fn toolsets(editing: Editing) -> AnyView {
     let review = move |event: SubmitEvent| {
         event.prevent_default();
         let change = SettingChange::new("platform_toolsets.cli", untrack(chosen));
-        editing.review(SettingsEdit::Values(vec![change]), None, move || {
-            flipped.set(Vec::new())
-        });
+        let clear = move || flipped.set(Vec::new());
+        editing.review(SettingsEdit::Values(vec![change]), None, clear);
+    };
+    let has_changes = move || flipped.with(|ids| !ids.is_empty());
+    let problem = move || {
+        let message = "Keep one on: Hermes takes an empty list to mean all.";
+        chosen().is_empty().then(|| message.to_owned())
     };
     let checkbox = move |toolset: Memo<Switchable>| {
         let Switchable {
@@ -48,18 +53,8 @@ pub fn toolsets(editing: Editing) -> AnyView {
             <div class="checks">
                 {ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}
             </div>
-            <Show when=move || {
-                flipped.with(|ids| !ids.is_empty())
-            }>
-                {ui::problem(
-                    Signal::derive(move || {
-                        chosen()
-                            .is_empty()
-                            .then(|| {
-                                "Keep one on: Hermes takes an empty list to mean all.".to_owned()
-                            })
-                    }),
-                )} <div class="buttons">
+            <Show when=has_changes>
+                {ui::problem(Signal::derive(problem))} <div class="buttons">
                     <button class="button primary" disabled=move || chosen().is_empty()>
                         "Review"
                     </button>
@@ -70,7 +65,8 @@ pub fn toolsets(editing: Editing) -> AnyView {
     .into_any()
 }
 
-/// A server's name may hold a dot, so its path is never split from text.
+/// An edit of the value at `path` under `mcp_servers`. The path comes in parts, since a server's
+/// name may hold a dot.
 fn change_server(path: &[&str], value: Value) -> SettingsEdit {
     let path = ["mcp_servers"]
         .iter()
@@ -80,61 +76,47 @@ fn change_server(path: &[&str], value: Value) -> SettingsEdit {
     SettingsEdit::Values(vec![SettingChange { path, value }])
 }
 
+/// Splits a command line at white space, except within double quotes.
+fn split_words(line: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for (index, part) in line.split('"').enumerate() {
+        let is_quoted = index % 2 == 1;
+        if is_quoted {
+            words.push(part);
+        } else {
+            words.extend(part.split_whitespace());
+        }
+    }
+    words
+}
+
+/// The config of the server that a typed URL or command line stands for.
+fn server_config(target: &str) -> Value {
+    let words = split_words(target);
+    match words[..] {
+        [url] if url.starts_with("http://") || url.starts_with("https://") => json!({"url": url}),
+        _ => json!({"command": words.first(), "args": words.get(1..)}),
+    }
+}
+
 pub fn servers(editing: Editing) -> AnyView {
     let servers = Memo::new(move |_| editing.forms(|forms| forms.servers.clone()));
-    let [name, target] = std::array::from_fn(|_| RwSignal::new(String::new()));
+    let name = RwSignal::new(String::new());
+    let target = RwSignal::new(String::new());
     let taken =
         move || servers.with(|servers| servers.iter().any(|server| server.id == name.get().trim()));
     let add = move |event: SubmitEvent| {
         event.prevent_default();
-        let typed = target.get_untracked();
-        let words: Vec<_> = typed
-            .split('"')
-            .enumerate()
-            .flat_map(|(index, part)| {
-                if index % 2 == 1 {
-                    vec![part]
-                } else {
-                    part.split_whitespace().collect()
-                }
-            })
-            .collect();
-        let server = match words[..] {
-            [url] if url.starts_with("http://") || url.starts_with("https://") => {
-                json!({"url": url})
-            }
-            _ => json!({"command": words.first(), "args": words.get(1..)}),
-        };
+        let config = server_config(&target.get_untracked());
+        let edit = change_server(&[name.get_untracked().trim()], config);
         let clear = move || {
-            [name, target]
-                .into_iter()
-                .for_each(|field| field.set(String::new()))
+            name.set(String::new());
+            target.set(String::new());
         };
-        editing.review(
-            change_server(&[name.get_untracked().trim()], server),
-            None,
-            clear,
-        );
+        editing.review(edit, None, clear);
     };
-    let line = move |server: Memo<Switchable>| {
-        let id = move || server.get_untracked().id;
-        let enable = move |on: bool| {
-            editing.review(change_server(&[&id(), "enabled"], on.into()), None, || ())
-        };
-        view! {
-            <li>
-                {ui::switch(id(), Signal::derive(move || server.get().on), enable)}
-                <code class="muted cut">{move || server.get().about}</code>
-                <span class="spacer"></span>
-                {ui::icon_button(
-                    icons::LuTrash2,
-                    format!("Remove {}", id()),
-                    move || editing.review(change_server(&[&id()], Value::Null), None, || ()),
-                )}
-            </li>
-        }
-        .into_any()
-    };
+    let problem = move || taken().then(|| "There is a server of that name.".to_owned());
+    let line = move |server| server_line(editing, server);
     view! {
         <form class="card form" aria-label="MCP servers" on:submit=add>
             <header>
@@ -156,12 +138,25 @@ pub fn servers(editing: Editing) -> AnyView {
                     "Add"
                 </button>
             </div>
-            {ui::problem(
-                Signal::derive(move || {
-                    taken().then(|| "There is a server of that name.".to_owned())
-                }),
-            )}
+            {ui::problem(Signal::derive(problem))}
         </form>
+    }
+    .into_any()
+}
+
+fn server_line(editing: Editing, server: Memo<Switchable>) -> AnyView {
+    let id = move || server.get_untracked().id;
+    let enable = move |on: bool| {
+        let edit = change_server(&[&id(), "enabled"], on.into());
+        editing.review(edit, None, || ());
+    };
+    let remove = move || editing.review(change_server(&[&id()], Value::Null), None, || ());
+    view! {
+        <li>
+            {ui::switch(id(), Signal::derive(move || server.get().on), enable)}
+            <code class="muted cut">{move || server.get().about}</code> <span class="spacer"></span>
+            {ui::icon_button(icons::LuTrash2, format!("Remove {}", id()), remove)}
+        </li>
     }
     .into_any()
 }

@@ -1,4 +1,5 @@
-//! One shelf of conversations, by day, fetched again when the server says that it has changed.
+//! The conversations that match one filter, by day, fetched again when the server says that it has
+//! changed.
 
 use leptos::prelude::*;
 use stoa_model::{ConversationRow, Labels, ListFilter, ProfileName, Topic};
@@ -6,7 +7,7 @@ use stoa_model::{ConversationRow, Labels, ListFilter, ProfileName, Topic};
 use super::{
     api::{self, Shelved},
     marking::{BulkBar, Target},
-    row::{RowLook, RowView},
+    row::{RowOptions, RowView},
 };
 use crate::{
     frame::Frame,
@@ -15,76 +16,53 @@ use crate::{
 };
 
 const PAGE_ROWS: usize = 50;
+/// How near the end of the list a scroll must come to load the next page.
 const LOAD_WITHIN_PX: i32 = 400;
 
+/// One line of the list.
 #[derive(Clone, PartialEq)]
 enum Entry {
     Heading(String),
     Row(Box<ConversationRow>),
 }
 
+/// What the list was fetched with.
+#[derive(Clone)]
+struct Query {
+    profiles: Vec<ProfileName>,
+    filter: ListFilter,
+}
+
+/// The list. `shown` is the filter that `first` was fetched with, and `filter` chooses the next.
 #[component]
 pub fn Conversations(
     profiles: Vec<ProfileName>,
     shown: ListFilter,
     first: Shelved,
-    shelf: RwSignal<ListFilter>,
+    filter: RwSignal<ListFilter>,
 ) -> impl IntoView {
-    let (frame, filtered, selection) = (
-        Frame::get(),
-        RwSignal::new(first),
-        RwSignal::new(None::<Vec<Target>>),
-    );
-    let look = RowLook {
+    let frame = Frame::get();
+    let contents = RwSignal::new(first);
+    let selection = RwSignal::new(None::<Vec<Target>>);
+    let options = RowOptions {
         selection,
-        shelf,
+        filter,
         across: profiles.len() > 1,
         groups_jobs: shown == ListFilter::Automation,
     };
-    let (query, loading) = (
-        StoredValue::new((profiles, shown.clone())),
-        StoredValue::new(false),
-    );
+    let query = StoredValue::new(Query {
+        profiles,
+        filter: shown.clone(),
+    });
+    let loading = StoredValue::new(false);
     socket::on_change(
         move |changed, topic| {
             topic == Topic::Conversations
-                && query.with_value(|(profiles, _)| profiles.contains(changed))
+                && query.with_value(|query| query.profiles.contains(changed))
         },
-        move || async move {
-            let wanted = || {
-                filtered.try_with_untracked(|filtered| filtered.listing.items.len().max(PAGE_ROWS))
-            };
-            // A page that was added meanwhile must not be taken away again.
-            while let Some(((profiles, shelf), count)) = query.try_get_value().zip(wanted()) {
-                let fresh = api::read_sidebar(profiles, shelf, Some(count)).await;
-                if wanted() == Some(count) {
-                    return frame.refresh(filtered, fresh);
-                }
-            }
-        },
+        move || refresh(frame, query, contents),
     );
-    let more = move || {
-        let cursor = filtered.with_untracked(|filtered| filtered.listing.next_cursor.clone());
-        if cursor.is_none() || loading.get_value() {
-            return;
-        }
-        loading.set_value(true);
-        let (profiles, shelf) = query.get_value();
-        frame.act(async move {
-            let page = api::list_across(profiles, cursor.clone(), None, Some(shelf)).await;
-            loading.set_value(false);
-            let page = page?;
-            // If the list was fetched again meanwhile, this page belongs to the old one.
-            if let Some(mut filtered) = filtered
-                .try_write()
-                .filter(|filtered| filtered.listing.next_cursor == cursor)
-            {
-                filtered.listing.items.extend(page.items);
-                filtered.listing.next_cursor = page.next_cursor;
-            }
-            Ok(())
-        });
-    };
+    let more = move || load_more(frame, query, contents, loading);
     let on_scroll = move |event| {
         let list: web_sys::Element = event_target(&event);
         if list.scroll_height() - list.client_height() - list.scroll_top() < LOAD_WITHIN_PX {
@@ -92,62 +70,109 @@ pub fn Conversations(
         }
     };
     let entries =
-        Memo::new(move |_| filtered.with(|filtered| entries(filtered, frame.clock.get())));
+        Memo::new(move |_| contents.with(|contents| entries(contents, frame.clock.get())));
     let failures = move || {
-        let failures = filtered
-            .with(|filtered| filtered.listing.failures.clone())
+        let failures = contents
+            .with(|contents| contents.listing.failures.clone())
             .into_iter();
         failures
             .map(|failure| view! { <p class="problem small">{failure.message}</p> })
             .collect_view()
     };
-    let (title, advice) = nothing_on(&shown);
+    let is_empty = move || {
+        entries.with(Vec::is_empty)
+            && contents.with(|contents| contents.listing.failures.is_empty())
+    };
+    let has_more = move || contents.with(|contents| contents.listing.next_cursor.is_some());
+    let toggle_selecting = move || {
+        selection.update(|selection| {
+            *selection = match selection {
+                Some(_) => None,
+                None => Some(Vec::new()),
+            };
+        });
+    };
+    let (title, advice) = empty_text(&shown);
     view! {
         <div class="shelves">
-            <ShelfMenu
+            <FilterMenu
                 shown
-                labels=Signal::derive(move || filtered.with(|filtered| filtered.labels.clone()))
-                shelf
+                labels=Signal::derive(move || contents.with(|contents| contents.labels.clone()))
+                filter
             />
-            {ui::icon_button(
-                icons::LuListChecks,
-                "Select several",
-                move || selection.update(|all| *all = all.take().xor(Some(vec![]))),
-            )}
+            {ui::icon_button(icons::LuListChecks, "Select several", toggle_selecting)}
         </div>
         <div class="rows" on:scroll=on_scroll>
             {failures}
-            {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, look))}
-            <Show when=move || {
-                entries.with(Vec::is_empty)
-                    && filtered.with(|filtered| filtered.listing.failures.is_empty())
-            }>{ui::empty(icons::LuMessagesSquare, title, advice)}</Show>
-            <Show when=move || {
-                filtered.with(|filtered| filtered.listing.next_cursor.is_some())
-            }>{ui::button("button quiet more", "Show more", more)}</Show>
+            {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, options))}
+            <Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</Show>
+            <Show when=has_more>{ui::button("button quiet more", "Show more", more)}</Show>
         </div>
         <Show when=move || selection.with(Option::is_some)>
-            <BulkBar selection filtered />
+            <BulkBar selection contents />
         </Show>
     }
 }
 
-fn entries(
-    Shelved {
-        listing, pinned, ..
-    }: &Shelved,
-    clock: Clock,
-) -> Vec<Entry> {
-    let unpinned = listing.items.iter().filter(|row| {
-        !pinned
-            .iter()
-            .any(|pin| (&pin.profile, &pin.id) == (&row.profile, &row.id))
+/// Fetches the list again, with as many rows as it shows now.
+async fn refresh(frame: Frame, query: StoredValue<Query>, contents: RwSignal<Shelved>) {
+    let row_count =
+        || contents.try_with_untracked(|contents| contents.listing.items.len().max(PAGE_ROWS));
+    while let Some(query) = query.try_get_value()
+        && let Some(count) = row_count()
+    {
+        let fresh = api::read_sidebar(query.profiles, query.filter, Some(count)).await;
+        // A page that was added meanwhile must not be taken away again.
+        if row_count() == Some(count) {
+            frame.refresh(contents, fresh);
+            return;
+        }
+    }
+}
+
+/// Adds the next page to the list, unless there is none or it is on its way.
+fn load_more(
+    frame: Frame,
+    query: StoredValue<Query>,
+    contents: RwSignal<Shelved>,
+    loading: StoredValue<bool>,
+) {
+    let cursor = contents.with_untracked(|contents| contents.listing.next_cursor.clone());
+    if cursor.is_none() || loading.get_value() {
+        return;
+    }
+    loading.set_value(true);
+    let Query { profiles, filter } = query.get_value();
+    frame.act(async move {
+        let page = api::list_across(profiles, cursor.clone(), None, Some(filter)).await;
+        loading.set_value(false);
+        let page = page?;
+        // If the list was fetched again meanwhile, this page belongs to the old one.
+        if let Some(mut contents) = contents.try_write()
+            && contents.listing.next_cursor == cursor
+        {
+            contents.listing.items.extend(page.items);
+            contents.listing.next_cursor = page.next_cursor;
+        }
+        Ok(())
     });
+}
+
+/// The lines of the list: the pinned rows first, and then the others under their days.
+fn entries(contents: &Shelved, clock: Clock) -> Vec<Entry> {
+    let pinned = &contents.pinned;
+    let is_pinned = |row: &ConversationRow| {
+        pinned
+            .iter()
+            .any(|pin| pin.profile == row.profile && pin.id == row.id)
+    };
+    let unpinned = contents.listing.items.iter().filter(|row| !is_pinned(row));
     let headed = pinned
         .iter()
         .map(|row| ("Pinned".to_owned(), row))
         .chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
-    let (mut entries, mut headings) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut headings = Vec::new();
     for (heading, row) in headed {
         // A row that got a message while the user paged keeps its place, under the day that it had.
         if !headings.contains(&heading) {
@@ -166,7 +191,7 @@ fn key_of(entry: &Entry) -> String {
     }
 }
 
-fn entry_view(entry: Memo<Entry>, look: RowLook) -> AnyView {
+fn entry_view(entry: Memo<Entry>, options: RowOptions) -> AnyView {
     match entry.get_untracked() {
         Entry::Heading(day) => view! { <h2 class="label">{day}</h2> }.into_any(),
         Entry::Row(first) => {
@@ -177,13 +202,14 @@ fn entry_view(entry: Memo<Entry>, look: RowLook) -> AnyView {
                     (*first).clone()
                 }
             });
-            view! { <RowView row look /> }.into_any()
+            view! { <RowView row options /> }.into_any()
         }
     }
 }
 
-fn nothing_on(shelf: &ListFilter) -> (&'static str, &'static str) {
-    match shelf {
+/// The title and the advice that stand in for an empty list.
+fn empty_text(filter: &ListFilter) -> (&'static str, &'static str) {
+    match filter {
         ListFilter::Chats => (
             "No chats yet",
             "Those from the terminal and from other platforms appear here too.",
@@ -200,8 +226,8 @@ fn nothing_on(shelf: &ListFilter) -> (&'static str, &'static str) {
     }
 }
 
-fn name_of(shelf: &ListFilter) -> String {
-    match shelf {
+fn name_of(filter: &ListFilter) -> String {
+    match filter {
         ListFilter::Chats => "Chats",
         ListFilter::Automation => "Automation",
         ListFilter::Archived => "Archived",
@@ -215,10 +241,10 @@ fn name_of(shelf: &ListFilter) -> String {
 }
 
 #[component]
-fn ShelfMenu(
+fn FilterMenu(
     shown: ListFilter,
     labels: Signal<Labels>,
-    shelf: RwSignal<ListFilter>,
+    filter: RwSignal<ListFilter>,
 ) -> impl IntoView {
     let items = move || {
         let Labels { tags, projects } = labels.get();
@@ -230,14 +256,18 @@ fn ShelfMenu(
         let projects = projects
             .into_iter()
             .map(|project| (icons::LuFolder, ListFilter::Project(project)));
-        let all = fixed.into_iter().chain(projects).chain(
-            tags.into_iter()
-                .map(|tag| (icons::LuTag, ListFilter::Tag(tag))),
-        );
-        all.map(|(glyph, choice)| {
-            ui::menu_item(glyph, name_of(&choice), move || shelf.set(choice.clone()))
-        })
-        .collect_view()
+        let tags = tags
+            .into_iter()
+            .map(|tag| (icons::LuTag, ListFilter::Tag(tag)));
+        let item = |(glyph, choice): (_, ListFilter)| {
+            ui::menu_item(glyph, name_of(&choice), move || filter.set(choice.clone()))
+        };
+        fixed
+            .into_iter()
+            .chain(projects)
+            .chain(tags)
+            .map(item)
+            .collect_view()
     };
     view! {
         <details class="menu">

@@ -18,71 +18,57 @@ use crate::{
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
-    let (frame, across, shelf) = (
-        Frame::get(),
-        RwSignal::new(false),
-        RwSignal::new(ListFilter::Chats),
-    );
+    let frame = Frame::get();
+    let across = RwSignal::new(false);
+    let filter = RwSignal::new(ListFilter::Chats);
+    // The profile in the address, if it is one that the user can see.
     let own = Memo::new(move |_| {
-        frame
-            .profile
-            .get()
-            .filter(|name| frame.card(name).is_some())
+        let name = frame.profile.get()?;
+        frame.card(&name).is_some().then_some(name)
     });
     // A tag or a project belongs to one profile.
     Effect::watch(
         move || own.track(),
-        move |(), _, _| shelf.set(ListFilter::Chats),
+        move |(), _, _| filter.set(ListFilter::Chats),
         false,
     );
-    let profiles = move || {
-        own.get()
-            .filter(|_| !across.get())
-            .map_or_else(|| frame.profile_names(), |own| vec![own])
+    let profiles = move || match own.get() {
+        Some(own) if !across.get() => vec![own],
+        _ => frame.profile_names(),
     };
     let conversations = ui::loaded(
-        move || Ok((profiles(), shelf.get())),
-        |(profiles, shelf)| api::read_sidebar(profiles, shelf, None),
+        move || Ok((profiles(), filter.get())),
+        |(profiles, filter)| api::read_sidebar(profiles, filter, None),
         move |(profiles, shown), first| {
-            view! { <Conversations profiles shown first shelf /> }.into_any()
+            view! { <Conversations profiles shown first filter /> }.into_any()
         },
         ui::failed,
     );
+    let new_chat = move |profile: ProfileName| {
+        let path = format!("/p/{profile}");
+        page_link(frame, icons::LuSquarePen, "New chat", path, || 0)
+    };
+    let waiting = move || frame.waiting();
+    let is_demo = frame.overview.with_untracked(|overview| overview.demo);
     view! {
         <aside class="sidebar" aria-label="Sidebar">
             <Switcher own across />
             <nav class="pages" aria-label="Pages">
-                {move || {
-                    own.get()
-                        .map(|own| page_link(
-                            frame,
-                            icons::LuSquarePen,
-                            "New chat",
-                            format!("/p/{own}"),
-                            || 0,
-                        ))
-                }}
+                {move || own.get().map(new_chat)}
                 {page_link(frame, icons::LuSearch, "Search", "/search".to_owned(), || 0)}
-                {page_link(
-                    frame,
-                    icons::LuInbox,
-                    "Inbox",
-                    "/inbox".to_owned(),
-                    move || frame.waiting(),
-                )}
+                {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), waiting)}
             </nav>
             <nav class="conversations" aria-label="Conversations">
                 {conversations}
             </nav>
             {move || own.get().map(|own| profile_pages(frame, own))}
-            {frame
-                .overview
-                .with_untracked(|overview| overview.demo)
+            {is_demo
                 .then(|| view! { <p class="demo small">"Demo: real agent, scripted model"</p> })}
         </aside>
     }
 }
 
+/// The links to one profile's pages.
 fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     let path = |page: &str| format!("/p/{profile}/{page}");
     let others = [
@@ -92,13 +78,10 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
         (icons::LuCalendarClock, "Jobs", path("cron")),
         (icons::LuChartColumn, "Usage", path("usage")),
     ];
+    let settings = format!("/settings/profiles/{profile}");
     let managing = [
         (icons::LuRadioTower, "Channels", path("channels")),
-        (
-            icons::LuSettings,
-            "Settings",
-            format!("/settings/profiles/{profile}"),
-        ),
+        (icons::LuSettings, "Settings", settings),
     ];
     let approvals = path("approvals");
     let pending = move || frame.card(&profile).map_or(0, |card| card.pending_writes);
@@ -115,6 +98,7 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     .into_any()
 }
 
+/// A link to a page, with a badge while `count` is above zero.
 fn page_link(
     frame: Frame,
     glyph: Icon,

@@ -14,68 +14,66 @@ use crate::{
 
 /// What the rows of one list have in common.
 #[derive(Clone, Copy)]
-pub struct RowLook {
-    /// `Some` while the user is selecting.
+pub struct RowOptions {
+    /// The selected rows. It is `Some` while the user is selecting.
     pub selection: RwSignal<Option<Vec<Target>>>,
-    pub shelf: RwSignal<ListFilter>,
+    pub filter: RwSignal<ListFilter>,
+    /// Whether the list spans profiles, so that each row names its own.
     pub across: bool,
+    /// Whether one row stands for all the runs of a job.
     pub groups_jobs: bool,
 }
 
 #[component]
-pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
-    let (frame, ConversationRow { profile, id, .. }) = (Frame::get(), row.get_untracked());
-    let (path, target) = (
-        chat_path(&profile, &id),
-        StoredValue::new((profile.clone(), id)),
-    );
+pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView {
+    let frame = Frame::get();
+    let ConversationRow { profile, id, .. } = row.get_untracked();
+    let path = chat_path(&profile, &id);
+    let target = StoredValue::new((profile.clone(), id));
     let title = move || {
-        row.with(|row| {
-            row.job
-                .as_ref()
-                .filter(|_| look.groups_jobs)
-                .map_or(&row.title, |job| &job.name)
-                .clone()
+        row.with(|row| match &row.job {
+            Some(job) if options.groups_jobs => job.name.clone(),
+            _ => row.title.clone(),
         })
     };
     let mark = move |marking| marking::apply(frame, vec![target.get_value()], marking);
     let flags = Memo::new(move |_| row.with(|row| (row.marks.pinned, row.archived)));
     let actions = move || {
         let (pinned, archived) = flags.get();
-        let (pin, archive) = (
-            if pinned { "Unpin" } else { "Pin" },
-            if archived { "Unarchive" } else { "Archive" },
-        );
-        [
-            ui::icon_button(
-                if pinned {
-                    icons::LuPinOff
-                } else {
-                    icons::LuPin
-                },
-                pin,
-                move || mark(Marking::Pin(!pinned)),
-            ),
-            ui::icon_button(
-                if archived {
-                    icons::LuArchiveRestore
-                } else {
-                    icons::LuArchive
-                },
-                archive,
-                move || mark(Marking::Archive(!archived)),
-            ),
-        ]
+        let toggle_pin = move || mark(Marking::Pin(!pinned));
+        let toggle_archive = move || mark(Marking::Archive(!archived));
+        let pin = if pinned {
+            ui::icon_button(icons::LuPinOff, "Unpin", toggle_pin)
+        } else {
+            ui::icon_button(icons::LuPin, "Pin", toggle_pin)
+        };
+        let archive = if archived {
+            ui::icon_button(icons::LuArchiveRestore, "Unarchive", toggle_archive)
+        } else {
+            ui::icon_button(icons::LuArchive, "Archive", toggle_archive)
+        };
+        [pin, archive]
     };
     let selected = move || {
-        look.selection
+        options
+            .selection
             .with(|all| all.iter().flatten().any(|one| *one == target.get_value()))
     };
     let select = move |_| {
-        look.selection.update(|all| {
-            all.iter_mut()
-                .for_each(|all| ui::toggle(all, target.get_value()))
-        })
+        options.selection.update(|all| {
+            if let Some(all) = all {
+                ui::toggle(all, target.get_value());
+            }
+        });
+    };
+    let all_runs = move || {
+        let job = row.get().job?;
+        if !options.groups_jobs || job.runs <= 1 {
+            return None;
+        }
+        let label = format!("All {} runs", job.runs);
+        let show_runs = move || options.filter.set(ListFilter::Job(job.id.clone()));
+        Some(ui::button("under-toggle", label, show_runs))
     };
     view! {
         <div
@@ -83,7 +81,7 @@ pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
             style=ui::tint_of(frame, &profile)
             class:unread=move || row.with(|row| row.unread)
         >
-            <Show when=move || look.selection.with(Option::is_some)>
+            <Show when=move || options.selection.with(Option::is_some)>
                 <input
                     type="checkbox"
                     aria-label=move || format!("Select {}", title())
@@ -100,50 +98,47 @@ pub fn RowView(row: Memo<ConversationRow>, look: RowLook) -> impl IntoView {
                     {move || row.with(state)}
                 </span>
                 <span class="about">
-                    {look.across.then(|| ui::profile_chip(frame, &profile))}
+                    {options.across.then(|| ui::profile_chip(frame, &profile))}
                     {move || row.with(about)}
                 </span>
             </a>
             <div class="actions">{actions}</div>
         </div>
-        {move || {
-            row.get()
-                .job
-                .filter(|job| look.groups_jobs && job.runs > 1)
-                .map(|job| {
-                    ui::button(
-                        "under-toggle",
-                        format!("All {} runs", job.runs),
-                        move || look.shelf.set(ListFilter::Job(job.id.clone())),
-                    )
-                })
-        }}
+        {all_runs}
         <Show when=move || row.with(|row| row.subagents > 0)>
-            <Subagents row look />
+            <Subagents row options />
         </Show>
     }
 }
 
+/// The dot or spinner beside a row's title, for the most pressing of its states.
 fn state(row: &ConversationRow) -> Option<AnyView> {
-    let states = [
-        (row.waiting, "dot waiting", "Waiting for you"),
-        (row.running, "spinner", "Running"),
-        (row.unread, "dot", "Unread"),
-    ];
-    let (_, class, label) = states.into_iter().find(|(holds, ..)| *holds)?;
+    let (class, label) = if row.waiting {
+        ("dot waiting", "Waiting for you")
+    } else if row.running {
+        ("spinner", "Running")
+    } else if row.unread {
+        ("dot", "Unread")
+    } else {
+        return None;
+    };
     Some(view! { <span class=class role="img" aria-label=label title=label></span> }.into_any())
 }
 
+/// The line under a row's title: its source, origin, project and tags.
 fn about(row: &ConversationRow) -> AnyView {
-    let origin = row
-        .origin
-        .iter()
-        .filter(|origin| !origin.subagent)
-        .map(|origin| format!("from {}", origin.title));
-    let words: Vec<_> = origin
-        .chain(row.marks.project.clone())
-        .chain(row.marks.tags.iter().map(|tag| format!("#{tag}")))
-        .collect();
+    let mut words = Vec::new();
+    if let Some(origin) = &row.origin
+        && !origin.subagent
+    {
+        words.push(format!("from {}", origin.title));
+    }
+    if let Some(project) = &row.marks.project {
+        words.push(project.clone());
+    }
+    for tag in &row.marks.tags {
+        words.push(format!("#{tag}"));
+    }
     view! {
         <span class="source">{ui::source_name(&row.source)}</span>
         <span class="cut">{words.join(" · ")}</span>
@@ -151,31 +146,25 @@ fn about(row: &ConversationRow) -> AnyView {
     .into_any()
 }
 
+/// The tasks that a conversation delegated. They are fetched when the user unfolds them.
 #[component]
-fn Subagents(row: Memo<ConversationRow>, look: RowLook) -> AnyView {
-    let (frame, open, children) = (
-        Frame::get(),
-        RwSignal::new(false),
-        RwSignal::new(Vec::new()),
-    );
+fn Subagents(row: Memo<ConversationRow>, options: RowOptions) -> AnyView {
+    let frame = Frame::get();
+    let open = RwSignal::new(false);
+    let children = RwSignal::new(Vec::new());
     Effect::new(move || {
-        let ConversationRow {
-            profile,
-            id,
-            subagents,
-            ..
-        } = row.get();
-        if open.get() {
-            let listed = api::list_conversations(
-                profile,
-                None,
-                Some(subagents),
-                Some(ListFilter::Subagents(id)),
-            );
-            frame.act(async move { listed.await.map(|listing| children.set(listing.items)) });
+        let row = row.get();
+        if !open.get() {
+            return;
         }
+        let filter = ListFilter::Subagents(row.id);
+        let listed = api::list_conversations(row.profile, None, Some(row.subagents), Some(filter));
+        frame.act(async move {
+            children.set(listed.await?.items);
+            Ok(())
+        });
     });
-    let child = move |row| view! { <RowView row look /> }.into_any();
+    let child = move |row| view! { <RowView row options /> }.into_any();
     view! {
         <button
             class="under-toggle"

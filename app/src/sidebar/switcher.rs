@@ -1,4 +1,5 @@
-//! The profile switcher. Choosing a profile goes to its address, and changes nothing for any other tab.
+//! The profile switcher. Choosing a profile goes to its address, and changes nothing for any other
+//! tab.
 
 use leptos::prelude::*;
 use stoa_model::{ImportReport, ProfileCard, ProfileName};
@@ -25,7 +26,7 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
         }
         .into_any()
     };
-    let for_own = move |profile: ProfileName| {
+    let profile_items = move |profile: ProfileName| {
         view! {
             {ui::switch("List all profiles' chats", across.into(), move |on| across.set(on))}
             <hr />
@@ -36,52 +37,40 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
             {ui::needs(ui::Access::Manage, view! { <Import profile /> })}
         }
     };
+    let name_or = move |fallback: &str| match own.get() {
+        Some(name) => name.to_string(),
+        None => fallback.to_owned(),
+    };
+    let people_link = move || {
+        view! {
+            <a class="item" href=frame.href("/settings/people")>
+                {ui::icon(icons::LuUsers)}
+                "People"
+            </a>
+        }
+    };
+    let profiles = move || frame.overview.get().profiles;
+    let show_shortcuts = move || crate::shortcuts::show_sheet(frame);
     view! {
         <details class="menu switcher">
-            <summary
-                role="button"
-                aria-label=move || {
-                    format!(
-                        "Profile: {}",
-                        own.get().map_or("all".to_owned(), |name| name.to_string()),
-                    )
-                }
-            >
+            <summary role="button" aria-label=move || format!("Profile: {}", name_or("all"))>
                 <span class="mark">{ui::icon(icons::LuLandmark)}</span>
-                <strong class="cut">
-                    {move || own.get().map_or("All profiles".to_owned(), |name| name.to_string())}
-                </strong>
+                <strong class="cut">{move || name_or("All profiles")}</strong>
                 {ui::icon(icons::LuChevronsUpDown)}
             </summary>
             <div class="popup">
-                {ui::keyed(
-                    move || frame.overview.get().profiles,
-                    |card| card.name.to_string(),
-                    link,
-                )} <a class="item" href=frame.href("/settings/profiles")>
+                {ui::keyed(profiles, |card| card.name.to_string(), link)}
+                <a class="item" href=frame.href("/settings/profiles")>
                     {ui::icon(icons::LuSettings)}
                     "Manage profiles"
-                </a>
-                {frame
-                    .is_owner()
-                    .then(|| {
-                        view! {
-                            <a class="item" href=frame.href("/settings/people")>
-                                {ui::icon(icons::LuUsers)}
-                                "People"
-                            </a>
-                        }
-                    })} <hr /> {move || own.get().map(for_own)}
+                </a> {frame.is_owner().then(people_link)} <hr />
+                {move || own.get().map(profile_items)}
                 <a class="item" href=frame.href("/settings/account")>
                     {ui::icon(icons::LuUser)}
                     "Account and look"
                     <span class="aside cut">{frame.person()}</span>
-                </a>
-                {ui::menu_item(
-                    icons::LuKeyboard,
-                    "Keyboard shortcuts",
-                    move || crate::shortcuts::show_sheet(frame),
-                )} <form method="post" action=frame.href("/logout")>
+                </a> {ui::menu_item(icons::LuKeyboard, "Keyboard shortcuts", show_shortcuts)}
+                <form method="post" action=frame.href("/logout")>
                     <button class="item">{ui::icon(icons::LuLogOut)} "Sign out"</button>
                 </form>
             </div>
@@ -89,32 +78,19 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
     }
 }
 
+/// The menu item that imports conversations from a file.
 #[component]
 fn Import(profile: ProfileName) -> impl IntoView {
     let frame = Frame::get();
     let href = frame.profile_href(&profile, "/import");
     let (pick, input) = ui::file_picker(".json,.jsonl", move |mut files| {
-        let (Some(file), href, profile) = (files.pop(), href.clone(), profile.clone()) else {
-            return;
-        };
+        let Some(file) = files.pop() else { return };
+        let href = href.clone();
+        let profile = profile.clone();
         frame.tell(format!("Importing {} into {profile}.", file.name()));
         frame.act(async move {
-            let ImportReport {
-                imported,
-                present,
-                skipped,
-            } = browser::post_file(&href, &file).await?;
-            let summary = format!(
-                "Imported {} into {profile}; {present} already there.",
-                ui::count(imported, "session")
-            );
-            match skipped.is_empty() {
-                true => frame.tell(summary),
-                false => frame.toast.set(Some(Toast::problem(&format!(
-                    "{summary} Skipped:\n{}",
-                    skipped.join("\n")
-                )))),
-            }
+            let report = browser::post_file(&href, &file).await?;
+            report_import(frame, &profile, report);
             Ok(())
         });
     });
@@ -122,4 +98,17 @@ fn Import(profile: ProfileName) -> impl IntoView {
         {ui::menu_item(icons::LuUpload, "Import chats", pick)}
         {input}
     }
+}
+
+/// Says in a toast how an import went. It counts as a problem if anything was skipped.
+fn report_import(frame: Frame, profile: &ProfileName, report: ImportReport) {
+    let imported = ui::count(report.imported, "session");
+    let present = report.present;
+    let summary = format!("Imported {imported} into {profile}; {present} already there.");
+    if report.skipped.is_empty() {
+        frame.tell(summary);
+        return;
+    }
+    let problem = format!("{summary} Skipped:\n{}", report.skipped.join("\n"));
+    frame.toast.set(Some(Toast::problem(&problem)));
 }

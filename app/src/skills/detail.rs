@@ -10,44 +10,30 @@ use crate::{
     ui::{self, Dialog, TopBar, icons},
 };
 
+/// What the parts of one skill's page share.
 #[derive(Clone, Copy)]
 struct OpenSkill {
     frame: Frame,
-    place: StoredValue<(ProfileName, String)>,
+    profile: StoredValue<ProfileName>,
+    id: StoredValue<String>,
     files: RwSignal<Vec<SkillFile>>,
 }
 
 impl OpenSkill {
+    /// Makes a change, and reads the skill's files again.
     fn change(self, change: SkillChange) -> impl Future<Output = Answer<()>> {
-        let (profile, id) = self.place.get_value();
+        let profile = self.profile.get_value();
+        let id = self.id.get_value();
         async move {
             change_skill(profile.clone(), id.clone(), change).await?;
-            read_skill(profile, id)
-                .await
-                .map(|files| self.files.set(files))
+            self.files.set(read_skill(profile, id).await?);
+            Ok(())
         }
     }
-}
 
-#[component]
-pub fn Detail(profile: ProfileName, skill: Skill, files: Vec<SkillFile>) -> impl IntoView {
-    let (frame, enabled, back) = (
-        Frame::get(),
-        RwSignal::new(skill.enabled),
-        Frame::get().profile_href(&profile, "/skills"),
-    );
-    let open = OpenSkill {
-        frame,
-        place: StoredValue::new((profile.clone(), skill.id.clone())),
-        files: RwSignal::new(files),
-    };
-    let enable = move |on| {
-        let changed = open.change(SkillChange::Enable(on));
-        frame.act(async move { changed.await.map(|()| enabled.set(on)) });
-    };
-    let add_file = move || {
+    fn ask_for_file(self) {
         let add = move |path| {
-            open.change(SkillChange::Write {
+            self.change(SkillChange::Write {
                 path,
                 base: None,
                 text: String::new(),
@@ -56,20 +42,44 @@ pub fn Detail(profile: ProfileName, skill: Skill, files: Vec<SkillFile>) -> impl
         Dialog::new("Add a file", "Add", add)
             .text("Under references, templates, scripts or assets.")
             .field("Path", "references/")
-            .open(frame);
-    };
-    let delete = move || {
+            .open(self.frame);
+    }
+
+    fn confirm_delete(self) {
+        let frame = self.frame;
         let delete = move |_| async move {
-            let (profile, id) = open.place.get_value();
-            change_skill(profile.clone(), id, SkillChange::Delete)
-                .await
-                .map(|()| frame.go(frame.profile_href(&profile, "/skills")))
+            let profile = self.profile.get_value();
+            change_skill(profile.clone(), self.id.get_value(), SkillChange::Delete).await?;
+            frame.go(frame.profile_href(&profile, "/skills"));
+            Ok(())
         };
         Dialog::new("Delete this skill?", "Delete", delete)
             .text("It goes for good, with its supporting files.")
             .destroys()
             .open(frame);
+    }
+}
+#[component]
+pub fn Detail(profile: ProfileName, skill: Skill, files: Vec<SkillFile>) -> impl IntoView {
+    let frame = Frame::get();
+    let enabled = RwSignal::new(skill.enabled);
+    let back = frame.profile_href(&profile, "/skills");
+    let open = OpenSkill {
+        frame,
+        profile: StoredValue::new(profile.clone()),
+        id: StoredValue::new(skill.id.clone()),
+        files: RwSignal::new(files),
     };
+    let enable = move |on| {
+        let changed = open.change(SkillChange::Enable(on));
+        frame.act(async move {
+            changed.await?;
+            enabled.set(on);
+            Ok(())
+        });
+    };
+    let add_file = move || open.ask_for_file();
+    let delete = move || open.confirm_delete();
     view! {
         <TopBar title=skill.name profile />
         <div class="page">
@@ -97,11 +107,10 @@ pub fn Detail(profile: ProfileName, skill: Skill, files: Vec<SkillFile>) -> impl
 #[component]
 fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
     let path = file.get_untracked().path;
-    let (base, text, failure) = (
-        RwSignal::new(None::<String>),
-        RwSignal::new(String::new()),
-        RwSignal::new(None),
-    );
+    // The text that the editing began from. It is `Some` while the file is being edited.
+    let base = RwSignal::new(None::<String>);
+    let text = RwSignal::new(String::new());
+    let failure = RwSignal::new(None);
     let edit = move || {
         base.set(file.get_untracked().text);
         text.set(file.get_untracked().text.unwrap_or_default());
@@ -114,49 +123,35 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
             text: text.get_untracked(),
         });
         spawn_local(async move {
-            failure.set(
-                saved
-                    .await
-                    .map(|()| base.set(None))
-                    .err()
-                    .map(|error| error.message.clone()),
-            )
+            match saved.await {
+                Ok(()) => {
+                    base.set(None);
+                    failure.set(None);
+                }
+                Err(error) => failure.set(Some(error.message.clone())),
+            }
         });
     };
     let remove = move || {
         let path = file.get_untracked().path;
         let title = format!("Remove {path}?");
-        Dialog::new(title, "Remove", move |_| {
-            open.change(SkillChange::RemoveFile { path: path.clone() })
-        })
-        .destroys()
-        .open(open.frame);
+        let remove = move |_| open.change(SkillChange::RemoveFile { path: path.clone() });
+        Dialog::new(title, "Remove", remove)
+            .destroys()
+            .open(open.frame);
     };
-    let content = move || match file.get() {
-        SkillFile {
-            html: Some(html), ..
-        } => view! { <div class="prose" inner_html=html></div> }.into_any(),
-        SkillFile {
-            text: Some(text), ..
-        } => view! { <pre tabindex="0">{text}</pre> }.into_any(),
-        _ => view! { <p class="muted">"This file is binary, or too large to show."</p> }.into_any(),
-    };
+    let content = move || file_content(file.get());
+    let is_editable = file.get_untracked().text.is_some();
+    let edit_button = is_editable.then(|| ui::icon_button(icons::LuPencil, "Edit", edit));
+    let is_removable = path != "SKILL.md";
+    let remove_button = is_removable.then(|| ui::icon_button(icons::LuTrash2, "Remove", remove));
     view! {
         <section class="card" aria-label=path.clone()>
             <header>
                 <h2>{path.clone()}</h2>
                 <span class="spacer"></span>
-                {ui::needs(
-                    ui::Access::Manage,
-                    file
-                        .get_untracked()
-                        .text
-                        .map(|_| ui::icon_button(icons::LuPencil, "Edit", edit)),
-                )}
-                {ui::needs(
-                    ui::Access::Manage,
-                    (path != "SKILL.md").then(|| ui::icon_button(icons::LuTrash2, "Remove", remove)),
-                )}
+                {ui::needs(ui::Access::Manage, edit_button)}
+                {ui::needs(ui::Access::Manage, remove_button)}
             </header>
             <Show when=move || base.with(Option::is_some) fallback=move || content>
                 <form class="form" on:submit=save>
@@ -172,24 +167,42 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
     }
 }
 
+fn file_content(file: SkillFile) -> AnyView {
+    if let Some(html) = file.html {
+        view! { <div class="prose" inner_html=html></div> }.into_any()
+    } else if let Some(text) = file.text {
+        view! { <pre tabindex="0">{text}</pre> }.into_any()
+    } else {
+        view! { <p class="muted">"This file is binary, or too large to show."</p> }.into_any()
+    }
+}
+
+/// The text of a new `SKILL.md`: its front matter, and then its instructions.
+fn skill_text(name: &str, description: &str, body: &str) -> String {
+    // A JSON string is a YAML string, whatever it holds.
+    let name = serde_json::Value::from(name);
+    let description = serde_json::Value::from(description.trim());
+    let body = body.trim_end();
+    format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}\n")
+}
+
 #[component]
 pub fn NewSkill(profile: ProfileName, creating: RwSignal<bool>) -> impl IntoView {
-    let (frame, failure) = (Frame::get(), RwSignal::new(None));
-    let [name, category, description, body] = std::array::from_fn(|_| RwSignal::new(String::new()));
+    let frame = Frame::get();
+    let failure = RwSignal::new(None);
+    let name = RwSignal::new(String::new());
+    let category = RwSignal::new(String::new());
+    let description = RwSignal::new(String::new());
+    let body = RwSignal::new(String::new());
     let create = move |event: SubmitEvent| {
         event.prevent_default();
-        let [id, category, description] =
-            [name, category, description].map(|field| field.get_untracked().trim().to_owned());
-        // A JSON string is a YAML string, whatever it holds.
-        let [quoted_name, description] = [id.clone(), description].map(serde_json::Value::from);
-        let text = format!(
-            "---\nname: {quoted_name}\ndescription: {description}\n---\n\n{}\n",
-            body.get_untracked().trim_end()
-        );
-        let change = SkillChange::Create {
-            category: Some(category).filter(|category| !category.is_empty()),
-            text,
+        let id = name.get_untracked().trim().to_owned();
+        let category = match category.get_untracked().trim() {
+            "" => None,
+            category => Some(category.to_owned()),
         };
+        let text = skill_text(&id, &description.get_untracked(), &body.get_untracked());
+        let change = SkillChange::Create { category, text };
         let profile = profile.clone();
         spawn_local(async move {
             match change_skill(profile.clone(), id.clone(), change).await {

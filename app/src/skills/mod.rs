@@ -1,10 +1,12 @@
 //! `/p/<profile>/skills`: browse and search them. `?skill=<id>` opens one.
 
 mod detail;
+mod errors;
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use leptos_router::{hooks::use_query_map, location::Url};
-use stoa_model::{Error, ProfileName, Skill, SkillChange, SkillFile};
+use serde::{Deserialize, Serialize};
+use stoa_model::{ProfileName, Skill, SkillChange, SkillFile};
 
 use self::detail::{Detail, NewSkill};
 #[cfg(feature = "ssr")]
@@ -41,54 +43,67 @@ async fn change_skill(
         .await?)
 }
 
-/// Every skill, and the files of the one that was asked for.
-async fn read(
-    (profile, id): (ProfileName, Option<String>),
-) -> Answer<(Vec<Skill>, Vec<SkillFile>)> {
-    let skills = list_skills(profile.clone()).await?;
-    match id.filter(|id| skills.iter().any(|skill| skill.id == *id)) {
-        Some(id) => Ok((skills, read_skill(profile, id).await?)),
-        None => Ok((skills, Vec::new())),
-    }
+/// What the address asks for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Request {
+    profile: ProfileName,
+    /// The id of the skill to open. Without one, the page lists them all.
+    skill: Option<String>,
 }
 
+/// Every skill, and the files of the one that was asked for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Loaded {
+    skills: Vec<Skill>,
+    files: Vec<SkillFile>,
+}
+
+async fn load(request: Request) -> Answer<Loaded> {
+    let skills = list_skills(request.profile.clone()).await?;
+    let files = match request.skill {
+        Some(id) if skills.iter().any(|skill| skill.id == id) => {
+            read_skill(request.profile, id).await?
+        }
+        _ => Vec::new(),
+    };
+    Ok(Loaded { skills, files })
+}
 fn skill_href(frame: Frame, profile: &ProfileName, id: &str) -> String {
     frame.profile_href(profile, &format!("/skills?skill={}", Url::escape(id)))
 }
 
 #[component]
 pub fn SkillsPage() -> impl IntoView {
-    let (profile, query) = (use_profile(), use_query_map());
-    let place = move || Ok((profile.get()?, query.with(|query| query.get("skill"))));
-    let show =
-        |(profile, id): (ProfileName, Option<String>), (skills, files): (Vec<Skill>, _)| match id
-            .map(|id| {
-                skills
-                    .iter()
-                    .find(|skill| skill.id == id)
-                    .cloned()
-                    .ok_or(id)
-            }) {
-            None => view! { <SkillList profile skills /> }.into_any(),
-            Some(Ok(skill)) => view! { <Detail profile skill files /> }.into_any(),
-            Some(Err(id)) => ui::failed_page(
-                Error::not_found(format!("This profile has no skill named {id}.")).into(),
-                None,
-            ),
-        };
-    ui::loaded(place, read, show, ui::failed_page)
+    let profile = use_profile();
+    let query = use_query_map();
+    let request = move || {
+        Ok(Request {
+            profile: profile.get()?,
+            skill: query.with(|query| query.get("skill")),
+        })
+    };
+    ui::loaded(request, load, list_or_detail, ui::failed_page)
 }
 
+fn list_or_detail(request: Request, loaded: Loaded) -> AnyView {
+    let profile = request.profile;
+    let Loaded { skills, files } = loaded;
+    let Some(id) = request.skill else {
+        return view! { <SkillList profile skills /> }.into_any();
+    };
+    match skills.into_iter().find(|skill| skill.id == id) {
+        Some(skill) => view! { <Detail profile skill files /> }.into_any(),
+        None => ui::failed_page(errors::skill_not_listed(id).into(), None),
+    }
+}
 #[component]
 fn SkillList(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
     let mut skills = skills;
     skills.sort_by(|a, b| (&a.category, &a.name).cmp(&(&b.category, &b.name)));
-    let (frame, query, creating, name) = (
-        Frame::get(),
-        RwSignal::new(String::new()),
-        RwSignal::new(false),
-        StoredValue::new(profile.clone()),
-    );
+    let frame = Frame::get();
+    let query = RwSignal::new(String::new());
+    let creating = RwSignal::new(false);
+    let name = StoredValue::new(profile.clone());
     let entry = move |skill: &Skill| {
         view! {
             <li>
@@ -103,9 +118,10 @@ fn SkillList(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
         }
     };
     let category = move |skills: &[Skill]| {
-        let name = Some(ui::capitalised(&skills[0].category))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| "General".to_owned());
+        let name = match skills[0].category.as_str() {
+            "" => "General".to_owned(),
+            category => ui::capitalised(category),
+        };
         view! {
             <h2 class="label">{name}</h2>
             <ul class="hits">{skills.iter().map(entry).collect_view()}</ul>
@@ -117,19 +133,18 @@ fn SkillList(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
             .filter(|skill| skill.matches(&query.get()))
             .cloned()
             .collect();
-        match (found.is_empty(), skills.is_empty()) {
-            (_, true) => ui::empty(
+        if skills.is_empty() {
+            return ui::empty(
                 icons::LuBookOpen,
                 "No skills yet",
                 "A skill is a page of instructions. Write one, or ask the agent to.",
-            ),
-            (true, _) => ui::empty(icons::LuSearchX, "No skill matches", "Try fewer words."),
-            _ => found
-                .chunk_by(|a, b| a.category == b.category)
-                .map(category)
-                .collect_view()
-                .into_any(),
+            );
         }
+        if found.is_empty() {
+            return ui::empty(icons::LuSearchX, "No skill matches", "Try fewer words.");
+        }
+        let categories = found.chunk_by(|a, b| a.category == b.category);
+        categories.map(category).collect_view().into_any()
     };
     view! {
         <TopBar title="Skills" profile>

@@ -7,16 +7,18 @@ use stoa_model::Spent;
 
 use crate::{frame::Frame, ui};
 
+/// The tokens and the cost of some rows, added up.
 #[derive(Clone, Copy, Default)]
 struct Sum {
     tokens: u64,
-    /// In millionths of a dollar, of the use that has a price. `None` if none has.
+    /// The cost of the rows that have a price, in millionths of a dollar. `None` if none has.
     known_cost: Option<u64>,
+    /// Whether any row has no price.
     any_unknown: bool,
 }
 
 impl Sum {
-    fn with(self, row: &Spent) -> Self {
+    fn plus(self, row: &Spent) -> Self {
         let cost = row
             .cost
             .map(|cost| (cost * 1e6).round() as u64 + self.known_cost.unwrap_or_default());
@@ -27,6 +29,7 @@ impl Sum {
         }
     }
 
+    /// The cost as text, rounded to cents.
     fn cost(self) -> String {
         let amount = match self.known_cost {
             None if self.any_unknown => return "cost unknown".to_owned(),
@@ -44,27 +47,46 @@ impl Sum {
     }
 }
 
+/// Adds up the rows of each group.
 fn sums(rows: &[Spent], group: fn(&Spent) -> String) -> BTreeMap<String, Sum> {
     let mut sums = BTreeMap::<_, Sum>::new();
     for row in rows {
         let sum = sums.entry(group(row)).or_default();
-        *sum = sum.with(row);
+        *sum = sum.plus(row);
     }
     sums
 }
 
-pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
-    let (total, by_day) = (
-        rows.iter().fold(Sum::default(), Sum::with),
-        sums(rows, |row| row.day.clone()),
-    );
+/// One column of a chart by day.
+struct Day {
+    date: String,
+    sum: Sum,
+}
+
+/// The sums of the last `count` days, oldest first, with the days on which nothing was spent.
+fn last_days(frame: Frame, rows: &[Spent], count: u32) -> Vec<Day> {
+    let by_day = sums(rows, |row| row.day.clone());
     let clock = frame.clock.get_untracked();
-    let days: Vec<_> = (0..days)
-        .rev()
-        .map(|ago| clock.utc_date(ago))
-        .map(|day| (day.clone(), by_day.get(&day).copied().unwrap_or_default()))
-        .collect();
-    let by_profile = Some(sums(rows, |row| row.profile.to_string())).filter(|sums| sums.len() > 1);
+    let day = |ago| {
+        let date = clock.utc_date(ago);
+        let sum = by_day.get(&date).copied().unwrap_or_default();
+        Day { date, sum }
+    };
+    (0..count).rev().map(day).collect()
+}
+
+fn model_name(row: &Spent) -> String {
+    if row.model.is_empty() {
+        return "Unknown".to_owned();
+    }
+    row.model.clone()
+}
+
+/// Every chart of the last `days` days.
+pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
+    let total = rows.iter().fold(Sum::default(), Sum::plus);
+    let days = last_days(frame, rows, days);
+    let by_profile = sums(rows, |row| row.profile.to_string());
     let no_price = || {
         view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any()
     };
@@ -90,47 +112,36 @@ pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
                     no_price()
                 }}
             </section>
-            {bars(
-                "By model",
-                sums(
-                    rows,
-                    |row| {
-                        Some(row.model.clone())
-                            .filter(|model| !model.is_empty())
-                            .unwrap_or("Unknown".to_owned())
-                    },
-                ),
-            )}
+            {bars("By model", sums(rows, model_name))}
             {bars("By source", sums(rows, |row| ui::source_name(&row.source)))}
-            {by_profile.map(|sums| bars("By profile", sums))}
+            {(by_profile.len() > 1).then(|| bars("By profile", by_profile))}
         </div>
         <p class="muted small">
-            "A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates unless the provider reported them."
+            "A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates \
+             unless the provider reported them."
         </p>
     }
     .into_any()
 }
 
-fn columns(label: &'static str, days: &[(String, Sum)], measure: fn(&Sum) -> u64) -> AnyView {
+fn columns(label: &'static str, days: &[Day], measure: fn(&Sum) -> u64) -> AnyView {
     let most = days
         .iter()
-        .map(|(_, sum)| measure(sum))
+        .map(|day| measure(&day.sum))
         .max()
         .unwrap_or_default()
         .max(1);
-    let column = |(day, sum): &(String, Sum)| {
-        let title = format!(
-            "{day}: {} tokens, {}",
-            ui::short_number(sum.tokens),
-            sum.cost()
-        );
+    let column = |Day { date, sum }: &Day| {
+        let tokens = ui::short_number(sum.tokens);
+        let title = format!("{date}: {tokens} tokens, {}", sum.cost());
         view! {
             <div title=title>
                 <span style=format!("height: {}%", (measure(sum) * 100).div_ceil(most))></span>
             </div>
         }
     };
-    let [first, last] = [days.first(), days.last()].map(|day| day.map(|(day, _)| day.clone()));
+    let first = days.first().map(|day| day.date.clone());
+    let last = days.last().map(|day| day.date.clone());
     view! {
         <div class="columns" role="img" aria-label=label>
             {days.iter().map(column).collect_view()}

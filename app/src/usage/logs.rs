@@ -24,17 +24,20 @@ pub fn Logs(
     #[prop(optional)]
     first: &'static str,
 ) -> impl IntoView {
-    let (name, following, tick) = (RwSignal::new(None), RwSignal::new(false), Trigger::new());
+    let name = RwSignal::new(None);
+    let following = RwSignal::new(false);
+    let tick = Trigger::new();
     let log = ui::fetched(move || {
         tick.track();
         read_log(profile.clone(), name.get())
     });
     Effect::new(move || {
-        let timer = following
-            .get()
-            .then(|| set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL).ok())
-            .flatten();
-        on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
+        if !following.get() {
+            return;
+        }
+        if let Ok(timer) = set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL) {
+            on_cleanup(move || timer.clear());
+        }
     });
     let names = Memo::new(move |_| {
         log.get()
@@ -49,15 +52,7 @@ pub fn Logs(
             name.set(Some(first.to_owned()));
         }
     });
-    let show = |LogTail { text, .. }| match text.is_empty() {
-        true => view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any(),
-        false => view! {
-            <div class="log" tabindex="0">
-                <pre>{text}</pre>
-            </div>
-        }
-        .into_any(),
-    };
+
     view! {
         <section class="card" aria-label="Logs">
             <header>
@@ -74,7 +69,19 @@ pub fn Logs(
                 </select>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
             </header>
-            {ui::when_loaded(log, show)}
+            {ui::when_loaded(log, log_text)}
         </section>
     }
+}
+
+fn log_text(log: LogTail) -> AnyView {
+    if log.text.is_empty() {
+        return view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any();
+    }
+    view! {
+        <div class="log" tabindex="0">
+            <pre>{log.text}</pre>
+        </div>
+    }
+    .into_any()
 }

@@ -4,6 +4,7 @@ mod charts;
 mod logs;
 
 use leptos::{prelude::*, server_fn::codec::Json};
+use serde::{Deserialize, Serialize};
 use stoa_model::{ProfileName, Spending};
 
 pub use self::logs::Logs;
@@ -13,6 +14,7 @@ use crate::{
     ui::{self, TopBar, icons},
 };
 
+/// The periods on offer: a number of days, and its label.
 const PERIODS: [(u32, &str); 4] = [
     (7, "7 days"),
     (30, "30 days"),
@@ -26,81 +28,100 @@ async fn read_usage(profiles: Vec<ProfileName>, days: Option<u32>) -> Result<Spe
     Ok(crate::api::caller()?.spending(&profiles, days).await?)
 }
 
+/// What the page asks the server for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Query {
+    /// The profile whose page this is.
+    profile: ProfileName,
+    /// The profiles whose use is added up.
+    profiles: Vec<ProfileName>,
+    days: u32,
+}
+
+impl Query {
+    fn csv_path(&self) -> String {
+        let names: Vec<_> = self.profiles.iter().map(ProfileName::as_str).collect();
+        format!("/usage.csv?profiles={}&days={}", names.join(","), self.days)
+    }
+}
+
 #[component]
 pub fn UsagePage() -> impl IntoView {
-    let (frame, profile, days, across) = (
-        Frame::get(),
-        use_profile(),
-        RwSignal::new(30),
-        RwSignal::new(false),
-    );
-    let asked = move || {
-        let own = profile.get()?;
-        Ok((
-            own.clone(),
-            if across.get() {
-                frame.profile_names()
-            } else {
-                vec![own]
-            },
-            days.get(),
-        ))
+    let frame = Frame::get();
+    let profile = use_profile();
+    let days = RwSignal::new(30);
+    let across = RwSignal::new(false);
+    let query = move || {
+        let profile = profile.get()?;
+        let profiles = if across.get() {
+            frame.profile_names()
+        } else {
+            vec![profile.clone()]
+        };
+        Ok(Query {
+            profile,
+            profiles,
+            days: days.get(),
+        })
     };
-    let show = move |(profile, profiles, shown): (ProfileName, Vec<ProfileName>, u32),
-                     Spending { rows, failures }| {
-        let period = |(length, label): (u32, &'static str)| {
-            view! {
-                <button
-                    class="button quiet"
-                    aria-pressed=(length == shown).to_string()
-                    on:click=move |_| days.set(length)
-                >
-                    {label}
-                </button>
-            }
-        };
-        let names: Vec<_> = profiles.iter().map(ProfileName::as_str).collect();
-        let csv = frame.href(&format!(
-            "/usage.csv?profiles={}&days={shown}",
-            names.join(",")
-        ));
-        let charts = match rows.is_empty() {
-            true => ui::empty(
-                icons::LuChartColumn,
-                "Nothing was spent",
-                "No conversation that began in this period has used a model.",
-            ),
-            false => charts::all(frame, &rows, shown),
-        };
+    let fetch = |query: Query| read_usage(query.profiles, Some(query.days));
+    let show = move |query, spending| report(frame, query, spending, days, across);
+    ui::loaded(query, fetch, show, ui::failed_page)
+}
+
+/// The page for one query. Its controls set `days` and `across`, which make the next query.
+fn report(
+    frame: Frame,
+    query: Query,
+    spending: Spending,
+    days: RwSignal<u32>,
+    across: RwSignal<bool>,
+) -> AnyView {
+    let period = |(length, label): (u32, &'static str)| {
         view! {
-            <TopBar title="Usage and logs" profile=profile.clone()>
-                <a class="button" href=csv download="">
-                    {ui::icon(icons::LuDownload)}
-                    "CSV"
-                </a>
-            </TopBar>
-            <div class="page">
-                <div class="column wide stack">
-                    <div class="buttons">
-                        {PERIODS.map(period)} <span class="spacer"></span>
-                        {ui::switch("All profiles", across.into(), move |on| across.set(on))}
-                    </div>
-                    {failures
-                        .into_iter()
-                        .map(|failure| view! { <p class="problem">{failure.message}</p> })
-                        .collect_view()}
-                    {charts}
-                    {(untrack(|| frame.access(&profile)) >= ui::Access::Manage)
-                        .then(|| view! { <Logs profile /> })}
-                </div>
-            </div>
+            <button
+                class="button quiet"
+                aria-pressed=(length == query.days).to_string()
+                on:click=move |_| days.set(length)
+            >
+                {label}
+            </button>
         }
-        .into_any()
     };
-    ui::loaded(
-        asked,
-        |(_, profiles, days)| read_usage(profiles, Some(days)),
-        show,
-        ui::failed_page,
-    )
+    let csv = frame.href(&query.csv_path());
+    let charts = if spending.rows.is_empty() {
+        ui::empty(
+            icons::LuChartColumn,
+            "Nothing was spent",
+            "No conversation that began in this period has used a model.",
+        )
+    } else {
+        charts::all(frame, &spending.rows, query.days)
+    };
+    let failures = spending
+        .failures
+        .into_iter()
+        .map(|failure| view! { <p class="problem">{failure.message}</p> });
+    let profile = query.profile;
+    let may_read_logs = untrack(|| frame.access(&profile)) >= ui::Access::Manage;
+    view! {
+        <TopBar title="Usage and logs" profile=profile.clone()>
+            <a class="button" href=csv download="">
+                {ui::icon(icons::LuDownload)}
+                "CSV"
+            </a>
+        </TopBar>
+        <div class="page">
+            <div class="column wide stack">
+                <div class="buttons">
+                    {PERIODS.map(period)} <span class="spacer"></span>
+                    {ui::switch("All profiles", across.into(), move |on| across.set(on))}
+                </div>
+                {failures.collect_view()}
+                {charts}
+                {may_read_logs.then(|| view! { <Logs profile /> })}
+            </div>
+        </div>
+    }
+    .into_any()
 }
