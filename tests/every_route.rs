@@ -1,38 +1,109 @@
-//! Walks all that `stoa routes` lists. A new route is expected to refuse, until it is named in one of the lists here.
+//! Walks all that `stoa routes` lists, as people of each level of access.
+//!
+//! A new route fails here until it is named in one of the lists.
 
 use reqwest::Method;
+use stoa_model::Access;
 
 use crate::harness::*;
 
-/// They need no sign-in, or lead away from it.
-const OPEN: &str = "/health /login /join /assets/{name} /v1/{*rest} /p/{profile}/v1/{*rest} /logout \
+/// The routes that need no sign-in, or lead away from it.
+const OPEN: &str = "\
+    /health /login /join /assets/{name} /v1/{*rest} /p/{profile}/v1/{*rest} /logout \
     /manifest.webmanifest /icon-192.png /icon-512.png /service-worker.js /offline";
-/// They name no profile, and show a person only what is their own.
-const PERSONAL: &str = "/ /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
+/// The routes that name no profile, and show a person only what is their own.
+const PERSONAL: &str = "\
+    / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
     /api/describe_profiles /api/read_account /api/change_password /api/revoke_device";
-/// With a route, that is only by GET.
-const FOR_READERS: &str = "/p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills /p/{profile}/memory \
-    /p/{profile}/cron /p/{profile}/files /p/{profile}/usage /p/{profile}/files/raw /p/{profile}/uploads/{id} \
-    /p/{profile}/c/{id}/export /p/{profile}/export /usage.csv /api/list_conversations /api/list_across /api/read_sidebar \
-    /api/list_labels /api/search /api/read_inbox /api/read_usage /api/read_conversation /api/read_message /api/history \
-    /api/status /api/list_tasks /api/list_approvals /api/list_skills /api/read_skill /api/read_memory /api/list_jobs \
-    /api/read_gateway /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media";
+/// The routes that need the right to read. Outside `/api`, that goes only for GET.
+const FOR_READERS: &str = "\
+    /p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills \
+    /p/{profile}/memory /p/{profile}/cron /p/{profile}/files /p/{profile}/usage \
+    /p/{profile}/files/raw /p/{profile}/uploads/{id} /p/{profile}/c/{id}/export \
+    /p/{profile}/export /usage.csv /api/list_conversations /api/list_across /api/read_sidebar \
+    /api/list_labels /api/search /api/read_inbox /api/read_usage /api/read_conversation \
+    /api/read_message /api/history /api/status /api/list_tasks /api/list_approvals \
+    /api/list_skills /api/read_skill /api/read_memory /api/list_jobs /api/read_gateway \
+    /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media";
+/// The routes that need the right to chat.
+const FOR_CHATTERS: &str = "\
+    /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
+    /api/complete /api/compress /api/context /api/create_conversation /api/delete_conversation \
+    /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
+    /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
+    /api/submit /api/undo /api/warm /api/withdraw";
+/// The routes that need the right to manage.
+const FOR_MANAGERS: &str = "\
+    /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \
+    /api/act_on_job /api/change_skill /api/create_api_key /api/decide /api/explain_schedule \
+    /api/list_api_keys /api/preview_settings /api/read_hermes /api/read_log /api/read_settings \
+    /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
+    /api/set_gate /api/set_gateway /api/test_provider";
+/// The routes that no grant opens.
+const FOR_THE_OWNER: &str = "\
+    /archive /metrics /settings/people /settings/telegram /api/change_telegram \
+    /api/create_profile /api/delete_profile /api/hand_to_topic /api/import_routes /api/invite \
+    /api/list_members /api/new_pairing_code /api/read_audit /api/read_telegram \
+    /api/remove_member /api/rename_profile /api/reset_member /api/set_grant /api/set_route";
+/// The routes that take an API key, and never a member's cookie.
+const FOR_API_KEYS: &str = "\
+    /v1/chat/completions /v1/models /p/{profile}/v1/chat/completions /p/{profile}/v1/models";
 
 fn is_in(list: &str, route: &str) -> bool {
     list.split(' ')
         .any(|listed| listed == route.trim_end_matches('/') || listed == route)
 }
 
-/// A function ignores the fields that it does not take, so each fits one of these.
-fn bodies(profile: &str) -> Vec<Value> {
-    let common = json!({
-        "profile": profile, "profiles": [profile], "id": "c", "ids": ["c"], "text": "x", "key": "k", "name": "x", "title": "x",
-        "query": "marker", "message": 1, "path": "note.txt", "options": {}, "task": "t", "ask": "a", "answer": "once", "report": 1,
-        "marking": {"pin": true}, "shelf": "chats", "writes": [], "verdict": "approve", "subsystem": "skills", "on": true,
-        "file": "soul", "base": "", "edit": {"text": ""}, "confirmation": profile, "setup": {"kind": "custom"}, "schedule": "1h",
-        "job": {"prompt": "x", "schedule": "1h"}, "action": "delete", "running": false, "chat_id": 1, "change": "delete",
-        "new": "a new password", "device": 999, "source": null, "messages": [{"role": "user", "content": "x"}],
-    });
+/// The level that the lists give a route.
+fn level_of(route: &str, method: &Method) -> Access {
+    if is_in(FOR_READERS, route) && (method == Method::GET || route.starts_with("/api/")) {
+        Access::Read
+    } else if is_in(FOR_CHATTERS, route) {
+        Access::Chat
+    } else if is_in(FOR_MANAGERS, route) {
+        Access::Manage
+    } else if is_in(FOR_THE_OWNER, route) {
+        Access::Own
+    } else {
+        panic!("{method} {route} is in no list")
+    }
+}
+
+/// A request that would take effect. A function ignores the fields that it does not take.
+fn effective_body(profile: &str) -> Value {
+    json!({
+        "profile": profile, "profiles": [profile], "id": "c", "ids": ["c"], "text": "x",
+        "key": "k", "name": "x", "title": "x", "query": "marker", "message": 1,
+        "path": "note.txt", "options": {}, "task": "t", "ask": "a", "answer": "once", "report": 1,
+        "marking": {"pin": true}, "shelf": "chats", "writes": [], "verdict": "approve",
+        "subsystem": "skills", "on": true, "file": "soul", "base": "", "edit": {"text": ""},
+        "confirmation": profile, "setup": {"kind": "custom"}, "schedule": "1h",
+        "job": {"prompt": "x", "schedule": "1h"}, "action": "delete", "running": false,
+        "chat_id": 1, "change": "delete", "new": "a new password", "device": 999, "source": null,
+        "messages": [{"role": "user", "content": "x"}],
+    })
+}
+
+/// A request that passes the access check, and is then refused for its input wherever it can be.
+///
+/// It starts no turn, job or gateway, and names no address.
+fn harmless_body(profile: &str) -> Value {
+    let mut body = effective_body(profile);
+    body["id"] = json!("missing");
+    body["ids"] = json!(["missing"]);
+    body["path"] = json!("missing.txt");
+    body["text"] = json!("");
+    body["name"] = json!("");
+    body["base"] = json!("stale");
+    body["options"] = json!({"effort": "unknown"});
+    body["edit"] = json!({"values": [{"path": [], "value": 1}]});
+    body["schedule"] = json!("never");
+    body["job"]["schedule"] = json!("never");
+    body
+}
+
+/// The body, and its forms for the functions that give one of its fields another type.
+fn bodies(common: &Value) -> Vec<Value> {
     let with = |field: &str, value: Value| {
         let mut body = common.clone();
         body[field] = value;
@@ -45,7 +116,7 @@ fn bodies(profile: &str) -> Vec<Value> {
     ]
 }
 
-/// Nothing when the route does not take that method.
+/// The status and the text of a route's reply. `None` when it does not take that method.
 async fn ask(
     stoa: &Stoa,
     cookie: &str,
@@ -53,29 +124,52 @@ async fn ask(
     route: &str,
     profile: &str,
 ) -> Option<(u16, String)> {
+    ask_with(stoa, cookie, method, route, &effective_body(profile)).await
+}
+
+async fn ask_with(
+    stoa: &Stoa,
+    cookie: &str,
+    method: &Method,
+    route: &str,
+    body: &Value,
+) -> Option<(u16, String)> {
+    let profile = text(&body["profile"]);
     let path = route
-        .replace("{profile}", profile)
+        .replace("{profile}", &profile)
         .replace("{id}", "c")
         .replace(['{', '}', '*'], "");
     let url = stoa.url(&format!(
         "{path}?path=note.txt&name=x&q=marker&profiles={profile}"
     ));
-    for body in bodies(profile) {
-        let response = stoa
-            .http
-            .request(method.clone(), &url)
-            .header("cookie", cookie)
-            .json(&body)
-            .send()
-            .await
-            .unwrap();
-        let (status, text) = (response.status().as_u16(), response.text().await.unwrap());
+    for body in bodies(body) {
+        let request = stoa.http.request(method.clone(), &url);
+        let request = request.header("cookie", cookie).json(&body);
+        let response = request.send().await.unwrap();
+        let status = response.status().as_u16();
+        let text = response.text().await.unwrap();
+        if status == 405 || text.contains("Call this with POST") {
+            return None;
+        }
         if !text.contains("not what this function takes") {
-            return (status != 405 && !text.contains("Call this with POST"))
-                .then_some((status, text));
+            return Some((status, text));
         }
     }
-    panic!("no body fits {route}: add its fields to `bodies`");
+    panic!("no body fits {route}: add its fields to `effective_body`");
+}
+
+/// Every row of stoa.db, but for what a mere visit changes: a device's last use, and a hue.
+fn stored_rows(stoa: &Stoa) -> Vec<String> {
+    let database = stoa.database();
+    let tables = "SELECT name FROM sqlite_schema
+                  WHERE type = 'table' AND name NOT IN ('devices', 'profiles')";
+    let mut rows = Vec::new();
+    for table in column(&database, tables) {
+        let mut query = database.prepare(&format!("SELECT * FROM {table}")).unwrap();
+        let found = query.query_map([], |row| Ok(format!("{table}: {row:?}")));
+        rows.extend(found.unwrap().map(Result::unwrap));
+    }
+    rows
 }
 
 #[tokio::test]
@@ -83,10 +177,8 @@ async fn no_route_serves_a_stranger_a_member_of_another_profile_or_a_reader_more
     let stoa = Stoa::start().await;
     let b = stoa.profile("b");
     b.stored("c", &["marker-of-b-said", "marker-of-b-answered"]);
-    let (outsider, reader) = (
-        stoa.member("sam", &[("a", "manage")]).await,
-        stoa.member("kim", &[("b", "read")]).await,
-    );
+    let outsider = stoa.member("sam", &[("a", "manage")]).await;
+    let reader = stoa.member("kim", &[("b", "read")]).await;
     let listed = stoa.run(&["routes"]).1;
     let routes: Vec<_> = listed.lines().filter(|route| !is_in(OPEN, route)).collect();
     for known in [OPEN, PERSONAL, FOR_READERS]
@@ -98,9 +190,13 @@ async fn no_route_serves_a_stranger_a_member_of_another_profile_or_a_reader_more
             "{known} is not a route"
         );
     }
-    let (untouched, mut reading, mut faults) = (b.files(), Vec::new(), Vec::new());
+    let untouched = b.files();
+    let mut reading = Vec::new();
+    let mut faults = Vec::new();
     let mut expect = |holds: bool, whom: &str, route: &str, (status, said): &(u16, String)| {
-        faults.extend((!holds).then(|| format!("{route} gave {whom} {status}: {said:.200}")));
+        if !holds {
+            faults.push(format!("{route} gave {whom} {status}: {said:.200}"));
+        }
     };
 
     for (route, method) in routes
@@ -112,7 +208,8 @@ async fn no_route_serves_a_stranger_a_member_of_another_profile_or_a_reader_more
         let Some(given) = by(&outsider.cookie, "b").await else {
             continue;
         };
-        let ((status, said), stranger) = (&given, by("", "b").await.unwrap());
+        let (status, said) = &given;
+        let stranger = by("", "b").await.unwrap();
         expect(
             stranger.0 == 401 || stranger == (303, String::new()),
             "a stranger",
@@ -168,4 +265,66 @@ async fn no_route_serves_a_stranger_a_member_of_another_profile_or_a_reader_more
         );
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[tokio::test]
+async fn a_member_who_may_chat_or_manage_gets_each_route_of_that_level_and_none_above_it() {
+    let stoa = Stoa::start().await;
+    let b = stoa.profile("b");
+    b.stored("c", &["hello", "hi"]);
+    let chatter = stoa.member("sam", &[("b", "chat")]).await;
+    let manager = stoa.member("kim", &[("b", "manage")]).await;
+    let listed = stoa.run(&["routes"]).1;
+    for list in [FOR_CHATTERS, FOR_MANAGERS, FOR_THE_OWNER, FOR_API_KEYS] {
+        for known in list.split(' ') {
+            let is_listed = listed.lines().any(|route| route == known);
+            assert!(is_listed, "{known} is not a route");
+        }
+    }
+    let needs_no_grant = |route: &str| {
+        let lists = [OPEN, PERSONAL, FOR_API_KEYS];
+        lists.iter().any(|list| is_in(list, route))
+    };
+    let mut calls = Vec::new();
+    for route in listed.lines().filter(|route| !needs_no_grant(route)) {
+        for method in [Method::GET, Method::POST] {
+            // To an outsider, a route shows only which methods it takes.
+            let reply = ask(&stoa, &chatter.cookie, &method, route, "a").await;
+            if reply.is_some() {
+                calls.push((level_of(route, &method), method, route));
+            }
+        }
+    }
+    let members = [(Access::Chat, &chatter), (Access::Manage, &manager)];
+    let files = b.files();
+    let rows = stored_rows(&stoa);
+    let mut faults = Vec::new();
+
+    for (granted, member) in members {
+        for (_, method, route) in calls.iter().filter(|(needed, ..)| *needed > granted) {
+            let reply = ask(&stoa, &member.cookie, method, route, "b").await;
+            let (status, said) = reply.unwrap();
+            if status != 403 {
+                faults.push(format!("{route} gave {granted:?} {status}: {said:.200}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert_eq!(stored_rows(&stoa), rows);
+    assert!(b.files() == files);
+
+    // What readers may call is tried by the test above.
+    let body = harmless_body("b");
+    for (granted, member) in members {
+        for (_, method, route) in calls.iter().filter(|(needed, ..)| *needed == granted) {
+            let reply = ask_with(&stoa, &member.cookie, method, route, &body).await;
+            let (status, said) = reply.unwrap();
+            if matches!(status, 401 | 403) || said.contains("no profile named") {
+                faults.push(format!("{route} gave {granted:?} {status}: {said:.200}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert!(b.turns().is_empty());
+    assert!(!b.home().join("gateway.pid").exists());
 }

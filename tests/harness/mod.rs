@@ -181,6 +181,11 @@ impl Stoa {
         fs::read_to_string(self.path("stoa.log")).unwrap()
     }
 
+    /// Stoa's own database.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path("data/stoa.db")).unwrap()
+    }
+
     pub fn url(&self, path: &str) -> String {
         self.process(|process| format!("{}{path}", process.url))
     }
@@ -268,6 +273,13 @@ pub fn each(list: &Value, field: &str) -> Vec<String> {
         .iter()
         .map(|item| text(&item[field]))
         .collect()
+}
+
+/// The first column of a query's rows.
+pub fn column(database: &rusqlite::Connection, query: &str) -> Vec<String> {
+    let mut query = database.prepare(query).unwrap();
+    let rows = query.query_map([], |row| row.get(0)).unwrap();
+    rows.map(Result::unwrap).collect()
 }
 
 pub fn new_key() -> String {

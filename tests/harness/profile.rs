@@ -143,13 +143,7 @@ impl<'stoa> Profile<'stoa> {
     }
 
     pub fn column(self, query: &str) -> Vec<String> {
-        let database = self.database();
-        let mut query = database.prepare(query).unwrap();
-        query
-            .query_map([], |row| row.get(0))
-            .unwrap()
-            .map(Result::unwrap)
-            .collect()
+        column(&self.database(), query)
     }
 
     /// Every process that has this home, which is its worker and all that the worker has started.
