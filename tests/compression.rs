@@ -324,3 +324,23 @@ async fn a_compaction_with_no_summary_doubles_and_loses_nothing() {
     assert_eq!(chat.call("undo", json!({})).await, "second");
     assert_eq!(chat.lines().await, lines[..3]);
 }
+
+#[tokio::test]
+async fn a_compression_that_is_stopped_changes_nothing_and_the_next_message_works() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored_long("long");
+    let mut expected = chat.lines().await;
+    let stop = async {
+        a.until_summary_stalls().await;
+        chat.call("stop", json!({})).await;
+    };
+
+    let (reply, ()) = tokio::join!(chat.command("/compress [[stall-summary]]"), stop);
+
+    assert!(reply.contains("The compression was stopped"), "{reply}");
+    expected.push("(output)".to_owned());
+    assert_eq!(chat.lines().await, expected);
+    assert_eq!(chat.say("next").await, "You said: next");
+    assert_eq!(a.last_context().matches("\"go on\"").count(), 20);
+}

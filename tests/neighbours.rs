@@ -291,3 +291,55 @@ async fn a_repeated_key_in_the_config_never_runs_a_turn_on_hermes_defaults() {
         assert_eq!(a.say("hi").await.lines().await[1], "You said: hi");
     }
 }
+
+/// A tool call that makes the file `<name>-begun`, and lasts until there is a `<name>-over`.
+fn held(name: &str) -> String {
+    run(&format!(
+        "touch {name}-begun; until [ -e {name}-over ]; do sleep 0.05; done"
+    ))
+}
+
+/// Has another program add an exchange during a turn, and checks that the next turn has it.
+async fn added_in_mid_turn_reaches_the_model(chat: &Chat<'_>, name: &str) {
+    let profile = chat.profile;
+    let id = &chat.id;
+    chat.send(&format!("work {}", held(name))).await;
+    profile.until_file(&format!("{name}-begun")).await;
+    profile.hermes(&format!(
+        "db.append_message({id:?}, 'user', '{name}-question')\n\
+         db.append_message({id:?}, 'assistant', '{name}-answer')"
+    ));
+    std::fs::write(profile.workspace().join(format!("{name}-over")), "").unwrap();
+    chat.idle().await;
+
+    assert_eq!(chat.say("next").await, "You said: next");
+
+    let context = profile.last_context();
+    for added in [format!("{name}-question"), format!("{name}-answer")] {
+        assert_eq!(context.matches(&added).count(), 1, "{added}: {context}");
+    }
+}
+
+#[tokio::test]
+async fn what_another_program_adds_or_undoes_is_followed_even_while_a_task_runs() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.say("hello").await;
+    added_in_mid_turn_reaches_the_model(&chat, "first").await;
+
+    let task = held("task") + "[[say The task is done.]]";
+    chat.call("start_task", json!({"text": task})).await;
+    a.until_file("task-begun").await;
+    added_in_mid_turn_reaches_the_model(&chat, "second").await;
+
+    chat.say("to-be-undone").await;
+    let row = chat.id_of("to-be-undone").await;
+    a.hermes(&format!("db.rewind_to_message({:?}, {row})", chat.id));
+    assert_eq!(chat.say("last").await, "You said: last");
+    let context = a.last_context();
+    assert!(context.contains("second-answer"), "{context}");
+    assert!(!context.contains("to-be-undone"), "{context}");
+
+    std::fs::write(a.workspace().join("task-over"), "").unwrap();
+    chat.shows("The task is done.").await;
+}

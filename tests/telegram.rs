@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use stoa_model::Phase;
+
 use crate::harness::*;
 
 const PRIVATE: Topic = (42, None);
@@ -440,4 +442,32 @@ async fn several_questions_are_answered_by_buttons_and_by_numbers() {
         json!([0, 1, 2].map(|n| &result["responses"][n]["user_response"])),
         json!(["large", ["egg", "kale"], ["1"]])
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stalled_compression_holds_up_only_its_chat_and_a_command_is_matched_by_its_whole_name() {
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let default = stoa.profile("default");
+    let long = default.stored_long("long");
+    long.call("hand_to_topic", json!({"chat_id": PRIVATE.0}))
+        .await;
+    api.say(PRIVATE, "/compress [[stall-summary]]");
+    default.until_summary_stalls().await;
+
+    api.say(FIRST, &(run("rm -rf sub") + "[[say Removed]]"));
+    let card = api.heard(FIRST, "Run this command?").await;
+    api.press(OWNER, &card, "Allow once");
+    api.heard(FIRST, "Removed").await;
+    assert!(!default.workspace().join("sub").exists());
+    assert_eq!(long.read().await.activity.phase, Phase::Compressing);
+
+    api.say(PRIVATE, "/stop");
+    api.heard(PRIVATE, "The compression was stopped").await;
+
+    for command in ["/startup", "/pair-review"] {
+        api.say(PRIVATE, command);
+        let unknown = format!("There is no command {command}");
+        api.heard(PRIVATE, &unknown).await;
+    }
 }

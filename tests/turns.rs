@@ -486,3 +486,23 @@ async fn bad_requests_are_refused_with_their_cause() {
         .is(400, "EOF");
     assert!(stoa.profile("a").listed().await.is_empty());
 }
+
+#[tokio::test]
+async fn an_error_and_a_notice_carry_a_reason_that_does_not_depend_on_their_wording() {
+    let stoa = Stoa::start().await;
+    let request = stoa.http.post(stoa.url("/api/list_conversations"));
+    let request = request
+        .bearer_auth(TOKEN)
+        .json(&json!({"profile": "nobody"}));
+    let error: Value = request.send().await.unwrap().json().await.unwrap();
+    assert_eq!(error["code"], "not_found");
+    assert_eq!(error["reason"], "no_profile");
+    assert_eq!(error["args"], json!({"name": "nobody"}));
+
+    let chat = stoa.profile("a").send(&run("sleep 600")).await;
+    chat.in_tool().await;
+    chat.call("stop", json!({})).await;
+
+    let notice = chat.messages().await.pop().unwrap();
+    assert_eq!(notice.reason, "turn_stopped", "{notice:?}");
+}

@@ -35,11 +35,3 @@ async fn failure(chat: &Chat<'_>) -> String {
     );
     last.text
 }
-
-async fn appears(profile: Profile<'_>, file: &str) {
-    until(
-        async || profile.workspace().join(file).exists(),
-        |there| *there,
-    )
-    .await;
-}

@@ -72,6 +72,51 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
 }
 
 #[tokio::test]
+async fn killed_during_a_retry_or_an_edit_and_asked_again_it_cuts_one_turn_and_loses_nothing() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored("c", &["one", "first answer", "two", "second answer"]);
+    let mut last = "three".to_owned();
+    chat.say(&last).await;
+    let mut chance = fastrand::Rng::with_seed(3);
+    // These fall about before the cut, just after it, and in the new turn.
+    let moments_ms = [0..10, 10..60, 60..300];
+
+    for moment_ms in moments_ms {
+        for function in ["retry", "edit"] {
+            let replaced = chat.id_of(&last).await;
+            let delay_ms = chance.u64(moment_ms.clone());
+            if function == "edit" {
+                last = format!("edited at {delay_ms}");
+            }
+            let request = json!({
+                "profile": "a", "id": chat.id, "message": replaced, "text": last, "key": new_key(),
+            });
+            let url = stoa.url(&format!("/api/{function}"));
+            let first_try = stoa.http.post(url).bearer_auth(TOKEN).json(&request);
+            let kill = async {
+                tokio::time::sleep(Duration::from_millis(delay_ms)).await;
+                stoa.process(Process::kill);
+            };
+            let (first_reply, ()) = tokio::join!(first_try.send(), kill);
+            until(async || a.processes(), Vec::is_empty).await;
+            stoa.restart();
+
+            stoa.call(function, request).await;
+
+            let lines = chat.lines().await;
+            let round = format!("{function} at {delay_ms} ms, {first_reply:?}: {lines:#?}");
+            assert_eq!(chat.said().await, ["one", "two", &last], "{round}");
+            assert_eq!(lines[3], "second answer", "{round}");
+            assert_ne!(chat.id_of(&last).await, replaced, "{round}");
+            let end = chat.messages().await.pop().unwrap().text;
+            let is_answered = end == format!("You said: {last}");
+            assert!(is_answered || end.contains("interrupted"), "{round}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn what_a_frozen_worker_of_a_killed_stoa_leaves_is_ended_at_the_next_start() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
@@ -81,7 +126,7 @@ async fn what_a_frozen_worker_of_a_killed_stoa_leaves_is_ended_at_the_next_start
             run("trap '' HUP; touch begun; sleep 600")
         ))
         .await;
-    appears(a, "begun").await;
+    a.until_file("begun").await;
     let worker = a.worker();
     signal(worker, Signal::STOP);
     stoa.process(Process::kill);
@@ -105,7 +150,7 @@ async fn sigterm_lets_a_turn_end_keeps_what_is_queued_and_then_exits() {
             run("touch begun; until [ -e go ]; do sleep 0.1; done")
         ))
         .await;
-    appears(a, "begun").await;
+    a.until_file("begun").await;
     chat.send("queued").await;
 
     signal(stoa.process(|process| process.pid()), Signal::TERM);

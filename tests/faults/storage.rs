@@ -4,6 +4,19 @@ use rustix::process::{Pid, Resource, Rlimit, geteuid, prlimit};
 
 use super::*;
 
+/// Runs a program so that a write past its limit on file size fails, and does not end it.
+const IGNORING_XFSZ: [&str; 3] = ["sh", "-c", r#"trap "" XFSZ; exec "$0""#];
+
+/// Limits the size of Stoa's files. At 0, every write fails as it does on a full disk.
+fn limit_file_size(stoa: &Stoa, bytes: Option<u64>) {
+    let pid = Pid::from_raw(stoa.process(|process| process.pid()));
+    let limit = Rlimit {
+        current: bytes,
+        maximum: None,
+    };
+    prlimit(pid, Resource::Fsize, limit).unwrap();
+}
+
 /// What the page shows of the user's own words, stored or not.
 async fn times_shown(chat: &Chat<'_>, words: &str) -> usize {
     let shows = |message: &&stoa_model::Message| match &message.notice {
@@ -138,7 +151,7 @@ async fn a_read_only_database_is_read_and_a_message_to_it_is_kept_or_runs_once_h
 #[tokio::test]
 async fn on_a_full_disk_nothing_more_is_acknowledged_and_the_turn_is_recorded_when_there_is_room() {
     let stoa = Stoa::stopped().await;
-    stoa.start_under(&["sh", "-c", r#"trap "" XFSZ; exec "$0""#]);
+    stoa.start_under(&IGNORING_XFSZ);
     let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
     let chat = a
         .send(&format!(
@@ -146,21 +159,9 @@ async fn on_a_full_disk_nothing_more_is_acknowledged_and_the_turn_is_recorded_wh
             run("touch begun; until [ -e go ]; do sleep 0.1; done")
         ))
         .await;
-    appears(a, "begun").await;
-    // With no room for any file to grow, every write fails as it does on a full disk.
-    let set_room = |current| {
-        prlimit(
-            Pid::from_raw(stoa.process(|process| process.pid())),
-            Resource::Fsize,
-            Rlimit {
-                current,
-                maximum: None,
-            },
-        )
-        .unwrap()
-    };
+    a.until_file("begun").await;
 
-    set_room(Some(0));
+    limit_file_size(&stoa, Some(0));
 
     let refused = json!({"text": "later", "key": "same"});
     chat.try_call("submit", refused.clone())
@@ -173,7 +174,7 @@ async fn on_a_full_disk_nothing_more_is_acknowledged_and_the_turn_is_recorded_wh
         .is(503, "Cannot store x");
     fs::write(a.workspace().join("go"), "").unwrap();
     chat.shows("Check the disk").await;
-    set_room(None);
+    limit_file_size(&stoa, None);
     chat.call("submit", refused).await;
     assert_eq!(
         chat.lines().await,
@@ -189,13 +190,35 @@ async fn on_a_full_disk_nothing_more_is_acknowledged_and_the_turn_is_recorded_wh
 }
 
 #[tokio::test]
+async fn on_a_full_disk_a_retry_is_refused_and_cuts_nothing() {
+    let stoa = Stoa::stopped().await;
+    stoa.start_under(&IGNORING_XFSZ);
+    let a = stoa.profile("a");
+    let chat = a.say("hello").await;
+    let row = chat.id_of("hello").await;
+    let retry = json!({"key": "same"});
+
+    limit_file_size(&stoa, Some(0));
+    let refusal = chat.try_call("retry", retry.clone()).await.unwrap_err();
+    limit_file_size(&stoa, None);
+
+    refusal.is(503, "Check the disk");
+    assert_eq!(chat.lines().await, ["> hello", "You said: hello"]);
+    assert_eq!(chat.id_of("hello").await, row);
+    assert_eq!(a.turns().len(), 1);
+    chat.call("retry", retry).await;
+    assert_eq!(chat.lines().await, ["> hello", "You said: hello"]);
+    assert_eq!(a.turns().len(), 2);
+}
+
+#[tokio::test]
 async fn a_profile_that_is_deleted_in_mid_turn_ends_its_tabs_and_its_processes_and_stays_deleted() {
     let stoa = Stoa::start().await;
     let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
     let chat = a
         .send(&format!("work {}", run("touch begun; sleep 600")))
         .await;
-    appears(a, "begun").await;
+    a.until_file("begun").await;
     chat.send("queued").await;
     let mut tab = Tab::on(&chat).await;
 

@@ -22,7 +22,7 @@ async fn a_worker_that_is_killed_or_hangs_in_mid_turn_takes_its_commands_with_it
             run(&format!("echo ran >> {file}; sleep 600"))
         ))
         .await;
-        appears(a, file).await;
+        a.until_file(file).await;
         signal(a.worker(), fault);
         assert!(failure(&chat).await.contains(reason));
         until(async || a.processes(), Vec::is_empty).await;
@@ -47,7 +47,7 @@ async fn garbage_a_huge_line_and_a_flood_of_errors_are_passed_over_and_an_endles
             run("touch begun; until [ -e go ]; do sleep 0.1; done")
         ))
         .await;
-    appears(a, "begun").await;
+    a.until_file("begun").await;
     let print = async |stream: u8, bytes: Vec<u8>| {
         let mut pipe = fs::File::options()
             .write(true)

@@ -127,6 +127,27 @@ impl<'stoa> Profile<'stoa> {
         self.chat(id)
     }
 
+    /// A stored conversation that is long enough for `/compress` to ask the model for a summary.
+    pub fn stored_long(self, id: &str) -> Chat<'stoa> {
+        let answer = "and so on ".repeat(400);
+        self.stored(id, &["go on", answer.trim()].repeat(20))
+    }
+
+    /// Waits until the model has been asked for a summary that it will never give.
+    pub async fn until_summary_stalls(self) {
+        let stalls = |request: &Recorded| {
+            !request.is_turn() && request.body.to_string().contains("[[stall-summary]]")
+        };
+        let has_stalled = async || self.script().requests().iter().any(stalls);
+        until(has_stalled, |stalled| *stalled).await;
+    }
+
+    /// Waits until its workspace has this file.
+    pub async fn until_file(self, file: &str) {
+        let exists = async || self.workspace().join(file).exists();
+        until(exists, |exists| *exists).await;
+    }
+
     /// Makes every conversation a year old and ended, and runs the sweep that Hermes' terminal runs at its start.
     pub fn prune_everything(self) {
         let age =
