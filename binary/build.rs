@@ -1,8 +1,9 @@
 //! Makes every way of building give the same program.
 //!
-//! Leptos erases its view types only under `--cfg erase_components`, which a manifest cannot set. A checkout gets it
-//! from `.cargo/config.toml`, but `cargo install --git` ignores that file, and `RUSTFLAGS` overrides it. In those cases
-//! the manifest leaves the server out, and this script builds it with the flag for the binary to link.
+//! Leptos erases its view types only under `--cfg erase_components`, which a manifest cannot set. A
+//! checkout gets it from `.cargo/config.toml`, but `cargo install --git` ignores that file, and
+//! `RUSTFLAGS` overrides it. In those cases the manifest leaves the server out, and this script
+//! builds it with the flag for the binary to link.
 
 use std::{env, error::Error, path::PathBuf, process::Command};
 
@@ -17,7 +18,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         "crates",
         "frontend",
         "server",
-        "style",
         "Cargo.toml",
         "Cargo.lock",
     ] {
@@ -25,6 +25,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let target = env::var("TARGET")?;
     let profile = env::var("PROFILE")?;
+    // A debug server reads the style sheets at each request.
+    if profile == "release" {
+        println!("cargo::rerun-if-changed={}", root.join("style").display());
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // The outer build holds the lock of its own directory.
     let target_dir = out
@@ -35,7 +39,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let users_flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
     let flags = format!("{users_flags}\x1f--cfg\x1ferase_components");
 
-    let status = Command::new(env::var("CARGO")?)
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo
         .args([
             "build",
             "--locked",
@@ -46,14 +51,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             "--target-dir",
         ])
         .arg(&target_dir)
-        .args((profile == "release").then_some("--release"))
         .current_dir(root)
         // A build directory from the user's settings would be the outer build's too.
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.trim_start_matches('\x1f'))
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .status()?;
-    if !status.success() {
+        .env_remove("RUSTC_WORKSPACE_WRAPPER");
+    if profile == "release" {
+        cargo.arg("--release");
+    }
+    if !cargo.status()?.success() {
         return Err("the server's build failed".into());
     }
 

@@ -1,5 +1,8 @@
 //! Builds the WebAssembly and the style sheet, so that `cargo build` alone gives a whole binary.
 
+#[path = "src/http/style.rs"]
+mod style;
+
 use std::{
     env,
     error::Error,
@@ -14,6 +17,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
+/// A file to embed in the binary.
+struct Asset {
+    name: String,
+    bytes: Vec<u8>,
+}
+
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -22,13 +31,21 @@ fn main() -> Result<()> {
         println!("cargo::rustc-env=STOA_BUILD=unbuilt");
         return Ok(fs::write(out.join("assets.rs"), "&[]")?);
     }
-    for source in ["app", "frontend", "crates/model", "style", "Cargo.lock"] {
+    for source in ["app", "frontend", "crates/model", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
-    let (wasm, css) = (
-        fs::read(build_frontend(&root, &out)?)?,
-        style_sheet(&root.join("style"))?,
-    );
+    let style_folder = root.join("style");
+    if is_release() {
+        println!("cargo::rerun-if-changed={}", style_folder.display());
+    } else {
+        // A debug server reads the sheets at each request, so an edit needs no compile.
+        println!(
+            "cargo::rustc-env=STOA_DEBUG_STYLE_FOLDER={}",
+            style_folder.display()
+        );
+    }
+    let wasm = fs::read(build_frontend(&root, &out)?)?;
+    let css = style::join_sheets(&style_folder)?;
     let hash = Sha256::new()
         .chain_update(&wasm)
         .chain_update(&css)
@@ -37,28 +54,28 @@ fn main() -> Result<()> {
     println!("cargo::rustc-env=STOA_BUILD={build}");
 
     let mut assets = split_and_bind(&wasm, &out, &build)?;
-    assets.push((format!("{build}.css"), css.into()));
+    assets.push(Asset {
+        name: format!("{build}.css"),
+        bytes: css.into(),
+    });
     let entries = assets
         .iter()
-        .map(|(name, bytes)| embed(&out, name, bytes))
+        .map(|asset| embed(&out, asset))
         .collect::<Result<String>>()?;
     Ok(fs::write(out.join("assets.rs"), format!("&[{entries}]"))?)
 }
 
-/// The chat's WebAssembly, the part that the other pages add to it, and the JavaScript that loads each.
-fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<(String, Vec<u8>)>> {
-    let (main, link, script) = (
-        out.join("frontend.wasm"),
-        format!("./{build}-link.js"),
-        format!("./{build}.js"),
-    );
+/// Makes the chat's WebAssembly, the part that the other pages add to it, and the JavaScript that
+/// loads each.
+fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<Asset>> {
+    let main = out.join("frontend.wasm");
+    let link = format!("./{build}-link.js");
+    let script = format!("./{build}.js");
     let mut options = wasm_split_cli_support::Options::new(wasm);
-    (
-        options.output_dir,
-        options.main_out_path,
-        options.link_name,
-        options.main_module,
-    ) = (out, &main, &link, &script);
+    options.output_dir = out;
+    options.main_out_path = &main;
+    options.link_name = &link;
+    options.main_module = &script;
     wasm_split_cli_support::transform(options)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen
@@ -70,29 +87,35 @@ fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<(String, V
         .generate(out)?;
 
     let start = format!(
-        "\n__wbg_init({{ module_or_path: new URL('{build}.wasm', import.meta.url) }}).then(start);\n"
+        "\n__wbg_init({{ module_or_path: new URL('{build}.wasm', import.meta.url) }})\
+         .then(start);\n"
     );
     let loader = fs::read_to_string(out.join(&link))?
         .replace("./split_pages.wasm", &format!("./{build}-pages.wasm"));
     fs::remove_file(out.join(&link))?;
+    let bindings = fs::read_to_string(out.join("frontend.js"))? + &start;
     Ok(vec![
-        (
-            format!("{build}.wasm"),
-            fs::read(out.join("frontend_bg.wasm"))?,
-        ),
-        (
-            format!("{build}-pages.wasm"),
-            without_names(&out.join("split_pages.wasm"))?,
-        ),
-        (
-            format!("{build}.js"),
-            (fs::read_to_string(out.join("frontend.js"))? + &start).into(),
-        ),
-        (format!("{build}-link.js"), loader.into()),
+        Asset {
+            name: format!("{build}.wasm"),
+            bytes: fs::read(out.join("frontend_bg.wasm"))?,
+        },
+        Asset {
+            name: format!("{build}-pages.wasm"),
+            bytes: without_names(&out.join("split_pages.wasm"))?,
+        },
+        Asset {
+            name: format!("{build}.js"),
+            bytes: bindings.into(),
+        },
+        Asset {
+            name: format!("{build}-link.js"),
+            bytes: loader.into(),
+        },
     ])
 }
 
-/// It also drops the padding that the linker leaves for relocations.
+/// Reads a module without its name section. This also drops the padding that the linker leaves for
+/// relocations.
 fn without_names(wasm: &Path) -> Result<Vec<u8>> {
     Ok(walrus::ModuleConfig::new()
         .generate_name_section(false)
@@ -104,17 +127,20 @@ fn is_release() -> bool {
     env::var("PROFILE").is_ok_and(|profile| profile == "release")
 }
 
+/// Builds `frontend` in a second run of Cargo, and returns the path of its WebAssembly.
 fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
     let libraries = Command::new(env::var("RUSTC")?)
         .args(["--print", "target-libdir", "--target", WASM_TARGET])
         .output()?;
     if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
         println!(
-            "cargo::error=Stoa's pages need Rust's WebAssembly target. Run `rustup target add {WASM_TARGET}`."
+            "cargo::error=Stoa's pages need Rust's WebAssembly target. \
+             Run `rustup target add {WASM_TARGET}`."
         );
         std::process::exit(1);
     }
-    // The outer build holds the lock of its own directory. This one is beside it, and outlasts each OUT_DIR.
+    // The outer build holds the lock of its own directory. This one is beside it, and outlasts each
+    // OUT_DIR.
     let target_dir = out
         .ancestors()
         .nth(4)
@@ -154,43 +180,24 @@ fn build_frontend(root: &Path, out: &Path) -> Result<PathBuf> {
         .join("frontend.wasm"))
 }
 
-/// The shared sheets first, so that a feature's sheet can refine them.
-fn style_sheet(folder: &Path) -> Result<String> {
-    let mut sheets = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<Result<Vec<_>>>()?;
-    sheets.sort_by_key(|sheet| {
-        (
-            !["base.css", "controls.css"]
-                .iter()
-                .any(|name| sheet.ends_with(name)),
-            sheet.clone(),
-        )
-    });
-    sheets
-        .iter()
-        .map(|sheet| Ok(fs::read_to_string(sheet)?))
-        .collect()
-}
-
 /// Writes an asset, plain and compressed, and returns the Rust that includes it.
-fn embed(out: &Path, name: &str, bytes: &[u8]) -> Result<String> {
+fn embed(out: &Path, asset: &Asset) -> Result<String> {
+    let Asset { name, bytes } = asset;
     let mut compressed = Vec::new();
     if is_release() {
         let best = brotli::enc::BrotliEncoderParams {
             quality: 11,
             ..Default::default()
         };
-        brotli::BrotliCompress(&mut &*bytes, &mut compressed, &best)?;
+        brotli::BrotliCompress(&mut bytes.as_slice(), &mut compressed, &best)?;
     }
     let kind = name.trim_start_matches(|c: char| c.is_ascii_hexdigit());
-    let (plain, brotli) = (
-        out.join(format!("asset{kind}")),
-        out.join(format!("asset{kind}.br")),
-    );
+    let plain = out.join(format!("asset{kind}"));
+    let brotli = out.join(format!("asset{kind}.br"));
     fs::write(&plain, bytes)?;
     fs::write(&brotli, compressed)?;
     Ok(format!(
-        "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), brotli: include_bytes!({brotli:?}) }},"
+        "Asset {{ name: {name:?}, plain: include_bytes!({plain:?}), \
+         brotli: include_bytes!({brotli:?}) }},"
     ))
 }

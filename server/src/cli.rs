@@ -1,4 +1,4 @@
-//! The commands.
+//! The commands of the command line. Their doc comments are the text of `--help`.
 
 use std::path::PathBuf;
 
@@ -15,8 +15,10 @@ Examples:
   stoa completions bash > ~/.local/share/bash-completion/completions/stoa
 
 Variables that have no flag, since other users can read a command line:
-  STOA_PASSWORD                The owner's password. Without one, Stoa prints a one-time sign-in link
-  STOA_TOKEN                   The owner's token for scripts: `Authorization: Bearer …`, or /login?token=…
+  STOA_PASSWORD                The owner's password. Without one, Stoa prints a one-time \
+sign-in link
+  STOA_TOKEN                   The owner's token for scripts: `Authorization: Bearer …`, \
+or /login?token=…
   STOA_TELEGRAM_TOKEN          A bot's token, which turns the Telegram channel on
   STOA_TELEGRAM_ALLOWED_USERS  The numeric ids of those who may use it, with commas between
   STOA_TELEGRAM_API            The Bot API's origin [default: https://api.telegram.org]";
@@ -39,7 +41,8 @@ pub enum Command {
     Demo,
     /// Check this install, and say how to mend it
     Doctor {
-        /// Run the installed Hermes against a scripted model, in a throwaway home, and say what works
+        /// Run the installed Hermes against a scripted model, in a throwaway home, and say what
+        /// works
         #[arg(long)]
         self_test: bool,
     },

@@ -1,4 +1,5 @@
-//! `stoa doctor`: checks each thing that a chat needs. It contacts no provider and installs nothing.
+//! `stoa doctor`: checks each thing that a chat needs. It contacts no provider and installs
+//! nothing.
 
 use stoa_engine::{Engine, Settings};
 use stoa_hermes::install::{Finder, private};
@@ -6,7 +7,7 @@ use stoa_model::{
     Access, Error, HERMES_INSTALL_GUIDE, HermesInstall, ListFilter, ProfileCard, Result,
 };
 
-use crate::{options::Options, serve};
+use crate::{errors, options::Options, serve};
 
 /// Prints a line for each check, and counts those that fail.
 #[derive(Default)]
@@ -49,19 +50,17 @@ impl Findings {
             );
         }
         for off in &install.switched_off {
-            let message = format!(
-                "switched off, because this Hermes has no {}. Update Stoa.",
-                off.missing
-            );
-            self.add(&off.feature, Err(Error::unavailable(message)));
+            let problem = errors::doctor_feature_switched_off(&off.missing);
+            self.add(&off.feature, Err(problem));
         }
     }
 
+    /// Fails if any check did.
     pub fn verdict(&self) -> Result<()> {
         match self.problems {
             0 => Ok(()),
-            1 => Err(Error::conflict("1 problem to mend.")),
-            count => Err(Error::conflict(format!("{count} problems to mend."))),
+            1 => Err(errors::doctor_found_one_problem()),
+            count => Err(errors::doctor_found_problems(count)),
         }
     }
 }
@@ -71,55 +70,53 @@ pub async fn run(options: &Options) -> Result<()> {
         installs_hermes: false,
         ..options.settings()?
     };
-    let (finder, data_dir) = (
-        settings.finder.clone(),
-        settings.data_dir.display().to_string(),
-    );
+    let finder = settings.finder.clone();
+    let data_dir = settings.data_dir.display().to_string();
     let engine = Engine::open(settings);
     let mut findings = Findings::default();
     let can_start_workers = check_hermes(&finder, engine.as_ref().ok(), &mut findings).await;
-    match serve::listen(options).await {
-        Ok(_) => findings.add(
-            "Address",
-            options
-                .address()
-                .map(|(host, port)| format!("{host}:{port} is free")),
-        ),
-        Err(error) => findings.note(
-            "Address",
-            &format!("{error} If Stoa is running there, all is well."),
-        ),
-    }
+    check_address(options, &mut findings).await;
     findings.add("Data", engine.clone().map(|_| data_dir));
     if let Ok(engine) = engine {
-        for card in engine.local_caller().overview().await?.profiles {
+        let overview = engine.local_caller().overview().await?;
+        for card in overview.profiles {
             let subject = format!("Profile {}", card.name);
-            let worker = async {
-                let summary = profile(&engine, &card).await?;
-                if can_start_workers {
-                    engine
-                        .local_caller()
-                        .scope(&card.name, Access::Chat)
-                        .await?
-                        .warm()
-                        .await?;
-                }
-                Ok(summary)
-            };
-            let without_prefix = |error: Error| {
-                Error::new(
-                    error.code,
-                    error.message.replacen(&format!("{subject}: "), "", 1),
-                )
-            };
-            findings.add(&subject, worker.await.map_err(without_prefix));
+            let mut finding = check_profile(&engine, &card).await;
+            if can_start_workers
+                && finding.is_ok()
+                && let Err(error) = start_worker(&engine, &card).await
+            {
+                finding = Err(error);
+            }
+            findings.add(
+                &subject,
+                finding.map_err(|error| without_subject(error, &subject)),
+            );
         }
         engine.shut_down().await;
     }
     findings.verdict()
 }
 
-/// Returns whether there is a Hermes that can be started.
+/// Takes the subject out of a message, since the finding's line already begins with it.
+fn without_subject(mut error: Error, subject: &str) -> Error {
+    error.message = error.message.replacen(&format!("{subject}: "), "", 1);
+    error
+}
+
+async fn check_address(options: &Options, findings: &mut Findings) {
+    if let Err(error) = serve::listen(options).await {
+        let remark = format!("{error} If Stoa is running there, all is well.");
+        findings.note("Address", &remark);
+        return;
+    }
+    let finding = options
+        .address()
+        .map(|(host, port)| format!("{host}:{port} is free"));
+    findings.add("Address", finding);
+}
+
+/// Checks the install of Hermes, and returns whether there is one that can be started.
 async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut Findings) -> bool {
     let finding = match (finder.find().await, engine) {
         (Ok(Some(_)), Some(engine)) => match engine.examine_hermes().await {
@@ -131,7 +128,8 @@ async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut F
         },
         (Ok(Some(found)), None) => Ok(format!("at {}", found.path().display())),
         (Ok(None), _) => private::suitable_python().await.map(|python| {
-            let (version, python) = (private::VERSION, python.display());
+            let version = private::VERSION;
+            let python = python.display();
             format!(
                 "not installed yet. Stoa installs the old {version} with {python} when it starts. \
                  For the current one, see {HERMES_INSTALL_GUIDE}"
@@ -143,31 +141,32 @@ async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut F
     false
 }
 
-async fn profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
-    let listing = engine
-        .local_caller()
-        .list(
-            std::slice::from_ref(&card.name),
-            &ListFilter::Chats,
-            None,
-            Some(1),
-        )
+/// Checks that a profile's settings and conversations can be read, and describes it.
+async fn check_profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
+    let caller = engine.local_caller();
+    let profiles = std::slice::from_ref(&card.name);
+    let listing = caller
+        .list(profiles, &ListFilter::Chats, None, Some(1))
         .await?;
-    if let Some(problem) = card
-        .problem
-        .iter()
-        .chain(listing.failures.iter().map(|failure| &failure.message))
-        .next()
-    {
-        return Err(Error::conflict(problem));
+    if let Some(problem) = &card.problem {
+        return Err(errors::doctor_profile_problem(problem));
     }
-    Ok(match &card.model {
-        Some(model) => format!(
-            "{model}, working in {}",
-            card.cwd
-                .as_deref()
-                .unwrap_or("its back end's own directory")
-        ),
-        None => "no model yet. Its page will ask for one".to_owned(),
-    })
+    if let Some(failure) = listing.failures.first() {
+        return Err(errors::doctor_profile_problem(&failure.message));
+    }
+    let Some(model) = &card.model else {
+        return Ok("no model yet. Its page will ask for one".to_owned());
+    };
+    let cwd = card
+        .cwd
+        .as_deref()
+        .unwrap_or("its back end's own directory");
+    Ok(format!("{model}, working in {cwd}"))
+}
+
+async fn start_worker(engine: &Engine, card: &ProfileCard) -> Result<()> {
+    let caller = engine.local_caller();
+    let scope = caller.scope(&card.name, Access::Chat).await?;
+    scope.warm().await?;
+    Ok(())
 }

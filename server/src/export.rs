@@ -3,32 +3,33 @@
 use stoa_markdown::{blocks, escape};
 use stoa_model::{Message, Notice, Role, Spent, Transcript};
 
-/// The byte-order mark tells Excel that it is UTF-8.
+/// What was spent, as CSV. The byte-order mark tells Excel that it is UTF-8.
 pub fn usage_csv(rows: &[Spent]) -> String {
-    let row = |Spent {
-                   profile,
-                   day,
-                   model,
-                   source,
-                   input_tokens,
-                   output_tokens,
-                   cached_tokens,
-                   cost,
-               }: &Spent| {
-        let [profile, model, source] = [profile.as_str(), model, source].map(text_cell);
-        let cost = cost.map_or_else(|| "unknown".to_owned(), |cost| format!("{cost:.6}"));
-        format!(
-            "{day},{profile},{model},{source},{input_tokens},{output_tokens},{cached_tokens},{cost}\r\n"
-        )
-    };
     let header = "day,profile,model,source,input_tokens,output_tokens,cached_tokens,cost_usd";
-    format!(
-        "\u{feff}{header}\r\n{}",
-        rows.iter().map(row).collect::<String>()
-    )
+    let rows: String = rows.iter().map(usage_row).collect();
+    format!("\u{feff}{header}\r\n{rows}")
 }
 
-/// A spreadsheet makes a formula, a number or a date of whatever does not begin with a letter.
+fn usage_row(spent: &Spent) -> String {
+    let cost = match spent.cost {
+        Some(cost) => format!("{cost:.6}"),
+        None => "unknown".to_owned(),
+    };
+    let cells = [
+        spent.day.to_string(),
+        text_cell(spent.profile.as_str()),
+        text_cell(&spent.model),
+        text_cell(&spent.source),
+        spent.input_tokens.to_string(),
+        spent.output_tokens.to_string(),
+        spent.cached_tokens.to_string(),
+        cost,
+    ];
+    cells.join(",") + "\r\n"
+}
+
+/// Quotes a cell so that it stays text. A spreadsheet makes a formula, a number or a date of
+/// whatever does not begin with a letter.
 fn text_cell(text: &str) -> String {
     let guard = if text.is_empty() || text.starts_with(char::is_alphabetic) {
         ""
@@ -38,6 +39,7 @@ fn text_cell(text: &str) -> String {
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
+/// A conversation as Markdown.
 pub fn markdown(transcript: &Transcript) -> String {
     let mut document = format!("# {}\n", transcript.title);
     for message in &transcript.messages {
@@ -53,23 +55,23 @@ pub fn markdown(transcript: &Transcript) -> String {
     document
 }
 
-/// One file that runs nothing and loads nothing.
+/// A conversation as one HTML file that runs nothing and loads nothing.
 pub fn html(transcript: &Transcript) -> String {
-    let (title, style) = (escape(&transcript.title), include_str!("export.css"));
+    let title = escape(&transcript.title);
+    let style = include_str!("export.css");
     let messages: String = transcript.messages.iter().map(article).collect();
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
+         <meta http-equiv=\"Content-Security-Policy\" \
+         content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
          <title>{title}</title><style>{style}</style>\n<h1>{title}</h1>\n{messages}</html>\n"
     )
 }
 
 fn article(message: &Message) -> String {
-    let (heading, text) = (
-        escape(&heading(message)),
-        escape(&text_with_attachments(message)),
-    );
+    let heading = escape(&heading(message));
+    let text = escape(&text_with_attachments(message));
     let folded = |summary: &str, body: String| {
         format!("<details><summary>{summary}</summary>{body}</details>")
     };
@@ -81,15 +83,12 @@ fn article(message: &Message) -> String {
         (_, Role::Notice) => folded(&heading, format!("<p class=\"literal\">{text}</p>")),
         (_, Role::User) => format!("<h2>{heading}</h2><p class=\"literal\">{text}</p>"),
         _ => {
-            let reasoning =
-                Some(escape(&message.reasoning)).filter(|reasoning| !reasoning.is_empty());
-            let reasoning = reasoning
-                .map(|text| folded("Reasoning", format!("<p class=\"literal\">{text}</p>")));
-            format!(
-                "<h2>{heading}</h2>{}{}",
-                reasoning.unwrap_or_default(),
-                blocks(&message.text).concat()
-            )
+            let mut body = format!("<h2>{heading}</h2>");
+            if !message.reasoning.is_empty() {
+                let reasoning = escape(&message.reasoning);
+                body += &folded("Reasoning", format!("<p class=\"literal\">{reasoning}</p>"));
+            }
+            body + &blocks(&message.text).concat()
         }
     };
     format!(
@@ -121,7 +120,7 @@ fn text_with_attachments(message: &Message) -> String {
     format!("{}{attached}", message.text.trim())
 }
 
-/// The fence is longer than any run of backticks inside it.
+/// Wraps text in a code fence that is longer than any run of backticks inside it.
 fn fenced(text: &str) -> String {
     let longest = text
         .split(|c| c != '`')

@@ -1,4 +1,4 @@
-//! `stoa import hermes-webui`.
+//! `stoa import hermes-webui`: imports its sessions, and prints a line for each.
 
 use std::path::PathBuf;
 
@@ -16,29 +16,27 @@ pub async fn hermes_webui(options: &Options, from: Option<PathBuf>, run: Run) ->
     } else {
         "imported"
     };
-    let (mut imported, mut present, mut skipped) = (0, 0, 0);
-    let report = |WebuiProgress {
-                      done,
-                      total,
-                      file,
-                      outcome,
-                  }| {
+    let mut imported = 0;
+    let mut present = 0;
+    let mut skipped = 0;
+    let report = |progress: WebuiProgress| {
+        let WebuiProgress {
+            done,
+            total,
+            file,
+            outcome,
+        } = progress;
         let (count, what) = match outcome {
             WebuiOutcome::Imported(profile) => (&mut imported, format!("{verb} into {profile}")),
             WebuiOutcome::Present(profile) => (&mut present, format!("already in {profile}")),
             WebuiOutcome::Skipped(cause) => (&mut skipped, format!("skipped: {cause}")),
         };
         *count += 1;
-        println!(
-            "[{done}/{total}] {}: {what}",
-            file.strip_prefix(&from).unwrap_or(&file).display()
-        );
+        let name = file.strip_prefix(&from).unwrap_or(&file);
+        println!("[{done}/{total}] {}: {what}", name.display());
     };
-    let finished = engine
-        .local_caller()
-        .as_owner()?
-        .import_webui(&from, run, report)
-        .await;
+    let owner = engine.local_caller().as_owner()?;
+    let finished = owner.import_webui(&from, run, report).await;
     engine.shut_down().await;
     finished?;
     println!("{imported} {verb}, {present} already there, {skipped} skipped.");

@@ -3,6 +3,7 @@
 mod cli;
 mod demo;
 mod doctor;
+mod errors;
 mod export;
 mod http;
 mod import;
@@ -15,27 +16,31 @@ mod serve;
 mod telegram;
 mod users;
 
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
+use stoa_engine::{Engine, Run};
 use stoa_model::Result;
 use tracing::level_filters::LevelFilter;
 
-use crate::cli::{Cli, Command, Source};
+use crate::{
+    cli::{Cli, Command, Source},
+    options::Options,
+};
 
-/// Rendering a page takes a stack frame for each level of its view. Only the part that is used takes memory.
+/// The stack size of each thread. Rendering a page takes a stack frame for each level of its view.
+/// Only the part that is used takes memory.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Runs the command on the command line, and prints its error if it fails.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK_BYTES)
         .enable_all()
-        .build();
-    match runtime
-        .expect("the system can start threads")
-        .block_on(run(cli))
-    {
+        .build()
+        .expect("the system can start threads");
+    match runtime.block_on(run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("stoa: {error}");
@@ -44,19 +49,17 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(
-    Cli {
+async fn run(cli: Cli) -> Result<()> {
+    let Cli {
         command,
         options,
         logging,
-    }: Cli,
-) -> Result<()> {
-    let prints_findings = matches!(command, Some(Command::Doctor { .. }));
-    logging.start(if prints_findings {
-        LevelFilter::WARN
-    } else {
-        LevelFilter::INFO
-    });
+    } = cli;
+    let default_level = match command {
+        Some(Command::Doctor { .. }) => LevelFilter::WARN,
+        _ => LevelFilter::INFO,
+    };
+    logging.start(default_level);
     match command {
         None => serve::run(&options).await,
         Some(Command::Demo) => demo::run(&options).await,
@@ -64,18 +67,7 @@ async fn run(
         Some(Command::Doctor { self_test: false }) => doctor::run(&options).await,
         Some(Command::Doctor { self_test: true }) => self_test::run(&options).await,
         Some(Command::User(command)) => users::run(&options, command).await,
-        Some(Command::Backup { folder }) => {
-            stoa_engine::Engine::open(options.settings_in_use()?)?
-                .local_caller()
-                .as_owner()?
-                .back_up(&folder)
-                .await?;
-            println!(
-                "Copied to {}. Conversations are in the Hermes home, which needs a backup of its own.",
-                folder.display()
-            );
-            Ok(())
-        }
+        Some(Command::Backup { folder }) => back_up(&options, &folder).await,
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Cli::command(), "stoa", &mut std::io::stdout());
             Ok(())
@@ -85,12 +77,19 @@ async fn run(
             Ok(())
         }
         Some(Command::Import(Source::HermesWebui { from, dry_run })) => {
-            let run = if dry_run {
-                stoa_engine::Run::Dry
-            } else {
-                stoa_engine::Run::Real
-            };
+            let run = if dry_run { Run::Dry } else { Run::Real };
             import::hermes_webui(&options, from, run).await
         }
     }
+}
+
+async fn back_up(options: &Options, folder: &Path) -> Result<()> {
+    let engine = Engine::open(options.settings_in_use()?)?;
+    let owner = engine.local_caller().as_owner()?;
+    owner.back_up(folder).await?;
+    println!(
+        "Copied to {}. Conversations are in the Hermes home, which needs a backup of its own.",
+        folder.display()
+    );
+    Ok(())
 }

@@ -18,7 +18,8 @@ pub struct Logging {
         default_value = "text"
     )]
     log_format: Format,
-    /// off, error, warn, info, or debug for a line for each request [default: info, and warn for doctor]
+    /// off, error, warn, info, or debug for a line for each request [default: info, and warn for
+    /// doctor]
     #[arg(long, global = true, env = "STOA_LOG_LEVEL", value_name = "LEVEL")]
     log_level: Option<LevelFilter>,
 }
@@ -30,13 +31,15 @@ enum Format {
 }
 
 impl Logging {
+    /// Starts the log, at `default_level` unless a level was given.
     pub fn start(&self, default_level: LevelFilter) {
         let level = self.log_level.unwrap_or(default_level);
         // A library's chatter may hold a header, or an address with a token in it.
         let filter = Targets::new()
             .with_target("stoa", level)
             .with_default(level.min(LevelFilter::WARN));
-        // A log that cannot be written, as on a full disk, must not panic the task that was logging.
+        // A log that cannot be written, as on a full disk, must not panic the task that was
+        // logging.
         let lines = fmt::layer()
             .with_writer(stderr)
             .with_target(false)

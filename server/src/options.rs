@@ -8,14 +8,15 @@ use std::{
     time::Duration,
 };
 
+use axum::http::uri::Authority;
 use clap::Args;
-use etcetera::BaseStrategy;
+use etcetera::{BaseStrategy, base_strategy::choose_native_strategy};
 use ipnet::IpNet;
 use stoa_engine::{Credentials, Limits, Settings, TelegramSettings};
 use stoa_hermes::{Root, install::Finder};
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 
-use crate::http::Network;
+use crate::{errors, http::Network};
 
 const PROXY: &str = "Behind a proxy";
 const LIMITS: &str = "Workers and limits";
@@ -38,38 +39,112 @@ pub struct Options {
     #[arg(long, global = true, env = "STOA_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// The path under which a proxy serves Stoa
-    #[arg(long, global = true, env = "STOA_BASE_PATH", help_heading = PROXY, value_name = "PATH", default_value = "/", value_parser = base_path)]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_BASE_PATH",
+        help_heading = PROXY,
+        value_name = "PATH",
+        default_value = "/",
+        value_parser = base_path
+    )]
     pub base_path: String,
     /// Variables of Stoa's environment to pass on to every profile's worker
-    #[arg(long, global = true, env = "STOA_WORKER_ENV", help_heading = LIMITS, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_WORKER_ENV",
+        help_heading = LIMITS,
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
     worker_env: Vec<String>,
     /// How long a worker may be idle before it is stopped
-    #[arg(long, global = true, env = "STOA_WORKER_IDLE", help_heading = LIMITS, value_name = "SECONDS", default_value_t = 600)]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_WORKER_IDLE",
+        help_heading = LIMITS,
+        value_name = "SECONDS",
+        default_value_t = 600
+    )]
     worker_idle: u64,
     /// How long a worker may leave a request unread before it is taken to hang, and is killed
-    #[arg(long, global = true, env = "STOA_WORKER_PATIENCE", help_heading = LIMITS, value_name = "SECONDS", default_value = "30")]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_WORKER_PATIENCE",
+        help_heading = LIMITS,
+        value_name = "SECONDS",
+        default_value = "30"
+    )]
     worker_patience: NonZeroU64,
     /// The names by which Stoa is reached, besides addresses, localhost and this machine's own name
-    #[arg(long, global = true, env = "STOA_ALLOWED_HOSTS", help_heading = PROXY, value_name = "NAMES", value_delimiter = ',', value_parser = host_name)]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_ALLOWED_HOSTS",
+        help_heading = PROXY,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        value_parser = host_name
+    )]
     allowed_hosts: Vec<String>,
     /// The addresses or networks of the proxies whose X-Forwarded headers count
-    #[arg(long, global = true, env = "STOA_TRUSTED_PROXIES", help_heading = PROXY, value_name = "NETWORKS", value_delimiter = ',', value_parser = network)]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_TRUSTED_PROXIES",
+        help_heading = PROXY,
+        value_name = "NETWORKS",
+        value_delimiter = ',',
+        value_parser = network
+    )]
     trusted_proxies: Vec<IpNet>,
     /// How many profiles may have a worker at once. Each takes about 150 MB
-    #[arg(long, global = true, env = "STOA_MAX_WORKERS", help_heading = LIMITS, value_name = "COUNT", default_value = "16")]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_MAX_WORKERS",
+        help_heading = LIMITS,
+        value_name = "COUNT",
+        default_value = "16"
+    )]
     max_workers: NonZeroU16,
     /// How many turns and background tasks may run at once
-    #[arg(long, global = true, env = "STOA_MAX_TURNS", help_heading = LIMITS, value_name = "COUNT", default_value = "100")]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_MAX_TURNS",
+        help_heading = LIMITS,
+        value_name = "COUNT",
+        default_value = "100"
+    )]
     max_turns: NonZeroU16,
     /// How many tabs may be connected at once
-    #[arg(long, global = true, env = "STOA_MAX_SOCKETS", help_heading = LIMITS, value_name = "COUNT", default_value = "2500")]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_MAX_SOCKETS",
+        help_heading = LIMITS,
+        value_name = "COUNT",
+        default_value = "2500"
+    )]
     max_sockets: NonZeroU16,
     /// How long running turns may go on after SIGTERM or Ctrl+C
-    #[arg(long, global = true, env = "STOA_DRAIN", help_heading = LIMITS, value_name = "SECONDS", default_value_t = 20)]
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_DRAIN",
+        help_heading = LIMITS,
+        value_name = "SECONDS",
+        default_value_t = 20
+    )]
     pub drain: u64,
 }
 
 impl Options {
+    /// The host and the port to listen on.
     pub fn address(&self) -> Result<(String, u16)> {
         let host = self
             .host
@@ -77,59 +152,49 @@ impl Options {
             .or_else(|| variable("HERMES_WEBUI_HOST"))
             .unwrap_or_else(|| "127.0.0.1".to_owned());
         let port = match (self.port, variable("HERMES_WEBUI_PORT")) {
-            (None, Some(port)) => port.trim().parse().map_err(|_| {
-                Error::invalid(format!("HERMES_WEBUI_PORT is {port}, which is not a port."))
-            })?,
+            (None, Some(port)) => port
+                .trim()
+                .parse()
+                .map_err(|_| errors::webui_port_not_a_port(&port))?,
             (port, _) => port.unwrap_or(8787),
         };
         Ok((host.trim_matches(['[', ']']).to_owned(), port))
     }
 
+    /// The proxies that Stoa trusts, and the names that it answers to.
     pub fn network(&self) -> Result<Network> {
         let machine = rustix::system::uname()
             .nodename()
             .to_string_lossy()
             .to_lowercase();
-        let own = [
-            self.address()?.0.to_lowercase(),
-            format!("{machine}.local"),
-            machine,
-        ];
+        let (host, _) = self.address()?;
+        let own = [host.to_lowercase(), format!("{machine}.local"), machine];
         Ok(Network {
             proxies: self.trusted_proxies.clone(),
             hosts: [&self.allowed_hosts[..], &own].concat(),
         })
     }
 
-    /// For a command that would only mislead if it made a new, empty data directory.
+    /// The settings of a data directory that is already in use. Some commands would only mislead if
+    /// they made a new, empty one.
     pub fn settings_in_use(&self) -> Result<Settings> {
         let settings = self.settings()?;
         if !settings.data_dir.join("stoa.db").exists() {
-            let folder = settings.data_dir.display();
-            return Err(Error::not_found(format!(
-                "No Stoa has used {folder}. Start it once, or pass its --data-dir."
-            )));
+            return Err(errors::data_dir_never_used(settings.data_dir.display()));
         }
         Ok(settings)
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let platform = || {
-            let unknown = |_| {
-                Error::invalid(
-                    "This user has no home directory. Pass --hermes-home and --data-dir.",
-                )
-            };
-            etcetera::base_strategy::choose_native_strategy().map_err(unknown)
+        let platform = || choose_native_strategy().map_err(|_| errors::no_home_directory());
+        let root = match &self.hermes_home {
+            Some(path) => absolute(path)?,
+            None => platform()?.home_dir().join(".hermes"),
         };
-        let root = self
-            .hermes_home
-            .as_deref()
-            .map_or_else(|| Ok(platform()?.home_dir().join(".hermes")), absolute)?;
-        let data_dir = self
-            .data_dir
-            .as_deref()
-            .map_or_else(|| Ok(platform()?.data_dir().join("stoa")), absolute)?;
+        let data_dir = match &self.data_dir {
+            Some(path) => absolute(path)?,
+            None => platform()?.data_dir().join("stoa"),
+        };
         // A bare name is looked up on PATH.
         let python = |path: &Path| {
             if path.components().count() > 1 {
@@ -172,37 +237,34 @@ impl Options {
     }
 }
 
+/// The origin of Telegram's Bot API.
 pub fn telegram_api() -> String {
-    variable("STOA_TELEGRAM_API").map_or("https://api.telegram.org".to_owned(), |origin| {
-        origin.trim().trim_end_matches('/').to_owned()
-    })
+    match variable("STOA_TELEGRAM_API") {
+        Some(origin) => origin.trim().trim_end_matches('/').to_owned(),
+        None => "https://api.telegram.org".to_owned(),
+    }
 }
 
 fn allowed_users() -> Result<Vec<u64>> {
     let listed = variable("STOA_TELEGRAM_ALLOWED_USERS").unwrap_or_default();
-    let id = |id: &str| {
-        id.parse().map_err(|_| {
-            Error::invalid(format!(
-                "STOA_TELEGRAM_ALLOWED_USERS holds {id}, which is not a numeric user id."
-            ))
-        })
-    };
+    let parse_id = |id: &str| id.parse().map_err(|_| errors::allowed_user_not_numeric(id));
     listed
         .split([',', ' ', ';'])
         .filter(|id| !id.is_empty())
-        .map(id)
+        .map(parse_id)
         .collect()
 }
 
+/// An environment variable, unless it is unset or blank.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-/// Workers run in other directories, and a service file does not expand `~`.
+/// Expands `~` and makes the path absolute. Workers run in other directories, and a service file
+/// does not expand `~`.
 fn absolute(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(stoa_hermes::expand_home(path)).map_err(|error| {
-        Error::invalid(format!("{} is not a usable path: {error}.", path.display()))
-    })
+    std::path::absolute(stoa_hermes::expand_home(path))
+        .map_err(|error| errors::option_path_unusable(path.display(), error))
 }
 
 fn network(text: &str) -> Result<IpNet, String> {
@@ -214,16 +276,13 @@ fn network(text: &str) -> Result<IpNet, String> {
 }
 
 fn host_name(text: &str) -> Result<String, String> {
-    let name = text
-        .trim()
-        .parse::<axum::http::uri::Authority>()
-        .ok()
-        .filter(|name| !name.host().contains('*'));
-    name.map(|name| name.host().to_lowercase())
-        .ok_or_else(|| "use a bare name, such as stoa.example.com".to_owned())
+    match text.trim().parse::<Authority>() {
+        Ok(name) if !name.host().contains('*') => Ok(name.host().to_lowercase()),
+        _ => Err("use a bare name, such as stoa.example.com".to_owned()),
+    }
 }
 
-/// Empty, or with a slash at the start and none at the end.
+/// Parses a base path. The result is empty, or has a slash at the start and none at the end.
 fn base_path(path: &str) -> Result<String, String> {
     let segments: Vec<_> = path
         .split('/')
@@ -251,7 +310,11 @@ mod properties {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn a_base_path_needs_no_escaping_and_cannot_climb(typed in "[/.a\"<%é~-]{0,10}") {

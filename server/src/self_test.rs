@@ -1,4 +1,5 @@
-//! `stoa doctor --self-test`: runs the installed Hermes against the scripted model, in a home that is thrown away.
+//! `stoa doctor --self-test`: runs the installed Hermes against the scripted model, in a home that
+//! is thrown away.
 
 use std::{fs, path::PathBuf, time::Duration};
 
@@ -6,54 +7,43 @@ use serde_json::{Value, json};
 use stoa_engine::{Conversation, Engine, Scope, Settings};
 use stoa_hermes::Root;
 use stoa_model::{
-    Access, Error, Notice, ProfileName, Result, Role, ShownWrite, Submission, Transcript, Verdict,
-    Window,
+    Access, Notice, ProfileName, Result, Role, ShownWrite, Submission, Transcript, Verdict, Window,
 };
 use stoa_script::{Script, home};
 
-use crate::{doctor::Findings, options::Options};
+use crate::{doctor::Findings, errors, options::Options};
 
-const PATIENCE: Duration = Duration::from_secs(180);
-const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const TURN_TIMEOUT: Duration = Duration::from_secs(180);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const MEMORY: &str = "A fact from before the test.";
-/// Enough for a compression to have something to summarise.
+/// How many long turns it takes for a compression to have something to summarise.
 const LONG_TURNS: usize = 8;
 
 pub async fn run(options: &Options) -> Result<()> {
     let settings = options.settings()?;
     let found = settings.finder.find().await?;
-    found.ok_or_else(|| {
-        Error::unavailable(
-            "There is no Hermes to test. Install it, or start Stoa to have it do so.",
-        )
-    })?;
+    if found.is_none() {
+        return Err(errors::self_test_no_hermes());
+    }
 
-    let failed = |error| {
-        Error::unavailable(format!(
-            "Cannot set the test up: {error}. Check the temporary directory."
-        ))
-    };
+    let failed = errors::self_test_setup_failed;
     let folder = tempfile::Builder::new()
         .prefix("stoa-self-test-")
         .tempdir()
         .map_err(failed)?;
     let script = Script::start().await.map_err(failed)?;
-    let (home, workspace) = (
-        folder.path().join("hermes"),
-        folder.path().join("workspace"),
-    );
+    let home = folder.path().join("hermes");
+    let workspace = folder.path().join("workspace");
     let mut config = home::config(script.base_url(), "no-real-key", &workspace);
     config["memory"]["write_approval"] = true.into();
     config["compression"] = json!({"protect_last_n": 4});
-    fs::create_dir_all(workspace.join("build"))
-        .and_then(|()| home::furnish(&home, &config))
-        .map_err(failed)?;
+    fs::create_dir_all(workspace.join("build")).map_err(failed)?;
+    home::furnish(&home, &config).map_err(failed)?;
     fs::write(home.join("memories/MEMORY.md"), MEMORY).map_err(failed)?;
 
-    let (root, data_dir) = (Root::new(home.clone()), folder.path().join("data"));
     let engine = Engine::open(Settings {
-        root,
-        data_dir,
+        root: Root::new(home.clone()),
+        data_dir: folder.path().join("data"),
         installs_hermes: false,
         telegram: Default::default(),
         ..settings
@@ -80,23 +70,18 @@ async fn check_protocol(engine: &Engine, findings: &mut Findings) {
             "this Hermes declares none, so there is nothing to compare with.",
         );
     };
-    let finding = require(
-        comparison.differences.is_empty(),
-        &comparison.differences.join("; "),
-    );
+    if !comparison.differences.is_empty() {
+        let problem = errors::self_test_contract_differs(comparison.differences.join("; "));
+        return findings.add("Contract", Err(problem));
+    }
     let agreed = format!(
         "{} methods, requests and events are as Hermes declares them",
         comparison.compared
     );
-    findings.add("Contract", finding.map(|()| agreed));
+    findings.add("Contract", Ok(agreed));
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<()> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Error::conflict(otherwise))
-}
-
+/// The directive that has the scripted model call a tool.
 fn tool(name: &str, arguments: Value) -> String {
     format!("[[tool {name} {arguments}]]")
 }
@@ -126,8 +111,8 @@ impl Trial {
         home: PathBuf,
         workspace: PathBuf,
     ) -> Result<Self> {
-        let scope = engine
-            .local_caller()
+        let caller = engine.local_caller();
+        let scope = caller
             .scope(&ProfileName::of_root(), Access::Manage)
             .await?;
         let chat = scope
@@ -156,80 +141,70 @@ impl Trial {
 
     async fn turn(&self) -> Result<String> {
         let transcript = self.say("hello").await?;
-        require(
-            spoken(&transcript) == ["hello", "You said: hello"],
-            "the reply was not stored as it was given",
-        )?;
+        if spoken(&transcript) != ["hello", "You said: hello"] {
+            return Err(errors::self_test_reply_not_stored());
+        }
         Ok("the reply came, and was stored once".to_owned())
     }
 
     async fn approval(&self) -> Result<String> {
         let folder = self.workspace.join("build");
-        self.send(&tool("terminal", json!({"command": "rm -rf build"})))
-            .await?;
+        let prompt = tool("terminal", json!({"command": "rm -rf build"}));
+        self.send(&prompt).await?;
         let waiting = self
             .wait_until(|now| !now.running || !now.activity.asks.is_empty())
             .await?;
-        require(folder.exists(), "a dangerous command ran with no approval")?;
-        let ask = waiting
-            .activity
-            .asks
-            .first()
-            .ok_or_else(|| Error::conflict("no approval was asked for"))?;
+        if !folder.exists() {
+            return Err(errors::self_test_ran_unapproved());
+        }
+        let Some(ask) = waiting.activity.asks.first() else {
+            return Err(errors::self_test_no_approval_asked());
+        };
         self.chat.answer(&ask.id, "once").await?;
         self.finish().await?;
-        require(
-            !folder.exists(),
-            "the command did not run after its approval",
-        )?;
+        if folder.exists() {
+            return Err(errors::self_test_approved_not_run());
+        }
         Ok("the command waited, and ran once it was allowed".to_owned())
     }
 
     async fn staged_write(&self) -> Result<String> {
-        let is_untouched = || {
-            fs::read_to_string(self.home.join("memories/MEMORY.md")).is_ok_and(|now| now == MEMORY)
+        let arguments = json!({"action": "add", "target": "memory", "content": "A staged fact."});
+        self.say(&tool("memory", arguments)).await?;
+        let mut approvals = self.scope.approvals().await?;
+        let Some(write) = approvals.writes.pop() else {
+            return Err(errors::self_test_nothing_staged());
         };
-        self.say(&tool(
-            "memory",
-            json!({"action": "add", "target": "memory", "content": "A staged fact."}),
-        ))
-        .await?;
-        let write = self
-            .scope
-            .approvals()
-            .await?
-            .writes
-            .pop()
-            .ok_or_else(|| Error::conflict("nothing was staged"))?;
-        require(
-            json!(write.files).to_string().contains("A staged fact."),
-            "the preview does not show the change",
-        )?;
-        require(is_untouched(), "MEMORY.md was changed with no approval")?;
-        self.scope
-            .decide(
-                vec![ShownWrite {
-                    id: write.id,
-                    fingerprint: None,
-                }],
-                Verdict::Reject,
-            )
-            .await?;
-        require(
-            self.scope.approvals().await?.writes.is_empty(),
-            "the rejected write still waits",
-        )?;
-        require(is_untouched(), "MEMORY.md was changed by a rejection")?;
+        if !json!(write.files).to_string().contains("A staged fact.") {
+            return Err(errors::self_test_preview_lacks_change());
+        }
+        if !self.memory_is_untouched() {
+            return Err(errors::self_test_written_unapproved());
+        }
+
+        let shown = ShownWrite {
+            id: write.id,
+            fingerprint: None,
+        };
+        self.scope.decide(vec![shown], Verdict::Reject).await?;
+        let approvals = self.scope.approvals().await?;
+        if !approvals.writes.is_empty() {
+            return Err(errors::self_test_rejected_write_waits());
+        }
+        if !self.memory_is_untouched() {
+            return Err(errors::self_test_written_on_rejection());
+        }
         Ok("it was previewed and rejected, and MEMORY.md is as it was".to_owned())
     }
 
+    fn memory_is_untouched(&self) -> bool {
+        fs::read_to_string(self.home.join("memories/MEMORY.md")).is_ok_and(|now| now == MEMORY)
+    }
+
     async fn compression(&self) -> Result<String> {
+        let filler = "Words to summarise. ".repeat(400);
         for turn in 1..=LONG_TURNS {
-            self.say(&format!(
-                "{} [[say Reply {turn}]]",
-                "Words to summarise. ".repeat(400)
-            ))
-            .await?;
+            self.say(&format!("{filler} [[say Reply {turn}]]")).await?;
         }
         let before = self.chat.whole().await?;
         let report = self.chat.compress("").await?;
@@ -238,14 +213,12 @@ impl Trial {
             .messages
             .iter()
             .any(|message| message.notice == Some(Notice::Summary));
-        require(
-            has_summary,
-            &format!("no summary was stored. Hermes said: {report}"),
-        )?;
-        require(
-            spoken(&after) == spoken(&before),
-            "messages were lost or doubled",
-        )?;
+        if !has_summary {
+            return Err(errors::self_test_no_summary(report));
+        }
+        if spoken(&after) != spoken(&before) {
+            return Err(errors::self_test_messages_changed());
+        }
         Ok(format!(
             "a summary was stored, and all {} messages are still shown once",
             spoken(&after).len()
@@ -256,43 +229,42 @@ impl Trial {
         let before = self.chat.whole().await?;
         self.say("a mistake").await?;
         self.chat.undo(1).await?;
-        require(
-            spoken(&self.chat.whole().await?) == spoken(&before),
-            "it did not take back exactly one turn",
-        )?;
+        let after = self.chat.whole().await?;
+        if spoken(&after) != spoken(&before) {
+            return Err(errors::self_test_undo_miscounted());
+        }
         self.say("go on").await?;
-        let last = self
-            .script
-            .requests()
-            .into_iter()
-            .rfind(|request| request.is_turn());
-        let context = last
-            .map(|request| request.body["messages"].to_string())
-            .unwrap_or_default();
-        require(
-            context.contains("go on") && !context.contains("a mistake"),
-            "the model still sees the undone turn",
-        )?;
+        let context = self.last_context();
+        if !context.contains("go on") || context.contains("a mistake") {
+            return Err(errors::self_test_undone_turn_in_context());
+        }
         Ok("the turn is gone from the page and from the model's context".to_owned())
     }
 
+    /// The messages that the model was given for the last turn, as JSON.
+    fn last_context(&self) -> String {
+        let requests = self.script.requests();
+        match requests.iter().rfind(|request| request.is_turn()) {
+            Some(request) => request.body["messages"].to_string(),
+            None => String::new(),
+        }
+    }
+
+    /// Sends a message, and waits for the end of its turn.
     async fn say(&self, text: &str) -> Result<Transcript> {
         self.send(text).await?;
         self.finish().await
     }
 
     async fn send(&self, text: &str) -> Result<()> {
-        let key = format!("{:x}", fastrand::u128(..));
-        let conversation = Some(self.chat.id().clone());
-        self.scope
-            .submit(Submission {
-                conversation,
-                text: text.to_owned(),
-                key,
-                ..Default::default()
-            })
-            .await
-            .map(drop)
+        let submission = Submission {
+            conversation: Some(self.chat.id().clone()),
+            text: text.to_owned(),
+            key: format!("{:x}", fastrand::u128(..)),
+            ..Default::default()
+        };
+        self.scope.submit(submission).await?;
+        Ok(())
     }
 
     /// Waits for the end of the turn, and fails if the turn did.
@@ -300,14 +272,14 @@ impl Trial {
         let transcript = self.wait_until(|now| !now.running).await?;
         match transcript.messages.last() {
             Some(last) if matches!(last.notice, Some(Notice::Failure { .. })) => {
-                Err(Error::unavailable(&last.text))
+                Err(errors::self_test_turn_failed(&last.text))
             }
             _ => Ok(transcript),
         }
     }
 
     async fn wait_until(&self, done: impl Fn(&Transcript) -> bool) -> Result<Transcript> {
-        let deadline = tokio::time::Instant::now() + PATIENCE;
+        let deadline = tokio::time::Instant::now() + TURN_TIMEOUT;
         loop {
             let transcript = self.chat.transcript(Window::Newest).await?;
             if done(&transcript) {
@@ -315,12 +287,9 @@ impl Trial {
             }
             if tokio::time::Instant::now() > deadline {
                 self.chat.stop().await?;
-                return Err(Error::unavailable(format!(
-                    "the turn did not end within {} s",
-                    PATIENCE.as_secs()
-                )));
+                return Err(errors::self_test_turn_timed_out(TURN_TIMEOUT.as_secs()));
             }
-            tokio::time::sleep(LOOK_INTERVAL).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 }

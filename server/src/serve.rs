@@ -3,24 +3,26 @@
 use std::{net::SocketAddr, time::Duration};
 
 use stoa_engine::Engine;
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
 };
 
 use crate::{
+    errors,
     http::{Site, connections},
     lock::Lock,
     options::Options,
 };
 
-/// For the replies of the last turns to reach their tabs and clients. Telegram's are owed, and go at the next start.
-const LAST_REPLIES: Duration = Duration::from_millis(200);
+/// How long the replies of the last turns have to reach their tabs and clients. Telegram's are
+/// owed, and go at the next start.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(200);
 
 pub async fn run(options: &Options) -> Result<()> {
     let settings = options.settings()?;
-    let _only_server = Lock::take(&settings.data_dir)?;
+    let _lock = Lock::take(&settings.data_dir)?;
     let engine = Engine::open(settings)?;
     let listener = listen(options).await?;
     engine.start().await?;
@@ -31,15 +33,12 @@ pub async fn listen(options: &Options) -> Result<TcpListener> {
     let (host, port) = options.address()?;
     TcpListener::bind((host.as_str(), port))
         .await
-        .map_err(|error| {
-            Error::unavailable(format!(
-                "Cannot listen on {host}:{port}: {error}. Choose another --port or --host."
-            ))
-        })
+        .map_err(|error| errors::cannot_listen(&host, port, error))
 }
 
+/// Serves until a signal comes, then drains the running turns and shuts the engine down.
 pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Options) -> Result<()> {
-    let failed = |error| Error::unavailable(format!("The server cannot start: {error}."));
+    let failed = errors::server_cannot_start;
     let mut terminate = signal(SignalKind::terminate()).map_err(failed)?;
     let mut interrupt = signal(SignalKind::interrupt()).map_err(failed)?;
     let mut signalled =
@@ -70,10 +69,11 @@ pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Opti
     }
     telegram.abort();
     engine.shut_down().await;
-    tokio::time::sleep(LAST_REPLIES).await;
+    tokio::time::sleep(SHUTDOWN_GRACE).await;
     Ok(())
 }
 
+/// The address to print: loopback, if Stoa listens on every interface.
 fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         address.set_ip([127, 0, 0, 1].into());

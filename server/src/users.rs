@@ -1,10 +1,11 @@
-//! `stoa user`: accounts from the terminal, for when the page cannot be reached. A running Stoa follows at once.
+//! `stoa user`: accounts from the terminal, for when the page cannot be reached. A running Stoa
+//! follows at once.
 
 use clap::Subcommand;
 use stoa_engine::Engine;
-use stoa_model::{Access, Grant, ProfileName, Result};
+use stoa_model::{Access, AuditEntry, Error, Grant, Member, OWNER, ProfileName, Result};
 
-use crate::options::Options;
+use crate::{errors, options::Options};
 
 #[derive(Subcommand)]
 pub enum UserCommand {
@@ -14,18 +15,19 @@ pub enum UserCommand {
     Invite {
         name: String,
         /// Such as work=chat. The levels are read, chat and manage
-        #[arg(value_name = "PROFILE=LEVEL", value_parser = grant)]
+        #[arg(value_name = "PROFILE=LEVEL", value_parser = parse_grant)]
         grants: Vec<Grant>,
     },
     /// Give a member a profile, or change their level in it
     Grant {
         name: String,
-        #[arg(value_name = "PROFILE=LEVEL", value_parser = grant)]
+        #[arg(value_name = "PROFILE=LEVEL", value_parser = parse_grant)]
         grant: Grant,
     },
     /// Take a profile away from a member
     Revoke { name: String, profile: ProfileName },
-    /// Void someone's password, sign them out, and print a link to choose a new one. The owner's name is `owner`
+    /// Void someone's password, sign them out, and print a link to choose a new one. The owner's
+    /// name is `owner`
     Reset { name: String },
     /// Sign someone out on every device
     SignOut { name: String },
@@ -38,48 +40,35 @@ pub enum UserCommand {
     },
 }
 
-fn grant(text: &str) -> Result<Grant, String> {
+fn parse_grant(text: &str) -> Result<Grant, String> {
     let (profile, level) = text
         .split_once('=')
         .ok_or("write it as PROFILE=LEVEL, such as work=chat")?;
     let access = Access::grantable(level).ok_or("the level is read, chat or manage")?;
-    Ok(Grant {
-        profile: profile
-            .parse()
-            .map_err(|error: stoa_model::Error| error.message)?,
-        access,
-    })
+    let profile = profile.parse().map_err(|error: Error| error.message)?;
+    Ok(Grant { profile, access })
 }
 
 pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
     let settings = options.settings_in_use()?;
-    let is_fixed = settings.credentials.password.is_some();
-    let (owner, (host, port)) = (
-        Engine::open(settings)?.local_caller().as_owner()?,
-        options.address()?,
-    );
+    let has_fixed_password = settings.credentials.password.is_some();
+    let engine = Engine::open(settings)?;
+    let owner = engine.local_caller().as_owner()?;
+    let (host, port) = options.address()?;
     let print_link = |token: String| {
         println!(
             "http://{host}:{port}{}/join?token={token}",
             options.base_path
         );
         eprintln!(
-            "The link works once, within a week. Behind a proxy, put its address in place of this one."
+            "The link works once, within a week. Behind a proxy, put its address in \
+             place of this one."
         );
     };
     match command {
         UserCommand::List => {
             for member in owner.members().await? {
-                let grants = member
-                    .grants
-                    .iter()
-                    .map(|grant| format!(" {}={}", grant.profile, grant.access.as_str()));
-                println!(
-                    "{}{}{}",
-                    member.name,
-                    if member.joined { "" } else { " (invited)" },
-                    grants.collect::<String>()
-                );
+                print_member(&member);
             }
         }
         UserCommand::Invite { name, grants } => print_link(owner.invite(&name, &grants).await?),
@@ -89,25 +78,34 @@ pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
                 .await?
         }
         UserCommand::Revoke { name, profile } => owner.set_grant(&name, &profile, None).await?,
-        UserCommand::Reset { name } if is_fixed && name == stoa_model::OWNER => {
-            return Err(stoa_model::Error::conflict(
-                "The owner's password comes from STOA_PASSWORD. Change it there.",
-            ));
+        UserCommand::Reset { name } if has_fixed_password && name == OWNER => {
+            return Err(errors::owner_reset_with_fixed_password());
         }
         UserCommand::Reset { name } => print_link(owner.reset(&name).await?),
         UserCommand::SignOut { name } => owner.sign_out_everywhere(&name).await?,
         UserCommand::Remove { name } => owner.remove_member(&name).await?,
         UserCommand::Audit { lines } => {
-            for entry in owner.audit_log(None, Some(lines)).await?.into_iter().rev() {
-                let at = jiff::Timestamp::from_second(entry.at as i64).unwrap_or_default();
-                println!(
-                    "{at}\t{}\t{}\t{}",
-                    entry.who,
-                    entry.profile.unwrap_or_default(),
-                    entry.what
-                );
+            let entries = owner.audit_log(None, Some(lines)).await?;
+            for entry in entries.iter().rev() {
+                print_audit_entry(entry);
             }
         }
     }
     Ok(())
+}
+
+fn print_member(member: &Member) {
+    let status = if member.joined { "" } else { " (invited)" };
+    let grants: String = member
+        .grants
+        .iter()
+        .map(|grant| format!(" {}={}", grant.profile, grant.access.as_str()))
+        .collect();
+    println!("{}{status}{grants}", member.name);
+}
+
+fn print_audit_entry(entry: &AuditEntry) {
+    let at = jiff::Timestamp::from_second(entry.at as i64).unwrap_or_default();
+    let profile = entry.profile.as_deref().unwrap_or_default();
+    println!("{at}\t{}\t{profile}\t{}", entry.who, entry.what);
 }

@@ -7,21 +7,15 @@ use stoa_app::TOUR;
 
 pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
 
+/// The script for each prompt.
 pub fn all() -> HashMap<String, String> {
-    let tour: [String; TOUR.len()] = [
-        approval(),
-        plan(),
-        question(),
-        skill("weekly-review", WEEKLY_REVIEW),
-    ];
-    let scenes = TOUR
-        .iter()
-        .map(|stop| stop.prompt)
-        .zip(tour)
-        .chain([(STAGES_A_SKILL, skill("release-notes", RELEASE_NOTES))]);
+    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill(WEEKLY_REVIEW)];
+    let mut scenes = HashMap::new();
+    for (stop, scene) in TOUR.iter().zip(tour) {
+        scenes.insert(stop.prompt.to_owned(), scene);
+    }
+    scenes.insert(STAGES_A_SKILL.to_owned(), skill(RELEASE_NOTES));
     scenes
-        .map(|(prompt, scene)| (prompt.to_owned(), scene))
-        .collect()
 }
 
 fn say(text: &str) -> String {
@@ -34,25 +28,27 @@ fn tool(name: &str, arguments: Value) -> String {
 
 fn approval() -> String {
     [
-        "[[pace 25]][[think Deleting cannot be undone, so I should look before I remove anything.]]".to_owned(),
+        "[[pace 25]][[think Deleting cannot be undone, so I should look before I \
+         remove anything.]]"
+            .to_owned(),
         say("I will look at what is there first."),
         tool("terminal", json!({"command": "ls -l build"})),
         tool("terminal", json!({"command": "rm -rf build && ls"})),
-        say("Hermes asked you before it ran `rm -rf`. Open either line above to see what the tool really returned."),
+        say(
+            "Hermes asked you before it ran `rm -rf`. Open either line above to see what \
+             the tool really returned.",
+        ),
     ]
     .concat()
 }
 
 fn plan() -> String {
     let todos = |first: &str, second: &str| {
-        let todos = [
-            ("1", "Read the notes", first),
-            ("2", "Sort them by urgency", second),
-        ];
-        tool(
-            "todo",
-            json!({"todos": todos.map(|(id, content, status)| json!({"id": id, "content": content, "status": status}))}),
-        )
+        let todos = json!([
+            {"id": "1", "content": "Read the notes", "status": first},
+            {"id": "2", "content": "Sort them by urgency", "status": second},
+        ]);
+        tool("todo", json!({"todos": todos}))
     };
     [
         todos("in_progress", "pending"),
@@ -61,34 +57,58 @@ fn plan() -> String {
         todos("completed", "in_progress"),
         "[[sleep 600]]".to_owned(),
         todos("completed", "completed"),
-        say("Two things are on your list:\n\n| Task | When | Why |\n|---|---|---|\n\
-             | Renew the domain | Today | It cannot wait |\n| Water the tomatoes | This evening | Less is lost to the sun |\n\n\
-             To see when the domain runs out:\n\n```sh\nwhois example.com | grep -i expir\n```"),
+        say(
+            "Two things are on your list:\n\n| Task | When | Why |\n|---|---|---|\n\
+             | Renew the domain | Today | It cannot wait |\n\
+             | Water the tomatoes | This evening | Less is lost to the sun |\n\n\
+             To see when the domain runs out:\n\n```sh\nwhois example.com | grep -i expir\n```",
+        ),
     ]
     .concat()
 }
 
 fn question() -> String {
-    let mut asked = json!({"question": "Who is the summary for?", "choices": ["Just me", "My team", "A customer"]});
+    let mut asked = json!({
+        "question": "Who is the summary for?",
+        "choices": ["Just me", "My team", "A customer"],
+    });
     // Hermes 0.19 reads the one question, and later versions the list.
     asked["questions"] = json!([asked.clone()]);
     [
         tool("clarify", asked),
-        say("Thank you. A question waits above the composer and in the inbox, and any tab can answer it."),
+        say(
+            "Thank you. A question waits above the composer and in the inbox, and any tab \
+             can answer it.",
+        ),
     ]
     .concat()
 }
 
-const WEEKLY_REVIEW: (&str, &str) = (
-    "Go through the week's notes",
-    "# Weekly review\n\n1. Read `notes.md`.\n2. Strike what is done.\n3. Pick three things for next week.\n",
-);
-const RELEASE_NOTES: (&str, &str) = (
-    "Write the notes for a release",
-    "# Release notes\n\n1. List the commits since the last tag.\n2. Put what breaks first.\n3. Give each change one line.\n",
-);
+struct Skill {
+    name: &'static str,
+    description: &'static str,
+    body: &'static str,
+}
 
-fn skill(name: &str, (description, body): (&str, &str)) -> String {
+const WEEKLY_REVIEW: Skill = Skill {
+    name: "weekly-review",
+    description: "Go through the week's notes",
+    body: "# Weekly review\n\n1. Read `notes.md`.\n2. Strike what is done.\n\
+           3. Pick three things for next week.\n",
+};
+const RELEASE_NOTES: Skill = Skill {
+    name: "release-notes",
+    description: "Write the notes for a release",
+    body: "# Release notes\n\n1. List the commits since the last tag.\n2. Put what breaks first.\n\
+           3. Give each change one line.\n",
+};
+
+fn skill(skill: Skill) -> String {
+    let Skill {
+        name,
+        description,
+        body,
+    } = skill;
     let content = format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}");
     [
         tool(

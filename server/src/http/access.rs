@@ -12,79 +12,88 @@ use stoa_engine::Visitor;
 use stoa_model::{Error, Result};
 
 use super::{
-    Reply, Site,
-    visitor::{Addressed, text},
+    HttpResult, Site,
+    visitor::{Origin, header_text},
 };
+use crate::errors;
 
+/// Gives the request its `Caller`. Without one, a browser is sent to sign in and a program is
+/// refused.
 pub async fn require_sign_in(
     State(site): State<Site>,
     Extension(visitor): Extension<Visitor>,
-    Extension(addressed): Extension<Addressed>,
+    Extension(origin): Extension<Origin>,
     mut request: Request,
     next: Next,
-) -> Reply {
+) -> HttpResult {
     let headers = request.headers();
     let only_reads = matches!(*request.method(), Method::GET | Method::HEAD)
         && !headers.contains_key(header::UPGRADE);
-    let by_token = bearer(headers)
-        .map(|token| site.engine.caller_with_token(token, &visitor))
-        .transpose()?;
-    let had_token = by_token.is_some();
-    let caller = match (by_token.flatten(), site.secret(headers)) {
-        (None, Some(secret)) => {
-            if !only_reads {
-                check_origin(headers, &addressed)?;
-            }
-            site.engine.caller_with_cookie(&secret, &visitor).await?
-        }
-        (caller, _) => caller,
+    let token = bearer(headers);
+    let mut caller = match token {
+        Some(token) => site.engine.caller_with_token(token, &visitor)?,
+        None => None,
     };
-    match caller {
-        Some(caller) => {
-            request.extensions_mut().insert(caller);
-            Ok(next.run(request).await)
+    if caller.is_none()
+        && let Some(secret) = site.cookie_secret(headers)
+    {
+        if !only_reads {
+            check_origin(headers, &origin)?;
         }
-        None if only_reads && !is_for_programs(request.uri().path()) && !had_token => {
-            let next: String =
-                form_urlencoded::byte_serialize(request.uri().to_string().as_bytes()).collect();
-            Ok(Redirect::to(&format!("{}/login?next={next}", site.base)).into_response())
-        }
-        None => Err(Error::signed_out().into()),
+        caller = site.engine.caller_with_cookie(&secret, &visitor).await?;
     }
+    if let Some(caller) = caller {
+        request.extensions_mut().insert(caller);
+        return Ok(next.run(request).await);
+    }
+    if !only_reads || token.is_some() || is_for_programs(request.uri().path()) {
+        return Err(Error::signed_out().into());
+    }
+    let target = request.uri().to_string();
+    let target: String = form_urlencoded::byte_serialize(target.as_bytes()).collect();
+    Ok(Redirect::to(&format!("{}/login?next={target}", site.base)).into_response())
 }
 
 fn is_for_programs(path: &str) -> bool {
     path.starts_with("/api/") || path == "/metrics"
 }
 
+/// The request's bearer token.
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, "authorization")?.split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then_some(token.trim())
+    let (scheme, token) = header_text(headers, "authorization")?.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("bearer") {
+        return None;
+    }
+    Some(token.trim())
 }
 
-/// A browser sends the cookie with another site's requests too, and with those from another port of this host.
-pub fn check_origin(headers: &HeaderMap, addressed: &Addressed) -> Result<()> {
+/// Refuses a request that another site has made. A browser sends the cookie with another site's
+/// requests too, and with those from another port of this host.
+pub fn check_origin(headers: &HeaderMap, origin: &Origin) -> Result<()> {
     // A page cannot set either of these headers.
-    let same = match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
+    let fetch_site = header_text(headers, "sec-fetch-site");
+    let sender = header_text(headers, "origin");
+    let is_same_origin = match (fetch_site, sender) {
         (Some(site), _) => matches!(site, "same-origin" | "none"),
-        (None, Some(origin)) => origin
+        (None, Some(sender)) => sender
             .split_once("://")
-            .is_some_and(|(_, host)| host == addressed.host),
+            .is_some_and(|(_, host)| host == origin.host),
         (None, None) => true,
     };
-    let message = "That request came from another site. Behind a proxy, have it pass the Host header on, with its port.";
-    same.then_some(()).ok_or_else(|| Error::forbidden(message))
+    if !is_same_origin {
+        return Err(errors::cross_site_request());
+    }
+    Ok(())
 }
 
 impl Site {
-    /// Cookies ignore the port, so two Stoas on one host would sign each other out.
+    /// The cookie's name, which holds the port. Cookies ignore the port, so two Stoas on one host
+    /// would otherwise sign each other out.
     fn cookie_name(&self) -> String {
         format!("stoa_{}", self.address.port())
     }
 
-    fn secret(&self, headers: &HeaderMap) -> Option<String> {
+    fn cookie_secret(&self, headers: &HeaderMap) -> Option<String> {
         let lines = headers
             .get_all(header::COOKIE)
             .iter()
@@ -100,18 +109,19 @@ impl Site {
         &self,
         secret: &str,
         seconds: i64,
-        addressed: &Addressed,
+        origin: &Origin,
     ) -> [(HeaderName, String); 1] {
+        let path = if self.base.is_empty() {
+            "/"
+        } else {
+            &self.base
+        };
         let cookie = Cookie::build((self.cookie_name(), secret))
-            .path(if self.base.is_empty() {
-                "/"
-            } else {
-                &self.base
-            })
+            .path(path)
             .max_age(Duration::seconds(seconds))
             .http_only(true)
             .same_site(SameSite::Lax)
-            .secure(addressed.secure);
+            .secure(origin.secure);
         [(header::SET_COOKIE, cookie.to_string())]
     }
 }

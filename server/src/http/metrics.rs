@@ -19,47 +19,49 @@ use prometheus_client::{
     registry::Registry,
 };
 use stoa_engine::{Caller, ProfileVitals, Vitals};
-use stoa_model::Error;
 
-use super::{Reply, Site};
+use super::{HttpResult, Site};
+use crate::errors;
 
 pub type RequestTimes = Family<[(&'static str, String); 2], Histogram>;
-type Count = fn(&ProfileVitals) -> usize;
 
-const OF_A_PROFILE: [(&str, &str, Count); 3] = [
-    (
-        "turns",
-        "Turns and background tasks that are running",
-        |profile| profile.turns,
-    ),
-    (
-        "queued_messages",
-        "Messages that wait for a turn to end",
-        |profile| profile.queued,
-    ),
-    (
-        "asks",
-        "Approvals and questions that a turn is waiting on",
-        |profile| profile.asks,
-    ),
+/// A gauge that has a value for each profile.
+struct ProfileGauge {
+    name: &'static str,
+    help: &'static str,
+    count: fn(&ProfileVitals) -> usize,
+}
+
+const PROFILE_GAUGES: [ProfileGauge; 3] = [
+    ProfileGauge {
+        name: "turns",
+        help: "Turns and background tasks that are running",
+        count: |profile| profile.turns,
+    },
+    ProfileGauge {
+        name: "queued_messages",
+        help: "Messages that wait for a turn to end",
+        count: |profile| profile.queued,
+    },
+    ProfileGauge {
+        name: "asks",
+        help: "Approvals and questions that a turn is waiting on",
+        count: |profile| profile.asks,
+    },
 ];
 
 pub fn request_times() -> RequestTimes {
     Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 8)))
 }
 
-/// A route is named by its pattern, since an address may hold a token and a stranger may make up any number of them.
+/// Logs and times a request.
 pub async fn observe(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let route = match (
-        request.extensions().get::<MatchedPath>(),
-        request.uri().path(),
-    ) {
-        (_, path) if super::api::is_function(path) => path,
-        (matched, _) => matched.map_or("page", MatchedPath::as_str),
-    };
-    let (route, method, start) = (route.to_owned(), request.method().clone(), Instant::now());
+    let route = route_label(&request).to_owned();
+    let method = request.method().clone();
+    let start = Instant::now();
     let response = next.run(request).await;
-    let (status, seconds) = (response.status().as_u16(), start.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = start.elapsed().as_secs_f64();
     tracing::debug!(%method, route, status, seconds, "request");
     site.request_times
         .get_or_create(&[("route", route), ("status", status.to_string())])
@@ -67,12 +69,24 @@ pub async fn observe(State(site): State<Site>, request: Request, next: Next) -> 
     response
 }
 
-pub async fn serve(State(site): State<Site>, Extension(caller): Extension<Caller>) -> Reply {
+/// Names a route by its pattern, since an address may hold a token and a stranger may make up any
+/// number of them.
+fn route_label(request: &Request) -> &str {
+    let path = request.uri().path();
+    if super::api::is_function(path) {
+        return path;
+    }
+    let matched = request.extensions().get::<MatchedPath>();
+    matched.map_or("page", MatchedPath::as_str)
+}
+
+pub async fn serve(State(site): State<Site>, Extension(caller): Extension<Caller>) -> HttpResult {
+    let owner = caller.as_owner()?;
     let Vitals {
         tabs,
         workers,
         profiles,
-    } = caller.as_owner()?.vitals();
+    } = owner.vitals();
     let mut registry = Registry::with_prefix("stoa");
     registry.register(
         "request_seconds",
@@ -89,7 +103,7 @@ pub async fn serve(State(site): State<Site>, Extension(caller): Extension<Caller
         "Hermes workers that hold a place under the limit",
         ConstGauge::new(workers as i64),
     );
-    for (name, help, count) in OF_A_PROFILE {
+    for ProfileGauge { name, help, count } in PROFILE_GAUGES {
         let family = Family::<_, Gauge>::default();
         for profile in &profiles {
             family
@@ -99,15 +113,8 @@ pub async fn serve(State(site): State<Site>, Extension(caller): Extension<Caller
         registry.register(name, help, family);
     }
     let mut text = String::new();
-    encode_registry(&mut text, &registry)
-        .and_then(|()| encode_eof(&mut text))
-        .map_err(|error| Error::unavailable(format!("The metrics cannot be written: {error}.")))?;
-    Ok((
-        [(
-            header::CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        text,
-    )
-        .into_response())
+    encode_registry(&mut text, &registry).map_err(errors::metrics_not_encoded)?;
+    encode_eof(&mut text).map_err(errors::metrics_not_encoded)?;
+    let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(([(header::CONTENT_TYPE, media_type)], text).into_response())
 }

@@ -11,6 +11,7 @@ mod metrics;
 mod pages;
 mod plain;
 mod socket;
+mod style;
 mod transfers;
 mod visitor;
 mod workspace;
@@ -20,6 +21,7 @@ use std::{io::Write, net::SocketAddr, sync::Arc};
 pub use access::bearer;
 use axum::{
     Json, Router,
+    body::{Body, Bytes},
     extract::{DefaultBodyLimit, Request, State},
     http::{HeaderName, HeaderValue, StatusCode, header},
     middleware,
@@ -28,38 +30,36 @@ use axum::{
 };
 use serde_json::json;
 use stoa_engine::Engine;
+use stoa_hermes::Logged;
 use stoa_model::Error;
 pub use visitor::Network;
 
+use crate::errors;
+
 const MAX_FORM_BYTES: usize = 16 << 10;
 
+/// The state that every handler shares.
 #[derive(Clone)]
 pub struct Site {
     pub engine: Engine,
-    /// Empty, or like `/hermes`.
+    /// The base path: empty, or like `/hermes`.
     base: Arc<str>,
     address: SocketAddr,
     network: Arc<Network>,
     request_times: metrics::RequestTimes,
 }
 
-/// Routes are data, so that `stoa routes` can list them and one test can walk them all.
+/// Paths with their handlers. Routes are data, so that `stoa routes` can list them and one test can
+/// walk them all.
 pub type Routes = Vec<(&'static str, MethodRouter<Site>)>;
 
-/// `/v1` asks for a key of its own.
+/// The routes that need no sign-in. `/v1` asks for a key of its own.
 fn open_routes() -> Routes {
     let forms = DefaultBodyLimit::max(MAX_FORM_BYTES);
+    let health = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")});
     let own = vec![
-        (
-            "/health",
-            get(Json(
-                json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}),
-            )),
-        ),
-        (
-            "/login",
-            get(login::arrive).post(login::submit).layer(forms),
-        ),
+        ("/health", get(Json(health))),
+        ("/login", get(login::show).post(login::submit).layer(forms)),
         (
             "/join",
             get(login::invitation).post(login::join).layer(forms),
@@ -75,10 +75,7 @@ fn signed_in_routes() -> Routes {
         // It has a limit of its own, above the one that axum would apply inside Leptos.
         (
             "/api/{name}",
-            any(api::call).layer((
-                DefaultBodyLimit::disable(),
-                middleware::from_fn(compression::compress),
-            )),
+            any(api::call).layer((DefaultBodyLimit::disable(), compression::layer())),
         ),
         ("/metrics", get(metrics::serve)),
         ("/socket", get(socket::upgrade)),
@@ -119,41 +116,34 @@ impl Site {
         format!("http://{}{}", self.address, self.base)
     }
 
+    /// Prints a one-time sign-in link, if the owner has no password and a new link is due.
     pub async fn print_link_if_needed(&self) -> Result<(), Error> {
         if !self.engine.owner_has_password().await?
             && let Some(token) = self.engine.new_link_token()
         {
+            let link = format!("{}/login?token={token}", self.url());
             // `println!` would panic if nobody reads the output any more.
-            drop(writeln!(
-                std::io::stdout(),
-                "Sign in with this one-time link: {}/login?token={token}",
-                self.url()
-            ));
+            writeln!(std::io::stdout(), "Sign in with this one-time link: {link}")
+                .or_log("the sign-in link was not printed");
         }
         Ok(())
     }
 
     pub fn router(self) -> Router {
         any_spawner::Executor::init_tokio().expect("there is one router");
-        let router = |routes: Routes| {
-            routes
-                .into_iter()
-                .fold(Router::new(), |router, (path, methods)| {
-                    router.route(path, methods)
-                })
-        };
-        let signed_in = router(signed_in_routes())
-            .fallback(get(pages::render).layer(middleware::from_fn(compression::compress)))
+        let signed_in = router_of(signed_in_routes())
+            .fallback(get(pages::render).layer(compression::layer()))
             .layer(middleware::from_fn_with_state(
                 self.clone(),
                 access::require_sign_in,
             ));
-        let routes = router(open_routes())
-            .merge(signed_in)
-            .layer(middleware::from_fn_with_state(
-                self.clone(),
-                metrics::observe,
-            ));
+        let routes =
+            router_of(open_routes())
+                .merge(signed_in)
+                .layer(middleware::from_fn_with_state(
+                    self.clone(),
+                    metrics::observe,
+                ));
         // A layer of the inner router would run after the route had been chosen.
         Router::new()
             .fallback_service(routes.with_state(self.clone()))
@@ -162,28 +152,35 @@ impl Site {
                 visitor::identify,
             ))
             .layer(middleware::map_request_with_state(self, strip_base))
-            .layer(middleware::map_response(protect))
+            .layer(middleware::map_response(add_default_headers))
     }
 }
 
-/// A proxy may pass the prefix on, or strip it.
+fn router_of(routes: Routes) -> Router<Site> {
+    let mut router = Router::new();
+    for (path, methods) in routes {
+        router = router.route(path, methods);
+    }
+    router
+}
+
+/// Takes the base path off a request that has it. A proxy may pass the prefix on, or strip it.
 async fn strip_base(State(site): State<Site>, mut request: Request) -> Request {
     let target = request
         .uri()
         .path_and_query()
         .map_or("/", |target| target.as_str());
-    let rest = target
-        .strip_prefix(&*site.base)
-        .filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']));
-    if let Some(uri) =
-        rest.and_then(|rest| format!("/{}", rest.trim_start_matches('/')).parse().ok())
+    if let Some(rest) = target.strip_prefix(&*site.base)
+        && (rest.is_empty() || rest.starts_with(['/', '?']))
+        && let Ok(uri) = format!("/{}", rest.trim_start_matches('/')).parse()
     {
         *request.uri_mut() = uri;
     }
     request
 }
 
-async fn protect(mut response: Response) -> Response {
+/// Adds the strictest caching and security headers, where a handler has not set its own.
+async fn add_default_headers(mut response: Response) -> Response {
     for (name, value) in [
         (header::CACHE_CONTROL, "no-store"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -205,18 +202,18 @@ async fn protect(mut response: Response) -> Response {
     response
 }
 
-/// Answers as `{code, message}` with the fitting status.
-struct Refusal(Error);
+/// An error as a response: the JSON of [`Error`], with the fitting status.
+struct ErrorResponse(Error);
 
-type Reply = Result<Response, Refusal>;
+type HttpResult = Result<Response, ErrorResponse>;
 
-impl From<Error> for Refusal {
+impl From<Error> for ErrorResponse {
     fn from(error: Error) -> Self {
         Self(error)
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ErrorResponse {
     fn into_response(self) -> Response {
         (status_of(&self.0), Json(self.0)).into_response()
     }
@@ -227,21 +224,17 @@ pub fn status_of(error: &Error) -> StatusCode {
 }
 
 /// Reads a whole body, or refuses it by naming the limit.
-pub async fn read_body(body: axum::body::Body, limit: usize) -> Result<axum::body::Bytes, Error> {
-    axum::body::to_bytes(body, limit).await.map_err(|_| {
-        let message = format!(
-            "That is over the limit of {} MB, or it did not arrive whole. Send less at once.",
-            limit >> 20
-        );
-        Error::new(stoa_model::ErrorCode::TooLarge, message)
-    })
+pub async fn read_body(body: Body, limit: usize) -> Result<Bytes, Error> {
+    axum::body::to_bytes(body, limit)
+        .await
+        .map_err(|_| errors::request_body_too_large(limit >> 20))
 }
 
-/// Runs to its end even if the client goes away, since half an operation is worse than none.
-pub async fn to_the_end<Value: Send + 'static>(
+/// Runs `work` to its end even if the client goes away, since half an operation is worse than none.
+pub async fn run_to_completion<Value: Send + 'static>(
     work: impl Future<Output = Value> + Send + 'static,
 ) -> Result<Value, Error> {
-    tokio::spawn(work).await.map_err(|error| {
-        Error::unavailable(format!("Stoa could not finish that: {error}. Try again."))
-    })
+    tokio::spawn(work)
+        .await
+        .map_err(errors::request_task_failed)
 }

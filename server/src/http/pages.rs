@@ -8,23 +8,27 @@ use axum::{
 use leptos::prelude::provide_context;
 use stoa_app::Boot;
 use stoa_engine::Caller;
-use stoa_model::{Error, HermesState, Overview};
+use stoa_model::{HermesState, Overview};
 
-use super::{Reply, Site, assets};
+use super::{HttpResult, Site, assets};
+use crate::errors;
 
-/// Nothing remembers a profile, so this always leads to the same one: the first that has a model.
-pub async fn home(State(site): State<Site>, Extension(caller): Extension<Caller>) -> Reply {
+/// Redirects to the first profile that has a model. Nothing remembers a profile, so it is always
+/// the same one.
+pub async fn home(State(site): State<Site>, Extension(caller): Extension<Caller>) -> HttpResult {
     let profiles = caller.overview().await?.profiles;
     let first = profiles
         .iter()
         .find(|card| card.model.is_some())
         .or(profiles.first());
-    let page = first.map_or("/settings/account".to_owned(), |card| {
-        format!("/p/{}", card.name)
-    });
+    let page = match first {
+        Some(card) => format!("/p/{}", card.name),
+        None => "/settings/account".to_owned(),
+    };
     Ok(Redirect::to(&format!("{}{page}", site.base)).into_response())
 }
 
+/// The path pattern of each of the app's pages.
 pub fn paths() -> Vec<String> {
     let overview = Overview {
         profiles: Vec::new(),
@@ -50,7 +54,7 @@ pub async fn render(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
     mut request: Request,
-) -> Reply {
+) -> HttpResult {
     let boot = Boot {
         base: site.base.to_string(),
         build: assets::BUILD.to_owned(),
@@ -58,12 +62,9 @@ pub async fn render(
         now: stoa_hermes::now(),
     };
     let with_base = format!("{}{}", site.base, request.uri()).parse();
-    *request.uri_mut() = with_base.map_err(|_| Error::invalid("That address is too long."))?;
+    *request.uri_mut() = with_base.map_err(|_| errors::page_address_too_long())?;
     let context = move || provide_context(caller.clone());
-    Ok(
-        leptos_axum::render_app_async_with_context(context, move || {
-            stoa_app::document(boot.clone())
-        })(request)
-        .await,
-    )
+    let document = move || stoa_app::document(boot.clone());
+    let handler = leptos_axum::render_app_async_with_context(context, document);
+    Ok(handler(request).await)
 }

@@ -1,4 +1,5 @@
-//! The pages for someone who is not signed in. They are plain HTML, so that nothing of the app is run for a stranger.
+//! The pages for someone who is not signed in. They are plain HTML, so that nothing of the app is
+//! run for a stranger.
 
 use axum::{
     http::{StatusCode, header},
@@ -9,30 +10,29 @@ use stoa_model::Error;
 
 use super::{Site, assets, status_of};
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; \
+                      form-action 'self'; frame-ancestors 'none'";
 
 impl Site {
-    /// `content` is HTML.
+    /// Renders a page around `content`, which is HTML. An error is shown, and sets the status.
     pub(super) fn plain_page(&self, title: &str, error: Option<Error>, content: &str) -> Response {
-        let alert = error.iter().map(|error| {
-            format!(
-                r#"<p class="problem" role="alert">{}</p>"#,
-                escape(&error.message)
-            )
-        });
+        let alert = match &error {
+            Some(error) => {
+                let message = escape(&error.message);
+                format!(r#"<p class="problem" role="alert">{message}</p>"#)
+            }
+            None => String::new(),
+        };
         let html = format!(
             include_str!("plain.html"),
             title = escape(title),
             base = self.base,
             sheet = assets::STYLE,
-            alert = alert.collect::<String>(),
+            alert = alert,
             content = content,
         );
-        (
-            error.as_ref().map_or(StatusCode::OK, status_of),
-            [(header::CONTENT_SECURITY_POLICY, POLICY)],
-            Html(html),
-        )
-            .into_response()
+        let status = error.as_ref().map_or(StatusCode::OK, status_of);
+        let policy = [(header::CONTENT_SECURITY_POLICY, POLICY)];
+        (status, policy, Html(html)).into_response()
     }
 }

@@ -13,18 +13,18 @@ use stoa_engine::{Caller, Tab};
 use stoa_model::ToTab;
 use tokio::time::{Instant, interval_at, timeout};
 
-use super::{Reply, assets::BUILD};
+use super::{HttpResult, assets::BUILD};
 
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 const READ_BUFFER_BYTES: usize = 2 << 10;
-/// Also how long a tab may leave the socket unread.
+/// The time between pings, and also how long a tab may leave the socket unread.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
 pub async fn upgrade(
     Extension(caller): Extension<Caller>,
     RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
-) -> Reply {
+) -> HttpResult {
     let is_outdated = query
         .as_deref()
         .and_then(|query| query.strip_prefix("build="))
@@ -32,24 +32,20 @@ pub async fn upgrade(
     let tab = caller.open_tab()?;
     let upgrade = upgrade
         .max_message_size(MAX_MESSAGE_BYTES)
-        .max_frame_size(MAX_MESSAGE_BYTES);
-    Ok(upgrade
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .on_upgrade(move |mut socket| async move {
-            if is_outdated {
-                drop(
-                    socket
-                        .send(Message::text(
-                            serde_json::json!(ToTab::Outdated).to_string(),
-                        ))
-                        .await,
-                );
-            }
-            serve(socket, tab).await;
-        }))
+        .max_frame_size(MAX_MESSAGE_BYTES)
+        .read_buffer_size(READ_BUFFER_BYTES);
+    Ok(upgrade.on_upgrade(move |mut socket| async move {
+        if is_outdated {
+            let notice = Message::text(serde_json::json!(ToTab::Outdated).to_string());
+            // A tab that has gone is told when it reconnects.
+            socket.send(notice).await.ok();
+        }
+        serve(socket, tab).await;
+    }))
 }
 
-/// Ends with `None` when the socket cannot go on. The tab then reconnects, and fetches what it has missed.
+/// Relays messages both ways, and ends with `None` when the socket cannot go on. The tab then
+/// reconnects, and fetches what it has missed.
 async fn serve(mut socket: WebSocket, mut tab: Tab) -> Option<()> {
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     loop {

@@ -11,11 +11,11 @@ use axum::{
 use futures::TryStreamExt;
 use serde::Deserialize;
 use stoa_engine::{Caller, MAX_UPLOAD_BYTES};
-use stoa_model::{Access, ConversationId, Error};
+use stoa_model::{Access, ConversationId, Error, ProfileName, Transcript};
 use tokio_util::io::ReaderStream;
 
-use super::{Reply, Routes, read_body, to_the_end};
-use crate::export;
+use super::{HttpResult, Routes, read_body, run_to_completion};
+use crate::{errors, export};
 
 const MAX_IMPORT_BYTES: usize = 1 << 30;
 
@@ -33,186 +33,171 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Deserialize)]
-struct Wanted {
-    name: Option<String>,
+struct NameQuery {
+    #[serde(default)]
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct ExportQuery {
     format: Option<String>,
-    /// With commas between.
-    profiles: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct UsageQuery {
+    /// The names of the profiles, with commas between.
+    #[serde(default)]
+    profiles: String,
     days: Option<String>,
+}
+
+enum ExportFormat {
+    Json,
+    Markdown,
+    Html,
+}
+
+impl ExportFormat {
+    fn from_extension(extension: &str) -> Result<Self, Error> {
+        match extension {
+            "json" => Ok(Self::Json),
+            "md" => Ok(Self::Markdown),
+            "html" => Ok(Self::Html),
+            _ => Err(errors::unknown_export_format()),
+        }
+    }
+
+    fn media_type(&self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Markdown => "text/markdown; charset=utf-8",
+            Self::Html => "text/html; charset=utf-8",
+        }
+    }
 }
 
 async fn upload(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(wanted): Query<Wanted>,
+    Query(query): Query<NameQuery>,
     body: Body,
-) -> Reply {
+) -> HttpResult {
     let scope = caller.scope(&profile.parse()?, Access::Chat).await?;
     let bytes = read_body(body, MAX_UPLOAD_BYTES).await?;
-    Ok(Json(
-        scope
-            .upload(&wanted.name.unwrap_or_default(), bytes)
-            .await?,
-    )
-    .into_response())
+    let attachment = scope.upload(&query.name, bytes).await?;
+    Ok(Json(attachment).into_response())
 }
 
+/// Serves an upload: a picture to be shown, and anything else as a download.
 async fn uploaded(
     Extension(caller): Extension<Caller>,
     Path((profile, id)): Path<(String, String)>,
-) -> Reply {
-    let upload = caller
-        .scope(&profile.parse()?, Access::Read)
-        .await?
-        .uploaded(id)
-        .await?;
-    Ok(match upload.image_type {
-        Some(image) => (
-            [
-                (header::CONTENT_TYPE, image),
-                (header::CACHE_CONTROL, "private, max-age=3600"),
-            ],
-            upload.bytes,
-        )
-            .into_response(),
-        None => (
-            download(&upload.name, "application/octet-stream"),
-            upload.bytes,
-        )
-            .into_response(),
-    })
+) -> HttpResult {
+    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
+    let upload = scope.uploaded(id).await?;
+    let Some(image_type) = upload.image_type else {
+        let headers = download_headers(&upload.name, "application/octet-stream");
+        return Ok((headers, upload.bytes).into_response());
+    };
+    let headers = [
+        (header::CONTENT_TYPE, image_type),
+        (header::CACHE_CONTROL, "private, max-age=3600"),
+    ];
+    Ok((headers, upload.bytes).into_response())
 }
 
 async fn export_conversation(
     Extension(caller): Extension<Caller>,
     Path((profile, id)): Path<(String, ConversationId)>,
-    Query(wanted): Query<Wanted>,
-) -> Reply {
+    Query(query): Query<ExportQuery>,
+) -> HttpResult {
     let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let (conversation, format) = (
-        scope.conversation(&id).await?,
-        wanted.format.unwrap_or_else(|| "json".to_owned()),
-    );
-    let (media_type, text) = match format.as_str() {
-        "json" => ("application/json", scope.export_json(id).await?),
-        "md" => (
-            "text/markdown; charset=utf-8",
-            rendered(conversation.whole().await?, export::markdown).await?,
-        ),
-        "html" => (
-            "text/html; charset=utf-8",
-            rendered(conversation.whole().await?, export::html).await?,
-        ),
-        _ => return Err(Error::invalid("The format is one of: md, json, html.").into()),
+    let conversation = scope.conversation(&id).await?;
+    let extension = query.format.as_deref().unwrap_or("json");
+    let format = ExportFormat::from_extension(extension)?;
+    let text = match format {
+        ExportFormat::Json => scope.export_json(id).await?,
+        ExportFormat::Markdown => render(conversation.whole().await?, export::markdown).await?,
+        ExportFormat::Html => render(conversation.whole().await?, export::html).await?,
     };
-    Ok((
-        download(
-            &format!("{profile}-{}.{format}", conversation.id()),
-            media_type,
-        ),
-        text,
-    )
-        .into_response())
+    let name = format!("{profile}-{}.{extension}", conversation.id());
+    Ok((download_headers(&name, format.media_type()), text).into_response())
 }
 
-async fn rendered<Value: Send + 'static>(
-    value: Value,
-    render: fn(&Value) -> String,
+/// Renders a transcript off the async threads.
+async fn render(
+    transcript: Transcript,
+    renderer: fn(&Transcript) -> String,
 ) -> Result<String, Error> {
-    let failed = |error| Error::unavailable(format!("The export could not be written: {error}."));
-    tokio::task::spawn_blocking(move || render(&value))
+    tokio::task::spawn_blocking(move || renderer(&transcript))
         .await
-        .map_err(failed)
+        .map_err(errors::export_not_rendered)
 }
 
 async fn export_profile(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-) -> Reply {
-    let lines = caller
-        .scope(&profile.parse()?, Access::Read)
-        .await?
-        .export_all()
-        .await?;
-    Ok((
-        download(&format!("{profile}.jsonl"), "application/jsonl"),
-        Body::from_stream(lines),
-    )
-        .into_response())
+) -> HttpResult {
+    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
+    let lines = scope.export_all().await?;
+    let headers = download_headers(&format!("{profile}.jsonl"), "application/jsonl");
+    Ok((headers, Body::from_stream(lines)).into_response())
 }
 
 async fn import(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
     body: Body,
-) -> Reply {
+) -> HttpResult {
     let scope = caller.scope(&profile.parse()?, Access::Manage).await?;
     let bytes = read_body(body, MAX_IMPORT_BYTES).await?;
-    Ok(Json(to_the_end(async move { scope.import(bytes).await }).await??).into_response())
+    let import = async move { scope.import(bytes).await };
+    let imported = run_to_completion(import).await??;
+    Ok(Json(imported).into_response())
 }
 
 async fn export_archive(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-) -> Reply {
-    let archive = ReaderStream::new(
-        caller
-            .scope(&profile.parse()?, Access::Manage)
-            .await?
-            .export_profile()
-            .await?,
-    );
-    Ok((
-        download(&format!("{profile}.tar.gz"), "application/gzip"),
-        Body::from_stream(archive),
-    )
-        .into_response())
+) -> HttpResult {
+    let scope = caller.scope(&profile.parse()?, Access::Manage).await?;
+    let archive = scope.export_profile().await?;
+    let headers = download_headers(&format!("{profile}.tar.gz"), "application/gzip");
+    Ok((headers, Body::from_stream(ReaderStream::new(archive))).into_response())
 }
 
 async fn import_archive(
     Extension(caller): Extension<Caller>,
-    Query(wanted): Query<Wanted>,
+    Query(query): Query<NameQuery>,
     body: Body,
-) -> Reply {
+) -> HttpResult {
     let owner = caller.as_owner()?;
     let archive = body
         .into_data_stream()
-        .map_err(|error| Error::invalid(format!("The archive did not arrive whole: {error}.")));
-    Ok(Json(
-        to_the_end(async move {
-            owner
-                .import_profile(&wanted.name.unwrap_or_default(), archive)
-                .await
-        })
-        .await??,
-    )
-    .into_response())
+        .map_err(errors::archive_upload_incomplete);
+    let import = async move { owner.import_profile(&query.name, archive).await };
+    let imported = run_to_completion(import).await??;
+    Ok(Json(imported).into_response())
 }
 
-async fn usage(Extension(caller): Extension<Caller>, Query(wanted): Query<Wanted>) -> Reply {
-    let profiles = wanted
-        .profiles
-        .unwrap_or_default()
-        .split(',')
-        .map(str::parse)
-        .collect::<Result<Vec<_>, _>>()?;
-    let days = wanted
-        .days
-        .map(|days| days.parse())
-        .transpose()
-        .map_err(|_| Error::invalid("days is a whole number."))?;
+async fn usage(
+    Extension(caller): Extension<Caller>,
+    Query(query): Query<UsageQuery>,
+) -> HttpResult {
+    let names = query.profiles.split(',');
+    let profiles: Vec<ProfileName> = names.map(str::parse).collect::<Result<_, _>>()?;
+    let days = query.days.as_deref().map(str::parse).transpose();
+    let days = days.map_err(|_| errors::usage_days_not_a_number())?;
     let spending = caller.spending(&profiles, days).await?;
     if let Some(failure) = spending.failures.first() {
-        return Err(Error::unavailable(&failure.message).into());
+        return Err(errors::usage_export_incomplete(&failure.message).into());
     }
-    Ok((
-        download("usage.csv", "text/csv; charset=utf-8"),
-        export::usage_csv(&spending.rows),
-    )
-        .into_response())
+    let headers = download_headers("usage.csv", "text/csv; charset=utf-8");
+    Ok((headers, export::usage_csv(&spending.rows)).into_response())
 }
 
-pub(super) fn download(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
+/// The headers that have a browser save the response as a file called `name`.
+pub(super) fn download_headers(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
     let name = form_urlencoded::byte_serialize(name.as_bytes())
         .collect::<String>()
         .replace('+', "%20")

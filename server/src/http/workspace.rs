@@ -1,4 +1,6 @@
-//! A workspace's files as bytes, out and in.
+//! Downloads and uploads of a workspace's files, and the agent's media.
+
+use std::{io::SeekFrom, ops::RangeInclusive};
 
 use axum::{
     Extension, Json,
@@ -8,13 +10,15 @@ use axum::{
     response::IntoResponse,
     routing::get,
 };
+use http_range_header::parse_range_header;
 use serde::Deserialize;
 use stoa_engine::Caller;
 use stoa_model::Access;
 use tokio::io::{AsyncReadExt, AsyncSeekExt};
 use tokio_util::io::ReaderStream;
 
-use super::{Reply, Routes, read_body, transfers::download};
+use super::{HttpResult, Routes, read_body, transfers::download_headers, visitor::header_text};
+use crate::errors;
 
 const MAX_FILE_BYTES: usize = 256 << 20;
 
@@ -26,115 +30,97 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Deserialize)]
-struct Wanted {
+struct FileQuery {
     #[serde(default)]
     path: String,
 }
 
-/// HTML is only ever a download, and an SVG gets the sandbox that is every response's default.
+/// Serves a file of the workspace. HTML is only ever a download, and an SVG gets the sandbox that
+/// is every response's default.
 async fn read(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(Wanted { path }): Query<Wanted>,
-) -> Reply {
-    let found = caller
-        .scope(&profile.parse()?, Access::Read)
-        .await?
-        .download(path.clone())
-        .await?;
+    Query(FileQuery { path }): Query<FileQuery>,
+) -> HttpResult {
+    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
+    let found = scope.download(path.clone()).await?;
     let body = Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(found.file)));
-    Ok(match found.media_type {
-        // A browser's PDF viewer does not start in a sandbox.
-        Some(pdf @ "application/pdf") => (
-            [
+    let response = match found.media_type {
+        Some(pdf @ "application/pdf") => {
+            // A browser's PDF viewer does not start in a sandbox.
+            let headers = [
                 (header::CONTENT_TYPE, pdf),
                 (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'self'"),
-            ],
-            body,
-        )
-            .into_response(),
+            ];
+            (headers, body).into_response()
+        }
         Some(image) => ([(header::CONTENT_TYPE, image)], body).into_response(),
-        None => (
-            download(
-                path.rsplit('/').next().unwrap_or_default(),
-                "application/octet-stream",
-            ),
-            body,
-        )
-            .into_response(),
-    })
+        None => {
+            let name = path.rsplit('/').next().unwrap_or_default();
+            (download_headers(name, "application/octet-stream"), body).into_response()
+        }
+    };
+    Ok(response)
 }
 
-/// A player asks for parts of the file, and Safari's plays nothing without them.
+/// Serves a picture, a sound or a video, whole or in part. A player asks for parts of the file, and
+/// Safari's plays nothing without them.
 async fn media(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(Wanted { path }): Query<Wanted>,
+    Query(FileQuery { path }): Query<FileQuery>,
     headers: HeaderMap,
-) -> Reply {
-    let found = caller
-        .scope(&profile.parse()?, Access::Read)
-        .await?
-        .media(path)
-        .await?;
-    let failed =
-        |error| stoa_model::Error::unavailable(format!("The file cannot be read: {error}."));
+) -> HttpResult {
+    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
+    let found = scope.media(path).await?;
+    let failed = errors::media_file_unreadable;
     let mut file = tokio::fs::File::from_std(found.file);
     let size = file.metadata().await.map_err(failed)?.len();
-    let part =
-        super::visitor::text(&headers, "range").and_then(|range| first_and_last(range, size));
-    let (start, length) = part.map_or((0, size), |(first, last)| (first, last + 1 - first));
-    file.seek(std::io::SeekFrom::Start(start))
-        .await
-        .map_err(failed)?;
-    let status = if part.is_some() {
-        StatusCode::PARTIAL_CONTENT
-    } else {
-        StatusCode::OK
-    };
-    let range = part.map(|(first, last)| {
-        [(
-            header::CONTENT_RANGE,
-            format!("bytes {first}-{last}/{size}"),
-        )]
-    });
-    let kind = [
+    let common = [
         (header::CONTENT_TYPE, found.media_type.unwrap_or_default()),
         (header::ACCEPT_RANGES, "bytes"),
     ];
-    Ok((
-        status,
-        kind,
-        [(header::CONTENT_LENGTH, length)],
-        range,
-        Body::from_stream(ReaderStream::new(file.take(length))),
-    )
-        .into_response())
+    let Some(range) = requested_range(&headers, size) else {
+        return Ok((common, body_of(file, size)).into_response());
+    };
+    let (first, last) = range.into_inner();
+    file.seek(SeekFrom::Start(first)).await.map_err(failed)?;
+    let content_range = [(
+        header::CONTENT_RANGE,
+        format!("bytes {first}-{last}/{size}"),
+    )];
+    let body = body_of(file, last + 1 - first);
+    Ok((StatusCode::PARTIAL_CONTENT, common, content_range, body).into_response())
 }
 
-/// Any other kind of range may be answered with the whole file.
-fn first_and_last(range: &str, size: u64) -> Option<(u64, u64)> {
-    let (first, last) = range.strip_prefix("bytes=")?.split_once('-')?;
-    let last = if last.is_empty() {
-        u64::MAX
-    } else {
-        last.parse().ok()?
-    };
-    Some((first.parse().ok()?, last.min(size.checked_sub(1)?)))
-        .filter(|(first, last)| first <= last)
+/// The one range that a request asks for. Several ranges, or one that does not fit the file, give
+/// `None`: HTTP allows any request for a range to be answered with the whole file.
+fn requested_range(headers: &HeaderMap, size: u64) -> Option<RangeInclusive<u64>> {
+    // The parser takes an empty file to have a byte 0.
+    if size == 0 {
+        return None;
+    }
+    let parsed = parse_range_header(header_text(headers, "range")?).ok()?;
+    if parsed.ranges.len() != 1 {
+        return None;
+    }
+    parsed.validate(size).ok()?.pop()
+}
+
+/// Streams the next `length` bytes of a file, and declares that length.
+fn body_of(file: tokio::fs::File, length: u64) -> impl IntoResponse {
+    let body = Body::from_stream(ReaderStream::new(file.take(length)));
+    ([(header::CONTENT_LENGTH, length)], body)
 }
 
 async fn add(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(Wanted { path }): Query<Wanted>,
+    Query(FileQuery { path }): Query<FileQuery>,
     body: Body,
-) -> Reply {
+) -> HttpResult {
     let scope = caller.scope(&profile.parse()?, Access::Chat).await?;
-    Ok(Json(
-        scope
-            .add_file(path, read_body(body, MAX_FILE_BYTES).await?)
-            .await?,
-    )
-    .into_response())
+    let bytes = read_body(body, MAX_FILE_BYTES).await?;
+    let added = scope.add_file(path, bytes).await?;
+    Ok(Json(added).into_response())
 }

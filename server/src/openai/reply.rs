@@ -4,20 +4,29 @@ use std::convert::Infallible;
 
 use axum::{
     Json,
-    http::StatusCode,
     response::{
         AppendHeaders, IntoResponse, Response, Sse,
         sse::{Event, KeepAlive},
     },
 };
 use futures::{StreamExt, channel::mpsc};
-use serde_json::{Value, json};
+use serde::Serialize;
 use stoa_engine::{Answer, Following, Progress, Scope};
-use stoa_model::{Role, Submitted, ToolState};
+use stoa_hermes::Logged;
+use stoa_model::{Role, Submitted, ToolCall, ToolState};
 
-use super::{Fault, model_of, request::Request};
+use super::{
+    ApiError, model_of,
+    protocol::output::{
+        self, ApiErrorCode, Choice, Chunk, ChunkChoice, Completion, Delta, FinishReason, Message,
+        ObjectKind, ToolStatus, Usage,
+    },
+    request::Request,
+};
+use crate::errors;
 
-pub struct Reply {
+/// Follows the turn of one request, and writes the response.
+pub struct Responder {
     scope: Scope,
     request: Request,
     session: String,
@@ -25,15 +34,37 @@ pub struct Reply {
     created: u64,
 }
 
-impl Reply {
+/// The sending end of a streamed reply.
+struct Events(mpsc::UnboundedSender<Event>);
+
+impl Events {
+    fn send(&self, event: Event) {
+        // The turn goes on if the client goes away.
+        self.0.unbounded_send(event).ok();
+    }
+
+    fn send_json(&self, data: impl Serialize) {
+        self.send_json_in(Event::default(), data);
+    }
+
+    fn send_json_in(&self, event: Event, data: impl Serialize) {
+        if let Some(json) = serde_json::to_string(&data).or_log("a chunk was not sent") {
+            self.send(event.data(json));
+        }
+    }
+}
+
+impl Responder {
     pub fn new(scope: Scope, request: Request, submitted: Submitted, following: Following) -> Self {
-        // A command needs no conversation, and an id that names none starts one when it is used.
-        let own = submitted.conversation.map_or_else(
-            || format!("api-{}", &request.key[..16]),
-            |id| id.to_string(),
-        );
+        let session = match (&request.session, submitted.conversation) {
+            (Some(session), _) => session.clone(),
+            (None, Some(id)) => id.to_string(),
+            // A command needs no conversation, and an id that names none starts one when it is
+            // used.
+            (None, None) => format!("api-{}", &request.key[..16]),
+        };
         Self {
-            session: request.session.clone().unwrap_or(own),
+            session,
             created: stoa_hermes::now() as u64,
             scope,
             request,
@@ -41,167 +72,166 @@ impl Reply {
         }
     }
 
-    pub async fn send(self) -> Result<Response, Fault> {
-        let echoed = self
-            .request
-            .session_key
-            .clone()
-            .map(|key| ("x-hermes-session-key", key));
-        let headers = AppendHeaders(
-            [("x-hermes-session-id", self.session.clone())]
-                .into_iter()
-                .chain(echoed),
-        );
-        if !self.request.stream {
-            return Ok((headers, self.whole().await.map(Json)).into_response());
+    pub async fn send(self) -> Result<Response, ApiError> {
+        let mut headers = vec![("x-hermes-session-id", self.session.clone())];
+        if let Some(key) = &self.request.session_key {
+            headers.push(("x-hermes-session-key", key.clone()));
         }
-        let (events, stream) = mpsc::unbounded();
-        tokio::spawn(self.stream(events));
-        let stream = Sse::new(stream.map(Ok::<_, Infallible>))
+        let headers = AppendHeaders(headers);
+        if !self.request.stream {
+            let completion = self.completion().await;
+            return Ok((headers, completion.map(Json)).into_response());
+        }
+        let (sender, receiver) = mpsc::unbounded();
+        tokio::spawn(self.stream(Events(sender)));
+        let stream = Sse::new(receiver.map(Ok::<_, Infallible>))
             .keep_alive(KeepAlive::new().text("keepalive"));
         Ok((headers, [("x-accel-buffering", "no")], stream).into_response())
     }
 
-    fn envelope(&self, object: &str, choice: Value) -> Value {
-        let model = self
-            .request
-            .model
-            .as_deref()
-            .unwrap_or(model_of(&self.scope));
-        json!({"id": format!("chatcmpl-{}", &self.request.key[..29]), "object": object, "created": self.created, "model": model, "choices": [choice]})
+    fn id(&self) -> String {
+        format!("chatcmpl-{}", &self.request.key[..29])
     }
 
-    fn chunk(&self, delta: Value, finish_reason: Option<&str>) -> Value {
-        self.envelope(
-            "chat.completion.chunk",
-            json!({"index": 0, "delta": delta, "finish_reason": finish_reason}),
-        )
+    fn model(&self) -> String {
+        let requested = self.request.model.as_deref();
+        requested.unwrap_or(model_of(&self.scope)).to_owned()
     }
 
-    async fn whole(mut self) -> Result<Value, Fault> {
-        loop {
+    /// Waits for the end of the turn, and returns the reply whole.
+    async fn completion(mut self) -> Result<Completion, ApiError> {
+        let answer = loop {
             if let Progress::Over(answer) = self.following.next().await? {
-                let content = answer.texts.last().cloned().unwrap_or_default();
-                let usage = self.conclude(&answer, &content).await?;
-                let mut completion = self.envelope(
-                    "chat.completion",
-                    json!({"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": "stop"}),
-                );
-                completion["usage"] = usage;
-                return Ok(completion);
+                break answer;
             }
+        };
+        let content = answer.texts.last().cloned().unwrap_or_default();
+        let usage = self.finish(&answer, &content).await?;
+        let choice = Choice {
+            finish_reason: FinishReason::Stop,
+            index: 0,
+            message: Message {
+                content,
+                role: output::Role::Assistant,
+            },
+        };
+        Ok(Completion {
+            choices: vec![choice],
+            created: self.created,
+            id: self.id(),
+            model: self.model(),
+            object: ObjectKind::Completion,
+            usage,
+        })
+    }
+
+    fn chunk(&self, delta: Delta, finish_reason: Option<FinishReason>) -> Chunk {
+        let choice = ChunkChoice {
+            delta,
+            finish_reason,
+            index: 0,
+        };
+        Chunk {
+            choices: vec![choice],
+            created: self.created,
+            id: self.id(),
+            label: None,
+            model: self.model(),
+            object: ObjectKind::Chunk,
+            status: None,
+            tool: None,
+            tool_call_id: None,
+            usage: None,
         }
     }
 
-    /// The turn goes on if the client goes away.
-    async fn stream(mut self, events: mpsc::UnboundedSender<Event>) {
-        let send =
-            |event: Event, data: Value| drop(events.unbounded_send(event.data(data.to_string())));
-        send(
-            Event::default(),
-            self.chunk(json!({"role": "assistant"}), None),
-        );
-        let last = self.relay(&send).await.unwrap_or_else(|fault| fault.body());
-        send(Event::default(), last);
-        drop(events.unbounded_send(Event::default().data("[DONE]")));
+    /// Reports a tool call. The official clients hand a named event on as a chunk, so it is an
+    /// empty chunk too.
+    fn tool_chunk(&self, id: String, call: ToolCall) -> Chunk {
+        let status = match call.state {
+            ToolState::Running => ToolStatus::Running,
+            _ => ToolStatus::Completed,
+        };
+        Chunk {
+            label: Some(call.target),
+            status: Some(status),
+            tool: Some(call.name),
+            tool_call_id: Some(id),
+            ..self.chunk(Delta::Empty {}, None)
+        }
     }
 
-    /// Returns the last chunk.
-    async fn relay(&mut self, send: &(impl Fn(Event, Value) + Sync)) -> Result<Value, Fault> {
-        let mut content = String::new();
+    /// Sends the reply as a stream of events, from the role to `[DONE]`.
+    async fn stream(mut self, events: Events) {
+        let role = output::Role::Assistant;
+        events.send_json(self.chunk(Delta::Role { role }, None));
+        if let Err(error) = self.relay(&events).await {
+            events.send_json(error.into_body());
+        }
+        events.send(Event::default().data("[DONE]"));
+    }
+
+    /// Sends a chunk for each step of the turn, and then the usage.
+    async fn relay(&mut self, events: &Events) -> Result<(), ApiError> {
+        let mut reply = String::new();
         let answer = loop {
             match self.following.next().await? {
-                Progress::Text(text) => {
-                    content.push_str(&text);
-                    send(Event::default(), self.chunk(json!({"content": text}), None));
+                Progress::Text(content) => {
+                    reply.push_str(&content);
+                    events.send_json(self.chunk(Delta::Content { content }, None));
                 }
-                Progress::Reasoning(text) => send(
-                    Event::default(),
-                    self.chunk(json!({"reasoning_content": text}), None),
-                ),
-                // The official clients hand a named frame on as a chunk, so it is an empty one too.
+                Progress::Reasoning(reasoning_content) => {
+                    events.send_json(self.chunk(Delta::Reasoning { reasoning_content }, None));
+                }
                 Progress::Tool { id, call } => {
-                    let mut frame = self.chunk(json!({}), None);
-                    let status = if call.state == ToolState::Running {
-                        "running"
-                    } else {
-                        "completed"
-                    };
-                    (
-                        frame["tool"],
-                        frame["label"],
-                        frame["toolCallId"],
-                        frame["status"],
-                    ) = (
-                        call.name.into(),
-                        call.target.into(),
-                        id.into(),
-                        status.into(),
-                    );
-                    send(Event::default().event("hermes.tool.progress"), frame);
+                    let event = Event::default().event("hermes.tool.progress");
+                    events.send_json_in(event, self.tool_chunk(id, call));
                 }
                 Progress::Over(answer) => break answer,
             }
         };
-        if content.trim().is_empty() && !answer.texts.is_empty() {
-            content = answer.texts.join("\n\n");
-            send(
-                Event::default(),
-                self.chunk(json!({"content": content}), None),
-            );
+        if reply.trim().is_empty() && !answer.texts.is_empty() {
+            reply = answer.texts.join("\n\n");
+            let content = reply.clone();
+            events.send_json(self.chunk(Delta::Content { content }, None));
         }
-        let mut last = self.chunk(json!({}), Some("stop"));
-        let usage = self.conclude(&answer, &content).await?;
+        let usage = self.finish(&answer, &reply).await?;
+        let mut last = self.chunk(Delta::Empty {}, Some(FinishReason::Stop));
         if self.request.usage_in_own_chunk {
-            send(Event::default(), last.clone());
-            last["choices"] = json!([]);
+            events.send_json(&last);
+            last.choices.clear();
         }
-        last["usage"] = usage;
-        Ok(last)
+        last.usage = Some(usage);
+        events.send_json(last);
+        Ok(())
     }
 
-    /// Returns the usage. `content` is the reply as the client now has it.
-    async fn conclude(&self, answer: &Answer, content: &str) -> Result<Value, Fault> {
-        match answer.failure.clone() {
-            Some(message) if answer.was_reset => {
-                return Err(Fault::bad_request(
-                    "context_length_exceeded",
-                    format!("{message} The same session id now names a clean one."),
-                ));
+    /// Fails if the turn did. Otherwise it notes the history that the client may send next, and
+    /// returns the usage. `content` is the reply as the client now has it.
+    async fn finish(&self, answer: &Answer, content: &str) -> Result<Usage, ApiError> {
+        if let Some(failure) = &answer.failure {
+            if answer.was_reset {
+                let error = errors::openai_session_was_reset(failure);
+                return Err(ApiError::new(ApiErrorCode::ContextLengthExceeded, error));
             }
-            Some(message) => {
-                return Err(Fault {
-                    status: StatusCode::BAD_GATEWAY,
-                    code: "agent_failed",
-                    message,
-                });
-            }
-            None => {}
+            return Err(ApiError::agent_failed(failure.to_string()));
         }
-        if let Some(id) = answer
-            .conversation
-            .clone()
-            .filter(|_| self.request.session.is_none())
+        if self.request.session.is_none()
+            && let Some(id) = &answer.conversation
         {
-            self.scope
-                .expect_history(
-                    &[
-                        &self.request.said[..],
-                        &[(Role::Assistant, content.to_owned())],
-                    ]
-                    .concat(),
-                    id,
-                )
-                .await?;
+            let mut history = self.request.messages.clone();
+            history.push((Role::Assistant, content.to_owned()));
+            self.scope.expect_history(&history, id.clone()).await?;
         }
         let usage = answer
             .footer
             .as_ref()
             .map(|footer| footer.usage)
             .unwrap_or_default();
-        let (prompt, completion) = (usage.input_tokens, usage.output_tokens);
-        Ok(
-            json!({"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}),
-        )
+        Ok(Usage {
+            completion_tokens: usage.output_tokens,
+            prompt_tokens: usage.input_tokens,
+            total_tokens: usage.input_tokens + usage.output_tokens,
+        })
     }
 }

@@ -1,174 +1,227 @@
-//! Reads a chat completion request. As in Hermes' own server, it cannot choose the tools or the sampling.
+//! Reads a chat completion request. As in Hermes' own server, it cannot choose the tools or the
+//! sampling.
 
 use axum::http::HeaderMap;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
+use serde::Deserialize;
 use serde_json::Value;
 use stoa_engine::Scope;
 use stoa_model::{Channel, Role, Submission, Submitted};
 
-use super::Fault;
+use super::{
+    ApiError,
+    protocol::{
+        input::{ChatRequest, Content, ImageUrl, Message, MessageRole, Object, Part, TypedPart},
+        output::ApiErrorCode,
+    },
+};
+use crate::errors;
 
-const LONGEST_HEADER: usize = 256;
+const MAX_HEADER_BYTES: usize = 256;
 
+/// A chat completion request, checked and in Stoa's terms.
 pub struct Request {
+    /// The submission's key, by which a repeated request gets the first answer.
     pub key: String,
-    /// It is echoed, and selects nothing.
+    /// The model that the client named. It is echoed, and selects nothing.
     pub model: Option<String>,
     pub stream: bool,
     pub usage_in_own_chunk: bool,
     pub session: Option<String>,
     pub session_key: Option<String>,
-    /// With the new message at its end.
-    pub said: Vec<(Role, String)>,
+    /// The user's and the assistant's messages, with the new one at the end.
+    pub messages: Vec<(Role, String)>,
     instructions: String,
-    images: Images,
+    images: Vec<Image>,
+}
+
+struct Image {
+    name: String,
+    bytes: Vec<u8>,
 }
 
 impl Request {
-    pub fn read(headers: &HeaderMap, body: &[u8]) -> Result<Self, Fault> {
-        let json: Value = serde_json::from_slice(body).map_err(|error| {
-            Fault::bad_request("invalid_json", format!("The body is not JSON: {error}."))
-        })?;
-        let (mut said, mut instructions, mut images) = (Vec::new(), Vec::new(), Vec::new());
-        for message in json["messages"].as_array().into_iter().flatten() {
-            let (text, attached) = content(&message["content"])?;
-            match message["role"].as_str() {
-                Some("system" | "developer") => instructions.push(text),
-                Some("user") => {
-                    images = attached;
-                    said.push((Role::User, text));
-                }
-                Some("assistant") => said.push((Role::Assistant, text)),
-                _ => {}
-            }
-        }
-        if said.last().is_none_or(|(role, _)| *role != Role::User) {
-            return Err(Fault::bad_request(
-                "invalid_messages",
-                "messages must be a list that ends with a message of the user's.",
-            ));
-        }
-        let session = header(headers, "x-hermes-session-id")?;
-        if session
-            .as_deref()
-            .is_some_and(|id| id.contains(['/', '\\']) || id.contains(".."))
-        {
-            return Err(Fault::bad_request(
-                "invalid_session_id",
-                "X-Hermes-Session-Id cannot look like a path.",
-            ));
-        }
-        let once = header(headers, "idempotency-key")?
+    pub fn read(headers: &HeaderMap, body: &[u8]) -> Result<Self, ApiError> {
+        let not_json = |error| {
+            ApiError::new(
+                ApiErrorCode::InvalidJson,
+                errors::openai_body_not_json(error),
+            )
+        };
+        let json: Value = serde_json::from_slice(body).map_err(not_json)?;
+        // The key covers the messages as they were sent, with the fields that Stoa does not read.
+        let raw_messages = json["messages"].to_string();
+        let Object(chat) = Object::<ChatRequest>::deserialize(json).map_err(not_json)?;
+        let prompt = Prompt::read(chat.messages)?;
+        let session = session_id(headers)?;
+        let idempotency_key = header(headers, "idempotency-key")?
             .unwrap_or_else(|| format!("{:x}", fastrand::u128(..)));
+        let key = stoa_engine::digest(&[
+            "api",
+            &idempotency_key,
+            session.as_deref().unwrap_or_default(),
+            &raw_messages,
+        ]);
         Ok(Self {
-            key: stoa_engine::digest(&[
-                "api",
-                &once,
-                session.as_deref().unwrap_or_default(),
-                &json["messages"].to_string(),
-            ]),
-            model: json["model"].as_str().map(str::to_owned),
-            stream: json["stream"] == true || json["stream"] == "true",
-            usage_in_own_chunk: json["stream_options"]["include_usage"] == true,
-            session_key: header(headers, "x-hermes-session-key")?,
-            instructions: instructions.join("\n"),
+            key,
+            model: chat.model,
+            stream: chat.stream,
+            usage_in_own_chunk: chat.stream_options.0.include_usage,
             session,
-            said,
-            images,
+            session_key: header(headers, "x-hermes-session-key")?,
+            messages: prompt.messages,
+            instructions: prompt.instructions.join("\n"),
+            images: prompt.images,
         })
     }
 
-    pub async fn submit(&self, scope: &Scope) -> Result<Submitted, Fault> {
+    /// Submits the new message with its images, unless this request has been submitted before.
+    pub async fn submit(&self, scope: &Scope) -> Result<Submitted, ApiError> {
         if let Some(first) = scope.submitted(&self.key).await? {
             return Ok(first);
         }
-        let (history, text) = self
-            .said
-            .split_last()
-            .map(|((_, text), history)| (history, text.clone()))
-            .unwrap_or_default();
-        let (key, instructions) = (self.key.clone(), self.instructions.clone());
+        let ((_, text), history) = self.messages.split_last().expect("a request has a message");
         let mut submission = Submission {
-            text,
-            key,
-            instructions,
+            text: text.clone(),
+            key: self.key.clone(),
+            instructions: self.instructions.clone(),
             channel: Channel::Api,
             ..Submission::default()
         };
-        for (name, bytes) in &self.images {
-            submission
-                .attachments
-                .push(scope.upload(name, bytes.clone()).await?.id);
+        for image in &self.images {
+            let attachment = scope.upload(&image.name, image.bytes.clone()).await?;
+            submission.attachments.push(attachment.id);
         }
-        Ok(match &self.session {
+        let submitted = match &self.session {
             Some(session) => scope.submit_in_session(session, submission).await?,
             None => scope.submit_after(history, submission).await?,
-        })
+        };
+        Ok(submitted)
     }
 }
 
-fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, Fault> {
+/// A request's messages, sorted by what Stoa does with them.
+#[derive(Default)]
+struct Prompt {
+    messages: Vec<(Role, String)>,
+    instructions: Vec<String>,
+    /// The images of the user's last message.
+    images: Vec<Image>,
+}
+
+impl Prompt {
+    fn read(messages: Vec<Object<Message>>) -> Result<Self, ApiError> {
+        let mut prompt = Self::default();
+        for Object(message) in messages {
+            let content = MessageContent::read(message.content)?;
+            let text = content.lines.join("\n");
+            match message.role {
+                Some(MessageRole::System | MessageRole::Developer) => {
+                    prompt.instructions.push(text)
+                }
+                Some(MessageRole::User) => {
+                    prompt.images = content.images;
+                    prompt.messages.push((Role::User, text));
+                }
+                Some(MessageRole::Assistant) => prompt.messages.push((Role::Assistant, text)),
+                None => {}
+            }
+        }
+        if !matches!(prompt.messages.last(), Some((Role::User, _))) {
+            let error = errors::openai_no_user_message();
+            return Err(ApiError::new(ApiErrorCode::InvalidMessages, error));
+        }
+        Ok(prompt)
+    }
+}
+
+/// The text and the inline images of one message.
+#[derive(Default)]
+struct MessageContent {
+    lines: Vec<String>,
+    images: Vec<Image>,
+}
+
+impl MessageContent {
+    fn read(content: Option<Content>) -> Result<Self, ApiError> {
+        let parts = match content {
+            None => Vec::new(),
+            Some(Content::Text(text)) => vec![Part::Text(text)],
+            Some(Content::Parts(parts)) => parts,
+        };
+        let mut content = Self::default();
+        for part in parts {
+            match part {
+                Part::Text(text) => content.lines.push(text),
+                Part::Typed(Object(part)) => content.add(part)?,
+            }
+        }
+        Ok(content)
+    }
+
+    /// Adds a part. A picture at an address is named in the text, for the agent to fetch with its
+    /// own checks.
+    fn add(&mut self, part: TypedPart) -> Result<(), ApiError> {
+        if let Some(text) = part.text {
+            self.lines.push(text);
+            return Ok(());
+        }
+        let Some(url) = part.image_url.and_then(ImageUrl::into_url) else {
+            let error = errors::openai_unsupported_part(part.kind);
+            return Err(ApiError::new(ApiErrorCode::UnsupportedContentType, error));
+        };
+        if url.starts_with("http://") || url.starts_with("https://") {
+            self.lines.push(format!("[Image at {url}]"));
+            return Ok(());
+        }
+        let Some(image) = inline_image(&url) else {
+            let error = errors::openai_invalid_image_url();
+            return Err(ApiError::new(ApiErrorCode::InvalidImageUrl, error));
+        };
+        self.images.push(image);
+        Ok(())
+    }
+}
+
+/// Decodes a `data:` URL that holds an image.
+fn inline_image(url: &str) -> Option<Image> {
+    let (kind, data) = url.strip_prefix("data:image/")?.split_once(";base64,")?;
+    Some(Image {
+        name: format!("image.{kind}"),
+        bytes: BASE64_STANDARD.decode(data.trim()).ok()?,
+    })
+}
+
+fn session_id(headers: &HeaderMap) -> Result<Option<String>, ApiError> {
+    let session = header(headers, "x-hermes-session-id")?;
+    if let Some(id) = &session
+        && (id.contains(['/', '\\']) || id.contains(".."))
+    {
+        let error = errors::openai_session_id_is_a_path();
+        return Err(ApiError::new(ApiErrorCode::InvalidSessionId, error));
+    }
+    Ok(session)
+}
+
+/// A header's value, which must be short and printable. An empty one counts as absent.
+fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, ApiError> {
     let Some(value) = headers.get(name).filter(|value| !value.is_empty()) else {
         return Ok(None);
     };
-    let plain = value
-        .to_str()
-        .ok()
-        .filter(|text| text.len() <= LONGEST_HEADER && !text.contains(char::is_control));
-    let message = format!("{name} must be at most {LONGEST_HEADER} printable characters.");
-    plain
-        .map(|text| Some(text.to_owned()))
-        .ok_or_else(|| Fault::bad_request("invalid_header", message))
-}
-
-type Images = Vec<(String, Vec<u8>)>;
-
-/// A picture at an address is named in the text, for the agent to fetch with its own checks.
-fn content(content: &Value) -> Result<(String, Images), Fault> {
-    let Some(parts) = content.as_array() else {
-        return Ok((content.as_str().unwrap_or_default().to_owned(), Vec::new()));
-    };
-    let (mut texts, mut images) = (Vec::new(), Vec::new());
-    for part in parts {
-        let url = part["image_url"]["url"]
-            .as_str()
-            .or(part["image_url"].as_str());
-        match (part["text"].as_str().or(part.as_str()), url) {
-            (Some(text), _) => texts.push(text.to_owned()),
-            (_, Some(url)) if url.starts_with("http://") || url.starts_with("https://") => {
-                texts.push(format!("[Image at {url}]"))
-            }
-            (_, Some(url)) => images.push(inline_image(url).ok_or_else(|| {
-                Fault::bad_request(
-                    "invalid_image_url",
-                    "An image_url is http(s), or data:image/…;base64.",
-                )
-            })?),
-            _ => {
-                return Err(Fault::bad_request(
-                    "unsupported_content_type",
-                    format!(
-                        "A part of type {} is not supported. Send text or image_url.",
-                        part["type"]
-                    ),
-                ));
-            }
-        }
+    if let Ok(text) = value.to_str()
+        && text.len() <= MAX_HEADER_BYTES
+        && !text.contains(char::is_control)
+    {
+        return Ok(Some(text.to_owned()));
     }
-    Ok((texts.join("\n"), images))
-}
-
-fn inline_image(url: &str) -> Option<(String, Vec<u8>)> {
-    let (kind, data) = url.strip_prefix("data:image/")?.split_once(";base64,")?;
-    Some((
-        format!("image.{kind}"),
-        BASE64_STANDARD.decode(data.trim()).ok()?,
-    ))
+    let error = errors::openai_invalid_header(name, MAX_HEADER_BYTES);
+    Err(ApiError::new(ApiErrorCode::InvalidHeader, error))
 }
 
 #[cfg(test)]
 mod properties {
     use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::json;
 
     use super::*;
 
@@ -176,22 +229,30 @@ mod properties {
         let text = "(data:|image/|png|;base64|,|AAAA|é){0,6}".prop_map(Value::from);
         let content = text.prop_recursive(3, 8, 3, |inner| {
             let part = ("text|image_url|file", inner.clone()).prop_map(
-                |(kind, value)| serde_json::json!({"type": kind, "text": value, "image_url": {"url": value}}),
+                |(kind, value)| json!({"type": kind, "text": value, "image_url": {"url": value}}),
             );
-            prop_oneof![Just(Value::Null), part, prop::collection::vec(inner, 0..3).prop_map(Value::from)]
+            let list = prop::collection::vec(inner, 0..3).prop_map(Value::from);
+            prop_oneof![Just(Value::Null), part, list]
         });
         ("user|assistant|system|tool", content)
-            .prop_map(|(role, content)| serde_json::json!({"role": role, "content": content}))
+            .prop_map(|(role, content)| json!({"role": role, "content": content}))
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            cases: 1000,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn any_messages_are_taken_or_refused_as_the_clients_fault(messages in prop::collection::vec(message(), 0..4)) {
-            match Request::read(&HeaderMap::new(), serde_json::json!({"messages": messages}).to_string().as_bytes()) {
-                Ok(request) => prop_assert_eq!(request.said.last().map(|(role, _)| *role), Some(Role::User)),
-                Err(fault) => prop_assert_eq!(fault.status, 400),
+        fn any_messages_are_taken_or_refused_as_the_clients_fault(
+            messages in prop::collection::vec(message(), 0..4)
+        ) {
+            let body = json!({"messages": messages}).to_string();
+            match Request::read(&HeaderMap::new(), body.as_bytes()) {
+                Ok(request) => prop_assert_eq!(request.messages.last().unwrap().0, Role::User),
+                Err(error) => prop_assert_eq!(error.status, 400),
             }
         }
     }

@@ -19,39 +19,49 @@ pub fn routes() -> Routes {
         (header::CONTENT_TYPE, "text/javascript"),
         (header::CONTENT_SECURITY_POLICY, "default-src 'self'"),
     ];
+    let manifest_type = [(header::CONTENT_TYPE, "application/manifest+json")];
+    let service_worker = include_str!("service-worker.js").replace("{style}", assets::STYLE);
     vec![
         (
             "/manifest.webmanifest",
-            get((
-                [(header::CONTENT_TYPE, "application/manifest+json")],
-                Json(manifest()),
-            )),
+            get((manifest_type, Json(manifest()))),
         ),
         ("/icon-192.png", png(include_bytes!("icon-192.png"))),
         ("/icon-512.png", png(include_bytes!("icon-512.png"))),
-        (
-            "/service-worker.js",
-            get((
-                script,
-                include_str!("service-worker.js").replace("{style}", assets::STYLE),
-            )),
-        ),
+        ("/service-worker.js", get((script, service_worker))),
         ("/offline", get(offline)),
     ]
 }
 
-/// Its addresses are relative, so they hold under any base path.
+/// The web app manifest. Its addresses are relative, so they hold under any base path.
 fn manifest() -> Value {
-    let icon = |size: u32, purpose: &str| json!({"src": format!("icon-{size}.png"), "sizes": format!("{size}x{size}"), "type": "image/png", "purpose": purpose});
     json!({
-        "name": "Stoa", "short_name": "Stoa", "description": "The web interface for Hermes Agent",
-        "start_url": "./", "scope": "./", "display": "standalone", "background_color": "#fcfbf8", "theme_color": "#fcfbf8",
+        "name": "Stoa",
+        "short_name": "Stoa",
+        "description": "The web interface for Hermes Agent",
+        "start_url": "./",
+        "scope": "./",
+        "display": "standalone",
+        "background_color": "#fcfbf8",
+        "theme_color": "#fcfbf8",
         "icons": [icon(192, "any"), icon(512, "any"), icon(512, "maskable")],
     })
 }
 
+fn icon(size: u32, purpose: &str) -> Value {
+    json!({
+        "src": format!("icon-{size}.png"),
+        "sizes": format!("{size}x{size}"),
+        "type": "image/png",
+        "purpose": purpose,
+    })
+}
+
 async fn offline(State(site): State<Site>) -> Response {
-    let content = r#"<p>Check the connection, and that it is running. Turns go on meanwhile, and your drafts are kept.</p>
-        <a class="button primary" href="">Try again</a>"#;
+    let content = concat!(
+        "<p>Check the connection, and that it is running. ",
+        "Turns go on meanwhile, and your drafts are kept.</p>\n",
+        r#"<a class="button primary" href="">Try again</a>"#
+    );
     site.plain_page("Stoa cannot be reached", None, content)
 }
