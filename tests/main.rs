@@ -1,4 +1,5 @@
-//! Black-box tests of the binary, with the real Hermes and real SQLite files. Only the model is scripted.
+//! Black-box tests of the binary, with the real Hermes and real SQLite files.
+//! Only the model is scripted.
 
 mod access;
 mod accounts;
@@ -6,6 +7,7 @@ mod asks;
 mod commands;
 mod compression;
 mod directories;
+mod encodings;
 mod every_route;
 mod faults;
 mod files;
@@ -23,6 +25,7 @@ mod operating;
 mod operations;
 mod profiles;
 mod reading;
+mod released;
 mod search;
 mod settings;
 mod setup;
