@@ -88,7 +88,8 @@ async fn an_invitation_works_once_and_a_reset_from_the_terminal_lets_its_person_
 #[tokio::test]
 async fn a_member_sees_and_revokes_their_own_devices_and_a_new_password_signs_the_others_out() {
     let stoa = Stoa::start().await;
-    let (sam, kim) = (stoa.member("sam", &[]).await, stoa.member("kim", &[]).await);
+    let sam = stoa.member("sam", &[]).await;
+    let kim = stoa.member("kim", &[]).await;
     let another = async || Member {
         stoa: &stoa,
         cookie: cookie_of(
@@ -97,9 +98,12 @@ async fn a_member_sees_and_revokes_their_own_devices_and_a_new_password_signs_th
                 .await,
         ),
     };
-    let (phone, laptop) = (another().await, another().await);
+    let phone = another().await;
+    let laptop = another().await;
     let devices = phone.call("read_account", json!({})).await["devices"].take();
-    let of_phone = json!({"device": devices.as_array().unwrap().iter().find(|device| device["current"] == true).unwrap()["id"]});
+    let of_phone = json!({
+        "device": devices.as_array().unwrap().iter().find(|device| device["current"] == true).unwrap()["id"],
+    });
     assert_eq!(each(&devices, "person"), ["sam"; 3]);
     let mut tab = phone.tab().await;
 
@@ -141,22 +145,19 @@ async fn a_member_sees_and_revokes_their_own_devices_and_a_new_password_signs_th
 #[tokio::test]
 async fn a_member_of_one_profile_cannot_reach_anothers_soul_or_use_its_ids() {
     let stoa = Stoa::with(json!({"memory": {"write_approval": true}})).await;
-    let (a, b, sam) = (
-        stoa.profile("a"),
-        stoa.profile("b"),
-        stoa.member("sam", &[("a", "manage")]).await,
-    );
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
+    let sam = stoa.member("sam", &[("a", "manage")]).await;
     b.write("SOUL.md", "b's soul");
     let mut tab = sam.tab().await;
     let staging = tool(
         "memory",
         json!({"action": "add", "target": "memory", "content": "staged"}),
     );
-    let (own, theirs) = (
-        a.stored("own", &["hello"]),
-        b.send(&format!("{staging}{}", run("rm -rf sub"))).await,
-    );
-    let (ask, write) = (theirs.ask().await, b.inbox().await["writes"][0].take());
+    let own = a.stored("own", &["hello"]);
+    let theirs = b.send(&format!("{staging}{}", run("rm -rf sub"))).await;
+    let ask = theirs.ask().await;
+    let write = b.inbox().await["writes"][0].take();
     let upload = text(&stoa.post("/p/b/uploads?name=b.txt", "b's").await.unwrap()["id"]);
 
     let save = json!({"profile": "b", "file": "soul", "base": "b's soul", "text": "mine"});
@@ -182,7 +183,15 @@ async fn a_member_of_one_profile_cannot_reach_anothers_soul_or_use_its_ids() {
     tab.send(json!({"save_memory": save})).await;
     tab.until_closed().await;
 
-    let under_a = json!({"profile": "a", "id": theirs.id, "ask": ask.id, "answer": "once", "text": "x", "key": "k", "attachments": [upload]});
+    let under_a = json!({
+        "profile": "a",
+        "id": theirs.id,
+        "ask": ask.id,
+        "answer": "once",
+        "text": "x",
+        "key": "k",
+        "attachments": [upload],
+    });
     for name in ["read_conversation", "answer", "submit"] {
         assert_eq!(
             sam.try_call(name, under_a.clone())
@@ -226,15 +235,14 @@ async fn to_chat_is_not_to_change_settings_by_a_command_an_answer_or_a_directory
     let stoa =
         Stoa::with(json!({"quick_commands": {"quiet": {"type": "alias", "target": "/verbose"}}}))
             .await;
-    let (a, sam) = (
-        stoa.profile("a"),
-        stoa.member("sam", &[("a", "chat")]).await,
-    );
+    let a = stoa.profile("a");
+    let sam = stoa.member("sam", &[("a", "chat")]).await;
     a.write(
         "skills/greet/SKILL.md",
         "---\nname: greet\ndescription: Greets\n---\n\nSay hello.\n",
     );
-    let (chat, config) = (a.stored("c", &["hello", "hi"]), a.read("config.yaml"));
+    let chat = a.stored("c", &["hello", "hi"]);
+    let config = a.read("config.yaml");
     let elsewhere = stoa.profile("b").home().display().to_string();
 
     for line in [
@@ -301,10 +309,8 @@ async fn to_chat_is_not_to_change_settings_by_a_command_an_answer_or_a_directory
 #[tokio::test]
 async fn revoking_a_grant_ends_its_subscriptions_its_streams_and_its_keys() {
     let stoa = Stoa::start().await;
-    let (a, sam) = (
-        stoa.profile("a"),
-        stoa.member("sam", &[("a", "manage"), ("b", "read")]).await,
-    );
+    let a = stoa.profile("a");
+    let sam = stoa.member("sam", &[("a", "manage"), ("b", "read")]).await;
     let key = text(
         &sam.call("create_api_key", json!({"profile": "a", "name": "editor"}))
             .await,
@@ -338,7 +344,8 @@ async fn revoking_a_grant_ends_its_subscriptions_its_streams_and_its_keys() {
         .await
         .unwrap();
     let listed = until(async || a.listed().await, |listed| !listed.is_empty()).await;
-    let (chat, mut tab) = (a.chat(&listed[0]), sam.tab().await);
+    let chat = a.chat(&listed[0]);
+    let mut tab = sam.tab().await;
     tab.watch("a", &chat.id, chat.shows("w2").await.seq).await;
     tab.events_until(|_| true).await;
 

@@ -133,7 +133,8 @@ async fn a_question_gets_its_answer() {
 async fn a_secret_reaches_hermes_and_nothing_of_stoas() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let header = "name: weather\ndescription: Forecasts\nrequired_environment_variables:\n  - {name: WEATHER_KEY, prompt: Your key}";
+    let header = "name: weather\ndescription: Forecasts\n\
+        required_environment_variables:\n  - {name: WEATHER_KEY, prompt: Your key}";
     a.write(
         "skills/weather/SKILL.md",
         &format!("---\n{header}\n---\n\nAsk the service.\n"),
@@ -175,7 +176,8 @@ async fn a_sudo_password_reaches_the_command() {
     let sudo = stoa.path("workspace-a/sudo");
     std::fs::write(
         &sudo,
-        "#!/bin/sh\n[ \"$1\" = -n ] && exit 1\nread -r password\necho \"got ${#password} characters\"\n",
+        "#!/bin/sh\n[ \"$1\" = -n ] && exit 1\nread -r password\n\
+         echo \"got ${#password} characters\"\n",
     )
     .unwrap();
     std::fs::set_permissions(&sudo, PermissionsExt::from_mode(0o755)).unwrap();

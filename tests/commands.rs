@@ -76,7 +76,12 @@ async fn a_skills_command_and_quick_commands_get_their_arguments_in_their_own_pr
     let stoa = Stoa::stopped().await;
     let a = stoa.profile("a");
     add_skill(a, "gardening");
-    a.configure(json!({"quick_commands": {"where": {"type": "exec", "command": "cat note.txt"}, "g": {"type": "alias", "target": "/gardening"}}}));
+    a.configure(json!({
+        "quick_commands": {
+            "where": {"type": "exec", "command": "cat note.txt"},
+            "g": {"type": "alias", "target": "/gardening"},
+        },
+    }));
     stoa.restart();
 
     let chat = a.say("/gardening Two  Words").await;
@@ -156,7 +161,8 @@ async fn an_unknown_command_gets_a_suggestion_and_a_path_is_a_message() {
 #[tokio::test]
 async fn commands_subcommands_and_paths_are_completed_from_the_profiles_own() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     add_skill(a, "gardening");
     std::fs::write(a.workspace().join("only-here.md"), "").unwrap();
     let offered = async |profile: Profile<'_>, typed: &str| {

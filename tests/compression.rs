@@ -36,11 +36,10 @@ async fn chat_until_it_compresses(chat: &Chat<'_>) -> usize {
 
 async fn a_memory_saved_after_compression_stays_in_its_profile(in_place: bool) {
     let stoa = compressing(in_place).await;
-    let (a, default) = (stoa.profile("a"), stoa.profile("default"));
-    let (untouched, chat) = (
-        default.files(),
-        a.say(&format!("start {}", run("cd sub"))).await,
-    );
+    let a = stoa.profile("a");
+    let default = stoa.profile("default");
+    let untouched = default.files();
+    let chat = a.say(&format!("start {}", run("cd sub"))).await;
     a.call("mark", json!({"ids": [chat.id], "marking": {"pin": true}}))
         .await;
     let mut expected = vec!["> start", "(terminal Done)", "Done."];
@@ -98,11 +97,9 @@ async fn continued_in_child_sessions_a_memory_stays_in_its_profile() {
 async fn a_compressed_conversation_can_be_searched_undone_branched_and_moved() {
     for in_place in [true, false] {
         let stoa = compressing(in_place).await;
-        let (a, b, said) = (
-            stoa.profile("a"),
-            stoa.profile("b"),
-            (0..24).map(|n| format!("word{n:02}")).collect::<Vec<_>>(),
-        );
+        let a = stoa.profile("a");
+        let b = stoa.profile("b");
+        let said = (0..24).map(|n| format!("word{n:02}")).collect::<Vec<_>>();
         // Hermes keeps no summary that is longer than what it sums up.
         let filled = |(n, word): (usize, &String)| {
             if n % 2 == 1 {
@@ -312,7 +309,8 @@ async fn a_compaction_with_no_summary_doubles_and_loses_nothing() {
     stoa.restart();
 
     a.hermes(&format!(
-        "rows = db.get_messages({0:?})\nrows[2]['content'] = '[pruned]'\ndb.archive_and_compact({0:?}, rows, tail_count=2)",
+        "rows = db.get_messages({0:?})\nrows[2]['content'] = '[pruned]'\n\
+         db.archive_and_compact({0:?}, rows, tail_count=2)",
         chat.id
     ));
 

@@ -48,7 +48,8 @@ async fn the_profiles_directory_governs_files_references_and_rules_with_the_term
 async fn a_cd_lasts_for_its_own_conversation_and_reaches_no_other() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let (stays, moves) = (a.say(&run("true")).await, a.say(&run("cd sub")).await);
+    let stays = a.say(&run("true")).await;
+    let moves = a.say(&run("cd sub")).await;
 
     for _ in 0..2 {
         for (chat, place) in [

@@ -80,7 +80,8 @@ async fn files_are_created_saved_renamed_and_deleted_and_none_is_written_over() 
 #[tokio::test]
 async fn no_path_or_link_leads_out_of_the_workspace() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     symlink(b.workspace(), a.workspace().join("absolute")).unwrap();
     symlink("../../workspace-b", a.workspace().join("sub/relative")).unwrap();
     symlink("note.txt", a.workspace().join("inside")).unwrap();
@@ -93,7 +94,8 @@ async fn no_path_or_link_leads_out_of_the_workspace() {
         "sub/relative",
         b.workspace().to_str().unwrap(),
     ] {
-        let (file, new) = (format!("{folder}/note.txt"), format!("{folder}/new"));
+        let file = format!("{folder}/note.txt");
+        let new = format!("{folder}/new");
         for refused in [
             a.try_call("list_folder", json!({"path": folder})).await,
             a.try_call("read_file", json!({"path": file})).await,
@@ -122,7 +124,8 @@ async fn no_path_or_link_leads_out_of_the_workspace() {
 #[tokio::test]
 async fn a_workspace_that_holds_the_homes_and_stoas_data_does_not_expose_them() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     a.configure(json!({"terminal": {"cwd": stoa.path("")}}));
     symlink("hermes/profiles/b", stoa.path("shortcut")).unwrap();
     fs::rename(b.home().join(".env"), stoa.path("workspace-b/keys")).unwrap();
@@ -189,11 +192,14 @@ async fn html_and_svg_never_run_as_stoa() {
 #[tokio::test]
 async fn git_status_and_diffs_run_nothing_that_the_repository_configures() {
     let stoa = Stoa::start().await;
-    let (a, ran) = (stoa.profile("a"), stoa.path("ran"));
+    let a = stoa.profile("a");
+    let ran = stoa.path("ran");
     let script = format!(
-        "git init -qb trunk && git add . && git -c user.name=t -c user.email=t@example.com commit -qm start
+        "git init -qb trunk && git add . && git -c user.name=t -c user.email=t@example.com commit \
+         -qm start
          echo '* filter=trap diff=trap' > .git/info/attributes
-         for setting in core.fsmonitor filter.trap.clean diff.trap.textconv diff.external; do git config $setting 'touch {}'; done
+         for setting in core.fsmonitor filter.trap.clean diff.trap.textconv diff.external; \
+         do git config $setting 'touch {}'; done
          echo edited > note.txt; rm AGENTS.md; touch new.txt",
         ran.display()
     );
@@ -210,7 +216,10 @@ async fn git_status_and_diffs_run_nothing_that_the_repository_configures() {
 
     assert_eq!(
         status,
-        json!({"branch": "trunk", "changes": [["AGENTS.md", "deleted"], ["new.txt", "new"], ["note.txt", "changed"]]})
+        json!({
+            "branch": "trunk",
+            "changes": [["AGENTS.md", "deleted"], ["new.txt", "new"], ["note.txt", "changed"]],
+        })
     );
     assert_eq!(
         each(

@@ -1,4 +1,5 @@
-//! Finding and starting each layout that Hermes is installed in, and what happens when it lacks something.
+//! Finding and starting each layout that Hermes is installed in, and what happens when it lacks
+//! something.
 
 use std::{
     fs,
@@ -37,7 +38,8 @@ async fn altered(code: &str) -> Stoa {
     write_script(
         &stoa.path("python"),
         &format!(
-            "case $2 in *find_spec*) exec {python} \"$@\";; esac\ncode=$2; shift 2\nexec {python} -c \"{prelude} $code\" \"$@\""
+            "case $2 in *find_spec*) exec {python} \"$@\";; esac\ncode=$2; shift 2\n\
+             exec {python} -c \"{prelude} $code\" \"$@\""
         ),
     );
     stoa.with_env("STOA_HERMES_PYTHON", "./python").started()
@@ -272,7 +274,8 @@ async fn a_missing_name_that_approvals_need_refuses_the_start() {
 
 #[tokio::test]
 async fn a_crash_shows_its_first_cause_and_the_log_has_all_that_was_printed() {
-    let crash = "try:\n    raise KeyError('the root of it')\nfinally:\n    raise OSError('while tidying up')";
+    let crash = "try:\n    raise KeyError('the root of it')\n\
+        finally:\n    raise OSError('while tidying up')";
     let stoa = altered(crash).await;
 
     let refusal = stoa
@@ -291,7 +294,8 @@ async fn a_crash_shows_its_first_cause_and_the_log_has_all_that_was_printed() {
 
 #[tokio::test]
 async fn a_version_that_was_never_tested_is_named_as_such() {
-    let later = "import hermes_cli, sys\nhermes_cli.__version__ = '0.30.0'\nsys.modules['hermes_cli.version_info'] = None";
+    let later = "import hermes_cli, sys\nhermes_cli.__version__ = '0.30.0'\n\
+        sys.modules['hermes_cli.version_info'] = None";
     let stoa = altered(later).await;
 
     let install = stoa.profile("a").call("read_hermes", json!({})).await;
@@ -309,7 +313,8 @@ async fn a_version_that_was_never_tested_is_named_as_such() {
 
 #[tokio::test]
 async fn the_self_test_fails_on_a_hermes_that_does_not_ask_or_has_another_contract() {
-    let unasked = "import tools.terminal_tool as terminal\nterminal._check_all_guards = lambda *_, **__: {'approved': True}";
+    let unasked = "import tools.terminal_tool as terminal\n\
+        terminal._check_all_guards = lambda *_, **__: {'approved': True}";
     let renamed =
         "from tui_gateway.contracts import registry\nregistry.EVENTS.pop('reasoning.delta')";
     let stoa = altered(&format!("{unasked}\n{renamed}")).await;
@@ -345,7 +350,8 @@ async fn an_old_python_that_hermes_replaces_with_its_own_still_runs_a_turn() {
         from hermes_cli.venv_sync import relaunch_command\n\
         pathlib.Path(__file__).with_name('relaunched').touch()\n\
         module = getattr(sys.modules['__main__'].__spec__, 'name', None)\n\
-        os.execv(sys.executable, relaunch_command(sys.executable, sys.prefix, sys.argv, sys.orig_argv, module))";
+        os.execv(sys.executable, relaunch_command(sys.executable, sys.prefix, sys.argv, \
+        sys.orig_argv, module))";
     fs::write(old.join("hermes_bootstrap.py"), relaunch).unwrap();
     let stoa = stoa
         .with_env("STOA_HERMES_PYTHON", &python.display().to_string())

@@ -54,24 +54,38 @@ async fn subagent_through(chat: &Chat<'_>) -> Value {
 fn remember(profile: Profile) -> String {
     tool(
         "memory",
-        json!({"action": "add", "target": "user", "content": format!("{} {}", profile.marker(), fastrand::u16(..))}),
+        json!({
+            "action": "add",
+            "target": "user",
+            "content": format!("{} {}", profile.marker(), fastrand::u16(..)),
+        }),
     )
 }
 
-/// Every operation on a conversation. A new one adds a row. Each leaves the conversation with something said in it.
+/// Every operation on a conversation. A new one adds a row. Each leaves the conversation with
+/// something said in it.
 fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
     let rows = operations! { chat;
         "say" => chat.say(&chat.profile.marker()).await,
         "write a file" => chat.use_tool(&run("cat note.txt | tee copy.txt")).await,
         "cd" => chat.use_tool(&run("cd .; pwd")).await,
         "save a memory" => chat.use_tool(&remember(chat.profile)).await,
-        "write a skill" => chat.use_tool(&tool("skill_manage", json!({"action": "create", "name": "own", "content": format!("---\nname: own\ndescription: {}\n---\nBody", chat.profile.marker())}))).await,
-        "create with a title" => chat.profile.call("create_conversation", json!({"title": chat.profile.marker() + &new_key()})).await,
+        "write a skill" => chat.use_tool(&tool("skill_manage", json!({
+            "action": "create",
+            "name": "own",
+            "content": format!("---\nname: own\ndescription: {}\n---\nBody", chat.profile.marker()),
+        }))).await,
+        "create with a title" => chat.profile.call("create_conversation", json!({
+            "title": chat.profile.marker() + &new_key(),
+        })).await,
         "generate a title" => chat.profile.say(&format!("{} {}", chat.profile.marker(), new_key())).await.read().await,
         "rename" => chat.call("rename", json!({"title": chat.profile.marker() + &new_key()})).await,
         "branch" => chat.call("branch", json!({"message": last_said(chat).await})).await,
         "undo" => (chat.say("to be undone").await, chat.call("undo", json!({})).await),
-        "edit" => (chat.say("to be edited").await, chat.call("edit", json!({"message": last_said(chat).await, "text": chat.profile.marker()})).await),
+        "edit" => (chat.say("to be edited").await, chat.call("edit", json!({
+            "message": last_said(chat).await,
+            "text": chat.profile.marker(),
+        })).await),
         "retry" => (chat.say("to be retried").await, chat.call("retry", json!({})).await),
         "stop" => (chat.send("[[stream 20 50]]").await, chat.call("stop", json!({})).await),
         "history" => chat.call("history", json!({})).await,
@@ -83,11 +97,20 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
         "choose a model" => chat.command("/model scripted-large").await,
         "choose a directory" => chat.call("set_cwd", json!({"path": "."})).await,
         "compress" => (chat.call("compress", json!({"focus": chat.profile.marker()})).await, chat.say("after it").await),
-        "pin" => chat.profile.call("mark", json!({"ids": [chat.id], "marking": {"pin": true}})).await,
-        "archive" => chat.profile.call("mark", json!({"ids": [chat.id], "marking": {"archive": true}})).await,
+        "pin" => chat.profile.call("mark", json!({
+            "ids": [chat.id],
+            "marking": {"pin": true},
+        })).await,
+        "archive" => chat.profile.call("mark", json!({
+            "ids": [chat.id],
+            "marking": {"archive": true},
+        })).await,
         "mark read" => chat.call("mark_read", json!({})).await,
         "a command of Hermes'" => chat.command("/skills pending").await,
-        "search" => chat.profile.stoa.call("search", json!({"profiles": [chat.profile.name], "query": "marker"})).await,
+        "search" => chat.profile.stoa.call("search", json!({
+            "profiles": [chat.profile.name],
+            "query": "marker",
+        })).await,
     };
     rows.into_iter()
 }
@@ -145,13 +168,15 @@ async fn every_operation_leaves_the_other_profiles_as_they_were() {
 #[tokio::test]
 async fn no_marker_strays_when_operations_and_restarts_interleave() {
     let seed = std::env::var("STOA_TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
-    let (mut random, stoa) = (fastrand::Rng::with_seed(seed), Stoa::stopped().await);
+    let mut random = fastrand::Rng::with_seed(seed);
+    let stoa = Stoa::stopped().await;
     PROFILES.iter().for_each(|name| {
         stoa.profile(name)
             .configure(json!({"compression": {"in_place": random.bool(), "protect_last_n": 4}}))
     });
     stoa.restart();
-    let (chats, operations) = (with_the_same_id(&stoa), operations().collect::<Vec<_>>());
+    let chats = with_the_same_id(&stoa);
+    let operations = operations().collect::<Vec<_>>();
 
     for round in 1..=12 {
         futures::future::join_all(chats.iter().map(|chat| {
@@ -224,7 +249,8 @@ async fn a_worker_gets_its_own_variables_and_those_that_are_listed() {
         .profile("b")
         .say("hello")
         .await
-        .use_tool(&run("(env; ps eww $PPID) | grep -oE '(set-for-|of-stoa|for-every|test-tok)[a-z]*' | sort -u"))
+        .use_tool(&run("(env; ps eww $PPID) | grep -oE \
+            '(set-for-|of-stoa|for-every|test-tok)[a-z]*' | sort -u"))
         .await;
 
     assert_eq!(seen, "for-everyone\nset-for-b");
@@ -233,7 +259,8 @@ async fn a_worker_gets_its_own_variables_and_those_that_are_listed() {
 #[tokio::test]
 async fn a_worker_that_uses_another_home_is_stopped_with_an_error() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     let chat = a.stored("chat", &["hello", "hi"]);
     a.write(".env", &format!("HERMES_HOME={}\n", b.home().display()));
 
@@ -250,7 +277,8 @@ async fn a_worker_that_uses_another_home_is_stopped_with_an_error() {
 #[tokio::test]
 async fn deleting_one_profile_does_not_disturb_another() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     a.say(&run("pwd"))
         .await
         .until(|transcript| transcript.title == "Scripted conversation")

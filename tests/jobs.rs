@@ -9,7 +9,8 @@ async fn only_job(profile: Profile<'_>) -> Value {
 #[tokio::test]
 async fn a_job_is_created_edited_paused_run_and_deleted_in_its_own_profile() {
     let stoa = Stoa::with(json!({"timezone": "Asia/Tokyo"})).await;
-    let (a, untouched) = (stoa.profile("a"), stoa.profile("b").files());
+    let a = stoa.profile("a");
+    let untouched = stoa.profile("b").files();
     let prompt = format!(
         "report {}",
         tool(
@@ -114,9 +115,15 @@ async fn a_schedule_is_put_in_words_or_refused_with_the_forms_that_work() {
 #[tokio::test]
 async fn only_a_gateway_that_is_really_running_is_shown_as_running() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     // The process id is in use, by something that is no gateway.
-    let left_by_a_crash = json!({"pid": std::process::id(), "kind": "hermes-gateway", "start_time": 1, "gateway_state": "running"});
+    let left_by_a_crash = json!({
+        "pid": std::process::id(),
+        "kind": "hermes-gateway",
+        "start_time": 1,
+        "gateway_state": "running",
+    });
     ["gateway_state.json", "gateway.pid"]
         .into_iter()
         .for_each(|file| a.write(file, &left_by_a_crash.to_string()));
@@ -145,7 +152,8 @@ async fn only_a_gateway_that_is_really_running_is_shown_as_running() {
         return;
     }
     // One gateway serves all, and a profile can be taken off it.
-    let (started, gateway) = (set(b, true).await, b.call("read_gateway", json!({})).await);
+    let started = set(b, true).await;
+    let gateway = b.call("read_gateway", json!({})).await;
     let seen = [
         started,
         set(b, false).await,

@@ -26,9 +26,11 @@ async fn a_skill_is_created_edited_disabled_and_deleted_past_the_gate() {
         .await
         .unwrap_err()
         .is(400, "..");
-    change(json!({"write": {"path": "SKILL.md", "base": first, "text": first.replace("First", "Second")}}))
-        .await
-        .unwrap();
+    change(json!({
+        "write": {"path": "SKILL.md", "base": first, "text": first.replace("First", "Second")},
+    }))
+    .await
+    .unwrap();
     change(json!({"write": {"path": "SKILL.md", "base": first, "text": first}}))
         .await
         .unwrap_err()
@@ -43,7 +45,15 @@ async fn a_skill_is_created_edited_disabled_and_deleted_past_the_gate() {
         json!([])
     );
     change(json!({"enable": false})).await.unwrap();
-    let listed = json!([{"id": "notes", "name": "notes", "description": "Takes notes", "category": "writing", "enabled": false}]);
+    let listed = json!([
+        {
+            "id": "notes",
+            "name": "notes",
+            "description": "Takes notes",
+            "category": "writing",
+            "enabled": false,
+        },
+    ]);
     assert_eq!(a.call("list_skills", json!({})).await, listed);
     assert!(a.command("/notes").await.starts_with("There is no command"));
     change(json!("delete")).await.unwrap();
@@ -71,7 +81,11 @@ async fn a_save_over_the_agents_change_shows_the_conflict_and_loses_neither() {
     let conflict = a
         .call(
             "save_memory",
-            json!({"file": "memory", "base": opened[0]["text"], "text": "marker-of-a-memory\r\n§\r\nmine\r\n"}),
+            json!({
+                "file": "memory",
+                "base": opened[0]["text"],
+                "text": "marker-of-a-memory\r\n§\r\nmine\r\n",
+            }),
         )
         .await;
     assert_eq!(
@@ -82,7 +96,14 @@ async fn a_save_over_the_agents_change_shows_the_conflict_and_loses_neither() {
         (&json!(false), false)
     );
     let merged = a
-        .call("save_memory", json!({"file": "memory", "base": conflict["current"]["text"], "text": conflict["merged"]}))
+        .call(
+            "save_memory",
+            json!({
+                "file": "memory",
+                "base": conflict["current"]["text"],
+                "text": conflict["merged"],
+            }),
+        )
         .await;
 
     assert_eq!(

@@ -15,7 +15,8 @@ async fn at_the_worker_limit_the_longest_idle_one_is_stopped_or_the_turn_waits()
         .with_env("STOA_MAX_WORKERS", "2")
         .started();
     let [default, a, b] = PROFILES.map(|name| stoa.profile(name));
-    let (first, second) = (default.say("first").await, a.say("second").await);
+    let first = default.say("first").await;
+    let second = a.say("second").await;
 
     let third = b.send("[[sleep 600000]]").await;
 
@@ -73,10 +74,8 @@ async fn turns_queues_sockets_sizes_and_nesting_have_limits() {
         .unwrap_err()
         .is(429, "100 messages are queued");
 
-    let (bearer, tabs) = (
-        format!("Bearer {TOKEN}"),
-        [Tab::open(&stoa).await, Tab::open(&stoa).await],
-    );
+    let bearer = format!("Bearer {TOKEN}");
+    let tabs = [Tab::open(&stoa).await, Tab::open(&stoa).await];
     let refusal = async || {
         Tab::connect(&stoa, &[("authorization", &bearer)])
             .await
@@ -116,7 +115,8 @@ async fn turns_queues_sockets_sizes_and_nesting_have_limits() {
 
 #[tokio::test]
 async fn a_client_that_sends_all_before_it_reads_still_gets_the_refusal() {
-    let (stoa, body) = (Stoa::start().await, vec![b' '; 80 << 20]);
+    let stoa = Stoa::start().await;
+    let body = vec![b' '; 80 << 20];
     let host = stoa.url("").replace("http://", "");
 
     for (path, token, status) in [
@@ -126,9 +126,11 @@ async fn a_client_that_sends_all_before_it_reads_still_gets_the_refusal() {
     ] {
         let length = body.len();
         let head = format!(
-            "POST {path} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {token}\r\ncontent-length: {length}\r\n\r\n"
+            "POST {path} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {token}\r\n\
+             content-length: {length}\r\n\r\n"
         );
-        let (mut stream, mut reply) = (TcpStream::connect(&host).await.unwrap(), String::new());
+        let mut stream = TcpStream::connect(&host).await.unwrap();
+        let mut reply = String::new();
         stream.write_all(head.as_bytes()).await.unwrap();
         stream.write_all(&body).await.unwrap();
         stream.read_to_string(&mut reply).await.unwrap();

@@ -10,17 +10,21 @@ use crate::harness::*;
 fn fill(profile: Profile, name: &str, source: &str, count: usize, since: u32) {
     profile.hermes("");
     let numbers = format!(
-        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})"
+        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers \
+         WHERE n < {count})"
     );
     let sql = format!(
-        "{numbers} INSERT INTO sessions (id, source, started_at) SELECT '{name}' || n, '{source}', {since} + n FROM numbers;
-         {numbers} INSERT INTO messages (session_id, role, content, timestamp) SELECT '{name}' || n, 'user', 'hello', {since} + n FROM numbers;"
+        "{numbers} INSERT INTO sessions (id, source, started_at) \
+         SELECT '{name}' || n, '{source}', {since} + n FROM numbers;
+         {numbers} INSERT INTO messages (session_id, role, content, timestamp) \
+         SELECT '{name}' || n, 'user', 'hello', {since} + n FROM numbers;"
     );
     profile.database().execute_batch(&sql).unwrap();
 }
 
 fn add_message(profile: Profile, session: &str) {
-    let insert = "INSERT INTO messages (session_id, role, content, timestamp) VALUES (?, 'assistant', 'news', unixepoch())";
+    let insert = "INSERT INTO messages (session_id, role, content, timestamp) \
+        VALUES (?, 'assistant', 'news', unixepoch())";
     profile.database().execute(insert, [session]).unwrap();
 }
 
@@ -39,7 +43,8 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
         return eprintln!("skipped: strace runs on Linux alone");
     }
     let stoa = Stoa::stopped().await;
-    let (a, trace) = (stoa.profile("a"), stoa.path("trace"));
+    let a = stoa.profile("a");
+    let trace = stoa.path("trace");
     fill(a, "s", "cli", 1000, 0);
     stoa.start_under(&[
         "strace",
@@ -54,7 +59,8 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
         trace.to_str().unwrap(),
     ]);
     let cost = async |limit: usize| {
-        let (start, mut counts) = (fs::read_to_string(&trace).unwrap().len(), [0, 0]);
+        let start = fs::read_to_string(&trace).unwrap().len();
+        let mut counts = [0, 0];
         assert_eq!(
             a.call("list_conversations", json!({"limit": limit})).await["items"]
                 .as_array()
@@ -72,7 +78,8 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
         counts
     };
 
-    // The least of several, taken in turn, since what Stoa does at its start adds to the first ones.
+    // The least of several, taken in turn, since what Stoa does at its start adds to the first
+    // ones.
     let mut least = [[usize::MAX; 2]; 2];
     for _ in 0..8 {
         for (limit, least) in [10, 1000].into_iter().zip(&mut least) {
@@ -87,7 +94,9 @@ async fn a_page_of_a_thousand_rows_costs_the_file_operations_of_one_of_ten() {
 #[tokio::test]
 async fn a_retargeted_home_or_a_replaced_database_shows_on_the_very_next_request() {
     let stoa = Stoa::start().await;
-    let (a, b, linked) = (stoa.profile("a"), stoa.profile("b"), stoa.profile("linked"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
+    let linked = stoa.profile("linked");
     fill(a, "a", "cli", 2, 0);
     fill(b, "b", "cli", 2, 0);
 
@@ -180,7 +189,9 @@ async fn a_message_that_arrives_during_paging_neither_skips_nor_repeats_a_row() 
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     fill(a, "s", "cli", 30, 0);
-    let (mut seen, mut cursor, mut random) = (Vec::new(), Value::Null, fastrand::Rng::with_seed(7));
+    let mut seen = Vec::new();
+    let mut cursor = Value::Null;
+    let mut random = fastrand::Rng::with_seed(7);
 
     loop {
         let mut page = a
@@ -207,9 +218,12 @@ async fn orphans_and_cycles_are_listed_once_and_deletions_at_once() {
     fill(a, "s", "cli", 6, 0);
     let sql = "PRAGMA foreign_keys = OFF;
                UPDATE sessions SET parent_session_id = 'gone' WHERE id = 's1';
-               UPDATE sessions SET parent_session_id = 's3', end_reason = 'compression' WHERE id = 's2';
-               UPDATE sessions SET parent_session_id = 's2', end_reason = 'compression' WHERE id = 's3';
-               UPDATE sessions SET parent_session_id = 's4', end_reason = 'compression' WHERE id = 's4';";
+               UPDATE sessions SET parent_session_id = 's3', end_reason = 'compression' \
+               WHERE id = 's2';
+               UPDATE sessions SET parent_session_id = 's2', end_reason = 'compression' \
+               WHERE id = 's3';
+               UPDATE sessions SET parent_session_id = 's4', end_reason = 'compression' \
+               WHERE id = 's4';";
     a.database().execute_batch(sql).unwrap();
 
     assert_eq!(a.listed().await, ["s6", "s5", "s4", "s3", "s1"]);
@@ -226,13 +240,11 @@ async fn what_is_written_from_outside_is_pushed_and_unread() {
     fill(a, "s", "cli", 2, 0);
     let first_row = async || a.call("list_conversations", json!({})).await["items"][0].take();
     assert_eq!(first_row().await["unread"], false);
-    let (mut tab, change) = (
-        Tab::open(&stoa).await,
-        ToTab::Changed {
-            profile: "a".parse().unwrap(),
-            topic: Topic::Conversations,
-        },
-    );
+    let mut tab = Tab::open(&stoa).await;
+    let change = ToTab::Changed {
+        profile: "a".parse().unwrap(),
+        topic: Topic::Conversations,
+    };
     while tab.next().await != change {}
 
     add_message(a, "s1");
@@ -334,8 +346,10 @@ async fn a_database_with_only_the_oldest_columns_is_read() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     let sql = "CREATE TABLE sessions (id TEXT PRIMARY KEY, source TEXT, started_at REAL);
-               CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id TEXT, role TEXT, content TEXT, timestamp REAL);
-               INSERT INTO sessions VALUES ('old', 'cli', 1); INSERT INTO messages VALUES (1, 'old', 'user', 'from long ago', 2);";
+               CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id TEXT, role TEXT, \
+               content TEXT, timestamp REAL);
+               INSERT INTO sessions VALUES ('old', 'cli', 1); \
+               INSERT INTO messages VALUES (1, 'old', 'user', 'from long ago', 2);";
     a.database().execute_batch(sql).unwrap();
 
     assert_eq!(
@@ -352,11 +366,13 @@ async fn a_long_conversation_opens_at_its_end_and_a_huge_output_comes_on_request
     let said: Vec<_> = (0..300).map(|n| n.to_string()).collect();
     let chat = a.stored("long", &said.iter().map(String::as_str).collect::<Vec<_>>());
     a.hermes(
-        "db.append_message('long', 'assistant', '', tool_calls=[{'id': 'c', 'function': {'name': 'terminal', 'arguments': '{}'}}])\n\
+        "db.append_message('long', 'assistant', '', tool_calls=[{'id': 'c', \
+         'function': {'name': 'terminal', 'arguments': '{}'}}])\n\
          db.append_message('long', 'tool', 'é' * 500_000, tool_call_id='c')",
     );
 
-    let (newest, all) = (chat.read().await, chat.messages().await);
+    let newest = chat.read().await;
+    let all = chat.messages().await;
 
     assert!(newest.messages.len() <= 50 && newest.messages.last() == all.last());
     assert_eq!(

@@ -6,9 +6,15 @@ use crate::harness::*;
 
 #[tokio::test]
 async fn of_two_providers_with_one_model_id_only_the_chosen_gets_the_request() {
-    let (stoa, second) = (Stoa::stopped().await, Script::start().await.unwrap());
+    let stoa = Stoa::stopped().await;
+    let second = Script::start().await.unwrap();
     let a = stoa.profile("a");
-    let provider = json!({"name": "second", "base_url": second.base_url(), "api_key": "second-key", "models": {"scripted": {"context_length": 128_000}}});
+    let provider = json!({
+        "name": "second",
+        "base_url": second.base_url(),
+        "api_key": "second-key",
+        "models": {"scripted": {"context_length": 128_000}},
+    });
     a.configure(json!({"custom_providers": [provider]}));
     stoa.restart();
     let chat = a.say("to the first").await;

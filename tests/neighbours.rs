@@ -160,7 +160,8 @@ async fn what_hermes_wrote_itself_is_never_shown_as_the_users_or_the_agents_word
          db.append_message('c', 'user', 'merged needle', display_metadata={'model_only': True})\n\
          db.append_message('c', 'user', '[System note: Your turn was cut. Go on.]')\n\
          db.append_message('c', 'user', 'again', display_kind='auto_continue')\n\
-         db.append_message('c', 'user', 'Cronjob Response: done\\nTo stop or manage this job, send me a new message.')\n\
+         db.append_message('c', 'user', 'Cronjob Response: done\\nTo stop or manage this job, \
+         send me a new message.')\n\
          db.append_message('c', 'user', 'new', display_kind='a_later_kind')\n\
          db.append_message('c', 'user', '@image:/tmp/shots/cat.png')",
     );
@@ -212,7 +213,8 @@ async fn a_topic_that_the_hosts_gateway_has_bound_is_listed_under_its_own_profil
     };
     stoa.profile("default").hermes(
         "db.create_session('bound', source='telegram')\n\
-         db.bind_telegram_topic(chat_id='7', thread_id='3', user_id='7', session_key='k', session_id='bound', profile_name='a')",
+         db.bind_telegram_topic(chat_id='7', thread_id='3', user_id='7', session_key='k', \
+         session_id='bound', profile_name='a')",
     );
 
     let bindings = stoa.call("read_telegram", json!({})).await["hermes_bindings"].take();

@@ -38,7 +38,8 @@ async fn client(stoa: &Stoa, path: &str, key: &str, code: &str) -> Value {
 #[tokio::test]
 async fn a_turn_reads_and_writes_in_its_own_workspace_while_another_profile_works() {
     let stoa = Stoa::stopped().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     b.configure(json!({"platform_toolsets": {"cli": ["file"]}}));
     stoa.restart();
     let busy = a.send(&run("until [ -e go ]; do sleep 0.05; done")).await;
@@ -90,7 +91,8 @@ async fn a_key_opens_one_profile_until_it_is_revoked_and_is_stored_hashed() {
             .send()
             .await
             .unwrap();
-        let (status, body) = (response.status(), response.json::<Value>().await.unwrap());
+        let status = response.status();
+        let body = response.json::<Value>().await.unwrap();
         format!(
             "{} {}",
             status.as_u16(),
@@ -145,7 +147,9 @@ async fn a_stream_has_its_text_tool_frames_and_usage_and_does_not_upset_the_clie
         "ask(said('an earlier turn'), {{'X-Hermes-Session-Id': 's'}})\n\
          chunks = list(raw(said({prompt}), {{'X-Hermes-Session-Id': 's'}}, stream=True).parse())\n\
          tools = [[c.tool, c.label, c.status] for c in chunks if hasattr(c, 'tool')]\n\
-         [''.join(c.choices[0].delta.content or '' for c in chunks), tools, chunks[-1].choices[0].finish_reason, chunks[-1].usage.prompt_tokens]"
+         [''.join(c.choices[0].delta.content or '' \
+         for c in chunks), tools, chunks[-1].choices[0].finish_reason, \
+         chunks[-1].usage.prompt_tokens]"
     );
 
     let seen = client(&stoa, "/v1", TOKEN, &code).await;
@@ -212,8 +216,10 @@ async fn a_resent_history_is_honoured_and_two_chats_that_open_alike_stay_two() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     let code = "first, second = ask(said('hello')), ask(said('hello'))\n\
-                ask(said('hello', first, 'one goes on')); ask(said('hello', second, 'two goes on'))\n\
-                ask([{'role': 'system', 'content': 'Be a pirate.'}, *said('hello', 'an edited reply', 'three')])";
+                ask(said('hello', first, 'one goes on')); \
+                ask(said('hello', second, 'two goes on'))\n\
+                ask([{'role': 'system', 'content': 'Be a pirate.'}, *said('hello', \
+                'an edited reply', 'three')])";
 
     assert_eq!(
         client(&stoa, "/p/a/v1", TOKEN, code).await,
@@ -244,10 +250,12 @@ async fn a_session_id_outlasts_compression_and_a_reset_and_a_repeat_gets_the_fir
     a.stored("long", &["an-old-secret"; 20]);
     let code = "session = {'X-Hermes-Session-Id': 'long'}\n\
                 ask(said('/compress'), session)\n\
-                once = [ask(said('only-in-the-body', 'so is this', 'once'), {**session, 'Idempotency-Key': 'k'}) for _ in range(2)]\n\
+                once = [ask(said('only-in-the-body', 'so is this', 'once'), {**session, \
+                'Idempotency-Key': 'k'}) for _ in range(2)]\n\
                 overflow = refusal(said('[[overflow]]'), session)\n\
                 after = raw(said('fresh'), session)\n\
-                [once, overflow, after.parse().choices[0].message.content, after.headers['X-Hermes-Session-Id']]";
+                [once, overflow, after.parse().choices[0].message.content, \
+                after.headers['X-Hermes-Session-Id']]";
 
     let seen = client(&stoa, "/p/a/v1", TOKEN, code).await;
 
@@ -273,7 +281,8 @@ async fn errors_have_openais_shape_and_an_unanswered_approval_is_denied() {
     let a = stoa.profile("a");
     let code = format!(
         "file = [{{'role': 'user', 'content': [{{'type': 'file', 'file': {{}}}}]}}]\n\
-         bad = [refusal([]), refusal(file), refusal(said('x'), {{'X-Hermes-Session-Id': '../x'}}), refusal(said('[[fail 402 No credit]]'))]\n\
+         bad = [refusal([]), refusal(file), refusal(said('x'), {{'X-Hermes-Session-Id': '../x'}}), \
+         refusal(said('[[fail 402 No credit]]'))]\n\
          [bad, ask(said({}))]",
         json!(run("rm -rf sub"))
     );
@@ -300,8 +309,10 @@ async fn usage_comes_once_in_a_chunk_of_its_own_when_that_is_asked_for_and_a_lim
         .await
         .with_env("STOA_MAX_TURNS", "1")
         .started();
-    let code = "chunks = list(raw(said('[[usage 100]]'), stream=True, stream_options={'include_usage': True}).parse())\n\
-                [chunks[-2].choices[0].finish_reason, chunks[-1].choices, [c.usage.prompt_tokens for c in chunks if c.usage]]";
+    let code = "chunks = list(raw(said('[[usage 100]]'), stream=True, \
+        stream_options={'include_usage': True}).parse())\n\
+                [chunks[-2].choices[0].finish_reason, chunks[-1].choices, [c.usage.prompt_tokens \
+                for c in chunks if c.usage]]";
     assert_eq!(
         client(&stoa, "/v1", TOKEN, code).await,
         json!(["stop", [], [100]])

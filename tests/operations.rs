@@ -213,10 +213,8 @@ async fn status_has_the_stored_times_and_context_its_parts() {
         )
         .unwrap();
 
-    let (context, status) = (
-        chat.call("context", json!({})).await,
-        chat.call("status", json!({})).await,
-    );
+    let context = chat.call("context", json!({})).await;
+    let status = chat.call("status", json!({})).await;
 
     assert_eq!(
         (

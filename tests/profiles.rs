@@ -31,11 +31,9 @@ async fn tags(stoa: &Stoa, name: &str) -> Value {
 #[tokio::test]
 async fn a_clone_takes_the_chosen_parts_and_can_chat_at_once() {
     let stoa = Stoa::start().await;
-    let (a, full, bare) = (
-        stoa.profile("a"),
-        stoa.profile("full"),
-        stoa.profile("bare"),
-    );
+    let a = stoa.profile("a");
+    let full = stoa.profile("full");
+    let bare = stoa.profile("bare");
     a.write(
         "skills/tea/SKILL.md",
         "---\nname: tea\ndescription: Brews\n---\nBody",
@@ -161,7 +159,8 @@ async fn a_rename_carries_stoas_data_and_the_old_name_inherits_nothing() {
 #[tokio::test]
 async fn stoas_data_follows_what_is_done_in_a_terminal() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     tagged(a).await;
     tagged(b).await;
 
@@ -207,7 +206,8 @@ async fn a_delete_needs_the_name_and_stops_the_worker_first() {
 #[tokio::test]
 async fn an_archive_moves_a_profile_and_cannot_write_outside_it() {
     let stoa = Stoa::start().await;
-    let (a, copy) = (stoa.profile("a"), stoa.profile("copy"));
+    let a = stoa.profile("a");
+    let copy = stoa.profile("copy");
     a.stored("chat", &["hello", "hi"]);
     for value in ["first-secret", "second-secret"] {
         a.call(
@@ -233,14 +233,16 @@ async fn an_archive_moves_a_profile_and_cannot_write_outside_it() {
             .values()
             .all(|bytes| !holds(bytes, "-secret"))
     );
-    let (archive, outside) = (stoa.path("bad.tar.gz"), stoa.path("outside"));
+    let archive = stoa.path("bad.tar.gz");
+    let outside = stoa.path("outside");
     for member in [
         "m = T('x/../../outside')".to_owned(),
         format!("m = T({outside:?})"),
         format!("m = T('x/link'); m.type = b'2'; m.linkname = {outside:?}"),
     ] {
         a.hermes(&format!(
-            "from tarfile import TarInfo as T, open\n{member}\nwith open({archive:?}, 'w:gz') as tar: tar.addfile(m)"
+            "from tarfile import TarInfo as T, open\n{member}\n\
+             with open({archive:?}, 'w:gz') as tar: tar.addfile(m)"
         ));
         assert_eq!(
             stoa.post("/archive?name=bad", fs::read(&archive).unwrap())

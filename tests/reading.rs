@@ -7,7 +7,8 @@ use crate::harness::*;
 #[tokio::test]
 async fn media_comes_from_the_profiles_own_folders_and_nowhere_else() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     let own = [
         a.workspace().join("chart.png"),
         a.home().join("cache/audio/speech.mp3"),

@@ -89,11 +89,15 @@ async fn a_word_is_found_by_its_start_however_many_words_start_so() {
 #[tokio::test]
 async fn hits_name_their_place_and_obey_each_filter() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     let chat = a.stored("same", &["where is the Otter?", "the otter is here"]);
     b.stored("same", &["nothing", "an otter in b"]);
     b.database()
-        .execute_batch("UPDATE sessions SET source = 'cron', title = 'Otter census'; UPDATE messages SET timestamp = 5")
+        .execute_batch(
+            "UPDATE sessions SET source = 'cron', title = 'Otter census'; \
+            UPDATE messages SET timestamp = 5",
+        )
         .unwrap();
     let snippets = async |mut request: Value| {
         request["query"] = json!("otter");

@@ -32,8 +32,10 @@ fn hermes_loader_reads_back_exactly_the_intended_change() {
 #[tokio::test]
 async fn one_value_changes_and_the_rest_of_the_file_its_mode_and_its_link_stay() {
     let stoa = Stoa::start().await;
-    let (a, real) = (stoa.profile("a"), stoa.path("dotfiles.yaml"));
-    let before = "\u{feff}# Mine\r\nunknown:   [1,   2]\r\nmodel:\r\n    api_key: ${MY_KEY}\r\n\r\napprovals:\r\n    mode: manual   # for now\r\n";
+    let a = stoa.profile("a");
+    let real = stoa.path("dotfiles.yaml");
+    let before = "\u{feff}# Mine\r\nunknown:   [1,   2]\r\nmodel:\r\n    api_key: ${MY_KEY}\r\n\r\n\
+        approvals:\r\n    mode: manual   # for now\r\n";
     fs::write(&real, before).unwrap();
     fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
     fs::remove_file(a.home().join("config.yaml")).unwrap();
@@ -71,7 +73,8 @@ async fn one_value_changes_and_the_rest_of_the_file_its_mode_and_its_link_stay()
 #[tokio::test]
 async fn another_writer_is_noticed() {
     let stoa = Stoa::start().await;
-    let (a, mut edit) = (stoa.profile("a"), set("approvals.timeout", json!(5)));
+    let a = stoa.profile("a");
+    let mut edit = set("approvals.timeout", json!(5));
     edit["version"] = a.call("preview_settings", edit.clone()).await["version"].take();
     a.configure(json!({"approvals": {"timeout": 99}}));
 
@@ -89,12 +92,15 @@ async fn a_key_is_set_or_unset_for_its_own_profile_and_is_in_no_reply() {
         .await
         .with_env("ANTHROPIC_API_KEY", "sk-of-stoa")
         .started();
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     a.write(
         ".env",
         "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-old-value'  # work\r\n\r\nOTHER=kept",
     );
-    a.configure(json!({"mcp_servers": {"git": {"command": "git-mcp", "env": {"PAT": "sk-in-a-server-env"}}}}));
+    a.configure(json!({
+        "mcp_servers": {"git": {"command": "git-mcp", "env": {"PAT": "sk-in-a-server-env"}}},
+    }));
 
     let preview = a
         .call(
@@ -110,10 +116,8 @@ async fn a_key_is_set_or_unset_for_its_own_profile_and_is_in_no_reply() {
         a.read(".env"),
         "\u{feff}# Keys\r\nexport OPENAI_API_KEY='sk-new-value'  # work\r\n\r\nOTHER=kept"
     );
-    let (ours, theirs) = (
-        a.call("read_settings", json!({})).await,
-        b.call("read_settings", json!({})).await,
-    );
+    let ours = a.call("read_settings", json!({})).await;
+    let theirs = b.call("read_settings", json!({})).await;
     let is_set = |settings: &Value, name: &str| {
         settings["keys"]
             .as_array()
@@ -174,8 +178,13 @@ async fn a_key_is_set_or_unset_for_its_own_profile_and_is_in_no_reply() {
 #[tokio::test]
 async fn a_stored_key_does_not_follow_a_changed_address() {
     let stoa = Stoa::start().await;
-    let (a, elsewhere) = (stoa.profile("a"), stoa.profile("b").script());
-    let provider = |url: &str, key: &str| json!({"edit": {"provider": {"kind": "custom", "base_url": url, "key": key, "model": "scripted"}}});
+    let a = stoa.profile("a");
+    let elsewhere = stoa.profile("b").script();
+    let provider = |url: &str, key: &str| {
+        json!({
+            "edit": {"provider": {"kind": "custom", "base_url": url, "key": key, "model": "scripted"}},
+        })
+    };
 
     for stored_in_env in [false, true] {
         if stored_in_env {
@@ -310,7 +319,8 @@ async fn the_point_of_compression_that_the_page_shows_is_hermes_own() {
 
     let theirs = stoa.profile("a").hermes(&format!(
         "from agent.context_compressor import ContextCompressor as C\n\
-         print(json.dumps([C._compute_threshold_tokens(w, C._effective_threshold_percent(w, t), m) for w, t, m in {}]))",
+         print(json.dumps([C._compute_threshold_tokens(w, C._effective_threshold_percent(w, t), m) \
+         for w, t, m in {}]))",
         json!(cases)
     ));
 

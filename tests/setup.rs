@@ -8,7 +8,14 @@ async fn a_profile_with_no_model_is_set_up_and_no_provider_is_contacted_unasked(
     let a = stoa.profile("a");
     a.configure(json!({"model": null}));
     stoa.restart();
-    let setup = json!({"setup": {"kind": "custom", "base_url": a.script().base_url(), "key": "typed-key", "model": "scripted"}});
+    let setup = json!({
+        "setup": {
+            "kind": "custom",
+            "base_url": a.script().base_url(),
+            "key": "typed-key",
+            "model": "scripted",
+        },
+    });
 
     assert!(
         stoa.get("/p/a")
@@ -53,7 +60,12 @@ async fn a_server_whose_context_hermes_would_refuse_fails_the_test_unless_the_pr
         axum::routing::get(async || axum::Json(models)),
     );
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let setup = json!({"setup": {"kind": "custom", "base_url": format!("http://{}/v1", listener.local_addr().unwrap())}});
+    let setup = json!({
+        "setup": {
+            "kind": "custom",
+            "base_url": format!("http://{}/v1", listener.local_addr().unwrap()),
+        },
+    });
     tokio::spawn(async { axum::serve(listener, routes).await });
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");

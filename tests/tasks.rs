@@ -119,7 +119,10 @@ async fn a_result_that_comes_after_a_compression_reaches_its_own_conversation() 
 #[tokio::test]
 async fn the_to_do_list_is_shown_as_it_progresses() {
     let stoa = Stoa::start().await;
-    let todos = json!([{"id": "1", "content": "Read", "status": "completed"}, {"id": "2", "content": "Write", "status": "in_progress"}]);
+    let todos = json!([
+        {"id": "1", "content": "Read", "status": "completed"},
+        {"id": "2", "content": "Write", "status": "in_progress"},
+    ]);
     let chat = stoa
         .profile("a")
         .send(&(tool("todo", json!({"todos": todos})) + "[[sleep 60000]]"))
@@ -133,7 +136,10 @@ async fn the_to_do_list_is_shown_as_it_progresses() {
 
     assert_eq!(
         json!(shown),
-        json!([{"content": "Read", "status": "completed"}, {"content": "Write", "status": "in_progress"}])
+        json!([
+            {"content": "Read", "status": "completed"},
+            {"content": "Write", "status": "in_progress"},
+        ])
     );
     chat.call("stop", json!({})).await;
     assert!(

@@ -16,7 +16,8 @@ async fn route(profile: Profile<'_>, (chat, thread): Topic) {
         .await;
 }
 
-/// The mock has a message a moment before Stoa has heard so, and a stop in that moment would repeat it.
+/// The mock has a message a moment before Stoa has heard so, and a stop in that moment would repeat
+/// it.
 async fn until_noted(stoa: &Stoa, condition: &str) {
     let query = format!("SELECT {condition} FROM owed_replies");
     let holds = async || {
@@ -69,7 +70,8 @@ async fn after_an_overflow_a_topic_is_told_once_and_goes_on_in_a_clean_conversat
 async fn each_topic_sees_its_own_profile_and_a_route_to_a_missing_one_is_refused() {
     let api = BotApi::start().await;
     let stoa = api.stoa().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     route(a, (-100, None)).await;
     route(b, SECOND).await;
     stoa.call("change_telegram", json!({"change": {"footer": true}}))
@@ -300,7 +302,9 @@ async fn an_update_is_handled_once_across_a_crash() {
 async fn a_binding_follows_a_hand_over_new_and_a_groups_new_id_and_takes_files() {
     let api = BotApi::start().await;
     let stoa = api.stoa().await;
-    let (a, group, supergroup) = (stoa.profile("a"), (-5, None), (-1005, None));
+    let a = stoa.profile("a");
+    let group = (-5, None);
+    let supergroup = (-1005, None);
     let chat = a.stored("from-the-web", &["said-on-the-web", "hi"]);
     chat.try_call("hand_to_topic", json!({"chat_id": -5}))
         .await
@@ -321,7 +325,14 @@ async fn a_binding_follows_a_hand_over_new_and_a_groups_new_id_and_takes_files()
         a.last_context().contains("said-on-the-web")
             && a.last_context().contains("the text of list")
     );
-    let size = |id: &str, width: u32| json!({"file_id": id, "file_unique_id": id, "width": width, "height": width});
+    let size = |id: &str, width: u32| {
+        json!({
+            "file_id": id,
+            "file_unique_id": id,
+            "width": width,
+            "height": width,
+        })
+    };
     api.message(
         OWNER,
         supergroup,
@@ -363,7 +374,8 @@ async fn hermes_routes_are_imported_and_one_that_cannot_match_is_warned_of() {
     ]);
     stoa.profile("default")
         .configure(json!({"gateway": {"profile_routes": routes}}));
-    let sql = "CREATE TABLE telegram_dm_topic_bindings (chat_id, thread_id, session_id); INSERT INTO telegram_dm_topic_bindings VALUES ('5', '6', 'theirs')";
+    let sql = "CREATE TABLE telegram_dm_topic_bindings (chat_id, thread_id, session_id); \
+        INSERT INTO telegram_dm_topic_bindings VALUES ('5', '6', 'theirs')";
     stoa.profile("b")
         .stored("theirs", &["hello"])
         .profile

@@ -17,7 +17,8 @@ async fn download(stoa: &Stoa, path: &str) -> String {
 #[tokio::test]
 async fn a_profile_moves_whole_through_its_export_and_doubles_nothing() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     let chat = a
         .say(&format!("hello [[think Hmm]]{}", run("echo printed")))
         .await;
@@ -110,12 +111,13 @@ async fn a_conversation_is_exported_as_markdown_and_as_html_that_runs_nothing() 
 #[tokio::test]
 async fn hermes_webuis_sessions_come_over_once_each_into_its_profile() {
     let stoa = Stoa::stopped().await;
-    let (default, a, state) = (
-        stoa.profile("default"),
-        stoa.profile("a"),
-        stoa.path("hermes/webui"),
-    );
-    let said = json!([{"role": "user", "content": "asked", "timestamp": 100}, {"role": "assistant", "content": "answered"}]);
+    let default = stoa.profile("default");
+    let a = stoa.profile("a");
+    let state = stoa.path("hermes/webui");
+    let said = json!([
+        {"role": "user", "content": "asked", "timestamp": 100},
+        {"role": "assistant", "content": "answered"},
+    ]);
     a.stored("shared", &["asked", "answered"]);
     for (id, mut session) in [
         (
@@ -142,7 +144,8 @@ async fn hermes_webuis_sessions_come_over_once_each_into_its_profile() {
         "webui/projects.json",
         r#"[{"project_id": "p1", "name": "Garden"}]"#,
     );
-    let (source, untouched) = (files_under(&state), a.files());
+    let source = files_under(&state);
+    let untouched = a.files();
     let import = |extra: &[&str]| {
         Some(stoa.run(&[&["import", "hermes-webui"], extra].concat()))
             .filter(|(succeeded, _)| *succeeded)

@@ -5,7 +5,11 @@ use stoa_model::{Delta, Event, Notice, Role, ToolState};
 use crate::harness::*;
 
 fn ends_turn(event: &Event) -> bool {
-    matches!(event, Event::Snapshot(transcript) if !transcript.running && transcript.messages.last().is_some_and(|last| last.text.contains("w40")))
+    let Event::Snapshot(transcript) = event else {
+        return false;
+    };
+    let last = transcript.messages.last();
+    !transcript.running && last.is_some_and(|last| last.text.contains("w40"))
 }
 
 #[tokio::test]
@@ -51,10 +55,8 @@ async fn a_turn_shows_its_reasoning_its_tools_and_where_it_ran() {
 #[tokio::test]
 async fn a_send_that_is_repeated_with_its_key_goes_once() {
     let stoa = Stoa::start().await;
-    let (a, request) = (
-        stoa.profile("a"),
-        json!({"conversation": null, "text": "once", "key": "k"}),
-    );
+    let a = stoa.profile("a");
+    let request = json!({"conversation": null, "text": "once", "key": "k"});
 
     let (first, second) = tokio::join!(
         a.call("submit", request.clone()),
@@ -87,7 +89,8 @@ async fn the_same_words_with_another_key_are_another_message() {
 async fn a_tab_that_drops_resumes_from_its_number_and_another_sees_the_same() {
     let stoa = Stoa::start().await;
     let chat = stoa.profile("a").say("first").await;
-    let (mut steady, mut dropped) = (Tab::on(&chat).await, Tab::on(&chat).await);
+    let mut steady = Tab::on(&chat).await;
+    let mut dropped = Tab::on(&chat).await;
 
     chat.send("[[stream 40 20]]").await;
     let mut pieced = dropped
@@ -329,7 +332,10 @@ async fn a_conversation_from_the_terminal_goes_on_here_and_there() {
     chat.say("asked here").await;
     let mut tab = Tab::on(&chat).await;
 
-    a.hermes("db.append_message('from-terminal', 'user', 'there again'); db.append_message('from-terminal', 'assistant', 'quite so')");
+    a.hermes(
+        "db.append_message('from-terminal', 'user', 'there again'); \
+        db.append_message('from-terminal', 'assistant', 'quite so')",
+    );
 
     tab.events_until(
         |event| matches!(event, Event::Snapshot(transcript) if transcript.messages.len() == 6),

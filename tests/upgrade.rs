@@ -5,7 +5,11 @@ use crate::harness::*;
 #[tokio::test]
 async fn a_home_is_upgraded_from_0_19_to_0_22_and_loses_nothing() {
     let mut stoa = Stoa::stopped().await;
-    let settings = json!({"memory": {"write_approval": true}, "skills": {"write_approval": true}, "compression": {"protect_last_n": 4}});
+    let settings = json!({
+        "memory": {"write_approval": true},
+        "skills": {"write_approval": true},
+        "compression": {"protect_last_n": 4},
+    });
     stoa.profile("a").configure(settings);
     stoa.hermes = Hermes::V19;
     stoa.restart();
@@ -22,7 +26,11 @@ async fn a_home_is_upgraded_from_0_19_to_0_22_and_loses_nothing() {
     };
     let chat = a.say(&format!("start {}", run("cd sub"))).await;
     long_turns(&chat).await;
-    let skill = json!({"action": "create", "name": "tidy", "content": "---\nname: tidy\ndescription: Tidies.\n---\n\nTidy up.\n"});
+    let skill = json!({
+        "action": "create",
+        "name": "tidy",
+        "content": "---\nname: tidy\ndescription: Tidies.\n---\n\nTidy up.\n",
+    });
     chat.say(&tool("skill_manage", skill)).await;
     chat.say(&tool(
         "memory",
@@ -51,7 +59,8 @@ async fn a_home_is_upgraded_from_0_19_to_0_22_and_loses_nothing() {
             "jobs": a.call("list_jobs", json!({})).await["jobs"],
         })
     };
-    let (id, lines) = (chat.id.clone(), chat.lines().await);
+    let id = chat.id.clone();
+    let lines = chat.lines().await;
     let before = all_of_it(a, &id).await;
     assert!(
         lines.contains(&"(summary)".to_owned()) && before["writes"].as_array().unwrap().len() == 2,

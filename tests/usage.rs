@@ -5,12 +5,16 @@ use crate::harness::*;
 #[tokio::test]
 async fn an_unknown_cost_is_not_zero_and_text_in_the_csv_stays_text() {
     let stoa = Stoa::start().await;
-    let (a, b) = (stoa.profile("a"), stoa.profile("b"));
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
     a.say("[[usage 1200]]").await;
     b.hermes("");
-    let sql = "INSERT INTO sessions (id, source, model, started_at, input_tokens, output_tokens, estimated_cost_usd, cost_status) VALUES
-               ('1', 'cli', 'priced', 86400, 10, 1, 0.25, 'estimated'), ('2', 'cli', 'priced', 90000, 20, 2, 0.5, 'estimated'),
-               ('3', 'cli', 'priced', 90000, 5, 0, 0, 'unknown'), ('4', 'cron', '=HYPERLINK(\"x\"), y', 0, 7, 0, 0, 'included')";
+    let sql = "INSERT INTO sessions (id, source, model, started_at, input_tokens, output_tokens, \
+        estimated_cost_usd, cost_status) VALUES
+               ('1', 'cli', 'priced', 86400, 10, 1, 0.25, 'estimated'), ('2', 'cli', 'priced', \
+               90000, 20, 2, 0.5, 'estimated'),
+               ('3', 'cli', 'priced', 90000, 5, 0, 0, 'unknown'), ('4', 'cron', \
+               '=HYPERLINK(\"x\"), y', 0, 7, 0, 0, 'included')";
     b.database().execute_batch(sql).unwrap();
 
     let recent = stoa

@@ -77,12 +77,11 @@ fn changes(write: &Value) -> Vec<String> {
 async fn every_action_is_shown_as_a_diff_and_applied_through_hermes() {
     let stoa = gated().await;
     let a = stoa.profile("a");
-    let (chat, untouched) = (a.say("hello").await, stoa.profile("default").files());
-    let (skill, guide, memory) = (
-        "skills/notes/SKILL.md",
-        "skills/notes/references/guide.md",
-        "memories/MEMORY.md",
-    );
+    let chat = a.say("hello").await;
+    let untouched = stoa.profile("default").files();
+    let skill = "skills/notes/SKILL.md";
+    let guide = "skills/notes/references/guide.md";
+    let memory = "memories/MEMORY.md";
 
     for (mut arguments, shown, file, after) in [
         (
@@ -104,7 +103,11 @@ async fn every_action_is_shown_as_a_diff_and_applied_through_hermes() {
             SKILL.to_owned(),
         ),
         (
-            json!({"action": "write_file", "file_path": "references/guide.md", "file_content": "A guide"}),
+            json!({
+                "action": "write_file",
+                "file_path": "references/guide.md",
+                "file_content": "A guide",
+            }),
             "added A guide",
             guide,
             "A guide".into(),
@@ -292,7 +295,12 @@ async fn a_write_whose_target_changed_is_stale_and_an_unreadable_one_hides_no_ot
         stage(
             &chat,
             "skill_manage",
-            json!({"action": "patch", "name": "notes", "old_string": "short", "new_string": "long"}),
+            json!({
+                "action": "patch",
+                "name": "notes",
+                "old_string": "short",
+                "new_string": "long",
+            }),
         )
         .await,
         stage(
@@ -352,7 +360,8 @@ async fn invisible_and_direction_changing_characters_are_shown() {
 #[tokio::test]
 async fn looking_at_staged_writes_changes_no_file_wherever_the_skill_lives() {
     let stoa = gated().await;
-    let (a, outside) = (stoa.profile("a"), stoa.path("shared-skills"));
+    let a = stoa.profile("a");
+    let outside = stoa.path("shared-skills");
     std::fs::create_dir_all(outside.join("notes")).unwrap();
     std::fs::write(outside.join("notes/SKILL.md"), SKILL).unwrap();
     a.configure(json!({"skills": {"external_dirs": [outside], "create_dir": outside}}));
@@ -376,11 +385,20 @@ async fn looking_at_staged_writes_changes_no_file_wherever_the_skill_lives() {
         ),
         (
             "skill_manage",
-            json!({"action": "patch", "name": "notes", "old_string": "short", "new_string": "long"}),
+            json!({
+                "action": "patch",
+                "name": "notes",
+                "old_string": "short",
+                "new_string": "long",
+            }),
         ),
         (
             "skill_manage",
-            json!({"action": "create", "name": "other", "content": SKILL.replace("notes", "other")}),
+            json!({
+                "action": "create",
+                "name": "other",
+                "content": SKILL.replace("notes", "other"),
+            }),
         ),
         ("skill_manage", json!({"action": "delete", "name": "notes"})),
     ] {

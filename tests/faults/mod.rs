@@ -1,4 +1,5 @@
-//! When something breaks, nothing acknowledged is lost or doubled, the page says what is true, and other profiles go on.
+//! When something breaks, nothing acknowledged is lost or doubled, the page says what is true, and
+//! other profiles go on.
 
 mod provider;
 mod server;

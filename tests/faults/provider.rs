@@ -3,7 +3,8 @@ use super::*;
 #[tokio::test]
 async fn a_provider_that_refuses_resets_or_stalls_costs_one_turn_and_no_message() {
     let stoa = Stoa::start().await;
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a.say("hello").await;
 
     for status in [401, 429, 500] {

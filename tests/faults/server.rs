@@ -9,7 +9,8 @@ use super::*;
 async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves_no_process() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let (chat, mut chance) = (a.say("hello").await, fastrand::Rng::with_seed(8));
+    let chat = a.say("hello").await;
+    let mut chance = fastrand::Rng::with_seed(8);
     let ran = || fs::read_to_string(a.workspace().join("ran")).unwrap_or_default();
     let request = |n: usize| {
         let words = format!("m{n} {}", run(&format!("echo {n} >> ran; sleep 0.2")));
@@ -18,7 +19,9 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
     let mut acknowledged = 0;
 
     for round in 0..5 {
-        let (before, url, limit) = (ran(), stoa.url("/api/submit"), acknowledged + 4);
+        let before = ran();
+        let url = stoa.url("/api/submit");
+        let limit = acknowledged + 4;
         let sending = async {
             while acknowledged < limit
                 && stoa
@@ -46,7 +49,8 @@ async fn killed_at_random_moments_it_loses_no_send_runs_no_tool_twice_and_leaves
     }
     stoa.call("submit", request(acknowledged)).await;
 
-    let (messages, ran) = (chat.messages().await, ran());
+    let messages = chat.messages().await;
+    let ran = ran();
     let sent = (0..=acknowledged).map(|n| format!("m{n}"));
     assert_eq!(
         chat.said().await,
@@ -191,8 +195,12 @@ async fn a_tab_that_stops_reading_is_not_waited_for_or_queued_for_and_catches_up
     let chat = stoa
         .profile("a")
         .stored("c", &[&"long ".repeat(20_000), "yes"].repeat(5));
-    let (mut stalled, mut reading) = (Tab::on(&chat).await, Tab::on(&chat).await);
-    let is_titled = |event: &Event, title: &str| matches!(event, Event::Snapshot(transcript) if transcript.title == title);
+    let mut stalled = Tab::on(&chat).await;
+    let mut reading = Tab::on(&chat).await;
+    let is_titled = |event: &Event, title: &str| match event {
+        Event::Snapshot(transcript) => transcript.title == title,
+        _ => false,
+    };
 
     // Each is a snapshot of 500 kB, so the socket's buffers soon fill.
     for n in 1..=60 {

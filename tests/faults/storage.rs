@@ -35,8 +35,10 @@ async fn times_shown(chat: &Chat<'_>, words: &str) -> usize {
 #[tokio::test]
 async fn a_locked_database_runs_no_turn_and_the_message_can_be_retried() {
     let stoa = Stoa::start().await;
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
-    let (chat, locker) = (a.say("hello").await, a.database());
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
+    let chat = a.say("hello").await;
+    let locker = a.database();
     locker.execute_batch("BEGIN IMMEDIATE").unwrap();
 
     chat.send("locked").await;
@@ -64,7 +66,8 @@ async fn an_answer_that_cannot_be_stored_is_kept_on_the_page() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     let chat = a.say("hello").await;
-    let fails = "CREATE TRIGGER fails BEFORE INSERT ON messages WHEN new.role = 'assistant' BEGIN SELECT RAISE(ABORT, 'no'); END";
+    let fails = "CREATE TRIGGER fails BEFORE INSERT ON messages WHEN new.role = 'assistant' BEGIN \
+        SELECT RAISE(ABORT, 'no'); END";
     a.database().execute_batch(fails).unwrap();
 
     chat.send("asked [[say The answer.]]").await;
@@ -80,7 +83,8 @@ async fn an_answer_that_cannot_be_stored_is_kept_on_the_page() {
 #[tokio::test]
 async fn a_database_that_is_damaged_replaced_or_extended_is_named_or_followed() {
     let stoa = Stoa::start().await;
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a.say("hello").await;
     a.database()
         .execute("VACUUM INTO ?", [stoa.path("backup.db").to_str()])
@@ -152,7 +156,8 @@ async fn a_read_only_database_is_read_and_a_message_to_it_is_kept_or_runs_once_h
 async fn on_a_full_disk_nothing_more_is_acknowledged_and_the_turn_is_recorded_when_there_is_room() {
     let stoa = Stoa::stopped().await;
     stoa.start_under(&IGNORING_XFSZ);
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a
         .send(&format!(
             "work {}",
@@ -214,7 +219,8 @@ async fn on_a_full_disk_a_retry_is_refused_and_cuts_nothing() {
 #[tokio::test]
 async fn a_profile_that_is_deleted_in_mid_turn_ends_its_tabs_and_its_processes_and_stays_deleted() {
     let stoa = Stoa::start().await;
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a
         .send(&format!("work {}", run("touch begun; sleep 600")))
         .await;

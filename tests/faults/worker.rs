@@ -10,7 +10,8 @@ async fn a_worker_that_is_killed_or_hangs_in_mid_turn_takes_its_commands_with_it
         .await
         .with_env("STOA_WORKER_PATIENCE", "12")
         .started();
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a.say("hello").await;
 
     for (fault, file, reason) in [
@@ -40,7 +41,8 @@ async fn a_worker_that_is_killed_or_hangs_in_mid_turn_takes_its_commands_with_it
 #[tokio::test]
 async fn garbage_a_huge_line_and_a_flood_of_errors_are_passed_over_and_an_endless_frame_is_not() {
     let stoa = Stoa::start().await;
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a
         .send(&format!(
             "work {}",
@@ -99,7 +101,8 @@ async fn a_worker_that_crashes_at_every_start_is_backed_off_from_and_its_last_wo
     .unwrap();
     fs::set_permissions(stoa.path("python"), fs::Permissions::from_mode(0o755)).unwrap();
     let stoa = stoa.with_env("STOA_HERMES_PYTHON", "./python").started();
-    let (a, bystander) = (stoa.profile("a"), Bystander::begin(&stoa).await);
+    let a = stoa.profile("a");
+    let bystander = Bystander::begin(&stoa).await;
     let chat = a.stored("c", &["hello", "hi"]);
     a.write("broken", "");
 

@@ -1,4 +1,5 @@
-//! As much of Telegram's Bot API as Stoa uses, on loopback, with the limits and errors that its documentation gives.
+//! As much of Telegram's Bot API as Stoa uses, on loopback, with the limits and errors that its
+//! documentation gives.
 
 use std::sync::{Arc, Mutex};
 
@@ -81,16 +82,14 @@ impl BotApi {
 
     pub fn message(&self, user: u64, (chat, thread): Topic, mut fields: Value) {
         let kind = if chat < 0 { "supergroup" } else { "private" };
-        (fields["message_id"], fields["date"], fields["from"]) = (
-            json!(1),
-            json!(1),
-            json!({"id": user, "is_bot": false, "first_name": "User"}),
-        );
+        fields["message_id"] = json!(1);
+        fields["date"] = json!(1);
+        fields["from"] = json!({"id": user, "is_bot": false, "first_name": "User"});
         fields["chat"] =
             json!({"id": chat, "type": kind, "title": "Group", "is_forum": thread.is_some()});
         if let Some(thread) = thread {
-            (fields["message_thread_id"], fields["is_topic_message"]) =
-                (json!(thread), json!(true));
+            fields["message_thread_id"] = json!(thread);
+            fields["is_topic_message"] = json!(true);
         }
         self.update("message", fields);
     }
@@ -109,7 +108,13 @@ impl BotApi {
         let from = json!({"id": user, "is_bot": false, "first_name": "User"});
         self.update(
             "callback_query",
-            json!({"id": new_key(), "from": from, "chat_instance": "1", "message": message, "data": data}),
+            json!({
+                "id": new_key(),
+                "from": from,
+                "chat_instance": "1",
+                "message": message,
+                "data": data,
+            }),
         );
     }
 
@@ -180,11 +185,10 @@ async fn answer(
         }
         "sendMessage" => {
             let mut message = params.clone();
-            (message["message_id"], message["date"]) = (json!(chats.sent.len() + 1), json!(1));
-            (message["chat"], message["is_topic_message"]) = (
-                json!({"id": params["chat_id"], "type": "supergroup"}),
-                json!(params["message_thread_id"].is_number()),
-            );
+            message["message_id"] = json!(chats.sent.len() + 1);
+            message["date"] = json!(1);
+            message["chat"] = json!({"id": params["chat_id"], "type": "supergroup"});
+            message["is_topic_message"] = json!(params["message_thread_id"].is_number());
             chats.sent.push(message.clone());
             message
         }
@@ -194,9 +198,9 @@ async fn answer(
             if parts.iter().all(|part| message[part] == params[part]) {
                 return refusal(400, "Bad Request: message is not modified");
             }
-            parts
-                .iter()
-                .for_each(|part| message[part] = params[part].clone());
+            for part in parts {
+                message[part] = params[part].clone();
+            }
             message.clone()
         }
         "answerCallbackQuery" => {
@@ -204,7 +208,11 @@ async fn answer(
             json!(true)
         }
         "getFile" => {
-            json!({"file_id": params["file_id"], "file_unique_id": "u", "file_path": params["file_id"]})
+            json!({
+                "file_id": params["file_id"],
+                "file_unique_id": "u",
+                "file_path": params["file_id"],
+            })
         }
         _ => return refusal(404, "Not Found"),
     };

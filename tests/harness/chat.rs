@@ -11,11 +11,11 @@ pub struct Chat<'stoa> {
 
 impl Chat<'_> {
     pub async fn try_call(&self, name: &str, mut request: Value) -> Result<Value, Refusal> {
-        request[if name == "submit" {
-            "conversation"
-        } else {
-            "id"
-        }] = json!(self.id);
+        let id_field = match name {
+            "submit" => "conversation",
+            _ => "id",
+        };
+        request[id_field] = json!(self.id);
         request
             .as_object_mut()
             .unwrap()
@@ -68,13 +68,13 @@ impl Chat<'_> {
         self.call("submit", json!({"text": words})).await
     }
 
-    /// Returns the text of whatever ends the turn.
+    /// Sends a message, and returns the text of whatever ends its turn.
     pub async fn say(&self, words: &str) -> String {
         self.send(words).await;
         self.idle().await.messages.pop().unwrap().text
     }
 
-    /// Returns what the tool gave.
+    /// Has the model call a tool, and returns what the tool gave.
     pub async fn use_tool(&self, call: &str) -> String {
         self.send(call).await;
         self.idle()

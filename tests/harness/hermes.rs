@@ -35,7 +35,7 @@ impl Hermes {
         PathBuf::from(installs).join(format!("hermes-{}", self.series()))
     }
 
-    /// For a test that acts as another program.
+    /// Its Python, for a test that acts as another program.
     pub fn python(self) -> PathBuf {
         self.venv().join("bin/python")
     }
@@ -58,7 +58,8 @@ impl Hermes {
         )
     }
 
-    /// The arguments that rewrite one whole entry of the memory, in the form that this version's tool takes.
+    /// The arguments that rewrite one whole entry of the memory, in the form that this version's
+    /// tool takes.
     pub fn rewrite_memory(self, old: &str, new: &str) -> Value {
         let action = if self == Self::V22 {
             "patch"

@@ -20,7 +20,7 @@ pub fn cookie_of(response: &Response) -> String {
 }
 
 impl Stoa {
-    /// Their password is `password-of-<name>`.
+    /// Invites a member and signs them in. Their password is `password-of-<name>`.
     pub async fn member(&self, name: &str, grants: &[(&str, &str)]) -> Member<'_> {
         let grants: Vec<_> = grants
             .iter()
@@ -77,7 +77,12 @@ impl Member<'_> {
     pub async fn submit(&self, chat: &Chat<'_>, words: &str) -> Result<Value, Refusal> {
         self.try_call(
             "submit",
-            json!({"profile": chat.profile.name, "conversation": chat.id, "text": words, "key": new_key()}),
+            json!({
+                "profile": chat.profile.name,
+                "conversation": chat.id,
+                "text": words,
+                "key": new_key(),
+            }),
         )
         .await
     }

@@ -1,6 +1,7 @@
 //! A Stoa of a test's own: a temporary home with the profiles `default`, `a` and `b`.
 //!
-//! Each profile has its own scripted model, and its own marker in its key, its memory and its workspace.
+//! Each profile has its own scripted model, and its own marker in its key, its memory and its
+//! workspace.
 
 mod bot_api;
 mod chat;
@@ -30,9 +31,9 @@ use stoa_script::{Script, home};
 
 pub const TOKEN: &str = "test-token";
 pub const PROFILES: [&str; 3] = ["default", "a", "b"];
-/// It saves each new home a second.
+/// Hermes' cache of its tools. A copy of it saves each new home a second.
 const TOOL_LIST: &str = "cache/tool_discovery_cache.json";
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub struct Stoa {
     process: Mutex<Option<Process>>,
@@ -66,7 +67,7 @@ impl Stoa {
         Self::stopped().await.started()
     }
 
-    /// `None` under Hermes 0.19, for a test of something that it does not have.
+    /// Starts Stoa for a test of something that Hermes 0.19 does not have. `None` under 0.19.
     pub async fn from_0_21_on() -> Option<Self> {
         if Hermes::under_test() == Hermes::V19 {
             None
@@ -75,12 +76,12 @@ impl Stoa {
         }
     }
 
-    /// With these settings laid over every profile's.
+    /// Starts Stoa with these settings laid over every profile's.
     pub async fn with(settings: Value) -> Self {
         let stoa = Self::stopped().await;
-        PROFILES
-            .iter()
-            .for_each(|name| stoa.profile(name).configure(settings.clone()));
+        for name in PROFILES {
+            stoa.profile(name).configure(settings.clone());
+        }
         stoa.started()
     }
 
@@ -109,7 +110,8 @@ impl Stoa {
         for name in PROFILES {
             stoa.scripts.insert(name, Script::start().await.unwrap());
             let profile = stoa.profile(name);
-            let (marker, workspace) = (profile.marker(), profile.workspace());
+            let marker = profile.marker();
+            let workspace = profile.workspace();
             fs::create_dir_all(workspace.join("sub")).unwrap();
             fs::write(
                 workspace.join("AGENTS.md"),
@@ -153,7 +155,7 @@ impl Stoa {
         self.start_under(&[]);
     }
 
-    /// As the argument of another command, such as a tracer.
+    /// Starts Stoa as the argument of another command, such as a tracer.
     pub fn start_under(&self, wrapper: &[&str]) {
         self.stop();
         *self.process.lock().unwrap() = Some(Process::start(self.command(wrapper)));
@@ -163,14 +165,13 @@ impl Stoa {
         drop(self.process.lock().unwrap().take());
     }
 
-    pub fn process<Found>(&self, look: impl FnOnce(&mut Process) -> Found) -> Found {
-        look(
-            self.process
-                .lock()
-                .unwrap()
-                .as_mut()
-                .expect("Stoa is running"),
-        )
+    pub fn process<Found>(&self, act: impl FnOnce(&mut Process) -> Found) -> Found {
+        act(self
+            .process
+            .lock()
+            .unwrap()
+            .as_mut()
+            .expect("Stoa is running"))
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -225,11 +226,9 @@ impl Stoa {
 }
 
 async fn reply(request: reqwest::RequestBuilder) -> Result<Value, Refusal> {
-    let response = request.timeout(PATIENCE).send().await.unwrap();
-    let (status, body) = (
-        response.status().as_u16(),
-        response.json::<Value>().await.unwrap(),
-    );
+    let response = request.timeout(TIMEOUT).send().await.unwrap();
+    let status = response.status().as_u16();
+    let body = response.json::<Value>().await.unwrap();
     if status == 200 {
         return Ok(body);
     }
@@ -240,19 +239,19 @@ async fn reply(request: reqwest::RequestBuilder) -> Result<Value, Refusal> {
     })
 }
 
-/// Looks until it finds, and fails with what it last saw.
+/// Polls until the condition holds. At the timeout, it fails with what it last saw.
 pub async fn until<Seen: std::fmt::Debug>(
-    look: impl AsyncFn() -> Seen,
+    poll: impl AsyncFn() -> Seen,
     found: impl Fn(&Seen) -> bool,
 ) -> Seen {
     let start = Instant::now();
     loop {
-        let seen = look().await;
+        let seen = poll().await;
         if found(&seen) {
             return seen;
         }
         assert!(
-            start.elapsed() < PATIENCE,
+            start.elapsed() < TIMEOUT,
             "gave up waiting, having last seen {seen:#?}"
         );
         tokio::time::sleep(Duration::from_millis(40)).await;

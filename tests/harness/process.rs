@@ -62,7 +62,8 @@ impl Stoa {
         command
     }
 
-    /// Runs one of the binary's commands to its end. Returns whether it succeeded, and all that it printed.
+    /// Runs one of the binary's commands to its end. Returns whether it succeeded, and all that it
+    /// printed.
     pub fn run(&self, arguments: &[&str]) -> (bool, String) {
         let output = self
             .command(&[])
@@ -120,9 +121,9 @@ impl Process {
     }
 
     pub fn kill_workers(&self) {
-        self.workers()
-            .into_iter()
-            .for_each(|pid| signal(pid, Signal::KILL));
+        for pid in self.workers() {
+            signal(pid, Signal::KILL);
+        }
     }
 
     pub fn pid(&self) -> i32 {

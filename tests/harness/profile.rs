@@ -18,11 +18,10 @@ impl<'stoa> Profile<'stoa> {
     }
 
     pub fn home(self) -> PathBuf {
-        self.stoa.path(&if self.name == "default" {
-            "hermes".to_owned()
-        } else {
-            format!("hermes/profiles/{}", self.name)
-        })
+        match self.name {
+            "default" => self.stoa.path("hermes"),
+            name => self.stoa.path(&format!("hermes/profiles/{name}")),
+        }
     }
 
     pub fn workspace(self) -> PathBuf {
@@ -57,23 +56,27 @@ impl<'stoa> Profile<'stoa> {
         fs::write(path, text).unwrap();
     }
 
-    /// For a profile that the test has made through Stoa, which lacks the caches that keep Hermes on loopback.
+    /// For a profile that the test has made through Stoa, which lacks the caches that keep Hermes
+    /// on loopback.
     pub fn keep_offline(self) {
-        [
+        let caches = [
             ".update_check",
             "models_dev_cache.json",
             "cache/openrouter_model_metadata.json",
-        ]
-        .into_iter()
-        .for_each(|cache| self.write(cache, &self.stoa.profile("b").read(cache)));
+        ];
+        for cache in caches {
+            self.write(cache, &self.stoa.profile("b").read(cache));
+        }
     }
 
     pub fn configure(self, settings: Value) {
         fn lay_over(base: &mut Value, over: Value) {
             match over {
-                Value::Object(fields) => fields
-                    .into_iter()
-                    .for_each(|(name, value)| lay_over(&mut base[name], value)),
+                Value::Object(fields) => {
+                    for (name, value) in fields {
+                        lay_over(&mut base[name], value);
+                    }
+                }
                 value => *base = value,
             }
         }
@@ -82,7 +85,8 @@ impl<'stoa> Profile<'stoa> {
         self.write("config.yaml", &format!("{config:#}"));
     }
 
-    /// Its home and its workspace. A reader of a database touches its shared-memory file, and may make an empty log.
+    /// Its home and its workspace. A reader of a database touches its shared-memory file, and may
+    /// make an empty log.
     pub fn files(self) -> BTreeMap<PathBuf, Vec<u8>> {
         let mut files: BTreeMap<_, _> = files_under(&self.home())
             .into_iter()
@@ -100,7 +104,8 @@ impl<'stoa> Profile<'stoa> {
     /// Runs Python in this profile as another program would, with Hermes' database open as `db`.
     pub fn hermes(self, code: &str) -> String {
         let code = format!(
-            "import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\ndb.close()"
+            "import json, time\nfrom hermes_state import SessionDB\ndb = SessionDB()\n{code}\n\
+             db.close()"
         );
         let mut input = tempfile::NamedTempFile::new().unwrap();
         std::io::Write::write_all(&mut input, code.as_bytes()).unwrap();
@@ -121,7 +126,8 @@ impl<'stoa> Profile<'stoa> {
     pub fn stored(self, id: &str, said: &[&str]) -> Chat<'stoa> {
         self.hermes(&format!(
             "db.create_session({id:?}, source='cli')\n\
-             for n, text in enumerate({}): db.append_message({id:?}, ['user', 'assistant'][n % 2], text)",
+             for n, text in enumerate({}): db.append_message({id:?}, ['user', 'assistant'][n % 2], \
+             text)",
             json!(said)
         ));
         self.chat(id)
@@ -148,13 +154,16 @@ impl<'stoa> Profile<'stoa> {
         until(exists, |exists| *exists).await;
     }
 
-    /// Makes every conversation a year old and ended, and runs the sweep that Hermes' terminal runs at its start.
+    /// Makes every conversation a year old and ended, and runs the sweep that Hermes' terminal runs
+    /// at its start.
     pub fn prune_everything(self) {
         let age =
-            "UPDATE sessions SET started_at = started_at - 32e6, ended_at = started_at - 31e6, last_activity_at = NULL;
+            "UPDATE sessions SET started_at = started_at - 32e6, ended_at = started_at - 31e6, \
+             last_activity_at = NULL;
                    UPDATE messages SET timestamp = timestamp - 32e6";
         self.hermes(&format!(
-            "for statement in {age:?}.split(';'): db._execute_write(lambda sql: sql.execute(statement))\n\
+            "for statement in {age:?}.split(';'): db._execute_write(lambda sql: \
+             sql.execute(statement))\n\
              db.maybe_auto_prune_and_vacuum(retention_days=90, min_interval_hours=0, vacuum=False)"
         ));
     }
@@ -211,14 +220,7 @@ impl<'stoa> Profile<'stoa> {
 
     /// Starts a conversation, and does not wait for the reply.
     pub async fn send(self, words: &str) -> Chat<'stoa> {
-        self.chat(&text(
-            &self
-                .call(
-                    "submit",
-                    json!({"conversation": null, "text": words, "key": new_key()}),
-                )
-                .await["conversation"],
-        ))
+        self.chat(&text(&self.submit(words).await["conversation"]))
     }
 
     pub async fn say(self, words: &str) -> Chat<'stoa> {
@@ -229,33 +231,24 @@ impl<'stoa> Profile<'stoa> {
 
     /// A slash command with no conversation open.
     pub async fn command(self, line: &str) -> String {
-        text(
-            &self
-                .call(
-                    "submit",
-                    json!({"conversation": null, "text": line, "key": new_key()}),
-                )
-                .await["output"],
-        )
+        text(&self.submit(line).await["output"])
+    }
+
+    async fn submit(self, words: &str) -> Value {
+        let request = json!({"conversation": null, "text": words, "key": new_key()});
+        self.call("submit", request).await
     }
 
     pub async fn listed(self) -> Vec<String> {
-        each(
-            &self
-                .call("list_conversations", json!({"limit": 1000}))
-                .await["items"],
-            "id",
-        )
+        let request = json!({"limit": 1000});
+        let listing = self.call("list_conversations", request).await;
+        each(&listing["items"], "id")
     }
 
     pub async fn found(self, query: &str) -> Vec<String> {
-        each(
-            &self
-                .stoa
-                .call("search", json!({"profiles": [self.name], "query": query}))
-                .await["hits"],
-            "conversation",
-        )
+        let request = json!({"profiles": [self.name], "query": query});
+        let found = self.stoa.call("search", request).await;
+        each(&found["hits"], "conversation")
     }
 
     pub async fn inbox(self) -> Value {

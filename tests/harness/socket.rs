@@ -13,7 +13,7 @@ use super::*;
 pub struct Tab(WebSocketStream<MaybeTlsStream<TcpStream>>);
 
 impl Tab {
-    /// Fails with the status of the refusal.
+    /// Opens the socket, or fails with the status of the refusal.
     pub async fn connect(stoa: &Stoa, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
         let mut request = stoa
             .url("/socket")
@@ -90,7 +90,7 @@ impl Tab {
         let start = Instant::now();
         loop {
             let message =
-                tokio::time::timeout(PATIENCE.saturating_sub(start.elapsed()), self.0.next())
+                tokio::time::timeout(TIMEOUT.saturating_sub(start.elapsed()), self.0.next())
                     .await
                     .expect("the server has more to say");
             if let Message::Text(text) = message?.ok()? {
