@@ -17,12 +17,15 @@ test("an API key is made, opens its profile, and is revoked; the gateway is star
   await button(page.getByRole("dialog"), "Revoke").click();
   await expect.poll(status).toBe(401);
 
-  await button(gateway, "Start").click();
-  await expect(gateway).toContainText("Running");
-  await button(gateway, "Stop for this profile").click();
-  await expect(gateway).toContainText("Stopped");
-  // The host's gateway outlives Stoa.
-  await stoa.call("set_gateway", { profile: "default", running: false });
+  try {
+    await button(gateway, "Start").click();
+    await expect(gateway).toContainText("Running");
+    await button(gateway, "Stop for this profile").click();
+    await expect(gateway).toContainText("Stopped");
+  } finally {
+    // The host's gateway outlives Stoa.
+    await stoa.call("set_gateway", { profile: "default", running: false });
+  }
 });
 
 test("a bot is connected, a topic is routed, and a conversation is handed to it", async ({ page, stoa }) => {

@@ -39,6 +39,11 @@ def _served_by(host: str) -> list[str]:
 def _is_shared(name: str) -> bool:
     if name == "default" or _own_pid(name):
         return False
+    # Hermes counts a profile as served from the start of the host's gateway, some seconds before that lists it.
+    return _is_listed_by_host(name) or (_uses_the_hosts(name) and bool(hermes.gateway_is_running(_home_of(name))))
+
+
+def _is_listed_by_host(name: str) -> bool:
     host = hermes.gateway_status(files.home() / "gateway_state.json") or {}
     return name in (host.get("served_profiles") or []) and serves("default")
 
@@ -84,7 +89,8 @@ def start(request: Json) -> None:
         _unpark(request["hermes"], name)
     if not serves(host):
         _launch(request["hermes"], host)
-    _wait(lambda: serves(name), START_SECONDS, errors.gateway_does_not_serve(name))
+    is_ready = serves if host == name else _is_listed_by_host
+    _wait(lambda: is_ready(name), START_SECONDS, errors.gateway_does_not_serve(name))
 
 
 def _unpark(command: list[str], name: str) -> None:
