@@ -61,8 +61,8 @@ pub use server::*;
 
 #[cfg(feature = "ssr")]
 mod server {
-    use stoa_engine::{Caller, Conversation, Owner, Scope};
-    pub use stoa_model::Access;
+    use stoa_engine::{Caller, Level, Scope, accounts::Owner, conversation::Conversation};
+    pub use stoa_engine::{Chat, Read};
     use stoa_model::{ConversationId, Error, ProfileName, Result};
 
     pub fn caller() -> Result<Caller> {
@@ -73,15 +73,15 @@ mod server {
         caller()?.as_owner()
     }
 
-    pub async fn scope(profile: &ProfileName, needed: Access) -> Result<Scope> {
-        caller()?.scope(profile, needed).await
+    /// The caller's scope in a profile. Its level is inferred from the function that is given it.
+    pub async fn scope<L: Level>(profile: &ProfileName) -> Result<Scope<L>> {
+        caller()?.scope(profile).await
     }
 
-    pub async fn conversation(
+    pub async fn conversation<L: Level>(
         profile: &ProfileName,
         id: &ConversationId,
-        needed: Access,
-    ) -> Result<Conversation> {
-        scope(profile, needed).await?.conversation(id).await
+    ) -> Result<Conversation<L>> {
+        stoa_engine::conversation::open(&scope(profile).await?, id).await
     }
 }

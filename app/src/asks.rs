@@ -8,7 +8,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, conversation};
+use crate::api::{Chat, conversation};
 use crate::{
     api::Failure,
     frame::Frame,
@@ -33,10 +33,8 @@ async fn answer(
     ask: String,
     answer: String,
 ) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .answer(&ask, &answer)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.answer(&ask, &answer).await?)
 }
 
 #[component]

@@ -35,7 +35,7 @@ pub struct Boot {
 
 #[server(endpoint = "list_profiles", input = Json)]
 pub async fn list_profiles() -> Result<Overview, Failure> {
-    Ok(crate::api::caller()?.overview().await?)
+    Ok(stoa_engine::overview::get(&crate::api::caller()?).await?)
 }
 
 /// The state that outlives a page. Every component can get it from the context.

@@ -9,7 +9,7 @@ use stoa_model::{Ask, ConversationId, Inbox, PendingWrite, ProfileName, Report, 
 use self::notifications::NotifySwitch;
 pub use self::notifications::notify_of_arrivals;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     approvals::{self, WriteCard},
@@ -21,15 +21,13 @@ use crate::{
 
 #[server(endpoint = "read_inbox", input = Json)]
 async fn read_inbox(profiles: Vec<ProfileName>) -> Result<Vec<Inbox>, Failure> {
-    Ok(crate::api::caller()?.inbox(&profiles).await?)
+    Ok(stoa_engine::writes::inbox(&crate::api::caller()?, &profiles).await?)
 }
 
 #[server(endpoint = "dismiss_report", input = Json)]
 async fn dismiss_report(profile: ProfileName, report: i64) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Chat)
-        .await?
-        .dismiss_report(report)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::writes::dismiss_report(&scope, report).await?)
 }
 
 #[component]

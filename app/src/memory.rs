@@ -4,7 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_lo
 use stoa_model::{DiffLine, MemoryFile, MemorySaved, MemoryText, ProfileName};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     frame::{Frame, use_profile},
@@ -13,7 +13,8 @@ use crate::{
 
 #[server(endpoint = "read_memory", input = Json)]
 async fn read_memory(profile: ProfileName) -> Result<Vec<MemoryText>, Failure> {
-    Ok(scope(&profile, Access::Read).await?.memory().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::memory(&scope).await?)
 }
 
 /// `base` is the text that the edit started from. If the file has changed since, nothing is written.
@@ -24,10 +25,8 @@ async fn save_memory(
     base: String,
     text: String,
 ) -> Result<MemorySaved, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .save_memory(file, &base, &text)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::save_memory(&scope, file, &base, &text).await?)
 }
 
 #[component]

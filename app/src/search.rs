@@ -45,9 +45,10 @@ pub async fn search(
         since,
         until,
     };
-    Ok(crate::api::caller()?
-        .search(&profiles, &query, &filter, limit)
-        .await?)
+    Ok(
+        stoa_engine::search::find(&crate::api::caller()?, &profiles, &query, &filter, limit)
+            .await?,
+    )
 }
 
 /// A search as the address gives it. A parameter that is absent is empty.

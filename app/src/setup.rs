@@ -4,7 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_lo
 use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, ProfileName, ProviderKind, ProviderSetup};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     frame::Frame,
@@ -17,18 +17,17 @@ pub async fn test_provider(
     profile: ProfileName,
     setup: ProviderSetup,
 ) -> Result<Vec<String>, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .test_provider(&setup)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::test_provider(&scope, &setup).await?)
 }
 
 #[server(endpoint = "save_provider", input = Json)]
 pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .save_settings(&stoa_model::SettingsEdit::Provider(setup), None)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(
+        stoa_engine::settings::save(&scope, &stoa_model::SettingsEdit::Provider(setup), None)
+            .await?,
+    )
 }
 
 /// A provider that the form offers.

@@ -1,11 +1,9 @@
 //! `stoa doctor`: checks each thing that a chat needs. It contacts no provider and installs
 //! nothing.
 
-use stoa_engine::{Engine, Settings};
+use stoa_engine::{Chat, Engine, Settings};
 use stoa_hermes::install::{Finder, private};
-use stoa_model::{
-    Access, Error, HERMES_INSTALL_GUIDE, HermesInstall, ListFilter, ProfileCard, Result,
-};
+use stoa_model::{Error, HERMES_INSTALL_GUIDE, HermesInstall, ListFilter, ProfileCard, Result};
 
 use crate::{errors, options::Options, serve};
 
@@ -78,7 +76,7 @@ pub async fn run(options: &Options) -> Result<()> {
     check_address(options, &mut findings).await;
     findings.add("Data", engine.clone().map(|_| data_dir));
     if let Ok(engine) = engine {
-        let overview = engine.local_caller().overview().await?;
+        let overview = stoa_engine::overview::get(&engine.local_caller()).await?;
         for card in overview.profiles {
             let subject = format!("Profile {}", card.name);
             let mut finding = check_profile(&engine, &card).await;
@@ -145,9 +143,8 @@ async fn check_hermes(finder: &Finder, engine: Option<&Engine>, findings: &mut F
 async fn check_profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
     let caller = engine.local_caller();
     let profiles = std::slice::from_ref(&card.name);
-    let listing = caller
-        .list(profiles, &ListFilter::Chats, None, Some(1))
-        .await?;
+    let listing =
+        stoa_engine::listing::list(&caller, profiles, &ListFilter::Chats, None, Some(1)).await?;
     if let Some(problem) = &card.problem {
         return Err(errors::doctor_profile_problem(problem));
     }
@@ -166,7 +163,7 @@ async fn check_profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
 
 async fn start_worker(engine: &Engine, card: &ProfileCard) -> Result<()> {
     let caller = engine.local_caller();
-    let scope = caller.scope(&card.name, Access::Chat).await?;
-    scope.warm().await?;
+    let scope = caller.scope::<Chat>(&card.name).await?;
+    stoa_engine::overview::warm(&scope).await?;
     Ok(())
 }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use stoa_engine::{Engine, Run, WebuiOutcome, WebuiProgress};
+use stoa_engine::{
+    Engine,
+    transfer::{Run, WebuiOutcome, WebuiProgress},
+};
 use stoa_model::Result;
 
 use crate::options::Options;
@@ -36,7 +39,7 @@ pub async fn hermes_webui(options: &Options, from: Option<PathBuf>, run: Run) ->
         println!("[{done}/{total}] {}: {what}", name.display());
     };
     let owner = engine.local_caller().as_owner()?;
-    let finished = owner.import_webui(&from, run, report).await;
+    let finished = stoa_engine::transfer::import_webui(&owner, &from, run, report).await;
     engine.shut_down().await;
     finished?;
     println!("{imported} {verb}, {present} already there, {skipped} skipped.");

@@ -19,7 +19,7 @@ mod users;
 use std::{path::Path, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
-use stoa_engine::{Engine, Run};
+use stoa_engine::{Engine, transfer::Run};
 use stoa_model::Result;
 use tracing::level_filters::LevelFilter;
 
@@ -86,7 +86,7 @@ async fn run(cli: Cli) -> Result<()> {
 async fn back_up(options: &Options, folder: &Path) -> Result<()> {
     let engine = Engine::open(options.settings_in_use()?)?;
     let owner = engine.local_caller().as_owner()?;
-    owner.back_up(folder).await?;
+    stoa_engine::backup::create(&owner, folder).await?;
     println!(
         "Copied to {}. Conversations are in the Hermes home, which needs a backup of its own.",
         folder.display()

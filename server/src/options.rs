@@ -12,7 +12,7 @@ use axum::http::uri::Authority;
 use clap::Args;
 use etcetera::{BaseStrategy, base_strategy::choose_native_strategy};
 use ipnet::IpNet;
-use stoa_engine::{Credentials, Limits, Settings, TelegramSettings};
+use stoa_engine::{Limits, Settings, accounts::Credentials, channels::TelegramSettings};
 use stoa_hermes::{Root, install::Finder};
 use stoa_model::Result;
 
@@ -212,6 +212,7 @@ impl Options {
             root: Root::new(root),
             data_dir,
             installs_hermes: true,
+            connector: None,
             worker_env: self
                 .worker_env
                 .iter()

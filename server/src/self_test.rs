@@ -4,10 +4,10 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
-use stoa_engine::{Conversation, Engine, Scope, Settings};
+use stoa_engine::{Chat, Engine, Manage, Scope, Settings, conversation::Conversation};
 use stoa_hermes::Root;
 use stoa_model::{
-    Access, Notice, ProfileName, Result, Role, ShownWrite, Submission, Transcript, Verdict, Window,
+    Notice, ProfileName, Result, Role, ShownWrite, Submission, Transcript, Verdict, Window,
 };
 use stoa_script::{Script, home};
 
@@ -97,8 +97,8 @@ fn spoken(transcript: &Transcript) -> Vec<&str> {
 
 /// One conversation, which each check takes further.
 struct Trial {
-    scope: Scope,
-    chat: Conversation,
+    scope: Scope<Manage>,
+    chat: Conversation<Chat>,
     script: Script,
     home: PathBuf,
     workspace: PathBuf,
@@ -112,12 +112,15 @@ impl Trial {
         workspace: PathBuf,
     ) -> Result<Self> {
         let caller = engine.local_caller();
-        let scope = caller
-            .scope(&ProfileName::of_root(), Access::Manage)
-            .await?;
-        let chat = scope
-            .create_conversation(None, None, &Default::default(), Default::default())
-            .await?;
+        let scope = caller.scope::<Manage>(&ProfileName::of_root()).await?;
+        let chat = stoa_engine::conversation::create(
+            &scope,
+            None,
+            None,
+            &Default::default(),
+            Default::default(),
+        )
+        .await?;
         Ok(Self {
             scope,
             chat,
@@ -171,7 +174,7 @@ impl Trial {
     async fn staged_write(&self) -> Result<String> {
         let arguments = json!({"action": "add", "target": "memory", "content": "A staged fact."});
         self.say(&tool("memory", arguments)).await?;
-        let mut approvals = self.scope.approvals().await?;
+        let mut approvals = stoa_engine::writes::approvals(&self.scope).await?;
         let Some(write) = approvals.writes.pop() else {
             return Err(errors::self_test_nothing_staged());
         };
@@ -186,8 +189,8 @@ impl Trial {
             id: write.id,
             fingerprint: None,
         };
-        self.scope.decide(vec![shown], Verdict::Reject).await?;
-        let approvals = self.scope.approvals().await?;
+        stoa_engine::writes::decide(&self.scope, vec![shown], Verdict::Reject).await?;
+        let approvals = stoa_engine::writes::approvals(&self.scope).await?;
         if !approvals.writes.is_empty() {
             return Err(errors::self_test_rejected_write_waits());
         }
@@ -263,7 +266,7 @@ impl Trial {
             key: format!("{:x}", fastrand::u128(..)),
             ..Default::default()
         };
-        self.scope.submit(submission).await?;
+        stoa_engine::submit(&self.scope, submission).await?;
         Ok(())
     }
 

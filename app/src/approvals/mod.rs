@@ -10,7 +10,7 @@ use stoa_model::{
 };
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
     browser,
@@ -21,7 +21,8 @@ use crate::{
 
 #[server(endpoint = "list_approvals", input = Json)]
 pub async fn list_approvals(profile: ProfileName) -> Result<Approvals, Failure> {
-    Ok(scope(&profile, Access::Read).await?.approvals().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::writes::approvals(&scope).await?)
 }
 
 /// Decides exactly these writes, and says what became of each.
@@ -31,18 +32,14 @@ async fn decide(
     writes: Vec<ShownWrite>,
     verdict: Verdict,
 ) -> Result<Vec<Decision>, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .decide(writes, verdict)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::writes::decide(&scope, writes, verdict).await?)
 }
 
 #[server(endpoint = "set_gate", input = Json)]
 async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .set_gate(subsystem, on)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::writes::set_gate(&scope, subsystem, on).await?)
 }
 
 /// The key that identifies a write in a keyed list.

@@ -4,21 +4,20 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{Gateway, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{api::Failure, frame::Frame, socket, ui, usage::Logs};
 
 #[server(endpoint = "read_gateway", input = Json)]
 async fn read_gateway(profile: ProfileName) -> Result<Gateway, Failure> {
-    Ok(scope(&profile, Access::Read).await?.gateway().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::gateway(&scope).await?)
 }
 
 /// Returns once it is running, or has stopped.
 #[server(endpoint = "set_gateway", input = Json)]
 pub async fn set_gateway(profile: ProfileName, running: bool) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .set_gateway(running)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::set_gateway(&scope, running).await?)
 }
 
 /// What a button can ask of the gateway.

@@ -4,7 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
 use stoa_model::{ApiKey, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     frame::Frame,
@@ -14,24 +14,21 @@ use crate::{
 
 #[server(endpoint = "list_api_keys", input = Json)]
 pub async fn list_api_keys(profile: ProfileName) -> Result<Vec<ApiKey>, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.api_keys().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::channels::api::keys(&scope).await?)
 }
 
 /// Returns the key, this once.
 #[server(endpoint = "create_api_key", input = Json)]
 async fn create_api_key(profile: ProfileName, name: String) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .create_api_key(name)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::channels::api::create_key(&scope, name).await?)
 }
 
 #[server(endpoint = "revoke_api_key", input = Json)]
 async fn revoke_api_key(profile: ProfileName, id: i64) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .revoke_api_key(id)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::channels::api::revoke_key(&scope, id).await?)
 }
 
 #[component]

@@ -8,7 +8,7 @@ use stoa_model::{
 
 use super::{errors, telegram::change_telegram};
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     frame::Frame,
@@ -22,16 +22,14 @@ async fn set_route(
     chat_id: i64,
     thread_id: Option<i32>,
 ) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Own)
-        .await?
-        .set_route(Place { chat_id, thread_id })
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::channels::routes::set(&scope, Place { chat_id, thread_id }).await?)
 }
 
 /// Returns a line for each route of Hermes' own gateway.
 #[server(endpoint = "import_routes", input = Json)]
 async fn import_routes() -> Result<Vec<String>, Failure> {
-    Ok(crate::api::owner()?.import_routes().await?)
+    Ok(stoa_engine::channels::routes::import(&crate::api::owner()?).await?)
 }
 
 #[server(endpoint = "hand_to_topic", input = Json)]
@@ -41,10 +39,8 @@ async fn hand_to_topic(
     chat_id: i64,
     thread_id: Option<i32>,
 ) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Own)
-        .await?
-        .hand_over(&id, Place { chat_id, thread_id })
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::channels::routes::hand_over(&scope, &id, Place { chat_id, thread_id }).await?)
 }
 
 /// A place's ids as text, such as "-1001234, topic 7".

@@ -13,17 +13,19 @@ use crate::{
 
 #[server(endpoint = "read_telegram", input = Json)]
 async fn read_telegram() -> Result<Telegram, Failure> {
-    Ok(crate::api::owner()?.telegram().await?)
+    Ok(stoa_engine::channels::telegram::read(&crate::api::owner()?).await?)
 }
 
 #[server(endpoint = "change_telegram", input = Json)]
 pub async fn change_telegram(change: TelegramChange) -> Result<(), Failure> {
-    Ok(crate::api::owner()?.change_telegram(change).await?)
+    Ok(stoa_engine::channels::telegram::change(&crate::api::owner()?, change).await?)
 }
 
 #[server(endpoint = "new_pairing_code", input = Json)]
 async fn new_pairing_code() -> Result<String, Failure> {
-    Ok(crate::api::owner()?.new_pairing_code())
+    Ok(stoa_engine::channels::telegram::new_pairing_code(
+        &crate::api::owner()?,
+    ))
 }
 
 #[component]

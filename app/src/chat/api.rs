@@ -9,7 +9,7 @@ use stoa_model::{
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, conversation, scope};
+use crate::api::{Chat, Read, conversation, scope};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Created {
@@ -29,10 +29,8 @@ pub async fn read_conversation(
         .map(Window::Before)
         .or(from.map(Window::From))
         .unwrap_or(Window::Newest);
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .transcript(window)
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.transcript(window).await?)
 }
 
 /// One message, with nothing cut.
@@ -42,19 +40,15 @@ pub async fn read_message(
     id: ConversationId,
     message: MessageId,
 ) -> Result<Message, Failure> {
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .message(message)
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.message(message).await?)
 }
 
 /// Every stored message, with nothing cut.
 #[server(endpoint = "history", input = Json)]
 pub async fn history(profile: ProfileName, id: ConversationId) -> Result<Transcript, Failure> {
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .whole()
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.whole().await?)
 }
 
 /// The user's turns, or with a query the messages that hold it.
@@ -64,10 +58,8 @@ pub async fn outline(
     id: ConversationId,
     #[server(default)] query: String,
 ) -> Result<Vec<OutlineEntry>, Failure> {
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .outline(&query)
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.outline(&query).await?)
 }
 
 #[server(endpoint = "create_conversation", input = Json)]
@@ -77,15 +69,15 @@ pub async fn create_conversation(
     cwd: Option<String>,
     options: Option<Options>,
 ) -> Result<Created, Failure> {
-    let created = scope(&profile, Access::Chat)
-        .await?
-        .create_conversation(
-            title.as_deref(),
-            cwd.as_deref(),
-            &options.unwrap_or_default(),
-            stoa_model::Channel::Web,
-        )
-        .await?;
+    let scope = scope(&profile).await?;
+    let created = stoa_engine::conversation::create(
+        &scope,
+        title.as_deref(),
+        cwd.as_deref(),
+        &options.unwrap_or_default(),
+        stoa_model::Channel::Web,
+    )
+    .await?;
     Ok(Created {
         conversation: created.id().clone(),
     })
@@ -97,10 +89,8 @@ pub async fn rename(
     id: ConversationId,
     title: String,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .rename(&title)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.rename(&title).await?)
 }
 
 #[server(endpoint = "branch", input = Json)]
@@ -110,11 +100,9 @@ pub async fn branch(
     message: Option<MessageId>,
     title: Option<String>,
 ) -> Result<Created, Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(Created {
-        conversation: conversation(&profile, &id, Access::Chat)
-            .await?
-            .branch(message, title.as_deref())
-            .await?,
+        conversation: conversation.branch(message, title.as_deref()).await?,
     })
 }
 
@@ -125,10 +113,8 @@ pub async fn undo(
     id: ConversationId,
     turns: Option<usize>,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .undo(turns.unwrap_or(1))
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.undo(turns.unwrap_or(1)).await?)
 }
 
 #[server(endpoint = "edit", input = Json)]
@@ -139,10 +125,8 @@ pub async fn edit(
     text: String,
     key: String,
 ) -> Result<Submitted, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .edit(message, text, key)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.edit(message, text, key).await?)
 }
 
 #[server(endpoint = "retry", input = Json)]
@@ -151,18 +135,14 @@ pub async fn retry(
     id: ConversationId,
     key: String,
 ) -> Result<Submitted, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .retry(key)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.retry(key).await?)
 }
 
 #[server(endpoint = "delete_conversation", input = Json)]
 pub async fn delete_conversation(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .delete()
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.delete().await?)
 }
 
 #[server(endpoint = "compress", input = Json)]
@@ -171,18 +151,14 @@ pub async fn compress(
     id: ConversationId,
     focus: Option<String>,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .compress(&focus.unwrap_or_default())
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.compress(&focus.unwrap_or_default()).await?)
 }
 
 #[server(endpoint = "status", input = Json, name = ReadStatus)]
 pub async fn status(profile: ProfileName, id: ConversationId) -> Result<Status, Failure> {
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .status()
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.status().await?)
 }
 
 #[server(endpoint = "context", input = Json, name = ReadContext)]
@@ -190,10 +166,8 @@ pub async fn read_context(
     profile: ProfileName,
     id: ConversationId,
 ) -> Result<ContextBreakdown, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .context()
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.context().await?)
 }
 
 #[server(endpoint = "set_options", input = Json)]
@@ -202,10 +176,8 @@ pub async fn set_options(
     id: ConversationId,
     options: Options,
 ) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .set_options(options)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.set_options(options).await?)
 }
 
 #[server(endpoint = "set_cwd", input = Json)]
@@ -214,18 +186,14 @@ pub async fn set_cwd(
     id: ConversationId,
     path: String,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .set_cwd(&path)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.set_cwd(&path).await?)
 }
 
 #[server(endpoint = "stop", input = Json)]
 pub async fn stop(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .stop()
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.stop().await?)
 }
 
 /// Takes a queued message back, and returns its text.
@@ -235,18 +203,14 @@ pub async fn withdraw(
     id: ConversationId,
     key: String,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .withdraw(&key)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.withdraw(&key).await?)
 }
 
 #[server(endpoint = "list_tasks", input = Json)]
 pub async fn list_tasks(profile: ProfileName, id: ConversationId) -> Result<Vec<Task>, Failure> {
-    Ok(conversation(&profile, &id, Access::Read)
-        .await?
-        .tasks()
-        .await?)
+    let conversation = conversation::<Read>(&profile, &id).await?;
+    Ok(conversation.tasks().await?)
 }
 
 /// Starts a background task, and returns its id.
@@ -256,10 +220,8 @@ pub async fn start_task(
     id: ConversationId,
     text: String,
 ) -> Result<String, Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .start_task(&text)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.start_task(&text).await?)
 }
 
 #[server(endpoint = "stop_task", input = Json)]
@@ -268,16 +230,12 @@ pub async fn stop_task(
     id: ConversationId,
     task: String,
 ) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .stop_task(&task)
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.stop_task(&task).await?)
 }
 
 #[server(endpoint = "mark_read", input = Json)]
 pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
-    Ok(conversation(&profile, &id, Access::Chat)
-        .await?
-        .mark_read()
-        .await?)
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.mark_read().await?)
 }

@@ -5,7 +5,7 @@ use stoa_model::{Completion, ConversationId, ProfileName};
 
 use super::Draft;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{api::Failure, browser};
 
 /// Lists the completions of `text`, which is all that stands before the caret.
@@ -15,10 +15,8 @@ pub async fn complete(
     conversation: Option<ConversationId>,
     text: String,
 ) -> Result<Vec<Completion>, Failure> {
-    Ok(scope(&profile, Access::Chat)
-        .await?
-        .complete(conversation.as_ref(), &text)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::commands::complete(&scope, conversation.as_ref(), &text).await?)
 }
 
 #[derive(Clone, Copy)]

@@ -19,7 +19,7 @@ use self::{
     outbox::Waiting,
 };
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     browser, preferences,
@@ -33,7 +33,8 @@ const LONGEST_PASTE: usize = 8000;
 /// Starts the profile's worker ahead of a first message.
 #[server(endpoint = "warm", input = Json)]
 async fn warm(profile: ProfileName) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Chat).await?.warm().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::overview::warm(&scope).await?)
 }
 
 /// The form in which a message is written and sent.

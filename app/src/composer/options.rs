@@ -5,7 +5,7 @@ use stoa_model::{EFFORTS, ModelChoice, Options, ProfileName, Provider};
 
 use super::Draft;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
     ui::{self, icons},
@@ -13,7 +13,8 @@ use crate::{
 
 #[server(endpoint = "list_models", input = Json)]
 async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
-    Ok(scope(&profile, Access::Chat).await?.providers().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::overview::providers(&scope).await?)
 }
 
 /// Saves a draft's options after a change. It also gets the earlier ones, to go back to.

@@ -14,7 +14,7 @@ use stoa_model::{
 
 use super::{Draft, draft::put_back_in_storage};
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
     browser,
@@ -49,10 +49,8 @@ async fn submit(
         options,
         ..Submission::default()
     };
-    Ok(scope(&profile, Access::Chat)
-        .await?
-        .submit(submission)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::submit(&scope, submission).await?)
 }
 
 /// A message that the server has not yet accepted.

@@ -4,7 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_lo
 use stoa_model::{JobDraft, ProfileName, Timing};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{api::Failure, browser, ui};
 
 const TYPING_PAUSE_MS: i32 = 400;
@@ -18,19 +18,15 @@ const EXAMPLES: [(&str, &str); 4] = [
 
 #[server(endpoint = "explain_schedule", input = Json)]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .explain_schedule(&schedule)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::explain(&scope, &schedule).await?)
 }
 
 /// Returns the job's id.
 #[server(endpoint = "save_job", input = Json)]
 async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .save_job(&job)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::save(&scope, &job).await?)
 }
 
 #[component]

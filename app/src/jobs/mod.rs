@@ -10,7 +10,7 @@ use stoa_model::{
 
 use self::form::JobForm;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::Failure,
     channels::set_gateway,
@@ -24,16 +24,15 @@ const SHOWN_RUNS: usize = 10;
 
 #[server(endpoint = "list_jobs", input = Json)]
 async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
-    Ok(scope(&profile, Access::Read).await?.schedule().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::schedule(&scope).await?)
 }
 
 /// A run returns when it has ended.
 #[server(endpoint = "act_on_job", input = Json)]
 async fn act_on_job(profile: ProfileName, id: String, action: JobAction) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .act_on_job(&id, action)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::jobs::act(&scope, &id, action).await?)
 }
 
 #[component]

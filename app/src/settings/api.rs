@@ -8,11 +8,11 @@ use stoa_model::{
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, caller, scope};
+use crate::api::{caller, scope};
 
 #[server(endpoint = "describe_profiles", input = Json)]
 pub async fn describe_profiles() -> Result<Vec<ProfileDetails>, Failure> {
-    Ok(caller()?.profile_details().await?)
+    Ok(stoa_engine::profiles::details(&caller()?).await?)
 }
 
 /// Blank, or with these parts of the profile `from`. Returns the name as Hermes stored it.
@@ -22,37 +22,32 @@ pub async fn create_profile(
     from: Option<ProfileName>,
     #[server(default)] parts: Vec<ProfilePart>,
 ) -> Result<ProfileName, Failure> {
-    Ok(caller()?
-        .as_owner()?
-        .create_profile(&name, from.as_ref(), &parts)
-        .await?)
+    Ok(stoa_engine::profiles::create(&caller()?.as_owner()?, &name, from.as_ref(), &parts).await?)
 }
 
 #[server(endpoint = "rename_profile", input = Json)]
 pub async fn rename_profile(profile: ProfileName, name: String) -> Result<ProfileName, Failure> {
-    Ok(scope(&profile, Access::Own)
-        .await?
-        .rename_profile(&name)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::profiles::rename(&scope, &name).await?)
 }
 
 /// `confirmation` is the name again.
 #[server(endpoint = "delete_profile", input = Json)]
 pub async fn delete_profile(profile: ProfileName, confirmation: String) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Own)
-        .await?
-        .delete_profile(&confirmation)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::profiles::delete(&scope, &confirmation).await?)
 }
 
 #[server(endpoint = "read_settings", input = Json)]
 pub async fn read_settings(profile: ProfileName) -> Result<ProfileSettings, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.settings().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::get(&scope).await?)
 }
 
 #[server(endpoint = "read_hermes", input = Json)]
 pub async fn read_hermes(profile: ProfileName) -> Result<HermesInstall, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.hermes().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::hermes(&scope).await?)
 }
 
 #[server(endpoint = "preview_settings", input = Json)]
@@ -61,10 +56,8 @@ pub async fn preview_settings(
     edit: SettingsEdit,
     version: Option<String>,
 ) -> Result<SettingsPreview, Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .preview_settings(&edit, version.as_deref())
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::preview(&scope, &edit, version.as_deref()).await?)
 }
 
 /// With a version, it is refused if another program has written since.
@@ -74,8 +67,6 @@ pub async fn save_settings(
     edit: SettingsEdit,
     version: Option<String>,
 ) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .save_settings(&edit, version.as_deref())
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::save(&scope, &edit, version.as_deref()).await?)
 }

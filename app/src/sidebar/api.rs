@@ -8,7 +8,7 @@ use stoa_model::{
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
-use crate::api::{Access, caller, scope};
+use crate::api::{caller, scope};
 
 /// The newest conversations of one profile, a page at a time. Without a shelf, those that are chats.
 #[server(endpoint = "list_conversations", input = Json)]
@@ -18,17 +18,18 @@ pub async fn list_conversations(
     limit: Option<usize>,
     shelf: Option<ListFilter>,
 ) -> Result<Listing, Failure> {
-    let mut listing = caller()?
-        .list(
-            &[profile],
-            &shelf.unwrap_or_default(),
-            cursor.as_deref(),
-            limit,
-        )
-        .await?;
-    listing.failures.pop().map_or(Ok(listing), |failure| {
-        Err(stoa_model::Error::unavailable(failure.message).into())
-    })
+    let mut listing = stoa_engine::listing::list(
+        &caller()?,
+        &[profile],
+        &shelf.unwrap_or_default(),
+        cursor.as_deref(),
+        limit,
+    )
+    .await?;
+    match listing.failures.pop() {
+        Some(failure) => Err(errors::list_unreadable(failure.message).into()),
+        None => Ok(listing),
+    }
 }
 
 /// The same across profiles. One that cannot be read is named in `failures`.
@@ -39,14 +40,14 @@ pub async fn list_across(
     limit: Option<usize>,
     shelf: Option<ListFilter>,
 ) -> Result<Listing, Failure> {
-    Ok(caller()?
-        .list(
-            &profiles,
-            &shelf.unwrap_or_default(),
-            cursor.as_deref(),
-            limit,
-        )
-        .await?)
+    Ok(stoa_engine::listing::list(
+        &caller()?,
+        &profiles,
+        &shelf.unwrap_or_default(),
+        cursor.as_deref(),
+        limit,
+    )
+    .await?)
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -65,10 +66,9 @@ pub async fn read_sidebar(
     limit: Option<usize>,
 ) -> Result<Shelved, Failure> {
     let caller = caller()?;
-    let listing = caller.list(&profiles, &shelf, None, limit).await?;
+    let listing = stoa_engine::listing::list(&caller, &profiles, &shelf, None, limit).await?;
     let pinned = if shelf == ListFilter::Chats {
-        caller
-            .list(&profiles, &ListFilter::Pinned, None, Some(200))
+        stoa_engine::listing::list(&caller, &profiles, &ListFilter::Pinned, None, Some(200))
             .await?
             .items
     } else {
@@ -77,13 +77,13 @@ pub async fn read_sidebar(
     Ok(Shelved {
         listing,
         pinned,
-        labels: caller.labels(&profiles).await?,
+        labels: stoa_engine::marks::labels(&caller, &profiles).await?,
     })
 }
 
 #[server(endpoint = "list_labels", input = Json)]
 pub async fn list_labels(profiles: Vec<ProfileName>) -> Result<Labels, Failure> {
-    Ok(caller()?.labels(&profiles).await?)
+    Ok(stoa_engine::marks::labels(&caller()?, &profiles).await?)
 }
 
 /// Returns the markings that undo it.
@@ -93,8 +93,13 @@ pub async fn mark(
     ids: Vec<ConversationId>,
     marking: Marking,
 ) -> Result<Vec<Marked>, Failure> {
-    Ok(scope(&profile, Access::Chat)
-        .await?
-        .mark(Marked { ids, marking })
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::marks::apply(&scope, Marked { ids, marking }).await?)
+}
+
+#[cfg(feature = "ssr")]
+mod errors {
+    stoa_model::errors! {
+        Unavailable list_unreadable(cause) = "{cause}";
+    }
 }

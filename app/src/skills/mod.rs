@@ -10,7 +10,7 @@ use stoa_model::{ProfileName, Skill, SkillChange, SkillFile};
 
 use self::detail::{Detail, NewSkill};
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
     frame::{Frame, use_profile},
@@ -19,16 +19,15 @@ use crate::{
 
 #[server(endpoint = "list_skills", input = Json)]
 async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
-    Ok(scope(&profile, Access::Read).await?.skills().await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::skills(&scope).await?)
 }
 
 /// SKILL.md, and then its supporting files.
 #[server(endpoint = "read_skill", input = Json)]
 async fn read_skill(profile: ProfileName, id: String) -> Result<Vec<SkillFile>, Failure> {
-    Ok(scope(&profile, Access::Read)
-        .await?
-        .skill_files(&id)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::skill_files(&scope, &id).await?)
 }
 
 #[server(endpoint = "change_skill", input = Json)]
@@ -37,10 +36,8 @@ async fn change_skill(
     id: String,
     change: SkillChange,
 ) -> Result<(), Failure> {
-    Ok(scope(&profile, Access::Manage)
-        .await?
-        .change_skill(&id, &change)
-        .await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::change_skill(&scope, &id, &change).await?)
 }
 
 /// What the address asks for.

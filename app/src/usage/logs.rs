@@ -6,7 +6,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{LogTail, ProfileName};
 
 #[cfg(feature = "ssr")]
-use crate::api::{Access, scope};
+use crate::api::scope;
 use crate::{api::Failure, ui};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
@@ -14,7 +14,8 @@ const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 /// Without a name, the first log.
 #[server(endpoint = "read_log", input = Json)]
 async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail, Failure> {
-    Ok(scope(&profile, Access::Manage).await?.log(name).await?)
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::usage::log(&scope, name).await?)
 }
 
 #[component]

@@ -25,7 +25,7 @@ const PERIODS: [(u32, &str); 4] = [
 /// Over the last `days` days in UTC, or over all time.
 #[server(endpoint = "read_usage", input = Json)]
 async fn read_usage(profiles: Vec<ProfileName>, days: Option<u32>) -> Result<Spending, Failure> {
-    Ok(crate::api::caller()?.spending(&profiles, days).await?)
+    Ok(stoa_engine::usage::spending(&crate::api::caller()?, &profiles, days).await?)
 }
 
 /// What the page asks the server for.

@@ -3,59 +3,50 @@
 use std::{fs, io, path::Path};
 
 use stoa_hermes::private;
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 
-use crate::{Owner, blocking};
+use crate::{Engine, accounts::Owner, adoption::ignore_missing, blocking};
 
-impl Owner {
-    /// Into a new or empty folder, which can then be used as a data directory.
-    pub async fn back_up(&self, to: &Path) -> Result<()> {
-        let (engine, to) = (self.engine.clone(), to.to_owned());
-        blocking(move || {
-            let failed = |error| {
-                Error::unavailable(format!(
-                    "Cannot write the backup to {}: {error}.",
-                    to.display()
-                ))
-            };
-            private::create_folder(&to).map_err(failed)?;
-            if fs::read_dir(&to).map_err(failed)?.next().is_some() {
-                return Err(Error::conflict(format!(
-                    "{} is not empty. Name a new folder.",
-                    to.display()
-                )));
-            }
-            private::open(&to.join("stoa.db")).map_err(failed)?;
-            engine.0.store.copy_into(&to.join("stoa.db"))?;
-            copy_folder(
-                &engine.0.settings.data_dir.join("uploads"),
-                &to.join("uploads"),
-            )
-            .map_err(failed)
-        })
-        .await?;
-        self.audit("Made a backup").await;
-        Ok(())
-    }
+/// Writes a backup into a new or empty folder, which can then be used as a data directory.
+pub async fn create(owner: &Owner, to: &Path) -> Result<()> {
+    let engine = owner.engine.clone();
+    let to = to.to_owned();
+    blocking(move || write(&engine, &to)).await?;
+    owner.audit("Made a backup").await;
+    Ok(())
 }
 
-/// What is missing, or is deleted meanwhile, is left out.
+fn write(engine: &Engine, to: &Path) -> Result<()> {
+    let failed = |error: io::Error| errors::backup_not_written(to.display(), error);
+    private::create_folder(to).map_err(failed)?;
+    if fs::read_dir(to).map_err(failed)?.next().is_some() {
+        return Err(errors::backup_folder_not_empty(to.display()));
+    }
+    let database = to.join("stoa.db");
+    private::open(&database).map_err(failed)?;
+    engine.0.store.copy_into(&database)?;
+    let uploads = engine.settings().data_dir.join("uploads");
+    ignore_missing(copy_folder(&uploads, &to.join("uploads"))).map_err(failed)
+}
+
+/// Copies all that is in a folder. What is deleted meanwhile is left out.
 fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
-    let copy = || {
-        for entry in fs::read_dir(from)? {
-            let (entry, ()) = (entry?, private::create_folder(to)?);
-            match entry.file_type()?.is_dir() {
-                true => copy_folder(&entry.path(), &to.join(entry.file_name()))?,
-                false => drop(fs::copy(entry.path(), to.join(entry.file_name()))?),
-            }
-        }
-        Ok(())
-    };
-    copy().or_else(|error: io::Error| {
-        if error.kind() == io::ErrorKind::NotFound {
-            Ok(())
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        private::create_folder(to)?;
+        let copy = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            ignore_missing(copy_folder(&entry.path(), &copy))?;
         } else {
-            Err(error)
+            fs::copy(entry.path(), copy)?;
         }
-    })
+    }
+    Ok(())
+}
+
+mod errors {
+    stoa_model::errors! {
+        Unavailable backup_not_written(path, cause) = "Cannot write the backup to {path}: {cause}.";
+        Conflict backup_folder_not_empty(path) = "{path} is not empty. Name a new folder.";
+    }
 }

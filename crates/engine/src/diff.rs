@@ -1,59 +1,82 @@
 //! Diffs with word-level marks, in which no character can hide.
 
-use similar::{ChangeTag, TextDiff};
-use stoa_model::{DiffLine, DiffSpan, LineChange};
+use similar::{ChangeTag, InlineChange, TextDiff};
+use stoa_hermes::worker::FileChange;
+use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
 const CONTEXT_LINES: usize = 3;
 
-pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
-    // A last line with no line break would otherwise differ from the same line with one.
-    let [before, after] = [before, after].map(|text| {
-        if text.is_empty() || text.ends_with('\n') {
-            text.to_owned()
-        } else {
-            format!("{text}\n")
+/// A change to one file as it is shown, with a rendered preview if the file is Markdown.
+pub fn file_diff(change: &FileChange) -> FileDiff {
+    let before = change.before.as_deref();
+    let after = change.after.as_deref();
+    let preview = match after {
+        Some(text) if change.path.ends_with(".md") => {
+            let text = reveal(&text.replace("\r\n", "\n"));
+            Some(stoa_markdown::document(&text))
         }
-    });
+        _ => None,
+    };
+    FileDiff {
+        path: reveal(&change.path),
+        created: before.is_none(),
+        deleted: after.is_none(),
+        lines: lines(before.unwrap_or_default(), after.unwrap_or_default()),
+        preview,
+    }
+}
+
+/// The lines that differ, with some context, and a gap between groups of them.
+pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
+    let before = with_final_line_break(before);
+    let after = with_final_line_break(after);
     let diff = TextDiff::from_lines(&before, &after);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
-        lines.extend((index > 0).then_some(DiffLine {
-            change: LineChange::Gap,
-            spans: Vec::new(),
-        }));
-        for line in group
-            .iter()
-            .flat_map(|operation| diff.iter_inline_changes(operation))
-        {
-            let change = match line.tag() {
-                ChangeTag::Equal => LineChange::Same,
-                ChangeTag::Insert => LineChange::Added,
-                ChangeTag::Delete => LineChange::Removed,
-            };
-            let pieces = line.iter_strings_lossy().flat_map(|(changed, text)| {
-                let text = text
-                    .strip_suffix("\r\n")
-                    .or(text.strip_suffix('\n'))
-                    .unwrap_or(&text);
-                spans(
-                    text,
-                    if changed {
-                        DiffSpan::Changed
-                    } else {
-                        DiffSpan::Plain
-                    },
-                )
-            });
+        if index > 0 {
             lines.push(DiffLine {
-                change,
-                spans: pieces.collect(),
+                change: LineChange::Gap,
+                spans: Vec::new(),
             });
+        }
+        for operation in group {
+            lines.extend(diff.iter_inline_changes(operation).map(diff_line));
         }
     }
     lines
 }
 
-/// As a terminal shows a diff.
+/// Ends the last line, which would otherwise differ from the same line with a line break.
+fn with_final_line_break(text: &str) -> String {
+    if text.is_empty() || text.ends_with('\n') {
+        return text.to_owned();
+    }
+    format!("{text}\n")
+}
+
+fn diff_line(line: InlineChange<'_, str>) -> DiffLine {
+    let change = match line.tag() {
+        ChangeTag::Equal => LineChange::Same,
+        ChangeTag::Insert => LineChange::Added,
+        ChangeTag::Delete => LineChange::Removed,
+    };
+    let mut pieces = Vec::new();
+    for (changed, text) in line.iter_strings_lossy() {
+        let unbroken = text.strip_suffix("\r\n").or(text.strip_suffix('\n'));
+        let visible = if changed {
+            DiffSpan::Changed
+        } else {
+            DiffSpan::Plain
+        };
+        pieces.extend(spans(unbroken.unwrap_or(&text), visible));
+    }
+    DiffLine {
+        change,
+        spans: pieces,
+    }
+}
+
+/// The diff as a terminal shows one.
 pub fn as_text(lines: &[DiffLine]) -> String {
     let line = |line: &DiffLine| {
         let sign = match line.change {
@@ -80,27 +103,35 @@ fn joined(spans: &[DiffSpan]) -> String {
     spans.iter().map(text).collect()
 }
 
+/// Splits a text so that each hidden character has a span of its own.
 fn spans(text: &str, visible: fn(String) -> DiffSpan) -> Vec<DiffSpan> {
-    let pieces = text.split_inclusive(is_hidden).flat_map(|piece| {
-        let hidden = piece.chars().next_back().filter(|last| is_hidden(*last));
+    let mut spans = Vec::new();
+    for piece in text.split_inclusive(is_hidden) {
         let shown = piece.trim_end_matches(is_hidden);
-        let code = hidden.map(|hidden| DiffSpan::Hidden(format!("U+{:04X}", u32::from(hidden))));
-        (!shown.is_empty())
-            .then(|| visible(shown.to_owned()))
-            .into_iter()
-            .chain(code)
-    });
-    pieces.collect()
+        if !shown.is_empty() {
+            spans.push(visible(shown.to_owned()));
+        }
+        if let Some(last) = piece.chars().next_back()
+            && is_hidden(last)
+        {
+            spans.push(DiffSpan::Hidden(format!("U+{:04X}", u32::from(last))));
+        }
+    }
+    spans
 }
 
-/// Control characters, line separators, and Unicode's default-ignorable code points, which include all that turn text round.
+/// Whether it is a control character, a line separator, or one of Unicode's default-ignorable code
+/// points, which include all that change the direction of text.
 fn is_hidden(c: char) -> bool {
-    c.is_control() && !matches!(c, '\n' | '\t')
-        || matches!(c,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}' | '\u{180b}'..='\u{180f}'
-            | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}'
-            | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
-            | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+    if c.is_control() {
+        return !matches!(c, '\n' | '\t');
+    }
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}'
+        | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}'
+        | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
+        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 #[cfg(test)]

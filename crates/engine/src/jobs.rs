@@ -1,70 +1,81 @@
 //! Scheduled jobs, and the gateway that fires them.
 
-use stoa_model::{Error, Gateway, JobAction, JobDraft, Result, Schedule, Timing, Topic};
+use stoa_model::{Gateway, JobAction, JobDraft, Result, Schedule, Timing, Topic};
 
-use crate::Scope;
+use crate::{
+    profile::LockKey,
+    scope::{Manage, Read, Scope},
+};
 
-impl Scope {
-    pub async fn schedule(&self) -> Result<Schedule> {
-        let (own, root) = (self.admin().await?, self.engine.admin().await?);
-        let (mut jobs, gateway) = tokio::try_join!(own.jobs(), root.gateway(self.name()))?;
-        let running = self.profile.running_jobs.lock();
-        jobs.iter_mut()
-            .for_each(|job| job.running = running.contains(&job.id));
-        Ok(Schedule {
-            jobs,
-            gateway: gateway.running,
-        })
+/// The profile's jobs, and whether a gateway is there to fire them.
+pub async fn schedule(scope: &Scope<Read>) -> Result<Schedule> {
+    let admin = scope.admin().await?;
+    let root_admin = scope.engine.admin().await?;
+    let (mut jobs, gateway) = tokio::try_join!(admin.jobs(), root_admin.gateway(scope.name()))?;
+    let running = scope.memory.running_jobs.lock();
+    for job in &mut jobs {
+        job.running = running.contains(&job.id);
     }
+    Ok(Schedule {
+        jobs,
+        gateway: gateway.running,
+    })
+}
 
-    pub async fn explain_schedule(&self, schedule: &str) -> Result<Timing> {
-        self.admin().await?.explain(schedule).await
-    }
+/// Says how Hermes understands a schedule.
+pub async fn explain(scope: &Scope<Manage>, schedule: &str) -> Result<Timing> {
+    scope.admin().await?.explain(schedule).await
+}
 
-    /// Returns the job's id.
-    pub async fn save_job(&self, job: &JobDraft) -> Result<String> {
-        let id = self.admin().await?.save_job(job).await?;
-        self.announce(Topic::Profile);
-        self.audit(format!("Saved the job {id}")).await;
-        Ok(id)
-    }
+/// Creates or changes a job, and returns its id.
+pub async fn save(scope: &Scope<Manage>, job: &JobDraft) -> Result<String> {
+    let id = scope.admin().await?.save_job(job).await?;
+    scope.announce(Topic::Profile);
+    scope.audit(format!("Saved the job {id}")).await;
+    Ok(id)
+}
 
-    /// A run returns when it has ended.
-    pub async fn act_on_job(&self, id: &str, action: JobAction) -> Result<()> {
-        let (admin, runs) = (self.admin().await?, action == JobAction::Run);
-        if runs {
-            self.config().await?.working_dir()?;
-            if !self.profile.running_jobs.lock().insert(id.to_owned()) {
-                return Err(Error::conflict("That job is running already."));
-            }
-            self.announce(Topic::Profile);
+/// Applies an action to a job. A run returns when it has ended.
+pub async fn act(scope: &Scope<Manage>, id: &str, action: JobAction) -> Result<()> {
+    let admin = scope.admin().await?;
+    let is_run = action == JobAction::Run;
+    if is_run {
+        scope.config().await?.working_dir()?;
+        if !scope.memory.running_jobs.lock().insert(id.to_owned()) {
+            return Err(errors::job_already_running());
         }
-        self.audit(format!("Job {id}: {action:?}")).await;
-        let result = admin.act_on_job(id, action).await;
-        if runs {
-            self.profile.running_jobs.lock().remove(id);
-        }
-        self.announce(Topic::Profile);
-        result
+        scope.announce(Topic::Profile);
     }
-
-    pub async fn gateway(&self) -> Result<Gateway> {
-        self.engine.admin().await?.gateway(self.name()).await
+    scope.audit(format!("Job {id}: {action:?}")).await;
+    let result = admin.act_on_job(id, action).await;
+    if is_run {
+        scope.memory.running_jobs.lock().remove(id);
     }
+    scope.announce(Topic::Profile);
+    result
+}
 
-    pub async fn set_gateway(&self, running: bool) -> Result<()> {
-        let (_one_at_a_time, admin) = (
-            self.exclusively("gateway".to_owned()).await,
-            self.engine.admin().await?,
-        );
-        self.audit(if running {
-            "Started the gateway"
-        } else {
-            "Stopped the gateway"
-        })
-        .await;
-        let result = admin.set_gateway(self.name(), running).await;
-        self.announce(Topic::Profile);
-        result
+pub async fn gateway(scope: &Scope<Read>) -> Result<Gateway> {
+    scope.engine.admin().await?.gateway(scope.name()).await
+}
+
+/// Starts or stops the profile's gateway.
+pub async fn set_gateway(scope: &Scope<Manage>, running: bool) -> Result<()> {
+    let _lock = scope.lock(LockKey::Gateway).await;
+    let admin = scope.engine.admin().await?;
+    let entry = if running {
+        "Started the gateway"
+    } else {
+        "Stopped the gateway"
+    };
+    scope.audit(entry).await;
+    let result = admin.set_gateway(scope.name(), running).await;
+    scope.announce(Topic::Profile);
+    result
+}
+
+mod errors {
+    stoa_model::errors! {
+        Conflict job_already_running() = "That job is running already.";
     }
 }

@@ -1,68 +1,84 @@
 //! The conversation service behind every channel: scopes, turns, commands and `stoa.db`.
 //!
-//! It knows no HTTP, and none of Hermes' JSON or SQL. A profile's stores and worker are reached through a [`Scope`]
-//! alone, and a `Scope` is made only for a [`Caller`] who has signed in.
+//! It knows no HTTP, and none of Hermes' JSON or SQL. Each feature is a module of functions, which
+//! take a [`Scope`] of the level that they need. A `Scope` is made only for a [`Caller`] who has
+//! signed in.
 
-mod accounts;
-mod backup;
-mod channels;
-mod chat;
-mod commands;
-mod diff;
-mod housekeeping;
+// The core.
+mod adoption;
+mod errors;
+pub mod events;
+mod idempotency;
 mod installation;
-mod jobs;
-mod knowledge;
 mod limits;
-mod listing;
-mod marks;
-mod media;
-mod overview;
-mod pins;
-mod profiles;
+mod live;
+mod machine;
+mod maintenance;
+mod person;
+mod profile;
 mod scope;
-mod search;
-mod settings;
 mod store;
-mod submit;
 mod supervisor;
-mod tab;
-mod transfer;
-mod uploads;
-mod usage;
-mod vitals;
-mod workspace;
-mod writes;
+
+// The features.
+pub mod accounts;
+mod audit;
+pub mod backup;
+pub mod channels;
+pub mod commands;
+pub mod conversation;
+mod diff;
+pub mod jobs;
+pub mod knowledge;
+pub mod listing;
+pub mod marks;
+pub mod media;
+pub mod overview;
+mod pins;
+pub mod profiles;
+pub mod search;
+pub mod settings;
+mod submit;
+pub mod tab;
+pub mod transfer;
+pub mod uploads;
+pub mod usage;
+pub mod vitals;
+pub mod workspace;
+pub mod writes;
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 
-pub use accounts::{Credentials, Owner, SIGN_IN_SECONDS, Visitor};
-pub use channels::{Bot, TelegramSettings};
-pub use chat::{Answer, Conversation, Following, Progress, Subscription};
 pub use limits::Limits;
+pub use machine::Outcome;
 use parking_lot::Mutex;
-pub use scope::{Caller, Scope};
-use stoa_hermes::{Root, install::Finder};
-use stoa_model::{ConversationId, Error, ProfileName, Result, Topic};
-pub use store::OwedReply;
-pub use tab::Tab;
+pub use scope::{Caller, Chat, Level, Manage, Own, Read, Scope};
+use stoa_hermes::{Logged, Root, install::Finder, worker::Connector};
+use stoa_model::{ProfileName, Result, Timestamp, Topic};
+pub use submit::submit;
 use tokio::sync::broadcast;
-pub use transfer::{Run, WebuiOutcome, WebuiProgress};
-pub use uploads::{MAX_UPLOAD_BYTES, Upload};
-pub use vitals::{ProfileVitals, Vitals};
-pub use workspace::Download;
 
 use crate::{
-    accounts::Accounts, installation::Installation, limits::Load, scope::Profile, store::Store,
+    accounts::{Accounts, Credentials},
+    channels::{TelegramSettings, TelegramState},
+    events::Events,
+    installation::Installation,
+    limits::Load,
+    profile::ProfileMemory,
+    store::Store,
+    supervisor::WorkerPool,
 };
 
 pub struct Settings {
     pub root: Root,
     pub data_dir: PathBuf,
-    /// Where Hermes is looked for. A demo keeps the user's own places, although it serves a throwaway home.
+    /// Where Hermes is looked for. A demo keeps the user's own places, although it serves a
+    /// throwaway home.
     pub finder: Finder,
     /// Whether it may install a private Hermes. `stoa doctor` does not.
     pub installs_hermes: bool,
+    /// How workers are reached, if not as child processes.
+    pub connector: Option<Arc<dyn Connector>>,
     /// Variables of Stoa's environment that every worker gets.
     pub worker_env: Vec<String>,
     pub worker_idle: Duration,
@@ -74,65 +90,100 @@ pub struct Settings {
     pub demo: bool,
 }
 
+/// All that one Stoa holds. A clone is the same engine.
 #[derive(Clone)]
 pub struct Engine(Arc<Shared>);
 
 struct Shared {
     settings: Settings,
+    started_at: Timestamp,
     store: Store,
     accounts: Accounts,
     load: Load,
+    workers: Arc<WorkerPool>,
     installation: Installation,
-    profiles: Mutex<HashMap<ProfileName, Arc<Profile>>>,
+    profiles: Mutex<HashMap<ProfileName, Arc<ProfileMemory>>>,
+    events: Events,
+    /// Word that a list or a card should be read again.
     changes: broadcast::Sender<(ProfileName, Topic)>,
-    unprompted: broadcast::Sender<(ProfileName, ConversationId, String)>,
-    telegram: channels::TelegramState,
+    telegram: TelegramState,
 }
 
 impl Engine {
     pub fn open(settings: Settings) -> Result<Self> {
         for folder in [&settings.data_dir, settings.root.path()] {
-            stoa_hermes::private::create_folder(folder).map_err(|error| {
-                Error::unavailable(format!(
-                    "Cannot create {}: {error}. Choose a directory that you own.",
-                    folder.display()
-                ))
-            })?;
+            stoa_hermes::private::create_folder(folder)
+                .map_err(|error| errors::folder_not_created(folder.display(), error))?;
         }
+        let workers = WorkerPool::new(
+            settings.limits.workers,
+            settings.worker_timeout,
+            settings.connector.clone(),
+        );
         Ok(Self(Arc::new(Shared {
+            started_at: stoa_hermes::now(),
             store: Store::open(&settings.data_dir.join("stoa.db"))?,
             accounts: Accounts::default(),
             load: Load::new(settings.limits),
+            workers: workers.into(),
             installation: Installation::default(),
             profiles: Mutex::default(),
+            events: Events::default(),
             changes: broadcast::Sender::new(256),
-            unprompted: broadcast::Sender::new(64),
-            telegram: channels::TelegramState::default(),
+            telegram: TelegramState::default(),
             settings,
         })))
     }
 
-    /// Takes up the sends that the last run left, and starts the work that goes on with no request.
+    /// Takes up what the last run left in the outbox, and starts the work that needs no request.
     pub async fn start(&self) -> Result<()> {
         let engine = self.clone();
-        tokio::spawn(async move { engine.runtime().await.map(drop) });
-        self.recover().await?;
-        tokio::spawn(self.clone().keep_house());
-        tokio::spawn(self.local_caller().read_catalogs());
-        tokio::spawn(self.local_caller().hand_over_all_pins());
+        // It logs its own failure, and each later use reports that.
+        tokio::spawn(async move { engine.runtime().await.is_ok() });
+        conversation::recover(&self.local_caller()).await?;
+        tokio::spawn(maintenance::run(self.clone()));
+        let caller = self.local_caller();
+        tokio::spawn(async move {
+            listing::read_catalogs(&caller)
+                .await
+                .or_log("the lists were not read ahead");
+            pins::hand_over_all(&caller)
+                .await
+                .or_log("pins were not handed to Hermes");
+        });
         Ok(())
     }
 
-    pub async fn shut_down(&self) {
-        self.stop_beginning_turns();
-        futures::future::join_all(
-            self.live_scopes()
-                .iter()
-                .map(|scope| scope.profile.retire()),
-        )
-        .await;
+    /// Begins no more turns, and waits for those that can end by themselves. Queued messages stay
+    /// in the outbox.
+    pub async fn drain(&self) {
+        self.load().stop_beginning_turns();
+        self.load().wait_for_work().await;
     }
 
+    /// Stops every worker.
+    pub async fn shut_down(&self) {
+        self.load().stop_beginning_turns();
+        let profiles = self.live_profiles();
+        let retiring = profiles
+            .iter()
+            .map(|profile| profile.memory.supervisor.retire());
+        futures::future::join_all(retiring).await;
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    fn load(&self) -> &Load {
+        &self.0.load
+    }
+
+    fn events(&self) -> &Events {
+        &self.0.events
+    }
+
+    /// Runs work on `stoa.db`, off the async threads.
     async fn stored<Value: Send + 'static>(
         &self,
         work: impl FnOnce(&Store) -> Result<Value> + Send + 'static,
@@ -142,7 +193,8 @@ impl Engine {
     }
 
     fn announce(&self, profile: &ProfileName, topic: Topic) {
-        drop(self.0.changes.send((profile.clone(), topic)));
+        // It fails only when no tab is open.
+        self.0.changes.send((profile.clone(), topic)).ok();
     }
 }
 
@@ -150,9 +202,9 @@ impl Engine {
 async fn blocking<Value: Send + 'static>(
     work: impl FnOnce() -> Result<Value> + Send + 'static,
 ) -> Result<Value> {
-    let failed =
-        |error| Error::unavailable(format!("Stoa could not finish that: {error}. Try again."));
-    tokio::task::spawn_blocking(work).await.map_err(failed)?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(errors::task_failed)?
 }
 
 fn random_hex(bytes: usize) -> String {

@@ -1,23 +1,15 @@
 //! How much may go on at once. Past a limit, the refusal is quick and names it.
 
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use stoa_model::{Error, Result};
-use tokio::sync::Semaphore;
+use stoa_model::Result;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use crate::{Conversation, Engine, accounts::Person, store::PersonId};
+use crate::{errors, store::PersonId};
 
-const MOST_QUEUED: usize = 100;
 const SOCKETS_OF_A_MEMBER: usize = 100;
-const DRAIN_LOOK: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -26,104 +18,86 @@ pub struct Limits {
     pub sockets: usize,
 }
 
-/// It is taken for as long as it lives.
-pub(crate) type Seat = Arc<()>;
-
+/// What is going on now, counted against the limits.
 pub(crate) struct Load {
-    pub workers: Arc<Semaphore>,
-    /// Each holds one more reference than it has seats taken.
-    sockets: Mutex<HashMap<PersonId, Seat>>,
-    admitted: Mutex<Seat>,
-    stopping: AtomicBool,
+    limits: Limits,
+    turns: Arc<Semaphore>,
+    sockets: Arc<Semaphore>,
+    sockets_by_member: Mutex<HashMap<PersonId, Arc<Semaphore>>>,
+    /// The work that a shutdown waits for. It is closed once Stoa is stopping.
+    work: TaskTracker,
+}
+
+/// Counts one socket for as long as it lives.
+pub(crate) struct SocketPermit {
+    _of_all: OwnedSemaphorePermit,
+    _of_member: Option<OwnedSemaphorePermit>,
 }
 
 impl Load {
     pub fn new(limits: Limits) -> Self {
-        let (sockets, admitted, stopping) = Default::default();
         Self {
-            workers: Arc::new(Semaphore::new(limits.workers)),
-            sockets,
-            admitted,
-            stopping,
+            limits,
+            turns: Arc::new(Semaphore::new(limits.turns)),
+            sockets: Arc::new(Semaphore::new(limits.sockets)),
+            sockets_by_member: Mutex::default(),
+            work: TaskTracker::new(),
         }
     }
 
-    pub fn tabs(&self) -> usize {
-        self.sockets.lock().values().map(taken).sum()
-    }
-}
-
-fn taken(seats: &Seat) -> usize {
-    Arc::strong_count(seats) - 1
-}
-
-impl Engine {
-    pub(crate) fn seat_socket(&self, person: &Person) -> Result<Seat> {
-        let (mut sockets, limit) = (self.0.load.sockets.lock(), self.0.settings.limits.sockets);
-        if sockets.values().map(taken).sum::<usize>() >= limit {
-            return Err(Error::rate_limited(format!(
-                "{limit} tabs are connected, the most that --max-sockets allows."
-            )));
-        }
-        let own = sockets.entry(person.id).or_default();
-        if !person.is_owner() && taken(own) >= SOCKETS_OF_A_MEMBER {
-            return Err(Error::rate_limited(format!(
-                "You have {SOCKETS_OF_A_MEMBER} tabs connected. Close some."
-            )));
-        }
-        Ok(own.clone())
+    pub fn sockets(&self) -> usize {
+        self.limits.sockets - self.sockets.available_permits()
     }
 
-    /// The seat counts as a turn until the message is running, so that a burst cannot pass the limit.
-    pub(crate) fn admit_turn(&self, conversation: Option<&Conversation>) -> Result<Seat> {
+    pub fn admit_socket(&self, person: PersonId) -> Result<SocketPermit> {
+        let of_all = self.sockets.clone().try_acquire_owned();
+        let of_all = of_all.map_err(|_| errors::too_many_sockets(self.limits.sockets))?;
+        let of_member = match person {
+            PersonId::OWNER => None,
+            member => Some(self.admit_socket_of(member)?),
+        };
+        Ok(SocketPermit {
+            _of_all: of_all,
+            _of_member: of_member,
+        })
+    }
+
+    fn admit_socket_of(&self, member: PersonId) -> Result<OwnedSemaphorePermit> {
+        let mut members = self.sockets_by_member.lock();
+        let own = members
+            .entry(member)
+            .or_insert_with(|| Semaphore::new(SOCKETS_OF_A_MEMBER).into());
+        let permit = own.clone().try_acquire_owned();
+        permit.map_err(|_| errors::too_many_own_sockets(SOCKETS_OF_A_MEMBER))
+    }
+
+    /// A slot for one running conversation or task.
+    pub fn admit_turn(&self) -> Result<OwnedSemaphorePermit> {
+        let permit = self.turns.clone().try_acquire_owned();
+        permit.map_err(|_| errors::too_many_turns(self.limits.turns))
+    }
+
+    pub fn refuse_if_stopping(&self) -> Result<()> {
         if self.is_stopping() {
-            return Err(Error::unavailable(
-                "Stoa is stopping, and has not taken this. Send it again when it is back.",
-            ));
+            return Err(errors::stopping());
         }
-        let activity = conversation.map(Conversation::activity).unwrap_or_default();
-        if activity.queue.len() >= MOST_QUEUED {
-            return Err(Error::rate_limited(format!(
-                "{MOST_QUEUED} messages are queued in this conversation already."
-            )));
-        }
-        let (admitted, limit) = (self.0.load.admitted.lock(), self.0.settings.limits.turns);
-        match activity.running() {
-            true => Ok(Seat::default()),
-            false if self.running_turns() + taken(&admitted) < limit => Ok(admitted.clone()),
-            false => Err(Error::rate_limited(format!(
-                "{limit} turns are running, the most that --max-turns allows."
-            ))),
-        }
+        Ok(())
     }
 
-    pub(crate) fn running_turns(&self) -> usize {
-        let activities = self
-            .live_scopes()
-            .into_iter()
-            .flat_map(|scope| scope.chats())
-            .map(|chat| chat.activity());
-        activities.map(|now| now.turns()).sum()
+    pub fn is_stopping(&self) -> bool {
+        self.work.is_closed()
     }
 
-    pub(crate) fn is_stopping(&self) -> bool {
-        self.0.load.stopping.load(Ordering::Relaxed)
+    /// Has a shutdown wait, for as long as the token lives.
+    pub fn track_work(&self) -> TaskTrackerToken {
+        self.work.token()
     }
 
-    /// Begins no more turns, and waits for those that can end by themselves. Queued messages stay in the outbox.
-    pub async fn drain(&self) {
-        self.stop_beginning_turns();
-        while self
-            .live_scopes()
-            .iter()
-            .flat_map(|scope| scope.chats())
-            .any(|chat| chat.will_end_by_itself())
-        {
-            tokio::time::sleep(DRAIN_LOOK).await;
-        }
+    pub fn stop_beginning_turns(&self) {
+        self.work.close();
     }
 
-    pub(crate) fn stop_beginning_turns(&self) {
-        self.0.load.stopping.store(true, Ordering::Relaxed);
+    pub async fn wait_for_work(&self) {
+        self.work.wait().await;
     }
 }

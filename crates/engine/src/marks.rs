@@ -1,116 +1,117 @@
 //! Pins, the archive, tags and projects.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, mem};
 
-use stoa_model::{
-    ConversationId, Error, Labels, Marked, Marking, Marks, ProfileName, Result, Topic,
+use stoa_model::{ConversationId, Labels, Marked, Marking, Marks, ProfileName, Result, Topic};
+
+use crate::{
+    pins,
+    profile::{LockKey, Profile},
+    scope::{Caller, Chat, Scope},
 };
 
-use crate::{Caller, Scope};
+pub(crate) const MAX_LABEL_CHARS: usize = 60;
 
-pub(crate) const LONGEST_LABEL: usize = 60;
-
-impl Scope {
-    /// Marks all of them or none, and returns the markings that undo it.
-    pub async fn mark(&self, Marked { ids, marking }: Marked) -> Result<Vec<Marked>> {
-        let marking = trimmed(marking)?;
-        let _one_at_a_time = self.exclusively("marks".to_owned()).await;
-        let applied = marking.clone();
-        let (undo, pinned_in_hermes) = self
-            .blocking(move |scope| scope.mark_in_store(&ids, &applied))
-            .await?;
-        match (marking, &undo[..]) {
-            (Marking::Archive(archived), [changed]) => {
-                self.worker()
-                    .await?
-                    .set_archived(&changed.ids, archived)
-                    .await?
-            }
-            (Marking::Pin(true), [_])
-                if self
-                    .blocking(|scope| scope.state(|db| Ok(db.keeps_pins())))
-                    .await? =>
-            {
-                self.announce(Topic::Conversations);
-                self.hand_over_pins().await;
-            }
-            (Marking::Pin(false), _) if !pinned_in_hermes.is_empty() => {
-                self.admin()
-                    .await?
-                    .set_pinned(&pinned_in_hermes, false)
-                    .await?;
-            }
-            _ => {}
-        }
-        self.announce(Topic::Conversations);
-        Ok(undo)
-    }
-
-    /// Returns the markings that undo it, and those of the conversations that are pinned in Hermes.
-    fn mark_in_store(
-        &self,
-        ids: &[ConversationId],
-        marking: &Marking,
-    ) -> Result<(Vec<Marked>, Vec<ConversationId>)> {
-        let summaries = self.state(|db| {
-            ids.iter()
-                .map(|id| db.summary(id.as_str()))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        let (mut changed, mut undo) = (Vec::new(), Vec::<Marked>::new());
-        let in_hermes = summaries.iter().filter(|summary| summary.marks.pinned);
-        let pinned_in_hermes = in_hermes.map(|summary| summary.lineage.id()).collect();
-        for summary in summaries {
-            let id = summary.lineage.id();
-            let mut marks = self.store().meta(&id)?.marks;
-            let reverse = match marking {
-                Marking::Archive(archived) => {
-                    (*archived != summary.archived).then_some(Marking::Archive(summary.archived))
-                }
-                Marking::Pin(pinned) if summary.marks.pinned => {
-                    marks.pinned = false;
-                    (!pinned).then_some(Marking::Pin(true))
-                }
-                _ => apply(&mut marks, marking),
-            };
-            let Some(reverse) = reverse else { continue };
-            changed.push((id.clone(), marks));
-            match undo.iter_mut().find(|known| known.marking == reverse) {
-                Some(known) => known.ids.push(id),
-                None => undo.push(Marked {
-                    ids: vec![id],
-                    marking: reverse,
-                }),
-            }
-        }
-        self.store().set_marks(&changed)?;
-        Ok((undo, pinned_in_hermes))
-    }
+/// What came of a marking in `stoa.db`.
+struct Stored {
+    /// The markings that undo it.
+    undo: Vec<Marked>,
+    /// Those of the conversations that were pinned in Hermes.
+    pinned_in_hermes: Vec<ConversationId>,
 }
 
-impl Caller {
-    pub async fn labels(&self, profiles: &[ProfileName]) -> Result<Labels> {
-        let (mut tags, mut projects) = (BTreeSet::new(), BTreeSet::new());
-        for scope in self.scopes(profiles).await? {
-            let own = scope.blocking(|scope| scope.store().labels()).await?;
-            tags.extend(own.tags);
-            projects.extend(own.projects);
+/// Marks all of the conversations or none, and returns the markings that undo it.
+pub async fn apply(scope: &Scope<Chat>, Marked { ids, marking }: Marked) -> Result<Vec<Marked>> {
+    let marking = trimmed(marking)?;
+    let _lock = scope.lock(LockKey::Marks).await;
+    let to_store = marking.clone();
+    let stored = scope
+        .blocking(move |profile| store(profile, &ids, &to_store))
+        .await?;
+    match (marking, &stored.undo[..]) {
+        (Marking::Archive(archived), [changed]) => {
+            scope
+                .worker()
+                .await?
+                .set_archived(&changed.ids, archived)
+                .await?;
         }
-        Ok(Labels {
-            tags: Vec::from_iter(tags),
-            projects: Vec::from_iter(projects),
-        })
+        (Marking::Pin(true), [_]) => pins::hand_over_new(scope).await?,
+        (Marking::Pin(false), _) if !stored.pinned_in_hermes.is_empty() => {
+            scope
+                .admin()
+                .await?
+                .set_pinned(&stored.pinned_in_hermes, false)
+                .await?;
+        }
+        _ => {}
     }
+    scope.announce(Topic::Conversations);
+    Ok(stored.undo)
 }
 
-/// Returns its reverse, if it changed anything.
-fn apply(marks: &mut Marks, marking: &Marking) -> Option<Marking> {
+/// The tags and projects that are in use in these profiles.
+pub async fn labels(caller: &Caller, profiles: &[ProfileName]) -> Result<Labels> {
+    let mut tags = BTreeSet::new();
+    let mut projects = BTreeSet::new();
+    for scope in caller.scopes(profiles).await? {
+        let labels = scope.blocking(|profile| profile.store().labels()).await?;
+        tags.extend(labels.tags);
+        projects.extend(labels.projects);
+    }
+    Ok(Labels {
+        tags: Vec::from_iter(tags),
+        projects: Vec::from_iter(projects),
+    })
+}
+
+fn store(profile: &Profile, ids: &[ConversationId], marking: &Marking) -> Result<Stored> {
+    let summaries: Vec<_> =
+        profile.state(|db| ids.iter().map(|id| db.summary(id.as_str())).collect())?;
+    let mut changed = Vec::new();
+    let mut undo = Vec::<Marked>::new();
+    let mut pinned_in_hermes = Vec::new();
+    for summary in summaries {
+        let id = summary.lineage.id();
+        if summary.marks.pinned {
+            pinned_in_hermes.push(id.clone());
+        }
+        let mut marks = profile.store().meta(&id)?.marks;
+        let reverse = match marking {
+            Marking::Archive(archived) if *archived == summary.archived => continue,
+            Marking::Archive(_) => Marking::Archive(summary.archived),
+            Marking::Pin(true) if summary.marks.pinned => continue,
+            Marking::Pin(false) if summary.marks.pinned => {
+                marks.pinned = false;
+                Marking::Pin(true)
+            }
+            _ => match change(&mut marks, marking) {
+                Some(reverse) => reverse,
+                None => continue,
+            },
+        };
+        changed.push((id.clone(), marks));
+        match undo.iter_mut().find(|known| known.marking == reverse) {
+            Some(known) => known.ids.push(id),
+            None => undo.push(Marked {
+                ids: vec![id],
+                marking: reverse,
+            }),
+        }
+    }
+    profile.store().set_marks(&changed)?;
+    Ok(Stored {
+        undo,
+        pinned_in_hermes,
+    })
+}
+
+/// Applies a marking to one conversation's marks. Returns its reverse, if it changed anything.
+fn change(marks: &mut Marks, marking: &Marking) -> Option<Marking> {
     let before = marks.clone();
     let reverse = match marking.clone() {
-        Marking::Pin(pinned) => Marking::Pin(std::mem::replace(&mut marks.pinned, pinned)),
-        Marking::Project(project) => {
-            Marking::Project(std::mem::replace(&mut marks.project, project))
-        }
+        Marking::Pin(pinned) => Marking::Pin(mem::replace(&mut marks.pinned, pinned)),
+        Marking::Project(project) => Marking::Project(mem::replace(&mut marks.project, project)),
         Marking::AddTag(tag) => {
             marks.tags.push(tag.clone());
             marks.tags.sort();
@@ -127,15 +128,23 @@ fn apply(marks: &mut Marks, marking: &Marking) -> Option<Marking> {
 }
 
 fn trimmed(marking: Marking) -> Result<Marking> {
-    let label = |label: String| match label.trim().chars().count() {
-        1..=LONGEST_LABEL => Ok(label.trim().to_owned()),
-        _ => Err(Error::invalid(format!(
-            "A tag or a project needs a name of 1 to {LONGEST_LABEL} characters."
-        ))),
-    };
     Ok(match marking {
-        Marking::AddTag(tag) => Marking::AddTag(label(tag)?),
-        Marking::Project(Some(project)) => Marking::Project(Some(label(project)?)),
+        Marking::AddTag(tag) => Marking::AddTag(trimmed_label(&tag)?),
+        Marking::Project(Some(project)) => Marking::Project(Some(trimmed_label(&project)?)),
         other => other,
     })
+}
+
+fn trimmed_label(label: &str) -> Result<String> {
+    let label = label.trim();
+    if label.is_empty() || label.chars().count() > MAX_LABEL_CHARS {
+        return Err(errors::bad_label(MAX_LABEL_CHARS));
+    }
+    Ok(label.to_owned())
+}
+
+mod errors {
+    stoa_model::errors! {
+        Invalid bad_label(limit) = "A tag or a project needs a name of 1 to {limit} characters.";
+    }
 }

@@ -1,12 +1,19 @@
-//! The pictures and sounds that the agent names with `MEDIA:`. A model chooses the path, so few places are served.
+//! The pictures and sounds that the agent names with `MEDIA:`.
+//!
+//! A model chooses the path, so few places are served.
 
-use std::path::Path;
+use std::{fs::File, path::Path};
 
 use cap_std::{ambient_authority, fs::Dir};
-use stoa_model::{Access, Error, Result};
+use stoa_model::{Access, Result};
 
-use crate::{Download, Scope};
+use crate::{
+    profile::Profile,
+    scope::{Read, Scope},
+    workspace::{self, Download},
+};
 
+/// Each file extension that is served, with its media type.
 const TYPES: [(&str, &str); 14] = [
     ("png", "image/png"),
     ("jpg", "image/jpeg"),
@@ -24,54 +31,62 @@ const TYPES: [(&str, &str); 14] = [
     ("webm", "video/webm"),
 ];
 
-fn type_of(path: &Path) -> Option<&'static str> {
-    let ending = path.extension()?.to_str()?.to_lowercase();
-    TYPES
-        .into_iter()
-        .find(|(known, _)| *known == ending)
-        .map(|(_, media_type)| media_type)
+/// Opens a picture or a sound in the workspace or in this profile's own caches. A manager may also
+/// open one that is directly in the temporary folder.
+pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
+    let missing = errors::no_media(&path);
+    let expanded = stoa_hermes::expand_home(Path::new(&path));
+    let Some(media_type) = type_of(&expanded) else {
+        return Err(missing);
+    };
+    let access = scope.access();
+    let cached = scope
+        .blocking(move |profile| Ok(open_cached(profile, access, &expanded)))
+        .await?;
+    let file = match cached {
+        Some(file) => file,
+        None => {
+            workspace::download(scope, path)
+                .await
+                .map_err(|_| missing)?
+                .file
+        }
+    };
+    Ok(Download {
+        file,
+        media_type: Some(media_type),
+    })
 }
 
-/// A link is followed only within the folder, and only to another picture or sound.
-fn open_under(folder: &Path, path: &Path) -> Option<std::fs::File> {
+fn open_cached(profile: &Profile, access: Access, path: &Path) -> Option<File> {
+    let mut folders = Vec::from(profile.home().media_folders());
+    let temporary = std::env::temp_dir();
+    if access >= Access::Manage && path.parent() == Some(&temporary) && !path.is_symlink() {
+        folders.push(temporary);
+    }
+    folders.iter().find_map(|folder| open_under(folder, path))
+}
+
+/// Opens a file in a folder. A link is followed only within it, and to another picture or sound.
+fn open_under(folder: &Path, path: &Path) -> Option<File> {
     let handle = Dir::open_ambient_dir(folder, ambient_authority()).ok()?;
-    let real = handle.canonicalize(path.strip_prefix(folder).ok()?).ok()?;
-    (type_of(&real).is_some() && handle.is_file(&real))
-        .then(|| handle.open(real).ok())
-        .flatten()
-        .map(|file| file.into_std())
+    let relative = path.strip_prefix(folder).ok()?;
+    let real = handle.canonicalize(relative).ok()?;
+    if type_of(&real).is_none() || !handle.is_file(&real) {
+        return None;
+    }
+    Some(handle.open(real).ok()?.into_std())
 }
 
-impl Scope {
-    /// From the workspace, from this profile's own caches, or for a manager from directly in the temporary folder.
-    pub async fn media(&self, path: String) -> Result<Download> {
-        let missing = Error::not_found(format!(
-            "{path} is not a picture or a sound in this profile's workspace or caches."
-        ));
-        let whole = stoa_hermes::expand_home(Path::new(&path));
-        let Some(media_type) = type_of(&whole) else {
-            return Err(missing);
-        };
-        let cached = self.blocking(move |scope| {
-            let temporary = Some(std::env::temp_dir()).filter(|folder| {
-                scope.access >= Access::Manage
-                    && whole.parent() == Some(folder)
-                    && !whole.is_symlink()
-            });
-            Ok(scope
-                .home()
-                .media_folders()
-                .into_iter()
-                .chain(temporary)
-                .find_map(|folder| open_under(&folder, &whole)))
-        });
-        let file = match cached.await? {
-            Some(file) => file,
-            None => self.download(path).await.map_err(|_| missing)?.file,
-        };
-        Ok(Download {
-            file,
-            media_type: Some(media_type),
-        })
+fn type_of(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    let (_, media_type) = TYPES.into_iter().find(|(known, _)| *known == extension)?;
+    Some(media_type)
+}
+
+mod errors {
+    stoa_model::errors! {
+        NotFound no_media(path) =
+            "{path} is not a picture or a sound in this profile's workspace or caches.";
     }
 }

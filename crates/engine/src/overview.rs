@@ -1,58 +1,76 @@
-//! The profiles that a person can see.
+//! The profiles that a person can see, and what a new conversation in one needs.
 
 use stoa_hermes::{Config, WorkingDir, pending};
-use stoa_model::{Overview, ProfileCard, Provider, Result};
+use stoa_model::{Access, ErrorCode, Overview, ProfileCard, Provider, Result};
 
-use crate::{Caller, Scope};
+use crate::{
+    installation,
+    profile::Profile,
+    scope::{Caller, Chat, Read, Scope},
+};
 
-impl Caller {
-    pub async fn overview(&self) -> Result<Overview> {
-        let mut profiles = Vec::new();
-        for scope in self.every_scope().await? {
-            profiles.push(scope.blocking(Scope::card).await?);
-        }
-        let (hermes, demo) = (self.engine.hermes_state(), self.engine.0.settings.demo);
-        let private_hermes = self.engine.uses_private_hermes();
-        Ok(Overview {
-            profiles,
-            hermes,
-            private_hermes,
-            demo,
-            person: self.person.account().to_owned(),
-        })
+/// A card for each profile that the caller may read, and the state of Hermes.
+pub async fn get(caller: &Caller) -> Result<Overview> {
+    let mut profiles = Vec::new();
+    for scope in caller.every_scope().await? {
+        profiles.push(card(&scope).await?);
+    }
+    let engine = &caller.engine;
+    Ok(Overview {
+        profiles,
+        hermes: installation::state(engine),
+        private_hermes: installation::is_private(engine),
+        demo: engine.settings().demo,
+        person: caller.person.account().to_owned(),
+    })
+}
+
+/// The providers and models that the profile can use.
+pub async fn providers(scope: &Scope<Chat>) -> Result<Vec<Provider>> {
+    scope.worker().await?.providers().await
+}
+
+/// Starts the worker ahead of a first message. A profile with no model is left alone.
+pub async fn warm(scope: &Scope<Chat>) -> Result<()> {
+    if scope.config().await?.model().is_none() {
+        return Ok(());
+    }
+    match scope.worker().await {
+        // If all workers are busy, the first message waits for one.
+        Err(error) if error.code != ErrorCode::RateLimited => Err(error),
+        _ => Ok(()),
     }
 }
 
-impl Scope {
-    pub(crate) fn card(&self) -> Result<ProfileCard> {
-        let config = Config::read(self.home());
-        let working_dir = config
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(Config::working_dir);
-        let pending_writes = pending::ids(self.home()).len();
-        let asks: usize = self
-            .chats()
-            .iter()
-            .map(|chat| chat.activity().asks.len())
-            .sum();
-        Ok(ProfileCard {
-            name: self.name().clone(),
-            access: self.access,
-            hue: self.store().hue()?,
-            model: config.ok().and_then(|config| config.model()),
-            cwd: working_dir
-                .as_ref()
-                .ok()
-                .and_then(|working_dir| working_dir.path().map(str::to_owned)),
-            local_terminal: !matches!(working_dir, Ok(WorkingDir::Remote(_))),
-            problem: working_dir.err().map(|error| error.message),
-            pending_writes,
-            waiting: pending_writes + asks + self.store().reports()?.len(),
-        })
-    }
+pub(crate) async fn card(scope: &Scope<Read>) -> Result<ProfileCard> {
+    let access = scope.access();
+    scope
+        .blocking(move |profile| read_card(profile, access))
+        .await
+}
 
-    pub async fn providers(&self) -> Result<Vec<Provider>> {
-        self.worker().await?.providers().await
-    }
+fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
+    let (model, working_dir) = match Config::read(profile.home()) {
+        Ok(config) => (config.model(), config.working_dir()),
+        Err(error) => (None, Err(error)),
+    };
+    let cwd = working_dir.as_ref().ok().and_then(WorkingDir::path);
+    let pending_writes = pending::ids(profile.home()).len();
+    let conversations = profile.memory.conversations.all();
+    let asks: usize = conversations
+        .iter()
+        .map(|live| live.activity().asks.len())
+        .sum();
+    let reports = profile.store().reports()?.len();
+    Ok(ProfileCard {
+        name: profile.name().clone(),
+        access,
+        hue: profile.store().hue()?,
+        model,
+        cwd: cwd.map(str::to_owned),
+        local_terminal: !matches!(working_dir, Ok(WorkingDir::Remote(_))),
+        problem: working_dir.err().map(|error| error.message),
+        pending_writes,
+        waiting: pending_writes + asks + reports,
+    })
 }

@@ -1,253 +1,173 @@
-//! Profiles as a whole: creating, renaming, moving and deleting them, with Stoa's own data following along.
+//! Profiles as a whole: creating, renaming, exporting, importing and deleting them.
 
-use std::{fs, io, sync::Arc};
+use std::{path::Path, pin::pin};
 
 use futures::{Stream, StreamExt};
-use stoa_hermes::admin::Admin;
-use stoa_model::{
-    Access, Error, ErrorCode, ProfileDetails, ProfileName, ProfilePart, Result, Topic, WorkerState,
-};
-use tokio::io::AsyncWriteExt;
+use stoa_model::{ProfileDetails, ProfileName, ProfilePart, Result, Topic, WorkerState};
+use tokio::{fs::File, io::AsyncWriteExt};
 
-use crate::{Caller, Engine, Owner, Scope, blocking};
+use crate::{
+    accounts::Owner,
+    adoption, conversation,
+    installation::{errors::archive_not_stored, scratch_folder},
+    overview,
+    profile::Profile,
+    scope::{Caller, Manage, Own, Scope},
+};
 
 const MAX_ARCHIVE_BYTES: usize = 8 << 30;
+const ARCHIVE_NAME: &str = "profile.tar.gz";
 
-impl Engine {
-    /// Runs in the Hermes home itself, and gets none of the variables that the profile `default` has listed.
-    pub(crate) async fn admin(&self) -> Result<Admin<'_>> {
-        let root = self.0.settings.root.clone();
-        Ok(Admin::new(
-            self.runtime().await?,
-            blocking(move || root.resolve(&ProfileName::of_root())).await?,
-            None,
-        ))
+/// Each profile that the caller may read, with its size and the state of its worker and gateway.
+pub async fn details(caller: &Caller) -> Result<Vec<ProfileDetails>> {
+    let scopes = caller.every_scope().await?;
+    let mut homes = Vec::new();
+    for scope in &scopes {
+        homes.push((scope.home(), scope.memory.supervisor.worker_pid().await));
     }
-
-    pub(crate) fn scratch(&self) -> Result<tempfile::TempDir> {
-        tempfile::Builder::new()
-            .prefix("archive-")
-            .tempdir_in(&self.0.settings.data_dir)
-            .map_err(disk_failed)
-    }
-}
-
-fn disk_failed(error: io::Error) -> Error {
-    Error::unavailable(format!(
-        "Cannot keep the archive in Stoa's data directory: {error}."
-    ))
-}
-
-impl Caller {
-    pub async fn profile_details(&self) -> Result<Vec<ProfileDetails>> {
-        let (scopes, mut homes) = (self.every_scope().await?, Vec::new());
-        for scope in &scopes {
-            homes.push((scope.home(), scope.profile.supervisor.worker_pid().await));
-        }
-        let (described, mut details) = (
-            self.engine.admin().await?.describe(&homes).await?,
-            Vec::new(),
-        );
-        for ((scope, (home, pid)), described) in scopes.iter().zip(homes).zip(described) {
-            let (card, conversations) = scope
-                .blocking(|scope| Ok((scope.card()?, scope.state(|db| Ok(db.count())).ok())))
-                .await?;
-            let running = if scope.is_working() {
-                WorkerState::Working
-            } else {
-                WorkerState::Idle
-            };
-            details.push(ProfileDetails {
-                card,
-                home: home.path().display().to_string(),
-                conversations,
-                skills: described.skills,
-                worker: pid.map_or(WorkerState::Stopped, |_| running),
-                worker_bytes: described.worker_bytes,
-                gateway: described.gateway,
-            });
-        }
-        Ok(details)
-    }
-}
-
-impl Owner {
-    pub async fn create_profile(
-        &self,
-        name: &str,
-        from: Option<&ProfileName>,
-        parts: &[ProfilePart],
-    ) -> Result<ProfileName> {
-        let source =
-            futures::future::OptionFuture::from(from.map(|from| self.scope(from, Access::Own)))
-                .await
-                .transpose()?;
-        let admin = self.engine.admin().await?;
-        let name = admin.check_new_name(name).await?;
-        admin
-            .create(&name, source.as_ref().map(|source| (source.home(), parts)))
-            .await?;
-        self.audit(format!("Created the profile {name}")).await;
-        self.engine.announce(&name, Topic::Profile);
-        Ok(name)
-    }
-
-    /// `archive` is a `.tar.gz` as Hermes exports it.
-    pub async fn import_profile(
-        &self,
-        name: &str,
-        archive: impl Stream<Item = Result<impl AsRef<[u8]>>>,
-    ) -> Result<ProfileName> {
-        let (admin, scratch, mut archive) = (
-            self.engine.admin().await?,
-            self.engine.scratch()?,
-            std::pin::pin!(archive),
-        );
-        let (path, mut size) = (scratch.path().join("profile.tar.gz"), 0);
-        let mut file = tokio::fs::File::create(&path).await.map_err(disk_failed)?;
-        while let Some(piece) = archive.next().await.transpose()? {
-            size += piece.as_ref().len();
-            if size > MAX_ARCHIVE_BYTES {
-                return Err(Error::new(
-                    ErrorCode::TooLarge,
-                    "The archive is over 8 GB. Use `hermes profile import`.",
-                ));
-            }
-            file.write_all(piece.as_ref()).await.map_err(disk_failed)?;
-        }
-        file.flush().await.map_err(disk_failed)?;
-        let name = admin.check_new_name(name).await?;
-        admin.import(&name, &path).await?;
-        self.audit(format!("Imported the profile {name}")).await;
-        self.engine.announce(&name, Topic::Profile);
-        Ok(name)
-    }
-}
-
-impl Scope {
-    /// Stoa's data follows a home, and not its name, whether the name was changed here or in a terminal. Blocks.
-    pub(crate) fn adopt_stored_data(&self) -> Result<()> {
-        let (store, name, identity) = (self.store(), self.name().as_str(), self.home().identity());
-        let stored = store.identity()?;
-        if stored.as_deref() == Some(identity) {
-            return Ok(());
-        }
-        let still_there = |other: &String| {
-            let home = other
-                .parse()
-                .and_then(|other| self.engine.0.settings.root.resolve(&other));
-            home.is_ok_and(|home| home.identity() == identity)
+    let described = caller.engine.admin().await?.describe(&homes).await?;
+    let mut details = Vec::new();
+    for ((scope, (home, pid)), described) in scopes.iter().zip(homes).zip(described) {
+        let card = overview::card(scope).await?;
+        let count = scope
+            .blocking(|profile| profile.state(|db| Ok(db.count())))
+            .await;
+        let worker = match pid {
+            None => WorkerState::Stopped,
+            Some(_) if conversation::is_working(scope) => WorkerState::Working,
+            Some(_) => WorkerState::Idle,
         };
-        let former = store
-            .other_names(identity)?
-            .into_iter()
-            .find(|other| !still_there(other));
-        if let Some(stored) = stored {
-            // A home that was restored from a backup is another folder with the same conversations.
-            let known = store.known_conversations()?;
-            let restored =
-                self.state(|db| Ok(known.iter().any(|id| db.summary(id.as_str()).is_ok())));
-            if former.is_some() || restored == Ok(false) {
-                self.move_data(name, &format!("{name}@{stored}"))?;
-            }
+        details.push(ProfileDetails {
+            card,
+            home: home.path().display().to_string(),
+            // The list of conversations says why a database cannot be read.
+            conversations: count.ok(),
+            skills: described.skills,
+            worker,
+            worker_bytes: described.worker_bytes,
+            gateway: described.gateway,
+        });
+    }
+    Ok(details)
+}
+
+/// Creates a profile, which is empty or has these parts of another.
+pub async fn create(
+    owner: &Owner,
+    name: &str,
+    from: Option<&ProfileName>,
+    parts: &[ProfilePart],
+) -> Result<ProfileName> {
+    let source = match from {
+        Some(from) => Some(owner.scope::<Own>(from).await?),
+        None => None,
+    };
+    let admin = owner.engine.admin().await?;
+    let name = admin.check_new_name(name).await?;
+    let copied = source.as_ref().map(|source| (source.home(), parts));
+    admin.create(&name, copied).await?;
+    owner.audit(format!("Created the profile {name}")).await;
+    owner.engine.announce(&name, Topic::Profile);
+    Ok(name)
+}
+
+/// Creates a profile from a `.tar.gz` as Hermes exports it.
+pub async fn import(
+    owner: &Owner,
+    name: &str,
+    archive: impl Stream<Item = Result<impl AsRef<[u8]>>>,
+) -> Result<ProfileName> {
+    let admin = owner.engine.admin().await?;
+    let scratch = scratch_folder(&owner.engine)?;
+    let path = scratch.path().join(ARCHIVE_NAME);
+    receive(archive, &path).await?;
+    let name = admin.check_new_name(name).await?;
+    admin.import(&name, &path).await?;
+    owner.audit(format!("Imported the profile {name}")).await;
+    owner.engine.announce(&name, Topic::Profile);
+    Ok(name)
+}
+
+async fn receive(archive: impl Stream<Item = Result<impl AsRef<[u8]>>>, path: &Path) -> Result<()> {
+    let mut archive = pin!(archive);
+    let mut file = File::create(path).await.map_err(archive_not_stored)?;
+    let mut size = 0;
+    while let Some(chunk) = archive.next().await.transpose()? {
+        size += chunk.as_ref().len();
+        if size > MAX_ARCHIVE_BYTES {
+            return Err(errors::profile_archive_too_large());
         }
-        former.map_or(Ok(()), |former| self.move_data(&former, name))?;
-        store.set_identity(identity)
-    }
-
-    fn move_data(&self, from: &str, to: &str) -> Result<()> {
-        // There is no folder until something has been uploaded.
-        drop(fs::rename(
-            self.engine.uploads_of(from),
-            self.engine.uploads_of(to),
-        ));
-        self.store()
-            .move_rows(from, to)
-            .inspect(|()| self.engine.announce_access())
-    }
-
-    fn is_working(&self) -> bool {
-        self.chats()
-            .iter()
-            .any(|chat| chat.activity().running() || chat.needs_worker())
-    }
-
-    /// Stops the worker, and lets none start until the change is over.
-    async fn without_worker(&self, change: impl Future<Output = Result<()>>) -> Result<()> {
-        self.profile.retire().await;
-        let changed = change.await;
-        self.engine
-            .0
-            .profiles
-            .lock()
-            .retain(|_, profile| !Arc::ptr_eq(profile, &self.profile));
-        self.announce(Topic::Profile);
-        changed
-    }
-
-    fn refuse_for_root(&self, verb: &str) -> Result<()> {
-        let refusal = || {
-            Error::invalid(format!(
-                "The profile default is the Hermes home itself, and cannot be {verb}."
-            ))
-        };
-        (!self.name().is_root()).then_some(()).ok_or_else(refusal)
-    }
-
-    pub async fn rename_profile(&self, name: &str) -> Result<ProfileName> {
-        self.refuse_for_root("renamed")?;
-        let admin = self.engine.admin().await?;
-        let name = admin.check_new_name(name).await?;
-        if self.is_working() || !self.profile.running_jobs.lock().is_empty() {
-            return Err(self.home().error(
-                ErrorCode::Conflict,
-                "the agent is still working. Wait for it, or stop it first.",
-            ));
-        }
-        self.without_worker(admin.rename(self.name(), &name))
-            .await?;
-        self.audit(format!("Renamed the profile to {name}")).await;
-        self.engine
-            .local_caller()
-            .scope(&name, Access::Own)
+        file.write_all(chunk.as_ref())
             .await
-            .map(|_| name)
+            .map_err(archive_not_stored)?;
     }
+    file.flush().await.map_err(archive_not_stored)
+}
 
-    /// `confirmation` is the profile's name, typed again.
-    pub async fn delete_profile(&self, confirmation: &str) -> Result<()> {
-        self.refuse_for_root("deleted")?;
-        if confirmation.trim() != self.name().as_str() {
-            return Err(Error::invalid(format!(
-                "Type {} to confirm. Nothing was deleted.",
-                self.name()
-            )));
-        }
-        self.without_worker(self.engine.admin().await?.delete(self.name()))
-            .await?;
-        self.audit("Deleted the profile").await;
-        self.blocking(|scope| {
-            drop(fs::remove_dir_all(
-                scope.engine.uploads_of(scope.name().as_str()),
-            ));
-            scope
-                .store()
-                .forget_profile()
-                .inspect(|()| scope.engine.announce_access())
-        })
-        .await
+/// Hermes' own archive of the profile. The file is unlinked already, and goes when it is closed.
+pub async fn export(scope: &Scope<Manage>) -> Result<File> {
+    let scratch = scratch_folder(&scope.engine)?;
+    let path = scratch.path().join(ARCHIVE_NAME);
+    scope
+        .engine
+        .admin()
+        .await?
+        .export(scope.name(), &path)
+        .await?;
+    scope.audit("Exported the whole profile").await;
+    File::open(path).await.map_err(archive_not_stored)
+}
+
+pub async fn rename(scope: &Scope<Own>, name: &str) -> Result<ProfileName> {
+    if scope.name().is_root() {
+        return Err(errors::default_profile_not_renamed());
     }
+    let admin = scope.engine.admin().await?;
+    let name = admin.check_new_name(name).await?;
+    if conversation::is_working(scope) || !scope.memory.running_jobs.lock().is_empty() {
+        return Err(errors::profile_still_working().in_profile(scope.name()));
+    }
+    without_worker(scope, admin.rename(scope.name(), &name)).await?;
+    scope.audit(format!("Renamed the profile to {name}")).await;
+    // Resolving the new name moves Stoa's own data to it.
+    scope.engine.local_caller().scope::<Own>(&name).await?;
+    Ok(name)
+}
 
-    /// Hermes' own archive. The file is unlinked already, and goes when it is closed.
-    pub async fn export_profile(&self) -> Result<tokio::fs::File> {
-        let scratch = self.engine.scratch()?;
-        let path = scratch.path().join("profile.tar.gz");
-        self.engine
-            .admin()
-            .await?
-            .export(self.name(), &path)
-            .await?;
-        self.audit("Exported the whole profile").await;
-        tokio::fs::File::open(path).await.map_err(disk_failed)
+/// Deletes the profile's home, and Stoa's own data for it. `confirmation` is its name, typed again.
+pub async fn delete(scope: &Scope<Own>, confirmation: &str) -> Result<()> {
+    if scope.name().is_root() {
+        return Err(errors::default_profile_not_deleted());
+    }
+    if confirmation.trim() != scope.name().as_str() {
+        return Err(errors::profile_deletion_not_confirmed(scope.name()));
+    }
+    let admin = scope.engine.admin().await?;
+    without_worker(scope, admin.delete(scope.name())).await?;
+    scope.audit("Deleted the profile").await;
+    scope.blocking(adoption::delete_stored_data).await
+}
+
+/// Stops the worker, and lets none start until the change is over.
+async fn without_worker(profile: &Profile, change: impl Future<Output = Result<()>>) -> Result<()> {
+    profile.memory.supervisor.retire().await;
+    let result = change.await;
+    profile.forget();
+    profile.announce(Topic::Profile);
+    result
+}
+
+mod errors {
+    stoa_model::errors! {
+        TooLarge profile_archive_too_large() =
+            "The archive is over 8 GB. Use `hermes profile import`.";
+        Invalid default_profile_not_renamed() =
+            "The profile default is the Hermes home itself, and cannot be renamed.";
+        Invalid default_profile_not_deleted() =
+            "The profile default is the Hermes home itself, and cannot be deleted.";
+        Conflict profile_still_working() =
+            "the agent is still working. Wait for it, or stop it first.";
+        Invalid profile_deletion_not_confirmed(name) =
+            "Type {name} to confirm. Nothing was deleted.";
     }
 }

@@ -1,35 +1,107 @@
-//! The only way to a profile's stores and its worker.
+//! The only way from a request to a profile: a [`Scope`], whose type says what it may do.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
-    sync::{Arc, Weak},
+    collections::{BTreeSet, HashMap},
+    ops::Deref,
+    sync::Arc,
 };
 
-use parking_lot::Mutex;
-use stoa_hermes::{
-    Config, Home,
-    state::{Read, Reader, StateDb},
-};
-use stoa_model::{Access, ConversationId, Error, ErrorCode, ProfileName, Result, Topic};
+use stoa_model::{Access, Error, ProfileName, Result};
 
-use crate::{
-    Engine,
-    accounts::Person,
-    blocking,
-    chat::{Chat, Follower},
-    store::ProfileStore,
-    supervisor::Supervisor,
-};
+use crate::{Engine, adoption, blocking, errors, person::Person, profile::Profile};
 
 /// A signed-in person, for the length of one request.
 ///
-/// It resolves each profile's home once, however many server functions a page calls, and the next request starts
-/// afresh. Something long-lived, such as a socket, calls [`Caller::without_cache`] for each thing that it is asked.
+/// It resolves each profile's home once, however many server functions a page calls. Something
+/// long-lived, such as a socket, calls [`Caller::without_cache`] for each thing that it is asked.
 #[derive(Clone)]
 pub struct Caller {
     pub(crate) engine: Engine,
     pub(crate) person: Person,
-    resolved: Arc<tokio::sync::Mutex<HashMap<ProfileName, Scope>>>,
+    resolved: Arc<tokio::sync::Mutex<HashMap<ProfileName, Grant>>>,
+}
+
+/// A profile, as one person may use it. Only [`Caller::scope`] makes one.
+///
+/// A scope dereferences to the level below, so `&Scope<Manage>` serves where `&Scope<Read>` is
+/// wanted. The reverse does not compile:
+///
+/// ```compile_fail,E0308
+/// use stoa_engine::{Read, Scope, profiles};
+/// async fn delete(scope: &Scope<Read>) {
+///     profiles::delete(scope, "work").await.unwrap();
+/// }
+/// ```
+///
+/// ```
+/// use stoa_engine::{Own, Scope, profiles};
+/// async fn delete(scope: &Scope<Own>) {
+///     profiles::delete(scope, "work").await.unwrap();
+/// }
+/// ```
+pub struct Scope<L: Level>(L::Below);
+
+/// What every scope comes down to: a profile, a person, and what that person was granted in it.
+#[derive(Clone)]
+pub struct Grant {
+    profile: Profile,
+    person: Person,
+    access: Access,
+}
+
+/// An [`Access`] as a type.
+pub trait Level: sealed::Sealed + Sized + Send + Sync + 'static {
+    const ACCESS: Access;
+    type Below: Clone + Send + Sync;
+}
+
+mod sealed {
+    use super::{Grant, Level, Scope};
+
+    /// Keeps other modules from adding a level, or from making a scope with no check.
+    pub trait Sealed {
+        fn wrap(grant: Grant, checked: Checked) -> Scope<Self>
+        where
+            Self: Level;
+        fn grant(scope: &Scope<Self>) -> &Grant
+        where
+            Self: Level;
+    }
+
+    pub struct Checked(pub(super) ());
+}
+
+macro_rules! levels {
+    ($($(#[$doc:meta])* $level:ident: $below:ty = $wrap:expr;)*) => {$(
+        $(#[$doc])*
+        pub enum $level {}
+
+        impl Level for $level {
+            const ACCESS: Access = Access::$level;
+            type Below = $below;
+        }
+
+        impl sealed::Sealed for $level {
+            fn wrap(grant: Grant, checked: sealed::Checked) -> Scope<Self> {
+                Scope($wrap(grant, checked))
+            }
+
+            fn grant(scope: &Scope<Self>) -> &Grant {
+                scope
+            }
+        }
+    )*};
+}
+
+levels! {
+    /// May read conversations, files, skills and memory.
+    Read: Grant = |grant, _| grant;
+    /// May also talk to the agent, and change the workspace.
+    Chat: Scope<Read> = <Read as sealed::Sealed>::wrap;
+    /// May also change settings, skills, memory and jobs.
+    Manage: Scope<Chat> = <Chat as sealed::Sealed>::wrap;
+    /// The owner, who may also rename, route and delete the profile.
+    Own: Scope<Manage> = <Manage as sealed::Sealed>::wrap;
 }
 
 impl Caller {
@@ -41,215 +113,139 @@ impl Caller {
         }
     }
 
+    /// The same person, for whom every home and grant is looked up again.
     pub fn without_cache(&self) -> Self {
         Self::new(&self.engine, self.person.clone())
     }
 
-    /// The one place where a grant is enforced. A profile with none is answered for as one that does not exist.
-    pub async fn scope(&self, name: &ProfileName, needed: Access) -> Result<Scope> {
-        let mut resolved = self.resolved.lock().await;
-        let scope = match resolved.get(name) {
-            Some(scope) => scope.clone(),
-            None => {
-                // The home goes first, so that a grant follows a rename and never passes to a new home of that name.
-                let found = self.resolve(name).await;
-                let access = self
-                    .access_to(name)
-                    .await?
-                    .ok_or_else(|| Error::no_profile(name))?;
-                resolved
-                    .entry(name.clone())
-                    .or_insert(Scope { access, ..found? })
-                    .clone()
-            }
-        };
-        scope.require(needed).map(|()| scope)
+    /// The one place where a grant is enforced. A profile with none is said not to exist.
+    pub async fn scope<L: Level>(&self, name: &ProfileName) -> Result<Scope<L>> {
+        self.grant(name).await?.require()
     }
 
-    /// Each profile once, to read. An unknown one is an error.
-    pub(crate) async fn scopes(&self, profiles: &[ProfileName]) -> Result<Vec<Scope>> {
+    /// Each of these profiles once. An unknown one is an error.
+    pub(crate) async fn scopes(&self, profiles: &[ProfileName]) -> Result<Vec<Scope<Read>>> {
         let mut scopes = Vec::new();
         for profile in BTreeSet::from_iter(profiles) {
-            scopes.push(self.scope(profile, Access::Read).await?);
+            scopes.push(self.scope(profile).await?);
         }
         Ok(scopes)
     }
 
-    /// All that this person may read, `default` first.
-    pub(crate) async fn every_scope(&self) -> Result<Vec<Scope>> {
-        let (root, mut scopes) = (self.engine.0.settings.root.clone(), Vec::new());
+    /// All the profiles that this person may read, `default` first.
+    pub(crate) async fn every_scope(&self) -> Result<Vec<Scope<Read>>> {
+        let root = self.engine.settings().root.clone();
+        let mut scopes = Vec::new();
         for name in blocking(move || Ok(root.profiles())).await? {
-            scopes.extend(self.scope(&name, Access::Read).await);
+            scopes.extend(self.scope(&name).await);
         }
         Ok(scopes)
     }
 
-    async fn resolve(&self, name: &ProfileName) -> Result<Scope> {
-        let (engine, wanted) = (self.engine.clone(), name.clone());
-        let profile = self
-            .engine
-            .profile_at(blocking(move || engine.0.settings.root.resolve(&wanted)).await?);
-        let scope = Scope {
-            engine: self.engine.clone(),
-            profile,
+    async fn grant(&self, name: &ProfileName) -> Result<Grant> {
+        let mut resolved = self.resolved.lock().await;
+        if let Some(grant) = resolved.get(name) {
+            return Ok(grant.clone());
+        }
+        // The home goes first, so that a grant follows a rename and never passes to a new home.
+        let profile = self.resolve(name).await;
+        let access = self
+            .access_to(name)
+            .await?
+            .ok_or_else(|| Error::no_profile(name))?;
+        let grant = Grant {
+            profile: profile?,
             person: self.person.clone(),
-            access: Access::Read,
+            access,
         };
-        scope
-            .profile
-            .adopted
-            .get_or_try_init(|| scope.blocking(Scope::adopt_stored_data))
-            .await?;
-        Ok(scope)
+        resolved.insert(name.clone(), grant.clone());
+        Ok(grant)
+    }
+
+    async fn resolve(&self, name: &ProfileName) -> Result<Profile> {
+        let engine = self.engine.clone();
+        let name = name.clone();
+        let home = blocking(move || engine.settings().root.resolve(&name)).await?;
+        let profile = self.engine.profile_at(home);
+        let adopt = || profile.blocking(adoption::adopt_stored_data);
+        profile.memory.adopted.get_or_try_init(adopt).await?;
+        Ok(profile)
     }
 
     async fn access_to(&self, name: &ProfileName) -> Result<Option<Access>> {
         if self.person.is_owner() {
             return Ok(Some(Access::Own));
         }
-        let (name, person) = (name.clone(), self.person.id);
+        let name = name.clone();
+        let person = self.person.id;
         self.engine
             .stored(move |store| store.of(&name).access_of(person))
             .await
     }
 }
 
-/// What Stoa holds in memory for one home. It is dropped when the profile's name comes to mean another.
-pub(crate) struct Profile {
-    pub home: Home,
-    pub state: StateDb,
-    pub supervisor: Supervisor,
-    pub chats: Mutex<HashMap<ConversationId, Arc<Chat>>>,
-    pub followers: Mutex<Vec<Follower>>,
-    /// The scheduled jobs that were told to run now, and have not ended.
-    pub running_jobs: Mutex<HashSet<String>>,
-    adopted: tokio::sync::OnceCell<()>,
-    locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
-}
-
-impl Engine {
-    /// Stoa's own way to the profiles that it has in memory, for the work that no request asks for.
-    pub(crate) fn live_scopes(&self) -> Vec<Scope> {
-        let person = Person::owner_by("Stoa");
-        let scope = |profile| Scope {
-            engine: self.clone(),
-            profile,
-            person: person.clone(),
-            access: Access::Own,
-        };
-        self.0
-            .profiles
-            .lock()
-            .values()
-            .cloned()
-            .map(scope)
-            .collect()
-    }
-
-    fn profile_at(&self, home: Home) -> Arc<Profile> {
-        let mut profiles = self.0.profiles.lock();
-        if let Some(profile) = profiles
-            .get(home.name())
-            .filter(|profile| profile.home == home)
-        {
-            return profile.clone();
+impl Grant {
+    /// A scope of another level, for what needs more than the request that it came in. An example
+    /// is a slash command that changes a setting.
+    pub(crate) fn require<L: Level>(&self) -> Result<Scope<L>> {
+        if self.access >= L::ACCESS {
+            return Ok(L::wrap(self.clone(), sealed::Checked(())));
         }
-        let (state, supervisor) = (StateDb::default(), Supervisor::default());
-        let (chats, followers, running_jobs, adopted, locks) = Default::default();
-        let profile = Arc::new(Profile {
-            home,
-            state,
-            supervisor,
-            chats,
-            followers,
-            running_jobs,
-            adopted,
-            locks,
-        });
-        if let Some(old) = profiles.insert(profile.home.name().clone(), profile.clone()) {
-            tokio::spawn(async move { old.retire().await });
-        }
-        profile
-    }
-}
-
-#[derive(Clone)]
-pub struct Scope {
-    pub(crate) engine: Engine,
-    pub(crate) profile: Arc<Profile>,
-    pub(crate) person: Person,
-    /// What the person had been granted when it was made.
-    pub(crate) access: Access,
-}
-
-impl Scope {
-    /// For what needs more than the request that it came in, such as a slash command that changes a setting.
-    pub(crate) fn require(&self, needed: Access) -> Result<()> {
-        let message = match needed {
-            _ if self.access >= needed => return Ok(()),
-            Access::Own => "only the owner of this Stoa may do that.".to_owned(),
-            _ => format!(
-                "you may {} here, and that needs the right to {}. Ask the owner.",
-                self.access.as_str(),
-                needed.as_str()
-            ),
+        let refusal = match L::ACCESS {
+            Access::Own => errors::needs_owner(),
+            needed => errors::needs_access(self.access.as_str(), needed.as_str()),
         };
-        Err(self.home().error(ErrorCode::Forbidden, message))
+        Err(refusal.in_profile(self.name()))
     }
 
-    /// For what outlasts its request.
-    pub(crate) async fn check_again(&self, needed: Access) -> Result<()> {
-        if !self.engine.still_admits(&self.person).await? {
+    /// Checks the sign-in and the grant anew, for what outlasts its request.
+    pub(crate) async fn check_again<L: Level>(&self) -> Result<()> {
+        if !self.person.is_still_admitted(&self.engine).await? {
             return Err(Error::signed_out());
         }
-        Caller::new(&self.engine, self.person.clone())
-            .scope(self.name(), needed)
-            .await
-            .map(drop)
+        let caller = Caller::new(&self.engine, self.person.clone());
+        caller.scope::<L>(self.name()).await.map(drop)
     }
 
-    pub fn name(&self) -> &ProfileName {
-        self.home().name()
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
     }
 
-    pub(crate) fn home(&self) -> &Home {
-        &self.profile.home
+    pub(crate) fn person(&self) -> &Person {
+        &self.person
     }
 
-    /// Runs work that may use [`Self::store`] and [`Self::state`].
-    pub(crate) async fn blocking<Value: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Self) -> Result<Value> + Send + 'static,
-    ) -> Result<Value> {
-        let scope = self.clone();
-        blocking(move || work(&scope)).await
+    /// All that the person was granted, which may be more than the scope's level.
+    pub(crate) fn access(&self) -> Access {
+        self.access
     }
+}
 
-    pub(crate) fn store(&self) -> ProfileStore<'_> {
-        self.engine.0.store.of(self.name())
+impl<L: Level> Scope<L> {
+    /// The grant, for code that is generic over the level.
+    pub(crate) fn grant(&self) -> &Grant {
+        L::grant(self)
     }
+}
 
-    pub(crate) fn state<Value>(&self, read: impl FnOnce(&Reader) -> Read<Value>) -> Result<Value> {
-        self.profile.state.read(self.home(), read)
+impl<L: Level> Clone for Scope<L> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
+}
 
-    pub(crate) async fn config(&self) -> Result<Config> {
-        self.blocking(|scope| Config::read(scope.home())).await
+impl<L: Level> Deref for Scope<L> {
+    type Target = L::Below;
+
+    fn deref(&self) -> &L::Below {
+        &self.0
     }
+}
 
-    pub(crate) fn announce(&self, topic: Topic) {
-        self.engine.announce(self.name(), topic);
-    }
+impl Deref for Grant {
+    type Target = Profile;
 
-    /// Lets one request at a time, in this profile, do what the name stands for.
-    pub(crate) async fn exclusively(&self, name: String) -> tokio::sync::OwnedMutexGuard<()> {
-        let lock = {
-            let mut locks = self.profile.locks.lock();
-            locks.retain(|_, lock| lock.strong_count() > 0);
-            let lock = locks.get(&name).and_then(Weak::upgrade).unwrap_or_default();
-            locks.insert(name, Arc::downgrade(&lock));
-            lock
-        };
-        lock.lock_owned().await
+    fn deref(&self) -> &Profile {
+        &self.profile
     }
 }

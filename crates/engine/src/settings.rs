@@ -1,62 +1,64 @@
-//! One profile's settings. A worker sees that its files have changed, and applies them from its next turn.
+//! One profile's settings.
+//!
+//! A worker sees that its files have changed, and applies them from its next turn.
 
-use stoa_hermes::admin::Admin;
-use stoa_model::{ProfileSettings, ProviderSetup, Result, SettingsEdit, SettingsPreview, Topic};
+use stoa_model::{
+    HermesInstall, ProfileSettings, ProviderSetup, Result, SettingsEdit, SettingsPreview, Topic,
+};
 
-use crate::{Scope, writes::file_diff};
+use crate::{
+    diff::file_diff,
+    profile::{LockKey, Profile},
+    scope::{Manage, Scope},
+};
 
-impl Scope {
-    pub(crate) async fn admin(&self) -> Result<Admin<'_>> {
-        Ok(Admin::new(
-            self.engine.runtime().await?,
-            self.home().clone(),
-            self.config().await.ok(),
-        ))
+pub async fn get(scope: &Scope<Manage>) -> Result<ProfileSettings> {
+    let mut settings = scope.admin().await?.settings().await?;
+    if let Some(forms) = &mut settings.forms
+        && forms.window.is_none()
+    {
+        forms.window = last_window(scope).await?;
     }
+    Ok(settings)
+}
 
-    pub async fn settings(&self) -> Result<ProfileSettings> {
-        let mut settings = self.admin().await?.settings().await?;
-        if let Some(forms) = settings
-            .forms
-            .as_mut()
-            .filter(|forms| forms.window.is_none())
-        {
-            let model = self
-                .config()
-                .await
-                .ok()
-                .and_then(|config| config.model())
-                .unwrap_or_default();
-            forms.window = self
-                .blocking(move |scope| scope.store().last_window(&model))
-                .await?;
-        }
-        Ok(settings)
-    }
+/// The context length that the newest turn with the profile's model reported.
+async fn last_window(profile: &Profile) -> Result<Option<u64>> {
+    let config = profile.config().await.ok();
+    let model = config.and_then(|config| config.model()).unwrap_or_default();
+    profile
+        .blocking(move |profile| profile.store().last_window(&model))
+        .await
+}
 
-    pub async fn preview_settings(
-        &self,
-        edit: &SettingsEdit,
-        version: Option<&str>,
-    ) -> Result<SettingsPreview> {
-        let (version, changes) = self.admin().await?.preview(edit, version).await?;
-        Ok(SettingsPreview {
-            version,
-            files: changes.iter().map(file_diff).collect(),
-        })
-    }
+/// Shows what an edit would change in each file, and writes nothing.
+pub async fn preview(
+    scope: &Scope<Manage>,
+    edit: &SettingsEdit,
+    version: Option<&str>,
+) -> Result<SettingsPreview> {
+    let (version, changes) = scope.admin().await?.preview(edit, version).await?;
+    let files = changes.iter().map(file_diff).collect();
+    Ok(SettingsPreview { version, files })
+}
 
-    /// With a version, it is refused if the files have changed since.
-    pub async fn save_settings(&self, edit: &SettingsEdit, version: Option<&str>) -> Result<()> {
-        let _one_writer = self.exclusively("writes".to_owned()).await;
-        self.admin().await?.save(edit, version).await?;
-        self.announce(Topic::Profile);
-        self.audit("Saved the settings").await;
-        Ok(())
-    }
+/// Saves an edit. With a version, it is refused if the files have changed since.
+pub async fn save(scope: &Scope<Manage>, edit: &SettingsEdit, version: Option<&str>) -> Result<()> {
+    let _lock = scope.lock(LockKey::Writes).await;
+    scope.admin().await?.save(edit, version).await?;
+    scope.announce(Topic::Profile);
+    scope.audit("Saved the settings").await;
+    Ok(())
+}
 
-    /// Returns the models that the provider offers.
-    pub async fn test_provider(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
-        self.admin().await?.test_provider(setup).await
-    }
+/// Tries a provider, and returns the models that it offers.
+pub async fn test_provider(scope: &Scope<Manage>, setup: &ProviderSetup) -> Result<Vec<String>> {
+    scope.admin().await?.test_provider(setup).await
+}
+
+/// The Hermes that all profiles share, and what keeps it from serving this one, if anything.
+pub async fn hermes(scope: &Scope<Manage>) -> Result<HermesInstall> {
+    let install = scope.engine.examine_hermes().await?.install;
+    let problem = scope.admin().await?.unfit().await?;
+    Ok(HermesInstall { problem, ..install })
 }

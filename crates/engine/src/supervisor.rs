@@ -1,118 +1,264 @@
-//! Starts a profile's one worker on demand, replaces it after a crash, a change of settings or an update of Hermes,
-//! and stops it when idle.
+//! Starts a profile's one worker on demand, and replaces it after a crash, a change of settings or
+//! an update of Hermes.
 
 use std::{
     ops::Deref,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
 
 use stoa_hermes::{
-    Config,
-    worker::{Session, Worker},
+    Config, Home, Runtime,
+    worker::{Connector, Session, Worker},
 };
-use stoa_model::{Error, ErrorCode, Result};
-use tokio::sync::{Mutex, OnceCell, OwnedSemaphorePermit};
+use stoa_model::{Error, Result};
+use tokio::sync::{Mutex, OnceCell, OwnedSemaphorePermit, Semaphore};
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use crate::{Scope, scope::Profile};
+use crate::{blocking, errors};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// The fingerprint of a profile's settings. `None` while they cannot be read.
 pub(crate) type SettingsStamp = Option<u64>;
 
-#[derive(Default)]
+/// What all profiles' supervisors share: the limit on workers, and how one is started.
+pub(crate) struct WorkerPool {
+    limit: usize,
+    permits: Arc<Semaphore>,
+    /// How long a worker may be deaf before it is taken to hang.
+    timeout: Duration,
+    connector: Option<Arc<dyn Connector>>,
+    supervisors: parking_lot::Mutex<Vec<Weak<Supervisor>>>,
+}
+
 pub(crate) struct Supervisor {
+    home: Home,
+    pool: Arc<WorkerPool>,
     slot: Mutex<Slot>,
     retired: AtomicBool,
+    /// Set by each start, and cleared by whoever acts on that.
+    has_new_worker: AtomicBool,
 }
 
 #[derive(Default)]
 struct Slot {
-    running: Option<Arc<Running>>,
+    /// A worker stays here until it has stopped, so a cancelled caller cannot lose track of it.
+    running: Option<(WorkerRef, OwnedSemaphorePermit)>,
     settings: SettingsStamp,
     last_used: Option<Instant>,
-    last_look: Option<Instant>,
-    /// The last failure to start, when it was, and how many there have been in a row.
-    failed: Option<(Error, Instant, u32)>,
+    last_check: Option<Instant>,
+    failed: Option<FailedStart>,
 }
 
-struct Running {
+struct FailedStart {
+    error: Error,
+    at: Instant,
+    in_a_row: u32,
+}
+
+/// A worker, without any claim on it.
+#[derive(Clone)]
+pub(crate) struct WorkerRef {
     worker: Arc<Worker>,
-    blank: OnceCell<Session>,
-    _room: OwnedSemaphorePermit,
+    leases: TaskTracker,
+    blank: Arc<OnceCell<Session>>,
 }
 
 /// Keeps the worker from being stopped or replaced.
 pub(crate) struct Lease {
-    running: Arc<Running>,
+    pub held: WorkerRef,
     /// As they are now, which a worker that was busy when they changed has not seen.
     pub settings: SettingsStamp,
+    _token: TaskTrackerToken,
 }
 
-impl Deref for Lease {
-    type Target = Arc<Worker>;
+/// What [`Supervisor::stop_if_idle_for`] found.
+#[derive(PartialEq)]
+pub(crate) enum Idleness {
+    /// It has nothing to do, but has not been idle for long enough.
+    Resting,
+    BusyOrGone,
+}
 
-    fn deref(&self) -> &Arc<Worker> {
-        &self.running.worker
+impl WorkerPool {
+    pub fn new(limit: usize, timeout: Duration, connector: Option<Arc<dyn Connector>>) -> Self {
+        Self {
+            limit,
+            permits: Arc::new(Semaphore::new(limit)),
+            timeout,
+            connector,
+            supervisors: parking_lot::Mutex::default(),
+        }
     }
-}
 
-impl Lease {
-    pub async fn blank_session(&self) -> Result<&Session> {
-        self.running
-            .blank
-            .get_or_try_init(|| self.open_blank())
-            .await
+    pub fn running(&self) -> usize {
+        self.limit - self.permits.available_permits()
     }
-}
 
-impl Profile {
-    /// Stops the worker for good. If that cuts a turn short, its commands end too.
-    pub async fn retire(&self) {
-        self.supervisor.retired.store(true, Ordering::Relaxed);
-        let mut slot = self.supervisor.slot.lock().await;
-        let Some(running) = slot.running.take() else {
-            return;
-        };
-        let chats: Vec<_> = self.chats.lock().values().cloned().collect();
-        let was_working = chats.iter().any(|chat| chat.needs_worker());
-        running.worker.stop().await;
-        if was_working {
-            running.worker.end_what_it_started().await;
+    pub fn supervise(self: &Arc<Self>, home: Home) -> Arc<Supervisor> {
+        let supervisor = Arc::new(Supervisor {
+            home,
+            pool: self.clone(),
+            slot: Mutex::default(),
+            retired: AtomicBool::new(false),
+            has_new_worker: AtomicBool::new(false),
+        });
+        let mut all = self.supervisors.lock();
+        all.retain(|other| other.strong_count() > 0);
+        all.push(Arc::downgrade(&supervisor));
+        supervisor
+    }
+
+    /// At the limit, the worker that has been idle longest makes room.
+    async fn admit(&self) -> Result<OwnedSemaphorePermit> {
+        let mut others: Vec<_> = self
+            .supervisors
+            .lock()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .collect();
+        others.sort_by_cached_key(|other| other.slot.try_lock().ok()?.last_used);
+        let mut others = others.into_iter();
+        loop {
+            if let Ok(permit) = self.permits.clone().try_acquire_owned() {
+                return Ok(permit);
+            }
+            let other = others
+                .next()
+                .ok_or_else(|| errors::all_workers_busy(self.limit))?;
+            other.stop_if_idle_for(Duration::ZERO).await;
         }
     }
 }
 
 impl Supervisor {
-    /// Whether it has a worker that housekeeping has not looked at lately.
-    pub fn is_due_a_look(&self) -> bool {
+    /// The worker, started or replaced if need be. That goes on to its end if the caller gives up.
+    pub async fn lease(self: &Arc<Self>, runtime: Arc<Runtime>) -> Result<Lease> {
+        let this = self.clone();
+        let leasing = tokio::spawn(async move { this.lease_uncancelled(&runtime).await });
+        leasing.await.map_err(errors::task_failed)?
+    }
+
+    async fn lease_uncancelled(&self, runtime: &Runtime) -> Result<Lease> {
+        let mut slot = self.slot.lock().await;
+        if self.is_retired() {
+            return Err(errors::profile_retired().in_profile(self.home.name()));
+        }
+        let home = self.home.clone();
+        let config = blocking(move || Config::read(&home)).await;
+        let settings = config.as_ref().ok().map(Config::fingerprint);
+        slot.last_used = Some(Instant::now());
+        if let Some((running, _)) = &slot.running {
+            // Asking is the only way to know of a death that came a moment ago.
+            let is_sound = running.worker.check_paths().await.is_ok();
+            let is_current = settings == slot.settings && !running.is_outdated().await;
+            if is_sound && (is_current || running.is_in_use().await) {
+                return Ok(running.lease(settings));
+            }
+            slot.stop().await;
+        }
+        if settings != slot.settings {
+            slot.settings = settings;
+            slot.failed = None;
+        }
+        let running = self.start(&mut slot, runtime, &config?).await?;
+        Ok(running.lease(settings))
+    }
+
+    async fn start(
+        &self,
+        slot: &mut Slot,
+        runtime: &Runtime,
+        config: &Config,
+    ) -> Result<WorkerRef> {
+        if let Some(failed) = &slot.failed
+            && failed.at.elapsed() < backoff(failed.in_a_row)
+        {
+            return Err(failed.error.clone());
+        }
+        let permit = self.pool.admit().await?;
+        let connector = self.pool.connector.as_deref().unwrap_or(runtime);
+        let started = Worker::start(connector, &self.home, config, self.pool.timeout).await;
+        let earlier_failures = slot.failed.take().map_or(0, |failed| failed.in_a_row);
+        let worker = started.inspect_err(|error| {
+            slot.failed = Some(FailedStart {
+                error: error.clone(),
+                at: Instant::now(),
+                in_a_row: earlier_failures + 1,
+            });
+        })?;
+        self.has_new_worker
+            .store(worker.keeps_pins(), Ordering::Relaxed);
+        let running = WorkerRef {
+            worker,
+            leases: TaskTracker::new(),
+            blank: Arc::default(),
+        };
+        slot.running = Some((running.clone(), permit));
+        Ok(running)
+    }
+
+    pub async fn stop_if_idle_for(&self, idle: Duration) -> Idleness {
+        let Ok(mut slot) = self.slot.try_lock() else {
+            return Idleness::BusyOrGone;
+        };
+        let Some((running, _)) = &slot.running else {
+            return Idleness::BusyOrGone;
+        };
+        if running.is_in_use().await {
+            slot.last_used = Some(Instant::now());
+        } else if slot.last_used.is_some_and(|used| used.elapsed() < idle) {
+            return Idleness::Resting;
+        } else {
+            slot.stop().await;
+        }
+        Idleness::BusyOrGone
+    }
+
+    /// Stops the worker for good. If that cuts work short, its commands end too.
+    pub async fn retire(&self) {
+        self.retired.store(true, Ordering::Relaxed);
+        let mut slot = self.slot.lock().await;
+        let Some((running, _)) = &slot.running else {
+            return;
+        };
+        let worker = running.worker.clone();
+        let was_working = !running.leases.is_empty();
+        slot.stop().await;
+        if was_working {
+            worker.end_what_it_started().await;
+        }
+    }
+
+    /// Whether it has a worker that maintenance has not checked lately.
+    pub fn is_due_a_check(&self) -> bool {
         let Ok(mut slot) = self.slot.try_lock() else {
             return false;
         };
-        let due = slot.running.is_some()
-            && slot
-                .last_look
-                .is_none_or(|look| look.elapsed() >= LOOK_INTERVAL);
-        if due {
-            slot.last_look = Some(Instant::now());
+        let checked = slot
+            .last_check
+            .is_some_and(|check| check.elapsed() < CHECK_INTERVAL);
+        let is_due = slot.running.is_some() && !checked;
+        if is_due {
+            slot.last_check = Some(Instant::now());
         }
-        due
+        is_due
+    }
+
+    /// True once after each start of a worker whose Hermes has a place for pins.
+    pub fn take_new_worker(&self) -> bool {
+        self.has_new_worker.swap(false, Ordering::Relaxed)
     }
 
     pub async fn worker_pid(&self) -> Option<u32> {
-        self.slot
-            .lock()
-            .await
-            .running
-            .as_ref()
-            .filter(|running| running.worker.is_alive())?
-            .worker
-            .pid()
+        let slot = self.slot.lock().await;
+        let (running, _) = slot.running.as_ref()?;
+        running.worker.pid().filter(|_| running.worker.is_alive())
     }
 
     pub fn is_retired(&self) -> bool {
@@ -120,138 +266,62 @@ impl Supervisor {
     }
 }
 
-impl Scope {
-    pub(crate) async fn worker(&self) -> Result<Lease> {
-        let runtime = self.engine.runtime().await?;
-        let mut slot = self.profile.supervisor.slot.lock().await;
-        if self.profile.supervisor.is_retired() {
-            return Err(self.home().error(
-                ErrorCode::Unavailable,
-                "its home is gone or has moved, or Stoa is stopping.",
-            ));
-        }
-        let settings = self
-            .blocking(|scope| {
-                Ok(Config::read(scope.home())
-                    .ok()
-                    .map(|config| config.fingerprint()))
-            })
-            .await?;
-        slot.last_used = Some(Instant::now());
-        if let Some(running) = slot.running.take() {
-            // Asking is the only way to know of a death that came a moment ago.
-            if running.worker.check_paths().await.is_ok()
-                && (settings == slot.settings && !running.worker.is_outdated()
-                    || self.is_using(&running).await)
-            {
-                return Ok(Lease {
-                    running: slot.running.insert(running).clone(),
-                    settings,
-                });
-            }
+impl Slot {
+    async fn stop(&mut self) {
+        if let Some((running, _)) = &self.running {
             running.worker.stop().await;
         }
-        let failures = match slot.failed.as_ref().filter(|_| settings == slot.settings) {
-            Some((error, at, failures)) if at.elapsed() < backoff(*failures) => {
-                return Err(error.clone());
-            }
-            failed => failed.map_or(0, |(_, _, failures)| *failures),
-        };
-        slot.settings = settings;
-        let (config, room) = (self.config().await?, self.room_for_worker().await?);
-        let started = Worker::start(
-            runtime,
-            self.home(),
-            &config,
-            self.engine.0.settings.worker_timeout,
-        )
-        .await;
-        slot.failed = started
-            .as_ref()
-            .err()
-            .map(|error| (error.clone(), Instant::now(), failures + 1));
-        let running = Arc::new(Running {
-            worker: started?,
-            blank: OnceCell::new(),
-            _room: room,
-        });
-        if running.worker.keeps_pins() {
-            tokio::spawn(self.clone().hand_over_pins_when_free());
-        }
-        Ok(Lease {
-            running: slot.running.insert(running).clone(),
+        self.running = None;
+    }
+}
+
+impl WorkerRef {
+    /// Keeps the worker from being stopped or replaced, for as long as the token lives.
+    pub fn hold(&self) -> TaskTrackerToken {
+        self.leases.token()
+    }
+
+    fn lease(&self, settings: SettingsStamp) -> Lease {
+        Lease {
+            held: self.clone(),
             settings,
-        })
-    }
-
-    /// At the limit, the worker that has been idle longest makes room.
-    async fn room_for_worker(&self) -> Result<OwnedSemaphorePermit> {
-        let mut others = self.engine.live_scopes();
-        others.sort_by_cached_key(|other| {
-            other
-                .profile
-                .supervisor
-                .slot
-                .try_lock()
-                .ok()
-                .and_then(|slot| slot.last_used)
-        });
-        let mut others = others.into_iter();
-        loop {
-            if let Ok(room) = self.engine.0.load.workers.clone().try_acquire_owned() {
-                return Ok(room);
-            }
-            let limit = self.engine.0.settings.limits.workers;
-            let busy = || {
-                Error::rate_limited(format!(
-                    "Waiting for a worker: --max-workers is {limit}, and all are busy."
-                ))
-            };
-            others
-                .next()
-                .ok_or_else(busy)?
-                .stop_worker_if_idle_for(Duration::ZERO)
-                .await;
+            _token: self.hold(),
         }
     }
 
-    /// Starts the worker ahead of a first message. A profile with no model is left alone.
-    pub async fn warm(&self) -> Result<()> {
-        if self.config().await?.model().is_some() {
-            match self.worker().await {
-                Err(error) if error.code == ErrorCode::RateLimited => {}
-                worker => drop(worker?),
-            }
+    async fn is_in_use(&self) -> bool {
+        if !self.worker.is_alive() {
+            return false;
         }
-        Ok(())
+        let is_leased = || !self.leases.is_empty();
+        // A turn that Hermes begins by itself may take a lease while the worker is being asked.
+        is_leased() || self.has_own_work().await || is_leased()
     }
 
-    pub(crate) async fn stop_worker_if_idle_for(&self, idle: Duration) {
-        let Ok(mut slot) = self.profile.supervisor.slot.try_lock() else {
-            return;
-        };
-        let Some(running) = slot.running.take() else {
-            return;
-        };
-        if self.is_using(&running).await {
-            slot.last_used = Some(Instant::now());
-        } else if slot.last_used.is_none_or(|used| used.elapsed() >= idle) {
-            return running.worker.stop().await;
-        } else {
-            self.close_idle_sessions().await;
-        }
-        slot.running = Some(running);
+    /// One that lives and cannot say is taken to have some.
+    async fn has_own_work(&self) -> bool {
+        let answer = self.worker.is_busy().await;
+        answer.unwrap_or_else(|_| self.worker.is_alive())
     }
 
-    /// `running` must have been taken out of its slot, so that any other reference is a lease.
-    async fn is_using(&self, running: &Arc<Running>) -> bool {
-        Arc::strong_count(running) > 1
-            || self.chats().iter().any(|chat| chat.needs_worker())
-            || running
-                .worker
-                .is_busy()
-                .await
-                .unwrap_or_else(|_| running.worker.is_alive())
+    async fn is_outdated(&self) -> bool {
+        let worker = self.worker.clone();
+        blocking(move || Ok(worker.is_outdated())).await == Ok(true)
+    }
+}
+
+impl Lease {
+    /// A session that leaves no row, for a command that is run outside any conversation.
+    pub async fn blank_session(&self) -> Result<&Session> {
+        self.held.blank.get_or_try_init(|| self.open_blank()).await
+    }
+}
+
+impl Deref for Lease {
+    type Target = Arc<Worker>;
+
+    fn deref(&self) -> &Arc<Worker> {
+        &self.held.worker
     }
 }
 

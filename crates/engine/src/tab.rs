@@ -1,13 +1,18 @@
-//! What one open tab is told: the events of the conversation that it shows, and word of what else has changed.
+//! What one open tab is told: the events of its conversation, and word of what else has changed.
 //!
-//! It hears only of profiles that its person may read, and stops hearing the moment that a grant or a sign-in goes.
+//! It hears only of profiles that its person may read, and stops hearing the moment that a grant or
+//! a sign-in goes.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use stoa_model::{Access, ConversationId, Error, FromTab, ProfileName, Result, ToTab, Topic};
 use tokio::sync::{broadcast, watch};
 
-use crate::{Caller, Subscription, limits::Seat};
+use crate::{
+    conversation::{self, Subscription},
+    limits::SocketPermit,
+    scope::{Caller, Read},
+};
 
 pub struct Tab {
     caller: Caller,
@@ -19,7 +24,7 @@ pub struct Tab {
     granted: BTreeMap<ProfileName, Access>,
     watched: Option<Watched>,
     due: VecDeque<ToTab>,
-    _seat: Seat,
+    _permit: SocketPermit,
 }
 
 struct Watched {
@@ -28,22 +33,22 @@ struct Watched {
     events: Subscription,
 }
 
-impl Caller {
-    pub fn open_tab(&self) -> Result<Tab> {
-        Ok(Tab {
-            _seat: self.engine.seat_socket(&self.person)?,
-            changes: self.engine.0.changes.subscribe(),
-            access_changes: self.engine.0.accounts.changed.subscribe(),
+impl Tab {
+    pub fn open(caller: &Caller) -> Result<Self> {
+        let engine = &caller.engine;
+        Ok(Self {
+            _permit: engine.load().admit_socket(caller.person.id)?,
+            changes: engine.0.changes.subscribe(),
+            access_changes: engine.0.accounts.changed.subscribe(),
             unchecked: true,
             granted: BTreeMap::new(),
             watched: None,
             due: VecDeque::new(),
-            caller: self.without_cache(),
+            caller: caller.without_cache(),
         })
     }
-}
 
-impl Tab {
+    /// Acts on a message from the tab. Any message ends what it was watching.
     pub async fn handle(&mut self, request: FromTab) {
         self.watched = None;
         let FromTab::Watch {
@@ -55,21 +60,17 @@ impl Tab {
             return;
         };
         let caller = self.caller.without_cache();
-        match async {
-            caller
-                .scope(&profile, Access::Read)
-                .await?
-                .conversation(&conversation)
-                .await
-        }
-        .await
-        {
+        let found = async {
+            conversation::open(&caller.scope::<Read>(&profile).await?, &conversation).await
+        };
+        match found.await {
             Ok(found) => {
+                let events = found.subscribe(after);
                 self.watched = Some(Watched {
                     profile,
                     conversation,
-                    events: found.subscribe(after),
-                })
+                    events,
+                });
             }
             Err(error) => self.due.push_back(ToTab::Refused {
                 profile,
@@ -79,7 +80,7 @@ impl Tab {
         }
     }
 
-    /// A sign-in also runs out by itself, which nothing announces.
+    /// Has the sign-in checked again, since it also runs out by itself, which nothing announces.
     pub fn check_soon(&mut self) {
         self.unchecked = true;
     }
@@ -113,8 +114,9 @@ impl Tab {
     }
 
     async fn check_access(&mut self) -> Result<()> {
-        let (engine, person) = (&self.caller.engine, self.caller.person.id);
-        if !engine.still_admits(&self.caller.person).await? {
+        let engine = &self.caller.engine;
+        let person = self.caller.person.id;
+        if !self.caller.person.is_still_admitted(engine).await? {
             return Err(Error::signed_out());
         }
         if self.caller.person.is_owner() {

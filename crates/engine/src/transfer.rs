@@ -1,21 +1,34 @@
-//! Export and import.
+//! Exports and imports conversations.
 
 use std::path::{Path, PathBuf};
 
 use futures::{Stream, StreamExt, stream};
-use stoa_hermes::import::{self, webui};
+use stoa_hermes::{
+    Logged,
+    import::webui::{self, WebuiSession},
+    state::Summary,
+};
 use stoa_model::{
-    Access, ConversationId, ErrorCode, ImportReport, Marked, Marking, ProfileName, Result, Topic,
+    ConversationId, ErrorCode, ImportReport, Marked, Marking, ProfileName, Result, Submitted, Topic,
 };
 
-use crate::{Owner, Scope, blocking};
+use crate::{
+    accounts::Owner,
+    blocking, conversation,
+    idempotency::Keyed,
+    marks,
+    profile::{LockKey, Profile},
+    scope::{Chat, Manage, Own, Read, Scope},
+};
 
+/// Whether an import writes anything.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Run {
     Dry,
     Real,
 }
 
+/// What came of one of hermes-webui's files.
 #[derive(Debug, PartialEq)]
 pub enum WebuiOutcome {
     Imported(ProfileName),
@@ -31,163 +44,171 @@ pub struct WebuiProgress {
     pub outcome: WebuiOutcome,
 }
 
-impl Scope {
-    /// One line of JSON.
-    pub async fn export_json(&self, id: ConversationId) -> Result<String> {
-        self.blocking(move |scope| {
-            scope.state(|db| Ok(format!("{}\n", db.export(&db.summary(id.as_str())?)?)))
+/// One conversation as a line of JSON.
+pub async fn export(scope: &Scope<Read>, id: ConversationId) -> Result<String> {
+    scope
+        .blocking(move |profile| {
+            let json = profile.state(|db| db.export(&db.summary(id.as_str())?))?;
+            Ok(format!("{json}\n"))
         })
         .await
-    }
+}
 
-    /// A line for each conversation, read as it is sent.
-    pub async fn export_all(self) -> Result<impl Stream<Item = Result<String>> + use<>> {
-        let ids = self
-            .blocking(|scope| scope.state(|db| Ok(db.all_ids())))
-            .await?;
-        Ok(stream::iter(ids).then(move |id| {
-            let scope = self.clone();
-            async move {
-                scope.export_json(id).await.or_else(|error| {
-                    if error.code == ErrorCode::NotFound {
-                        Ok(String::new())
-                    } else {
-                        Err(error)
-                    }
-                })
-            }
-        }))
-    }
+/// A line of JSON for each conversation, read as it is sent.
+pub async fn export_all(scope: &Scope<Read>) -> Result<impl Stream<Item = Result<String>> + use<>> {
+    let ids = scope
+        .blocking(|profile| profile.state(|db| Ok(db.all_ids())))
+        .await?;
+    let scope = scope.clone();
+    Ok(stream::iter(ids).then(move |id| export_unless_deleted(scope.clone(), id)))
+}
 
-    /// A session that the profile has already is left as it is.
-    pub async fn import(&self, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<ImportReport> {
-        let export = blocking(move || import::read(bytes.as_ref())).await?;
-        let (_one_at_a_time, worker) = (
-            self.exclusively("import".to_owned()).await,
-            self.worker().await?,
-        );
-        let mut report = ImportReport {
-            skipped: export.skipped,
-            ..ImportReport::default()
-        };
-        for session in &export.sessions {
-            match worker.import(session).await {
-                Ok(true) => {
-                    report.imported += 1;
-                    self.conversation(&session.id()).await?.mark_read().await?;
-                }
-                Ok(false) => report.present += 1,
-                Err(error) if !worker.is_alive() => return Err(error),
-                Err(error) => report
-                    .skipped
-                    .push(format!("Session {}: {error}", session.id())),
-            }
-        }
-        self.announce(Topic::Conversations);
-        Ok(report)
-    }
-
-    async fn import_from_webui(
-        &self,
-        found: &webui::WebuiSession,
-        run: Run,
-    ) -> Result<WebuiOutcome> {
-        let id = found.session.id();
-        let wanted = id.clone();
-        let stored = match self
-            .blocking(move |scope| scope.state(|db| db.summary(wanted.as_str())))
-            .await
-        {
-            Err(error) if error.code == ErrorCode::NotFound => None,
-            stored => Some(stored?),
-        };
-        let outcome = if stored.is_some() {
-            WebuiOutcome::Present
-        } else {
-            WebuiOutcome::Imported
-        }(self.name().clone());
-        let receipt_key = format!("hermes-webui {id}");
-        let key = receipt_key.clone();
-        // What the user has changed in Stoa since an earlier run stays changed.
-        let brought_over = stored.is_some()
-            && self
-                .blocking(move |scope| scope.store().receipt(&key))
-                .await?
-                .is_some();
-        if run == Run::Dry || brought_over {
-            return Ok(outcome);
-        }
-        let worker = self.worker().await?;
-        match (&stored, &found.title) {
-            (None, _) => drop(worker.import(&found.session).await?),
-            // Titles are unique in Hermes alone, so one that is taken leaves the stored title as it is.
-            (Some(stored), Some(title)) => drop(worker.rename(stored.lineage.tip(), title).await),
-            (Some(_), None) => {}
-        }
-        let project = found.project.clone().map(|name| {
-            Marking::Project(Some(
-                name.chars().take(crate::marks::LONGEST_LABEL).collect(),
-            ))
-        });
-        for marking in [
-            found.pinned.then_some(Marking::Pin(true)),
-            found.archived.then_some(Marking::Archive(true)),
-            project,
-        ]
-        .into_iter()
-        .flatten()
-        {
-            self.mark(Marked {
-                ids: vec![id.clone()],
-                marking,
-            })
-            .await?;
-        }
-        self.conversation(&id).await?.mark_read().await?;
-        let receipt = crate::submit::Request::new(receipt_key, &[])?
-            .receipt(&stoa_model::Submitted::default());
-        self.blocking(move |scope| scope.store().add_receipt(&receipt))
-            .await?;
-        Ok(outcome)
+async fn export_unless_deleted(scope: Scope<Read>, id: ConversationId) -> Result<String> {
+    match export(&scope, id).await {
+        Err(error) if error.code == ErrorCode::NotFound => Ok(String::new()),
+        other => other,
     }
 }
 
-impl Owner {
-    /// Brings each of hermes-webui's sessions into the profile that it names, and reports on every file.
-    pub async fn import_webui(
-        &self,
-        state_dir: &Path,
-        run: Run,
-        mut report: impl FnMut(WebuiProgress),
-    ) -> Result<()> {
-        let state_dir = state_dir.to_owned();
-        let state = blocking(move || webui::read(&state_dir)).await?;
-        let (total, mut done) = (state.sessions.len() + state.skipped.len(), 0);
-        let mut report = |file: PathBuf, outcome| {
-            done += 1;
-            report(WebuiProgress {
-                done,
-                total,
-                file,
-                outcome,
-            });
-        };
-        for found in state.sessions {
-            let imported = async {
-                self.scope(&found.profile, Access::Own)
-                    .await?
-                    .import_from_webui(&found, run)
-                    .await
-            };
-            let outcome = imported
-                .await
-                .unwrap_or_else(|error| WebuiOutcome::Skipped(error.message));
-            report(found.file, outcome);
+/// Imports the sessions of an export. One that the profile has already is left as it is.
+pub async fn import(
+    scope: &Scope<Manage>,
+    bytes: impl AsRef<[u8]> + Send + 'static,
+) -> Result<ImportReport> {
+    let export = blocking(move || stoa_hermes::import::read(bytes.as_ref())).await?;
+    let _lock = scope.lock(LockKey::Import).await;
+    let worker = scope.worker().await?;
+    let mut report = ImportReport {
+        skipped: export.skipped,
+        ..ImportReport::default()
+    };
+    for session in &export.sessions {
+        match worker.import(session).await {
+            Ok(true) => {
+                report.imported += 1;
+                mark_read(scope, &session.id()).await?;
+            }
+            Ok(false) => report.present += 1,
+            Err(error) if !worker.is_alive() => return Err(error),
+            Err(error) => report
+                .skipped
+                .push(format!("Session {}: {error}", session.id())),
         }
-        state
-            .skipped
-            .into_iter()
-            .for_each(|(file, cause)| report(file, WebuiOutcome::Skipped(cause)));
-        Ok(())
     }
+    scope.announce(Topic::Conversations);
+    Ok(report)
+}
+
+/// Brings each of hermes-webui's sessions into the profile that it names. Reports on every file.
+pub async fn import_webui(
+    owner: &Owner,
+    state_dir: &Path,
+    run: Run,
+    mut report: impl FnMut(WebuiProgress),
+) -> Result<()> {
+    let state_dir = state_dir.to_owned();
+    let state = blocking(move || webui::read(&state_dir)).await?;
+    let total = state.sessions.len() + state.skipped.len();
+    let mut done = 0;
+    let mut report_file = |file: PathBuf, outcome| {
+        done += 1;
+        report(WebuiProgress {
+            done,
+            total,
+            file,
+            outcome,
+        });
+    };
+    for found in state.sessions {
+        let imported = import_webui_session(owner, &found, run).await;
+        let outcome = imported.unwrap_or_else(|error| WebuiOutcome::Skipped(error.message));
+        report_file(found.file, outcome);
+    }
+    for (file, cause) in state.skipped {
+        report_file(file, WebuiOutcome::Skipped(cause));
+    }
+    Ok(())
+}
+
+async fn import_webui_session(
+    owner: &Owner,
+    found: &WebuiSession,
+    run: Run,
+) -> Result<WebuiOutcome> {
+    let scope = owner.scope::<Own>(&found.profile).await?;
+    let id = found.session.id();
+    let stored = stored_summary(&scope, id.clone()).await?;
+    let outcome = match stored {
+        Some(_) => WebuiOutcome::Present(scope.name().clone()),
+        None => WebuiOutcome::Imported(scope.name().clone()),
+    };
+    let key = format!("hermes-webui {id}");
+    // What the user has changed in Stoa since an earlier run stays changed.
+    let imported_before = stored.is_some() && has_receipt(&scope, key.clone()).await?;
+    if run == Run::Dry || imported_before {
+        return Ok(outcome);
+    }
+    let worker = scope.worker().await?;
+    match (&stored, &found.title) {
+        (None, _) => {
+            worker.import(&found.session).await?;
+        }
+        (Some(stored), Some(title)) => {
+            // Titles are unique in Hermes alone, so this one may be taken.
+            let renamed = worker.rename(stored.lineage.tip(), title).await;
+            renamed.or_log("a conversation keeps the title that Hermes has for it");
+        }
+        (Some(_), None) => {}
+    }
+    for marking in markings_of(found) {
+        marks::apply(
+            &scope,
+            Marked {
+                ids: vec![id.clone()],
+                marking,
+            },
+        )
+        .await?;
+    }
+    mark_read(&scope, &id).await?;
+    let receipt = Keyed::new(key, &[])?.receipt(&Submitted::default());
+    scope
+        .blocking(move |profile| profile.store().add_receipt(&receipt))
+        .await?;
+    Ok(outcome)
+}
+
+async fn stored_summary(profile: &Profile, id: ConversationId) -> Result<Option<Summary>> {
+    let summary = profile.blocking(move |profile| profile.state(|db| db.summary(id.as_str())));
+    match summary.await {
+        Ok(summary) => Ok(Some(summary)),
+        Err(error) if error.code == ErrorCode::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+async fn has_receipt(profile: &Profile, key: String) -> Result<bool> {
+    let receipt = profile
+        .blocking(move |profile| profile.store().receipt(&key))
+        .await?;
+    Ok(receipt.is_some())
+}
+
+fn markings_of(session: &WebuiSession) -> Vec<Marking> {
+    let mut markings = Vec::new();
+    if session.pinned {
+        markings.push(Marking::Pin(true));
+    }
+    if session.archived {
+        markings.push(Marking::Archive(true));
+    }
+    if let Some(project) = &session.project {
+        let name = project.chars().take(marks::MAX_LABEL_CHARS).collect();
+        markings.push(Marking::Project(Some(name)));
+    }
+    markings
+}
+
+async fn mark_read(scope: &Scope<Chat>, id: &ConversationId) -> Result<()> {
+    conversation::open(scope, id).await?.mark_read().await
 }

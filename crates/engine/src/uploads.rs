@@ -1,64 +1,63 @@
-//! Files that wait in the data directory to be attached to a message, under `uploads/<profile>/<id>/<name>`.
+//! Files that wait to be attached to a message.
+//!
+//! They are in the data directory, under `uploads/<profile>/<id>/<name>`.
 
-use std::{fs, io::Read, path::PathBuf};
+use std::{
+    fs,
+    io::{self, Read as _},
+    path::PathBuf,
+};
 
-use stoa_hermes::private;
-use stoa_model::{Attachment, Error, Result};
+use stoa_hermes::{Logged, private};
+use stoa_model::{Attachment, Result};
 
-use crate::{Scope, random_hex};
+use crate::{
+    adoption::{ignore_missing, uploads_folder},
+    profile::Profile,
+    random_hex,
+    scope::{Chat, Read, Scope},
+};
 
 pub const MAX_UPLOAD_BYTES: usize = 50 << 20;
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
+const ID_BYTES: usize = 16;
+/// How much of a file [`image_type`] needs.
+const SIGNATURE_BYTES: u64 = 12;
 
 pub struct Upload {
     pub name: String,
-    /// Set only for a picture that a browser cannot run.
+    /// The media type, which is set only for a picture that a browser cannot run.
     pub image_type: Option<&'static str>,
     pub bytes: Vec<u8>,
 }
 
-impl Scope {
-    pub async fn upload(
-        &self,
-        name: &str,
-        bytes: impl AsRef<[u8]> + Send + 'static,
-    ) -> Result<Attachment> {
-        let name: String = name
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .chars()
-            .filter(|c| !c.is_control())
-            .collect();
-        let name =
-            name[name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME))..].to_owned();
-        let name = if name.trim_matches('.').is_empty() {
-            "file".to_owned()
-        } else {
-            name
-        };
-        let attachment = Attachment {
-            id: random_hex(16),
-            image: image_type(bytes.as_ref()).is_some(),
-            name,
-        };
-        self.blocking(move |scope| {
-            let stored = private::create_folder(&scope.upload_folder(&attachment.id))
-                .and_then(|()| private::write(&scope.upload_path(&attachment), bytes.as_ref()))
-                .inspect_err(|_| scope.remove_upload(&attachment));
-            stored.map_err(|error| {
-                Error::unavailable(format!("Cannot store {}: {error}.", attachment.name))
-            })?;
+/// Stores a file, so that a message can have it attached.
+pub async fn add(
+    scope: &Scope<Chat>,
+    name: &str,
+    bytes: impl AsRef<[u8]> + Send + 'static,
+) -> Result<Attachment> {
+    let attachment = Attachment {
+        id: random_hex(ID_BYTES),
+        name: safe_name(name),
+        image: image_type(bytes.as_ref()).is_some(),
+    };
+    scope
+        .blocking(move |profile| {
+            if let Err(error) = write(profile, &attachment, bytes.as_ref()) {
+                remove(profile, &attachment);
+                return Err(errors::upload_not_stored(&attachment.name, error));
+            }
             Ok(attachment)
         })
         .await
-    }
+}
 
-    pub async fn uploaded(&self, id: String) -> Result<Upload> {
-        self.blocking(move |scope| {
-            let attachment = scope.attachment(&id)?;
-            let bytes = fs::read(scope.upload_path(&attachment)).map_err(|_| missing())?;
+pub async fn read(scope: &Scope<Read>, id: String) -> Result<Upload> {
+    scope
+        .blocking(move |profile| {
+            let attachment = find(profile, &id)?;
+            let bytes = fs::read(path(profile, &attachment)).map_err(|_| errors::no_upload())?;
             Ok(Upload {
                 name: attachment.name,
                 image_type: image_type(&bytes),
@@ -66,75 +65,85 @@ impl Scope {
             })
         })
         .await
-    }
-
-    /// Blocks.
-    pub(crate) fn attachment(&self, id: &str) -> Result<Attachment> {
-        let find = || {
-            let is_id = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let file = is_id
-                .then(|| fs::read_dir(self.upload_folder(id)))?
-                .ok()?
-                .next()?
-                .ok()?;
-            let mut start = Vec::new();
-            fs::File::open(file.path())
-                .ok()?
-                .take(12)
-                .read_to_end(&mut start)
-                .ok()?;
-            Some(Attachment {
-                id: id.to_owned(),
-                name: file.file_name().into_string().ok()?,
-                image: image_type(&start).is_some(),
-            })
-        };
-        find().ok_or_else(missing)
-    }
-
-    pub(crate) fn remove_upload(&self, attachment: &Attachment) {
-        drop(fs::remove_dir_all(self.upload_folder(&attachment.id)));
-    }
-
-    pub(crate) fn upload_path(&self, attachment: &Attachment) -> PathBuf {
-        self.upload_folder(&attachment.id).join(&attachment.name)
-    }
-
-    fn upload_folder(&self, id: &str) -> PathBuf {
-        self.engine.uploads_of(self.name().as_str()).join(id)
-    }
 }
 
-impl crate::Engine {
-    pub(crate) fn uploads_of(&self, profile: &str) -> PathBuf {
-        self.0.settings.data_dir.join("uploads").join(profile)
+/// The upload of this profile that has this id. Blocks.
+pub(crate) fn find(profile: &Profile, id: &str) -> Result<Attachment> {
+    let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if !is_id {
+        return Err(errors::no_upload());
     }
+    describe(profile, id).ok_or_else(errors::no_upload)
 }
 
-fn missing() -> Error {
-    Error::not_found("That upload is not in this profile. Attach the file again.")
+/// Deletes an upload, if it is still there. Blocks.
+pub(crate) fn remove(profile: &Profile, attachment: &Attachment) {
+    let removed = fs::remove_dir_all(folder(profile, &attachment.id));
+    ignore_missing(removed).or_log("an upload was left on the disk");
 }
 
+pub(crate) fn path(profile: &Profile, attachment: &Attachment) -> PathBuf {
+    folder(profile, &attachment.id).join(&attachment.name)
+}
+
+/// The media type of a picture, going by its first bytes.
 pub(crate) fn image_type(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [
-            b'R',
-            b'I',
-            b'F',
-            b'F',
-            _,
-            _,
-            _,
-            _,
-            b'W',
-            b'E',
-            b'B',
-            b'P',
-            ..,
-        ] => Some("image/webp"),
-        _ => None,
+    if bytes.starts_with(b"\x89PNG") {
+        Some("image/png")
+    } else if bytes.starts_with(b"\xff\xd8\xff") {
+        Some("image/jpeg")
+    } else if bytes.starts_with(b"GIF87a") || bytes.starts_with(b"GIF89a") {
+        Some("image/gif")
+    } else if bytes.starts_with(b"RIFF") && matches!(bytes.get(8..12), Some(b"WEBP")) {
+        Some("image/webp")
+    } else {
+        None
+    }
+}
+
+fn folder(profile: &Profile, id: &str) -> PathBuf {
+    uploads_folder(&profile.engine, profile.name().as_str()).join(id)
+}
+
+fn write(profile: &Profile, attachment: &Attachment, bytes: &[u8]) -> io::Result<()> {
+    private::create_folder(&folder(profile, &attachment.id))?;
+    private::write(&path(profile, attachment), bytes)
+}
+
+fn describe(profile: &Profile, id: &str) -> Option<Attachment> {
+    let mut entries = fs::read_dir(folder(profile, id)).ok()?;
+    let entry = entries.next()?.ok()?;
+    let file = fs::File::open(entry.path()).ok()?;
+    let mut signature = Vec::new();
+    file.take(SIGNATURE_BYTES)
+        .read_to_end(&mut signature)
+        .ok()?;
+    Some(Attachment {
+        id: id.to_owned(),
+        name: entry.file_name().into_string().ok()?,
+        image: image_type(&signature).is_some(),
+    })
+}
+
+/// The name without folders or control characters. A long one keeps its end, with the extension.
+fn safe_name(name: &str) -> String {
+    let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let printable: String = base_name
+        .trim()
+        .chars()
+        .filter(|c| !c.is_control())
+        .collect();
+    let excess = printable.len().saturating_sub(MAX_NAME_BYTES);
+    let short = &printable[printable.ceil_char_boundary(excess)..];
+    if short.trim_matches('.').is_empty() {
+        return "file".to_owned();
+    }
+    short.to_owned()
+}
+
+mod errors {
+    stoa_model::errors! {
+        Unavailable upload_not_stored(name, cause) = "Cannot store {name}: {cause}.";
+        NotFound no_upload() = "That upload is not in this profile. Attach the file again.";
     }
 }

@@ -2,12 +2,12 @@
 
 use stoa_model::ProfileName;
 
-use crate::Owner;
+use crate::{accounts::Owner, profile::Profile};
 
 pub struct Vitals {
     pub tabs: usize,
     pub workers: usize,
-    /// Those that have been used since the start.
+    /// The profiles that have been used since the start.
     pub profiles: Vec<ProfileVitals>,
 }
 
@@ -19,27 +19,27 @@ pub struct ProfileVitals {
     pub asks: usize,
 }
 
-impl Owner {
-    pub fn vitals(&self) -> Vitals {
-        let of_profile = |scope: crate::Scope| {
-            let activities: Vec<_> = scope.chats().iter().map(|chat| chat.activity()).collect();
-            ProfileVitals {
-                name: scope.name().clone(),
-                turns: activities.iter().map(stoa_model::Activity::turns).sum(),
-                queued: activities.iter().map(|now| now.queue.len()).sum(),
-                asks: activities.iter().map(|now| now.asks.len()).sum(),
-            }
-        };
-        let (load, limits) = (&self.engine.0.load, self.engine.0.settings.limits);
-        Vitals {
-            tabs: load.tabs(),
-            workers: limits.workers - load.workers.available_permits(),
-            profiles: self
-                .engine
-                .live_scopes()
-                .into_iter()
-                .map(of_profile)
-                .collect(),
-        }
+pub fn get(owner: &Owner) -> Vitals {
+    let engine = &owner.engine;
+    Vitals {
+        tabs: engine.load().sockets(),
+        workers: engine.0.workers.running(),
+        profiles: engine.live_profiles().iter().map(of_profile).collect(),
     }
+}
+
+fn of_profile(profile: &Profile) -> ProfileVitals {
+    let mut vitals = ProfileVitals {
+        name: profile.name().clone(),
+        turns: 0,
+        queued: 0,
+        asks: 0,
+    };
+    for conversation in profile.memory.conversations.all() {
+        let activity = conversation.activity();
+        vitals.turns += activity.turns();
+        vitals.queued += activity.queue.len();
+        vitals.asks += activity.asks.len();
+    }
+    vitals
 }

@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use stoa_model::{Error, ErrorCode, ProfileName, Result};
+use stoa_model::{Error, ProfileName, Result};
 
 use crate::errors;
 
@@ -164,10 +164,6 @@ impl Home {
     pub fn database_stamp(&self) -> [Option<Stamp>; 2] {
         ["state.db", "state.db-wal"]
             .map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
-    }
-
-    pub fn error(&self, code: ErrorCode, message: impl std::fmt::Display) -> Error {
-        Error::new(code, message.to_string()).in_profile(&self.name)
     }
 }
 

@@ -37,31 +37,6 @@ pub enum Phase {
     Stopping,
 }
 
-/// What moves a turn from one [`Phase`] to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
-    Begin,
-    Wait,
-    Progress,
-    Compress,
-    Stop,
-    End,
-}
-
-impl Phase {
-    pub fn after(self, step: Step) -> Self {
-        match (self, step) {
-            (_, Step::End) => Self::Idle,
-            (Self::Idle, Step::Begin) => Self::Starting,
-            (Self::Idle | Self::Stopping, _) | (_, Step::Begin) => self,
-            (_, Step::Wait) => Self::Waiting,
-            (_, Step::Progress) => Self::Working,
-            (_, Step::Compress) => Self::Compressing,
-            (_, Step::Stop) => Self::Stopping,
-        }
-    }
-}
-
 /// Something that the agent is waiting to hear from a person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ask {
@@ -131,9 +106,11 @@ pub fn approval_label(choice: &str) -> &str {
     }
 }
 
+/// A message that waits for its turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Queued {
     pub key: String,
+    /// Of a long message, only the start. Withdrawing it returns the whole.
     pub text: String,
 }
 
@@ -160,30 +137,4 @@ pub struct Task {
     pub running: bool,
     /// What it is doing, or how it ended.
     pub progress: String,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn late_progress_neither_revives_a_turn_nor_undoes_a_stop() {
-        let after = |steps: &[Step]| {
-            steps
-                .iter()
-                .fold(Phase::Idle, |phase, step| phase.after(*step))
-        };
-        assert_eq!(
-            after(&[Step::Begin, Step::Compress, Step::Progress]),
-            Phase::Working
-        );
-        assert_eq!(
-            after(&[Step::Begin, Step::End, Step::Progress]),
-            Phase::Idle
-        );
-        assert_eq!(
-            after(&[Step::Begin, Step::Stop, Step::Progress]),
-            Phase::Stopping
-        );
-    }
 }

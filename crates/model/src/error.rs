@@ -53,10 +53,6 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self::saying(code, Sentence::verbatim(message))
-    }
-
     /// An error that says this sentence.
     pub fn saying(code: ErrorCode, sentence: Sentence) -> Self {
         Self {
@@ -72,30 +68,6 @@ impl Error {
         self.message = format!("Profile {profile}: {}", self.message);
         self.args.insert("profile".to_owned(), profile.to_string());
         self
-    }
-
-    pub fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Invalid, message)
-    }
-
-    pub fn not_found(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::NotFound, message)
-    }
-
-    pub fn conflict(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Conflict, message)
-    }
-
-    pub fn unavailable(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Unavailable, message)
-    }
-
-    pub fn forbidden(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::Forbidden, message)
-    }
-
-    pub fn rate_limited(message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::RateLimited, message)
     }
 
     /// The error for a profile that does not exist. It is also given for one that the person may

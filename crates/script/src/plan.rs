@@ -54,6 +54,13 @@ pub fn steps(
     earlier: &[Recorded],
 ) -> Vec<Directive> {
     if let Some(answer) = chore(body) {
+        // A test gives this as the focus of a compression that it means to stop.
+        if messages(body)
+            .iter()
+            .any(|message| text(message).contains("[[stall-summary]]"))
+        {
+            return vec![Directive::Sleep(600_000)];
+        }
         return vec![Directive::Say(answer)];
     }
     let messages = messages(body);

@@ -7,9 +7,9 @@ use std::{fs, io, path::Path};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stoa_engine::{Engine, Settings};
+use stoa_engine::{Chat, Engine, Manage, Settings};
 use stoa_hermes::Root;
-use stoa_model::{Access, ProfileName, Result, Submission};
+use stoa_model::{ProfileName, Result, Submission};
 use stoa_script::{Script, home};
 
 use crate::{errors, options::Options, serve};
@@ -120,15 +120,15 @@ async fn add_history(engine: &Engine) -> Result<()> {
         serde_json::from_str(include_str!("history.json")).expect("history.json is valid");
     for (index, past) in history.iter().enumerate() {
         let session = past.to_session(&format!("demo_{index}"));
-        let scope = caller.scope(&past.profile, Access::Manage).await?;
-        scope.import(session.to_string()).await?;
+        let scope = caller.scope::<Manage>(&past.profile).await?;
+        stoa_engine::transfer::import(&scope, session.to_string()).await?;
     }
     let staging = Submission {
         text: scenes::STAGES_A_SKILL.to_owned(),
         key: "demo".to_owned(),
         ..Submission::default()
     };
-    let scope = caller.scope(&"work".parse()?, Access::Chat).await?;
-    scope.submit(staging).await?;
+    let scope = caller.scope::<Chat>(&"work".parse()?).await?;
+    stoa_engine::submit(&scope, staging).await?;
     Ok(())
 }

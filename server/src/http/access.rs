@@ -8,7 +8,7 @@ use axum::{
     response::{IntoResponse, Redirect},
 };
 use cookie::{Cookie, SameSite, time::Duration};
-use stoa_engine::Visitor;
+use stoa_engine::accounts::Visitor;
 use stoa_model::{Error, Result};
 
 use super::{

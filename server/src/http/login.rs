@@ -7,7 +7,10 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use serde::Deserialize;
-use stoa_engine::{Caller, SIGN_IN_SECONDS, Visitor};
+use stoa_engine::{
+    Caller,
+    accounts::{SIGN_IN_SECONDS, Visitor},
+};
 use stoa_markdown::escape;
 use stoa_model::{Error, Result};
 

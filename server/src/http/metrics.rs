@@ -18,7 +18,10 @@ use prometheus_client::{
     },
     registry::Registry,
 };
-use stoa_engine::{Caller, ProfileVitals, Vitals};
+use stoa_engine::{
+    Caller,
+    vitals::{ProfileVitals, Vitals},
+};
 
 use super::{HttpResult, Site};
 use crate::errors;
@@ -86,7 +89,7 @@ pub async fn serve(State(site): State<Site>, Extension(caller): Extension<Caller
         tabs,
         workers,
         profiles,
-    } = owner.vitals();
+    } = stoa_engine::vitals::get(&owner);
     let mut registry = Registry::with_prefix("stoa");
     registry.register(
         "request_seconds",

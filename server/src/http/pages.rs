@@ -16,7 +16,7 @@ use crate::errors;
 /// Redirects to the first profile that has a model. Nothing remembers a profile, so it is always
 /// the same one.
 pub async fn home(State(site): State<Site>, Extension(caller): Extension<Caller>) -> HttpResult {
-    let profiles = caller.overview().await?.profiles;
+    let profiles = stoa_engine::overview::get(&caller).await?.profiles;
     let first = profiles
         .iter()
         .find(|card| card.model.is_some())
@@ -58,7 +58,7 @@ pub async fn render(
     let boot = Boot {
         base: site.base.to_string(),
         build: assets::BUILD.to_owned(),
-        overview: caller.overview().await?,
+        overview: stoa_engine::overview::get(&caller).await?,
         now: stoa_hermes::now(),
     };
     let with_base = format!("{}{}", site.base, request.uri()).parse();

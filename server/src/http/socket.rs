@@ -9,7 +9,7 @@ use axum::{
         ws::{Message, WebSocket, WebSocketUpgrade},
     },
 };
-use stoa_engine::{Caller, Tab};
+use stoa_engine::{Caller, tab::Tab};
 use stoa_model::ToTab;
 use tokio::time::{Instant, interval_at, timeout};
 
@@ -29,7 +29,7 @@ pub async fn upgrade(
         .as_deref()
         .and_then(|query| query.strip_prefix("build="))
         .is_some_and(|build| build != BUILD);
-    let tab = caller.open_tab()?;
+    let tab = Tab::open(&caller)?;
     let upgrade = upgrade
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES)

@@ -10,8 +10,8 @@ use axum::{
 };
 use futures::TryStreamExt;
 use serde::Deserialize;
-use stoa_engine::{Caller, MAX_UPLOAD_BYTES};
-use stoa_model::{Access, ConversationId, Error, ProfileName, Transcript};
+use stoa_engine::{Caller, Chat, Manage, Read, uploads::MAX_UPLOAD_BYTES};
+use stoa_model::{ConversationId, Error, ProfileName, Transcript};
 use tokio_util::io::ReaderStream;
 
 use super::{HttpResult, Routes, read_body, run_to_completion};
@@ -82,9 +82,9 @@ async fn upload(
     Query(query): Query<NameQuery>,
     body: Body,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Chat).await?;
+    let scope = caller.scope::<Chat>(&profile.parse()?).await?;
     let bytes = read_body(body, MAX_UPLOAD_BYTES).await?;
-    let attachment = scope.upload(&query.name, bytes).await?;
+    let attachment = stoa_engine::uploads::add(&scope, &query.name, bytes).await?;
     Ok(Json(attachment).into_response())
 }
 
@@ -93,8 +93,8 @@ async fn uploaded(
     Extension(caller): Extension<Caller>,
     Path((profile, id)): Path<(String, String)>,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let upload = scope.uploaded(id).await?;
+    let scope = caller.scope::<Read>(&profile.parse()?).await?;
+    let upload = stoa_engine::uploads::read(&scope, id).await?;
     let Some(image_type) = upload.image_type else {
         let headers = download_headers(&upload.name, "application/octet-stream");
         return Ok((headers, upload.bytes).into_response());
@@ -111,12 +111,12 @@ async fn export_conversation(
     Path((profile, id)): Path<(String, ConversationId)>,
     Query(query): Query<ExportQuery>,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let conversation = scope.conversation(&id).await?;
+    let scope = caller.scope::<Read>(&profile.parse()?).await?;
+    let conversation = stoa_engine::conversation::open(&scope, &id).await?;
     let extension = query.format.as_deref().unwrap_or("json");
     let format = ExportFormat::from_extension(extension)?;
     let text = match format {
-        ExportFormat::Json => scope.export_json(id).await?,
+        ExportFormat::Json => stoa_engine::transfer::export(&scope, id).await?,
         ExportFormat::Markdown => render(conversation.whole().await?, export::markdown).await?,
         ExportFormat::Html => render(conversation.whole().await?, export::html).await?,
     };
@@ -138,8 +138,8 @@ async fn export_profile(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let lines = scope.export_all().await?;
+    let scope = caller.scope::<Read>(&profile.parse()?).await?;
+    let lines = stoa_engine::transfer::export_all(&scope).await?;
     let headers = download_headers(&format!("{profile}.jsonl"), "application/jsonl");
     Ok((headers, Body::from_stream(lines)).into_response())
 }
@@ -149,9 +149,9 @@ async fn import(
     Path(profile): Path<String>,
     body: Body,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Manage).await?;
+    let scope = caller.scope::<Manage>(&profile.parse()?).await?;
     let bytes = read_body(body, MAX_IMPORT_BYTES).await?;
-    let import = async move { scope.import(bytes).await };
+    let import = async move { stoa_engine::transfer::import(&scope, bytes).await };
     let imported = run_to_completion(import).await??;
     Ok(Json(imported).into_response())
 }
@@ -160,8 +160,8 @@ async fn export_archive(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Manage).await?;
-    let archive = scope.export_profile().await?;
+    let scope = caller.scope::<Manage>(&profile.parse()?).await?;
+    let archive = stoa_engine::profiles::export(&scope).await?;
     let headers = download_headers(&format!("{profile}.tar.gz"), "application/gzip");
     Ok((headers, Body::from_stream(ReaderStream::new(archive))).into_response())
 }
@@ -175,7 +175,7 @@ async fn import_archive(
     let archive = body
         .into_data_stream()
         .map_err(errors::archive_upload_incomplete);
-    let import = async move { owner.import_profile(&query.name, archive).await };
+    let import = async move { stoa_engine::profiles::import(&owner, &query.name, archive).await };
     let imported = run_to_completion(import).await??;
     Ok(Json(imported).into_response())
 }
@@ -188,7 +188,7 @@ async fn usage(
     let profiles: Vec<ProfileName> = names.map(str::parse).collect::<Result<_, _>>()?;
     let days = query.days.as_deref().map(str::parse).transpose();
     let days = days.map_err(|_| errors::usage_days_not_a_number())?;
-    let spending = caller.spending(&profiles, days).await?;
+    let spending = stoa_engine::usage::spending(&caller, &profiles, days).await?;
     if let Some(failure) = spending.failures.first() {
         return Err(errors::usage_export_incomplete(&failure.message).into());
     }

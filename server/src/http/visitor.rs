@@ -9,7 +9,7 @@ use axum::{
     middleware::Next,
 };
 use ipnet::IpNet;
-use stoa_engine::Visitor;
+use stoa_engine::accounts::Visitor;
 
 use super::{HttpResult, Site};
 use crate::errors;

@@ -12,8 +12,7 @@ use axum::{
 };
 use http_range_header::parse_range_header;
 use serde::Deserialize;
-use stoa_engine::Caller;
-use stoa_model::Access;
+use stoa_engine::{Caller, Chat, Read};
 use tokio::io::{AsyncReadExt, AsyncSeekExt};
 use tokio_util::io::ReaderStream;
 
@@ -42,8 +41,8 @@ async fn read(
     Path(profile): Path<String>,
     Query(FileQuery { path }): Query<FileQuery>,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let found = scope.download(path.clone()).await?;
+    let scope = caller.scope::<Read>(&profile.parse()?).await?;
+    let found = stoa_engine::workspace::download(&scope, path.clone()).await?;
     let body = Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(found.file)));
     let response = match found.media_type {
         Some(pdf @ "application/pdf") => {
@@ -71,8 +70,8 @@ async fn media(
     Query(FileQuery { path }): Query<FileQuery>,
     headers: HeaderMap,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Read).await?;
-    let found = scope.media(path).await?;
+    let scope = caller.scope::<Read>(&profile.parse()?).await?;
+    let found = stoa_engine::media::open(&scope, path).await?;
     let failed = errors::media_file_unreadable;
     let mut file = tokio::fs::File::from_std(found.file);
     let size = file.metadata().await.map_err(failed)?.len();
@@ -119,8 +118,8 @@ async fn add(
     Query(FileQuery { path }): Query<FileQuery>,
     body: Body,
 ) -> HttpResult {
-    let scope = caller.scope(&profile.parse()?, Access::Chat).await?;
+    let scope = caller.scope::<Chat>(&profile.parse()?).await?;
     let bytes = read_body(body, MAX_FILE_BYTES).await?;
-    let added = scope.add_file(path, bytes).await?;
+    let added = stoa_engine::workspace::add(&scope, path, bytes).await?;
     Ok(Json(added).into_response())
 }

@@ -13,7 +13,7 @@ use axum::{
     response::Response,
     routing::{any, get, post},
 };
-use stoa_engine::Scope;
+use stoa_engine::{Chat, Scope};
 use stoa_model::Error;
 
 use self::{
@@ -42,7 +42,7 @@ pub fn routes() -> Routes {
 }
 
 /// The profile that a request names, once its key has been checked.
-struct ApiScope(Scope);
+struct ApiScope(Scope<Chat>);
 
 impl FromRequestParts<Site> for ApiScope {
     type Rejection = ApiError;
@@ -55,13 +55,14 @@ impl FromRequestParts<Site> for ApiScope {
         let profile = profile.as_ref().map_or("default", |Path(name)| name);
         let visitor = parts.extensions.get().ok_or_else(Error::signed_out)?;
         let key = bearer(&parts.headers).unwrap_or_default();
-        let scope = site.engine.api_scope(profile, key, visitor).await?;
+        let scope =
+            stoa_engine::channels::api::authorize(&site.engine, profile, key, visitor).await?;
         Ok(Self(scope))
     }
 }
 
 /// The model name under which a profile is listed.
-fn model_of(scope: &Scope) -> &str {
+fn model_of(scope: &Scope<Chat>) -> &str {
     if scope.name().is_root() {
         "hermes-agent"
     } else {
@@ -90,9 +91,9 @@ async fn complete(
     let body = read_body(body, MAX_BODY_BYTES).await?;
     let request = Request::read(&headers, &body)?;
     run_to_completion(async move {
-        let following = scope.follow(&request.key);
+        let follower = stoa_engine::conversation::follow(&scope, &request.key);
         let submitted = request.submit(&scope).await?;
-        let responder = Responder::new(scope, request, submitted, following);
+        let responder = Responder::new(scope, request, submitted, follower);
         responder.send().await
     })
     .await?

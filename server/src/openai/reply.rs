@@ -11,7 +11,10 @@ use axum::{
 };
 use futures::{StreamExt, channel::mpsc};
 use serde::Serialize;
-use stoa_engine::{Answer, Following, Progress, Scope};
+use stoa_engine::{
+    Chat, Scope,
+    conversation::{Answer, Follower, Progress},
+};
 use stoa_hermes::Logged;
 use stoa_model::{Role, Submitted, ToolCall, ToolState};
 
@@ -27,10 +30,10 @@ use crate::errors;
 
 /// Follows the turn of one request, and writes the response.
 pub struct Responder {
-    scope: Scope,
+    scope: Scope<Chat>,
     request: Request,
     session: String,
-    following: Following,
+    follower: Follower,
     created: u64,
 }
 
@@ -55,7 +58,12 @@ impl Events {
 }
 
 impl Responder {
-    pub fn new(scope: Scope, request: Request, submitted: Submitted, following: Following) -> Self {
+    pub fn new(
+        scope: Scope<Chat>,
+        request: Request,
+        submitted: Submitted,
+        follower: Follower,
+    ) -> Self {
         let session = match (&request.session, submitted.conversation) {
             (Some(session), _) => session.clone(),
             (None, Some(id)) => id.to_string(),
@@ -68,7 +76,7 @@ impl Responder {
             created: stoa_hermes::now() as u64,
             scope,
             request,
-            following,
+            follower,
         }
     }
 
@@ -101,7 +109,7 @@ impl Responder {
     /// Waits for the end of the turn, and returns the reply whole.
     async fn completion(mut self) -> Result<Completion, ApiError> {
         let answer = loop {
-            if let Progress::Over(answer) = self.following.next().await? {
+            if let Progress::Over(answer) = self.follower.next().await? {
                 break answer;
             }
         };
@@ -175,7 +183,7 @@ impl Responder {
     async fn relay(&mut self, events: &Events) -> Result<(), ApiError> {
         let mut reply = String::new();
         let answer = loop {
-            match self.following.next().await? {
+            match self.follower.next().await? {
                 Progress::Text(content) => {
                     reply.push_str(&content);
                     events.send_json(self.chunk(Delta::Content { content }, None));
@@ -221,7 +229,7 @@ impl Responder {
         {
             let mut history = self.request.messages.clone();
             history.push((Role::Assistant, content.to_owned()));
-            self.scope.expect_history(&history, id.clone()).await?;
+            stoa_engine::channels::api::expect_history(&self.scope, &history, id.clone()).await?;
         }
         let usage = answer
             .footer

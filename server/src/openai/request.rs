@@ -5,7 +5,7 @@ use axum::http::HeaderMap;
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::Value;
-use stoa_engine::Scope;
+use stoa_engine::{Chat, Scope};
 use stoa_model::{Channel, Role, Submission, Submitted};
 
 use super::{
@@ -76,8 +76,8 @@ impl Request {
     }
 
     /// Submits the new message with its images, unless this request has been submitted before.
-    pub async fn submit(&self, scope: &Scope) -> Result<Submitted, ApiError> {
-        if let Some(first) = scope.submitted(&self.key).await? {
+    pub async fn submit(&self, scope: &Scope<Chat>) -> Result<Submitted, ApiError> {
+        if let Some(first) = stoa_engine::channels::submitted(&scope, &self.key).await? {
             return Ok(first);
         }
         let ((_, text), history) = self.messages.split_last().expect("a request has a message");
@@ -89,12 +89,15 @@ impl Request {
             ..Submission::default()
         };
         for image in &self.images {
-            let attachment = scope.upload(&image.name, image.bytes.clone()).await?;
+            let attachment =
+                stoa_engine::uploads::add(&scope, &image.name, image.bytes.clone()).await?;
             submission.attachments.push(attachment.id);
         }
         let submitted = match &self.session {
-            Some(session) => scope.submit_in_session(session, submission).await?,
-            None => scope.submit_after(history, submission).await?,
+            Some(session) => {
+                stoa_engine::channels::api::submit_in_session(&scope, session, submission).await?
+            }
+            None => stoa_engine::channels::api::submit_after(&scope, history, submission).await?,
         };
         Ok(submitted)
     }

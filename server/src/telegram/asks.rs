@@ -7,12 +7,15 @@ use frankenstein::{
     types::{CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup, MaybeInaccessibleMessage},
 };
 use serde_json::Value;
+use stoa_engine::{conversation, events::ConversationEvent};
+use stoa_hermes::Logged;
 use stoa_markdown::styled::{Style, Styled};
-use stoa_model::{Ask, Error, Place, ProfileName, Question, Result, Topic};
+use stoa_model::{Ask, Place, ProfileName, Question, Result};
 
 use super::{
     Channel,
     client::{MESSAGE_UNITS, plain},
+    errors,
     incoming::place_of,
 };
 
@@ -85,11 +88,13 @@ fn buttons(ask: &Ask) -> Option<InlineKeyboardMarkup> {
 }
 
 impl Channel {
+    /// Gives each open ask buttons in its topics, and takes them away once it is closed.
     pub(super) async fn keep_asks_shown(self) {
-        let (mut changes, mut shown) = (self.bot.changes(), Shown::new());
-        loop {
-            if let Ok((profile, Topic::Profile)) = changes.recv().await {
-                self.show_asks(&profile, &mut shown).await;
+        let mut milestones = self.bot.milestones();
+        let mut shown = Shown::new();
+        while let Some(published) = milestones.recv().await {
+            if matches!(published.event, ConversationEvent::AsksChanged) {
+                self.show_asks(&published.profile, &mut shown).await;
             }
         }
     }
@@ -98,12 +103,13 @@ impl Channel {
         let Ok(scope) = self.bot.scope(profile).await else {
             return;
         };
-        let asks = scope.asks();
+        let asks = conversation::asks(&scope);
         let over = |(own, id, _): &(ProfileName, String, Place), _: &mut _| {
             own == profile && asks.iter().all(|(_, ask)| ask.id != *id)
         };
         for ((.., place), (message, piece)) in shown.extract_if(over).collect::<Vec<_>>() {
-            drop(self.client.edit(place, message, &piece).await);
+            let edited = self.client.edit(place, message, &piece).await;
+            edited.or_log("a closed ask still has its buttons");
         }
         for (conversation, ask) in &asks {
             for place in self.places_of(&scope, conversation).await {
@@ -121,63 +127,54 @@ impl Channel {
                     }
                     self.client.send(place, &last, buttons(ask)).await
                 };
-                if let Ok(message) = sent.await {
+                if let Some(message) = sent.await.or_log("an ask was not shown in Telegram") {
                     shown.insert(name, (message, last));
                 }
             }
         }
     }
 
-    pub(super) async fn press(&self, query: CallbackQuery) -> Result<()> {
-        let words = match self.bot.allows(query.from.id).await? {
-            true => self
-                .answer(&query)
-                .await
-                .unwrap_or_else(|error| error.message),
-            false => "You are not allowed to use this bot.".to_owned(),
-        };
+    /// Answers the ask that a button belongs to, and tells whoever pressed it what came of that.
+    pub(super) async fn press(self, query: CallbackQuery) {
+        let words = self
+            .answer(&query)
+            .await
+            .unwrap_or_else(|error| error.message);
         let params = AnswerCallbackQueryParams::builder()
             .callback_query_id(query.id)
-            .text(words.chars().take(200).collect::<String>());
-        drop(
-            self.client
-                .call::<Value>("answerCallbackQuery", &params.build())
-                .await,
-        );
-        Ok(())
+            .text(words.chars().take(200).collect::<String>())
+            .build();
+        let told = self
+            .client
+            .call::<Value>("answerCallbackQuery", &params)
+            .await;
+        told.or_log("a button press was not confirmed");
     }
 
     async fn answer(&self, query: &CallbackQuery) -> Result<String> {
-        let expired =
-            || Error::conflict("That has expired or was answered elsewhere. Nothing was approved.");
+        if !self.bot.allows(query.from.id).await? {
+            return Ok("You are not allowed to use this bot.".to_owned());
+        }
+        let expired = errors::telegram_button_expired;
         let Some(MaybeInaccessibleMessage::Message(message)) = &query.message else {
             return Err(expired());
         };
         let scope = self.bot.scope_for(place_of(message)).await?;
-        let (id, index) = query
-            .data
-            .as_deref()
-            .and_then(|data| data.rsplit_once(':'))
-            .ok_or_else(expired)?;
-        let (conversation, ask) = scope
-            .asks()
-            .into_iter()
-            .find(|(_, ask)| ask.id == id)
-            .ok_or_else(expired)?;
+        let data = query.data.as_deref().unwrap_or_default();
+        let (id, index) = data.rsplit_once(':').ok_or_else(expired)?;
+        let mut asks = conversation::asks(&scope).into_iter();
+        let (conversation, ask) = asks.find(|(_, ask)| ask.id == id).ok_or_else(expired)?;
         let index: usize = index.parse().map_err(|_| expired())?;
         let choice = choices(&ask).get(index).ok_or_else(expired)?;
-        // A question that takes several reads a number as a position, even when its choices are numbers.
-        let takes_several = matches!(ask.question, Question::Clarify { multiple: true, .. });
-        let answer = if takes_several {
-            (index + 1).to_string()
-        } else {
-            choice.clone()
+        // A question that takes several reads a number as a position, even if its choices are numbers.
+        let answer = match ask.question {
+            Question::Clarify { multiple: true, .. } => (index + 1).to_string(),
+            _ => choice.clone(),
         };
-        scope
-            .conversation(&conversation)
+        conversation::open(&scope, &conversation)
             .await?
             .answer(id, &answer)
-            .await
-            .map(|()| format!("Answered: {choice}"))
+            .await?;
+        Ok(format!("Answered: {choice}"))
     }
 }

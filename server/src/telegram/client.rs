@@ -215,3 +215,9 @@ fn entities(piece: &Piece) -> Vec<MessageEntity> {
     };
     piece.spans.iter().map(entity).collect()
 }
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}

@@ -2,23 +2,34 @@
 
 mod asks;
 mod client;
+mod errors;
 mod incoming;
+mod queues;
 mod replies;
 
 use std::time::Duration;
 
 use frankenstein::{
     methods::GetUpdatesParams,
-    types::{AllowedUpdate, User},
+    types::{AllowedUpdate, Message, User},
     updates::{Update, UpdateContent},
 };
 use serde_json::{Value, json};
-use stoa_engine::Bot;
+use stoa_engine::{
+    Chat, Scope,
+    channels::{self, Bot},
+    events::ConversationEvent,
+};
+use stoa_hermes::Logged;
 use stoa_markdown::styled::Styled;
-use stoa_model::{BotState, Place};
+use stoa_model::{BotState, ConversationId, Place};
 use tokio::task::JoinSet;
 
-use self::client::{Client, Failure};
+use self::{
+    client::{Client, Failure},
+    incoming::Triage,
+    queues::{Queued, Queues},
+};
 
 const POLL_SECONDS: u32 = 50;
 const RETRY: Duration = Duration::from_secs(3);
@@ -67,23 +78,23 @@ async fn serve(bot: &Bot, origin: &str, token: String) {
         }
         tokio::time::sleep(RETRY).await;
     };
-    let (channel, mut tasks) = (
-        Channel {
-            bot: bot.clone(),
-            client,
-            me,
-        },
-        JoinSet::new(),
-    );
+    let channel = Channel {
+        bot: bot.clone(),
+        client,
+        me,
+    };
+    let mut tasks = JoinSet::new();
+    let mut queues = Queues::new(channel.clone());
     tasks.spawn(channel.clone().keep_asks_shown());
     tasks.spawn(channel.clone().pass_on_unprompted());
-    for owed in bot.owed_replies().await.unwrap_or_default() {
-        tasks.spawn(channel.clone().reply(owed, None));
+    while let Err(error) = channel.resume(&mut queues, &mut tasks).await {
+        report(bot, &error.into());
+        tokio::time::sleep(RETRY).await;
     }
     let mut wait = 0;
     loop {
         // The first poll after a problem does not wait, so that the page soon says that it has passed.
-        wait = match channel.poll(wait, &mut tasks).await {
+        wait = match channel.poll(wait, &mut queues, &mut tasks).await {
             Ok(()) => POLL_SECONDS,
             Err(failure) => {
                 report(bot, &failure);
@@ -123,18 +134,40 @@ impl From<stoa_model::Error> for Failure {
 }
 
 impl Channel {
-    async fn poll(&self, seconds: u32, tasks: &mut JoinSet<()>) -> Result<(), Failure> {
+    /// Takes up the replies and the messages that the last run left.
+    async fn resume(&self, queues: &mut Queues, tasks: &mut JoinSet<()>) -> stoa_model::Result<()> {
+        let owed = self.bot.owed_replies().await?;
+        let inbox = self.bot.inbox(self.me.id).await?;
+        for reply in owed {
+            tasks.spawn(self.clone().reply(reply, None));
+        }
+        for incoming in inbox {
+            let message = serde_json::from_str(&incoming.message);
+            if let Some(message) = message.or_log("a stored Telegram message cannot be read") {
+                queues.push(Queued {
+                    update: incoming.update,
+                    message,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    async fn poll(
+        &self,
+        seconds: u32,
+        queues: &mut Queues,
+        tasks: &mut JoinSet<()>,
+    ) -> Result<(), Failure> {
         let offset = self.bot.offset(self.me.id).await?;
         let wanted = GetUpdatesParams::builder()
             .timeout(seconds)
-            .allowed_updates(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]);
-        let updates: Vec<Value> = self
-            .client
-            .call("getUpdates", &wanted.maybe_offset(offset).build())
-            .await?;
-        self.bot.report(BotState::Polling {
-            name: self.me.username.clone().unwrap_or_default(),
-        });
+            .allowed_updates(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery])
+            .maybe_offset(offset)
+            .build();
+        let updates: Vec<Value> = self.client.call("getUpdates", &wanted).await?;
+        let name = self.me.username.clone().unwrap_or_default();
+        self.bot.report(BotState::Polling { name });
         if updates.is_empty() {
             tokio::time::sleep(EMPTY_POLL_GAP).await;
         }
@@ -143,70 +176,77 @@ impl Channel {
             if Some(id) < offset {
                 continue;
             }
-            let accepted = match serde_json::from_value(update).map(|update: Update| update.content)
-            {
-                Ok(UpdateContent::Message(message)) => {
-                    self.receive(*message, format!("telegram:{}:{id}", self.me.id))
-                        .await?
-                }
-                Ok(UpdateContent::CallbackQuery(query)) => {
-                    self.press(*query).await.map(|()| None)?
-                }
-                _ => None,
-            };
-            self.bot
-                .finish_update(
-                    self.me.id,
-                    id + 1,
-                    accepted.as_ref().map(|(owed, _)| owed.clone()),
-                )
-                .await?;
-            if let Some((owed, following)) = accepted {
-                tasks.spawn(self.clone().reply(owed, Some(following)));
+            let json = update["message"].to_string();
+            let message = self.receive(update, queues, tasks).await?;
+            let stored = message.is_some().then_some(json);
+            self.bot.take_update(self.me.id, id, stored).await?;
+            if let Some(message) = message {
+                queues.push(Queued {
+                    update: id,
+                    message,
+                });
             }
         }
         Ok(())
     }
 
-    /// The topics that are bound to a conversation, and still routed to its profile.
-    async fn places_of(
+    /// Returns an update's message, if that has to go through its chat's queue.
+    async fn receive(
         &self,
-        scope: &stoa_engine::Scope,
-        id: &stoa_model::ConversationId,
-    ) -> Vec<Place> {
-        let (bindings, mut places) = (
-            scope.bindings("telegram:").await.unwrap_or_default(),
-            Vec::new(),
-        );
-        for place in bindings
-            .iter()
-            .filter(|(_, bound)| bound == id)
-            .filter_map(|(name, _)| Place::of_binding(name))
+        update: Value,
+        queues: &Queues,
+        tasks: &mut JoinSet<()>,
+    ) -> stoa_model::Result<Option<Message>> {
+        let update: Option<Update> =
+            serde_json::from_value(update).or_log("a Telegram update is ignored");
+        match update.map(|update| update.content) {
+            Some(UpdateContent::Message(message)) => {
+                if let Some(new) = message.migrate_to_chat_id {
+                    // A message that is still queued would otherwise have lost its route.
+                    queues.drain(message.chat.id).await;
+                    self.bot.move_chat(message.chat.id, new).await?;
+                } else if self.triage(&message, tasks).await? == Triage::Queue {
+                    return Ok(Some(*message));
+                }
+            }
+            Some(UpdateContent::CallbackQuery(query)) => {
+                tasks.spawn(self.clone().press(*query));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    /// The topics that are bound to a conversation, and still routed to its profile.
+    async fn places_of(&self, scope: &Scope<Chat>, id: &ConversationId) -> Vec<Place> {
+        let bindings = channels::bindings(scope, "telegram:").await;
+        let mut places = Vec::new();
+        for (name, bound) in bindings
+            .or_log("Telegram is not told of something")
+            .unwrap_or_default()
         {
-            places.extend(
-                self.bot
-                    .scope_for(place)
-                    .await
-                    .is_ok_and(|routed| routed.name() == scope.name())
-                    .then_some(place),
-            );
+            if bound == *id
+                && let Some(place) = Place::of_binding(&name)
+                && let Ok(routed) = self.bot.scope_for(place).await
+                && routed.name() == scope.name()
+            {
+                places.push(place);
+            }
         }
         places
     }
 
     async fn pass_on_unprompted(self) {
-        let mut said = self.bot.unprompted();
-        loop {
-            let Ok((profile, id, text)) = said.recv().await else {
-                continue;
-            };
-            let Ok(scope) = self.bot.scope(&profile).await else {
-                continue;
-            };
-            for place in self.places_of(&scope, &id).await {
-                self.client
-                    .tell(place, Styled::default().markdown(&text))
-                    .await;
+        let mut milestones = self.bot.milestones();
+        while let Some(published) = milestones.recv().await {
+            if let ConversationEvent::Unprompted(text) = &published.event
+                && let Ok(scope) = self.bot.scope(&published.profile).await
+            {
+                for place in self.places_of(&scope, &published.conversation).await {
+                    self.client
+                        .tell(place, Styled::default().markdown(text))
+                        .await;
+                }
             }
         }
     }

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use frankenstein::methods::DeleteMessageParams;
 use serde_json::Value;
-use stoa_engine::{Answer, Following, OwedReply, Progress};
+use stoa_engine::{
+    channels::OwedReply,
+    conversation::{self, Answer, Follower, Progress},
+};
+use stoa_hermes::Logged;
 use stoa_markdown::styled::{Piece, Style, Styled};
 use stoa_model::{Result, ToolState};
 use tokio::time::{Instant, timeout_at};
@@ -26,14 +30,14 @@ struct Delivery {
 }
 
 impl Channel {
-    pub(super) async fn reply(self, owed: OwedReply, following: Option<Following>) {
+    pub(super) async fn reply(self, owed: OwedReply, follower: Option<Follower>) {
         let mut delivery = Delivery {
             channel: self,
             owed,
             shown: Vec::new(),
         };
         let answer = delivery
-            .stream(following)
+            .stream(follower)
             .await
             .unwrap_or_else(|error| Answer {
                 failure: Some(error.message),
@@ -47,36 +51,34 @@ impl Channel {
             }
             tokio::time::sleep(RETRY).await;
         }
-        drop(
-            delivery
-                .channel
-                .bot
-                .update_owed_reply(delivery.owed.key, None)
-                .await,
-        );
+        let settled = delivery
+            .channel
+            .bot
+            .update_owed_reply(delivery.owed.key, None)
+            .await;
+        settled.or_log("a Telegram reply may be sent again");
     }
 }
 
 impl Delivery {
-    async fn stream(&mut self, following: Option<Following>) -> Result<Answer> {
-        let mut following = match following {
-            Some(following) => following,
-            None => self
-                .channel
-                .bot
-                .scope(&self.owed.profile.parse()?)
-                .await?
-                .follow(&self.owed.key),
+    async fn stream(&mut self, follower: Option<Follower>) -> Result<Answer> {
+        let mut follower = match follower {
+            Some(follower) => follower,
+            None => {
+                let scope = self.channel.bot.scope(&self.owed.profile.parse()?).await?;
+                conversation::follow(&scope, &self.owed.key)
+            }
         };
         let gap = if self.owed.place.chat_id < 0 {
             GROUP_EDIT_GAP
         } else {
             EDIT_GAP
         };
-        let (mut text, mut tool, mut due) =
-            (String::new(), String::new(), Instant::now() + EDIT_GAP);
+        let mut text = String::new();
+        let mut tool = String::new();
+        let mut due = Instant::now() + EDIT_GAP;
         loop {
-            match timeout_at(due, following.next()).await.ok().transpose()? {
+            match timeout_at(due, follower.next()).await.ok().transpose()? {
                 Some(Progress::Over(answer)) => return Ok(*answer),
                 Some(Progress::Text(more)) => text.push_str(&more),
                 Some(Progress::Tool { call, .. }) if call.state == ToolState::Running => {
@@ -91,7 +93,9 @@ impl Delivery {
                         .pieces(MESSAGE_UNITS);
                     // A draft that fails is made good by the next.
                     if !pieces.is_empty() {
-                        drop(self.show(&pieces).await);
+                        self.show(&pieces)
+                            .await
+                            .or_log("a draft of a reply was not sent");
                     }
                     due = Instant::now() + if self.shown.is_empty() { EDIT_GAP } else { gap };
                 }
@@ -141,7 +145,8 @@ impl Delivery {
 
     /// Makes its messages hold these pieces, with as few calls as that takes.
     async fn show(&mut self, pieces: &[Piece]) -> Result<(), Failure> {
-        let (client, place) = (self.channel.client.clone(), self.owed.place);
+        let client = self.channel.client.clone();
+        let place = self.owed.place;
         self.shown.resize(pieces.len(), Piece::default());
         for (index, piece) in pieces.iter().enumerate() {
             let edited = match self.owed.messages.get(index) {
@@ -167,17 +172,12 @@ impl Delivery {
             self.shown[index] = piece.clone();
         }
         for spare in self.owed.messages.split_off(pieces.len()) {
-            drop(
-                client
-                    .call::<Value>(
-                        "deleteMessage",
-                        &DeleteMessageParams::builder()
-                            .chat_id(place.chat_id)
-                            .message_id(spare)
-                            .build(),
-                    )
-                    .await,
-            );
+            let params = DeleteMessageParams::builder()
+                .chat_id(place.chat_id)
+                .message_id(spare)
+                .build();
+            let deleted = client.call::<Value>("deleteMessage", &params).await;
+            deleted.or_log("a spare part of a reply was not deleted");
         }
         Ok(())
     }

@@ -1,83 +1,35 @@
 //! The owner's side of accounts: invitations and grants.
 
-use std::ops::Deref;
+use stoa_model::{Access, Grant, Member, ProfileName, Result};
 
-use stoa_model::{Access, Error, Grant, Member, ProfileName, Result};
-
+use super::{Owner, errors};
 use crate::{
-    Caller, digest, random_hex,
+    digest, random_hex,
+    scope::Own,
     store::{PersonId, Store},
 };
 
 const INVITATION_SECONDS: f64 = 7.0 * 86_400.0;
-const LONGEST_NAME: usize = 64;
-
-/// A caller who is known to be the owner. Whatever concerns the whole server is a method of this.
-pub struct Owner(Caller);
-
-impl Deref for Owner {
-    type Target = Caller;
-
-    fn deref(&self) -> &Caller {
-        &self.0
-    }
-}
-
-impl Caller {
-    pub fn as_owner(&self) -> Result<Owner> {
-        let refusal = || Error::forbidden("Only the owner of this Stoa may do that.");
-        self.person
-            .is_owner()
-            .then(|| Owner(self.clone()))
-            .ok_or_else(refusal)
-    }
-}
-
-fn checked_name(name: &str) -> Result<String> {
-    let name = name.trim().to_lowercase();
-    let plain = name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_.@".contains(c));
-    let refusal = || {
-        Error::invalid(format!(
-            "A name has 1 to {LONGEST_NAME} letters, digits and - _ . @, with no space."
-        ))
-    };
-    (plain && name.chars().count() <= LONGEST_NAME)
-        .then_some(name)
-        .ok_or_else(refusal)
-}
-
-fn check_grantable(access: Access) -> Result<()> {
-    (access != Access::Own)
-        .then_some(())
-        .ok_or_else(|| Error::invalid("A member may read, chat or manage."))
-}
+const MAX_NAME_CHARS: usize = 64;
 
 impl Owner {
     pub async fn members(&self) -> Result<Vec<Member>> {
         self.engine.stored(Store::members).await
     }
 
-    /// Returns the token of the one-time link at which they choose a password.
+    /// Adds a member. Returns the token of the one-time link at which they choose a password.
     pub async fn invite(&self, name: &str, grants: &[Grant]) -> Result<String> {
         let name = checked_name(name)?;
         for grant in grants {
             check_grantable(grant.access)?;
-            self.scope(&grant.profile, Access::Own).await?;
+            self.scope::<Own>(&grant.profile).await?;
         }
-        let new = name.clone();
-        let taken = || {
-            Error::conflict(format!(
-                "There is an account named {name} already. Choose another name."
-            ))
-        };
-        let person = self
+        let new_name = name.clone();
+        let added = self
             .engine
-            .stored(move |store| store.add_person(&new))
-            .await?
-            .ok_or_else(taken)?;
+            .stored(move |store| store.add_person(&new_name))
+            .await?;
+        let person = added.ok_or_else(|| errors::account_name_taken(&name))?;
         self.audit(format!("Invited {name}")).await;
         for grant in grants {
             self.set_grant(&name, &grant.profile, Some(grant.access))
@@ -86,38 +38,40 @@ impl Owner {
         self.new_link(person).await
     }
 
-    /// For a forgotten password: it stops working, and their browsers are signed out. Returns a new link's token.
+    /// Clears a forgotten password, and signs their browsers out. Returns a new link's token.
     pub async fn reset(&self, name: &str) -> Result<String> {
-        let token = self.new_link(self.person_named(name).await?).await?;
+        let person = self.person_named(name).await?;
+        let token = self.new_link(person).await?;
         self.audit_access(format!("Reset the password of {name}"))
             .await;
         Ok(token)
     }
 
-    /// With no access, the grant is taken away.
+    /// Sets what a member may do in a profile. With no access, the grant is taken away.
     pub async fn set_grant(
         &self,
         name: &str,
         profile: &ProfileName,
         access: Option<Access>,
     ) -> Result<()> {
-        access.map(check_grantable).transpose()?;
-        let (scope, member) = (
-            self.scope(profile, Access::Own).await?,
-            self.member_named(name).await?,
-        );
+        if let Some(access) = access {
+            check_grantable(access)?;
+        }
+        let scope = self.scope::<Own>(profile).await?;
+        let member = self.member_named(name).await?;
         scope
-            .blocking(move |scope| scope.store().set_access(member, access))
+            .blocking(move |profile| profile.store().set_access(member, access))
             .await?;
         self.engine.announce_access();
-        let what = access.map(|access| format!("Let {name} {}", access.as_str()));
-        scope
-            .audit(what.unwrap_or_else(|| format!("Took the access of {name} away")))
-            .await;
+        let what = match access {
+            Some(access) => format!("Let {name} {}", access.as_str()),
+            None => format!("Took the access of {name} away"),
+        };
+        scope.audit(what).await;
         Ok(())
     }
 
-    /// Their devices and API keys go with them. What they said stays in its profile.
+    /// Removes a member, with their devices and API keys. What they said stays in its profile.
     pub async fn remove_member(&self, name: &str) -> Result<()> {
         let member = self.member_named(name).await?;
         self.engine
@@ -139,7 +93,8 @@ impl Owner {
 
     async fn new_link(&self, person: PersonId) -> Result<String> {
         let token = random_hex(24);
-        let (link, expires_at) = (digest(&[&token]), stoa_hermes::now() + INVITATION_SECONDS);
+        let link = digest(&[&token]);
+        let expires_at = stoa_hermes::now() + INVITATION_SECONDS;
         self.engine
             .stored(move |store| store.set_link(person, &link, expires_at))
             .await?;
@@ -149,20 +104,39 @@ impl Owner {
 
     async fn person_named(&self, name: &str) -> Result<PersonId> {
         let wanted = name.trim().to_lowercase();
-        let person = self
+        match self
             .engine
             .stored(move |store| store.person_named(&wanted))
-            .await?;
-        Ok(person
-            .ok_or_else(|| Error::not_found(format!("There is no account named {name}.")))?
-            .id)
+            .await?
+        {
+            Some(person) => Ok(person.id),
+            None => Err(errors::no_account(name)),
+        }
     }
 
     async fn member_named(&self, name: &str) -> Result<PersonId> {
-        Some(self.person_named(name).await?)
-            .filter(|person| *person != PersonId::OWNER)
-            .ok_or_else(|| {
-                Error::invalid("The owner always has every profile, and cannot be removed.")
-            })
+        let person = self.person_named(name).await?;
+        if person == PersonId::OWNER {
+            return Err(errors::owner_is_no_member());
+        }
+        Ok(person)
     }
+}
+
+/// The name as it is stored: trimmed, and in lower case.
+fn checked_name(name: &str) -> Result<String> {
+    let name = name.trim().to_lowercase();
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_.@".contains(c);
+    let is_plain = name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed);
+    if !is_plain || name.chars().count() > MAX_NAME_CHARS {
+        return Err(errors::bad_account_name(MAX_NAME_CHARS));
+    }
+    Ok(name)
+}
+
+fn check_grantable(access: Access) -> Result<()> {
+    if access == Access::Own {
+        return Err(errors::access_not_grantable());
+    }
+    Ok(())
 }

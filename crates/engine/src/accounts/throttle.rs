@@ -7,12 +7,14 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use stoa_model::{Error, Result};
+use stoa_model::Result;
 
+use super::errors;
 use crate::digest;
 
 const WINDOW: Duration = Duration::from_secs(60);
 
+/// What guesses are counted by.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum ThrottleKey {
     /// At the sign-in page, from one network.
@@ -24,7 +26,8 @@ pub enum ThrottleKey {
 }
 
 impl ThrottleKey {
-    fn allowance(&self) -> usize {
+    /// How many wrong guesses it may have in one window.
+    fn limit(&self) -> usize {
         match self {
             Self::Ip(_) => 10,
             Self::Account(_) | Self::Bearer(_) => 30,
@@ -32,7 +35,7 @@ impl ThrottleKey {
     }
 }
 
-/// One IPv6 host commonly has a whole /64.
+/// The network that an address counts as. One IPv6 host commonly has a whole /64.
 pub fn network(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
@@ -40,39 +43,51 @@ pub fn network(address: IpAddr) -> IpAddr {
     }
 }
 
+struct Guess {
+    at: Instant,
+    digest: String,
+}
+
 /// The recent guesses that are wrong, or not yet known to be right.
 #[derive(Default)]
-pub struct Throttle(Mutex<HashMap<ThrottleKey, Vec<(Instant, String)>>>);
+pub struct Throttle(Mutex<HashMap<ThrottleKey, Vec<Guess>>>);
 
 impl Throttle {
-    /// Counts it before it is checked, so that guesses made all at once are counted too. The same guess counts once.
-    pub fn count(&self, guessers: &[ThrottleKey], guess: &str) -> Result<()> {
-        let (mut all, guess) = (self.0.lock(), digest(&[guess]));
-        all.retain(|_, guesses| {
-            guesses.retain(|(at, _)| at.elapsed() < WINDOW);
+    /// Counts a guess under each key, or refuses it. The same guess counts once.
+    ///
+    /// Call it before the guess is checked, so that guesses made all at once are counted too.
+    pub fn count(&self, keys: &[ThrottleKey], guess: &str) -> Result<()> {
+        let digest = digest(&[guess]);
+        let mut recent = self.0.lock();
+        recent.retain(|_, guesses| {
+            guesses.retain(|guess| guess.at.elapsed() < WINDOW);
             !guesses.is_empty()
         });
-        if guessers.iter().any(|guesser| {
-            all.get(guesser)
-                .is_some_and(|made| made.len() >= guesser.allowance())
-        }) {
-            return Err(Error::rate_limited("Too many wrong tries. Wait a minute."));
+        for key in keys {
+            if recent.get(key).map_or(0, Vec::len) >= key.limit() {
+                return Err(errors::too_many_guesses());
+            }
         }
-        for guesser in guessers {
-            let guesses = all.entry(guesser.clone()).or_default();
-            if guesses.iter().all(|(_, made)| *made != guess) {
-                guesses.push((Instant::now(), guess.clone()));
+        for key in keys {
+            let guesses = recent.entry(key.clone()).or_default();
+            if guesses.iter().all(|guess| guess.digest != digest) {
+                guesses.push(Guess {
+                    at: Instant::now(),
+                    digest: digest.clone(),
+                });
             }
         }
         Ok(())
     }
 
-    pub fn clear(&self, guessers: &[ThrottleKey], guess: &str) {
-        let (mut all, guess) = (self.0.lock(), digest(&[guess]));
-        for guesser in guessers {
-            all.get_mut(guesser)
-                .into_iter()
-                .for_each(|guesses| guesses.retain(|(_, made)| *made != guess));
+    /// Takes back a guess that was right.
+    pub fn clear(&self, keys: &[ThrottleKey], guess: &str) {
+        let digest = digest(&[guess]);
+        let mut recent = self.0.lock();
+        for key in keys {
+            if let Some(guesses) = recent.get_mut(key) {
+                guesses.retain(|guess| guess.digest != digest);
+            }
         }
     }
 }
@@ -85,11 +100,11 @@ mod tests {
     fn a_network_is_stopped_alone_and_an_account_when_many_join_in() {
         let throttle = Throttle::default();
         let guess = |address: String, n: usize| {
-            let guessers = [
+            let keys = [
                 ThrottleKey::Ip(network(address.parse().unwrap())),
                 ThrottleKey::Account("sam".into()),
             ];
-            throttle.count(&guessers, &format!("{address} {n}")).is_ok()
+            throttle.count(&keys, &format!("{address} {n}")).is_ok()
         };
         assert_eq!(
             (0..20)

@@ -2,49 +2,175 @@
 
 use stoa_hermes::import::Importable;
 use stoa_model::{
-    Access, ApiKey, Channel, ConversationId, Error, ErrorCode, ProfileName, Result, Role,
-    Submission, Submitted, Topic,
+    ApiKey, Channel, ConversationId, Error, ErrorCode, ProfileName, Result, Role, Submission,
+    Submitted, Topic,
 };
 
-use crate::{Caller, Engine, Scope, Visitor, accounts::Person, digest, random_hex};
+use super::{errors, open_if_exists, submit_bound, submitted};
+use crate::{
+    Engine,
+    accounts::Visitor,
+    digest,
+    person::Person,
+    profile::{LockKey, Profile},
+    random_hex,
+    scope::{Caller, Chat, Manage, Scope},
+    submit::submit,
+};
 
-const LONGEST_NAME: usize = 100;
+const MAX_KEY_NAME_CHARS: usize = 100;
 
-impl Engine {
-    /// The owner's token opens every profile. A key opens its own alone, and only while its maker may chat there.
-    pub async fn api_scope(&self, profile: &str, bearer: &str, visitor: &Visitor) -> Result<Scope> {
-        let refused = || {
-            Error::new(
-                ErrorCode::Unauthorized,
-                "That key does not open this profile. Make one on its Channels page.",
-            )
-        };
-        let hash = digest(&[bearer]);
-        let wanted = hash.clone();
-        let maker = self
-            .stored(move |store| store.maker_of_key(&wanted))
-            .await?;
-        let person = match &maker {
-            Some(maker) => Person::with_key(maker, &hash),
-            None => self
-                .caller_with_token(bearer, visitor)?
-                .map(|_| Person::owner_by("API"))
-                .ok_or_else(refused)?,
-        };
-        let name: ProfileName = profile
-            .parse()
-            .map_err(|error: Error| Error::not_found(error.message))?;
-        let scope = Caller::new(self, person).scope(&name, Access::Chat).await?;
-        let opens = maker.is_none()
-            || scope
-                .blocking(move |scope| scope.store().has_api_key(&hash))
-                .await?;
-        opens.then_some(scope).ok_or_else(refused)
+/// The scope that a bearer token opens.
+///
+/// The owner's token opens every profile. A key opens its own alone, and only while its maker may
+/// chat there.
+pub async fn authorize(
+    engine: &Engine,
+    profile: &str,
+    bearer: &str,
+    visitor: &Visitor,
+) -> Result<Scope<Chat>> {
+    let hash = digest(&[bearer]);
+    let wanted = hash.clone();
+    let Some(maker) = engine
+        .stored(move |store| store.maker_of_key(&wanted))
+        .await?
+    else {
+        if engine.caller_with_token(bearer, visitor)?.is_none() {
+            return Err(errors::wrong_api_key());
+        }
+        return chat_scope(engine, Person::owner_by("API"), profile).await;
+    };
+    let scope = chat_scope(engine, Person::with_key(&maker, &hash), profile).await?;
+    let has_key = scope
+        .blocking(move |profile| profile.store().has_api_key(&hash))
+        .await?;
+    if !has_key {
+        return Err(errors::wrong_api_key());
     }
+    Ok(scope)
 }
 
-/// The start of the binding of every conversation that a client would describe with this history.
-fn awaiting(history: &[(Role, String)]) -> String {
+async fn chat_scope(engine: &Engine, person: Person, profile: &str) -> Result<Scope<Chat>> {
+    // The name is part of the URL, so one that is malformed is not found.
+    let not_found = |error: Error| Error {
+        code: ErrorCode::NotFound,
+        ..error
+    };
+    let name = profile.parse::<ProfileName>().map_err(not_found)?;
+    Caller::new(engine, person).scope::<Chat>(&name).await
+}
+
+pub async fn keys(scope: &Scope<Manage>) -> Result<Vec<ApiKey>> {
+    scope.blocking(|profile| profile.store().api_keys()).await
+}
+
+/// Makes a key and returns it. Only its hash is kept.
+pub async fn create_key(scope: &Scope<Manage>, name: String) -> Result<String> {
+    let name = name.trim().to_owned();
+    if name.is_empty() || name.chars().count() > MAX_KEY_NAME_CHARS {
+        return Err(errors::bad_api_key_name(MAX_KEY_NAME_CHARS));
+    }
+    let key = format!("stoa-{}", random_hex(24));
+    let hash = digest(&[&key]);
+    let maker = scope.person().id;
+    let what = format!("Made the API key {name}");
+    scope
+        .blocking(move |profile| profile.store().add_api_key(&name, &hash, maker))
+        .await?;
+    scope.audit(what).await;
+    scope.announce(Topic::Profile);
+    Ok(key)
+}
+
+pub async fn revoke_key(scope: &Scope<Manage>, id: i64) -> Result<()> {
+    scope
+        .blocking(move |profile| profile.store().remove_api_key(id))
+        .await?;
+    scope.engine.announce_access();
+    scope.announce(Topic::Profile);
+    scope.audit("Revoked an API key").await;
+    Ok(())
+}
+
+/// Submits to a session. Its id is a conversation's own, or one that the client has made up, which
+/// starts empty.
+pub async fn submit_in_session(
+    scope: &Scope<Chat>,
+    session: &str,
+    mut submission: Submission,
+) -> Result<Submitted> {
+    let existing = open_if_exists(scope, &session.into()).await?;
+    submission.conversation = existing.map(|conversation| conversation.id().clone());
+    submit_bound(scope, format!("api:{session}"), submission).await
+}
+
+/// Submits to a conversation that ended with exactly this history, or else to a new one that is
+/// given it.
+pub async fn submit_after(
+    scope: &Scope<Chat>,
+    history: &[(Role, String)],
+    mut submission: Submission,
+) -> Result<Submitted> {
+    let _lock = scope
+        .lock(LockKey::ApiRequest(submission.key.clone()))
+        .await;
+    if let Some(reply) = submitted(scope, &submission.key).await? {
+        return Ok(reply);
+    }
+    submission.conversation = match claim(scope, history_prefix(history)).await? {
+        Some(id) => Some(id),
+        None if history.is_empty() => None,
+        None => Some(import_history(scope, history).await?),
+    };
+    submit(scope, submission).await
+}
+
+/// Notes the history, with the reply at its end, that the client will send if it goes on.
+pub async fn expect_history(
+    scope: &Scope<Chat>,
+    history: &[(Role, String)],
+    id: ConversationId,
+) -> Result<()> {
+    let prefix = history_prefix(history);
+    scope
+        .blocking(move |profile| {
+            let binding = format!("{prefix}{}", version_of(profile, &id)?);
+            profile.store().bind(&binding, &id)
+        })
+        .await
+}
+
+async fn import_history(scope: &Scope<Chat>, history: &[(Role, String)]) -> Result<ConversationId> {
+    let id = format!("api_{}", random_hex(10));
+    let conversation = Importable::from_history(&id, Channel::Api, history);
+    scope.worker().await?.import(&conversation).await?;
+    Ok(conversation.id())
+}
+
+/// Takes the oldest conversation that is bound under this prefix, and has not changed since.
+///
+/// Each is claimed once, so two chats that have gone alike stay two.
+async fn claim(scope: &Scope<Chat>, prefix: String) -> Result<Option<ConversationId>> {
+    let _lock = scope.lock(LockKey::Binding(prefix.clone())).await;
+    scope
+        .blocking(move |profile| {
+            let store = profile.store();
+            for (binding, id) in store.bindings(&prefix)? {
+                store.unbind(&binding)?;
+                let bound_version = &binding[prefix.len()..];
+                let is_unchanged = version_of(profile, &id).is_ok_and(|now| now == bound_version);
+                if is_unchanged && store.meta(&id)?.continued_as.is_none() {
+                    return Ok(Some(id));
+                }
+            }
+            Ok(None)
+        })
+        .await
+}
+
+/// The prefix of the binding of every conversation that a client would describe with this history.
+fn history_prefix(history: &[(Role, String)]) -> String {
     let parts: Vec<_> = history
         .iter()
         .flat_map(|(role, text)| [role.as_str(), text.trim()])
@@ -52,138 +178,11 @@ fn awaiting(history: &[(Role, String)]) -> String {
     format!("history:{}:", digest(&parts))
 }
 
-impl Scope {
-    pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {
-        self.blocking(|scope| scope.store().api_keys()).await
-    }
-
-    /// Returns the key. Only its hash is kept.
-    pub async fn create_api_key(&self, name: String) -> Result<String> {
-        if !(1..=LONGEST_NAME).contains(&name.trim().chars().count()) {
-            return Err(Error::invalid(format!(
-                "Give the key a name of up to {LONGEST_NAME} characters, to know it by."
-            )));
-        }
-        let key = format!("stoa-{}", random_hex(24));
-        let hash = digest(&[&key]);
-        let what = format!("Made the API key {}", name.trim());
-        self.blocking(move |scope| {
-            scope
-                .store()
-                .add_api_key(name.trim(), &hash, scope.person.id)
-        })
-        .await?;
-        self.audit(what).await;
-        self.announce(Topic::Profile);
-        Ok(key)
-    }
-
-    pub async fn revoke_api_key(&self, id: i64) -> Result<()> {
-        self.blocking(move |scope| scope.store().remove_api_key(id))
-            .await?;
-        self.engine.announce_access();
-        self.announce(Topic::Profile);
-        self.audit("Revoked an API key").await;
-        Ok(())
-    }
-
-    /// A session id is a conversation's own, or one that the client has made up, which starts empty.
-    pub async fn submit_in_session(
-        &self,
-        session: &str,
-        submission: Submission,
-    ) -> Result<Submitted> {
-        let conversation = self
-            .conversation_if_any(&session.into())
-            .await?
-            .map(|found| found.id().clone());
-        self.submit_bound(
-            format!("api:{session}"),
-            Submission {
-                conversation,
-                ..submission
-            },
-        )
-        .await
-    }
-
-    /// Goes on in a conversation that ended exactly so, or else in a new one that is given this history.
-    pub async fn submit_after(
-        &self,
-        history: &[(Role, String)],
-        submission: Submission,
-    ) -> Result<Submitted> {
-        let _repeats_wait = self
-            .exclusively(format!("history {}", submission.key))
-            .await;
-        if let Some(reply) = self.submitted(&submission.key).await? {
-            return Ok(reply);
-        }
-        let conversation = match self.claim(awaiting(history)).await? {
-            None if !history.is_empty() => {
-                let seeded = Importable::from_history(
-                    &format!("api_{}", random_hex(10)),
-                    Channel::Api,
-                    history,
-                );
-                self.worker()
-                    .await?
-                    .import(&seeded)
-                    .await
-                    .map(|_| Some(seeded.id()))?
-            }
-            claimed => claimed,
-        };
-        self.submit(Submission {
-            conversation,
-            ..submission
-        })
-        .await
-    }
-
-    /// Each is claimed once, so two chats that have gone alike stay two. One that has changed since is passed over.
-    async fn claim(&self, start: String) -> Result<Option<ConversationId>> {
-        let _one_at_a_time = self.exclusively(start.clone()).await;
-        self.blocking(move |scope| {
-            for (name, id) in scope.store().bindings(&start)? {
-                scope.store().unbind(&name)?;
-                if scope
-                    .end_of(&id)
-                    .is_ok_and(|end| name[start.len()..] == end)
-                    && scope.store().meta(&id)?.continued_as.is_none()
-                {
-                    return Ok(Some(id));
-                }
-            }
-            Ok(None)
-        })
-        .await
-    }
-
-    /// Differs after anything is added to the conversation or undone in it. Blocks.
-    fn end_of(&self, id: &ConversationId) -> Result<String> {
-        self.state(|db| {
-            let lineage = db.summary(id.as_str())?.lineage;
-            Ok(format!(
-                "{id}:{}:{}",
-                lineage.last_row,
-                db.stats(&lineage)?.rewinds
-            ))
-        })
-    }
-
-    /// Notes the history, with the reply at its end, that the client will send if it goes on.
-    pub async fn expect_history(
-        &self,
-        history: &[(Role, String)],
-        id: ConversationId,
-    ) -> Result<()> {
-        let start = awaiting(history);
-        self.blocking(move |scope| {
-            scope
-                .store()
-                .bind(&format!("{start}{}", scope.end_of(&id)?), &id)
-        })
-        .await
-    }
+/// A text that differs after anything is added to the conversation or undone in it. Blocks.
+fn version_of(profile: &Profile, id: &ConversationId) -> Result<String> {
+    profile.state(|db| {
+        let lineage = db.summary(id.as_str())?.lineage;
+        let rewinds = db.stats(&lineage)?.rewinds;
+        Ok(format!("{id}:{}:{rewinds}", lineage.last_row))
+    })
 }

@@ -2,157 +2,178 @@
 
 use std::time::Duration;
 
-use stoa_model::{
-    Access, BotState, ConversationId, Error, Place, ProfileName, Result, SeenPlace, TelegramChange,
-    Topic, route_for,
-};
-use tokio::sync::{broadcast, watch};
+use stoa_model::{BotState, Place, ProfileName, Result, SeenPlace, TelegramChange, route_for};
+use tokio::sync::watch;
 
 use super::telegram::shown_name;
 use crate::{
-    Caller, Engine, Scope,
-    accounts::Person,
-    store::{OwedReply, Store},
+    Engine, errors,
+    events::{Filter, Listener},
+    person::Person,
+    scope::{Caller, Chat, Scope},
+    store::{Incoming, OwedReply, Store},
 };
 
 const PAIRING_TIME: Duration = Duration::from_secs(600);
 /// Telegram keeps an update for a day, and after a quiet week it numbers them from anywhere.
 const OFFSET_SECONDS: f64 = 2.0 * 86_400.0;
 
-/// It acts for the owner, so it must check each sender with [`Bot::allows`].
+/// The engine, as the bot may use it. It acts for the owner, so each sender must be checked with
+/// [`Bot::allows`].
 #[derive(Clone)]
-pub struct Bot(Engine);
+pub struct Bot {
+    engine: Engine,
+}
 
 impl Engine {
     pub fn bot(&self) -> Bot {
-        Bot(self.clone())
+        Bot {
+            engine: self.clone(),
+        }
     }
 }
 
 impl Bot {
     pub async fn token(&self) -> Result<Option<String>> {
-        let stored = self.0.stored(|store| store.telegram("token")).await?;
-        Ok(self.0.0.settings.telegram.token.clone().or(stored))
+        let stored = self.engine.stored(|store| store.telegram("token")).await?;
+        Ok(self.engine.settings().telegram.token.clone().or(stored))
     }
 
     pub fn token_changes(&self) -> watch::Receiver<()> {
-        self.0.0.telegram.token_changed.subscribe()
+        self.engine.0.telegram.token_changed.subscribe()
     }
 
-    /// What an agent says with nobody waiting for it.
-    pub fn unprompted(&self) -> broadcast::Receiver<(ProfileName, ConversationId, String)> {
-        self.0.0.unprompted.subscribe()
+    /// What happens in any conversation that someone may have to be told of.
+    pub fn milestones(&self) -> Listener {
+        self.engine.events().listen(Filter::Milestones)
     }
 
+    /// Says on the Channels page how the bot is doing.
     pub fn report(&self, state: BotState) {
-        if std::mem::replace(&mut *self.0.0.telegram.state.lock(), state.clone()) != state {
-            self.0.announce_telegram();
+        let before = std::mem::replace(&mut *self.engine.0.telegram.state.lock(), state.clone());
+        if before != state {
+            self.engine.announce_telegram();
         }
     }
 
     pub async fn allows(&self, user: u64) -> Result<bool> {
-        let added: Vec<u64> = self.0.stored(|store| store.telegram("allowed")).await?;
-        Ok(added.contains(&user) || self.0.0.settings.telegram.allowed.contains(&user))
+        let added: Vec<u64> = self
+            .engine
+            .stored(|store| store.telegram("allowed"))
+            .await?;
+        Ok(added.contains(&user) || self.engine.settings().telegram.allowed.contains(&user))
     }
 
+    /// Allows a user who has typed the pairing code, and returns whether they have.
     pub async fn pair(&self, user: u64, typed: &str) -> Result<bool> {
         let used = self
-            .0
+            .engine
             .0
             .telegram
             .pairing
             .lock()
             .take_if(|(code, made, tries)| {
-                let open = made.elapsed() < PAIRING_TIME && *tries > 0;
+                let is_open = made.elapsed() < PAIRING_TIME && *tries > 0;
                 *tries = tries.saturating_sub(1);
-                open && code.eq_ignore_ascii_case(typed.trim())
+                is_open && code.eq_ignore_ascii_case(typed.trim())
             });
-        if used.is_some() {
-            self.0.change_telegram(TelegramChange::Allow(user)).await?;
-            self.caller()
-                .audit(format!("Paired the Telegram user {user}"))
-                .await;
+        if used.is_none() {
+            return Ok(false);
         }
-        Ok(used.is_some())
+        self.engine
+            .change_telegram(TelegramChange::Allow(user))
+            .await?;
+        self.caller()
+            .audit(format!("Paired the Telegram user {user}"))
+            .await;
+        Ok(true)
     }
 
     pub async fn shows_footer(&self) -> Result<bool> {
-        self.0.stored(|store| store.telegram("footer")).await
+        self.engine.stored(|store| store.telegram("footer")).await
     }
 
     fn caller(&self) -> Caller {
-        Caller::new(&self.0, Person::owner_by("Telegram"))
+        Caller::new(&self.engine, Person::owner_by("Telegram"))
     }
 
-    pub async fn scope(&self, profile: &ProfileName) -> Result<Scope> {
-        self.caller().scope(profile, Access::Chat).await
+    pub async fn scope(&self, profile: &ProfileName) -> Result<Scope<Chat>> {
+        self.caller().scope(profile).await
     }
 
-    /// Says which profile has something new.
-    pub fn changes(&self) -> broadcast::Receiver<(ProfileName, Topic)> {
-        self.0.0.changes.subscribe()
-    }
-
-    /// A route to a profile that has gone is an error. It never falls back.
-    pub async fn scope_for(&self, place: Place) -> Result<Scope> {
+    /// The profile that answers in a place. A route to one that has gone is an error, and never
+    /// falls back.
+    pub async fn scope_for(&self, place: Place) -> Result<Scope<Chat>> {
         let caller = self.caller();
         // Resolving each home first lets a route follow a profile that was renamed in a terminal.
         caller.every_scope().await?;
-        let routes = self.0.stored(Store::routes).await?;
+        let routes = self.engine.stored(Store::routes).await?;
         let name = route_for(&routes, place).map_or("default", |route| &route.profile);
-        let gone = || {
-            Error::not_found(format!(
-                "This chat is routed to the profile {}, which no longer exists. Change its route in Stoa.",
-                shown_name(name)
-            ))
-        };
+        let gone = |_| errors::route_leads_nowhere(shown_name(name));
         caller
-            .scope(&name.parse().map_err(|_| gone())?, Access::Chat)
+            .scope(&name.parse().map_err(gone)?)
             .await
-            .map_err(|_| gone())
+            .map_err(gone)
     }
 
+    /// Notes a place that an allowed user has written in, so that it can be routed.
     pub async fn see(&self, seen: SeenPlace) -> Result<()> {
-        self.0
+        self.engine
             .stored(move |store| store.see_place(&seen))
-            .await
-            .inspect(|()| self.0.announce_telegram())
+            .await?;
+        self.engine.announce_telegram();
+        Ok(())
     }
 
     pub async fn move_chat(&self, old: i64, new: i64) -> Result<()> {
-        self.0
+        self.engine
             .stored(move |store| store.move_chat(old, new))
-            .await
-            .inspect(|()| self.0.announce_telegram())
+            .await?;
+        self.engine.announce_telegram();
+        Ok(())
     }
 
-    /// The next update that this bot has not handled.
+    /// The next update that this bot has not taken.
     pub async fn offset(&self, bot: u64) -> Result<Option<i64>> {
-        let (last_bot, offset, at): (u64, i64, f64) =
-            self.0.stored(|store| store.telegram("offset")).await?;
-        Ok((last_bot == bot && stoa_hermes::now() - at < OFFSET_SECONDS).then_some(offset))
+        let stored = self.engine.stored(|store| store.telegram("offset"));
+        let (last_bot, offset, at): (u64, i64, f64) = stored.await?;
+        let is_current = last_bot == bot && stoa_hermes::now() - at < OFFSET_SECONDS;
+        Ok(is_current.then_some(offset))
     }
 
+    /// Moves the offset past an update. A message that is still to be handled is stored with it.
+    pub async fn take_update(&self, bot: u64, update: i64, message: Option<String>) -> Result<()> {
+        self.engine
+            .stored(move |store| store.take_update(bot, update, message.as_deref()))
+            .await
+    }
+
+    /// The messages that this bot has taken and not handled, oldest first.
+    pub async fn inbox(&self, bot: u64) -> Result<Vec<Incoming>> {
+        self.engine
+            .stored(move |store| store.telegram_inbox(bot))
+            .await
+    }
+
+    /// Takes a message out of the inbox, and notes the reply that it is owed.
     pub async fn finish_update(
         &self,
         bot: u64,
-        offset: i64,
+        update: i64,
         owed: Option<OwedReply>,
     ) -> Result<()> {
-        self.0
-            .stored(move |store| {
-                store.finish_update((bot, offset, stoa_hermes::now()), owed.as_ref())
-            })
+        self.engine
+            .stored(move |store| store.finish_update(bot, update, owed.as_ref()))
             .await
     }
 
     pub async fn owed_replies(&self) -> Result<Vec<OwedReply>> {
-        self.0.stored(Store::owed_replies).await
+        self.engine.stored(Store::owed_replies).await
     }
 
-    /// With no messages given, it is no longer owed.
+    /// Notes the messages that hold a reply so far. With none given, it is no longer owed.
     pub async fn update_owed_reply(&self, key: String, messages: Option<Vec<i32>>) -> Result<()> {
-        self.0
+        self.engine
             .stored(move |store| store.update_owed_reply(&key, messages.as_deref()))
             .await
     }

@@ -1,78 +1,97 @@
-//! What the API and Telegram need beyond the web: names that stand for conversations, and a reply to wait for.
+//! What the API and Telegram need beyond the web, such as bindings: names for conversations.
 //!
-//! Both go through [`Scope::submit`], so commands, directories and recovery cannot differ between channels.
+//! Both go through [`submit()`], so commands, directories and recovery cannot differ between
+//! channels.
 
-mod api;
+pub mod api;
 mod bot;
-mod routes;
-mod telegram;
+mod errors;
+pub mod routes;
+pub mod telegram;
 
 pub use bot::Bot;
 use stoa_model::{ConversationId, ErrorCode, Result, Submission, Submitted};
 pub use telegram::TelegramSettings;
 pub(crate) use telegram::TelegramState;
 
-use crate::{Conversation, Scope};
+pub use crate::store::{Incoming, OwedReply};
+use crate::{
+    conversation::{self, Conversation},
+    profile::LockKey,
+    scope::{Chat, Scope},
+    submit::submit,
+};
 
-impl Scope {
-    /// What the first request with this key was answered.
-    pub async fn submitted(&self, key: &str) -> Result<Option<Submitted>> {
-        let key = key.to_owned();
-        self.blocking(move |scope| Ok(scope.store().receipt(&key)?.map(|receipt| receipt.reply)))
-            .await
+/// The reply that the first request with this key got.
+pub async fn submitted(scope: &Scope<Chat>, key: &str) -> Result<Option<Submitted>> {
+    let key = key.to_owned();
+    let receipt = scope
+        .blocking(move |profile| profile.store().receipt(&key))
+        .await?;
+    Ok(receipt.map(|receipt| receipt.reply))
+}
+
+/// The conversation that a binding names. `None` also when it has been deleted since.
+pub async fn bound(scope: &Scope<Chat>, binding: &str) -> Result<Option<Conversation<Chat>>> {
+    let binding = binding.to_owned();
+    match scope
+        .blocking(move |profile| profile.store().bound(&binding))
+        .await?
+    {
+        Some(id) => open_if_exists(scope, &id).await,
+        None => Ok(None),
     }
+}
 
-    /// `None` also when it has been deleted since.
-    pub async fn bound(&self, binding: &str) -> Result<Option<Conversation>> {
-        let binding = binding.to_owned();
-        match self
-            .blocking(move |scope| scope.store().bound(&binding))
-            .await?
-        {
-            Some(id) => self.conversation_if_any(&id).await,
-            None => Ok(None),
-        }
-    }
+/// Every binding whose name has this prefix.
+pub async fn bindings(
+    scope: &Scope<Chat>,
+    prefix: &'static str,
+) -> Result<Vec<(String, ConversationId)>> {
+    scope
+        .blocking(move |profile| profile.store().bindings(prefix))
+        .await
+}
 
-    /// Every binding whose name starts so.
-    pub async fn bindings(&self, start: &'static str) -> Result<Vec<(String, ConversationId)>> {
-        self.blocking(move |scope| scope.store().bindings(start))
-            .await
-    }
-
-    async fn conversation_if_any(&self, id: &ConversationId) -> Result<Option<Conversation>> {
-        match self.conversation(id).await {
-            Err(error) if error.code == ErrorCode::NotFound => Ok(None),
-            found => found.map(Some),
-        }
-    }
-
-    /// To the bound conversation, or else to the submission's own or a new one. The binding follows it, as through `/new`.
-    pub async fn submit_bound(&self, binding: String, submission: Submission) -> Result<Submitted> {
-        let _in_order = self.exclusively(binding.clone()).await;
-        let before = self
-            .bound(&binding)
-            .await?
-            .map(|conversation| conversation.id().clone());
-        let reply = match self.submitted(&submission.key).await? {
-            Some(reply) if before.is_some() => return Ok(reply),
-            Some(reply) => reply,
-            None => {
-                self.submit(Submission {
-                    conversation: before.clone().or(submission.conversation.clone()),
-                    ..submission
-                })
-                .await?
+/// Submits to the bound conversation, or else to the submission's own or a new one.
+///
+/// The binding then follows the reply, so that `/new` moves it.
+pub async fn submit_bound(
+    scope: &Scope<Chat>,
+    binding: String,
+    mut submission: Submission,
+) -> Result<Submitted> {
+    let _lock = scope.lock(LockKey::Binding(binding.clone())).await;
+    let before = bound(scope, &binding)
+        .await?
+        .map(|conversation| conversation.id().clone());
+    let reply = match submitted(scope, &submission.key).await? {
+        Some(reply) if before.is_some() => return Ok(reply),
+        Some(reply) => reply,
+        None => {
+            if before.is_some() {
+                submission.conversation = before.clone();
             }
-        };
-        if let Some(id) = reply
-            .conversation
-            .clone()
-            .filter(|id| Some(id) != before.as_ref())
-        {
-            self.blocking(move |scope| scope.store().bind(&binding, &id))
-                .await?;
+            submit(scope, submission).await?
         }
-        Ok(reply)
+    };
+    if reply.conversation != before
+        && let Some(id) = reply.conversation.clone()
+    {
+        scope
+            .blocking(move |profile| profile.store().bind(&binding, &id))
+            .await?;
+    }
+    Ok(reply)
+}
+
+async fn open_if_exists(
+    scope: &Scope<Chat>,
+    id: &ConversationId,
+) -> Result<Option<Conversation<Chat>>> {
+    match conversation::open(scope, id).await {
+        Ok(conversation) => Ok(Some(conversation)),
+        Err(error) if error.code == ErrorCode::NotFound => Ok(None),
+        Err(error) => Err(error),
     }
 }

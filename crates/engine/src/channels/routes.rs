@@ -1,111 +1,116 @@
 //! Which profile answers in which Telegram chat or topic.
 
-use stoa_model::{Access, ConversationId, Error, Place, ProfileName, Result, Route, SeenPlace};
+use stoa_hermes::ConfiguredRoute;
+use stoa_model::{ConversationId, Place, ProfileName, Result, Route, SeenPlace};
 
-use super::telegram::shown_name;
-use crate::{Owner, Scope, store::Store};
+use super::{errors, telegram::shown_name};
+use crate::{
+    accounts::Owner,
+    conversation,
+    scope::{Chat, Own, Scope},
+    store::Store,
+};
 
-impl Owner {
-    pub(super) async fn routes(&self, seen: &[SeenPlace]) -> Result<Vec<Route>> {
-        let (profiles, mut routes) = (
-            self.every_scope().await?,
-            self.engine.stored(Store::routes).await?,
-        );
-        for route in &mut routes {
-            let Place { chat_id, thread_id } = route.place;
-            let chat: Vec<_> = seen
-                .iter()
-                .filter(|seen| seen.place.chat_id == chat_id)
-                .collect();
-            let warning = match thread_id {
-                _ if profiles
-                    .iter()
-                    .all(|scope| scope.name().as_str() != route.profile) =>
-                {
-                    Some("Its profile no longer exists, so messages there are refused.")
-                }
-                Some(1) if chat_id < 0 => {
-                    Some("It cannot match: the General topic has no id. Route the whole chat.")
-                }
-                Some(_) if !chat.is_empty() && chat.iter().all(|seen| !seen.has_topics) => {
-                    Some("It cannot match: this chat has no topics.")
-                }
-                _ if chat.is_empty() => {
-                    Some("No allowed user has written in this chat yet. A group's id is negative.")
-                }
-                _ => None,
-            };
-            (route.warning, route.profile) = (
-                warning.map(str::to_owned),
-                shown_name(&route.profile).to_owned(),
-            );
-        }
-        Ok(routes)
+/// The id that a forum's General topic has in a link. Its messages carry none.
+const GENERAL_TOPIC: i32 = 1;
+
+/// Has this profile answer in a chat or topic.
+pub async fn set(scope: &Scope<Own>, place: Place) -> Result<()> {
+    if place.chat_id == 0 || place.thread_id.is_some_and(|thread| thread <= 0) {
+        return Err(errors::bad_route_place());
     }
+    let name = scope.name().clone();
+    scope
+        .engine
+        .stored(move |store| store.set_route(place, Some(name.as_str())))
+        .await?;
+    scope.engine.announce_telegram();
+    let what = format!("Routed the Telegram chat {} here", place.chat_id);
+    scope.audit(what).await;
+    Ok(())
+}
 
-    /// Takes over `gateway.profile_routes` from the default profile's config, and says what became of each.
-    pub async fn import_routes(&self) -> Result<Vec<String>> {
-        let mut report = Vec::new();
-        for found in self
-            .scope(&ProfileName::of_root(), Access::Own)
-            .await?
-            .config()
-            .await?
-            .telegram_routes()
-        {
-            let imported = async {
-                let (place, profile) = found.route.clone().map_err(Error::invalid)?;
-                self.scope(&profile.parse()?, Access::Own)
-                    .await?
-                    .set_route(place)
-                    .await
-            };
-            report.push(match imported.await {
-                Ok(()) if found.unquoted => {
-                    format!(
-                        "{}: imported. Its id is unquoted, so Hermes itself never matches it.",
-                        found.name
-                    )
-                }
-                Ok(()) => format!("{}: imported.", found.name),
-                Err(error) => format!("{}: skipped. {error}", found.name),
-            });
+/// Binds a chat or topic to a conversation, so that its next message goes on there.
+pub async fn hand_over(scope: &Scope<Own>, id: &ConversationId, place: Place) -> Result<()> {
+    let scope: &Scope<Chat> = scope;
+    let id = conversation::open_current(scope, id).await?.id().clone();
+    let answering = scope.engine.bot().scope_for(place).await?;
+    if answering.name() != scope.name() {
+        return Err(errors::routed_elsewhere(answering.name(), scope.name()));
+    }
+    scope
+        .blocking(move |profile| profile.store().bind(&place.binding(), &id))
+        .await
+}
+
+/// Takes over `gateway.profile_routes` from the default profile's config, and says what became of
+/// each.
+pub async fn import(owner: &Owner) -> Result<Vec<String>> {
+    let root = owner.scope::<Own>(&ProfileName::of_root()).await?;
+    let configured = root.config().await?.telegram_routes();
+    let mut report = Vec::new();
+    for route in &configured {
+        report.push(import_one(owner, route).await);
+    }
+    Ok(report)
+}
+
+/// Imports a route, and returns its line of the report.
+async fn import_one(owner: &Owner, configured: &ConfiguredRoute) -> String {
+    let name = &configured.name;
+    let (place, profile) = match &configured.route {
+        Ok(route) => route,
+        Err(reason) => return format!("{name}: skipped. {reason}"),
+    };
+    match set_by_name(owner, profile, *place).await {
+        Ok(()) if configured.unquoted => {
+            format!("{name}: imported. Its id is unquoted, so Hermes itself never matches it.")
         }
-        Ok(report)
+        Ok(()) => format!("{name}: imported."),
+        Err(error) => format!("{name}: skipped. {error}"),
     }
 }
 
-impl Scope {
-    pub async fn set_route(&self, place: Place) -> Result<()> {
-        if place.chat_id == 0 || place.thread_id.is_some_and(|thread| thread <= 0) {
-            return Err(Error::invalid(
-                "A chat's id is not 0, and a topic's is above 0. Leave the topic out for the whole chat.",
-            ));
-        }
-        let name = self.name().clone();
-        self.engine
-            .stored(move |store| store.set_route(place, Some(name.as_str())))
-            .await?;
-        self.engine.announce_telegram();
-        self.audit(format!("Routed the Telegram chat {} here", place.chat_id))
-            .await;
-        Ok(())
-    }
+async fn set_by_name(owner: &Owner, profile: &str, place: Place) -> Result<()> {
+    let name: ProfileName = profile.parse()?;
+    let scope = owner.scope::<Own>(&name).await?;
+    set(&scope, place).await
+}
 
-    /// The topic's next message goes on in this conversation.
-    pub async fn hand_over(&self, id: &ConversationId, place: Place) -> Result<()> {
-        let (id, answering) = (
-            self.open_conversation(id).await?.id().clone(),
-            self.engine.bot().scope_for(place).await?,
-        );
-        if answering.name() != self.name() {
-            return Err(Error::conflict(format!(
-                "The profile {} answers there. Route it to {} first.",
-                answering.name(),
-                self.name()
-            )));
-        }
-        self.blocking(move |scope| scope.store().bind(&place.binding(), &id))
-            .await
+/// Every route, with a warning on those that may not work.
+pub(super) async fn list(owner: &Owner, seen: &[SeenPlace]) -> Result<Vec<Route>> {
+    let scopes = owner.every_scope().await?;
+    let mut routes = owner.engine.stored(Store::routes).await?;
+    for route in &mut routes {
+        let has_profile = scopes
+            .iter()
+            .any(|scope| scope.name().as_str() == route.profile);
+        let warning = if has_profile {
+            place_warning(route.place, seen)
+        } else {
+            Some("Its profile no longer exists, so messages there are refused.")
+        };
+        route.warning = warning.map(str::to_owned);
+        route.profile = shown_name(&route.profile).to_owned();
     }
+    Ok(routes)
+}
+
+/// Why no message may ever come from this place.
+fn place_warning(place: Place, seen: &[SeenPlace]) -> Option<&'static str> {
+    let is_group = place.chat_id < 0;
+    if is_group && place.thread_id == Some(GENERAL_TOPIC) {
+        return Some("It cannot match: the General topic has no id. Route the whole chat.");
+    }
+    let in_chat: Vec<_> = seen
+        .iter()
+        .filter(|seen| seen.place.chat_id == place.chat_id)
+        .collect();
+    if in_chat.is_empty() {
+        return Some("No allowed user has written in this chat yet. A group's id is negative.");
+    }
+    if place.thread_id.is_some() && !in_chat.iter().any(|seen| seen.has_topics) {
+        return Some("It cannot match: this chat has no topics.");
+    }
+    None
 }

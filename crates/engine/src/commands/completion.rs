@@ -2,105 +2,142 @@
 
 use std::path::Path;
 
-use stoa_hermes::worker::CommandInfo;
-use stoa_model::{Access, Completion, ConversationId, Result};
+use stoa_hermes::{
+    Config, WorkingDir,
+    worker::{CommandCatalog, CommandInfo},
+};
+use stoa_model::{Completion, ConversationId, Result};
 
 use super::{TERMINAL_ONLY, own};
-use crate::Scope;
+use crate::{
+    conversation,
+    scope::{Chat, Manage, Scope},
+};
 
-const OFFERED: usize = 50;
-/// Any other word after these commands is a search, whatever Hermes' terminal would make of it.
+const MAX_COMPLETIONS: usize = 50;
+/// The subcommands of `/skills` and `/memory`. Any other word after those is a search, whatever
+/// Hermes' terminal would make of it.
 const WRITE_SUBCOMMANDS: [&str; 5] = ["pending", "diff", "approve", "reject", "approval"];
 
-impl Scope {
-    /// `text` is all that stands before the caret.
-    pub async fn complete(
-        &self,
-        conversation: Option<&ConversationId>,
-        text: &str,
-    ) -> Result<Vec<Completion>> {
-        let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
-        if word.starts_with('@') {
-            return self.complete_path(conversation, word).await;
-        }
-        let Some(line) = text.strip_prefix('/') else {
-            return Ok(Vec::new());
-        };
-        let mut catalog = self.worker().await?.command_catalog().await?;
-        let added = |(name, description): (&str, &str)| CommandInfo {
-            name: name.into(),
-            description: description.into(),
-            subcommands: vec![],
-            built_in: true,
-        };
-        catalog.commands.extend(own::ADDED.map(added));
-        let typed = word.trim_start_matches('/').to_lowercase();
-        let mut found: Vec<_> = match line[..line.len().saturating_sub(word.len())]
-            .split_whitespace()
-            .collect::<Vec<_>>()[..]
-        {
-            [] => (catalog.commands.iter())
-                .filter(|command| {
-                    command.name.to_lowercase().starts_with(&typed)
-                        && !TERMINAL_ONLY.contains(&command.name.as_str())
-                })
-                .map(|command| Completion {
-                    text: format!("/{}", command.name),
-                    hint: command.description.clone(),
-                })
-                .collect(),
-            [name] => {
-                let subcommands = match catalog.find(name) {
-                    Some(command) if ["skills", "memory"].contains(&command.name.as_str()) => {
-                        WRITE_SUBCOMMANDS.map(String::from).to_vec()
-                    }
-                    command => command
-                        .map(|command| command.subcommands.clone())
-                        .unwrap_or_default(),
-                };
-                let fitting = subcommands
-                    .into_iter()
-                    .filter(|subcommand| subcommand.starts_with(&typed));
-                fitting
-                    .map(|text| Completion {
-                        text,
-                        hint: String::new(),
-                    })
-                    .collect()
-            }
-            _ => Vec::new(),
-        };
-        found.sort_by(|a, b| a.text.cmp(&b.text));
-        found.dedup_by(|a, b| a.text == b.text);
-        found.truncate(OFFERED);
-        Ok(found)
+/// What the last word of `text` could become. `text` is all that stands before the caret.
+pub async fn complete(
+    scope: &Scope<Chat>,
+    conversation: Option<&ConversationId>,
+    text: &str,
+) -> Result<Vec<Completion>> {
+    let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+    if word.starts_with('@') {
+        return complete_path(scope, conversation, word).await;
     }
+    let Some(line) = text.strip_prefix('/') else {
+        return Ok(Vec::new());
+    };
+    let catalog = full_catalog(scope).await?;
+    let typed = word.trim_start_matches('/').to_lowercase();
+    let before_word = &line[..line.len().saturating_sub(word.len())];
+    let earlier_words: Vec<_> = before_word.split_whitespace().collect();
+    let mut found = match earlier_words[..] {
+        [] => complete_command(&catalog, &typed),
+        [name] => complete_subcommand(&catalog, name, &typed),
+        _ => Vec::new(),
+    };
+    found.sort_by(|a, b| a.text.cmp(&b.text));
+    found.dedup_by(|a, b| a.text == b.text);
+    found.truncate(MAX_COMPLETIONS);
+    Ok(found)
+}
 
-    async fn complete_path(
-        &self,
-        conversation: Option<&ConversationId>,
-        word: &str,
-    ) -> Result<Vec<Completion>> {
-        let config = self.config().await?;
-        let working_dir = match conversation {
-            Some(id) => config.working_dir_at(&self.conversation(id).await?.status().await?.cwd)?,
-            None => config.working_dir()?,
-        };
-        // Hermes would list any folder of this machine.
-        let typed = word[1..]
-            .split_once(':')
-            .map_or(&word[1..], |(_, path)| path)
-            .trim();
-        let folder = Path::new(working_dir.path().unwrap_or_default())
-            .join(&typed[..typed.rfind('/').map_or(0, |at| at + 1)]);
-        let stays_inside = !typed.contains(['~', '\\'])
-            && !typed.contains("..")
-            && self
-                .chosen_working_dir(&config, &folder.to_string_lossy())
-                .is_ok();
-        if !stays_inside && self.require(Access::Manage).is_err() {
-            return Ok(Vec::new());
-        }
-        self.worker().await?.complete_path(word, &working_dir).await
+/// Hermes' commands, with those that Stoa adds.
+async fn full_catalog(scope: &Scope<Chat>) -> Result<CommandCatalog> {
+    let mut catalog = scope.worker().await?.command_catalog().await?;
+    for command in own::UNLISTED {
+        catalog.commands.push(CommandInfo {
+            name: command.name.into(),
+            description: command.description.into(),
+            subcommands: Vec::new(),
+            built_in: true,
+        });
     }
+    Ok(catalog)
+}
+
+fn complete_command(catalog: &CommandCatalog, typed: &str) -> Vec<Completion> {
+    catalog
+        .commands
+        .iter()
+        .filter(|command| command.name.to_lowercase().starts_with(typed))
+        .filter(|command| !TERMINAL_ONLY.contains(&command.name.as_str()))
+        .map(|command| Completion {
+            text: format!("/{}", command.name),
+            hint: command.description.clone(),
+        })
+        .collect()
+}
+
+fn complete_subcommand(catalog: &CommandCatalog, name: &str, typed: &str) -> Vec<Completion> {
+    let Some(command) = catalog.find(name) else {
+        return Vec::new();
+    };
+    let subcommands = match command.name.as_str() {
+        "skills" | "memory" => WRITE_SUBCOMMANDS.map(String::from).to_vec(),
+        _ => command.subcommands.clone(),
+    };
+    subcommands
+        .into_iter()
+        .filter(|subcommand| subcommand.starts_with(typed))
+        .map(|text| Completion {
+            text,
+            hint: String::new(),
+        })
+        .collect()
+}
+
+async fn complete_path(
+    scope: &Scope<Chat>,
+    id: Option<&ConversationId>,
+    word: &str,
+) -> Result<Vec<Completion>> {
+    let config = scope.config().await?;
+    let working_dir = match id {
+        Some(id) => {
+            let status = conversation::open(scope, id).await?.status().await?;
+            config.working_dir_at(&status.cwd)?
+        }
+        None => config.working_dir()?,
+    };
+    // Hermes would list any folder of this machine.
+    let may_manage = scope.require::<Manage>().is_ok();
+    if !may_manage && !stays_in_workspace(scope, &config, &working_dir, typed_path(word)) {
+        return Ok(Vec::new());
+    }
+    scope
+        .worker()
+        .await?
+        .complete_path(word, &working_dir)
+        .await
+}
+
+/// The path in `@path` or `@kind:path`.
+fn typed_path(word: &str) -> &str {
+    let reference = &word[1..];
+    match reference.split_once(':') {
+        Some((_, path)) => path.trim(),
+        None => reference.trim(),
+    }
+}
+
+/// Whether the folder that would be listed for this path is inside the profile's workspace.
+fn stays_in_workspace(
+    scope: &Scope<Chat>,
+    config: &Config,
+    working_dir: &WorkingDir,
+    path: &str,
+) -> bool {
+    if path.contains(['~', '\\']) || path.contains("..") {
+        return false;
+    }
+    let folder_end = path.rfind('/').map_or(0, |slash| slash + 1);
+    let base = Path::new(working_dir.path().unwrap_or_default());
+    let folder = base.join(&path[..folder_end]);
+    conversation::chosen_working_dir(scope, config, &folder.to_string_lossy()).is_ok()
 }

@@ -1,26 +1,32 @@
 //! The one router for slash commands.
 //!
-//! Stoa handles a command only when it is one of its own operations, or would not work through Hermes' worker.
-//! Everything else goes to the conversation's profile with its arguments intact.
+//! Stoa handles a command only when it is one of its own operations, or would not work through
+//! Hermes' worker. Everything else goes to the conversation's profile with its arguments intact.
 
 mod completion;
+mod errors;
+mod model;
+mod output;
 mod own;
 
 use std::path::Path;
 
+pub use completion::complete;
 use stoa_hermes::worker::{CommandCatalog, Dispatched};
-use stoa_model::{Access, Delivery, Error, Notice, Result, Submitted};
+use stoa_model::{Delivery, Notice, Result, Sentence, Submitted};
 
-use crate::submit::Context;
+use crate::{conversation::Context, scope::Manage};
 
-const ALIAS_DEPTH: usize = 8;
-const SUGGESTION_LIKENESS: f64 = 0.6;
-/// They take over a terminal, and would hang the worker's helper.
+const MAX_ALIAS_DEPTH: usize = 8;
+/// How similar a command's name must be to a mistyped one, to be suggested.
+const MIN_SIMILARITY: f64 = 0.6;
+/// Hermes' commands that take over a terminal, and would hang the worker's helper.
 const TERMINAL_ONLY: [&str; 10] = [
     "quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff",
 ];
-/// Those of Hermes' own that stay within their conversation. Every other needs the right to manage, a new one too.
-const CHANGE_NOTHING: [&str; 10] = [
+/// Hermes' commands that stay within their conversation. Every other needs the right to manage, a
+/// new one too.
+const CONVERSATION_ONLY: [&str; 10] = [
     "help", "commands", "status", "version", "usage", "agents", "stop", "goal", "subgoal", "moa",
 ];
 
@@ -32,173 +38,162 @@ struct Command {
 
 /// What a command came to.
 enum Outcome {
-    /// Shown in the conversation.
+    /// Text to show in the conversation.
     Output(String),
     /// The command has dealt with the conversation itself.
     Done(Submitted),
+    /// Another command to run in its place.
     Alias(String),
     NotACommand,
 }
 
-/// A path such as `/etc/hosts` has characters that no command's name has.
+/// Reads a slash command. A path such as `/etc/hosts` is none: no name has such characters.
 fn parse(text: &str) -> Option<Command> {
     let line = text.trim().strip_prefix('/')?;
     let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    let plain = name.starts_with(char::is_alphanumeric)
-        && name
-            .chars()
-            .all(|c| c.is_alphanumeric() || "-_:".contains(c));
-    plain.then(|| Command {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_:".contains(c);
+    if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_allowed) {
+        return None;
+    }
+    Some(Command {
         name: name.to_owned(),
         arguments: arguments.trim().to_owned(),
     })
 }
 
-/// `None` when the text is a message.
+/// Runs the submission as a command. `None` when it is a message.
 pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>> {
     let typed = context.submission.text.trim();
     let Some(mut command) = parse(typed) else {
         return Ok(None);
     };
-    for _ in 0..ALIAS_DEPTH {
-        let outcome =
-            match own::run(context, &command.name.to_lowercase(), &command.arguments).await? {
-                Some(outcome) => outcome,
-                None => pass_on(context, &command).await?,
-            };
+    for _ in 0..MAX_ALIAS_DEPTH {
+        let name = command.name.to_lowercase();
+        let outcome = match own::run(context, &name, &command.arguments).await? {
+            Some(outcome) => outcome,
+            None => run_in_hermes(context, &command).await?,
+        };
         match outcome {
             Outcome::NotACommand => return Ok(None),
             Outcome::Done(reply) => return Ok(Some(reply)),
             Outcome::Output(output) => return show(context, output).await.map(Some),
-            Outcome::Alias(target) => {
-                let line = format!(
-                    "/{} {}",
-                    target.trim().trim_start_matches('/'),
-                    command.arguments
-                );
-                command = parse(&line).ok_or_else(|| {
-                    Error::invalid(format!(
-                        "The quick command's target, {target}, is no command."
-                    ))
-                })?;
-            }
+            Outcome::Alias(target) => command = expand_alias(&target, &command.arguments)?,
         }
     }
-    Err(Error::invalid(format!(
-        "{typed} is a quick command that leads back to itself. Mend quick_commands in config.yaml."
-    )))
+    Err(errors::quick_command_loop(typed))
 }
 
+fn expand_alias(target: &str, arguments: &str) -> Result<Command> {
+    let start = target.trim().trim_start_matches('/');
+    parse(&format!("/{start} {arguments}")).ok_or_else(|| errors::bad_quick_command(target))
+}
+
+/// Replies with a command's output, and keeps it in the conversation if there is one.
 async fn show(context: &Context<'_>, output: String) -> Result<Submitted> {
+    let mut id = None;
     if let Some(conversation) = &context.conversation {
+        let command = context.submission.text.trim().to_owned();
+        let text = Sentence::verbatim(output.clone());
         conversation
-            .add_note(
-                Notice::Output {
-                    command: context.submission.text.trim().to_owned(),
-                },
-                output.clone(),
-            )
+            .add_note(Notice::Output { command }, text)
             .await?;
+        id = Some(conversation.id().clone());
     }
-    let conversation = context
-        .conversation
-        .as_ref()
-        .map(|conversation| conversation.id().clone());
     Ok(Submitted {
-        conversation,
+        conversation: id,
         output: Some(output),
         draft: None,
     })
 }
 
-async fn pass_on(
-    context: &mut Context<'_>,
-    Command { name, arguments }: &Command,
-) -> Result<Outcome> {
-    let worker = context.scope.worker().await?;
+async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<Outcome> {
+    let Command { name, arguments } = command;
+    let scope = context.scope;
+    let worker = scope.worker().await?;
     let catalog = worker.command_catalog().await?;
-    let known = catalog.find(name).map(|command| command.name.clone());
-    match known.as_deref() {
-        Some(known) if !known.eq_ignore_ascii_case(name) => {
-            return Ok(Outcome::Alias(known.to_owned()));
+    let listed = catalog.find(name);
+    if let Some(listed) = listed {
+        let listed_name = listed.name.as_str();
+        if !listed_name.eq_ignore_ascii_case(name) {
+            return Ok(Outcome::Alias(listed_name.to_owned()));
         }
-        Some(known) if TERMINAL_ONLY.contains(&known) => {
-            return Ok(Outcome::Output(format!(
-                "/{known} works only in Hermes' terminal."
-            )));
+        if TERMINAL_ONLY.contains(&listed_name) {
+            let output = format!("/{listed_name} works only in Hermes' terminal.");
+            return Ok(Outcome::Output(output));
         }
-        Some(known)
-            if !CHANGE_NOTHING.contains(&known)
-                && catalog.find(known).is_some_and(|found| found.built_in) =>
-        {
-            context.scope.require(Access::Manage)?;
-            context.scope.audit(format!("Ran /{known}")).await;
-        }
-        // It may be a plugin's, and could do anything.
-        None if context.scope.require(Access::Manage).is_err() => {
-            return not_known(context, name, &catalog).await;
+        if listed.built_in && !CONVERSATION_ONLY.contains(&listed_name) {
+            scope.require::<Manage>()?;
+            scope.audit(format!("Ran /{listed_name}")).await;
         }
         // A goal is kept with its session, and a blank session is not stored.
-        Some("goal" | "moa") if !arguments.is_empty() => drop(context.begun().await?),
-        _ => {}
+        if matches!(listed_name, "goal" | "moa") && !arguments.is_empty() {
+            context.get_or_create().await?;
+        }
+    } else if scope.require::<Manage>().is_err() {
+        // It may be a plugin's, and could do anything.
+        return reply_to_unknown(context, name, &catalog).await;
     }
+
     let session = match &context.conversation {
         Some(conversation) => conversation.session().await?,
         None => worker.blank_session().await?.clone(),
     };
-    let dispatched = match (
-        session
-            .dispatch(known.as_deref().unwrap_or(name), arguments)
-            .await?,
-        &known,
-    ) {
-        (Some(dispatched), _) => dispatched,
-        (None, Some(known)) => session.execute(known, arguments).await?,
-        (None, None) => return not_known(context, name, &catalog).await,
+    let hermes_name = listed.map_or(name, |listed| &listed.name);
+    let dispatched = match session.dispatch(hermes_name, arguments).await? {
+        Some(dispatched) => dispatched,
+        None if listed.is_some() => session.execute(hermes_name, arguments).await?,
+        None => return reply_to_unknown(context, name, &catalog).await,
     };
-    Ok(match dispatched {
-        Dispatched::Output(output) => Outcome::Output(output),
-        Dispatched::Alias(target) => Outcome::Alias(target),
-        Dispatched::Prompt { text, notice } => {
-            let output = if notice.is_empty() {
-                format!("Running /{name}.")
-            } else {
-                notice
-            };
-            Outcome::Done(context.send(text, Delivery::Queue, Some(output)).await?)
+    match dispatched {
+        Dispatched::Output(output) => Ok(Outcome::Output(output)),
+        Dispatched::Alias(target) => Ok(Outcome::Alias(target)),
+        Dispatched::Prompt { text, mut notice } => {
+            if notice.is_empty() {
+                notice = format!("Running /{name}.");
+            }
+            let reply = context.send(text, Delivery::Queue, Some(notice)).await?;
+            Ok(Outcome::Done(reply))
         }
-    })
+    }
 }
 
-async fn not_known(context: &Context<'_>, name: &str, catalog: &CommandCatalog) -> Result<Outcome> {
+/// Says that there is no such command, and gives the text back to edit. A path is a message.
+async fn reply_to_unknown(
+    context: &Context<'_>,
+    name: &str,
+    catalog: &CommandCatalog,
+) -> Result<Outcome> {
     if Path::new(&format!("/{name}")).exists() {
         return Ok(Outcome::NotACommand);
     }
-    let reply = show(context, unknown(name, catalog)).await?;
-    Ok(Outcome::Done(Submitted {
-        draft: Some(context.submission.text.clone()),
-        ..reply
-    }))
+    let output = match nearest_command(name, catalog) {
+        Some(nearest) => format!("There is no command /{name}. Did you mean /{nearest}?"),
+        None => format!("There is no command /{name}. /help lists them."),
+    };
+    let mut reply = show(context, output).await?;
+    reply.draft = Some(context.submission.text.clone());
+    Ok(Outcome::Done(reply))
 }
 
-fn unknown(name: &str, catalog: &CommandCatalog) -> String {
+/// The command that was most likely meant. One that starts with what was typed comes first.
+fn nearest_command<'a>(name: &str, catalog: &'a CommandCatalog) -> Option<&'a str> {
     let typed = name.to_lowercase();
-    let likeness = |known: &str| {
-        strsim::normalized_damerau_levenshtein(&typed, known)
-            + f64::from(u8::from(known.starts_with(&typed)))
+    let similarity = |known: &str| {
+        let bonus = if known.starts_with(&typed) { 1.0 } else { 0.0 };
+        strsim::normalized_damerau_levenshtein(&typed, known) + bonus
     };
-    let known = catalog
+    let mut names: Vec<&str> = catalog
         .commands
         .iter()
         .map(|command| command.name.as_str())
-        .chain(own::ADDED.iter().map(|(name, _)| *name));
-    match known
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-        .filter(|nearest| likeness(nearest) >= SUGGESTION_LIKENESS)
-    {
-        Some(nearest) => format!("There is no command /{name}. Did you mean /{nearest}?"),
-        None => format!("There is no command /{name}. /help lists them."),
+        .collect();
+    for command in own::UNLISTED {
+        names.push(command.name);
     }
+    names
+        .into_iter()
+        .filter(|known| similarity(known) >= MIN_SIMILARITY)
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
 }
 
 #[cfg(test)]
@@ -222,7 +217,10 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(proptest::prelude::ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+        #![proptest_config(proptest::prelude::ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+            ..Default::default()
+        })]
 
         #[test]
         fn a_command_loses_nothing_but_spaces(text in "\\s?/[a-zé:/.-]{0,6}\\s{0,2}\\PC{0,20}") {

@@ -4,24 +4,23 @@ use stoa_model::{ApiKey, ConversationId, Result};
 
 use super::{
     PersonId, ProfileStore, Store, StoredPerson,
-    people::{PERSON, person},
+    people::{SELECT_PERSON, read_person},
 };
 
 impl Store {
     pub fn maker_of_key(&self, hash: &str) -> Result<Option<StoredPerson>> {
-        self.one(
-            &format!("{PERSON} JOIN api_keys ON person = people.id WHERE hash = ?"),
-            [hash],
-            person,
-        )
+        let query = format!("{SELECT_PERSON} JOIN api_keys ON person = people.id WHERE hash = ?");
+        self.one(&query, [hash], read_person)
     }
 }
 
 impl ProfileStore<'_> {
-    /// Those whose name starts so, oldest first.
-    pub fn bindings(&self, start: &str) -> Result<Vec<(String, ConversationId)>> {
-        let query = "SELECT name, conversation FROM bindings WHERE profile = ?1 AND name BETWEEN ?2 AND ?2 || char(0x10ffff) ORDER BY rowid";
-        self.store.all(query, (self.profile, start), |row| {
+    /// The bindings whose name has this prefix, oldest first.
+    pub fn bindings(&self, prefix: &str) -> Result<Vec<(String, ConversationId)>> {
+        let query = "SELECT name, conversation FROM bindings
+                     WHERE profile = ?1 AND name BETWEEN ?2 AND ?2 || char(0x10ffff)
+                     ORDER BY rowid";
+        self.store.all(query, (self.profile, prefix), |row| {
             Ok((row.get(0)?, row.get::<_, String>(1)?.into()))
         })
     }
@@ -35,7 +34,7 @@ impl ProfileStore<'_> {
 
     pub fn bind(&self, name: &str, id: &ConversationId) -> Result<()> {
         self.store.change(
-            "INSERT OR REPLACE INTO bindings VALUES (?1, ?2, ?3)",
+            "INSERT OR REPLACE INTO bindings (profile, name, conversation) VALUES (?1, ?2, ?3)",
             (self.profile, name, id.as_str()),
         )
     }
@@ -59,19 +58,15 @@ impl ProfileStore<'_> {
     }
 
     pub fn has_api_key(&self, hash: &str) -> Result<bool> {
-        Ok(self
-            .store
-            .one(
-                "SELECT 1 FROM api_keys WHERE profile = ?1 AND hash = ?2",
-                (self.profile, hash),
-                |_| Ok(()),
-            )?
-            .is_some())
+        let query = "SELECT 1 FROM api_keys WHERE profile = ?1 AND hash = ?2";
+        let found = self.store.one(query, (self.profile, hash), |_| Ok(()))?;
+        Ok(found.is_some())
     }
 
     pub fn add_api_key(&self, name: &str, hash: &str, maker: PersonId) -> Result<()> {
         self.store.change(
-            "INSERT INTO api_keys VALUES (NULL, ?1, ?2, ?3, ?4, ?5)",
+            "INSERT INTO api_keys (profile, name, hash, created_at, person)
+             VALUES (?1, ?2, ?3, ?4, ?5)",
             (self.profile, name, hash, stoa_hermes::now(), maker.0),
         )
     }

@@ -3,9 +3,13 @@
 use std::collections::HashMap;
 
 use rusqlite::Connection;
-use stoa_model::{ConversationId, Labels, ListFilter, Marks, Notice, Options, Result};
+use stoa_model::{ConversationId, Labels, ListFilter, Marks, Options, Result};
 
-use super::{Note, ProfileStore, from_json, notes, to_json};
+use super::{
+    ProfileStore,
+    formats::{decode, encode},
+    from_json, to_json,
+};
 
 #[derive(Debug, Default)]
 pub struct ConversationMeta {
@@ -15,12 +19,13 @@ pub struct ConversationMeta {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 7] = [
+pub(super) const TABLES: [&str; 8] = [
     "bindings",
     "conversations",
     "sends",
     "notes",
     "footers",
+    "outcomes",
     "reports",
     "write_origins",
 ];
@@ -44,7 +49,7 @@ impl ProfileStore<'_> {
             .store
             .all(query, (self.profile, to_json(&ids)), |row| {
                 let kept = ConversationMeta {
-                    options: from_json(row, 0)?,
+                    options: decode(row, 0)?,
                     marks: Marks {
                         pinned: row.get(1)?,
                         tags: from_json(row, 2)?,
@@ -63,7 +68,7 @@ impl ProfileStore<'_> {
             "INSERT INTO conversations (profile, conversation, options) VALUES (?1, ?2, ?3)
                       ON CONFLICT DO UPDATE SET options = ?3";
         self.store
-            .change(upsert, (self.profile, id.as_str(), to_json(options)))
+            .change(upsert, (self.profile, id.as_str(), encode(options)))
     }
 
     pub fn set_marks(&self, marked: &[(ConversationId, Marks)]) -> Result<()> {
@@ -117,51 +122,6 @@ impl ProfileStore<'_> {
             projects: names(
                 "SELECT DISTINCT project FROM conversations WHERE profile = ?1 AND project NOT NULL ORDER BY 1",
             )?,
-        })
-    }
-
-    /// Closes `old`, and points everything that was bound to it at `new`, in one transaction.
-    pub fn reset(
-        &self,
-        old: &ConversationId,
-        new: &ConversationId,
-        last_row: i64,
-        unsent: &str,
-    ) -> Result<()> {
-        let closed =
-            "This conversation no longer fitted the model, even after compression, and was closed.";
-        let begun = "The last conversation no longer fitted the model, even after compression, so this one starts clean.";
-        let notes = [
-            (
-                old,
-                Note::new(last_row, Notice::Closed { next: new.clone() }, closed),
-            ),
-            (
-                new,
-                Note::new(
-                    0,
-                    Notice::Reset {
-                        previous: old.clone(),
-                        unsent: unsent.to_owned(),
-                    },
-                    begun,
-                ),
-            ),
-        ];
-        let ids = (self.profile, old.as_str(), new.as_str());
-        self.store.atomically(|sql| {
-            for change in [
-                "INSERT INTO conversations (profile, conversation, pinned, tags, project)
-                 SELECT ?1, ?3, pinned, tags, project FROM conversations WHERE profile = ?1 AND conversation = ?2",
-                "INSERT INTO conversations (profile, conversation, continued_as) VALUES (?1, ?2, ?3)
-                 ON CONFLICT DO UPDATE SET continued_as = ?3, pinned = 0",
-                "UPDATE conversations SET continued_as = ?3 WHERE profile = ?1 AND continued_as = ?2",
-                "UPDATE bindings SET conversation = ?3 WHERE profile = ?1 AND conversation = ?2",
-                "UPDATE sends SET conversation = ?3 WHERE profile = ?1 AND conversation = ?2 AND state = 'queued'",
-            ] {
-                sql.execute(change, ids)?;
-            }
-            notes.iter().try_for_each(|(id, note)| notes::insert(sql, self.profile, id, note).map(drop))
         })
     }
 

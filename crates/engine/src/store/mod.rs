@@ -4,49 +4,53 @@ mod audit;
 mod bindings;
 mod conversations;
 mod devices;
+mod formats;
 mod inbox;
 mod notes;
 mod outbox;
 mod people;
 mod profiles;
+mod steps;
 mod telegram;
 
 use std::path::Path;
 
 pub use conversations::ConversationMeta;
 pub use notes::Note;
-pub use outbox::{Receipt, Send, SendState};
+pub use outbox::{Receipt, SendStatus};
 use parking_lot::Mutex;
 pub use people::{PersonId, StoredPerson};
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
-use stoa_model::{Error, ProfileName, Result};
-pub use telegram::OwedReply;
+use stoa_model::{ProfileName, Result};
+pub use telegram::{Incoming, OwedReply};
 
-/// Applied in order, each once. `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 2] = [
+use crate::errors;
+
+/// The changes to the schema, applied in order and each once.
+/// `user_version` counts the ones that a file has had.
+const MIGRATIONS: [&str; 3] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
+    include_str!("003_outcomes.sql"),
 ];
-/// Far enough apart to tell at a glance.
+/// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];
 
+/// The one connection to `stoa.db`.
 pub struct Store(Mutex<Connection>);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let cannot = |cause: &dyn std::fmt::Display| {
-            Error::unavailable(format!("Cannot open {}: {cause}.", path.display()))
-        };
+        let cannot =
+            |cause: &dyn std::fmt::Display| errors::store_not_opened(path.display(), cause);
         stoa_hermes::private::open(path).map_err(|error| cannot(&error))?;
         let mut sql = Connection::open(path).map_err(|error| cannot(&error))?;
         let version: u32 = sql
             .pragma_query_value(None, "user_version", |row| row.get(0))
             .map_err(|error| cannot(&error))?;
         if version as usize > MIGRATIONS.len() {
-            return Err(cannot(
-                &"a newer Stoa wrote it. Upgrade Stoa, or use another --data-dir",
-            ));
+            return Err(errors::store_too_new(path.display()));
         }
         migrate(&mut sql, version).map_err(|error| cannot(&error))?;
         Ok(Self(Mutex::new(sql)))
@@ -59,12 +63,12 @@ impl Store {
         }
     }
 
-    /// Changes when another process, such as `stoa user`, has written.
+    /// A number that changes when another process, such as `stoa user`, has written.
     pub fn outside_version(&self) -> Result<Option<i64>> {
         self.one("PRAGMA data_version", [], |row| row.get(0))
     }
 
-    /// A whole copy as of one moment, into an empty file.
+    /// Copies all of it, as of one moment, into an empty file.
     pub fn copy_into(&self, path: &Path) -> Result<()> {
         self.change("VACUUM INTO ?", [path.to_string_lossy()])
     }
@@ -75,7 +79,7 @@ impl Store {
             .prepare_cached(query)
             .and_then(|mut query| query.execute(params))
             .map(drop)
-            .map_err(failed)
+            .map_err(errors::store_failed)
     }
 
     fn one<Value>(
@@ -89,7 +93,7 @@ impl Store {
             .prepare_cached(query)
             .and_then(|mut query| query.query_row(params, read))
             .optional()
-            .map_err(failed)
+            .map_err(errors::store_failed)
     }
 
     fn all<Value>(
@@ -102,7 +106,7 @@ impl Store {
             .lock()
             .prepare_cached(query)
             .and_then(|mut query| query.query_map(params, read)?.collect())
-            .map_err(failed)
+            .map_err(errors::store_failed)
     }
 
     fn atomically<Value>(
@@ -112,16 +116,17 @@ impl Store {
         let mut sql = self.0.lock();
         let transaction = sql
             .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)
-            .map_err(failed)?;
-        let value = changes(&transaction).map_err(failed)?;
-        transaction.commit().map_err(failed)?;
+            .map_err(errors::store_failed)?;
+        let value = changes(&transaction).map_err(errors::store_failed)?;
+        transaction.commit().map_err(errors::store_failed)?;
         Ok(value)
     }
 }
 
 fn migrate(sql: &mut Connection, version: u32) -> rusqlite::Result<()> {
+    // Each commit is flushed to the disk, so that what was acknowledged outlasts a power cut.
     sql.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;",
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST;",
     )?;
     sql.set_prepared_statement_cache_capacity(64);
     for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
@@ -140,7 +145,7 @@ pub struct ProfileStore<'a> {
 }
 
 impl ProfileStore<'_> {
-    /// Given at first sight, as the one that the fewest profiles have.
+    /// The profile's colour. It is given at first sight, as the one that the fewest profiles have.
     pub fn hue(&self) -> Result<u16> {
         if let Some(hue) = self.store.one(
             "SELECT hue FROM profiles WHERE profile = ?1",
@@ -156,7 +161,8 @@ impl ProfileStore<'_> {
         self.hue()
     }
 
-    /// `newest` is kept if this is the first look, or if the database has been replaced by a shorter one.
+    /// The row through which nothing counts as unread. That becomes `newest` at the first look, and
+    /// if the database has been replaced by a shorter one.
     pub fn read_up_to(&self, newest: i64) -> Result<i64> {
         let query = "SELECT read_up_to FROM profiles WHERE profile = ?1 AND read_up_to <= ?2";
         if let Some(row) = self
@@ -172,12 +178,6 @@ impl ProfileStore<'_> {
         )?;
         Ok(newest)
     }
-}
-
-fn failed(error: rusqlite::Error) -> Error {
-    Error::unavailable(format!(
-        "Stoa cannot use its own database: {error}. Check the disk that holds its data directory."
-    ))
 }
 
 fn to_json(value: &impl Serialize) -> String {
@@ -217,7 +217,15 @@ mod tests {
             store.maker_of_key("key").unwrap().unwrap().id,
             PersonId::OWNER
         );
-        assert_eq!(store.open_sends().unwrap()[0].2.text, "hello");
+        assert_eq!(
+            store
+                .of(&"a".parse().unwrap())
+                .open_entries(&"c".into())
+                .unwrap()[0]
+                .entry
+                .text,
+            "hello"
+        );
     }
 
     #[test]

@@ -3,9 +3,15 @@
 use std::{collections::HashMap, ops::RangeInclusive};
 
 use rusqlite::Connection;
-use stoa_model::{Attachment, ConversationId, Footer, Message, MessageId, Notice, Result};
+use stoa_model::{
+    Attachment, ConversationId, Footer, Message, MessageId, Notice, Result, Sentence,
+};
 
-use super::{ProfileStore, from_json, to_json};
+use super::{
+    ProfileStore,
+    formats::{decode, encode},
+    from_json, to_json,
+};
 
 #[derive(Debug)]
 pub struct Note {
@@ -15,11 +21,9 @@ pub struct Note {
 }
 
 impl Note {
-    pub fn new(row: i64, notice: Notice, text: impl Into<String>) -> Self {
-        Self {
-            row,
-            message: Message::notice(MessageId::default(), notice, text, stoa_hermes::now()),
-        }
+    pub fn new(row: i64, notice: Notice, sentence: Sentence) -> Self {
+        let message = Message::saying(MessageId::default(), notice, sentence, stoa_hermes::now());
+        Self { row, message }
     }
 }
 
@@ -29,27 +33,38 @@ pub(super) fn insert(
     id: &ConversationId,
     note: &Note,
 ) -> rusqlite::Result<MessageId> {
-    let Message {
-        notice,
-        text,
-        attachments,
-        at,
-        ..
-    } = &note.message;
-    let insert = "INSERT INTO notes VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+    let message = &note.message;
     sql.execute(
-        insert,
+        "INSERT INTO notes (profile, conversation, row, notice, text, reason, args, attachments, at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             profile,
             id.as_str(),
             note.row,
-            to_json(notice),
-            text,
-            to_json(attachments),
-            at,
+            encode(&message.notice),
+            &message.text,
+            &message.reason,
+            to_json(&message.args),
+            encode(&message.attachments),
+            message.at,
         ),
     )?;
     Ok(MessageId::of_note(sql.last_insert_rowid()))
+}
+
+fn read(row: &rusqlite::Row) -> rusqlite::Result<Note> {
+    let sentence = Sentence {
+        text: row.get(3)?,
+        reason: row.get(4)?,
+        args: from_json(row, 5)?,
+    };
+    let id = MessageId::of_note(row.get(0)?);
+    let mut message = Message::saying(id, decode(row, 2)?, sentence, row.get(7)?);
+    message.attachments = decode(row, 6)?;
+    Ok(Note {
+        row: row.get(1)?,
+        message,
+    })
 }
 
 const IN_RANGE: &str = "profile = ?1 AND conversation = ?2 AND row BETWEEN ?3 AND ?4";
@@ -66,59 +81,13 @@ impl ProfileStore<'_> {
 
     pub fn notes(&self, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<Vec<Note>> {
         let query = format!(
-            "SELECT id, row, notice, text, attachments, at FROM notes WHERE {IN_RANGE} ORDER BY row, id"
+            "SELECT id, row, notice, text, reason, args, attachments, at FROM notes
+             WHERE {IN_RANGE} ORDER BY row, id"
         );
         self.store.all(
             &query,
             (self.profile, id.as_str(), rows.start(), rows.end()),
-            |row| {
-                let message = Message::notice(
-                    MessageId::of_note(row.get(0)?),
-                    from_json(row, 2)?,
-                    row.get::<_, String>(3)?,
-                    row.get(5)?,
-                );
-                Ok(Note {
-                    row: row.get(1)?,
-                    message: Message {
-                        attachments: from_json(row, 4)?,
-                        ..message
-                    },
-                })
-            },
-        )
-    }
-
-    pub fn remove_note(&self, note: MessageId) -> Result<()> {
-        self.store.change(
-            "DELETE FROM notes WHERE profile = ?1 AND id = ?2",
-            (self.profile, note.note()),
-        )
-    }
-
-    pub fn remove_steer_notes(
-        &self,
-        id: &ConversationId,
-        rows: &RangeInclusive<i64>,
-    ) -> Result<()> {
-        let params = (
-            self.profile,
-            id.as_str(),
-            rows.start(),
-            rows.end(),
-            to_json(&Notice::Steer),
-        );
-        self.store.change(
-            &format!("DELETE FROM notes WHERE {IN_RANGE} AND notice = ?5"),
-            params,
-        )
-    }
-
-    /// For an undo: what belonged to the cut rows goes with them.
-    pub fn remove_notes_from(&self, id: &ConversationId, row: i64) -> Result<()> {
-        self.store.change(
-            &format!("DELETE FROM notes WHERE {IN_RANGE}"),
-            (self.profile, id.as_str(), row, i64::MAX),
+            read,
         )
     }
 
@@ -146,7 +115,7 @@ impl ProfileStore<'_> {
         )
     }
 
-    fn by_row<Value: serde::de::DeserializeOwned>(
+    fn by_row<Value: super::formats::Format>(
         &self,
         query: &str,
         id: &ConversationId,
@@ -155,7 +124,7 @@ impl ProfileStore<'_> {
         let params = (self.profile, id.as_str(), rows.start(), rows.end());
         Ok(self
             .store
-            .all(query, params, |row| Ok((row.get(0)?, from_json(row, 1)?)))?
+            .all(query, params, |row| Ok((row.get(0)?, decode(row, 1)?)))?
             .into_iter()
             .collect())
     }

@@ -1,24 +1,14 @@
-//! Each send is written here before it is acknowledged, so a retry never doubles it and a crash never loses it.
+//! Reads the outbox, which also holds the answer to each idempotency key.
 
-use stoa_model::{Attachment, ConversationId, Footer, ProfileName, Result, Submitted};
+use rusqlite::Row;
+use stoa_model::{ConversationId, ProfileName, Result, Sentence, Submitted, Timestamp};
 
-use super::{Note, ProfileStore, Store, from_json, notes, to_json};
-
-#[derive(Clone, Debug)]
-pub struct Send {
-    pub key: String,
-    pub text: String,
-    pub attachments: Vec<Attachment>,
-    pub instructions: String,
-}
-
-/// What has become of a key's request so far.
-pub struct Fate {
-    pub done: bool,
-    pub conversation: Option<ConversationId>,
-    /// Where Hermes stored the message.
-    pub row: Option<i64>,
-}
+use super::{
+    ProfileStore, Store,
+    formats::{decode, encode},
+    from_json,
+};
+use crate::machine::{EntryState, OpenEntry, OutboxEntry, Outcome};
 
 /// What a key was used for, and what its request was answered.
 #[derive(Clone, Debug)]
@@ -28,134 +18,145 @@ pub struct Receipt {
     pub reply: Submitted,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SendState {
-    Queued,
-    /// Handed to Hermes, when the conversation's last row was this one.
-    Sent(i64),
-    /// The same, and its turn has called a tool.
-    Acted(i64),
-    /// Handed to a turn that was going on.
-    Steered,
+/// What has become of a key's request so far.
+pub struct SendStatus {
+    pub receipt: Submitted,
+    pub is_closed: bool,
+    pub conversation: Option<ConversationId>,
+    /// Where Hermes stored the message.
+    pub row: Option<i64>,
+    /// `None` for a command, and for a turn from before outcomes were stored.
+    pub outcome: Option<Outcome>,
 }
 
 impl Store {
-    /// Oldest first.
-    pub fn open_sends(&self) -> Result<Vec<(ProfileName, ConversationId, Send, SendState)>> {
-        let query = "SELECT json_quote(profile), conversation, key, text, attachments, state, row, instructions, acted FROM sends WHERE state != 'done' ORDER BY rowid";
+    /// The conversations with an open entry, the one that has waited longest first.
+    pub fn unfinished_conversations(&self) -> Result<Vec<(ProfileName, ConversationId)>> {
+        let query = "SELECT json_quote(profile), conversation FROM sends
+                     WHERE state != 'done' AND profile NOT LIKE '%@%'
+                     GROUP BY profile, conversation ORDER BY min(rowid)";
         self.all(query, [], |row| {
-            let state = match row.get_ref(5)?.as_str()? {
-                "queued" => SendState::Queued,
-                "sent" if row.get(8)? => SendState::Acted(row.get(6)?),
-                "sent" => SendState::Sent(row.get(6)?),
-                _ => SendState::Steered,
-            };
-            let send = Send {
-                key: row.get(2)?,
-                text: row.get(3)?,
-                attachments: from_json(row, 4)?,
-                instructions: row.get(7)?,
-            };
-            Ok((
-                from_json(row, 0)?,
-                row.get::<_, String>(1)?.into(),
-                send,
-                state,
-            ))
+            Ok((from_json(row, 0)?, row.get::<_, String>(1)?.into()))
         })
+    }
+
+    /// Forgets the text of the messages that were withdrawn before this time.
+    pub fn clear_withdrawn(&self, before: Timestamp) -> Result<()> {
+        let update = "UPDATE sends SET text = '' WHERE (profile, key) IN
+                          (SELECT profile, key FROM outcomes WHERE outcome = 'withdrawn' AND at < ?)
+                      AND text != ''";
+        self.change(update, [before])
     }
 }
 
 impl ProfileStore<'_> {
-    pub fn receipt(&self, key: &str) -> Result<Option<Receipt>> {
-        self.store.one(
-            "SELECT digest, reply FROM sends WHERE profile = ?1 AND key = ?2",
-            (self.profile, key),
-            |row| {
-                Ok(Receipt {
-                    key: key.to_owned(),
-                    digest: row.get(0)?,
-                    reply: from_json(row, 1)?,
-                })
-            },
-        )
-    }
-
-    pub fn fate(&self, key: &str) -> Result<Option<Fate>> {
-        let query =
-            "SELECT state = 'done', conversation, row FROM sends WHERE profile = ?1 AND key = ?2";
-        self.store.one(query, (self.profile, key), |row| {
-            Ok(Fate {
-                done: row.get(0)?,
-                conversation: row.get::<_, Option<String>>(1)?.map(Into::into),
-                row: row.get(2)?,
+    /// In the order in which they are to be sent.
+    pub fn open_entries(&self, id: &ConversationId) -> Result<Vec<OpenEntry>> {
+        let query = "SELECT key, text, attachments, instructions, state, row, acted, replaces
+                     FROM sends WHERE profile = ?1 AND conversation = ?2 AND state != 'done'
+                     ORDER BY place, rowid";
+        self.store.all(query, (self.profile, id.as_str()), |row| {
+            let entry = OutboxEntry {
+                key: row.get("key")?,
+                text: row.get("text")?,
+                attachments: decode(row, 2)?,
+                instructions: row.get("instructions")?,
+            };
+            Ok(OpenEntry {
+                entry: entry.into(),
+                state: entry_state(row)?,
             })
         })
     }
 
-    /// Does nothing if the request has queued a send under its key.
+    pub fn receipt(&self, key: &str) -> Result<Option<Receipt>> {
+        let query = "SELECT digest, reply FROM sends WHERE profile = ?1 AND key = ?2";
+        self.store.one(query, (self.profile, key), |row| {
+            Ok(Receipt {
+                key: key.to_owned(),
+                digest: row.get(0)?,
+                reply: decode(row, 1)?,
+            })
+        })
+    }
+
+    /// Does nothing if the request has put an entry in the outbox under its key.
     pub fn add_receipt(&self, Receipt { key, digest, reply }: &Receipt) -> Result<()> {
-        let insert = "INSERT OR IGNORE INTO sends (profile, key, digest, reply, conversation, state) VALUES (?1, ?2, ?3, ?4, ?5, 'done')";
+        let insert =
+            "INSERT OR IGNORE INTO sends (profile, key, digest, reply, conversation, state)
+                      VALUES (?1, ?2, ?3, ?4, ?5, 'done')";
         let conversation = reply.conversation.as_ref().map(ConversationId::as_str);
         self.store.change(
             insert,
-            (self.profile, key, digest, to_json(reply), conversation),
+            (self.profile, key, digest, encode(reply), conversation),
         )
     }
 
-    pub fn add_send(&self, id: &ConversationId, send: &Send, receipt: &Receipt) -> Result<()> {
-        let insert = "INSERT INTO sends VALUES (?1, ?2, ?3, ?4, 'queued', ?5, ?6, ?7, NULL, ?8, 0)";
-        let (reply, attachments) = (to_json(&receipt.reply), to_json(&send.attachments));
-        self.store.change(
-            insert,
-            (
-                self.profile,
-                &send.key,
-                &receipt.digest,
-                reply,
-                id.as_str(),
-                &send.text,
-                attachments,
-                &send.instructions,
-            ),
-        )
-    }
-
-    pub fn set_send_state(&self, key: &str, state: SendState) -> Result<()> {
-        let acted = matches!(state, SendState::Acted(_));
-        let (state, row) = match state {
-            SendState::Queued => ("queued", None),
-            SendState::Sent(row) | SendState::Acted(row) => ("sent", Some(row)),
-            SendState::Steered => ("steered", None),
-        };
-        self.store.change(
-            "UPDATE sends SET state = ?3, row = ?4, acted = ?5 WHERE profile = ?1 AND key = ?2",
-            (self.profile, key, state, row, acted),
-        )
-    }
-
-    /// Closes sends, each with the row that holds it if one does, along with what their turn leaves to show.
-    pub fn close_sends(
-        &self,
-        id: &ConversationId,
-        sends: &[(String, Option<i64>)],
-        notes: &[Note],
-        footer: Option<(i64, Footer)>,
-    ) -> Result<()> {
-        self.store.atomically(|sql| {
-            for (key, row) in sends {
-                sql.execute(
-                    "UPDATE sends SET state = 'done', text = '', instructions = '', row = ?3 WHERE profile = ?1 AND key = ?2",
-                    (self.profile, key, row),
-                )?;
-            }
-            if let Some((row, footer)) = footer {
-                sql.execute(
-                    "INSERT OR REPLACE INTO footers VALUES (?1, ?2, ?3, ?4)",
-                    (self.profile, id.as_str(), row, to_json(&footer)),
-                )?;
-            }
-            notes.iter().try_for_each(|note| notes::insert(sql, self.profile, id, note).map(drop))
+    pub fn send_status(&self, key: &str) -> Result<Option<SendStatus>> {
+        let query = "SELECT reply, state = 'done', sends.conversation, row, outcome, cause
+                     FROM sends LEFT JOIN outcomes USING (profile, key)
+                     WHERE profile = ?1 AND key = ?2";
+        self.store.one(query, (self.profile, key), |row| {
+            let name: Option<String> = row.get(4)?;
+            let cause: Option<Sentence> = decode(row, 5)?;
+            Ok(SendStatus {
+                receipt: decode(row, 0)?,
+                is_closed: row.get(1)?,
+                conversation: row.get::<_, Option<String>>(2)?.map(Into::into),
+                row: row.get(3)?,
+                outcome: name.map(|name| outcome(&name, cause.unwrap_or_default())),
+            })
         })
+    }
+
+    /// `None` when this conversation has no message with that key.
+    pub fn entry_text(&self, id: &ConversationId, key: &str) -> Result<Option<EntryText>> {
+        let query = "SELECT text, iif(outcome = 'withdrawn', at, NULL)
+                     FROM sends LEFT JOIN outcomes USING (profile, key)
+                     WHERE profile = ?1 AND sends.conversation = ?2 AND key = ?3";
+        self.store
+            .one(query, (self.profile, id.as_str(), key), |row| {
+                Ok(EntryText {
+                    text: row.get(0)?,
+                    withdrawn_at: row.get(1)?,
+                })
+            })
+    }
+}
+
+/// The text of an entry. It is empty once Hermes has the message.
+pub struct EntryText {
+    pub text: String,
+    pub withdrawn_at: Option<Timestamp>,
+}
+
+fn entry_state(row: &Row) -> rusqlite::Result<EntryState> {
+    let state: String = row.get("state")?;
+    Ok(match (state.as_str(), row.get("replaces")?) {
+        ("queued", None) => EntryState::Queued,
+        ("queued", Some(user_row)) => EntryState::Cutting {
+            user_row,
+            last_row: row.get("row")?,
+        },
+        ("sent", _) => EntryState::Sent {
+            floor: row.get("row")?,
+            acted: row.get("acted")?,
+        },
+        _ => EntryState::Steered {
+            after_row: row.get("row")?,
+        },
+    })
+}
+
+/// The reverse of [`Outcome::name`].
+fn outcome(name: &str, cause: Sentence) -> Outcome {
+    match name {
+        "finished" => Outcome::Finished,
+        "stopped" => Outcome::Stopped,
+        "interrupted" => Outcome::Interrupted(cause),
+        "overflowed" => Outcome::Overflowed(cause),
+        "withdrawn" => Outcome::Withdrawn,
+        "steered" => Outcome::Steered,
+        _ => Outcome::Failed(cause),
     }
 }

@@ -14,12 +14,14 @@ impl PersonId {
 pub struct StoredPerson {
     pub id: PersonId,
     pub name: String,
+    /// The hash of their password, once they have chosen one.
     pub password: Option<String>,
 }
 
-pub(super) const PERSON: &str = "SELECT people.id, people.name, people.password FROM people";
+pub(super) const SELECT_PERSON: &str = "SELECT people.id, people.name, people.password FROM people";
 
-pub(super) fn person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson> {
+/// Reads a row of [`SELECT_PERSON`].
+pub(super) fn read_person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson> {
     Ok(StoredPerson {
         id: PersonId(row.get(0)?),
         name: row.get(1)?,
@@ -29,20 +31,26 @@ pub(super) fn person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson> {
 
 impl Store {
     pub fn person_named(&self, name: &str) -> Result<Option<StoredPerson>> {
-        self.one(&format!("{PERSON} WHERE name = ?"), [name], person)
+        self.one(
+            &format!("{SELECT_PERSON} WHERE name = ?"),
+            [name],
+            read_person,
+        )
     }
 
     pub fn person_invited(&self, link: &str) -> Result<Option<StoredPerson>> {
         self.one(
-            &format!("{PERSON} WHERE link = ? AND link_expires_at > ?"),
+            &format!("{SELECT_PERSON} WHERE link = ? AND link_expires_at > ?"),
             (link, stoa_hermes::now()),
-            person,
+            read_person,
         )
     }
 
+    /// Everyone but the owner, by name.
     pub fn members(&self) -> Result<Vec<Member>> {
-        let query = "SELECT id, name, password NOT NULL, link_expires_at FROM people WHERE id != 1 ORDER BY name";
-        let members = self.all(query, [], |row| {
+        let query = "SELECT id, name, password NOT NULL, link_expires_at FROM people
+                     WHERE id != 1 ORDER BY name";
+        let rows = self.all(query, [], |row| {
             let member = Member {
                 name: row.get(1)?,
                 grants: Vec::new(),
@@ -51,33 +59,29 @@ impl Store {
             };
             Ok((PersonId(row.get(0)?), member))
         })?;
-        members
-            .into_iter()
-            .map(|(id, member)| {
-                Ok(Member {
-                    grants: self.grants(id)?,
-                    ..member
-                })
-            })
-            .collect()
+        let mut members = Vec::new();
+        for (id, mut member) in rows {
+            member.grants = self.grants(id)?;
+            members.push(member);
+        }
+        Ok(members)
     }
 
-    /// Leaves out those of homes that have gone.
+    /// A person's grants, without those of homes that have gone.
     pub fn grants(&self, person: PersonId) -> Result<Vec<Grant>> {
         let query = "SELECT profile, access FROM grants WHERE person = ? ORDER BY profile";
         let grants = self.all(query, [person.0], |row| {
-            let (profile, access) = (
-                row.get_ref(0)?.as_str()?.parse().ok(),
-                row.get_ref(1)?.as_str()?,
-            );
-            Ok(profile
-                .zip(Access::grantable(access))
-                .map(|(profile, access)| Grant { profile, access }))
+            let profile = row.get_ref(0)?.as_str()?.parse();
+            let access = Access::grantable(row.get_ref(1)?.as_str()?);
+            Ok(match (profile, access) {
+                (Ok(profile), Some(access)) => Some(Grant { profile, access }),
+                _ => None,
+            })
         })?;
         Ok(grants.into_iter().flatten().collect())
     }
 
-    /// `None` when the name is taken.
+    /// Adds an account. `None` when the name is taken.
     pub fn add_person(&self, name: &str) -> Result<Option<PersonId>> {
         self.one(
             "INSERT OR IGNORE INTO people (name) VALUES (?) RETURNING id",
@@ -86,20 +90,22 @@ impl Store {
         )
     }
 
-    /// Until it is used they have no password, and no browser is signed in as them.
+    /// Gives a person a one-time link. Until it is used they have no password, and no browser is
+    /// signed in as them.
     pub fn set_link(&self, person: PersonId, link: &str, expires_at: Timestamp) -> Result<()> {
         self.atomically(|sql| {
             let update =
                 "UPDATE people SET password = NULL, link = ?, link_expires_at = ? WHERE id = ?";
             sql.execute(update, (link, expires_at, person.0))?;
-            sql.execute("DELETE FROM devices WHERE person = ?", [person.0])
-                .map(drop)
+            sql.execute("DELETE FROM devices WHERE person = ?", [person.0])?;
+            Ok(())
         })
     }
 
-    /// Returns whether the link was still unused.
+    /// Sets a password by a one-time link. Returns whether the link was still unused.
     pub fn use_link(&self, link: &str, password: &str) -> Result<bool> {
-        let update = "UPDATE people SET password = ?, link = NULL, link_expires_at = NULL WHERE link = ? RETURNING id";
+        let update = "UPDATE people SET password = ?, link = NULL, link_expires_at = NULL
+                      WHERE link = ? RETURNING id";
         Ok(self.one(update, (password, link), |_| Ok(()))?.is_some())
     }
 
@@ -114,8 +120,8 @@ impl Store {
             for table in ["grants", "devices", "api_keys"] {
                 sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
             }
-            sql.execute("DELETE FROM people WHERE id = ?", [person.0])
-                .map(drop)
+            sql.execute("DELETE FROM people WHERE id = ?", [person.0])?;
+            Ok(())
         })
     }
 }
@@ -132,7 +138,7 @@ impl ProfileStore<'_> {
     pub fn set_access(&self, person: PersonId, access: Option<Access>) -> Result<()> {
         match access {
             Some(access) => self.store.change(
-                "INSERT OR REPLACE INTO grants VALUES (?1, ?2, ?3)",
+                "INSERT OR REPLACE INTO grants (profile, person, access) VALUES (?1, ?2, ?3)",
                 (self.profile, person.0, access.as_str()),
             ),
             None => self.store.change(

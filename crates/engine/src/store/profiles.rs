@@ -5,32 +5,37 @@ use stoa_model::{ConversationId, Result};
 
 use super::{ProfileStore, conversations::TABLES};
 
-fn each_table(
-    sql: &Connection,
-    change: impl Fn(&Connection, &str) -> rusqlite::Result<usize>,
-) -> rusqlite::Result<()> {
-    TABLES
-        .into_iter()
-        .chain([
-            "decisions",
-            "api_keys",
-            "grants",
-            "owed_replies",
-            "profiles",
-        ])
-        .try_for_each(|table| change(sql, table).map(drop))
+/// The tables whose rows belong to a profile, and to none of its conversations.
+const PROFILE_TABLES: [&str; 5] = [
+    "decisions",
+    "api_keys",
+    "grants",
+    "owed_replies",
+    "profiles",
+];
+
+/// Every table whose rows go with their profile.
+fn tables() -> impl Iterator<Item = &'static str> {
+    TABLES.into_iter().chain(PROFILE_TABLES)
+}
+
+fn delete_rows(sql: &Connection, profile: &str) -> rusqlite::Result<()> {
+    for table in tables() {
+        sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [profile])?;
+    }
+    Ok(())
 }
 
 impl ProfileStore<'_> {
+    /// The identity of the home that the rows under this name belong to.
     pub fn identity(&self) -> Result<Option<String>> {
         let query = "SELECT identity FROM profiles WHERE profile = ?1";
-        Ok(self
-            .store
-            .one(query, [self.profile], |row| row.get(0))?
-            .flatten())
+        let identity = self.store.one(query, [self.profile], |row| row.get(0))?;
+        Ok(identity.flatten())
     }
 
     pub fn set_identity(&self, identity: &str) -> Result<()> {
+        // This makes the profile's row, if it has none.
         self.hue()?;
         self.store.change(
             "UPDATE profiles SET identity = ?2 WHERE profile = ?1",
@@ -48,7 +53,8 @@ impl ProfileStore<'_> {
     }
 
     pub fn known_conversations(&self) -> Result<Vec<ConversationId>> {
-        let query = "SELECT conversation FROM conversations WHERE profile = ?1 UNION SELECT conversation FROM footers WHERE profile = ?1";
+        let query = "SELECT conversation FROM conversations WHERE profile = ?1
+                     UNION SELECT conversation FROM footers WHERE profile = ?1";
         self.store.all(query, [self.profile], |row| {
             row.get::<_, String>(0).map(Into::into)
         })
@@ -61,38 +67,29 @@ impl ProfileStore<'_> {
                 "UPDATE routes SET profile = ? WHERE profile = ?",
                 [to, from],
             )?;
-            each_table(sql, |sql, table| {
-                sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [to])
-            })?;
-            each_table(sql, |sql, table| {
-                sql.execute(
-                    &format!("UPDATE {table} SET profile = ? WHERE profile = ?"),
-                    [to, from],
-                )
-            })
+            delete_rows(sql, to)?;
+            for table in tables() {
+                let update = format!("UPDATE {table} SET profile = ? WHERE profile = ?");
+                sql.execute(&update, [to, from])?;
+            }
+            Ok(())
         })
     }
 
-    /// Its routes stay, and lead nowhere, so that no other profile answers in its place.
+    /// Deletes the profile's rows. Its routes stay, and lead nowhere, so that no other profile
+    /// answers in its place.
     pub fn forget_profile(&self) -> Result<()> {
         self.store.change(
             "UPDATE routes SET profile = ?1 || '@deleted' WHERE profile = ?1",
             [self.profile],
         )?;
-        self.store.atomically(|sql| {
-            each_table(sql, |sql, table| {
-                sql.execute(
-                    &format!("DELETE FROM {table} WHERE profile = ?"),
-                    [self.profile],
-                )
-            })
-        })
+        self.store.atomically(|sql| delete_rows(sql, self.profile))
     }
 
     /// The context length that the newest turn with this model reported.
     pub fn last_window(&self, model: &str) -> Result<Option<u64>> {
-        let query =
-            "SELECT footer ->> '$.usage.context_limit' FROM footers WHERE profile = ?1 AND footer ->> 'model' = ?2
+        let query = "SELECT footer ->> '$.usage.context_limit' FROM footers
+                     WHERE profile = ?1 AND footer ->> 'model' = ?2
                      ORDER BY row DESC LIMIT 1";
         let window = self
             .store

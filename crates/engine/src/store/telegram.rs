@@ -6,6 +6,14 @@ use stoa_model::{Place, Result, Route, SeenPlace};
 
 use super::{Store, from_json, to_json};
 
+/// A message that waits in its chat's queue.
+pub struct Incoming {
+    pub update: i64,
+    /// Telegram's own JSON, which the engine does not read.
+    pub message: String,
+}
+
+/// A reply that a topic has not been sent whole.
 #[derive(Clone, Debug)]
 pub struct OwedReply {
     /// Of the submission that it answers.
@@ -17,9 +25,10 @@ pub struct OwedReply {
 }
 
 fn place(row: &Row) -> rusqlite::Result<Place> {
+    let thread: i32 = row.get(1)?;
     Ok(Place {
         chat_id: row.get(0)?,
-        thread_id: Some(row.get(1)?).filter(|thread| *thread != 0),
+        thread_id: (thread != 0).then_some(thread),
     })
 }
 
@@ -38,7 +47,7 @@ impl Store {
 
     pub fn set_telegram(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.change(
-            "INSERT OR REPLACE INTO telegram VALUES (?, ?)",
+            "INSERT OR REPLACE INTO telegram (name, value) VALUES (?, ?)",
             (name, to_json(value)),
         )
     }
@@ -61,7 +70,7 @@ impl Store {
         let (chat, thread) = columns(place);
         match profile {
             Some(profile) => self.change(
-                "INSERT OR REPLACE INTO routes VALUES (?, ?, ?)",
+                "INSERT OR REPLACE INTO routes (chat, thread, profile) VALUES (?, ?, ?)",
                 (chat, thread, profile),
             ),
             None => self.change(
@@ -85,7 +94,7 @@ impl Store {
     /// Most messages do not name their topic, so a longer title is not replaced by the start of itself.
     pub fn see_place(&self, seen: &SeenPlace) -> Result<()> {
         let (chat, thread) = columns(seen.place);
-        let upsert = "INSERT INTO places VALUES (?1, ?2, ?3, ?4)
+        let upsert = "INSERT INTO places (chat, thread, title, has_topics) VALUES (?1, ?2, ?3, ?4)
                       ON CONFLICT DO UPDATE SET title = iif(instr(title, ?3) = 1, title, ?3), has_topics = ?4";
         self.change(upsert, (chat, thread, &seen.title, seen.has_topics))
     }
@@ -129,8 +138,33 @@ impl Store {
         )
     }
 
-    /// In one transaction, so that an update is either handled again or its reply is owed, and never both.
-    pub fn finish_update(&self, offset: (u64, i64, f64), owed: Option<&OwedReply>) -> Result<()> {
+    /// Moves the offset past an update, and in the same transaction keeps its message.
+    pub fn take_update(&self, bot: u64, update: i64, message: Option<&str>) -> Result<()> {
+        self.atomically(|sql| {
+            if let Some(message) = message {
+                sql.execute(
+                    "INSERT OR IGNORE INTO telegram_inbox (bot, update_id, message) VALUES (?, ?, ?)",
+                    (bot.cast_signed(), update, message),
+                )?;
+            }
+            let offset = to_json(&(bot, update + 1, stoa_hermes::now()));
+            let upsert = "INSERT OR REPLACE INTO telegram (name, value) VALUES ('offset', ?)";
+            sql.execute(upsert, [offset]).map(drop)
+        })
+    }
+
+    pub fn telegram_inbox(&self, bot: u64) -> Result<Vec<Incoming>> {
+        let query = "SELECT update_id, message FROM telegram_inbox WHERE bot = ? ORDER BY rowid";
+        self.all(query, [bot.cast_signed()], |row| {
+            Ok(Incoming {
+                update: row.get(0)?,
+                message: row.get(1)?,
+            })
+        })
+    }
+
+    /// In one transaction, so that a message is either handled again or its reply is owed.
+    pub fn finish_update(&self, bot: u64, update: i64, owed: Option<&OwedReply>) -> Result<()> {
         self.atomically(|sql| {
             if let Some(OwedReply {
                 key,
@@ -141,15 +175,13 @@ impl Store {
             {
                 let (chat, thread) = columns(*place);
                 sql.execute(
-                    "INSERT OR IGNORE INTO owed_replies VALUES (?, ?, ?, ?, '[]')",
+                    "INSERT OR IGNORE INTO owed_replies (key, profile, chat, thread, messages)
+                     VALUES (?, ?, ?, ?, '[]')",
                     (key, profile, chat, thread),
                 )?;
             }
-            sql.execute(
-                "INSERT OR REPLACE INTO telegram VALUES ('offset', ?)",
-                [to_json(&offset)],
-            )
-            .map(drop)
+            let delete = "DELETE FROM telegram_inbox WHERE bot = ? AND update_id = ?";
+            sql.execute(delete, (bot.cast_signed(), update)).map(drop)
         })
     }
 

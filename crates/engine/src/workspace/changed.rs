@@ -6,102 +6,106 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use stoa_model::{Message, ToolState};
+use stoa_model::{Message, ToolKind, ToolState};
 
-use super::{Workspace, here};
-use crate::Scope;
+use super::{Workspace, dotted, in_workspace};
+use crate::profile::Profile;
 
-const LISTED_FILES: usize = 30;
-/// A workspace may be a whole home directory, so only those nearest to where the turn worked are looked at.
-const LOOKED_AT: usize = 5000;
+const MAX_LISTED_FILES: usize = 30;
+/// How many entries are checked, those nearest to where the turn worked first. A workspace may be
+/// a whole home directory.
+const MAX_SCANNED_ENTRIES: usize = 5000;
 const GENERATED_FOLDERS: [&str; 4] = ["node_modules", "target", "__pycache__", "venv"];
 
 /// What a turn's tools did that could change a file.
-pub struct Work {
+pub(crate) struct Work {
     written: Vec<String>,
     /// When the turn began, if it ran a command, which does not say what it writes.
     commands_since: Option<f64>,
 }
 
 impl Work {
+    /// The work in a turn's messages, if there was any.
     pub fn of(messages: &[Message]) -> Option<Self> {
-        let calls = messages.iter().filter_map(|message| message.tool.as_ref());
-        let wrote = calls.clone().filter(|call| {
-            matches!(call.name.as_str(), "write_file" | "patch") && call.state == ToolState::Done
-        });
-        let written: Vec<_> = wrote.map(|call| call.target.clone()).collect();
-        let ran = calls
-            .clone()
-            .any(|call| matches!(call.name.as_str(), "terminal" | "execute_code" | "patch"));
-        (ran || !written.is_empty()).then(|| Self {
+        let mut written = Vec::new();
+        let mut commands_since = None;
+        for call in messages.iter().filter_map(|message| message.tool.as_ref()) {
+            let kind = call.kind();
+            if matches!(kind, ToolKind::WriteFile | ToolKind::Patch)
+                && call.state == ToolState::Done
+            {
+                written.push(call.target.clone());
+            }
+            // A patch may change more files than its target.
+            if matches!(kind, ToolKind::Command | ToolKind::Patch) {
+                commands_since = Some(messages[0].at);
+            }
+        }
+        if written.is_empty() && commands_since.is_none() {
+            return None;
+        }
+        Some(Self {
             written,
-            commands_since: ran.then_some(messages[0].at),
+            commands_since,
         })
     }
 }
 
-impl Scope {
-    pub(crate) async fn changed_by(
-        &self,
-        Work {
-            written,
-            commands_since,
-        }: Work,
-        cwd: String,
-    ) -> Vec<String> {
-        let changed = self.in_workspace(move |workspace| {
-            let written = written
-                .iter()
-                .filter_map(|path| workspace.target(Path::new(&cwd).join(path).to_str()?).ok());
-            let mut changed: BTreeSet<_> = written
-                .filter(|path| workspace.handle.is_file(path))
-                .collect();
-            if let Some((since, folder)) = commands_since.zip(workspace.target(&cwd).ok()) {
-                changed.extend(workspace.modified_under(
-                    folder,
-                    SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since),
-                ));
-            }
-            Ok(changed
-                .iter()
-                .take(LISTED_FILES)
-                .map(|path| path.display().to_string())
-                .collect())
-        });
-        changed.await.unwrap_or_default()
-    }
+/// The files of the workspace that were changed by work done in `cwd`.
+pub(crate) async fn changed_by(profile: &Profile, work: Work, cwd: String) -> Vec<String> {
+    let changed = in_workspace(profile, move |workspace| {
+        Ok(workspace.changed_by(&work, &cwd))
+    });
+    // A workspace that cannot be opened, such as a remote one, has no files to show.
+    changed.await.unwrap_or_default()
 }
 
 impl Workspace {
-    fn modified_under(&self, folder: PathBuf, since: SystemTime) -> Vec<PathBuf> {
-        let (mut folders, mut modified, mut room) =
-            (VecDeque::from([folder]), Vec::new(), LOOKED_AT);
-        while let Some(folder) = folders.pop_front().filter(|_| room > 0) {
-            for entry in self
-                .handle
-                .read_dir(here(&folder))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(room)
+    fn changed_by(&self, work: &Work, cwd: &str) -> Vec<String> {
+        let mut changed = BTreeSet::new();
+        for path in &work.written {
+            if let Some(path) = Path::new(cwd).join(path).to_str()
+                && let Ok(real) = self.target(path)
+                && self.handle.is_file(&real)
             {
-                room -= 1;
-                let (name, path) = (
-                    entry.file_name().to_string_lossy().into_owned(),
-                    folder.join(entry.file_name()),
-                );
-                match entry.metadata() {
-                    _ if name.starts_with('.') || self.is_private(&path) => {}
-                    Ok(found) if found.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) => {
-                        folders.push_back(path)
-                    }
-                    Ok(found)
-                        if found.is_file()
-                            && found.modified().is_ok_and(|at| at.into_std() > since) =>
-                    {
-                        modified.push(path)
-                    }
-                    _ => {}
+                changed.insert(real);
+            }
+        }
+        if let Some(since) = work.commands_since
+            && let Ok(folder) = self.target(cwd)
+        {
+            let since = SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since);
+            changed.extend(self.modified_under(folder, since));
+        }
+        let listed = changed.iter().take(MAX_LISTED_FILES);
+        listed.map(|path| path.display().to_string()).collect()
+    }
+
+    fn modified_under(&self, folder: PathBuf, since: SystemTime) -> Vec<PathBuf> {
+        let mut folders = VecDeque::from([folder]);
+        let mut modified = Vec::new();
+        let mut remaining = MAX_SCANNED_ENTRIES;
+        while remaining > 0
+            && let Some(folder) = folders.pop_front()
+        {
+            let Ok(entries) = self.handle.read_dir(dotted(&folder)) else {
+                continue;
+            };
+            for entry in entries.flatten().take(remaining) {
+                remaining -= 1;
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let path = folder.join(entry.file_name());
+                if name.starts_with('.') || self.is_private(&path) {
+                    continue;
+                }
+                let Ok(metadata) = entry.metadata() else {
+                    continue;
+                };
+                let is_newer = metadata.modified().is_ok_and(|at| at.into_std() > since);
+                if metadata.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) {
+                    folders.push_back(path);
+                } else if metadata.is_file() && is_newer {
+                    modified.push(path);
                 }
             }
         }

@@ -1,86 +1,92 @@
-//! Git's view of the workspace, through libgit2, which runs no hook, filter or monitor that a repository names.
+//! Git's view of the workspace.
+//!
+//! It goes through libgit2, which runs no hook, filter or monitor that a repository names.
 
 use std::path::{Path, PathBuf};
 
 use git2::{Repository, Status, StatusOptions};
 use stoa_model::{GitStatus, Result};
 
-use super::{Workspace, reading::MAX_TEXT_BYTES};
-use crate::Scope;
+use super::{MAX_TEXT_BYTES, Workspace, in_workspace};
+use crate::scope::{Read, Scope};
 
-const LISTED_CHANGES: usize = 500;
+const MAX_LISTED_CHANGES: usize = 500;
 
-impl Scope {
-    /// `None` outside a repository.
-    pub async fn git_status(&self) -> Result<Option<GitStatus>> {
-        self.in_workspace(|workspace| Ok(workspace.status())).await
-    }
+/// The branch and the uncommitted changes, or `None` outside a repository.
+pub async fn git_status(scope: &Scope<Read>) -> Result<Option<GitStatus>> {
+    in_workspace(scope, |workspace| Ok(workspace.status())).await
+}
+
+/// The repository that a workspace is in.
+struct Checkout {
+    repository: Repository,
+    /// Where in the repository the workspace is.
+    prefix: PathBuf,
 }
 
 impl Workspace {
-    /// Also where in the repository the workspace is.
-    fn repository(&self) -> Option<(Repository, PathBuf)> {
+    fn checkout(&self) -> Option<Checkout> {
         let repository = Repository::discover(&self.root).ok()?;
-        let within = self
+        let prefix = self
             .root
             .strip_prefix(repository.workdir()?)
             .ok()?
             .to_owned();
-        Some((repository, within))
+        Some(Checkout { repository, prefix })
     }
 
     fn status(&self) -> Option<GitStatus> {
-        let ((repository, within), mut options) = (self.repository()?, StatusOptions::new());
+        let Checkout { repository, prefix } = self.checkout()?;
+        let mut options = StatusOptions::new();
         options.include_untracked(true).exclude_submodules(true);
-        if within.file_name().is_some() {
-            options.pathspec(&within).disable_pathspec_match(true);
+        if prefix.file_name().is_some() {
+            options.pathspec(&prefix).disable_pathspec_match(true);
         }
         let statuses = repository.statuses(Some(&mut options)).ok()?;
         let change = |entry: git2::StatusEntry| {
             let path = String::from_utf8_lossy(entry.path_bytes()).into_owned();
-            let path = Path::new(&path)
-                .strip_prefix(&within)
-                .ok()
-                .filter(|path| path.file_name().is_some() && !self.is_private(path))?;
-            let kinds = [
-                (Status::CONFLICTED, "conflicted"),
-                (Status::WT_DELETED | Status::INDEX_DELETED, "deleted"),
-                (Status::WT_NEW | Status::INDEX_NEW, "new"),
-            ];
-            let kind = kinds
-                .into_iter()
-                .find(|(flags, _)| entry.status().intersects(*flags))
-                .map_or("changed", |(_, kind)| kind);
-            Some((path.display().to_string(), kind.to_owned()))
+            let path = Path::new(&path).strip_prefix(&prefix).ok()?;
+            if path.file_name().is_none() || self.is_private(path) {
+                return None;
+            }
+            Some((
+                path.display().to_string(),
+                kind_of(entry.status()).to_owned(),
+            ))
         };
-        let branch = repository.head().map_or_else(
-            |_| "no commits yet".into(),
-            |head| String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
-        );
-        Some(GitStatus {
-            branch,
-            changes: statuses
-                .iter()
-                .filter_map(change)
-                .take(LISTED_CHANGES)
-                .collect(),
-        })
+        let changes = statuses
+            .iter()
+            .filter_map(change)
+            .take(MAX_LISTED_CHANGES)
+            .collect();
+        let branch = match repository.head() {
+            Ok(head) => String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
+            Err(_) => "no commits yet".to_owned(),
+        };
+        Some(GitStatus { branch, changes })
     }
 
-    /// A file's text in the last commit. `None` if it is not there.
+    /// A file's text in the last commit, or `None` if it is not there.
     pub(super) fn committed(&self, real: &Path) -> Option<String> {
-        let (repository, within) = self.repository()?;
-        let entry = repository
-            .head()
-            .ok()?
-            .peel_to_tree()
-            .ok()?
-            .get_path(&within.join(real))
-            .ok()?;
-        let blob = repository
-            .find_blob(entry.id())
-            .ok()
-            .filter(|blob| blob.size() as u64 <= MAX_TEXT_BYTES)?;
+        let Checkout { repository, prefix } = self.checkout()?;
+        let tree = repository.head().ok()?.peel_to_tree().ok()?;
+        let entry = tree.get_path(&prefix.join(real)).ok()?;
+        let blob = repository.find_blob(entry.id()).ok()?;
+        if blob.size() as u64 > MAX_TEXT_BYTES {
+            return None;
+        }
         String::from_utf8(blob.content().to_vec()).ok()
+    }
+}
+
+fn kind_of(status: Status) -> &'static str {
+    if status.intersects(Status::CONFLICTED) {
+        "conflicted"
+    } else if status.intersects(Status::WT_DELETED | Status::INDEX_DELETED) {
+        "deleted"
+    } else if status.intersects(Status::WT_NEW | Status::INDEX_NEW) {
+        "new"
+    } else {
+        "changed"
     }
 }

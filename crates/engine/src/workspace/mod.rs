@@ -1,104 +1,86 @@
 //! A profile's workspace, reached through a directory handle that no path or link can lead out of.
 
 mod changed;
+mod errors;
 mod git;
 mod reading;
 mod writing;
 
 use std::{
-    io,
+    fs,
     path::{Component, Path, PathBuf},
 };
 
 use cap_std::{ambient_authority, fs::Dir};
-pub(crate) use changed::Work;
-pub use reading::Download;
+pub(crate) use changed::{Work, changed_by};
+pub use git::git_status;
+pub use reading::{Download, download, file, folder};
 use stoa_hermes::{Config, WorkingDir};
-use stoa_model::{Error, ErrorCode, Result};
+use stoa_model::Result;
+pub use writing::{add, change};
 
-use crate::Scope;
+use self::errors::explain;
+use crate::{Settings, profile::Profile};
+
+/// The largest text that is shown or saved.
+const MAX_TEXT_BYTES: u64 = 2 << 20;
 
 struct Workspace {
     handle: Dir,
-    /// With its links followed.
+    /// Its path with all links followed.
     root: PathBuf,
-    /// As the config names it, which is how the agent knows it.
+    /// Its path as the config names it, which is how the agent knows it.
     named: PathBuf,
-    /// The Hermes homes and Stoa's own data, where they lie inside it. Relative to it.
+    /// The Hermes homes and Stoa's own data that lie inside it, as relative paths.
     private: Vec<PathBuf>,
 }
 
-impl Scope {
-    async fn in_workspace<Value: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static,
-    ) -> Result<Value> {
-        self.blocking(|scope| work(&scope.open_workspace()?)).await
-    }
+/// Opens the profile's workspace, and runs work in it off the async threads.
+async fn in_workspace<Value: Send + 'static>(
+    profile: &Profile,
+    work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static,
+) -> Result<Value> {
+    profile
+        .blocking(|profile| work(&Workspace::of(profile)?))
+        .await
+}
 
-    fn open_workspace(&self) -> Result<Workspace> {
-        let WorkingDir::Local(named) = Config::read(self.home())?.working_dir()? else {
-            return Err(self.home().error(
-                ErrorCode::Conflict,
-                "its files are on a remote back end, which Stoa cannot browse.",
-            ));
+impl Workspace {
+    fn of(profile: &Profile) -> Result<Self> {
+        let WorkingDir::Local(named) = Config::read(profile.home())?.working_dir()? else {
+            return Err(errors::workspace_is_remote().in_profile(profile.name()));
         };
-        let root = std::fs::canonicalize(&named).map_err(|error| explain(&named, &error))?;
+        let root = fs::canonicalize(&named).map_err(|error| explain(&named, &error))?;
         let handle = Dir::open_ambient_dir(&root, ambient_authority())
             .map_err(|error| explain(&named, &error))?;
-        let crate::Settings {
-            root: hermes,
-            data_dir,
-            finder,
-            ..
-        } = &self.engine.0.settings;
-        let homes: Vec<_> = hermes
-            .profiles()
-            .iter()
-            .filter_map(|name| hermes.resolve(name).ok())
-            .collect();
-        let own = [
-            data_dir,
-            &finder.install_dir,
-            &hermes.path().join("profiles"),
-        ]
-        .map(std::fs::canonicalize)
-        .into_iter()
-        .flatten();
-        // `~/.hermes` may be somebody's home although Stoa serves another.
-        let usual = std::env::home_dir().and_then(|home| home.join(".hermes").canonicalize().ok());
-        let private = homes
-            .iter()
-            .flat_map(|home| home.private_paths())
-            .chain(own)
-            .chain(usual);
-        let private = private
-            .filter_map(|path| Some(path.strip_prefix(&root).ok()?.to_owned()))
-            .collect();
-        Ok(Workspace {
+        let mut private = Vec::new();
+        for path in private_paths(profile.engine.settings()) {
+            if let Ok(inside) = path.strip_prefix(&root) {
+                private.push(inside.to_owned());
+            }
+        }
+        Ok(Self {
             handle,
             root,
             named: named.into(),
             private,
         })
     }
-}
 
-impl Workspace {
     /// The path as it is written, made relative. It may be absolute, or begin with `~`.
     fn relative(&self, path: &str) -> Result<PathBuf> {
-        let whole = &stoa_hermes::expand_home(Path::new(path));
-        let inside = whole
+        let expanded = &stoa_hermes::expand_home(Path::new(path));
+        let inside = expanded
             .strip_prefix(&self.named)
-            .or_else(|_| whole.strip_prefix(&self.root))
-            .unwrap_or(whole);
+            .or_else(|_| expanded.strip_prefix(&self.root))
+            .unwrap_or(expanded);
         let mut relative = PathBuf::new();
         for part in inside.components() {
             match part {
                 Component::Normal(name) => relative.push(name),
                 Component::CurDir => {}
                 Component::ParentDir if relative.pop() => {}
-                _ => return Err(outside(path)),
+                _ => return Err(errors::path_outside_workspace(path)),
             }
         }
         Ok(relative)
@@ -106,42 +88,41 @@ impl Workspace {
 
     /// Where something that exists really is.
     fn target(&self, path: &str) -> Result<PathBuf> {
-        self.followed(&self.relative(path)?, path)
+        self.follow_links(&self.relative(path)?, path)
     }
 
     /// Where a name is or would be. A link at its end is not followed.
     fn entry(&self, path: &str) -> Result<PathBuf> {
         let relative = self.relative(path)?;
-        let (folder, name) = relative
-            .parent()
-            .zip(relative.file_name())
-            .ok_or_else(|| Error::invalid("Name a file or a folder."))?;
-        let entry = self.followed(folder, path)?.join(name);
+        let name = relative
+            .file_name()
+            .ok_or_else(errors::path_names_nothing)?;
+        let folder = relative.parent().ok_or_else(errors::path_names_nothing)?;
+        let entry = self.follow_links(folder, path)?.join(name);
         let holds_private = self
             .private
             .iter()
             .any(|private| private.starts_with(&entry));
         if holds_private || self.is_private(&entry) {
-            Err(private(path))
-        } else {
-            Ok(entry)
+            return Err(errors::private(path));
         }
+        Ok(entry)
     }
 
-    fn followed(&self, relative: &Path, asked: &str) -> Result<PathBuf> {
+    /// Resolves a path, and refuses a private one. An error names it as it was `asked` for.
+    fn follow_links(&self, relative: &Path, asked: &str) -> Result<PathBuf> {
         let real = self
             .handle
-            .canonicalize(here(relative))
+            .canonicalize(dotted(relative))
             .map_err(|error| explain(asked, &error))?;
         let real: PathBuf = real
             .components()
             .filter(|part| *part != Component::CurDir)
             .collect();
         if self.is_private(&real) {
-            Err(private(asked))
-        } else {
-            Ok(real)
+            return Err(errors::private(asked));
         }
+        Ok(real)
     }
 
     fn is_private(&self, real: &Path) -> bool {
@@ -149,46 +130,28 @@ impl Workspace {
     }
 }
 
-/// The handle takes the workspace itself as `.`.
-fn here(relative: &Path) -> PathBuf {
-    Path::new(".").join(relative)
-}
-
-fn outside(path: &str) -> Error {
-    Error::new(
-        ErrorCode::Forbidden,
-        format!("{path} leads out of this profile's workspace."),
-    )
-}
-
-fn private(path: &str) -> Error {
-    let path = if path.is_empty() {
-        "The workspace"
-    } else {
-        path
-    };
-    Error::new(
-        ErrorCode::Forbidden,
-        format!("{path} holds a Hermes home or Stoa's own data, which this page leaves alone."),
-    )
-}
-
-fn explain(path: &str, error: &io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
-            Error::not_found(format!("There is no {path} in the workspace."))
+/// Where the Hermes homes and Stoa's own data really are.
+fn private_paths(settings: &Settings) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for name in settings.root.profiles() {
+        if let Ok(home) = settings.root.resolve(&name) {
+            paths.extend(home.private_paths());
         }
-        io::ErrorKind::AlreadyExists => {
-            Error::conflict(format!("{path} exists already. Choose another name."))
-        }
-        io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => outside(path),
-        io::ErrorKind::PermissionDenied => Error::new(
-            ErrorCode::Forbidden,
-            format!("Stoa's user may not use {path}."),
-        ),
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidFilename => {
-            Error::invalid(format!("{path} is not a usable name: {error}."))
-        }
-        _ => Error::unavailable(format!("{path}: {error}.")),
     }
+    let mut folders = vec![
+        settings.data_dir.clone(),
+        settings.finder.install_dir.clone(),
+        settings.root.path().join("profiles"),
+    ];
+    // `~/.hermes` may be somebody's home although Stoa serves another.
+    if let Some(home) = std::env::home_dir() {
+        folders.push(home.join(".hermes"));
+    }
+    paths.extend(folders.iter().flat_map(fs::canonicalize));
+    paths
+}
+
+/// The path with `./` before it, since the handle takes the workspace itself only as `.`.
+fn dotted(relative: &Path) -> PathBuf {
+    Path::new(".").join(relative)
 }

@@ -1,84 +1,112 @@
 //! Lists folders, and reads files.
 
-use std::{io::Read, path::Path};
+use std::{fs::File, io::Read as _, path::Path};
 
-use stoa_model::{Error, FileContent, Folder, FolderEntry, Result, WorkspaceFile};
+use cap_std::fs::DirEntry;
+use stoa_model::{FileContent, Folder, FolderEntry, Result, WorkspaceFile};
 
-use super::{Workspace, explain, here};
-use crate::{Scope, diff, digest, uploads::image_type};
+use super::{
+    MAX_TEXT_BYTES, Workspace, dotted,
+    errors::{self, explain},
+    in_workspace,
+};
+use crate::{
+    diff, digest,
+    scope::{Read, Scope},
+    uploads::image_type,
+};
 
-const LISTED_ENTRIES: usize = 2000;
-pub(super) const MAX_TEXT_BYTES: u64 = 2 << 20;
+const MAX_LISTED_ENTRIES: usize = 2000;
+/// How much of a file [`media_type`] needs.
+const SIGNATURE_BYTES: u64 = 16;
+const PDF: &str = "application/pdf";
 
 pub struct Download {
-    pub file: std::fs::File,
-    /// Set only for a picture or a PDF.
+    pub file: File,
+    /// The media type, which is set only for what a browser may show in place.
     pub media_type: Option<&'static str>,
 }
 
-impl Scope {
-    pub async fn folder(&self, path: String) -> Result<Folder> {
-        self.in_workspace(move |workspace| workspace.list(&path))
-            .await
-    }
+/// Lists a folder, with the folders in it first.
+pub async fn folder(scope: &Scope<Read>, path: String) -> Result<Folder> {
+    in_workspace(scope, move |workspace| workspace.list(&path)).await
+}
 
-    pub async fn file(&self, path: String) -> Result<WorkspaceFile> {
-        self.in_workspace(move |workspace| workspace.read(&path))
-            .await
-    }
+/// Reads a file to show it, with its changes since the last commit.
+pub async fn file(scope: &Scope<Read>, path: String) -> Result<WorkspaceFile> {
+    in_workspace(scope, move |workspace| workspace.read(&path)).await
+}
 
-    pub async fn download(&self, path: String) -> Result<Download> {
-        self.in_workspace(move |workspace| {
-            let (real, mut start) = (workspace.target(&path)?, Vec::new());
-            workspace
-                .open(&real, &path)?
-                .take(16)
-                .read_to_end(&mut start)
-                .map_err(|error| explain(&path, &error))?;
-            Ok(Download {
-                file: workspace.open(&real, &path)?,
-                media_type: media_type(&path, &start),
-            })
+/// Opens a file to send it as it is.
+pub async fn download(scope: &Scope<Read>, path: String) -> Result<Download> {
+    in_workspace(scope, move |workspace| {
+        let real = workspace.target(&path)?;
+        let signature = workspace.read_up_to(SIGNATURE_BYTES, &real, &path)?;
+        Ok(Download {
+            file: workspace.open(&real, &path)?,
+            media_type: media_type(&path, &signature),
         })
-        .await
+    })
+    .await
+}
+
+/// The media type of a picture or a PDF.
+fn media_type(path: &str, start: &[u8]) -> Option<&'static str> {
+    if let Some(image) = image_type(start) {
+        Some(image)
+    } else if start.starts_with(b"%PDF-") {
+        Some(PDF)
+    } else if path.to_lowercase().ends_with(".svg") {
+        Some("image/svg+xml")
+    } else {
+        None
     }
 }
 
-fn media_type(path: &str, start: &[u8]) -> Option<&'static str> {
-    let svg = path
-        .to_lowercase()
-        .ends_with(".svg")
-        .then_some("image/svg+xml");
-    image_type(start)
-        .or(start.starts_with(b"%PDF-").then_some("application/pdf"))
-        .or(svg)
+fn content_of(path: &str, bytes: Vec<u8>, size: u64) -> FileContent {
+    match media_type(path, &bytes) {
+        Some(PDF) => return FileContent::Pdf,
+        Some(_) => return FileContent::Image,
+        None => {}
+    }
+    match String::from_utf8(bytes) {
+        Ok(text) if size <= MAX_TEXT_BYTES && !text.contains('\0') => {
+            let is_markdown = path.to_lowercase().ends_with(".md");
+            let html = is_markdown.then(|| stoa_markdown::document(&text));
+            FileContent::Text {
+                version: digest(&[&text]),
+                text,
+                html,
+            }
+        }
+        _ => FileContent::Other,
+    }
 }
 
 impl Workspace {
     fn list(&self, path: &str) -> Result<Folder> {
-        let (shown, real) = (self.relative(path)?, self.target(path)?);
-        let entries = self
+        let shown = self.relative(path)?;
+        let real = self.target(path)?;
+        let found = self
             .handle
-            .read_dir(here(&real))
-            .map_err(|error| explain(path, &error))?
-            .flatten();
-        let entry = |entry: cap_std::fs::DirEntry| {
-            let (name, kind) = (
-                entry.file_name().into_string().ok()?,
-                entry.file_type().ok()?,
-            );
-            let is_folder =
-                kind.is_dir() || kind.is_symlink() && self.handle.is_dir(real.join(&name));
-            let listed = name != ".git" && !self.is_private(&real.join(&name));
-            listed.then(|| FolderEntry {
+            .read_dir(dotted(&real))
+            .map_err(|error| explain(path, &error))?;
+        let describe = |entry: DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            let kind = entry.file_type().ok()?;
+            let real = real.join(&name);
+            if name == ".git" || self.is_private(&real) {
+                return None;
+            }
+            Some(FolderEntry {
                 path: shown.join(name).display().to_string(),
-                is_folder,
+                is_folder: kind.is_dir() || (kind.is_symlink() && self.handle.is_dir(real)),
             })
         };
-        let mut entries: Vec<_> = entries.filter_map(entry).collect();
+        let mut entries: Vec<_> = found.flatten().filter_map(describe).collect();
         entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.path.to_lowercase()));
-        let left_out = entries.len().saturating_sub(LISTED_ENTRIES);
-        entries.truncate(LISTED_ENTRIES);
+        let left_out = entries.len().saturating_sub(MAX_LISTED_ENTRIES);
+        entries.truncate(MAX_LISTED_ENTRIES);
         Ok(Folder {
             root: self.named.display().to_string(),
             entries,
@@ -86,81 +114,71 @@ impl Workspace {
         })
     }
 
-    /// Opening a pipe or a device could wait for ever.
-    fn open(&self, real: &Path, path: &str) -> Result<std::fs::File> {
-        if !self.handle.is_file(real) {
-            return Err(Error::invalid(format!("{path} is not a plain file.")));
+    fn read(&self, path: &str) -> Result<WorkspaceFile> {
+        let relative = self.relative(path)?;
+        let mut file = WorkspaceFile {
+            path: relative.display().to_string(),
+            bytes: 0,
+            content: FileContent::Other,
+            changes: Vec::new(),
+        };
+        let real = match self.target(path) {
+            Ok(real) => real,
+            Err(error) => {
+                let committed = self.text_before_deletion(&relative).ok_or(error)?;
+                file.changes = diff::lines(&committed, "");
+                return Ok(file);
+            }
+        };
+        if self.handle.is_dir(dotted(&real)) {
+            file.content = FileContent::Folder;
+            return Ok(file);
         }
-        Ok(self
+        let bytes = self.start_of(&real, path)?;
+        file.bytes = self
             .handle
-            .open(real)
-            .map_err(|error| explain(path, &error))?
-            .into_std())
+            .metadata(&real)
+            .map_or(0, |metadata| metadata.len());
+        file.content = content_of(path, bytes, file.bytes);
+        if let FileContent::Text { text, .. } = &file.content
+            && let Some(committed) = self.committed(&real)
+        {
+            file.changes = diff::lines(&committed, text);
+        }
+        Ok(file)
     }
 
-    /// At most one byte more than can be shown.
+    /// The committed text of a file that has been deleted since.
+    fn text_before_deletion(&self, relative: &Path) -> Option<String> {
+        if self.is_private(relative) || self.handle.symlink_metadata(relative).is_ok() {
+            return None;
+        }
+        self.committed(relative).filter(|text| !text.is_empty())
+    }
+
+    /// Reads a file, up to one byte more than can be shown.
     pub(super) fn start_of(&self, real: &Path, path: &str) -> Result<Vec<u8>> {
+        self.read_up_to(MAX_TEXT_BYTES + 1, real, path)
+    }
+
+    fn read_up_to(&self, limit: u64, real: &Path, path: &str) -> Result<Vec<u8>> {
+        let mut start = self.open(real, path)?.take(limit);
         let mut bytes = Vec::new();
-        self.open(real, path)?
-            .take(MAX_TEXT_BYTES + 1)
+        start
             .read_to_end(&mut bytes)
             .map_err(|error| explain(path, &error))?;
         Ok(bytes)
     }
 
-    fn read(&self, path: &str) -> Result<WorkspaceFile> {
-        let shown = self.relative(path)?.display().to_string();
-        let file = |bytes, content, changes| {
-            Ok(WorkspaceFile {
-                path: shown.clone(),
-                bytes,
-                content,
-                changes,
-            })
-        };
-        let real = match self.target(path) {
-            Ok(real) if self.handle.is_dir(here(&real)) => {
-                return file(0, FileContent::Folder, Vec::new());
-            }
-            Ok(real) => real,
-            Err(missing) => {
-                let deleted = Some(self.relative(path)?).filter(|path| {
-                    !self.is_private(path) && self.handle.symlink_metadata(path).is_err()
-                });
-                let committed = deleted
-                    .and_then(|path| self.committed(&path))
-                    .filter(|text| !text.is_empty())
-                    .ok_or(missing)?;
-                return file(0, FileContent::Other, diff::lines(&committed, ""));
-            }
-        };
-        let (bytes, size) = (
-            self.start_of(&real, path)?,
-            self.handle.metadata(&real).map_or(0, |file| file.len()),
-        );
-        match (media_type(path, &bytes), String::from_utf8(bytes)) {
-            (Some("application/pdf"), _) => file(size, FileContent::Pdf, Vec::new()),
-            (Some(_), _) => file(size, FileContent::Image, Vec::new()),
-            (None, Ok(text)) if size <= MAX_TEXT_BYTES && !text.contains('\0') => {
-                let changes = self
-                    .committed(&real)
-                    .map(|committed| diff::lines(&committed, &text))
-                    .unwrap_or_default();
-                let html = path
-                    .to_lowercase()
-                    .ends_with(".md")
-                    .then(|| stoa_markdown::document(&text));
-                file(
-                    size,
-                    FileContent::Text {
-                        version: digest(&[&text]),
-                        text,
-                        html,
-                    },
-                    changes,
-                )
-            }
-            _ => file(size, FileContent::Other, Vec::new()),
+    /// Opens a plain file only, since opening a pipe or a device could wait for ever.
+    fn open(&self, real: &Path, path: &str) -> Result<File> {
+        if !self.handle.is_file(real) {
+            return Err(errors::not_a_plain_file(path));
         }
+        let file = self
+            .handle
+            .open(real)
+            .map_err(|error| explain(path, &error))?;
+        Ok(file.into_std())
     }
 }

@@ -6,103 +6,119 @@ use std::{
 };
 
 use cap_std::fs::OpenOptions;
-use stoa_model::{Error, ErrorCode, FileAction, Result};
+use stoa_hermes::Logged;
+use stoa_model::{FileAction, Result};
 
-use super::{Workspace, explain, reading::MAX_TEXT_BYTES};
-use crate::{Scope, digest, random_hex};
+use super::{
+    MAX_TEXT_BYTES, Workspace,
+    errors::{self, explain},
+    in_workspace,
+};
+use crate::{
+    adoption::ignore_missing,
+    digest,
+    profile::LockKey,
+    random_hex,
+    scope::{Chat, Scope},
+};
 
-impl Scope {
-    pub async fn change_file(&self, path: String, action: FileAction) -> Result<()> {
-        let _one_at_a_time = self.exclusively("files".to_owned()).await;
-        self.in_workspace(move |workspace| workspace.change(&path, action))
-            .await
-    }
+/// Creates, saves, renames or deletes a file or a folder.
+pub async fn change(scope: &Scope<Chat>, path: String, action: FileAction) -> Result<()> {
+    let _lock = scope.lock(LockKey::Files).await;
+    in_workspace(scope, move |workspace| workspace.change(&path, action)).await
+}
 
-    pub async fn add_file(
-        &self,
-        path: String,
-        bytes: impl AsRef<[u8]> + Send + 'static,
-    ) -> Result<()> {
-        self.in_workspace(move |workspace| {
-            workspace
-                .create(&workspace.entry(&path)?, bytes.as_ref())
-                .map_err(|error| explain(&path, &error))
-        })
-        .await
-    }
+/// Adds a file under a name that is not taken.
+pub async fn add(
+    scope: &Scope<Chat>,
+    path: String,
+    bytes: impl AsRef<[u8]> + Send + 'static,
+) -> Result<()> {
+    in_workspace(scope, move |workspace| {
+        let entry = workspace.entry(&path)?;
+        workspace
+            .create(&entry, bytes.as_ref())
+            .map_err(|error| explain(&path, &error))
+    })
+    .await
 }
 
 impl Workspace {
     fn change(&self, path: &str, action: FileAction) -> Result<()> {
-        let done = match action {
+        let result = match action {
             FileAction::CreateFile => self.create(&self.entry(path)?, b""),
             FileAction::CreateFolder => self.handle.create_dir(self.entry(path)?),
             FileAction::Save { text, version } => return self.save(path, &text, &version),
             FileAction::Rename { to } => {
                 let new = self.entry(&to)?;
                 if self.handle.symlink_metadata(&new).is_ok() {
-                    return Err(explain(&to, &io::ErrorKind::AlreadyExists.into()));
+                    return Err(errors::path_exists(to));
                 }
                 self.handle.rename(self.entry(path)?, &self.handle, new)
             }
-            FileAction::Delete => {
-                let entry = self.entry(path)?;
-                let is_folder = self
-                    .handle
-                    .symlink_metadata(&entry)
-                    .is_ok_and(|found| found.is_dir());
-                if is_folder {
-                    self.handle.remove_dir_all(entry)
-                } else {
-                    self.handle.remove_file(entry)
-                }
-            }
+            FileAction::Delete => self.delete(&self.entry(path)?),
         };
-        done.map_err(|error| explain(path, &error))
+        result.map_err(|error| explain(path, &error))
     }
 
     fn create(&self, entry: &Path, bytes: &[u8]) -> io::Result<()> {
         let mut file = self
             .handle
             .open_with(entry, OpenOptions::new().write(true).create_new(true))?;
-        file.write_all(bytes)
-            .and_then(|()| file.sync_all())
-            .inspect_err(|_| drop(self.handle.remove_file(entry)))
+        let written = file.write_all(bytes).and_then(|()| file.sync_all());
+        written.inspect_err(|_| self.discard(entry))
     }
 
+    fn delete(&self, entry: &Path) -> io::Result<()> {
+        let metadata = self.handle.symlink_metadata(entry);
+        if metadata.is_ok_and(|metadata| metadata.is_dir()) {
+            self.handle.remove_dir_all(entry)
+        } else {
+            self.handle.remove_file(entry)
+        }
+    }
+
+    /// Replaces a file's text, unless the file has changed since it had this version.
     fn save(&self, path: &str, text: &str, version: &str) -> Result<()> {
         if text.len() as u64 > MAX_TEXT_BYTES {
-            return Err(Error::new(
-                ErrorCode::TooLarge,
-                "The text is over 2 MB. Upload it as a file.",
-            ));
+            return Err(errors::file_text_too_large());
         }
         let real = self.target(path)?;
-        let old = String::from_utf8(self.start_of(&real, path)?)
-            .ok()
-            .filter(|old| digest(&[old]) == version);
-        let old = old.ok_or_else(|| {
-            Error::conflict(format!(
-                "{path} has changed since you opened it. Nothing was saved."
-            ))
-        })?;
-        // A browser's text area knows one line ending.
-        let windows =
-            old.contains("\r\n") && old.matches("\r\n").count() * 2 > old.matches('\n').count();
-        let text = if windows {
-            text.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            text.to_owned()
+        let old = match String::from_utf8(self.start_of(&real, path)?) {
+            Ok(old) if digest(&[&old]) == version => old,
+            _ => return Err(errors::file_changed_since_opened(path)),
         };
+        let text = with_line_endings_of(&old, text);
         let temporary = real.with_file_name(format!(".stoa-{}", random_hex(8)));
-        let replace = || {
-            self.create(&temporary, text.as_bytes())?;
-            self.handle
-                .set_permissions(&temporary, self.handle.metadata(&real)?.permissions())?;
-            self.handle.rename(&temporary, &self.handle, &real)
-        };
-        replace()
-            .inspect_err(|_| drop(self.handle.remove_file(&temporary)))
-            .map_err(|error| explain(path, &error))
+        if let Err(error) = self.replace(&real, &temporary, text.as_bytes()) {
+            self.discard(&temporary);
+            return Err(explain(path, &error));
+        }
+        Ok(())
     }
+
+    /// Replaces a file atomically, and keeps its permissions.
+    fn replace(&self, real: &Path, temporary: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.create(temporary, bytes)?;
+        let permissions = self.handle.metadata(real)?.permissions();
+        self.handle.set_permissions(temporary, permissions)?;
+        self.handle.rename(temporary, &self.handle, real)
+    }
+
+    /// Removes what a failed write has left.
+    fn discard(&self, entry: &Path) {
+        let removed = ignore_missing(self.handle.remove_file(entry));
+        removed.or_log("a partly written file was left in the workspace");
+    }
+}
+
+/// Gives a text Windows line endings if the old one mostly had them. A browser's text area knows
+/// only one line ending.
+fn with_line_endings_of(old: &str, text: &str) -> String {
+    let windows_endings = old.matches("\r\n").count();
+    let all_endings = old.matches('\n').count();
+    if windows_endings * 2 > all_endings {
+        return text.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    text.to_owned()
 }

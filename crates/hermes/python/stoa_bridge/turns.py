@@ -15,7 +15,26 @@ LOCK_SECONDS = 15
 
 
 def install() -> None:
-    rpc.register(prepare_turn=_prepare, compress=_compress)
+    rpc.register(
+        follow_history=_follow_history,
+        prepare_turn=_prepare,
+        await_queue=lambda params: rpc.session_of(params).wait_until_queue_is_done(),
+        compress=_compress,
+        stop_compression=lambda params: rpc.session_of(params).stop_compression(),
+    )
+
+
+def _follow_history(params: Json) -> bool:
+    """Gives the agent the history that is stored. Returns False if the session has to be opened anew for that."""
+    session = rpc.idle_session_of(params)
+    if session.stored_id != params["stored_id"]:
+        return False
+    if params["has_changed"] or session.has_drifted_from(params["rows"]):
+        if not hermes.has("read_history"):
+            return False
+        session.reload_history()
+    session.note_agreement_with(params["rows"])
+    return True
 
 
 def _prepare(params: Json) -> Json:
@@ -24,6 +43,7 @@ def _prepare(params: Json) -> Json:
     _check_writable()
     session.instruct(params["instructions"])
     session.clear_images()
+    session.clear_steer()
     session.around_turns(functools.partial(_run_and_report, session))
     return {"paths": handshake.paths(session)}
 
@@ -60,6 +80,7 @@ def _compress(params: Json) -> Json:
     """`session.compress`, of a session that no other program holds, and which keeps its directory."""
     session = rpc.claimed_session_of(params)
     stored_id, cwd = session.stored_id, session.cwd
-    reply = rpc.call("session.compress", **params)
+    with session.compressing():
+        reply = rpc.call("session.compress", **params)
     sessions.keep_cwd(session, stored_id, cwd)
     return {"summary": reply.get("summary"), "message": reply.get("message")}

@@ -3,8 +3,9 @@
 import contextlib
 import functools
 import os
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import hermes, install
@@ -14,6 +15,9 @@ AGENT_START_SECONDS = 120
 REQUIRED_KEYS = ("agent", "agent_ready", "running", "session_key")
 
 Result = dict[str, Any]
+
+# Keeps a stop from reaching an agent whose compression has ended, where it would stop the next turn.
+_compression_lock = threading.Lock()
 
 
 class LiveSession:
@@ -53,6 +57,67 @@ class LiveSession:
         """Hermes announces the end of a turn a moment before it marks the session idle."""
         while self._record.get("running") and not self._record.get("_finalized"):
             time.sleep(0.002)
+
+    def wait_until_queue_is_done(self) -> None:
+        """Waits for the turn that is running, and for that of the prompt which Hermes has queued behind it."""
+        while not self._record.get("_finalized"):
+            with self._history_lock():
+                if not (self._record.get("running") or self._record.get("queued_prompt")):
+                    return
+            time.sleep(0.02)
+
+    def _history_lock(self) -> contextlib.AbstractContextManager[Any]:
+        return self._record.get("history_lock") or contextlib.nullcontext()
+
+    def has_drifted_from(self, stored_rows: int) -> bool:
+        """Whether rows were stored or undone that the agent knows nothing of, even in the middle of its own turn."""
+        agreed: int | None = self._record.get("stoa_surplus_rows")
+        return agreed is not None and agreed != self._surplus(stored_rows)
+
+    def note_agreement_with(self, stored_rows: int) -> None:
+        self._record["stoa_surplus_rows"] = self._surplus(stored_rows)
+
+    def _surplus(self, stored_rows: int) -> int:
+        """Hermes merges and drops some rows as it loads them, so the two counts differ by a constant."""
+        return stored_rows - len(self._record.get("history") or ())
+
+    def reload_history(self) -> None:
+        """Loads the history as `session.resume` does, and leaves the agent and its background work as they are."""
+        if install.declares_protocol():
+            history = hermes.read_history(self.stored_id, repair_alternation=True, include_row_ids=True)
+        else:
+            history = hermes.read_history(self.stored_id, repair_alternation=True)
+            history = hermes.server.sanitize_replay_history(history)
+        with self._history_lock():
+            self._record["history"] = history
+            self._record["history_version"] = int(self._record.get("history_version", 0)) + 1
+
+    @contextlib.contextmanager
+    def compressing(self) -> Iterator[None]:
+        """Marks the time in which `stop_compression` acts."""
+        self._record["stoa_compressing"] = True
+        try:
+            yield
+        finally:
+            with _compression_lock:
+                del self._record["stoa_compressing"]
+                if self._record.pop("stoa_compression_stopped", False):
+                    self.agent.clear_interrupt()
+
+    def stop_compression(self) -> None:
+        """`session.interrupt` spares a compression that was asked for, but the agent itself can cancel one."""
+        with _compression_lock:
+            if self._record.get("stoa_compressing"):
+                self._record["stoa_compression_stopped"] = True
+                if install.declares_protocol():
+                    hermes.cancel_compression(self.agent)
+                else:
+                    self.agent.interrupt()
+
+    def clear_steer(self) -> None:
+        """Drops a steer that the last turn never took. Stoa sends it as a message of its own."""
+        if hermes.has("take_steer"):
+            hermes.take_steer(self.agent)
 
     def start_agent(self, model: dict[str, str] | None) -> str | None:
         """Returns why it did not start. `session.resume` takes no model, and `config.set` needs an agent for some."""
@@ -126,7 +191,7 @@ class LiveSession:
         """Lets another program take the session, unless a turn has begun. Hermes claims it again at the next one."""
         if not (install.declares_protocol() and hermes.has("release")):
             return
-        with self._record.get("history_lock") or contextlib.nullcontext():
+        with self._history_lock():
             if not self._record.get("running"):
                 hermes.release(self._record)
 

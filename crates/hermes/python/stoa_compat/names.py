@@ -98,6 +98,12 @@ FEATURES = (
         },
         since_0_21=True,
     ),
+    Feature(
+        "Following what other programs add, with background work left running",
+        {"read_history": "store:get_messages_as_conversation"},
+    ),
+    Feature("Sending a late steer only once", {"take_steer": "run_agent:AIAgent._drain_pending_steer"}),
+    Feature("Stopping a compression", {"cancel_compression": "run_agent:AIAgent.hard_interrupt"}, since_0_21=True),
     Feature("Renaming", {"set_title": "store:set_session_title | store:sessions.set_title"}),
     Feature("Resetting after an overflow", {"end_session": "store:end_session | store:sessions.end"}),
     Feature(

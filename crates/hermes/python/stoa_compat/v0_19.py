@@ -4,6 +4,8 @@ This is the only module that patches the worker. If one of them is absent, the w
 """
 
 import ast
+import concurrent.futures
+import contextvars
 import functools
 import importlib
 import importlib.util
@@ -190,12 +192,28 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
         return _turn.result
 
     agent.run_conversation = watched
+    if compressor := getattr(agent, "context_compressor", None):
+        compressor.compress = functools.wraps(compressor.compress)(
+            functools.partial(_until_interrupted, agent, compressor.compress)
+        )
     if record := hermes.live_sessions.get(live_id):
         # A pinned model keeps it from following config.yaml by itself, which it does with the old key.
         record["model_override"] = {"model": agent.model, "provider": agent.provider}
         # A lazy resume leaves this out, so the model would not be told that a tool call was cut short by a crash.
         record["history"] = hermes.server.sanitize_replay_history(record["history"])
     return agent
+
+
+def _until_interrupted(agent: Any, compress: Original, messages: list[Json], *args: Any, **kwargs: Any) -> Any:
+    """It cannot cancel a compression. So an interruption leaves that behind, and takes the messages as they were."""
+    pool = concurrent.futures.ThreadPoolExecutor(1)
+    compressed = pool.submit(contextvars.copy_context().run, compress, messages, *args, **kwargs)
+    pool.shutdown(wait=False)
+    while not concurrent.futures.wait([compressed], timeout=0.05).done:
+        if agent._interrupt_requested:
+            agent.context_compressor._last_compress_aborted = True
+            return messages
+    return compressed.result()
 
 
 def _error_surface() -> Json:

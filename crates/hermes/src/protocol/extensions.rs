@@ -18,6 +18,9 @@ bind! {
     "stoa.default_model": AskDefaultModel => ModelChoice;
     "stoa.use_default_effort": UseDefaultEffort => Ignored;
     "stoa.prepare_turn": PrepareTurn => TurnPrepared;
+    "stoa.follow_history": FollowHistory => bool;
+    "stoa.await_queue": AwaitQueue => Ignored;
+    "stoa.stop_compression": StopCompression => Ignored;
     "stoa.release": Release => Ignored;
     "stoa.move_unchecked": MoveUnchecked => Ignored;
     "stoa.attach_file": AttachReadable => methods::Attached;
@@ -49,6 +52,9 @@ objects! {
     AskDefaultModel {}
     UseDefaultEffort { session_id: String }
     PrepareTurn { session_id: String, instructions: String }
+    FollowHistory { session_id: String, stored_id: String, rows: u64, has_changed: bool }
+    AwaitQueue { session_id: String }
+    StopCompression { session_id: String }
     Release { session_id: String }
     Rewind { session_id: String, row: i64 }
     StartTask { session_id: String, text: String }

@@ -23,7 +23,7 @@ declared! {
         "session.resume": Resume => Opened;
         "session.close": Close => Ignored;
         "session.interrupt": Interrupt => Ignored;
-        "prompt.submit": Submit => Ignored;
+        "prompt.submit": Submit => Status;
     }
     "Command approvals" {
         "client.capabilities": Capabilities => Ignored;

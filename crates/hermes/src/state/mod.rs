@@ -22,6 +22,7 @@ mod search;
 mod summary;
 mod titles;
 mod transcript;
+mod turn;
 mod unindexed;
 mod usage;
 
@@ -45,6 +46,7 @@ use schema::Open;
 use stoa_model::{ConversationId, Error, Result};
 pub use summary::{HermesMarks, Summary};
 pub use transcript::{Rows, SessionStats, UserRow};
+pub use turn::SteerRecord;
 
 use crate::{Home, Stamp};
 

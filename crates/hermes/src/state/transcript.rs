@@ -147,22 +147,6 @@ impl Reader<'_> {
         Ok(found)
     }
 
-    /// The newest row after `row` in which Hermes has stored a steer, as it does from 0.21 on.
-    pub fn last_steer_after(&self, lineage: &Lineage, row: i64) -> Read<Option<i64>> {
-        let mut found = None;
-        self.walk(
-            lineage,
-            &*self.folds(lineage)?,
-            row + 1..=i64::MAX,
-            Direction::Back,
-            |row| {
-                found = (row.kind == "steer").then_some(row.id);
-                found.is_none()
-            },
-        )?;
-        Ok(found)
-    }
-
     pub fn was_compressed_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
         let folds = self.folds(lineage)?;
         Ok(folds.summaries.iter().any(|summary| *summary > row))

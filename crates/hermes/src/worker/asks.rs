@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
-use stoa_model::{Ask, Error, Question, Result};
+use stoa_model::{Ask, Question, Result};
 
-use super::{Session, SessionEvent};
+use super::{Session, SessionEvent, errors};
 use crate::{
     now,
     protocol::{
@@ -19,6 +19,34 @@ use crate::{
 
 /// Stands for no limit, since every ask has an expiry.
 const A_YEAR: f64 = 365.0 * 86_400.0;
+
+/// An answer to an approval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ApprovalChoice {
+    Once,
+    Session,
+    Always,
+    Deny,
+    /// One that a newer Hermes offers.
+    Unknown,
+}
+
+impl ApprovalChoice {
+    pub fn parse(choice: &str) -> Self {
+        match choice {
+            "once" => Self::Once,
+            "session" => Self::Session,
+            "always" => Self::Always,
+            "deny" => Self::Deny,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Whether Hermes may write it to the profile's settings.
+    pub fn outlasts_conversation(self) -> bool {
+        matches!(self, Self::Always | Self::Unknown)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct OpenAsks {
@@ -165,7 +193,6 @@ fn questions(asked: Vec<ClarifyQuestion>) -> Vec<(Question, Reply)> {
 impl Session {
     /// An empty answer skips a question.
     pub async fn answer(&self, ask: &Ask, answer: &str) -> Result<()> {
-        let too_late = || Error::conflict("That request is no longer open.");
         let taken = self.with_route(|route| {
             let (id, reply, next) = route.asks.take(ask)?;
             // Now, so that it cannot come after the event that cancels it.
@@ -174,7 +201,7 @@ impl Session {
             }
             Some((id, reply))
         });
-        let (id, reply) = taken.flatten().ok_or_else(too_late)?;
+        let (id, reply) = taken.flatten().ok_or_else(errors::request_closed)?;
         let answer = ask
             .question
             .chosen(answer)
@@ -212,6 +239,9 @@ impl Session {
                 true
             }
         };
-        in_time.then_some(()).ok_or_else(too_late)
+        if !in_time {
+            return Err(errors::request_closed());
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! A session's events in Stoa's own terms, made from those of the protocol.
 
-use stoa_model::{Ask, Footer, Task, Todo, ToolCall, Usage};
+use stoa_model::{Ask, Footer, Sentence, Task, Todo, ToolCall, Usage};
 
+use super::errors;
 use crate::{
     protocol::events::{
         Complete, Event, FailureCode, SessionUsage, Subagent, TurnReport, TurnStatus,
@@ -11,8 +12,10 @@ use crate::{
 
 #[derive(Debug)]
 pub enum SessionEvent {
-    /// The next turn to start is the one that Stoa submitted, and not one that Hermes began itself.
-    Accepted,
+    /// A prompt is about to be sent. Every event of earlier turns has come before this.
+    Submitting,
+    /// Hermes has taken the prompt, and no turn of its own stands before it.
+    Submitted,
     Started,
     Text(String),
     Reasoning(String),
@@ -37,6 +40,7 @@ pub enum SessionEvent {
     /// `result` is set for a background task. A subagent's goes to the agent.
     TaskEnded {
         task: Task,
+        status: TaskStatus,
         result: Option<String>,
     },
     Titled,
@@ -66,9 +70,18 @@ impl TurnEnd {
 pub enum Ending {
     Complete,
     Stopped,
-    Failed(String),
+    Failed(Sentence),
     /// The context overflows, and compression can free no more of it.
     Exhausted,
+}
+
+/// How a subagent or a background task ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TaskStatus {
+    /// It was stopped, so it has nothing to report.
+    Interrupted,
+    /// It came to its own end, well or badly.
+    Ended,
 }
 
 /// What one session's earlier events say about its later ones.
@@ -128,16 +141,10 @@ impl Translator {
                     .join(" ");
                 SessionEvent::Task(task(agent, doing))
             }
-            Event::SubagentComplete(agent) => SessionEvent::TaskEnded {
-                task: ended_task(agent),
-                result: None,
-            },
+            Event::SubagentComplete(agent) => task_ended(agent, None),
             Event::TaskEnded(mut agent) => {
                 let result = Some(agent.summary.take().unwrap_or_default());
-                SessionEvent::TaskEnded {
-                    task: ended_task(agent),
-                    result,
-                }
+                task_ended(agent, result)
             }
             Event::Titled(_) => SessionEvent::Titled,
             Event::TurnReport(report) => {
@@ -145,9 +152,9 @@ impl Translator {
                 return None;
             }
             Event::Complete(complete) => SessionEvent::Ended(self.turn_end(complete)),
-            Event::Error(failure) => {
-                SessionEvent::Ended(TurnEnd::of(Ending::Failed(failure.message)))
-            }
+            Event::Error(failure) => SessionEvent::Ended(TurnEnd::of(Ending::Failed(
+                errors::turn_failed(failure.message),
+            ))),
             Event::Interim(_) | Event::Status(_) | Event::Cancel(_) | Event::Reclaimed(_) => {
                 return None;
             }
@@ -168,14 +175,13 @@ impl Translator {
             Some(TurnStatus::Interrupted) => Ending::Stopped,
             Some(TurnStatus::Error) if exhausted => Ending::Exhausted,
             Some(TurnStatus::Error) => {
-                Ending::Failed(without_escapes(&match (complete.partial, complete.error) {
+                let said = match (complete.partial, complete.error) {
                     (Some(true), Some(reason)) => reason,
                     _ => text_of(&complete.text),
-                }))
+                };
+                Ending::Failed(errors::turn_failed(without_escapes(&said)))
             }
-            Some(TurnStatus::Unknown) => {
-                Ending::Failed("The turn ended in a way that Stoa does not know.".to_owned())
-            }
+            Some(TurnStatus::Unknown) => Ending::Failed(errors::unknown_ending()),
         };
         let usage = complete.usage.unwrap_or_default();
         let before = std::mem::replace(&mut self.usage, usage.clone());
@@ -221,10 +227,19 @@ fn task(agent: Subagent, progress: String) -> Task {
     }
 }
 
-fn ended_task(mut agent: Subagent) -> Task {
-    let status = agent.status.take().unwrap_or_default();
-    Task {
+fn task_ended(mut agent: Subagent, result: Option<String>) -> SessionEvent {
+    let word = agent.status.take().unwrap_or_default();
+    let status = match word.as_str() {
+        "interrupted" => TaskStatus::Interrupted,
+        _ => TaskStatus::Ended,
+    };
+    let task = Task {
         running: false,
-        ..task(agent, status)
+        ..task(agent, word)
+    };
+    SessionEvent::TaskEnded {
+        task,
+        status,
+        result,
     }
 }

@@ -2,6 +2,7 @@
 
 mod asks;
 mod commands;
+mod errors;
 mod event;
 mod options;
 mod routing;
@@ -17,12 +18,14 @@ use std::{
     time::Duration,
 };
 
+pub use asks::ApprovalChoice;
 pub use commands::{CommandCatalog, CommandInfo, Dispatched};
-pub use event::{Ending, SessionEvent, TurnEnd};
+pub use event::{Ending, SessionEvent, TaskStatus, TurnEnd};
 use parking_lot::Mutex;
 use serde_json::Value;
-pub use session::{Events, Prompt, Session};
-use stoa_model::{Error, ErrorCode, Result};
+pub use session::{Events, Prompt, Session, StoredHistory};
+pub use start::{Connecting, Connector};
+use stoa_model::{Error, Result};
 pub use stored::BranchPlan;
 use tokio::{
     sync::{oneshot, watch},
@@ -30,12 +33,17 @@ use tokio::{
 };
 
 use self::{routing::Routes, start::Greeted};
-pub use crate::protocol::extensions::{FileChange, Preview};
 use crate::{
-    Home, Secrets,
-    protocol::{Frame, Method, RpcError, USUAL_LIMIT, extensions::AskBusy, methods::Ping},
-    transport::{Connection, Transport},
+    Home, Logged, Secrets,
+    protocol::{Method, RpcError, USUAL_LIMIT, extensions::AskBusy, methods::Ping},
     without_escapes,
+};
+pub use crate::{
+    protocol::{
+        Frame,
+        extensions::{FileChange, Preview},
+    },
+    transport::{Connection, Received, Transport},
 };
 
 const EXIT_GRACE: Duration = Duration::from_secs(5);
@@ -92,23 +100,20 @@ impl Worker {
 
     /// Waits for its end, and says how that came.
     pub async fn exit(&self) -> Error {
-        let how = self
-            .ended
-            .subscribe()
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|how| how.clone());
-        self.home
-            .error(ErrorCode::Unavailable, how.unwrap_or_default())
+        let mut ended = self.ended.subscribe();
+        let how = match ended.wait_for(Option::is_some).await {
+            Ok(how) => how.clone().unwrap_or_default(),
+            Err(_) => String::new(),
+        };
+        self.located(errors::worker_stopped(how))
     }
 
-    /// An orderly exit leaves a terminal's commands running.
+    /// Ends the terminal's commands, which an orderly exit leaves running.
     pub async fn end_what_it_started(self: &Arc<Self>) {
         let this = self.clone();
         tokio::task::spawn_blocking(move || this.transport.end_commands())
             .await
-            .ok();
+            .or_log("a worker's commands may still be running");
     }
 
     /// Whether it has work of its own that stopping it would lose.
@@ -116,10 +121,11 @@ impl Worker {
         self.call(AskBusy {}).await
     }
 
-    /// The thread that reads all requests answers `ping` itself, so only a worker that hangs is silent.
-    async fn keep_pinging(self: Arc<Self>, patience: Duration) {
-        while timeout(patience / 6, self.exit()).await.is_err() {
-            if let Err(CallError::TooSlow) = self.exchange(patience, Ping {}).await {
+    /// Kills the worker if it ever leaves a ping unanswered for `limit`. The thread that reads all
+    /// requests answers pings itself, so only a worker that hangs is silent.
+    async fn heartbeat(self: Arc<Self>, limit: Duration) {
+        while timeout(limit / 6, self.exit()).await.is_err() {
+            if let Err(CallError::TooSlow) = self.exchange(limit, Ping {}).await {
                 self.transport.abort("it did not answer");
             }
         }
@@ -135,7 +141,7 @@ impl Worker {
         self.read_reply::<Call>(outcome).await
     }
 
-    /// `None` when Hermes refuses with this code.
+    /// A call that gives `None` when Hermes refuses with this code.
     async fn call_unless<Call: Method>(
         &self,
         code: i64,
@@ -175,51 +181,34 @@ impl Worker {
         &self,
         outcome: Result<Value, CallError>,
     ) -> Result<Call::Reply> {
-        let failed = |message: String| self.home.error(ErrorCode::Unavailable, message);
-        match outcome {
-            Ok(reply) => serde_json::from_value(reply).map_err(|error| {
-                failed(format!(
-                    "Hermes gave an unknown answer to {}: {error}.",
-                    Call::NAME
-                ))
-            }),
-            Err(CallError::Refused(error)) => Err(self.refusal(Call::NAME, &error)),
-            Err(CallError::TooSlow) => Err(failed(format!(
-                "Hermes did not answer {} in time. It may still finish.",
-                Call::NAME
-            ))),
-            Err(CallError::WorkerGone) => Err(self.exit().await),
+        let error = match outcome.map(serde_json::from_value) {
+            Ok(Ok(reply)) => return Ok(reply),
+            Ok(Err(error)) => errors::unknown_answer(Call::NAME, error),
+            Err(CallError::Refused(error)) => self.refusal(Call::NAME, &error),
+            Err(CallError::TooSlow) => errors::call_timed_out(Call::NAME),
+            Err(CallError::WorkerGone) => return Err(self.exit().await),
+        };
+        Err(self.located(error))
+    }
+
+    /// Turns Hermes' numbered refusal into one of Stoa's errors.
+    fn refusal(&self, method: &str, error: &RpcError) -> Error {
+        let said = self.secrets.hide(&without_escapes(&error.message));
+        match error.code {
+            RpcError::UNKNOWN_METHOD => errors::method_missing(method),
+            // One program at a time may write to a session. The second line says which has it.
+            4090 if let Some((_, details)) = said.split_once("\nDetails: ") => {
+                errors::session_held_elsewhere(details)
+            }
+            4001 | 4009 | 4022 | 4023 | 4090 => errors::hermes_conflict(said),
+            4007 | 4064 => errors::hermes_not_found(said),
+            4000..5000 => errors::hermes_invalid(said),
+            _ => errors::hermes_error(said),
         }
     }
 
-    fn refusal(&self, method: &str, error: &RpcError) -> Error {
-        let said = self.secrets.hide(&without_escapes(&error.message));
-        let (code, message) = match error.code {
-            RpcError::UNKNOWN_METHOD => {
-                let message = format!(
-                    "that is switched off, because this Hermes has no method {method}. Update Stoa."
-                );
-                (ErrorCode::Unavailable, message)
-            }
-            4090 => (ErrorCode::Conflict, held_elsewhere(&said)),
-            4007 | 4064 => (ErrorCode::NotFound, said),
-            4001 | 4009 | 4022 | 4023 => (ErrorCode::Conflict, said),
-            4000..5000 => (ErrorCode::Invalid, said),
-            _ => (ErrorCode::Unavailable, said),
-        };
-        self.home.error(code, message)
-    }
-}
-
-/// Hermes lets one program at a time write to a session. Its second line says which program has it.
-fn held_elsewhere(said: &str) -> String {
-    match said.split_once("\nDetails: ") {
-        Some((_, details)) => format!(
-            "this conversation is open in another Hermes program, such as the terminal, and only one may write to it. \
-             Close it there and try again, or branch it to go on here. Hermes says: {details}"
-        ),
-        // The same code stands for a limit on how many sessions may be active.
-        None => said.to_owned(),
+    fn located(&self, error: Error) -> Error {
+        error.in_profile(self.home.name())
     }
 }
 

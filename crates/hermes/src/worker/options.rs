@@ -1,8 +1,8 @@
 //! The models on offer, and a session's own model and reasoning effort.
 
-use stoa_model::{Error, ModelChoice, Options, Provider, Result};
+use stoa_model::{ModelChoice, Options, Provider, Result};
 
-use super::{Session, Worker};
+use super::{Session, Worker, errors};
 use crate::protocol::{
     PATIENT_LIMIT,
     extensions::{AskDefaultModel, UseDefaultEffort},
@@ -89,9 +89,7 @@ fn model_arguments(ModelChoice { provider, model }: &ModelChoice) -> Result<Stri
             .any(|word| word.starts_with(is_dash))
     };
     if has_flag(model) || has_flag(provider) || provider.contains(char::is_whitespace) {
-        return Err(Error::invalid(format!(
-            "{model} from {provider} is not the name of a model. Choose another."
-        )));
+        return Err(errors::not_a_model_name(model, provider));
     }
     Ok(format!("{model} --provider {provider} --session"))
 }

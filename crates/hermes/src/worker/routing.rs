@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Ending, SessionEvent, TurnEnd, Worker, asks::OpenAsks, event::Translator};
+use super::{Ending, SessionEvent, TurnEnd, Worker, asks::OpenAsks, errors, event::Translator};
 use crate::{
     protocol::{
         Frame, Incoming, RpcError,
@@ -66,6 +66,7 @@ impl Worker {
         match frame.classify() {
             Some(Incoming::Reply { id, outcome }) => {
                 if let Some(waiting) = self.routes.lock().replies.remove(&id) {
+                    // The caller may have given up.
                     waiting.send(outcome).ok();
                 }
             }
@@ -111,8 +112,8 @@ impl Worker {
             Ok(Event::Cancel(cancel)) => route.asks.cancel(&cancel),
             Ok(event) => route.translator.translate(event),
             Err(error) => {
-                let cause = format!("Hermes sent an event {kind} that Stoa cannot read: {error}.");
-                tracing::warn!(profile = %self.home.name(), "{}", self.secrets.hide(&cause));
+                let cause = errors::unreadable_event(kind, error);
+                tracing::warn!(profile = %self.home.name(), "{}", self.secrets.hide(&cause.text));
                 // Otherwise the turn would never end.
                 (kind == TURN_END).then(|| SessionEvent::Ended(TurnEnd::of(Ending::Failed(cause))))
             }
@@ -124,7 +125,9 @@ impl Worker {
             ..
         }) = &mut event
         {
-            *reason = self.secrets.hide(reason);
+            for text in reason.args.values_mut().chain([&mut reason.text]) {
+                *text = self.secrets.hide(text);
+            }
         }
         route.tell(event);
     }

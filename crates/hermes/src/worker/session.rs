@@ -2,10 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use stoa_model::{Channel, Completion, ContextBreakdown, Error, Options, Result};
+use stoa_model::{Channel, Completion, ContextBreakdown, Options, Result};
 use tokio::sync::mpsc;
 
-use super::{SessionEvent, Worker, routing::Route};
+use super::{SessionEvent, Worker, errors, routing::Route};
 use crate::{
     WorkingDir,
     protocol::{PATIENT_LIMIT, extensions as own, methods},
@@ -31,6 +31,15 @@ pub struct Prompt {
     pub instructions: String,
     pub images: Vec<PathBuf>,
     pub files: Vec<PathBuf>,
+}
+
+/// What is stored of a session, for comparison with what its agent holds.
+pub struct StoredHistory {
+    pub stored_id: String,
+    /// How many rows the agent would load.
+    pub rows: u64,
+    /// Something is known to have changed them since the session last wrote.
+    pub has_changed: bool,
 }
 
 impl Worker {
@@ -164,7 +173,7 @@ impl Session {
             .map(drop)
     }
 
-    /// Waits until the session is idle, so that Hermes never merges the prompt into another message.
+    /// Hands over a prompt once the session is idle, so that Hermes never merges it into another.
     pub async fn submit(&self, prompt: &Prompt) -> Result<()> {
         let prepare = own::PrepareTurn {
             session_id: self.id(),
@@ -196,13 +205,41 @@ impl Session {
             lines.push(self.worker.call(attach).await?.ref_text);
         }
         // Every event of the turn before came ahead of the reply that said that the session is idle.
-        self.with_route(|route| route.tell(SessionEvent::Accepted));
+        self.with_route(|route| route.tell(SessionEvent::Submitting));
         let submit = methods::Submit {
             session_id: self.id(),
             text: lines.join("\n").trim().to_owned(),
             queued: true,
         };
-        self.worker.call(submit).await.map(drop)
+        if self.worker.call(submit).await?.status == "queued" {
+            // Hermes has begun a turn of its own in this very moment, and runs the prompt after it.
+            let wait = own::AwaitQueue {
+                session_id: self.id(),
+            };
+            self.worker.call_within(PATIENT_LIMIT, wait).await?;
+        }
+        self.with_route(|route| route.tell(SessionEvent::Submitted));
+        Ok(())
+    }
+
+    /// Waits until the session is idle, and reloads its history if another program has changed it.
+    /// Returns false if only opening the session anew can do that.
+    pub async fn follow_history(&self, stored: StoredHistory) -> Result<bool> {
+        let follow = own::FollowHistory {
+            session_id: self.id(),
+            stored_id: stored.stored_id,
+            rows: stored.rows,
+            has_changed: stored.has_changed,
+        };
+        self.worker.call_within(PATIENT_LIMIT, follow).await
+    }
+
+    /// Cancels [`Self::compress`], if that has begun and has not stored its result.
+    pub async fn stop_compression(&self) -> Result<()> {
+        let stop = own::StopCompression {
+            session_id: self.id(),
+        };
+        self.worker.call(stop).await.map(drop)
     }
 
     pub async fn interrupt(&self) -> Result<()> {
@@ -214,7 +251,7 @@ impl Session {
             .map(drop)
     }
 
-    /// Returns whether the agent took it.
+    /// Gives the running turn a message, and returns whether the agent took it.
     pub async fn steer(&self, text: &str) -> Result<bool> {
         Ok(self
             .worker
@@ -238,7 +275,7 @@ impl Session {
             .map(drop)
     }
 
-    /// Returns Hermes' account of what it saved.
+    /// Compresses the history, and returns Hermes' account of what that saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
         let compress = methods::Compress {
             session_id: self.id(),
@@ -284,7 +321,7 @@ impl Session {
         })
     }
 
-    /// Returns the task's id.
+    /// Starts a background task, and returns its id.
     pub async fn start_background(&self, text: &str) -> Result<String> {
         Ok(self
             .worker
@@ -296,7 +333,7 @@ impl Session {
             .task_id)
     }
 
-    /// A background task or a subagent.
+    /// Stops a background task or a subagent.
     pub async fn stop_task(&self, task: &str) -> Result<()> {
         let subagent = methods::InterruptSubagent {
             session_id: self.id(),
@@ -310,8 +347,9 @@ impl Session {
             .await?
             .found
             || self.worker.call(subagent).await?.found;
-        found
-            .then_some(())
-            .ok_or_else(|| Error::conflict("That task has already ended."))
+        if !found {
+            return Err(errors::task_ended());
+        }
+        Ok(())
     }
 }

@@ -3,22 +3,23 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    pin::Pin,
     sync::Arc,
     time::Duration,
 };
 
-use stoa_model::{ErrorCode, Result};
+use stoa_model::Result;
 
-use super::{CallError, Worker};
+use super::{CallError, Worker, errors};
 use crate::{
     Config, Home, Runtime, Secrets, WorkingDir,
     home::Stamped,
     protocol::{
         Method, USUAL_LIMIT,
-        extensions::{AskPaths, Dialect, Greet, WorkerPaths},
+        extensions::{AskPaths, Dialect, Gap, Greet, WorkerPaths},
         methods::{Capabilities, LockAnswer},
     },
-    transport::process,
+    transport::{Connection, process},
 };
 
 /// What the handshake found.
@@ -31,36 +32,52 @@ pub(super) struct Greeted {
     install: Stamped,
 }
 
+/// Opens connections to workers. [`Runtime`] does so by starting a child process.
+pub trait Connector: Send + Sync {
+    fn connect<'a>(&'a self, home: &'a Home, config: &'a Config) -> Connecting<'a>;
+
+    /// Files whose change means that Hermes has been installed anew.
+    fn watched_files(&self) -> Vec<PathBuf>;
+}
+
+pub type Connecting<'a> = Pin<Box<dyn Future<Output = Result<Connection>> + Send + 'a>>;
+
+impl Connector for Runtime {
+    fn connect<'a>(&'a self, home: &'a Home, config: &'a Config) -> Connecting<'a> {
+        Box::pin(async move {
+            let mut command = self.command("stoa_worker", home, Some(config)).await?;
+            if let Ok(WorkingDir::Local(cwd)) = config.working_dir() {
+                command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
+            }
+            // Whatever the terminal is set to show, the page needs each tool call's arguments.
+            command.env("HERMES_TUI_TOOL_PROGRESS", "verbose");
+            command.env("HERMES_TUI_RPC_POOL_WORKERS", "64");
+            let started = process::start(command, home.name().clone(), Secrets::of(config));
+            started.map_err(|error| errors::worker_not_started(error).in_profile(home.name()))
+        })
+    }
+
+    fn watched_files(&self) -> Vec<PathBuf> {
+        self.commands_looked_for()
+    }
+}
+
 impl Worker {
-    /// Returns once the worker has shown that it is safe to drive, and uses this home and no other. It is killed if
-    /// it is ever deaf for longer than `patience`.
+    /// Returns once the worker has shown that it is safe to drive, and uses this home and no other.
+    /// It is killed if it is ever deaf for longer than `timeout`.
     pub async fn start(
-        runtime: &Runtime,
+        connector: &dyn Connector,
         home: &Home,
         config: &Config,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Arc<Self>> {
-        let mut command = runtime.command("stoa_worker", home, Some(config)).await?;
-        if let Ok(WorkingDir::Local(cwd)) = config.working_dir() {
-            command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
-        }
-        // Whatever the terminal is set to show, the page needs every tool call with its arguments.
-        command
-            .env("HERMES_TUI_TOOL_PROGRESS", "verbose")
-            .env("HERMES_TUI_RPC_POOL_WORKERS", "64");
-        let connection = process::start(command, home.name().clone(), Secrets::of(config))
-            .map_err(|error| {
-                home.error(
-                    ErrorCode::Unavailable,
-                    format!("Hermes cannot be started: {error}. Run `stoa doctor`."),
-                )
-            })?;
+        let connection = connector.connect(home, config).await?;
         let worker = Self::over(connection, home, Secrets::of(config));
-        if let Err(error) = worker.shake_hands(runtime.commands_looked_for()).await {
+        if let Err(error) = worker.shake_hands(connector.watched_files()).await {
             worker.transport.abort("it could not start");
             return Err(error);
         }
-        tokio::spawn(worker.clone().keep_pinging(patience));
+        tokio::spawn(worker.clone().heartbeat(timeout));
         Ok(worker)
     }
 
@@ -68,15 +85,13 @@ impl Worker {
         let hello = self.call(Greet {}).await?;
         let profile = self.home.name();
         for gap in hello.gaps() {
-            let cause = format!("Hermes {} has no {}", hello.version, gap.name);
+            let version = &hello.version;
             if gap.required {
-                let message = format!(
-                    "{cause}, which Stoa needs for this: {}. Update Stoa.",
-                    gap.feature
-                );
-                return Err(self.home.error(ErrorCode::Unavailable, message));
+                let error = errors::required_name_missing(version, gap.name, gap.feature);
+                return Err(self.located(error));
             }
-            tracing::warn!(%profile, "Switched off: {}. {cause}.", gap.feature);
+            let Gap { feature, name, .. } = gap;
+            tracing::warn!(%profile, "Switched off: {feature}. Hermes {version} has no {name}.");
         }
         self.call(Capabilities {
             server_requests: true,
@@ -97,7 +112,8 @@ impl Worker {
         Ok(())
     }
 
-    /// After a restore from a backup, it would go on writing to a file that no longer has a name.
+    /// Checks that it still uses this profile's files. After a restore from a backup, it would go
+    /// on writing to a file that no longer has a name.
     pub async fn check_paths(&self) -> Result<()> {
         match self.exchange(USUAL_LIMIT, AskPaths {}).await {
             // It is busy, and each turn checks them again. One that hangs is found by the ping.
@@ -112,9 +128,7 @@ impl Worker {
             .get()
             .is_some_and(|greeted| greeted.database != self.home.database_identity())
         {
-            return Err(self
-                .home
-                .error(ErrorCode::Unavailable, "its state.db has been replaced."));
+            return Err(self.located(errors::database_replaced()));
         }
         Ok(())
     }
@@ -154,13 +168,8 @@ impl WorkerPaths {
         if Path::new(&self.home) == home.path() && Path::new(&self.database) == database {
             return Ok(());
         }
-        let message = format!(
-            "Hermes is using the home {} and the database {}, which are not this profile's, so it was stopped. \
-             Look for HERMES_HOME in {}.",
-            self.home,
-            self.database,
-            home.path().join(".env").display()
-        );
-        Err(home.error(ErrorCode::Conflict, message))
+        let env_file = home.path().join(".env");
+        let error = errors::worker_strayed(&self.home, &self.database, env_file.display());
+        Err(error.in_profile(home.name()))
     }
 }

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 use stoa_model::{
-    Channel, ConversationId, Error, MemoryFile, MemorySaved, MemoryText, Result, Skill,
-    SkillChange, SkillFile,
+    Channel, ConversationId, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange,
+    SkillFile,
 };
 
-use super::{Preview, Worker};
+use super::{Preview, Worker, errors};
 use crate::{
     WorkingDir,
     import::Importable,
@@ -162,8 +162,7 @@ impl Worker {
             .await?
             .into_iter()
             .find(|skill| skill.id == id);
-        let skill =
-            skill.ok_or_else(|| Error::not_found(format!("There is no skill named {id}.")))?;
+        let skill = skill.ok_or_else(|| errors::no_skill_to_enable(id))?;
         self.call(own::EnableSkill {
             name: skill.name,
             enabled,

@@ -1,0 +1,188 @@
+//! Carries out the state machine's effects.
+
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use futures::FutureExt;
+use stoa_hermes::{
+    Logged,
+    worker::{Prompt, Session},
+};
+use stoa_model::{Error, Notice, Result};
+use tracing::Instrument;
+
+use super::{Actor, Client};
+use crate::{
+    errors,
+    events::ConversationEvent,
+    live::{Mail, Request},
+    machine::{Effect, Input, JobId, OutboxEntry, Outcome},
+    supervisor::Lease,
+    uploads,
+};
+
+/// How often a turn that waits for a worker asks again.
+const WORKER_RETRY: Duration = Duration::from_millis(300);
+
+/// What a job comes back with.
+#[derive(Default)]
+pub struct JobResult {
+    pub input: Option<Input>,
+    /// Keeps the worker that the job has readied.
+    pub lease: Option<Lease>,
+}
+
+impl Actor {
+    pub(super) async fn run(&mut self, effect: Effect) {
+        match effect {
+            Effect::Cut {
+                job,
+                user_row,
+                last_row,
+            } => self.cut(job, user_row, last_row),
+            Effect::Prepare(job) => self.prepare(job, None),
+            Effect::PrepareLater(job) => self.prepare(job, Some(WORKER_RETRY)),
+            Effect::Deliver(job, entry) => self.deliver(job, &entry),
+            Effect::Steer(entry) => self.steer(&entry).await,
+            Effect::Interrupt => {
+                let interrupted = async { self.session()?.interrupt().await };
+                interrupted.await.or_log("a turn was not stopped");
+            }
+            Effect::StopCompression => self.client.handle.compression_stops.send_replace(()),
+            Effect::Inspect { floor, steers, end } => {
+                let inspection = self.inspect(floor, steers, *end).await;
+                self.facts.push_back(Input::Inspected(inspection.into()));
+            }
+            Effect::Tell(sentence) => self.add_note(Notice::Info, sentence).await,
+            Effect::AnswerRevision(result) => {
+                if let Some(reply) = self.revision.take() {
+                    // Whoever asked may have gone.
+                    reply.send(result.map(Ok)).ok();
+                }
+            }
+            Effect::Announce { key, outcome } => self.announce_end(key, outcome),
+            Effect::Forward { next, queued } => self.forward(next, queued).await,
+        }
+    }
+
+    pub(super) async fn add_note(&mut self, notice: Notice, sentence: stoa_model::Sentence) {
+        let note = self.client.store_note(notice, sentence).await;
+        self.page
+            .refresh(note.or_log("a notice was not stored"))
+            .await;
+    }
+
+    fn session(&self) -> Result<Session> {
+        self.events.current().ok_or_else(errors::session_closed)
+    }
+
+    /// Runs work beside the conversation. If it fails or panics, `failed` makes the input.
+    fn spawn_job(
+        &mut self,
+        work: impl Future<Output = Result<JobResult>> + Send + 'static,
+        failed: impl FnOnce(Error) -> Input + Send + 'static,
+    ) {
+        let job = async move {
+            let caught = AssertUnwindSafe(work).catch_unwind().await;
+            let result = caught.unwrap_or_else(|_| Err(errors::panicked()));
+            result.unwrap_or_else(|error| JobResult {
+                input: Some(failed(error)),
+                lease: None,
+            })
+        };
+        self.jobs.spawn(job.instrument(self.span.clone()));
+    }
+
+    fn cut(&mut self, job: JobId, user_row: i64, last_row: i64) {
+        let client = self.client.clone();
+        let work = async move {
+            client.cut(user_row, last_row).await?;
+            Ok(JobResult {
+                input: Some(Input::Cut(job, Ok(()))),
+                lease: None,
+            })
+        };
+        self.spawn_job(work, move |error| Input::Cut(job, Err(error)));
+    }
+
+    fn prepare(&mut self, job: JobId, pause: Option<Duration>) {
+        let client = self.client.clone();
+        let work = async move {
+            if let Some(pause) = pause {
+                tokio::time::sleep(pause).await;
+            }
+            let ready = client.ready_session().await?;
+            Ok(JobResult {
+                input: Some(Input::Prepared(job, Ok(ready.last_row))),
+                lease: Some(ready.lease),
+            })
+        };
+        self.spawn_job(work, move |error| Input::Prepared(job, Err(error)));
+    }
+
+    /// The session's own events say when Hermes has taken it.
+    fn deliver(&mut self, job: JobId, entry: &OutboxEntry) {
+        let mut prompt = Prompt {
+            text: entry.text.clone(),
+            instructions: entry.instructions.clone(),
+            ..Prompt::default()
+        };
+        for attachment in &entry.attachments {
+            let paths = if attachment.image {
+                &mut prompt.images
+            } else {
+                &mut prompt.files
+            };
+            paths.push(uploads::path(&self.client.profile, attachment));
+        }
+        let session = self.session();
+        let work = async move {
+            session?.submit(&prompt).await?;
+            Ok(JobResult::default())
+        };
+        self.spawn_job(work, move |error| Input::DeliveryFailed(job, error));
+    }
+
+    async fn steer(&mut self, entry: &OutboxEntry) {
+        let answer = async { self.session()?.steer(&entry.text).await }.await;
+        if answer.or_log("a steer is queued instead") == Some(true) {
+            self.page.show_steer(&entry.text);
+        } else {
+            self.facts.push_back(Input::SteerRefused {
+                key: entry.key.clone(),
+            });
+        }
+    }
+
+    fn announce_end(&mut self, key: Option<String>, outcome: Outcome) {
+        if !matches!(outcome, Outcome::Withdrawn | Outcome::Steered) {
+            let profile = self.client.profile.name();
+            let conversation = self.client.id();
+            // The log has always called a finished turn complete, and an interrupted one failed.
+            let outcome = match outcome {
+                Outcome::Finished => "complete",
+                Outcome::Interrupted(_) => "failed",
+                _ => outcome.name(),
+            };
+            tracing::info!(%profile, %conversation, outcome, "turn ended");
+        }
+        if key.is_none()
+            && outcome == Outcome::Finished
+            && let Some(reply) = self.page.take_last_reply()
+        {
+            self.page
+                .announce(None, ConversationEvent::Unprompted(reply));
+        }
+        self.page
+            .announce(key, ConversationEvent::TurnEnded(outcome));
+    }
+
+    async fn forward(&mut self, next: stoa_model::ConversationId, queued: Vec<Arc<OutboxEntry>>) {
+        let successor = Client::of(&self.client.profile, next.clone());
+        let restore = Request::from(Input::Restore {
+            unfinished: None,
+            queued,
+        });
+        successor.handle.post(Mail::Request(restore.into()));
+        self.client.retire_for(&next).await;
+    }
+}

@@ -1,0 +1,335 @@
+//! Keeps a conversation's feed, and publishes each change to it.
+//!
+//! Everything is rendered before the feed is locked, and what is slow to render on another thread.
+
+use std::{collections::HashMap, sync::Arc};
+
+use stoa_hermes::{Logged, now, state::as_typed};
+use stoa_markdown::Stream;
+use stoa_model::{
+    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, Topic,
+    Transcript, Window,
+};
+
+use super::Client;
+use crate::{
+    blocking,
+    conversation::transcript::{PAGE_ROWS, Stored, present},
+    events::{ConversationEvent, Published},
+    live::Feed,
+    machine::{OutboxEntry, Show, State},
+};
+
+/// A snapshot reaches back to the start of its turn, up to this many rows, so that a tab can join
+/// it to what it has.
+const SNAPSHOT_ROWS: usize = 400;
+
+pub struct Page {
+    client: Client,
+    /// The key of the message whose turn is shown.
+    key: Option<String>,
+    /// The reply that is being written.
+    reply: Option<(MessageId, Stream)>,
+    /// The message of each tool call, by the model's id for it.
+    tools: HashMap<String, MessageId>,
+    /// The last thing that the agent said in the turn before.
+    last_reply: Option<String>,
+}
+
+impl Page {
+    pub fn new(client: Client) -> Self {
+        Self {
+            client,
+            key: None,
+            reply: None,
+            tools: HashMap::new(),
+            last_reply: None,
+        }
+    }
+
+    /// Brings the feed to a new state, under one lock, so that no reader sees a message nowhere.
+    pub async fn show(&mut self, shows: Vec<Show>, state: &State) {
+        let mut stored = None;
+        if shows.contains(&Show::Stored) {
+            self.last_reply = Some(self.last_reply());
+            let live = self.client.handle.feed().turn.as_ref().map_or(0, Vec::len);
+            stored = Some(
+                self.read(state.floor(), (PAGE_ROWS + live * 2).min(SNAPSHOT_ROWS))
+                    .await,
+            );
+        }
+        let activity = state.activity();
+        let handle = self.client.handle.clone();
+        let mut feed = handle.feed();
+        let before = std::mem::replace(&mut feed.activity, activity);
+        if feed.floor != state.floor() {
+            feed.floor = state.floor();
+            feed.epoch += 1;
+        }
+        let sends_snapshot = stored.is_some();
+        for show in shows {
+            match show {
+                Show::Turn(entry) => self.begin_turn(&mut feed, entry.as_deref()),
+                Show::Stored => {
+                    feed.turn = None;
+                    self.key = None;
+                    if let Some(stored) = stored.take() {
+                        self.publish_snapshot(&mut feed, stored);
+                    }
+                }
+                Show::Compressed => self.push(&mut feed, Event::Compressed),
+                Show::Reset { next, unsent } => self.push(&mut feed, Event::Reset { next, unsent }),
+            }
+        }
+        if feed.activity != before && !sends_snapshot {
+            let activity = feed.activity.clone();
+            self.push(&mut feed, Event::Activity(activity));
+        }
+        if feed.activity.running() != before.running() {
+            self.client.profile.announce(Topic::Conversations);
+        }
+        if feed.activity.asks != before.asks {
+            self.announce(None, ConversationEvent::AsksChanged);
+            self.client.profile.announce(Topic::Profile);
+            self.client.profile.announce(Topic::Conversations);
+        }
+    }
+
+    /// Sends a snapshot. A new note goes after what the live turn has shown so far.
+    pub async fn refresh(&mut self, note: Option<Message>) {
+        if let Some(note) = note {
+            self.put(note);
+        }
+        let floor = self.client.handle.feed().floor;
+        let stored = self.read(floor, PAGE_ROWS).await;
+        self.publish_snapshot(&mut self.client.handle.feed(), stored);
+    }
+
+    pub async fn refresh_if_changed(&mut self) {
+        if self.client.handle.feed().turn.is_some() {
+            return;
+        }
+        let has_changed = match self.client.stored_version().await {
+            Ok(version) => self.client.handle.feed().shown != Some(version),
+            Err(error) => error.code == ErrorCode::NotFound,
+        };
+        if has_changed {
+            self.refresh(None).await;
+        }
+    }
+
+    pub async fn add_text(&mut self, mut text: String) {
+        let Some((id, mut stream)) = self.take_reply() else {
+            return;
+        };
+        // Hermes puts a blank line between the texts around a tool call.
+        if self.with_message(id, |reply| reply.text.is_empty()) == Some(true) {
+            text = text.trim_start().to_owned();
+        }
+        let is_slow = stream.may_be_slow() || text.contains("```");
+        let render = move || {
+            let (kept, blocks) = stream.push(&text);
+            Ok((stream, text, kept, blocks))
+        };
+        let rendered = if is_slow {
+            blocking(render).await
+        } else {
+            render()
+        };
+        let Some((stream, text, kept, blocks)) =
+            rendered.or_log("a part of a reply is not shown yet")
+        else {
+            return;
+        };
+        self.reply = Some((id, stream));
+        self.grow(id, |reply| reply.delta(&text, kept, blocks));
+    }
+
+    pub fn add_reasoning(&mut self, text: String) {
+        self.reply = self.take_reply();
+        if let Some((id, _)) = self.reply {
+            self.grow(id, |_| Delta::Reasoning { text });
+        }
+    }
+
+    pub async fn show_tool(&mut self, call_id: String, call: ToolCall, output: String) {
+        self.close_reply().await;
+        let event = ConversationEvent::Tool {
+            id: call_id.clone(),
+            call: call.clone(),
+        };
+        self.announce(self.key.clone(), event);
+        let new_id = next_id(&self.client.handle.feed());
+        let id = *self.tools.entry(call_id).or_insert(new_id);
+        let mut message = Message::new(id, Role::Tool, output, now());
+        message.tool = Some(call);
+        if let Some(message) = render(message).await {
+            self.put(message);
+        }
+    }
+
+    pub fn show_steer(&self, text: &str) {
+        let id = next_id(&self.client.handle.feed());
+        self.put(Message::notice(id, Notice::Steer, text, now()));
+    }
+
+    /// Shows a failure in the live turn, without storing it.
+    pub fn show_failure(&self, error: Error) {
+        self.put(failure(error));
+    }
+
+    /// The last thing that the agent has said in the live turn.
+    pub fn last_reply(&self) -> String {
+        let feed = self.client.handle.feed();
+        let mut live = feed.turn.iter().flatten();
+        let reply = live.rfind(|message| message.role == Role::Assistant);
+        reply.map(|reply| reply.text.clone()).unwrap_or_default()
+    }
+
+    /// The same of the turn that has just ended, if it said anything.
+    pub fn take_last_reply(&mut self) -> Option<String> {
+        self.last_reply
+            .take()
+            .filter(|reply| !reply.trim().is_empty())
+    }
+
+    pub fn publish(&self, event: Event) {
+        self.push(&mut self.client.handle.feed(), event);
+    }
+
+    /// Puts an event on the engine's stream.
+    pub fn announce(&self, key: Option<String>, event: ConversationEvent) {
+        let profile = &self.client.profile;
+        profile.engine.events().publish(Published {
+            profile: profile.name().clone(),
+            conversation: self.client.id().clone(),
+            key,
+            event,
+        });
+    }
+
+    fn push(&self, feed: &mut Feed, event: Event) {
+        let event = Arc::new(event);
+        feed.log.push(event.clone());
+        self.announce(self.key.clone(), ConversationEvent::Page(event));
+    }
+
+    fn begin_turn(&mut self, feed: &mut Feed, entry: Option<&OutboxEntry>) {
+        self.key = entry.map(|entry| entry.key.clone());
+        self.reply = None;
+        self.tools.clear();
+        let live = Vec::from_iter(entry.map(|entry| Message {
+            attachments: entry.attachments.clone(),
+            ..Message::new(next_id(feed), Role::User, as_typed(&entry.text), now())
+        }));
+        for message in &live {
+            self.push(feed, Event::Message(message.clone().into()));
+        }
+        feed.turn = Some(live);
+    }
+
+    async fn read(&self, floor: Option<i64>, rows: usize) -> Result<Stored> {
+        self.client.stored(Window::Newest, floor, rows).await
+    }
+
+    fn publish_snapshot(&self, feed: &mut Feed, stored: Result<Stored>) {
+        feed.epoch += 1;
+        let event = match stored {
+            Ok(stored) => {
+                feed.shown = Some(stored.version);
+                Event::Snapshot(Box::new(Transcript {
+                    seq: feed.log.seq() + 1,
+                    ..feed.join(stored.transcript, Window::Newest)
+                }))
+            }
+            Err(error) if error.code == ErrorCode::NotFound => Event::Deleted,
+            Err(error) => {
+                feed.shown = None;
+                self.push(feed, Event::Message(failure(error).into()));
+                Event::Activity(feed.activity.clone())
+            }
+        };
+        self.push(feed, event);
+        self.client.profile.announce(Topic::Conversations);
+    }
+
+    /// Adds a message to the live turn, or replaces the one with its id.
+    fn put(&self, message: Message) {
+        let mut feed = self.client.handle.feed();
+        let Some(live) = &mut feed.turn else {
+            return;
+        };
+        match live.iter_mut().find(|known| known.id == message.id) {
+            Some(known) => *known = message.clone(),
+            None => live.push(message.clone()),
+        }
+        self.push(&mut feed, Event::Message(message.into()));
+    }
+
+    /// The reply that is being written, which is begun if there is none. `None` outside a turn.
+    fn take_reply(&mut self) -> Option<(MessageId, Stream)> {
+        let id = {
+            let feed = self.client.handle.feed();
+            feed.turn.as_ref()?;
+            next_id(&feed)
+        };
+        if self.reply.is_some() {
+            return self.reply.take();
+        }
+        self.put(Message::new(id, Role::Assistant, "", now()));
+        Some((id, Stream::default()))
+    }
+
+    fn grow(&self, id: MessageId, delta: impl FnOnce(&Message) -> Delta) {
+        let mut feed = self.client.handle.feed();
+        let Some(reply) = find(&mut feed, id) else {
+            return;
+        };
+        let delta = delta(reply);
+        reply.grow(&delta);
+        self.push(&mut feed, Event::Delta { id, delta });
+    }
+
+    /// Shows the end of a reply, which its stream may have held back.
+    async fn close_reply(&mut self) {
+        let Some((id, _)) = self.reply.take() else {
+            return;
+        };
+        if let Some(reply) = self.with_message(id, Message::clone)
+            && let Some(whole) = render(reply.clone()).await
+            && whole != reply
+        {
+            self.put(whole);
+        }
+    }
+
+    fn with_message<Found>(
+        &self,
+        id: MessageId,
+        read: impl FnOnce(&Message) -> Found,
+    ) -> Option<Found> {
+        find(&mut self.client.handle.feed(), id).map(|message| read(message))
+    }
+}
+
+fn find(feed: &mut Feed, id: MessageId) -> Option<&mut Message> {
+    feed.turn
+        .as_mut()?
+        .iter_mut()
+        .rfind(|message| message.id == id)
+}
+
+/// An id for a live message, which no other has since each is published.
+fn next_id(feed: &Feed) -> MessageId {
+    MessageId::live((feed.log.seq() % (1 << 40)) as i64)
+}
+
+fn failure(error: Error) -> Message {
+    let notice = Notice::Failure { unsent: None };
+    Message::saying(MessageId::live(0), notice, error.into(), now())
+}
+
+async fn render(message: Message) -> Option<Message> {
+    let rendered = blocking(move || Ok(present(message))).await;
+    rendered.or_log("a message is not shown yet")
+}

@@ -1,0 +1,227 @@
+//! Takes a session's events, and passes each to the state machine, the page or both.
+
+use std::{collections::VecDeque, time::Duration};
+
+use stoa_hermes::{
+    Logged,
+    worker::{self, Events, Session, SessionEvent, TaskStatus},
+};
+use stoa_model::{Notice, Phase, Sentence, Task, ToolCall, Topic};
+use tokio::time::{Instant, sleep_until};
+
+use super::Actor;
+use crate::{
+    errors,
+    events::ConversationEvent,
+    machine::{AgentEvent, Ending, Input, TurnEnd},
+};
+
+/// Text that arrives within one frame goes out as one event.
+const FRAME: Duration = Duration::from_millis(16);
+const MOST_AT_ONCE: usize = 4096;
+
+#[derive(Default)]
+pub struct SessionEvents {
+    /// Oldest first. One is read to its end before the next, which replaced it.
+    sessions: VecDeque<(Session, Events)>,
+    received: VecDeque<Received>,
+    next_frame: Option<Instant>,
+}
+
+pub enum Received {
+    Event(Box<SessionEvent>),
+    Closed(Session),
+}
+
+impl SessionEvents {
+    pub fn follow(&mut self, session: Session, events: Events) {
+        self.sessions.push_back((session, events));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty() && self.received.is_empty()
+    }
+
+    /// The session whose events are being read. A prompt must go to no newer one, or the end of
+    /// this one would be taken for the end of its turn.
+    pub fn current(&self) -> Option<Session> {
+        if matches!(self.received.back(), Some(Received::Closed(_))) {
+            return None;
+        }
+        self.sessions.front().map(|(session, _)| session.clone())
+    }
+
+    pub fn pop(&mut self) -> Option<Received> {
+        self.received.pop_front()
+    }
+
+    /// Waits until there is something to pop. It can be cancelled without loss.
+    pub async fn receive(&mut self) {
+        let Some((session, events)) = self.sessions.front_mut() else {
+            return std::future::pending().await;
+        };
+        if let Some(next_frame) = self.next_frame {
+            sleep_until(next_frame).await;
+            self.next_frame = None;
+        }
+        let mut batch = Vec::new();
+        if events.recv_many(&mut batch, MOST_AT_ONCE).await == 0 {
+            self.received.push_back(Received::Closed(session.clone()));
+            self.sessions.pop_front();
+            return;
+        }
+        if matches!(
+            batch.last(),
+            Some(SessionEvent::Text(_) | SessionEvent::Reasoning(_))
+        ) {
+            self.next_frame = Some(Instant::now() + FRAME);
+        }
+        batch.dedup_by(join_texts);
+        self.received
+            .extend(batch.into_iter().map(|event| Received::Event(event.into())));
+    }
+}
+
+/// Adds `next` to `kept` if both are text of one kind, and says whether it did.
+fn join_texts(next: &mut SessionEvent, kept: &mut SessionEvent) -> bool {
+    match (kept, next) {
+        (SessionEvent::Text(kept), SessionEvent::Text(next))
+        | (SessionEvent::Reasoning(kept), SessionEvent::Reasoning(next)) => {
+            kept.push_str(next);
+            true
+        }
+        _ => false,
+    }
+}
+
+impl Actor {
+    pub(super) async fn on_session_event(&mut self, received: Received) {
+        let event = match received {
+            Received::Event(event) => *event,
+            Received::Closed(session) => return self.on_session_closed(&session).await,
+        };
+        match event {
+            SessionEvent::Submitting => self.note(AgentEvent::Submitting),
+            SessionEvent::Submitted => self.note(AgentEvent::Submitted),
+            SessionEvent::Started => {
+                let open = self.client.handle.session.get();
+                let floor = open.map_or(i64::MAX - 1, |open| open.last_row);
+                self.note(AgentEvent::Started { floor });
+            }
+            SessionEvent::Text(text) => {
+                self.note_output();
+                self.page.add_text(text).await;
+            }
+            SessionEvent::Reasoning(text) => {
+                self.note_output();
+                self.page.add_reasoning(text);
+            }
+            SessionEvent::ToolStarted { id, call } => {
+                // The mark that keeps a tool from running twice is stored before anything is shown.
+                self.apply_fact(Input::Agent(AgentEvent::ToolStarted)).await;
+                self.page.show_tool(id, call, String::new()).await;
+            }
+            SessionEvent::ToolFinished {
+                id,
+                call,
+                output,
+                todos,
+            } => {
+                self.store_write_origin(&call).await;
+                self.page.show_tool(id, call, output).await;
+                if let Some(todos) = todos {
+                    self.note(AgentEvent::Todos(todos));
+                }
+            }
+            SessionEvent::Todos(todos) => self.note(AgentEvent::Todos(todos)),
+            SessionEvent::Compressing => self.note(AgentEvent::Compressing),
+            SessionEvent::Asked(ask) => self.note(AgentEvent::Asked(ask)),
+            SessionEvent::AskClosed { id, expired } => {
+                self.note(AgentEvent::AskClosed { id, expired })
+            }
+            SessionEvent::Task(task) => self.note(AgentEvent::Task(task)),
+            SessionEvent::TaskEnded {
+                task,
+                status,
+                result,
+            } => self.on_task_end(task, status, result).await,
+            SessionEvent::Titled => self.page.refresh(None).await,
+            SessionEvent::Ended(end) => self.note(AgentEvent::Ended(turn_end(end).into())),
+        }
+    }
+
+    fn note(&mut self, event: AgentEvent) {
+        self.facts.push_back(Input::Agent(event));
+    }
+
+    /// Output matters to the state only as the end of a compression, so a token costs no step.
+    fn note_output(&mut self) {
+        if self.state.phase() == Phase::Compressing {
+            self.note(AgentEvent::Output);
+        }
+    }
+
+    async fn store_write_origin(&self, call: &ToolCall) {
+        let Some(write) = call.staged.clone() else {
+            return;
+        };
+        let client = &self.client;
+        let stored =
+            client.blocking(move |this| this.profile.store().set_write_origin(&write, this.id()));
+        stored
+            .await
+            .or_log("a staged write is not linked to its conversation");
+        client.profile.announce(Topic::Profile);
+    }
+
+    /// `result` is a background task's. A subagent's goes to the agent.
+    async fn on_task_end(&mut self, task: Task, status: TaskStatus, result: Option<String>) {
+        if status != TaskStatus::Interrupted {
+            let goal = task.goal.clone();
+            let report = result.clone().unwrap_or_else(|| task.progress.clone());
+            let stored = self
+                .client
+                .blocking(move |this| this.profile.store().add_report(this.id(), &goal, &report));
+            stored
+                .await
+                .or_log("a task's report is missing from the inbox");
+        }
+        if let Some(result) = result {
+            let title = format!("Background task {}: {}", task.progress, task.goal);
+            let args = [
+                ("status", task.progress.as_str()),
+                ("goal", task.goal.as_str()),
+            ];
+            let sentence = Sentence::new("task_report", &args, result.clone());
+            self.add_note(Notice::Report { title }, sentence).await;
+            self.page
+                .announce(None, ConversationEvent::Unprompted(result));
+        }
+        self.apply_fact(Input::Agent(AgentEvent::Task(task))).await;
+        self.client.profile.announce(Topic::Profile);
+        self.client.profile.announce(Topic::Conversations);
+    }
+
+    async fn on_session_closed(&mut self, session: &Session) {
+        self.client.handle.session.forget_if_closed();
+        let cause = if session.worker().is_alive() {
+            errors::session_closed()
+        } else {
+            session.worker().exit().await
+        };
+        self.facts.push_back(Input::SessionLost(cause));
+    }
+}
+
+fn turn_end(end: worker::TurnEnd) -> TurnEnd {
+    TurnEnd {
+        ending: match end.ending {
+            worker::Ending::Complete => Ending::Complete,
+            worker::Ending::Stopped => Ending::Stopped,
+            worker::Ending::Exhausted => Ending::Overflowed,
+            worker::Ending::Failed(cause) => Ending::Failed(cause),
+        },
+        footer: end.footer,
+        unused_steers: end.unused_steer,
+    }
+}

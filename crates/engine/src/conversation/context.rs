@@ -1,0 +1,117 @@
+//! One submission, on its way from the composer to the outbox.
+
+use stoa_hermes::Config;
+use stoa_model::{Attachment, ConversationId, Delivery, Result, Submission, Submitted};
+
+use super::{Conversation, create, send};
+use crate::{
+    errors,
+    idempotency::Keyed,
+    machine::OutboxEntry,
+    profile::Profile,
+    scope::{Chat, Scope},
+    uploads,
+};
+
+const MAX_TEXT_BYTES: usize = 4 << 20;
+
+pub(crate) struct Context<'a> {
+    pub scope: &'a Scope<Chat>,
+    pub request: &'a Keyed,
+    pub submission: &'a Submission,
+    pub conversation: Option<Conversation<Chat>>,
+}
+
+pub(crate) fn check_text(text: &str, attachments: &[String]) -> Result<()> {
+    if text.trim().is_empty() && attachments.is_empty() {
+        return Err(errors::empty_message());
+    }
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(errors::message_too_large());
+    }
+    Ok(())
+}
+
+impl Context<'_> {
+    /// The submission's conversation, which is created now if it had none.
+    pub async fn get_or_create(&mut self) -> Result<&Conversation<Chat>> {
+        let Submission {
+            title,
+            cwd,
+            options,
+            channel,
+            ..
+        } = self.submission;
+        let conversation = match self.conversation.take() {
+            Some(conversation) => conversation,
+            None => {
+                create(
+                    self.scope,
+                    title.as_deref(),
+                    cwd.as_deref(),
+                    options,
+                    *channel,
+                )
+                .await?
+            }
+        };
+        Ok(self.conversation.insert(conversation))
+    }
+
+    /// Returns once the message is in the outbox. `output` is what a command says about it.
+    pub async fn send(
+        &mut self,
+        text: String,
+        delivery: Delivery,
+        output: Option<String>,
+    ) -> Result<Submitted> {
+        let permit = send::admit(self.scope, self.conversation.as_ref())?;
+        let submission = self.submission.clone();
+        let id = self
+            .conversation
+            .as_ref()
+            .map(|conversation| conversation.id().clone());
+        let check = move |profile: &Profile| check_and_attach(profile, id, &submission);
+        let entry = OutboxEntry {
+            key: self.request.key.clone(),
+            text,
+            attachments: self.scope.blocking(check).await?,
+            instructions: self.submission.instructions.clone(),
+        };
+        let request = self.request;
+        let conversation = self.get_or_create().await?;
+        conversation
+            .send(entry, request, delivery, output, permit)
+            .await
+    }
+}
+
+/// Refuses what is sure to fail while the sender still has the text, and finds the attachments.
+fn check_and_attach(
+    profile: &Profile,
+    id: Option<ConversationId>,
+    submission: &Submission,
+) -> Result<Vec<Attachment>> {
+    let config = Config::read(profile.home())?;
+    if id.is_none() && config.model().is_none() && submission.options.model.is_none() {
+        return Err(errors::no_model().in_profile(profile.name()));
+    }
+    if let Err(error) = config.working_dir() {
+        let own_directory = match id {
+            Some(id) => {
+                profile
+                    .state(|db| db.stats(&db.summary(id.as_str())?.lineage))?
+                    .cwd
+            }
+            None => submission.cwd.clone(),
+        };
+        if own_directory.is_none() {
+            return Err(error);
+        }
+    }
+    submission
+        .attachments
+        .iter()
+        .map(|id| uploads::find(profile, id))
+        .collect()
+}

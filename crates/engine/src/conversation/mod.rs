@@ -1,0 +1,110 @@
+//! One conversation: what can be read of it and asked of it.
+//!
+//! The rules are in `machine`, and one task for each conversation runs them (`actor`). The methods
+//! here send that task requests, and read what it has published. A turn goes on with no tab open.
+
+mod actor;
+mod client;
+mod context;
+mod create;
+mod follow;
+mod operations;
+mod outline;
+mod recovery;
+mod revise;
+mod send;
+mod session;
+mod subscription;
+mod tasks;
+mod transcript;
+
+pub(crate) use context::{Context, check_text};
+pub(crate) use create::chosen_working_dir;
+pub use create::create;
+pub use follow::{Answer, Follower, Progress, follow};
+pub(crate) use recovery::recover;
+use stoa_model::{Ask, ConversationId, Result};
+pub use subscription::Subscription;
+
+use self::client::Client;
+use crate::{
+    live::Mail,
+    profile::Profile,
+    scope::{Chat, Level, Scope},
+};
+
+/// A conversation that is known to be in a scope's profile. It may do what that scope may.
+pub struct Conversation<L: Level> {
+    scope: Scope<L>,
+    client: Client,
+}
+
+/// Finds a conversation by the id of any of its sessions.
+pub async fn open<L: Level>(scope: &Scope<L>, id: &ConversationId) -> Result<Conversation<L>> {
+    let id = id.clone();
+    let find =
+        move |profile: &Profile| profile.state(|db| Ok(db.summary(id.as_str())?.lineage.id()));
+    let id = scope.grant().blocking(find).await?;
+    Ok(Conversation::known(scope, id))
+}
+
+/// Finds where a message for a conversation goes: to itself, unless it has been closed.
+pub(crate) async fn open_current(
+    scope: &Scope<Chat>,
+    id: &ConversationId,
+) -> Result<Conversation<Chat>> {
+    let conversation = open(scope, id).await?;
+    match conversation.client.meta().await?.continued_as {
+        Some(next) => open(scope, &next).await,
+        None => Ok(conversation),
+    }
+}
+
+/// All that the agents of a profile are waiting to hear.
+pub fn asks(profile: &Profile) -> Vec<(ConversationId, Ask)> {
+    let mut asks = Vec::new();
+    for handle in profile.memory.conversations.all() {
+        let own = handle.feed().activity.asks.clone();
+        asks.extend(own.into_iter().map(|ask| (handle.id.clone(), ask)));
+    }
+    asks
+}
+
+/// Whether any conversation of a profile has a turn, a task or a question open.
+pub(crate) fn is_working(profile: &Profile) -> bool {
+    profile.memory.conversations.all().iter().any(|handle| {
+        let activity = &handle.feed().activity;
+        activity.turns() > 0 || !activity.asks.is_empty()
+    })
+}
+
+/// Shows open tabs what was stored from outside Stoa.
+pub(crate) fn refresh_watched(profile: &Profile) {
+    for handle in profile.memory.conversations.all() {
+        if handle.feed().log.is_watched() {
+            handle.post(Mail::RefreshIfChanged);
+        }
+    }
+}
+
+impl<L: Level> Conversation<L> {
+    fn known(scope: &Scope<L>, id: ConversationId) -> Self {
+        Self {
+            client: Client::of(scope.grant().profile(), id),
+            scope: scope.clone(),
+        }
+    }
+
+    pub fn id(&self) -> &ConversationId {
+        self.client.id()
+    }
+}
+
+impl<L: Level> Clone for Conversation<L> {
+    fn clone(&self) -> Self {
+        Self {
+            scope: self.scope.clone(),
+            client: self.client.clone(),
+        }
+    }
+}

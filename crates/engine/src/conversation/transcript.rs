@@ -1,0 +1,187 @@
+//! A transcript: Hermes' rows up to the live turn, Stoa's notes among them, and then that turn.
+
+use stoa_hermes::state::{Rows, with_pictures_named, without_attachment_lines};
+use stoa_model::{
+    Activity, Message, MessageId, Notice, Result, Role, StyledOutput, Transcript, Window,
+};
+
+use super::{Conversation, client::Client};
+use crate::{errors, live::StoredVersion, scope::Level};
+
+pub const PAGE_ROWS: usize = 50;
+const SHOWN_OUTPUT_BYTES: usize = 4000;
+
+/// The stored part of a transcript.
+pub struct Stored {
+    pub transcript: Transcript,
+    pub version: StoredVersion,
+}
+
+impl<L: Level> Conversation<L> {
+    /// One page, ready to show.
+    pub async fn transcript(&self, window: Window) -> Result<Transcript> {
+        loop {
+            let (epoch, floor) = self.client.boundary();
+            let stored = self.client.stored(window, floor, PAGE_ROWS).await?;
+            let mut feed = self.client.handle.feed();
+            if feed.epoch == epoch {
+                feed.shown.get_or_insert(stored.version);
+                return Ok(feed.join(stored.transcript, window));
+            }
+        }
+    }
+
+    /// Every stored message, with nothing cut or rendered.
+    pub async fn whole(&self) -> Result<Transcript> {
+        let read = |this: &Client| this.unrendered(Window::Newest, None, usize::MAX);
+        Ok(self.client.blocking(read).await?.transcript)
+    }
+
+    /// One stored message, with nothing cut.
+    pub async fn message(&self, id: MessageId) -> Result<Message> {
+        let page = self
+            .client
+            .read(move |db, summary| db.page(&summary.lineage, Window::From(id), i64::MAX, 1));
+        let mut messages = page.await?.messages.into_iter().map(|(_, message)| message);
+        messages
+            .find(|message| message.id == id)
+            .ok_or_else(errors::no_message)
+    }
+}
+
+impl Client {
+    /// The feed's epoch, and the last stored row that may be shown in it.
+    fn boundary(&self) -> (u64, Option<i64>) {
+        let feed = self.handle.feed();
+        (feed.epoch, feed.floor)
+    }
+
+    /// About `rows` stored rows and none after `floor`, with their notes, ready to show.
+    pub async fn stored(&self, window: Window, floor: Option<i64>, rows: usize) -> Result<Stored> {
+        self.blocking(move |this| {
+            let mut stored = this.unrendered(window, floor, rows)?;
+            let messages = std::mem::take(&mut stored.transcript.messages);
+            stored.transcript.messages = messages.into_iter().map(present).collect();
+            Ok(stored)
+        })
+        .await
+    }
+
+    pub async fn stored_version(&self) -> Result<StoredVersion> {
+        self.read(|db, summary| {
+            Ok(StoredVersion {
+                last_row: summary.lineage.last_row,
+                rewinds: db.stats(&summary.lineage)?.rewinds,
+                title: summary.title,
+            })
+        })
+        .await
+    }
+
+    /// The same as [`Self::stored`], with nothing cut or rendered. Blocks.
+    pub fn unrendered(&self, window: Window, floor: Option<i64>, rows: usize) -> Result<Stored> {
+        let ceiling = floor.unwrap_or(i64::MAX);
+        let (summary, stats, page) = self.state(|db, summary| {
+            let stats = db.stats(&summary.lineage)?;
+            let page = db.page(&summary.lineage, window, ceiling, rows)?;
+            Ok((summary, stats, page))
+        })?;
+        let meta = self.profile.store().meta(self.id())?;
+        let next_page = match window {
+            Window::Before(before) => before.row(),
+            _ => page.later,
+        };
+        let transcript = Transcript {
+            id: self.id().clone(),
+            title: summary.title.clone(),
+            source: summary.lineage.source.to_string(),
+            running: false,
+            earlier: page.earlier.map(MessageId),
+            later: page.later.map(MessageId),
+            messages: self.annotated(page, next_page.map_or(ceiling, |row| row - 1))?,
+            activity: Activity::default(),
+            options: meta.options.unwrap_or(stats.options),
+            origin: summary.origin,
+            continued_as: meta.continued_as,
+            seq: 0,
+        };
+        let version = StoredVersion {
+            last_row: summary.lineage.last_row,
+            rewinds: stats.rewinds,
+            title: summary.title,
+        };
+        Ok(Stored {
+            transcript,
+            version,
+        })
+    }
+
+    /// A page's messages with their footers and attachments, and the notes through `last_row`.
+    fn annotated(&self, page: Rows, last_row: i64) -> Result<Vec<Message>> {
+        let store = self.profile.store();
+        let rows = page.earlier.unwrap_or(0)..=last_row;
+        let mut footers = store.footers(self.id(), &rows)?;
+        let mut attachments = store.attachments(self.id(), &rows)?;
+        let mut notes = store.notes(self.id(), &rows)?.into_iter().peekable();
+        let mut messages = Vec::new();
+        for (row, mut message) in page.messages {
+            while let Some(note) = notes.next_if(|note| note.row < row) {
+                messages.push(note.message);
+            }
+            // Stoa's own note of a change of model is among those just before Hermes'.
+            if page.model_switches.contains(&row) && ends_with_info_note(&messages) {
+                continue;
+            }
+            if message.role == Role::Assistant {
+                message.footer = footers.remove(&message.id.0);
+            }
+            if let Some(attached) = attachments.remove(&message.id.0) {
+                message.text = without_attachment_lines(&message.text);
+                message.attachments = attached;
+            } else if message.role == Role::User {
+                message.text = with_pictures_named(&message.text);
+            }
+            messages.push(message);
+        }
+        messages.extend(notes.map(|note| note.message));
+        Ok(messages)
+    }
+}
+
+fn ends_with_info_note(messages: &[Message]) -> bool {
+    let mut notes = messages
+        .iter()
+        .rev()
+        .take_while(|message| message.id.note().is_some());
+    notes.any(|note| note.notice == Some(Notice::Info))
+}
+
+/// Makes a message ready for a page: its text rendered, and a long tool call cut. It can be slow.
+pub fn present(mut message: Message) -> Message {
+    let is_markdown = message.role == Role::Assistant
+        || matches!(
+            message.notice,
+            Some(Notice::Summary | Notice::Report { .. })
+        );
+    if is_markdown {
+        message.blocks = stoa_markdown::blocks(&message.text);
+    }
+    let Some(call) = &mut message.tool else {
+        return message;
+    };
+    message
+        .blocks
+        .extend(call.styled.take().map(|styled| match styled {
+            StyledOutput::Terminal(output) => stoa_markdown::terminal(start_of(&output)),
+            StyledOutput::Diff(diff) => stoa_markdown::diff(start_of(&diff)),
+        }));
+    let size = message.text.len().max(call.input.len());
+    call.cut_from = (size > SHOWN_OUTPUT_BYTES).then_some(size);
+    message.text = start_of(&message.text).to_owned();
+    call.input = start_of(&call.input).to_owned();
+    message
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(SHOWN_OUTPUT_BYTES)]
+}

@@ -1,0 +1,52 @@
+//! What the engine needs to know of the rows around a turn.
+
+use stoa_model::Notice;
+
+use super::{Lineage, Read, Reader, kind, transcript::Direction};
+
+/// What `state.db` says of a steer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SteerRecord {
+    Stored,
+    /// The agent never came to it.
+    Missing,
+    /// Hermes 0.19 stores no steers, so nothing can be told.
+    Unknown,
+}
+
+impl Reader<'_> {
+    /// Looks for a steer in the rows after `row`. Hermes gives a steer no id, and joins those that
+    /// come together, so this is by its text.
+    pub fn find_steer(&self, lineage: &Lineage, row: i64, text: &str) -> Read<SteerRecord> {
+        if !self.open.is_current {
+            return Ok(SteerRecord::Unknown);
+        }
+        let folds = self.folds(lineage)?;
+        let mut record = SteerRecord::Missing;
+        self.walk(
+            lineage,
+            &folds,
+            row + 1..=i64::MAX,
+            Direction::Forward,
+            |row| {
+                if row.role == "user"
+                    && let Some(own) = row.own_text(&folds)
+                    && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
+                    && said.contains(text.trim())
+                {
+                    record = SteerRecord::Stored;
+                }
+                record == SteerRecord::Missing
+            },
+        )?;
+        Ok(record)
+    }
+
+    /// How many rows the agent would load as its history.
+    pub fn rows_in_context(&self, lineage: &Lineage) -> Read<u64> {
+        let query = "SELECT count(*) FROM message WHERE session_id = ? AND active IS NOT 0";
+        let mut query = self.open.sql.prepare_cached(query)?;
+        let count: i64 = query.query_row([lineage.tip()], |row| row.get(0))?;
+        Ok(count.unsigned_abs())
+    }
+}
