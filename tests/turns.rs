@@ -260,6 +260,20 @@ async fn a_steer_that_comes_too_late_is_the_next_message() {
 }
 
 #[tokio::test]
+async fn a_steer_into_a_turn_that_then_fails_is_the_next_message() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.send("try [[sleep 3000]][[fail 402 No credit]]").await;
+    until(async || a.turns().len(), |turns| *turns == 1).await;
+
+    chat.call("submit", json!({"text": "late", "delivery": "steer"}))
+        .await;
+
+    chat.shows("You said: late").await;
+    assert_eq!(chat.said().await, ["try", "late"]);
+}
+
+#[tokio::test]
 async fn a_failed_turn_gives_the_providers_reason_and_can_be_retried() {
     let stoa = Stoa::start().await;
     let chat = stoa

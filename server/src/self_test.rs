@@ -210,7 +210,7 @@ impl Trial {
             self.say(&format!("{filler} [[say Reply {turn}]]")).await?;
         }
         let before = self.chat.whole().await?;
-        let report = self.chat.compress("").await?;
+        let report = self.chat.compress("").await?.text;
         let after = self.chat.whole().await?;
         let has_summary = after
             .messages

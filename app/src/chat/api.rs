@@ -152,7 +152,10 @@ pub async fn compress(
     focus: Option<String>,
 ) -> Result<String, Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
-    Ok(conversation.compress(&focus.unwrap_or_default()).await?)
+    Ok(conversation
+        .compress(&focus.unwrap_or_default())
+        .await?
+        .text)
 }
 
 #[server(endpoint = "status", input = Json, name = ReadStatus)]
@@ -202,9 +205,10 @@ pub async fn withdraw(
     profile: ProfileName,
     id: ConversationId,
     key: String,
+    #[server(default)] repeat: bool,
 ) -> Result<String, Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
-    Ok(conversation.withdraw(&key).await?)
+    Ok(conversation.withdraw(&key, repeat).await?)
 }
 
 #[server(endpoint = "list_tasks", input = Json)]

@@ -1,7 +1,9 @@
 //! What waits for the user, and what is under way, above the composer.
 
 use leptos::prelude::*;
-use stoa_model::{ConversationId, ErrorCode, Phase, ProfileName, Queued, Task, Todo, Topic};
+use stoa_model::{
+    ConversationId, ErrorCode, Phase, ProfileName, Queued, Task, Todo, TodoStatus, Topic,
+};
 
 use super::{LazyPart, ShowLazy, Thread, api};
 use crate::{
@@ -104,13 +106,13 @@ fn Plan(thread: Thread) -> impl IntoView {
     let shown =
         move || todos.with(|todos| !todos.is_empty() && (working() || done() < todos.len()));
     let item = |Todo { content, status }| {
-        let glyph = match status.as_str() {
-            "completed" => icons::LuCircleCheck,
-            "cancelled" => icons::LuCircleX,
-            "in_progress" => icons::LuCircleDot,
-            _ => icons::LuCircle,
+        let (glyph, name) = match status {
+            TodoStatus::Completed => (icons::LuCircleCheck, "completed"),
+            TodoStatus::Cancelled => (icons::LuCircleX, "cancelled"),
+            TodoStatus::InProgress => (icons::LuCircleDot, "in_progress"),
+            TodoStatus::Pending => (icons::LuCircle, "pending"),
         };
-        view! { <li data-status=status>{ui::icon(glyph)} {content}</li> }
+        view! { <li data-status=name>{ui::icon(glyph)} {content}</li> }
     };
     view! {
         <Show when=shown>
@@ -159,18 +161,20 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
 
 /// Takes a queued message back, and returns its whole text.
 ///
-/// It asks again while the server cannot be reached. The server may have been killed after it took
-/// the message out of the queue, and once restarted it answers the repeat with the text.
+/// It asks again while the server cannot be reached. The answer may have been lost after the
+/// message left the queue, so it says that it is a repeat.
 async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answer<String> {
     let mut delays = WITHDRAW_RETRY_DELAYS_MS.iter();
+    let mut is_repeat = false;
     loop {
-        let answer = api::withdraw(profile.clone(), id.clone(), key.to_owned()).await;
+        let answer = api::withdraw(profile.clone(), id.clone(), key.to_owned(), is_repeat).await;
         match (&answer, delays.next()) {
             (Err(failure), Some(delay)) if failure.code == ErrorCode::Offline => {
                 browser::sleep(*delay).await
             }
             _ => return answer,
         }
+        is_repeat = true;
     }
 }
 

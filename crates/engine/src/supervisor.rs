@@ -139,12 +139,33 @@ impl WorkerPool {
 impl Supervisor {
     /// The worker, started or replaced if need be. That goes on to its end if the caller gives up.
     pub async fn lease(self: &Arc<Self>, runtime: Arc<Runtime>) -> Result<Lease> {
+        let home = self.home.clone();
+        let config = blocking(move || Config::read(&home)).await;
+        if let Ok(config) = config
+            && let Some(lease) = self.lease_if_current(Some(config.fingerprint())).await
+        {
+            return Ok(lease);
+        }
         let this = self.clone();
-        let leasing = tokio::spawn(async move { this.lease_uncancelled(&runtime).await });
+        let leasing = tokio::spawn(async move { this.lease_or_replace(&runtime).await });
         leasing.await.map_err(errors::task_failed)?
     }
 
-    async fn lease_uncancelled(&self, runtime: &Runtime) -> Result<Lease> {
+    /// The usual case, in which no other conversation waits while the worker is asked.
+    async fn lease_if_current(&self, settings: SettingsStamp) -> Option<Lease> {
+        let running = self.slot.lock().await.started_with(settings)?.clone();
+        if self.is_retired() || running.is_outdated().await {
+            return None;
+        }
+        let mut slot = self.slot.lock().await;
+        let lease = slot.started_with(settings)?.lease(settings);
+        slot.last_used = Some(Instant::now());
+        drop(slot);
+        lease.check_paths().await.is_ok().then_some(lease)
+    }
+
+    /// Holds the slot throughout, since whoever else wants the worker needs the outcome too.
+    async fn lease_or_replace(&self, runtime: &Runtime) -> Result<Lease> {
         let mut slot = self.slot.lock().await;
         if self.is_retired() {
             return Err(errors::profile_retired().in_profile(self.home.name()));
@@ -267,6 +288,12 @@ impl Supervisor {
 }
 
 impl Slot {
+    /// The running worker, if these are the settings that it has read.
+    fn started_with(&self, settings: SettingsStamp) -> Option<&WorkerRef> {
+        let (running, _) = self.running.as_ref()?;
+        (self.settings == settings).then_some(running)
+    }
+
     async fn stop(&mut self) {
         if let Some((running, _)) = &self.running {
             running.worker.stop().await;

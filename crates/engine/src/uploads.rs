@@ -107,7 +107,13 @@ fn folder(profile: &Profile, id: &str) -> PathBuf {
 
 fn write(profile: &Profile, attachment: &Attachment, bytes: &[u8]) -> io::Result<()> {
     private::create_folder(&folder(profile, &attachment.id))?;
-    private::write(&path(profile, attachment), bytes)
+    let path = path(profile, attachment);
+    private::write(&path, bytes)?;
+    // The message that names the file is flushed, so the file and its new folder are too.
+    for written in path.ancestors().take(3) {
+        fs::File::open(written)?.sync_all()?;
+    }
+    Ok(())
 }
 
 fn describe(profile: &Profile, id: &str) -> Option<Attachment> {

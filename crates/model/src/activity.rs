@@ -117,13 +117,23 @@ pub struct Queued {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Todo {
     pub content: String,
-    /// `pending`, `in_progress`, `completed` or `cancelled`.
-    pub status: String,
+    pub status: TodoStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TodoStatus {
+    InProgress,
+    Completed,
+    Cancelled,
+    /// Also any status that a later Hermes adds.
+    #[serde(other)]
+    Pending,
 }
 
 impl Todo {
     pub fn is_over(&self) -> bool {
-        matches!(self.status.as_str(), "completed" | "cancelled")
+        matches!(self.status, TodoStatus::Completed | TodoStatus::Cancelled)
     }
 }
 

@@ -28,7 +28,7 @@ macro_rules! goldens {
 
 goldens! {
     accounts: Access, Grant, Member, Device, Account, AuditEntry;
-    activity: Activity, Phase, Ask, Question, Queued, Todo, Task;
+    activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task;
     channels: Channel, ApiKey, Gateway, Place, Route, SeenPlace, BotState, Telegram,
         TelegramChange;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,

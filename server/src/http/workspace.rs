@@ -120,6 +120,6 @@ async fn add(
 ) -> HttpResult {
     let scope = caller.scope::<Chat>(&profile.parse()?).await?;
     let bytes = read_body(body, MAX_FILE_BYTES).await?;
-    let added = stoa_engine::workspace::add(&scope, path, bytes).await?;
-    Ok(Json(added).into_response())
+    stoa_engine::workspace::add(&scope, path, bytes).await?;
+    Ok(Json(()).into_response())
 }

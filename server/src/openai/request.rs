@@ -77,7 +77,7 @@ impl Request {
 
     /// Submits the new message with its images, unless this request has been submitted before.
     pub async fn submit(&self, scope: &Scope<Chat>) -> Result<Submitted, ApiError> {
-        if let Some(first) = stoa_engine::channels::submitted(&scope, &self.key).await? {
+        if let Some(first) = stoa_engine::channels::submitted(scope, &self.key).await? {
             return Ok(first);
         }
         let ((_, text), history) = self.messages.split_last().expect("a request has a message");
@@ -90,14 +90,14 @@ impl Request {
         };
         for image in &self.images {
             let attachment =
-                stoa_engine::uploads::add(&scope, &image.name, image.bytes.clone()).await?;
+                stoa_engine::uploads::add(scope, &image.name, image.bytes.clone()).await?;
             submission.attachments.push(attachment.id);
         }
         let submitted = match &self.session {
             Some(session) => {
-                stoa_engine::channels::api::submit_in_session(&scope, session, submission).await?
+                stoa_engine::channels::api::submit_in_session(scope, session, submission).await?
             }
-            None => stoa_engine::channels::api::submit_after(&scope, history, submission).await?,
+            None => stoa_engine::channels::api::submit_after(scope, history, submission).await?,
         };
         Ok(submitted)
     }

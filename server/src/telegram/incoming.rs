@@ -105,6 +105,7 @@ impl Channel {
                         .await
                         .or_log("a compression was not stopped");
                 });
+                return Ok(Triage::Done);
             }
             _ => {}
         }

@@ -177,7 +177,7 @@ impl Channel {
                 continue;
             }
             let json = update["message"].to_string();
-            let message = self.receive(update, queues, tasks).await?;
+            let message = self.receive(update, tasks).await?;
             let stored = message.is_some().then_some(json);
             self.bot.take_update(self.me.id, id, stored).await?;
             if let Some(message) = message {
@@ -194,18 +194,14 @@ impl Channel {
     async fn receive(
         &self,
         update: Value,
-        queues: &Queues,
         tasks: &mut JoinSet<()>,
     ) -> stoa_model::Result<Option<Message>> {
         let update: Option<Update> =
             serde_json::from_value(update).or_log("a Telegram update is ignored");
         match update.map(|update| update.content) {
             Some(UpdateContent::Message(message)) => {
-                if let Some(new) = message.migrate_to_chat_id {
-                    // A message that is still queued would otherwise have lost its route.
-                    queues.drain(message.chat.id).await;
-                    self.bot.move_chat(message.chat.id, new).await?;
-                } else if self.triage(&message, tasks).await? == Triage::Queue {
+                let has_moved = message.migrate_to_chat_id.is_some();
+                if has_moved || self.triage(&message, tasks).await? == Triage::Queue {
                     return Ok(Some(*message));
                 }
             }

@@ -7,6 +7,7 @@ use stoa_engine::channels::OwedReply;
 use stoa_hermes::Logged;
 use stoa_model::Place;
 use tokio::{sync::mpsc, task::JoinSet};
+use tokio_util::sync::CancellationToken;
 
 use super::{Channel, RETRY, incoming::place_of};
 
@@ -18,6 +19,8 @@ pub struct Queued {
 
 enum Work {
     Handle(Box<Queued>),
+    /// Holds the queue until a group's routes have followed it to its new id.
+    AwaitMove(CancellationToken),
     /// Dropped once all that came before it has been handled.
     Barrier(#[expect(dead_code, reason = "only its drop matters")] mpsc::Sender<()>),
 }
@@ -26,6 +29,8 @@ enum Work {
 pub struct Queues {
     channel: Channel,
     queues: HashMap<Place, mpsc::UnboundedSender<Work>>,
+    /// By a group's new id. Each is cancelled once its move is over.
+    moves: HashMap<i64, CancellationToken>,
     tasks: JoinSet<()>,
 }
 
@@ -34,6 +39,7 @@ impl Queues {
         Self {
             channel,
             queues: HashMap::new(),
+            moves: HashMap::new(),
             tasks: JoinSet::new(),
         }
     }
@@ -41,29 +47,48 @@ impl Queues {
     pub fn push(&mut self, queued: Queued) {
         // A queue is closed only if its task has panicked.
         self.queues.retain(|_, queue| !queue.is_closed());
-        let queue = self
-            .queues
-            .entry(place_of(&queued.message))
-            .or_insert_with(|| {
-                let (queue, work) = mpsc::unbounded_channel();
-                self.tasks.spawn(self.channel.clone().work_through(work));
-                queue
-            });
-        let sent = queue.send(Work::Handle(queued.into()));
-        sent.or_log("a Telegram message waits for the next start");
+        self.moves.retain(|_, moved| !moved.is_cancelled());
+        let place = place_of(&queued.message);
+        if let Some(new) = queued.message.migrate_to_chat_id {
+            return self.move_chat(queued.update, place.chat_id, new);
+        }
+        if let Some(moved) = self.moves.get(&place.chat_id) {
+            self.send(place, Work::AwaitMove(moved.clone()));
+        }
+        self.send(place, Work::Handle(queued.into()));
     }
 
-    /// Waits until a chat's messages so far have been handled.
-    pub async fn drain(&self, chat: i64) {
+    fn send(&mut self, place: Place, work: Work) {
+        let queue = self.queues.entry(place).or_insert_with(|| {
+            let (queue, work) = mpsc::unbounded_channel();
+            self.tasks.spawn(self.channel.clone().work_through(work));
+            queue
+        });
+        queue
+            .send(work)
+            .or_log("a Telegram message waits for the next start");
+    }
+
+    /// Moves a group's routes once its earlier messages, which still need them, have been handled.
+    fn move_chat(&mut self, update: i64, old: i64, new: i64) {
         let (barrier, mut passed) = mpsc::channel(1);
         for (place, queue) in &self.queues {
-            if place.chat_id == chat {
+            if place.chat_id == old {
                 // A closed queue has nothing to wait for.
                 queue.send(Work::Barrier(barrier.clone())).ok();
             }
         }
-        drop(barrier);
-        passed.recv().await;
+        let moved = self.moves.entry(new).or_default().clone();
+        let channel = self.channel.clone();
+        self.tasks.spawn(async move {
+            let _moved = moved.drop_guard();
+            passed.recv().await;
+            while let Err(error) = channel.bot.move_chat(old, new).await {
+                tracing::warn!("a Telegram group waits until its move can be recorded: {error}");
+                tokio::time::sleep(RETRY).await;
+            }
+            channel.finish(update, None).await;
+        });
     }
 }
 
@@ -71,8 +96,13 @@ impl Channel {
     async fn work_through(self, mut queue: mpsc::UnboundedReceiver<Work>) {
         let mut replies = JoinSet::new();
         while let Some(work) = queue.recv().await {
-            let Work::Handle(queued) = work else {
-                continue;
+            let queued = match work {
+                Work::Handle(queued) => queued,
+                Work::AwaitMove(moved) => {
+                    moved.cancelled().await;
+                    continue;
+                }
+                Work::Barrier(_) => continue,
             };
             let key = format!("telegram:{}:{}", self.me.id, queued.update);
             let (owed, follower) = self.handle(&queued.message, key).await.unzip();

@@ -8,6 +8,7 @@ mod errors;
 mod model;
 mod output;
 mod own;
+mod sentences;
 
 use std::path::Path;
 
@@ -39,7 +40,7 @@ struct Command {
 /// What a command came to.
 enum Outcome {
     /// Text to show in the conversation.
-    Output(String),
+    Output(Sentence),
     /// The command has dealt with the conversation itself.
     Done(Submitted),
     /// Another command to run in its place.
@@ -89,19 +90,18 @@ fn expand_alias(target: &str, arguments: &str) -> Result<Command> {
 }
 
 /// Replies with a command's output, and keeps it in the conversation if there is one.
-async fn show(context: &Context<'_>, output: String) -> Result<Submitted> {
+async fn show(context: &Context<'_>, output: Sentence) -> Result<Submitted> {
     let mut id = None;
     if let Some(conversation) = &context.conversation {
         let command = context.submission.text.trim().to_owned();
-        let text = Sentence::verbatim(output.clone());
         conversation
-            .add_note(Notice::Output { command }, text)
+            .add_note(Notice::Output { command }, output.clone())
             .await?;
         id = Some(conversation.id().clone());
     }
     Ok(Submitted {
         conversation: id,
-        output: Some(output),
+        output: Some(output.text),
         draft: None,
     })
 }
@@ -118,8 +118,7 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
             return Ok(Outcome::Alias(listed_name.to_owned()));
         }
         if TERMINAL_ONLY.contains(&listed_name) {
-            let output = format!("/{listed_name} works only in Hermes' terminal.");
-            return Ok(Outcome::Output(output));
+            return Ok(Outcome::Output(sentences::terminal_only(listed_name)));
         }
         if listed.built_in && !CONVERSATION_ONLY.contains(&listed_name) {
             scope.require::<Manage>()?;
@@ -145,7 +144,7 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
         None => return reply_to_unknown(context, name, &catalog).await,
     };
     match dispatched {
-        Dispatched::Output(output) => Ok(Outcome::Output(output)),
+        Dispatched::Output(output) => Ok(Outcome::Output(Sentence::verbatim(output))),
         Dispatched::Alias(target) => Ok(Outcome::Alias(target)),
         Dispatched::Prompt { text, mut notice } => {
             if notice.is_empty() {
@@ -167,8 +166,8 @@ async fn reply_to_unknown(
         return Ok(Outcome::NotACommand);
     }
     let output = match nearest_command(name, catalog) {
-        Some(nearest) => format!("There is no command /{name}. Did you mean /{nearest}?"),
-        None => format!("There is no command /{name}. /help lists them."),
+        Some(nearest) => sentences::mistyped_command(name, nearest),
+        None => sentences::unknown_command(name),
     };
     let mut reply = show(context, output).await?;
     reply.draft = Some(context.submission.text.clone());

@@ -1,8 +1,8 @@
 //! `/model`, which shows or sets one conversation's model.
 
-use stoa_model::{ModelChoice, Options, Result};
+use stoa_model::{ModelChoice, Options, Result, Sentence};
 
-use super::errors;
+use super::{errors, sentences};
 use crate::{
     conversation::Context,
     overview,
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Runs `/model`, `/model default`, or `/model NAME [--provider PROVIDER]`.
-pub(super) async fn run(context: &mut Context<'_>, arguments: &str) -> Result<String> {
+pub(super) async fn run(context: &mut Context<'_>, arguments: &str) -> Result<Sentence> {
     let config = context.scope.config().await?;
     let mut options = match &context.conversation {
         Some(conversation) => conversation.options().await?,
@@ -28,7 +28,7 @@ pub(super) async fn run(context: &mut Context<'_>, arguments: &str) -> Result<St
     options.model = match words[..] {
         [] => {
             let ModelChoice { provider, model } = current;
-            return Ok(format!("The model is {model} from {provider}."));
+            return Ok(sentences::model_shown(model, provider));
         }
         ["default"] => None,
         [model, "--provider", provider] | ["--provider", provider, model] => Some(ModelChoice {
@@ -46,7 +46,7 @@ pub(super) async fn run(context: &mut Context<'_>, arguments: &str) -> Result<St
     };
     let ModelChoice { provider, model } = options.model.clone().unwrap_or(default);
     context.get_or_create().await?.set_options(options).await?;
-    Ok(format!("The model is now {model} from {provider}."))
+    Ok(sentences::model_set(model, provider))
 }
 
 /// The provider to use for a model. It stays unless it lacks the model and one other has it.

@@ -1,11 +1,13 @@
 //! The plain text that Stoa's own commands show.
 
-use stoa_model::{ContextBreakdown, Role, Skill, Status, Transcript};
+use stoa_model::{ContextBreakdown, Role, Sentence, Skill, Status, Transcript};
+
+use super::sentences;
 
 /// How much of each message `/history` shows.
 const HISTORY_CHARS: usize = 200;
 
-pub(super) fn history(transcript: &Transcript) -> String {
+pub(super) fn history(transcript: &Transcript) -> Sentence {
     let mut lines = Vec::new();
     for message in &transcript.messages {
         let speaker = match message.role {
@@ -18,9 +20,9 @@ pub(super) fn history(transcript: &Transcript) -> String {
         }
     }
     if lines.is_empty() {
-        return "Nothing has been said yet.".to_owned();
+        return sentences::history_empty();
     }
-    lines.join("\n")
+    Sentence::verbatim(lines.join("\n"))
 }
 
 /// The start of a text, on one line.
@@ -29,44 +31,40 @@ fn excerpt(text: &str) -> String {
     words.join(" ").chars().take(HISTORY_CHARS).collect()
 }
 
-pub(super) fn status(status: &Status) -> String {
+pub(super) fn status(status: &Status) -> Sentence {
     let time = |seconds: f64| jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    let lines = [
-        format!("Title: {}", status.title),
-        format!("Conversation: {}", status.id),
-        format!("Model: {}", status.model),
-        format!("Directory: {}", status.cwd),
-        format!("Home: {}", status.home),
-        format!("Created: {}", time(status.created_at)),
-        format!("Updated: {}", time(status.updated_at)),
-        format!(
-            "Tokens: {} in, {} out",
-            status.input_tokens, status.output_tokens
-        ),
-        format!("Running: {}", if status.running { "yes" } else { "no" }),
-    ];
-    lines.join("\n")
+    sentences::status_shown(
+        &status.title,
+        &status.id,
+        &status.model,
+        &status.cwd,
+        &status.home,
+        time(status.created_at),
+        time(status.updated_at),
+        status.input_tokens,
+        status.output_tokens,
+        if status.running { "yes" } else { "no" },
+    )
 }
 
-pub(super) fn breakdown(breakdown: &ContextBreakdown) -> String {
-    let ContextBreakdown { used, limit, .. } = breakdown;
-    let mut lines = vec![format!("{used} of {limit} tokens of context are used.")];
+pub(super) fn breakdown(breakdown: &ContextBreakdown) -> Sentence {
+    let mut parts = String::new();
     for part in &breakdown.parts {
-        lines.push(format!("{:>9}  {}", part.tokens, part.label));
+        parts.push_str(&format!("\n{:>9}  {}", part.tokens, part.label));
     }
-    lines.join("\n")
+    sentences::context_shown(breakdown.used, breakdown.limit, parts)
 }
 
 /// The skills that match a query, one a line.
-pub(super) fn skills(skills: &[Skill], query: &str) -> String {
+pub(super) fn skills(skills: &[Skill], query: &str) -> Sentence {
     let matching = skills.iter().filter(|skill| skill.matches(query));
     let lines: Vec<_> = matching.map(skill_line).collect();
     if !lines.is_empty() {
-        lines.join("\n")
+        Sentence::verbatim(lines.join("\n"))
     } else if query.is_empty() {
-        "This profile has no skills yet.".to_owned()
+        sentences::skills_empty()
     } else {
-        format!("No skill matches {query}.")
+        sentences::no_skill_matches(query)
     }
 }
 

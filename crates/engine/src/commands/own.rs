@@ -1,8 +1,10 @@
 //! The commands that are Stoa's own operations, so that a command and its button cannot disagree.
 
-use stoa_model::{ConversationId, Delivery, EFFORTS, Options, Result, Submitted, Subsystem};
+use stoa_model::{
+    ConversationId, Delivery, EFFORTS, Options, Result, Sentence, Submitted, Subsystem,
+};
 
-use super::{Outcome, errors, model, output};
+use super::{Outcome, errors, model, output, sentences};
 use crate::{
     conversation::{self, Context, Conversation},
     knowledge,
@@ -27,12 +29,6 @@ pub(super) const UNLISTED: [Unlisted; 2] = [
     },
 ];
 
-const MEMORY_USAGE: &str =
-    "/memory takes pending, diff <id>, approve <id>, reject <id> and approval <on|off>.";
-const YOLO_ON: &str = "Commands now run without approval in this conversation, maybe even after a \
-    restart. /yolo ends that.";
-const YOLO_OFF: &str = "Commands need approval again.";
-
 /// Runs a command if it is one of Stoa's own. `None` leaves it to Hermes.
 pub(super) async fn run(
     context: &mut Context<'_>,
@@ -50,7 +46,7 @@ pub(super) async fn run(
             let branch = current(context, name)?.branch(None, given).await?;
             done(Some(branch), "Branched.")
         }
-        "undo" => undo(current(context, name)?, given).await?,
+        "undo" => undo(context, given).await?,
         "retry" => {
             let reply = current(context, name)?.retry_as(context.request).await?;
             done(reply.conversation, "Retrying.")
@@ -118,12 +114,13 @@ async fn new(context: &Context<'_>, title: Option<&str>) -> Result<Outcome> {
     ))
 }
 
-async fn undo(conversation: &Conversation<Chat>, turns: Option<&str>) -> Result<Outcome> {
+async fn undo(context: &Context<'_>, turns: Option<&str>) -> Result<Outcome> {
+    let conversation = current(context, "undo")?;
     let turns: usize = match turns {
         Some(turns) => turns.parse().map_err(|_| errors::bad_undo_count())?,
         None => 1,
     };
-    let draft = conversation.undo(turns).await?;
+    let draft = conversation.undo_as(context.request, turns).await?;
     Ok(Outcome::Done(Submitted {
         conversation: Some(conversation.id().clone()),
         output: Some("Undone.".to_owned()),
@@ -145,65 +142,63 @@ async fn send(
     Ok(Outcome::Done(reply))
 }
 
-async fn title(context: &mut Context<'_>, name: &str, title: Option<&str>) -> Result<String> {
+async fn title(context: &mut Context<'_>, name: &str, title: Option<&str>) -> Result<Sentence> {
     let Some(title) = title else {
         let status = current(context, name)?.status().await?;
-        return Ok(format!("The title is: {}", status.title));
+        return Ok(sentences::title_shown(status.title));
     };
     let stored = context.get_or_create().await?.rename(title).await?;
-    Ok(format!("The title is now: {stored}"))
+    Ok(sentences::title_set(stored))
 }
 
-async fn cwd(context: &mut Context<'_>, path: Option<&str>) -> Result<String> {
+async fn cwd(context: &mut Context<'_>, path: Option<&str>) -> Result<Sentence> {
     let path = match path {
         Some(path) => context.get_or_create().await?.set_cwd(path).await?,
         None => current(context, "cwd")?.status().await?.cwd,
     };
-    Ok(format!("Working in {path}."))
+    Ok(sentences::working_in(path))
 }
 
-async fn background(context: &mut Context<'_>, name: &str, text: &str) -> Result<String> {
+async fn background(context: &mut Context<'_>, name: &str, text: &str) -> Result<Sentence> {
     if text.is_empty() {
         return Err(errors::command_needs_task(name));
     }
     let task = context.get_or_create().await?.start_task(text).await?;
-    Ok(format!("Started the background task {task}."))
+    Ok(sentences::task_started(task))
 }
 
 /// Sets or shows the conversation's own effort. `None` leaves anything else to Hermes.
-async fn reasoning(context: &mut Context<'_>, arguments: &str) -> Result<Option<String>> {
+async fn reasoning(context: &mut Context<'_>, arguments: &str) -> Result<Option<Sentence>> {
     let effort = arguments.to_lowercase();
     if EFFORTS.contains(&effort.as_str()) {
         let conversation = context.get_or_create().await?;
         let mut options = conversation.options().await?;
         options.effort = Some(effort.clone());
         conversation.set_options(options).await?;
-        return Ok(Some(format!(
-            "Reasoning effort is now {effort} in this conversation."
-        )));
+        return Ok(Some(sentences::effort_set(effort)));
     }
     if arguments.is_empty()
         && let Some(conversation) = &context.conversation
         && let Some(effort) = conversation.options().await?.effort
     {
-        return Ok(Some(format!(
-            "Reasoning effort is {effort} in this conversation."
-        )));
+        return Ok(Some(sentences::effort_shown(effort)));
     }
     Ok(None)
 }
 
-async fn yolo(context: &mut Context<'_>) -> Result<String> {
+async fn yolo(context: &mut Context<'_>) -> Result<Sentence> {
     context.scope.require::<Manage>()?;
     let session = context.get_or_create().await?.session().await?;
     let is_on = session.toggle_yolo().await?;
-    let output = if is_on { YOLO_ON } else { YOLO_OFF };
-    Ok(output.to_owned())
+    if is_on {
+        return Ok(sentences::yolo_on());
+    }
+    Ok(sentences::yolo_off())
 }
 
-async fn skills(scope: &Scope<Chat>, arguments: &str) -> Result<String> {
+async fn skills(scope: &Scope<Chat>, arguments: &str) -> Result<Sentence> {
     if let Some(output) = writes::run_command(scope, Subsystem::Skills, arguments).await? {
-        return Ok(output);
+        return Ok(Sentence::verbatim(output));
     }
     let skills = knowledge::skills(scope).await?;
     Ok(output::skills(&skills, skill_query(arguments)))
@@ -223,7 +218,7 @@ fn skill_query(arguments: &str) -> &str {
     }
 }
 
-async fn memory(scope: &Scope<Chat>, arguments: &str) -> Result<String> {
+async fn memory(scope: &Scope<Chat>, arguments: &str) -> Result<Sentence> {
     let output = writes::run_command(scope, Subsystem::Memory, arguments).await?;
-    Ok(output.unwrap_or_else(|| MEMORY_USAGE.to_owned()))
+    Ok(output.map_or_else(sentences::memory_usage, Sentence::verbatim))
 }

@@ -9,7 +9,7 @@ use stoa_hermes::state::{Read, Reader, Summary};
 use stoa_model::{ConversationId, Error, Message, Notice, Result, Sentence};
 use tokio::sync::oneshot;
 
-use super::{actor, transcript::present};
+use super::render::present;
 use crate::{
     errors,
     live::{Handle, Mail, Request},
@@ -36,16 +36,6 @@ impl Drop for OperationGuard<'_> {
 }
 
 impl Client {
-    /// Starts the conversation's task if it has none.
-    pub fn of(profile: &Profile, id: ConversationId) -> Self {
-        let client = |handle| Self {
-            profile: profile.clone(),
-            handle,
-        };
-        let spawn = |handle, mailbox| actor::spawn(client(handle), mailbox);
-        client(profile.memory.conversations.get_or_spawn(id, spawn))
-    }
-
     pub fn id(&self) -> &ConversationId {
         &self.handle.id
     }

@@ -11,6 +11,7 @@ mod follow;
 mod operations;
 mod outline;
 mod recovery;
+mod render;
 mod revise;
 mod send;
 mod session;

@@ -6,7 +6,7 @@ use stoa_hermes::{
     Logged,
     state::{UserRow, as_typed, without_attachment_lines},
 };
-use stoa_model::{Attachment, Message, MessageId, Notice, Result, Submitted, Window};
+use stoa_model::{Attachment, Message, MessageId, Notice, Result, Sentence, Submitted, Window};
 use tokio::sync::watch;
 
 use super::{Conversation, check_text, client::Client, send};
@@ -16,6 +16,7 @@ use crate::{
     live::{Mail, Request},
     machine::{Input, Operation, OutboxEntry, Replaces, Write},
     scope::Chat,
+    store::Undo,
 };
 
 /// Hermes ignores a stop that comes before it has begun to compress, so it is told again.
@@ -38,21 +39,30 @@ struct Target {
 impl Conversation<Chat> {
     /// Takes back the last turns, and returns the earliest of their messages.
     pub async fn undo(&self, turns: usize) -> Result<String> {
+        let undo = async {
+            let undo = self.client.plan_undo(turns).await?;
+            self.client.undo(undo).await
+        };
+        self.client.exclusively(Operation::Undo, undo).await
+    }
+
+    /// The same, for a command that may be repeated. What it takes back is stored under its key
+    /// first, so that a repeat after a crash takes back nothing more.
+    pub(crate) async fn undo_as(&self, request: &Keyed, turns: usize) -> Result<String> {
         let client = &self.client;
         let undo = async {
-            let target = client.target(Point::TurnsBack(turns.max(1))).await?;
-            let write = match target.replaces {
-                Replaces::Note(note) => Write::RemoveNote(note),
-                Replaces::Rows { user_row, last_row } => {
-                    client.cut(user_row, last_row).await?;
-                    Write::RemoveNotesFrom { row: user_row }
-                }
-            };
-            client
-                .blocking(|this| this.profile.store().commit(this.id(), &[write], None))
-                .await?;
-            client.refresh().await;
-            Ok(as_typed(&target.text))
+            let key = request.key.clone();
+            let begun = client.blocking(move |this| this.profile.store().undo(this.id(), &key));
+            if let Some(undo) = begun.await? {
+                return client.undo(undo).await;
+            }
+            let undo = client.plan_undo(turns).await?;
+            let key = request.key.clone();
+            let stored = client.blocking(move |this| {
+                this.profile.store().add_undo(this.id(), &key, &undo)?;
+                Ok(undo)
+            });
+            client.undo(stored.await?).await
         };
         client.exclusively(Operation::Undo, undo).await
     }
@@ -109,7 +119,7 @@ impl Conversation<Chat> {
     }
 
     /// Returns Hermes' account of what it saved.
-    pub async fn compress(&self, focus: &str) -> Result<String> {
+    pub async fn compress(&self, focus: &str) -> Result<Sentence> {
         let stops = self.client.handle.compression_stops.subscribe();
         self.client
             .exclusively(Operation::Compress, self.client.compress(focus, stops))
@@ -118,6 +128,29 @@ impl Conversation<Chat> {
 }
 
 impl Client {
+    async fn plan_undo(&self, turns: usize) -> Result<Undo> {
+        let target = self.target(Point::TurnsBack(turns.max(1))).await?;
+        Ok(Undo {
+            replaces: target.replaces,
+            text: as_typed(&target.text),
+        })
+    }
+
+    /// Carries out an undo, or what is left of it.
+    async fn undo(&self, undo: Undo) -> Result<String> {
+        let write = match undo.replaces {
+            Replaces::Note(note) => Write::RemoveNote(note),
+            Replaces::Rows { user_row, last_row } => {
+                self.cut(user_row, last_row).await?;
+                Write::RemoveNotesFrom { row: user_row }
+            }
+        };
+        self.blocking(|this| this.profile.store().commit(this.id(), &[write], None))
+            .await?;
+        self.refresh().await;
+        Ok(undo.text)
+    }
+
     async fn target(&self, point: Point) -> Result<Target> {
         let newest = self
             .blocking(|this| this.unrendered(Window::Newest, None, 1))
@@ -186,9 +219,8 @@ impl Client {
             return Ok(());
         };
         let ready = self.ready_session().await?;
-        let later = self
-            .read(move |db, summary| db.user_rows(&summary.lineage, last_row + 1..=i64::MAX, 1));
-        if !later.await?.is_empty() {
+        let has_grown = self.read(move |db, summary| db.has_turn_after(&summary.lineage, last_row));
+        if has_grown.await? {
             return Err(errors::history_changed());
         }
         match ready.session.rewind(row.row_to_undo()?).await {
@@ -203,10 +235,10 @@ impl Client {
             .await
     }
 
-    async fn compress(&self, focus: &str, mut stops: watch::Receiver<()>) -> Result<String> {
+    async fn compress(&self, focus: &str, mut stops: watch::Receiver<()>) -> Result<Sentence> {
         let ready = self.ready_session().await?;
         if stops.has_changed().unwrap_or_default() {
-            return Ok(sentences::compression_stopped().text);
+            return Ok(sentences::compression_stopped());
         }
         let mut was_stopped = false;
         let stop_when_asked = async {
@@ -242,9 +274,9 @@ impl Client {
         }
         self.refresh().await;
         if was_stopped && !compressed {
-            return Ok(sentences::compression_stopped().text);
+            return Ok(sentences::compression_stopped());
         }
-        report
+        report.map(Sentence::verbatim)
     }
 }
 

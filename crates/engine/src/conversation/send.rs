@@ -81,22 +81,22 @@ impl Conversation<Chat> {
 
     /// Takes a queued message back, and returns its text.
     ///
-    /// If Stoa was killed before it could answer, the same request gets the text after the restart.
-    pub async fn withdraw(&self, key: &str) -> Result<String> {
+    /// One that has been taken back is a conflict, unless the first answer may have been lost: the
+    /// request says that it is a repeat, or Stoa has been restarted since.
+    pub async fn withdraw(&self, key: &str, is_repeat: bool) -> Result<String> {
         let wanted = key.to_owned();
         let stored = self
             .client
             .blocking(move |this| this.profile.store().entry_text(this.id(), &wanted));
         let stored = stored.await?.ok_or_else(errors::not_queued)?;
-        let started_at = self.scope.engine.0.started_at;
-        if stored.withdrawn_at.is_some_and(|at| at < started_at) && !stored.text.is_empty() {
+        if let Some(withdrawn_at) = stored.withdrawn_at
+            && (is_repeat || withdrawn_at < self.scope.engine.0.started_at)
+            && !stored.text.is_empty()
+        {
             return Ok(stored.text);
         }
-        self.client
-            .request(Input::Withdraw {
-                key: key.to_owned(),
-            })
-            .await?;
+        let key = key.to_owned();
+        self.client.request(Input::Withdraw { key }).await?;
         Ok(stored.text)
     }
 

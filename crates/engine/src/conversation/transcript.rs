@@ -1,15 +1,12 @@
 //! A transcript: Hermes' rows up to the live turn, Stoa's notes among them, and then that turn.
 
 use stoa_hermes::state::{Rows, with_pictures_named, without_attachment_lines};
-use stoa_model::{
-    Activity, Message, MessageId, Notice, Result, Role, StyledOutput, Transcript, Window,
-};
+use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
 
-use super::{Conversation, client::Client};
+use super::{Conversation, client::Client, render::present};
 use crate::{errors, live::StoredVersion, scope::Level};
 
 pub const PAGE_ROWS: usize = 50;
-const SHOWN_OUTPUT_BYTES: usize = 4000;
 
 /// The stored part of a transcript.
 pub struct Stored {
@@ -154,34 +151,4 @@ fn ends_with_info_note(messages: &[Message]) -> bool {
         .rev()
         .take_while(|message| message.id.note().is_some());
     notes.any(|note| note.notice == Some(Notice::Info))
-}
-
-/// Makes a message ready for a page: its text rendered, and a long tool call cut. It can be slow.
-pub fn present(mut message: Message) -> Message {
-    let is_markdown = message.role == Role::Assistant
-        || matches!(
-            message.notice,
-            Some(Notice::Summary | Notice::Report { .. })
-        );
-    if is_markdown {
-        message.blocks = stoa_markdown::blocks(&message.text);
-    }
-    let Some(call) = &mut message.tool else {
-        return message;
-    };
-    message
-        .blocks
-        .extend(call.styled.take().map(|styled| match styled {
-            StyledOutput::Terminal(output) => stoa_markdown::terminal(start_of(&output)),
-            StyledOutput::Diff(diff) => stoa_markdown::diff(start_of(&diff)),
-        }));
-    let size = message.text.len().max(call.input.len());
-    call.cut_from = (size > SHOWN_OUTPUT_BYTES).then_some(size);
-    message.text = start_of(&message.text).to_owned();
-    call.input = start_of(&call.input).to_owned();
-    message
-}
-
-fn start_of(text: &str) -> &str {
-    &text[..text.floor_char_boundary(SHOWN_OUTPUT_BYTES)]
 }

@@ -21,6 +21,17 @@ CREATE TABLE outcomes (
 );
 CREATE INDEX outcomes_by_conversation ON outcomes (profile, conversation);
 
+-- What an /undo takes back, until it has been answered: a user's row through `last_row`, or else a note.
+CREATE TABLE undos (
+    profile TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    key TEXT NOT NULL,
+    message INTEGER NOT NULL,
+    last_row INTEGER,
+    text TEXT NOT NULL,
+    PRIMARY KEY (profile, key)
+);
+
 -- The messages that Telegram has handed over, and that wait in their chat's queue.
 CREATE TABLE telegram_inbox (
     bot INTEGER NOT NULL,

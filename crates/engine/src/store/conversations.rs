@@ -19,13 +19,14 @@ pub struct ConversationMeta {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 8] = [
+pub(super) const TABLES: [&str; 9] = [
     "bindings",
     "conversations",
     "sends",
     "notes",
     "footers",
     "outcomes",
+    "undos",
     "reports",
     "write_origins",
 ];

@@ -12,6 +12,7 @@ mod people;
 mod profiles;
 mod steps;
 mod telegram;
+mod undos;
 
 use std::path::Path;
 
@@ -24,6 +25,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
 use stoa_model::{ProfileName, Result};
 pub use telegram::{Incoming, OwedReply};
+pub use undos::Undo;
 
 use crate::errors;
 

@@ -86,10 +86,12 @@ impl ProfileStore<'_> {
             "INSERT OR IGNORE INTO sends (profile, key, digest, reply, conversation, state)
                       VALUES (?1, ?2, ?3, ?4, ?5, 'done')";
         let conversation = reply.conversation.as_ref().map(ConversationId::as_str);
-        self.store.change(
-            insert,
-            (self.profile, key, digest, encode(reply), conversation),
-        )
+        let values = (self.profile, key, digest, encode(reply), conversation);
+        self.store.atomically(|sql| {
+            sql.execute(insert, values)?;
+            let forget = "DELETE FROM undos WHERE profile = ?1 AND key = ?2";
+            sql.execute(forget, (self.profile, key)).map(drop)
+        })
     }
 
     pub fn send_status(&self, key: &str) -> Result<Option<SendStatus>> {

@@ -108,6 +108,8 @@ impl Store {
                     (old, new),
                 )?;
             }
+            // The new id may have been seen before the move.
+            sql.execute("DELETE FROM places WHERE chat = ?", [old])?;
             let [old, new] = [old, new].map(|chat_id| {
                 Place {
                     chat_id,

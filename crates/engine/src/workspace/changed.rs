@@ -57,7 +57,10 @@ pub(crate) async fn changed_by(profile: &Profile, work: Work, cwd: String) -> Ve
         Ok(workspace.changed_by(&work, &cwd))
     });
     // A workspace that cannot be opened, such as a remote one, has no files to show.
-    changed.await.unwrap_or_default()
+    changed.await.unwrap_or_else(|error| {
+        tracing::debug!("a turn's changed files are not listed: {error}");
+        Vec::new()
+    })
 }
 
 impl Workspace {

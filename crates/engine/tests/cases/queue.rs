@@ -20,7 +20,7 @@ fn stop_ends_a_compression_and_the_queue_goes_on() {
 
         let report = world.wait(compression).unwrap().unwrap();
         assert_eq!(
-            report,
+            report.text,
             "The compression was stopped, and nothing was changed."
         );
         assert_eq!(world.chat.lines()[2..], ["> next", "Hello there."]);

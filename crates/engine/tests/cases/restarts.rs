@@ -161,6 +161,8 @@ fn a_repeated_withdrawal_is_a_conflict_and_after_a_restart_returns_the_text() {
             world.chat.withdraw("second").unwrap_err().code,
             ErrorCode::Conflict
         );
+        let repeat = world.wait(world.chat.open().withdraw("second", true));
+        assert_eq!(repeat.unwrap(), "second");
         let world = world.restart();
 
         assert_eq!(world.chat.withdraw("second").unwrap(), "second");
@@ -185,5 +187,42 @@ fn an_interrupting_message_stays_first_after_a_restart() {
             world.hermes.counts().prompts,
             ["stopped", "urgent", "queued"]
         );
+    });
+}
+
+#[test]
+fn a_killed_undo_command_cuts_once_and_gives_the_message_back() {
+    for point in [Before("stoa.rewind"), After("stoa.rewind")] {
+        with_each_hermes(|world| {
+            say_two_things(&world.chat);
+            world.run_until(world.chat.request("/undo", Delivery::Queue), point);
+
+            let world = world.restart();
+            let reply = world.chat.try_send("/undo", Delivery::Queue).unwrap();
+
+            assert_eq!(reply.draft.as_deref(), Some("second"), "{point:?}");
+            assert_eq!(world.chat.lines(), ["> first", "Hello there."]);
+            assert_eq!(world.hermes.counts().rewinds, 1, "{point:?}");
+        });
+    }
+}
+
+#[test]
+fn an_edit_does_not_cut_a_turn_that_hermes_began_meanwhile() {
+    with_each_hermes(|world| {
+        let second = say_two_things(&world.chat);
+        let point = Before("stoa.follow_history");
+        let (edit, hold) = world.run_until(edit(&world.chat, second), point);
+        let own_turn = world.hermes.hold(After("message.complete"));
+        world.wait(world.hermes.begin_own_turn(world.chat.id.as_str(), "reply"));
+        world.reach(&own_turn);
+
+        own_turn.release();
+        hold.release();
+
+        let refusal = world.wait(edit).unwrap().unwrap_err();
+        assert_eq!(refusal.reason, "history_changed");
+        let lines = ["> second", "Hello there.", "(report)", "Hello there."];
+        assert_eq!(world.chat.lines()[2..], lines);
     });
 }

@@ -211,9 +211,6 @@ impl Notes {
         let mut reply = frame["result"].take();
         if method == "stoa.hello" {
             reply["source_files"] = json!([]);
-            // It lists hundreds of methods, and the engine looks for this one alone.
-            let methods = reply["methods"].as_array_mut().unwrap();
-            methods.retain(|method| method == "clarify.lock");
         }
         replace_all(&mut reply, &self.placeholders);
         self.recording.replies.entry(method).or_insert(reply);

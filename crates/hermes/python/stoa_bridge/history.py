@@ -62,6 +62,9 @@ def _rename(params: Json) -> None:
 
 def _rewind(params: Json) -> None:
     """Hermes' `/undo N` counts back from the end; the row is named so that a miscount cuts nothing else."""
+    # To wait for that turn would be to cut it unseen, maybe long after Stoa has given up.
+    if rpc.session_of(params).is_running:
+        raise rpc.Refusal(rpc.CONFLICT, "the agent has just begun another turn")
     session = rpc.claimed_session_of(params)
     active = storage.messages(session.stored_id, include_inactive=False)
     later = [row["id"] for row in active if row["id"] >= params["row"] and live.is_user_turn(row)]

@@ -44,6 +44,7 @@ def _prepare(params: Json) -> Json:
     session.instruct(params["instructions"])
     session.clear_images()
     session.clear_steer()
+    session.accept_steers()
     session.around_turns(functools.partial(_run_and_report, session))
     return {"paths": handshake.paths(session)}
 
@@ -61,6 +62,7 @@ def _check_writable() -> None:
 
 def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
     stored_id, cwd = session.stored_id, session.cwd
+    session.accept_steers()
     result = run()
     try:
         cwd = sessions.keep_cwd(session, stored_id, cwd)
@@ -70,7 +72,7 @@ def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
         "paths": handshake.paths(session),
         "cwd": cwd,
         "exhausted": session.is_exhausted(result),
-        "unused_steer": live.take_unused_steer(result),
+        "unused_steer": session.take_unused_steer(result),
     }
     hermes.emit("stoa.turn_report", session.live_id, report)
     return result

@@ -53,9 +53,13 @@ class LiveSession:
         """The file that its agent writes to, if the agent says."""
         return getattr(getattr(self.agent, "_session_db", None), "db_path", None)
 
+    @property
+    def is_running(self) -> bool:
+        return bool(self._record.get("running")) and not self._record.get("_finalized")
+
     def wait_until_idle(self) -> None:
         """Hermes announces the end of a turn a moment before it marks the session idle."""
-        while self._record.get("running") and not self._record.get("_finalized"):
+        while self.is_running:
             time.sleep(0.002)
 
     def wait_until_queue_is_done(self) -> None:
@@ -118,6 +122,19 @@ class LiveSession:
         """Drops a steer that the last turn never took. Stoa sends it as a message of its own."""
         if hermes.has("take_steer"):
             hermes.take_steer(self.agent)
+
+    def accept_steers(self) -> None:
+        """Ends the refusal that `take_unused_steer` begins."""
+        vars(self.agent).pop("steer", None)
+
+    def take_unused_steer(self, result: Result) -> str | None:
+        """A steer that came too late. Left in the result, Hermes would send it itself, past Stoa's outbox and queue."""
+        steers = [result.pop("pending_steer", None)]
+        # 0.19 stores no steer, so Stoa cannot look for it later. It also leaves one out of a failed turn's result.
+        if not install.declares_protocol() and hermes.has("take_steer"):
+            self.agent.steer = lambda _text: False
+            steers.append(hermes.take_steer(self.agent))
+        return "\n".join(filter(None, steers)) or None
 
     def start_agent(self, model: dict[str, str] | None) -> str | None:
         """Returns why it did not start. `session.resume` takes no model, and `config.set` needs an agent for some."""
@@ -194,12 +211,6 @@ class LiveSession:
         with self._history_lock():
             if not self._record.get("running"):
                 hermes.release(self._record)
-
-
-def take_unused_steer(result: Result) -> str | None:
-    """A steer that came too late. Left in the result, Hermes would send it itself, past Stoa's outbox and queue."""
-    steer: str | None = result.pop("pending_steer", None)
-    return steer
 
 
 def _note_provider_error(agent: Any, **details: Any) -> None:

@@ -1,7 +1,7 @@
 //! Who a stored row is from. From 0.21 on, Hermes marks those that it wrote itself with a
 //! `display_kind`.
 
-use stoa_model::Notice;
+use stoa_model::{Notice, Sentence};
 
 use super::content;
 
@@ -36,26 +36,36 @@ pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
     }
 }
 
-/// The notice and its text, for a row in the user's role that does not begin a turn of the user's.
-pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, String)> {
-    let report = |title: &str| {
-        let title = title.to_owned();
-        (Notice::Report { title }, text.to_owned())
+/// The notice and its words, for a row in the user's role that does not begin a turn of the user's.
+pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, Sentence)> {
+    // A report's reason is that of its title. Its text is Hermes' own.
+    let report = |title: Sentence| {
+        let words = Sentence::new(&title.reason, &[], text.to_owned());
+        (Notice::Report { title: title.text }, words)
     };
     let kind = if kind.is_empty() { guess(text)? } else { kind };
     Some(match kind {
         "skill_invocation" => return None,
-        "steer" => (Notice::Steer, steered(text).to_owned()),
-        "system_note" | "personality_switch" | MODEL_SWITCH => (Notice::Info, first_sentence(text)),
-        "auto_continue" => (
-            Notice::Info,
-            "Hermes took up a turn that had been interrupted.".to_owned(),
-        ),
-        "async_delegation_complete" => report("A subagent reported back"),
-        "process_complete" => report("A background process reported back"),
-        "cron_response" => report("A scheduled job reported back"),
-        _ => report("A note from Hermes"),
+        "steer" => (Notice::Steer, Sentence::verbatim(steered(text))),
+        "system_note" | "personality_switch" | MODEL_SWITCH => {
+            (Notice::Info, Sentence::verbatim(first_sentence(text)))
+        }
+        "auto_continue" => (Notice::Info, sentences::turn_taken_up()),
+        "async_delegation_complete" => report(sentences::subagent_report()),
+        "process_complete" => report(sentences::process_report()),
+        "cron_response" => report(sentences::job_report()),
+        _ => report(sentences::hermes_note()),
     })
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        turn_taken_up() = "Hermes took up a turn that had been interrupted.";
+        subagent_report() = "A subagent reported back";
+        process_report() = "A background process reported back";
+        job_report() = "A scheduled job reported back";
+        hermes_note() = "A note from Hermes";
+    }
 }
 
 /// Whether a row in the user's role begins a turn. A job's result may be one that the user

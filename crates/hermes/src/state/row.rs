@@ -114,7 +114,7 @@ impl MessageList {
     fn add_user(&mut self, row: &Row, text: &str, folds: &CompactionMap) {
         let id = MessageId(row.id);
         let message = match kind::notice(&row.kind, text) {
-            Some((notice, text)) => Message::notice(id, notice, text, row.at),
+            Some((notice, words)) => Message::saying(id, notice, words, row.at),
             None => Message {
                 editable: row.undo_row(folds).is_some(),
                 ..Message::new(id, Role::User, content::as_typed(text), row.at)

@@ -352,7 +352,7 @@ fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
         _ if kind::is_hidden(role, kind, own) => None,
         "user" if content::is_scaffolding(own) => None,
         "user" => match kind::notice(kind, own) {
-            Some((_, text)) => Some((Role::Notice, text)),
+            Some((_, words)) => Some((Role::Notice, words.text)),
             None => Some((Role::User, content::as_typed(own))),
         },
         "assistant" => Some((Role::Assistant, own.to_owned())),

@@ -32,7 +32,7 @@ impl Reader<'_> {
                 if row.role == "user"
                     && let Some(own) = row.own_text(&folds)
                     && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
-                    && said.contains(text.trim())
+                    && said.text.contains(text.trim())
                 {
                     record = SteerRecord::Stored;
                 }
@@ -40,6 +40,21 @@ impl Reader<'_> {
             },
         )?;
         Ok(record)
+    }
+
+    /// Whether anything but a note, such as that of a change of model, was stored after `row`.
+    pub fn has_turn_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
+        let folds = self.folds(lineage)?;
+        let mut found = false;
+        let later = row + 1..=i64::MAX;
+        self.walk(lineage, &folds, later, Direction::Forward, |row| {
+            if let Some(own) = row.own_text(&folds) {
+                let is_note = matches!(kind::notice(&row.kind, &own), Some((Notice::Info, _)));
+                found = row.role == "assistant" || row.role == "user" && !is_note;
+            }
+            !found
+        })?;
+        Ok(found)
     }
 
     /// How many rows the agent would load as its history.

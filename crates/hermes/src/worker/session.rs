@@ -151,13 +151,16 @@ impl Session {
 
     pub async fn close(&self) {
         self.worker.routes.lock().sessions.remove(&self.live_id);
-        // A worker that cannot answer has no session left to close.
-        self.worker
-            .call(methods::Close {
-                session_id: self.id(),
-            })
-            .await
-            .ok();
+        let close = methods::Close {
+            session_id: self.id(),
+        };
+        let closed = self.worker.call(close).await;
+        // A worker that has died has no session left to close.
+        if let Err(error) = closed
+            && self.worker.is_alive()
+        {
+            tracing::warn!("a session was not closed: {error}");
+        }
     }
 
     /// Lets another program, such as the terminal, write to the session until its next turn here.

@@ -44,8 +44,10 @@ impl Actor {
             Effect::Deliver(job, entry) => self.deliver(job, &entry),
             Effect::Steer(entry) => self.steer(&entry).await,
             Effect::Interrupt => {
-                let interrupted = async { self.session()?.interrupt().await };
-                interrupted.await.or_log("a turn was not stopped");
+                if let Err(error) = async { self.session()?.interrupt().await }.await {
+                    tracing::warn!("a turn was not stopped: {error}");
+                    self.page.show_failure(error);
+                }
             }
             Effect::StopCompression => self.client.handle.compression_stops.send_replace(()),
             Effect::Inspect { floor, steers, end } => {

@@ -9,7 +9,7 @@ use std::{collections::VecDeque, panic::AssertUnwindSafe, time::Duration};
 
 use futures::FutureExt;
 use stoa_hermes::Logged;
-use stoa_model::{Event, Result};
+use stoa_model::{ConversationId, Event, Result};
 use tokio::{
     sync::{OwnedSemaphorePermit, mpsc},
     task::JoinSet,
@@ -24,6 +24,7 @@ use crate::{
     errors,
     live::{Mail, Reply, Request},
     machine::{self, Ending, Input, Refusal, Show, State, Transition},
+    profile::Profile,
     store::Receipt,
 };
 
@@ -58,7 +59,19 @@ struct Held {
     shutdown: Option<TaskTrackerToken>,
 }
 
-pub fn spawn(client: Client, mut mailbox: mpsc::UnboundedReceiver<Mail>) {
+impl Client {
+    /// Starts the conversation's task if it has none.
+    pub fn of(profile: &Profile, id: ConversationId) -> Self {
+        let client = |handle| Self {
+            profile: profile.clone(),
+            handle,
+        };
+        let start = |handle, mailbox| spawn(client(handle), mailbox);
+        client(profile.memory.conversations.get_or_spawn(id, start))
+    }
+}
+
+fn spawn(client: Client, mut mailbox: mpsc::UnboundedReceiver<Mail>) {
     tokio::spawn(async move {
         let mut actor = Actor::new(client);
         while AssertUnwindSafe(actor.serve(&mut mailbox))

@@ -14,7 +14,10 @@ use stoa_model::{
 use super::Client;
 use crate::{
     blocking,
-    conversation::transcript::{PAGE_ROWS, Stored, present},
+    conversation::{
+        render::present,
+        transcript::{PAGE_ROWS, Stored},
+    },
     events::{ConversationEvent, Published},
     live::Feed,
     machine::{OutboxEntry, Show, State},

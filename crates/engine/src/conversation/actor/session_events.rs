@@ -6,7 +6,7 @@ use stoa_hermes::{
     Logged,
     worker::{self, Events, Session, SessionEvent, TaskStatus},
 };
-use stoa_model::{Notice, Phase, Sentence, Task, ToolCall, Topic};
+use stoa_model::{Notice, Phase, Task, ToolCall, Topic};
 use tokio::time::{Instant, sleep_until};
 
 use super::Actor;
@@ -187,12 +187,9 @@ impl Actor {
                 .or_log("a task's report is missing from the inbox");
         }
         if let Some(result) = result {
-            let title = format!("Background task {}: {}", task.progress, task.goal);
-            let args = [
-                ("status", task.progress.as_str()),
-                ("goal", task.goal.as_str()),
-            ];
-            let sentence = Sentence::new("task_report", &args, result.clone());
+            // A report's reason is that of its title. Its text is the agent's own.
+            let mut sentence = sentences::task_report(&task.progress, &task.goal);
+            let title = std::mem::replace(&mut sentence.text, result.clone());
             self.add_note(Notice::Report { title }, sentence).await;
             self.page
                 .announce(None, ConversationEvent::Unprompted(result));
@@ -223,5 +220,11 @@ fn turn_end(end: worker::TurnEnd) -> TurnEnd {
         },
         footer: end.footer,
         unused_steers: end.unused_steer,
+    }
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        task_report(status, goal) = "Background task {status}: {goal}";
     }
 }

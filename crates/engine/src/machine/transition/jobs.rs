@@ -38,9 +38,12 @@ impl Transition {
                 }
             }
             // Nothing was cut, and whoever asked still has the text.
-            Err(_) if awaited => self.writes.push(Write::Discard {
-                key: entry.key.clone(),
-            }),
+            Err(_) if awaited => {
+                self.writes.push(Write::Discard {
+                    key: entry.key.clone(),
+                });
+                self.shows.push(Show::Stored);
+            }
             // It stays in the outbox as it is, for the next start.
             Err(_) if self.state.admission == Admission::Halted => {}
             Err(error) => self.end_unsent(entry, Ending::Failed(error.clone().into())),
