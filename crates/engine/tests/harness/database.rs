@@ -62,6 +62,7 @@ impl Database {
 fn to_sql(value: Value) -> Sql {
     match value {
         Value::String(text) => Sql::Text(text),
-        number => Sql::Integer(number.as_i64().unwrap()),
+        // A column of integers makes one of a whole number.
+        number => Sql::Real(number.as_f64().unwrap()),
     }
 }
