@@ -406,3 +406,49 @@ async fn a_long_conversation_opens_at_its_end_and_a_huge_output_comes_on_request
         (&json!("100"), &json!(all[150].id))
     );
 }
+
+#[tokio::test]
+async fn writing_in_an_archived_conversation_brings_it_back_with_its_pin() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored("old", &["hello", "hi"]);
+    for marking in [json!({"pin": true}), json!({"archive": true})] {
+        let request = json!({"ids": ["old"], "marking": marking});
+        a.call("mark", request).await;
+    }
+    let pinned_and_archived = async || {
+        let request = json!({"shelf": {"conversation": "old"}});
+        let row = a.call("list_conversations", request).await["items"][0].take();
+        json!([row["pinned"], row["archived"]])
+    };
+    assert_eq!(pinned_and_archived().await, json!([true, true]));
+
+    chat.say("are you there?").await;
+
+    until(pinned_and_archived, |flags| *flags == json!([true, false])).await;
+    assert_eq!(a.listed().await, ["old"]);
+}
+
+#[tokio::test]
+async fn what_another_program_deletes_is_no_longer_counted() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    fill(a, "cron_job1_20260101_", "cron", 3, 0);
+    fill(a, "chat", "cli", 2, 10);
+    let delete = |id: &str| a.hermes(&format!("db.delete_session({id:?})"));
+    let runs = async || {
+        let request = json!({"shelf": "automation"});
+        a.call("list_conversations", request).await["items"][0]["job"]["runs"].take()
+    };
+    let conversations = async || {
+        let profiles = stoa.call("describe_profiles", json!({})).await;
+        profiles[1]["conversations"].clone()
+    };
+    assert_eq!(runs().await, 3);
+
+    delete("cron_job1_20260101_1");
+    assert_eq!(runs().await, 2);
+
+    delete("chat1");
+    assert_eq!(conversations().await, 3);
+}

@@ -177,3 +177,83 @@ async fn what_hermes_leaves_out_of_its_indexes_is_found() {
     assert_eq!(a.found("京タワ").await, ["chat", "helper", "job", "tool"]);
     assert_eq!(a.found("ystack.co").await, ["tool"]);
 }
+
+/// What was said in each message that a query finds, newest first.
+async fn said_with(stoa: &Stoa, query: &str) -> Vec<String> {
+    let request = json!({"profiles": ["a"], "query": query});
+    each(&stoa.call("search", request).await["hits"], "snippet")
+}
+
+#[tokio::test]
+async fn accents_are_ignored_both_ways_with_and_without_the_indexes() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let pairs = [
+        ["cafe", "Café"],
+        ["resume", "re\u{301}sume\u{301}"],
+        ["tieng viet", "Tiếng Việt"],
+        ["lodz", "Łódź"],
+        ["οδος", "ΟΔΌΣ"],
+        ["елка", "ёлка"],
+        ["l'ete.txt", "l'été.txt"],
+    ];
+    a.stored("chat", pairs.as_flattened());
+
+    for dropped in ["", "DROP TABLE messages_fts_trigram; DROP TABLE messages_fts"] {
+        a.database().execute_batch(dropped).unwrap();
+        for [plain, accented] in pairs {
+            for query in [plain, accented] {
+                let found = said_with(&stoa, query).await;
+                assert_eq!(found, [accented, plain], "{query} {dropped}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_title_is_found_without_its_accents_and_marked_with_them() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.stored("chat", &["hello"]);
+    let retitle = "UPDATE sessions SET title = 'Déjà vu, crème brûlée'";
+    a.database().execute_batch(retitle).unwrap();
+
+    let request = json!({"profiles": ["a"], "query": "\"creme brulee\""});
+    let found = stoa.call("search", request).await;
+
+    assert_eq!(found["hits"][0]["marks"], json!([[11, 26]]));
+}
+
+#[tokio::test]
+async fn a_phrase_in_quotes_is_found_only_in_its_order() {
+    let stoa = Stoa::start().await;
+    let said = ["the Red\nfox ran", "a fox, red", "red and fox", "một con cáo đỏ"];
+    stoa.profile("a").stored("chat", &said);
+
+    for query in ["\"red fox\"", "“red fox”", "ran \"RED  FO\""] {
+        assert_eq!(said_with(&stoa, query).await, ["the Red fox ran"], "{query}");
+    }
+    assert_eq!(said_with(&stoa, "red fox").await.len(), 3);
+    assert_eq!(said_with(&stoa, "\"mot con cao\"").await, [said[3]]);
+    assert!(said_with(&stoa, "\"fox red\"").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_word_inside_cjk_text_is_found_whatever_else_matches() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let first = ["部署nginx反向代理", "nginx and AI alone", "使用AI工具", "said again"];
+    a.stored("first", &first);
+
+    assert_eq!(said_with(&stoa, "nginx").await, [first[1], first[0]]);
+    assert_eq!(said_with(&stoa, "ai").await, [first[2], first[1]]);
+    assert_eq!(said_with(&stoa, "ngi 反向").await, [first[0]]);
+    assert_eq!(said_with(&stoa, "ai 工具").await, [first[2]]);
+
+    a.stored("later", &["これはNginxです"]);
+
+    assert_eq!(a.found("nginx").await, ["later", "first", "first"]);
+    let request = json!({"profiles": ["a"], "query": "nginx", "limit": 1});
+    let newest = stoa.call("search", request).await;
+    assert_eq!(each(&newest["hits"], "conversation"), ["later"]);
+}

@@ -1,26 +1,34 @@
 //! What every page shares: the profiles, the addresses, and the way to act and report.
 
+mod action;
+mod address;
 mod calendar;
 mod clock;
 mod dialog;
+mod navigation;
+mod refresh;
 mod toast;
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, server_fn::codec::Json};
 use leptos_router::{
     NavigateOptions,
-    hooks::{use_location, use_navigate, use_params_map},
-    location::Url,
+    hooks::{use_location, use_navigate},
 };
 use serde::{Deserialize, Serialize};
-use stoa_model::{
-    Access, ConversationId, Error, ErrorCode, Overview, ProfileCard, ProfileName, Timestamp,
-};
+use stoa_model::{Access, ConversationId, Overview, ProfileCard, ProfileName, Timestamp};
 
-pub use self::{clock::Clock, dialog::Dialog, toast::Toast};
-use crate::{
-    api::{Answer, Failure},
-    browser::Logged,
+pub use self::{
+    action::{stop_repeated_click, stop_repeated_key},
+    address::{Query, chat_path, escape, use_profile, use_query, with_profile},
+    clock::Clock,
+    dialog::Dialog,
+    toast::Toast,
 };
+use self::{
+    address::{canonical, profile_in},
+    refresh::Outdated,
+};
+use crate::api::Failure;
 
 /// What the server knows before it renders, and hands to the browser with the page.
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,8 +50,12 @@ pub async fn list_profiles() -> Result<Overview, Failure> {
 #[derive(Clone, Copy)]
 pub struct Frame {
     base: StoredValue<String>,
-    navigate: Callback<(String, bool)>,
+    replace_address: Callback<String>,
     pub overview: RwSignal<Overview>,
+    /// Counts the changes to what the person may do in the profile that is open. Each loads the
+    /// page again.
+    pub access_changes: RwSignal<u32>,
+    pub outdated: RwSignal<Vec<Outdated>>,
     /// The address, without the base path.
     pub path: Memo<String>,
     /// The profile that the address names. It colours the shell, and no request takes its profile
@@ -74,19 +86,21 @@ impl Frame {
         let path = Memo::new(move |_| {
             location
                 .pathname
-                .with(|path| path.get(prefix..).unwrap_or_default().to_owned())
+                .with(|path| canonical(path.get(prefix..).unwrap_or_default()))
         });
         let frame = Self {
             base: StoredValue::new(base),
-            navigate: Callback::new(move |(to, replace): (String, bool)| {
+            replace_address: Callback::new(move |to: String| {
                 let options = NavigateOptions {
                     resolve: false,
-                    replace,
+                    replace: true,
                     ..NavigateOptions::default()
                 };
                 navigate(&to, options);
             }),
             overview: RwSignal::new(overview),
+            access_changes: RwSignal::new(0),
+            outdated: RwSignal::new(Vec::new()),
             path,
             profile: Memo::new(move |_| path.with(|path| profile_in(path))),
             clock: Clock::ticking_from(now),
@@ -159,81 +173,4 @@ impl Frame {
     pub fn chat_href(self, profile: &ProfileName, id: &ConversationId) -> String {
         self.href(&chat_path(profile, id))
     }
-
-    pub fn go(self, href: String) {
-        self.navigate.run((href, false));
-    }
-
-    /// Goes there in place of this page, which Back then skips.
-    pub fn go_instead(self, href: String) {
-        self.navigate.run((href, true));
-    }
-
-    /// Runs an action in the background, and reports its failure. It runs to its end even if its
-    /// page is left, so after an `await` it may set a page's signals but not read them.
-    pub fn act(self, work: impl Future<Output = Answer<()>> + 'static) {
-        spawn_local(async move {
-            if let Err(failure) = work.await {
-                self.report(&failure);
-            }
-        });
-    }
-
-    /// Shows a failure in a toast, or goes to the sign-in page if that is what it needs.
-    pub fn report(self, failure: &Failure) {
-        if failure.code == ErrorCode::Unauthorized {
-            self.sign_in_again();
-        } else {
-            self.toast.set(Some(Toast::problem(&failure.message)));
-        }
-    }
-
-    /// Goes to the sign-in page, which then leads back here.
-    pub fn sign_in_again(self) {
-        let path = self.path.get_untracked();
-        let query = location().search().unwrap_or_default();
-        let next = Url::escape(&format!("{path}{query}"));
-        let login = self.href(&format!("/login?next={next}"));
-        location()
-            .assign(&login)
-            .or_log("the way to the sign-in page");
-    }
-
-    /// Shows the result of a fetch that nobody asked for. If it failed, what is on the page stays.
-    pub fn refresh<Value: PartialEq + Send + Sync + 'static>(
-        self,
-        shown: RwSignal<Value>,
-        fetched: Answer<Value>,
-    ) {
-        let Ok(fresh) = fetched else { return };
-        if shown.try_with_untracked(|shown| *shown != fresh) == Some(true) {
-            shown.set(fresh);
-        }
-    }
-}
-
-/// The profile that an address names, if it names one.
-fn profile_in(path: &str) -> Option<ProfileName> {
-    let rest = path
-        .strip_prefix("/p/")
-        .or(path.strip_prefix("/settings/profiles/"))?;
-    rest.split('/').next()?.parse().ok()
-}
-
-pub fn chat_path(profile: &ProfileName, id: &ConversationId) -> String {
-    format!("/p/{profile}/c/{}", Url::escape(id.as_str()))
-}
-
-/// The profile in this page's address.
-pub fn use_profile() -> Memo<Answer<ProfileName>> {
-    let params = use_params_map();
-    Memo::new(move |_| {
-        let name = params
-            .with(|params| params.get("profile"))
-            .unwrap_or_default();
-        name.parse().map_err(|mut error: Error| {
-            error.code = ErrorCode::NotFound;
-            error.into()
-        })
-    })
 }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use leptos_router::location::Url;
 use stoa_model::{Access, Completion, ConversationId, ProfileName};
 
 use crate::{
     api::Answer,
     browser,
     composer::{Outbox, complete},
-    frame::Frame,
+    frame::{Frame, escape},
     preferences, search, shortcuts,
     sidebar::api::list_across,
     ui,
@@ -194,7 +193,7 @@ pub fn Palette() -> impl IntoView {
         if typed.trim().is_empty() {
             return found.chain(fixed).collect::<Vec<_>>();
         }
-        let href = frame.href(&format!("/search?q={}", Url::escape(&typed)));
+        let href = frame.href(&format!("/search?q={}", escape(&typed)));
         fixed.extend(found);
         fixed.push(link(frame, format!("Search for “{typed}”"), "Page", href));
         fixed

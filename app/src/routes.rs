@@ -11,7 +11,7 @@ use crate::{
     chat::ChatPage,
     composer::Outbox,
     errors,
-    frame::{Boot, Frame},
+    frame::{Boot, Frame, stop_repeated_click, stop_repeated_key},
     inbox,
     lazy::{Part, show, show_for_chat},
     palette::Palette,
@@ -60,6 +60,9 @@ fn Shell(boot: Boot) -> impl IntoView {
             style=move || hue().map_or_else(|| "--chroma: 0.02".to_owned(), ui::tint)
             data-access=move || frame.profile.get().map(|name| frame.access(&name).as_str())
             data-connected=move || frame.connected.get().map(|connected| connected.to_string())
+            on:click:capture=stop_repeated_click
+            on:keydown:capture=stop_repeated_key
+            on:click=move |event| frame.follow_link(&event)
         >
             <Sidebar />
             <div class="scrim" on:click=move |_| frame.sheet_open.set(false)></div>

@@ -1,33 +1,23 @@
 //! `/search`. The address holds the query and its filters, so a search can be linked to and
 //! returned to.
 
-use leptos::{html, prelude::*, server_fn::codec::Json, task::spawn_local};
-use leptos_router::{hooks::use_query_map, location::Url, params::ParamsMap};
-use serde::{Deserialize, Serialize};
-use stoa_model::{Hit, Hits, ProfileName, Role, Timestamp};
+mod form;
 
+use leptos::{prelude::*, server_fn::codec::Json};
+use serde::{Deserialize, Serialize};
+use stoa_model::{Hit, Hits, ProfileName, Role, Timestamp, Topic};
+
+use self::form::SearchForm;
 use crate::{
     api::{Answer, Failure},
-    browser,
-    frame::Frame,
+    frame::{Frame, Query, use_query},
+    socket,
     ui::{self, TopBar, icons},
 };
 
-const TYPING_PAUSE_MS: i32 = 150;
+const PATH: &str = "/search";
 /// From this many hits on, the page offers no more of them.
 const MAX_HITS: usize = 500;
-const SOURCES: [&str; 10] = [
-    "webui",
-    "cli",
-    "telegram",
-    "discord",
-    "slack",
-    "whatsapp",
-    "api_server",
-    "cron",
-    "kanban",
-    "webhook",
-];
 
 #[server(endpoint = "search", input = Json)]
 pub async fn search(
@@ -96,25 +86,20 @@ fn parse_seconds(text: &str) -> Option<Timestamp> {
 #[derive(Clone, Copy)]
 struct Address {
     frame: Frame,
-    query: Memo<ParamsMap>,
+    query: Memo<Query>,
 }
 
 impl Address {
     fn get(self, name: &str) -> String {
-        self.query.with(|query| query.get(name)).unwrap_or_default()
+        self.query.with(|query| query.get(name))
     }
 
-    fn set(self, name: &'static str, value: String) {
-        let Some(mut query) = self.query.try_get_untracked() else {
-            return;
-        };
-        query.remove(name);
-        // The map unescapes what is put into it.
-        if !value.is_empty() {
-            query.insert(name, Url::escape(&value));
+    /// Changes a parameter, unless the page has been left.
+    fn set(self, name: &str, value: &str) {
+        if self.frame.path.get_untracked() == PATH {
+            let address = self.frame.query().with(name, value).after(PATH);
+            self.frame.go_instead(self.frame.href(&address));
         }
-        let path = format!("/search{}", query.to_query_string());
-        self.frame.go_instead(self.frame.href(&path));
     }
 
     fn request(self) -> Answer<Request> {
@@ -135,14 +120,15 @@ impl Address {
         })
     }
 }
+
 #[component]
 pub fn SearchPage() -> impl IntoView {
     let frame = Frame::get();
     let address = Address {
         frame,
-        query: use_query_map(),
+        query: use_query(),
     };
-    let show = move |request: Request, hits| results(address, &request.query, hits);
+    let show = move |request, first| current_results(address, request, first);
     let results = ui::loaded(move || address.request(), find, show, ui::failed);
     view! {
         <TopBar title="Search" />
@@ -155,117 +141,28 @@ pub fn SearchPage() -> impl IntoView {
     }
 }
 
-#[component]
-fn SearchForm(address: Address) -> impl IntoView {
-    let field = NodeRef::<html::Input>::new();
-    Effect::new(move |_| field.get().map(|field| field.focus()));
-    let on_input = move |event| {
-        let typed = event_target_value(&event);
-        spawn_local(async move {
-            browser::sleep(TYPING_PAUSE_MS).await;
-            let field = field.try_get_untracked().flatten();
-            if field.is_some_and(|field| field.value() == typed) {
-                address.set("q", typed);
-            }
-        });
-    };
-    let profiles = untrack(|| address.frame.profile_names())
-        .into_iter()
-        .map(|name| (name.to_string(), name.to_string()))
-        .collect();
-    let sources = SOURCES
-        .map(|source| (source.to_owned(), ui::source_name(source)))
-        .into();
-    let roles = [("user", "You"), ("assistant", "Hermes"), ("tool", "Tools")]
-        .map(|(role, name)| (role.to_owned(), name.to_owned()))
-        .into();
-    view! {
-        <form class="search" role="search" on:submit=|event| event.prevent_default()>
-            <input
-                type="search"
-                aria-label="Search"
-                placeholder="Search titles and messages"
-                value=untrack(|| address.get("q"))
-                node_ref=field
-                on:input=on_input
-            />
-            <div class="filters">
-                {choice(address, "profile", "Profile", profiles)}
-                {choice(address, "source", "Source", sources)}
-                {choice(address, "role", "Said by", roles)}
-                {day(address, "since", "From", "T00:00:00")}
-                {day(address, "until", "To", "T23:59:59")}
-            </div>
-        </form>
-    }
-}
-
-/// A drop-down filter for the parameter `name`. Each option is a value and its text.
-fn choice(
-    address: Address,
-    name: &'static str,
-    label: &'static str,
-    options: Vec<(String, String)>,
-) -> AnyView {
-    let current = untrack(|| address.get(name));
-    let option = |(value, text): (String, String)| {
-        view! {
-            <option selected=value == current value=value.clone()>
-                {text}
-            </option>
-        }
-    };
-    view! {
-        <label>
-            {label} <select on:change=move |event| address.set(name, event_target_value(&event))>
-                <option value="">"Any"</option>
-                {options.into_iter().map(option).collect_view()}
-            </select>
-        </label>
-    }
-    .into_any()
-}
-
-/// A date filter for the parameter `name`. The address holds the moment of `time` on that date,
-/// since only the browser knows when the user's day begins.
-fn day(address: Address, name: &'static str, label: &'static str, time: &'static str) -> AnyView {
-    let field = NodeRef::<html::Input>::new();
-    Effect::new(move |_| {
-        let field = field.get()?;
-        let seconds = parse_seconds(&untrack(|| address.get(name)))?;
-        field.set_value(&local_date(seconds));
-        Some(())
-    });
-    let change = move |event| {
-        let millis = js_sys::Date::parse(&format!("{}{time}", event_target_value(&event)));
-        let seconds = if millis.is_nan() {
-            String::new()
-        } else {
-            (millis as i64 / 1000).to_string()
-        };
-        address.set(name, seconds);
-    };
-    view! { <label>{label} <input type="date" node_ref=field on:change=change /></label> }
-        .into_any()
-}
-
-/// The date of a moment in the browser's time zone, as a date field takes it.
-fn local_date(seconds: Timestamp) -> String {
-    let date = js_sys::Date::new(&(seconds * 1000.0).into());
-    let year = date.get_full_year();
-    let month = date.get_month() + 1;
-    let day = date.get_date();
-    format!("{year:04}-{month:02}-{day:02}")
-}
-
-fn results(address: Address, query: &str, found: Hits) -> AnyView {
-    if query.trim().is_empty() {
+/// The results, which are fetched again when a conversation is written in or deleted.
+fn current_results(address: Address, request: Request, first: Hits) -> AnyView {
+    if request.query.trim().is_empty() {
         return ui::empty(
             icons::LuSearch,
             "Search every conversation",
-            "Words are matched as typed, in compressed turns too.",
+            "Case and accents do not matter. Put a phrase in quotes.",
         );
     }
+    let found = RwSignal::new(first);
+    let profiles = request.profiles.clone();
+    socket::on_change(
+        move |changed, topic| topic == Topic::Conversations && profiles.contains(changed),
+        move || {
+            let finding = find(request.clone());
+            async move { address.frame.refresh(found, finding.await) }
+        },
+    );
+    (move || results(address, found.get())).into_any()
+}
+
+fn results(address: Address, found: Hits) -> AnyView {
     let footer = results_footer(address, &found);
     let failures = found
         .failures
@@ -289,7 +186,7 @@ fn results(address: Address, query: &str, found: Hits) -> AnyView {
 fn results_footer(address: Address, found: &Hits) -> AnyView {
     let count = found.hits.len();
     if found.more && count < MAX_HITS {
-        let show_more = move || address.set("limit", (count * 2).to_string());
+        let show_more = move || address.set("limit", &(count * 2).to_string());
         ui::button("button quiet more", "Show more", show_more)
     } else if found.more {
         view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }
@@ -306,10 +203,7 @@ fn results_footer(address: Address, found: &Hits) -> AnyView {
 }
 
 fn hit_line(frame: Frame, hit: Hit) -> AnyView {
-    let mut href = frame.chat_href(&hit.profile, &hit.conversation);
-    if let Some(id) = hit.message {
-        href += &format!("?m={}", id.0);
-    }
+    let href = hit_href(frame, &hit);
     let snippet = marked(&hit.snippet, &hit.marks);
     // A hit with no message is in the title, so its snippet is the title.
     let (title, snippet) = if hit.message.is_some() {
@@ -337,6 +231,23 @@ fn hit_line(frame: Frame, hit: Hit) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+/// The address of a hit: its message, and the words to mark there as the message spells them.
+fn hit_href(frame: Frame, hit: &Hit) -> String {
+    let chat = frame.chat_href(&hit.profile, &hit.conversation);
+    let Some(id) = hit.message else { return chat };
+    let mut words = Vec::new();
+    for &(start, end) in &hit.marks {
+        let word = hit.snippet.get(start..end).unwrap_or_default();
+        if !words.contains(&word) {
+            words.push(word);
+        }
+    }
+    Query::default()
+        .with("m", &id.0.to_string())
+        .with("mark", &words.join("\n"))
+        .after(&chat)
 }
 
 /// The text, with each of these byte ranges highlighted.

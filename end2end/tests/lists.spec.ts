@@ -61,7 +61,7 @@ test("a search is typed, filtered, and its hit opens at its message", async ({ p
   await page.getByLabel("Said by").selectOption("You");
   await expect(hits.locator("mark")).toHaveText(["needle"]);
   await page.getByRole("searchbox").fill('"c++" 50%+');
-  await expect(hits.locator("mark")).toHaveText(['"C++"', "50%+"]);
+  await expect(hits.locator("mark")).toHaveText(["C++", "50%+"]);
   await hits.click();
 
   await expect(log(page).locator(".target")).toContainText("needle");

@@ -1,13 +1,12 @@
 //! A conversation's title, and the menu of what can be done to it.
 
 use leptos::prelude::*;
-use leptos_router::location::Url;
-use stoa_model::Marking;
 
-use super::{Thread, api, panel::Tab};
+use super::{Thread, api, marks::Marks, panel::Tab};
 use crate::{
-    browser, shortcuts,
-    sidebar::marking,
+    browser,
+    frame::escape,
+    shortcuts,
     ui::{self, Dialog, TopBar, icons},
 };
 
@@ -28,8 +27,10 @@ pub fn Header(thread: Thread) -> impl IntoView {
         });
         on_cleanup(move || listener.remove());
     });
+    let marks = Marks::of(thread);
     view! {
         <TopBar title=thread.title profile=thread.profile()>
+            {marks.archived_chip()}
             {ui::icon_button(icons::LuTextSearch, "Outline and find", move || toggle(Tab::Outline))}
             {ui::icon_button(icons::LuFolderOpen, "Workspace files", move || toggle(Tab::Files))}
             {ui::icon_button(
@@ -37,23 +38,18 @@ pub fn Header(thread: Thread) -> impl IntoView {
                 "Status, context and tasks",
                 move || toggle(Tab::Details),
             )}
-            {menu(thread)}
+            {menu(thread, marks)}
         </TopBar>
     }
 }
 
-fn menu(thread: Thread) -> impl IntoView {
+fn menu(thread: Thread, marks: Marks) -> impl IntoView {
     let frame = thread.frame;
     let to_telegram = frame.href(&format!(
         "/settings/telegram?profile={}&conversation={}",
         thread.profile(),
-        Url::escape(thread.id().as_str())
+        escape(thread.id().as_str())
     ));
-    let own = move || vec![(thread.profile(), thread.id())];
-    let pin = move || marking::apply(frame, own(), Marking::Pin(true));
-    let tag = move || marking::ask_for_tag(frame, own());
-    let move_to_project = move || marking::ask_for_project(frame, own());
-    let archive = move || marking::apply(frame, own(), Marking::Archive(true));
     let export = move |label, format| ui::download_item(label, export_href(thread, format));
     view! {
         <details class="menu">
@@ -75,10 +71,7 @@ fn menu(thread: Thread) -> impl IntoView {
                         icons::LuBot,
                         "Start a background task",
                         move || start_task(thread),
-                    )} <hr /> {ui::menu_item(icons::LuPin, "Pin", pin)}
-                    {ui::menu_item(icons::LuTag, "Add a tag", tag)}
-                    {ui::menu_item(icons::LuFolder, "Move to a project", move_to_project)}
-                    {ui::menu_item(icons::LuArchive, "Archive", archive)}
+                    )} <hr /> {marks.menu_items()}
                     <a class="item needs-own" href=to_telegram>
                         {ui::icon(icons::LuRadioTower)}
                         "Go on in Telegram"

@@ -6,6 +6,8 @@ mod block;
 mod controls;
 mod dock;
 mod header;
+mod highlight;
+mod marks;
 mod message;
 mod notice;
 mod outline;
@@ -13,16 +15,14 @@ mod panel;
 mod quote;
 mod rows;
 mod scroll;
+mod target;
 mod thread;
 mod tool;
 mod transcript;
 mod welcome;
 
 use leptos::prelude::*;
-use leptos_router::{
-    components::Outlet,
-    hooks::{use_params_map, use_query_map},
-};
+use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
 use stoa_model::{ConversationId, MessageId, PendingWrite, ProfileName, Transcript};
 pub use thread::Thread;
@@ -31,7 +31,7 @@ pub use welcome::{TOUR, TourStop};
 use self::{controls::ChatComposer, dock::Dock, header::Header, transcript::Log, welcome::NewChat};
 use crate::{
     api::Answer,
-    frame::{Frame, use_profile},
+    frame::{Frame, use_profile, use_query},
     ui,
 };
 
@@ -53,10 +53,10 @@ type Address = (ProfileName, Option<ConversationId>, Option<MessageId>);
 pub fn ChatPage(show_lazy: ShowLazy) -> impl IntoView {
     let profile = use_profile();
     let params = use_params_map();
-    let query = use_query_map();
+    let query = use_query();
     let address = move || {
         let message = query
-            .with(|query| query.get("m")?.parse().ok())
+            .with(|query| query.get("m").parse().ok())
             .filter(|id| *id > 0)
             .map(MessageId);
         let profile = profile.get()?;
@@ -71,7 +71,7 @@ pub fn ChatPage(show_lazy: ShowLazy) -> impl IntoView {
             }
             None => view! { <NewChat profile show_lazy /> }.into_any(),
         };
-    // The child routes show nothing, but the router changes the address only once it has drawn one.
+    // The child routes show nothing, but the router ends a navigation only once it has drawn one.
     (ui::loaded(address, read, show, ui::failed_page), Outlet())
 }
 
@@ -89,13 +89,14 @@ fn Conversation(
     show_lazy: ShowLazy,
 ) -> impl IntoView {
     let frame = Frame::get();
+    let query = use_query().get_untracked();
     // A link may name any of its sessions, but a conversation has one address.
     if asked_for.as_ref() != Some(&transcript.id) {
-        let href = frame.chat_href(&profile, &transcript.id)
-            + &target.map(|id| format!("?m={}", id.0)).unwrap_or_default();
+        let href = query.after(&frame.chat_href(&profile, &transcript.id));
         Effect::new(move || frame.go_instead(href.clone()));
     }
     let thread = Thread::open(frame, profile, transcript, target);
+    thread.sought.set_value(query.get("mark"));
     let has_panel = move || thread.panel.with(Option::is_some);
     view! {
         <div class="with-panel">

@@ -24,6 +24,10 @@ pub fn Outline(thread: Thread) -> impl IntoView {
         thread.stored.track();
         api::outline(thread.profile(), thread.id(), query.get())
     });
+    let go_to = move |message| {
+        thread.sought.set_value(query.get_untracked());
+        thread.target.set(Some(message));
+    };
     // Enter goes to the next match, and Shift+Enter to the previous one.
     let step = move |event: ev::KeyboardEvent| {
         if event.key() != "Enter" || browser::is_composing(&event) {
@@ -40,12 +44,12 @@ pub fn Outline(thread: Thread) -> impl IntoView {
             Some(index) => (index + 1) % found.len(),
         };
         if let Some(entry) = found.get(next) {
-            thread.target.set(Some(entry.message));
+            go_to(entry.message);
         }
     };
     let item = move |OutlineEntry { message, words }| {
         let go = move |_| {
-            thread.target.set(Some(message));
+            go_to(message);
             // On a narrow screen the panel covers the transcript.
             if browser::matches("(max-width: 760px)") {
                 thread.panel.set(None);

@@ -6,12 +6,14 @@ use stoa_model::{MessageId, Transcript};
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{Element, ResizeObserver};
 
-use super::{Thread, api};
+use super::{
+    Thread, api,
+    target::{self, element_of},
+};
 use crate::browser;
 
 const AT_END_PX: i32 = 4;
 const LOAD_WITHIN_PX: i32 = 600;
-const TARGET_OFFSET_PX: f64 = 80.0;
 
 /// A message, and how far its top is below the top of the view.
 type Position = (MessageId, f64);
@@ -44,11 +46,14 @@ impl Scroll {
         });
         Effect::watch(
             move || thread.target.get(),
-            move |target, _, _| target.map(|id| scroll.go_to((id, TARGET_OFFSET_PX))),
+            move |target, _, _| target.map(|id| scroll.go_to((id, target::OFFSET_PX))),
             false,
         );
         Effect::watch(
-            move || thread.draft.sent.track(),
+            move || {
+                thread.draft.sent.track();
+                thread.cut.track();
+            },
             move |(), _, _| scroll.to_end(),
             false,
         );
@@ -65,7 +70,7 @@ impl Scroll {
         self.last_top.set_value(view.scroll_top());
         self.observe(view);
         match (target, browser::stored::<Position>(&self.storage_name())) {
-            (Some(target), _) => self.restore((target, TARGET_OFFSET_PX)),
+            (Some(target), _) => self.arrive((target, target::OFFSET_PX)),
             (None, Some(position)) => self.go_to(position),
             (None, None) => self.following.set(from_end > -AT_END_PX),
         }
@@ -74,14 +79,31 @@ impl Scroll {
     /// Scrolls to a position, and first loads its page if that is not shown.
     fn go_to(self, position: Position) {
         if self.thread.row(position.0).is_some() {
-            return self.restore(position);
+            return self.arrive(position);
         }
         self.following.set(false);
         self.loading.set_value(false);
         self.load(None, Some(position.0), move |page| {
             self.thread.show_only(page);
-            Some(position)
+            request_animation_frame(move || self.arrive(position));
+            None
         });
+    }
+
+    /// Scrolls to a position in a message that is drawn. In the target it goes on to the first of
+    /// the sought words, if that would be out of sight.
+    fn arrive(self, position: Position) {
+        let Some(view) = self.element() else { return };
+        let id = position.0;
+        self.restore(position);
+        if self.thread.target.get_untracked() != Some(id) {
+            return;
+        }
+        let middle = f64::from(view.client_height()) / 2.0;
+        match target::mark_words(self.thread, id) {
+            Some(depth) => self.restore((id, target::OFFSET_PX.min(middle - depth))),
+            None => target::show_whole_output(self.thread, id, move || self.arrive(position)),
+        }
     }
 
     /// Stops following the end when the reader opens something, which would otherwise be pushed up
@@ -269,8 +291,4 @@ impl Scroll {
 
 fn gap_below(view: &Element) -> i32 {
     view.scroll_height() - view.client_height() - view.scroll_top()
-}
-
-fn element_of(id: MessageId) -> Option<Element> {
-    document().get_element_by_id(&format!("m{}", id.0))
 }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     browser,
     composer::Draft,
-    frame::Frame,
+    frame::{Frame, chat_path},
     socket::{self, Received},
 };
 
@@ -39,10 +39,14 @@ pub struct Thread {
     pub panel: RwSignal<Option<Tab>>,
     /// The message that a link, the outline or a find leads to.
     pub target: RwSignal<Option<MessageId>>,
+    /// The words to mark in the target, a word or a phrase on each line.
+    pub sought: StoredValue<String>,
     /// The file that the panel shows.
     pub file: RwSignal<Option<String>>,
     /// Fires whenever something was stored.
     pub stored: Trigger,
+    /// Fires when the page that was being read has been cut away, and the end is shown instead.
+    pub cut: Trigger,
 }
 
 impl Thread {
@@ -73,8 +77,10 @@ impl Thread {
             continued_as: RwSignal::new(first.continued_as),
             panel: RwSignal::new(None),
             target: RwSignal::new(target),
+            sought: StoredValue::default(),
             file: RwSignal::new(None),
             stored: Trigger::new(),
+            cut: Trigger::new(),
         };
         socket::watch(profile, first.id, thread.seq, move |received| {
             thread.receive(received)
@@ -100,6 +106,12 @@ impl Thread {
         self.rows.is_disposed()
     }
 
+    /// Whether the address still names this conversation. Its page stays until the next is loaded.
+    fn is_at_address(self) -> bool {
+        !self.is_closed()
+            && self.frame.path.get_untracked() == chat_path(&self.profile(), &self.id())
+    }
+
     fn mark_read_when_seen(self) {
         let mark = move || {
             if !document().hidden() && self.may_chat() {
@@ -121,7 +133,7 @@ impl Thread {
     fn receive(self, received: Received) {
         let (seq, event) = match received {
             Ok(received) => received,
-            Err(error) if error.code == ErrorCode::NotFound => return self.leave(&error.message),
+            Err(error) if error.code == ErrorCode::NotFound => return self.leave(error.message),
             Err(error) => return self.frame.report(&error.into()),
         };
         // Events that were under way when the number was set anew come again, in order.
@@ -134,6 +146,7 @@ impl Thread {
             Event::Snapshot(transcript) if shows_end => self.show_newest(*transcript),
             Event::Snapshot(transcript) => {
                 self.apply_metadata(*transcript);
+                self.show_end_if_cut();
             }
             Event::Message(message) if shows_end => match self.row(message.id) {
                 Some(row) => row.replace(*message),
@@ -149,17 +162,51 @@ impl Thread {
                 self.draft.put_back(&unsent);
                 self.draft.follow(Some(next));
             }
-            Event::Deleted => self.leave("The conversation was deleted."),
+            Event::Deleted => self.leave("The conversation was deleted.".to_owned()),
             // The snapshot that follows a compression holds its divider.
             Event::Message(_) | Event::Compressed => {}
         }
     }
 
-    /// Goes to a new chat, and says why.
-    pub fn leave(self, reason: &str) {
-        self.frame.tell(reason);
-        self.frame
-            .go_instead(self.frame.profile_href(&self.profile(), ""));
+    /// Goes to a new chat with what was being typed, and says why. A conversation also seems to be
+    /// gone when its profile has been renamed, and then the tab follows that instead.
+    fn leave(self, reason: String) {
+        let frame = self.frame;
+        spawn_local(async move {
+            socket::refresh_profiles(frame).await;
+            if self.is_at_address() {
+                self.draft.move_to_new_chat();
+                frame.tell(reason);
+                frame.go_instead(frame.profile_href(&self.profile(), ""));
+            }
+        });
+    }
+
+    /// Shows the end in place of a page from the middle, if an edit or an undo has cut into that.
+    /// A cut takes all that follows it, so only the last message need be looked for.
+    fn show_end_if_cut(self) {
+        let is_spoken = |row: &&Row| {
+            let role = row.message.with_untracked(|message| message.role);
+            row.id().0 > 0 && matches!(role, Role::User | Role::Assistant)
+        };
+        let last = self
+            .rows
+            .with_untracked(|rows| rows.iter().rfind(is_spoken).map(Row::id));
+        let Some(last) = last else { return };
+        let from_last = api::read_conversation(self.profile(), self.id(), None, Some(last));
+        let newest = api::read_conversation(self.profile(), self.id(), None, None);
+        self.frame.act(async move {
+            let messages = from_last.await?.messages;
+            if messages.iter().any(|message| message.id == last) {
+                return Ok(());
+            }
+            let newest = newest.await?;
+            if !self.is_closed() && self.row(last).is_some() {
+                self.show_only(newest);
+                self.cut.notify();
+            }
+            Ok(())
+        });
     }
 
     pub fn row(self, id: MessageId) -> Option<Row> {
@@ -234,12 +281,19 @@ impl Thread {
     }
 
     pub fn branch(self, message: Option<MessageId>) {
+        if !self.is_at_address() {
+            return;
+        }
         let frame = self.frame;
         let profile = self.profile();
         let branched = api::branch(self.profile(), self.id(), message, None);
         frame.act(async move {
             let branch = branched.await?;
-            frame.go(frame.chat_href(&profile, &branch.conversation));
+            if self.is_at_address() {
+                frame.go(frame.chat_href(&profile, &branch.conversation));
+            } else {
+                frame.tell("The branch has been made.");
+            }
             Ok(())
         });
     }

@@ -236,6 +236,7 @@ fn name_of(filter: &ListFilter) -> String {
         ListFilter::Project(project) => project,
         ListFilter::Job(_) => "One job's runs",
         ListFilter::Subagents(_) => "Tasks",
+        ListFilter::Conversation(_) => "One conversation",
     }
     .to_owned()
 }

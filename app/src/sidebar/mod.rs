@@ -1,6 +1,7 @@
 //! The sidebar: the profile switcher, the way to each page, and the conversations.
 
 pub mod api;
+mod choices;
 mod list;
 pub mod marking;
 mod row;
@@ -8,7 +9,7 @@ mod switcher;
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{ListFilter, ProfileName};
+use stoa_model::ProfileName;
 
 use self::{list::Conversations, switcher::Switcher};
 use crate::{
@@ -19,19 +20,13 @@ use crate::{
 #[component]
 pub fn Sidebar() -> impl IntoView {
     let frame = Frame::get();
-    let across = RwSignal::new(false);
-    let filter = RwSignal::new(ListFilter::Chats);
     // The profile in the address, if it is one that the user can see.
     let own = Memo::new(move |_| {
         let name = frame.profile.get()?;
         frame.card(&name).is_some().then_some(name)
     });
-    // A tag or a project belongs to one profile.
-    Effect::watch(
-        move || own.track(),
-        move |(), _, _| filter.set(ListFilter::Chats),
-        false,
-    );
+    let across = choices::across();
+    let filter = choices::filter(own);
     let profiles = move || match own.get() {
         Some(own) if !across.get() => vec![own],
         _ => frame.profile_names(),

@@ -34,6 +34,19 @@ struct Listener {
 }
 
 impl Listener {
+    fn new<Fetch: Future<Output = ()> + 'static>(
+        wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
+        fetch: impl Fn() -> Fetch + 'static,
+    ) -> Self {
+        Self {
+            wants: Box::new(wants),
+            fetch: Box::new(move || fetch().boxed_local()),
+            running: Cell::default(),
+            due: Cell::default(),
+            gone: Cell::default(),
+        }
+    }
+
     /// Fetches now, or after the fetch that is under way. One runs at a time, so that an older
     /// answer never replaces a newer one.
     fn run(self: Rc<Self>) {
@@ -57,20 +70,24 @@ pub fn on_change<Fetch: Future<Output = ()> + 'static>(
     wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
     fetch: impl Fn() -> Fetch + 'static,
 ) {
-    listen(Listener {
-        wants: Box::new(wants),
-        fetch: Box::new(move || fetch().boxed_local()),
-        running: Cell::default(),
-        due: Cell::default(),
-        gone: Cell::default(),
-    });
+    listen(Listener::new(wants, fetch));
+}
+
+/// The same, for what did not come with the page: it is also fetched at once.
+pub fn now_and_on_change<Fetch: Future<Output = ()> + 'static>(
+    wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
+    fetch: impl Fn() -> Fetch + 'static,
+) {
+    let listener = Listener::new(wants, fetch);
+    listener.due.set(true);
+    listen(listener);
 }
 
 fn listen(listener: Listener) {
     let listener = Rc::new(listener);
     Effect::new(move || {
         LISTENERS.with_borrow_mut(|all| all.push(listener.clone()));
-        if js_sys::Date::now() - LAST_CHANGE.get() < RECENT_MS {
+        if listener.due.get() || js_sys::Date::now() - LAST_CHANGE.get() < RECENT_MS {
             listener.clone().run();
         }
         // A cleanup has to be `Send`, so it knows its listener by address.
@@ -85,6 +102,11 @@ fn listen(listener: Listener) {
             }
         });
     });
+}
+
+/// Fetches again all that the page keeps current.
+pub fn refresh_page() {
+    notify(None);
 }
 
 /// Runs the listeners that want a change. With no change named, as after a reconnection, anything

@@ -4,16 +4,18 @@
 //! Everything here runs inside effects, so the state below exists in the browser alone.
 
 mod changes;
+mod profiles;
 
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
 
-pub use changes::on_change;
+pub use changes::{now_and_on_change, on_change, refresh_page};
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local};
-use stoa_model::{ConversationId, Error, ErrorCode, Event, FromTab, ProfileName, ToTab, Topic};
+pub use profiles::{keep_profiles_current, refresh_profiles};
+use stoa_model::{ConversationId, Error, ErrorCode, Event, FromTab, ProfileName, ToTab};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{MessageEvent, WebSocket};
 
@@ -38,14 +40,6 @@ struct State {
 
 thread_local! {
     static STATE: RefCell<State> = RefCell::default();
-}
-
-/// Fetches the frame's list of profiles again whenever one of them changes.
-pub fn keep_profiles_current(frame: Frame) {
-    on_change(
-        |_, topic| topic == Topic::Profile,
-        move || async move { frame.refresh(frame.overview, list_profiles().await) },
-    );
 }
 
 /// Opens the socket, and opens it again whenever it closes.
@@ -158,7 +152,7 @@ fn on_open(frame: Frame, socket: &WebSocket) {
     STATE.with_borrow_mut(|state| state.socket = Some(socket.clone()));
     frame.connected.set(Some(true));
     resume();
-    changes::notify(None);
+    refresh_page();
 }
 
 fn on_message(frame: Frame, event: &MessageEvent) {

@@ -27,6 +27,7 @@ pub type ShowFailure = fn(Failure, Option<Callback<()>>) -> AnyView;
 
 /// Fetches the value for a key and shows it. `show` gets the key with its value, so a view never
 /// mixes one address's data with another's name. The old view stays until the new value is there.
+/// It is fetched again when the person's access changes, so nothing outstays a grant.
 pub fn loaded<
     Key: ResourceValue,
     Value: ResourceValue,
@@ -38,7 +39,9 @@ pub fn loaded<
     show_failure: ShowFailure,
 ) -> AnyView {
     let show = Arc::new(show);
-    let resource = Resource::new(key, move |key| {
+    let access_changes = Frame::get().access_changes;
+    let source = move || (key(), access_changes.get());
+    let resource = Resource::new(source, move |(key, _)| {
         let fetching = key.map(|key| (key.clone(), fetch(key)));
         async move {
             let (key, value) = fetching?;
@@ -123,6 +126,17 @@ pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
         if code == ErrorCode::Unauthorized {
             frame.sign_in_again();
         }
+    });
+    // A profile that was not there may have been made, or granted.
+    let profiles = Memo::new(move |_| frame.overview.with(|overview| overview.profiles.len()));
+    Effect::new(move |before: Option<usize>| {
+        let count = profiles.get();
+        if let Some(retry) = retry
+            && before.is_some_and(|before| before < count)
+        {
+            retry.run(());
+        }
+        count
     });
     let title = if code == ErrorCode::NotFound {
         "Not found"

@@ -5,7 +5,10 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::{button, icon_button, icons};
-use crate::frame::{Frame, Toast};
+use crate::{
+    frame::{Frame, Toast},
+    socket,
+};
 
 const SHOWN_FOR: Duration = Duration::from_secs(8);
 
@@ -56,7 +59,36 @@ pub fn Toasts() -> impl IntoView {
                     </a>
                 </div>
             </Show>
+            {outdated(frame)}
             {move || frame.toast.get().map(toast)}
         </div>
     }
+}
+
+/// Says that a refresh has failed, unless the tab is reconnecting and says that.
+fn outdated(frame: Frame) -> AnyView {
+    let cause = Memo::new(move |_| {
+        let cause = frame.outdated.with(|all| Some(all.first()?.cause.clone()));
+        cause.filter(|_| frame.connected.get() == Some(true))
+    });
+    let try_again = move || {
+        if frame.outdated.with_untracked(|all| !all.is_empty()) {
+            frame.outdated.set(Vec::new());
+            socket::refresh_page();
+        }
+    };
+    // What failed may have left with its page.
+    Effect::new(move || {
+        frame.path.with(|_| ());
+        try_again();
+    });
+    let notice = move |cause: String| {
+        view! {
+            <div class="toast is-problem">
+                <span class="literal">{format!("This page may be out of date. {cause}")}</span>
+                {button("button", "Refresh", try_again)}
+            </div>
+        }
+    };
+    (move || cause.get().map(notice)).into_any()
 }

@@ -142,6 +142,7 @@ fn selection(profile: &Profile, filter: &ListFilter) -> Result<Selection> {
         ListFilter::Archived => Selection::Archived,
         ListFilter::Job(job) => Selection::Job(job.clone()),
         ListFilter::Subagents(parent) => Selection::Subagents(parent.clone()),
+        ListFilter::Conversation(id) => Selection::One(id.clone()),
         ListFilter::Pinned => {
             // The store is read first, because a pin leaves it only after Hermes has the pin.
             let mut pinned = profile.store().filtered(filter)?;

@@ -1,7 +1,8 @@
 //! Pins, the archive, tags and projects.
 
-use std::{collections::BTreeSet, mem};
+use std::{collections::BTreeSet, mem, slice};
 
+use stoa_hermes::Logged;
 use stoa_model::{ConversationId, Labels, Marked, Marking, Marks, ProfileName, Result, Topic};
 
 use crate::{
@@ -48,6 +49,29 @@ pub async fn apply(scope: &Scope<Chat>, Marked { ids, marking }: Marked) -> Resu
     }
     scope.announce(Topic::Conversations);
     Ok(stored.undo)
+}
+
+/// Takes a conversation out of the archive, if it is there, because someone has written in it. The
+/// turn does not wait for that.
+pub(crate) fn unarchive_soon(profile: &Profile, id: &ConversationId) {
+    let profile = profile.clone();
+    let id = id.clone();
+    tokio::spawn(async move {
+        let unarchived = unarchive(&profile, id).await;
+        unarchived.or_log("a conversation that was written in is still archived");
+    });
+}
+
+async fn unarchive(profile: &Profile, id: ConversationId) -> Result<()> {
+    let _lock = profile.lock(LockKey::Marks).await;
+    let own = id.clone();
+    let read = move |profile: &Profile| profile.state(|db| db.summary(own.as_str()));
+    if profile.blocking(read).await?.archived {
+        let worker = profile.worker().await?;
+        worker.set_archived(slice::from_ref(&id), false).await?;
+        profile.announce(Topic::Conversations);
+    }
+    Ok(())
 }
 
 /// The tags and projects that are in use in these profiles.

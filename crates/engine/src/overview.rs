@@ -72,5 +72,6 @@ fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
         problem: working_dir.err().map(|error| error.message),
         pending_writes,
         waiting: pending_writes + asks + reports,
+        identity: crate::digest(&[profile.home().identity()]),
     })
 }

@@ -30,7 +30,7 @@ pub async fn details(caller: &Caller) -> Result<Vec<ProfileDetails>> {
     for ((scope, (home, pid)), described) in scopes.iter().zip(homes).zip(described) {
         let card = overview::card(scope).await?;
         let count = scope
-            .blocking(|profile| profile.state(|db| Ok(db.count())))
+            .blocking(|profile| profile.state(|db| db.count()))
             .await;
         let worker = match pid {
             None => WorkerState::Stopped,

@@ -1,9 +1,10 @@
 //! Search across profiles.
 
 use futures::future::join_all;
+use stoa_hermes::Logged;
 use stoa_model::{Hits, ProfileFailure, ProfileName, Result, SearchFilter};
 
-use crate::scope::Caller;
+use crate::scope::{Caller, Read, Scope};
 
 const DEFAULT_HITS: usize = 50;
 const MAX_HITS: usize = 500;
@@ -22,6 +23,10 @@ pub async fn find(
     }
     let limit = limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS);
     let scopes = caller.scopes(profiles).await?;
+    // The search page asks for nothing as it opens, a moment before the first word is typed.
+    if query.is_empty() {
+        tokio::spawn(read_ahead(scopes.clone()));
+    }
     let mut searches = Vec::new();
     for scope in &scopes {
         let query = query.to_owned();
@@ -44,6 +49,14 @@ pub async fn find(
         }
     }
     Ok(ranked(found, limit))
+}
+
+/// Does the reading that the first search of a large history would wait for.
+async fn read_ahead(scopes: Vec<Scope<Read>>) {
+    for scope in scopes {
+        let read = scope.blocking(|profile| profile.state(|db| db.prepare_search()));
+        read.await.or_log("a search was not prepared");
+    }
 }
 
 /// Orders the hits, and cuts them to the limit. Titles leave at least half of it to messages.

@@ -51,6 +51,8 @@ pub enum ListFilter {
     Project(String),
     Job(String),
     Subagents(ConversationId),
+    /// This conversation alone, whichever shelf it is on.
+    Conversation(ConversationId),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

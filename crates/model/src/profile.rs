@@ -21,6 +21,9 @@ pub struct ProfileCard {
     pub pending_writes: usize,
     /// How many items the inbox holds for this profile.
     pub waiting: usize,
+    /// An id that stays the same when the profile is renamed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub identity: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

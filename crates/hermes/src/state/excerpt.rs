@@ -1,5 +1,10 @@
 //! The part of a text that a search result shows.
 
+use super::{
+    fold::{fold, unfolded_offset},
+    query::{Term, single_spaced},
+};
+
 const SNIPPET_BEFORE: usize = 60;
 const SNIPPET_LENGTH: usize = 240;
 
@@ -9,33 +14,21 @@ pub(super) struct Excerpt {
     pub marks: Vec<(usize, usize)>,
 }
 
-/// The text in lower case, with every character at its old offset.
-pub(super) fn fold_case(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    let fold = |c: char| match c.to_lowercase().next() {
-        Some(lower) if lower.len_utf8() == c.len_utf8() => lower,
-        _ => c,
-    };
-    text.chars().map(fold).collect()
-}
-
 /// The text around the first match. `None` unless the text has every term.
-pub(super) fn excerpt(text: &str, terms: &[String]) -> Option<Excerpt> {
-    let folded = fold_case(text);
-    let mut first = usize::MAX;
+pub(super) fn excerpt(text: &str, terms: &[Term]) -> Option<Excerpt> {
+    let folded = fold(text);
+    let mut first = folded.len();
     for term in terms {
-        first = first.min(folded.find(term)?);
+        first = first.min(term.matches(&folded).next()?.start);
     }
+    let first = unfolded_offset(text, first);
     let start = text.floor_char_boundary(first.saturating_sub(SNIPPET_BEFORE));
     let end = text.ceil_char_boundary(first + SNIPPET_LENGTH - SNIPPET_BEFORE);
-    let words: Vec<_> = text[start..end].split_whitespace().collect();
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
     let snippet = format!(
         "{}{}{}",
         ellipsis(start > 0),
-        words.join(" "),
+        single_spaced(&text[start..end]),
         ellipsis(end < text.len())
     );
     let marks = marks(&snippet, terms);
@@ -43,12 +36,13 @@ pub(super) fn excerpt(text: &str, terms: &[String]) -> Option<Excerpt> {
 }
 
 /// Where the terms are in a snippet. Matches that overlap or touch are joined.
-fn marks(snippet: &str, terms: &[String]) -> Vec<(usize, usize)> {
-    let folded = fold_case(snippet);
+fn marks(snippet: &str, terms: &[Term]) -> Vec<(usize, usize)> {
+    let folded = fold(snippet);
+    let unfolded = |offset| unfolded_offset(snippet, offset);
     let mut marks: Vec<_> = terms
         .iter()
-        .flat_map(|term| folded.match_indices(term))
-        .map(|(at, term)| (at, at + term.len()))
+        .flat_map(|term| term.matches(&folded))
+        .map(|found| (unfolded(found.start), unfolded(found.end)))
         .collect();
     marks.sort_unstable();
     marks.dedup_by(|next, kept| {
@@ -65,7 +59,7 @@ fn marks(snippet: &str, terms: &[String]) -> Vec<(usize, usize)> {
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
-    use super::*;
+    use super::{super::query::terms, *};
 
     proptest! {
         #![proptest_config(ProptestConfig {
@@ -80,10 +74,11 @@ mod tests {
             after in "\\PC{0,200}",
         ) {
             let text = format!("{before}{term}{after}");
-            let Excerpt { snippet, marks } = excerpt(&text, &[fold_case(&term)]).unwrap();
+            let terms = terms(&term);
+            let Excerpt { snippet, marks } = excerpt(&text, &terms).unwrap();
             prop_assert!(!marks.is_empty());
             for (start, end) in marks {
-                prop_assert!(fold_case(&snippet[start..end]).contains(&fold_case(&term)));
+                prop_assert!(fold(&snippet[start..end]).contains(&terms[0].folded));
             }
         }
     }

@@ -25,11 +25,16 @@ pub enum Selection {
     Job(String),
     Subagents(ConversationId),
     These(Vec<ConversationId>),
+    /// This one, even if it is archived or hidden.
+    One(ConversationId),
 }
 
 impl Selection {
     /// Whether one of its candidates is shown.
     fn shows(&self, summary: &Summary) -> bool {
+        if matches!(self, Self::One(_)) {
+            return true;
+        }
         let lineage = &summary.lineage;
         // Hermes' terminal leaves a row behind each time that it is opened and nothing is said.
         let is_unused = lineage.last_row == 0
@@ -107,18 +112,37 @@ impl Reader<'_> {
                 };
                 rows.push((position, summary));
             }
+            let counts_others =
+                |(_, summary): &(_, Summary)| summary.subagents > 0 || summary.job.is_some();
+            if rows.iter().any(counts_others) && self.has_lost_sessions(catalog)? {
+                return Ok(None);
+            }
             Ok(Some(Page { start, rows, more }))
         })
     }
 
     /// How many conversations there are, leaving out subagents, and sessions in which nothing was
     /// said.
-    pub fn count(&self) -> usize {
+    pub fn count(&self) -> Read<usize> {
         let counts = |lineage: &&Lineage| {
             lineage.last_row > 0 && !matches!(lineage.parent, Some((_, Relation::Subagent)))
         };
-        let catalog = self.db.catalog.lock();
-        catalog.lineages.iter().filter(counts).count()
+        self.with_catalog(|catalog| {
+            if self.has_lost_sessions(catalog)? {
+                return Ok(None);
+            }
+            Ok(Some(catalog.lineages.iter().filter(counts).count()))
+        })
+    }
+
+    /// Whether the catalog holds sessions that have been deleted. A page notices that of its own
+    /// rows, but not of those that it only counts.
+    fn has_lost_sessions(&self, catalog: &Catalog) -> Read<bool> {
+        let lineages = catalog.lineages.iter();
+        let known: usize = lineages.map(|lineage| lineage.sessions.len()).sum();
+        let mut query = self.open.sql.prepare_cached("SELECT count(*) FROM sessions")?;
+        let stored: i64 = query.query_row([], |row| row.get(0))?;
+        Ok(stored < known as i64)
     }
 
     /// The Telegram topics that Hermes' own gateway has bound, each with the profile that answers
@@ -209,7 +233,7 @@ impl Reader<'_> {
             Selection::Automation => Some(List::Automation),
             Selection::Job(job) => Some(List::Job(job.clone())),
             Selection::Subagents(parent) => catalog.index_of(parent.as_str()).map(List::Under),
-            Selection::These(_) | Selection::Archived => None,
+            Selection::These(_) | Selection::One(_) | Selection::Archived => None,
         };
         let high_water = start.high_water;
         let after = match &start.after {
@@ -255,6 +279,7 @@ impl Reader<'_> {
                 .iter()
                 .filter_map(|id| lineage_of(id.as_str()))
                 .collect(),
+            Selection::One(id) => Vec::from_iter(lineage_of(id.as_str())),
             Selection::Archived => {
                 let ids = self.column("SELECT id FROM session WHERE archived", [])?;
                 ids.iter().filter_map(|id| lineage_of(id)).collect()

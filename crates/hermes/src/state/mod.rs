@@ -11,10 +11,13 @@ mod copies;
 mod errors;
 mod excerpt;
 mod export;
+mod fold;
 mod folds;
+mod fts;
 mod kind;
 mod lineage;
 mod listing;
+mod query;
 mod row;
 mod scan;
 mod schema;
@@ -25,6 +28,7 @@ mod transcript;
 mod turn;
 mod unindexed;
 mod usage;
+mod words;
 
 use std::{
     collections::HashMap,
@@ -64,6 +68,7 @@ pub struct StateDb {
     titles: Mutex<UntilWrite<Arc<titles::Titles>>>,
     pinned: Mutex<UntilWrite<Vec<ConversationId>>>,
     long_outputs: Mutex<unindexed::LongOutputs>,
+    odd_words: Mutex<words::OddWords>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
 }
 
@@ -152,6 +157,7 @@ impl StateDb {
             if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
                 self.folds.lock().clear();
                 *self.long_outputs.lock() = Default::default();
+                *self.odd_words.lock() = Default::default();
             }
         }
         Ok(open)

@@ -38,6 +38,11 @@ pub(super) fn matching<Error: From<rusqlite::Error>>(
     Ok(())
 }
 
+/// The highest message id that this connection sees, or 0.
+pub(super) fn newest(sql: &Connection) -> Result<i64> {
+    Ok(newest_up_to(sql, i64::MAX)?.unwrap_or_default())
+}
+
 fn newest_up_to(sql: &Connection, id: i64) -> Result<Option<i64>> {
     sql.prepare_cached("SELECT max(id) FROM message WHERE id <= ?")?
         .query_row([id], |row| row.get(0))

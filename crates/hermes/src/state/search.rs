@@ -1,8 +1,8 @@
 //! Finds text in titles and messages.
 //!
-//! A query is words that must all appear, as typed, in any letter case. Hermes' FTS5 tables only
-//! narrow the rows to look at, so no character is an operator. What they leave out is read row by
-//! row, and so is every row where they are missing.
+//! Every term of the query must appear, in any letter case and with any accents. Hermes' FTS5
+//! tables only narrow the rows to look at. What they leave out is read row by row, and so is every
+//! row where they are missing.
 
 use std::{collections::HashSet, ops::ControlFlow, sync::LazyLock};
 
@@ -11,42 +11,38 @@ use stoa_model::{ErrorCode, Hit, MessageId, Role, SearchFilter, ToolCall};
 
 use super::{
     Read, ReadError, Reader, Summary, content,
-    excerpt::{Excerpt, excerpt, fold_case},
-    kind, scan,
+    excerpt::{Excerpt, excerpt},
+    fts, kind,
+    query::{self, Term},
+    scan,
     schema::{KEPT, KIND, text, time},
     unindexed::NOT_BY_TRIGRAM,
+    words::words,
 };
 use crate::tool;
 
 const WORD_INDEX: &str = "messages_fts";
 const TRIGRAM_INDEX: &str = "messages_fts_trigram";
-/// The most whole words that a prefix is replaced by.
-const SPELLED_OUT_WORDS: usize = 16;
 const MAX_MATCHES_AT_A_TIME: usize = 8192;
 
-/// What is searched for. The terms are in lower case.
+/// What is searched for.
 struct Search<'a> {
-    terms: Vec<String>,
+    terms: Vec<Term>,
     filter: &'a SearchFilter,
     limit: usize,
 }
 
-/// The messages found so far.
+/// The newest messages found so far, newest first, each with its row.
 struct Found<'a> {
     search: &'a Search<'a>,
-    hits: Vec<Hit>,
+    hits: Vec<(i64, Hit)>,
 }
 
-impl<'a> Found<'a> {
-    fn new(search: &'a Search<'a>) -> Self {
-        Self {
-            search,
-            hits: Vec::new(),
-        }
-    }
-
-    fn is_full(&self) -> bool {
-        self.hits.len() >= self.search.limit
+impl Found<'_> {
+    /// The row that a hit must come after to be among them.
+    fn floor(&self) -> i64 {
+        let last = self.hits.get(self.search.limit.saturating_sub(1));
+        last.map_or(0, |(row, _)| *row)
     }
 }
 
@@ -54,10 +50,7 @@ impl Reader<'_> {
     /// Up to `limit` titles and then up to `limit` messages, each newest first.
     pub fn search(&self, query: &str, filter: &SearchFilter, limit: usize) -> Read<Vec<Hit>> {
         let search = Search {
-            terms: fold_case(query)
-                .split_whitespace()
-                .map(str::to_owned)
-                .collect(),
+            terms: query::terms(query),
             filter,
             limit,
         };
@@ -75,111 +68,81 @@ impl Reader<'_> {
     }
 
     fn message_hits(&self, search: &Search) -> Read<Vec<Hit>> {
-        let mut answered = false;
-        for (table, query) in self.index_queries(&search.terms) {
-            match self.indexed_hits(search, table, &query) {
-                // An index can be damaged, or need a tokenizer that this SQLite lacks.
-                Err(ReadError::Sqlite(_)) => {}
-                Ok(found) if found.is_empty() => answered = true,
-                found => return found,
-            }
-        }
-        if answered {
-            Ok(Vec::new())
-        } else {
-            self.scanned_hits(search, "TRUE", 0)
-        }
-    }
-
-    /// The hits that an index has, and among them those that it would have if it held every row
-    /// whole.
-    fn indexed_hits(&self, search: &Search, table: &str, query: &str) -> Read<Vec<Hit>> {
-        let mut hits = self.hits_in_index(search, table, query)?;
-        if !self.open.is_current {
-            return Ok(hits);
-        }
-        let oldest = hits
-            .get(search.limit.saturating_sub(1))
-            .and_then(|hit| hit.message)
-            .map_or(0, |id| id.0);
-        if table == TRIGRAM_INDEX {
-            hits.extend(self.scanned_hits(search, NOT_BY_TRIGRAM, oldest)?);
-        } else {
-            let mut found = Found::new(search);
-            for id in self.long_outputs_after(oldest)? {
-                if self.consider(&mut found, id)?.is_break() {
-                    break;
-                }
-            }
-            hits.extend(found.hits);
-        }
-        hits.sort_by_key(|hit| std::cmp::Reverse(hit.message.map(|id| id.0)));
-        hits.dedup_by_key(|hit| hit.message);
-        hits.truncate(search.limit);
-        Ok(hits)
-    }
-
-    /// The indexes to try in turn, each with its query. Words are looked for where a word starts,
-    /// and only then inside others.
-    fn index_queries(&self, terms: &[String]) -> Vec<(&'static str, String)> {
-        let quoted = |term: &String| format!("\"{}\"", term.replace('"', "\"\""));
-        let spaced = |c: char| c.is_alphanumeric() && c < '\u{e00}';
-        let words: Vec<_> = terms
-            .iter()
-            .filter(|term| term.chars().all(spaced))
-            .map(|term| {
-                self.words_starting(term)
-                    .unwrap_or_else(|| quoted(term) + "*")
-            })
-            .collect();
-        let long: Vec<_> = terms
-            .iter()
-            .filter(|term| term.chars().count() >= 3 && !term.contains('\0'))
-            .map(quoted)
-            .collect();
-        let by_word = (WORD_INDEX, words.join(" AND "));
-        let by_trigram = (TRIGRAM_INDEX, long.join(" "));
-        let choices = if words.len() == terms.len() {
-            [by_word, by_trigram]
-        } else {
-            [by_trigram, by_word]
+        let mut found = Found {
+            search,
+            hits: Vec::new(),
         };
-        choices
-            .into_iter()
-            .filter(|(table, query)| !query.is_empty() && self.open.tables.contains(*table))
-            .collect()
+        let mut answered;
+        if search.terms.iter().all(fts::is_words) {
+            // Words are looked for where a word starts, and only then inside others.
+            answered = self.find_by_word(&mut found)?;
+            if found.hits.is_empty() {
+                answered |= self.find_by_trigram(&mut found)?;
+            }
+        } else {
+            answered = self.find_by_trigram(&mut found)?;
+            // The word index adds those with other accents.
+            if answered || search.terms.iter().any(fts::is_words) {
+                answered |= self.find_by_word(&mut found)?;
+            }
+        }
+        if !answered {
+            self.find_by_scan(&mut found, "TRUE")?;
+        }
+        Ok(found.hits.into_iter().map(|(_, hit)| hit).collect())
     }
 
-    /// A query for the indexed words that begin with `prefix`.
-    ///
-    /// FTS5 reads every match of a prefix before it gives the first, but reads those of whole words
-    /// as they are needed. `None` when there are none or too many, or when the index may spell them
-    /// otherwise.
-    fn words_starting(&self, prefix: &str) -> Option<String> {
-        if !prefix.is_ascii() {
-            return None;
+    /// Finds the terms where words start. Returns whether the word index could be asked.
+    fn find_by_word(&self, found: &mut Found) -> Read<bool> {
+        let mut terms = Vec::from_iter(&found.search.terms);
+        terms.retain(|term| fts::suits_word_index(term));
+        if terms.is_empty() {
+            return Ok(false);
         }
-        let query = "SELECT term FROM temp.word WHERE term >= ? LIMIT 1";
-        // Where the words cannot be read, the caller asks for the prefix itself.
-        let mut next = self.open.sql.prepare_cached(query).ok()?;
-        let mut words = Vec::new();
-        let mut from = prefix.to_owned();
-        while let Some(word) = next
-            .query_row([&from], |row| text(row, 0))
-            .optional()
-            .ok()?
-            && word.starts_with(prefix)
-        {
-            if words.len() == SPELLED_OUT_WORDS {
-                return None;
+        let odd = self.odd_words()?;
+        let query = self.word_query(&terms, &odd);
+        let mut unindexed: Vec<i64> = terms
+            .iter()
+            .flat_map(|term| words(&term.folded))
+            .flat_map(|word| odd.rows_after_cjk(word))
+            .collect();
+        drop(odd);
+        if !self.find_in_index(found, WORD_INDEX, &query)? {
+            return Ok(false);
+        }
+        if self.open.is_current {
+            unindexed.extend(self.long_outputs_after(found.floor())?);
+        }
+        unindexed.sort_unstable();
+        unindexed.dedup();
+        for id in unindexed.into_iter().rev() {
+            if self.consider(found, id)?.is_break() {
+                break;
             }
-            words.push(format!("\"{word}\""));
-            from = word + " ";
         }
-        if words.is_empty() {
-            return None;
+        Ok(true)
+    }
+
+    /// Finds the terms anywhere. Returns whether the trigram index could be asked.
+    fn find_by_trigram(&self, found: &mut Found) -> Read<bool> {
+        let query = fts::trigram_query(&found.search.terms);
+        let answered = !query.is_empty() && self.find_in_index(found, TRIGRAM_INDEX, &query)?;
+        if answered && self.open.is_current {
+            self.find_by_scan(found, NOT_BY_TRIGRAM)?;
         }
-        Some(format!("({})", words.join(" OR ")))
+        Ok(answered)
+    }
+
+    /// Looks at an index's matches. Returns whether it could be asked.
+    fn find_in_index(&self, found: &mut Found, table: &str, query: &str) -> Read<bool> {
+        if !self.open.tables.contains(table) {
+            return Ok(false);
+        }
+        match self.consider_matches(found, table, query) {
+            // An index can be damaged, or need a tokenizer that this SQLite lacks.
+            Err(ReadError::Sqlite(_)) => Ok(false),
+            result => result.map(|()| true),
+        }
     }
 
     fn title_hits(&self, search: &Search) -> Read<Vec<Hit>> {
@@ -190,7 +153,9 @@ impl Reader<'_> {
             .open
             .sql
             .prepare_cached("SELECT id FROM session WHERE serial = ?")?;
-        for serial in titles.holding(&search.terms) {
+        let words = search.terms.iter().flat_map(|term| term.folded.split(' '));
+        let words: Vec<_> = words.map(str::to_owned).collect();
+        for serial in titles.holding(&words) {
             let Some(session) = id_of.query_row([serial], |row| text(row, 0)).optional()? else {
                 continue;
             };
@@ -215,48 +180,49 @@ impl Reader<'_> {
         Ok(hits)
     }
 
-    fn hits_in_index(&self, search: &Search, table: &str, matching: &str) -> Read<Vec<Hit>> {
+    fn consider_matches(&self, found: &mut Found, table: &str, matching: &str) -> Read<()> {
         let query = format!(
             "SELECT rowid FROM {table} WHERE {table} MATCH ?1 AND rowid < ?2 \
              ORDER BY rowid DESC LIMIT ?3"
         );
-        let mut found = Found::new(search);
         let mut below = i64::MAX;
         // Most searches are done after the first few matches, and a filter can pass over many.
-        let mut size = search.limit + 1;
+        let mut size = found.search.limit + 1;
         loop {
             let mut query = self.open.sql.prepare_cached(&query)?;
             let batch: Vec<i64> = query
                 .query_map((matching, below, size as i64), |row| row.get(0))?
                 .collect::<Result<_, _>>()?;
             for id in &batch {
-                if self.consider(&mut found, *id)?.is_break() {
-                    return Ok(found.hits);
+                if self.consider(found, *id)?.is_break() {
+                    return Ok(());
                 }
                 below = *id;
             }
             if batch.len() < size {
-                return Ok(found.hits);
+                return Ok(());
             }
             size = MAX_MATCHES_AT_A_TIME.min(size * 4);
         }
     }
 
-    /// Reads each row after `oldest` that meets a condition.
-    fn scanned_hits(&self, search: &Search, condition: &str, oldest: i64) -> Read<Vec<Hit>> {
-        let mut found = Found::new(search);
-        scan::matching(&self.open.sql, condition, oldest + 1..=i64::MAX, |id| {
-            self.consider(&mut found, id)
-        })?;
-        Ok(found.hits)
+    /// Reads each row that meets a condition.
+    fn find_by_scan(&self, found: &mut Found, condition: &str) -> Read<()> {
+        let ids = found.floor() + 1..=i64::MAX;
+        scan::matching(&self.open.sql, condition, ids, |id| self.consider(found, id))
     }
 
-    /// Adds a row if it is a hit. Breaks once there are enough.
+    /// Adds a row if it is a hit. Rows are offered newest first, so it breaks once there are enough
+    /// newer hits.
     fn consider(&self, found: &mut Found, id: i64) -> Read<ControlFlow<()>> {
-        if !found.is_full() {
-            found.hits.extend(self.hit_in(found.search, id)?);
+        if id > found.floor()
+            && let Err(place) = found.hits.binary_search_by(|(row, _)| id.cmp(row))
+            && let Some(hit) = self.hit_in(found.search, id)?
+        {
+            found.hits.insert(place, (id, hit));
+            found.hits.truncate(found.search.limit);
         }
-        if found.is_full() {
+        if id <= found.floor() {
             return Ok(ControlFlow::Break(()));
         }
         Ok(ControlFlow::Continue(()))

@@ -3,11 +3,11 @@
 
 use std::sync::{Arc, atomic::Ordering};
 
-use super::{Read, Reader, UntilWrite, excerpt::fold_case, schema::text};
+use super::{Read, Reader, UntilWrite, fold::fold, schema::text};
 
 #[derive(Default)]
 pub(super) struct Titles {
-    /// The titles, newest first, one on each line, in lower case.
+    /// The titles, newest first, one on each line, folded.
     lines: String,
     /// Where each line ends, and the session that it belongs to.
     ends: Vec<(usize, i64)>,
@@ -48,7 +48,7 @@ impl Reader<'_> {
         rows.sort_unstable_by_key(|(serial, _)| -serial);
         let mut titles = Titles::default();
         for (serial, title) in rows {
-            titles.lines.extend([&fold_case(&title), "\n"]);
+            titles.lines.extend([&fold(&title), "\n"]);
             titles.ends.push((titles.lines.len(), serial));
         }
         Ok(titles)

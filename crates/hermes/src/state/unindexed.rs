@@ -25,7 +25,7 @@ pub(super) struct LongOutputs {
 impl Reader<'_> {
     /// The ids of the long tool outputs after `row`, newest first.
     pub(super) fn long_outputs_after(&self, row: i64) -> Read<Vec<i64>> {
-        let newest = self.high_water();
+        let newest = scan::newest(&self.open.sql)?;
         let mut known = self.db.long_outputs.lock();
         let mut added = Vec::new();
         scan::matching(

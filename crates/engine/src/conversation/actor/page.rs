@@ -218,6 +218,9 @@ impl Page {
     }
 
     fn begin_turn(&mut self, feed: &mut Feed, entry: Option<&OutboxEntry>) {
+        if entry.is_some() {
+            crate::marks::unarchive_soon(&self.client.profile, self.client.id());
+        }
         self.key = entry.map(|entry| entry.key.clone());
         self.reply = None;
         self.tools.clear();
