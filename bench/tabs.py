@@ -15,7 +15,10 @@ class Tab:
 
     @classmethod
     async def open(cls, server: Server, profile: str, conversation: str) -> "Tab":
-        seq = server.when_idle(profile, conversation)["seq"]
+        return await cls.after(server, profile, conversation, server.when_idle(profile, conversation)["seq"])
+
+    @classmethod
+    async def after(cls, server: Server, profile: str, conversation: str, seq: int) -> "Tab":
         url = f"ws://127.0.0.1:{server.port}/socket"
         socket = await connect(url, additional_headers=SIGNED_IN, proxy=None, max_size=None, ping_interval=None)
         await socket.send(json.dumps({"watch": {"profile": profile, "conversation": conversation, "after": seq}}))

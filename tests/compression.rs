@@ -194,7 +194,7 @@ async fn an_overflow_beyond_compression_starts_a_clean_conversation() {
             .await
             .pop()
             .unwrap();
-        let Event::Reset { next, unsent } = reset else {
+        let Event::Reset { next, unsent, .. } = reset else {
             unreachable!()
         };
         let new = a.chat(next.as_str());

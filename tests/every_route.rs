@@ -31,7 +31,7 @@ const FOR_CHATTERS: &str = "\
     /api/complete /api/compress /api/context /api/create_conversation /api/delete_conversation \
     /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
     /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
-    /api/submit /api/undo /api/warm /api/withdraw";
+    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \

@@ -4,6 +4,7 @@
 mod access;
 mod accounts;
 mod asks;
+mod attachments;
 mod commands;
 mod compression;
 mod directories;
@@ -29,6 +30,7 @@ mod released;
 mod search;
 mod settings;
 mod setup;
+mod steers;
 mod tasks;
 mod telegram;
 mod transfer;

@@ -78,3 +78,60 @@ async fn the_outline_and_find_reach_past_the_newest_page() {
     );
     assert_eq!(found("needle").await, ["An İstanbul Needle"]);
 }
+
+#[tokio::test]
+async fn words_that_look_like_hermes_own_are_shown_and_undone_as_typed() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored("c", &["hello", "hi"]);
+
+    for typed in [
+        "[System: Ubuntu 22.04] My build fails. Here is the log",
+        "[System: Ubuntu 22.04]",
+        "[System note: The disk is full]\n\nWhat now?",
+        "[CONTEXT COMPACTION] What does this mean?\nIt is in my log.",
+        "[IMPORTANT: Background process 7 died] Why?",
+        "[Your active task list was preserved, it says",
+        "One\n\n--- Attached Context ---\n\nTwo @file:note.txt",
+        "One\n\n--- Attached Context ---\n\n📄 pasted from a log",
+    ] {
+        chat.say(typed).await;
+        chat.call("retry", json!({})).await;
+
+        let messages = chat.messages().await;
+        assert_eq!(messages.len(), 4, "{messages:?}");
+        assert_eq!(messages[2].role, stoa_model::Role::User, "{typed}");
+        assert_eq!(messages[2].text, typed);
+        assert_eq!(chat.call("undo", json!({})).await, typed);
+    }
+}
+
+#[tokio::test]
+async fn a_long_tool_call_is_cut_on_the_page_whole_on_request_and_gone_after_an_undo() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored("c", &["hello", "hi", "build"]);
+    a.hermes(
+        "arguments = json.dumps({'command': 'x' * 50000})\n\
+         call = {'id': 'c1', 'function': {'name': 'terminal', 'arguments': arguments}}\n\
+         db.append_message('c', 'assistant', '', tool_calls=[call])\n\
+         result = json.dumps({'output': 'é' * 100000 + 'needle', 'exit_code': 2})\n\
+         db.append_message('c', 'tool', result, tool_call_id='c1')",
+    );
+
+    let first = chat.messages().await.remove(3);
+    let whole = chat.call("read_message", json!({"message": first.id})).await;
+
+    assert_eq!(chat.messages().await[3], first);
+    assert_eq!(first.text, "é".repeat(2000));
+    let call = first.tool.unwrap();
+    assert_eq!(call.input, "x".repeat(4000));
+    assert_eq!(call.state, stoa_model::ToolState::Failed);
+    assert_eq!(call.cut_from, Some(text(&whole["text"]).len()));
+    assert!(text(&whole["text"]).ends_with("needle\nExit code 2"));
+    let found = chat.call("outline", json!({"query": "needle"})).await;
+    assert_eq!(found[0]["message"], json!(first.id));
+
+    chat.call("undo", json!({})).await;
+    assert_eq!(chat.lines().await, ["> hello", "hi"]);
+}

@@ -526,3 +526,32 @@ async fn an_error_and_a_notice_carry_a_reason_that_does_not_depend_on_their_word
     let notice = chat.messages().await.pop().unwrap();
     assert_eq!(notice.reason, "turn_stopped", "{notice:?}");
 }
+
+#[tokio::test]
+async fn a_denied_or_stopped_command_is_not_called_failed() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a
+        .send(&format!(
+            "{}{}{}",
+            run("rm -rf sub"),
+            run("false"),
+            run("touch began; sleep 600")
+        ))
+        .await;
+    let states = |messages: Vec<stoa_model::Message>| -> Vec<_> {
+        let calls = messages.into_iter().filter_map(|message| message.tool);
+        calls.map(|call| call.state).collect()
+    };
+
+    chat.answer(&chat.ask().await, "deny").await.unwrap();
+    a.until_file("began").await;
+    let live = states(chat.read().await.messages);
+    chat.call("stop", json!({})).await;
+
+    assert_eq!(live[..2], [ToolState::Denied, ToolState::Failed]);
+    assert_eq!(
+        states(chat.messages().await),
+        [ToolState::Denied, ToolState::Failed, ToolState::Stopped]
+    );
+}

@@ -128,3 +128,28 @@ test("the panel shows status, context and tasks, and a directory can be chosen",
   await sidebar(page).getByRole("link", { name: /^wait/ }).click();
   await expect(page.getByText("A task of hello")).toBeVisible();
 });
+
+test("Answer again is offered after a command, a compression and a stop", async ({ page, stoa }) => {
+  stoa.configure("a", { compression: { protect_last_n: 4 } });
+  const filler = " and so on".repeat(500);
+  stoa.store("a", { chat: Array.from({ length: 20 }, (_, index) => `message ${index}${index % 2 ? filler : ""}`) });
+  await open(page, `${stoa.url}/p/a/c/chat`);
+  const again = button(log(page), "Answer again");
+
+  await choose(page, "Compress now");
+  await button(page.getByRole("dialog"), "Compress").click();
+  await expect(log(page)).toContainText("Earlier turns were compressed");
+  await idle(page);
+  await send(page, "/status");
+  await expect(log(page)).toContainText("Conversation: chat");
+  await again.click();
+  await expect(replies(page).last()).toHaveText("You said: message 18");
+
+  await send(page, `wait ${run("sleep 600")}`);
+  await expect(log(page).getByRole("img", { name: "Running" })).toBeVisible();
+  await button(page, "Stop").click();
+  await expect(log(page).locator("[data-role=tool] .aside")).toHaveText("Stopped");
+  await again.click();
+  await expect(log(page).getByRole("img", { name: "Running" })).toBeVisible();
+  await expect(said(page).filter({ hasText: "wait" })).toHaveCount(1);
+});

@@ -4,7 +4,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
     ContextBreakdown, ConversationId, Message, MessageId, Options, OutlineEntry, ProfileName,
-    Status, Submitted, Task, Transcript,
+    Status, Submitted, TakenBack, Task, Transcript,
 };
 
 use crate::api::Failure;
@@ -113,6 +113,16 @@ pub async fn undo(
     id: ConversationId,
     turns: Option<usize>,
 ) -> Result<String, Failure> {
+    Ok(take_back_turns(profile, id, turns).await?.text)
+}
+
+/// Removes the last turns, and returns what the user had said and attached.
+#[server(endpoint = "take_back_turns", input = Json)]
+pub async fn take_back_turns(
+    profile: ProfileName,
+    id: ConversationId,
+    turns: Option<usize>,
+) -> Result<TakenBack, Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.undo(turns.unwrap_or(1)).await?)
 }
@@ -207,6 +217,17 @@ pub async fn withdraw(
     key: String,
     #[server(default)] repeat: bool,
 ) -> Result<String, Failure> {
+    Ok(take_back_queued(profile, id, key, repeat).await?.text)
+}
+
+/// Takes a queued message back, and returns its text and its attachments.
+#[server(endpoint = "take_back_queued", input = Json)]
+pub async fn take_back_queued(
+    profile: ProfileName,
+    id: ConversationId,
+    key: String,
+    #[server(default)] repeat: bool,
+) -> Result<TakenBack, Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.withdraw(&key, repeat).await?)
 }

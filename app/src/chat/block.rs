@@ -23,7 +23,8 @@ pub fn Block(html: ArcRwSignal<String>) -> impl IntoView {
         }
         let appended =
             addition(&shown, &fresh).and_then(|(added, depth)| append(&element, added, depth));
-        if appended.is_none() {
+        let changed = appended.or_else(|| set_last_item(&element, changed_item(&shown, &fresh)?));
+        if changed.is_none() {
             element.set_inner_html(&fresh);
         }
         shown = fresh;
@@ -54,6 +55,24 @@ fn append(block: &Element, html: &str, depth: usize) -> Option<()> {
             &format!("<span class=\"run\">{}</span>", &html[seam + 1..]),
         )
         .ok()
+}
+
+/// Replaces the content of the block's last list item. Returns `None` if it could not.
+fn set_last_item(block: &Element, html: &str) -> Option<()> {
+    let ends = std::iter::successors(block.last_element_child(), Element::last_element_child);
+    let item = ends.filter(|end| end.tag_name() == "LI").last()?;
+    item.set_inner_html(html);
+    Some(())
+}
+
+/// The new content of `old`'s last list item, if `new` differs in nothing else. That is so when a
+/// token closes a `**` there.
+fn changed_item<'new>(old: &str, new: &'new str) -> Option<&'new str> {
+    let start = old.rfind("<li>")? + "<li>".len();
+    let after = &old[start + old[start..].find("</li>")?..];
+    let ends_block = after.split('<').skip(1).all(|tag| tag.starts_with('/'));
+    let content = new.strip_prefix(&old[..start])?.strip_suffix(after)?;
+    (ends_block && closes_only_its_own(content)).then_some(content)
 }
 
 /// The element that takes more of `parent`'s content: its last run, or else itself.
@@ -132,5 +151,15 @@ mod tests {
         );
         assert_eq!(addition("<p>a</p>", "<p>a<br></p><p>b</p>"), None);
         assert_eq!(addition("<p>*a</p>", "<p><em>a</em></p>"), None);
+    }
+
+    #[test]
+    fn a_change_within_the_last_item_leaves_the_others_alone() {
+        let old = "<ul><li>a</li><li>*b</li></ul>";
+        let changed = |new| changed_item(old, new);
+
+        assert_eq!(changed("<ul><li>a</li><li><em>b</em></li></ul>"), Some("<em>b</em>"));
+        assert_eq!(changed("<ul><li>a</li><li>b</li><li>c</li></ul>"), None);
+        assert_eq!(changed("<ul><li><p>a</p></li><li>*b</li></ul>"), None);
     }
 }

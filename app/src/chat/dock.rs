@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use stoa_model::{
-    ConversationId, ErrorCode, Phase, ProfileName, Queued, Task, Todo, TodoStatus, Topic,
+    ConversationId, ErrorCode, Phase, ProfileName, Queued, TakenBack, Task, Todo, TodoStatus, Topic,
 };
 
 use super::{LazyPart, ShowLazy, Thread, api};
@@ -159,15 +159,15 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
     .into_any()
 }
 
-/// Takes a queued message back, and returns its whole text.
+/// Takes a queued message back, and returns all of it.
 ///
 /// It asks again while the server cannot be reached. The answer may have been lost after the
 /// message left the queue, so it says that it is a repeat.
-async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answer<String> {
+async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answer<TakenBack> {
     let mut delays = WITHDRAW_RETRY_DELAYS_MS.iter();
     let mut is_repeat = false;
     loop {
-        let answer = api::withdraw(profile.clone(), id.clone(), key.to_owned(), is_repeat).await;
+        let answer = api::take_back_queued(profile.clone(), id.clone(), key.to_owned(), is_repeat).await;
         match (&answer, delays.next()) {
             (Err(failure), Some(delay)) if failure.code == ErrorCode::Offline => {
                 browser::sleep(*delay).await
@@ -178,7 +178,7 @@ async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answ
     }
 }
 
-/// What becomes of a withdrawn message's text.
+/// What becomes of a withdrawn message.
 #[derive(Clone, Copy)]
 enum Withdrawal {
     /// It goes back into the draft.
@@ -194,8 +194,8 @@ fn start_withdrawal(thread: Thread, key: String, withdrawal: Withdrawal) {
     let profile = thread.profile();
     let id = thread.id();
     frame.act(async move {
-        let text = withdraw(&profile, &id, &key).await?;
-        let put_back = move || outbox.put_back(&profile, &id, &text);
+        let message = withdraw(&profile, &id, &key).await?;
+        let put_back = move || outbox.put_back(&profile, Some(&id), message.clone());
         match withdrawal {
             Withdrawal::Edit => put_back(),
             Withdrawal::Discard => frame.offer_undo("Withdrawn.".to_owned(), put_back),
@@ -212,9 +212,13 @@ fn queued_line(thread: Thread, queued: Queued) -> AnyView {
     };
     let edit = action(Withdrawal::Edit);
     let discard = action(Withdrawal::Discard);
+    let mut preview = queued.text;
+    for attachment in queued.attachments {
+        preview += &format!(" [{}]", attachment.name);
+    }
     view! {
         <div class="docked">
-            {ui::icon(icons::LuClock)} <span class="cut">{queued.text}</span>
+            {ui::icon(icons::LuClock)} <span class="cut">{preview}</span>
             <span class="aside">"Queued"</span>
             {ui::needs(
                 ui::Access::Chat,

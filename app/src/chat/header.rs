@@ -116,11 +116,7 @@ fn rename(thread: Thread) {
 }
 
 fn undo(thread: Thread) {
-    let undo = move |_| async move {
-        let text = api::undo(thread.profile(), thread.id(), None).await?;
-        thread.draft.put_back(&text);
-        Ok(())
-    };
+    let undo = move |_| super::controls::undo_last_turn(thread);
     Dialog::new("Undo the last turn?", "Undo", undo)
         .text(
             "The reply goes, and your message returns to the composer. \

@@ -3,7 +3,7 @@
 use leptos::{html, prelude::*};
 use stoa_model::{Attachment, Footer, Message, Notice, Role};
 
-use super::{Thread, api, block::Block, notice::notice, rows::Row, tool::ToolLine};
+use super::{Thread, api, block::Block, notice::{notice, offers_retry}, rows::Row, tool::ToolLine};
 use crate::{
     browser,
     ui::{self, icons},
@@ -37,12 +37,17 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     let text = move || message.with(|message| message.text.clone());
     let can_edit = move || message.with(|message| message.editable) && !thread.running.get();
     let steered = message.with_untracked(|message| message.notice == Some(Notice::Steer));
+    let warnings = move || {
+        let lines = message.with(|message| message.warnings.join("\n"));
+        (!lines.is_empty()).then(|| view! { <p class="reference-warnings literal small">{lines}</p> })
+    };
     let shown = move || {
         view! {
             {move || attachments(thread, message.with(|message| message.attachments.clone()))}
             <p class="said literal" dir="auto">
                 {text}
             </p>
+            {warnings}
             <div class="after">
                 {steered.then(|| view! { <span class="muted small">"Steered the turn"</span> })}
                 <div class="actions">
@@ -154,12 +159,7 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     let reasoning = RwSignal::from(row.reasoning);
     let blocks = row.blocks;
     let footer = Memo::new(move |_| message.with(|message| message.footer.clone()));
-    let is_last = move || {
-        thread
-            .rows
-            .with(|rows| rows.last().is_some_and(|last| last.key == row.key))
-    };
-    let can_retry = move || is_last() && !thread.running.get() && thread.later.get().is_none();
+    let can_retry = move || offers_retry(thread, message.with(|message| message.id));
     let open_path = move |event: &web_sys::Event| {
         show_footnote(event);
         let link = browser::closest(event, "[data-path]");

@@ -2,7 +2,7 @@
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{Message, MessageId, Notice};
+use stoa_model::{Attachment, Message, MessageId, Notice, Role, TakenBack};
 
 use super::{Thread, message::attachments};
 use crate::ui::{self, icons};
@@ -27,12 +27,16 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         Some(Notice::Report { title }) => folded("line", icons::LuBot, title, &blocks),
         Some(Notice::Output { command }) => command_output(command, text),
         Some(Notice::Failure { unsent }) => view! {
-            {attachments(thread, attached)}
-            {unsent.map(|unsent| view! { <p class="said literal unsent">{unsent}</p> })}
-            {failure(thread, id, text)}
+            {attachments(thread, attached.clone())}
+            {unsent.clone().map(|unsent| view! { <p class="said literal unsent">{unsent}</p> })}
+            {failure(thread, id, text, unsent.map(|unsent| put_back(thread, unsent, attached)))}
         }
         .into_any(),
-        Some(Notice::Reset { previous, unsent }) => reset(thread, text, href(previous), unsent),
+        Some(Notice::Reset { previous, unsent }) => {
+            let has_message = !unsent.is_empty() || !attached.is_empty();
+            let put_back = has_message.then(|| put_back(thread, unsent, attached));
+            reset(text, href(previous), put_back)
+        }
         Some(Notice::Closed { next }) => view! {
             <div class="card">
                 <p>{text}</p>
@@ -44,18 +48,47 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
             </div>
         }
         .into_any(),
-        Some(Notice::Info | Notice::Steer) | None => {
-            view! { <p class="info literal muted small">{text}</p> }.into_any()
+        Some(Notice::Info | Notice::Steer) | None => view! {
+            <p class="info literal muted small">{text}</p>
+            {retry_button(thread, id, "button quiet needs-chat again", "Answer again")}
         }
+        .into_any(),
     }
 }
 
+/// Whether this is the message at which the last turn can be run again: its reply, its failure, or
+/// the notice after a turn that was stopped with neither.
+pub fn offers_retry(thread: Thread, id: MessageId) -> bool {
+    if thread.running.get() || thread.later.get().is_some() || thread.continued_as.get().is_some() {
+        return false;
+    }
+    thread.rows.with(|rows| {
+        let last = rows
+            .iter()
+            .rposition(|row| !row.message.with_untracked(Message::is_aside));
+        let Some(last) = last else { return false };
+        let role = rows[last].message.with_untracked(|message| message.role);
+        let index = last + usize::from(matches!(role, Role::User | Role::Tool));
+        // A live message gets another id when it is stored.
+        rows.get(index)
+            .is_some_and(|row| row.message.with(|message| message.id == id))
+    })
+}
+
+fn retry_button(thread: Thread, id: MessageId, class: &'static str, label: &'static str) -> AnyView {
+    let button = move || offers_retry(thread, id).then(|| ui::button(class, label, move || thread.retry()));
+    button.into_any()
+}
+
+/// The button that returns a message which was not sent to the composer.
+fn put_back(thread: Thread, text: String, attachments: Vec<Attachment>) -> AnyView {
+    let message = TakenBack { text, attachments };
+    let put_back = move || thread.draft.put_back(message.clone());
+    ui::button("button needs-chat", "Put my last message back", put_back)
+}
+
 /// Says that the conversation was begun afresh, and offers the message that was not sent.
-fn reset(thread: Thread, text: String, previous_href: String, unsent: String) -> AnyView {
-    let put_back = (!unsent.is_empty()).then(|| {
-        let put_back = move || thread.draft.put_back(&unsent);
-        ui::button("button", "Put my last message back", put_back)
-    });
+fn reset(text: String, previous_href: String, put_back: Option<AnyView>) -> AnyView {
     view! {
         <div class="card">
             <p>{text}</p>
@@ -90,25 +123,14 @@ pub fn command_output(command: String, output: String) -> AnyView {
     .into_any()
 }
 
-fn failure(thread: Thread, id: MessageId, reason: String) -> AnyView {
-    let is_incidental =
-        |message: &Message| matches!(message.notice, Some(Notice::Output { .. } | Notice::Info));
-    let is_last = move || {
-        thread.rows.with(|rows| {
-            rows.iter()
-                .rfind(|row| !row.message.with_untracked(is_incidental))
-                .is_some_and(|row| row.id() == id)
-        })
-    };
+fn failure(thread: Thread, id: MessageId, reason: String, put_back: Option<AnyView>) -> AnyView {
     view! {
         <div class="card failure">
             <header>{ui::icon(icons::LuCircleAlert)} <strong>"The turn failed"</strong></header>
             <p class="literal">{reason}</p>
-            <Show when=move || is_last() && !thread.running.get()>
-                <div class="buttons">
-                    {ui::button("button needs-chat", "Retry", move || thread.retry())}
-                </div>
-            </Show>
+            <div class="buttons">
+                {retry_button(thread, id, "button needs-chat", "Retry")} {put_back}
+            </div>
         </div>
     }
     .into_any()

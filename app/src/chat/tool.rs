@@ -36,15 +36,18 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
         let call = call.get();
         let (glyph, verb) = verb(&call.name);
         let time = call.seconds.map(ui::duration).unwrap_or_default();
+        let aside = |text: String| view! { <span class="aside">{text}</span> }.into_any();
         let end = match call.state {
             ToolState::Running => {
                 view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any()
             }
-            ToolState::Done => view! { <span class="aside">{time}</span> }.into_any(),
+            ToolState::Done => aside(time),
             ToolState::Failed => {
                 view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any()
             }
-            ToolState::Interrupted => view! { <span class="aside">"Interrupted"</span> }.into_any(),
+            ToolState::Interrupted => aside("Interrupted".to_owned()),
+            ToolState::Denied => aside("Denied".to_owned()),
+            ToolState::Stopped => aside("Stopped".to_owned()),
         };
         view! {
             {ui::icon(glyph)}

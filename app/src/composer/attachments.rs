@@ -2,36 +2,89 @@
 
 use leptos::{ev, prelude::*};
 use leptos_router::location::Url;
-use stoa_model::Attachment;
+use stoa_model::{Attachment, ConversationId, ProfileName, TakenBack};
 use web_sys::File;
 
-use super::Draft;
+use super::{Draft, Outbox};
 use crate::{
+    api::Answer,
     browser,
     ui::{self, icons},
 };
 
+/// A file on its way to the server, and the draft that it is for.
+pub(super) struct Upload {
+    key: String,
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
+}
+
+impl Upload {
+    fn is_for(&self, draft: Draft) -> bool {
+        draft.is_in(&self.profile, self.conversation.as_ref())
+    }
+}
+
+impl Outbox {
+    fn take_upload(self, key: &str) -> Option<Upload> {
+        let mut uploads = self.uploads.write();
+        let index = uploads.iter().position(|upload| upload.key == key)?;
+        Some(uploads.remove(index))
+    }
+}
+
 impl Draft {
     pub(super) fn attach(self, files: Vec<File>) {
         for file in files {
-            let href = self.frame.profile_href(
-                &self.profile(),
-                &format!("/uploads?name={}", Url::escape(&file.name())),
-            );
-            self.uploading.update(|count| *count += 1);
-            leptos::task::spawn_local(async move {
-                match browser::post_file(&href, &file).await {
-                    Ok(attachment) => self
-                        .attachments
-                        .update(|attached| attached.push(attachment)),
-                    Err(failure) => {
-                        let problem =
-                            format!("{} was not attached. {}", file.name(), failure.message);
-                        self.failure.set(Some(problem));
+            self.upload(file, String::new());
+        }
+    }
+
+    /// Attaches a file. If that fails, the draft gets the text that it was `made_from`.
+    pub(super) fn upload(self, file: File, made_from: String) {
+        // The page may have been left by the time that the answer comes.
+        let Self { frame, outbox, .. } = self;
+        let path = format!("/uploads?name={}", Url::escape(&file.name()));
+        let href = frame.profile_href(&self.profile(), &path);
+        let key = browser::new_key();
+        outbox.uploads.write().push(Upload {
+            key: key.clone(),
+            profile: self.profile(),
+            conversation: self.conversation.get_untracked(),
+        });
+        leptos::task::spawn_local(async move {
+            let answer: Answer<Attachment> = browser::post_file(&href, &file).await;
+            let Some(upload) = outbox.take_upload(&key) else {
+                return;
+            };
+            let conversation = upload.conversation.as_ref();
+            let mut added = TakenBack::default();
+            match answer {
+                Ok(attachment) => added.attachments.push(attachment),
+                Err(failure) => {
+                    added.text = made_from;
+                    let problem = format!("{} was not attached. {}", file.name(), failure.message);
+                    match outbox.draft_of(&upload.profile, conversation) {
+                        Some(draft) => draft.failure.set(Some(problem)),
+                        None => frame.tell(problem),
                     }
                 }
-                self.uploading.update(|count| *count -= 1);
-            });
+            }
+            outbox.put_back(&upload.profile, conversation, added);
+        });
+    }
+
+    pub(super) fn is_uploading(self) -> bool {
+        let uploads = self.outbox.uploads;
+        uploads.with(|uploads| uploads.iter().any(|upload| upload.is_for(self)))
+    }
+
+    /// Has this draft's uploads end in the conversation that it is about to become.
+    pub(super) fn move_uploads_to(self, next: Option<&ConversationId>) {
+        for upload in self.outbox.uploads.write().iter_mut() {
+            if untrack(|| upload.is_for(self)) {
+                upload.conversation = next.cloned();
+            }
         }
     }
 
@@ -108,7 +161,7 @@ pub fn Attached(draft: Draft) -> impl IntoView {
                 key=|attachment| attachment.id.clone()
                 children=chip
             />
-            <Show when=move || draft.uploading.get() != 0>
+            <Show when=move || draft.is_uploading()>
                 <span class="chip">
                     <span class="spinner"></span>
                     "Uploading"

@@ -65,7 +65,7 @@ impl Completer {
             return;
         };
         let is_command = before.starts_with('/') && before.split(char::is_whitespace).count() <= 2;
-        if !is_command && !last_word(&before).starts_with('@') {
+        if !is_command && !Completion::last_word(&before).starts_with('@') {
             self.offer(Vec::new());
             return;
         }
@@ -93,8 +93,9 @@ impl Completer {
         let Some(field) = self.draft.field.get_untracked() else {
             return;
         };
-        let kept = &before[..before.len() - last_word(&before).len()];
-        let separator = if text.ends_with([':', '/']) { "" } else { " " };
+        let kept = &before[..before.len() - Completion::last_word(&before).len()];
+        let goes_on = text.trim_end_matches(Completion::QUOTES).ends_with([':', '/']);
+        let separator = if goes_on { "" } else { " " };
         let before = format!("{kept}{text}{separator}");
         let caret = before.encode_utf16().count() as u32;
         field.set_value(&format!("{before}{after}"));
@@ -127,10 +128,6 @@ impl Completer {
         self.chosen.set(Some(index));
         browser::reveal(&format!(".completions > :nth-child({})", index + 1));
     }
-}
-
-fn last_word(text: &str) -> &str {
-    text.rsplit(char::is_whitespace).next().unwrap_or_default()
 }
 
 #[component]

@@ -2,7 +2,7 @@
 
 use leptos::{html::Textarea, prelude::*};
 use stoa_model::{
-    Attachment, ConversationId, Delivery, Options, ProfileName, Submission, Submitted,
+    Attachment, ConversationId, Delivery, Options, ProfileName, Submission, Submitted, TakenBack,
 };
 
 use super::{Outbox, outbox::Unsent};
@@ -27,7 +27,6 @@ pub struct Draft {
     pub(super) field: NodeRef<Textarea>,
     pub text: RwSignal<String>,
     pub(super) attachments: RwSignal<Vec<Attachment>>,
-    pub(super) uploading: RwSignal<usize>,
     pub options: RwSignal<Options>,
     /// The directory for a conversation that has not begun.
     pub cwd: RwSignal<Option<String>>,
@@ -55,17 +54,25 @@ fn joined(first: &str, second: &str) -> String {
     format!("{first}\n\n{second}")
 }
 
+/// Adds the attachments that a draft does not have yet.
+fn add_new(attached: &mut Vec<Attachment>, more: Vec<Attachment>) {
+    for attachment in more {
+        if !attached.contains(&attachment) {
+            attached.push(attachment);
+        }
+    }
+}
+
 /// Puts a message back in the stored draft of a conversation that is not on the page.
 pub(super) fn put_back_in_storage(
     profile: &ProfileName,
     conversation: Option<&ConversationId>,
-    text: &str,
-    mut attachments: Vec<Attachment>,
+    message: TakenBack,
 ) {
     let name = storage_name(profile, conversation);
-    let (typed, attached): Saved = browser::stored(&name).unwrap_or_default();
-    attachments.extend(attached);
-    browser::store::<Saved>(&name, Some(&(joined(text, &typed), attachments)));
+    let (typed, mut attached): Saved = browser::stored(&name).unwrap_or_default();
+    add_new(&mut attached, message.attachments);
+    browser::store::<Saved>(&name, Some(&(joined(&message.text, &typed), attached)));
 }
 
 /// Makes the field as tall as its text.
@@ -92,7 +99,6 @@ impl Draft {
             field: NodeRef::new(),
             text: RwSignal::default(),
             attachments: RwSignal::default(),
-            uploading: RwSignal::default(),
             options: RwSignal::new(options),
             cwd: RwSignal::default(),
             failure: RwSignal::default(),
@@ -166,7 +172,7 @@ impl Draft {
     pub fn is_ready(self) -> bool {
         let has_content = self.text.with(|text| !text.trim().is_empty())
             || self.attachments.with(|files| !files.is_empty());
-        has_content && self.uploading.get() == 0
+        has_content && !self.is_uploading()
     }
 
     pub fn send(self, delivery: Delivery) {
@@ -199,9 +205,14 @@ impl Draft {
         });
     }
 
-    /// Puts text back in the draft, before whatever has been typed since.
-    pub fn put_back(self, text: &str) {
-        self.text.update(|typed| *typed = joined(text, typed));
+    /// Puts a message back in the draft, with its text before whatever has been typed since.
+    pub fn put_back(self, TakenBack { text, attachments }: TakenBack) {
+        self.attachments
+            .update(|attached| add_new(attached, attachments));
+        if text.is_empty() {
+            return;
+        }
+        self.text.update(|typed| *typed = joined(&text, typed));
         if let Some(field) = self.field.try_get_untracked().flatten() {
             browser::focus(&field);
         }
@@ -237,18 +248,8 @@ impl Draft {
         }
     }
 
-    /// Puts a refused message back, with its attachments.
-    pub(super) fn take_back(self, unsent: Unsent) {
-        self.put_back(&unsent.submission.text);
-        self.attachments
-            .update(|attached| attached.extend(unsent.attachments));
-    }
-
     /// Acts on the server's reply to a message.
     pub(super) fn accepted(self, submission: Submission, reply: Submitted) {
-        if let Some(text) = &reply.draft {
-            self.put_back(text);
-        }
         if reply.conversation.is_none()
             && let Some(output) = reply.output
         {
@@ -266,7 +267,11 @@ impl Draft {
         let frame = self.frame;
         let profile = self.profile();
         browser::store::<Saved>(&self.storage_name(), None);
+        self.move_uploads_to(next.as_ref());
         self.conversation.set(next.clone());
+        if let Some((text, attachments)) = browser::stored::<Saved>(&self.storage_name()) {
+            self.put_back(TakenBack { text, attachments });
+        }
         if let Some(field) = self.field.get_untracked() {
             untrack(|| self.save_and_show(&field));
         }

@@ -78,14 +78,14 @@ pub fn Composer(
         let Some(pasted) = event.clipboard_data() else {
             return;
         };
-        let long_text = pasted
-            .get_data("text/plain")
-            .ok()
-            .filter(|text| text.chars().count() > LONGEST_PASTE);
-        let files = match long_text.and_then(|text| browser::text_file("pasted.txt", &text)) {
-            Some(file) => vec![file],
-            None => browser::files(pasted.files()),
-        };
+        let text = pasted.get_data("text/plain").unwrap_or_default();
+        if text.chars().count() > LONGEST_PASTE
+            && let Some(file) = browser::text_file("pasted.txt", &text)
+        {
+            event.prevent_default();
+            return draft.upload(file, text);
+        }
+        let files = browser::files(pasted.files());
         if !files.is_empty() {
             event.prevent_default();
             draft.attach(files);

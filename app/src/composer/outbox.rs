@@ -9,10 +9,10 @@
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted,
+    Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted, TakenBack,
 };
 
-use super::{Draft, draft::put_back_in_storage};
+use super::{Draft, attachments::Upload, draft::put_back_in_storage};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
@@ -95,6 +95,8 @@ pub struct Outbox {
     unsent: RwSignal<Vec<Unsent>>,
     /// The temporary failure that keeps the messages from going, if there is one.
     held_up: RwSignal<Option<Failure>>,
+    /// The files that are on their way. An upload goes on when its page is left.
+    pub(super) uploads: RwSignal<Vec<Upload>>,
     /// The draft that was last on the page. It may have been disposed since.
     pub(super) on_page: StoredValue<Option<Draft>>,
 }
@@ -106,6 +108,7 @@ impl Outbox {
             frame,
             unsent: RwSignal::default(),
             held_up: RwSignal::default(),
+            uploads: RwSignal::default(),
             on_page: StoredValue::new(None),
         };
         provide_context(outbox);
@@ -127,11 +130,17 @@ impl Outbox {
             .filter(|draft| !draft.text.is_disposed())
     }
 
-    /// Puts text back in a conversation's draft, whether or not that is on the page.
-    pub fn put_back(self, profile: &ProfileName, id: &ConversationId, text: &str) {
-        match self.draft() {
-            Some(draft) if untrack(|| draft.is_in(profile, Some(id))) => draft.put_back(text),
-            _ => put_back_in_storage(profile, Some(id), text, Vec::new()),
+    /// A conversation's draft, if that is the one on the page.
+    pub(super) fn draft_of(self, profile: &ProfileName, id: Option<&ConversationId>) -> Option<Draft> {
+        self.draft()
+            .filter(|draft| untrack(|| draft.is_in(profile, id)))
+    }
+
+    /// Puts a message back in a conversation's draft, whether or not that is on the page.
+    pub fn put_back(self, profile: &ProfileName, id: Option<&ConversationId>, message: TakenBack) {
+        match self.draft_of(profile, id) {
+            Some(draft) => draft.put_back(message),
+            None => put_back_in_storage(profile, id, message),
         }
     }
 
@@ -190,31 +199,42 @@ impl Outbox {
         next
     }
 
-    /// Hands the answer to the message's draft, or saves a refused message if that is not shown.
+    /// Hands the answer to the message's draft, with whatever the server did not take.
     fn conclude(self, unsent: Unsent, answer: Answer<Submitted>) {
-        let draft = self
-            .on_page
-            .get_value()
-            .filter(|draft| untrack(|| draft.is_for(&unsent)));
-        match (answer, draft) {
-            (Ok(reply), Some(draft)) => draft.accepted(unsent.submission, reply),
-            (Ok(_), None) => {}
-            (Err(failure), Some(draft)) if failure.code != ErrorCode::Unauthorized => {
-                draft.take_back(unsent);
+        let Unsent {
+            profile,
+            submission,
+            attachments,
+        } = unsent;
+        let conversation = submission.conversation.as_ref();
+        let draft = self.draft_of(&profile, conversation);
+        let failure = match answer {
+            Ok(mut reply) => {
+                let returned = TakenBack {
+                    text: reply.draft.take().unwrap_or_default(),
+                    attachments: std::mem::take(&mut reply.attachments),
+                };
+                if let Some(draft) = draft {
+                    draft.put_back(returned);
+                    draft.accepted(submission, reply);
+                } else if returned != TakenBack::default() {
+                    self.put_back(&profile, reply.conversation.as_ref(), returned);
+                }
+                return;
+            }
+            Err(failure) => failure,
+        };
+        let refused = TakenBack {
+            text: submission.text,
+            attachments,
+        };
+        match draft {
+            Some(draft) if failure.code != ErrorCode::Unauthorized => {
+                draft.put_back(refused);
                 draft.failure.set(Some(failure.message.clone()));
             }
-            (Err(failure), _) => {
-                let Unsent {
-                    profile,
-                    submission,
-                    attachments,
-                } = unsent;
-                put_back_in_storage(
-                    &profile,
-                    submission.conversation.as_ref(),
-                    &submission.text,
-                    attachments,
-                );
+            _ => {
+                put_back_in_storage(&profile, conversation, refused);
                 self.frame.report(&failure);
             }
         }

@@ -31,6 +31,7 @@ pub use logged::Logged;
 pub use routes::ConfiguredRoute;
 pub use runtime::Runtime;
 pub use secrets::Secrets;
+pub use tool::abridge;
 pub use transport::orphans;
 
 /// The current time.

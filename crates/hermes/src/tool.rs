@@ -1,6 +1,6 @@
 //! Reads a tool call's arguments and result, the same way for a live turn and a stored one.
 
-use serde_json::Value;
+use serde_json::{Deserializer, Value};
 use stoa_model::{StyledOutput, Subsystem, ToolCall, ToolState, WriteId};
 
 use crate::without_escapes;
@@ -11,6 +11,10 @@ const TARGET_ARGUMENTS: [&str; 11] = [
     "action",
 ];
 const TARGET_CHARS: usize = 160;
+/// How much of a call's input and of its output a page shows, until it asks for all.
+const SHOWN_BYTES: usize = 4000;
+/// How the result begins of a call that a stop kept from running.
+const NOT_STARTED: [&str; 2] = ["[Tool execution cancelled", "[Tool execution skipped"];
 const STEER_MARKER: &str = "\n\n[OUT-OF-BAND USER MESSAGE";
 /// The tool through which the model calls its less used tools, from 0.21 on.
 const BRIDGE: &str = "tool_call";
@@ -77,40 +81,115 @@ pub fn decode(text: &str) -> Value {
 
 /// Records how the call ended, and returns its output as a person would want to read it.
 pub fn finish(call: &mut ToolCall, result: &Value) -> String {
-    let error = result["error"].as_str().filter(|error| !error.is_empty());
-    let exit_code = result["exit_code"].as_i64().filter(|code| *code != 0);
-    let failed = error.is_some() || exit_code.is_some() || result["success"] == false;
-    call.state = if failed {
-        ToolState::Failed
-    } else {
-        ToolState::Done
+    ToolResult::read(result).finish(call)
+}
+
+/// What a call came to.
+#[derive(Clone, Default)]
+pub(crate) struct ToolResult {
+    state: ToolState,
+    text: String,
+    styled: Option<StyledOutput>,
+    pending_id: Option<String>,
+    /// The size of the whole text, if this holds only its start.
+    cut_from: Option<usize>,
+}
+
+impl ToolResult {
+    pub fn read(result: &Value) -> Self {
+        let error = result["error"].as_str().filter(|error| !error.is_empty());
+        let exit_code = result["exit_code"].as_i64().filter(|code| *code != 0);
+        let failed = error.is_some() || exit_code.is_some() || result["success"] == false;
+        let text = output(result, error, exit_code);
+        let styled = if let Some(output) = result["output"].as_str()
+            && output.contains('\x1b')
+            && error.is_none()
+        {
+            Some(terminal_output(output, exit_code))
+        } else if let Some(diff) = result["diff"].as_str()
+            && !diff.is_empty()
+            && !failed
+        {
+            Some(StyledOutput::Diff(diff.to_owned()))
+        } else if text.starts_with("diff --git ") {
+            Some(StyledOutput::Diff(text.clone()))
+        } else {
+            None
+        };
+        let own_end = if failed {
+            ToolState::Failed
+        } else {
+            ToolState::Done
+        };
+        Self {
+            state: denied_or_stopped(result).unwrap_or(own_end),
+            text,
+            styled,
+            pending_id: result["pending_id"].as_str().map(str::to_owned),
+            cut_from: None,
+        }
+    }
+
+    /// Keeps only what a page shows.
+    pub fn abridge(&mut self) {
+        self.cut_from = abridge(&mut self.text);
+        if let Some(StyledOutput::Terminal(text) | StyledOutput::Diff(text)) = &mut self.styled {
+            abridge(text);
+        }
+    }
+
+    /// Records it in its call, and returns its text.
+    pub fn finish(self, call: &mut ToolCall) -> String {
+        let subsystem = if call.name == "memory" {
+            Subsystem::Memory
+        } else {
+            Subsystem::Skills
+        };
+        call.state = self.state;
+        call.staged = self.pending_id.map(|id| WriteId { subsystem, id });
+        call.styled = self.styled;
+        call.cut_from = call.cut_from.max(self.cut_from);
+        self.text
+    }
+}
+
+/// Cuts a call's input or output to what a page shows. Returns its whole size, if that was more.
+pub fn abridge(text: &mut String) -> Option<usize> {
+    let size = text.len();
+    if size <= SHOWN_BYTES {
+        return None;
+    }
+    *text = text[..text.floor_char_boundary(SHOWN_BYTES)].to_owned();
+    Some(size)
+}
+
+/// The state of a call that did not come to an end of its own. Hermes says so only in words.
+fn denied_or_stopped(result: &Value) -> Option<ToolState> {
+    if let Some(text) = result.as_str() {
+        if NOT_STARTED.iter().any(|start| text.starts_with(start)) {
+            return Some(ToolState::Stopped);
+        }
+        // Hermes may have put a hint for the model after the JSON.
+        let first: Value = Deserializer::from_str(text).into_iter().next()?.ok()?;
+        return denied_or_stopped(first.is_object().then_some(&first)?);
+    }
+    let status = result["status"].as_str().unwrap_or_default();
+    let error = result["error"].as_str().unwrap_or_default();
+    let output = result["output"].as_str().unwrap_or_default();
+    let last_line = output.trim_end().rsplit('\n').next().unwrap_or_default();
+    let was_killed = match status {
+        "interrupted" => last_line.starts_with("[execution interrupted"),
+        _ => result["exit_code"] == 130 && last_line.starts_with("[Command interrupted"),
     };
-    let subsystem = if call.name == "memory" {
-        Subsystem::Memory
-    } else {
-        Subsystem::Skills
-    };
-    call.staged = result["pending_id"].as_str().map(|id| WriteId {
-        subsystem,
-        id: id.to_owned(),
-    });
-    let text = output(result, error, exit_code);
-    call.styled = if let Some(output) = result["output"].as_str()
-        && output.contains('\x1b')
-        && error.is_none()
+    let is_blocked = error.starts_with("BLOCKED");
+    if was_killed
+        || error.starts_with("Tool execution cancelled")
+        || is_blocked && error.contains("approval was withdrawn")
     {
-        Some(terminal_output(output, exit_code))
-    } else if let Some(diff) = result["diff"].as_str()
-        && !diff.is_empty()
-        && !failed
-    {
-        Some(StyledOutput::Diff(diff.to_owned()))
-    } else if text.starts_with("diff --git ") {
-        Some(StyledOutput::Diff(text.clone()))
-    } else {
-        None
-    };
-    text
+        return Some(ToolState::Stopped);
+    }
+    let is_denied = is_blocked && (status == "blocked" || error.contains("NOT consented"));
+    is_denied.then_some(ToolState::Denied)
 }
 
 fn terminal_output(output: &str, exit_code: Option<i64>) -> StyledOutput {
@@ -154,6 +233,29 @@ mod tests {
 
         assert_eq!(bridged.name, "clarify");
         assert_eq!(bridged.target, "Who? · Why?");
+    }
+
+    #[test]
+    fn a_call_is_denied_or_stopped_only_where_hermes_says_so() {
+        let denied = r#"{"error": "BLOCKED: Command denied by user.", "status": "blocked"}"#;
+        let hinted = format!("{denied}\n\n[Tool loop warning: again]");
+        for (result, state) in [
+            (denied, ToolState::Denied),
+            (&hinted, ToolState::Denied),
+            (
+                r#"{"output": "a\n[Command interrupted]", "exit_code": 130}"#,
+                ToolState::Stopped,
+            ),
+            ("[Tool execution skipped — patch]", ToolState::Stopped),
+            (r#"{"output": "", "exit_code": 130}"#, ToolState::Failed),
+            (r#"{"error": "BLOCKED: read 4 times"}"#, ToolState::Failed),
+            (
+                r#"{"output": "[Command interrupted]", "exit_code": 0}"#,
+                ToolState::Done,
+            ),
+        ] {
+            assert_eq!(ToolResult::read(&decode(result)).state, state, "{result}");
+        }
     }
 
     proptest! {

@@ -1,5 +1,8 @@
 //! Renders a reply as it arrives, without going over its finished blocks again.
 
+mod gap;
+
+use self::gap::Gap;
 use crate::{Setting, located_blocks};
 
 /// A reply that is still arriving.
@@ -12,6 +15,8 @@ pub struct Stream {
     /// Whether a link or a footnote is defined. A definition reaches into any block, so with one no
     /// block is ever finished.
     has_definitions: bool,
+    /// The lines of a long open block that are not rendered again.
+    gap: Option<Gap>,
 }
 
 /// The blocks at the start of a text that can no longer change.
@@ -33,16 +38,19 @@ impl Stream {
     /// Adds text. Returns how many of the blocks given out so far stay, and the blocks that follow
     /// those.
     pub fn push(&mut self, text: &str) -> (usize, Vec<String>) {
+        let last_line = self.text.rfind('\n').map_or(0, |at| at + 1);
         self.text.push_str(text);
-        if self.has_definitions || self.text[self.finished.offset..].lines().any(is_definition) {
+        let new_lines = &self.text[last_line..];
+        if self.has_definitions || new_lines.lines().any(is_definition) {
             self.has_definitions = true;
             self.finished = Finished::default();
         }
+        if self.has_definitions || has_fence(new_lines) {
+            self.gap = None;
+        }
         let Finished { count, offset } = self.finished;
         let open = decided(&self.text[offset..]);
-        let (starts, blocks): (Vec<_>, Vec<_>) = located_blocks(open, Setting::Conversation)
-            .into_iter()
-            .unzip();
+        let (starts, blocks) = render(open, &mut self.gap);
         let same = self.shown[count..]
             .iter()
             .zip(&blocks)
@@ -53,11 +61,34 @@ impl Stream {
                 count: count + more.count,
                 offset: offset + more.offset,
             };
+        } else if text.contains('\n')
+            && !self.has_definitions
+            && let Some(wider) = Gap::find(open, &starts, &blocks, self.gap.as_ref())
+        {
+            self.gap = Some(wider);
         }
         self.shown.truncate(count + same);
         self.shown.extend_from_slice(&blocks[same..]);
-        (count + same, blocks[same..].to_vec())
+        (count + same, blocks.into_iter().skip(same).collect())
     }
+}
+
+/// Where each block of the open text starts, and its HTML. The gap is given up once it no longer
+/// fits, and when a block is finished, so that what stays has been rendered whole.
+fn render(open: &str, gap: &mut Option<Gap>) -> (Vec<usize>, Vec<String>) {
+    if let Some(located) = gap.as_ref().and_then(|gap| gap.render(open)) {
+        let (starts, blocks): (Vec<_>, Vec<_>) = located.into_iter().unzip();
+        if finished_part(open, &starts).is_none() {
+            return (starts, blocks);
+        }
+    }
+    *gap = None;
+    located_blocks(open, Setting::Conversation).into_iter().unzip()
+}
+
+/// Whether the text may close a fence, which changes how all the lines in that are shown.
+fn has_fence(text: &str) -> bool {
+    text.contains("```") || text.contains("~~~")
 }
 
 fn is_definition(line: &str) -> bool {
@@ -169,6 +200,48 @@ mod tests {
                 shown.extend(blocks);
             }
             prop_assert_eq!(shown, crate::blocks(&whole));
+        }
+    }
+
+    #[test]
+    fn a_long_block_is_shown_as_a_whole_while_only_its_ends_are_rendered() {
+        for (head, line) in [
+            ("| a | b |\n|---|--:|\n", "| row N | **bold** `code` |\n"),
+            ("Intro:\n", "- item N with **some weight**\n"),
+            ("", "- the same words each time\n"),
+            ("", "N. item N\n\n   goes on here\n\n"),
+            ("", "- item N\n  - inner $x_N$\n  - another\n"),
+            ("- one\n", "  - inner item N of the only one\n"),
+            ("```rust\n", "let number = N; // a <b> c\n"),
+        ] {
+            let lines = (1..=120).map(|number| line.replace('N', &number.to_string()));
+            let text = head.to_owned() + &lines.collect::<String>();
+            let mut stream = Stream::default();
+            let mut longest = 0;
+            for chunk in text.as_bytes().chunks(13) {
+                stream.push(str::from_utf8(chunk).unwrap());
+                assert_eq!(stream.shown, crate::blocks(decided(&stream.text)));
+                let skipped = stream.gap.as_ref().map_or(0, |gap| gap.source.len());
+                longest = longest.max(stream.text.len() - skipped);
+            }
+            assert!(longest < 1000, "{longest} bytes of {line}");
+        }
+    }
+
+    #[test]
+    fn what_comes_late_still_changes_all_of_a_long_block() {
+        let list = "- an item\n".repeat(200);
+        let code = "let x = 1;\n".repeat(200);
+        for text in [
+            format!("{list}\n{list}"),
+            format!("- [a]\n{list}- [a]\n{list}\n[a]: https://a.b\n"),
+            format!("```rust\n\n\n\n\n{code}```\n"),
+        ] {
+            let mut stream = Stream::default();
+            for line in text.split_inclusive('\n') {
+                stream.push(line);
+            }
+            assert_eq!(stream.shown, crate::blocks(&text));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activity, Channel, ConversationId, Message, MessageId, Timestamp};
+use crate::{Activity, Attachment, Channel, ConversationId, Message, MessageId, Timestamp};
 
 /// One page of a conversation, with its current state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +111,17 @@ pub struct Submitted {
     /// Text to put back in the composer, as after `/undo`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft: Option<String>,
+    /// Attachments to put back in the composer: an undone message's, or those that came with a
+    /// command which has no use for them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+}
+
+/// A message that goes back to the person who wrote it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TakenBack {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -148,6 +159,31 @@ pub struct ContextPart {
 pub struct Completion {
     pub text: String,
     pub hint: String,
+}
+
+impl Completion {
+    /// The quotes in which Hermes reads a path that has spaces.
+    pub const QUOTES: [char; 3] = ['`', '"', '\''];
+
+    /// The word at the end of `text`, which a completion replaces. The spaces in a quoted path, as
+    /// in ``@file:`my notes``, do not end it.
+    pub fn last_word(text: &str) -> &str {
+        let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let starts = text.rmatch_indices('@').map(|(at, _)| &text[at..]);
+        let mut references = starts.take_while(|rest| !rest.contains('\n'));
+        references.find(|rest| is_quoted_path(rest)).unwrap_or(word)
+    }
+}
+
+/// Whether the text is one reference to a quoted path, whose closing quote may be missing.
+fn is_quoted_path(text: &str) -> bool {
+    let path = text.strip_prefix("@file:").or(text.strip_prefix("@folder:"));
+    let mut chars = path.unwrap_or_default().chars();
+    let Some(quote) = chars.next().filter(|c| Completion::QUOTES.contains(c)) else {
+        return false;
+    };
+    let mut after_path = chars.skip_while(|c| *c != quote);
+    !after_path.any(char::is_whitespace)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -39,6 +39,9 @@ pub struct Message {
     pub reasoning: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
+    /// What Hermes had to say of the `@` references in a user's message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<ToolCall>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,6 +91,15 @@ impl Message {
         }
     }
 
+    /// Whether it stands beside the turns, so that the turn before it is still the last.
+    pub fn is_aside(&self) -> bool {
+        match self.notice {
+            Some(Notice::Output { .. } | Notice::Info | Notice::Summary) => true,
+            Some(Notice::Report { .. }) => self.id.note().is_some(),
+            _ => false,
+        }
+    }
+
     /// The delta that turns this message into the one in which `blocks` follow the first `kept`.
     pub fn delta(&self, text: &str, kept: usize, mut blocks: Vec<String>) -> Delta {
         let mut reused = 0;
@@ -130,8 +142,14 @@ impl Message {
 
 /// The length in bytes of the whole characters that both texts start with.
 fn common_prefix_len(old: &str, new: &str) -> usize {
-    let pairs = old.bytes().zip(new.bytes());
-    let equal_bytes = pairs.take_while(|(a, b)| a == b).count();
+    // Whole runs are compared first, which is many times faster than byte by byte.
+    const RUN: usize = 256;
+    let old_runs = old.as_bytes().chunks_exact(RUN);
+    let runs = old_runs.zip(new.as_bytes().chunks_exact(RUN));
+    let skipped = runs.take_while(|(a, b)| a == b).count() * RUN;
+    let old_rest = &old.as_bytes()[skipped..];
+    let pairs = old_rest.iter().zip(&new.as_bytes()[skipped..]);
+    let equal_bytes = skipped + pairs.take_while(|(a, b)| a == b).count();
     new.floor_char_boundary(equal_bytes)
 }
 
@@ -210,6 +228,10 @@ pub enum ToolState {
     Failed,
     /// The turn ended before a result was stored.
     Interrupted,
+    /// It was not approved, and so did not run.
+    Denied,
+    /// A person stopped its turn.
+    Stopped,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

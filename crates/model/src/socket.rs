@@ -67,6 +67,9 @@ pub enum Event {
     Reset {
         next: ConversationId,
         unsent: String,
+        /// The attachments of the `unsent` message.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attachments: Vec<crate::Attachment>,
     },
     Deleted,
 }

@@ -33,7 +33,7 @@ goldens! {
         TelegramChange;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,
         Submitted, Status, ContextBreakdown, ContextPart, Completion, ImportReport,
-        OutlineEntry;
+        OutlineEntry, TakenBack;
     error: ErrorCode, Error;
     files: Folder, FolderEntry, WorkspaceFile, FileContent, FileAction, GitStatus;
     ids: ProfileName, ConversationId, MessageId;

@@ -25,9 +25,9 @@ pub async fn complete(
     conversation: Option<&ConversationId>,
     text: &str,
 ) -> Result<Vec<Completion>> {
-    let word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+    let word = Completion::last_word(text);
     if word.starts_with('@') {
-        return complete_path(scope, conversation, word).await;
+        return complete_path(scope, conversation, &unquoted(word)).await;
     }
     let Some(line) = text.strip_prefix('/') else {
         return Ok(Vec::new());
@@ -115,6 +115,15 @@ async fn complete_path(
         .await?
         .complete_path(word, &working_dir)
         .await
+}
+
+/// A reference without the quotes around its path.
+fn unquoted(word: &str) -> String {
+    let first = typed_path(word).chars().next();
+    match first.filter(|first| Completion::QUOTES.contains(first)) {
+        Some(quote) => word.replacen(quote, "", 2),
+        None => word.to_owned(),
+    }
 }
 
 /// The path in `@path` or `@kind:path`.

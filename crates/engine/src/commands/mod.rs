@@ -102,7 +102,7 @@ async fn show(context: &Context<'_>, output: Sentence) -> Result<Submitted> {
     Ok(Submitted {
         conversation: id,
         output: Some(output.text),
-        draft: None,
+        ..Submitted::default()
     })
 }
 

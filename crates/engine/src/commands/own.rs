@@ -1,5 +1,6 @@
 //! The commands that are Stoa's own operations, so that a command and its button cannot disagree.
 
+use stoa_hermes::state::{Detail, escaped};
 use stoa_model::{
     ConversationId, Delivery, EFFORTS, Options, Result, Sentence, Submitted, Subsystem,
 };
@@ -56,7 +57,7 @@ pub(super) async fn run(
         "title" | "rename" => Outcome::Output(title(context, name, given).await?),
         "cwd" => Outcome::Output(cwd(context, given).await?),
         "history" => {
-            let transcript = current(context, name)?.whole().await?;
+            let transcript = current(context, name)?.all_in(Detail::Abridged).await?;
             Outcome::Output(output::history(&transcript))
         }
         "status" if context.conversation.is_some() => {
@@ -100,7 +101,7 @@ fn done(conversation: Option<ConversationId>, output: &str) -> Outcome {
     Outcome::Done(Submitted {
         conversation,
         output: Some(output.to_owned()),
-        draft: None,
+        ..Submitted::default()
     })
 }
 
@@ -120,11 +121,12 @@ async fn undo(context: &Context<'_>, turns: Option<&str>) -> Result<Outcome> {
         Some(turns) => turns.parse().map_err(|_| errors::bad_undo_count())?,
         None => 1,
     };
-    let draft = conversation.undo_as(context.request, turns).await?;
+    let undone = conversation.undo_as(context.request, turns).await?;
     Ok(Outcome::Done(Submitted {
         conversation: Some(conversation.id().clone()),
         output: Some("Undone.".to_owned()),
-        draft: Some(draft),
+        draft: Some(undone.text),
+        attachments: undone.attachments,
     }))
 }
 
@@ -138,7 +140,7 @@ async fn send(
         return Err(errors::command_needs_message(name));
     }
     let output = Some("Sent.".to_owned());
-    let reply = context.send(text.to_owned(), delivery, output).await?;
+    let reply = context.send(escaped(text), delivery, output).await?;
     Ok(Outcome::Done(reply))
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Context<'a> {
     pub request: &'a Keyed,
     pub submission: &'a Submission,
     pub conversation: Option<Conversation<Chat>>,
+    /// Whether a message has been sent, which takes the submission's attachments with it.
+    pub has_sent: bool,
 }
 
 pub(crate) fn check_text(text: &str, attachments: &[String]) -> Result<()> {
@@ -66,7 +68,14 @@ impl Context<'_> {
         output: Option<String>,
     ) -> Result<Submitted> {
         let permit = send::admit(self.scope, self.conversation.as_ref())?;
-        let submission = self.submission.clone();
+        self.has_sent = true;
+        // The text can be megabytes, and is not checked here.
+        let submission = Submission {
+            attachments: self.submission.attachments.clone(),
+            cwd: self.submission.cwd.clone(),
+            options: self.submission.options.clone(),
+            ..Submission::default()
+        };
         let id = self
             .conversation
             .as_ref()

@@ -1,5 +1,6 @@
 //! Follows the turn of one message on the event stream, for a channel that owes its sender a reply.
 
+use stoa_hermes::state::Detail;
 use stoa_model::{
     ConversationId, Delta, Event, Footer, Message, MessageId, Notice, Result, Role, ToolCall,
     Window,
@@ -204,7 +205,7 @@ impl Client {
         let mut from = Some(said);
         while let Some(start) = from {
             let page = self
-                .unrendered(Window::From(start), None, PAGE_ROWS)?
+                .unrendered(Window::From(start), None, PAGE_ROWS, Detail::Abridged)?
                 .transcript;
             for message in page
                 .messages

@@ -1,6 +1,6 @@
 //! What can be asked of a conversation, and set on it, outside its turns.
 
-use stoa_hermes::{Config, Logged, worker::Session};
+use stoa_hermes::{Config, Logged, worker::{BranchPlan, Session}};
 use stoa_model::{
     ContextBreakdown, ConversationId, MessageId, Notice, Options, Result, Status, Topic,
 };
@@ -48,6 +48,9 @@ impl Conversation<Chat> {
         let id = self.scope.worker().await?.branch(&plan, title).await?;
         let branch = Self::known(&self.scope, id.clone());
         branch.store_options(self.options().await?).await?;
+        let branch_id = id.clone();
+        let copy = move |origin: &Client| copy_attachments(origin, &plan, &branch_id);
+        self.client.blocking(copy).await?;
         self.scope.announce(Topic::Conversations);
         Ok(id)
     }
@@ -195,15 +198,28 @@ fn status(client: &Client) -> Result<Status> {
     })
 }
 
+/// Gives each message of a new branch the attachments of the one that it is a copy of.
+fn copy_attachments(origin: &Client, plan: &BranchPlan, branch: &ConversationId) -> Result<()> {
+    let store = origin.profile.store();
+    let mut attached = store.attachments(origin.id(), &(0..=i64::MAX))?;
+    if attached.is_empty() {
+        return Ok(());
+    }
+    let pairs = origin
+        .profile
+        .state(|db| db.copied_user_rows(plan, &db.summary(branch.as_str())?.lineage))?;
+    let by_row: Vec<_> = pairs
+        .into_iter()
+        .filter_map(|(original, copy)| Some((copy, attached.remove(&original)?)))
+        .collect();
+    store.add_attachments(branch, &by_row)
+}
+
 /// Removes all that Stoa keeps of a conversation.
 fn forget(client: &Client) -> Result<()> {
     let store = client.profile.store();
-    for attachment in store
-        .attachments(client.id(), &(0..=i64::MAX))?
-        .values()
-        .flatten()
-    {
-        uploads::remove(&client.profile, attachment);
+    for attachment in store.own_uploads(client.id())? {
+        uploads::remove(&client.profile, &attachment);
     }
     store.forget(client.id())
 }

@@ -1,5 +1,6 @@
 //! Ways into a long conversation, of which a tab holds only a page or two.
 
+use stoa_hermes::state::Detail;
 use stoa_model::{Message, OutlineEntry, Result, Role};
 
 use super::Conversation;
@@ -12,13 +13,13 @@ const CHARS_SHOWN: usize = 120;
 impl<L: Level> Conversation<L> {
     /// The user's turns, or with a query the messages that hold it. The oldest comes first.
     pub async fn outline(&self, query: &str) -> Result<Vec<OutlineEntry>> {
-        let messages = self.whole().await?.messages;
         let query = query.trim().to_lowercase();
-        let limit = if query.is_empty() {
-            usize::MAX
+        let (detail, limit) = if query.is_empty() {
+            (Detail::UserOnly, usize::MAX)
         } else {
-            MOST_FOUND
+            (Detail::Whole, MOST_FOUND)
         };
+        let messages = self.all_in(detail).await?.messages;
         crate::blocking(move || {
             let rows = messages.iter().filter(|message| message.id.0 > 0);
             Ok(rows

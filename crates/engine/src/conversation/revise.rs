@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use stoa_hermes::{
     Logged,
-    state::{UserRow, as_typed, without_attachment_lines},
+    state::{Detail, UserRow, as_typed, escaped, without_attachment_lines},
 };
-use stoa_model::{Attachment, Message, MessageId, Notice, Result, Sentence, Submitted, Window};
+use stoa_model::{Attachment, MessageId, Notice, Result, Sentence, Submitted, TakenBack, Window};
 use tokio::sync::watch;
 
 use super::{Conversation, check_text, client::Client, send};
@@ -31,6 +31,7 @@ enum Point {
 
 /// That message, and what has to be taken out along with it.
 struct Target {
+    /// The text to send again. Each steer of its turn follows as a paragraph.
     text: String,
     attachments: Vec<Attachment>,
     replaces: Replaces,
@@ -38,7 +39,7 @@ struct Target {
 
 impl Conversation<Chat> {
     /// Takes back the last turns, and returns the earliest of their messages.
-    pub async fn undo(&self, turns: usize) -> Result<String> {
+    pub async fn undo(&self, turns: usize) -> Result<TakenBack> {
         let undo = async {
             let undo = self.client.plan_undo(turns).await?;
             self.client.undo(undo).await
@@ -48,7 +49,7 @@ impl Conversation<Chat> {
 
     /// The same, for a command that may be repeated. What it takes back is stored under its key
     /// first, so that a repeat after a crash takes back nothing more.
-    pub(crate) async fn undo_as(&self, request: &Keyed, turns: usize) -> Result<String> {
+    pub(crate) async fn undo_as(&self, request: &Keyed, turns: usize) -> Result<TakenBack> {
         let client = &self.client;
         let undo = async {
             let key = request.key.clone();
@@ -72,7 +73,7 @@ impl Conversation<Chat> {
         let row = message.0.to_string();
         let request = Keyed::new(key, &["edit", self.id().as_str(), &row, &text])?;
         check_text(&text, &[])?;
-        let edit = self.revise(&request, Point::At(message), Some(text));
+        let edit = self.revise(&request, Point::At(message), Some(escaped(&text)));
         request.once(&self.scope, edit).await
     }
 
@@ -132,12 +133,15 @@ impl Client {
         let target = self.target(Point::TurnsBack(turns.max(1))).await?;
         Ok(Undo {
             replaces: target.replaces,
-            text: as_typed(&target.text),
+            message: TakenBack {
+ text: as_typed(&target.text),
+ attachments: target.attachments,
+},
         })
     }
 
     /// Carries out an undo, or what is left of it.
-    async fn undo(&self, undo: Undo) -> Result<String> {
+    async fn undo(&self, undo: Undo) -> Result<TakenBack> {
         let write = match undo.replaces {
             Replaces::Note(note) => Write::RemoveNote(note),
             Replaces::Rows { user_row, last_row } => {
@@ -148,29 +152,26 @@ impl Client {
         self.blocking(|this| this.profile.store().commit(this.id(), &[write], None))
             .await?;
         self.refresh().await;
-        Ok(undo.text)
+        Ok(undo.message)
     }
 
     async fn target(&self, point: Point) -> Result<Target> {
         let newest = self
-            .blocking(|this| this.unrendered(Window::Newest, None, 1))
+            .blocking(|this| this.unrendered(Window::Newest, None, 1, Detail::Abridged))
             .await?
             .transcript;
         if newest.continued_as.is_some() {
             return Err(errors::conversation_is_closed());
         }
-        let is_aside = |message: &Message| {
-            matches!(message.notice, Some(Notice::Output { .. } | Notice::Info))
-        };
         if point == Point::TurnsBack(1)
             && let Some(last) = newest
                 .messages
                 .into_iter()
-                .rfind(|message| !is_aside(message))
+                .rfind(|message| !message.is_aside())
             && let Some(Notice::Failure { unsent: Some(text) }) = last.notice
         {
             return Ok(Target {
-                text,
+                text: escaped(&text),
                 attachments: last.attachments,
                 replaces: Replaces::Note(last.id),
             });
@@ -197,12 +198,16 @@ impl Client {
             .store()
             .attachments(self.id(), &(row.id..=row.id))?
             .remove(&row.id);
+        let mut text = match attached {
+            Some(_) => without_attachment_lines(&row.text),
+            None => row.text,
+        };
+        let turn_end = rows.last().map_or(last_row, |next| next.id);
+        for steer in self.state(|db, summary| db.steers_in(&summary.lineage, row.id..=turn_end))? {
+            text = format!("{text}\n\n{}", escaped(&steer));
+        }
         Ok(Target {
-            text: if attached.is_some() {
-                without_attachment_lines(&row.text)
-            } else {
-                row.text
-            },
+            text,
             attachments: attached.unwrap_or_default(),
             replaces: Replaces::Rows {
                 user_row: row.id,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use stoa_hermes::worker::ApprovalChoice;
-use stoa_model::{Ask, Delivery, ErrorCode, Phase, Question, Result, Sentence, Submitted};
+use stoa_hermes::{state::as_drafted, worker::ApprovalChoice};
+use stoa_model::{Ask, Delivery, ErrorCode, Phase, Question, Result, Sentence, Submitted, TakenBack};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{
@@ -54,7 +54,7 @@ impl Conversation<Chat> {
             let reply = Submitted {
                 conversation: Some(client.id().clone()),
                 output: output.clone(),
-                draft: None,
+                ..Submitted::default()
             };
             let submit = Request {
                 receipt: Some(request.receipt(&reply)),
@@ -79,25 +79,29 @@ impl Conversation<Chat> {
         self.client.handle.feed().activity.phase == Phase::Compressing
     }
 
-    /// Takes a queued message back, and returns its text.
+    /// Takes a queued message back.
     ///
     /// One that has been taken back is a conflict, unless the first answer may have been lost: the
     /// request says that it is a repeat, or Stoa has been restarted since.
-    pub async fn withdraw(&self, key: &str, is_repeat: bool) -> Result<String> {
+    pub async fn withdraw(&self, key: &str, is_repeat: bool) -> Result<TakenBack> {
         let wanted = key.to_owned();
         let stored = self
             .client
             .blocking(move |this| this.profile.store().entry_text(this.id(), &wanted));
         let stored = stored.await?.ok_or_else(errors::not_queued)?;
+        let message = TakenBack {
+            text: as_drafted(&stored.text),
+            attachments: stored.attachments,
+        };
         if let Some(withdrawn_at) = stored.withdrawn_at
             && (is_repeat || withdrawn_at < self.scope.engine.0.started_at)
-            && !stored.text.is_empty()
+            && message != TakenBack::default()
         {
-            return Ok(stored.text);
+            return Ok(message);
         }
         let key = key.to_owned();
         self.client.request(Input::Withdraw { key }).await?;
-        Ok(stored.text)
+        Ok(message)
     }
 
     /// Answers an approval or a question. The answer may be a secret, so it goes straight to the

@@ -1,6 +1,6 @@
 //! A transcript: Hermes' rows up to the live turn, Stoa's notes among them, and then that turn.
 
-use stoa_hermes::state::{Rows, with_pictures_named, without_attachment_lines};
+use stoa_hermes::state::{Detail, Rows, with_pictures_named, without_attachment_lines};
 use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
 
 use super::{Conversation, client::Client, render::present};
@@ -30,7 +30,12 @@ impl<L: Level> Conversation<L> {
 
     /// Every stored message, with nothing cut or rendered.
     pub async fn whole(&self) -> Result<Transcript> {
-        let read = |this: &Client| this.unrendered(Window::Newest, None, usize::MAX);
+        self.all_in(Detail::Whole).await
+    }
+
+    /// The conversation from its start, with nothing rendered.
+    pub(crate) async fn all_in(&self, detail: Detail) -> Result<Transcript> {
+        let read = move |this: &Client| this.unrendered(Window::Newest, None, usize::MAX, detail);
         Ok(self.client.blocking(read).await?.transcript)
     }
 
@@ -38,7 +43,7 @@ impl<L: Level> Conversation<L> {
     pub async fn message(&self, id: MessageId) -> Result<Message> {
         let page = self
             .client
-            .read(move |db, summary| db.page(&summary.lineage, Window::From(id), i64::MAX, 1));
+            .read(move |db, summary| db.page(&summary.lineage, Window::From(id), i64::MAX, 1, Detail::Whole));
         let mut messages = page.await?.messages.into_iter().map(|(_, message)| message);
         messages
             .find(|message| message.id == id)
@@ -56,7 +61,7 @@ impl Client {
     /// About `rows` stored rows and none after `floor`, with their notes, ready to show.
     pub async fn stored(&self, window: Window, floor: Option<i64>, rows: usize) -> Result<Stored> {
         self.blocking(move |this| {
-            let mut stored = this.unrendered(window, floor, rows)?;
+            let mut stored = this.unrendered(window, floor, rows, Detail::Abridged)?;
             let messages = std::mem::take(&mut stored.transcript.messages);
             stored.transcript.messages = messages.into_iter().map(present).collect();
             Ok(stored)
@@ -75,12 +80,12 @@ impl Client {
         .await
     }
 
-    /// The same as [`Self::stored`], with nothing cut or rendered. Blocks.
-    pub fn unrendered(&self, window: Window, floor: Option<i64>, rows: usize) -> Result<Stored> {
+    /// The same as [`Self::stored`], with nothing rendered. Blocks.
+    pub fn unrendered(&self, window: Window, floor: Option<i64>, rows: usize, detail: Detail) -> Result<Stored> {
         let ceiling = floor.unwrap_or(i64::MAX);
         let (summary, stats, page) = self.state(|db, summary| {
             let stats = db.stats(&summary.lineage)?;
-            let page = db.page(&summary.lineage, window, ceiling, rows)?;
+            let page = db.page(&summary.lineage, window, ceiling, rows, detail)?;
             Ok((summary, stats, page))
         })?;
         let meta = self.profile.store().meta(self.id())?;

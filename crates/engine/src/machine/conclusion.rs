@@ -3,7 +3,7 @@
 use std::{mem, sync::Arc};
 
 use stoa_hermes::state::{SteerRecord, as_typed};
-use stoa_model::{ConversationId, Notice, Sentence};
+use stoa_model::{ConversationId, Notice, Sentence, TakenBack};
 
 use super::{
     Effect, Ending, Inspection, OutboxEntry, Outcome, Show, Steer, Transition, TurnEnd, Write,
@@ -68,7 +68,7 @@ impl Transition {
                 continue;
             }
             if *record == SteerRecord::Unknown {
-                self.add_note(*after_row, Notice::Steer, Sentence::verbatim(&entry.text));
+                self.add_note(*after_row, Notice::Steer, Sentence::verbatim(as_typed(&entry.text)));
             }
             self.close(Some(&entry.key), None, Outcome::Steered);
         }
@@ -100,7 +100,10 @@ impl Transition {
     }
 
     fn reset(&mut self, next: &ConversationId, entry: Option<&OutboxEntry>, last_row: i64) {
-        let unsent = entry.map(|entry| as_typed(&entry.text)).unwrap_or_default();
+        let unsent = entry.map_or_else(TakenBack::default, |entry| TakenBack {
+            text: as_typed(&entry.text),
+            attachments: entry.attachments.clone(),
+        });
         let closed = Notice::Closed { next: next.clone() };
         self.add_note(last_row, closed, sentences::conversation_closed());
         self.writes.push(Write::Reset {

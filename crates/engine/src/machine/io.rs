@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stoa_hermes::state::SteerRecord;
 use stoa_model::{
-    Ask, Attachment, ConversationId, Error, Footer, MessageId, Notice, Sentence, Task, Todo,
+    Ask, Attachment, ConversationId, Error, Footer, MessageId, Notice, Sentence, TakenBack, Task, Todo,
 };
 
 use super::{Operation, OutboxEntry, Outcome, Replaces, Steer};
@@ -219,7 +219,7 @@ pub enum Write {
     /// Closes the conversation, and points all that was bound to it or queued in it at `next`.
     Reset {
         next: ConversationId,
-        unsent: String,
+        unsent: TakenBack,
         first_notice: Sentence,
     },
 }
@@ -234,7 +234,7 @@ pub enum Show {
     Compressed,
     Reset {
         next: ConversationId,
-        unsent: String,
+        unsent: TakenBack,
     },
 }
 

@@ -136,6 +136,7 @@ impl State {
         let queued = |waiting: &Waiting| Queued {
             key: waiting.entry.key.clone(),
             text: waiting.preview.to_string(),
+            attachments: waiting.entry.attachments.clone(),
         };
         Activity {
             phase: self.phase(),

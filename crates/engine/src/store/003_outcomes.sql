@@ -29,6 +29,7 @@ CREATE TABLE undos (
     message INTEGER NOT NULL,
     last_row INTEGER,
     text TEXT NOT NULL,
+    attachments TEXT NOT NULL,
     PRIMARY KEY (profile, key)
 );
 

@@ -154,6 +154,13 @@ struct StoredSubmitted {
     output: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     draft: Option<String>,
+    #[serde(
+        default,
+        skip_serializing_if = "Vec::is_empty",
+        serialize_with = "Format::write",
+        deserialize_with = "Format::read"
+    )]
+    attachments: Vec<Attachment>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What a transcript shows beside Hermes' rows: notices, footers and attachments.
 
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::{collections::{HashMap, HashSet}, ops::RangeInclusive};
 
 use rusqlite::Connection;
 use stoa_model::{
@@ -113,6 +113,48 @@ impl ProfileStore<'_> {
             id,
             rows,
         )
+    }
+
+    /// Records the attachments of rows that were copied into a conversation, and never sent there.
+    pub fn add_attachments(
+        &self,
+        id: &ConversationId,
+        by_row: &[(i64, Vec<Attachment>)],
+    ) -> Result<()> {
+        let insert = "INSERT OR REPLACE INTO sends
+                          (profile, conversation, key, digest, reply, state, row, attachments)
+                      VALUES (?1, ?2, ?3, '', '{}', 'done', ?4, ?5)";
+        self.store.atomically(|sql| {
+            for (row, attachments) in by_row {
+                let key = format!("copy:{id}:{row}");
+                let values = (self.profile, id.as_str(), key, row, encode(attachments));
+                sql.execute(insert, values)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The uploads that this conversation has, and no other. A branch shares its origin's.
+    pub fn own_uploads(&self, id: &ConversationId) -> Result<Vec<Attachment>> {
+        let query = "SELECT conversation IS ?2, attachments FROM sends
+                     WHERE profile = ?1 AND attachments != '[]'
+                     UNION SELECT conversation IS ?2, attachments FROM notes
+                     WHERE profile = ?1 AND attachments != '[]'";
+        let lists: Vec<(bool, Vec<Attachment>)> =
+            self.store.all(query, (self.profile, id.as_str()), |row| {
+                Ok((row.get(0)?, decode(row, 1)?))
+            })?;
+        let mut own = Vec::new();
+        let mut shared = HashSet::new();
+        for (is_own, attachments) in lists {
+            if is_own {
+                own.extend(attachments);
+            } else {
+                shared.extend(attachments.into_iter().map(|attachment| attachment.id));
+            }
+        }
+        own.retain(|attachment| !shared.contains(&attachment.id));
+        Ok(own)
     }
 
     fn by_row<Value: super::formats::Format>(

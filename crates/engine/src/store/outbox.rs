@@ -1,7 +1,7 @@
 //! Reads the outbox, which also holds the answer to each idempotency key.
 
 use rusqlite::Row;
-use stoa_model::{ConversationId, ProfileName, Result, Sentence, Submitted, Timestamp};
+use stoa_model::{Attachment, ConversationId, ProfileName, Result, Sentence, Submitted, Timestamp};
 
 use super::{
     ProfileStore, Store,
@@ -40,11 +40,11 @@ impl Store {
         })
     }
 
-    /// Forgets the text of the messages that were withdrawn before this time.
+    /// Forgets the messages that were withdrawn before this time.
     pub fn clear_withdrawn(&self, before: Timestamp) -> Result<()> {
-        let update = "UPDATE sends SET text = '' WHERE (profile, key) IN
+        let update = "UPDATE sends SET text = '', attachments = '[]' WHERE (profile, key) IN
                           (SELECT profile, key FROM outcomes WHERE outcome = 'withdrawn' AND at < ?)
-                      AND text != ''";
+                      AND (text != '' OR attachments != '[]')";
         self.change(update, [before])
     }
 }
@@ -113,7 +113,7 @@ impl ProfileStore<'_> {
 
     /// `None` when this conversation has no message with that key.
     pub fn entry_text(&self, id: &ConversationId, key: &str) -> Result<Option<EntryText>> {
-        let query = "SELECT text, iif(outcome = 'withdrawn', at, NULL)
+        let query = "SELECT text, iif(outcome = 'withdrawn', at, NULL), attachments
                      FROM sends LEFT JOIN outcomes USING (profile, key)
                      WHERE profile = ?1 AND sends.conversation = ?2 AND key = ?3";
         self.store
@@ -121,6 +121,7 @@ impl ProfileStore<'_> {
                 Ok(EntryText {
                     text: row.get(0)?,
                     withdrawn_at: row.get(1)?,
+                    attachments: decode(row, 2)?,
                 })
             })
     }
@@ -129,6 +130,7 @@ impl ProfileStore<'_> {
 /// The text of an entry. It is empty once Hermes has the message.
 pub struct EntryText {
     pub text: String,
+    pub attachments: Vec<Attachment>,
     pub withdrawn_at: Option<Timestamp>,
 }
 

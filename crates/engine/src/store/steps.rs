@@ -1,7 +1,7 @@
 //! Commits the writes of one step of a conversation's state machine, all or none.
 
 use rusqlite::{Connection, Result, ToSql};
-use stoa_model::{ConversationId, Notice, Sentence};
+use stoa_model::{ConversationId, Notice, Sentence, TakenBack};
 
 use super::{Note, ProfileStore, Receipt, formats::encode, notes};
 use crate::machine::{OutboxEntry, Outcome, Write};
@@ -134,7 +134,7 @@ impl Step<'_> {
     }
 
     /// Closes the conversation. Its marks, bindings and queue pass to `next`.
-    fn reset(&self, next: &ConversationId, unsent: &str, first_notice: &Sentence) -> Result<()> {
+    fn reset(&self, next: &ConversationId, unsent: &TakenBack, first_notice: &Sentence) -> Result<()> {
         for change in [
             "INSERT INTO conversations (profile, conversation, pinned, tags, project)
              SELECT ?1, ?3, pinned, tags, project FROM conversations
@@ -151,9 +151,10 @@ impl Step<'_> {
         }
         let notice = Notice::Reset {
             previous: self.id.clone(),
-            unsent: unsent.to_owned(),
+            unsent: unsent.text.clone(),
         };
-        let note = Note::new(0, notice, first_notice.clone());
+        let mut note = Note::new(0, notice, first_notice.clone());
+        note.message.attachments = unsent.attachments.clone();
         notes::insert(self.sql, self.profile, next, &note).map(drop)
     }
 

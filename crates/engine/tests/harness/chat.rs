@@ -101,7 +101,7 @@ impl Chat {
 
     #[track_caller]
     pub fn withdraw(&self, key: &str) -> Result<String> {
-        self.stoa.wait(self.open().withdraw(key, false))
+        Ok(self.stoa.wait(self.open().withdraw(key, false))?.text)
     }
 
     /// Waits for what a message comes to.

@@ -130,7 +130,7 @@ class LiveSession:
     def take_unused_steer(self, result: Result) -> str | None:
         """A steer that came too late. Left in the result, Hermes would send it itself, past Stoa's outbox and queue."""
         steers = [result.pop("pending_steer", None)]
-        # 0.19 stores no steer, so Stoa cannot look for it later. It also leaves one out of a failed turn's result.
+        # On 0.19 it is still with the agent, and not in the result.
         if not install.declares_protocol() and hermes.has("take_steer"):
             self.agent.steer = lambda _text: False
             steers.append(hermes.take_steer(self.agent))

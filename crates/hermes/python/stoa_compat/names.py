@@ -95,6 +95,7 @@ FEATURES = (
         {
             "resolve_reference": "agent.context_references:_resolve_path",
             "pastes_folder": "agent.context_references:COMPOSER_PASTES_DIRNAME",
+            "path_for_tools": "agent.context_references:_agent_visible_path",
         },
         since_0_21=True,
     ),

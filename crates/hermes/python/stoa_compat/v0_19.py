@@ -44,6 +44,7 @@ def install() -> None:
     _patch("tools.delegate_tool:_run_single_child", _run_child)
     # It cuts `@file:…` out of the text that it stores, so a retry would go without the file.
     _patch("agent.context_references:_remove_reference_tokens", lambda _, message, __: message)
+    _patch("agent.context_references:preprocess_context_references", _expand_references)
 
     _serve("ping", lambda _: {"pong": True})
     _serve("client.capabilities", lambda _: {"server_requests": ["approval", *ANSWER_FIELDS]})
@@ -192,6 +193,9 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
         return _turn.result
 
     agent.run_conversation = watched
+    # It would add a steer to a tool's result that it has stored already, and so never store the steer.
+    agent._drain_pending_steer = lambda: None
+    agent._execute_tool_calls = functools.partial(_run_tools_then_steer, agent, agent._execute_tool_calls)
     if compressor := getattr(agent, "context_compressor", None):
         compressor.compress = functools.wraps(compressor.compress)(
             functools.partial(_until_interrupted, agent, compressor.compress)
@@ -202,6 +206,26 @@ def _make_agent(original: Original, live_id: str, *args: Any, **kwargs: Any) -> 
         # A lazy resume leaves this out, so the model would not be told that a tool call was cut short by a crash.
         record["history"] = hermes.server.sanitize_replay_history(record["history"])
     return agent
+
+
+def _run_tools_then_steer(agent: Any, run_tools: Original, reply: Any, messages: list[Json], *args: Any) -> None:
+    """Stores a steer as later versions do: as a message of the user's, after the results."""
+    run_tools(reply, messages, *args)
+    if not agent._interrupt_requested and (steer := hermes.take_steer(agent)):
+        marked = names.find("agent.prompt_builder:format_steer_marker")(steer)
+        messages.append({"role": "user", "content": marked.lstrip()})
+        names.find("agent.tool_executor:_flush_session_db_after_tool_progress")(agent, messages, stage="steer")
+
+
+def _expand_references(original: Original, message: str, **options: Any) -> Any:
+    """It refuses a message that names too large a file, where later versions leave the file to the agent's tools."""
+    result = original(message, **options)
+    if result.blocked:
+        advice = "too large to include, so the agent has to read it with its tools"
+        warnings = "".join(f"\n- {reference.raw}: {advice}" for reference in result.references)
+        result.message = f"{message}\n\n--- Context Warnings ---{warnings}"
+        result.blocked = False
+    return result
 
 
 def _until_interrupted(agent: Any, compress: Original, messages: list[Json], *args: Any, **kwargs: Any) -> Any:

@@ -23,7 +23,7 @@ bind! {
     "stoa.stop_compression": StopCompression => Ignored;
     "stoa.release": Release => Ignored;
     "stoa.move_unchecked": MoveUnchecked => Ignored;
-    "stoa.attach_file": AttachReadable => methods::Attached;
+    "stoa.attach_files": AttachFiles => Vec<AttachedFile>;
     "stoa.compress": CompressInPlace => methods::Compressed;
     "stoa.rewind": Rewind => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
@@ -56,6 +56,7 @@ objects! {
     AwaitQueue { session_id: String }
     StopCompression { session_id: String }
     Release { session_id: String }
+    AttachFiles { session_id: String, paths: Vec<PathBuf> }
     Rewind { session_id: String, row: i64 }
     StartTask { session_id: String, text: String }
     StopTask { task_id: String }
@@ -88,10 +89,6 @@ pub struct CompressInPlace(pub methods::Compress);
 /// `session.workspace.move`, to a directory that is not on this machine.
 #[derive(Serialize)]
 pub struct MoveUnchecked(pub methods::MoveWorkspace);
-
-/// `file.attach`, to a place where Hermes will read the file.
-#[derive(Serialize)]
-pub struct AttachReadable(pub methods::AttachFile);
 
 /// In the shape of a staged write.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -134,6 +131,8 @@ objects! {
     #[derive(Default)]
     AnswerSeconds { approval: f64, clarify: f64, sudo: f64, secret: f64 }
     TurnPrepared { paths: WorkerPaths }
+    /// `reference` has Hermes put the file in the prompt. One that does not fit there has none.
+    AttachedFile { path: String, reference: Option<String> }
     TaskStarted { task_id: String }
     Created { stored_id: String }
     Imported { imported: bool }

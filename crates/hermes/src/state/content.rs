@@ -15,13 +15,23 @@ const SCAFFOLDING: [&str; 3] = [
     "[Planning state preserved",
     "Continue from the compressed conversation context above.",
 ];
-const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
+pub(super) const SKILL_START: &str = "[IMPORTANT: The user has invoked the \"";
 const SKILL_INSTRUCTION: &str =
     "The user has provided the following instruction alongside the skill invocation: ";
 /// How the note on an attached image begins. Hermes puts it before the user's words, and from 0.21
 /// on may make a title of it.
 pub(super) const IMAGE_NOTE: &str = "[The user attached an image";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
+/// How the notes begin that Hermes' gateway puts before the user's words.
+const NOTE_OPENINGS: [&str; 4] = ["The ", "This ", "Your ", "A new "];
+const WARNINGS_HEADING: &str = "--- Context Warnings ---\n";
+const CONTEXT_HEADING: &str = "--- Attached Context ---\n\n";
+/// What each block of attached context begins with.
+const CONTEXT_SIGNS: [char; 6] = ['📄', '📁', '🧾', '🌐', '📌', '📎'];
+/// Begins the line that stands for an attached file which the model has to read for itself.
+pub(crate) const FILE_BY_PATH: &str = "[Attached file, not included here. Read it with your tools: ";
+/// An invisible character, put before words of the user's that look like Hermes' own.
+pub(super) const ESCAPE: char = '\u{2063}';
 
 /// The text of a message, which may be stored as JSON parts beside images.
 pub fn plain(stored: &str) -> Cow<'_, str> {
@@ -79,31 +89,72 @@ pub fn is_scaffolding(text: &str) -> bool {
 
 /// The user's words, where Hermes' gateway has put a note of its own before them.
 pub fn after_system_note(text: &str) -> Option<&str> {
-    let (_, said) = text.strip_prefix("[System note: ")?.split_once("]\n\n")?;
-    (!said.trim().is_empty()).then_some(said)
+    let (note, said) = text.strip_prefix("[System note: ")?.split_once("]\n\n")?;
+    let is_hermes_note = NOTE_OPENINGS.iter().any(|start| note.starts_with(start));
+    (is_hermes_note && !said.trim().is_empty()).then_some(said)
 }
 
-/// What the user typed, without the files, image descriptions and skill text that Hermes put around
-/// it.
-pub fn as_typed(text: &str) -> String {
-    if let Some(invocation) = text.strip_prefix(SKILL_START) {
-        return skill_command(invocation, text);
-    }
+/// A user's message as Hermes was given it, without the notes, files and image descriptions that
+/// Hermes put around it.
+pub(super) fn as_sent(text: &str) -> &str {
     let mut text = after_system_note(text).unwrap_or(text);
     if text.starts_with(IMAGE_NOTE) {
         text = text
             .rsplit_once(IMAGE_HINT)
             .and_then(|(_, rest)| rest.split_once(']'))
-            .map_or(text, |(_, typed)| typed);
+            .map_or(text, |(_, typed)| typed.trim_start());
     }
-    for appendix in [
-        "\n\n--- Context Warnings ---",
-        "\n\n--- Attached Context ---",
-        "\n\n[Image attached at:",
-    ] {
-        text = before(text, appendix);
+    match appendices(text).next() {
+        Some(start) => text[..start].trim_end(),
+        None => text,
     }
-    text.trim().to_owned()
+}
+
+/// What the user typed, as it is shown.
+pub fn as_typed(text: &str) -> String {
+    as_drafted(text).trim().to_owned()
+}
+
+/// What the user typed, with the spaces around it. A skill's text is its command again.
+pub fn as_drafted(text: &str) -> String {
+    let sent = as_sent(text);
+    match sent.strip_prefix(SKILL_START) {
+        Some(invocation) => skill_command(invocation, sent),
+        None => unescaped(sent),
+    }
+}
+
+pub(super) fn unescaped(text: &str) -> String {
+    text.trim_start_matches(ESCAPE)
+        .replace(&format!("\n\n{ESCAPE}"), "\n\n")
+}
+
+/// Where each paragraph starts that has the form of one which Hermes appends to a message.
+pub(super) fn appendices(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .filter(|at| text[*at..].strip_prefix("\n\n").is_some_and(is_appendix))
+        .map(|at| at + 2)
+}
+
+fn is_appendix(text: &str) -> bool {
+    if let Some(warnings) = text.strip_prefix(WARNINGS_HEADING) {
+        return warnings.starts_with("- @");
+    }
+    if let Some(context) = text.strip_prefix(CONTEXT_HEADING) {
+        return context.starts_with(CONTEXT_SIGNS);
+    }
+    text.starts_with("[Image attached at: /")
+}
+
+/// What Hermes had to say of a message's `@` references, such as that a file was not found.
+pub(super) fn warnings(text: &str) -> Vec<String> {
+    let appendix = appendices(text).next().map_or("", |start| &text[start..]);
+    let list = appendix.strip_prefix(WARNINGS_HEADING).unwrap_or_default();
+    before(list, CONTEXT_HEADING)
+        .lines()
+        .filter(|line| line.starts_with("- @"))
+        .map(|line| line["- ".len()..].to_owned())
+        .collect()
 }
 
 /// The `/skill instruction` that Hermes expanded to `text`. `invocation` begins with the skill's
@@ -124,29 +175,35 @@ fn before<'text>(text: &'text str, marker: &str) -> &'text str {
     text.split_once(marker).map_or(text, |(start, _)| start)
 }
 
-/// A message whose attachments are shown beside it, without the lines that stand for them.
+/// A message whose attachments are shown beside it, without the lines at its end that stand for
+/// them.
 pub fn without_attachment_lines(text: &str) -> String {
-    let is_upload = |line: &str| line.starts_with("@file:") && line.contains("attachments/");
-    let stands_in =
-        |line: &str| line == "[screenshot]" || line.starts_with("@image:") || is_upload(line);
-    text.lines()
-        .filter(|line| !stands_in(line))
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim_end()
-        .to_owned()
+    let lines = text.split_inclusive('\n').rev();
+    let added = lines.take_while(|line| stands_for_attachment(line.trim_end()));
+    let added_bytes: usize = added.map(str::len).sum();
+    text[..text.len() - added_bytes].trim_end().to_owned()
+}
+
+fn stands_for_attachment(line: &str) -> bool {
+    if line.starts_with("@file:") {
+        // Hermes makes no copy of an upload that is inside the working directory.
+        return line.contains("attachments/") || line.contains("uploads/");
+    }
+    matches!(line, "[screenshot]" | "[image]")
+        || line.starts_with("@image:")
+        || line.starts_with(FILE_BY_PATH)
 }
 
 /// A message from another program, whose pictures Stoa does not have, with each one's name in place
 /// of its path.
 pub fn with_pictures_named(text: &str) -> String {
     let named = |line: &str| match line.strip_prefix("@image:") {
-        Some(path) => {
+        Some(path) if path.contains('/') => {
             let path = path.trim_matches(['`', '"', '\'']);
             let name = path.rsplit('/').next().unwrap_or_default();
             format!("[image: {name}]")
         }
-        None => line.to_owned(),
+        _ => line.to_owned(),
     };
     text.split('\n').map(named).collect::<Vec<_>>().join("\n")
 }
@@ -194,7 +251,8 @@ mod properties {
                 prop_assert!(text.contains(found.text));
                 prop_assert!(text.contains(found.carried.unwrap_or_default()));
             }
-            prop_assert!(text.starts_with(SKILL_START) || text.contains(&as_typed(&text)));
+            let is_skill = as_sent(&text).starts_with(SKILL_START);
+            prop_assert!(is_skill || text.contains(&as_typed(&text)));
             prop_assert!(super::super::kind::notice("", &text).is_none() || text.starts_with('['));
             prop_assert!(without_attachment_lines(&text).len() <= text.len());
         }

@@ -40,6 +40,8 @@ pub struct CompactionMap {
     pub dropped: HashSet<i64>,
     /// Originals that look undone, and live on in a copy.
     carried: HashSet<i64>,
+    /// The rows that their own columns call undone.
+    pub undone: HashSet<i64>,
     /// The row that holds each block's summary. It may be a copy too, with the summary merged in.
     pub summaries: HashSet<i64>,
     /// The first row of each block, in order.
@@ -193,6 +195,8 @@ impl Reader<'_> {
 /// Makes the map. `originals` has, for each row that Hermes marks as a copy, the index of the row
 /// that it repeats.
 fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> CompactionMap {
+    let undone = rows.iter().filter(|row| row.undone).map(|row| row.id);
+    let undone = undone.collect();
     let pairs = || {
         originals
             .iter()
@@ -215,6 +219,7 @@ fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Compa
 
     let mut folds = fold_blocks(&rows, originals, tip);
     folds.carried = carried;
+    folds.undone = undone;
     let last_summary = folds.summaries.iter().max().copied().unwrap_or_default();
     for (original, copy) in newest_copies {
         let original = &rows[original];

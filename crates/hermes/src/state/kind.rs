@@ -15,10 +15,8 @@ const FILLERS: [&str; 2] = [
      resending.",
 ];
 /// How rows began before they had a kind, and still do where Hermes gives none.
-const KINDS_BY_START: [(&str, &str); 5] = [
+const KINDS_BY_START: [(&str, &str); 3] = [
     (STEER_START, "steer"),
-    ("[System: ", "system_note"),
-    ("[System note: ", "system_note"),
     ("[ASYNC DELEGATION", "async_delegation_complete"),
     ("[IMPORTANT: Background process", "process_complete"),
 ];
@@ -79,13 +77,26 @@ fn guess(text: &str) -> Option<&'static str> {
     if is_job_result(text) {
         return Some("cron_response");
     }
-    if content::after_system_note(text).is_some() {
-        return None;
+    if is_system_note(text) {
+        return Some("system_note");
     }
     KINDS_BY_START
         .iter()
         .find(|(start, _)| text.starts_with(start))
         .map(|(_, kind)| *kind)
+}
+
+/// Whether the whole text is one bracketed note. Words after the bracket are a person's.
+fn is_system_note(text: &str) -> bool {
+    if !text.starts_with("[System: ") && !text.starts_with("[System note: ") {
+        return false;
+    }
+    let mut depth = 0;
+    let closing = text.bytes().position(|byte| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        depth == 0
+    });
+    closing == Some(text.trim_end().len() - 1)
 }
 
 fn is_job_result(text: &str) -> bool {
@@ -97,14 +108,14 @@ fn is_job_result(text: &str) -> bool {
 }
 
 /// What the user said, without the marker around it.
-fn steered(text: &str) -> &str {
+fn steered(text: &str) -> String {
     let inside = text
         .strip_prefix(STEER_START)
         .and_then(|rest| rest.split_once('\n'));
-    match inside {
+    content::unescaped(match inside {
         Some((_, said)) => said.trim_end().trim_end_matches(STEER_END).trim(),
         None => text.trim(),
-    }
+    })
 }
 
 /// The first sentence of a note, without its `[System: ` marker.

@@ -9,6 +9,7 @@ mod catalog;
 mod content;
 mod copies;
 mod errors;
+mod escape;
 mod excerpt;
 mod export;
 mod fold;
@@ -29,6 +30,7 @@ mod turn;
 mod unindexed;
 mod usage;
 mod words;
+mod walk;
 
 use std::{
     collections::HashMap,
@@ -40,7 +42,9 @@ use std::{
 };
 
 use catalog::Catalog;
-pub use content::{as_typed, with_pictures_named, without_attachment_lines};
+pub(crate) use content::FILE_BY_PATH;
+pub use content::{as_drafted, as_typed, with_pictures_named, without_attachment_lines};
+pub use escape::escaped;
 use folds::CompactionMap;
 pub use lineage::Lineage;
 pub use listing::{Page, Position, Selection};
@@ -51,6 +55,7 @@ use stoa_model::{ConversationId, Error, Result};
 pub use summary::{HermesMarks, Summary};
 pub use transcript::{Rows, SessionStats, UserRow};
 pub use turn::SteerRecord;
+pub use walk::Detail;
 
 use crate::{Home, Stamp};
 
@@ -70,6 +75,7 @@ pub struct StateDb {
     long_outputs: Mutex<unindexed::LongOutputs>,
     odd_words: Mutex<words::OddWords>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
+    long_rows: Mutex<walk::LongRows>,
 }
 
 /// A value that is cached until the database is next written to.
@@ -156,6 +162,7 @@ impl StateDb {
             self.writes_seen.fetch_add(1, Ordering::Relaxed);
             if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
                 self.folds.lock().clear();
+                self.long_rows.lock().clear();
                 *self.long_outputs.lock() = Default::default();
                 *self.odd_words.lock() = Default::default();
             }

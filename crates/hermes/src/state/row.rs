@@ -11,19 +11,26 @@ use super::{
     kind,
     schema::{text, time},
 };
-use crate::{text_of, tool};
+use crate::{
+    text_of,
+    tool::{self, ToolResult},
+};
 
 /// The part number in the id of a summary that shares its row with a message.
 const SUMMARY_PART: usize = 255;
 
 /// A row of the `message` view.
+#[derive(Clone)]
 pub(super) struct Row {
     pub id: i64,
     pub role: String,
+    /// Empty in a tool's row, which has a `result`.
     content: String,
+    result: ToolResult,
     at: f64,
     call_id: String,
-    calls: String,
+    /// The calls that it makes, each with its id.
+    calls: Vec<(String, ToolCall)>,
     tool_name: String,
     reasoning: String,
     in_context: bool,
@@ -32,13 +39,22 @@ pub(super) struct Row {
 
 impl Row {
     pub fn read(row: &rusqlite::Row) -> rusqlite::Result<Self> {
+        let role = text(row, 1)?;
+        let mut content = content::plain(&text(row, 2)?).into_owned();
+        let mut result = ToolResult::default();
+        if role == "tool" {
+            result = ToolResult::read(&tool::decode(&std::mem::take(&mut content)));
+        }
+        let calls: Vec<Value> = serde_json::from_str(&text(row, 5)?).unwrap_or_default();
+        let with_id = |call: &Value| (text_of(&call["id"]), interrupted_call(call));
         Ok(Self {
             id: row.get(0)?,
-            role: text(row, 1)?,
-            content: content::plain(&text(row, 2)?).into_owned(),
+            role,
+            content,
+            result,
             at: time(row, 3),
             call_id: text(row, 4)?,
-            calls: text(row, 5)?,
+            calls: calls.iter().map(with_id).collect(),
             tool_name: text(row, 6)?,
             reasoning: text(row, 7)?,
             in_context: row.get(8)?,
@@ -46,11 +62,16 @@ impl Row {
         })
     }
 
-    /// The compaction's summary in this row. A tool's output only ever quotes one.
-    fn summary(&self) -> Option<content::Summary<'_>> {
-        if self.role == "tool" {
-            return None;
+    /// Keeps only what a page shows of its calls and its result.
+    pub fn abridge(&mut self) {
+        self.result.abridge();
+        for (_, call) in &mut self.calls {
+            call.cut_from = tool::abridge(&mut call.input);
         }
+    }
+
+    /// The compaction's summary in this row.
+    fn summary(&self) -> Option<content::Summary<'_>> {
         content::summary(&self.content)
     }
 
@@ -96,7 +117,7 @@ pub(super) fn messages(rows: Vec<Row>, folds: &CompactionMap) -> Vec<(i64, Messa
         match row.role.as_str() {
             "user" => list.add_user(&row, &own, folds),
             "assistant" => list.add_assistant(row, own),
-            "tool" => list.add_tool_result(&row, &own),
+            "tool" => list.add_tool_result(row),
             _ => {}
         }
     }
@@ -117,6 +138,7 @@ impl MessageList {
             Some((notice, words)) => Message::saying(id, notice, words, row.at),
             None => Message {
                 editable: row.undo_row(folds).is_some(),
+                warnings: content::warnings(text),
                 ..Message::new(id, Role::User, content::as_typed(text), row.at)
             },
         };
@@ -131,19 +153,17 @@ impl MessageList {
             message.reasoning = row.reasoning;
             self.messages.push((row.id, message));
         }
-        let calls: Vec<Value> = serde_json::from_str(&row.calls).unwrap_or_default();
-        for (index, call) in calls.iter().enumerate() {
-            self.unanswered
-                .insert(text_of(&call["id"]), self.messages.len());
+        for (index, (call_id, call)) in row.calls.into_iter().enumerate() {
+            self.unanswered.insert(call_id, self.messages.len());
             let id = MessageId::part_of(row.id, index);
             let mut message = Message::new(id, Role::Tool, "", row.at);
-            message.tool = Some(interrupted_call(call));
+            message.tool = Some(call);
             self.messages.push((row.id, message));
         }
     }
 
     /// Finishes the call that a row answers, or lists the result alone if the call is not here.
-    fn add_tool_result(&mut self, row: &Row, output: &str) {
+    fn add_tool_result(&mut self, row: Row) {
         let id = MessageId(row.id);
         let index = self.unanswered.remove(&row.call_id).unwrap_or_else(|| {
             let message = Message::new(id, Role::Tool, "", row.at);
@@ -156,7 +176,7 @@ impl MessageList {
             .get_or_insert_with(|| tool::call(&row.tool_name, &Value::Null));
         let seconds = row.at - message.at;
         call.seconds = (seconds > 1e-3).then_some(seconds);
-        message.text = tool::finish(call, &tool::decode(output));
+        message.text = row.result.finish(call);
         message.id = id;
         *anchor = row.id;
     }

@@ -7,16 +7,12 @@ use stoa_model::{Message, MessageId, ModelChoice, Options, Result, Window};
 
 use super::{
     Lineage, Read, Reader, Summary, content, errors,
-    folds::CompactionMap,
     kind,
     row::{Row, messages},
-    schema::{KEPT, KIND, text},
+    schema::{KEPT, text},
+    walk::{Detail, Direction},
 };
 use crate::worker::BranchPlan;
-
-/// How many ids are tried before the index is, since a conversation's rows mostly lie together.
-const NEARBY_IDS: i64 = 1024;
-const BATCH: usize = 64;
 
 /// One page of a transcript.
 #[derive(Debug, Default)]
@@ -34,7 +30,7 @@ pub struct Rows {
 #[derive(Debug)]
 pub struct UserRow {
     pub id: i64,
-    /// The text as the model got it, less the files that a resend attaches again.
+    /// The text as Hermes was given it, less the files that a resend attaches again.
     pub text: String,
     /// The row to undo it by, while it is in the agent's context.
     in_context: Option<i64>,
@@ -60,16 +56,10 @@ pub struct SessionStats {
     pub rewinds: u64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Direction {
-    Back,
-    Forward,
-}
-
 impl Reader<'_> {
     /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its
     /// call.
-    pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize) -> Read<Rows> {
+    pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize, detail: Detail) -> Read<Rows> {
         let folds = self.folds(lineage)?;
         let ceiling = ceiling.min(lineage.last_row);
         let row_of = |id: MessageId| id.row().ok_or_else(errors::not_a_stored_message_id);
@@ -86,6 +76,7 @@ impl Reader<'_> {
                     &folds,
                     first..=ceiling,
                     Direction::Forward,
+                    detail,
                     |row| {
                         if rows.len() >= size && row.role != "tool" {
                             page.later = Some(row.id);
@@ -100,7 +91,7 @@ impl Reader<'_> {
                 ceiling.min(first - 1)
             }
         };
-        self.walk(lineage, &folds, 0..=newest, Direction::Back, |row| {
+        self.walk(lineage, &folds, 0..=newest, Direction::Back, detail, |row| {
             if let Some(oldest) = rows.last()
                 && rows.len() >= wanted
                 && oldest.role != "tool"
@@ -130,15 +121,13 @@ impl Reader<'_> {
     ) -> Read<Vec<UserRow>> {
         let folds = self.folds(lineage)?;
         let mut found = Vec::new();
-        self.walk(lineage, &folds, range, Direction::Back, |row| {
-            if row.role == "user"
-                && let Some(own) = row.own_text(&folds)
+        self.walk(lineage, &folds, range, Direction::Back, Detail::UserOnly, |row| {
+            if let Some(own) = row.own_text(&folds)
                 && kind::begins_turn(&row.kind, &own)
             {
-                let typed = content::as_typed(&own);
                 found.push(UserRow {
                     id: row.id,
-                    text: if typed.starts_with('/') { own } else { typed },
+                    text: content::as_sent(&own).trim().to_owned(),
                     in_context: row.undo_row(&folds),
                 });
             }
@@ -193,7 +182,7 @@ impl Reader<'_> {
         let lineage = &summary.lineage;
         let mut last = ceiling.min(lineage.last_row);
         if let Some(message) = through {
-            let page = self.page(lineage, Window::From(message), last, 1)?;
+            let page = self.page(lineage, Window::From(message), last, 1, Detail::Abridged)?;
             if page.messages.iter().all(|(_, found)| found.id != message) {
                 return Err(errors::branch_point_not_in_conversation().into());
             }
@@ -209,6 +198,26 @@ impl Reader<'_> {
             title: summary.title.clone(),
             cwd: self.stats(lineage)?.cwd,
         })
+    }
+
+    /// Pairs each of the user's rows that a branch has copied with its copy there.
+    pub fn copied_user_rows(&self, plan: &BranchPlan, branch: &Lineage) -> Read<Vec<(i64, i64)>> {
+        let ids = |query: &str, list: String| -> Read<Vec<i64>> {
+            let mut query = self.open.sql.prepare_cached(query)?;
+            let rows = query.query_map([list], |row| row.get(0))?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        };
+        let originals = ids(
+            "SELECT id FROM message WHERE id IN (SELECT value FROM json_each(?)) \
+             AND role = 'user' ORDER BY id",
+            Value::from(plan.generations.concat()).to_string(),
+        )?;
+        let copies = ids(
+            "SELECT id FROM message WHERE session_id IN (SELECT value FROM json_each(?)) \
+             AND role = 'user' ORDER BY id",
+            branch.session_list(),
+        )?;
+        Ok(originals.into_iter().zip(copies).collect())
     }
 
     /// The rows up to `last`, split where each compaction begins.
@@ -229,67 +238,5 @@ impl Reader<'_> {
             .chunk_by(|a, b| generation(a) == generation(b))
             .map(<[i64]>::to_vec)
             .collect())
-    }
-
-    /// Offers each shown row in `range` to `take`, until it returns false.
-    pub(super) fn walk(
-        &self,
-        lineage: &Lineage,
-        folds: &CompactionMap,
-        range: RangeInclusive<i64>,
-        direction: Direction,
-        mut take: impl FnMut(Row) -> bool,
-    ) -> Read<()> {
-        let mut low = lineage.first_row.max(*range.start());
-        let mut high = lineage.last_row.min(*range.end());
-        let order = if direction == Direction::Back {
-            "DESC"
-        } else {
-            "ASC"
-        };
-        let sessions = lineage.session_list();
-        let mut nearby = true;
-        while low <= high {
-            let (from, to) = match (nearby, direction) {
-                (true, Direction::Back) => (low.max(high - NEARBY_IDS), high),
-                (true, Direction::Forward) => (low, high.min(low + NEARBY_IDS)),
-                (false, _) => (low, high),
-            };
-            // A `+` keeps SQLite from using the index on that column.
-            let (id, session) = if nearby {
-                ("id", "+session_id")
-            } else {
-                ("+id", "session_id")
-            };
-            let mut query = self.open.sql.prepare_cached(&format!(
-                "SELECT id, role, content, timestamp, tool_call_id, tool_calls, tool_name, \
-                 coalesce(reasoning, reasoning_content),
-                        active IS NOT 0 AND session_id = ?4, {KEPT}, {KIND}
-                 FROM message WHERE id IN (
-                     SELECT id FROM message WHERE {id} BETWEEN ?1 AND ?2 \
-                     AND {session} IN (SELECT value FROM json_each(?3))
-                     ORDER BY {id} {order} LIMIT {BATCH})
-                 ORDER BY id {order}"
-            ))?;
-            let mut found = query.query((from, to, &sessions, lineage.tip()))?;
-            let mut count = 0;
-            let mut reached = 0;
-            while let Some(row) = found.next()? {
-                count += 1;
-                reached = row.get(0)?;
-                let is_shown = folds.keeps(reached, row.get(9)?) && folds.shows(reached);
-                if is_shown && !take(Row::read(row)?) {
-                    return Ok(());
-                }
-            }
-            nearby = count == BATCH;
-            match direction {
-                Direction::Back if nearby => high = reached - 1,
-                Direction::Back => high = from - 1,
-                Direction::Forward if nearby => low = reached + 1,
-                Direction::Forward => low = to + 1,
-            }
-        }
-        Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! What the engine needs to know of the rows around a turn.
 
+use std::ops::RangeInclusive;
+
 use stoa_model::Notice;
 
-use super::{Lineage, Read, Reader, kind, transcript::Direction};
+use super::{Lineage, Read, Reader, content, kind, walk::{Detail, Direction}};
 
 /// What `state.db` says of a steer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,7 +12,7 @@ pub enum SteerRecord {
     Stored,
     /// The agent never came to it.
     Missing,
-    /// Hermes 0.19 stores no steers, so nothing can be told.
+    /// The rows could not be read, so nothing can be told.
     Unknown,
 }
 
@@ -18,28 +20,27 @@ impl Reader<'_> {
     /// Looks for a steer in the rows after `row`. Hermes gives a steer no id, and joins those that
     /// come together, so this is by its text.
     pub fn find_steer(&self, lineage: &Lineage, row: i64, text: &str) -> Read<SteerRecord> {
-        if !self.open.is_current {
-            return Ok(SteerRecord::Unknown);
+        let text = content::unescaped(text.trim());
+        let steers = self.steers_in(lineage, row + 1..=i64::MAX)?;
+        if steers.iter().any(|said| said.contains(&text)) {
+            return Ok(SteerRecord::Stored);
         }
+        Ok(SteerRecord::Missing)
+    }
+
+    /// What the user said in the middle of turns, among the rows in `range`.
+    pub fn steers_in(&self, lineage: &Lineage, range: RangeInclusive<i64>) -> Read<Vec<String>> {
         let folds = self.folds(lineage)?;
-        let mut record = SteerRecord::Missing;
-        self.walk(
-            lineage,
-            &folds,
-            row + 1..=i64::MAX,
-            Direction::Forward,
-            |row| {
-                if row.role == "user"
-                    && let Some(own) = row.own_text(&folds)
-                    && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
-                    && said.text.contains(text.trim())
-                {
-                    record = SteerRecord::Stored;
-                }
-                record == SteerRecord::Missing
-            },
-        )?;
-        Ok(record)
+        let mut steers = Vec::new();
+        self.walk(lineage, &folds, range, Direction::Forward, Detail::UserOnly, |row| {
+            if let Some(own) = row.own_text(&folds)
+                && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
+            {
+                steers.push(said.text);
+            }
+            true
+        })?;
+        Ok(steers)
     }
 
     /// Whether anything but a note, such as that of a change of model, was stored after `row`.
@@ -47,7 +48,7 @@ impl Reader<'_> {
         let folds = self.folds(lineage)?;
         let mut found = false;
         let later = row + 1..=i64::MAX;
-        self.walk(lineage, &folds, later, Direction::Forward, |row| {
+        self.walk(lineage, &folds, later, Direction::Forward, Detail::Abridged, |row| {
             if let Some(own) = row.own_text(&folds) {
                 let is_note = matches!(kind::notice(&row.kind, &own), Some((Notice::Info, _)));
                 found = row.role == "assistant" || row.role == "user" && !is_note;

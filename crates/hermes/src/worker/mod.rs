@@ -5,6 +5,7 @@ mod commands;
 mod errors;
 mod event;
 mod options;
+mod references;
 mod routing;
 mod session;
 mod start;

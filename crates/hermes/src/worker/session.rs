@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use stoa_model::{Channel, Completion, ContextBreakdown, Options, Result};
+use stoa_model::{Channel, ContextBreakdown, Options, Result};
 use tokio::sync::mpsc;
 
 use super::{SessionEvent, Worker, errors, routing::Route};
@@ -11,9 +11,6 @@ use crate::{
     protocol::{PATIENT_LIMIT, extensions as own, methods},
     source_of, without_escapes,
 };
-
-/// Hermes' code for a picture that it cannot take as one.
-const NOT_AN_IMAGE: i64 = 4016;
 
 /// Ends when the session is closed or its worker dies.
 pub type Events = mpsc::UnboundedReceiver<SessionEvent>;
@@ -89,21 +86,6 @@ impl Worker {
             },
             events,
         )
-    }
-
-    /// Completes `@file:` and `@folder:` references under a directory.
-    pub async fn complete_path(&self, word: &str, at: &WorkingDir) -> Result<Vec<Completion>> {
-        let reply = self
-            .call(methods::CompletePath {
-                word: word.to_owned(),
-                cwd: at.path().map(Into::into),
-            })
-            .await?;
-        let completion = |item: methods::CompletionItem| Completion {
-            text: item.text,
-            hint: item.meta.unwrap_or_default(),
-        };
-        Ok(reply.items.into_iter().map(completion).collect())
     }
 }
 
@@ -184,29 +166,8 @@ impl Session {
         };
         self.worker
             .require_own(&self.worker.call_within(PATIENT_LIMIT, prepare).await?.paths)?;
-        let mut files = prompt.files.clone();
-        for path in &prompt.images {
-            let attach = methods::AttachImage {
-                session_id: self.id(),
-                path: path.clone(),
-            };
-            if self
-                .worker
-                .call_unless(NOT_AN_IMAGE, attach)
-                .await?
-                .is_none()
-            {
-                files.push(path.clone());
-            }
-        }
         let mut lines = vec![prompt.text.clone()];
-        for path in files {
-            let attach = own::AttachReadable(methods::AttachFile {
-                session_id: self.id(),
-                path,
-            });
-            lines.push(self.worker.call(attach).await?.ref_text);
-        }
+        lines.extend(self.attach(prompt).await?);
         // Every event of the turn before came ahead of the reply that said that the session is idle.
         self.with_route(|route| route.tell(SessionEvent::Submitting));
         let submit = methods::Submit {

@@ -1,6 +1,6 @@
 //! Finds out what a turn has left behind: its rows, its files and, after an overflow, a successor.
 
-use stoa_hermes::Logged;
+use stoa_hermes::{Logged, state::Detail};
 use stoa_model::{ConversationId, Result, Role, Topic, Window};
 
 use super::{Actor, Client};
@@ -57,7 +57,7 @@ impl Client {
             found.own_row = user_rows.last().map(|oldest| oldest.id);
             found.compressed = db.was_compressed_after(lineage, floor)?;
             let last = db
-                .page(lineage, Window::Newest, i64::MAX, 1)?
+                .page(lineage, Window::Newest, i64::MAX, 1, Detail::Abridged)?
                 .messages
                 .pop();
             found.ends_with_reply = last.is_some_and(|(_, last)| last.role == Role::Assistant);

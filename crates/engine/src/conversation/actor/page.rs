@@ -7,7 +7,7 @@ use std::{collections::HashMap, sync::Arc};
 use stoa_hermes::{Logged, now, state::as_typed};
 use stoa_markdown::Stream;
 use stoa_model::{
-    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, Topic,
+    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, ToolState, Topic,
     Transcript, Window,
 };
 
@@ -35,6 +35,8 @@ pub struct Page {
     reply: Option<(MessageId, Stream)>,
     /// The message of each tool call, by the model's id for it.
     tools: HashMap<String, MessageId>,
+    /// The steers that the agent will read only after a tool call which has not begun.
+    unread_steers: Vec<MessageId>,
     /// The last thing that the agent said in the turn before.
     last_reply: Option<String>,
 }
@@ -46,6 +48,7 @@ impl Page {
             key: None,
             reply: None,
             tools: HashMap::new(),
+            unread_steers: Vec::new(),
             last_reply: None,
         }
     }
@@ -81,7 +84,14 @@ impl Page {
                     }
                 }
                 Show::Compressed => self.push(&mut feed, Event::Compressed),
-                Show::Reset { next, unsent } => self.push(&mut feed, Event::Reset { next, unsent }),
+                Show::Reset { next, unsent } => {
+                    let reset = Event::Reset {
+                        next,
+                        unsent: unsent.text,
+                        attachments: unsent.attachments,
+                    };
+                    self.push(&mut feed, reset);
+                }
             }
         }
         if feed.activity != before && !sends_snapshot {
@@ -169,11 +179,30 @@ impl Page {
         if let Some(message) = render(message).await {
             self.put(message);
         }
+        self.move_unread_steers_to_end().await;
     }
 
-    pub fn show_steer(&self, text: &str) {
-        let id = next_id(&self.client.handle.feed());
-        self.put(Message::notice(id, Notice::Steer, text, now()));
+    pub fn show_steer(&mut self, text: &str) {
+        let feed = self.client.handle.feed();
+        let id = next_id(&feed);
+        let mut calls = feed.turn.iter().flatten().flat_map(|message| &message.tool);
+        if !calls.any(|call| call.state == ToolState::Running) {
+            self.unread_steers.push(id);
+        }
+        drop(feed);
+        self.put(Message::notice(id, Notice::Steer, as_typed(text), now()));
+    }
+
+    /// Puts the waiting steers where Hermes will store them, so that the turn's end moves nothing.
+    async fn move_unread_steers_to_end(&mut self) {
+        let unread = std::mem::take(&mut self.unread_steers);
+        if unread.is_empty() {
+            return;
+        }
+        if let Some(live) = &mut self.client.handle.feed().turn {
+            live.sort_by_key(|message| unread.contains(&message.id));
+        }
+        self.refresh(None).await;
     }
 
     /// Shows a failure in the live turn, without storing it.
@@ -224,6 +253,7 @@ impl Page {
         self.key = entry.map(|entry| entry.key.clone());
         self.reply = None;
         self.tools.clear();
+        self.unread_steers.clear();
         let live = Vec::from_iter(entry.map(|entry| Message {
             attachments: entry.attachments.clone(),
             ..Message::new(next_id(feed), Role::User, as_typed(&entry.text), now())
