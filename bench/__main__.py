@@ -7,7 +7,13 @@ from pathlib import Path
 from . import load, page, reading, report, turns
 from .servers import Bench
 
-PARTS = {"reading": reading.measure, "turns": turns.measure, "page": page.measure, "load": load.measure}
+PARTS = {
+    "reading": reading.measure,
+    "inbox": reading.measure_inbox,
+    "turns": turns.measure,
+    "page": page.measure,
+    "load": load.measure,
+}
 
 
 def main() -> int:

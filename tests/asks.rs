@@ -276,3 +276,25 @@ async fn a_branch_or_an_import_of_a_conversation_with_approvals_off_asks_again()
         ));
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn hidden_characters_in_a_command_are_spelled_out_on_every_channel() {
+    const CHAT: Topic = (OWNER as i64, None);
+    const ORDINARY: &str = "👩\u{200d}💻 می\u{200c}خواهم";
+    let api = BotApi::start().await;
+    let stoa = api.stoa().await;
+    let home = stoa.profile("default");
+    let command = format!("rm -rf sub; echo a\u{202e}b\u{200b}c {ORDINARY} > said.txt");
+    let shown = format!("rm -rf sub; echo a⟨U+202E⟩b⟨U+200B⟩c {ORDINARY} > said.txt");
+
+    api.say(CHAT, &run(&command));
+
+    let card = api.heard(CHAT, "Run this command?").await;
+    assert!(text(&card["text"]).contains(&shown), "{card}");
+    let inbox = home.inbox().await;
+    assert_eq!(inbox["asks"][0]["item"]["question"]["command"], shown);
+    api.press(OWNER, &card, "Allow once");
+    let said = async || std::fs::read_to_string(home.workspace().join("said.txt")).ok();
+    let as_written = format!("a\u{202e}b\u{200b}c {ORDINARY}\n");
+    until(said, |said| said.as_ref() == Some(&as_written)).await;
+}

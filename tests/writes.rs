@@ -1,5 +1,9 @@
 //! Staged skill and memory writes.
 
+mod as_shown;
+mod listing;
+mod sequences;
+
 use crate::harness::*;
 
 const SKILL: &str = "---\nname: notes\ndescription: Takes notes\n---\n\nWrite short notes.\n";
@@ -23,6 +27,24 @@ async fn stage(chat: &Chat<'_>, name: &str, arguments: Value) -> Value {
         .await
         .pop()
         .unwrap_or_else(|| panic!("nothing was staged: {output}"))
+}
+
+/// Has the agent stage several writes to skills in one turn, and returns all that wait.
+async fn stage_skills(profile: Profile<'_>, writes: &[Value]) -> Vec<Value> {
+    let call = |arguments: &Value| tool("skill_manage", arguments.clone());
+    let calls: String = writes.iter().map(call).collect();
+    profile.say(&calls).await;
+    pending(profile).await
+}
+
+/// The arguments of a patch to the skill `notes`.
+fn patch(old: &str, new: &str) -> Value {
+    json!({"action": "patch", "name": "notes", "old_string": old, "new_string": new})
+}
+
+fn states(writes: &[Value]) -> Vec<String> {
+    let state = |write: &Value| text(&write["state"]["kind"]);
+    writes.iter().map(state).collect()
 }
 
 async fn decide(profile: Profile<'_>, writes: &[Value], verdict: &str) -> Vec<String> {

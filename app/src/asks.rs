@@ -1,7 +1,7 @@
 //! What the agent asks a person: shown above the composer and in the inbox, and answerable from
 //! either.
 
-use std::{cell::Cell, time::Duration};
+use std::time::Duration;
 
 use icondata_core::Icon;
 use leptos::{prelude::*, server_fn::codec::Json};
@@ -11,20 +11,13 @@ use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
 use crate::api::{Chat, conversation};
 use crate::{
     api::Failure,
+    approvals::settle,
     frame::Frame,
     ui::{self, icons},
 };
 
 /// The longest wait, in seconds, that is counted down. Hermes can be set to wait for ever.
 const LONGEST_COUNTDOWN: u64 = 86_400;
-/// How long after an answer the next card stays disabled, so that a double click cannot answer it
-/// unseen.
-const SETTLE_MILLISECONDS: f64 = 700.0;
-
-thread_local! {
-    /// When this tab last gave an answer.
-    static LAST_ANSWER: Cell<Option<f64>> = const { Cell::new(None) };
-}
 
 #[server(endpoint = "answer", input = Json)]
 async fn answer(
@@ -47,11 +40,11 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         question,
     } = ask;
     let access = untrack(|| frame.access(&profile));
-    let settling = just_after_an_answer();
+    settle::pause_on_leaving();
     let reply = Callback::new(move |text: String| {
         let answered = answer(profile.clone(), conversation.clone(), id.clone(), text);
         busy.set(true);
-        LAST_ANSWER.set(Some(js_sys::Date::now()));
+        settle::pause();
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
     let Form { glyph, title, body } = form(question, reply);
@@ -60,7 +53,7 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
             class="card ask"
             aria-label=title
             data-access=access.as_str()
-            disabled=move || busy.get() || settling.get() || access < ui::Access::Chat
+            disabled=move || busy.get() || access < ui::Access::Chat
         >
             <header>{ui::icon(glyph)} <strong>{title}</strong> <Countdown expires_at /></header>
             {body}
@@ -120,20 +113,25 @@ fn form(question: Question, reply: Callback<String>) -> Form {
     }
 }
 
-/// A signal that is true until this tab's last answer is [`SETTLE_MILLISECONDS`] old.
-fn just_after_an_answer() -> RwSignal<bool> {
-    let left = LAST_ANSWER
-        .get()
-        .map_or(0.0, |at| at + SETTLE_MILLISECONDS - js_sys::Date::now());
-    let settling = RwSignal::new(left > 0.0);
-    if left > 0.0 {
-        let settle = move || {
-            // The card may be gone by then.
-            settling.try_set(false);
-        };
-        set_timeout(settle, Duration::from_millis(left as u64));
+/// A button that gives this answer. The fields beside it are not paused, as that would take the
+/// focus from someone who is typing.
+fn answer_button(
+    class: &'static str,
+    label: String,
+    answer: String,
+    reply: Callback<String>,
+) -> AnyView {
+    view! {
+        <button
+            type="button"
+            class=class
+            disabled=settle::is_settling
+            on:click=move |_| reply.run(answer.clone())
+        >
+            {label}
+        </button>
     }
-    settling
+    .into_any()
 }
 
 fn approval(
@@ -149,7 +147,7 @@ fn approval(
             "always" => "button needs-manage",
             _ => "button",
         };
-        ui::button(class, label, move || reply.run(choice.clone()))
+        answer_button(class, label, choice, reply)
     };
     view! {
         <pre tabindex="0">{command}</pre>
@@ -170,8 +168,7 @@ fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyV
 }
 
 fn single_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
-    let choice =
-        |choice: String| ui::button("button", choice.clone(), move || reply.run(choice.clone()));
+    let choice = |choice: String| answer_button("button", choice.clone(), choice, reply);
     view! {
         <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div>
         {typed_answer("text", "Your own answer".to_owned(), Signal::stored(true), reply, reply)}
@@ -249,7 +246,7 @@ fn typed_answer(
                 bind:value=typed
             />
             <button class="button primary">"Answer"</button>
-            {ui::button("button", "Skip", move || skip.run(String::new()))}
+            {answer_button("button", "Skip".to_owned(), String::new(), skip)}
         </form>
     }
     .into_any()

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 
-import { button, composer, expect, idle, log, open, replies, send, test, tool } from "../support";
+import type { Locator, Page } from "@playwright/test";
+
+import { button, composer, expect, idle, log, open, replies, run, send, test, tool } from "../support";
 
 const skill = (name: string) => `---\nname: ${name}\ndescription: Takes notes\n---\n\n# Notes\n\nWrite short notes.\n`;
 const create = (name: string) => tool("skill_manage", { action: "create", name, content: skill(name) });
@@ -71,6 +73,69 @@ test("Approve all leaves a write that arrived after the click", async ({ page, s
 
   await expect(page.locator(".write > header")).toHaveText([/late/]);
   expect(fs.readdirSync(stoa.home("a", "skills")).filter((name) => !name.startsWith("."))).toEqual(["first", "second"]);
+});
+
+test("Approve all applies a chain of writes as shown, and leaves out one that has no diff", async ({ page, stoa }) => {
+  stoa.configure("a", { skills: { write_approval: true } });
+  const patch = (name: string) => tool("skill_manage", { action: "patch", name, old_string: "short", new_string: "long" });
+  const script = tool("skill_manage", { action: "write_file", name: "notes", file_path: "scripts/run.sh", file_content: "echo hi" });
+  await open(page, `${stoa.url}/p/a/approvals`);
+  await stoa.submit("a", create("notes") + patch("notes") + script + patch("missing"));
+  const cards = page.locator(".write");
+
+  await expect(cards).toHaveCount(4);
+  await expect(cards.nth(1).locator("ins")).toHaveText("Write long notes.");
+  await expect(cards.nth(2).locator("ins")).toHaveText("echo hi");
+  await expect(cards.nth(2)).toContainText("Shown on top of the earlier write");
+  await button(page, "Approve all").click();
+  await expect(page.getByRole("dialog")).toContainText(/Approve 3 writes\?.*leaves out 1 write/s);
+  await button(page.getByRole("dialog"), "Approve").click();
+
+  await expect(cards).toHaveText([/missing.*cannot be approved/s]);
+  await expect(button(page, "Approve all")).toBeDisabled();
+  expect(fs.readFileSync(stoa.home("a", "skills/notes/scripts/run.sh"), "utf8")).toBe("echo hi");
+});
+
+/** Clicks the first of two buttons, and clicks there again as soon as the second has taken its place. */
+async function clickTwice(page: Page, buttons: Locator): Promise<void> {
+  await expect(buttons).toHaveCount(2);
+  await buttons.first().hover();
+  // The page's time stands still but for its short delays, however long the server takes.
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 1000);
+  await page.mouse.down();
+  await page.mouse.up();
+  await expect(async () => {
+    await page.clock.runFor(100);
+    expect(await buttons.count()).toBe(1);
+  }).toPass();
+  await page.clock.runFor(400);
+  await expect(buttons).toBeDisabled();
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.clock.resume();
+  await expect(buttons).toBeEnabled();
+}
+
+test("a second click does not approve the write that slides under the pointer", async ({ page, stoa }) => {
+  stoa.configure("a", { skills: { write_approval: true } });
+  await open(page, `${stoa.url}/p/a/approvals`);
+  await stoa.submit("a", create("first") + create("second"));
+
+  await clickTwice(page, button(page, "Approve"));
+
+  expect(fs.readdirSync(stoa.home("a", "skills")).filter((name) => !name.startsWith("."))).toEqual(["first"]);
+});
+
+test("in the inbox a command hides no character, and a second click does not allow the next", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/inbox`);
+  await stoa.submit("a", run("rm -rf one\u202e\u200b"));
+  await expect(page.locator(".ask pre")).toHaveText("rm -rf one⟨U+202E⟩⟨U+200B⟩");
+  await stoa.submit("a", run("rm -rf two"));
+
+  await clickTwice(page, button(page, "Allow once"));
+
+  await expect(page.locator(".ask pre")).toHaveText("rm -rf two");
 });
 
 test("a skill is created, edited, found, disabled and deleted on its page", async ({ page, stoa }) => {

@@ -3,7 +3,7 @@
 use leptos::{ev, prelude::*};
 use stoa_model::{PendingWrite, ProfileName, Subsystem, Verdict, WriteId, WriteState};
 
-use super::decide_and_tell;
+use super::{decide_and_tell, settle};
 use crate::{
     browser,
     frame::Frame,
@@ -30,6 +30,11 @@ pub fn heading(write: &PendingWrite) -> String {
     format!("{verb} {}", write.target)
 }
 
+/// Whether a write has a preview, without which it is never applied.
+pub fn can_be_approved(write: &PendingWrite) -> bool {
+    write.state.obstacle().is_none()
+}
+
 /// Whether a key press counts as a shortcut. A repeat does not, since a held key must not decide
 /// one write after another.
 pub fn is_shortcut(event: &ev::KeyboardEvent) -> bool {
@@ -52,16 +57,27 @@ pub fn WriteCard(
     let profile = StoredValue::new(profile);
     let busy = RwSignal::new(false);
     let first = write.get_untracked();
-    let can_apply =
-        move || write.with(|write| matches!(write.state, WriteState::Ready | WriteState::Stale));
+    let can_apply = move || write.with(can_be_approved);
+    let is_paused = move || busy.get() || settle::is_settling();
+    settle::pause_on_leaving();
+    // A diff that has just changed has not been read.
+    let fingerprint = Memo::new(move |_| write.with(|write| write.fingerprint.clone()));
+    Effect::new(move |earlier: Option<()>| {
+        fingerprint.track();
+        if earlier.is_some() {
+            settle::pause();
+        }
+    });
     let decide = move |verdict| {
         busy.set(true);
+        settle::pause();
         let writes = vec![write.get_untracked()];
         let decided = decide_and_tell(frame, profile.get_value(), writes, verdict);
         frame.act(async move {
-            let result = decided.await;
-            busy.set(false);
-            result
+            let all_decided = decided.await;
+            // A decided card stays disabled until the list has been fetched without it.
+            busy.set(matches!(all_decided, Ok(true)));
+            all_decided.map(drop)
         });
     };
     let select = move || {
@@ -100,6 +116,10 @@ pub fn WriteCard(
         let href = frame.chat_href(&profile.get_value(), &id);
         Some(view! { <a href=href>"Open its conversation"</a> })
     };
+    let follows = move || {
+        let earlier = write.with(|write| write.follows.clone())?;
+        Some(format!("Shown on top of the earlier write {earlier}"))
+    };
     let glyph = match first.id.subsystem {
         Subsystem::Skills => icons::LuBookOpen,
         Subsystem::Memory => icons::LuBrain,
@@ -107,7 +127,13 @@ pub fn WriteCard(
     let unasked = (first.origin == "background_review")
         .then_some("Written unasked, when the agent reviewed its work");
     view! {
-        <section class="card write" aria-label=heading(&first) tabindex="-1" on:keydown=on_key>
+        <section
+            class="card write"
+            aria-label=heading(&first)
+            aria-busy=move || busy.get().to_string()
+            tabindex="-1"
+            on:keydown=on_key
+        >
             <header>
                 {checkbox} {ui::icon(glyph)} <strong>{heading(&first)}</strong>
                 <span class="aside">{ui::moment(frame, first.created_at)}</span>
@@ -115,10 +141,11 @@ pub fn WriteCard(
             <p class="muted small about">
                 <span>{first.summary.clone()}</span>
                 <span>{unasked}</span>
+                <span>{follows}</span>
                 {source}
                 <code>{first.id.id.clone()}</code>
             </p>
-            {move || warning(write.with(|write| write.state.clone()))}
+            {move || write.with(warning)}
             <details class="line changes" open=!folded hidden=move || files.with(Vec::is_empty)>
                 <summary>{ui::icon(icons::LuFileDiff)} <span class="verb">"Changes"</span></summary>
                 {move || files.get().into_iter().map(diff::file).collect_view()}
@@ -126,12 +153,12 @@ pub fn WriteCard(
             <div class="buttons needs-manage">
                 <button
                     class="button primary"
-                    disabled=move || busy.get() || !can_apply()
+                    disabled=move || is_paused() || !can_apply()
                     on:click=move |_| decide(Verdict::Approve)
                 >
                     "Approve"
                 </button>
-                <button class="button" disabled=busy on:click=move |_| decide(Verdict::Reject)>
+                <button class="button" disabled=is_paused on:click=move |_| decide(Verdict::Reject)>
                     "Reject"
                 </button>
             </div>
@@ -139,16 +166,21 @@ pub fn WriteCard(
     }
 }
 
-fn warning(state: WriteState) -> Option<AnyView> {
-    let text = match state {
+fn warning(write: &PendingWrite) -> Option<AnyView> {
+    let text = match &write.state {
+        WriteState::Ready if write.files.is_empty() => "It would change nothing.".to_owned(),
         WriteState::Ready => return None,
         WriteState::Stale => {
             "Stale: its target has changed since the agent wrote this. The diff is against the \
              file as it is now."
                 .to_owned()
         }
-        WriteState::Blocked { reason } => format!("Stale: Hermes would refuse it now. {reason}"),
-        WriteState::Unreadable { reason } => format!("Unreadable: {reason}"),
+        WriteState::Blocked { reason } => {
+            format!("Hermes would refuse it, so it cannot be approved. {reason}")
+        }
+        WriteState::Unreadable { reason } => {
+            format!("It has no preview, so it cannot be approved. {reason}")
+        }
     };
     Some(view! { <p class="warning">{text}</p> }.into_any())
 }

@@ -1,6 +1,8 @@
 //! `/p/<profile>/approvals`: the skill and memory writes that wait for a person.
 
+mod bulk;
 mod card;
+pub mod settle;
 
 pub use card::WriteCard;
 use leptos::{ev, prelude::*, server_fn::codec::Json};
@@ -9,6 +11,7 @@ use stoa_model::{
     WriteId,
 };
 
+use self::bulk::BulkActions;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
@@ -16,7 +19,7 @@ use crate::{
     browser,
     frame::{Frame, use_profile},
     socket,
-    ui::{self, Dialog, Toast, TopBar, icons},
+    ui::{self, Toast, TopBar, icons},
 };
 
 #[server(endpoint = "list_approvals", input = Json)]
@@ -47,13 +50,14 @@ pub fn key_of(write: &PendingWrite) -> String {
     format!("{}/{}", write.id.subsystem.as_str(), write.id.id)
 }
 
-/// Decides the writes as they were shown, and says in a toast what became of each.
+/// Decides the writes as they were shown, and says in a toast what became of each. Returns whether
+/// none of them waits any longer.
 async fn decide_and_tell(
     frame: Frame,
     profile: ProfileName,
     writes: Vec<PendingWrite>,
     verdict: Verdict,
-) -> Answer<()> {
+) -> Answer<bool> {
     let shown = writes.into_iter().map(|write| ShownWrite {
         id: write.id,
         fingerprint: Some(write.fingerprint),
@@ -69,13 +73,14 @@ async fn decide_and_tell(
     } else {
         frame.tell(report);
     }
-    Ok(())
+    Ok(!any_failed)
 }
 
 fn describe(decision: &Decision) -> String {
     let outcome = outcome(decision);
     format!("{outcome}: {} {}", decision.summary, decision.detail)
 }
+
 fn outcome(decision: &Decision) -> &'static str {
     match decision.outcome {
         Outcome::Approved => "Approved",
@@ -162,84 +167,6 @@ fn move_focus(event: &ev::KeyboardEvent) {
     if let Some(card) = cards.get(next) {
         browser::focus(card);
     }
-}
-
-/// The bar that approves or rejects the selected writes, or all of them if none is selected.
-#[component]
-fn BulkActions(
-    profile: StoredValue<ProfileName>,
-    writes: Signal<Vec<PendingWrite>>,
-    selection: RwSignal<Vec<WriteId>>,
-) -> impl IntoView {
-    let frame = Frame::get();
-    let selected = move || {
-        writes
-            .get()
-            .into_iter()
-            .filter(|write| selection.with(|ids| ids.contains(&write.id)))
-            .collect::<Vec<_>>()
-    };
-    let selected_or_all = move || {
-        let selected = selected();
-        if selected.is_empty() {
-            writes.get()
-        } else {
-            selected
-        }
-    };
-    let button = move |class: &'static str, verb: &'static str, verdict| {
-        let ask = move |_| confirm(frame, profile, untrack(selected_or_all), verb, verdict);
-        let label = move || {
-            let which = if selected().is_empty() {
-                "all"
-            } else {
-                "selected"
-            };
-            format!("{verb} {which}")
-        };
-        view! {
-            <button class=class on:click=ask>
-                {label}
-            </button>
-        }
-    };
-    view! {
-        <div class="buttons needs-manage">
-            <strong>{move || format!("{} waiting", writes.with(Vec::len))}</strong>
-            <span class="muted small keys">
-                <kbd>"J"</kbd>
-                <kbd>"K"</kbd>
-                " move, "
-                <kbd>"X"</kbd>
-                " select, "
-                <kbd>"A"</kbd>
-                " approve, "
-                <kbd>"R"</kbd>
-                " reject"
-            </span>
-            <span class="spacer"></span>
-            {button("button", "Reject", Verdict::Reject)}
-            {button("button", "Approve", Verdict::Approve)}
-        </div>
-    }
-}
-
-/// Asks before deciding several writes. The dialog names the writes and holds on to them, so one
-/// that arrives meanwhile is not among them.
-fn confirm(
-    frame: Frame,
-    profile: StoredValue<ProfileName>,
-    writes: Vec<PendingWrite>,
-    verb: &'static str,
-    verdict: Verdict,
-) {
-    let bullet = |write| format!("• {}", card::heading(write));
-    let list: Vec<_> = writes.iter().map(bullet).collect();
-    let title = format!("{verb} {}?", ui::count(writes.len(), "write"));
-    let decide = move |_| decide_and_tell(frame, profile.get_value(), writes.clone(), verdict);
-    Dialog::new(title, verb, decide)
-        .text(list.join("\n"))
-        .open(frame);
 }
 
 /// The list of past decisions, if there are any.

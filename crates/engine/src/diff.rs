@@ -1,7 +1,11 @@
 //! Diffs with word-level marks, in which no character can hide.
 
 use similar::{ChangeTag, InlineChange, TextDiff};
-use stoa_hermes::worker::FileChange;
+pub use stoa_hermes::hidden::reveal;
+use stoa_hermes::{
+    hidden::{self, Piece},
+    worker::FileChange,
+};
 use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
 const CONTEXT_LINES: usize = 3;
@@ -90,11 +94,6 @@ pub fn as_text(lines: &[DiffLine]) -> String {
     lines.iter().map(line).collect()
 }
 
-/// The text with each hidden character spelled out.
-pub fn reveal(text: &str) -> String {
-    joined(&spans(text, DiffSpan::Plain))
-}
-
 fn joined(spans: &[DiffSpan]) -> String {
     let text = |span: &DiffSpan| match span {
         DiffSpan::Plain(text) | DiffSpan::Changed(text) => text.clone(),
@@ -105,33 +104,11 @@ fn joined(spans: &[DiffSpan]) -> String {
 
 /// Splits a text so that each hidden character has a span of its own.
 fn spans(text: &str, visible: fn(String) -> DiffSpan) -> Vec<DiffSpan> {
-    let mut spans = Vec::new();
-    for piece in text.split_inclusive(is_hidden) {
-        let shown = piece.trim_end_matches(is_hidden);
-        if !shown.is_empty() {
-            spans.push(visible(shown.to_owned()));
-        }
-        if let Some(last) = piece.chars().next_back()
-            && is_hidden(last)
-        {
-            spans.push(DiffSpan::Hidden(format!("U+{:04X}", u32::from(last))));
-        }
-    }
-    spans
-}
-
-/// Whether it is a control character, a line separator, or one of Unicode's default-ignorable code
-/// points, which include all that change the direction of text.
-fn is_hidden(c: char) -> bool {
-    if c.is_control() {
-        return !matches!(c, '\n' | '\t');
-    }
-    matches!(c,
-        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}'..='\u{1160}' | '\u{17b4}'..='\u{17b5}'
-        | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'
-        | '\u{2060}'..='\u{206f}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}'
-        | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
-        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+    let span = |piece| match piece {
+        Piece::Visible(text) => visible(text.to_owned()),
+        Piece::Hidden(code) => DiffSpan::Hidden(code),
+    };
+    hidden::pieces(text).into_iter().map(span).collect()
 }
 
 #[cfg(test)]

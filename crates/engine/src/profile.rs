@@ -20,6 +20,7 @@ use crate::{
     live::Registry,
     store::ProfileStore,
     supervisor::{Lease, Supervisor},
+    writes::Review,
 };
 
 #[derive(Clone)]
@@ -34,6 +35,7 @@ pub(crate) struct ProfileMemory {
     pub state: StateDb,
     pub supervisor: Arc<Supervisor>,
     pub conversations: Registry,
+    pub review: Review,
     /// The scheduled jobs that were told to run now, and have not ended.
     pub running_jobs: Mutex<HashSet<String>>,
     /// Set once the rows of `stoa.db` have been matched to this home.
@@ -85,6 +87,7 @@ impl Engine {
             home,
             state: StateDb::default(),
             conversations: Registry::default(),
+            review: Review::default(),
             running_jobs: Mutex::default(),
             adopted: OnceCell::new(),
             locks: Mutex::default(),

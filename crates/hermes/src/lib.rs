@@ -8,6 +8,7 @@ mod cron;
 mod env_file;
 mod errors;
 mod helper;
+pub mod hidden;
 mod home;
 pub mod import;
 pub mod install;

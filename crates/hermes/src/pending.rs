@@ -11,7 +11,7 @@ use stoa_model::{MemoryFile, Subsystem, Timestamp, WriteId};
 use crate::{Home, seconds, text_of};
 
 /// A write that waits for approval.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Staged {
     pub id: WriteId,
     pub action: String,
@@ -26,6 +26,15 @@ pub struct Staged {
 
 fn folder(home: &Home, subsystem: Subsystem) -> PathBuf {
     home.path().join("pending").join(subsystem.as_str())
+}
+
+fn file_of(home: &Home, id: &WriteId) -> PathBuf {
+    folder(home, id.subsystem).join(format!("{}.json", id.id))
+}
+
+/// Whether a write still waits.
+pub fn is_waiting(home: &Home, id: &WriteId) -> bool {
+    fs::symlink_metadata(file_of(home, id)).is_ok()
 }
 
 /// The ids of the staged writes. They are sorted, so that two calls can be compared.
@@ -97,7 +106,7 @@ fn read_record(path: &Path, id: &str) -> Result<Value, String> {
 }
 
 fn read(home: &Home, id: WriteId) -> Staged {
-    let path = folder(home, id.subsystem).join(format!("{}.json", id.id));
+    let path = file_of(home, &id);
     let parsed = read_record(&path, &id.id);
     let unreadable = parsed
         .as_ref()

@@ -42,8 +42,12 @@ pub struct PendingWrite {
     pub conversation: Option<ConversationId>,
     pub state: WriteState,
     pub files: Vec<FileDiff>,
-    /// A digest of what is shown. A decision that carries it is refused if the write or its target
-    /// has changed since.
+    /// The id of the latest pending write before it that changes the same skill or memory file.
+    /// It is shown as it would be applied after that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
+    /// Stands for what is shown. An approval that carries it is refused if the write would now do
+    /// anything else.
     pub fingerprint: String,
 }
 
@@ -57,9 +61,20 @@ pub enum WriteState {
     Blocked {
         reason: String,
     },
+    /// Its file is damaged, or nobody can tell what it would do.
     Unreadable {
         reason: String,
     },
+}
+
+impl WriteState {
+    /// Why a write in this state has no preview, and so cannot be approved.
+    pub fn obstacle(&self) -> Option<&str> {
+        match self {
+            Self::Ready | Self::Stale => None,
+            Self::Blocked { reason } | Self::Unreadable { reason } => Some(reason),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

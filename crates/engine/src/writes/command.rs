@@ -1,12 +1,13 @@
 //! The parts of `/skills` and `/memory` that are about staged writes.
+//!
+//! They show and decide writes as the panel does. Hermes' own handler has other diffs, and approves
+//! without a look at them, so only the gate is left to it.
 
-use stoa_hermes::pending::Staged;
-use stoa_model::{Result, Subsystem, Topic, Verdict, WriteId, WriteState};
+use stoa_model::{PendingWrite, Result, ShownWrite, Subsystem, Topic, Verdict, WriteId};
 
-use super::{decision, preview};
+use super::{decision, preview, sentences, text};
 use crate::{
-    diff,
-    profile::{LockKey, Profile},
+    profile::LockKey,
     scope::{Chat, Manage, Scope},
 };
 
@@ -39,9 +40,8 @@ impl Subcommand {
 
 /// Switches the gate that stages writes, and returns what Hermes said.
 pub async fn set_gate(scope: &Scope<Manage>, subsystem: Subsystem, on: bool) -> Result<String> {
-    let arguments = if on { "approval on" } else { "approval off" };
-    let output = run_command(scope, subsystem, arguments).await?;
-    Ok(output.unwrap_or_default())
+    let value = if on { "on" } else { "off" };
+    gate(scope, subsystem, &["approval", value]).await
 }
 
 /// Runs `/skills …` or `/memory …`. `None` when the arguments are not about staged writes.
@@ -51,57 +51,123 @@ pub(crate) async fn run_command(
     arguments: &str,
 ) -> Result<Option<String>> {
     let words: Vec<_> = arguments.split_whitespace().collect();
-    let subcommand = Subcommand::parse(words.first().copied().unwrap_or_default());
-    match subcommand {
+    let target = words.get(1).copied();
+    let output = match Subcommand::parse(words.first().copied().unwrap_or_default()) {
+        Subcommand::Unknown => return Ok(None),
         Subcommand::Bare if subsystem == Subsystem::Skills => return Ok(None),
-        Subcommand::Bare | Subcommand::Pending | Subcommand::Diff => {}
-        Subcommand::Decide(_) | Subcommand::Gate => {
-            scope.require::<Manage>()?;
-        }
-        // A word that Stoa does not know may be one that a newer Hermes acts on.
-        Subcommand::Unknown if scope.require::<Manage>().is_err() => return Ok(None),
-        Subcommand::Unknown => {}
-    }
-
-    let _lock = scope.lock(LockKey::Writes).await;
-    let staged = preview::list_staged(scope).await?;
-    let output = scope
-        .worker()
-        .await?
-        .writes_command(subsystem, &words)
-        .await?;
-    let Some(mut output) = output else {
-        return match (subcommand, words.get(1)) {
-            (Subcommand::Diff, Some(id)) => memory_diff(scope, staged, id).await.map(Some),
-            _ => Ok(None),
-        };
-    };
-    match subcommand {
+        Subcommand::Bare => overview(scope, subsystem).await?,
+        Subcommand::Pending => text::listing(subsystem, &look_at(scope, subsystem).await?),
+        Subcommand::Diff => diff(scope, subsystem, target).await?,
         Subcommand::Decide(verdict) => {
-            decision::record(scope, staged, verdict).await?;
+            decide(&scope.require::<Manage>()?, subsystem, verdict, target).await?
         }
-        Subcommand::Gate if words.len() > 1 => {
-            let what = format!("Ran /{} {arguments}", subsystem.as_str());
-            scope.audit(what).await;
-        }
-        _ => output = diff::reveal(&output),
-    }
-    scope.announce(Topic::Profile);
+        Subcommand::Gate => gate(&scope.require::<Manage>()?, subsystem, &words).await?,
+    };
     Ok(Some(output))
 }
 
-/// Answers `/memory diff`, since Hermes has only `/skills diff`.
-async fn memory_diff(profile: &Profile, staged: Vec<Staged>, id: &str) -> Result<String> {
-    let wanted = WriteId {
-        subsystem: Subsystem::Memory,
-        id: id.to_owned(),
+async fn gate(scope: &Scope<Manage>, subsystem: Subsystem, words: &[&str]) -> Result<String> {
+    let _lock = scope.lock(LockKey::Writes).await;
+    let worker = scope.worker().await?;
+    let output = worker.writes_command(subsystem, words).await?;
+    if words.len() > 1 {
+        let what = format!("Ran /{} {}", subsystem.as_str(), words.join(" "));
+        scope.audit(what).await;
+        scope.announce(Topic::Profile);
+    }
+    Ok(output.unwrap_or_default())
+}
+
+/// The gate's setting, and the writes that wait.
+async fn overview(scope: &Scope<Chat>, subsystem: Subsystem) -> Result<String> {
+    let is_on = scope.config().await?.gate_is_on(subsystem);
+    let name = subsystem.as_str();
+    let value = if is_on { "on" } else { "off" };
+    let listing = text::listing(subsystem, &look_at(scope, subsystem).await?);
+    Ok(format!("{name}.write_approval = {value}\n\n{listing}"))
+}
+
+/// The writes that wait. Until the person looks again, "all" means these.
+async fn look_at(scope: &Scope<Chat>, subsystem: Subsystem) -> Result<Vec<PendingWrite>> {
+    let mut writes = preview::waiting_writes(scope).await?;
+    writes.retain(|write| write.id.subsystem == subsystem);
+    let review = &scope.memory.review;
+    review.change_look(scope.person(), subsystem, |look| {
+        look.waiting = writes.iter().map(|write| write.id.clone()).collect();
+    });
+    Ok(writes)
+}
+
+/// Shows one write. From then on, the person's approval of it covers this diff alone.
+async fn diff(scope: &Scope<Chat>, subsystem: Subsystem, id: Option<&str>) -> Result<String> {
+    let Some(id) = id else {
+        return Ok(sentences::write_diff_usage(subsystem.as_str()).text);
     };
-    let Some(staged) = staged.into_iter().find(|staged| staged.id == wanted) else {
-        return Ok(format!("No pending memory write with id '{id}'."));
+    let writes = preview::waiting_writes(scope).await?;
+    let is_it = |write: &&PendingWrite| write.id.subsystem == subsystem && write.id.id == id;
+    let Some(write) = writes.iter().find(is_it) else {
+        return Ok(sentences::no_pending_write(subsystem.as_str(), id).text);
     };
-    let write = preview::describe(profile, staged).await?;
-    Ok(match write.state {
-        WriteState::Blocked { reason } | WriteState::Unreadable { reason } => reason,
-        _ => preview::as_text(&write.files),
-    })
+    let review = &scope.memory.review;
+    review.change_look(scope.person(), subsystem, |look| {
+        look.waiting.insert(write.id.clone());
+        look.diffs
+            .insert(write.id.clone(), write.fingerprint.clone());
+    });
+    Ok(text::diffs(write))
+}
+
+/// Decides the write with this id, or all.
+async fn decide(
+    scope: &Scope<Manage>,
+    subsystem: Subsystem,
+    verdict: Verdict,
+    target: Option<&str>,
+) -> Result<String> {
+    let name = subsystem.as_str();
+    let Some(target) = target else {
+        return Ok(sentences::write_decision_usage(name).text);
+    };
+    let staged = preview::list_staged(scope).await?;
+    let mut chosen: Vec<_> = staged.into_iter().map(|staged| staged.id).collect();
+    chosen.retain(|write| write.subsystem == subsystem);
+    if chosen.is_empty() {
+        return Ok(sentences::no_pending_writes(name).text);
+    }
+    let mut unseen = Vec::new();
+    if target.eq_ignore_ascii_case("all") {
+        unseen = take_unseen(scope, subsystem, &mut chosen);
+    } else {
+        chosen.retain(|write| write.id == target);
+    }
+    if chosen.is_empty() {
+        return Ok(sentences::no_pending_write(name, target).text);
+    }
+
+    let by_id = |id| ShownWrite {
+        id,
+        fingerprint: None,
+    };
+    let shown = chosen.into_iter().map(by_id).collect();
+    let decisions = decision::decide(scope, shown, verdict).await?;
+    let mut lines = vec![text::decisions(subsystem, verdict, &decisions)];
+    if !unseen.is_empty() {
+        lines.push(sentences::writes_left_waiting(unseen.join(", "), name).text);
+    }
+    Ok(lines.join("\n"))
+}
+
+/// Takes out the writes that the person has not been shown, and returns their ids. For someone who
+/// has looked at none of these, "all" means all.
+fn take_unseen(
+    scope: &Scope<Manage>,
+    subsystem: Subsystem,
+    writes: &mut Vec<WriteId>,
+) -> Vec<String> {
+    let seen = scope.memory.review.look(scope.person(), subsystem).waiting;
+    if !writes.iter().any(|write| seen.contains(write)) {
+        return Vec::new();
+    }
+    let unseen = writes.extract_if(.., |write| !seen.contains(write));
+    unseen.map(|write| write.id).collect()
 }

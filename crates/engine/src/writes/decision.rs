@@ -1,141 +1,107 @@
-//! Approves and rejects staged writes, and records who did.
+//! Decides staged writes, and records who did.
 
 use stoa_hermes::pending::{self, Staged};
 use stoa_model::{Decision, Outcome, Result, ShownWrite, Topic, Verdict, WriteId};
 
-use super::preview::{describe, list_staged};
+use super::{approval, preview::list_staged, sentences};
 use crate::{
     diff,
-    person::Person,
     profile::LockKey,
-    scope::{Chat, Manage, Scope},
+    scope::{Manage, Scope},
 };
-
-const CHANGED_SINCE_SHOWN: &str =
-    "It, or its target, has changed since it was shown. Look at it again.";
-const DECIDED_ALREADY: &str = "It had been decided already.";
-const NAMED_ALL: &str = "A pending file cannot be named all.json. Remove it by hand.";
 
 /// Decides exactly these writes, oldest first, and says what became of each.
 pub async fn decide(
     scope: &Scope<Manage>,
-    mut shown: Vec<ShownWrite>,
+    shown: Vec<ShownWrite>,
     verdict: Verdict,
 ) -> Result<Vec<Decision>> {
     let _lock = scope.lock(LockKey::Writes).await;
-    let person = scope.person();
-    let mut chosen = Vec::new();
-    let mut decisions = Vec::new();
-    // All are checked before any is applied, since applying one can change the target of the next.
-    for staged in list_staged(scope).await? {
-        let Some(write) = shown.extract_if(.., |write| write.id == staged.id).last() else {
-            continue;
-        };
-        if verdict == Verdict::Approve && has_changed(scope, &staged, &write).await? {
-            decisions.push(failure(person, staged, CHANGED_SINCE_SHOWN));
-        } else {
-            chosen.push(staged);
+    let mut chosen = list_staged(scope).await?;
+    chosen.retain(|staged| shown.iter().any(|write| write.id == staged.id));
+
+    let mut left_out = Vec::new();
+    for write in &shown {
+        if chosen.iter().all(|staged| staged.id != write.id) {
+            left_out.push(gone(scope, &write.id));
         }
     }
-    for staged in chosen {
-        decisions.push(decide_one(scope, staged, verdict).await?);
+    // Hermes reads this id as "every pending write".
+    for staged in chosen.extract_if(.., |staged| staged.id.id.eq_ignore_ascii_case("all")) {
+        left_out.push(failure(scope, &staged, &sentences::write_named_all().text));
     }
-    for write in shown {
-        decisions.push(decision(
-            person,
-            write.id,
-            "",
-            Outcome::Gone,
-            DECIDED_ALREADY,
-        ));
-    }
+
+    let decided = match verdict {
+        Verdict::Approve => approval::approve(scope, chosen, &shown).await,
+        Verdict::Reject => reject(scope, chosen).await,
+    };
+    // Also after an error, which may have come between two writes.
     scope.announce(Topic::Profile);
+    Ok([decided?, left_out].concat())
+}
+
+async fn reject(scope: &Scope<Manage>, writes: Vec<Staged>) -> Result<Vec<Decision>> {
+    let mut decisions = Vec::new();
+    for staged in writes {
+        let worker = scope.worker().await?;
+        let output = worker
+            .writes_command(staged.id.subsystem, &["reject", &staged.id.id])
+            .await?;
+        let output = output.unwrap_or_default();
+        decisions.push(conclude(scope, &staged, Outcome::Rejected, &output).await?);
+    }
     Ok(decisions)
 }
 
-/// Whether a write would now do something other than what was shown.
-async fn has_changed(scope: &Scope<Manage>, staged: &Staged, shown: &ShownWrite) -> Result<bool> {
-    let Some(expected) = &shown.fingerprint else {
-        return Ok(false);
-    };
-    let current = describe(scope, staged.clone()).await?;
-    Ok(current.fingerprint != *expected)
-}
-
-async fn decide_one(scope: &Scope<Manage>, staged: Staged, verdict: Verdict) -> Result<Decision> {
-    let output = send_verdict(scope, &staged.id, verdict).await?;
-    if let Some(decision) = record(scope, vec![staged.clone()], verdict).await?.pop() {
-        return Ok(decision);
-    }
-    let prefix = format!("{}: ", staged.id.id);
-    let reason = match output.split_once(&prefix) {
-        Some((_, reason)) => reason,
-        None => output.as_str(),
-    };
-    Ok(failure(scope.person(), staged, reason))
-}
-
-/// Has Hermes apply or reject one write, and returns what it said.
-async fn send_verdict(scope: &Scope<Manage>, write: &WriteId, verdict: Verdict) -> Result<String> {
-    // Hermes reads this id as "every pending write".
-    if write.id.eq_ignore_ascii_case("all") {
-        return Ok(NAMED_ALL.to_owned());
-    }
-    let verb = match verdict {
-        Verdict::Approve => "approve",
-        Verdict::Reject => "reject",
-    };
-    let worker = scope.worker().await?;
-    let output = worker
-        .writes_command(write.subsystem, &[verb, &write.id])
-        .await?;
-    Ok(output.unwrap_or_default())
-}
-
-/// Records a decision for each of these writes that is no longer pending.
+/// Records what came of a verdict that Hermes was given. `output` is what it said.
 ///
 /// Hermes removes a write's file when it has applied or rejected it, and not otherwise.
-pub(super) async fn record(
-    scope: &Scope<Chat>,
-    before: Vec<Staged>,
-    verdict: Verdict,
-) -> Result<Vec<Decision>> {
-    let outcome = match verdict {
-        Verdict::Approve => Outcome::Approved,
-        Verdict::Reject => Outcome::Rejected,
-    };
-    let person = scope.person().clone();
+pub(super) async fn conclude(
+    scope: &Scope<Manage>,
+    staged: &Staged,
+    intended: Outcome,
+    output: &str,
+) -> Result<Decision> {
+    let done = decision(scope, &staged.id, &staged.summary, intended, "");
     let recorded = scope.blocking(move |profile| {
-        let still_pending = pending::ids(profile.home());
-        let mut decisions = Vec::new();
-        for staged in before {
-            if !still_pending.contains(&staged.id) {
-                let decision = decision(&person, staged.id, &staged.summary, outcome, "");
-                profile.store().add_decision(&decision)?;
-                decisions.push(decision);
-            }
+        if pending::is_waiting(profile.home(), &done.id) {
+            return Ok(None);
         }
-        Ok(decisions)
+        profile.store().add_decision(&done)?;
+        Ok(Some(done))
     });
-    let decisions: Vec<Decision> = recorded.await?;
-    for decision in &decisions {
-        let what = format!("{outcome:?} the staged write {}", decision.id.id);
-        scope.audit(what).await;
-    }
-    Ok(decisions)
+    let Some(done) = recorded.await? else {
+        let prefix = format!("{}: ", staged.id.id);
+        let reason = output.split_once(&prefix).map_or(output, |(_, rest)| rest);
+        return Ok(failure(scope, staged, reason));
+    };
+    let what = format!("{intended:?} the staged write {}", staged.id.id);
+    scope.audit(what).await;
+    Ok(done)
 }
 
-fn failure(by: &Person, staged: Staged, reason: &str) -> Decision {
-    decision(by, staged.id, &staged.summary, Outcome::Failed, reason)
+pub(super) fn failure(scope: &Scope<Manage>, staged: &Staged, reason: &str) -> Decision {
+    decision(scope, &staged.id, &staged.summary, Outcome::Failed, reason)
 }
 
-fn decision(by: &Person, id: WriteId, summary: &str, outcome: Outcome, detail: &str) -> Decision {
+fn gone(scope: &Scope<Manage>, id: &WriteId) -> Decision {
+    let detail = sentences::write_decided_already().text;
+    decision(scope, id, "", Outcome::Gone, &detail)
+}
+
+fn decision(
+    scope: &Scope<Manage>,
+    id: &WriteId,
+    summary: &str,
+    outcome: Outcome,
+    detail: &str,
+) -> Decision {
     Decision {
-        id,
+        id: id.clone(),
         summary: diff::reveal(summary),
         outcome,
         detail: diff::reveal(detail),
-        by: by.to_string(),
+        by: scope.person().to_string(),
         at: stoa_hermes::now(),
     }
 }

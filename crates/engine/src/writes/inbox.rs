@@ -26,7 +26,7 @@ pub async fn dismiss_report(scope: &Scope<Chat>, report: i64) -> Result<()> {
 }
 
 async fn inbox_of(scope: &Scope<Read>) -> Result<Inbox> {
-    let writes = preview::describe_all(scope).await;
+    let writes = preview::waiting_writes(scope).await;
     scope
         .blocking(move |profile| collect(profile, writes))
         .await

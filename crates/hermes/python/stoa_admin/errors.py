@@ -52,6 +52,24 @@ def hermes_raised(exception: str, cause: object) -> str:
     return f"Hermes failed: {exception}: {cause}"
 
 
+# Previews of staged writes.
+
+
+@_refusal("invalid")
+def write_goes_through_link(link: Path) -> str:
+    return f"{link} is a link, so this write would change another file than the one that it names."
+
+
+@_refusal("conflict")
+def write_names_ambiguous_skill(name: str) -> str:
+    return f"Several skills are named {name}, and it is not certain which of them this write would change."
+
+
+@_refusal("unavailable")
+def write_leaves_preview(path: Path | str) -> str:
+    return f"This write cannot be previewed, since Hermes would change {path}."
+
+
 # Settings.
 
 

@@ -178,6 +178,7 @@ FEATURES = (
             "override_home": "hermes_constants:set_hermes_home_override",
             "restore_home": "hermes_constants:reset_hermes_home_override",
             "skill_usage": "tools.skill_usage:load_usage",
+            "is_excluded_skill": "agent.skill_utils:is_excluded_skill_path",
             "new_skill_folder": "tools.skill_manager_tool:_resolve_skill_dir",
         },
     ),

@@ -5,12 +5,14 @@
 mod install;
 mod jobs;
 mod marks;
+mod previews;
 mod profiles;
 mod settings;
 
 use std::{fmt::Display, process::Output};
 
 pub use install::Examined;
+pub use previews::{Preview, Previews};
 pub use profiles::Described;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

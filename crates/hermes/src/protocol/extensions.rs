@@ -1,6 +1,6 @@
 //! The methods that `python/stoa_bridge` adds, for what Hermes has no method of its own.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -34,7 +34,7 @@ bind! {
     "stoa.end": End => Ignored;
     "stoa.import_session": Import => Imported;
     "stoa.writes_command": WritesCommand => WritesOutput;
-    "stoa.preview_write": PreviewWrite => Preview;
+    "stoa.approve_write": ApproveWrite => Option<WriteTried>;
     "stoa.skills": ListSkills => Vec<Skill>;
     "stoa.skill": ReadSkill => Vec<SkillFile>;
     "stoa.change_skill": ChangeSkill => Ignored;
@@ -73,7 +73,7 @@ objects! {
     End { stored_id: String, reason: String }
     Import { session: Value, generations: Value }
     WritesCommand { subsystem: Subsystem, words: Vec<String> }
-    PreviewWrite { subsystem: Subsystem, payload: Value }
+    ApproveWrite { subsystem: Subsystem, id: String, payload: Value, base: BTreeMap<String, String> }
     ListSkills {}
     ReadSkill { id: String }
     ChangeSkill { name: String, #[serde(flatten)] write: SkillWrite }
@@ -137,12 +137,8 @@ objects! {
     Created { stored_id: String }
     Imported { imported: bool }
     WritesOutput { output: Option<String> }
-    /// What approving a staged write would do.
-    Preview {
-        changes: Vec<FileChange>,
-        /// Why Hermes would refuse it.
-        obstacle: Option<String>,
-    }
+    /// What Hermes said to an approval, and when each of the write's files was last changed.
+    WriteTried { output: String, modified_at: BTreeMap<String, Timestamp> }
     FileChange { path: String, before: Option<String>, after: Option<String>, modified_at: Option<Timestamp> }
 }
 

@@ -7,6 +7,7 @@ use stoa_model::{Ask, Question, Result};
 
 use super::{Session, SessionEvent, errors};
 use crate::{
+    hidden::reveal,
     now,
     protocol::{
         Frame,
@@ -71,6 +72,8 @@ enum Reply {
 
 impl OpenAsks {
     /// Returns the first ask, or `None` for a request that asks nothing.
+    ///
+    /// Hidden characters in what is to be allowed are spelled out here, for every channel at once.
     pub fn open(&mut self, id: &Value, request: Request) -> Option<Ask> {
         let (seconds, questions) = match request {
             Request::Approval(approval) => {
@@ -81,8 +84,8 @@ impl OpenAsks {
                     vec!["once".to_owned(), "deny".to_owned()]
                 };
                 let question = Question::Approval {
-                    command: approval.command,
-                    reason: approval.description,
+                    command: reveal(&approval.command),
+                    reason: reveal(&approval.description),
                     choices,
                 };
                 (
@@ -103,8 +106,8 @@ impl OpenAsks {
             Request::Sudo => (self.seconds.sudo, vec![(Question::Sudo, Reply::TypedValue)]),
             Request::Secret(secret) => {
                 let question = Question::Secret {
-                    prompt: secret.prompt,
-                    variable: secret.env_var,
+                    prompt: reveal(&secret.prompt),
+                    variable: reveal(&secret.env_var),
                 };
                 (self.seconds.secret, vec![(question, Reply::TypedValue)])
             }

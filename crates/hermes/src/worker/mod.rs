@@ -42,7 +42,7 @@ use crate::{
 pub use crate::{
     protocol::{
         Frame,
-        extensions::{FileChange, Preview},
+        extensions::{FileChange, WriteTried},
     },
     transport::{Connection, Received, Transport},
 };

@@ -6,9 +6,10 @@ use stoa_model::{
     SkillFile,
 };
 
-use super::{Preview, Worker, errors};
+use super::{Worker, WriteTried, errors};
 use crate::{
     WorkingDir,
+    admin::Preview,
     import::Importable,
     pending::Staged,
     protocol::{
@@ -115,10 +116,14 @@ impl Worker {
         Ok(self.call(import).await?.imported)
     }
 
-    pub async fn preview(&self, write: &Staged) -> Result<Preview> {
-        self.call(own::PreviewWrite {
+    /// Has Hermes apply a staged write. `None` when the write or one of its files is not as it was
+    /// previewed, and then nothing is done.
+    pub async fn approve(&self, write: &Staged, preview: &Preview) -> Result<Option<WriteTried>> {
+        self.call(own::ApproveWrite {
             subsystem: write.id.subsystem,
+            id: write.id.id.clone(),
             payload: write.payload.clone(),
+            base: preview.base.clone(),
         })
         .await
     }
