@@ -24,14 +24,15 @@ const FOR_READERS: &str = "\
     /api/list_labels /api/search /api/read_inbox /api/read_usage /api/read_conversation \
     /api/read_message /api/history /api/status /api/list_tasks /api/list_approvals \
     /api/list_skills /api/read_skill /api/read_memory /api/list_jobs /api/read_gateway \
-    /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media";
+    /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media \
+    /api/list_deleted_skills";
 /// The routes that need the right to chat.
 const FOR_CHATTERS: &str = "\
     /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
     /api/complete /api/compress /api/context /api/create_conversation /api/delete_conversation \
     /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
     /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
-    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw";
+    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw /api/compare_edits";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \

@@ -1,5 +1,7 @@
 //! Skills and memory, as the user edits them.
 
+mod skills;
+
 use crate::harness::*;
 
 #[tokio::test]
@@ -123,4 +125,25 @@ async fn a_save_over_the_agents_change_shows_the_conflict_and_loses_neither() {
     .await;
     a.say("hello").await;
     assert!(a.last_context().contains("Speak like a pirate.") && a.last_context().contains("mine"));
+}
+
+#[tokio::test]
+async fn two_edits_are_merged_by_line_and_an_overlap_is_marked() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let compare = async |mine: &str, theirs: &str| {
+        let edits = json!({"base": "a\nb\nc\n", "mine": mine, "theirs": theirs});
+        a.call("compare_edits", edits).await
+    };
+
+    let apart = compare("A\nb\nc\n", "a\nb\nC\n").await;
+    assert_eq!(apart["merged"], "A\nb\nC\n");
+    assert_eq!(apart["overlaps"], false);
+    assert_eq!(
+        each(&apart["theirs"], "change"),
+        ["same", "same", "removed", "added"]
+    );
+    let together = compare("mine\nb\nc\n", "theirs\nb\nc\n").await;
+    assert_eq!(together["overlaps"], true);
+    assert!(text(&together["merged"]).contains("mine\n=======\ntheirs\n"));
 }

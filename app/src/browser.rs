@@ -42,7 +42,7 @@ pub fn keep_storage_for(person: &str) {
     });
 }
 
-fn prefix() -> &'static str {
+pub fn prefix() -> &'static str {
     PREFIX.get().map_or("", String::as_str)
 }
 

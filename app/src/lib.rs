@@ -25,6 +25,7 @@ mod chat;
 mod composer;
 #[cfg(feature = "ssr")]
 mod document;
+mod editor;
 mod errors;
 mod files;
 mod frame;
@@ -34,6 +35,7 @@ mod lazy;
 mod memory;
 mod palette;
 mod preferences;
+mod query;
 mod routes;
 mod search;
 mod settings;

@@ -1,14 +1,16 @@
 //! `/p/<profile>/memory`: what the agent remembers, and who it is.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::{DiffLine, MemoryFile, MemorySaved, MemoryText, ProfileName};
+use leptos::{prelude::*, server_fn::codec::Json};
+use stoa_model::{MemoryFile, MemorySaved, MemoryText, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     api::Failure,
+    editor::{self, Edit, Editor, Thing},
     frame::{Frame, use_profile},
-    ui::{self, TopBar, diff},
+    socket,
+    ui::{self, TopBar},
 };
 
 #[server(endpoint = "read_memory", input = Json)]
@@ -32,20 +34,82 @@ async fn save_memory(
 #[component]
 pub fn MemoryPage() -> impl IntoView {
     let profile = use_profile();
-    let show = |profile: ProfileName, files: Vec<MemoryText>| {
-        let editors = files
-            .into_iter()
-            .map(|stored| view! { <Editor profile=profile.clone() stored /> })
-            .collect_view();
-        view! {
-            <TopBar title="Memory" profile />
-            <div class="page">
-                <div class="column stack">{editors}</div>
-            </div>
-        }
-        .into_any()
-    };
+    let show = |profile, first| view! { <Memory profile first /> }.into_any();
     ui::loaded(move || profile.get(), read_memory, show, ui::failed_page)
+}
+
+/// One memory file as it is stored, and the editing of it.
+#[derive(Clone, Copy)]
+struct OpenFile {
+    stored: RwSignal<MemoryText>,
+    edit: Edit,
+}
+
+impl OpenFile {
+    fn new(profile: ProfileName, first: MemoryText) -> Self {
+        let thing = Thing::Memory(first.file);
+        let stored = RwSignal::new(first);
+        let edit = Edit::new(profile, thing, move || Some(stored.get().text));
+        Self { stored, edit }
+    }
+
+    /// Shows what the agent has written. An edit under way meets that when it is saved.
+    fn follow(self, fresh: MemoryText) {
+        if !self.stored.is_disposed() && !untrack(|| self.edit.is_changed()) {
+            self.stored.set(fresh);
+        }
+    }
+
+    fn save(self, frame: Frame, profile: ProfileName, text: String) {
+        let stored = self.stored.get_untracked();
+        let saving = save_memory(profile, stored.file, stored.text, text.clone());
+        self.edit.save(text, async move {
+            let answer = saving.await?;
+            self.stored.set(answer.current.clone());
+            if !answer.saved {
+                return Err(editor::errors::edit_outdated().into());
+            }
+            let name = stored.file.file_name();
+            frame.tell(format!("Saved {name}. New conversations read it."));
+            Ok(answer.current.text)
+        });
+    }
+}
+
+#[component]
+fn Memory(profile: ProfileName, first: Vec<MemoryText>) -> impl IntoView {
+    let files: Vec<_> = first
+        .into_iter()
+        .map(|first| OpenFile::new(profile.clone(), first))
+        .collect();
+    let cards = files
+        .iter()
+        .map(|open| view! { <FileCard profile=profile.clone() open=*open /> })
+        .collect_view();
+    let name = StoredValue::new(profile.clone());
+    let refresh = move || {
+        let reading = read_memory(name.get_value());
+        let files = files.clone();
+        async move {
+            // Nobody asked for this, so after a failure what is on the page stays.
+            let fresh = reading.await.unwrap_or_default();
+            for (open, fresh) in files.into_iter().zip(fresh) {
+                open.follow(fresh);
+            }
+        }
+    };
+    socket::on_change(
+        move |changed, topic| {
+            *changed == name.get_value() && matches!(topic, Topic::Profile | Topic::Conversations)
+        },
+        refresh,
+    );
+    view! {
+        <TopBar title="Memory" profile />
+        <div class="page">
+            <div class="column stack">{cards}</div>
+        </div>
+    }
 }
 
 fn purpose(file: MemoryFile) -> &'static str {
@@ -61,89 +125,24 @@ fn purpose(file: MemoryFile) -> &'static str {
     }
 }
 
-/// The form that edits one memory file.
 #[component]
-fn Editor(profile: ProfileName, stored: MemoryText) -> impl IntoView {
+fn FileCard(profile: ProfileName, open: OpenFile) -> impl IntoView {
     let frame = Frame::get();
-    let MemoryText {
-        file,
-        text: first,
-        limit,
-    } = stored;
-    let base = RwSignal::new(first.clone());
-    let text = RwSignal::new(first.clone());
-    let is_read_only = untrack(|| frame.access(&profile)) < ui::Access::Manage;
-    // Leptos does not escape a text area's children.
-    let escaped = first.replace('&', "&amp;").replace('<', "&lt;");
-    // What someone else changed in the file, after a save that was refused for that reason.
-    let theirs = RwSignal::new(None::<Vec<DiffLine>>);
-    let failure = RwSignal::new(None);
-    let used = move || text.with(|text| text.trim().chars().count());
-    let unchanged = move || text.get() == base.get();
-    let save = move |event: SubmitEvent| {
-        event.prevent_default();
-        let saving = save_memory(
-            profile.clone(),
-            file,
-            base.get_untracked(),
-            text.get_untracked(),
-        );
-        spawn_local(async move {
-            let answer = match saving.await {
-                Ok(answer) => answer,
-                Err(error) => {
-                    failure.set(Some(error.message.clone()));
-                    return;
-                }
-            };
-            failure.set(None);
-            text.set(answer.merged.unwrap_or_else(|| answer.current.text.clone()));
-            base.set(answer.current.text);
-            if answer.saved {
-                theirs.set(None);
-                let name = file.file_name();
-                frame.tell(format!("Saved {name}. New conversations read it."));
-            } else {
-                theirs.set(Some(answer.theirs));
-            }
-        });
-    };
+    let edit = open.edit;
+    let MemoryText { file, limit, .. } = open.stored.get_untracked();
+    let name = file.file_name();
+    let used = move || edit.text.with(|text| text.trim().chars().count());
+    let save = Callback::new(move |text| open.save(frame, profile.clone(), text));
     view! {
-        <form class="card" on:submit=save aria-label=file.file_name()>
+        <Editor edit label=name card=name save>
             <header>
-                <h2>{file.file_name()}</h2>
+                <h2>{name}</h2>
                 <span class="aside" class:bad=move || { used() > limit }>
                     {move || format!("{} of {limit} characters", used())}
                 </span>
                 <meter max=limit high=limit * 9 / 10 value=used aria-label="Room used"></meter>
             </header>
             <p class="muted small">{purpose(file)}</p>
-            <textarea
-                class="source"
-                aria-label=file.file_name()
-                rows="7"
-                readonly=is_read_only
-                placeholder="Nothing yet"
-                bind:value=text
-                inner_html=escaped
-            ></textarea>
-            {move || theirs.get().map(conflict)}
-            {ui::problem(failure)}
-            <div class="buttons needs-manage">
-                <button class="button primary" disabled=unchanged>
-                    "Save"
-                </button>
-            </div>
-        </form>
-    }
-}
-
-fn conflict(changes: Vec<DiffLine>) -> impl IntoView {
-    view! {
-        <p class="warning" role="alert">
-            "Not saved: the file changed while you were editing, as shown here. The text above now \
-             holds both. Check it, and save again."
-        </p>
-        {diff::lines(changes)}
+        </Editor>
     }
 }

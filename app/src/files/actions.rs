@@ -7,6 +7,7 @@ use super::{Files, api};
 use crate::{
     api::Answer,
     browser,
+    editor::{Slot, Thing},
     ui::{self, Dialog, icons},
 };
 
@@ -15,6 +16,12 @@ fn join_path(folder: &str, name: &str) -> String {
     format!("{folder}/{}", name.trim())
         .trim_start_matches('/')
         .to_owned()
+}
+
+/// What follows `start` in a path, if the path is `start` or lies under it.
+fn within<'a>(path: &'a str, start: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(start)?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
 }
 
 impl Files {
@@ -34,12 +41,20 @@ impl Files {
     /// Keeps the viewer on its file after `from` was moved to `to`, or closes it after a deletion.
     fn follow(self, from: &str, to: Option<&str>) {
         let open = self.open.try_get_untracked().flatten().unwrap_or_default();
-        let Some(rest) = open.strip_prefix(from) else {
-            return;
-        };
-        if rest.is_empty() || rest.starts_with('/') {
+        if let Some(rest) = within(&open, from) {
             self.choose.try_run(to.map(|to| format!("{to}{rest}")));
         }
+    }
+
+    /// The drafts at or under `from`, each with its place once that has been moved to `to`.
+    fn moving_drafts(self, from: &str, to: &str) -> Vec<(Slot, Slot)> {
+        let slot = |path| Slot::new(&self.profile.get_value(), &Thing::File(path));
+        let places = |path: String| {
+            let new = format!("{to}{}", within(&path, from)?);
+            Some((slot(path), slot(new)))
+        };
+        let paths = untrack(|| self.drafted());
+        paths.into_iter().filter_map(places).collect()
     }
 
     pub(super) fn rename(self, path: String) {
@@ -47,8 +62,14 @@ impl Files {
         let rename = move |to: String| {
             let from = path.clone();
             let renamed = self.change(from.clone(), FileAction::Rename { to: to.clone() });
+            let drafts = self.moving_drafts(&from, &to);
             async move {
                 renamed.await?;
+                for (old, new) in drafts {
+                    if let Some(draft) = old.take() {
+                        new.write(&draft);
+                    }
+                }
                 self.follow(&from, Some(&to));
                 Ok(())
             }

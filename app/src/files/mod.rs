@@ -2,19 +2,25 @@
 
 mod actions;
 mod api;
+mod editing;
 mod tree;
 mod viewer;
 
 use leptos::prelude::*;
-use leptos_router::{hooks::use_query_map, location::Url};
-use stoa_model::{ProfileName, Topic};
+use leptos_router::location::Url;
+use stoa_model::{ErrorCode, Folder, ProfileName, Topic};
 
 use self::{tree::Tree, viewer::Viewer};
 use crate::{
+    api::{Answer, Failure},
+    editor::{self, Thing},
     frame::{Frame, use_profile},
+    query::use_query_value,
     socket,
     ui::{self, TopBar, icons},
 };
+
+type Listing = RwSignal<Option<Answer<Folder>>>;
 
 /// What the tree and the viewer share.
 #[derive(Clone, Copy)]
@@ -27,6 +33,8 @@ struct Files {
     choose: Callback<Option<String>>,
     /// Fires when anything may have changed on disk.
     changed: Trigger,
+    /// The profile's things that have a draft.
+    drafts: Memo<Vec<Thing>>,
 }
 
 impl Files {
@@ -35,6 +43,20 @@ impl Files {
     fn current_profile(self) -> ProfileName {
         self.changed.track();
         self.profile.get_value()
+    }
+
+    /// What a folder holds, read again after each change.
+    fn listing(self, path: String) -> Listing {
+        ui::fetched(move || api::list_folder(self.current_profile(), path.clone()))
+    }
+
+    /// The paths of the files that have a draft.
+    fn drafted(self) -> Vec<String> {
+        let path = |thing| match thing {
+            Thing::File(path) => Some(path),
+            _ => None,
+        };
+        self.drafts.get().into_iter().filter_map(path).collect()
     }
 
     fn raw_href(self, path: &str) -> String {
@@ -47,7 +69,7 @@ impl Files {
 pub fn FilesPage() -> impl IntoView {
     let frame = Frame::get();
     let profile = use_profile();
-    let query = use_query_map();
+    let open = Signal::from(use_query_value("path"));
     let show = move |profile: ProfileName, ()| {
         let page = frame.profile_href(&profile, "/files");
         let choose = Callback::new(move |path: Option<String>| {
@@ -57,7 +79,6 @@ pub fn FilesPage() -> impl IntoView {
             };
             frame.go(href);
         });
-        let open = Signal::derive(move || query.with(|query| query.get("path")));
         view! {
             <TopBar title="Files" profile=profile.clone() />
             <FileBrowser profile open choose />
@@ -66,10 +87,32 @@ pub fn FilesPage() -> impl IntoView {
     };
     // Listing the workspace first makes the whole page fail if it cannot be read.
     let check = |profile| async {
-        api::list_folder(profile, String::new()).await?;
-        Ok(())
+        match api::list_folder(profile, String::new()).await {
+            Err(failure) if !is_refusal(&failure) => Err(failure),
+            _ => Ok(()),
+        }
     };
     ui::loaded(move || profile.get(), check, show, ui::failed_page)
+}
+
+/// Whether the workspace is closed to this person as a whole, which only a change of the profile's
+/// settings mends.
+fn is_refusal(failure: &Failure) -> bool {
+    matches!(failure.code, ErrorCode::Forbidden | ErrorCode::Conflict)
+}
+
+/// Says why no files are shown, with the way to the settings for those who may change them.
+fn refused(files: Files, reason: String) -> AnyView {
+    let settings = files.frame.settings_href(&files.profile.get_value());
+    view! {
+        <div class="failed" role="alert">
+            {ui::empty(icons::LuFolderLock, "No files are shown here", reason)}
+            <a class="button needs-manage" href=settings>
+                "Open the settings"
+            </a>
+        </div>
+    }
+    .into_any()
 }
 
 /// The tree and the viewer, side by side.
@@ -86,11 +129,19 @@ pub fn FileBrowser(
         open,
         choose,
         changed: Trigger::new(),
+        drafts: editor::drafts(profile.clone()),
     };
     socket::on_change(
-        move |changed, topic| *changed == profile && topic == Topic::Conversations,
+        move |changed, topic| {
+            *changed == profile && matches!(topic, Topic::Profile | Topic::Conversations)
+        },
         move || async move { files.changed.notify() },
     );
+    let root = files.listing(String::new());
+    let refusal = Memo::new(move |_| {
+        let failure = root.get()?.err().filter(is_refusal)?;
+        Some(failure.message.clone())
+    });
     let viewer = move || match open.get() {
         Some(path) => ui::anew(move || view! { <Viewer files path=path.clone() /> }.into_any()),
         None => ui::empty(
@@ -101,10 +152,13 @@ pub fn FileBrowser(
     };
     view! {
         <div class="file-browser">
-            <div class="halves" class:has-file=move || open.with(Option::is_some)>
-                <Tree files />
-                <div class="viewer">{viewer}</div>
-            </div>
+            {move || refusal.get().map(|reason| refused(files, reason))}
+            <Show when=move || refusal.with(Option::is_none)>
+                <div class="halves" class:has-file=move || open.with(Option::is_some)>
+                    <Tree files root />
+                    <div class="viewer">{viewer}</div>
+                </div>
+            </Show>
         </div>
     }
 }

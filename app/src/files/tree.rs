@@ -3,35 +3,35 @@
 use leptos::prelude::*;
 use stoa_model::{Folder, FolderEntry, GitStatus};
 
-use super::{Files, actions::FolderMenu, api};
+use super::{Files, Listing, actions::FolderMenu, api};
 use crate::ui::{self, icons};
 
 #[component]
-pub fn Tree(files: Files) -> impl IntoView {
+pub fn Tree(files: Files, root: Listing) -> impl IntoView {
     let git = ui::fetched(move || api::git_status(files.current_profile()));
-    let root = move || {
+    let directory = move || {
         let card = files.frame.card(&files.profile.get_value());
         card.and_then(|card| card.cwd).unwrap_or_default()
     };
     view! {
         <nav class="tree" aria-label="Workspace">
             <div class="entry">
-                <strong class="cut" title=root>
-                    {move || ui::file_name(&root()).to_owned()}
+                <strong class="cut" title=directory>
+                    {move || ui::file_name(&directory()).to_owned()}
                 </strong>
                 <span class="spacer"></span>
                 {ui::icon_button(icons::LuRefreshCw, "Look again", move || files.changed.notify())}
                 <FolderMenu files folder=String::new() />
             </div>
-            {entries(files, String::new())}
+            {entries(files, root)}
+            {move || unsaved(files)}
             {move || git.get()?.ok()?.map(|status| changes(files, status))}
         </nav>
     }
 }
 
 /// The files and subfolders of one folder.
-fn entries(files: Files, path: String) -> AnyView {
-    let folder = ui::fetched(move || api::list_folder(files.current_profile(), path.clone()));
+fn entries(files: Files, folder: Listing) -> AnyView {
     let listed = move || {
         folder
             .get()
@@ -79,7 +79,7 @@ fn subfolder(files: Files, path: String) -> AnyView {
             <FolderMenu files folder />
         </div>
         <Show when=move || expanded.get()>
-            <div class="under">{entries(files, path.clone())}</div>
+            <div class="under">{entries(files, files.listing(path.clone()))}</div>
         </Show>
     }
     .into_any()
@@ -100,6 +100,23 @@ fn file(files: Files, label: String, path: String, note: String) -> AnyView {
         </button>
     }
     .into_any()
+}
+
+/// The files that have a draft, whether or not they are still there.
+fn unsaved(files: Files) -> Option<AnyView> {
+    let paths = files.drafted();
+    if paths.is_empty() {
+        return None;
+    }
+    let count = ui::count(paths.len(), "unsaved edit");
+    let line = |path: String| file(files, format!("Draft of {path}"), path, String::new());
+    let list = view! {
+        <details class="unsaved">
+            <summary class="item">{ui::icon(icons::LuPencil)} {count}</summary>
+            {paths.into_iter().map(line).collect_view()}
+        </details>
+    };
+    Some(list.into_any())
 }
 
 /// The files that Git reports as changed.

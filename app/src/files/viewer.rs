@@ -1,63 +1,86 @@
 //! One file: its preview, its changes and its editor.
 
 use icondata_core::Icon;
-use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
-use stoa_model::{FileAction, FileContent, WorkspaceFile};
+use leptos::prelude::*;
+use stoa_model::{FileContent, WorkspaceFile};
 
-use super::{Files, api};
-use crate::ui::{self, diff, icons};
+use super::{
+    Files, api,
+    editing::{OpenFile, tells_of_disk},
+};
+use crate::{
+    api::Answer,
+    editor::Editor,
+    ui::{self, diff, icons},
+};
 
-/// A file's text, with the version on disk that it is or that it began from.
-#[derive(Clone, Default)]
-struct VersionedText {
-    text: String,
-    version: String,
-}
+type Fetched = RwSignal<Option<Answer<WorkspaceFile>>>;
 
 #[component]
 pub fn Viewer(files: Files, path: String) -> impl IntoView {
     let asked = StoredValue::new(path);
-    let edited = RwSignal::new(None::<VersionedText>);
     let fetched = ui::fetched(move || api::read_file(files.current_profile(), asked.get_value()));
-    let file = Memo::new(move |_| fetched.get().and_then(Result::ok));
-    let path = move || {
-        file.with(|file| match file {
-            Some(file) => file.path.clone(),
-            None => asked.get_value(),
-        })
+    // The editor can tell what has become of a draft only once the disk has been read.
+    let was_read = Memo::new(move |was_read: Option<&bool>| {
+        let is_read = fetched.with(|answer| answer.as_ref().is_some_and(tells_of_disk));
+        is_read || was_read == Some(&true)
+    });
+    let waiting = move || {
+        view! {
+            <header>{title(files, asked.get_value())}</header>
+            {ui::when_loaded(fetched, |_| ().into_any())}
+        }
     };
-    let editable = move || match file.get()?.content {
-        FileContent::Text { text, version, .. } => Some(VersionedText { text, version }),
-        _ => None,
+    // A reply may name the file by its absolute path.
+    let path = move || match fetched.get_untracked() {
+        Some(Ok(file)) => file.path,
+        _ => asked.get_value(),
     };
+    view! {
+        <Show when=move || was_read.get() fallback=waiting>
+            <Opened files path=path() fetched />
+        </Show>
+    }
+}
+
+fn title(files: Files, path: String) -> AnyView {
+    let close = move || files.choose.run(None);
+    view! {
+        <span class="back">{ui::icon_button(icons::LuArrowLeft, "Back to the tree", close)}</span>
+        <h2 class="cut">{path}</h2>
+    }
+    .into_any()
+}
+
+#[component]
+fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
+    let open = OpenFile::new(files, path.clone(), fetched);
+    let edit = open.edit;
+    let path = StoredValue::new(path);
+    let bytes = Memo::new(move |_| Some(fetched.get()?.ok()?.bytes));
     let preview = move || {
         ui::when_loaded(fetched, move |file| {
             ui::anew(move || preview(files, file.clone()))
         })
     };
-    let close = move || files.choose.run(None);
-    let edit = move || edited.set(untrack(editable));
-    let rename = move || files.rename(untrack(path));
-    let delete = move || files.delete(untrack(path));
+    let begin = move || edit.is_open.set(true);
+    let rename = move || files.rename(path.get_value());
+    let delete = move || files.delete(path.get_value());
+    let save = Callback::new(move |text| open.save(text));
     view! {
         <header>
-            <span class="back">
-                {ui::icon_button(icons::LuArrowLeft, "Back to the tree", close)}
-            </span>
-            <h2 class="cut">{path}</h2>
-            <span class="aside">
-                {move || file.with(|file| file.as_ref().map(|file| ui::size(file.bytes)))}
-            </span>
-            <Show when=move || file.with(Option::is_some) && edited.with(Option::is_none)>
+            {title(files, path.get_value())}
+            <span class="aside">{move || bytes.get().map(ui::size)}</span>
+            <Show when=move || bytes.get().is_some() && !edit.is_open.get()>
                 <Show when=move || {
-                    editable().is_some()
-                }>{write_button(icons::LuPencil, "Edit the file", edit)}</Show>
+                    open.is_text()
+                }>{write_button(icons::LuPencil, "Edit the file", begin)}</Show>
                 <a
                     class="icon-button"
                     aria-label="Download"
                     title="Download"
-                    href=move || files.raw_href(&path())
-                    download=move || ui::file_name(&path()).to_owned()
+                    href=files.raw_href(&path.get_value())
+                    download=ui::file_name(&path.get_value()).to_owned()
                 >
                     {ui::icon(icons::LuDownload)}
                 </a>
@@ -65,8 +88,8 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
                 {write_button(icons::LuTrash2, "Delete the file", delete)}
             </Show>
         </header>
-        <Show when=move || edited.with(Option::is_some) fallback=preview>
-            <Editor files path=untrack(path) edited on_disk=Signal::derive(editable) />
+        <Show when=move || edit.is_open.get() fallback=preview>
+            <Editor edit label="File text" save />
         </Show>
     }
 }
@@ -82,7 +105,10 @@ fn preview(files: Files, file: WorkspaceFile) -> AnyView {
         content,
         changes,
         bytes,
+        stamp,
     } = file;
+    // A browser shows what it already has for an address, so each content gets its own.
+    let source = format!("{}&stamp={}", files.raw_href(&path), stamp.unwrap_or_default());
     let shown = match content {
         FileContent::Text {
             html: Some(html), ..
@@ -91,9 +117,9 @@ fn preview(files: Files, file: WorkspaceFile) -> AnyView {
             view! { <p class="muted">"This file is empty."</p> }.into_any()
         }
         FileContent::Text { text, .. } => view! { <pre tabindex="0">{text}</pre> }.into_any(),
-        FileContent::Image => view! { <img src=files.raw_href(&path) alt=path /> }.into_any(),
+        FileContent::Image => view! { <img src=source alt=path /> }.into_any(),
         FileContent::Pdf => {
-            view! { <iframe src=files.raw_href(&path) title=path></iframe> }.into_any()
+            view! { <iframe src=source title=path></iframe> }.into_any()
         }
         FileContent::Folder => {
             ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree.")
@@ -123,74 +149,4 @@ fn preview(files: Files, file: WorkspaceFile) -> AnyView {
         {shown}
     }
     .into_any()
-}
-
-#[component]
-fn Editor(
-    files: Files,
-    path: String,
-    edited: RwSignal<Option<VersionedText>>,
-    on_disk: Signal<Option<VersionedText>>,
-) -> impl IntoView {
-    let failure = RwSignal::new(None);
-    // What is on disk, if it has changed since the editing began.
-    let conflict = move || {
-        let on_disk = on_disk.get()?;
-        let base_version = edited.with(|edited| Some(edited.as_ref()?.version.clone()))?;
-        if on_disk.version == base_version {
-            return None;
-        }
-        Some(on_disk)
-    };
-    let save = move |event: SubmitEvent| {
-        event.prevent_default();
-        let Some(VersionedText { text, mut version }) = edited.get_untracked() else {
-            return;
-        };
-        // Once the other version has been shown, a save is the user's choice between the two.
-        if let Some(theirs) = untrack(conflict) {
-            version = theirs.version;
-        }
-        let saved = files.change(path.clone(), FileAction::Save { text, version });
-        spawn_local(async move {
-            match saved.await {
-                Ok(()) => {
-                    edited.set(None);
-                    failure.set(None);
-                }
-                Err(error) => failure.set(Some(error.message.clone())),
-            }
-            files.changed.notify();
-        });
-    };
-    let on_input = move |event| {
-        edited.update(|edited| {
-            if let Some(edited) = edited {
-                edited.text = event_target_value(&event);
-            }
-        });
-    };
-    let text = Signal::derive(move || edited.get().unwrap_or_default().text);
-    view! {
-        <form class="form" on:submit=save>
-            {ui::source_editor("File text", text, on_input)}
-            {ui::problem(failure)}
-            {move || conflict().map(conflict_warning)}
-            <div class="buttons">
-                <button class="button primary">
-                    {move || if conflict().is_some() { "Save mine over it" } else { "Save" }}
-                </button>
-                {ui::button("button", "Cancel", move || edited.set(None))}
-            </div>
-        </form>
-    }
-}
-
-fn conflict_warning(theirs: VersionedText) -> impl IntoView {
-    view! {
-        <p class="warning">"The file has changed on disk since you began. It now holds:"</p>
-        <pre class="result" tabindex="0">
-            {theirs.text}
-        </pre>
-    }
 }

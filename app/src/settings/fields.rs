@@ -6,7 +6,10 @@ use serde_json::Value;
 use stoa_model::{SettingChange, SettingsEdit};
 
 use super::Editing;
-use crate::ui;
+use crate::{
+    editor::{self, Edit, Thing},
+    ui,
+};
 
 /// The kind of value that a field holds, which decides its control and how its text is saved.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +31,8 @@ pub struct Field {
     stored: Memo<String>,
     /// What the control holds now.
     pub typed: RwSignal<String>,
+    /// The editing of prose, which keeps a draft and meets conflicts.
+    edit: Option<Edit>,
 }
 
 /// A value of `config.yaml` as the text that its control shows.
@@ -57,23 +62,35 @@ fn value_of(text: String, kind: Kind) -> Option<Value> {
         Kind::Prose => Some(text.into()),
     }
 }
+
+/// A control's text, which goes back to the saved value whenever that changes.
+fn following(stored: Memo<String>) -> RwSignal<String> {
+    let typed = RwSignal::new(stored.get_untracked());
+    Effect::watch(
+        move || stored.get(),
+        move |stored, _, _| typed.set(stored.clone()),
+        false,
+    );
+    typed
+}
+
 impl Field {
     pub fn new(editing: Editing, name: &'static str, kind: Kind) -> Self {
         let stored = Memo::new(move |_| {
             let value = editing.forms(|forms| forms.values.get(name).cloned());
             text_of(value, kind)
         });
-        let typed = RwSignal::new(stored.get_untracked());
-        Effect::watch(
-            move || stored.get(),
-            move |stored, _, _| typed.set(stored.clone()),
-            false,
-        );
+        let edit = (kind == Kind::Prose).then(|| {
+            let thing = Thing::Setting(name.to_owned());
+            Edit::new(editing.profile.get_value(), thing, move || Some(stored.get()))
+        });
+        let typed = edit.map_or_else(|| following(stored), |edit| edit.text);
         Self {
             name,
             kind,
             stored,
             typed,
+            edit,
         }
     }
 
@@ -163,6 +180,8 @@ pub fn section(
     fields: Vec<Field>,
     content: AnyView,
 ) -> AnyView {
+    let edits = fields.iter().filter_map(|field| field.edit);
+    let notices = edits.map(editor::notices).collect_view();
     let changes = Signal::derive(move || {
         fields
             .iter()
@@ -179,6 +198,7 @@ pub fn section(
                 <h2>{title}</h2>
             </header>
             {content}
+            {notices}
             <Show when=move || changes.with(|changes| !changes.is_empty())>
                 <div class="buttons">
                     <button class="button primary">"Review"</button>

@@ -4,8 +4,11 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Key, SettingsEdit};
 
-use super::Editing;
-use crate::ui::{self, icons};
+use super::{Editing, api};
+use crate::{
+    editor::{Edit, Editor, Thing},
+    ui::{self, icons},
+};
 
 pub fn keys(editing: Editing) -> AnyView {
     let name = RwSignal::new(String::new());
@@ -77,60 +80,34 @@ fn key_line(editing: Editing, key: Key) -> impl IntoView {
     }
 }
 
-/// The text of `config.yaml` as it has been edited.
-#[derive(Clone)]
-struct Draft {
-    text: String,
-    /// The version that the editing began from.
-    version: String,
-}
-
 pub fn yaml(editing: Editing) -> AnyView {
-    let edited = RwSignal::new(None::<Draft>);
-    let text = move || match edited.get() {
-        Some(draft) => draft.text,
-        None => editing.settings.get().text,
-    };
-    let on_input = move |event| {
-        let text = event_target_value(&event);
-        let version = match edited.get_untracked() {
-            Some(draft) => draft.version,
-            None => editing.settings.get_untracked().version,
+    let stored = move || Some(editing.settings.with(|settings| settings.text.clone()));
+    let edit = Edit::new(editing.profile.get_value(), Thing::Config, stored);
+    // The text whose diff the dialog shows.
+    let reviewed = StoredValue::new(String::new());
+    let saved = move || {
+        // If the page has been left, the next visit finds that the draft is stored.
+        let Some(text) = reviewed.try_get_value() else {
+            return;
         };
-        edited.set(Some(Draft { text, version }));
+        let reading = api::read_settings(editing.profile.get_value());
+        edit.save(text.clone(), async move {
+            editing.frame.refresh(editing.settings, reading.await);
+            Ok(text)
+        });
     };
-    let discard = move || edited.set(None);
-    let review = move |event: SubmitEvent| {
-        event.prevent_default();
-        if let Some(draft) = edited.get_untracked() {
-            editing.review(SettingsEdit::Text(draft.text), Some(draft.version), discard);
-        }
-    };
-    let is_stale = move || {
-        edited
-            .get()
-            .is_some_and(|draft| draft.version != editing.settings.get().version)
-    };
+    let save = Callback::new(move |text: String| {
+        reviewed.set_value(text.clone());
+        let version = editing.settings.get_untracked().version;
+        editing.review(SettingsEdit::Text(text), Some(version), saved);
+    });
     view! {
-        <form class="card form" aria-label="config.yaml" on:submit=review>
+        <Editor edit label="YAML" card="config.yaml" verb="Review" save>
             <header>
                 <h2>"config.yaml"</h2>
                 <span class="aside">"Each hidden-value stands for a secret, and keeps it"</span>
             </header>
-            {ui::source_editor("YAML", Signal::derive(text), on_input)}
-            <Show when=is_stale>
-                <p class="warning">
-                    "The settings have changed since you began. Copy what you need, and discard \
-                     this."
-                </p>
-            </Show>
-            <Show when=move || edited.with(Option::is_some)>
-                <div class="buttons">
-                    <button class="button primary">"Review"</button>
-                    {ui::button("button", "Discard", discard)}
-                </div>
-            </Show>
-        </form>
+        </Editor>
     }
     .into_any()
 }

@@ -1,26 +1,38 @@
 //! `/p/<profile>/skills`: browse and search them. `?skill=<id>` opens one.
 
+mod deleted;
 mod detail;
 mod errors;
+mod list;
+mod new;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use leptos_router::{hooks::use_query_map, location::Url};
+use leptos_router::location::Url;
 use serde::{Deserialize, Serialize};
-use stoa_model::{ProfileName, Skill, SkillChange, SkillFile};
+use stoa_model::{DeletedSkill, ProfileName, Skill, SkillChange, SkillFile, Topic};
 
-use self::detail::{Detail, NewSkill};
+use self::{detail::Detail, list::SkillList};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
+    editor::{self, Thing},
     frame::{Frame, use_profile},
-    ui::{self, TopBar, icons},
+    query::use_query_value,
+    socket, ui,
 };
 
 #[server(endpoint = "list_skills", input = Json)]
 async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::skills(&scope).await?)
+}
+
+/// The skills that can be brought back, newest first.
+#[server(endpoint = "list_deleted_skills", input = Json)]
+async fn list_deleted_skills(profile: ProfileName) -> Result<Vec<DeletedSkill>, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::knowledge::deleted_skills(&scope).await?)
 }
 
 /// SKILL.md, and then its supporting files.
@@ -48,118 +60,116 @@ struct Request {
     skill: Option<String>,
 }
 
-/// Every skill, and the files of the one that was asked for.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// The skills that were asked for, with the files of one or else the deleted ones.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Loaded {
     skills: Vec<Skill>,
     files: Vec<SkillFile>,
+    deleted: Vec<DeletedSkill>,
 }
 
 async fn load(request: Request) -> Answer<Loaded> {
     let skills = list_skills(request.profile.clone()).await?;
-    let files = match request.skill {
-        Some(id) if skills.iter().any(|skill| skill.id == id) => {
-            read_skill(request.profile, id).await?
-        }
-        _ => Vec::new(),
+    let mut loaded = Loaded::default();
+    let Some(id) = request.skill else {
+        loaded.skills = skills;
+        loaded.deleted = list_deleted_skills(request.profile).await?;
+        return Ok(loaded);
     };
-    Ok(Loaded { skills, files })
+    if let Some(skill) = skills.into_iter().find(|skill| skill.is_named(&id)) {
+        loaded.skills.push(skill);
+        loaded.files = read_skill(request.profile, id).await?;
+    }
+    Ok(loaded)
 }
-fn skill_href(frame: Frame, profile: &ProfileName, id: &str) -> String {
-    frame.profile_href(profile, &format!("/skills?skill={}", Url::escape(id)))
+
+/// What the parts of the page share.
+#[derive(Clone, Copy)]
+struct Page {
+    frame: Frame,
+    request: StoredValue<Request>,
+    loaded: RwSignal<Loaded>,
+    /// The profile's things that have a draft.
+    drafts: Memo<Vec<Thing>>,
+}
+
+impl Page {
+    /// Makes a page that follows what the agent and other tabs change.
+    fn new(request: Request, first: Loaded) -> Self {
+        let profile = request.profile.clone();
+        let page = Self {
+            frame: Frame::get(),
+            request: StoredValue::new(request),
+            loaded: RwSignal::new(first),
+            drafts: editor::drafts(profile.clone()),
+        };
+        socket::on_change(
+            move |changed, topic| {
+                *changed == profile && matches!(topic, Topic::Profile | Topic::Conversations)
+            },
+            move || page.refresh(),
+        );
+        page
+    }
+
+    fn profile(self) -> ProfileName {
+        self.request.get_value().profile
+    }
+
+    fn refresh(self) -> impl Future<Output = ()> {
+        let request = self.request.get_value();
+        async move { self.frame.refresh(self.loaded, load(request).await) }
+    }
+
+    /// Makes a change, and reads the page again whether or not it was refused.
+    fn change(self, id: String, change: SkillChange) -> impl Future<Output = Answer<()>> {
+        let changing = change_skill(self.profile(), id, change);
+        let refreshing = self.refresh();
+        async move {
+            let changed = changing.await;
+            refreshing.await;
+            changed
+        }
+    }
+
+    /// The paths of a skill's files that have a draft.
+    fn drafted_files(self, own: &str) -> Vec<String> {
+        let path = |thing| match thing {
+            Thing::SkillFile { skill, path } if skill == own => Some(path),
+            _ => None,
+        };
+        self.drafts.get().into_iter().filter_map(path).collect()
+    }
+
+    fn skill_href(self, id: &str) -> String {
+        let address = format!("/skills?skill={}", Url::escape(id));
+        self.frame.profile_href(&self.profile(), &address)
+    }
 }
 
 #[component]
 pub fn SkillsPage() -> impl IntoView {
     let profile = use_profile();
-    let query = use_query_map();
+    let skill = use_query_value("skill");
     let request = move || {
         Ok(Request {
             profile: profile.get()?,
-            skill: query.with(|query| query.get("skill")),
+            skill: skill.get(),
         })
     };
     ui::loaded(request, load, list_or_detail, ui::failed_page)
 }
 
-fn list_or_detail(request: Request, loaded: Loaded) -> AnyView {
-    let profile = request.profile;
-    let Loaded { skills, files } = loaded;
-    let Some(id) = request.skill else {
-        return view! { <SkillList profile skills /> }.into_any();
+fn list_or_detail(mut request: Request, loaded: Loaded) -> AnyView {
+    let Some(id) = request.skill.clone() else {
+        let page = Page::new(request, loaded);
+        return view! { <SkillList page /> }.into_any();
     };
-    match skills.into_iter().find(|skill| skill.id == id) {
-        Some(skill) => view! { <Detail profile skill files /> }.into_any(),
-        None => ui::failed_page(errors::skill_not_listed(id).into(), None),
-    }
-}
-#[component]
-fn SkillList(profile: ProfileName, skills: Vec<Skill>) -> impl IntoView {
-    let mut skills = skills;
-    skills.sort_by(|a, b| (&a.category, &a.name).cmp(&(&b.category, &b.name)));
-    let frame = Frame::get();
-    let query = RwSignal::new(String::new());
-    let creating = RwSignal::new(false);
-    let name = StoredValue::new(profile.clone());
-    let entry = move |skill: &Skill| {
-        view! {
-            <li>
-                <a href=skill_href(frame, &name.get_value(), &skill.id)>
-                    <strong>
-                        {skill.name.clone()}
-                        {(!skill.enabled).then(|| view! { <span class="chip">"Disabled"</span> })}
-                    </strong>
-                    <p class="muted">{skill.description.clone()}</p>
-                </a>
-            </li>
-        }
+    let Some(first) = loaded.skills.first().cloned() else {
+        return ui::failed_page(errors::skill_not_listed(id).into(), None);
     };
-    let category = move |skills: &[Skill]| {
-        let name = match skills[0].category.as_str() {
-            "" => "General".to_owned(),
-            category => ui::capitalised(category),
-        };
-        view! {
-            <h2 class="label">{name}</h2>
-            <ul class="hits">{skills.iter().map(entry).collect_view()}</ul>
-        }
-    };
-    let list = move || {
-        let found: Vec<_> = skills
-            .iter()
-            .filter(|skill| skill.matches(&query.get()))
-            .cloned()
-            .collect();
-        if skills.is_empty() {
-            return ui::empty(
-                icons::LuBookOpen,
-                "No skills yet",
-                "A skill is a page of instructions. Write one, or ask the agent to.",
-            );
-        }
-        if found.is_empty() {
-            return ui::empty(icons::LuSearchX, "No skill matches", "Try fewer words.");
-        }
-        let categories = found.chunk_by(|a, b| a.category == b.category);
-        categories.map(category).collect_view().into_any()
-    };
-    view! {
-        <TopBar title="Skills" profile>
-            {ui::button("button needs-manage", "New skill", move || creating.set(true))}
-        </TopBar>
-        <div class="page">
-            <div class="column stack">
-                <Show when=move || creating.get()>
-                    <NewSkill profile=name.get_value() creating />
-                </Show>
-                <input
-                    type="search"
-                    aria-label="Search skills"
-                    placeholder="Search skills"
-                    bind:value=query
-                />
-                <div>{list}</div>
-            </div>
-        </div>
-    }
+    // An id changes when another skill of that name comes or goes, and a path does not.
+    request.skill = Some(first.path());
+    let page = Page::new(request, loaded);
+    view! { <Detail page first /> }.into_any()
 }

@@ -1,15 +1,24 @@
 //! A profile's skills and memory files.
 
-use stoa_model::{MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange, SkillFile};
+use std::path::{Component, Path, PathBuf};
+
+use stoa_model::{
+    DeletedSkill, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange, SkillFile, Topic,
+};
 
 use crate::{
-    blocking, diff,
+    blocking, diff, editing,
     profile::LockKey,
     scope::{Manage, Read, Scope},
 };
 
 pub async fn skills(scope: &Scope<Read>) -> Result<Vec<Skill>> {
     scope.worker().await?.skills().await
+}
+
+/// The skills that can be brought back, newest first.
+pub async fn deleted_skills(scope: &Scope<Read>) -> Result<Vec<DeletedSkill>> {
+    scope.worker().await?.deleted_skills().await
 }
 
 /// The files of one skill, SKILL.md first, with Markdown rendered.
@@ -27,26 +36,45 @@ pub async fn skill_files(scope: &Scope<Read>, id: &str) -> Result<Vec<SkillFile>
 }
 
 fn render(markdown: &str) -> String {
-    stoa_markdown::document(&diff::reveal(markdown))
+    let text = markdown.strip_prefix('\u{feff}').unwrap_or(markdown);
+    stoa_markdown::document(&diff::reveal(text))
 }
 
 /// Changes a skill. A write is refused if its file is not as the editor found it.
 pub async fn change_skill(scope: &Scope<Manage>, id: &str, change: &SkillChange) -> Result<()> {
     let _lock = scope.lock(LockKey::Writes).await;
     let worker = scope.worker().await?;
-    if let SkillChange::Write { path, base, .. } = change {
+    let mut change = change.clone();
+    if let SkillChange::Write { path, .. } | SkillChange::RemoveFile { path } = &mut change {
+        *path = as_listed(path);
+    }
+    if let SkillChange::Write { path, base, .. } = &change {
         let files = worker.skill_files(id).await?;
         let is_unchanged = match files.iter().find(|file| file.path == *path) {
-            Some(file) => base.is_some() && file.text == *base,
+            Some(_) if base.is_none() => return Err(errors::skill_file_exists(path)),
+            Some(file) => file.text == *base,
             None => base.is_none(),
         };
         if !is_unchanged {
             return Err(errors::skill_file_changed(path));
         }
     }
-    worker.change_skill(id, change).await?;
-    scope.audit(format!("Changed the skill {id}")).await;
+    worker.change_skill(id, &change).await?;
+    scope.announce(Topic::Profile);
+    let verb = match change {
+        SkillChange::Delete => "Deleted",
+        SkillChange::Restore => "Restored",
+        _ => "Changed",
+    };
+    scope.audit(format!("{verb} the skill {id}")).await;
     Ok(())
+}
+
+/// A file's path as its skill lists it, with no `.` and no spare slash. Hermes refuses `..` itself.
+fn as_listed(path: &str) -> String {
+    let parts = Path::new(path).components();
+    let plain: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
+    plain.display().to_string()
 }
 
 pub async fn memory(scope: &Scope<Read>) -> Result<Vec<MemoryText>> {
@@ -66,50 +94,20 @@ pub async fn save_memory(
     let _lock = scope.lock(LockKey::Writes).await;
     let mut result = scope.worker().await?.save_memory(file, base, text).await?;
     if result.saved {
+        scope.announce(Topic::Profile);
         scope.audit(format!("Saved the {file:?} file")).await;
     } else {
-        result.theirs = diff::lines(base, &result.current.text);
-        result.merged = Some(merge(base, text, &result.current.text, file.separator()));
+        let comparison = editing::comparison(base, text, &result.current.text, Some(file));
+        result.theirs = comparison.theirs;
+        result.merged = Some(comparison.merged);
     }
     Ok(result)
-}
-
-/// My entries without those that they removed, and then those that they added.
-fn merge(base: &str, mine: &str, theirs: &str, separator: &str) -> String {
-    let base = entries(base, separator);
-    let mine = entries(mine, separator);
-    let theirs = entries(theirs, separator);
-    let kept = mine
-        .iter()
-        .filter(|entry| theirs.contains(entry) || !base.contains(entry));
-    let added = theirs
-        .iter()
-        .filter(|entry| !base.contains(entry) && !mine.contains(entry));
-    let merged: Vec<_> = kept.chain(added).copied().collect();
-    merged.join(separator)
-}
-
-fn entries<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    text.split(separator)
-        .map(str::trim)
-        .filter(|entry| !entry.is_empty())
-        .collect()
 }
 
 mod errors {
     stoa_model::errors! {
         Conflict skill_file_changed(path) =
-            "{path} is not as it was when you opened it. Copy your text, and open it again.";
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_merge_loses_neither_side() {
-        assert_eq!(
-            super::merge("a|b|c", "a|B mine|c|d", "B theirs|c|e", "|"),
-            "B mine|c|d|B theirs|e"
-        );
+            "{path} is not as it was when you opened it. Nothing was saved.";
+        Conflict skill_file_exists(path) = "{path} exists already. Choose another name.";
     }
 }

@@ -28,6 +28,9 @@ pub struct WorkspaceFile {
     /// The diff against git's last commit. Empty when the file does not differ, or is not in a
     /// repository.
     pub changes: Vec<DiffLine>,
+    /// For a picture or a PDF, a text that changes whenever the file does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,4 +70,18 @@ pub struct GitStatus {
     pub branch: String,
     /// Each path, with `new`, `changed`, `deleted` or `conflicted`.
     pub changes: Vec<(String, String)>,
+}
+
+/// The line that begins each overlap in a merged text.
+pub const OVERLAP_START: &str = "<<<<<<< yours";
+
+/// Two edits of one text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// What the other edit changed.
+    pub theirs: Vec<DiffLine>,
+    /// The text with both edits.
+    pub merged: String,
+    /// Whether both changed the same lines. `merged` then has both versions there, between marks.
+    pub overlaps: bool,
 }

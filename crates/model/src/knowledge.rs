@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::DiffLine;
+use crate::{DiffLine, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skill {
-    /// The name of its folder.
+    /// The name of its folder. Where several skills share that, it is the path, as in `web/ship`.
     pub id: String,
     pub name: String,
     pub description: String,
@@ -15,6 +15,19 @@ pub struct Skill {
 }
 
 impl Skill {
+    /// Its category and its folder, which name it whatever other skills there are.
+    pub fn path(&self) -> String {
+        if self.category.is_empty() || self.id.contains('/') {
+            return self.id.clone();
+        }
+        format!("{}/{}", self.category, self.id)
+    }
+
+    /// Whether that is its id or its path.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id == name || self.path() == name
+    }
+
     /// Whether each word of the query is in the skill's id, name, category or description.
     pub fn matches(&self, query: &str) -> bool {
         let about = format!(
@@ -27,6 +40,18 @@ impl Skill {
             .split_whitespace()
             .all(|word| about.contains(word))
     }
+}
+
+/// A skill that can still be brought back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeletedSkill {
+    /// Names this one deletion.
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    /// Its category and its folder.
+    pub path: String,
+    pub deleted_at: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +80,8 @@ pub enum SkillChange {
     },
     Enable(bool),
     Delete,
+    /// Brings a deleted skill back. Its own id stands for its newest deletion.
+    Restore,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

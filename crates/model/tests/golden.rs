@@ -35,10 +35,10 @@ goldens! {
         Submitted, Status, ContextBreakdown, ContextPart, Completion, ImportReport,
         OutlineEntry, TakenBack;
     error: ErrorCode, Error;
-    files: Folder, FolderEntry, WorkspaceFile, FileContent, FileAction, GitStatus;
+    files: Folder, FolderEntry, WorkspaceFile, FileContent, FileAction, GitStatus, Comparison;
     ids: ProfileName, ConversationId, MessageId;
     jobs: Schedule, ScheduledJob, Timing, JobDraft, JobAction;
-    knowledge: Skill, SkillFile, SkillChange, MemoryFile, MemoryText, MemorySaved;
+    knowledge: Skill, SkillFile, SkillChange, MemoryFile, MemoryText, MemorySaved, DeletedSkill;
     listing: ConversationRow, Marks, Job, ListFilter, Listing, ProfileFailure, Marking, Marked,
         Labels;
     message: Role, Message, Delta, ToolCall, ToolState, Notice, Footer, Usage, Attachment;

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read as _, path::Path};
 
-use cap_std::fs::DirEntry;
+use cap_std::fs::{DirEntry, Metadata, MetadataExt};
 use stoa_model::{FileContent, Folder, FolderEntry, Result, WorkspaceFile};
 
 use super::{
@@ -83,6 +83,12 @@ fn content_of(path: &str, bytes: Vec<u8>, size: u64) -> FileContent {
     }
 }
 
+/// Tells one content of a file from the next. No program can set the time that this goes by.
+fn stamp_of(metadata: &Metadata) -> String {
+    let changed = format!("{}.{}", metadata.ctime(), metadata.ctime_nsec());
+    format!("{}-{}-{changed}", metadata.ino(), metadata.len())
+}
+
 impl Workspace {
     fn list(&self, path: &str) -> Result<Folder> {
         let shown = self.relative(path)?;
@@ -121,6 +127,7 @@ impl Workspace {
             bytes: 0,
             content: FileContent::Other,
             changes: Vec::new(),
+            stamp: None,
         };
         let real = match self.target(path) {
             Ok(real) => real,
@@ -135,11 +142,15 @@ impl Workspace {
             return Ok(file);
         }
         let bytes = self.start_of(&real, path)?;
-        file.bytes = self
+        let metadata = self
             .handle
             .metadata(&real)
-            .map_or(0, |metadata| metadata.len());
+            .map_err(|error| explain(path, &error))?;
+        file.bytes = metadata.len();
         file.content = content_of(path, bytes, file.bytes);
+        if matches!(file.content, FileContent::Image | FileContent::Pdf) {
+            file.stamp = Some(stamp_of(&metadata));
+        }
         if let FileContent::Text { text, .. } = &file.content
             && let Some(committed) = self.committed(&real)
         {

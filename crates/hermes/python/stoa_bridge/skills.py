@@ -1,19 +1,28 @@
 """Reads and changes a profile's skills through Hermes' own skill code."""
 
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
-from stoa_admin.files import set_value
+from stoa_admin import files
 from stoa_compat import hermes
 
-from . import rpc
+from . import rpc, skill_folders, skill_switches, skill_trash
 from .rpc import Json
+from .skill_folders import INDEX, Skill
 
 LARGEST_SHOWN_FILE = 1 << 20
 
 
 def install() -> None:
-    rpc.register(skills=_list, skill=_read, change_skill=_change, enable_skill=_enable)
+    rpc.register(
+        skills=_list,
+        skill=_read,
+        change_skill=_change,
+        enable_skill=_enable,
+        deleted_skills=lambda _: skill_trash.deleted(),
+    )
 
 
 def folder_of(name: str) -> Path | None:
@@ -27,26 +36,26 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda path: (path != folder / "SKILL.md", path))
 
 
-def _disabled() -> set[str]:
-    return set(hermes.disabled_skills(hermes.load_config()))
-
-
 def _list(_: Json) -> list[Json]:
-    """Hermes changes a skill by its folder's name, and lists and disables it by the name in its header."""
-    disabled, skills = _disabled(), dict[str, Json]()
-    for root in filter(Path.is_dir, hermes.skill_roots()):
-        for index in hermes.skill_indexes(root, "SKILL.md"):
-            header, _body = hermes.parse_frontmatter(index.read_text(encoding="utf-8", errors="replace"))
-            name = str(header.get("name") or index.parent.name)
-            skill = {
-                "id": index.parent.name,
-                "name": name,
-                "description": str(header.get("description") or ""),
-                "category": "/".join(index.relative_to(root).parts[:-2]),
-                "enabled": name not in disabled,
-            }
-            skills.setdefault(index.parent.name, skill)
-    return sorted(skills.values(), key=lambda skill: (skill["category"], skill["name"]))
+    switches = skill_switches.Switches()
+    skills: list[Json] = [
+        {
+            "id": own,
+            "name": switches.names[skill],
+            "description": str(switches.headers[skill].get("description") or ""),
+            "category": skill.category,
+            "enabled": not switches.is_off(skill),
+        }
+        for own, skill in skill_folders.by_id(list(switches.names)).items()
+    ]
+    return sorted(skills, key=lambda skill: (skill["category"], skill["name"]))
+
+
+def _find(wanted: str, code: int) -> Skill:
+    skill = skill_folders.named(wanted)
+    if skill is None:
+        raise rpc.Refusal(code, f"there is no skill named {wanted}")
+    return skill
 
 
 def _text_of(path: Path) -> str | None:
@@ -57,20 +66,101 @@ def _text_of(path: Path) -> str | None:
 
 
 def _read(params: Json) -> list[Json]:
-    folder = folder_of(params["id"])
-    if folder is None:
-        raise rpc.Refusal(rpc.NOT_FOUND, f"there is no skill named {params['id']}")
-    return [{"path": str(path.relative_to(folder)), "text": _text_of(path)} for path in files_in(folder)]
+    skill = _find(params["id"], rpc.NOT_FOUND)
+    return [{"path": relative, "text": _text_of(path)} for relative, path in skill.files().items()]
+
+
+def _enable(params: Json) -> None:
+    skill_switches.switch(_find(params["name"], rpc.NOT_FOUND), enabled=params["enabled"])
 
 
 def _change(payload: Json) -> None:
+    match payload["action"]:
+        case "create":
+            _create(payload)
+        case "restore":
+            skill_trash.restore(payload["name"])
+        case "delete":
+            skill_trash.delete(_find(payload["name"], rpc.INVALID))
+        case "edit":
+            with skill_switches.kept():
+                _change_file(payload, INDEX)
+        case _:
+            _change_file(payload, payload["file_path"])
+
+
+def _apply(payload: Json) -> None:
     """The owner's own edit passes the approval gate, and every other check of Hermes' still runs."""
     result = json.loads(hermes.apply_skill_write(payload))
     if not result.get("success"):
         raise ValueError(result.get("error") or "Hermes refused the change")
 
 
-def _enable(params: Json) -> None:
-    disabled = _disabled() - {params["name"]} if params["enabled"] else _disabled() | {params["name"]}
-    set_value(["skills", "disabled"], sorted(disabled))
+def _create(payload: Json) -> None:
+    """No skill may hold another, because Hermes deletes a skill's folder with all that is in it."""
+    name = payload["name"]
+    if refusal := hermes.check_skill_name(name):
+        raise ValueError(refusal)
+    folder = hermes.new_skill_folder(name, payload.get("category"))
+    for other in skill_folders.installed():
+        if other.folder.name == name:
+            raise ValueError(f"a skill named {name} already exists, at {other.path}")
+        if other.folder.is_relative_to(folder):
+            raise ValueError(f"{name} is a category, which holds {other.folder.name}. Choose another name")
+        if other.folder == folder.parent != other.root:
+            raise ValueError(f"{other.path} is a skill, and cannot be a category too. Choose another category")
+    if folder.is_dir() and any(folder.iterdir()):
+        raise ValueError(f"a folder named {name} already exists there. Choose another name")
+    with skill_switches.kept():
+        _apply(payload)
+
+
+def _change_file(payload: Json, relative: str) -> None:
+    skill = _find(payload["name"], rpc.INVALID)
+    target = skill.folder / relative
+    if payload["action"] == "remove_file" and relative == INDEX:
+        raise ValueError(f"a skill needs its {INDEX}. Delete the skill instead")
+    # Hermes refuses `..` and absolute paths itself.
+    is_plain = ".." not in Path(relative).parts and not Path(relative).is_absolute()
+    if is_plain and relative not in skill.files():
+        # A link, or a disk that ignores case, gives a file a second name.
+        if target.exists():
+            raise rpc.Refusal(rpc.CONFLICT, f"{relative} is another name for something that exists")
+        if not target.resolve().is_relative_to(skill.folder.resolve()):
+            raise ValueError(f"{relative} leads out of the skill's folder")
+    name = skill.folder.name
+    if folder_of(name) == skill.folder and not hermes.check_skill_name(name) and not target.is_symlink():
+        _apply({**payload, "name": name})
+    else:
+        _change_through_copy(payload, skill, relative)
+
+
+def _change_through_copy(payload: Json, skill: Skill, relative: str) -> None:
+    """For a skill that Hermes' tool cannot name, such as a linked one. Hermes changes a copy, with all its checks."""
+    with tempfile.TemporaryDirectory(prefix="stoa-skill-") as scratch:
+        home = Path(scratch).resolve()
+        copy = home / "skills/copy"
+        for own, path in skill.files().items():
+            (copy / own).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy / own)
+        guard = (hermes.load_config().get("skills") or {}).get("guard_agent_created")
+        (home / files.CONFIG).write_text(json.dumps({"skills": {"guard_agent_created": guard}}))
+        token = hermes.override_home(home)
+        try:
+            if folder_of(copy.name) != copy:
+                raise ValueError(f"Hermes cannot change {skill.path}. Edit its files in {skill.folder}")
+            _apply({**payload, "name": copy.name})
+        finally:
+            hermes.restore_home(token)
+        _copy_back(copy / relative, skill.folder / relative)
     hermes.forget_skills_prompt(clear_snapshot=True)
+
+
+def _copy_back(changed: Path, target: Path) -> None:
+    if not changed.exists():
+        target.unlink()
+    elif target.exists():
+        files.write(target, changed.read_text(encoding="utf-8"))
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(changed, target)

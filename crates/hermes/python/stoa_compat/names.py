@@ -163,6 +163,8 @@ FEATURES = (
         {
             "find_skill": "tools.skill_manager_tool:_find_skill",
             "apply_skill_write": "tools.skill_manager_tool:apply_skill_pending",
+            "check_skill_name": "tools.skill_manager_tool:_validate_name",
+            "refuse_pinned_skill": "tools.skill_manager_tool:_pinned_guard",
             "skill_roots": "agent.skill_utils:get_all_skills_dirs",
             "skill_indexes": "agent.skill_utils:iter_skill_index_files",
             "parse_frontmatter": "agent.skill_utils:parse_frontmatter",
@@ -312,6 +314,11 @@ def exists(name: str) -> bool:
     except (ImportError, AttributeError):
         return False
     return True
+
+
+def disables_skills_by_path() -> bool:
+    """From 0.22 on, `skills.disabled` can tell two skills of one name apart."""
+    return exists("agent.skill_utils:is_disabled_entry")
 
 
 def store() -> Any:

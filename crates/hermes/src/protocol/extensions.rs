@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stoa_model::{
-    MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp,
+    DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp,
 };
 
 use super::{Ignored, bind, methods, objects};
@@ -36,6 +36,7 @@ bind! {
     "stoa.writes_command": WritesCommand => WritesOutput;
     "stoa.approve_write": ApproveWrite => Option<WriteTried>;
     "stoa.skills": ListSkills => Vec<Skill>;
+    "stoa.deleted_skills": ListDeletedSkills => Vec<DeletedSkill>;
     "stoa.skill": ReadSkill => Vec<SkillFile>;
     "stoa.change_skill": ChangeSkill => Ignored;
     "stoa.enable_skill": EnableSkill => Ignored;
@@ -75,6 +76,7 @@ objects! {
     WritesCommand { subsystem: Subsystem, words: Vec<String> }
     ApproveWrite { subsystem: Subsystem, id: String, payload: Value, base: BTreeMap<String, String> }
     ListSkills {}
+    ListDeletedSkills {}
     ReadSkill { id: String }
     ChangeSkill { name: String, #[serde(flatten)] write: SkillWrite }
     EnableSkill { name: String, enabled: bool }
@@ -109,6 +111,8 @@ pub enum SkillWrite {
         file_path: String,
     },
     Delete,
+    /// Stoa's own action, which Hermes never stages.
+    Restore,
 }
 
 // Replies.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use stoa_model::{
-    Channel, ConversationId, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange,
+    Channel, ConversationId, DeletedSkill, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange,
     SkillFile,
 };
 
@@ -132,6 +132,10 @@ impl Worker {
         self.call(own::ListSkills {}).await
     }
 
+    pub async fn deleted_skills(&self) -> Result<Vec<DeletedSkill>> {
+        self.call(own::ListDeletedSkills {}).await
+    }
+
     pub async fn skill_files(&self, id: &str) -> Result<Vec<SkillFile>> {
         self.call(own::ReadSkill { id: id.to_owned() }).await
     }
@@ -152,6 +156,7 @@ impl Worker {
             },
             SkillChange::RemoveFile { path } => SkillWrite::RemoveFile { file_path: path },
             SkillChange::Delete => SkillWrite::Delete,
+            SkillChange::Restore => SkillWrite::Restore,
         };
         self.call(own::ChangeSkill {
             name: id.to_owned(),
@@ -166,10 +171,10 @@ impl Worker {
             .skills()
             .await?
             .into_iter()
-            .find(|skill| skill.id == id);
+            .find(|skill| skill.is_named(id));
         let skill = skill.ok_or_else(|| errors::no_skill_to_enable(id))?;
         self.call(own::EnableSkill {
-            name: skill.name,
+            name: skill.id,
             enabled,
         })
         .await

@@ -1,0 +1,7 @@
+//! The errors that the editor raises itself.
+
+stoa_model::errors! {
+    Conflict edit_outdated() = "Not saved: it has changed since you began.";
+    Conflict edits_overlap() =
+        "Not saved: both versions change the same lines. Merge them, or choose one.";
+}

@@ -1,0 +1,97 @@
+"""Finds a profile's skills as Hermes lists them, and gives each an id that names no other."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from stoa_compat import hermes
+
+from . import rpc
+from .rpc import Json
+
+INDEX = "SKILL.md"
+SUPPORT_FOLDERS = ("references", "templates", "scripts", "assets")
+GENERATED_FOLDERS = ("node_modules", "venv", "__pycache__")
+
+
+@dataclass(frozen=True)
+class Skill:
+    # The profile's own `skills` folder, or one of `skills.external_dirs`.
+    root: Path
+    # Where it is listed, with no link followed.
+    folder: Path
+
+    @property
+    def category(self) -> str:
+        return "/".join(self.folder.relative_to(self.root).parts[:-1])
+
+    @property
+    def path(self) -> str:
+        return f"{self.category}/{self.folder.name}".removeprefix("/")
+
+    def header(self) -> Json:
+        text = (self.folder / INDEX).read_text(encoding="utf-8", errors="replace")
+        header: Json = hermes.parse_frontmatter(text)[0]
+        return header
+
+    def name(self, header: Json) -> str:
+        """The name by which Hermes lists and disables it."""
+        return str(header.get("name") or self.folder.name)
+
+    def files(self) -> dict[str, Path]:
+        """Its own files by relative path, SKILL.md first. A linked folder may be a whole repository."""
+        inside = self.folder.resolve()
+        found = []
+        for parent, folders, names in os.walk(self.folder):
+            here = Path(parent)
+            folders[:] = [name for name in folders if self._is_own_folder(here / name)]
+            found += [here / name for name in names if here != self.folder or not name.startswith(".")]
+        index = self.folder / INDEX
+        own = [path for path in found if path.is_file() and path.resolve().is_relative_to(inside)]
+        # Hermes reads a SKILL.md that is a link, such as one into a folder of dotfiles.
+        if index not in own and index.resolve().suffix == ".md":
+            own.append(index)
+        own.sort(key=lambda path: (path != index, path))
+        return {str(path.relative_to(self.folder)): path for path in own}
+
+    def _is_own_folder(self, folder: Path) -> bool:
+        if folder.name.startswith(".") or folder.name in GENERATED_FOLDERS:
+            return False
+        supports = folder.relative_to(self.folder).parts[0] in SUPPORT_FOLDERS
+        return supports or not (folder / INDEX).exists()
+
+
+def installed() -> list[Skill]:
+    roots = filter(Path.is_dir, hermes.skill_roots())
+    indexes = ((root, index) for root in roots for index in hermes.skill_indexes(root, INDEX))
+    return [Skill(root, index.parent) for root, index in indexes if index.is_file()]
+
+
+def by_id(skills: list[Skill]) -> dict[str, Skill]:
+    """An id is the folder's name. Where several share that it is the path, as in `web/ship`.
+
+    Where a later root has the same path again, the count comes first, as in `@2/web/ship`.
+    """
+    names = Counter(skill.folder.name for skill in skills)
+    paths = Counter[str]()
+    found = {}
+    for skill in skills:
+        paths[skill.path] += 1
+        if names[skill.folder.name] == 1:
+            found[skill.folder.name] = skill
+        elif paths[skill.path] == 1:
+            found[skill.path] = skill
+        else:
+            found[f"@{paths[skill.path]}/{skill.path}"] = skill
+    return found
+
+
+def named(wanted: str) -> Skill | None:
+    """The skill with this id or path. A name that several have is refused, and never guessed at."""
+    skills = by_id(installed())
+    if wanted in skills:
+        return skills[wanted]
+    if namesakes := [own for own, skill in skills.items() if skill.folder.name == wanted]:
+        raise rpc.Refusal(rpc.CONFLICT, f"several skills are named {wanted}. Name one of {', '.join(namesakes)}")
+    return next((skill for skill in skills.values() if skill.path == wanted), None)
