@@ -39,7 +39,7 @@ const FOR_MANAGERS: &str = "\
     /api/act_on_job /api/change_skill /api/create_api_key /api/decide /api/explain_schedule \
     /api/list_api_keys /api/preview_settings /api/read_hermes /api/read_log /api/read_settings \
     /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
-    /api/set_gate /api/set_gateway /api/test_provider";
+    /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \

@@ -105,6 +105,17 @@ async fn a_schedule_is_put_in_words_or_refused_with_the_forms_that_work() {
     ] {
         assert_eq!(explain(schedule).await.unwrap()["words"], words);
     }
+    for (schedule, words) in [
+        ("every 0m", "once a minute"),
+        ("2020-01-31 09:00", "has passed"),
+        ("every 99999999999d", "no date"),
+        ("0 0 31 2 *", "no date"),
+    ] {
+        let job = json!({"job": {"prompt": "never", "schedule": schedule}});
+        let saved = stoa.profile("a").try_call("save_job", job).await;
+        saved.unwrap_err().is(400, words);
+        explain(schedule).await.unwrap_err().is(400, words);
+    }
     explain("tomorrow").await.unwrap_err().is(400, "every 30m");
     explain("99 * * * *")
         .await
@@ -200,4 +211,85 @@ async fn a_bare_delay_means_once() {
         a.call("act_on_job", json!({"id": id, "action": "delete"}))
             .await;
     }
+}
+
+#[tokio::test]
+async fn a_one_time_job_stays_with_its_outcome_and_can_be_run_or_scheduled_again() {
+    let stoa = Stoa::with(json!({"timezone": "Asia/Tokyo"})).await;
+    let a = stoa.profile("a");
+    let mut job =
+        json!({"prompt": "[[fail 400 No such luck]]", "schedule": "2099-01-31T00:00:07Z"});
+    job["id"] = a.call("save_job", json!({"job": job})).await;
+    let run = json!({"id": job["id"], "action": "run"});
+    job["schedule"] = only_job(a).await["schedule"].take();
+    assert_eq!(job["schedule"], "2099-01-31 09:00");
+
+    let refusal = a.try_call("act_on_job", run.clone()).await.unwrap_err();
+
+    refusal.is(409, "No such luck");
+    let failed = only_job(a).await;
+    assert_eq!(failed["finished"], true);
+    assert!(text(&failed["last_error"]).contains("No such luck"));
+
+    job["prompt"] = json!("[[say Done]]");
+    a.call("save_job", json!({"job": job})).await;
+    a.call("act_on_job", run).await;
+
+    let done = only_job(a).await;
+    assert!(
+        done["finished"] == true && done["last_error"].is_null(),
+        "{done}"
+    );
+    assert_eq!(done["timing"]["next_runs"], json!([]));
+
+    job["schedule"] = json!("2099-02-01 10:30");
+    a.call("save_job", json!({"job": job})).await;
+
+    let again = only_job(a).await;
+    assert!(again["finished"].is_null());
+    assert_eq!(
+        again["timing"]["next_runs"],
+        json!(["Sun 01 Feb 2099, 10:30"])
+    );
+}
+
+#[tokio::test]
+async fn jobs_that_were_written_by_hand_are_listed_and_each_is_changed_alone() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let hourly = json!({"kind": "interval", "minutes": 60});
+    let written = json!({"jobs": [
+        {"name": "Text", "prompt": "p", "schedule": "0 9 * * *"},
+        {"name": "Bare", "prompt": "p", "last_run_at": "yesterday"},
+        {"name": "First", "prompt": "p", "schedule": hourly, "id": 7},
+        {"name": "Copy", "prompt": "p", "schedule": hourly, "id": 7},
+    ]});
+    a.write("cron/jobs.json", &format!("\u{feff}{written}"));
+    let list = async || a.call("list_jobs", json!({})).await["jobs"].take();
+    let act = async |job: &Value, action: &str| {
+        a.try_call("act_on_job", json!({"id": job["id"], "action": action}))
+            .await
+    };
+
+    let jobs = list().await;
+
+    assert_eq!(
+        each(&jobs, "schedule"),
+        ["0 9 * * *", "", "every 60m", "every 60m"]
+    );
+    assert!(text(&jobs[0]["last_error"]).contains("Edit the job"));
+    act(&jobs[1], "run")
+        .await
+        .unwrap_err()
+        .is(409, "Edit the job");
+
+    let mended = json!({"id": jobs[0]["id"], "prompt": "new", "schedule": "0 9 * * *"});
+    a.call("save_job", json!({"job": mended})).await;
+    act(&jobs[1], "delete").await.unwrap();
+    act(&jobs[3], "pause").await.unwrap();
+
+    let jobs = list().await;
+    assert_eq!(each(&jobs, "name"), ["Text", "First", "Copy"]);
+    assert_eq!(jobs[0]["timing"]["words"], "At 09:00 every day");
+    assert_eq!([&jobs[1]["paused"], &jobs[2]["paused"]], [false, true]);
 }

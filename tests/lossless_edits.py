@@ -93,6 +93,30 @@ def check_env(chance):
     assert "# kept" in after and (value is None or after.count("# note") == before.count("# note")), (before, after)
 
 
+def check_list(chance):
+    old = chance.sample(["web", "file", "todo", "memory", "a b"], chance.randint(1, 5))
+    new = [name for name in old if chance.random() < 0.6]
+    for name in chance.sample(["added", "on"], chance.randint(0, 2)):
+        new.insert(chance.randint(0, len(new)), name)
+    indent = chance.choice(["  ", "    "])
+    is_flow = chance.random() < 0.3
+    lines = ["tools:", "  cli: [  # kept" if is_flow else "  cli:  # kept"]
+    for name in old:
+        comma = "," if name != old[-1] else chance.choice(["", ","])
+        item = f"  '{name}'{comma}" if is_flow else f"- '{name}'"
+        lines += [f"{indent}# kept", f"{indent}{item}  # about {name}"]
+    lines += ["    ]"] * is_flow + chance.choice([[], [""], ["  # kept", "next: 1", ""]])
+    newline = chance.choice(["\n", "\r\n"])
+    before = chance.choice(["", "\ufeff"]) + newline.join(lines)
+
+    after = yaml_text.changed(before, ["tools", "cli"], new)
+
+    assert yaml_text.load(after)["tools"]["cli"] == new, (before, after)
+    assert after.count("# kept") == before.count("# kept"), (before, after)
+    assert all(f"'{name}'" in after and f"# about {name}" in after for name in old if name in new), (before, after)
+    assert not {"\r", "\n"} & set(after.replace(newline, "")), (before, after)
+
+
 def check_anchor():
     try:
         yaml_text.changed("one: &shared {x: 1}\ntwo: *shared\n", ["one", "x"], 2)
@@ -117,5 +141,6 @@ def check_secrets():
 for seed in range(600):
     check_yaml(random.Random(seed))
     check_env(random.Random(seed))
+    check_list(random.Random(seed))
 check_anchor()
 check_secrets()

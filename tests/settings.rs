@@ -1,5 +1,8 @@
 //! An edit changes only the value that was asked for, and no key is ever read back.
 
+mod provider;
+mod secrets;
+
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use crate::harness::*;
@@ -12,12 +15,12 @@ fn key(name: &str, value: Option<&str>) -> Value {
     json!({"edit": {"key": {"name": name, "value": value}}})
 }
 
-#[test]
-fn hermes_loader_reads_back_exactly_the_intended_change() {
+/// Runs a script of this folder with the Python of the Hermes under test.
+fn passes(script: &str) {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
     let mut python = Command::new(Hermes::under_test().python());
     python
-        .args(["-B", &format!("{root}/tests/lossless_edits.py")])
+        .args(["-B", &format!("{root}/tests/{script}")])
         .env("PYTHONPATH", format!("{root}/crates/hermes/python"));
 
     let output = python.output().unwrap();
@@ -27,6 +30,56 @@ fn hermes_loader_reads_back_exactly_the_intended_change() {
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
+}
+
+#[test]
+fn hermes_loader_reads_back_exactly_the_intended_change() {
+    passes("lossless_edits.py");
+}
+
+#[tokio::test]
+async fn unticking_a_toolset_removes_its_line_and_no_other() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let before = "platform_toolsets:\r\n  cli:  # mine\r\n    # daily\r\n    - todo  # plans\r\n    \
+        - web\r\n    # careful\r\n    - 'file'  # edits\r\n";
+    a.write("config.yaml", before);
+
+    // The form lists them in Hermes' order.
+    let chosen = set("platform_toolsets.cli", json!(["file", "todo"]));
+    a.call("save_settings", chosen).await;
+
+    assert_eq!(a.read("config.yaml"), before.replace("    - web\r\n", ""));
+}
+
+#[tokio::test]
+async fn a_restore_undoes_a_hand_edit_only_after_showing_it() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let first = a.read("config.yaml");
+    a.call("save_settings", set("approvals.timeout", json!(5)))
+        .await;
+    a.configure(json!({"by_hand": {"token": "typed-by-hand"}}));
+    let edited = a.read("config.yaml");
+
+    let unseen = a
+        .try_call("save_settings", json!({"edit": "restore"}))
+        .await;
+    let page = a.call("read_settings", json!({})).await;
+    let preview = a.call("preview_restore", json!({})).await;
+
+    unseen.unwrap_err().is(409, "edited since the last save");
+    assert_eq!(page["edited_since_save"], true);
+    let shown = preview.to_string();
+    assert!(
+        shown.contains("by_hand") && !shown.contains("typed-by-hand"),
+        "{shown}"
+    );
+    let seen = json!({"edit": "restore", "version": preview["version"]});
+    a.call("save_settings", seen).await;
+    assert_eq!(a.read("config.yaml"), first);
+    a.call("save_settings", json!({"edit": "restore"})).await;
+    assert_eq!(a.read("config.yaml"), edited);
 }
 
 #[tokio::test]
@@ -68,6 +121,21 @@ async fn one_value_changes_and_the_rest_of_the_file_its_mode_and_its_link_stay()
     );
     a.call("save_settings", json!({"edit": "restore"})).await;
     assert_eq!(a.read("config.yaml"), before.replace("manual", "\"off\""));
+}
+
+#[tokio::test]
+async fn a_line_that_soul_gains_during_an_edit_stays_under_its_heading() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let base = "Be brief.\n\n# Never\n\nLie.\n\n# Always\n\nCite.\n";
+    let theirs = base.replace("Lie.", "Lie.\n\nDelete files.");
+    a.write("SOUL.md", &theirs);
+
+    let edit = json!({"file": "soul", "base": base, "text": base.replace("brief", "kind")});
+    let answer = a.call("save_memory", edit).await;
+
+    assert_eq!(answer["merged"], theirs.replace("brief", "kind"));
+    assert_eq!(a.read("SOUL.md"), theirs);
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{JobDraft, ProfileName, Timing};
 
+use super::drafts::OpenForms;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{api::Failure, browser, ui};
@@ -29,16 +30,28 @@ async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure
     Ok(stoa_engine::jobs::save(&scope, &job).await?)
 }
 
+/// The form under `id` in `forms`. `start` is the job as it is saved, and is empty for a new one.
 #[component]
-pub fn JobForm(
-    profile: StoredValue<ProfileName>,
-    start: JobDraft,
-    open: RwSignal<bool>,
-) -> impl IntoView {
-    let id = start.id;
-    let name = RwSignal::new(start.name);
-    let prompt = RwSignal::new(start.prompt);
-    let schedule = RwSignal::new(start.schedule);
+pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
+    let profile = forms.profile;
+    let draft_name = forms.draft_name(&id);
+    let close = forms.closer(id);
+    let cancel = close.clone();
+    let first = browser::stored(&draft_name).unwrap_or_else(|| start.clone());
+    let name = RwSignal::new(first.name);
+    let prompt = RwSignal::new(first.prompt);
+    let schedule = RwSignal::new(first.schedule);
+    let saved_id = start.id.clone();
+    let typed = Signal::derive(move || JobDraft {
+        id: saved_id.clone(),
+        name: name.get(),
+        prompt: prompt.get(),
+        schedule: schedule.get(),
+    });
+    Effect::new(move || {
+        let draft = typed.get();
+        browser::store(&draft_name, (draft != start).then_some(&draft));
+    });
     let busy = RwSignal::new(false);
     let failure = RwSignal::new(None);
     let meaning = ui::fetched(move || {
@@ -56,19 +69,12 @@ pub fn JobForm(
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         busy.set(true);
-        let job = untrack(|| JobDraft {
-            id: id.clone(),
-            name: name.get(),
-            prompt: prompt.get(),
-            schedule: schedule.get(),
-        });
-        let saved = save_job(profile.get_value(), job);
+        failure.set(None);
+        let saved = save_job(profile.get_value(), typed.get_untracked());
+        let close = close.clone();
         spawn_local(async move {
             match saved.await {
-                Ok(_) => {
-                    open.set(false);
-                    failure.set(None);
-                }
+                Ok(_) => close(),
                 Err(error) => failure.set(Some(error.message.clone())),
             }
             busy.set(false);
@@ -79,29 +85,29 @@ pub fn JobForm(
     };
     view! {
         <form class="card form" aria-label="Job" on:submit=save>
-            <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>
-            <label>
-                "What the agent should do" <textarea rows="4" bind:value=prompt></textarea>
-            </label>
-            <label>
-                "Schedule"
-                <input
-                    required
-                    placeholder="every 2h, a cron expression, or 2027-01-31T09:00"
-                    bind:value=schedule
-                />
-            </label>
-            <div class="buttons">{EXAMPLES.map(example)}</div>
-            <Show when=move || {
-                meaning.with(Option::is_some)
-            }>{ui::when_loaded(meaning, explanation)}</Show>
-            {ui::problem(failure)}
-            <div class="buttons">
-                <button class="button primary" disabled=busy>
-                    "Save"
-                </button>
-                {ui::button("button", "Cancel", move || open.set(false))}
-            </div>
+            <fieldset class="form" disabled=busy>
+                <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>
+                <label>
+                    "What the agent should do" <textarea rows="4" bind:value=prompt></textarea>
+                </label>
+                <label>
+                    "Schedule"
+                    <input
+                        required
+                        placeholder="every 2h, a cron expression, or 2027-01-31 09:00"
+                        bind:value=schedule
+                    />
+                </label>
+                <div class="buttons">{EXAMPLES.map(example)}</div>
+                <Show when=move || {
+                    meaning.with(Option::is_some)
+                }>{ui::when_loaded(meaning, explanation)}</Show>
+                {ui::problem(failure)}
+                <div class="buttons">
+                    <button class="button primary">"Save"</button>
+                    {ui::button("button", "Cancel", cancel)}
+                </div>
+            </fieldset>
         </form>
     }
 }

@@ -1,26 +1,26 @@
 //! `/p/<profile>/cron`: scheduled jobs, and the gateway that fires them.
 
+mod card;
+mod drafts;
 mod form;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{
-    ConversationRow, JobAction, JobDraft, ListFilter, ProfileName, Schedule, ScheduledJob, Timing,
-    Topic,
-};
+use stoa_model::{JobAction, JobDraft, ProfileName, Schedule, Timing, Topic};
 
-use self::form::JobForm;
+use self::{
+    card::JobCard,
+    drafts::{NEW, OpenForms},
+    form::JobForm,
+};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     api::Failure,
     channels::set_gateway,
     frame::{Frame, use_profile},
-    sidebar::api::list_conversations,
     socket,
-    ui::{self, Dialog, TopBar, icons},
+    ui::{self, TopBar, icons},
 };
-
-const SHOWN_RUNS: usize = 10;
 
 #[server(endpoint = "list_jobs", input = Json)]
 async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
@@ -46,17 +46,25 @@ pub fn JobsPage() -> impl IntoView {
 fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
     let frame = Frame::get();
     let schedule = RwSignal::new(first);
-    let creating = RwSignal::new(false);
     let name = StoredValue::new(profile.clone());
+    let forms = OpenForms::new(name);
     socket::on_change(
         move |changed, topic| *changed == name.get_value() && topic == Topic::Profile,
         move || async move { frame.refresh(schedule, list_jobs(name.get_value()).await) },
     );
     let has_no_jobs = move || schedule.with(|schedule| schedule.jobs.is_empty());
-    let card = move |job| view! { <JobCard profile=name job /> }.into_any();
+    let card = move |job| view! { <JobCard forms job /> }.into_any();
+    // The forms that have no card: a new job's, and that of a job which has been deleted meanwhile.
+    let without_card = move || {
+        let jobs = schedule.get().jobs;
+        let mut ids = forms.ids.get();
+        ids.retain(|id| jobs.iter().all(|job| job.id != *id));
+        ids
+    };
+    let form = move |id: Memo<String>| new_job_form(forms, id.get_untracked());
     view! {
         <TopBar title="Scheduled jobs" profile>
-            {ui::button("button primary needs-manage", "New job", move || creating.set(true))}
+            {ui::button("button primary needs-manage", "New job", move || forms.open(NEW))}
         </TopBar>
         <div class="page">
             <div class="column stack">
@@ -64,12 +72,10 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                     profile=name
                     running=Memo::new(move |_| schedule.with(|schedule| schedule.gateway))
                 />
-                <Show when=move || creating.get()>
-                    <JobForm profile=name start=JobDraft::default() open=creating />
-                </Show>
+                {ui::keyed(without_card, String::clone, form)}
                 {ui::keyed(move || schedule.get().jobs, |job| job.id.clone(), card)}
                 <Show when=move || {
-                    has_no_jobs() && !creating.get()
+                    has_no_jobs() && forms.ids.with(Vec::is_empty)
                 }>
                     {ui::empty(
                         icons::LuCalendarClock,
@@ -80,6 +86,21 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
             </div>
         </div>
     }
+}
+
+fn new_job_form(forms: OpenForms, id: String) -> AnyView {
+    let notice = (id != NEW).then(|| {
+        view! {
+            <p class="warning" role="alert">
+                "The job that you were editing has been deleted. Save makes a new one."
+            </p>
+        }
+    });
+    view! {
+        {notice}
+        <JobForm forms id start=JobDraft::default() />
+    }
+    .into_any()
 }
 
 /// Says whether the gateway that fires the jobs is running, and starts or stops it.
@@ -129,126 +150,4 @@ fn timing_facts(timing: Timing) -> Vec<(&'static str, String)> {
         next_runs.join("\n")
     };
     vec![("When", format!("{words} ({zone})")), ("Next runs", next)]
-}
-
-/// What a job's chip says. A job that is waiting for its next run has none.
-fn state_label(job: &ScheduledJob) -> Option<&'static str> {
-    if job.running {
-        Some("Running")
-    } else if job.paused {
-        Some("Paused")
-    } else {
-        None
-    }
-}
-
-fn draft_of(job: ScheduledJob) -> JobDraft {
-    JobDraft {
-        id: Some(job.id),
-        name: job.name,
-        prompt: job.prompt,
-        schedule: job.schedule,
-    }
-}
-
-/// One job, or its form while it is being edited.
-#[component]
-fn JobCard(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
-    let frame = Frame::get();
-    let editing = RwSignal::new(false);
-    view! {
-        <Show when=move || editing.get() fallback=move || job_details(frame, profile, job, editing)>
-            <JobForm profile start=draft_of(job.get_untracked()) open=editing />
-        </Show>
-    }
-}
-
-fn job_details(
-    frame: Frame,
-    profile: StoredValue<ProfileName>,
-    job: Memo<ScheduledJob>,
-    editing: RwSignal<bool>,
-) -> impl IntoView {
-    let request = move |action| act_on_job(profile.get_value(), job.get_untracked().id, action);
-    let delete = move || {
-        let title = format!("Delete {}?", job.get_untracked().name);
-        Dialog::new(title, "Delete", move |_| request(JobAction::Delete))
-            .text("Its past runs stay, as conversations.")
-            .destroys()
-            .open(frame);
-    };
-    let state = move || job.with(state_label);
-    let facts = move || {
-        let job = job.get();
-        let mut facts = timing_facts(job.timing);
-        facts.push(("Last run", job.last_run.unwrap_or("Never".to_owned())));
-        ui::facts(facts)
-    };
-    let pause = move |_| {
-        let action = if job.get_untracked().paused {
-            JobAction::Resume
-        } else {
-            JobAction::Pause
-        };
-        frame.act(request(action));
-    };
-    view! {
-        <section class="card" aria-label=move || job.get().name>
-            <header>
-                <h2>{move || job.get().name}</h2>
-                {move || state().map(|state| view! { <span class="chip">{state}</span> })}
-                <span class="spacer"></span>
-                {ui::needs(
-                    ui::Access::Manage,
-                    ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
-                )}
-                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, "Delete", delete))}
-            </header>
-            <p class="literal result">{move || job.get().prompt}</p>
-            {facts}
-            {ui::problem(Signal::derive(move || job.get().last_error))}
-            <PastRuns profile job />
-            <div class="buttons needs-manage">
-                <button
-                    class="button"
-                    disabled=move || state().is_some()
-                    on:click=move |_| frame.act(request(JobAction::Run))
-                >
-                    "Run now"
-                </button>
-                <button class="button" on:click=pause>
-                    {move || if job.get().paused { "Resume" } else { "Pause" }}
-                </button>
-            </div>
-        </section>
-    }
-}
-
-/// Links to a job's latest runs.
-#[component]
-fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
-    let frame = Frame::get();
-    let runs = ui::fetched(move || {
-        let filter = ListFilter::Job(job.get().id);
-        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(filter))
-    });
-    let link = move |run: ConversationRow| {
-        view! {
-            <a class="chip" href=frame.chat_href(&run.profile, &run.id)>
-                {ui::moment(frame, run.updated_at)}
-            </a>
-        }
-    };
-    move || {
-        let runs = runs.get()?.ok()?.items;
-        if runs.is_empty() {
-            return None;
-        }
-        Some(view! {
-            <nav class="buttons" aria-label="Past runs">
-                <span class="label">"Past runs"</span>
-                {runs.into_iter().map(link).collect_view()}
-            </nav>
-        })
-    }
 }

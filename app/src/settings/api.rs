@@ -60,6 +60,13 @@ pub async fn preview_settings(
     Ok(stoa_engine::settings::preview(&scope, &edit, version.as_deref()).await?)
 }
 
+/// What a restore would change in the files as they are now, with no secret in it.
+#[server(endpoint = "preview_restore", input = Json)]
+pub async fn preview_restore(profile: ProfileName) -> Result<SettingsPreview, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::preview(&scope, &SettingsEdit::Restore, None).await?)
+}
+
 /// With a version, it is refused if another program has written since.
 #[server(endpoint = "save_settings", input = Json)]
 pub async fn save_settings(

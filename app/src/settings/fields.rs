@@ -1,11 +1,11 @@
 //! A form's fields, each standing for one value of `config.yaml`. Only those that were changed are
 //! saved.
 
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use serde_json::Value;
 use stoa_model::{SettingChange, SettingsEdit};
 
-use super::Editing;
+use super::{Editing, typed::kept_text};
 use crate::{
     editor::{self, Edit, Thing},
     ui,
@@ -63,17 +63,6 @@ fn value_of(text: String, kind: Kind) -> Option<Value> {
     }
 }
 
-/// A control's text, which goes back to the saved value whenever that changes.
-fn following(stored: Memo<String>) -> RwSignal<String> {
-    let typed = RwSignal::new(stored.get_untracked());
-    Effect::watch(
-        move || stored.get(),
-        move |stored, _, _| typed.set(stored.clone()),
-        false,
-    );
-    typed
-}
-
 impl Field {
     pub fn new(editing: Editing, name: &'static str, kind: Kind) -> Self {
         let stored = Memo::new(move |_| {
@@ -84,7 +73,10 @@ impl Field {
             let thing = Thing::Setting(name.to_owned());
             Edit::new(editing.profile.get_value(), thing, move || Some(stored.get()))
         });
-        let typed = edit.map_or_else(|| following(stored), |edit| edit.text);
+        let typed = match edit {
+Some(edit) => edit.text,
+None => kept_text(&editing.profile.get_value(), name, stored),
+};
         Self {
             name,
             kind,
@@ -102,6 +94,11 @@ impl Field {
         }
         let value = value_of(typed, self.kind)?;
         Some(SettingChange::new(self.name, value))
+    }
+
+    /// Shows the saved value again.
+    fn revert(self) {
+        self.typed.set(self.stored.get_untracked());
     }
 
     pub fn view(self, label: &'static str, hint: &'static str) -> AnyView {
@@ -173,6 +170,25 @@ fn fraction_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
         .into_any()
 }
 
+/// Reviews the changed fields. Once they are saved, each shows its value as it was stored, unless
+/// more has been typed into it.
+fn review(editing: Editing, fields: Vec<Field>) {
+    let changes = fields.iter().filter_map(|field| field.change()).collect();
+    let sent: Vec<_> = fields.iter().map(|field| field.typed.get()).collect();
+    let saved = move || {
+        let sent: Vec<_> = fields.iter().copied().zip(sent.clone()).collect();
+        spawn_local(async move {
+            editing.reread().await;
+            for (field, text) in sent {
+                if field.typed.try_get_untracked() == Some(text) {
+                    field.revert();
+                }
+            }
+        });
+    };
+    editing.review(SettingsEdit::Values(changes), None, saved);
+}
+
 /// A form around `content`, with a Review button once any of its fields has changed.
 pub fn section(
     editing: Editing,
@@ -182,26 +198,33 @@ pub fn section(
 ) -> AnyView {
     let edits = fields.iter().filter_map(|field| field.edit);
     let notices = edits.map(editor::notices).collect_view();
-    let changes = Signal::derive(move || {
-        fields
-            .iter()
-            .filter_map(|field| field.change())
-            .collect::<Vec<_>>()
-    });
-    let review = move |event: SubmitEvent| {
+    let fields = StoredValue::new(fields);
+    let has_changes = move || {
+        let fields = fields.get_value();
+        fields.iter().any(|field| field.change().is_some())
+    };
+    let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        editing.review(SettingsEdit::Values(changes.get_untracked()), None, || ());
+        untrack(|| review(editing, fields.get_value()));
+    };
+    let revert = move || {
+        for field in fields.get_value() {
+            field.revert();
+        }
     };
     view! {
-        <form class="card form" aria-label=title on:submit=review>
+        <form class="card form" aria-label=title on:submit=submit>
             <header>
                 <h2>{title}</h2>
             </header>
             {content}
             {notices}
-            <Show when=move || changes.with(|changes| !changes.is_empty())>
+            
+            <Show when=has_changes>
                 <div class="buttons">
                     <button class="button primary">"Review"</button>
+                    {ui::button("button", "Revert", revert)}
+                    <span class="aside">"Not saved yet"</span>
                 </div>
             </Show>
         </form>

@@ -69,11 +69,16 @@ fn key_line(editing: Editing, key: Key) -> impl IntoView {
         value: None,
     };
     let remove = move || editing.review(removal.clone(), None, || ());
+    let state = match (key.set, key.needed) {
+        (true, _) => "Set",
+        (false, true) => "Needed",
+        (false, false) => "Unset",
+    };
     view! {
         <li>
             <code>{key.name}</code>
-            <span class="aside" class:good=key.set>
-                {if key.set { "Set" } else { "Unset" }}
+            <span class="aside" class:good=key.set class:bad=key.needed>
+                {state}
             </span>
             {key.set.then(|| ui::icon_button(icons::LuTrash2, label, remove))}
         </li>

@@ -6,8 +6,10 @@ mod files;
 mod hermes;
 mod new_profile;
 mod profiles;
+mod restore;
 mod sections;
 mod tools;
+mod typed;
 
 use leptos::prelude::*;
 pub use profiles::ProfilesPage;
@@ -39,7 +41,7 @@ impl Editing {
         self,
         edit: SettingsEdit,
         version: Option<String>,
-        saved: impl Fn() + Copy + Send + Sync + 'static,
+        saved: impl Fn() + Clone + Send + Sync + 'static,
     ) {
         let frame = self.frame;
         let profile = self.profile.get_value();
@@ -53,6 +55,7 @@ impl Editing {
             let save = move |_| {
                 let version = Some(preview.version.clone());
                 let saving = api::save_settings(profile.clone(), edit.clone(), version);
+                let saved = saved.clone();
                 async move {
                     saving.await?;
                     saved();
@@ -67,19 +70,15 @@ impl Editing {
         });
     }
 
-    /// Undoes the last save.
-    fn restore(self) {
-        let frame = self.frame;
-        let profile = self.profile.get_value();
-        let version = self.settings.get_untracked().version;
-        let restored = api::save_settings(profile, SettingsEdit::Restore, Some(version));
-        frame.act(async move {
-            restored.await?;
-            frame.tell("The last save is undone. Restore again to redo it.");
-            Ok(())
-        });
+    /// Reads the settings again, unless the page has been left.
+    async fn reread(self) {
+        if let Some(profile) = self.profile.try_get_value() {
+            let fresh = api::read_settings(profile).await;
+            self.frame.refresh(self.settings, fresh);
+        }
     }
 }
+
 #[component]
 pub fn SettingsPage() -> impl IntoView {
     let profile = use_profile();
@@ -103,10 +102,7 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     };
     socket::on_change(
         move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
-        move || async move {
-            let fresh = api::read_settings(editing.profile.get_value()).await;
-            frame.refresh(settings, fresh);
-        },
+        move || editing.reread(),
     );
     let problem = Signal::derive(move || {
         settings
@@ -116,20 +112,28 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     });
     let can_restore = move || settings.with(|settings| settings.can_restore);
     let has_forms = move || settings.with(|settings| settings.forms.is_some());
+    // If the config breaks while the page is open, the forms are hidden, and keep their text.
+    let had_forms = Memo::new(move |had| has_forms() || had == Some(&true));
+    let restore = move || restore::restore(editing);
     view! {
         <TopBar title="Settings" profile>
             <Show when=can_restore>
-                {ui::button("button", "Restore the previous version", move || editing.restore())}
+                {ui::button("button", "Restore the previous version", restore)}
             </Show>
         </TopBar>
         <div class="page">
             <div class="column stack">
-                {ui::problem(problem)}
-                <Show when=has_forms>
-                    {sections::model(editing)} {sections::terminal(editing)}
-                    {sections::personality(editing)} {sections::compression(editing)}
-                    {sections::pruning(editing)} {sections::approvals(editing)}
-                    {tools::toolsets(editing)} {tools::servers(editing)}
+                {ui::problem(problem)} <Show when=move || had_forms.get()>
+                    <div class="stack" hidden=move || !has_forms()>
+                        {sections::model(editing)}
+                        {sections::terminal(editing)}
+                        {sections::personality(editing)}
+                        {sections::compression(editing)}
+                        {sections::pruning(editing)}
+                        {sections::approvals(editing)}
+                        {tools::toolsets(editing)}
+                        {tools::servers(editing)}
+                    </div>
                 </Show> {files::keys(editing)} {files::yaml(editing)} {hermes::install(editing)}
             </div>
         </div>

@@ -1,13 +1,16 @@
 //! The forms for the model, the terminal, the personality, compression, pruning and approvals.
 
 use leptos::prelude::*;
-use stoa_model::{EFFORTS, SettingsEdit, compression_point};
+use stoa_model::{EFFORTS, ProfileName, SettingsEdit, compression_point};
 
 use super::{
     Editing,
     fields::{Field, Kind, section},
 };
-use crate::{setup::ProviderForm, ui};
+use crate::{
+    setup::{ProviderDraft, ProviderForm},
+    ui,
+};
 
 const BACK_ENDS: [&str; 6] = ["local", "docker", "ssh", "singularity", "modal", "daytona"];
 const DEFAULT: &str = "Hermes' default";
@@ -22,12 +25,27 @@ pub fn model(editing: Editing) -> AnyView {
             {window.view("Context length", "As the provider says")}
         </div>
     };
+    view! {
+        {provider(editing)}
+        {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
+    }
+    .into_any()
+}
+
+fn provider(editing: Editing) -> AnyView {
     let provider = Field::new(editing, "model.provider", Kind::Text).typed;
     let address = Field::new(editing, "model.base_url", Kind::Text).typed;
     let changing = RwSignal::new(false);
+    Effect::new(move || {
+        changing.set(ProviderDraft::stored(&editing.profile.get_value()).is_some())
+    });
+    let close = move |profile: &ProfileName| {
+        ProviderDraft::forget(profile);
+        changing.set(false);
+    };
     let review = Callback::new(move |setup| {
-        let close = move || changing.set(false);
-        editing.review(SettingsEdit::Provider(setup), None, close);
+        let profile = editing.profile.get_value();
+        editing.review(SettingsEdit::Provider(setup), None, move || close(&profile));
     });
     let current = move || {
         let provider = provider.get();
@@ -38,8 +56,13 @@ pub fn model(editing: Editing) -> AnyView {
         format!("{provider} {address}")
     };
     let toggle_button = move || {
-        let label = if changing.get() { "Cancel" } else { "Change" };
-        ui::button("button", label, move || changing.update(|on| *on = !*on))
+        if changing.get() {
+            ui::button("button", "Cancel", move || {
+                close(&editing.profile.get_value())
+            })
+        } else {
+            ui::button("button", "Change", move || changing.set(true))
+        }
     };
     view! {
         <section class="card form" aria-label="Provider">
@@ -52,7 +75,6 @@ pub fn model(editing: Editing) -> AnyView {
                 <ProviderForm profile=editing.profile.get_value() review />
             </Show>
         </section>
-        {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
     }
     .into_any()
 }

@@ -5,6 +5,7 @@ use stoa_model::{Gateway, JobAction, JobDraft, Result, Schedule, Timing, Topic};
 use crate::{
     profile::LockKey,
     scope::{Manage, Read, Scope},
+    settings,
 };
 
 /// The profile's jobs, and whether a gateway is there to fire them.
@@ -40,7 +41,9 @@ pub async fn act(scope: &Scope<Manage>, id: &str, action: JobAction) -> Result<(
     let admin = scope.admin().await?;
     let is_run = action == JobAction::Run;
     if is_run {
-        scope.config().await?.working_dir()?;
+        let config = scope.config().await?;
+        config.working_dir()?;
+        settings::require_model_key(scope, &config, None)?;
         if !scope.memory.running_jobs.lock().insert(id.to_owned()) {
             return Err(errors::job_already_running());
         }

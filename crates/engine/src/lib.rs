@@ -35,6 +35,7 @@ pub mod knowledge;
 pub mod listing;
 pub mod marks;
 pub mod media;
+mod merge;
 pub mod overview;
 mod pins;
 pub mod profiles;

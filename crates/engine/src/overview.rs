@@ -50,7 +50,12 @@ pub(crate) async fn card(scope: &Scope<Read>) -> Result<ProfileCard> {
 }
 
 fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
-    let (model, working_dir) = match Config::read(profile.home()) {
+    let config = Config::read(profile.home());
+    let missing_key = config
+        .as_ref()
+        .ok()
+        .and_then(|config| crate::settings::missing_key(profile, config));
+    let (model, working_dir) = match config {
         Ok(config) => (config.model(), config.working_dir()),
         Err(error) => (None, Err(error)),
     };
@@ -69,7 +74,7 @@ fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
         model,
         cwd: cwd.map(str::to_owned),
         local_terminal: !matches!(working_dir, Ok(WorkingDir::Remote(_))),
-        problem: working_dir.err().map(|error| error.message),
+        problem: working_dir.err().or(missing_key).map(|error| error.message),
         pending_writes,
         waiting: pending_writes + asks + reports,
         identity: crate::digest(&[profile.home().identity()]),

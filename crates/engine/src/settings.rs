@@ -2,8 +2,10 @@
 //!
 //! A worker sees that its files have changed, and applies them from its next turn.
 
+use stoa_hermes::Config;
 use stoa_model::{
-    HermesInstall, ProfileSettings, ProviderSetup, Result, SettingsEdit, SettingsPreview, Topic,
+    Error, HermesInstall, ModelChoice, ProfileSettings, ProviderSetup, Result, SettingsEdit,
+    SettingsPreview, Topic,
 };
 
 use crate::{
@@ -61,4 +63,20 @@ pub async fn hermes(scope: &Scope<Manage>) -> Result<HermesInstall> {
     let install = scope.engine.examine_hermes().await?.install;
     let problem = scope.admin().await?.unfit().await?;
     Ok(HermesInstall { problem, ..install })
+}
+
+/// Refuses work for a model whose key is a variable that is not set. `chosen` is the model that
+/// takes the place of the profile's, if any does.
+pub(crate) fn require_model_key(
+    profile: &Profile,
+    config: &Config,
+    chosen: Option<&ModelChoice>,
+) -> Result<()> {
+    let provider = chosen.map(|choice| choice.provider.as_str());
+    config.require_model_key(provider, &profile.engine.0.settings.worker_env)
+}
+
+/// Says which key of the config is a variable that is not set, if any is.
+pub(crate) fn missing_key(profile: &Profile, config: &Config) -> Option<Error> {
+    config.missing_key(&profile.engine.0.settings.worker_env)
 }

@@ -1,5 +1,7 @@
 //! Reads the parts of a profile's `config.yaml` that Stoa acts on.
 
+mod keys;
+
 use std::{
     collections::{BTreeMap, HashMap},
     fs,
@@ -15,9 +17,6 @@ use stoa_model::{Result, Subsystem};
 use crate::{Home, env_file, errors};
 
 const CWD_PLACEHOLDERS: [&str; 4] = ["", ".", "auto", "cwd"];
-/// A setting or a variable holds a secret if its name has one of these.
-const SECRET_WORDS: [&str; 4] = ["KEY", "TOKEN", "SECRET", "PASS"];
-const MIN_SECRET_BYTES: usize = 8;
 
 /// A profile's `config.yaml` and `.env`, as they were when read.
 #[derive(Clone, Debug)]
@@ -138,31 +137,6 @@ impl Config {
         }
     }
 
-    /// The values that a log must not show.
-    pub(crate) fn secrets(&self) -> Vec<&str> {
-        let mut secrets = Vec::new();
-        for (name, value) in &self.variables {
-            if is_secret(name, value) {
-                secrets.push(value.as_str());
-            }
-        }
-        let mut nodes = vec![&self.yaml];
-        while let Some(node) = nodes.pop() {
-            for (name, value) in node.as_object().into_iter().flatten() {
-                if let Some(text) = value.as_str()
-                    && is_secret(name, text)
-                {
-                    secrets.push(text);
-                }
-                nodes.push(value);
-            }
-            if let Some(items) = node.as_array() {
-                nodes.extend(items);
-            }
-        }
-        secrets
-    }
-
     /// Reads `.env` alone, for a home whose `config.yaml` cannot be read.
     pub(crate) fn of_variables(home: &Home) -> Self {
         Self {
@@ -196,7 +170,7 @@ impl Config {
         Some(text)
     }
 
-    fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         self.variables
             .get(name)
             .filter(|value| !value.is_empty())
@@ -224,11 +198,6 @@ fn read_yaml(path: &Path) -> Result<Value> {
     }
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
-    let name = name.to_uppercase();
-    value.len() >= MIN_SECRET_BYTES && SECRET_WORDS.iter().any(|word| name.contains(word))
-}
-
 fn user_home() -> String {
     std::env::home_dir().map_or_else(|| "/".to_owned(), |home| home.display().to_string())
 }
@@ -250,7 +219,7 @@ mod tests {
     use super::*;
     use crate::Root;
 
-    fn config(yaml: &str, env: &str) -> Result<Config> {
+    pub(super) fn config(yaml: &str, env: &str) -> Result<Config> {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("config.yaml"), yaml).unwrap();
         fs::write(folder.path().join(".env"), env).unwrap();

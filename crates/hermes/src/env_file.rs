@@ -6,11 +6,23 @@ use crate::Home;
 
 pub fn read(home: &Home) -> HashMap<String, String> {
     let bytes = fs::read(home.path().join(".env")).unwrap_or_default();
-    String::from_utf8_lossy(&bytes)
+    decode(&bytes)
         .trim_start_matches('\u{feff}')
         .split(['\r', '\n'])
         .filter_map(assignment)
         .collect()
+}
+
+/// Decodes the file as Hermes does, which takes the UTF-16 that Windows may save too.
+fn decode(bytes: &[u8]) -> String {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes).into_owned(),
+    };
+    let (pairs, _) = bytes.as_chunks();
+    let units: Vec<_> = pairs.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units)
 }
 
 /// The name and the value that a line assigns, if it assigns any.
@@ -19,7 +31,10 @@ fn assignment(line: &str) -> Option<(String, String)> {
     if line.starts_with('#') {
         return None;
     }
-    let line = line.strip_prefix("export ").unwrap_or(line);
+    let line = match line.split_once([' ', '\t']) {
+        Some(("export", rest)) => rest,
+        _ => line,
+    };
     let (name, value) = line.split_once('=')?;
     let value = value.trim();
     let value = match value.chars().next() {

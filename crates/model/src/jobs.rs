@@ -18,6 +18,9 @@ pub struct ScheduledJob {
     pub schedule: String,
     pub timing: Timing,
     pub paused: bool,
+    /// Whether it has had its last run, as a one-time job has after its only one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub finished: bool,
     /// Whether a run that was begun from Stoa is still going on.
     #[serde(default)]
     pub running: bool,

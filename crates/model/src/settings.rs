@@ -51,6 +51,9 @@ pub struct ProfileSettings {
     pub forms: Option<Forms>,
     pub keys: Vec<Key>,
     pub can_restore: bool,
+    /// Whether the files were changed after the last save, so that a restore would undo that too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub edited_since_save: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +114,9 @@ pub struct Switchable {
 pub struct Key {
     pub name: String,
     pub set: bool,
+    /// Whether `config.yaml` refers to it although it is not set.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needed: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

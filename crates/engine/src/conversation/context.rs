@@ -105,6 +105,12 @@ fn check_and_attach(
     if id.is_none() && config.model().is_none() && submission.options.model.is_none() {
         return Err(errors::no_model().in_profile(profile.name()));
     }
+    let mut chosen = submission.options.model.clone();
+    if let (None, Some(id)) = (&chosen, &id) {
+        let options = profile.store().meta(id)?.options;
+        chosen = options.and_then(|options| options.model);
+    }
+    crate::settings::require_model_key(profile, &config, chosen.as_ref())?;
     if let Err(error) = config.working_dir() {
         let own_directory = match id {
             Some(id) => {

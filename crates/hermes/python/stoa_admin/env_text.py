@@ -20,6 +20,11 @@ def load(text: str) -> dict[str, str]:
     return {binding.key: binding.value or "" for binding in bindings if binding.key}
 
 
+def comments(text: str) -> list[str]:
+    """The lines that are comments."""
+    return [line.strip() for line in text.removeprefix(BOM).splitlines() if line.lstrip().startswith("#")]
+
+
 def changed(text: str, name: str, value: str | None) -> str:
     """The text with one variable set. `None` removes the variable."""
     if not NAME.fullmatch(name):

@@ -83,6 +83,24 @@ def settings_changed_during_save() -> str:
     return "Another program has just changed the settings. Look at them again."
 
 
+@_refusal("conflict")
+def settings_edited_since_save() -> str:
+    return (
+        "The settings have been edited since the last save, and a restore would undo that too. Preview the restore,"
+        " and pass its version."
+    )
+
+
+@_refusal("invalid")
+def context_length_too_small(tokens: int, needed: int) -> str:
+    return f"Hermes refuses every turn with a context length of {tokens:,}. It needs {needed:,} tokens or more."
+
+
+@_refusal("invalid")
+def context_length_not_a_number() -> str:
+    return "model.context_length must be a whole number of tokens, such as 128000."
+
+
 @_refusal("not_found")
 def no_earlier_settings() -> str:
     return "There is no earlier version to restore."
@@ -150,6 +168,11 @@ def unknown_secret_placeholder(placeholder: str) -> str:
 
 
 @_refusal("invalid")
+def secret_placeholder_misplaced(placeholder: str, place: str) -> str:
+    return f"{placeholder} stands for another setting's secret, so it cannot go in {place}. Type the value itself."
+
+
+@_refusal("invalid")
 def stored_key_redirected(url: str) -> str:
     return f"A stored key would now be sent to {url}. Enter the key again along with that address."
 
@@ -170,6 +193,11 @@ def provider_unreachable(url: str, cause: object) -> str:
 @_refusal("invalid")
 def provider_refused_key(status: int) -> str:
     return f"The provider refused the key (HTTP {status}). Check it and try again."
+
+
+@_refusal("invalid")
+def provider_key_variable_unset(name: str) -> str:
+    return f"The stored key is the variable {name}, which is not set. Type the key."
 
 
 @_refusal("invalid")
@@ -201,6 +229,31 @@ def job_gone() -> str:
 @_refusal("invalid")
 def job_prompt_missing() -> str:
     return "Say what the job should do."
+
+
+@_refusal("invalid")
+def job_interval_too_short() -> str:
+    return "A job cannot repeat more often than once a minute. Write every 1m or longer."
+
+
+@_refusal("invalid")
+def job_time_passed(time: str) -> str:
+    return f"{time} has passed. Choose a later time."
+
+
+@_refusal("invalid")
+def job_never_due() -> str:
+    return "That schedule names no date that will ever come. Check its numbers."
+
+
+@_refusal("conflict")
+def job_schedule_unreadable() -> str:
+    return "Hermes cannot use this job's schedule as it is written in cron/jobs.json. Edit the job, and save it."
+
+
+@_refusal("conflict")
+def job_finished() -> str:
+    return "That job has finished. To schedule it again, edit it and give it a new time."
 
 
 @_refusal("conflict")

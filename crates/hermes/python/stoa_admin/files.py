@@ -14,6 +14,8 @@ CONFIG = "config.yaml"
 ENV = ".env"
 # Hermes leaves any file named `.env` out of an export, so the copies keep their names.
 PREVIOUS = ".stoa-previous"
+# The file in that folder that holds the version which the last save left behind.
+SAVED_VERSION = "saved-version"
 
 Texts = dict[str, str]
 
@@ -62,6 +64,13 @@ def save(before: Texts, after: Texts) -> None:
         write(previous / name, before[name])
     for name in changed:
         write(home() / name, after[name])
+    write(previous / SAVED_VERSION, version(after))
+
+
+def edited_since_save(texts: Texts) -> bool:
+    """Whether the files may differ from what the last save wrote, so that a restore would undo more than it."""
+    saved = home() / PREVIOUS / SAVED_VERSION
+    return not saved.exists() or saved.read_text() != version(texts)
 
 
 def write(path: Path, text: str) -> None:

@@ -1,9 +1,10 @@
 """Tests a provider, and says which settings would make it a profile's."""
 
 import httpx
-from stoa_compat import hermes
+from stoa_compat import hermes, install
 
-from . import Json, Refusal, errors
+from . import Json, Refusal, env_text, errors, files, variables, yaml_text
+from .files import CONFIG, ENV, Texts
 
 TIMEOUT_SECONDS = 30
 
@@ -31,6 +32,7 @@ def send(request: Json, path: str, body: Json | None = None) -> Json:
 
 def test(request: Json) -> list[str]:
     """Lists the models, and has the chosen one say a word, since some providers list them for any key."""
+    request = {**request, "key": request["key"] or _stored_key(request, files.current())}
     try:
         models = [str(model["id"]) for model in send(request, "/models").get("data") or []]
     except Refusal:
@@ -61,8 +63,44 @@ def _check_window(request: Json, candidates: list[str]) -> None:
         raise errors.provider_context_too_small(max(windows), least)
 
 
-def settings_for(request: Json) -> tuple[list[Json], dict[str, str]]:
-    """The changes to config.yaml and to .env. The key is always the one that was just typed."""
+def _stored_model(request: Json, texts: Texts) -> Json | None:
+    """The profile's `model` section, if it is for the address that was typed."""
+    try:
+        model = yaml_text.load(texts[CONFIG]).get("model")
+    except Refusal:
+        return None
+    if not isinstance(model, dict):
+        return None
+    address = variables.expanded(str(model.get("base_url") or ""), env_text.load(texts[ENV]))
+    if address:
+        return model if _normalized(address) == _normalized(request["base_url"]) else None
+    return model if request["provider"] != "custom" and model.get("provider") == request["provider"] else None
+
+
+def _normalized(address: str) -> str:
+    """An address without what makes no difference: a last slash, the case of its host, and the usual port."""
+    try:
+        return str(httpx.URL(address.strip())).rstrip("/")
+    except httpx.InvalidURL:
+        return address
+
+
+def _stored_key(request: Json, texts: Texts) -> str:
+    """The key that stays in use when the form's key is left blank. It is never one for another address."""
+    env = env_text.load(texts[ENV])
+    model = _stored_model(request, texts) or {}
+    named = next((model[field] for field in variables.NAMING_FIELDS if model.get(field)), None)
+    written = model.get("api_key") or (f"${{{named}}}" if named else "")
+    key = variables.expanded(str(written), env)
+    if unset := variables.REFERENCE.search(key):
+        raise errors.provider_key_variable_unset(unset[1])
+    if key or request["provider"] == "custom":
+        return key
+    return env.get(request["key_variable"], "")
+
+
+def settings_for(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str]]:
+    """The changes to config.yaml and to .env. With no key typed, the stored one stays only if its address does."""
     custom = request["provider"] == "custom"
     variable = request["key_variable"]
     model = {
@@ -71,5 +109,21 @@ def settings_for(request: Json) -> tuple[list[Json], dict[str, str]]:
         "base_url": request["base_url"] if custom else None,
         "api_key": f"${{{variable}}}" if custom and request["key"] else None,
     }
+    if not request["key"] and _stored_model(request, texts) is not None:
+        del model["base_url"], model["api_key"]
     changes = [{"path": ["model", name], "value": value} for name, value in model.items()]
     return changes, {variable: request["key"]} if request["key"] else {}
+
+
+def check_context_length(before: Json, after: Json) -> None:
+    """Refuses a new `model.context_length` that Hermes would ignore, or would refuse at every turn."""
+    path = ["model", "context_length"]
+    length = yaml_text.value_at(after, path)
+    if length in (None, "", yaml_text.value_at(before, path)) or variables.REFERENCE.search(str(length)):
+        return
+    if not str(length).isdecimal():
+        raise errors.context_length_not_a_number()
+    # From 0.21 on, Hermes takes the user's word for a model in LM Studio.
+    is_exempt = install.declares_protocol() and after["model"].get("provider") == "lmstudio"
+    if int(length) < hermes.least_context_length and not is_exempt:
+        raise errors.context_length_too_small(int(length), hermes.least_context_length)

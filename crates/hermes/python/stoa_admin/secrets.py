@@ -1,124 +1,171 @@
-"""Keeps keys out of what a page is sent, and away from addresses that they were not entered for."""
+"""Keeps the keys that are written in a config out of what a page is sent, and out of a copy without keys."""
 
-import contextlib
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from . import Json, Refusal, errors, yaml_text
+from . import errors, secret_rules, secret_search, yaml_text
+from .secret_rules import Path, Span
+from .secret_search import Scalar, Secret
 
-SECRET_NAME = r"[\w-]*(?:api[_-]?key|token|secret|password|authorization)"
-# Finds a key line by line, with no parser, since a broken file and a comment hold keys too.
-ASSIGNED = re.compile(
-    rf"""(?i)\b{SECRET_NAME}["']?[ \t]*[:=][ \t]*"""
-    r"""(?:"([^"\r\n]+)"|'([^'\r\n]+)'|([^\s"'#|>*&{{\[][^\r\n,}}]*?)(?=\s+#|[ \t]*[\r\n,}}]|\Z))"""
-)
-REFERENCE = re.compile(r"\$\{(\w+)\}")
-PLACEHOLDER = re.compile(r"hidden-value-(\d+)")
+PLACEHOLDER = re.compile(r"hidden-value-\d+")
 # A shorter secret is hidden only where it is assigned, as it may be an ordinary word elsewhere.
 MIN_DISTINCT_LENGTH = 12
-URL_FIELDS = ("base_url", "url", "api")
 
 
-def _is_literal(value: Any) -> bool:
-    return isinstance(value, str) and "${" not in value and value.lower() not in ("", "null", "true", "false", "~")
+@dataclass(frozen=True)
+class _Hidden:
+    """What a placeholder stands for."""
 
-
-def _secrets_in(node: Any, name: str = "") -> Iterator[Any]:
-    if isinstance(node, dict):
-        for key, inner in node.items():
-            if name in ("env", "headers"):
-                yield inner
-            else:
-                yield from _secrets_in(inner, str(key))
-    elif isinstance(node, list):
-        for inner in node:
-            yield from _secrets_in(inner, name)
-    elif re.fullmatch(SECRET_NAME, name, re.IGNORECASE):
-        yield node
+    # The characters of the file, with their escapes and line breaks.
+    written: str
+    value: str
+    # It is not if it stood in a comment or in a broken file. It then goes back exactly as it was written.
+    is_parsed: bool = field(default=True, compare=False)
 
 
 class Mask:
-    """Stands a numbered placeholder in for each secret of a config, and puts it back after an edit."""
+    """Stands a numbered placeholder in for each secret of a config, and puts it back after an edit.
+
+    `reveal` takes an edit of the first text that was hidden.
+    """
 
     def __init__(self, variables: dict[str, str]) -> None:
-        self._known = {value for name, value in variables.items() if re.search("KEY|TOKEN|SECRET|PASS", name.upper())}
-        self._hidden: list[str] = []
+        self._known: set[str] = set()
+        self._hidden: dict[str, _Hidden] = {}
+        # Words of the config's own that look like placeholders, and stay as they are.
+        self._lookalikes: set[str] = set()
+        self._first: str | None = None
+        self.learn(variables)
+
+    def learn(self, variables: dict[str, str]) -> None:
+        """Hides the secrets among these variables too, wherever they are repeated."""
+        self._known |= {value for name, value in variables.items() if secret_rules.is_secret(name, value)}
 
     def hide(self, text: str) -> str:
-        found = [(match.span(match.lastindex or 0), match[match.lastindex or 0]) for match in ASSIGNED.finditer(text)]
-        found = [(span, value) for span, value in found if _is_literal(value) and not value.startswith("$")]
-        known = self._known | {value for _, value in found}
-        with contextlib.suppress(Refusal):
-            for value in filter(_is_literal, _secrets_in(yaml_text.load(text))):
-                known.update(value.split("\n"))
-        for value in (value for value in known if len(value) >= MIN_DISTINCT_LENGTH):
-            found += [(match.span(), value) for match in re.finditer(re.escape(value), text)]
-        pieces = []
-        reached = 0
-        for (start, end), value in sorted(found, key=lambda each: (each[0][0], -each[0][1])):
-            if start >= reached:
-                if value not in self._hidden:
-                    self._hidden.append(value)
-                pieces += [text[reached:start], f"hidden-value-{self._hidden.index(value) + 1}"]
-                reached = end
-        return "".join(pieces) + text[reached:]
+        bom, text = yaml_text.split_bom(text)
+        self._lookalikes.update(PLACEHOLDER.findall(text))
+        found = secret_search.find(text)
+        self._known |= {secret.value for secret in found if secret.path}
+        edits = []
+        for secret in _outermost([*found, *self._repeats(text)]):
+            hidden = _Hidden(text[slice(*secret.span)], secret.value, is_parsed=bool(secret.path))
+            edits.append((secret.span, self._placeholder(hidden)))
+        masked = _spliced(text, edits)
+        if self._first is None:
+            self._first = masked
+        return bom + masked
+
+    def _repeats(self, text: str) -> list[Secret]:
+        """Where a known secret stands again, under any name. A digit after it would join its placeholder."""
+        distinct = [value for value in self._known if len(value) >= MIN_DISTINCT_LENGTH and len(value.split()) == 1]
+        repeats = (found for value in distinct for found in re.finditer(rf"{re.escape(value)}\d*", text))
+        return [Secret((), found.span(), found[0]) for found in repeats]
+
+    def _placeholder(self, hidden: _Hidden) -> str:
+        for placeholder, known in self._hidden.items():
+            if known == hidden:
+                return placeholder
+        number = len(self._hidden) + 1
+        while (placeholder := f"hidden-value-{number}") in self._hidden or placeholder in self._lookalikes:
+            number += 1
+        self._hidden[placeholder] = hidden
+        return placeholder
 
     def reveal(self, text: str) -> str:
-        def original(placeholder: re.Match[str]) -> str:
-            if not 0 < int(placeholder[1]) <= len(self._hidden):
-                raise errors.unknown_secret_placeholder(placeholder[0])
-            return self._hidden[int(placeholder[1]) - 1]
+        """Puts the secrets back. It refuses a placeholder that is unknown, or that stands in the wrong place."""
+        for placeholder in PLACEHOLDER.findall(text):
+            if placeholder not in self._hidden and placeholder not in self._lookalikes:
+                raise errors.unknown_secret_placeholder(placeholder)
+        bom, text = yaml_text.split_bom(text)
+        revealed = _filled(text, self._hidden)
+        self._check_places(text, revealed)
+        return bom + revealed
 
-        return PLACEHOLDER.sub(original, text)
+    def _check_places(self, edited: str, revealed: str) -> None:
+        """Refuses a secret where it would be shown, as in a prompt, and one that has taken another's place.
+
+        The second happens when the file gains a secret during an edit, which shifts the numbers.
+        """
+        before = _places(self._first or "")
+        after = _places(edited)
+        if before is None or after is None:
+            return
+        moved = [(path, each) for path, used in after.items() for each in used - before[path] if each in self._hidden]
+        found = secret_search.find(revealed) if moved else []
+        for path, placeholder in moved:
+            value = self._hidden[placeholder].value
+            stays_hidden = any(secret.path == path and value in secret.value for secret in found)
+            is_renamed = any(old[-1:] == path[-1:] and placeholder in used for old, used in before.items())
+            displaces = bool(path and before[path] - after[path])
+            if displaces or not (stays_hidden or is_renamed):
+                raise errors.secret_placeholder_misplaced(placeholder, ".".join(path) or "a comment")
 
 
 def without_keys(text: str) -> str:
     """The config with every key that is written in it made empty."""
-
-    def key_paths(node: Any, name: str = "") -> Iterator[list[str]]:
-        if not isinstance(node, dict):
-            return
-        for key, inner in node.items():
-            if isinstance(inner, dict):
-                yield from ([key, *path] for path in key_paths(inner, key))
-            elif any(map(_is_literal, _secrets_in({key: inner}, name))) and not isinstance(inner, list):
-                yield [key]
-
-    for path in list(key_paths(yaml_text.load(text))):
-        with contextlib.suppress(Refusal):
-            text = yaml_text.changed(text, path, "")
-    hidden = Mask({}).hide(text)
-    return re.sub(rf"""(["']?){PLACEHOLDER.pattern}\1""", lambda found: found[1] * 2 or '""', hidden)
+    mask = Mask({})
+    bom, masked = yaml_text.split_bom(mask.hide(text))
+    own = set(PLACEHOLDER.findall(text))
+    return bom + _filled(masked, {each: _Hidden("", "") for each in PLACEHOLDER.findall(masked) if each not in own})
 
 
-def _destinations(node: Any, variables: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Each key that a config would send, with the address that it would go to."""
-    if isinstance(node, list):
-        for inner in node:
-            yield from _destinations(inner, variables)
-    if not isinstance(node, dict):
-        return
-    url = next((str(node[field]) for field in URL_FIELDS if node.get(field)), "")
-    url = REFERENCE.sub(lambda found: variables.get(found[1], found[0]), url).rstrip("/")
-    own = {name: inner for name, inner in node.items() if name == "headers" or not isinstance(inner, dict | list)}
-    keys = [str(value) for value in _secrets_in(own) if value]
-    keys += [f"${{{node[field]}}}" for field in ("key_env", "api_key_env") if node.get(field)]
-    if not keys and node.get("provider") and not str(node["provider"]).startswith("custom"):
-        keys = [f"the key of {node['provider']}"]
-    for key in keys:
-        yield from ((name, url) for name in REFERENCE.findall(key) or [key])
-    for inner in node.values():
-        yield from _destinations(inner, variables)
+def _outermost(found: list[Secret]) -> list[Secret]:
+    """The secrets in the order of the text, without those that begin inside another."""
+    kept: list[Secret] = []
+    for secret in sorted(found, key=lambda each: (each.span[0], -each.span[1])):
+        if not kept or secret.span[0] >= kept[-1].span[1]:
+            kept.append(secret)
+    return kept
 
 
-def check_destinations(before: tuple[Json, dict[str, str]], after: tuple[Json, dict[str, str]], typed: str) -> None:
-    """Refuses to send a stored key to a new address. `typed` is all that the user has just entered."""
-    old = set(_destinations(*before))
-    for key, url in set(_destinations(*after)) - old:
-        if url and any(key == known for known, _ in old) and after[1].get(key, key) not in typed:
-            raise errors.stored_key_redirected(url)
-    for name, url in after[1].items():
-        key = name.removesuffix("_BASE_URL") + "_API_KEY"
-        if name.endswith("_BASE_URL") and url != before[1].get(name) and after[1].get(key):
-            raise errors.env_key_redirected(key)
+def _spliced(text: str, edits: list[tuple[Span, str]]) -> str:
+    for (start, end), new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def _places(text: str) -> defaultdict[Path, set[str]] | None:
+    """The placeholders of each setting, with those of comments under the empty path. None for a broken text."""
+    values = secret_search.scalars(text)
+    if values is None:
+        return None
+    places: defaultdict[Path, set[str]] = defaultdict(set)
+    for scalar in values:
+        places[scalar.path].update(PLACEHOLDER.findall(scalar.value))
+    outside = _spliced(text, [(body, "") for body in {scalar.body for scalar in values}])
+    places[()].update(PLACEHOLDER.findall(outside))
+    return places
+
+
+def _filled(text: str, hidden: dict[str, _Hidden]) -> str:
+    """The text with each placeholder replaced, so that every value reads as it is meant to."""
+
+    def fill(piece: str, form: Callable[[_Hidden], str]) -> str:
+        return PLACEHOLDER.sub(lambda found: form(hidden[found[0]]) if found[0] in hidden else found[0], piece)
+
+    values = secret_search.scalars(text) or []
+    parsed = {placeholder for placeholder, each in hidden.items() if each.is_parsed}
+    holders = {scalar.span: scalar for scalar in values if parsed.intersection(PLACEHOLDER.findall(scalar.value))}
+    edits = []
+    for scalar in holders.values():
+        meant = fill(scalar.value, lambda each: each.value)
+        written = fill(text[slice(*scalar.span)], lambda each: each.written)
+        fits = _reads_as(text, scalar, written, meant)
+        edits.append((scalar.span, written if fits else yaml_text.inline(meant, '"')))
+    for found in PLACEHOLDER.finditer(text):
+        if not any(start <= found.start() < end for start, end in holders):
+            # A line break would end a comment.
+            edits.append((found.span(), fill(found[0], lambda each: re.sub(r"\s*\n\s*", " ", each.written))))
+    return _spliced(text, edits)
+
+
+def _reads_as(text: str, scalar: Scalar, written: str, meant: str) -> bool:
+    """Whether a scalar can be written so. It may not be, if its quotes or its indentation were edited."""
+    if not meant:
+        return scalar.style in ("'", '"')
+    if yaml_text.PLAIN.fullmatch(meant) and written.strip("'\"") == meant:
+        return True
+    reread = secret_search.scalars(_spliced(text, [(scalar.span, written)])) or []
+    return any(each.span[0] == scalar.span[0] and each.value == meant for each in reread)

@@ -4,11 +4,10 @@ from typing import Any
 
 from stoa_compat import hermes, install, v0_19
 
-from . import Json, Refusal, env_text, errors, files, provider, yaml_text
+from . import Json, Refusal, destinations, env_text, errors, files, provider, variables, yaml_text
 from .files import CONFIG, ENV, Texts
-from .secrets import Mask, check_destinations
+from .secrets import PLACEHOLDER, Mask
 
-COMMON_KEYS = ("OPENROUTER_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
 FORM_SECTIONS = ("model", "agent", "terminal", "compression", "approvals", "skills", "memory", "display", "sessions")
 
 
@@ -18,13 +17,15 @@ def _printable(text: str) -> str:
 
 def read(_: Json) -> Json:
     texts = files.current()
-    variables = env_text.load(texts[ENV])
-    hidden = Mask(variables).hide(texts[CONFIG])
+    env = env_text.load(texts[ENV])
+    hidden = Mask(env).hide(texts[CONFIG])
+    can_restore = bool(files.read(files.home() / files.PREVIOUS))
     page = {
         "version": files.version(texts),
         "text": _printable(hidden),
-        "keys": [{"name": name, "set": bool(variables.get(name))} for name in sorted({*COMMON_KEYS, *variables})],
-        "can_restore": bool(files.read(files.home() / files.PREVIOUS)),
+        "keys": variables.keys(texts[CONFIG], env),
+        "can_restore": can_restore,
+        "edited_since_save": can_restore and files.edited_since_save(texts),
     }
     try:
         yaml_text.load(texts[CONFIG])
@@ -115,18 +116,40 @@ def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
     config = before[CONFIG]
     env = before[ENV]
     changes = edit.get("values", [])
-    variables = {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
+    assigned = {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
     if "provider" in edit:
-        changes, variables = provider.settings_for(edit["provider"])
+        changes, assigned = provider.settings_for(edit["provider"], before)
     if "text" in edit:
+        # A mistake is reported by its line in the editor, where a secret of many lines has one.
+        yaml_text.load(edit["text"])
         config = _as_saved_before(mask.reveal(edit["text"]), config)
         yaml_text.load(config)
-    for change in changes:
-        config = yaml_text.changed(config, change["path"], change["value"])
-    for name, value in variables.items():
+    elif PLACEHOLDER.search(_strings(changes)):
+        # The forms show the masked text, so a value with a placeholder is an edit of that.
+        config = mask.reveal(_changed(mask.hide(config), changes))
+    else:
+        config = _changed(config, changes)
+    for name, value in assigned.items():
         _check_variable(name, value)
         env = env_text.changed(env, name, value)
     return {CONFIG: config, ENV: env}
+
+
+def _changed(config: str, changes: list[Json]) -> str:
+    for change in changes:
+        path = change["path"]
+        value = change["value"]
+        if path[0] == "platform_toolsets":
+            value = _in_stored_order(value, yaml_text.value_at(yaml_text.load(config), path))
+        config = yaml_text.changed(config, path, value)
+    return config
+
+
+def _in_stored_order(chosen: Any, stored: Any) -> Any:
+    """Toolsets as the file orders them, and then the new ones. Their order means nothing to Hermes."""
+    if not (isinstance(chosen, list) and isinstance(stored, list)):
+        return chosen
+    return [name for name in stored if name in chosen] + [name for name in chosen if name not in stored]
 
 
 def _as_saved_before(text: str, old: str) -> str:
@@ -140,6 +163,8 @@ def _as_saved_before(text: str, old: str) -> str:
 def _check_variable(name: str, value: str | None) -> None:
     if value is not None and name in hermes.forbidden_variables:
         raise errors.env_variable_forbidden(name)
+    if placeholder := PLACEHOLDER.search(value or ""):
+        raise errors.unknown_secret_placeholder(placeholder[0])
 
 
 def _strings(value: Any) -> str:
@@ -163,32 +188,41 @@ def _plan(request: Json) -> tuple[Texts, Texts, Mask]:
         previous = files.read(files.home() / files.PREVIOUS)
         if not previous:
             raise errors.no_earlier_settings()
+        mask.learn(env_text.load(previous.get(ENV, "")))
         return before, {**before, **previous}, mask
     after = _edited(before, edit, mask)
-    check_destinations(_parsed(before), _parsed(after), _strings(edit))
+    old = _parsed(before)
+    new = _parsed(after)
+    destinations.check(old, new, _strings(edit))
+    provider.check_context_length(old[0], new[0])
     return before, after, mask
 
 
-def _parsed(texts: Texts) -> tuple[Json, dict[str, str]]:
+def _parsed(texts: Texts) -> destinations.Settings:
     try:
         return yaml_text.load(texts[CONFIG]), env_text.load(texts[ENV])
     except Refusal:
         return {}, env_text.load(texts[ENV])
 
 
+def _env_outlines(before: str, after: str) -> tuple[str, str]:
+    """What differs between two texts of `.env`, with no value and no comment, since either may be a key."""
+    old = env_text.load(before)
+    new = env_text.load(after)
+    differing = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    removed = "".join(f"{name}=(the stored value)\n" for name in differing if name in old)
+    added = "".join(f"{name}=(a new value)\n" for name in differing if name in new)
+    if env_text.comments(before) != env_text.comments(after):
+        return f"{removed}# (the stored comments)\n", f"{added}# (other comments)\n"
+    return removed, added
+
+
 def preview(request: Json) -> Json:
     """Both files before and after, with no secret in them."""
     before, after, mask = _plan(request)
-    old = env_text.load(before[ENV])
-    new = env_text.load(after[ENV])
-    differing = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     changes = [
         (CONFIG, mask.hide(before[CONFIG]), mask.hide(after[CONFIG])),
-        (
-            ENV,
-            "".join(f"{name}=(the stored value)\n" for name in differing if name in old),
-            "".join(f"{name}=(a new value)\n" for name in differing if name in new),
-        ),
+        (ENV, *_env_outlines(before[ENV], after[ENV])),
     ]
     return {
         "version": files.version(before),
@@ -200,6 +234,8 @@ def preview(request: Json) -> Json:
 
 def save(request: Json) -> None:
     before, after, _ = _plan(request)
+    if request["edit"] == "restore" and request["version"] is None and files.edited_since_save(before):
+        raise errors.settings_edited_since_save()
     if files.current() != before:
         raise errors.settings_changed_during_save()
     files.save(before, after)

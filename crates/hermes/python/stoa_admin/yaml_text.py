@@ -15,13 +15,18 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from stoa_compat import Unsupported, hermes
 
-from . import Json, Refusal, errors
+from . import Json, Refusal, errors, yaml_list
 
 BOM = "\ufeff"
 COLON = re.compile(r"\s*:")
 PLAIN = re.compile(r"[A-Za-z/~][\w./~@+-]*(:[\w./~@+-]+)*", re.ASCII)
 # Line breaks to YAML, and characters that it does not allow, although JSON leaves them as they are.
 UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def split_bom(text: str) -> tuple[str, str]:
+    """A text's byte-order mark, if it has one, and the rest."""
+    return (BOM if text.startswith(BOM) else ""), text.removeprefix(BOM)
 
 
 def load(text: str) -> Json:
@@ -55,15 +60,21 @@ def changed(text: str, path: list[str], value: Any) -> str:
     meant = _with(before, path, value)
     if _same(meant, before):
         return text
-    bom = BOM if text.startswith(BOM) else ""
-    body = text.removeprefix(BOM)
+    bom, body = split_bom(text)
     try:
-        edited = bom + _Edit(body).apply(path, meant)
+        edited = bom + _Edit(body, value_at(before, path)).apply(path, meant)
         if _same(_pruned(load(edited), path), _pruned(meant, path)):
             return edited
     except (YAMLError, Refusal, TypeError):
         pass
     raise errors.setting_not_editable_alone(".".join(path))
+
+
+def value_at(settings: Any, path: list[str]) -> Any:
+    """The value of a setting, or None."""
+    for name in path:
+        settings = settings.get(name) if isinstance(settings, dict) else None
+    return settings
 
 
 def _same(first: Any, second: Any) -> bool:
@@ -127,11 +138,12 @@ class _Node:
         return list(zip(self.children[::2], self.children[1::2], strict=True))
 
 
-def _inline(value: Any, style: str | None = None) -> str:
+def inline(value: Any, style: str | None = None) -> str:
+    """A value as it is written on one line. `style` is the quote to use, if any."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_inline(key, style)}: {_inline(inner, style)}" for key, inner in value.items()) + "}"
+        return "{" + ", ".join(f"{inline(key, style)}: {inline(inner, style)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(_inline(item, style) for item in value) + "]"
+        return "[" + ", ".join(inline(item, style) for item in value) + "]"
     if isinstance(value, float):
         # YAML 1.1 takes a number with an exponent and no point for text.
         return repr(value) if "." in repr(value) else repr(value).replace("e", ".0e")
@@ -143,8 +155,9 @@ def _inline(value: Any, style: str | None = None) -> str:
 
 
 class _Edit:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, old_value: Any) -> None:
         self.text = text
+        self.old_value = old_value
         self.newline = "\r\n" if "\r\n" in text else "\n"
 
     def apply(self, path: list[str], meant: Json) -> str:
@@ -186,9 +199,9 @@ class _Edit:
         return node.start - self.text.rfind("\n", 0, node.start) - 1
 
     def _block(self, name: str, value: Any, indent: int) -> str:
-        line = f"{' ' * indent}{_inline(name)}:"
+        line = f"{' ' * indent}{inline(name)}:"
         if not (isinstance(value, dict) and value):
-            return f"{line} {_inline(value)}"
+            return f"{line} {inline(value)}"
         return self.newline.join([line, *(self._block(key, inner, indent + 2) for key, inner in value.items())])
 
     def _within(self, mapping: _Node, path: list[str], meant: Json) -> str:
@@ -203,7 +216,7 @@ class _Edit:
         if path[1:] and value.is_mapping:
             return self._within(value, path[1:], meant[name])
         if path[1:] and isinstance(value.event, events.AliasEvent):
-            own = _inline({path[1]: meant[name].get(path[1])})
+            own = inline({path[1]: meant[name].get(path[1])})
             return self._splice(value.start, value.end, f"{{<<: *{value.event.anchor}, {own[1:]}")
         return self._replace(mapping, key, value, meant[name])
 
@@ -212,7 +225,7 @@ class _Edit:
             end = self._line_end(mapping.end)
             return self._splice(end, end, self.newline + self._block(name, value, self._column(mapping.children[0])))
         # Quoted, so that a file that is JSON stays JSON.
-        entry = _inline({name: value}, '"')[1:-1]
+        entry = inline({name: value}, '"')[1:-1]
         end = mapping.children[-1].end if mapping.children else mapping.end - 1
         return self._splice(end, end, f", {entry}" if mapping.children else entry)
 
@@ -232,8 +245,28 @@ class _Edit:
             lines = [self._block(name, inner, self._column(key) + 2) for name, inner in value.items()]
             end = self._line_end(old.end)
             return self._splice(start, end, self.newline.join([self.text[old.end : end], *lines]))
+        if (edited := self._change_items(key, old, value)) is not None:
+            return edited
         anchor = f"&{old.event.anchor} " if old.event.anchor and not isinstance(old.event, events.AliasEvent) else ""
-        new = anchor + _inline(value, getattr(old.event, "style", None) or getattr(key.event, "style", None))
+        new = anchor + inline(value, getattr(old.event, "style", None) or getattr(key.event, "style", None))
         if old.is_empty or (old.children and not old.is_flow):
             return self._splice(start, old.end, f" {new}")
         return self._splice(old.start, old.end, new)
+
+    def _change_items(self, key: _Node, old: _Node, value: Any) -> str | None:
+        """Edits a list item by item. None if there is no list, or it has no layout or comment to lose."""
+        if not (isinstance(value, list) and isinstance(self.old_value, list) and old.children):
+            return None
+        pairs = zip(old.children, self.old_value, strict=True)
+        items = [yaml_list.Item(node.start, node.end, inline(item)) for node, item in pairs]
+        new = [inline(item) for item in value]
+        if old.is_flow:
+            has_comments = re.search(r"\s#.*\n", self.text[old.start : old.end])
+            return yaml_list.changed_flow(self.text, items, new) if has_comments else None
+        if not yaml_list.has_item_lines(self.text, items):
+            return None
+        edited = yaml_list.changed_block(self.text, items, new, self.newline)
+        if value:
+            return edited
+        start = self._after_colon(key)
+        return f"{edited[:start]} []{edited[start:]}"

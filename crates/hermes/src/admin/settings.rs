@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use stoa_model::{ProfileSettings, ProviderKind, ProviderSetup, Result, SettingsEdit};
 
 use super::Admin;
-use crate::{errors, worker::FileChange};
+use crate::{Config, errors, worker::FileChange};
 
 impl Admin<'_> {
     pub async fn settings(&self) -> Result<ProfileSettings> {
@@ -24,29 +24,30 @@ impl Admin<'_> {
             version: String,
             changes: Vec<FileChange>,
         }
-        let Reply { version, changes } = self
-            .call("settings.preview", request(edit, version)?)
-            .await?;
+        let request = request(edit, version, self.config.as_ref())?;
+        let Reply { version, changes } = self.call("settings.preview", request).await?;
         Ok((version, changes))
     }
 
     pub async fn save(&self, edit: &SettingsEdit, version: Option<&str>) -> Result<()> {
-        self.call("settings.save", request(edit, version)?).await
+        let request = request(edit, version, self.config.as_ref())?;
+        self.call("settings.save", request).await
     }
 
     /// Tests a provider, and returns the models that it offers.
     pub async fn test_provider(&self, setup: &ProviderSetup) -> Result<Vec<String>> {
-        self.call("provider.test", provider(setup)?).await
+        let request = provider(setup, self.config.as_ref())?;
+        self.call("provider.test", request).await
     }
 }
 
 /// Checks an edit, and builds the request that previews or saves it.
-fn request(edit: &SettingsEdit, version: Option<&str>) -> Result<Value> {
+fn request(edit: &SettingsEdit, version: Option<&str>, config: Option<&Config>) -> Result<Value> {
     let edit = match edit {
         SettingsEdit::Provider(setup) if setup.model.trim().is_empty() => {
             return Err(errors::provider_model_missing());
         }
-        SettingsEdit::Provider(setup) => json!({"provider": provider(setup)?}),
+        SettingsEdit::Provider(setup) => json!({"provider": provider(setup, config)?}),
         SettingsEdit::Values(changes) if changes.iter().any(|change| change.path.is_empty()) => {
             return Err(errors::setting_path_missing());
         }
@@ -90,13 +91,14 @@ fn endpoint(setup: &ProviderSetup) -> Endpoint<'_> {
 }
 
 /// Checks a provider's address and key, and describes the provider to the helper.
-fn provider(setup: &ProviderSetup) -> Result<Value> {
+fn provider(setup: &ProviderSetup, config: Option<&Config>) -> Result<Value> {
     let endpoint = endpoint(setup);
     if !endpoint.base_url.starts_with("http://") && !endpoint.base_url.starts_with("https://") {
         return Err(errors::provider_url_not_http());
     }
     let key = setup.key.trim();
-    if key.is_empty() && setup.kind != ProviderKind::Custom {
+    let stored_key = config.and_then(|config| config.variable(endpoint.key_variable));
+    if key.is_empty() && stored_key.is_none() && setup.kind != ProviderKind::Custom {
         return Err(errors::provider_key_missing());
     }
     if !key.chars().all(|c| c.is_ascii_graphic()) {

@@ -1,0 +1,133 @@
+//! One job: what it does, when it runs, and how its runs went.
+
+use leptos::prelude::*;
+use stoa_model::{ConversationRow, JobAction, JobDraft, ListFilter, ProfileName, ScheduledJob};
+
+use super::{act_on_job, drafts::OpenForms, form::JobForm, timing_facts};
+use crate::{
+    frame::Frame,
+    sidebar::api::list_conversations,
+    ui::{self, Dialog, icons},
+};
+
+const SHOWN_RUNS: usize = 10;
+
+/// What a job's chip says. A job that is waiting for its next run has none.
+fn state_label(job: &ScheduledJob) -> Option<&'static str> {
+    if job.running {
+        Some("Running")
+    } else if job.paused {
+        Some("Paused")
+    } else if job.finished && job.last_error.is_some() {
+        Some("Failed")
+    } else if job.finished {
+        Some("Finished")
+    } else {
+        None
+    }
+}
+
+fn draft_of(job: ScheduledJob) -> JobDraft {
+    JobDraft {
+        id: Some(job.id),
+        name: job.name,
+        prompt: job.prompt,
+        schedule: job.schedule,
+    }
+}
+
+/// One job, or its form while it is being edited.
+#[component]
+pub fn JobCard(forms: OpenForms, job: Memo<ScheduledJob>) -> impl IntoView {
+    let frame = Frame::get();
+    let is_edited = move || forms.is_open(&job.get_untracked().id);
+    view! {
+        <Show when=is_edited fallback=move || job_details(frame, forms, job)>
+            <JobForm forms id=job.get_untracked().id start=draft_of(job.get_untracked()) />
+        </Show>
+    }
+}
+
+fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl IntoView {
+    let profile = forms.profile;
+    let edit = move || forms.open(&job.get_untracked().id);
+    let request = move |action| act_on_job(profile.get_value(), job.get_untracked().id, action);
+    let delete = move || {
+        let title = format!("Delete {}?", job.get_untracked().name);
+        Dialog::new(title, "Delete", move |_| request(JobAction::Delete))
+            .text("Its past runs stay, as conversations.")
+            .destroys()
+            .open(frame);
+    };
+    let state = move || job.with(state_label);
+    let facts = move || {
+        let job = job.get();
+        let mut facts = timing_facts(job.timing);
+        facts.push(("Last run", job.last_run.unwrap_or("Never".to_owned())));
+        ui::facts(facts)
+    };
+    let pause = move |_| {
+        let action = if job.get_untracked().paused {
+            JobAction::Resume
+        } else {
+            JobAction::Pause
+        };
+        frame.act(request(action));
+    };
+    view! {
+        <section class="card" aria-label=move || job.get().name>
+            <header>
+                <h2>{move || job.get().name}</h2>
+                {move || state().map(|state| view! { <span class="chip">{state}</span> })}
+                <span class="spacer"></span>
+                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuPencil, "Edit", edit))}
+                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, "Delete", delete))}
+            </header>
+            <p class="literal result">{move || job.get().prompt}</p>
+            {facts}
+            {ui::problem(Signal::derive(move || job.get().last_error))}
+            <PastRuns profile job />
+            <div class="buttons needs-manage">
+                <button
+                    class="button"
+                    disabled=move || job.with(|job| job.running || job.paused)
+                    on:click=move |_| frame.act(request(JobAction::Run))
+                >
+                    "Run now"
+                </button>
+                <button class="button" hidden=move || job.get().finished on:click=pause>
+                    {move || if job.get().paused { "Resume" } else { "Pause" }}
+                </button>
+            </div>
+        </section>
+    }
+}
+
+/// Links to a job's latest runs.
+#[component]
+fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
+    let frame = Frame::get();
+    let runs = ui::fetched(move || {
+        let filter = ListFilter::Job(job.get().id);
+        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(filter))
+    });
+    let link = move |run: ConversationRow| {
+        view! {
+            <a class="chip" href=frame.chat_href(&run.profile, &run.id)>
+                {ui::moment(frame, run.updated_at)}
+            </a>
+        }
+    };
+    move || {
+        let runs = runs.get()?.ok()?.items;
+        if runs.is_empty() {
+            return None;
+        }
+        Some(view! {
+            <nav class="buttons" aria-label="Past runs">
+                <span class="label">"Past runs"</span>
+                {runs.into_iter().map(link).collect_view()}
+            </nav>
+        })
+    }
+}
