@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import load, page, reading, report, turns
+from . import load, page, reading, report, transfers, turns
 from .servers import Bench
 
 PARTS = {
@@ -13,6 +13,7 @@ PARTS = {
     "turns": turns.measure,
     "page": page.measure,
     "load": load.measure,
+    "transfers": transfers.measure,
 }
 
 

@@ -149,11 +149,11 @@ def _long_outputs(bench: Bench) -> None:
                 report.within(f"{work}: twelve tool outputs of 3 MB against 0.3 MB", large, small, 1.5)
         with bench.stoa(home) as server:
             server.call("list_conversations", profile="default")
-            first = [
+            large, small = (
                 Samples([server.milliseconds("/api/read_conversation", {"profile": "default", "id": name})])
                 for name in ("large", "small")
-            ]
-            report.row("Open them for the first time", *first, f"{first[0].median / first[1].median:.2f}x")
+            )
+            report.row("Open them for the first time", large, small, f"{large.median / small.median:.2f}x")
 
 
 def _processor_milliseconds(server: Server) -> float:

@@ -104,6 +104,30 @@ async fn the_printed_link_signs_in_once() {
 }
 
 #[tokio::test]
+async fn the_printed_link_ends_when_the_owner_sets_a_password_and_no_new_one_is_promised() {
+    for is_by_terminal in [false, true] {
+        let stoa = Stoa::start().await;
+        let link = stoa.process(|process| process.printed_after("one-time link: "));
+
+        if is_by_terminal {
+            let (_, printed) = stoa.run(&["user", "reset", "owner"]);
+            let (_, rest) = printed.split_once("token=").unwrap();
+            let token = rest.lines().next().unwrap();
+            let fields = format!("token={token}&password=open+sesame");
+            assert_eq!(stoa.form("/join", &fields, &[]).await.status(), 303);
+        } else {
+            let request = json!({"new": "open sesame"});
+            stoa.call("change_password", request).await;
+        }
+
+        let response = stoa.http.get(&link).send().await.unwrap();
+        assert_eq!(response.status(), 401);
+        let page = response.text().await.unwrap();
+        assert!(page.contains("Sign in with the password"), "{page}");
+    }
+}
+
+#[tokio::test]
 async fn a_password_signs_in_until_the_sign_out_and_guessing_is_slowed() {
     let stoa = Stoa::stopped()
         .await

@@ -398,3 +398,30 @@ async fn a_grant_follows_a_renamed_profile_and_does_not_pass_to_a_new_one_of_its
 
     assert_eq!(sam.profiles().await, ["renamed"]);
 }
+
+#[tokio::test]
+async fn a_key_that_was_voided_stays_void_when_its_maker_may_chat_again() {
+    let stoa = Stoa::start().await;
+    let sam = stoa.member("sam", &[]).await;
+    let grant = async |access: Value| {
+        let request = json!({"name": "sam", "profile": "a", "access": access});
+        stoa.call("set_grant", request).await;
+    };
+
+    for (between, status) in [
+        (json!(null), 401),
+        (json!("read"), 401),
+        (json!("chat"), 200),
+    ] {
+        grant(json!("manage")).await;
+        let request = json!({"profile": "a", "name": between.to_string()});
+        let key = text(&sam.call("create_api_key", request).await);
+        grant(between).await;
+        grant(json!("chat")).await;
+        let models = stoa.http.get(stoa.url("/p/a/v1/models")).bearer_auth(key);
+        assert_eq!(models.send().await.unwrap().status(), status);
+    }
+
+    let keys = stoa.profile("a").call("list_api_keys", json!({})).await;
+    assert_eq!(each(&keys, "name"), ["\"chat\""]);
+}

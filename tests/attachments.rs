@@ -51,7 +51,10 @@ async fn an_undo_a_command_and_a_withdrawal_give_the_attachments_back() {
     chat.call("submit", queued).await;
     let queue = chat.read().await.activity.queue;
     assert_eq!(json!(queue[0].attachments), attached);
-    assert_eq!(chat.call("take_back_queued", json!({"key": "q"})).await, whole);
+    assert_eq!(
+        chat.call("take_back_queued", json!({"key": "q"})).await,
+        whole
+    );
 }
 
 #[tokio::test]
@@ -136,7 +139,8 @@ async fn a_completed_path_is_quoted_and_a_warning_about_one_is_shown() {
     let a = stoa.profile("a");
     fs::create_dir_all(a.workspace().join("my docs/old ones")).unwrap();
     fs::write(a.workspace().join("budget 2026.txt"), "forty-two").unwrap();
-    let complete = async |text: &str| each(&a.call("complete", json!({"text": text})).await, "text");
+    let complete =
+        async |text: &str| each(&a.call("complete", json!({"text": text})).await, "text");
 
     for typed in ["see @file:budg", "see @file:`budget 2"] {
         assert_eq!(complete(typed).await, ["@file:`budget 2026.txt`"]);

@@ -44,6 +44,7 @@ const FOR_MANAGERS: &str = "\
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
     /api/create_profile /api/delete_profile /api/hand_to_topic /api/import_routes /api/invite \
+    /api/list_hidden_workspaces \
     /api/list_members /api/new_pairing_code /api/read_audit /api/read_telegram \
     /api/remove_member /api/rename_profile /api/reset_member /api/set_grant /api/set_route";
 /// The routes that take an API key, and never a member's cookie.

@@ -3,6 +3,7 @@
 
 mod access;
 mod accounts;
+mod archives;
 mod asks;
 mod attachments;
 mod commands;
@@ -30,6 +31,7 @@ mod released;
 mod search;
 mod settings;
 mod setup;
+mod sharing;
 mod steers;
 mod tasks;
 mod telegram;

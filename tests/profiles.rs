@@ -259,3 +259,31 @@ async fn an_archive_moves_a_profile_and_cannot_write_outside_it() {
         .is(400, "not a whole .tar.gz");
     assert!(!outside.exists() && !stoa.profile("bad").home().exists());
 }
+
+#[tokio::test]
+async fn a_working_directory_inside_a_profile_follows_its_rename() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
+    let renamed = stoa.profile("renamed");
+    a.write("workspace/sub/note.txt", "inside");
+    a.configure(json!({"terminal": {"cwd": a.home().join("workspace")}}));
+    b.configure(json!({"terminal": {"cwd": null}}));
+    let variable = format!("TERMINAL_CWD={}/workspace/sub\n", a.home().display());
+    b.write(".env", &(b.read(".env") + &variable));
+    let chat = a.say("hello").await;
+    chat.call("set_cwd", json!({"path": "sub"})).await;
+
+    a.call("rename_profile", json!({"name": "renamed"})).await;
+
+    let workspace = renamed.home().join("workspace");
+    let sub = workspace.join("sub");
+    assert_eq!(
+        details(&stoa, "renamed").await["card"]["cwd"],
+        json!(workspace)
+    );
+    assert_eq!(details(&stoa, "b").await["card"]["cwd"], json!(sub));
+    let printed = renamed.chat(&chat.id).use_tool(&run("pwd")).await;
+    assert_eq!(printed, sub.display().to_string());
+    assert!(!a.home().exists());
+}

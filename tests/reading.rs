@@ -120,7 +120,9 @@ async fn a_long_tool_call_is_cut_on_the_page_whole_on_request_and_gone_after_an_
     );
 
     let first = chat.messages().await.remove(3);
-    let whole = chat.call("read_message", json!({"message": first.id})).await;
+    let whole = chat
+        .call("read_message", json!({"message": first.id}))
+        .await;
 
     assert_eq!(chat.messages().await[3], first);
     assert_eq!(first.text, "é".repeat(2000));

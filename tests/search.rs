@@ -199,7 +199,10 @@ async fn accents_are_ignored_both_ways_with_and_without_the_indexes() {
     ];
     a.stored("chat", pairs.as_flattened());
 
-    for dropped in ["", "DROP TABLE messages_fts_trigram; DROP TABLE messages_fts"] {
+    for dropped in [
+        "",
+        "DROP TABLE messages_fts_trigram; DROP TABLE messages_fts",
+    ] {
         a.database().execute_batch(dropped).unwrap();
         for [plain, accented] in pairs {
             for query in [plain, accented] {
@@ -227,11 +230,20 @@ async fn a_title_is_found_without_its_accents_and_marked_with_them() {
 #[tokio::test]
 async fn a_phrase_in_quotes_is_found_only_in_its_order() {
     let stoa = Stoa::start().await;
-    let said = ["the Red\nfox ran", "a fox, red", "red and fox", "một con cáo đỏ"];
+    let said = [
+        "the Red\nfox ran",
+        "a fox, red",
+        "red and fox",
+        "một con cáo đỏ",
+    ];
     stoa.profile("a").stored("chat", &said);
 
     for query in ["\"red fox\"", "“red fox”", "ran \"RED  FO\""] {
-        assert_eq!(said_with(&stoa, query).await, ["the Red fox ran"], "{query}");
+        assert_eq!(
+            said_with(&stoa, query).await,
+            ["the Red fox ran"],
+            "{query}"
+        );
     }
     assert_eq!(said_with(&stoa, "red fox").await.len(), 3);
     assert_eq!(said_with(&stoa, "\"mot con cao\"").await, [said[3]]);
@@ -242,7 +254,12 @@ async fn a_phrase_in_quotes_is_found_only_in_its_order() {
 async fn a_word_inside_cjk_text_is_found_whatever_else_matches() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let first = ["部署nginx反向代理", "nginx and AI alone", "使用AI工具", "said again"];
+    let first = [
+        "部署nginx反向代理",
+        "nginx and AI alone",
+        "使用AI工具",
+        "said again",
+    ];
     a.stored("first", &first);
 
     assert_eq!(said_with(&stoa, "nginx").await, [first[1], first[0]]);

@@ -191,3 +191,69 @@ async fn hermes_webuis_sessions_come_over_once_each_into_its_profile() {
         ["shelved"]
     );
 }
+
+#[tokio::test]
+async fn pins_tags_projects_and_notes_travel_with_their_conversation() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let b = stoa.profile("b");
+    b.stored("earlier", &["so that the rows", "get other ids"]);
+    let chat = a.say("hello").await;
+    chat.call("set_cwd", json!({"path": "sub"})).await;
+    chat.say("again").await;
+    for marking in [
+        json!({"pin": true}),
+        json!({"add_tag": "mine"}),
+        json!({"project": "Garden"}),
+    ] {
+        let request = json!({"ids": [chat.id], "marking": marking});
+        a.call("mark", request).await;
+    }
+
+    let export = download(&stoa, &format!("/p/a/c/{}/export", chat.id)).await;
+    stoa.post("/p/b/import", export).await.unwrap();
+
+    let lines = b.chat(&chat.id).lines().await;
+    assert_eq!(lines, chat.lines().await);
+    assert!(lines[2].starts_with("(Working in"), "{lines:?}");
+    let pinned = json!({"shelf": "pinned"});
+    let row = &b.call("list_conversations", pinned).await["items"][0];
+    assert_eq!(row["id"], chat.id);
+    assert_eq!(row["tags"], json!(["mine"]));
+    assert_eq!(row["project"], "Garden");
+}
+
+#[tokio::test]
+async fn a_conversation_of_many_pages_is_exported_whole_in_each_format() {
+    let stoa = Stoa::start().await;
+    let said: Vec<_> = (0..30)
+        .map(|number| format!("<{number}> {}", "é".repeat(20_000)))
+        .collect();
+    let said: Vec<_> = said.iter().map(String::as_str).collect();
+    stoa.profile("a").stored("chat", &said);
+
+    let markdown = download(&stoa, "/p/a/c/chat/export?format=md").await;
+    let html = download(&stoa, "/p/a/c/chat/export?format=html").await;
+    let export = download(&stoa, "/p/a/c/chat/export").await;
+    stoa.post("/p/b/import", export).await.unwrap();
+
+    let paragraphs: Vec<_> = markdown.lines().filter(|line| line.contains('é')).collect();
+    assert!(paragraphs == said);
+    assert_eq!(html.matches("<article").count(), said.len());
+    assert!(html.ends_with("</article>\n</html>\n"));
+    let imported = stoa
+        .profile("b")
+        .column("SELECT content FROM messages ORDER BY id");
+    assert!(imported == said);
+}
+
+#[tokio::test]
+async fn an_upload_that_is_refused_halfway_leaves_no_file() {
+    let stoa = Stoa::start().await;
+
+    let refused = stoa.post("/p/a/uploads?name=big", vec![0; 51 << 20]).await;
+
+    refused.unwrap_err().is(413, "50 MB");
+    let uploads = fs::read_dir(stoa.path("data/uploads/a")).unwrap();
+    assert_eq!(uploads.count(), 0);
+}

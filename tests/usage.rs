@@ -68,3 +68,33 @@ async fn a_log_is_read_from_its_end_and_only_a_log_is_read() {
         .unwrap_err()
         .is(404, "no log");
 }
+
+#[tokio::test]
+async fn a_deleted_conversation_still_counts_and_only_once_when_it_is_imported_again() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.stored("chat", &["hello", "hi"]);
+    a.stored("other", &["hello", "hi"]);
+    a.hermes(
+        "db.create_session('helper', source='subagent', parent_session_id='chat', \
+         model_config={'_delegate_from': 'chat'})",
+    );
+    let spend = "UPDATE sessions SET model = 'm', input_tokens = 100, output_tokens = 7";
+    a.database().execute_batch(spend).unwrap();
+    let usage = async || {
+        let request = json!({"profiles": ["a"], "days": 2});
+        stoa.call("read_usage", request).await["rows"].take()
+    };
+    let before = usage().await;
+    let export = stoa.get("/p/a/export").await.bytes().await.unwrap();
+    assert_eq!(before[0]["input_tokens"], 200);
+
+    chat.call("delete_conversation", json!({})).await;
+    assert_eq!(a.column("SELECT id FROM sessions"), ["other"]);
+    assert_eq!(usage().await, before);
+
+    stoa.post("/p/a/import", export).await.unwrap();
+    assert_eq!(usage().await, before);
+    chat.call("delete_conversation", json!({})).await;
+    assert_eq!(usage().await, before);
+}

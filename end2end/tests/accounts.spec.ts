@@ -42,3 +42,39 @@ test("a member is invited, reads, is let chat, and loses the profile and then th
   await ready(theirs);
   await theirs.close();
 });
+
+test("each one-time link and key stays until it is dismissed, also across a visit to another page", async ({ page, stoa }) => {
+  stoa.configure("a", { terminal: { cwd: "~" } });
+  await open(page, `${stoa.url}/settings/people`);
+  const links = page.getByRole("main").locator(".success code");
+  for (const name of ["kim", "sam"]) {
+    await page.getByLabel("Their name").fill(name);
+    await button(page, "Invite").click();
+    await expect(page.getByRole("region", { name }).locator("code")).toContainText("/join?token=");
+  }
+  const shown = await links.allInnerTexts();
+  expect(shown).toHaveLength(2);
+
+  const sam = page.getByRole("region", { name: "sam" });
+  await sam.getByLabel("Access to b").selectOption("read");
+  await sam.getByLabel("Access to a").selectOption("read");
+  await expect(sam.getByText("They see no files here")).toHaveCount(1);
+  await sam.getByRole("link", { name: "choose a working directory" }).click();
+  await expect(page).toHaveURL(/settings\/profiles\/a$/);
+  await page.goBack();
+  await expect(links).toHaveText(shown);
+  await button(sam, "Dismiss").click();
+  await expect(links).toHaveText([shown[0]]);
+
+  await open(page, `${stoa.url}/p/a/channels`);
+  const banners = page.getByRole("form", { name: "API" }).getByRole("status");
+  for (const name of ["Editor", "Script"]) {
+    await page.getByLabel("What the key is for").fill(name);
+    await button(page, "Make a key").dblclick();
+    await expect(banners.last()).toContainText(name);
+  }
+  await expect(banners).toHaveText([/Editor/, /Script/]);
+  await button(page, "Revoke Editor").click();
+  await button(page.getByRole("dialog"), "Revoke").click();
+  await expect(banners).toHaveText([/Script/]);
+});

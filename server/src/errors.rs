@@ -23,7 +23,8 @@ stoa_model::errors! {
     Unavailable media_file_unreadable(cause) = "The file cannot be read: {cause}.";
     Invalid unknown_export_format() = "The format is one of: md, json, html.";
     Unavailable export_not_rendered(cause) = "The export could not be written: {cause}.";
-    Invalid archive_upload_incomplete(cause) = "The archive did not arrive whole: {cause}.";
+    Invalid archive_upload_incomplete(cause) = "The file did not arrive whole: {cause}.";
+    TooLarge profile_archive_too_large() = "The archive is over 8 GB. Use `hermes profile import`.";
     Invalid usage_days_not_a_number() = "days is a whole number.";
     /// The engine gives a profile's failure only as text.
     Unavailable usage_export_incomplete(cause) = "{cause}";

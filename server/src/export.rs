@@ -1,7 +1,15 @@
 //! Documents for people and their spreadsheets: a conversation, and what was spent.
 
+use futures::{Stream, StreamExt, stream};
+use stoa_engine::{Read, conversation::Conversation};
 use stoa_markdown::{blocks, escape};
-use stoa_model::{Message, Notice, Role, Spent, Transcript};
+use stoa_model::{Message, MessageId, Notice, Result, Role, Spent, Transcript};
+
+use crate::errors;
+
+/// How many rows of a conversation are in memory at a time. One may have megabytes.
+const PAGE_ROWS: usize = 4;
+const FIRST_ROW: MessageId = MessageId(1);
 
 /// What was spent, as CSV. The byte-order mark tells Excel that it is UTF-8.
 pub fn usage_csv(rows: &[Spent]) -> String {
@@ -39,36 +47,103 @@ fn text_cell(text: &str) -> String {
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
-/// A conversation as Markdown.
-pub fn markdown(transcript: &Transcript) -> String {
-    let mut document = format!("# {}\n", transcript.title);
-    for message in &transcript.messages {
-        document += &format!("\n## {}\n\n", heading(message));
-        if !message.reasoning.is_empty() {
-            document += &format!("> {}\n\n", message.reasoning.trim().replace('\n', "\n> "));
-        }
-        document += &match &message.tool {
-            Some(call) => format!("{}\n{}", fenced(&call.input), fenced(&message.text)),
-            None => format!("{}\n", text_with_attachments(message)),
-        };
-    }
-    document
+/// A form in which people read a conversation.
+#[derive(Clone, Copy)]
+pub enum Document {
+    Markdown,
+    /// One file that runs nothing and loads nothing.
+    Html,
 }
 
-/// A conversation as one HTML file that runs nothing and loads nothing.
-pub fn html(transcript: &Transcript) -> String {
-    let title = escape(&transcript.title);
+impl Document {
+    /// A conversation in this form, read as it is sent.
+    pub async fn of(
+        self,
+        conversation: Conversation<Read>,
+    ) -> Result<impl Stream<Item = Result<String>>> {
+        let first = conversation.uncut_from(FIRST_ROW, PAGE_ROWS).await?;
+        let opening = stream::iter([Ok(self.opening(&first.title))]);
+        let pages = stream::try_unfold(Some(first), move |page| {
+            self.render_page(conversation.clone(), page)
+        });
+        let closing = stream::iter([Ok(self.closing().to_owned())]);
+        Ok(opening.chain(pages).chain(closing))
+    }
+
+    /// Renders a page off the async threads, and reads the one after it.
+    async fn render_page(
+        self,
+        conversation: Conversation<Read>,
+        page: Option<Transcript>,
+    ) -> Result<Option<(String, Option<Transcript>)>> {
+        let Some(page) = page else {
+            return Ok(None);
+        };
+        let later = page.later;
+        let render = move || {
+            page.messages
+                .iter()
+                .map(|message| self.part(message))
+                .collect()
+        };
+        let text: String = tokio::task::spawn_blocking(render)
+            .await
+            .map_err(errors::export_not_rendered)?;
+        let next = match later {
+            Some(first) => Some(conversation.uncut_from(first, PAGE_ROWS).await?),
+            None => None,
+        };
+        Ok(Some((text, next)))
+    }
+
+    fn opening(self, title: &str) -> String {
+        match self {
+            Self::Markdown => format!("# {title}\n"),
+            Self::Html => html_opening(&escape(title)),
+        }
+    }
+
+    fn part(self, message: &Message) -> String {
+        match self {
+            Self::Markdown => section(message),
+            Self::Html => article(message),
+        }
+    }
+
+    fn closing(self) -> &'static str {
+        match self {
+            Self::Markdown => "",
+            Self::Html => "</html>\n",
+        }
+    }
+}
+
+/// A message as Markdown.
+fn section(message: &Message) -> String {
+    let mut section = format!("\n## {}\n\n", heading(message));
+    if !message.reasoning.is_empty() {
+        section += &format!("> {}\n\n", message.reasoning.trim().replace('\n', "\n> "));
+    }
+    section += &match &message.tool {
+        Some(call) => format!("{}\n{}", fenced(&call.input), fenced(&message.text)),
+        None => format!("{}\n", text_with_attachments(message)),
+    };
+    section
+}
+
+/// The start of the HTML, for a title that has been escaped.
+fn html_opening(title: &str) -> String {
     let style = include_str!("export.css");
-    let messages: String = transcript.messages.iter().map(article).collect();
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <meta http-equiv=\"Content-Security-Policy\" \
          content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
-         <title>{title}</title><style>{style}</style>\n<h1>{title}</h1>\n{messages}</html>\n"
+         <title>{title}</title><style>{style}</style>\n<h1>{title}</h1>\n"
     )
 }
 
+/// A message as HTML.
 fn article(message: &Message) -> String {
     let heading = escape(&heading(message));
     let text = escape(&text_with_attachments(message));

@@ -24,6 +24,7 @@ pub async fn run(options: &Options) -> Result<()> {
     let settings = options.settings()?;
     let _lock = Lock::take(&settings.data_dir)?;
     let engine = Engine::open(settings)?;
+    stoa_engine::incoming::remove_leftovers(&engine);
     let listener = listen(options).await?;
     engine.start().await?;
     until_stopped(engine, listener, options).await

@@ -47,9 +47,7 @@ async fn a_skill_named_like_a_category_never_takes_the_category_along() {
     add(a, "research/arxiv");
     add(a, "research/cite");
     add(a, "notes");
-    let create = |category: Option<&str>| {
-        json!({"create": {"category": category, "text": skill_text("research", "Look.")}})
-    };
+    let create = |category: Option<&str>| json!({"create": {"category": category, "text": skill_text("research", "Look.")}});
 
     let refusal = try_change(a, "research", create(None)).await.unwrap_err();
     refusal.is(400, "is a category");
@@ -113,7 +111,10 @@ async fn a_new_file_never_empties_an_old_one_however_its_path_is_spelled() {
         ("references/x/../a.md", 400),
     ] {
         let write = json!({"write": {"path": path, "text": ""}});
-        try_change(a, "notes", write).await.unwrap_err().is(status, "");
+        try_change(a, "notes", write)
+            .await
+            .unwrap_err()
+            .is(status, "");
     }
     let removal = json!({"remove_file": {"path": "./SKILL.md"}});
     let refusal = try_change(a, "notes", removal).await.unwrap_err();

@@ -3,6 +3,8 @@
 mod audit;
 mod own;
 mod people;
+mod shown_once;
 
 pub use own::AccountPage;
 pub use people::PeoplePage;
+pub use shown_once::{Secret, Subject};

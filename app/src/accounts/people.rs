@@ -3,7 +3,7 @@
 use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
 use stoa_model::{Access, Grant, Member, ProfileName, Topic};
 
-use super::audit::AuditLog;
+use super::{Secret, Subject, audit::AuditLog};
 #[cfg(feature = "ssr")]
 use crate::api::owner;
 use crate::{
@@ -43,39 +43,78 @@ async fn remove_member(name: String) -> Result<(), Failure> {
     Ok(owner()?.remove_member(&name).await?)
 }
 
-/// The join link that was just made for a member. It is shown only once.
-#[derive(Clone)]
-struct JoinLink {
-    member: String,
-    token: String,
+/// The profiles whose members see no files, until their working directory is changed.
+#[server(endpoint = "list_hidden_workspaces", input = Json)]
+async fn list_hidden_workspaces() -> Result<Vec<ProfileName>, Failure> {
+    Ok(stoa_engine::workspace::hidden_from_members(&owner()?).await?)
+}
+
+/// What each level gives, beyond those before it.
+const LEVELS: [(&str, &str); 3] = [
+    (
+        "Read",
+        "Sees all of the profile's conversations with their attachments and tool output, its \
+         memory, skills, jobs and usage, and the files in its working directory. No member sees \
+         files while that is unset, a home folder or above one, or Hermes' or Stoa's own data.",
+    ),
+    (
+        "Chat",
+        "Also talks to its agent, approves its commands, changes those files, and edits or \
+         deletes anyone's conversations. The agent can reach whatever its terminal can.",
+    ),
+    (
+        "Manage",
+        "Also changes its settings, keys, memory, skills and jobs, reads its logs, exports it \
+         whole and makes API keys. Settings can run commands, so this is as good as a shell.",
+    ),
+];
+
+/// What the page has fetched.
+#[derive(Clone, Copy)]
+struct People {
+    frame: Frame,
+    members: RwSignal<Vec<Member>>,
+    hidden_workspaces: RwSignal<Vec<ProfileName>>,
+}
+
+impl People {
+    async fn refresh(self) {
+        self.frame.refresh(self.members, list_members().await);
+        let hidden = list_hidden_workspaces().await;
+        self.frame.refresh(self.hidden_workspaces, hidden);
+    }
 }
 
 #[component]
 pub fn PeoplePage() -> impl IntoView {
     let frame = Frame::get();
-    let link = RwSignal::new(None);
-    let show = move |(), first| {
-        let members = RwSignal::new(first);
+    let fetch = |()| async { Ok((list_members().await?, list_hidden_workspaces().await?)) };
+    let show = move |(), (members, hidden_workspaces)| {
+        let people = People {
+            frame,
+            members: RwSignal::new(members),
+            hidden_workspaces: RwSignal::new(hidden_workspaces),
+        };
         socket::on_change(
-            |_, topic| topic == Topic::Accounts,
-            move || async move { frame.refresh(members, list_members().await) },
+            |_, topic| matches!(topic, Topic::Accounts | Topic::Profile),
+            move || people.refresh(),
+        );
+        let cards = ui::keyed(
+            move || people.members.get(),
+            |member: &Member| member.name.clone(),
+            move |member| member_card(people, member),
         );
         view! {
             <TopBar title="People" />
             <div class="page">
                 <div class="column stack">
-                    {terminal_warning()} <Invitation link />
-                    {ui::keyed(
-                        move || members.get(),
-                        |member: &Member| member.name.clone(),
-                        move |member| member_card(frame, member, link),
-                    )} <AuditLog />
+                    {terminal_warning()} {invitation(people)} {cards} <AuditLog />
                 </div>
             </div>
         }
         .into_any()
     };
-    ui::loaded(|| Ok(()), |()| list_members(), show, ui::failed_page)
+    ui::loaded(|| Ok(()), fetch, show, ui::failed_page)
 }
 
 fn terminal_warning() -> impl IntoView {
@@ -94,31 +133,39 @@ fn terminal_warning() -> impl IntoView {
 }
 
 /// The form that invites a new member.
-#[component]
-fn Invitation(link: RwSignal<Option<JoinLink>>) -> impl IntoView {
-    let frame = Frame::get();
+fn invitation(people: People) -> impl IntoView {
+    let frame = people.frame;
     let name = RwSignal::new(String::new());
+    let busy = RwSignal::new(false);
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let typed = name.get_untracked();
+        let member = typed.trim().to_lowercase();
+        busy.set(true);
         frame.act(async move {
-            let member = typed.trim().to_lowercase();
-            let token = invite(typed, Vec::new()).await?;
-            link.set(Some(JoinLink { member, token }));
-            name.set(String::new());
+            let token = invite(typed.clone(), Vec::new()).await;
+            busy.set(false);
+            show_link(frame, member, &token?);
+            // The next name may have been begun meanwhile.
+            if name.try_get_untracked() == Some(typed) {
+                name.set(String::new());
+            }
+            people.refresh().await;
             Ok(())
         });
+    };
+    let level = |(name, gives)| {
+        view! {
+            <dt class="level-name">{name}</dt>
+            <dd class="muted">{gives}</dd>
+        }
     };
     view! {
         <form class="card form" aria-label="Invite" on:submit=submit>
             <header>
                 <h2>"Invite someone"</h2>
             </header>
-            <p class="muted small">
-                "To read is to see a profile's conversations, memory and files. To chat adds \
-                 talking to its agent. \
-                 To manage adds its settings, keys, skills and jobs."
-            </p>
+            <dl class="levels small">{LEVELS.map(level)}</dl>
             <div class="buttons">
                 <input
                     aria-label="Their name"
@@ -127,27 +174,44 @@ fn Invitation(link: RwSignal<Option<JoinLink>>) -> impl IntoView {
                     required
                     bind:value=name
                 />
-                <button class="button primary">"Invite"</button>
+                <button class="button primary" disabled=busy>"Invite"</button>
             </div>
         </form>
     }
 }
 
-fn member_card(frame: Frame, member: Memo<Member>, link: RwSignal<Option<JoinLink>>) -> AnyView {
+/// Shows a member's new link, in place of any earlier one, which no longer works.
+fn show_link(frame: Frame, member: String, token: &str) {
+    let subject = Subject::Member(member);
+    Secret::dismiss(|secret| secret.subject == subject);
+    let origin = location().origin().unwrap_or_default();
+    let link = Secret {
+        subject,
+        caption: "Send them this link. It works once, within a week:".to_owned(),
+        value: origin + &frame.href(&format!("/join?token={token}")),
+    };
+    link.show();
+}
+
+fn member_card(people: People, member: Memo<Member>) -> AnyView {
+    let frame = people.frame;
     let name = move || member.get_untracked().name;
-    let reset = move |_| async move {
-        let token = reset_member(name()).await?;
-        link.set(Some(JoinLink {
-            member: name(),
-            token,
-        }));
-        Ok(())
+    let reset = move |_| {
+        let name = name();
+        async move {
+            let token = reset_member(name.clone()).await?;
+            show_link(frame, name, &token);
+            Ok(())
+        }
     };
     let confirm_reset = move || {
         let title = format!("Make {} a new link?", name());
         Dialog::new(title, "Make the link", reset)
-.text("Their password and any earlier link stop working, and their devices are signed out.")
-        .open(frame);
+            .text(
+                "Their password and any earlier link stop working, and their devices are signed \
+                 out.",
+            )
+            .open(frame);
     };
     let confirm_remove = move || {
         let title = format!("Remove {}?", name());
@@ -156,18 +220,11 @@ fn member_card(frame: Frame, member: Memo<Member>, link: RwSignal<Option<JoinLin
             .destroys()
             .open(frame);
     };
-    let shown_once = move || {
-        let link = link.get()?;
-        if link.member != name() {
-            return None;
-        }
-        Some(link_banner(frame, link))
-    };
     let lines = move || {
         frame
             .profile_names()
             .into_iter()
-            .map(|profile| grant_line(frame, member, profile))
+            .map(|profile| grant_line(people, member, profile))
             .collect_view()
     };
     view! {
@@ -181,28 +238,16 @@ fn member_card(frame: Frame, member: Memo<Member>, link: RwSignal<Option<JoinLin
                 {ui::icon_button(icons::LuKeyRound, "Make a new link", confirm_reset)}
                 {ui::icon_button(icons::LuTrash2, "Remove", confirm_remove)}
             </header>
-            {shown_once}
+            {Subject::Member(name()).banners(frame)}
             <ul class="lines">{lines}</ul>
         </section>
     }
     .into_any()
 }
 
-fn link_banner(frame: Frame, link: JoinLink) -> impl IntoView {
-    let origin = location().origin().unwrap_or_default();
-    let url = origin + &frame.href(&format!("/join?token={}", link.token));
-    view! {
-        <div class="success banner" role="status">
-            <span>
-                "Send them this link. It works once, within a week: " <code>{url.clone()}</code>
-            </span>
-            {ui::button("button", "Copy", move || frame.copy(url.clone()))}
-        </div>
-    }
-}
-
 /// A member's access to one profile, with the control that changes it.
-fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyView {
+fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> AnyView {
+    let frame = people.frame;
     let chip = ui::profile_chip(frame, &profile);
     let label = format!("Access to {profile}");
     let profile = StoredValue::new(profile);
@@ -225,6 +270,20 @@ fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyVi
             .is_some_and(|card| card.local_terminal),
         _ => false,
     };
+    let no_files = move || {
+        let profile = profile.get_value();
+        granted()?;
+        let is_hidden = people.hidden_workspaces.get().contains(&profile);
+        is_hidden.then(|| {
+            view! {
+                <p class="muted small">
+                    "They see no files here until you "
+                    <a href=frame.settings_href(&profile)>"choose a working directory"</a>
+                    " that is not a home folder."
+                </p>
+            }
+        })
+    };
     let option = |access: Access| {
         view! {
             <option value=access.as_str() selected=move || granted() == Some(access)>
@@ -233,7 +292,7 @@ fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyVi
         }
     };
     view! {
-        <li>
+        <li class="wraps">
             {chip}
             <span class="aside cut">
                 {move || is_a_shell().then_some("As good as a shell here")}
@@ -246,6 +305,7 @@ fn grant_line(frame: Frame, member: Memo<Member>, profile: ProfileName) -> AnyVi
                 <option value="">"No access"</option>
                 {Access::GRANTABLE.map(option)}
             </select>
+            {no_files}
         </li>
     }
     .into_any()

@@ -6,6 +6,7 @@ use stoa_model::{ApiKey, ProfileName, Topic};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
+    accounts::{Secret, Subject},
     api::Failure,
     frame::Frame,
     socket,
@@ -38,7 +39,7 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
     let address = RwSignal::new(frame.profile_href(&profile, "/v1"));
     let profile = StoredValue::new(profile);
     let name = RwSignal::new(String::new());
-    let new_key = RwSignal::new(None::<String>);
+    let busy = RwSignal::new(false);
     Effect::new(move || {
         let origin = location().origin().unwrap_or_default();
         address.update(|path| path.insert_str(0, &origin));
@@ -49,22 +50,26 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
     );
     let create = move |event: SubmitEvent| {
         event.prevent_default();
-        let created = create_api_key(profile.get_value(), name.get_untracked());
+        let typed = name.get_untracked();
+        let profile = profile.get_value();
+        busy.set(true);
         frame.act(async move {
-            new_key.set(Some(created.await?));
-            name.set(String::new());
+            let created = create_api_key(profile.clone(), typed.clone()).await;
+            busy.set(false);
+            let key = Secret {
+                subject: Subject::KeysOf(profile),
+                caption: caption(&typed),
+                value: created?,
+            };
+            key.show();
+            // The next name may have been begun meanwhile.
+            if name.try_get_untracked() == Some(typed) {
+                name.set(String::new());
+            }
             Ok(())
         });
     };
-    let line = move |key| key_line(frame, profile, key);
-    let shown_once = move |key: String| {
-        view! {
-            <div class="success banner" role="status">
-                <span>"Copy it now. It is not shown again: " <code>{key.clone()}</code></span>
-                {ui::button("button", "Copy", move || frame.copy(key.clone()))}
-            </div>
-        }
-    };
+    let line = move |key| key_line(frame, profile, keys, key);
     view! {
         <form class="card form" aria-label="API" on:submit=create>
             <header>
@@ -77,7 +82,7 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
             <ul class="lines">
                 <For each=move || keys.get() key=|key| key.id children=line />
             </ul>
-            {move || new_key.get().map(shown_once)}
+            {Subject::KeysOf(profile.get_value()).banners(frame)}
             <div class="buttons">
                 <input
                     aria-label="What the key is for"
@@ -85,16 +90,42 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
                     required
                     bind:value=name
                 />
-                <button class="button">"Make a key"</button>
+                <button class="button" disabled=busy>"Make a key"</button>
             </div>
         </form>
     }
 }
 
-fn key_line(frame: Frame, profile: StoredValue<ProfileName>, key: ApiKey) -> impl IntoView {
+fn caption(name: &str) -> String {
+    let name = name.trim();
+    format!("Copy the key for {name} now. It is not shown again:")
+}
+
+fn key_line(
+    frame: Frame,
+    profile: StoredValue<ProfileName>,
+    keys: RwSignal<Vec<ApiKey>>,
+    key: ApiKey,
+) -> impl IntoView {
     let label = format!("Revoke {}", key.name);
     let title = format!("Revoke {}?", key.name);
-    let revoke = move |_| revoke_api_key(profile.get_value(), key.id);
+    let name = StoredValue::new(key.name.clone());
+    let revoke = move |_| {
+        let name = name.get_value();
+        let profile = profile.get_value();
+        // A banner knows its key by name alone.
+        let namesakes =
+            keys.with_untracked(|keys| keys.iter().filter(|key| key.name == name).count());
+        async move {
+            revoke_api_key(profile.clone(), key.id).await?;
+            if namesakes == 1 {
+                let subject = Subject::KeysOf(profile);
+                let caption = caption(&name);
+                Secret::dismiss(|secret| secret.subject == subject && secret.caption == caption);
+            }
+            Ok(())
+        }
+    };
     let confirm_revoke = move || {
         Dialog::new(title.clone(), "Revoke", revoke)
             .text("Whatever uses it is refused from now on.")

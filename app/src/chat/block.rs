@@ -158,7 +158,10 @@ mod tests {
         let old = "<ul><li>a</li><li>*b</li></ul>";
         let changed = |new| changed_item(old, new);
 
-        assert_eq!(changed("<ul><li>a</li><li><em>b</em></li></ul>"), Some("<em>b</em>"));
+        assert_eq!(
+            changed("<ul><li>a</li><li><em>b</em></li></ul>"),
+            Some("<em>b</em>")
+        );
         assert_eq!(changed("<ul><li>a</li><li>b</li><li>c</li></ul>"), None);
         assert_eq!(changed("<ul><li><p>a</p></li><li>*b</li></ul>"), None);
     }

@@ -167,7 +167,8 @@ async fn withdraw(profile: &ProfileName, id: &ConversationId, key: &str) -> Answ
     let mut delays = WITHDRAW_RETRY_DELAYS_MS.iter();
     let mut is_repeat = false;
     loop {
-        let answer = api::take_back_queued(profile.clone(), id.clone(), key.to_owned(), is_repeat).await;
+        let answer =
+            api::take_back_queued(profile.clone(), id.clone(), key.to_owned(), is_repeat).await;
         match (&answer, delays.next()) {
             (Err(failure), Some(delay)) if failure.code == ErrorCode::Offline => {
                 browser::sleep(*delay).await

@@ -117,7 +117,13 @@ fn range(nodes: &[Node], start: u32, end: u32) -> Range {
 
 /// Opens the folded part that a range is in, and scrolls its block of code or its table to it.
 fn uncover(range: &Range) {
-    let around = |selector| range.start_node().parent_element()?.closest(selector).ok()?;
+    let around = |selector| {
+        range
+            .start_node()
+            .parent_element()?
+            .closest(selector)
+            .ok()?
+    };
     if let Some(folded) = around("details") {
         // Only an invalid name is refused.
         folded.set_attribute("open", "").ok();

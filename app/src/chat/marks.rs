@@ -90,7 +90,11 @@ impl Marks {
         let file = move || marking::ask_for_project(frame, own());
         items.push(ui::menu_item(icons::LuFolder, "Move to a project", file));
         items.push(if state.archived {
-            item(icons::LuArchiveRestore, "Unarchive", Marking::Archive(false))
+            item(
+                icons::LuArchiveRestore,
+                "Unarchive",
+                Marking::Archive(false),
+            )
         } else {
             item(icons::LuArchive, "Archive", Marking::Archive(true))
         });

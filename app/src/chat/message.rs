@@ -3,7 +3,13 @@
 use leptos::{html, prelude::*};
 use stoa_model::{Attachment, Footer, Message, Notice, Role};
 
-use super::{Thread, api, block::Block, notice::{notice, offers_retry}, rows::Row, tool::ToolLine};
+use super::{
+    Thread, api,
+    block::Block,
+    notice::{notice, offers_retry},
+    rows::Row,
+    tool::ToolLine,
+};
 use crate::{
     browser,
     ui::{self, icons},
@@ -39,7 +45,8 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     let steered = message.with_untracked(|message| message.notice == Some(Notice::Steer));
     let warnings = move || {
         let lines = message.with(|message| message.warnings.join("\n"));
-        (!lines.is_empty()).then(|| view! { <p class="reference-warnings literal small">{lines}</p> })
+        (!lines.is_empty())
+            .then(|| view! { <p class="reference-warnings literal small">{lines}</p> })
     };
     let shown = move || {
         view! {

@@ -75,8 +75,14 @@ pub fn offers_retry(thread: Thread, id: MessageId) -> bool {
     })
 }
 
-fn retry_button(thread: Thread, id: MessageId, class: &'static str, label: &'static str) -> AnyView {
-    let button = move || offers_retry(thread, id).then(|| ui::button(class, label, move || thread.retry()));
+fn retry_button(
+    thread: Thread,
+    id: MessageId,
+    class: &'static str,
+    label: &'static str,
+) -> AnyView {
+    let button =
+        move || offers_retry(thread, id).then(|| ui::button(class, label, move || thread.retry()));
     button.into_any()
 }
 

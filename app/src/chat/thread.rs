@@ -158,8 +158,13 @@ impl Thread {
                 }
             }
             Event::Activity(activity) => self.activity.set(activity),
-            Event::Reset { next, unsent: text, attachments } => {
-                self.draft.put_back(stoa_model::TakenBack { text, attachments });
+            Event::Reset {
+                next,
+                unsent: text,
+                attachments,
+            } => {
+                self.draft
+                    .put_back(stoa_model::TakenBack { text, attachments });
                 self.draft.follow(Some(next));
             }
             Event::Deleted => self.leave("The conversation was deleted.".to_owned()),

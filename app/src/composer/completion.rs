@@ -94,7 +94,9 @@ impl Completer {
             return;
         };
         let kept = &before[..before.len() - Completion::last_word(&before).len()];
-        let goes_on = text.trim_end_matches(Completion::QUOTES).ends_with([':', '/']);
+        let goes_on = text
+            .trim_end_matches(Completion::QUOTES)
+            .ends_with([':', '/']);
         let separator = if goes_on { "" } else { " " };
         let before = format!("{kept}{text}{separator}");
         let caret = before.encode_utf16().count() as u32;

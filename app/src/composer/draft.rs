@@ -220,9 +220,13 @@ impl Draft {
 
     /// Adds what was typed to the draft of a new chat, since its own conversation is gone.
     pub fn move_to_new_chat(self) {
+        self.move_uploads_to(None);
         let text = self.text.try_update(std::mem::take).unwrap_or_default();
-        let attachments = self.attachments.try_update(std::mem::take);
-        put_back_in_storage(&self.profile(), None, &text, attachments.unwrap_or_default());
+        let attachments = self
+            .attachments
+            .try_update(std::mem::take)
+            .unwrap_or_default();
+        put_back_in_storage(&self.profile(), None, TakenBack { text, attachments });
     }
 
     /// Puts a command in front of what was typed, which becomes its argument.

@@ -9,7 +9,8 @@
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted, TakenBack,
+    Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted,
+    TakenBack,
 };
 
 use super::{Draft, attachments::Upload, draft::put_back_in_storage};
@@ -131,7 +132,11 @@ impl Outbox {
     }
 
     /// A conversation's draft, if that is the one on the page.
-    pub(super) fn draft_of(self, profile: &ProfileName, id: Option<&ConversationId>) -> Option<Draft> {
+    pub(super) fn draft_of(
+        self,
+        profile: &ProfileName,
+        id: Option<&ConversationId>,
+    ) -> Option<Draft> {
         self.draft()
             .filter(|draft| untrack(|| draft.is_in(profile, id)))
     }

@@ -108,7 +108,11 @@ fn preview(files: Files, file: WorkspaceFile) -> AnyView {
         stamp,
     } = file;
     // A browser shows what it already has for an address, so each content gets its own.
-    let source = format!("{}&stamp={}", files.raw_href(&path), stamp.unwrap_or_default());
+    let source = format!(
+        "{}&stamp={}",
+        files.raw_href(&path),
+        stamp.unwrap_or_default()
+    );
     let shown = match content {
         FileContent::Text {
             html: Some(html), ..
@@ -118,9 +122,7 @@ fn preview(files: Files, file: WorkspaceFile) -> AnyView {
         }
         FileContent::Text { text, .. } => view! { <pre tabindex="0">{text}</pre> }.into_any(),
         FileContent::Image => view! { <img src=source alt=path /> }.into_any(),
-        FileContent::Pdf => {
-            view! { <iframe src=source title=path></iframe> }.into_any()
-        }
+        FileContent::Pdf => view! { <iframe src=source title=path></iframe> }.into_any(),
         FileContent::Folder => {
             ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree.")
         }

@@ -24,7 +24,9 @@ const SOURCES: [&str; 10] = [
 pub(super) fn SearchForm(address: Address) -> impl IntoView {
     let profiles = move || {
         let names = address.frame.profile_names().into_iter();
-        names.map(|name| (name.to_string(), name.to_string())).collect()
+        names
+            .map(|name| (name.to_string(), name.to_string()))
+            .collect()
     };
     let sources = || {
         SOURCES

@@ -71,12 +71,14 @@ impl Field {
         });
         let edit = (kind == Kind::Prose).then(|| {
             let thing = Thing::Setting(name.to_owned());
-            Edit::new(editing.profile.get_value(), thing, move || Some(stored.get()))
+            Edit::new(editing.profile.get_value(), thing, move || {
+                Some(stored.get())
+            })
         });
         let typed = match edit {
-Some(edit) => edit.text,
-None => kept_text(&editing.profile.get_value(), name, stored),
-};
+            Some(edit) => edit.text,
+            None => kept_text(&editing.profile.get_value(), name, stored),
+        };
         Self {
             name,
             kind,
@@ -219,7 +221,7 @@ pub fn section(
             </header>
             {content}
             {notices}
-            
+
             <Show when=has_changes>
                 <div class="buttons">
                     <button class="button primary">"Review"</button>

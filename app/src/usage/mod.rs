@@ -119,6 +119,10 @@ fn report(
                 </div>
                 {failures.collect_view()}
                 {charts}
+                <p class="muted small">
+                    "Conversations that were deleted in Stoa still count. Those that Hermes has \
+                     pruned, or another program has deleted, do not."
+                </p>
                 {may_read_logs.then(|| view! { <Logs profile /> })}
             </div>
         </div>

@@ -30,7 +30,7 @@ fn write(engine: &Engine, to: &Path) -> Result<()> {
 }
 
 /// Copies all that is in a folder. What is deleted meanwhile is left out.
-fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;
         private::create_folder(to)?;

@@ -14,6 +14,8 @@ use tokio::sync::OnceCell;
 
 use crate::{Engine, blocking, profile::Profile};
 
+pub(crate) const SCRATCH_PREFIX: &str = ".stoa-scratch-";
+
 #[derive(Default)]
 pub(crate) struct Installation {
     runtime: OnceCell<Result<Arc<Runtime>>>,
@@ -105,7 +107,8 @@ pub(crate) fn is_private(engine: &Engine) -> bool {
 /// A folder in the data directory for one command's files. It is removed when it is dropped.
 pub(crate) fn scratch_folder(engine: &Engine) -> Result<TempDir> {
     tempfile::Builder::new()
-        .prefix("archive-")
+        .prefix(SCRATCH_PREFIX)
+        .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
         .tempdir_in(&engine.settings().data_dir)
         .map_err(errors::archive_not_stored)
 }

@@ -100,7 +100,6 @@ pub async fn save_memory(
         let comparison = editing::comparison(base, text, &result.current.text, Some(file));
         result.theirs = comparison.theirs;
         result.merged = Some(comparison.merged);
-        
     }
     Ok(result)
 }

@@ -8,7 +8,7 @@ use cap_std::{ambient_authority, fs::Dir};
 use stoa_model::{Access, Result};
 
 use crate::{
-    profile::Profile,
+    blocking,
     scope::{Read, Scope},
     workspace::{self, Download},
 };
@@ -31,25 +31,31 @@ const TYPES: [(&str, &str); 14] = [
     ("webm", "video/webm"),
 ];
 
-/// Opens a picture or a sound in the workspace or in this profile's own caches. A manager may also
-/// open one that is directly in the temporary folder.
+/// Opens a picture or a sound in the workspace or in this profile's own caches. A manager who is
+/// shown the workspace may also open one that is directly in the temporary folder.
 pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
     let missing = errors::no_media(&path);
     let expanded = stoa_hermes::expand_home(Path::new(&path));
     let Some(media_type) = type_of(&expanded) else {
         return Err(missing);
     };
-    let access = scope.access();
-    let cached = scope
-        .blocking(move |profile| Ok(open_cached(profile, access, &expanded)))
-        .await?;
-    let file = match cached {
+    let shown = workspace::require_shown(scope).await;
+    let mut folders = Vec::from(scope.home().media_folders());
+    let may_open_temporary = scope.access() >= Access::Manage && shown.is_ok();
+    let cached = blocking(move || {
+        if may_open_temporary && is_temporary(&expanded) {
+            folders.push(std::env::temp_dir());
+        }
+        Ok(folders
+            .iter()
+            .find_map(|folder| open_under(folder, &expanded)))
+    });
+    let file = match cached.await? {
         Some(file) => file,
         None => {
-            workspace::download(scope, path)
-                .await
-                .map_err(|_| missing)?
-                .file
+            shown?;
+            let found = workspace::download(scope, path).await;
+            found.map_err(|_| missing)?.file
         }
     };
     Ok(Download {
@@ -58,13 +64,8 @@ pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
     })
 }
 
-fn open_cached(profile: &Profile, access: Access, path: &Path) -> Option<File> {
-    let mut folders = Vec::from(profile.home().media_folders());
-    let temporary = std::env::temp_dir();
-    if access >= Access::Manage && path.parent() == Some(&temporary) && !path.is_symlink() {
-        folders.push(temporary);
-    }
-    folders.iter().find_map(|folder| open_under(folder, path))
+fn is_temporary(path: &Path) -> bool {
+    path.parent() == Some(&std::env::temp_dir()) && !path.is_symlink()
 }
 
 /// Opens a file in a folder. A link is followed only within it, and to another picture or sound.

@@ -1,8 +1,13 @@
 //! What profiles have spent, and their logs.
 
-use stoa_model::{LogTail, ProfileFailure, ProfileName, Result, Spending};
+use std::collections::BTreeMap;
 
-use crate::scope::{Caller, Manage, Scope};
+use stoa_model::{LogTail, ProfileFailure, ProfileName, Result, Spending, Spent, Timestamp};
+
+use crate::{
+    profile::Profile,
+    scope::{Caller, Manage, Scope},
+};
 
 const DAY_SECONDS: f64 = 86_400.0;
 
@@ -16,7 +21,7 @@ pub async fn spending(
     let mut spending = Spending::default();
     for scope in caller.scopes(profiles).await? {
         let spent = scope
-            .blocking(move |profile| profile.state(|db| db.spent(since)))
+            .blocking(move |profile| spent_in(profile, since))
             .await;
         match spent {
             Ok(rows) => spending.rows.extend(rows),
@@ -27,6 +32,51 @@ pub async fn spending(
         }
     }
     Ok(spending)
+}
+
+/// Keeps what these sessions and their subagents have spent. Call it before they are deleted.
+pub(crate) async fn keep(profile: &Profile, sessions: Vec<String>) -> Result<()> {
+    profile
+        .blocking(move |profile| {
+            let spent = profile.state(|db| db.spent_by_family(&sessions))?;
+            profile.store().keep_usage(&spent)
+        })
+        .await
+}
+
+/// What Hermes has counted, and what deleted conversations had spent. Blocks.
+fn spent_in(profile: &Profile, since: Timestamp) -> Result<Vec<Spent>> {
+    let kept = profile.store().kept_usage(since)?;
+    let rows = profile.state(|db| {
+        let mut rows = db.spent(since)?;
+        // A session that is there after all, as after an import, is counted by Hermes.
+        let deleted = kept.into_iter().filter(|(id, _)| !db.has_session(id));
+        rows.extend(deleted.map(|(_, spent)| spent));
+        Ok(rows)
+    })?;
+    Ok(added_up(rows))
+}
+
+/// One row for each day, model and source, with priced and unpriced use apart.
+fn added_up(rows: Vec<Spent>) -> Vec<Spent> {
+    let mut totals = BTreeMap::<_, Spent>::new();
+    for row in rows {
+        let key = (
+            row.day.clone(),
+            row.model.clone(),
+            row.source.clone(),
+            row.cost.is_none(),
+        );
+        let Some(total) = totals.get_mut(&key) else {
+            totals.insert(key, row);
+            continue;
+        };
+        total.input_tokens += row.input_tokens;
+        total.output_tokens += row.output_tokens;
+        total.cached_tokens += row.cached_tokens;
+        total.cost = total.cost.zip(row.cost).map(|(sum, cost)| sum + cost);
+    }
+    totals.into_values().collect()
 }
 
 fn start_of_last(days: u32) -> f64 {

@@ -27,6 +27,9 @@ macro_rules! embedded {
 /// The path and the source of each of Stoa's Python modules.
 const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/__init__.py",
+    "stoa_admin/archive.py",
+    "stoa_admin/archive_export.py",
+    "stoa_admin/archive_import.py",
     "stoa_admin/destinations.py",
     "stoa_admin/env_text.py",
     "stoa_admin/errors.py",
@@ -36,6 +39,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/job_store.py",
     "stoa_admin/jobs.py",
     "stoa_admin/marks.py",
+    "stoa_admin/moves.py",
     "stoa_admin/preview.py",
     "stoa_admin/preview_files.py",
     "stoa_admin/preview_home.py",
@@ -55,6 +59,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_bridge/handshake.py",
     "stoa_bridge/history.py",
     "stoa_bridge/home.py",
+    "stoa_bridge/imports.py",
     "stoa_bridge/memory.py",
     "stoa_bridge/parent.py",
     "stoa_bridge/rpc.py",

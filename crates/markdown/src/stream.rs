@@ -83,7 +83,9 @@ fn render(open: &str, gap: &mut Option<Gap>) -> (Vec<usize>, Vec<String>) {
         }
     }
     *gap = None;
-    located_blocks(open, Setting::Conversation).into_iter().unzip()
+    located_blocks(open, Setting::Conversation)
+        .into_iter()
+        .unzip()
 }
 
 /// Whether the text may close a fence, which changes how all the lines in that are shown.

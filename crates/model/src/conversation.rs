@@ -177,7 +177,9 @@ impl Completion {
 
 /// Whether the text is one reference to a quoted path, whose closing quote may be missing.
 fn is_quoted_path(text: &str) -> bool {
-    let path = text.strip_prefix("@file:").or(text.strip_prefix("@folder:"));
+    let path = text
+        .strip_prefix("@file:")
+        .or(text.strip_prefix("@folder:"));
     let mut chars = path.unwrap_or_default().chars();
     let Some(quote) = chars.next().filter(|c| Completion::QUOTES.contains(c)) else {
         return false;

@@ -5,6 +5,7 @@ mod scenes;
 
 use std::{fs, io, path::Path};
 
+use futures::stream;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_engine::{Chat, Engine, Manage, Settings};
@@ -121,7 +122,8 @@ async fn add_history(engine: &Engine) -> Result<()> {
     for (index, past) in history.iter().enumerate() {
         let session = past.to_session(&format!("demo_{index}"));
         let scope = caller.scope::<Manage>(&past.profile).await?;
-        stoa_engine::transfer::import(&scope, session.to_string()).await?;
+        let content = stream::iter([Ok(session.to_string().into())]);
+ stoa_engine::transfer::import(&scope, content).await?;
     }
     let staging = Submission {
         text: scenes::STAGES_A_SKILL.to_owned(),

@@ -11,6 +11,7 @@ mod metrics;
 mod pages;
 mod plain;
 mod socket;
+mod streams;
 mod style;
 mod transfers;
 mod visitor;

@@ -8,16 +8,18 @@ use axum::{
     response::IntoResponse,
     routing::{get, post},
 };
-use futures::TryStreamExt;
 use serde::Deserialize;
 use stoa_engine::{Caller, Chat, Manage, Read, uploads::MAX_UPLOAD_BYTES};
-use stoa_model::{ConversationId, Error, ProfileName, Transcript};
-use tokio_util::io::ReaderStream;
+use stoa_model::{ConversationId, Error, ProfileName};
 
-use super::{HttpResult, Routes, read_body, run_to_completion};
-use crate::{errors, export};
+use super::{HttpResult, Routes, run_to_completion, streams};
+use crate::{
+    errors,
+    export::{self, Document},
+};
 
 const MAX_IMPORT_BYTES: usize = 1 << 30;
+const MAX_ARCHIVE_BYTES: usize = 8 << 30;
 
 pub fn routes() -> Routes {
     vec![
@@ -83,8 +85,8 @@ async fn upload(
     body: Body,
 ) -> HttpResult {
     let scope = caller.scope::<Chat>(&profile.parse()?).await?;
-    let bytes = read_body(body, MAX_UPLOAD_BYTES).await?;
-    let attachment = stoa_engine::uploads::add(&scope, &query.name, bytes).await?;
+    let content = streams::incoming(body, MAX_UPLOAD_BYTES);
+    let attachment = stoa_engine::uploads::receive(&scope, &query.name, content).await?;
     Ok(Json(attachment).into_response())
 }
 
@@ -94,16 +96,17 @@ async fn uploaded(
     Path((profile, id)): Path<(String, String)>,
 ) -> HttpResult {
     let scope = caller.scope::<Read>(&profile.parse()?).await?;
-    let upload = stoa_engine::uploads::read(&scope, id).await?;
+    let upload = stoa_engine::uploads::open(&scope, id).await?;
+    let body = streams::whole_file(upload.file).await?;
     let Some(image_type) = upload.image_type else {
         let headers = download_headers(&upload.name, "application/octet-stream");
-        return Ok((headers, upload.bytes).into_response());
+        return Ok((headers, body).into_response());
     };
     let headers = [
         (header::CONTENT_TYPE, image_type),
         (header::CACHE_CONTROL, "private, max-age=3600"),
     ];
-    Ok((headers, upload.bytes).into_response())
+    Ok((headers, body).into_response())
 }
 
 async fn export_conversation(
@@ -115,23 +118,13 @@ async fn export_conversation(
     let conversation = stoa_engine::conversation::open(&scope, &id).await?;
     let extension = query.format.as_deref().unwrap_or("json");
     let format = ExportFormat::from_extension(extension)?;
-    let text = match format {
-        ExportFormat::Json => stoa_engine::transfer::export(&scope, id).await?,
-        ExportFormat::Markdown => render(conversation.whole().await?, export::markdown).await?,
-        ExportFormat::Html => render(conversation.whole().await?, export::html).await?,
-    };
     let name = format!("{profile}-{}.{extension}", conversation.id());
-    Ok((download_headers(&name, format.media_type()), text).into_response())
-}
-
-/// Renders a transcript off the async threads.
-async fn render(
-    transcript: Transcript,
-    renderer: fn(&Transcript) -> String,
-) -> Result<String, Error> {
-    tokio::task::spawn_blocking(move || renderer(&transcript))
-        .await
-        .map_err(errors::export_not_rendered)
+    let body = match format {
+        ExportFormat::Json => Body::from_stream(stoa_engine::transfer::export(&scope, id).await?),
+        ExportFormat::Markdown => Body::from_stream(Document::Markdown.of(conversation).await?),
+        ExportFormat::Html => Body::from_stream(Document::Html.of(conversation).await?),
+    };
+    Ok((download_headers(&name, format.media_type()), body).into_response())
 }
 
 async fn export_profile(
@@ -150,8 +143,8 @@ async fn import(
     body: Body,
 ) -> HttpResult {
     let scope = caller.scope::<Manage>(&profile.parse()?).await?;
-    let bytes = read_body(body, MAX_IMPORT_BYTES).await?;
-    let import = async move { stoa_engine::transfer::import(&scope, bytes).await };
+    let file = streams::incoming(body, MAX_IMPORT_BYTES);
+    let import = async move { stoa_engine::transfer::import(&scope, file).await };
     let imported = run_to_completion(import).await??;
     Ok(Json(imported).into_response())
 }
@@ -163,7 +156,7 @@ async fn export_archive(
     let scope = caller.scope::<Manage>(&profile.parse()?).await?;
     let archive = stoa_engine::profiles::export(&scope).await?;
     let headers = download_headers(&format!("{profile}.tar.gz"), "application/gzip");
-    Ok((headers, Body::from_stream(ReaderStream::new(archive))).into_response())
+    Ok((headers, streams::whole_file(archive).await?).into_response())
 }
 
 async fn import_archive(
@@ -172,9 +165,8 @@ async fn import_archive(
     body: Body,
 ) -> HttpResult {
     let owner = caller.as_owner()?;
-    let archive = body
-        .into_data_stream()
-        .map_err(errors::archive_upload_incomplete);
+    let too_large = errors::profile_archive_too_large();
+    let archive = streams::incoming_or(body, MAX_ARCHIVE_BYTES, too_large);
     let import = async move { stoa_engine::profiles::import(&owner, &query.name, archive).await };
     let imported = run_to_completion(import).await??;
     Ok(Json(imported).into_response())

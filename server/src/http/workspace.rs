@@ -13,10 +13,9 @@ use axum::{
 use http_range_header::parse_range_header;
 use serde::Deserialize;
 use stoa_engine::{Caller, Chat, Read};
-use tokio::io::{AsyncReadExt, AsyncSeekExt};
-use tokio_util::io::ReaderStream;
+use tokio::io::AsyncSeekExt;
 
-use super::{HttpResult, Routes, read_body, transfers::download_headers, visitor::header_text};
+use super::{HttpResult, Routes, streams, transfers::download_headers, visitor::header_text};
 use crate::errors;
 
 const MAX_FILE_BYTES: usize = 256 << 20;
@@ -43,7 +42,7 @@ async fn read(
 ) -> HttpResult {
     let scope = caller.scope::<Read>(&profile.parse()?).await?;
     let found = stoa_engine::workspace::download(&scope, path.clone()).await?;
-    let body = Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(found.file)));
+    let body = streams::whole_file(found.file).await?;
     let response = match found.media_type {
         Some(pdf @ "application/pdf") => {
             // A browser's PDF viewer does not start in a sandbox.
@@ -80,7 +79,7 @@ async fn media(
         (header::ACCEPT_RANGES, "bytes"),
     ];
     let Some(range) = requested_range(&headers, size) else {
-        return Ok((common, body_of(file, size)).into_response());
+        return Ok((common, streams::part_of_file(file, size)).into_response());
     };
     let (first, last) = range.into_inner();
     file.seek(SeekFrom::Start(first)).await.map_err(failed)?;
@@ -88,7 +87,7 @@ async fn media(
         header::CONTENT_RANGE,
         format!("bytes {first}-{last}/{size}"),
     )];
-    let body = body_of(file, last + 1 - first);
+    let body = streams::part_of_file(file, last + 1 - first);
     Ok((StatusCode::PARTIAL_CONTENT, common, content_range, body).into_response())
 }
 
@@ -106,12 +105,6 @@ fn requested_range(headers: &HeaderMap, size: u64) -> Option<RangeInclusive<u64>
     parsed.validate(size).ok()?.pop()
 }
 
-/// Streams the next `length` bytes of a file, and declares that length.
-fn body_of(file: tokio::fs::File, length: u64) -> impl IntoResponse {
-    let body = Body::from_stream(ReaderStream::new(file.take(length)));
-    ([(header::CONTENT_LENGTH, length)], body)
-}
-
 async fn add(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
@@ -119,7 +112,7 @@ async fn add(
     body: Body,
 ) -> HttpResult {
     let scope = caller.scope::<Chat>(&profile.parse()?).await?;
-    let bytes = read_body(body, MAX_FILE_BYTES).await?;
-    stoa_engine::workspace::add(&scope, path, bytes).await?;
+    let content = streams::incoming(body, MAX_FILE_BYTES);
+    stoa_engine::workspace::add(&scope, path, content).await?;
     Ok(Json(()).into_response())
 }

@@ -31,6 +31,7 @@ impl Caller {
                 store.remove_devices_of(person.id, &this_device)
             })
             .await?;
+        self.engine.note_new_password(self.person.id);
         self.audit_access("Changed their password".to_owned()).await;
         Ok(())
     }

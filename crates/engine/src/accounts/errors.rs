@@ -3,7 +3,11 @@
 stoa_model::errors! {
     // Signing in.
     Unauthorized wrong_sign_in_link() =
-        "That link has been used, or is wrong. Stoa prints a fresh one where it was started.";
+        "That link has been used, or is wrong. \
+         Use the newest one that Stoa has printed where it was started.";
+    Unauthorized sign_in_link_replaced_by_password() =
+        "That link has been used, or is wrong. The owner has a password, so Stoa prints no link. \
+         Sign in with the password.";
     Unauthorized wrong_name_or_password() = "That name and password do not go together.";
     Unauthorized invitation_spent() =
         "That link has been used, or has run out. Ask the owner for a new one.";

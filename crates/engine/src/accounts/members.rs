@@ -1,6 +1,6 @@
 //! The owner's side of accounts: invitations and grants.
 
-use stoa_model::{Access, Grant, Member, ProfileName, Result};
+use stoa_model::{Access, Grant, Member, ProfileName, Result, Topic};
 
 use super::{Owner, errors};
 use crate::{
@@ -63,6 +63,8 @@ impl Owner {
             .blocking(move |profile| profile.store().set_access(member, access))
             .await?;
         self.engine.announce_access();
+        // Its list of API keys may be shorter now.
+        scope.announce(Topic::Profile);
         let what = match access {
             Some(access) => format!("Let {name} {}", access.as_str()),
             None => format!("Took the access of {name} away"),

@@ -55,6 +55,9 @@ impl Engine {
         if !self.use_link_token(token) {
             let is_right = async { Ok(self.is_owners_token(token)) };
             if !self.check_guess(OWNER, visitor, is_right).await? {
+                if self.owner_has_password().await? {
+                    return Err(errors::sign_in_link_replaced_by_password());
+                }
                 return Err(errors::wrong_sign_in_link());
             }
         }
@@ -108,6 +111,7 @@ impl Engine {
         if !was_unused {
             return Err(errors::invitation_spent());
         }
+        self.note_new_password(person.id);
         let what = "Chose a password by a one-time link".to_owned();
         self.audit(&person.name, what, None).await;
         self.new_sign_in(person.id, &person.name, visitor).await
@@ -147,6 +151,13 @@ impl Engine {
     /// The owner, for the command line, whose user can read the data directory anyway.
     pub fn local_caller(&self) -> Caller {
         Caller::new(self, Person::owner_by("terminal"))
+    }
+
+    /// Voids the printed link once the owner has a password.
+    pub(super) fn note_new_password(&self, person: PersonId) {
+        if person == PersonId::OWNER {
+            *self.0.accounts.link.lock() = None;
+        }
     }
 
     pub(super) fn credentials(&self) -> &Credentials {

@@ -22,8 +22,8 @@ const MAX_KEY_NAME_CHARS: usize = 100;
 
 /// The scope that a bearer token opens.
 ///
-/// The owner's token opens every profile. A key opens its own alone, and only while its maker may
-/// chat there.
+/// The owner's token opens every profile. A key opens its own alone, and only until its maker
+/// loses the right to chat there.
 pub async fn authorize(
     engine: &Engine,
     profile: &str,

@@ -97,6 +97,7 @@ async fn complete_path(
     id: Option<&ConversationId>,
     word: &str,
 ) -> Result<Vec<Completion>> {
+    crate::workspace::require_shown(scope).await?;
     let config = scope.config().await?;
     let working_dir = match id {
         Some(id) => {

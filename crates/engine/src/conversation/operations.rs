@@ -1,6 +1,9 @@
 //! What can be asked of a conversation, and set on it, outside its turns.
 
-use stoa_hermes::{Config, Logged, worker::{BranchPlan, Session}};
+use stoa_hermes::{
+    Config, Logged,
+    worker::{BranchPlan, Session},
+};
 use stoa_model::{
     ContextBreakdown, ConversationId, MessageId, Notice, Options, Result, Status, Topic,
 };
@@ -70,9 +73,9 @@ impl Conversation<Chat> {
             }
             client.handle.session.close().await;
             let worker = self.scope.worker().await?;
-            worker
-                .delete(&client.summary().await?.lineage.sessions())
-                .await?;
+            let sessions = client.summary().await?.lineage.sessions();
+            crate::usage::keep(&self.scope, sessions.clone()).await?;
+            worker.delete(&sessions).await?;
             client.blocking(forget).await?;
             self.scope
                 .audit(format!("Deleted the conversation {}", self.id()))

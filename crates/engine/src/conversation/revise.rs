@@ -134,9 +134,9 @@ impl Client {
         Ok(Undo {
             replaces: target.replaces,
             message: TakenBack {
- text: as_typed(&target.text),
- attachments: target.attachments,
-},
+                text: as_typed(&target.text),
+                attachments: target.attachments,
+            },
         })
     }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use stoa_hermes::{state::as_drafted, worker::ApprovalChoice};
-use stoa_model::{Ask, Delivery, ErrorCode, Phase, Question, Result, Sentence, Submitted, TakenBack};
+use stoa_model::{
+    Ask, Delivery, ErrorCode, Phase, Question, Result, Sentence, Submitted, TakenBack,
+};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{

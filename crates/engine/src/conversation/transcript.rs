@@ -39,11 +39,24 @@ impl<L: Level> Conversation<L> {
         Ok(self.client.blocking(read).await?.transcript)
     }
 
+    /// About `rows` stored rows from this one on, with nothing cut or rendered.
+    pub async fn uncut_from(&self, first: MessageId, rows: usize) -> Result<Transcript> {
+        let read =
+            move |this: &Client| this.unrendered(Window::From(first), None, rows, Detail::Whole);
+        Ok(self.client.blocking(read).await?.transcript)
+    }
+
     /// One stored message, with nothing cut.
     pub async fn message(&self, id: MessageId) -> Result<Message> {
-        let page = self
-            .client
-            .read(move |db, summary| db.page(&summary.lineage, Window::From(id), i64::MAX, 1, Detail::Whole));
+        let page = self.client.read(move |db, summary| {
+            db.page(
+                &summary.lineage,
+                Window::From(id),
+                i64::MAX,
+                1,
+                Detail::Whole,
+            )
+        });
         let mut messages = page.await?.messages.into_iter().map(|(_, message)| message);
         messages
             .find(|message| message.id == id)
@@ -81,7 +94,13 @@ impl Client {
     }
 
     /// The same as [`Self::stored`], with nothing rendered. Blocks.
-    pub fn unrendered(&self, window: Window, floor: Option<i64>, rows: usize, detail: Detail) -> Result<Stored> {
+    pub fn unrendered(
+        &self,
+        window: Window,
+        floor: Option<i64>,
+        rows: usize,
+        detail: Detail,
+    ) -> Result<Stored> {
         let ceiling = floor.unwrap_or(i64::MAX);
         let (summary, stats, page) = self.state(|db, summary| {
             let stats = db.stats(&summary.lineage)?;

@@ -68,7 +68,11 @@ impl Transition {
                 continue;
             }
             if *record == SteerRecord::Unknown {
-                self.add_note(*after_row, Notice::Steer, Sentence::verbatim(as_typed(&entry.text)));
+                self.add_note(
+                    *after_row,
+                    Notice::Steer,
+                    Sentence::verbatim(as_typed(&entry.text)),
+                );
             }
             self.close(Some(&entry.key), None, Outcome::Steered);
         }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use stoa_hermes::state::SteerRecord;
 use stoa_model::{
-    Ask, Attachment, ConversationId, Error, Footer, MessageId, Notice, Sentence, TakenBack, Task, Todo,
+    Ask, Attachment, ConversationId, Error, Footer, MessageId, Notice, Sentence, TakenBack, Task,
+    Todo,
 };
 
 use super::{Operation, OutboxEntry, Outcome, Replaces, Steer};

@@ -40,3 +40,17 @@ CREATE TABLE telegram_inbox (
     message TEXT NOT NULL,
     PRIMARY KEY (bot, update_id)
 );
+
+-- What the sessions of deleted conversations had spent. A row counts while state.db lacks its session.
+CREATE TABLE deleted_usage (
+    profile TEXT NOT NULL,
+    session TEXT NOT NULL,
+    day TEXT NOT NULL,
+    model TEXT NOT NULL,
+    source TEXT NOT NULL,
+    input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cached_tokens INTEGER NOT NULL,
+    cost REAL
+);
+CREATE INDEX deleted_usage_by_session ON deleted_usage (profile, session);

@@ -9,10 +9,12 @@ mod inbox;
 mod notes;
 mod outbox;
 mod people;
+mod portable;
 mod profiles;
 mod steps;
 mod telegram;
 mod undos;
+mod usage;
 
 use std::path::Path;
 

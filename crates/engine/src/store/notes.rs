@@ -1,6 +1,9 @@
 //! What a transcript shows beside Hermes' rows: notices, footers and attachments.
 
-use std::{collections::{HashMap, HashSet}, ops::RangeInclusive};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::RangeInclusive,
+};
 
 use rusqlite::Connection;
 use stoa_model::{

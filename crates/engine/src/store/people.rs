@@ -135,7 +135,12 @@ impl ProfileStore<'_> {
         Ok(access?.flatten())
     }
 
+    /// Sets or removes a grant. The keys of someone who may not chat are void for good.
     pub fn set_access(&self, person: PersonId, access: Option<Access>) -> Result<()> {
+        // An earlier version left the keys of a grant that it took away.
+        if self.access_of(person)?.min(access) < Some(Access::Chat) {
+            self.void_api_keys(person)?;
+        }
         match access {
             Some(access) => self.store.change(
                 "INSERT OR REPLACE INTO grants (profile, person, access) VALUES (?1, ?2, ?3)",
@@ -146,5 +151,14 @@ impl ProfileStore<'_> {
                 (self.profile, person.0),
             ),
         }
+    }
+
+    /// Moves a person's keys to a name that no profile can have. They are still known as theirs, so
+    /// that a client is told of the grant that it lacks.
+    fn void_api_keys(&self, person: PersonId) -> Result<()> {
+        self.store.change(
+            "UPDATE api_keys SET profile = ?1 || '@void' WHERE profile = ?1 AND person = ?2",
+            (self.profile, person.0),
+        )
     }
 }

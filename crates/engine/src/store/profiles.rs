@@ -6,8 +6,9 @@ use stoa_model::{ConversationId, Result};
 use super::{ProfileStore, conversations::TABLES};
 
 /// The tables whose rows belong to a profile, and to none of its conversations.
-const PROFILE_TABLES: [&str; 5] = [
+const PROFILE_TABLES: [&str; 6] = [
     "decisions",
+    "deleted_usage",
     "api_keys",
     "grants",
     "owed_replies",
@@ -19,7 +20,7 @@ fn tables() -> impl Iterator<Item = &'static str> {
     TABLES.into_iter().chain(PROFILE_TABLES)
 }
 
-fn delete_rows(sql: &Connection, profile: &str) -> rusqlite::Result<()> {
+pub(super) fn delete_rows(sql: &Connection, profile: &str) -> rusqlite::Result<()> {
     for table in tables() {
         sql.execute(&format!("DELETE FROM {table} WHERE profile = ?"), [profile])?;
     }

@@ -134,7 +134,12 @@ impl Step<'_> {
     }
 
     /// Closes the conversation. Its marks, bindings and queue pass to `next`.
-    fn reset(&self, next: &ConversationId, unsent: &TakenBack, first_notice: &Sentence) -> Result<()> {
+    fn reset(
+        &self,
+        next: &ConversationId,
+        unsent: &TakenBack,
+        first_notice: &Sentence,
+    ) -> Result<()> {
         for change in [
             "INSERT INTO conversations (profile, conversation, pinned, tags, project)
              SELECT ?1, ?3, pinned, tags, project FROM conversations

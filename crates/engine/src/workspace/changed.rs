@@ -8,7 +8,7 @@ use std::{
 
 use stoa_model::{Message, ToolKind, ToolState};
 
-use super::{Workspace, dotted, in_workspace};
+use super::{Workspace, dotted};
 use crate::profile::Profile;
 
 const MAX_LISTED_FILES: usize = 30;
@@ -53,9 +53,8 @@ impl Work {
 
 /// The files of the workspace that were changed by work done in `cwd`.
 pub(crate) async fn changed_by(profile: &Profile, work: Work, cwd: String) -> Vec<String> {
-    let changed = in_workspace(profile, move |workspace| {
-        Ok(workspace.changed_by(&work, &cwd))
-    });
+    let changed =
+        profile.blocking(move |profile| Ok(Workspace::of(profile)?.changed_by(&work, &cwd)));
     // A workspace that cannot be opened, such as a remote one, has no files to show.
     changed.await.unwrap_or_else(|error| {
         tracing::debug!("a turn's changed files are not listed: {error}");

@@ -9,6 +9,10 @@ stoa_model::errors! {
         "its files are on a remote back end, which Stoa cannot browse.";
     Forbidden workspace_is_private() =
         "The workspace holds a Hermes home or Stoa's own data, which this page leaves alone.";
+    Forbidden workspace_not_shared() =
+        "members see no files here yet. The owner must first set the working directory, in this \
+         profile's settings, to a folder that is not a home folder, nor above one, nor Hermes' or \
+         Stoa's own data.";
     Forbidden path_is_private(path) =
         "{path} holds a Hermes home or Stoa's own data, which this page leaves alone.";
     Forbidden path_outside_workspace(path) = "{path} leads out of this profile's workspace.";

@@ -4,6 +4,7 @@ mod changed;
 mod errors;
 mod git;
 mod reading;
+mod sharing;
 mod writing;
 
 use std::{
@@ -15,12 +16,14 @@ use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::{Work, changed_by};
 pub use git::git_status;
 pub use reading::{Download, download, file, folder};
+pub use sharing::hidden_from_members;
+pub(crate) use sharing::require_shown;
 use stoa_hermes::{Config, WorkingDir};
 use stoa_model::Result;
 pub use writing::{add, change};
 
 use self::errors::explain;
-use crate::{Settings, profile::Profile};
+use crate::{Settings, profile::Profile, scope::Grant};
 
 /// The largest text that is shown or saved.
 const MAX_TEXT_BYTES: u64 = 2 << 20;
@@ -35,13 +38,21 @@ struct Workspace {
     private: Vec<PathBuf>,
 }
 
-/// Opens the profile's workspace, and runs work in it off the async threads.
+/// Opens the profile's workspace if this person is shown it, and runs work in it off the async
+/// threads.
 async fn in_workspace<Value: Send + 'static>(
-    profile: &Profile,
+    grant: &Grant,
     work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static,
 ) -> Result<Value> {
-    profile
-        .blocking(|profile| work(&Workspace::of(profile)?))
+    let is_owner = grant.person().is_owner();
+    grant
+        .blocking(move |profile| {
+            let workspace = Workspace::of(profile)?;
+            if !is_owner {
+                sharing::require_shared(profile, &workspace.root)?;
+            }
+            work(&workspace)
+        })
         .await
 }
 

@@ -1,7 +1,8 @@
 //! Creates, saves, renames and deletes. Nothing is ever written over unasked.
 
 use std::{
-    io::{self, Write},
+    fs::File,
+    io::{self, Read},
     path::Path,
 };
 
@@ -17,6 +18,7 @@ use super::{
 use crate::{
     adoption::ignore_missing,
     digest,
+    incoming::{self, Incoming},
     profile::LockKey,
     random_hex,
     scope::{Chat, Scope},
@@ -29,15 +31,15 @@ pub async fn change(scope: &Scope<Chat>, path: String, action: FileAction) -> Re
 }
 
 /// Adds a file under a name that is not taken.
-pub async fn add(
-    scope: &Scope<Chat>,
-    path: String,
-    bytes: impl AsRef<[u8]> + Send + 'static,
-) -> Result<()> {
+pub async fn add(scope: &Scope<Chat>, path: String, content: impl Incoming) -> Result<()> {
+    // Nothing is received for a place that is refused.
+    let asked = path.clone();
+    in_workspace(scope, move |workspace| workspace.entry(&asked)).await?;
+    let received = incoming::receive(&scope.engine, content).await?;
     in_workspace(scope, move |workspace| {
         let entry = workspace.entry(&path)?;
-        workspace
-            .create(&entry, bytes.as_ref())
+        File::open(received.path())
+            .and_then(|content| workspace.create(&entry, content))
             .map_err(|error| explain(&path, &error))
     })
     .await
@@ -46,7 +48,7 @@ pub async fn add(
 impl Workspace {
     fn change(&self, path: &str, action: FileAction) -> Result<()> {
         let result = match action {
-            FileAction::CreateFile => self.create(&self.entry(path)?, b""),
+            FileAction::CreateFile => self.create(&self.entry(path)?, io::empty()),
             FileAction::CreateFolder => self.handle.create_dir(self.entry(path)?),
             FileAction::Save { text, version } => return self.save(path, &text, &version),
             FileAction::Rename { to } => {
@@ -61,11 +63,11 @@ impl Workspace {
         result.map_err(|error| explain(path, &error))
     }
 
-    fn create(&self, entry: &Path, bytes: &[u8]) -> io::Result<()> {
+    fn create(&self, entry: &Path, mut content: impl Read) -> io::Result<()> {
         let mut file = self
             .handle
             .open_with(entry, OpenOptions::new().write(true).create_new(true))?;
-        let written = file.write_all(bytes).and_then(|()| file.sync_all());
+        let written = io::copy(&mut content, &mut file).and_then(|_| file.sync_all());
         written.inspect_err(|_| self.discard(entry))
     }
 

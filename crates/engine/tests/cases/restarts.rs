@@ -162,7 +162,7 @@ fn a_repeated_withdrawal_is_a_conflict_and_after_a_restart_returns_the_text() {
             ErrorCode::Conflict
         );
         let repeat = world.wait(world.chat.open().withdraw("second", true));
-        assert_eq!(repeat.unwrap(), "second");
+        assert_eq!(repeat.unwrap().text, "second");
         let world = world.restart();
 
         assert_eq!(world.chat.withdraw("second").unwrap(), "second");

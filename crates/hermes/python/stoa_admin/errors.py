@@ -274,6 +274,24 @@ def profile_archive_damaged(cause: object) -> str:
     return f"That is not a whole .tar.gz archive of a profile: {cause}."
 
 
+@_refusal("invalid")
+def profile_archive_not_one_folder() -> str:
+    return "That archive is not a profile: a profile's has one folder, with everything in it. Nothing was imported."
+
+
+@_refusal("invalid")
+def profile_archive_not_a_profile() -> str:
+    return (
+        "That archive is not a profile: its folder has no SOUL.md, and no config.yaml beside a profile's memories, "
+        "skills or state.db. Nothing was imported."
+    )
+
+
+@_refusal("invalid")
+def profile_archive_leads_out(path: str) -> str:
+    return f"{path} in the archive is a link or a path that leads out of the profile. Take it out, and import again."
+
+
 # The gateway.
 
 

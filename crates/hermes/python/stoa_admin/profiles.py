@@ -1,9 +1,7 @@
-"""Creates, renames, exports, imports and deletes profiles. It runs in the Hermes home itself."""
+"""Creates, renames and deletes profiles. It runs in the Hermes home itself."""
 
 import contextlib
-import gzip
 import shutil
-import tarfile
 from pathlib import Path
 
 import psutil
@@ -90,15 +88,3 @@ def delete(request: Json) -> None:
         # Hermes 0.22 raises once the folder is gone, because it could not tidy the database that was in it.
         if home.exists():
             raise
-
-
-def export(request: Json) -> None:
-    hermes.export_profile(request["name"], request["archive"])
-
-
-def import_archive(request: Json) -> None:
-    """Makes a profile from an archive. Hermes refuses a link, and a path that leaves the profile."""
-    try:
-        hermes.import_profile(request["archive"], request["name"])
-    except (tarfile.TarError, gzip.BadGzipFile, EOFError) as error:
-        raise errors.profile_archive_damaged(error) from None

@@ -1,6 +1,9 @@
 //! Profiles as a whole, and their gateways. Each of these runs in the Hermes home itself.
 
-use std::path::Path;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -15,6 +18,15 @@ pub struct Described {
     pub skills: usize,
     pub gateway: bool,
     pub worker_bytes: Option<u64>,
+}
+
+/// What came of unpacking an archive.
+#[derive(Deserialize)]
+pub struct Unpacked {
+    /// Where the profile was when it was exported.
+    pub former_home: PathBuf,
+    /// The links that lead to nothing here.
+    pub left_out: Vec<String>,
 }
 
 impl Admin<'_> {
@@ -60,15 +72,41 @@ impl Admin<'_> {
             .await
     }
 
-    pub async fn export(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        let request = json!({"name": name, "archive": archive});
-        self.call_as(HelperKind::Slow, "profiles.export", request)
+    /// Writes a profile's archive. `own` names the files and folders of Stoa's that go in it too.
+    pub async fn export(
+        &self,
+        home: &Home,
+        own: &BTreeMap<&str, PathBuf>,
+        archive: &Path,
+    ) -> Result<()> {
+        let request =
+            json!({"name": home.name(), "home": home.path(), "own": own, "archive": archive});
+        self.call_as(HelperKind::Slow, "archive_export.write", request)
             .await
     }
 
-    pub async fn import(&self, name: &ProfileName, archive: &Path) -> Result<()> {
-        let request = json!({"name": name, "archive": archive});
-        self.call_as(HelperKind::Slow, "profiles.import_archive", request)
+    /// Checks an archive, and makes a profile of it in the Hermes home `staging`.
+    pub async fn unpack(
+        &self,
+        name: &ProfileName,
+        archive: &Path,
+        staging: &Path,
+    ) -> Result<Unpacked> {
+        let request = json!({"name": name, "archive": archive, "staging": staging});
+        self.call_as(HelperKind::Slow, "archive_import.unpack", request)
+            .await
+    }
+
+    /// Has the working directories that were inside the folder `old` follow it. `sessions` has the
+    /// directory of each session that may be one. This alone runs in the profile that it changes.
+    pub async fn follow_move(
+        &self,
+        old: &Path,
+        new: &Path,
+        sessions: &BTreeMap<String, String>,
+    ) -> Result<()> {
+        let request = json!({"old": old, "new": new, "sessions": sessions});
+        self.call_as(HelperKind::Slow, "moves.follow", request)
             .await
     }
 

@@ -13,6 +13,10 @@ stoa_model::errors! {
     Invalid import_file_empty() =
         "The file holds no conversation. It is empty. \
          Import takes a JSON or JSONL export of Stoa's or of Hermes'.";
+    Unavailable import_file_not_stored(cause) =
+        "Cannot keep the file in Stoa's data directory: {cause}. Nothing was imported.";
+    Unavailable imported_profile_not_placed(path, cause) =
+        "Cannot make {path}: {cause}. Nothing was imported.";
     NotFound webui_state_unreadable(path, cause) =
         "Cannot read {path}: {cause}. Name hermes-webui's state directory with --from.";
 }
@@ -25,6 +29,8 @@ stoa_model::errors! {
     Invalid import_entry_messages_not_a_list() = "its messages are not a list";
     Invalid import_entry_unknown_role(number) =
         "its message {number} has no role that Hermes knows, such as \"user\" or \"assistant\"";
+    Invalid import_entry_marks_unreadable(cause) = "its pin, tags and notes cannot be read: {cause}";
+    Invalid import_more_skipped(count) = "And {count} more.";
     Unavailable webui_file_unreadable(cause) = "{cause}";
     Invalid webui_file_not_utf8() = "it is not UTF-8 text";
     Invalid webui_file_not_utf16() = "it is not valid UTF-16";

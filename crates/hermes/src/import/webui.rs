@@ -10,7 +10,11 @@ use std::{
 use serde_json::{Value, json};
 use stoa_model::{ProfileName, Result};
 
-use super::{DecodeError, Importable, decode, errors, parents_first};
+use super::{
+    Importable,
+    decode::{self, DecodeError},
+    errors, parents_first,
+};
 use crate::{Logged, text_of};
 
 /// One of hermes-webui's sessions, with what that program knew about it.
@@ -81,7 +85,11 @@ pub fn read(state_dir: &Path) -> Result<WebuiState> {
         };
         state.add(file, found);
     }
-    parents_first(&mut state.sessions, |found| &found.session);
+    parents_first(
+        &mut state.sessions,
+        |found| found.session.id(),
+        |found| found.session.parent(),
+    );
     Ok(state)
 }
 
@@ -112,12 +120,14 @@ fn project_names(file: &Path) -> Result<HashMap<String, String>> {
 }
 
 fn json_in(file: &Path) -> Result<Value> {
-    let bytes = fs::read(file).map_err(errors::webui_file_unreadable)?;
-    let text = decode(&bytes).map_err(|error| match error {
+    let source = fs::File::open(file).map_err(errors::webui_file_unreadable)?;
+    let mut text = Vec::new();
+    decode::to_utf8(source, &mut text).map_err(|error| match error {
         DecodeError::Utf8 => errors::webui_file_not_utf8(),
         DecodeError::Utf16 => errors::webui_file_not_utf16(),
+        DecodeError::Io(cause) => errors::webui_file_unreadable(cause),
     })?;
-    serde_json::from_str(&text).map_err(errors::webui_file_not_json)
+    serde_json::from_slice(&text).map_err(errors::webui_file_not_json)
 }
 
 fn session(
@@ -139,19 +149,19 @@ fn session(
         .unwrap_or_default();
     let messages = messages(stored, started_at)?;
     let parent = stored["parent_session_id"].as_str();
-    let session = Importable::from_export(json!({
+    let session = json!({
         "id": stored["session_id"],
         "source": stored["source_tag"].as_str().unwrap_or("webui"),
         "title": title,
         "model": stored["model"],
         "cwd": stored["workspace"],
         "started_at": started_at,
-        "messages": messages,
         "parent_session_id": parent,
         "model_config": parent.map(|parent| json!({"_branched_from": parent})),
         "input_tokens": stored["input_tokens"],
         "output_tokens": stored["output_tokens"],
-    }))?;
+    });
+    let session = Importable::from_parts(session, messages)?;
     let project = projects
         .get(&text_of(&stored["project_id"]))
         .filter(|name| !name.is_empty())

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stoa_model::{
-    DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem, Timestamp,
+    DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem,
+    Timestamp,
 };
 
 use super::{Ignored, bind, methods, objects};
@@ -33,6 +34,7 @@ bind! {
     "stoa.rename": Rename => Ignored;
     "stoa.end": End => Ignored;
     "stoa.import_session": Import => Imported;
+    "stoa.import_entry": ImportEntry => Imported;
     "stoa.writes_command": WritesCommand => WritesOutput;
     "stoa.approve_write": ApproveWrite => Option<WriteTried>;
     "stoa.skills": ListSkills => Vec<Skill>;
@@ -71,6 +73,7 @@ objects! {
         title: Option<String>,
     }
     Rename { stored_id: String, title: String }
+    ImportEntry { path: PathBuf, start: u64, length: u64 }
     End { stored_id: String, reason: String }
     Import { session: Value, generations: Value }
     WritesCommand { subsystem: Subsystem, words: Vec<String> }

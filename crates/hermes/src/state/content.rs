@@ -29,7 +29,8 @@ const CONTEXT_HEADING: &str = "--- Attached Context ---\n\n";
 /// What each block of attached context begins with.
 const CONTEXT_SIGNS: [char; 6] = ['📄', '📁', '🧾', '🌐', '📌', '📎'];
 /// Begins the line that stands for an attached file which the model has to read for itself.
-pub(crate) const FILE_BY_PATH: &str = "[Attached file, not included here. Read it with your tools: ";
+pub(crate) const FILE_BY_PATH: &str =
+    "[Attached file, not included here. Read it with your tools: ";
 /// An invisible character, put before words of the user's that look like Hermes' own.
 pub(super) const ESCAPE: char = '\u{2063}';
 

@@ -71,7 +71,10 @@ mod tests {
 
     #[test]
     fn accents_go_and_other_marks_stay() {
-        assert_eq!(fold("CAFÉ Cafe\u{301} Việt İzmir Łódź"), "cafe cafe viet izmir lodz");
+        assert_eq!(
+            fold("CAFÉ Cafe\u{301} Việt İzmir Łódź"),
+            "cafe cafe viet izmir lodz"
+        );
         assert_eq!(fold("Ёлка ΟΔΌΣ οδός"), "елка οδοσ οδοσ");
         assert_eq!(fold("мой デプロイ 한국 ≠"), "мой デプロイ 한국 ≠");
     }

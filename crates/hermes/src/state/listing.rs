@@ -140,7 +140,10 @@ impl Reader<'_> {
     fn has_lost_sessions(&self, catalog: &Catalog) -> Read<bool> {
         let lineages = catalog.lineages.iter();
         let known: usize = lineages.map(|lineage| lineage.sessions.len()).sum();
-        let mut query = self.open.sql.prepare_cached("SELECT count(*) FROM sessions")?;
+        let mut query = self
+            .open
+            .sql
+            .prepare_cached("SELECT count(*) FROM sessions")?;
         let stored: i64 = query.query_row([], |row| row.get(0))?;
         Ok(stored < known as i64)
     }

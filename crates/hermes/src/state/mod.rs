@@ -29,8 +29,8 @@ mod transcript;
 mod turn;
 mod unindexed;
 mod usage;
-mod words;
 mod walk;
+mod words;
 
 use std::{
     collections::HashMap,
@@ -45,6 +45,7 @@ use catalog::Catalog;
 pub(crate) use content::FILE_BY_PATH;
 pub use content::{as_drafted, as_typed, with_pictures_named, without_attachment_lines};
 pub use escape::escaped;
+pub use export::Exporting;
 use folds::CompactionMap;
 pub use lineage::Lineage;
 pub use listing::{Page, Position, Selection};

@@ -209,7 +209,9 @@ impl Reader<'_> {
     /// Reads each row that meets a condition.
     fn find_by_scan(&self, found: &mut Found, condition: &str) -> Read<()> {
         let ids = found.floor() + 1..=i64::MAX;
-        scan::matching(&self.open.sql, condition, ids, |id| self.consider(found, id))
+        scan::matching(&self.open.sql, condition, ids, |id| {
+            self.consider(found, id)
+        })
     }
 
     /// Adds a row if it is a hit. Rows are offered newest first, so it breaks once there are enough

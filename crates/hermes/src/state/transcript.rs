@@ -6,8 +6,7 @@ use serde_json::Value;
 use stoa_model::{Message, MessageId, ModelChoice, Options, Result, Window};
 
 use super::{
-    Lineage, Read, Reader, Summary, content, errors,
-    kind,
+    Lineage, Read, Reader, Summary, content, errors, kind,
     row::{Row, messages},
     schema::{KEPT, text},
     walk::{Detail, Direction},
@@ -59,7 +58,14 @@ pub struct SessionStats {
 impl Reader<'_> {
     /// About `size` rows, none of them past `ceiling`. A page never parts a tool's result from its
     /// call.
-    pub fn page(&self, lineage: &Lineage, window: Window, ceiling: i64, size: usize, detail: Detail) -> Read<Rows> {
+    pub fn page(
+        &self,
+        lineage: &Lineage,
+        window: Window,
+        ceiling: i64,
+        size: usize,
+        detail: Detail,
+    ) -> Read<Rows> {
         let folds = self.folds(lineage)?;
         let ceiling = ceiling.min(lineage.last_row);
         let row_of = |id: MessageId| id.row().ok_or_else(errors::not_a_stored_message_id);
@@ -91,17 +97,24 @@ impl Reader<'_> {
                 ceiling.min(first - 1)
             }
         };
-        self.walk(lineage, &folds, 0..=newest, Direction::Back, detail, |row| {
-            if let Some(oldest) = rows.last()
-                && rows.len() >= wanted
-                && oldest.role != "tool"
-            {
-                page.earlier = Some(oldest.id);
-                return false;
-            }
-            rows.push(row);
-            true
-        })?;
+        self.walk(
+            lineage,
+            &folds,
+            0..=newest,
+            Direction::Back,
+            detail,
+            |row| {
+                if let Some(oldest) = rows.last()
+                    && rows.len() >= wanted
+                    && oldest.role != "tool"
+                {
+                    page.earlier = Some(oldest.id);
+                    return false;
+                }
+                rows.push(row);
+                true
+            },
+        )?;
         rows.reverse();
         page.model_switches = rows
             .iter()
@@ -121,18 +134,25 @@ impl Reader<'_> {
     ) -> Read<Vec<UserRow>> {
         let folds = self.folds(lineage)?;
         let mut found = Vec::new();
-        self.walk(lineage, &folds, range, Direction::Back, Detail::UserOnly, |row| {
-            if let Some(own) = row.own_text(&folds)
-                && kind::begins_turn(&row.kind, &own)
-            {
-                found.push(UserRow {
-                    id: row.id,
-                    text: content::as_sent(&own).trim().to_owned(),
-                    in_context: row.undo_row(&folds),
-                });
-            }
-            found.len() < limit
-        })?;
+        self.walk(
+            lineage,
+            &folds,
+            range,
+            Direction::Back,
+            Detail::UserOnly,
+            |row| {
+                if let Some(own) = row.own_text(&folds)
+                    && kind::begins_turn(&row.kind, &own)
+                {
+                    found.push(UserRow {
+                        id: row.id,
+                        text: content::as_sent(&own).trim().to_owned(),
+                        in_context: row.undo_row(&folds),
+                    });
+                }
+                found.len() < limit
+            },
+        )?;
         Ok(found)
     }
 

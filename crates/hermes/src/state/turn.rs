@@ -4,7 +4,10 @@ use std::ops::RangeInclusive;
 
 use stoa_model::Notice;
 
-use super::{Lineage, Read, Reader, content, kind, walk::{Detail, Direction}};
+use super::{
+    Lineage, Read, Reader, content, kind,
+    walk::{Detail, Direction},
+};
 
 /// What `state.db` says of a steer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,14 +35,21 @@ impl Reader<'_> {
     pub fn steers_in(&self, lineage: &Lineage, range: RangeInclusive<i64>) -> Read<Vec<String>> {
         let folds = self.folds(lineage)?;
         let mut steers = Vec::new();
-        self.walk(lineage, &folds, range, Direction::Forward, Detail::UserOnly, |row| {
-            if let Some(own) = row.own_text(&folds)
-                && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
-            {
-                steers.push(said.text);
-            }
-            true
-        })?;
+        self.walk(
+            lineage,
+            &folds,
+            range,
+            Direction::Forward,
+            Detail::UserOnly,
+            |row| {
+                if let Some(own) = row.own_text(&folds)
+                    && let Some((Notice::Steer, said)) = kind::notice(&row.kind, &own)
+                {
+                    steers.push(said.text);
+                }
+                true
+            },
+        )?;
         Ok(steers)
     }
 
@@ -48,13 +58,20 @@ impl Reader<'_> {
         let folds = self.folds(lineage)?;
         let mut found = false;
         let later = row + 1..=i64::MAX;
-        self.walk(lineage, &folds, later, Direction::Forward, Detail::Abridged, |row| {
-            if let Some(own) = row.own_text(&folds) {
-                let is_note = matches!(kind::notice(&row.kind, &own), Some((Notice::Info, _)));
-                found = row.role == "assistant" || row.role == "user" && !is_note;
-            }
-            !found
-        })?;
+        self.walk(
+            lineage,
+            &folds,
+            later,
+            Direction::Forward,
+            Detail::Abridged,
+            |row| {
+                if let Some(own) = row.own_text(&folds) {
+                    let is_note = matches!(kind::notice(&row.kind, &own), Some((Notice::Info, _)));
+                    found = row.role == "assistant" || row.role == "user" && !is_note;
+                }
+                !found
+            },
+        )?;
         Ok(found)
     }
 

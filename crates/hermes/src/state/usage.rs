@@ -1,5 +1,6 @@
 //! Tokens and cost, as Hermes has counted them.
 
+use serde_json::json;
 use stoa_model::{Spent, Timestamp};
 
 use super::{Read, Reader, schema::text};
@@ -7,48 +8,82 @@ use super::{Read, Reader, schema::text};
 const COUNTS: &str = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, \
     estimated_cost_usd, actual_cost_usd, cost_status";
 
+/// The sessions in the JSON array `?1`, and all that came from them.
+const IN_FAMILY: &str = "id IN (
+    WITH RECURSIVE family (member) AS (
+        SELECT value FROM json_each(?1)
+        UNION SELECT id FROM session JOIN family ON parent_session_id = member)
+    SELECT member FROM family)";
+/// The column of [`Reader::spending_query`] that has a session's id.
+const SESSION_COLUMN: usize = 7;
+
 impl Reader<'_> {
     /// What was spent since a time, by day, model and source. Priced and unpriced use are never in
     /// one row.
     pub fn spent(&self, since: Timestamp) -> Read<Vec<Spent>> {
+        let query = self.spending_query("started_at >= ?1", "day");
+        let mut query = self.open.sql.prepare_cached(&query)?;
+        let rows = query.query_map([since], |row| self.read_spent(row))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// What each of these sessions has spent, and each that came from them, such as a subagent's.
+    pub fn spent_by_family(&self, sessions: &[String]) -> Read<Vec<(String, Spent)>> {
+        let query = self.spending_query(IN_FAMILY, "session_id");
+        let mut query = self.open.sql.prepare(&query)?;
+        let rows = query.query_map([json!(sessions).to_string()], |row| {
+            Ok((text(row, SESSION_COLUMN)?, self.read_spent(row)?))
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    pub fn has_session(&self, id: &str) -> bool {
+        self.db.catalog.lock().index_of(id).is_some()
+    }
+
+    /// Adds up the sessions that meet a condition, by `group`, model and source.
+    fn spending_query(&self, condition: &str, group: &str) -> String {
         let by_session = format!("SELECT id AS session_id, model, {COUNTS} FROM session");
         // Newer versions count each model of a session apart.
         let counted = if self.open.tables.contains("session_model_usage") {
             format!(
-                "SELECT session_id, model, {COUNTS} FROM session_model_usage UNION ALL
-                 {by_session} WHERE started_at >= ?1 AND id NOT IN (SELECT session_id \
-                 FROM session_model_usage)"
+                "SELECT session_id, model, {COUNTS} FROM session_model_usage
+                 UNION ALL {by_session}
+                 WHERE {condition} AND id NOT IN (SELECT session_id FROM session_model_usage)"
             )
         } else {
             by_session
         };
-        let mut query = self.open.sql.prepare_cached(&format!(
-            "SELECT day, model, source, total(input), total(output), total(cached), sum(cost) FROM (
-                 SELECT date(started_at, 'unixepoch') AS day, used.model, source, \
-                 used.input_tokens AS input,
-                        used.output_tokens AS output, coalesce(used.cache_read_tokens, 0) + \
-                        coalesce(used.cache_write_tokens, 0) AS cached,
+        format!(
+            "SELECT day, model, source, total(input), total(output), total(cached), sum(cost),
+                    session_id
+             FROM (
+                 SELECT date(started_at, 'unixepoch') AS day, used.model, source, session_id,
+                        used.input_tokens AS input,
+                        used.output_tokens AS output,
+                        coalesce(used.cache_read_tokens, 0)
+                            + coalesce(used.cache_write_tokens, 0) AS cached,
                         CASE WHEN used.actual_cost_usd > 0 THEN used.actual_cost_usd
                              WHEN used.estimated_cost_usd > 0 THEN used.estimated_cost_usd
-                             WHEN used.cost_status IN ('actual', 'estimated', 'included') THEN \
-                             0.0 END AS cost
-                 FROM ({counted}) AS used JOIN session ON id = session_id WHERE started_at >= ?1)
+                             WHEN used.cost_status IN ('actual', 'estimated', 'included') THEN 0.0
+                        END AS cost
+                 FROM ({counted}) AS used JOIN session ON id = session_id WHERE {condition})
              WHERE input > 0 OR output > 0 OR cached > 0 OR cost > 0
-             GROUP BY day, model, source, cost IS NULL"
-        ))?;
-        let rows = query.query_map([since], |row| {
-            let tokens = |column| row.get::<_, f64>(column).map(|count| count as u64);
-            Ok(Spent {
-                profile: self.home.name().clone(),
-                day: text(row, 0)?,
-                model: text(row, 1)?,
-                source: text(row, 2)?,
-                input_tokens: tokens(3)?,
-                output_tokens: tokens(4)?,
-                cached_tokens: tokens(5)?,
-                cost: row.get(6)?,
-            })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+             GROUP BY {group}, model, source, cost IS NULL"
+        )
+    }
+
+    fn read_spent(&self, row: &rusqlite::Row) -> rusqlite::Result<Spent> {
+        let tokens = |column| row.get::<_, f64>(column).map(|count| count as u64);
+        Ok(Spent {
+            profile: self.home.name().clone(),
+            day: text(row, 0)?,
+            model: text(row, 1)?,
+            source: text(row, 2)?,
+            input_tokens: tokens(3)?,
+            output_tokens: tokens(4)?,
+            cached_tokens: tokens(5)?,
+            cost: row.get(6)?,
+        })
     }
 }

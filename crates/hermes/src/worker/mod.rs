@@ -4,6 +4,7 @@ mod asks;
 mod commands;
 mod errors;
 mod event;
+mod imports;
 mod options;
 mod references;
 mod routing;

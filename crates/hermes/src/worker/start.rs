@@ -32,6 +32,23 @@ pub(super) struct Greeted {
     install: Stamped,
 }
 
+/// Kills a worker whose handshake fails, panics or is cancelled.
+struct Starting<'a>(Option<&'a Worker>);
+
+impl Starting<'_> {
+    fn succeed(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Starting<'_> {
+    fn drop(&mut self) {
+        if let Some(worker) = self.0 {
+            worker.transport.abort("it could not start");
+        }
+    }
+}
+
 /// Opens connections to workers. [`Runtime`] does so by starting a child process.
 pub trait Connector: Send + Sync {
     fn connect<'a>(&'a self, home: &'a Home, config: &'a Config) -> Connecting<'a>;
@@ -73,10 +90,9 @@ impl Worker {
     ) -> Result<Arc<Self>> {
         let connection = connector.connect(home, config).await?;
         let worker = Self::over(connection, home, Secrets::of(config));
-        if let Err(error) = worker.shake_hands(connector.watched_files()).await {
-            worker.transport.abort("it could not start");
-            return Err(error);
-        }
+        let starting = Starting(Some(&worker));
+        worker.shake_hands(connector.watched_files()).await?;
+        starting.succeed();
         tokio::spawn(worker.clone().heartbeat(timeout));
         Ok(worker)
     }

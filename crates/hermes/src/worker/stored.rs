@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use stoa_model::{
-    Channel, ConversationId, DeletedSkill, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange,
-    SkillFile,
+    Channel, ConversationId, DeletedSkill, MemoryFile, MemorySaved, MemoryText, Result, Skill,
+    SkillChange, SkillFile,
 };
 
 use super::{Worker, WriteTried, errors};

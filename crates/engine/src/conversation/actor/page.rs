@@ -4,11 +4,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use parking_lot::Mutex;
 use stoa_hermes::{Logged, now, state::as_typed};
 use stoa_markdown::Stream;
 use stoa_model::{
-    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, ToolState, Topic,
-    Transcript, Window,
+    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, ToolState,
+    Topic, Transcript, Window,
 };
 
 use super::Client;
@@ -31,6 +32,8 @@ pub struct Page {
     client: Client,
     /// The key of the message whose turn is shown.
     key: Option<String>,
+    /// What that message's followers are not told yet, because it may be from a turn of Hermes' own.
+    withheld: Mutex<Option<Vec<ConversationEvent>>>,
     /// The reply that is being written.
     reply: Option<(MessageId, Stream)>,
     /// The message of each tool call, by the model's id for it.
@@ -46,6 +49,7 @@ impl Page {
         Self {
             client,
             key: None,
+            withheld: Mutex::default(),
             reply: None,
             tools: HashMap::new(),
             unread_steers: Vec::new(),
@@ -79,6 +83,7 @@ impl Page {
                 Show::Stored => {
                     feed.turn = None;
                     self.key = None;
+                    self.withheld = Mutex::default();
                     if let Some(stored) = stored.take() {
                         self.publish_snapshot(&mut feed, stored);
                     }
@@ -171,7 +176,7 @@ impl Page {
             id: call_id.clone(),
             call: call.clone(),
         };
-        self.announce(self.key.clone(), event);
+        self.tell_followers(event);
         let new_id = next_id(&self.client.handle.feed());
         let id = *self.tools.entry(call_id).or_insert(new_id);
         let mut message = Message::new(id, Role::Tool, output, now());
@@ -240,10 +245,36 @@ impl Page {
         });
     }
 
+    /// Tells the followers nothing until Hermes has confirmed the prompt.
+    pub fn withhold(&self) {
+        *self.withheld.lock() = Some(Vec::new());
+    }
+
+    /// A turn has begun, so whatever came before it was not the answer to the prompt.
+    pub fn drop_withheld(&self) {
+        if let Some(withheld) = &mut *self.withheld.lock() {
+            withheld.clear();
+        }
+    }
+
+    pub fn release_withheld(&self) {
+        let withheld = self.withheld.lock().take();
+        for event in withheld.unwrap_or_default() {
+            self.tell_followers(event);
+        }
+    }
+
+    fn tell_followers(&self, event: ConversationEvent) {
+        match &mut *self.withheld.lock() {
+            Some(withheld) => withheld.push(event),
+            None => self.announce(self.key.clone(), event),
+        }
+    }
+
     fn push(&self, feed: &mut Feed, event: Event) {
         let event = Arc::new(event);
         feed.log.push(event.clone());
-        self.announce(self.key.clone(), ConversationEvent::Page(event));
+        self.tell_followers(ConversationEvent::Page(event));
     }
 
     fn begin_turn(&mut self, feed: &mut Feed, entry: Option<&OutboxEntry>) {

@@ -101,9 +101,16 @@ impl Actor {
             Received::Closed(session) => return self.on_session_closed(&session).await,
         };
         match event {
-            SessionEvent::Submitting => self.note(AgentEvent::Submitting),
-            SessionEvent::Submitted => self.note(AgentEvent::Submitted),
+            SessionEvent::Submitting => {
+                self.page.withhold();
+                self.note(AgentEvent::Submitting);
+            }
+            SessionEvent::Submitted => {
+                self.page.release_withheld();
+                self.note(AgentEvent::Submitted);
+            }
             SessionEvent::Started => {
+                self.page.drop_withheld();
                 let open = self.client.handle.session.get();
                 let floor = open.map_or(i64::MAX - 1, |open| open.last_row);
                 self.note(AgentEvent::Started { floor });

@@ -1,22 +1,18 @@
 //! Profiles as a whole: creating, renaming, exporting, importing and deleting them.
 
-use std::{path::Path, pin::pin};
+mod archive;
+mod moves;
 
-use futures::{Stream, StreamExt};
+pub(crate) use archive::STAGING_PREFIX;
+pub use archive::{export, import};
 use stoa_model::{ProfileDetails, ProfileName, ProfilePart, Result, Topic, WorkerState};
-use tokio::{fs::File, io::AsyncWriteExt};
 
 use crate::{
     accounts::Owner,
-    adoption, conversation,
-    installation::{errors::archive_not_stored, scratch_folder},
-    overview,
+    adoption, conversation, overview,
     profile::Profile,
-    scope::{Caller, Manage, Own, Scope},
+    scope::{Caller, Own, Scope},
 };
-
-const MAX_ARCHIVE_BYTES: usize = 8 << 30;
-const ARCHIVE_NAME: &str = "profile.tar.gz";
 
 /// Each profile that the caller may read, with its size and the state of its worker and gateway.
 pub async fn details(caller: &Caller) -> Result<Vec<ProfileDetails>> {
@@ -71,53 +67,7 @@ pub async fn create(
     Ok(name)
 }
 
-/// Creates a profile from a `.tar.gz` as Hermes exports it.
-pub async fn import(
-    owner: &Owner,
-    name: &str,
-    archive: impl Stream<Item = Result<impl AsRef<[u8]>>>,
-) -> Result<ProfileName> {
-    let admin = owner.engine.admin().await?;
-    let scratch = scratch_folder(&owner.engine)?;
-    let path = scratch.path().join(ARCHIVE_NAME);
-    receive(archive, &path).await?;
-    let name = admin.check_new_name(name).await?;
-    admin.import(&name, &path).await?;
-    owner.audit(format!("Imported the profile {name}")).await;
-    owner.engine.announce(&name, Topic::Profile);
-    Ok(name)
-}
-
-async fn receive(archive: impl Stream<Item = Result<impl AsRef<[u8]>>>, path: &Path) -> Result<()> {
-    let mut archive = pin!(archive);
-    let mut file = File::create(path).await.map_err(archive_not_stored)?;
-    let mut size = 0;
-    while let Some(chunk) = archive.next().await.transpose()? {
-        size += chunk.as_ref().len();
-        if size > MAX_ARCHIVE_BYTES {
-            return Err(errors::profile_archive_too_large());
-        }
-        file.write_all(chunk.as_ref())
-            .await
-            .map_err(archive_not_stored)?;
-    }
-    file.flush().await.map_err(archive_not_stored)
-}
-
-/// Hermes' own archive of the profile. The file is unlinked already, and goes when it is closed.
-pub async fn export(scope: &Scope<Manage>) -> Result<File> {
-    let scratch = scratch_folder(&scope.engine)?;
-    let path = scratch.path().join(ARCHIVE_NAME);
-    scope
-        .engine
-        .admin()
-        .await?
-        .export(scope.name(), &path)
-        .await?;
-    scope.audit("Exported the whole profile").await;
-    File::open(path).await.map_err(archive_not_stored)
-}
-
+/// Renames the profile. A working directory inside it follows.
 pub async fn rename(scope: &Scope<Own>, name: &str) -> Result<ProfileName> {
     if scope.name().is_root() {
         return Err(errors::default_profile_not_renamed());
@@ -130,7 +80,8 @@ pub async fn rename(scope: &Scope<Own>, name: &str) -> Result<ProfileName> {
     without_worker(scope, admin.rename(scope.name(), &name)).await?;
     scope.audit(format!("Renamed the profile to {name}")).await;
     // Resolving the new name moves Stoa's own data to it.
-    scope.engine.local_caller().scope::<Own>(&name).await?;
+    let renamed = scope.engine.local_caller().scope::<Own>(&name).await?;
+    moves::follow_rename(&renamed, scope.name()).await;
     Ok(name)
 }
 
@@ -159,8 +110,6 @@ async fn without_worker(profile: &Profile, change: impl Future<Output = Result<(
 
 mod errors {
     stoa_model::errors! {
-        TooLarge profile_archive_too_large() =
-            "The archive is over 8 GB. Use `hermes profile import`.";
         Invalid default_profile_not_renamed() =
             "The profile default is the Hermes home itself, and cannot be renamed.";
         Invalid default_profile_not_deleted() =

@@ -1,24 +1,21 @@
-//! Exports and imports conversations.
+//! Brings hermes-webui's sessions over.
 
 use std::path::{Path, PathBuf};
 
-use futures::{Stream, StreamExt, stream};
 use stoa_hermes::{
     Logged,
     import::webui::{self, WebuiSession},
     state::Summary,
 };
-use stoa_model::{
-    ConversationId, ErrorCode, ImportReport, Marked, Marking, ProfileName, Result, Submitted, Topic,
-};
+use stoa_model::{ConversationId, ErrorCode, Marked, Marking, ProfileName, Result, Submitted};
 
 use crate::{
     accounts::Owner,
     blocking, conversation,
     idempotency::Keyed,
     marks,
-    profile::{LockKey, Profile},
-    scope::{Chat, Manage, Own, Read, Scope},
+    profile::Profile,
+    scope::{Chat, Own, Scope},
 };
 
 /// Whether an import writes anything.
@@ -42,61 +39,6 @@ pub struct WebuiProgress {
     pub total: usize,
     pub file: PathBuf,
     pub outcome: WebuiOutcome,
-}
-
-/// One conversation as a line of JSON.
-pub async fn export(scope: &Scope<Read>, id: ConversationId) -> Result<String> {
-    scope
-        .blocking(move |profile| {
-            let json = profile.state(|db| db.export(&db.summary(id.as_str())?))?;
-            Ok(format!("{json}\n"))
-        })
-        .await
-}
-
-/// A line of JSON for each conversation, read as it is sent.
-pub async fn export_all(scope: &Scope<Read>) -> Result<impl Stream<Item = Result<String>> + use<>> {
-    let ids = scope
-        .blocking(|profile| profile.state(|db| Ok(db.all_ids())))
-        .await?;
-    let scope = scope.clone();
-    Ok(stream::iter(ids).then(move |id| export_unless_deleted(scope.clone(), id)))
-}
-
-async fn export_unless_deleted(scope: Scope<Read>, id: ConversationId) -> Result<String> {
-    match export(&scope, id).await {
-        Err(error) if error.code == ErrorCode::NotFound => Ok(String::new()),
-        other => other,
-    }
-}
-
-/// Imports the sessions of an export. One that the profile has already is left as it is.
-pub async fn import(
-    scope: &Scope<Manage>,
-    bytes: impl AsRef<[u8]> + Send + 'static,
-) -> Result<ImportReport> {
-    let export = blocking(move || stoa_hermes::import::read(bytes.as_ref())).await?;
-    let _lock = scope.lock(LockKey::Import).await;
-    let worker = scope.worker().await?;
-    let mut report = ImportReport {
-        skipped: export.skipped,
-        ..ImportReport::default()
-    };
-    for session in &export.sessions {
-        match worker.import(session).await {
-            Ok(true) => {
-                report.imported += 1;
-                mark_read(scope, &session.id()).await?;
-            }
-            Ok(false) => report.present += 1,
-            Err(error) if !worker.is_alive() => return Err(error),
-            Err(error) => report
-                .skipped
-                .push(format!("Session {}: {error}", session.id())),
-        }
-    }
-    scope.announce(Topic::Conversations);
-    Ok(report)
 }
 
 /// Brings each of hermes-webui's sessions into the profile that it names. Reports on every file.
