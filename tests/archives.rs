@@ -230,3 +230,40 @@ async fn what_is_not_a_profile_is_refused_with_the_cause_and_leaves_nothing() {
     assert!(column(&stoa.database(), "SELECT profile FROM conversations").is_empty());
     assert!(!stoa.profile("b").home().join("f").exists());
 }
+
+#[tokio::test]
+async fn a_job_that_names_a_key_and_a_link_inside_a_skill_come_back() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let jobs = json!({"jobs": [{"id": "one", "prompt": "run with API_KEY=$FOO"}]});
+    a.write("cron/jobs.json", &jobs.to_string());
+    a.write("skills/tea/SKILL.md", SKILL);
+    symlink("SKILL.md", a.home().join("skills/tea/README.md")).unwrap();
+
+    let archive = export(a).await;
+    delete(a).await;
+    import(a, archive).await.unwrap();
+
+    let jobs: Value = serde_json::from_str(&a.read("cron/jobs.json")).unwrap();
+    assert_eq!(each(&jobs["jobs"], "id"), ["one"]);
+    assert!(a.home().join("skills/tea/README.md").is_symlink());
+}
+
+#[tokio::test]
+async fn no_link_leads_out_of_a_profile_by_way_of_its_workspace() {
+    let stoa = Stoa::start().await;
+    let copy = stoa.profile("copy");
+    let outside = stoa.path("outside.md");
+    fs::write(&outside, "private").unwrap();
+    let link = format!("-> {}", outside.display());
+    let members = [
+        ("x/SOUL.md", "Be kind."),
+        ("x/memories", "-> workspace/notes"),
+        ("x/workspace/notes/kept.md", "kept"),
+        ("x/workspace/notes/MEMORY.md", &link),
+    ];
+
+    import(copy, archive_of(&stoa, &members)).await.unwrap();
+
+    assert!(!copy.home().join("memories/MEMORY.md").exists());
+}

@@ -45,6 +45,8 @@ AWKWARD = [
     "secret: >-\n  S3CR3T\n  S3CR3T\nnext: 1",
     's: {url: "http:\\/\\/host\\/?key=S3CR3T\\/x"}',
     "s: {headers: {X-Custom: Bearer S3CR3T}}",
+    "s: {env: {DB_PASSWORD_PROD: horse-S3CR3T-battery, SMTP_PW: 'S3CR3T&4dor&3xyz', LICENSE: ab12_S3CR3T-ef56}}",
+    "s: {env: {DB_PASSWORD: 'S3CR3T${ss'}, args: [-u, 'me:S3CR3T']}",
     "s: {env: {ANYTHING: S3CR3T0123456789abcdef}, args: [sk-S3CR3T-0123456789]}",
     "s: {url: 'https://host/s/S3CR3Tabcdef0123456789/mcp'}",
     "model:\n  api_key:\u00a0S3CR3T",

@@ -40,7 +40,7 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         question,
     } = ask;
     let access = untrack(|| frame.access(&profile));
-    settle::pause_on_leaving();
+    settle::pause_on_coming_and_going();
     let reply = Callback::new(move |text: String| {
         let answered = answer(profile.clone(), conversation.clone(), id.clone(), text);
         busy.set(true);

@@ -19,7 +19,7 @@ use stoa_model::{Access, ConversationId, Overview, ProfileCard, ProfileName, Tim
 
 pub use self::{
     action::{stop_repeated_click, stop_repeated_key},
-    address::{Query, chat_path, escape, use_profile, use_query, with_profile},
+    address::{Query, chat_path, escape, use_profile, use_query, use_query_value, with_profile},
     clock::Clock,
     dialog::Dialog,
     toast::Toast,

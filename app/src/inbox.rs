@@ -135,7 +135,7 @@ fn report_card(
     waiting: Waiting<Report>,
 ) -> impl IntoView {
     let report = waiting.item;
-    approvals::settle::pause_on_leaving();
+    approvals::settle::pause_on_coming_and_going();
     let dismiss = move || frame.act(dismiss_report(profile.get_value(), report.id));
     view! {
         <div class="card">

@@ -35,7 +35,6 @@ mod lazy;
 mod memory;
 mod palette;
 mod preferences;
-mod query;
 mod routes;
 mod search;
 mod settings;

@@ -50,6 +50,14 @@ impl OpenFile {
         let thing = Thing::Memory(first.file);
         let stored = RwSignal::new(first);
         let edit = Edit::new(profile, thing, move || Some(stored.get().text));
+        // What the agent wrote during an edit is shown once that is discarded.
+        let is_changed = Memo::new(move |_| edit.is_changed());
+        let catch_up = |is_changed: &bool, _: Option<&bool>, _| {
+            if !is_changed {
+                socket::refresh_page();
+            }
+        };
+        Effect::watch(move || is_changed.get(), catch_up, false);
         Self { stored, edit }
     }
 
@@ -86,13 +94,15 @@ fn Memory(profile: ProfileName, first: Vec<MemoryText>) -> impl IntoView {
         .iter()
         .map(|open| view! { <FileCard profile=profile.clone() open=*open /> })
         .collect_view();
+    let frame = Frame::get();
     let name = StoredValue::new(profile.clone());
     let refresh = move || {
         let reading = read_memory(name.get_value());
         let files = files.clone();
         async move {
-            // Nobody asked for this, so after a failure what is on the page stays.
-            let fresh = reading.await.unwrap_or_default();
+            let fresh = reading.await;
+            frame.note_refresh::<MemoryText>(fresh.as_ref().err());
+            let fresh = fresh.unwrap_or_default();
             for (open, fresh) in files.into_iter().zip(fresh) {
                 open.follow(fresh);
             }

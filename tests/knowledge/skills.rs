@@ -134,6 +134,8 @@ async fn a_linked_skill_is_read_and_edited_in_place_and_only_its_link_is_deleted
     fs::write(real.join("SKILL.md"), skill_text("linked", "Old.")).unwrap();
     fs::write(real.join(".git/config"), "").unwrap();
     fs::write(real.join(".env"), "KEY=secret").unwrap();
+    fs::create_dir_all(real.join("scripts")).unwrap();
+    fs::write(real.join("scripts/.env"), "KEY=secret").unwrap();
     let link = a.home().join("skills/linked");
     fs::create_dir_all(a.home().join("skills")).unwrap();
     symlink(&real, &link).unwrap();

@@ -68,3 +68,38 @@ async fn a_context_length_that_hermes_would_refuse_is_not_saved() {
         .await;
     assert_eq!(a.read("config.yaml"), before.replace("128000", "64000"));
 }
+
+#[tokio::test]
+async fn a_named_provider_keeps_its_name_and_its_key() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let address = a.script().base_url();
+    a.write(".env", "MINE=in-env\n");
+    let config = json!({
+        "model": {"provider": "custom:mine", "default": "scripted"},
+        "providers": {"mine": {"base_url": address, "key_env": "MINE"}},
+    });
+    a.write("config.yaml", &config.to_string());
+    let setup = json!({"setup": {"kind": "custom", "base_url": address, "model": "scripted"}});
+
+    a.call("test_provider", setup.clone()).await;
+    a.call("save_provider", setup).await;
+
+    let tested = a.script().requests().pop().unwrap();
+    assert_eq!(tested.key.as_deref(), Some("in-env"));
+    assert_eq!(a.read("config.yaml"), config.to_string());
+}
+
+#[tokio::test]
+async fn a_new_address_does_not_inherit_a_key_that_is_named_by_its_variable() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.write(".env", "MINE=in-env\n");
+    a.configure(json!({"model": {"key_env": "MINE"}}));
+    let provider = json!({"kind": "custom", "base_url": "http://127.0.0.1:1/v1", "model": "any"});
+
+    a.call("save_settings", json!({"edit": {"provider": provider}}))
+        .await;
+
+    assert!(!a.read("config.yaml").contains("MINE"));
+}

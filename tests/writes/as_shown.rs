@@ -149,6 +149,39 @@ async fn a_typed_approve_all_leaves_a_write_that_arrived_after_the_list() {
     assert_eq!(a.read("memories/USER.md"), "first\n§\nsecond");
     assert!(reply.starts_with("Approved 2 memory write(s)."), "{reply}");
     assert!(reply.contains(&text(&left[0]["id"])), "{reply}");
+    a.command("/memory approve all").await;
+    assert_eq!(pending(a).await, left);
+}
+
+#[tokio::test]
+async fn a_skill_is_never_made_over_a_category() {
+    let stoa = gated().await;
+    let a = stoa.profile("a");
+    a.write(
+        "skills/notes/cite/SKILL.md",
+        &SKILL.replace("notes", "cite"),
+    );
+    let create = json!({"action": "create", "name": "notes", "content": SKILL});
+
+    let writes = stage_skills(a, &[create]).await;
+
+    assert_eq!(decide(a, &writes, "approve").await, ["failed"]);
+    assert!(!a.home().join(FILE).exists());
+}
+
+#[tokio::test]
+async fn an_approved_deletion_can_be_brought_back() {
+    let stoa = gated().await;
+    let a = stoa.profile("a");
+    a.write(FILE, SKILL);
+    let writes = stage_skills(a, &[json!({"action": "delete", "name": "notes"})]).await;
+
+    assert_eq!(decide(a, &writes, "approve").await, ["approved"]);
+    assert!(!a.home().join(FILE).exists());
+    a.call("change_skill", json!({"id": "notes", "change": "restore"}))
+        .await;
+
+    assert_eq!(a.read(FILE), SKILL);
 }
 
 #[tokio::test]

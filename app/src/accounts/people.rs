@@ -174,7 +174,9 @@ fn invitation(people: People) -> impl IntoView {
                     required
                     bind:value=name
                 />
-                <button class="button primary" disabled=busy>"Invite"</button>
+                <button class="button primary" disabled=busy>
+                    "Invite"
+                </button>
             </div>
         </form>
     }
@@ -304,8 +306,7 @@ fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> Any
             >
                 <option value="">"No access"</option>
                 {Access::GRANTABLE.map(option)}
-            </select>
-            {no_files}
+            </select> {no_files}
         </li>
     }
     .into_any()

@@ -59,7 +59,7 @@ pub fn WriteCard(
     let first = write.get_untracked();
     let can_apply = move || write.with(can_be_approved);
     let is_paused = move || busy.get() || settle::is_settling();
-    settle::pause_on_leaving();
+    settle::pause_on_coming_and_going();
     // A diff that has just changed has not been read.
     let fingerprint = Memo::new(move |_| write.with(|write| write.fingerprint.clone()));
     Effect::new(move |earlier: Option<()>| {
@@ -86,10 +86,11 @@ pub fn WriteCard(
         }
     };
     let on_key = move |event: ev::KeyboardEvent| {
-        if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() {
+        if selection.is_none() || !is_shortcut(&event) {
             return;
         }
         match event.key().as_str() {
+            "a" | "r" if untrack(is_paused) => {}
             "a" if untrack(can_apply) => decide(Verdict::Approve),
             "r" => decide(Verdict::Reject),
             "x" => select(),

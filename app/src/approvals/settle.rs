@@ -1,7 +1,7 @@
 //! Keeps a click from landing on a card that has only just come under the pointer.
 //!
 //! When a card leaves, the next one takes its place. So for a moment after each answer, and after
-//! any card has left or changed, no card's buttons can be clicked.
+//! any card has come, left or changed, no card's buttons can be clicked.
 
 use std::{cell::Cell, time::Duration};
 
@@ -34,8 +34,11 @@ pub fn pause() {
     set_timeout(end, SETTLE_TIME);
 }
 
-/// Pauses when the calling component leaves the page.
-pub fn pause_on_leaving() {
+/// Pauses when the calling component comes onto the page, and when it leaves.
+pub fn pause_on_coming_and_going() {
     // An effect runs in the browser alone.
-    Effect::new(|| on_cleanup(pause));
+    Effect::new(|| {
+        pause();
+        on_cleanup(pause);
+    });
 }

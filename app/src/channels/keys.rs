@@ -90,7 +90,9 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
                     required
                     bind:value=name
                 />
-                <button class="button" disabled=busy>"Make a key"</button>
+                <button class="button" disabled=busy>
+                    "Make a key"
+                </button>
             </div>
         </form>
     }

@@ -71,8 +71,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                         icons::LuBot,
                         "Start a background task",
                         move || start_task(thread),
-                    )} <hr /> {marks.menu_items()}
-                    <a class="item needs-own" href=to_telegram>
+                    )} <hr /> {marks.menu_items()} <a class="item needs-own" href=to_telegram>
                         {ui::icon(icons::LuRadioTower)}
                         "Go on in Telegram"
                     </a> <hr />

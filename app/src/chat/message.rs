@@ -99,7 +99,7 @@ fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl Int
         });
     };
     view! {
-        <form class="form editor" on:submit=save>
+        <form class="form message-editor" on:submit=save>
             <textarea aria-label="What you said" rows="3" node_ref=field bind:value=text></textarea>
             <div class="buttons end">
                 <span class="muted small">"This replaces all that follows it."</span>

@@ -13,6 +13,8 @@ use crate::browser::{self, Logged};
 
 /// Local storage has about 5 MB in all, and unsent messages need their room.
 const MAX_LASTING_BYTES: usize = 400_000;
+/// How the names begin under which forms keep their fields.
+const FORM_DRAFTS: [&str; 3] = ["setting:", "job:", "provider:"];
 
 thread_local! {
     /// Fires when a draft begins or ends.
@@ -86,7 +88,10 @@ impl Slot {
         if !put(tab_storage()) {
             return Kept::UntilPageIsLeft;
         }
-        if self.may_last && json.len() <= MAX_LASTING_BYTES && put(browser::storage()) {
+        // Another tab's draft stays, as that tab may be closed.
+        let lasting = browser::storage().and_then(|storage| self.json_in(&storage));
+        let is_free = lasting.is_none_or(|other| other == json);
+        if is_free && self.may_last && json.len() <= MAX_LASTING_BYTES && put(browser::storage()) {
             return Kept::UntilSignOut;
         }
         Kept::UntilTabCloses
@@ -149,5 +154,8 @@ pub fn forget_drafts() {
         for key in keys_in(&storage, &key_start()) {
             storage.remove_item(&key).or_log("the removal of a draft");
         }
+    }
+    for name in FORM_DRAFTS.into_iter().flat_map(browser::stored_names) {
+        browser::store(&name, None::<&String>);
     }
 }

@@ -84,7 +84,7 @@ impl Edit {
     }
 
     /// Whether someone else has changed the stored text too.
-    pub(super) fn is_in_conflict(self) -> bool {
+    pub fn is_in_conflict(self) -> bool {
         let stored = self.stored.get();
         let has_moved = stored.is_some() && stored != self.base.get();
         has_moved && self.is_changed() && !self.is_saving.get()

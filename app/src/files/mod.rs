@@ -7,15 +7,13 @@ mod tree;
 mod viewer;
 
 use leptos::prelude::*;
-use leptos_router::location::Url;
 use stoa_model::{ErrorCode, Folder, ProfileName, Topic};
 
 use self::{tree::Tree, viewer::Viewer};
 use crate::{
     api::{Answer, Failure},
     editor::{self, Thing},
-    frame::{Frame, use_profile},
-    query::use_query_value,
+    frame::{Frame, escape, use_profile, use_query_value},
     socket,
     ui::{self, TopBar, icons},
 };
@@ -60,7 +58,7 @@ impl Files {
     }
 
     fn raw_href(self, path: &str) -> String {
-        let route = format!("/files/raw?path={}", Url::escape(path));
+        let route = format!("/files/raw?path={}", escape(path));
         self.frame.profile_href(&self.profile.get_value(), &route)
     }
 }
@@ -74,7 +72,7 @@ pub fn FilesPage() -> impl IntoView {
         let page = frame.profile_href(&profile, "/files");
         let choose = Callback::new(move |path: Option<String>| {
             let href = match path {
-                Some(path) => format!("{page}?path={}", Url::escape(&path)),
+                Some(path) => format!("{page}?path={}", escape(&path)),
                 None => page.clone(),
             };
             frame.go(href);

@@ -109,6 +109,12 @@ pub fn use_query() -> Memo<Query> {
     Memo::new(move |_| url.with(|url| Query(url.search().to_owned())))
 }
 
+/// One parameter of this page's address, unless it is absent or empty.
+pub fn use_query_value(name: &'static str) -> Memo<Option<String>> {
+    let query = use_query();
+    Memo::new(move |_| Some(query.get().get(name)).filter(|value| !value.is_empty()))
+}
+
 #[cfg(all(test, feature = "ssr"))]
 mod tests {
     use super::*;

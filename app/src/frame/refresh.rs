@@ -27,7 +27,7 @@ impl Frame {
         if shown.is_disposed() {
             return;
         }
-        self.note_refresh(TypeId::of::<Value>(), fetched.as_ref().err());
+        self.note_refresh::<Value>(fetched.as_ref().err());
         if let Ok(fresh) = fetched
             && shown.with_untracked(|shown| *shown != fresh)
         {
@@ -35,7 +35,12 @@ impl Frame {
         }
     }
 
-    fn note_refresh(self, part: TypeId, failure: Option<&Failure>) {
+    /// Shows or removes that notice, for the part of the page that shows a `Value`.
+    pub fn note_refresh<Value: 'static>(self, failure: Option<&Failure>) {
+        self.note_part(TypeId::of::<Value>(), failure);
+    }
+
+    fn note_part(self, part: TypeId, failure: Option<&Failure>) {
         // A page whose profile has gone, or may no longer be seen, is loaded again and says so.
         let is_refusal = |code| matches!(code, ErrorCode::NotFound | ErrorCode::Forbidden);
         self.outdated.update(|outdated| {

@@ -33,7 +33,7 @@ impl OpenForms {
 
     /// The name under which the browser keeps a job's draft.
     pub fn draft_name(self, id: &str) -> String {
-        format!("job:{}:{id}", self.profile.get_value())
+        format!("job:{}/{id}", self.profile.get_value())
     }
 
     pub fn is_open(self, id: &str) -> bool {

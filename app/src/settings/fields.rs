@@ -175,6 +175,12 @@ fn fraction_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
 /// Reviews the changed fields. Once they are saved, each shows its value as it was stored, unless
 /// more has been typed into it.
 fn review(editing: Editing, fields: Vec<Field>) {
+    let mut edits = fields.iter().filter_map(|field| field.edit);
+    if edits.any(Edit::is_in_conflict) {
+        return editing
+            .frame
+            .tell("Merge the two versions first, or choose one.");
+    }
     let changes = fields.iter().filter_map(|field| field.change()).collect();
     let sent: Vec<_> = fields.iter().map(|field| field.typed.get()).collect();
     let saved = move || {

@@ -8,7 +8,7 @@ use crate::browser;
 /// A control's text. It follows the saved value until it is edited, and from then on the browser
 /// keeps it, through a refresh of the data, another page and a reload.
 pub fn kept_text(profile: &ProfileName, setting: &str, stored: Memo<String>) -> RwSignal<String> {
-    let name = format!("setting:{profile}:{setting}");
+    let name = format!("setting:{profile}/{setting}");
     let first = stored.get_untracked();
     let typed = RwSignal::new(first.clone());
     Effect::new(move |earlier: Option<String>| {

@@ -16,7 +16,7 @@ pub struct ProviderDraft {
 }
 
 fn name(profile: &ProfileName) -> String {
-    format!("provider:{profile}")
+    format!("provider:{profile}/")
 }
 
 impl ProviderDraft {

@@ -70,7 +70,11 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
                     "Account and look"
                     <span class="aside cut">{frame.person()}</span>
                 </a> {ui::menu_item(icons::LuKeyboard, "Keyboard shortcuts", show_shortcuts)}
-                <form method="post" action=frame.href("/logout") on:submit=|_| crate::editor::forget_drafts()>
+                <form
+                    method="post"
+                    action=frame.href("/logout")
+                    on:submit=|_| crate::editor::forget_drafts()
+                >
                     <button class="item">{ui::icon(icons::LuLogOut)} "Sign out"</button>
                 </form>
             </div>

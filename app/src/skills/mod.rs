@@ -7,7 +7,6 @@ mod list;
 mod new;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use leptos_router::location::Url;
 use serde::{Deserialize, Serialize};
 use stoa_model::{DeletedSkill, ProfileName, Skill, SkillChange, SkillFile, Topic};
 
@@ -17,8 +16,7 @@ use crate::api::scope;
 use crate::{
     api::{Answer, Failure},
     editor::{self, Thing},
-    frame::{Frame, use_profile},
-    query::use_query_value,
+    frame::{Frame, escape, use_profile, use_query_value},
     socket, ui,
 };
 
@@ -58,6 +56,8 @@ struct Request {
     profile: ProfileName,
     /// The id of the skill to open. Without one, the page lists them all.
     skill: Option<String>,
+    /// Whether that is a path, which no namesake answers to once the skill is gone.
+    is_path: bool,
 }
 
 /// The skills that were asked for, with the files of one or else the deleted ones.
@@ -76,7 +76,8 @@ async fn load(request: Request) -> Answer<Loaded> {
         loaded.deleted = list_deleted_skills(request.profile).await?;
         return Ok(loaded);
     };
-    if let Some(skill) = skills.into_iter().find(|skill| skill.is_named(&id)) {
+    let is_wanted = |skill: &Skill| skill.path() == id || (!request.is_path && skill.is_named(&id));
+    if let Some(skill) = skills.into_iter().find(is_wanted) {
         loaded.skills.push(skill);
         loaded.files = read_skill(request.profile, id).await?;
     }
@@ -142,7 +143,7 @@ impl Page {
     }
 
     fn skill_href(self, id: &str) -> String {
-        let address = format!("/skills?skill={}", Url::escape(id));
+        let address = format!("/skills?skill={}", escape(id));
         self.frame.profile_href(&self.profile(), &address)
     }
 }
@@ -155,6 +156,7 @@ pub fn SkillsPage() -> impl IntoView {
         Ok(Request {
             profile: profile.get()?,
             skill: skill.get(),
+            is_path: false,
         })
     };
     ui::loaded(request, load, list_or_detail, ui::failed_page)
@@ -170,6 +172,7 @@ fn list_or_detail(mut request: Request, loaded: Loaded) -> AnyView {
     };
     // An id changes when another skill of that name comes or goes, and a path does not.
     request.skill = Some(first.path());
+    request.is_path = true;
     let page = Page::new(request, loaded);
     view! { <Detail page first /> }.into_any()
 }

@@ -27,7 +27,8 @@ pub async fn refresh_profiles(frame: Frame) {
     let now = frame.overview.get_untracked();
     for card in &before.profiles {
         let access = untrack(|| frame.card(&card.name)).map(|card| card.access);
-        let is_open = frame.profile.get_untracked().as_ref() == Some(&card.name);
+        let is_open = frame.profile.get_untracked().as_ref() == Some(&card.name)
+            || frame.query().get("profile") == card.name.as_str();
         if access.is_none()
             && let Some(name) = new_name(&card.identity, &before, &now)
         {

@@ -5,7 +5,7 @@ use leptos::{html, prelude::*, task::spawn_local};
 use super::{button, diff, problem};
 use crate::{
     browser,
-    frame::{Dialog, Frame},
+    frame::{Dialog, Frame, use_query},
 };
 
 /// Shows the dialog that is open, if there is one.
@@ -13,7 +13,10 @@ use crate::{
 pub fn DialogHost() -> impl IntoView {
     let frame = Frame::get();
     // A dialog belongs to the page that opened it.
+    let query = use_query();
     Effect::new(move || {
+        // `track` would leave a memo that nothing else reads unevaluated.
+        query.with(|_| ());
         frame.path.track();
         frame.dialog.set(None);
     });

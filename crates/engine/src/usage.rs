@@ -38,7 +38,11 @@ pub async fn spending(
 pub(crate) async fn keep(profile: &Profile, sessions: Vec<String>) -> Result<()> {
     profile
         .blocking(move |profile| {
-            let spent = profile.state(|db| db.spent_by_family(&sessions))?;
+            let mut spent = profile.state(|db| db.spent_by_family(&sessions))?;
+            // An export has them all under the first id, by which an import of it is recognised.
+            for (id, _) in spent.iter_mut().filter(|(id, _)| sessions.contains(id)) {
+                id.clone_from(&sessions[0]);
+            }
             profile.store().keep_usage(&spent)
         })
         .await

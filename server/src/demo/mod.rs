@@ -123,7 +123,7 @@ async fn add_history(engine: &Engine) -> Result<()> {
         let session = past.to_session(&format!("demo_{index}"));
         let scope = caller.scope::<Manage>(&past.profile).await?;
         let content = stream::iter([Ok(session.to_string().into())]);
- stoa_engine::transfer::import(&scope, content).await?;
+        stoa_engine::transfer::import(&scope, content).await?;
     }
     let staging = Submission {
         text: scenes::STAGES_A_SKILL.to_owned(),

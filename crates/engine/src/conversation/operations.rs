@@ -136,7 +136,7 @@ impl Conversation<Chat> {
                 .await?;
             let path = directory.path().unwrap_or_default();
             self.client
-                .add_note(Notice::Info, sentences::working_in(path))
+                .add_note(Notice::Info, sentences::now_working_in(path))
                 .await?;
             Ok(path.to_owned())
         };
@@ -252,6 +252,6 @@ mod sentences {
     stoa_model::sentences! {
         switched_model(model, provider) = "Switched to {model} from {provider}.";
         switched_to_profile_model() = "Switched to the profile's model.";
-        working_in(path) = "Working in {path}.";
+        now_working_in(path) = "Working in {path}.";
     }
 }

@@ -33,6 +33,8 @@ enum Point {
 struct Target {
     /// The text to send again. Each steer of its turn follows as a paragraph.
     text: String,
+    /// The same, as the person typed it.
+    typed: String,
     attachments: Vec<Attachment>,
     replaces: Replaces,
 }
@@ -134,7 +136,7 @@ impl Client {
         Ok(Undo {
             replaces: target.replaces,
             message: TakenBack {
-                text: as_typed(&target.text),
+                text: target.typed,
                 attachments: target.attachments,
             },
         })
@@ -142,14 +144,17 @@ impl Client {
 
     /// Carries out an undo, or what is left of it.
     async fn undo(&self, undo: Undo) -> Result<TakenBack> {
-        let write = match undo.replaces {
-            Replaces::Note(note) => Write::RemoveNote(note),
+        let writes = match undo.replaces {
+            Replaces::Note(note) => vec![Write::RemoveNote(note)],
             Replaces::Rows { user_row, last_row } => {
                 self.cut(user_row, last_row).await?;
-                Write::RemoveNotesFrom { row: user_row }
+                vec![
+                    Write::RemoveNotesFrom { row: user_row },
+                    Write::ReleaseAttachments { row: user_row },
+                ]
             }
         };
-        self.blocking(|this| this.profile.store().commit(this.id(), &[write], None))
+        self.blocking(move |this| this.profile.store().commit(this.id(), &writes, None))
             .await?;
         self.refresh().await;
         Ok(undo.message)
@@ -172,6 +177,7 @@ impl Client {
         {
             return Ok(Target {
                 text: escaped(&text),
+                typed: text,
                 attachments: last.attachments,
                 replaces: Replaces::Note(last.id),
             });
@@ -202,12 +208,15 @@ impl Client {
             Some(_) => without_attachment_lines(&row.text),
             None => row.text,
         };
+        let mut typed = as_typed(&text);
         let turn_end = rows.last().map_or(last_row, |next| next.id);
         for steer in self.state(|db, summary| db.steers_in(&summary.lineage, row.id..=turn_end))? {
             text = format!("{text}\n\n{}", escaped(&steer));
+            typed = format!("{typed}\n\n{steer}");
         }
         Ok(Target {
             text,
+            typed,
             attachments: attached.unwrap_or_default(),
             replaces: Replaces::Rows {
                 user_row: row.id,

@@ -213,6 +213,10 @@ pub enum Write {
     RemoveNotesFrom {
         row: i64,
     },
+    /// The attachments of a row that was taken back now belong to the person's draft.
+    ReleaseAttachments {
+        row: i64,
+    },
     AddFooter {
         row: i64,
         footer: Footer,

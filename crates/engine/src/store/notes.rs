@@ -141,6 +141,7 @@ impl ProfileStore<'_> {
     pub fn own_uploads(&self, id: &ConversationId) -> Result<Vec<Attachment>> {
         let query = "SELECT conversation IS ?2, attachments FROM sends
                      WHERE profile = ?1 AND attachments != '[]'
+                     AND key NOT IN (SELECT key FROM outcomes WHERE profile = ?1 AND outcome = 'withdrawn')
                      UNION SELECT conversation IS ?2, attachments FROM notes
                      WHERE profile = ?1 AND attachments != '[]'";
         let lists: Vec<(bool, Vec<Attachment>)> =

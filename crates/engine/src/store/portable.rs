@@ -32,7 +32,12 @@ const TABLES: [(&str, &str); 9] = [
     ("outcomes", "ORDER BY id"),
     ("reports", "ORDER BY id"),
     ("decisions", "ORDER BY id"),
-    ("sends", "AND state = 'done' ORDER BY rowid"),
+    (
+        "sends",
+        "AND state = 'done'
+         AND (profile, key) NOT IN (SELECT profile, key FROM outcomes WHERE outcome = 'withdrawn')
+         ORDER BY rowid",
+    ),
 ];
 /// How many rows are stored in one transaction, during which no request can use `stoa.db`.
 const ROWS_AT_A_TIME: usize = 1000;

@@ -79,6 +79,11 @@ impl Step<'_> {
                 "DELETE FROM notes WHERE profile = ?1 AND conversation = ?2 AND row >= ?3",
                 &[row],
             ),
+            Write::ReleaseAttachments { row } => self.run(
+                "UPDATE sends SET attachments = '[]'
+                 WHERE profile = ?1 AND conversation = ?2 AND state = 'done' AND row = ?3",
+                &[row],
+            ),
             Write::AddFooter { row, footer } => self.run(
                 "INSERT OR REPLACE INTO footers (profile, conversation, row, footer)
                  VALUES (?1, ?2, ?3, ?4)",

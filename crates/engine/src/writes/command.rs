@@ -140,8 +140,11 @@ async fn decide(
     } else {
         chosen.retain(|write| write.id == target);
     }
-    if chosen.is_empty() {
+    if chosen.is_empty() && unseen.is_empty() {
         return Ok(sentences::no_pending_write(name, target).text);
+    }
+    if chosen.is_empty() {
+        return Ok(sentences::writes_left_waiting(unseen.join(", "), name).text);
     }
 
     let by_id = |id| ShownWrite {
@@ -158,16 +161,17 @@ async fn decide(
 }
 
 /// Takes out the writes that the person has not been shown, and returns their ids. For someone who
-/// has looked at none of these, "all" means all.
+/// has asked for no list and no diff, "all" means all.
 fn take_unseen(
     scope: &Scope<Manage>,
     subsystem: Subsystem,
     writes: &mut Vec<WriteId>,
 ) -> Vec<String> {
-    let seen = scope.memory.review.look(scope.person(), subsystem).waiting;
-    if !writes.iter().any(|write| seen.contains(write)) {
+    let review = &scope.memory.review;
+    if !review.has_looked(scope.person(), subsystem) {
         return Vec::new();
     }
+    let seen = review.look(scope.person(), subsystem).waiting;
     let unseen = writes.extract_if(.., |write| !seen.contains(write));
     unseen.map(|write| write.id).collect()
 }

@@ -39,10 +39,13 @@ pub(super) fn matches(shown: &str, current: &str) -> bool {
     halves.any(|(shown, current)| shown == current)
 }
 
-/// A file's path, whether it is deleted, and the lines that change, with no context.
+/// A file's path, whether it is deleted, and the lines that change. In a skill, the lines around
+/// them count too, since they give a line its meaning. A memory's entries stand alone.
 fn edits(subsystem: Subsystem, file: &FileDiff) -> String {
     let mut lines = file.lines.clone();
-    lines.retain(|line| matches!(line.change, LineChange::Added | LineChange::Removed));
+    if subsystem == Subsystem::Memory {
+        lines.retain(|line| matches!(line.change, LineChange::Added | LineChange::Removed));
+    }
     let text = diff::as_text(&lines);
     // Whether an entry of a memory comes with a separator depends on the other entries.
     let separator = MemoryFile::Memory.separator().trim();

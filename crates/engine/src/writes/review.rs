@@ -44,6 +44,11 @@ impl Review {
         self.looks.lock().get(&key).cloned().unwrap_or_default()
     }
 
+    pub(super) fn has_looked(&self, person: &Person, subsystem: Subsystem) -> bool {
+        let key = (person.account().to_owned(), subsystem);
+        self.looks.lock().contains_key(&key)
+    }
+
     pub(super) fn change_look(
         &self,
         person: &Person,

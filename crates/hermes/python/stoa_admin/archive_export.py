@@ -26,6 +26,9 @@ CONTENT_SUFFIXES = (".md", ".yaml")
 CREDENTIALS = {".env", "auth.json", ".ssh", ".gnupg", ".aws"}
 # The staged writes, which Hermes leaves out of the archive of `default`.
 PENDING = "pending"
+# The folders whose JSON Hermes has to be able to read again.
+JSON_FOLDERS = ("cron", PENDING)
+JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 # A word that is long enough to be a key, and is not the name in a `${NAME}`.
 LONG_WORD = re.compile(r"(?<![\w{-])[\w-]{16,}")
 
@@ -67,12 +70,14 @@ class Writer:
                 if archive.top_of(path) in (*DATABASE_FILES, archive.OWN_FOLDER):
                     continue
                 content = source.extractfile(member) if member.isfile() else None
-                if member.issym() and _is_content(path):
+                if member.issym() and _is_content(path) and not self._stays_in_its_folder(path):
                     to_copy.append(path)
                 elif member.issym():
                     self._add_link(path, member.linkname)
                 elif content and str(path) == files.CONFIG:
                     self.add_bytes(files.CONFIG, _config(self._home, content.read()))
+                elif content and path.suffix == ".json" and archive.top_of(path) in JSON_FOLDERS:
+                    self.add_bytes(str(path), _json(self._home / path, content.read()))
                 else:
                     self._tar.addfile(self._renamed(member, path), content)
         export.unlink()
@@ -85,6 +90,10 @@ class Writer:
         member = self._new_member(PurePosixPath(path))
         member.size = len(content)
         self._tar.addfile(member, io.BytesIO(content))
+
+    def _stays_in_its_folder(self, link: PurePosixPath) -> bool:
+        """Whether a link leads to something that is in the archive anyway, as those in `node_modules/.bin` do."""
+        return Path(os.path.realpath(self._home / link)).is_relative_to(self._home / archive.top_of(link))
 
     def _add_link(self, path: PurePosixPath, written: str) -> None:
         """Adds a link, unless it leads out of the profile from a place where an import allows none."""
@@ -165,6 +174,19 @@ def _snapshot(database: Path, scratch: Path) -> Path:
         # A damaged one goes as it is, so that it can still be repaired.
         return database.resolve()
     return copy
+
+
+def _json(original: Path, exported: bytes) -> bytes:
+    """A JSON file for the archive. Where Hermes' blanking of keys has broken it, each string is blanked by itself."""
+
+    def blanked(string: re.Match[str]) -> str:
+        return json.dumps(hermes.redact(json.loads(string[0]), force=True))
+
+    try:
+        json.loads(exported)
+    except ValueError:
+        return JSON_STRING.sub(blanked, original.read_text(encoding="utf-8")).encode()
+    return exported
 
 
 def _config(home: Path, exported: bytes) -> bytes:

@@ -126,7 +126,11 @@ def _new_target(home: Path, former_home: Path, link: tarfile.TarInfo) -> str | N
     target = Path(os.path.normpath(former_home / path.parent / link.linkname))
     was_inside = target.is_relative_to(former_home)
     if was_inside:
-        unpacked = home / target.relative_to(former_home)
+        inner = PurePosixPath(target.relative_to(former_home))
+        # A link in a work folder may lead anywhere, so no other link may lead into one.
+        if not is_work and archive.top_of(inner) in (*archive.WORK_FOLDERS, ""):
+            return None
+        unpacked = home / inner
         if is_work or unpacked.exists():
             return os.path.relpath(unpacked, home / path.parent)
     if is_work or (top == "skills" and _holds_skill(target)):

@@ -61,6 +61,11 @@ def write_goes_through_link(link: Path) -> str:
 
 
 @_refusal("conflict")
+def write_holds_other_skills(name: str) -> str:
+    return f"The folder {name} holds other skills, which Hermes would delete along with this one."
+
+
+@_refusal("conflict")
 def write_names_ambiguous_skill(name: str) -> str:
     return f"Several skills are named {name}, and it is not certain which of them this write would change."
 

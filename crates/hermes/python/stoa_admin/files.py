@@ -16,6 +16,8 @@ ENV = ".env"
 PREVIOUS = ".stoa-previous"
 # The file in that folder that holds the version which the last save left behind.
 SAVED_VERSION = "saved-version"
+# More than a save takes.
+SAVE_SECONDS = 2
 
 Texts = dict[str, str]
 
@@ -70,7 +72,11 @@ def save(before: Texts, after: Texts) -> None:
 def edited_since_save(texts: Texts) -> bool:
     """Whether the files may differ from what the last save wrote, so that a restore would undo more than it."""
     saved = home() / PREVIOUS / SAVED_VERSION
-    return not saved.exists() or saved.read_text() != version(texts)
+    if saved.exists():
+        return saved.read_text() != version(texts)
+    # Stoa 0.1 noted no version. It wrote the copies just before the files.
+    copied_at = max(copy.stat().st_mtime for copy in saved.parent.iterdir())
+    return any((home() / name).stat().st_mtime > copied_at + SAVE_SECONDS for name in read(home()))
 
 
 def write(path: Path, text: str) -> None:

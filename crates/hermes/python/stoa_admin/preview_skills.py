@@ -63,7 +63,11 @@ class SkillIndex:
         for step in steps_of(payload):
             name = str(step.get("name") or payload.get("name") or "")
             if step.get("action") == "create":
-                targets.folders += _place_for(name, step.get("category"))
+                place = _place_for(name, step.get("category"))
+                self._refuse_other_skills(name, place)
+                targets.folders += place
+            elif step.get("action") == "delete":
+                self._refuse_other_skills(name, named.get(name, []))
             if file_path := step.get("file_path"):
                 for folder in named.get(name, []):
                     _refuse_links(folder, str(file_path))
@@ -74,6 +78,13 @@ class SkillIndex:
         for path, content in self._overlay.written_under(folders).items():
             if path.name == INDEX and content is not None:
                 self._add(path.parent, content.decode(errors="replace"))
+
+    def _refuse_other_skills(self, name: str, folders: list[Path]) -> None:
+        """Hermes deletes a skill's folder with all that is in it, so none may hold another skill."""
+        for folder in folders:
+            indexes = (path for path in self._overlay.read_all([folder]) if path.name == INDEX)
+            if any(index.parent != folder and not hermes.is_excluded_skill(index) for index in indexes):
+                raise errors.write_holds_other_skills(name)
 
     def _folders_for(self, name: str, targets: Targets) -> list[Path]:
         folders = [folder for folder in self._folders[Path(name).name] if self._overlay.has(folder / INDEX)]

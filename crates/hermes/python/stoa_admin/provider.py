@@ -71,10 +71,22 @@ def _stored_model(request: Json, texts: Texts) -> Json | None:
         return None
     if not isinstance(model, dict):
         return None
+    if entry := _named_entry(yaml_text.load(texts[CONFIG]), str(model.get("provider"))):
+        model = {**entry, **{name: value for name, value in model.items() if value}}
     address = variables.expanded(str(model.get("base_url") or ""), env_text.load(texts[ENV]))
     if address:
         return model if _normalized(address) == _normalized(request["base_url"]) else None
     return model if request["provider"] != "custom" and model.get("provider") == request["provider"] else None
+
+
+def _named_entry(config: Json, provider: str) -> Json:
+    """The settings of a provider that the config defines under a name, such as `custom:mine`."""
+    name = provider.removeprefix("custom:").lower()
+    listed = config.get("custom_providers")
+    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    by_name = {str(entry.get("name")).lower().replace(" ", "-"): entry for entry in entries}
+    entry = yaml_text.value_at(config, ["providers", name]) or by_name.get(name)
+    return entry if isinstance(entry, dict) else {}
 
 
 def _normalized(address: str) -> str:
@@ -103,14 +115,15 @@ def settings_for(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str
     """The changes to config.yaml and to .env. With no key typed, the stored one stays only if its address does."""
     custom = request["provider"] == "custom"
     variable = request["key_variable"]
-    model = {
-        "default": request["model"],
-        "provider": request["provider"],
-        "base_url": request["base_url"] if custom else None,
-        "api_key": f"${{{variable}}}" if custom and request["key"] else None,
-    }
-    if not request["key"] and _stored_model(request, texts) is not None:
-        del model["base_url"], model["api_key"]
+    model = {"default": request["model"], "provider": request["provider"]}
+    stored = None if request["key"] else _stored_model(request, texts)
+    if stored is None:
+        model["base_url"] = request["base_url"] if custom else None
+        model["api_key"] = f"${{{variable}}}" if custom and request["key"] else None
+        model |= dict.fromkeys(variables.NAMING_FIELDS)
+    elif _named_entry(yaml_text.load(texts[CONFIG]), str(stored.get("provider"))):
+        # Its key is found by that name.
+        del model["provider"]
     changes = [{"path": ["model", name], "value": value} for name, value in model.items()]
     return changes, {variable: request["key"]} if request["key"] else {}
 

@@ -27,6 +27,7 @@ NOT_SECRETS = {
 
 NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 FILE_PATH = re.compile(r"(~|\.\.?|/[a-z]+|/Users)/|[A-Z]:\\")
+REFERENCE = re.compile(r"\$\{[^}]+\}")
 VARIABLE = re.compile(r"\$[A-Z_][A-Z0-9_]*")
 # The prefixes by which well-known services mark their keys.
 ISSUED_KEY = re.compile(
@@ -56,6 +57,11 @@ NAMED_VALUES = [
         r"(?P<name>authorization|cookie|api-key|x-[\w-]+): *",
     )
 ]
+# As curl takes them. Docker's `-u 1000:1000` holds no password.
+USER_FLAGS = ("-u", "--user")
+LOGIN = re.compile(r"[^\s:]+:(?P<password>\S*[^\s\d]\S*)")
+# A variable or a header that is shorter needs a telling name to count as a secret.
+MIN_CREDENTIAL_LENGTH = 12
 FLAG = re.compile(r"--?\w[\w-]*")
 
 
@@ -65,7 +71,8 @@ def _words(name: str) -> list[str]:
 
 def is_literal(value: str) -> bool:
     """Whether a value could be a secret: it is no reference to a variable, and no word such as `none`."""
-    return "${" not in value and not VARIABLE.fullmatch(value) and value.strip().lower() not in NOT_SECRETS
+    is_reference = REFERENCE.search(value) or VARIABLE.fullmatch(value)
+    return not is_reference and value.strip().lower() not in NOT_SECRETS
 
 
 def _looks_random(value: str) -> bool:
@@ -101,14 +108,28 @@ def is_secret(name: str, value: str) -> bool:
     return may_hold_one and _looks_random(value)
 
 
+def _is_likely_credential(path: Path, value: str) -> bool:
+    """Whether a variable or a header holds one long word that its name or its mix of characters gives away."""
+    if path[-2:-1] not in (("env",), ("headers",)):
+        return False
+    words = _words(path[-1])
+    is_long_word = len(value) >= MIN_CREDENTIAL_LENGTH and not re.search(r"[\s/=]", value)
+    if not is_long_word or not is_literal(value) or FILE_PATH.match(value) or words[-1] in POINTER_WORDS:
+        return False
+    is_mixed = all(re.search(kind, value) for kind in (r"\d", "[a-z]", "[A-Z]"))
+    return is_mixed or not {*SECRET_WORDS, "access", "pw"}.isdisjoint(words)
+
+
 def parts(path: Path, value: str, previous: str = "") -> list[Span]:
     """The secret parts of a value. `previous` is the item before it, if it is in a list."""
     name = previous if FLAG.fullmatch(previous) and not value.startswith("-") else "".join(path[-1:])
     # A personality may be called anything, and its value is prose.
     if "personalities" in path:
         return []
-    if is_secret(name, value) or ISSUED_KEY.fullmatch(value):
+    if is_secret(name, value) or ISSUED_KEY.fullmatch(value) or _is_likely_credential(path, value):
         return [(0, len(value))]
+    if name in USER_FLAGS and (login := LOGIN.fullmatch(value)) and is_literal(login["password"]):
+        return [login.span("password")]
     sections = {_words(key)[-1] for key in path[-2:]}
     if sections & HOLDER_WORDS:
         is_key = _looks_random(value) and _words(name)[-1] not in POINTER_WORDS - {"env"}

@@ -91,7 +91,8 @@ def _compression_rule(config: Json) -> Json:
 
 def _server(name: Any, server: Any) -> Json:
     server = server if isinstance(server, dict) else {}
-    words = [server.get("url") or server.get("command") or "", *(server.get("args") or [])]
+    args = server.get("args")
+    words = [server.get("url") or server.get("command") or "", *(args if isinstance(args, list) else [])]
     return {
         "id": str(name),
         "label": str(name),

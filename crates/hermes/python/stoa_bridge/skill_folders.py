@@ -42,11 +42,13 @@ class Skill:
     def files(self) -> dict[str, Path]:
         """Its own files by relative path, SKILL.md first. A linked folder may be a whole repository."""
         inside = self.folder.resolve()
+        is_linked = inside != self.root.resolve() / self.folder.relative_to(self.root)
         found = []
         for parent, folders, names in os.walk(self.folder):
             here = Path(parent)
             folders[:] = [name for name in folders if self._is_own_folder(here / name)]
-            found += [here / name for name in names if here != self.folder or not name.startswith(".")]
+            hides_dot_files = is_linked or here == self.folder
+            found += [here / name for name in names if not (hides_dot_files and name.startswith("."))]
         index = self.folder / INDEX
         own = [path for path in found if path.is_file() and path.resolve().is_relative_to(inside)]
         # Hermes reads a SKILL.md that is a link, such as one into a folder of dotfiles.

@@ -3,10 +3,12 @@
 Hermes' own archive takes only the skills that its curator manages, finds them by name, and forgets their category.
 """
 
+import contextlib
 import json
 import secrets
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from stoa_compat import hermes
@@ -47,27 +49,60 @@ def delete(skill: Skill) -> None:
     is_shared = skill.folder == skill.root or any(other.folder.is_relative_to(skill.folder) for other in others)
     is_link = skill.folder.is_symlink() and not is_shared
     with skill_switches.kept() as off:
-        record = {
-            "name": skill.name(header),
-            "description": str(header.get("description") or ""),
-            "path": skill.path,
-            "deleted_at": time.time(),
-            # The profile's own root is not named, as it moves when the profile is renamed.
-            "root": None if skill.root == _own_root() else str(skill.root),
-            "folder": str(skill.folder.relative_to(skill.root)),
-            "link": str(skill.folder.readlink()) if is_link else None,
-            "enabled": skill.folder not in off,
-        }
-        place = _trash() / f"deleted-{secrets.token_hex(8)}"
-        place.mkdir(parents=True)
+        record = _record_of(skill, is_link=is_link, is_enabled=skill.folder not in off)
+        place = _new_place()
         try:
             _take_away(skill, place / FILES, is_shared=is_shared)
         finally:
             # A move between two disks can fail with a part of the skill on each.
             if (place / FILES).exists() or not skill.folder.exists():
-                (place / "record.part").write_text(json.dumps(record), encoding="utf-8")
-                (place / "record.part").rename(place / RECORD)
+                _write_record(place, record)
     _remove_if_empty(skill.folder.parent, skill.root)
+
+
+@contextlib.contextmanager
+def copy_kept(name: str) -> Iterator[None]:
+    """Around a deletion by Hermes' own code, which keeps nothing."""
+    found = hermes.find_skill(name)
+    skill = next((skill for skill in skill_folders.installed() if found and skill.folder == found["path"]), None)
+    if skill is None:
+        yield
+        return
+    with skill_switches.kept() as off:
+        place = _new_place()
+        shutil.copytree(skill.folder, place / FILES, symlinks=True)
+        _write_record(place, _record_of(skill, is_link=False, is_enabled=skill.folder not in off))
+        try:
+            yield
+        finally:
+            if (skill.folder / INDEX).exists():
+                shutil.rmtree(place)
+
+
+def _new_place() -> Path:
+    place = _trash() / f"deleted-{secrets.token_hex(8)}"
+    place.mkdir(parents=True)
+    return place
+
+
+def _record_of(skill: Skill, *, is_link: bool, is_enabled: bool) -> Json:
+    header = skill.header()
+    return {
+        "name": skill.name(header),
+        "description": str(header.get("description") or ""),
+        "path": skill.path,
+        "deleted_at": time.time(),
+        # The profile's own root is not named, as it moves when the profile is renamed.
+        "root": None if skill.root == _own_root() else str(skill.root),
+        "folder": str(skill.folder.relative_to(skill.root)),
+        "link": str(skill.folder.readlink()) if is_link else None,
+        "enabled": is_enabled,
+    }
+
+
+def _write_record(place: Path, record: Json) -> None:
+    (place / "record.part").write_text(json.dumps(record), encoding="utf-8")
+    (place / "record.part").rename(place / RECORD)
 
 
 def _own_root() -> Path:

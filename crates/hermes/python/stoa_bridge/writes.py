@@ -1,12 +1,14 @@
 """Decides the skill and memory writes that Hermes has staged."""
 
+import contextlib
 import json
 
 from stoa_admin import files
 from stoa_admin.preview_files import content_of, digest_of
+from stoa_admin.preview_skills import steps_of
 from stoa_compat import hermes
 
-from . import rpc
+from . import rpc, skill_trash
 from .rpc import Json
 
 
@@ -34,7 +36,11 @@ def _approve(params: Json) -> Json | None:
     home = files.home()
     if not _is_as_previewed(params):
         return None
-    output = _run(params["subsystem"], ["approve", params["id"]])
+    with contextlib.ExitStack() as copies:
+        for step in steps_of(params["payload"]):
+            if step.get("action") == "delete":
+                copies.enter_context(skill_trash.copy_kept(str(step.get("name") or params["payload"].get("name"))))
+        output = _run(params["subsystem"], ["approve", params["id"]])
     written = [name for name in params["base"] if (home / name).is_file()]
     return {"output": output or "", "modified_at": {name: (home / name).stat().st_mtime for name in written}}
 

@@ -257,6 +257,7 @@ FEATURES = (
             "rename_profile": "hermes_cli.profiles:rename_profile",
             "delete_profile": "hermes_cli.profiles:delete_profile",
             "export_profile": "hermes_cli.profiles:export_profile",
+            "redact": "agent.redact:redact_sensitive_text",
             "import_profile": "hermes_cli.profiles:import_profile",
         },
         used_by="helper",
