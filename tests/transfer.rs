@@ -237,7 +237,10 @@ async fn a_conversation_of_many_pages_is_exported_whole_in_each_format() {
     let export = download(&stoa, "/p/a/c/chat/export").await;
     stoa.post("/p/b/import", export).await.unwrap();
 
-    let paragraphs: Vec<_> = markdown.lines().filter(|line| line.contains('é')).collect();
+    let paragraphs: Vec<_> = markdown
+        .lines()
+        .filter(|line| line.starts_with('<'))
+        .collect();
     assert!(paragraphs == said);
     assert_eq!(html.matches("<article").count(), said.len());
     assert!(html.ends_with("</article>\n</html>\n"));

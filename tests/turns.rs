@@ -1,6 +1,6 @@
 //! The server owns the turn: nothing is lost, and nothing is doubled.
 
-use stoa_model::{Delta, Event, Notice, Role, ToolState};
+use stoa_model::{Delta, Event, Halt, Notice, Role, ToolState};
 
 use crate::harness::*;
 
@@ -539,19 +539,19 @@ async fn a_denied_or_stopped_command_is_not_called_failed() {
             run("touch began; sleep 600")
         ))
         .await;
-    let states = |messages: Vec<stoa_model::Message>| -> Vec<_> {
+    let halts = |messages: Vec<stoa_model::Message>| -> Vec<_> {
         let calls = messages.into_iter().filter_map(|message| message.tool);
-        calls.map(|call| call.state).collect()
+        calls.map(|call| call.halt).collect()
     };
 
     chat.answer(&chat.ask().await, "deny").await.unwrap();
     a.until_file("began").await;
-    let live = states(chat.read().await.messages);
+    let live = halts(chat.read().await.messages);
     chat.call("stop", json!({})).await;
 
-    assert_eq!(live[..2], [ToolState::Denied, ToolState::Failed]);
+    assert_eq!(live[..2], [Some(Halt::Denied), None]);
     assert_eq!(
-        states(chat.messages().await),
-        [ToolState::Denied, ToolState::Failed, ToolState::Stopped]
+        halts(chat.messages().await),
+        [Some(Halt::Denied), None, Some(Halt::Stopped)]
     );
 }

@@ -2,7 +2,7 @@
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{Message, ToolState};
+use stoa_model::{Halt, Message, ToolState};
 
 use super::{Thread, api};
 use crate::ui::{self, icons};
@@ -38,6 +38,8 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
         let time = call.seconds.map(ui::duration).unwrap_or_default();
         let aside = |text: String| view! { <span class="aside">{text}</span> }.into_any();
         let end = match call.state {
+            _ if call.halt == Some(Halt::Denied) => aside("Denied".to_owned()),
+            _ if call.halt == Some(Halt::Stopped) => aside("Stopped".to_owned()),
             ToolState::Running => {
                 view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any()
             }
@@ -46,8 +48,6 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
                 view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any()
             }
             ToolState::Interrupted => aside("Interrupted".to_owned()),
-            ToolState::Denied => aside("Denied".to_owned()),
-            ToolState::Stopped => aside("Stopped".to_owned()),
         };
         view! {
             {ui::icon(glyph)}

@@ -1,7 +1,7 @@
 //! Reads a tool call's arguments and result, the same way for a live turn and a stored one.
 
 use serde_json::{Deserializer, Value};
-use stoa_model::{StyledOutput, Subsystem, ToolCall, ToolState, WriteId};
+use stoa_model::{Halt, StyledOutput, Subsystem, ToolCall, ToolState, WriteId};
 
 use crate::without_escapes;
 
@@ -88,6 +88,7 @@ pub fn finish(call: &mut ToolCall, result: &Value) -> String {
 #[derive(Clone, Default)]
 pub(crate) struct ToolResult {
     state: ToolState,
+    halt: Option<Halt>,
     text: String,
     styled: Option<StyledOutput>,
     pending_id: Option<String>,
@@ -116,13 +117,14 @@ impl ToolResult {
         } else {
             None
         };
-        let own_end = if failed {
+        let state = if failed {
             ToolState::Failed
         } else {
             ToolState::Done
         };
         Self {
-            state: denied_or_stopped(result).unwrap_or(own_end),
+            state,
+            halt: halt_of(result),
             text,
             styled,
             pending_id: result["pending_id"].as_str().map(str::to_owned),
@@ -146,6 +148,7 @@ impl ToolResult {
             Subsystem::Skills
         };
         call.state = self.state;
+        call.halt = self.halt;
         call.staged = self.pending_id.map(|id| WriteId { subsystem, id });
         call.styled = self.styled;
         call.cut_from = call.cut_from.max(self.cut_from);
@@ -163,15 +166,15 @@ pub fn abridge(text: &mut String) -> Option<usize> {
     Some(size)
 }
 
-/// The state of a call that did not come to an end of its own. Hermes says so only in words.
-fn denied_or_stopped(result: &Value) -> Option<ToolState> {
+/// What kept a call from coming to an end of its own. Hermes says so only in words.
+fn halt_of(result: &Value) -> Option<Halt> {
     if let Some(text) = result.as_str() {
         if NOT_STARTED.iter().any(|start| text.starts_with(start)) {
-            return Some(ToolState::Stopped);
+            return Some(Halt::Stopped);
         }
         // Hermes may have put a hint for the model after the JSON.
         let first: Value = Deserializer::from_str(text).into_iter().next()?.ok()?;
-        return denied_or_stopped(first.is_object().then_some(&first)?);
+        return halt_of(first.is_object().then_some(&first)?);
     }
     let status = result["status"].as_str().unwrap_or_default();
     let error = result["error"].as_str().unwrap_or_default();
@@ -186,10 +189,10 @@ fn denied_or_stopped(result: &Value) -> Option<ToolState> {
         || error.starts_with("Tool execution cancelled")
         || is_blocked && error.contains("approval was withdrawn")
     {
-        return Some(ToolState::Stopped);
+        return Some(Halt::Stopped);
     }
     let is_denied = is_blocked && (status == "blocked" || error.contains("NOT consented"));
-    is_denied.then_some(ToolState::Denied)
+    is_denied.then_some(Halt::Denied)
 }
 
 fn terminal_output(output: &str, exit_code: Option<i64>) -> StyledOutput {
@@ -239,22 +242,22 @@ mod tests {
     fn a_call_is_denied_or_stopped_only_where_hermes_says_so() {
         let denied = r#"{"error": "BLOCKED: Command denied by user.", "status": "blocked"}"#;
         let hinted = format!("{denied}\n\n[Tool loop warning: again]");
-        for (result, state) in [
-            (denied, ToolState::Denied),
-            (&hinted, ToolState::Denied),
+        for (result, halt) in [
+            (denied, Some(Halt::Denied)),
+            (&hinted, Some(Halt::Denied)),
             (
                 r#"{"output": "a\n[Command interrupted]", "exit_code": 130}"#,
-                ToolState::Stopped,
+                Some(Halt::Stopped),
             ),
-            ("[Tool execution skipped — patch]", ToolState::Stopped),
-            (r#"{"output": "", "exit_code": 130}"#, ToolState::Failed),
-            (r#"{"error": "BLOCKED: read 4 times"}"#, ToolState::Failed),
+            ("[Tool execution skipped — patch]", Some(Halt::Stopped)),
+            (r#"{"output": "", "exit_code": 130}"#, None),
+            (r#"{"error": "BLOCKED: read 4 times"}"#, None),
             (
                 r#"{"output": "[Command interrupted]", "exit_code": 0}"#,
-                ToolState::Done,
+                None,
             ),
         ] {
-            assert_eq!(ToolResult::read(&decode(result)).state, state, "{result}");
+            assert_eq!(halt_of(&decode(result)), halt, "{result}");
         }
     }
 

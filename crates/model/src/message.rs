@@ -177,6 +177,9 @@ pub struct ToolCall {
     pub target: String,
     pub input: String,
     pub state: ToolState,
+    /// It says more than `state`, which has no value for these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub halt: Option<Halt>,
     pub seconds: Option<f64>,
     /// The output's whole size in bytes, when the message holds only its start.
     pub cut_from: Option<usize>,
@@ -228,6 +231,12 @@ pub enum ToolState {
     Failed,
     /// The turn ended before a result was stored.
     Interrupted,
+}
+
+/// What kept a tool call from coming to an end of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Halt {
     /// It was not approved, and so did not run.
     Denied,
     /// A person stopped its turn.

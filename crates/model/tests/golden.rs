@@ -41,7 +41,7 @@ goldens! {
     knowledge: Skill, SkillFile, SkillChange, MemoryFile, MemoryText, MemorySaved, DeletedSkill;
     listing: ConversationRow, Marks, Job, ListFilter, Listing, ProfileFailure, Marking, Marked,
         Labels;
-    message: Role, Message, Delta, ToolCall, ToolState, Notice, Footer, Usage, Attachment;
+    message: Role, Message, Delta, ToolCall, ToolState, Halt, Notice, Footer, Usage, Attachment;
     profile: ProfileCard, HermesState, HermesInstall, SwitchedOff, Overview, ProviderKind,
         ProviderSetup;
     search: SearchFilter, Hit, Hits;
