@@ -181,6 +181,8 @@ export class Wanderer {
     const query = this.pick(["otter", "an otter", "50%25 & more"]);
     await this.page.keyboard.press("Control+k");
     await this.page.getByRole("combobox", { name: "Go to" }).fill(query);
+    // The conversations that are found move the last entry down.
+    if (query.includes("otter")) await this.page.getByRole("option", { name: "About" }).first().waitFor();
     await this.page.getByRole("option", { name: "Search for" }).click();
     this.arrive(`/search?q=${encodeURIComponent(query)}`);
   }

@@ -64,6 +64,7 @@ test("the search box, its filters, the address and the results agree", async ({ 
 
   await page.keyboard.press("Control+k");
   await page.getByRole("combobox", { name: "Go to" }).fill("my%20report");
+  await expect(page.getByRole("option", { name: "an otter" })).toBeVisible();
   await page.getByRole("option", { name: "Search for" }).click();
   await expect(box).toHaveValue("my%20report");
   await expect(marks).toHaveText(["My%20Report"]);

@@ -61,10 +61,12 @@ pub fn WriteCard(
     let is_paused = move || busy.get() || settle::is_settling();
     settle::pause_on_coming_and_going();
     // A diff that has just changed has not been read.
+    let has_changed = StoredValue::new(false);
     let fingerprint = Memo::new(move |_| write.with(|write| write.fingerprint.clone()));
     Effect::new(move |earlier: Option<()>| {
         fingerprint.track();
         if earlier.is_some() {
+            has_changed.set_value(true);
             settle::pause();
         }
     });
@@ -86,11 +88,12 @@ pub fn WriteCard(
         }
     };
     let on_key = move |event: ev::KeyboardEvent| {
-        if selection.is_none() || !is_shortcut(&event) {
+        if selection.is_none() || !is_shortcut(&event) || busy.get_untracked() {
             return;
         }
         match event.key().as_str() {
-            "a" | "r" if untrack(is_paused) => {}
+            // A key acts on the card that has the focus, so only a change to that one holds it up.
+"a" if has_changed.get_value() && untrack(settle::is_settling) => {}
             "a" if untrack(can_apply) => decide(Verdict::Approve),
             "r" => decide(Verdict::Reject),
             "x" => select(),

@@ -279,6 +279,10 @@ impl Scroll {
                 show(page)
             };
             request_animation_frame(move || {
+                // Adding rows moves the others in the document, which takes their marks away.
+                if let Some(Some(id)) = self.thread.target.try_get_untracked() {
+                    target::mark_words(self.thread, id);
+                }
                 if let Some(position) = position {
                     self.restore(position);
                 }
