@@ -95,6 +95,10 @@ async fn a_deleted_profile_comes_back_whole_from_its_archive() {
     symlink("..", shared.join("loop")).unwrap();
     symlink(a.home().join(".env"), shared.join("keys.txt")).unwrap();
     a.write(".env", "SERVICE_KEY=not-for-archives\n");
+    a.write(
+        ".stoa-previous/config.yaml",
+        "args: [--pw, not-for-archives]",
+    );
     a.write("workspace/notes.txt", "notes");
     symlink("notes.txt", a.home().join("workspace/latest")).unwrap();
     let sam = stoa.member("sam", &[("a", "read")]).await;

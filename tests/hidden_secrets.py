@@ -112,6 +112,7 @@ def check_edits_around_a_placeholder():
     assert hidden == "a: {password: 'hidden-value-1'}\nb: {token: hidden-value-2}\n"
     for edited in ["a: {password: hidden-value-1}", 'a:\n  password: "hidden-value-1"', "c: {token: hidden-value-1}"]:
         assert "it's, #1" in json.dumps(yaml_text.load(mask.reveal(edited))), edited
+    assert secrets.without_keys("args: [--token=S3CR3T0123456789abcdef]") == "args: [--token=]"
     assert mask.reveal("# b:\n#   token: hidden-value-2\n") == "# b:\n#   token: other\n"
     for edited in ["agent: {system_prompt: Say hidden-value-2}", "# hidden-value-2", "b: {token: hidden-value-1}"]:
         assert refusal_of(lambda text=edited: mask.reveal(text)) == "secret_placeholder_misplaced", edited

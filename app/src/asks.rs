@@ -41,13 +41,16 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
     } = ask;
     let access = untrack(|| frame.access(&profile));
     settle::pause_on_coming_and_going();
+    let kept = ui::KeptField::new(&profile, &format!("answer/{conversation}/{id}"));
+    let typed = kept.text(String::new());
     let reply = Callback::new(move |text: String| {
+        kept.forget();
         let answered = answer(profile.clone(), conversation.clone(), id.clone(), text);
         busy.set(true);
         settle::pause();
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
-    let Form { glyph, title, body } = form(question, reply);
+    let Form { glyph, title, body } = form(question, typed, reply);
     view! {
         <fieldset
             class="card ask"
@@ -68,7 +71,7 @@ struct Form {
     body: AnyView,
 }
 
-fn form(question: Question, reply: Callback<String>) -> Form {
+fn form(question: Question, typed: RwSignal<String>, reply: Callback<String>) -> Form {
     match question {
         Question::Approval {
             command,
@@ -86,9 +89,9 @@ fn form(question: Question, reply: Callback<String>) -> Form {
             step,
         } => {
             let answers = if multiple {
-                multiple_choice(choices, reply)
+                multiple_choice(choices, typed, reply)
             } else {
-                single_choice(choices, reply)
+                single_choice(choices, typed, reply)
             };
             Form {
                 glyph: icons::LuMessageCircle,
@@ -167,18 +170,33 @@ fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyV
     .into_any()
 }
 
-fn single_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+fn single_choice(
+    choices: Vec<String>,
+    typed: RwSignal<String>,
+    reply: Callback<String>,
+) -> AnyView {
     let choice = |choice: String| answer_button("button", choice.clone(), choice, reply);
     view! {
         <div class="buttons">{choices.into_iter().map(choice).collect_view()}</div>
-        {typed_answer("text", "Your own answer".to_owned(), Signal::stored(true), reply, reply)}
+        {typed_answer(
+            "text",
+            typed,
+            "Your own answer".to_owned(),
+            Signal::stored(true),
+            reply,
+            reply,
+        )}
     }
     .into_any()
 }
 
 /// Shows checkboxes. The answer is a JSON list of the ticked choices, and of what was typed beside
 /// them.
-fn multiple_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
+fn multiple_choice(
+    choices: Vec<String>,
+    typed: RwSignal<String>,
+    reply: Callback<String>,
+) -> AnyView {
     let choices: Vec<_> = choices
         .into_iter()
         .map(|label| (label, RwSignal::new(false)))
@@ -209,15 +227,16 @@ fn multiple_choice(choices: Vec<String>, reply: Callback<String>) -> AnyView {
     let none_ticked = Signal::derive(move || ticked.with(Vec::is_empty));
     view! {
         <div class="buttons">{boxes}</div>
-        {typed_answer("text", "Something else".to_owned(), none_ticked, submit, reply)}
+        {typed_answer("text", typed, "Something else".to_owned(), none_ticked, submit, reply)}
     }
     .into_any()
 }
 
 fn secret(prompt: String, label: String, reply: Callback<String>) -> AnyView {
+    let never_kept = RwSignal::new(String::new());
     view! {
         <p class="literal">{prompt}</p>
-        {typed_answer("password", label, Signal::stored(true), reply, reply)}
+        {typed_answer("password", never_kept, label, Signal::stored(true), reply, reply)}
         <p class="muted small">"Stoa hands it to Hermes, and neither stores nor logs it."</p>
     }
     .into_any()
@@ -225,12 +244,12 @@ fn secret(prompt: String, label: String, reply: Callback<String>) -> AnyView {
 
 fn typed_answer(
     kind: &'static str,
+    typed: RwSignal<String>,
     label: String,
     required: Signal<bool>,
     reply: Callback<String>,
     skip: Callback<String>,
 ) -> AnyView {
-    let typed = RwSignal::new(String::new());
     let submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         reply.run(typed.get_untracked());

@@ -4,7 +4,7 @@ import fs from "node:fs";
 
 import type { Page } from "@playwright/test";
 
-import { button, expect, open, ready, test } from "../support";
+import { button, composer, expect, idle, open, ready, replies, send, test, tool } from "../support";
 
 const form = (page: Page, name: string) => page.getByRole("form", { name, exact: true });
 const setting = (path: string, value: unknown) => ({ profile: "a", edit: { values: [{ path: path.split("."), value }] } });
@@ -98,4 +98,47 @@ test("a job's form outlives a reload and its job, and a one-time job stays after
   await page.reload();
   await ready(page);
   await expect(form(page, "Job")).toHaveCount(0);
+});
+
+test("an edit of a message, an answer and a new server outlast another page", async ({ page, stoa }) => {
+  const leaveAndReturn = async () => {
+    await page.getByRole("link", { name: "Memory" }).click();
+    await expect(page.getByRole("heading", { name: "Memory", exact: true })).toBeVisible();
+    await page.goBack();
+  };
+  await open(page, `${stoa.url}/p/a`);
+  await send(page, "hello");
+  await expect(replies(page)).toHaveText(["You said: hello"]);
+  await idle(page);
+
+  await button(page, "Edit").click();
+  await page.getByLabel("What you said").fill("rewritten");
+  await leaveAndReturn();
+  await expect(page.getByLabel("What you said")).toHaveValue("rewritten");
+  await button(page, "Cancel").click();
+  await send(page, tool("clarify", { questions: [{ question: "Who?" }] }));
+  await page.getByLabel("Your own answer").fill("the heron");
+  await leaveAndReturn();
+  await expect(page.getByLabel("Your own answer")).toHaveValue("the heron");
+  await expect(page.getByLabel("What you said")).toHaveCount(0);
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByLabel("Server name").fill("mine");
+  await leaveAndReturn();
+  await expect(page.getByLabel("Server name")).toHaveValue("mine");
+});
+
+test("an undo gives its message back although the page is reloaded meanwhile", async ({ page, stoa }) => {
+  stoa.store("a", { chat: ["hello", "hi"] });
+  await open(page, `${stoa.url}/p/a/c/chat`);
+  // The server carries it out, and its answer never arrives.
+  await page.route("**/api/submit", (route) => route.fetch(), { times: 1 });
+
+  await button(page, "More actions").click();
+  await button(page, "Undo the last turn").click();
+  await button(page.getByRole("dialog"), "Undo").click();
+  await expect(replies(page)).toHaveCount(0);
+  await page.reload();
+
+  await expect(composer(page)).toHaveValue("hello");
 });

@@ -93,7 +93,7 @@ pub fn WriteCard(
         }
         match event.key().as_str() {
             // A key acts on the card that has the focus, so only a change to that one holds it up.
-"a" if has_changed.get_value() && untrack(settle::is_settling) => {}
+            "a" if has_changed.get_value() && untrack(settle::is_settling) => {}
             "a" if untrack(can_apply) => decide(Verdict::Approve),
             "r" => decide(Verdict::Reject),
             "x" => select(),

@@ -78,7 +78,8 @@ async fn decide_and_tell(
 
 fn describe(decision: &Decision) -> String {
     let outcome = outcome(decision);
-    format!("{outcome}: {} {}", decision.summary, decision.detail)
+    let described = format!("{outcome}: {}\n{}", decision.summary, decision.detail);
+    described.trim_end().to_owned()
 }
 
 fn outcome(decision: &Decision) -> &'static str {

@@ -5,7 +5,6 @@ use stoa_model::{Delivery, Options};
 
 use super::{Thread, api};
 use crate::{
-    api::Answer,
     composer::{Composer, Draft, ModelMenu},
     ui::{self, Dialog, icons},
 };
@@ -29,17 +28,6 @@ pub fn ChatComposer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> i
             {thread.map(during_turn)}
         </Composer>
     }
-}
-
-/// Undoes the last turn, and puts its message back in the draft.
-pub async fn undo_last_turn(thread: Thread) -> Answer<()> {
-    // The page may have been left by the time that the answer comes.
-    let outbox = thread.draft.outbox;
-    let profile = thread.profile();
-    let id = thread.id();
-    let message = api::take_back_turns(profile.clone(), id.clone(), None).await?;
-    outbox.put_back(&profile, Some(&id), message);
-    Ok(())
 }
 
 /// Saves the chosen options, and goes back to the earlier ones if that fails. A new chat has

@@ -115,7 +115,10 @@ fn rename(thread: Thread) {
 }
 
 fn undo(thread: Thread) {
-    let undo = move |_| super::controls::undo_last_turn(thread);
+    let undo = move |_| {
+        thread.draft.undo_last_turn();
+        async { Ok(()) }
+    };
     Dialog::new("Undo the last turn?", "Undo", undo)
         .text(
             "The reply goes, and your message returns to the composer. \

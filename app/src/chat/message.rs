@@ -1,7 +1,7 @@
 //! What the user and the agent said.
 
 use leptos::{html, prelude::*};
-use stoa_model::{Attachment, Footer, Message, Notice, Role};
+use stoa_model::{Attachment, Footer, Message, MessageId, Notice, Role};
 
 use super::{
     Thread, api,
@@ -40,6 +40,12 @@ pub fn MessageRow(thread: Thread, row: Row) -> impl IntoView {
 #[component]
 fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     let editing = RwSignal::new(false);
+    Effect::new(move || {
+        let id = message.with_untracked(|message| message.id);
+        if kept_edit(thread, id).read().is_some() {
+            editing.set(true);
+        }
+    });
     let text = move || message.with(|message| message.text.clone());
     let can_edit = move || message.with(|message| message.editable) && !thread.running.get();
     let steered = message.with_untracked(|message| message.notice == Some(Notice::Steer));
@@ -76,9 +82,20 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
     }
 }
 
+fn kept_edit(thread: Thread, id: MessageId) -> ui::KeptField {
+    let name = format!("message/{}/{}", thread.id(), id.0);
+    ui::KeptField::new(&thread.profile(), &name)
+}
+
 #[component]
 fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl IntoView {
-    let text = RwSignal::new(message.text);
+    let kept = kept_edit(thread, message.id);
+    let text = kept.text(message.text);
+    let close = move || {
+        kept.forget();
+        editing.set(false);
+    };
+    let cancel = close.clone();
     let field = NodeRef::<html::Textarea>::new();
     let busy = RwSignal::new(false);
     Effect::new(move |_| field.get().map(|field| field.focus()));
@@ -92,9 +109,10 @@ fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl Int
             text.get_untracked(),
             browser::new_key(),
         );
+        let close = close.clone();
         thread.frame.act(async move {
             edited.await.inspect_err(|_| busy.set(false))?;
-            editing.set(false);
+            close();
             Ok(())
         });
     };
@@ -103,7 +121,7 @@ fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl Int
             <textarea aria-label="What you said" rows="3" node_ref=field bind:value=text></textarea>
             <div class="buttons end">
                 <span class="muted small">"This replaces all that follows it."</span>
-                {ui::button("button", "Cancel", move || editing.set(false))}
+                {ui::button("button", "Cancel", cancel)}
                 <button class="button primary" disabled=busy>
                     "Save and run"
                 </button>

@@ -202,6 +202,25 @@ impl Draft {
             profile: self.profile(),
             submission,
             attachments,
+            is_from_button: false,
+        });
+    }
+
+    /// Undoes the last turn. It goes through the outbox, so that its message comes back to the
+    /// draft even if the page is reloaded meanwhile.
+    pub fn undo_last_turn(self) {
+        let submission = Submission {
+            conversation: self.conversation.get_untracked(),
+            text: "/undo".to_owned(),
+            key: browser::new_key(),
+            ..Submission::default()
+        };
+        self.failure.set(None);
+        self.outbox.add(Unsent {
+            profile: self.profile(),
+            submission,
+            attachments: Vec::new(),
+            is_from_button: true,
         });
     }
 

@@ -60,6 +60,9 @@ pub struct Unsent {
     pub profile: ProfileName,
     pub submission: Submission,
     pub attachments: Vec<Attachment>,
+    /// Nobody typed it, so a refusal does not put it in the draft.
+    #[serde(default)]
+    pub is_from_button: bool,
 }
 
 impl Unsent {
@@ -210,6 +213,7 @@ impl Outbox {
             profile,
             submission,
             attachments,
+            is_from_button,
         } = unsent;
         let conversation = submission.conversation.as_ref();
         let draft = self.draft_of(&profile, conversation);
@@ -229,10 +233,11 @@ impl Outbox {
             }
             Err(failure) => failure,
         };
-        let refused = TakenBack {
-            text: submission.text,
-            attachments,
-        };
+        let mut refused = TakenBack::default();
+        if !is_from_button {
+            refused.text = submission.text;
+            refused.attachments = attachments;
+        }
         match draft {
             Some(draft) if failure.code != ErrorCode::Unauthorized => {
                 draft.put_back(refused);

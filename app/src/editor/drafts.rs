@@ -37,11 +37,11 @@ pub struct Slot {
 
 /// How long the browser keeps a draft.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kept {
-    UntilSignOut,
-    UntilTabCloses,
+pub enum KeptUntil {
+    SignOut,
+    TabCloses,
     /// The browser has no storage, or no room in it.
-    UntilPageIsLeft,
+    PageIsLeft,
 }
 
 fn key_start() -> String {
@@ -77,7 +77,7 @@ impl Slot {
         serde_json::from_str(&json).ok()
     }
 
-    pub fn write(&self, draft: &Draft) -> Kept {
+    pub fn write(&self, draft: &Draft) -> KeptUntil {
         let json = serde_json::to_string(draft).unwrap_or_default();
         if !self.remove_own() {
             CHANGED.with(ArcTrigger::notify);
@@ -86,15 +86,15 @@ impl Slot {
             storage.is_some_and(|storage| storage.set_item(&self.key, &json).is_ok())
         };
         if !put(tab_storage()) {
-            return Kept::UntilPageIsLeft;
+            return KeptUntil::PageIsLeft;
         }
         // Another tab's draft stays, as that tab may be closed.
         let lasting = browser::storage().and_then(|storage| self.json_in(&storage));
         let is_free = lasting.is_none_or(|other| other == json);
         if is_free && self.may_last && json.len() <= MAX_LASTING_BYTES && put(browser::storage()) {
-            return Kept::UntilSignOut;
+            return KeptUntil::SignOut;
         }
-        Kept::UntilTabCloses
+        KeptUntil::TabCloses
     }
 
     /// Ends this tab's draft. Another tab's stays.

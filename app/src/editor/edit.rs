@@ -2,9 +2,9 @@
 //! what has been typed.
 
 use leptos::{prelude::*, task::spawn_local};
-use stoa_model::{ErrorCode, ProfileName};
+use stoa_model::{ErrorCode, OVERLAP_START, ProfileName};
 
-use super::{Draft, Slot, Thing, drafts::Kept};
+use super::{Draft, Slot, Thing, drafts::KeptUntil};
 use crate::{api::Answer, frame::Frame};
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub struct Edit {
     /// Whether the text is a draft from an earlier visit.
     pub(super) is_restored: RwSignal<bool>,
     pub(super) is_saving: RwSignal<bool>,
-    pub(super) kept: RwSignal<Kept>,
+    pub(super) kept: RwSignal<KeptUntil>,
     pub(super) failure: RwSignal<Option<String>>,
 }
 
@@ -48,7 +48,7 @@ impl Edit {
             is_ready: RwSignal::new(false),
             is_restored: RwSignal::new(false),
             is_saving: RwSignal::new(false),
-            kept: RwSignal::new(Kept::UntilSignOut),
+            kept: RwSignal::new(KeptUntil::SignOut),
             failure: RwSignal::new(None),
         };
         Effect::new(move |earlier: Option<()>| {
@@ -88,6 +88,12 @@ impl Edit {
         let stored = self.stored.get();
         let has_moved = stored.is_some() && stored != self.base.get();
         has_moved && self.is_changed() && !self.is_saving.get()
+    }
+
+    /// Whether the text has more of a merge's marks than the stored one, which may quote some.
+    pub(super) fn has_marks_of_merge(self) -> bool {
+        let marks = |text: String| text.matches(OVERLAP_START).count();
+        marks(self.text.get()) > marks(self.stored.get().unwrap_or_default())
     }
 
     fn restore(self) {

@@ -1,9 +1,8 @@
 //! The editor's form: the field, what there is to say about the edit, and the buttons.
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use stoa_model::OVERLAP_START;
 
-use super::{Edit, conflict::Conflict, drafts::Kept};
+use super::{Edit, conflict::Conflict, drafts::KeptUntil, errors};
 use crate::ui;
 
 #[component]
@@ -31,6 +30,9 @@ pub fn Editor(
         event.prevent_default();
         if untrack(|| edit.is_in_conflict()) {
             edit.save_both(save);
+        } else if untrack(|| edit.has_marks_of_merge()) {
+            edit.failure
+                .set(Some(errors::merge_marks_left().message.clone()));
         } else {
             save.run(edit.text.get_untracked());
         }
@@ -104,7 +106,7 @@ pub fn notices(edit: Edit) -> AnyView {
 
 fn status(edit: Edit, save: Option<Callback<String>>) -> AnyView {
     let is_gone = move || edit.is_changed() && edit.stored.with(Option::is_none);
-    let has_overlaps = move || edit.is_changed() && edit.text.get().contains(OVERLAP_START);
+    let has_overlaps = move || edit.has_marks_of_merge();
     view! {
         {draft_notice(vec![edit])}
         <Show when=is_gone>
@@ -139,11 +141,11 @@ fn about_draft(edit: Edit) -> Option<&'static str> {
         return None;
     }
     match edit.kept.get() {
-        Kept::UntilPageIsLeft => Some("The browser cannot keep this draft. Save before you leave."),
-        Kept::UntilTabCloses => Some("Not saved yet. The draft is kept until this tab is closed."),
-        Kept::UntilSignOut if edit.is_restored.get() => {
+        KeptUntil::PageIsLeft => Some("The browser cannot keep this draft. Save before you leave."),
+        KeptUntil::TabCloses => Some("Not saved yet. The draft is kept until this tab is closed."),
+        KeptUntil::SignOut if edit.is_restored.get() => {
             Some("This is your draft from earlier. It is not saved yet.")
         }
-        Kept::UntilSignOut => None,
+        KeptUntil::SignOut => None,
     }
 }

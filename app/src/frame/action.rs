@@ -33,6 +33,7 @@ impl Frame {
     fn act_boxed(self, work: futures::future::LocalBoxFuture<'static, Answer<()>>) {
         let button = pressed_button().filter(|button| !button.has_attribute(BUSY));
         if let Some(button) = &button {
+            self.dismiss_problem();
             // Only an invalid name is refused.
             button.set_attribute(BUSY, "true").ok();
         }

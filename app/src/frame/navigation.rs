@@ -45,6 +45,7 @@ impl Frame {
             && href.starts_with(&self.href("/"))
         {
             event.prevent_default();
+            self.dismiss_problem();
             self.go(href.to_owned());
         }
     }

@@ -10,7 +10,7 @@ use crate::browser;
 #[derive(Clone)]
 pub struct Toast {
     pub text: String,
-    /// Whether it reports a failure, and so stays until it is dismissed.
+    /// Whether it reports a failure, and so stays until the next action or link.
     pub is_problem: bool,
     pub undo: Option<Arc<dyn Fn() + Send + Sync>>,
 }
@@ -33,6 +33,14 @@ impl Frame {
             is_problem: false,
             undo: None,
         }));
+    }
+
+    /// Takes away a failure's toast, once the person has gone on to something else.
+    pub(super) fn dismiss_problem(self) {
+        let is_problem = |toast: &Option<Toast>| toast.as_ref().is_some_and(|it| it.is_problem);
+        if self.toast.with_untracked(is_problem) {
+            self.toast.set(None);
+        }
     }
 
     /// Shows a toast with an Undo button.

@@ -101,8 +101,9 @@ fn server_config(target: &str) -> Value {
 
 pub fn servers(editing: Editing) -> AnyView {
     let servers = Memo::new(move |_| editing.forms(|forms| forms.servers.clone()));
-    let name = RwSignal::new(String::new());
-    let target = RwSignal::new(String::new());
+    let kept = |field| ui::KeptField::new(&editing.profile.get_value(), field).text(String::new());
+    let name = kept("server/name");
+    let target = kept("server/target");
     let taken =
         move || servers.with(|servers| servers.iter().any(|server| server.id == name.get().trim()));
     let add = move |event: SubmitEvent| {

@@ -18,6 +18,8 @@ from . import Json, Refusal, archive, files, secrets
 
 DATABASE = "state.db"
 DATABASE_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
+# The database and Stoa's own folder are added afresh. The previous settings hold keys.
+LEFT_OUT = (*DATABASE_FILES, archive.OWN_FOLDER, files.PREVIOUS)
 # What a link in one of these leads to is part of the profile, and goes into the archive.
 CONTENT_FOLDERS = ("skills", "plugins", "scripts", "hooks", "memories", "knowledge", "preferences", "cron", "skins")
 # So is what a link leads to that is directly in the profile, and has one of these endings.
@@ -67,7 +69,7 @@ class Writer:
         with tarfile.open(export, "r:gz") as source:
             for member in source:
                 path = archive.inner_path(member)
-                if archive.top_of(path) in (*DATABASE_FILES, archive.OWN_FOLDER):
+                if archive.top_of(path) in LEFT_OUT:
                     continue
                 content = source.extractfile(member) if member.isfile() else None
                 if member.issym() and _is_content(path) and not self._stays_in_its_folder(path):

@@ -12,7 +12,7 @@ from . import errors, yaml_text
 
 CONFIG = "config.yaml"
 ENV = ".env"
-# Hermes leaves any file named `.env` out of an export, so the copies keep their names.
+# Hermes' own export leaves out any file named `.env`, so the copies keep their names.
 PREVIOUS = ".stoa-previous"
 # The file in that folder that holds the version which the last save left behind.
 SAVED_VERSION = "saved-version"

@@ -102,6 +102,11 @@ def _parsed(typed: str) -> Json:
         schedule: Json = hermes.parse_schedule(_for_hermes(typed))
     except OverflowError:
         raise errors.job_never_due() from None
+    except ValueError as error:
+        # Its list of examples reads `30m` in another way than Stoa does.
+        if "Interval:" in str(error):
+            raise errors.job_schedule_not_understood(typed) from None
+        raise
     if schedule["kind"] == "interval" and schedule["minutes"] < 1:
         raise errors.job_interval_too_short()
     if schedule["kind"] == "once" and hermes.next_run(schedule) is None:

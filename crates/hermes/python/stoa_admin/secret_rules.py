@@ -62,6 +62,7 @@ USER_FLAGS = ("-u", "--user")
 LOGIN = re.compile(r"[^\s:]+:(?P<password>\S*[^\s\d]\S*)")
 # A variable or a header that is shorter needs a telling name to count as a secret.
 MIN_CREDENTIAL_LENGTH = 12
+ASSIGNED_FLAG = re.compile(r"--?\w[\w-]*=(?=[^=])")
 FLAG = re.compile(r"--?\w[\w-]*")
 
 
@@ -133,6 +134,8 @@ def parts(path: Path, value: str, previous: str = "") -> list[Span]:
     sections = {_words(key)[-1] for key in path[-2:]}
     if sections & HOLDER_WORDS:
         is_key = _looks_random(value) and _words(name)[-1] not in POINTER_WORDS - {"env"}
+        if is_key and (flag := ASSIGNED_FLAG.match(value)):
+            return [(flag.end(), len(value))]
         if is_key or (SCHEME_AND_KEY.fullmatch(value) and is_literal(value)):
             return [(0, len(value))]
     if sections & (HOLDER_WORDS | COMMAND_WORDS):

@@ -5,7 +5,7 @@ use stoa_model::{Error, Question, Task};
 use super::Transition;
 use crate::machine::{
     AgentEvent, Effect, Ending, Show, TurnEnd, Write, sentences,
-    state::{Agent, Delivery, Run, Stage, Turn},
+    state::{Admission, Agent, Delivery, Run, Stage, Turn},
 };
 
 impl Transition {
@@ -95,10 +95,15 @@ impl Transition {
         }
     }
 
-    fn on_ended(&mut self, ended: Box<TurnEnd>) {
-        let Turn::Running(_, stage) = &mut self.state.turn else {
+    fn on_ended(&mut self, mut ended: Box<TurnEnd>) {
+        let Turn::Running(run, stage) = &mut self.state.turn else {
             return;
         };
+        // A worker that is told to exit stops its turns, as a person would.
+        let is_halted = self.state.admission == Admission::Halted;
+        if is_halted && ended.ending == Ending::Stopped && !run.stop_requested {
+            ended.ending = Ending::Interrupted(sentences::stoa_stopped());
+        }
         stage.agent = Agent::NotStarted;
         match &mut stage.delivery {
             Delivery::Unconfirmed { end, .. } => *end = Some(ended),
