@@ -234,3 +234,23 @@ async fn status_has_the_stored_times_and_context_its_parts() {
         ["hello", "hi"]
     );
 }
+
+#[tokio::test]
+async fn a_title_that_comes_late_does_not_bring_a_deleted_conversation_back() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a.say("plan a long trip [[slow-title]]").await;
+    let has_asked = async || {
+        a.script()
+            .requests()
+            .iter()
+            .any(|request| !request.is_turn())
+    };
+    until(has_asked, |asked| *asked).await;
+
+    chat.call("delete_conversation", json!({})).await;
+
+    // Nothing happens that could be waited for.
+    tokio::time::sleep(std::time::Duration::from_secs(4)).await;
+    assert_eq!(a.listed().await, [""; 0]);
+}

@@ -211,7 +211,7 @@ mod tests {
             ("| a | b |\n|---|--:|\n", "| row N | **bold** `code` |\n"),
             ("Intro:\n", "- item N with **some weight**\n"),
             ("", "- the same words each time\n"),
-            ("", "N. item N\n\n    goes on here\n\n"),
+            ("", "N. item N\n\n     goes on here\n\n"),
             ("", "- item N\n  - inner $x_N$\n  - another\n"),
             ("- one\n", "  - inner item N of the only one\n"),
             ("```rust\n", "let number = N; // a <b> c\n"),

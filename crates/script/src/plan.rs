@@ -61,6 +61,9 @@ pub fn steps(
         {
             return vec![Directive::Sleep(600_000)];
         }
+        if body.to_string().contains("[[slow-title]]") {
+            return vec![Directive::Sleep(3000), Directive::Say(answer)];
+        }
         return vec![Directive::Say(answer)];
     }
     let messages = messages(body);

@@ -248,7 +248,7 @@ def job_time_passed(time: str) -> str:
 
 @_refusal("invalid")
 def job_schedule_not_understood(typed: str) -> str:
-    return f"Invalid schedule {typed!r}. Try `in 30m`, `every 2h`, `0 9 * * 1` or `2030-01-31 09:00`."
+    return f"Invalid schedule {typed!r}. Try `in 2h`, `every 30m`, `0 9 * * 1` or `2030-01-31 09:00`."
 
 
 @_refusal("invalid")

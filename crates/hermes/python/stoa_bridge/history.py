@@ -13,6 +13,8 @@ JSON_COLUMNS = ("reasoning_details", "codex_reasoning_items", "codex_message_ite
 LONGEST_TITLE = 100
 # Leaves room for the number that Hermes adds to a title that is taken.
 TITLE_ROOM = 90
+# How long a deletion waits for a title.
+TITLE_SECONDS = 15
 
 
 def install() -> None:
@@ -20,6 +22,7 @@ def install() -> None:
         create=_create,
         rename=_rename,
         end=lambda params: hermes.end_session(params["stored_id"], params["reason"]),
+        await_titles=lambda _: live.await_titles(TITLE_SECONDS),
         rewind=_rewind,
         branch=_branch,
         import_session=_import_session,

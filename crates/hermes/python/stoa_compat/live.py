@@ -238,3 +238,11 @@ def answer_seconds() -> dict[str, float]:
     limits = (setting("clarify", "timeout"), setting("agent", "clarify_timeout"), 3600.0)
     clarify = next(limit for limit in limits if limit is not None) if install.declares_protocol() else 300.0
     return {"approval": setting("approvals", "timeout") or 300.0, "clarify": clarify, "sudo": 120.0, "secret": 300.0}
+
+
+def await_titles(seconds: float) -> None:
+    """Waits for the titles that are being written. Each then stores its cost, and its session if that is gone."""
+    deadline = time.monotonic() + seconds
+    for thread in threading.enumerate():
+        if thread.name == "auto-title" and thread.is_alive():
+            thread.join(max(0, deadline - time.monotonic()))

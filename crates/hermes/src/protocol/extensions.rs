@@ -32,6 +32,7 @@ bind! {
     "stoa.create": Create => Created;
     "stoa.branch": Branch => Created;
     "stoa.rename": Rename => Ignored;
+    "stoa.await_titles": AwaitTitles => Ignored;
     "stoa.end": End => Ignored;
     "stoa.import_session": Import => Imported;
     "stoa.import_entry": ImportEntry => Imported;
@@ -78,6 +79,7 @@ objects! {
     Import { session: Value, generations: Value }
     WritesCommand { subsystem: Subsystem, words: Vec<String> }
     ApproveWrite { subsystem: Subsystem, id: String, payload: Value, base: BTreeMap<String, String> }
+    AwaitTitles {}
     ListSkills {}
     ListDeletedSkills {}
     ReadSkill { id: String }

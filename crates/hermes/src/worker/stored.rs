@@ -95,6 +95,8 @@ impl Worker {
 
     /// Newest first: an interruption then leaves a shorter conversation, not one under another id.
     pub async fn delete(&self, sessions: &[String]) -> Result<()> {
+        // A title that came later would bring its session back, empty.
+        self.call(own::AwaitTitles {}).await?;
         for session in sessions.iter().rev() {
             self.call_unless(
                 NO_SUCH_SESSION,
