@@ -224,7 +224,9 @@ test("a file's draft follows its folder, and outlives the file", async ({ page, 
   expect(read(stoa.workspace("a", "new/plan.txt"))).toBe("mine");
 });
 
-test("a deleted skill is brought back by Undo, or from the list", async ({ page, stoa }) => {
+test("a deleted skill is brought back by Undo, or from the list", async ({ page, stoa, tolerated }) => {
+  // A refresh of the skill's page may be under way at its deletion.
+  tolerated.push(/status of 404/);
   for (const category of ["devops", "web"]) write(stoa.home("a", `skills/${category}/ship/SKILL.md`), skill("ship", category));
   await open(page, `${stoa.url}/p/a/skills`);
   const listed = page.getByRole("link", { name: "ship" });

@@ -158,13 +158,16 @@ test("a refresh that fails says so, until one succeeds", async ({ page, stoa, to
   tolerated.push(/ERR_FAILED/);
   await open(page, `${stoa.url}/p/a`);
   const notice = page.getByText("This page may be out of date.");
-  await page.route("**/api/read_sidebar", (route) => route.abort());
+  // It fails until the click, so that no refresh of the page's own takes the button away.
+  await page.evaluate(() => addEventListener("click", () => sessionStorage.setItem("clicked", "yes"), true));
+  const hasClicked = () => page.evaluate(() => sessionStorage.getItem("clicked"));
+  await page.route("**/api/read_sidebar", async (route) => ((await hasClicked()) ? route.continue() : route.abort()));
 
   stoa.store("a", { fresh: ["just now"] });
 
   await expect(notice).toBeVisible();
-  await page.unrouteAll();
   await button(page, "Refresh").click();
   await expect(sidebar(page).getByRole("link")).toHaveText([/just now/]);
   await expect(notice).toBeHidden();
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });

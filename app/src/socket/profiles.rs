@@ -26,7 +26,9 @@ pub async fn refresh_profiles(frame: Frame) {
     frame.refresh(frame.overview, fetched);
     let now = frame.overview.get_untracked();
     for card in &before.profiles {
-        let access = untrack(|| frame.card(&card.name)).map(|card| card.access);
+        // A Hermes that was running may have made a new folder under the old name.
+        let same = untrack(|| frame.card(&card.name)).filter(|own| own.identity == card.identity);
+        let access = same.map(|card| card.access);
         let is_open = frame.profile.get_untracked().as_ref() == Some(&card.name)
             || frame.query().get("profile") == card.name.as_str();
         if access.is_none()
