@@ -58,11 +58,10 @@ fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
 
 /// Removes the escape sequences from text that was written for a terminal.
 pub fn without_escapes(text: &str) -> String {
-    // The stripper drops tabs along with the other control characters.
-    text.split('\t')
-        .map(strip_ansi_escapes::strip_str)
-        .collect::<Vec<_>>()
-        .join("\t")
+    // The stripper keeps white space, of which only lines and tabs mean something in a page.
+    anstream::adapter::strip_str(text)
+        .to_string()
+        .replace(['\r', '\x0c'], "")
 }
 
 /// A string field of Hermes' JSON, which may be absent or null.
