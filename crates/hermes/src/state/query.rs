@@ -30,9 +30,11 @@ pub(super) fn terms(query: &str) -> Vec<Term> {
     terms
 }
 
-/// The phrase that a text begins with, and what follows it.
+/// The phrase that a text begins with, and what follows it. With no closing quote, as while it is
+/// being typed, a phrase runs to the end.
 fn split_phrase(text: &str) -> Option<(&str, &str)> {
-    let (phrase, after) = text.strip_prefix(QUOTES)?.split_once(QUOTES)?;
+    let opened = text.strip_prefix(QUOTES)?;
+    let (phrase, after) = opened.split_once(QUOTES).unwrap_or((opened, ""));
     let ends_word = after.chars().next().is_none_or(char::is_whitespace);
     (ends_word && !phrase.trim().is_empty()).then_some((phrase, after))
 }
@@ -64,7 +66,8 @@ mod tests {
     fn only_quotes_around_whole_words_make_a_phrase() {
         let read = |query| Vec::from_iter(terms(query).into_iter().map(|term| term.folded));
         assert_eq!(read(r#"a "Red  Fox" “b c”"#), ["a", "red fox", "b c"]);
-        assert_eq!(read(r#"say "hello"#), ["say", "\"hello"]);
+        assert_eq!(read(r#"say "hello th"#), ["say", "hello th"]);
+        assert_eq!(read(r#"5" ""#), ["5\"", "\""]);
         assert_eq!(read(r#""key": x="y" """#), ["\"key\":", "x=\"y\"", "\"\""]);
     }
 }
