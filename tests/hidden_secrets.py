@@ -33,6 +33,7 @@ WITH_NONE = [
     "agent:\n  personalities: {top secret: Whisper., password: Guard it.}",
     "# password: ask Bob for it\nmodel: {api_key: '${KEY}', key_env: KEY, max_tokens: 5}",
     "s: {auth: oauth, headers: {Authorization: 'Bearer ${KEY}'}, url: 'ssh://git@host/a?token=${KEY}'}",
+    "s: {url: 'http://host:8080/@team/mcp'}\nt: {url: 'http://[::1]:8080/@team/mcp'}",
     "terminal: {ssh_key: ~/.ssh/id_ed25519}\nvoice: {record_key: ctrl+b}\nsecurity: {redact_secrets: true}",
     "max_evictions_per_pass: 16\ns: {args: [--no-auth, server.js], env: {USE_AUTH: 1}}",
     "agent: {system_prompt: An older save left hidden-value-1 here.}",
@@ -49,6 +50,7 @@ AWKWARD = [
     "s: {env: {DB_PASSWORD: 'S3CR3T${ss'}, args: [-u, 'me:S3CR3T']}",
     "s: {env: {ANYTHING: S3CR3T0123456789abcdef}, args: [sk-S3CR3T-0123456789]}",
     "s: {url: 'https://host/s/S3CR3Tabcdef0123456789/mcp'}",
+    "s: {url: 'postgres://me:S3CR3T/S3CR3T@db/app'}",
     "model:\n  api_key:\u00a0S3CR3T",
     "token: S3CR3T-and-longer\nnote: It is S3CR3T-and-longer7.",
 ]

@@ -37,8 +37,10 @@ RANDOM_RUN = re.compile(r"[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-
 WORD = re.compile(r"[\w+/=.-]+")
 SCHEME_AND_KEY = re.compile(r"(?:Bearer|Basic|Token) +(\S+)", re.IGNORECASE)
 
+# People leave a slash in a password unescaped. Digits and a slash are a port and a path, though.
+PASSWORD = r"""[^\s/"']*|(?!\d*/)[^\s"'@\]]*"""
 URL = re.compile(
-    r"""\b[a-z][a-z0-9+.-]{0,30}://(?:(?P<user>[^\s/:@"']*)(?::(?P<password>[^\s/"']*))?@)?"""
+    rf"""\b[a-z][a-z0-9+.-]{{0,30}}://(?:(?P<user>[^\s/:@"']*)(?::(?P<password>{PASSWORD}))?@)?"""
     r"""[^\s/?#"']*(?P<path>[^\s?#"']*)(?P<query>[^\s"']*)""",
     re.IGNORECASE,
 )
