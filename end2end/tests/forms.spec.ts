@@ -54,8 +54,8 @@ test("the provider's form says that it works only of what was tested, and keeps 
   await open(page, `${stoa.url}/settings/profiles/a`);
   await expect(form(page, "Keys").getByRole("listitem").filter({ hasText: "MY_KEY" })).toContainText("Needed");
   await button(page, "Change").click();
-  await page.getByLabel("Another OpenAI-compatible URL").check();
-  await page.getByLabel("Address").fill(stoa.modelUrl);
+  await expect(page.getByLabel("Another OpenAI-compatible URL")).toBeChecked();
+  await expect(page.getByLabel("Address")).toHaveValue(stoa.modelUrl);
   await page.getByLabel("API key").fill("typed-key");
   await button(page, "Test").click();
   await expect(page.getByText("It works")).toBeVisible();

@@ -28,7 +28,7 @@ pub struct Field {
     name: &'static str,
     kind: Kind,
     /// The saved value, as text.
-    stored: Memo<String>,
+    pub stored: Memo<String>,
     /// What the control holds now.
     pub typed: RwSignal<String>,
     /// The editing of prose, which keeps a draft and meets conflicts.

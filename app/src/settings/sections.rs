@@ -26,13 +26,13 @@ pub fn model(editing: Editing) -> AnyView {
         </div>
     };
     view! {
-        {provider(editing)}
+        {provider(editing, name)}
         {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
     }
     .into_any()
 }
 
-fn provider(editing: Editing) -> AnyView {
+fn provider(editing: Editing, model: Field) -> AnyView {
     let provider = Field::new(editing, "model.provider", Kind::Text).typed;
     let address = Field::new(editing, "model.base_url", Kind::Text).typed;
     let changing = RwSignal::new(false);
@@ -55,6 +55,11 @@ fn provider(editing: Editing) -> AnyView {
         }
         format!("{provider} {address}")
     };
+    let initial = move || {
+        let model = model.stored.get_untracked();
+        ProviderDraft::of_config(&provider.get_untracked(), address.get_untracked(), model)
+            .unwrap_or_default()
+    };
     let toggle_button = move || {
         if changing.get() {
             ui::button("button", "Cancel", move || {
@@ -72,7 +77,7 @@ fn provider(editing: Editing) -> AnyView {
                 {toggle_button}
             </header>
             <Show when=move || changing.get()>
-                <ProviderForm profile=editing.profile.get_value() review />
+                <ProviderForm profile=editing.profile.get_value() initial=initial() review />
             </Show>
         </section>
     }

@@ -23,12 +23,12 @@ struct Fields {
 
 impl Fields {
     /// Makes the fields, and keeps their draft in the browser.
-    fn new(profile: ProfileName) -> Self {
+    fn new(profile: ProfileName, initial: ProviderDraft) -> Self {
         let fields = Self {
-            preset: RwSignal::new(0),
-            base_url: RwSignal::default(),
+            preset: RwSignal::new(initial.preset),
+            base_url: RwSignal::new(initial.base_url.clone()),
             key: RwSignal::default(),
-            model: RwSignal::default(),
+            model: RwSignal::new(initial.model.clone()),
             set_aside: StoredValue::new(Default::default()),
         };
         Effect::new(move |earlier: Option<()>| {
@@ -44,7 +44,7 @@ impl Fields {
                 base_url: fields.base_url.get(),
                 model: fields.model.get(),
             };
-            draft.store(&profile);
+            draft.store(&profile, &initial);
         });
         fields
     }
@@ -104,11 +104,14 @@ async fn run_test(profile: ProfileName, mut setup: ProviderSetup, fields: Fields
 #[component]
 pub fn ProviderForm(
     profile: ProfileName,
+    /// What the fields begin with.
+    #[prop(optional)]
+    initial: ProviderDraft,
     /// If given, it receives the setup, and the form saves nothing itself.
     #[prop(optional)]
     review: Option<Callback<ProviderSetup>>,
 ) -> impl IntoView {
-    let fields = Fields::new(profile.clone());
+    let fields = Fields::new(profile.clone(), initial);
     let profile = StoredValue::new(profile);
     let busy = RwSignal::new(false);
     let attempt = RwSignal::new(None::<Attempt>);
@@ -214,7 +217,7 @@ fn preset_option(fields: Fields, index: usize, preset: Preset) -> impl IntoView 
             <input
                 type="radio"
                 name="provider"
-                checked=index == 0
+                checked=index == fields.preset.get_untracked()
                 prop:checked=move || fields.preset.get() == index
                 on:change=move |_| fields.choose(index)
             />

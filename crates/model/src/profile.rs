@@ -90,6 +90,18 @@ pub enum ProviderKind {
     Custom,
 }
 
+impl ProviderKind {
+    /// What a config calls it.
+    pub fn hermes_name(self) -> &'static str {
+        match self {
+            Self::Openrouter => "openrouter",
+            Self::Anthropic => "anthropic",
+            Self::Openai => "openai-api",
+            Self::Custom => "custom",
+        }
+    }
+}
+
 /// A provider as the user entered it. Its `Debug` leaves the key out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProviderSetup {

@@ -58,8 +58,6 @@ fn request(edit: &SettingsEdit, version: Option<&str>, config: Option<&Config>) 
 
 /// How Hermes reaches a provider.
 struct Endpoint<'a> {
-    /// Hermes' name for the provider.
-    provider: &'static str,
     base_url: &'a str,
     /// The variable of `.env` that holds the key.
     key_variable: &'static str,
@@ -68,22 +66,18 @@ struct Endpoint<'a> {
 fn endpoint(setup: &ProviderSetup) -> Endpoint<'_> {
     match setup.kind {
         ProviderKind::Openrouter => Endpoint {
-            provider: "openrouter",
             base_url: "https://openrouter.ai/api/v1",
             key_variable: "OPENROUTER_API_KEY",
         },
         ProviderKind::Anthropic => Endpoint {
-            provider: "anthropic",
             base_url: "https://api.anthropic.com/v1",
             key_variable: "ANTHROPIC_API_KEY",
         },
         ProviderKind::Openai => Endpoint {
-            provider: "openai-api",
             base_url: "https://api.openai.com/v1",
             key_variable: "OPENAI_API_KEY",
         },
         ProviderKind::Custom => Endpoint {
-            provider: "custom",
             base_url: setup.base_url.trim().trim_end_matches('/'),
             key_variable: "CUSTOM_PROVIDER_API_KEY",
         },
@@ -105,7 +99,7 @@ fn provider(setup: &ProviderSetup, config: Option<&Config>) -> Result<Value> {
         return Err(errors::provider_key_malformed());
     }
     Ok(json!({
-        "provider": endpoint.provider,
+        "provider": setup.kind.hermes_name(),
         "base_url": endpoint.base_url,
         "key": key,
         "key_variable": endpoint.key_variable,
