@@ -160,13 +160,21 @@ async fn find(
     Ok(found)
 }
 
+/// Where the arrow keys have led.
+#[derive(Clone, Copy)]
+enum Choice {
+    At(usize),
+    /// The last entry, which stays chosen when results arrive above it.
+    Last,
+}
+
 #[component]
 pub fn Palette() -> impl IntoView {
     let frame = Frame::get();
     let outbox = expect_context::<Outbox>();
     let element = NodeRef::<html::Dialog>::new();
     let query = RwSignal::new(String::new());
-    let chosen = RwSignal::new(0);
+    let choice = RwSignal::new(Choice::At(0));
     Effect::new(move |_| element.get().map(|element| element.show_modal()));
     // The result is kept with the query that it answers, so that Enter never opens what an earlier
     // one found.
@@ -198,6 +206,11 @@ pub fn Palette() -> impl IntoView {
         fixed.push(link(frame, format!("Search for “{typed}”"), "Page", href));
         fixed
     };
+    let count = Memo::new(move |_| entries().len());
+    let chosen = move || match choice.get() {
+        Choice::At(index) => index,
+        Choice::Last => count.get() - 1,
+    };
     let run = move |index: usize| {
         let entry = untrack(entries).into_iter().nth(index);
         if let Some(element) = element.get_untracked() {
@@ -208,22 +221,28 @@ pub fn Palette() -> impl IntoView {
         }
     };
     let on_key = move |event: ev::KeyboardEvent| {
-        let count = untrack(entries).len();
-        let index = chosen.get_untracked();
+        let count = count.get_untracked();
+        let index = untrack(chosen);
         if browser::is_composing(&event) {
             return;
         }
-        match event.key().as_str() {
-            "ArrowDown" => chosen.set((index + 1) % count),
-            "ArrowUp" => chosen.set((index + count - 1) % count),
-            "Enter" => run(index),
+        let next = match event.key().as_str() {
+            "ArrowDown" => (index + 1) % count,
+            "ArrowUp" => (index + count - 1) % count,
+            "Enter" => {
+                event.prevent_default();
+                return run(index);
+            }
             _ => return,
-        }
+        };
         event.prevent_default();
-        browser::reveal(&format!(
-            "#entry-{}",
-            chosen.try_get_untracked().unwrap_or_default()
-        ));
+        let is_last = next == count - 1;
+        choice.set(if is_last {
+            Choice::Last
+        } else {
+            Choice::At(next)
+        });
+        browser::reveal(&format!("#entry-{next}"));
     };
     let option = move |(index, Entry { label, kind, .. })| {
         view! {
@@ -231,7 +250,7 @@ pub fn Palette() -> impl IntoView {
                 class="item"
                 role="option"
                 id=format!("entry-{index}")
-                aria-selected=move || (chosen.get() == index).to_string()
+                aria-selected=move || (chosen() == index).to_string()
                 on:click=move |_| run(index)
             >
                 <span class="cut">{label}</span>
@@ -252,12 +271,12 @@ pub fn Palette() -> impl IntoView {
                 aria-label="Go to"
                 aria-expanded="true"
                 aria-controls="entries"
-                aria-activedescendant=move || format!("entry-{}", chosen.get())
+                aria-activedescendant=move || format!("entry-{}", chosen())
                 placeholder="A conversation, a profile, a page, or / for a command"
                 autocomplete="off"
                 on:input=move |event| {
                     query.set(event_target_value(&event));
-                    chosen.set(0);
+                    choice.set(Choice::At(0));
                 }
                 on:keydown=on_key
             />

@@ -71,3 +71,19 @@ test("the palette leads to conversations, profiles, pages and commands, and give
   await page.keyboard.press("Control+/");
   await expect(page.getByRole("dialog")).toContainText("Recall your last message");
 });
+
+test("the palette's last entry stays chosen when results arrive above it", async ({ page, stoa }) => {
+  stoa.store("a", { far: ["about tomatoes", "water them"] });
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/api/search", (route) => held.then(() => route.continue()));
+  await open(page, `${stoa.url}/p/a`);
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Go to" }).fill("water");
+  await page.keyboard.press("ArrowDown");
+  release();
+  const options = page.getByRole("dialog").getByRole("option");
+  await expect(options.first()).toContainText("about tomatoes");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/\/search\?q=water$/);
+});
