@@ -32,6 +32,8 @@ test("attachments come back after a command, an undo, a withdrawal and an overfl
   await expect(chips(page)).toHaveCount(0);
   await button(page, "Take it back to edit").click();
   await expect(chips(page)).toHaveText(["list.txt"]);
+  await expect(button(page, "Interrupt")).toBeVisible();
+  await expect(button(page, "Steer")).toHaveCount(0);
   await button(page, "Stop").click();
   await idle(page);
 
@@ -41,6 +43,18 @@ test("attachments come back after a command, an undo, a withdrawal and an overfl
   await button(page, "Remove list.txt").click();
   await button(page, "Put my last message back").click();
   await expect(chips(page)).toHaveText(["list.txt"]);
+});
+
+test("a message that is being edited shows its attachments", async ({ page, stoa }) => {
+  await open(page, `${stoa.url}/p/a`);
+  await attach(page, "list.txt");
+  await expect(chips(page)).toHaveText(["list.txt"]);
+  await send(page, "[[say Seen.]]");
+  await expect(replies(page)).toHaveText(["Seen."]);
+  await idle(page);
+  await said(page).hover();
+  await button(log(page), "Edit").click();
+  await expect(page.locator(".message-editor .chip")).toHaveText(["list.txt"]);
 });
 
 test("an upload ends in the draft that it began in, wherever the tab has gone", async ({ page, stoa }) => {

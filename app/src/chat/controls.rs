@@ -99,9 +99,14 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
     };
     let stop = move || thread.frame.act(api::stop(thread.profile(), thread.id()));
     let is_ready = move || draft.is_ready();
+    // Hermes takes only text as a steer.
+    let steer = move || {
+        let hint = "The agent reads it after its next tool call";
+        (!draft.has_attachments()).then(|| send_button("Steer", hint, Delivery::Steer))
+    };
     view! {
         <Show when=is_ready>
-            {send_button("Steer", "The agent reads it after its next tool call", Delivery::Steer)}
+            {steer}
             {send_button(
                 "Interrupt",
                 "End this turn, and begin one with this",

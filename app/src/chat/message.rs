@@ -118,6 +118,7 @@ fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl Int
     };
     view! {
         <form class="form message-editor" on:submit=save>
+            {attachments(thread, message.attachments)}
             <textarea aria-label="What you said" rows="3" node_ref=field bind:value=text></textarea>
             <div class="buttons end">
                 <span class="muted small">"This replaces all that follows it."</span>

@@ -11,8 +11,8 @@ use crate::{
     ui::{self, TopBar},
 };
 
-const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's. \
-    Type / for commands, or @ for a file.";
+const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's.";
+const HINT: &str = " Type / for commands, or @ for a file.";
 
 /// A prompt of the demo's tour, and what it shows.
 #[derive(Clone, Copy)]
@@ -86,7 +86,9 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                             hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())
                         >
                             <h2>{greeting}</h2>
-                            <p class="muted">{INTRODUCTION}</p>
+                            <p class="muted">
+                                {INTRODUCTION} <span class="needs-chat">{HINT}</span>
+                            </p>
                             <OldHermes />
                             {is_demo.then(|| tour(draft))}
                         </div>

@@ -168,10 +168,13 @@ impl Draft {
         fit_height(field);
     }
 
+    pub fn has_attachments(self) -> bool {
+        self.attachments.with(|files| !files.is_empty())
+    }
+
     /// Whether there is something to send, and no upload is under way.
     pub fn is_ready(self) -> bool {
-        let has_content = self.text.with(|text| !text.trim().is_empty())
-            || self.attachments.with(|files| !files.is_empty());
+        let has_content = self.text.with(|text| !text.trim().is_empty()) || self.has_attachments();
         has_content && !self.is_uploading()
     }
 
