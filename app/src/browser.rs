@@ -10,7 +10,7 @@ use web_sys::{Element, Event, File, FileList, RequestInit, Response, Storage};
 
 use crate::{
     api::{Answer, Failure},
-    errors,
+    errors, json,
 };
 
 /// Reports the failure of a call into the browser, in its console.
@@ -53,7 +53,7 @@ pub fn storage() -> Option<Storage> {
 
 pub fn stored<Value: DeserializeOwned>(name: &str) -> Option<Value> {
     let json = storage()?.get_item(&format!("{}{name}", prefix())).ok()??;
-    serde_json::from_str(&json).ok()
+    json::parse(&json).ok()
 }
 
 /// Stores a value as JSON, or with `None` removes it.
@@ -110,7 +110,7 @@ pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &File) -> Answ
     let request = RequestInit::new();
     request.set_method("POST");
     request.set_body(file);
-    serde_json::from_str(&fetch(href, &request).await?).map_err(|_| Failure::offline())
+    json::parse(&fetch(href, &request).await?).map_err(|_| Failure::offline())
 }
 
 pub async fn get_text(href: &str) -> Answer<String> {
@@ -124,7 +124,7 @@ async fn fetch(href: &str, request: &RequestInit) -> Answer<String> {
     if response.ok() {
         return Ok(body);
     }
-    Err(serde_json::from_str(&body).unwrap_or_else(|_| Failure::offline()))
+    Err(json::parse(&body).unwrap_or_else(|_| Failure::offline()))
 }
 
 /// Sends a request, and reads the body of its response.

@@ -53,7 +53,7 @@ pub fn InboxPage() -> impl IntoView {
                 |inbox| inbox.profile.to_string(),
                 move |inbox| section(frame, inbox),
             )}
-            <Show when=move || filled().is_empty()>{nothing_waiting()}</Show>
+            <ui::Show when=move || filled().is_empty()>{nothing_waiting()}</ui::Show>
         }
         .into_any()
     };
@@ -107,9 +107,9 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
         >
             <h2>{ui::profile_chip(frame, &name)}</h2>
             {ui::problem(Signal::derive(move || inbox.get().problem))}
-            <For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />
+            <ui::For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />
             {ui::keyed(move || inbox.get().writes, approvals::key_of, write)}
-            <For each=move || inbox.get().reports key=|report| report.item.id children=report />
+            <ui::For each=move || inbox.get().reports key=|report| report.item.id children=report />
         </section>
     }
     .into_any()

@@ -6,7 +6,7 @@
 //! The top-level modules have no import cycle. Each layer imports only from those above it in this
 //! list, and from itself in the order given:
 //!
-//! 1. The base: `errors`, `api`, `browser`, `preferences`.
+//! 1. The base: `errors`, `json`, `api`, `browser`, `preferences`.
 //! 2. The state that every page shares: `frame`, `socket`.
 //! 3. What pages are made of: `ui`, `shortcuts`.
 //! 4. The features, which are all the modules not named here. One may use another, as `chat` uses
@@ -31,6 +31,7 @@ mod files;
 mod frame;
 mod inbox;
 mod jobs;
+mod json;
 mod lazy;
 mod memory;
 mod palette;

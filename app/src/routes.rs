@@ -12,7 +12,7 @@ use crate::{
     composer::Outbox,
     errors,
     frame::{Boot, Frame, stop_repeated_click, stop_repeated_key},
-    inbox,
+    inbox, json,
     lazy::{Part, show, show_for_chat},
     palette::Palette,
     shortcuts,
@@ -23,7 +23,8 @@ use crate::{
 /// The root of every page, on the server and in the browser.
 #[component]
 pub fn App() -> impl IntoView {
-    let boot = SharedValue::new(expect_context::<Boot>).into_inner();
+    let boot =
+        SharedValue::<_, json::Codec>::new_with_encoding(expect_context::<Boot>).into_inner();
     if cfg!(feature = "hydrate") {
         browser::keep_storage_for(&boot.overview.person);
         leptos::server_fn::client::set_server_url(boot.base.clone().leak());
@@ -52,6 +53,7 @@ fn Shell(boot: Boot) -> impl IntoView {
     };
     Effect::new(move || browser::set_tab_icon(hue()));
     let chat = || view! { <ChatPage show_lazy=show_for_chat /> };
+    let page = |part: Part| move || show(part.clone());
     let unknown = || ui::failed_page(errors::no_page_at_address().into(), None);
     view! {
         <div
@@ -72,25 +74,25 @@ fn Shell(boot: Boot) -> impl IntoView {
                         <Route path=path!("") view=|| () />
                         <Route path=path!("c/:id") view=|| () />
                     </ParentRoute>
-                    <Route path=path!("/p/:profile/approvals") view=|| show(Part::Approvals) />
-                    <Route path=path!("/p/:profile/skills") view=|| show(Part::Skills) />
-                    <Route path=path!("/p/:profile/memory") view=|| show(Part::Memory) />
-                    <Route path=path!("/p/:profile/cron") view=|| show(Part::Jobs) />
-                    <Route path=path!("/p/:profile/files") view=|| show(Part::Files) />
-                    <Route path=path!("/p/:profile/usage") view=|| show(Part::Usage) />
-                    <Route path=path!("/p/:profile/channels") view=|| show(Part::Channels) />
-                    <Route path=path!("/settings/account") view=|| show(Part::Account) />
-                    <Route path=path!("/settings/people") view=|| show(Part::People) />
-                    <Route path=path!("/settings/telegram") view=|| show(Part::Telegram) />
-                    <Route path=path!("/settings/profiles") view=|| show(Part::Profiles) />
-                    <Route path=path!("/settings/profiles/:profile") view=|| show(Part::Settings) />
-                    <Route path=path!("/inbox") view=|| show(Part::Inbox) />
-                    <Route path=path!("/search") view=|| show(Part::Search) />
+                    <Route path=path!("/p/:profile/approvals") view=page(Part::Approvals) />
+                    <Route path=path!("/p/:profile/skills") view=page(Part::Skills) />
+                    <Route path=path!("/p/:profile/memory") view=page(Part::Memory) />
+                    <Route path=path!("/p/:profile/cron") view=page(Part::Jobs) />
+                    <Route path=path!("/p/:profile/files") view=page(Part::Files) />
+                    <Route path=path!("/p/:profile/usage") view=page(Part::Usage) />
+                    <Route path=path!("/p/:profile/channels") view=page(Part::Channels) />
+                    <Route path=path!("/settings/account") view=page(Part::Account) />
+                    <Route path=path!("/settings/people") view=page(Part::People) />
+                    <Route path=path!("/settings/telegram") view=page(Part::Telegram) />
+                    <Route path=path!("/settings/profiles") view=page(Part::Profiles) />
+                    <Route path=path!("/settings/profiles/:profile") view=page(Part::Settings) />
+                    <Route path=path!("/inbox") view=page(Part::Inbox) />
+                    <Route path=path!("/search") view=page(Part::Search) />
                 </Routes>
             </main>
-            <Show when=move || frame.palette_open.get()>
+            <ui::Show when=move || frame.palette_open.get()>
                 <Palette />
-            </Show>
+            </ui::Show>
             <ui::DialogHost />
             <ui::Toasts />
         </div>

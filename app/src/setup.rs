@@ -81,7 +81,7 @@ pub fn InstallProgress() -> impl IntoView {
 pub fn OldHermes() -> impl IntoView {
     let frame = Frame::get();
     view! {
-        <Show when=move || frame.overview.with(|overview| overview.private_hermes)>
+        <ui::Show when=move || frame.overview.with(|overview| overview.private_hermes)>
             <p class="muted small" role="note">
                 "No Hermes was found here, so Stoa runs its own copy of 0.19, which is old. "
                 <a href=HERMES_INSTALL_GUIDE target="_blank" rel="noreferrer">
@@ -89,6 +89,6 @@ pub fn OldHermes() -> impl IntoView {
                 </a>
                 ", and Stoa moves to it with all your conversations."
             </p>
-        </Show>
+        </ui::Show>
     }
 }

@@ -39,11 +39,11 @@ pub fn AccountPage() -> impl IntoView {
         let line = move |device| device_line(frame, device, changed);
         let devices = move || account.get().devices.into_iter().map(line).collect_view();
         view! {
-            <Show when=move || frame.profile_names().is_empty()>
+            <ui::Show when=move || frame.profile_names().is_empty()>
                 <p class="warning">
                     "You have no profile yet. The owner of this Stoa can give you one."
                 </p>
-            </Show>
+            </ui::Show>
             <crate::preferences::Preferences />
             {if is_fixed {
                 fixed_password_note()
@@ -103,7 +103,7 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
             </header>
             <input hidden autocomplete="username" value=frame.person() />
             <div class="side-by-side">
-                <Show when=move || account.with(|account| account.has_password)>
+                <ui::Show when=move || account.with(|account| account.has_password)>
                     <label>
                         "Current password"
                         <input
@@ -113,7 +113,7 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
                             bind:value=current
                         />
                     </label>
-                </Show>
+                </ui::Show>
                 <label>
                     "New password"
                     <input

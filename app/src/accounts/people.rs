@@ -233,9 +233,9 @@ fn member_card(people: People, member: Memo<Member>) -> AnyView {
         <section class="card" aria-label=name()>
             <header>
                 <h2>{name()}</h2>
-                <Show when=move || !member.get().joined>
+                <ui::Show when=move || !member.get().joined>
                     <span class="chip">"Invited"</span>
-                </Show>
+                </ui::Show>
                 <span class="spacer"></span>
                 {ui::icon_button(icons::LuKeyRound, "Make a new link", confirm_reset)}
                 {ui::icon_button(icons::LuTrash2, "Remove", confirm_remove)}

@@ -48,7 +48,7 @@ impl Subject {
             secrets
         };
         let children = move |secret| banner(frame, secret);
-        view! { <For each=own key=|secret| secret.value.clone() children /> }.into_any()
+        view! { <ui::For each=own key=|secret| secret.value.clone() children /> }.into_any()
     }
 }
 

@@ -142,9 +142,9 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
                     {gate("Ask before writing skills", Subsystem::Skills)}
                     {gate("Ask before writing memory", Subsystem::Memory)}
                 </div>
-                <Show when=move || !writes().is_empty() fallback=nothing>
+                <ui::Show when=move || !writes().is_empty() fallback=nothing>
                     <BulkActions profile=name writes=Signal::derive(writes) selection />
-                </Show>
+                </ui::Show>
                 {ui::keyed(writes, key_of, card)}
                 {move || history(frame, approvals.with(|approvals| approvals.decisions.clone()))}
             </div>

@@ -110,9 +110,9 @@ fn details(
         {gateway.one_per_host.then(one_per_host_note)}
         <fieldset class="buttons" disabled=busy>
             {buttons}
-            <Show when=move || busy.get()>
+            <ui::Show when=move || busy.get()>
                 <span class="spinner"></span>
-            </Show>
+            </ui::Show>
         </fieldset>
     }
     .into_any()

@@ -80,7 +80,7 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
                 " and a key. A key opens this profile alone, with all of its tools."
             </p>
             <ul class="lines">
-                <For each=move || keys.get() key=|key| key.id children=line />
+                <ui::For each=move || keys.get() key=|key| key.id children=line />
             </ul>
             {Subject::KeysOf(profile.get_value()).banners(frame)}
             <div class="buttons">

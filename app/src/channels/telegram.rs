@@ -103,7 +103,10 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
             <p class=class role="status">
                 {status}
             </p>
-            <Show when=move || !telegram.with(|telegram| telegram.token_is_fixed) fallback=fixed>
+            <ui::Show
+                when=move || !telegram.with(|telegram| telegram.token_is_fixed)
+                fallback=fixed
+            >
                 <div class="buttons">
                     <input
                         type="password"
@@ -114,9 +117,9 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
                         bind:value=token
                     />
                     <button class="button primary">"Connect"</button>
-                    <Show when=has_token>{ui::button("button", "Turn off", turn_off)}</Show>
+                    <ui::Show when=has_token>{ui::button("button", "Turn off", turn_off)}</ui::Show>
                 </div>
-            </Show>
+            </ui::Show>
             {ui::switch(
                 "End each reply with its profile, model and directory",
                 footer,
@@ -160,7 +163,7 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
                  the agent."
             </p>
             <ul class="lines">
-                <For each=move || telegram.get().allowed key=|user| *user children=line />
+                <ui::For each=move || telegram.get().allowed key=|user| *user children=line />
             </ul>
             {move || code.get().map(pairing_instructions)}
             <div class="buttons">

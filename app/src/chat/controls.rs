@@ -15,9 +15,9 @@ pub fn ChatComposer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> i
     let last_said = Box::new(move || thread?.last_said());
     let during_turn = |thread: Thread| {
         view! {
-            <Show when=move || thread.running.get()>
+            <ui::Show when=move || thread.running.get()>
                 <DuringTurn thread />
-            </Show>
+            </ui::Show>
         }
     };
     view! {
@@ -105,14 +105,14 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
         (!draft.has_attachments()).then(|| send_button("Steer", hint, Delivery::Steer))
     };
     view! {
-        <Show when=is_ready>
+        <ui::Show when=is_ready>
             {steer}
             {send_button(
                 "Interrupt",
                 "End this turn, and begin one with this",
                 Delivery::Interrupt,
             )}
-        </Show>
+        </ui::Show>
         {ui::icon_button_with_class(
             "icon-button stop",
             icons::LuSquare,

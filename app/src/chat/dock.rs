@@ -32,13 +32,13 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     };
     view! {
         <div class="dock">
-            <For
+            <ui::For
                 each=move || activity.with(|activity| activity.asks.clone())
                 key=|ask| ask.id.clone()
                 let:ask
             >
                 <AskCard profile=thread.profile() conversation=thread.id() ask />
-            </For>
+            </ui::For>
             <StagedWrites thread show_lazy />
             <Plan thread />
             {ui::keyed(
@@ -46,13 +46,13 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
                 |task: &Task| task.id.clone(),
                 move |task| task_line(thread, task),
             )}
-            <For
+            <ui::For
                 each=move || activity.with(|activity| activity.queue.clone())
                 key=|queued| queued.key.clone()
                 let:queued
             >
                 {queued_line(thread, queued)}
-            </For>
+            </ui::For>
         </div>
     }
 }
@@ -115,7 +115,7 @@ fn Plan(thread: Thread) -> impl IntoView {
         view! { <li data-status=name>{ui::icon(glyph)} {content}</li> }
     };
     view! {
-        <Show when=shown>
+        <ui::Show when=shown>
             <details class="line plan" open>
                 <summary>
                     {ui::icon(icons::LuListChecks)} <span class="verb">"Plan"</span>
@@ -125,7 +125,7 @@ fn Plan(thread: Thread) -> impl IntoView {
                 </summary>
                 <ul>{move || todos.get().into_iter().map(item).collect_view()}</ul>
             </details>
-        </Show>
+        </ui::Show>
     }
 }
 
@@ -148,12 +148,12 @@ pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
             {ui::icon(icons::LuBot)} <a class="cut" href=href>
                 {move || task.get().goal}
             </a> <span class="aside cut">{move || task.get().progress}</span>
-            <Show when=is_running>
+            <ui::Show when=is_running>
                 {ui::needs(
                     ui::Access::Chat,
                     ui::icon_button(icons::LuCircleStop, "End this task", stop),
                 )}
-            </Show>
+            </ui::Show>
         </div>
     }
     .into_any()

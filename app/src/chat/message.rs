@@ -65,20 +65,20 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
                 {steered.then(|| view! { <span class="muted small">"Steered the turn"</span> })}
                 <div class="actions">
                     {shared_actions(thread, message)}
-                    <Show when=can_edit>
+                    <ui::Show when=can_edit>
                         {ui::needs(
                             ui::Access::Chat,
                             ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
                         )}
-                    </Show>
+                    </ui::Show>
                 </div>
             </div>
         }
     };
     view! {
-        <Show when=move || editing.get() fallback=shown>
+        <ui::Show when=move || editing.get() fallback=shown>
             <Editor thread message=message.get_untracked() editing />
-        </Show>
+        </ui::Show>
     }
 }
 
@@ -168,13 +168,13 @@ fn shared_actions(thread: Thread, message: RwSignal<Message>) -> AnyView {
     let is_stored = move || id().row().is_some();
     view! {
         {ui::icon_button(icons::LuCopy, "Copy", copy)}
-        <Show when=is_stored>
+        <ui::Show when=is_stored>
             {ui::icon_button(icons::LuLink, "Copy a link to it", copy_link)}
             {ui::needs(
                 ui::Access::Chat,
                 ui::icon_button(icons::LuGitBranch, "Branch from here", branch),
             )}
-        </Show>
+        </ui::Show>
     }
     .into_any()
 }
@@ -201,12 +201,12 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     };
     let blocks = move || blocks.get().into_iter().enumerate();
     view! {
-        <Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
+        <ui::Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
             <details class="line">
                 <summary>{ui::icon(icons::LuBrain)} <span class="verb">"Reasoning"</span></summary>
                 <p class="literal muted opened">{reasoning}</p>
             </details>
-        </Show>
+        </ui::Show>
         <div
             class="prose"
             on:click=move |event| open_path(&event)
@@ -216,7 +216,7 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
                 }
             }
         >
-            <For
+            <ui::For
                 each=blocks
                 key=|(index, _)| *index
                 children=|(_, html)| view! { <Block html /> }
@@ -227,12 +227,12 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
             {move || footer.get().map(|footer| turn_details(thread, footer))}
             <div class="actions">
                 {shared_actions(thread, message)}
-                <Show when=can_retry>
+                <ui::Show when=can_retry>
                     {ui::needs(
                         ui::Access::Chat,
                         ui::icon_button(icons::LuRotateCcw, "Answer again", move || thread.retry()),
                     )}
-                </Show>
+                </ui::Show>
             </div>
         </div>
     }

@@ -108,7 +108,7 @@ fn Conversation(
                     <ChatComposer draft=thread.draft thread />
                 </div>
             </div>
-            <Show when=has_panel>{show_lazy(LazyPart::Panel(Box::new(thread)))}</Show>
+            <ui::Show when=has_panel>{show_lazy(LazyPart::Panel(Box::new(thread)))}</ui::Show>
         </div>
     }
 }

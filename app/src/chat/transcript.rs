@@ -46,9 +46,9 @@ pub fn Log(thread: Thread) -> impl IntoView {
                         aria-live="off"
                         aria-busy=move || thread.running.get().to_string()
                     >
-                        <For each=move || thread.rows.get() key=|row| row.key let:row>
+                        <ui::For each=move || thread.rows.get() key=|row| row.key let:row>
                             <MessageRow thread row />
-                        </For>
+                        </ui::For>
                     </div> {end} <Progress thread />
                 </div>
             </div>

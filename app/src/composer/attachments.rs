@@ -156,17 +156,17 @@ pub fn Attached(draft: Draft) -> impl IntoView {
     };
     view! {
         <div class="attached">
-            <For
+            <ui::For
                 each=move || draft.attachments.get()
                 key=|attachment| attachment.id.clone()
                 children=chip
             />
-            <Show when=move || draft.is_uploading()>
+            <ui::Show when=move || draft.is_uploading()>
                 <span class="chip">
                     <span class="spinner"></span>
                     "Uploading"
                 </span>
-            </Show>
+            </ui::Show>
         </div>
     }
 }

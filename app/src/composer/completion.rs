@@ -6,6 +6,7 @@ use stoa_model::{Completion, ConversationId, ProfileName};
 use super::Draft;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
+use crate::ui;
 use crate::{api::Failure, browser};
 
 /// Lists the completions of `text`, which is all that stands before the caret.
@@ -153,10 +154,10 @@ pub fn Completions(completer: Completer) -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || completer.offered.with(|offered| !offered.is_empty())>
+        <ui::Show when=move || completer.offered.with(|offered| !offered.is_empty())>
             <div class="popup completions" role="listbox" aria-label="Completions" tabindex="0">
                 {move || completer.offered.get().into_iter().enumerate().map(option).collect_view()}
             </div>
-        </Show>
+        </ui::Show>
     }
 }

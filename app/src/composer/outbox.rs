@@ -275,11 +275,11 @@ pub fn Waiting(draft: Draft) -> impl IntoView {
             .filter(move |unsent| draft.is_for(unsent))
     };
     view! {
-        <For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
+        <ui::For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
             <div class="docked on-its-way">
                 {ui::icon(icons::LuClock)} <span class="cut">{unsent.submission.text}</span>
                 <span class="aside cut">{state}</span>
             </div>
-        </For>
+        </ui::For>
     }
 }

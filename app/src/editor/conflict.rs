@@ -127,9 +127,9 @@ pub fn Conflict(edit: Edit, save: Option<Callback<String>>) -> impl IntoView {
             </details>
             <div class="buttons">
                 {ui::button("button", "Merge", move || edit.merge())}
-                <Show when=move || {
+                <ui::Show when=move || {
                     edit.may_overwrite()
-                }>{ui::button("button", keep_label, keep_mine)}</Show>
+                }>{ui::button("button", keep_label, keep_mine)}</ui::Show>
                 {ui::button("button", "Take theirs", move || edit.discard())}
             </div>
         </div>

@@ -9,7 +9,10 @@ use stoa_model::ProfileName;
 use web_sys::Storage;
 
 use super::Thing;
-use crate::browser::{self, Logged};
+use crate::{
+    browser::{self, Logged},
+    json,
+};
 
 /// Local storage has about 5 MB in all, and unsent messages need their room.
 const MAX_LASTING_BYTES: usize = 400_000;
@@ -74,7 +77,7 @@ impl Slot {
     /// This tab's draft, or else the last one that any tab wrote.
     pub fn read(&self) -> Option<Draft> {
         let json = storages().find_map(|storage| self.json_in(&storage))?;
-        serde_json::from_str(&json).ok()
+        json::parse(&json).ok()
     }
 
     pub fn write(&self, draft: &Draft) -> KeptUntil {
@@ -142,7 +145,7 @@ pub fn drafts(profile: ProfileName) -> Memo<Vec<Thing>> {
             .collect();
         keys.sort();
         keys.dedup();
-        let thing = |key: &String| serde_json::from_str(&key[start.len()..]).ok();
+        let thing = |key: &String| json::parse(&key[start.len()..]).ok();
         things.set(keys.iter().filter_map(thing).collect());
     });
     Memo::new(move |_| things.get())

@@ -52,15 +52,15 @@ pub fn Editor(
             <fieldset disabled=move || !edit.is_ready.get()>{field}</fieldset>
             {status(edit, Some(save))}
             <div class="buttons">
-                <Show when=move || may_save.get()>
+                <ui::Show when=move || may_save.get()>
                     <button
                         class="button primary"
                         disabled=move || !is_changed.get() || edit.is_saving.get()
                     >
                         {verb}
                     </button>
-                </Show>
-                <Show when=move || has_preview || is_changed.get()>
+                </ui::Show>
+                <ui::Show when=move || has_preview || is_changed.get()>
                     <button
                         type="button"
                         class="button"
@@ -69,7 +69,7 @@ pub fn Editor(
                     >
                         {move || if is_changed.get() { "Discard" } else { "Cancel" }}
                     </button>
-                </Show>
+                </ui::Show>
             </div>
         </form>
     }
@@ -97,9 +97,9 @@ fn text_area(edit: Edit, label: &'static str, rows: u8, may_save: Memo<bool>) ->
 pub fn notices(edit: Edit) -> AnyView {
     view! {
         {status(edit, None)}
-        <Show when=move || edit.is_restored.get()>
+        <ui::Show when=move || edit.is_restored.get()>
             <div class="buttons">{ui::button("button", "Discard", move || edit.discard())}</div>
-        </Show>
+        </ui::Show>
     }
     .into_any()
 }
@@ -109,18 +109,18 @@ fn status(edit: Edit, save: Option<Callback<String>>) -> AnyView {
     let has_overlaps = move || edit.has_marks_of_merge();
     view! {
         {draft_notice(vec![edit])}
-        <Show when=is_gone>
+        <ui::Show when=is_gone>
             <p class="warning">"This has been deleted since you began. Your text is still here."</p>
-        </Show>
-        <Show when=has_overlaps>
+        </ui::Show>
+        <ui::Show when=has_overlaps>
             <p class="warning">
                 "Where both changed the same lines, both versions stand between <<<<<<< and \
                  >>>>>>>. Keep what you want, and remove the marks."
             </p>
-        </Show>
-        <Show when=move || edit.is_in_conflict()>
+        </ui::Show>
+        <ui::Show when=move || edit.is_in_conflict()>
             <Conflict edit save />
-        </Show>
+        </ui::Show>
         {ui::problem(edit.failure)}
     }
     .into_any()

@@ -151,12 +151,12 @@ pub fn FileBrowser(
     view! {
         <div class="file-browser">
             {move || refusal.get().map(|reason| refused(files, reason))}
-            <Show when=move || refusal.with(Option::is_none)>
+            <ui::Show when=move || refusal.with(Option::is_none)>
                 <div class="halves" class:has-file=move || open.with(Option::is_some)>
                     <Tree files root />
                     <div class="viewer">{viewer}</div>
                 </div>
-            </Show>
+            </ui::Show>
         </div>
     }
 }

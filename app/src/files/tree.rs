@@ -52,7 +52,7 @@ fn entries(files: Files, folder: Listing) -> AnyView {
         }
     };
     view! {
-        <For each=listed key=|entry| (entry.path.clone(), entry.is_folder) children=entry />
+        <ui::For each=listed key=|entry| (entry.path.clone(), entry.is_folder) children=entry />
         {ui::when_loaded(folder, note)}
     }
     .into_any()
@@ -78,9 +78,9 @@ fn subfolder(files: Files, path: String) -> AnyView {
             </button>
             <FolderMenu files folder />
         </div>
-        <Show when=move || expanded.get()>
+        <ui::Show when=move || expanded.get()>
             <div class="under">{entries(files, files.listing(path.clone()))}</div>
-        </Show>
+        </ui::Show>
     }
     .into_any()
 }

@@ -37,9 +37,9 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
         _ => asked.get_value(),
     };
     view! {
-        <Show when=move || was_read.get() fallback=waiting>
+        <ui::Show when=move || was_read.get() fallback=waiting>
             <Opened files path=path() fetched />
-        </Show>
+        </ui::Show>
     }
 }
 
@@ -71,10 +71,10 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
         <header>
             {title(files, path.get_value())}
             <span class="aside">{move || bytes.get().map(ui::size)}</span>
-            <Show when=move || bytes.get().is_some() && !edit.is_open.get()>
-                <Show when=move || {
+            <ui::Show when=move || bytes.get().is_some() && !edit.is_open.get()>
+                <ui::Show when=move || {
                     open.is_text()
-                }>{write_button(icons::LuPencil, "Edit the file", begin)}</Show>
+                }>{write_button(icons::LuPencil, "Edit the file", begin)}</ui::Show>
                 <a
                     class="icon-button"
                     aria-label="Download"
@@ -86,11 +86,11 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
                 </a>
                 {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
                 {write_button(icons::LuTrash2, "Delete the file", delete)}
-            </Show>
+            </ui::Show>
         </header>
-        <Show when=move || edit.is_open.get() fallback=preview>
+        <ui::Show when=move || edit.is_open.get() fallback=preview>
             <Editor edit label="File text" save />
-        </Show>
+        </ui::Show>
     }
 }
 

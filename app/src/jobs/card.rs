@@ -42,9 +42,9 @@ pub fn JobCard(forms: OpenForms, job: Memo<ScheduledJob>) -> impl IntoView {
     let frame = Frame::get();
     let is_edited = move || forms.is_open(&job.get_untracked().id);
     view! {
-        <Show when=is_edited fallback=move || job_details(frame, forms, job)>
+        <ui::Show when=is_edited fallback=move || job_details(frame, forms, job)>
             <JobForm forms id=job.get_untracked().id start=draft_of(job.get_untracked()) />
-        </Show>
+        </ui::Show>
     }
 }
 

@@ -99,9 +99,9 @@ pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
                     />
                 </label>
                 <div class="buttons">{EXAMPLES.map(example)}</div>
-                <Show when=move || {
+                <ui::Show when=move || {
                     meaning.with(Option::is_some)
-                }>{ui::when_loaded(meaning, explanation)}</Show>
+                }>{ui::when_loaded(meaning, explanation)}</ui::Show>
                 {ui::problem(failure)}
                 <div class="buttons">
                     <button class="button primary">"Save"</button>

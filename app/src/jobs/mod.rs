@@ -74,7 +74,7 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                 />
                 {ui::keyed(without_card, String::clone, form)}
                 {ui::keyed(move || schedule.get().jobs, |job| job.id.clone(), card)}
-                <Show when=move || {
+                <ui::Show when=move || {
                     has_no_jobs() && forms.ids.with(Vec::is_empty)
                 }>
                     {ui::empty(
@@ -82,7 +82,7 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                         "No jobs yet",
                         "A job gives the agent a prompt on a schedule. Each run is a conversation.",
                     )}
-                </Show>
+                </ui::Show>
             </div>
         </div>
     }
@@ -128,9 +128,9 @@ fn GatewayBanner(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl
     view! {
         <div class=move || if running.get() { "success banner" } else { "warning banner" }>
             <span>{status}</span>
-            <Show when=move || busy.get()>
+            <ui::Show when=move || busy.get()>
                 <span class="spinner"></span>
-            </Show>
+            </ui::Show>
             <button class="button needs-manage" disabled=busy on:click=toggle>
                 {move || if running.get() { "Stop the gateway" } else { "Start the gateway" }}
             </button>

@@ -132,7 +132,7 @@ fn choice(
     view! {
         <label>
             {label} <select on:change=move |event| address.set(name, &event_target_value(&event))>
-                <For each=move || options.get() key=|option| option.0.clone() children=option />
+                <ui::For each=move || options.get() key=|option| option.0.clone() children=option />
             </select>
         </label>
     }

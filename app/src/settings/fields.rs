@@ -8,7 +8,7 @@ use stoa_model::{SettingChange, SettingsEdit};
 use super::{Editing, typed::kept_text};
 use crate::{
     editor::{self, Edit, Thing},
-    ui,
+    json, ui,
 };
 
 /// The kind of value that a field holds, which decides its control and how its text is saved.
@@ -56,7 +56,7 @@ fn value_of(text: String, kind: Kind) -> Option<Value> {
         Kind::Whole | Kind::Fraction | Kind::Switch => {
             // A number field accepts ".5", which JSON does not.
             let zero = if text.starts_with('.') { "0" } else { "" };
-            serde_json::from_str(&format!("{zero}{text}")).ok()
+            json::parse(&format!("{zero}{text}")).ok()
         }
         Kind::Text | Kind::Choice(_) => Some(text.trim().into()),
         Kind::Prose => Some(text.into()),
@@ -228,13 +228,13 @@ pub fn section(
             {content}
             {notices}
 
-            <Show when=has_changes>
+            <ui::Show when=has_changes>
                 <div class="buttons">
                     <button class="button primary">"Review"</button>
                     {ui::button("button", "Revert", revert)}
                     <span class="aside">"Not saved yet"</span>
                 </div>
-            </Show>
+            </ui::Show>
         </form>
     }
     .into_any()

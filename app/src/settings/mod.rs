@@ -117,13 +117,13 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     let restore = move || restore::restore(editing);
     view! {
         <TopBar title="Settings" profile>
-            <Show when=can_restore>
+            <ui::Show when=can_restore>
                 {ui::button("button", "Restore the previous version", restore)}
-            </Show>
+            </ui::Show>
         </TopBar>
         <div class="page">
             <div class="column stack">
-                {ui::problem(problem)} <Show when=move || had_forms.get()>
+                {ui::problem(problem)} <ui::Show when=move || had_forms.get()>
                     <div class="stack" hidden=move || !has_forms()>
                         {sections::model(editing)}
                         {sections::terminal(editing)}
@@ -134,7 +134,7 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
                         {tools::toolsets(editing)}
                         {tools::servers(editing)}
                     </div>
-                </Show> {files::keys(editing)} {files::yaml(editing)} {hermes::install(editing)}
+                </ui::Show> {files::keys(editing)} {files::yaml(editing)} {hermes::install(editing)}
             </div>
         </div>
     }

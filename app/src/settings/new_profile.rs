@@ -80,9 +80,9 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
                     </select>
                 </label>
             </div>
-            <Show when=move || from.with(Option::is_some) fallback=blank>
+            <ui::Show when=move || from.with(Option::is_some) fallback=blank>
                 <div class="choices">{PARTS.map(part)}</div>
-            </Show>
+            </ui::Show>
             {ui::problem(failure)}
             <div class="buttons">
                 <button class="button primary" disabled=busy>

@@ -38,9 +38,9 @@ pub fn ProfilesPage() -> impl IntoView {
         <TopBar title="Profiles">{frame.is_owner().then(owner_buttons)}</TopBar>
         <div class="page">
             <div class="column wide stack">
-                <Show when=move || creating.get()>
+                <ui::Show when=move || creating.get()>
                     <NewProfile creating />
-                </Show>
+                </ui::Show>
                 <div class="profile-cards">
                     {ui::loaded(|| Ok(()), |()| api::describe_profiles(), show, ui::failed)}
                 </div>

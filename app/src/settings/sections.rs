@@ -8,6 +8,7 @@ use super::{
     fields::{Field, Kind, section},
 };
 use crate::{
+    json,
     setup::{ProviderDraft, ProviderForm},
     ui,
 };
@@ -76,9 +77,9 @@ fn provider(editing: Editing, model: Field) -> AnyView {
                 <span class="muted cut">{current}</span>
                 {toggle_button}
             </header>
-            <Show when=move || changing.get()>
+            <ui::Show when=move || changing.get()>
                 <ProviderForm profile=editing.profile.get_value() initial=initial() review />
-            </Show>
+            </ui::Show>
         </section>
     }
     .into_any()
@@ -201,7 +202,7 @@ pub fn pruning(editing: Editing) -> AnyView {
 
 /// Says at how many tokens Hermes will compress, given the threshold as it was typed.
 fn compression_notice(editing: Editing, threshold: &str) -> String {
-    let threshold = serde_json::from_str(threshold).unwrap_or(0.5);
+    let threshold = json::parse(threshold).unwrap_or(0.5);
     let reply_tokens = editing
         .forms(|forms| forms.values.get("model.max_tokens")?.as_u64())
         .unwrap_or_default();

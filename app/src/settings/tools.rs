@@ -53,13 +53,13 @@ pub fn toolsets(editing: Editing) -> AnyView {
             <div class="checks">
                 {ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}
             </div>
-            <Show when=has_changes>
+            <ui::Show when=has_changes>
                 {ui::problem(Signal::derive(problem))} <div class="buttons">
                     <button class="button primary" disabled=move || chosen().is_empty()>
                         "Review"
                     </button>
                 </div>
-            </Show>
+            </ui::Show>
         </form>
     }
     .into_any()

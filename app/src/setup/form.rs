@@ -165,7 +165,7 @@ pub fn ProviderForm(
                 <div class="choices" role="radiogroup" aria-label="Provider">
                     {PRESETS.into_iter().enumerate().map(option).collect_view()}
                 </div>
-                <Show when=is_custom>
+                <ui::Show when=is_custom>
                     <label>
                         "Address"
                         <input
@@ -174,7 +174,7 @@ pub fn ProviderForm(
                             inputmode="url"
                         />
                     </label>
-                </Show>
+                </ui::Show>
                 <label>
                     {key_label}
                     <input
@@ -202,9 +202,9 @@ pub fn ProviderForm(
                     {ui::button("button", "Test", test)}
                     <button class="button primary">
                         {if review.is_some() { "Review" } else { "Save and chat" }}
-                    </button> <Show when=move || busy.get()>
+                    </button> <ui::Show when=move || busy.get()>
                         <span class="spinner"></span>
-                    </Show>
+                    </ui::Show>
                 </div>
             </fieldset>
         </form>

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use stoa_model::{ListFilter, ProfileName};
 
-use crate::browser::{self, Logged};
+use crate::{
+    browser::{self, Logged},
+    json,
+};
 
 const ACROSS: &str = "sidebar-across";
 
@@ -31,7 +34,7 @@ pub fn filter(own: Memo<Option<ProfileName>>) -> RwSignal<ListFilter> {
         let storage = window().session_storage().ok().flatten();
         if last_name.as_ref() != Some(&name) {
             let json = storage.as_ref().and_then(|tab| tab.get_item(&name).ok()?);
-            let kept = json.and_then(|json| serde_json::from_str(&json).ok());
+            let kept = json.and_then(|json| json::parse(&json).ok());
             filter.set(kept.unwrap_or_default());
         }
         let json = serde_json::to_string(&filter.get()).unwrap_or_default();

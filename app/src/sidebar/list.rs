@@ -105,12 +105,12 @@ pub fn Conversations(
         <div class="rows" on:scroll=on_scroll>
             {failures}
             {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, options))}
-            <Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</Show>
-            <Show when=has_more>{ui::button("button quiet more", "Show more", more)}</Show>
+            <ui::Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</ui::Show>
+            <ui::Show when=has_more>{ui::button("button quiet more", "Show more", more)}</ui::Show>
         </div>
-        <Show when=move || selection.with(Option::is_some)>
+        <ui::Show when=move || selection.with(Option::is_some)>
             <BulkBar selection contents />
-        </Show>
+        </ui::Show>
     }
 }
 

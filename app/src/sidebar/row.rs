@@ -81,14 +81,14 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
             style=ui::tint_of(frame, &profile)
             class:unread=move || row.with(|row| row.unread)
         >
-            <Show when=move || options.selection.with(Option::is_some)>
+            <ui::Show when=move || options.selection.with(Option::is_some)>
                 <input
                     type="checkbox"
                     aria-label=move || format!("Select {}", title())
                     prop:checked=selected
                     on:change=select
                 />
-            </Show>
+            </ui::Show>
             <a
                 href=frame.href(&path)
                 aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))
@@ -105,9 +105,9 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
             <div class="actions">{actions}</div>
         </div>
         {all_runs}
-        <Show when=move || row.with(|row| row.subagents > 0)>
+        <ui::Show when=move || row.with(|row| row.subagents > 0)>
             <Subagents row options />
-        </Show>
+        </ui::Show>
     }
 }
 

@@ -14,7 +14,7 @@ pub fn DeletedSkills(page: Page) -> impl IntoView {
     let deleted = move || page.loaded.with(|loaded| loaded.deleted.clone());
     let line = move |skill: Memo<DeletedSkill>| deleted_line(page, skill.get_untracked());
     view! {
-        <Show when=move || !deleted().is_empty()>
+        <ui::Show when=move || !deleted().is_empty()>
             <section class="card needs-manage" aria-label="Recently deleted">
                 <header>
                     <h2>"Recently deleted"</h2>
@@ -22,7 +22,7 @@ pub fn DeletedSkills(page: Page) -> impl IntoView {
                 </header>
                 <ul class="lines">{ui::keyed(deleted, |skill| skill.id.clone(), line)}</ul>
             </section>
-        </Show>
+        </ui::Show>
     }
 }
 

@@ -100,11 +100,11 @@ pub fn Detail(page: Page, first: Skill) -> impl IntoView {
                     </a>
                     <span class="muted small cut">{open.path.get_value()}</span>
                     <span class="spacer"></span>
-                    <Show when=move || skill.with(Option::is_some) fallback=gone>
+                    <ui::Show when=move || skill.with(Option::is_some) fallback=gone>
                         {ui::needs(ui::Access::Manage, ui::switch("Enabled", enabled, enable))}
                         {ui::button("button needs-manage", "Add a file", add_file)}
                         {ui::button("button needs-manage", "Delete", delete)}
-                    </Show>
+                    </ui::Show>
                 </div>
                 {ui::keyed(
                     move || open.files(),
@@ -155,11 +155,11 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
             <header>
                 <h2>{path.clone()}</h2>
                 <span class="spacer"></span>
-                <Show when=move || !edit.is_open.get()>{actions}</Show>
+                <ui::Show when=move || !edit.is_open.get()>{actions}</ui::Show>
             </header>
-            <Show when=move || edit.is_open.get() fallback=move || content>
+            <ui::Show when=move || edit.is_open.get() fallback=move || content>
                 <Editor edit label="Text" save />
-            </Show>
+            </ui::Show>
         </section>
     }
 }

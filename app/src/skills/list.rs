@@ -54,9 +54,9 @@ pub fn SkillList(page: Page) -> impl IntoView {
         </TopBar>
         <div class="page">
             <div class="column stack">
-                <Show when=move || creating.get()>
+                <ui::Show when=move || creating.get()>
                     <NewSkill page creating />
-                </Show>
+                </ui::Show>
                 <input
                     type="search"
                     aria-label="Search skills"

@@ -22,6 +22,7 @@ use web_sys::{MessageEvent, WebSocket};
 use crate::{
     browser::{self, Logged},
     frame::{Frame, list_profiles},
+    json,
 };
 
 const MIN_BACKOFF_MS: i32 = 100;
@@ -157,7 +158,7 @@ fn on_open(frame: Frame, socket: &WebSocket) {
 
 fn on_message(frame: Frame, event: &MessageEvent) {
     let text = event.data().as_string().unwrap_or_default();
-    match serde_json::from_str(&text) {
+    match json::parse(&text) {
         Ok(message) => receive(frame, message),
         Err(_) => Err(JsValue::from("It could not be read.")).or_log("a socket message"),
     }

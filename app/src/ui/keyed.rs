@@ -25,7 +25,7 @@ pub fn keyed<Item: Clone + PartialEq + Send + Sync + 'static>(
             by_key.with(|items| items.get(&own).or(last).unwrap_or(&first).clone())
         }))
     };
-    view! { <For each=move || items.get() key=key children=child /> }.into_any()
+    view! { <super::For each=move || items.get() key=key children=child /> }.into_any()
 }
 
 /// Adds the item to a selection, or takes it out.

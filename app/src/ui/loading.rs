@@ -10,6 +10,7 @@ use super::{TopBar, button, empty, icons};
 use crate::{
     api::{Answer, Failure},
     frame::Frame,
+    json,
 };
 
 /// A value that the server can render and hand to the browser with the page.
@@ -41,13 +42,14 @@ pub fn loaded<
     let show = Arc::new(show);
     let access_changes = Frame::get().access_changes;
     let source = move || (key(), access_changes.get());
-    let resource = Resource::new(source, move |(key, _)| {
+    let fetch = move |(key, _): (Answer<Key>, _)| {
         let fetching = key.map(|key| (key.clone(), fetch(key)));
         async move {
             let (key, value) = fetching?;
             Ok((key, value.await?))
         }
-    });
+    };
+    let resource = Resource::<_, json::Codec>::new_with_options(source, fetch, false);
     let retry = Callback::new(move |()| resource.refetch());
     let content = move || {
         let show = show.clone();

@@ -51,14 +51,14 @@ pub fn Toasts() -> impl IntoView {
     };
     view! {
         <div class="toasts" role="status">
-            <Show when=move || frame.connected.get() == Some(false)>
+            <super::Show when=move || frame.connected.get() == Some(false)>
                 <div class="toast offline">
                     "Reconnecting. Turns go on meanwhile."
                     <a rel="external" href=move || frame.href(&frame.path.get())>
                         "Reload"
                     </a>
                 </div>
-            </Show>
+            </super::Show>
             {outdated(frame)}
             {move || frame.toast.get().map(toast)}
         </div>

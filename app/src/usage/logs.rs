@@ -64,9 +64,9 @@ pub fn Logs(
                     hidden=move || names.with(Vec::is_empty)
                     on:change=move |event| name.set(Some(event_target_value(&event)))
                 >
-                    <For each=move || names.get() key=String::clone let:name>
+                    <ui::For each=move || names.get() key=String::clone let:name>
                         <option selected=name == first>{name.clone()}</option>
-                    </For>
+                    </ui::For>
                 </select>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
             </header>
