@@ -76,12 +76,11 @@ async fn garbage_a_huge_line_and_a_flood_of_errors_are_passed_over_and_an_endles
 
     chat.send("more [[sleep 600000]]").await;
     until(async || a.turns().len(), |turns| *turns == 3).await;
-    print(
-        1,
-        [&br#"{"jsonrpc": ""#[..], &vec![b'x'; 50 << 20]].concat(),
-    )
-    .await
-    .unwrap_err();
+    // A frame of the worker's own can end the line early, so it is written until the worker is gone.
+    let endless = [&br#"{"jsonrpc": ""#[..], &vec![b'x'; 50 << 20]].concat();
+    until(async || print(1, endless.clone()).await, Result::is_err)
+        .await
+        .unwrap_err();
     assert!(failure(&chat).await.contains("over 32 MB"));
     assert_eq!(chat.say("next").await, "You said: next");
     bystander.was_undisturbed().await;
