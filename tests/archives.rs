@@ -126,6 +126,32 @@ async fn a_deleted_profile_comes_back_whole_from_its_archive() {
     assert_eq!(chat.say("again").await, "You said: again");
 }
 
+/// Hermes 0.22 would refuse the database of a new profile with the same name.
+#[tokio::test]
+async fn no_file_of_a_deleted_profile_stays_open() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.send("hello").await.idle().await;
+    let keep_reading = async {
+        loop {
+            a.try_call("list_conversations", json!({})).await.ok();
+        }
+    };
+
+    tokio::select! {
+        () = delete(a) => {}
+        () = keep_reading => {}
+    }
+
+    let pid = stoa.process(|process| process.pid());
+    let still_open: Vec<_> = fs::read_dir(format!("/proc/{pid}/fd"))
+        .unwrap()
+        .filter_map(|link| fs::read_link(link.ok()?.path()).ok())
+        .filter(|path| path.starts_with(a.home()))
+        .collect();
+    assert!(still_open.is_empty(), "{still_open:?}");
+}
+
 #[tokio::test]
 async fn the_archive_of_default_has_its_conversations_and_no_other_profile() {
     let stoa = Stoa::start().await;

@@ -124,7 +124,7 @@ async fn maintain(profile: Profile) {
     let resolve = |profile: &Profile| profile.engine.settings().root.resolve(profile.name());
     if profile.blocking(resolve).await.as_ref() != Ok(profile.home()) {
         profile.forget();
-        return supervisor.retire().await;
+        return profile.memory.retire().await;
     }
     let idle = profile.engine.settings().worker_idle;
     if supervisor.stop_if_idle_for(idle).await == Idleness::Resting {

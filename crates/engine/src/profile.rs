@@ -43,6 +43,14 @@ pub(crate) struct ProfileMemory {
     locks: Mutex<HashMap<LockKey, Weak<tokio::sync::Mutex<()>>>>,
 }
 
+impl ProfileMemory {
+    /// Lets go of the home: of its database, and of its worker.
+    pub async fn retire(&self) {
+        self.state.retire();
+        self.supervisor.retire().await;
+    }
+}
+
 /// What one request at a time may do in a profile.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum LockKey {
@@ -93,7 +101,7 @@ impl Engine {
             locks: Mutex::default(),
         });
         if let Some(old) = profiles.insert(memory.home.name().clone(), memory.clone()) {
-            tokio::spawn(async move { old.supervisor.retire().await });
+            tokio::spawn(async move { old.retire().await });
         }
         Profile { engine, memory }
     }

@@ -101,7 +101,7 @@ pub async fn delete(scope: &Scope<Own>, confirmation: &str) -> Result<()> {
 
 /// Stops the worker, and lets none start until the change is over.
 async fn without_worker(profile: &Profile, change: impl Future<Output = Result<()>>) -> Result<()> {
-    profile.memory.supervisor.retire().await;
+    profile.memory.retire().await;
     let result = change.await;
     profile.forget();
     profile.announce(Topic::Profile);

@@ -36,7 +36,7 @@ use std::{
     collections::HashMap,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -68,6 +68,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct StateDb {
     idle: Mutex<Vec<(Open, Instant)>>,
+    /// Set once no connection may go back to the pool.
+    retired: AtomicBool,
     catalog: Mutex<Catalog>,
     /// Grows whenever a connection is new, or finds that the data has changed.
     writes_seen: AtomicU64,
@@ -136,8 +138,18 @@ impl StateDb {
             // A connection that has failed does not go back to the pool.
             Err(ReadError::Sqlite(error)) => return Err(explain(home, &error)),
         };
-        self.idle.lock().push((open, Instant::now()));
+        let mut idle = self.idle.lock();
+        if !self.retired.load(Ordering::Relaxed) {
+            idle.push((open, Instant::now()));
+        }
         result
+    }
+
+    /// Closes the pool for good. Hermes refuses a database while any process holds the log of a
+    /// deleted one at the same path.
+    pub fn retire(&self) {
+        self.retired.store(true, Ordering::Relaxed);
+        self.idle.lock().clear();
     }
 
     /// Closes the connections that have not been used for a while.
