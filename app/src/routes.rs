@@ -53,6 +53,7 @@ fn Shell(boot: Boot) -> impl IntoView {
     };
     Effect::new(move || browser::set_tab_icon(hue()));
     let chat = || view! { <ChatPage show_lazy=show_for_chat /> };
+    // One closure for all pages, so that the router is compiled once and not for each.
     let page = |part: Part| move || show(part.clone());
     let unknown = || ui::failed_page(errors::no_page_at_address().into(), None);
     view! {

@@ -6,8 +6,7 @@ use stoa_model::{Completion, ConversationId, ProfileName};
 use super::Draft;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::ui;
-use crate::{api::Failure, browser};
+use crate::{api::Failure, browser, ui};
 
 /// Lists the completions of `text`, which is all that stands before the caret.
 #[server(endpoint = "complete", input = Json)]

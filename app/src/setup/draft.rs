@@ -7,7 +7,7 @@ use super::presets::PRESETS;
 use crate::browser;
 
 /// The form's fields without the key, which is never stored in the browser.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct ProviderDraft {
     /// The index of the chosen preset.
     pub(super) preset: usize,

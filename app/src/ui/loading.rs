@@ -42,14 +42,14 @@ pub fn loaded<
     let show = Arc::new(show);
     let access_changes = Frame::get().access_changes;
     let source = move || (key(), access_changes.get());
-    let fetch = move |(key, _): (Answer<Key>, _)| {
+    let fetch_with_key = move |(key, _): (Answer<Key>, _)| {
         let fetching = key.map(|key| (key.clone(), fetch(key)));
         async move {
             let (key, value) = fetching?;
             Ok((key, value.await?))
         }
     };
-    let resource = Resource::<_, json::Codec>::new_with_options(source, fetch, false);
+    let resource = Resource::<_, json::Codec>::new_with_options(source, fetch_with_key, false);
     let retry = Callback::new(move |()| resource.refetch());
     let content = move || {
         let show = show.clone();

@@ -12,7 +12,7 @@ pub(super) struct Term {
     pub folded: String,
 }
 
-/// The terms of a query. A quote that does not enclose whole words is a character like any other.
+/// The terms of a query. A quote that does not begin or end a phrase is a plain character.
 pub(super) fn terms(query: &str) -> Vec<Term> {
     let mut terms = Vec::new();
     let mut rest = query.trim_start();
