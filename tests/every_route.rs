@@ -10,11 +10,13 @@ use crate::harness::*;
 /// The routes that need no sign-in, or lead away from it.
 const OPEN: &str = "\
     /health /login /join /assets/{name} /v1/{*rest} /p/{profile}/v1/{*rest} /logout \
-    /manifest.webmanifest /icon-192.png /icon-512.png /service-worker.js /offline";
+    /manifest.webmanifest /icon-192.png /icon-512.png /service-worker.js /offline \
+    /preview/{token}/{*path}";
 /// The routes that name no profile, and show a person only what is their own.
 const PERSONAL: &str = "\
     / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
-    /api/describe_profiles /api/read_account /api/change_password /api/revoke_device";
+    /api/describe_profiles /api/read_account /api/change_password /api/revoke_device \
+    /api/draw_diagram";
 /// The routes that need the right to read. Outside `/api`, that goes only for GET.
 const FOR_READERS: &str = "\
     /p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills \
@@ -25,21 +27,22 @@ const FOR_READERS: &str = "\
     /api/read_message /api/history /api/status /api/list_tasks /api/list_approvals \
     /api/list_skills /api/read_skill /api/read_memory /api/list_jobs /api/read_gateway \
     /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media \
-    /api/list_deleted_skills";
+    /api/list_deleted_skills /api/list_artefacts /api/read_table /api/open_preview";
 /// The routes that need the right to chat.
 const FOR_CHATTERS: &str = "\
     /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
     /api/complete /api/compress /api/context /api/create_conversation /api/delete_conversation \
     /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
     /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
-    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw /api/compare_edits";
+    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw \
+    /api/compare_edits /api/read_environment";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \
     /api/act_on_job /api/change_skill /api/create_api_key /api/decide /api/explain_schedule \
     /api/list_api_keys /api/preview_settings /api/read_hermes /api/read_log /api/read_settings \
     /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
-    /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore";
+    /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore /p/{profile}/logs";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -114,6 +117,7 @@ fn bodies(common: &Value) -> Vec<Value> {
     vec![
         common.clone(),
         with("id", json!(1)),
+        with("source", json!({"file": common["path"]})),
         with("change", json!({"footer": true})),
     ]
 }

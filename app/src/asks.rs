@@ -50,10 +50,11 @@ pub fn AskCard(profile: ProfileName, conversation: ConversationId, ask: Ask) -> 
         settle::pause();
         frame.act(async move { answered.await.inspect_err(|_| busy.set(false)) });
     });
+    let is_approval = matches!(question, Question::Approval { .. });
     let Form { glyph, title, body } = form(question, typed, reply);
     view! {
         <fieldset
-            class="card ask"
+            class=if is_approval { "card ask dangerous" } else { "card ask" }
             aria-label=title
             data-access=access.as_str()
             disabled=move || busy.get() || access < ui::Access::Chat
@@ -146,9 +147,10 @@ fn approval(
     let choice = |choice: String| {
         let label = approval_label(&choice).to_owned();
         let class = match choice.as_str() {
-            "once" => "button primary",
-            "always" => "button needs-manage",
-            _ => "button",
+            // Hermes asks only about what it takes to be dangerous.
+            "deny" => "button primary",
+            "always" => "button risky needs-manage",
+            _ => "button risky",
         };
         answer_button(class, label, choice, reply)
     };

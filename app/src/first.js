@@ -14,6 +14,13 @@
   for (const type of ["resize", "scroll"]) visualViewport.addEventListener(type, fit);
   // Before the WebAssembly has arrived, submitting a form would reload the page and lose what was typed.
   addEventListener("submit", (event) => event.target.method === "get" && event.preventDefault());
-  const worker = new URL("service-worker.js", document.querySelector("link[rel=manifest]").href);
+  const manifest = document.querySelector("link[rel=manifest]").href;
+  // A preview must not send its frame to Stoa's other addresses. Only the browser knows the host for
+  // certain, and a policy cannot name one such as an IPv6 address.
+  if (/^[a-z0-9.-]+$/.test(location.hostname)) {
+    const content = `frame-src ${new URL("preview/", manifest)}`;
+    document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }));
+  }
+  const worker = new URL("service-worker.js", manifest);
   addEventListener("load", () => navigator.serviceWorker?.register(worker).catch(() => {}));
 }

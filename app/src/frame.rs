@@ -46,6 +46,13 @@ pub async fn list_profiles() -> Result<Overview, Failure> {
     Ok(stoa_engine::overview::get(&crate::api::caller()?).await?)
 }
 
+/// A picture to show large.
+#[derive(Clone)]
+pub struct Picture {
+    pub source: String,
+    pub description: String,
+}
+
 /// The state that outlives a page. Every component can get it from the context.
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -68,6 +75,7 @@ pub struct Frame {
     pub sheet_open: RwSignal<bool>,
     pub palette_open: RwSignal<bool>,
     pub dialog: RwSignal<Option<Dialog>>,
+    pub enlarged: RwSignal<Option<Picture>>,
     pub toast: RwSignal<Option<Toast>>,
 }
 
@@ -108,6 +116,7 @@ impl Frame {
             sheet_open: RwSignal::new(false),
             palette_open: RwSignal::new(false),
             dialog: RwSignal::new(None),
+            enlarged: RwSignal::new(None),
             toast: RwSignal::new(None),
         };
         provide_context(frame);

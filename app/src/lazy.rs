@@ -14,17 +14,19 @@ use crate::{
     approvals::{ApprovalsPage, WriteCard},
     browser,
     channels::{ChannelsPage, TelegramPage},
-    chat::{LazyPart, Panel},
+    chat::{LazyPart, MessageEditor, Panel},
     files::FilesPage,
+    frame::Picture,
     inbox::InboxPage,
     jobs::JobsPage,
+    lightbox::Lightbox,
     memory::MemoryPage,
     search::SearchPage,
     settings::{ProfilesPage, SettingsPage},
     setup::FirstRun,
     skills::SkillsPage,
     ui,
-    usage::UsagePage,
+    usage::{LogsPage, UsagePage},
 };
 
 /// A page, or a piece of the chat, whose code is in the second file.
@@ -44,6 +46,8 @@ pub enum Part {
     Settings,
     Inbox,
     Search,
+    Logs,
+    Lightbox(Picture),
     Chat(LazyPart),
 }
 
@@ -63,9 +67,15 @@ fn build(part: Part) -> AnyView {
         Part::Settings => SettingsPage().into_any(),
         Part::Inbox => InboxPage().into_any(),
         Part::Search => SearchPage().into_any(),
+        Part::Logs => LogsPage().into_any(),
+        Part::Lightbox(picture) => view! { <Lightbox picture /> }.into_any(),
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
         Part::Chat(LazyPart::StagedWrite(profile, write)) => {
             view! { <WriteCard profile write folded=true /> }.into_any()
+        }
+        Part::Chat(LazyPart::MessageEditor(edited, editing)) => {
+            let (thread, message) = *edited;
+            view! { <MessageEditor thread message editing /> }.into_any()
         }
         Part::Chat(LazyPart::Panel(thread)) => view! { <Panel thread=*thread /> }.into_any(),
     }

@@ -33,6 +33,7 @@ mod inbox;
 mod jobs;
 mod json;
 mod lazy;
+mod lightbox;
 mod memory;
 mod palette;
 mod preferences;
@@ -53,3 +54,5 @@ pub use document::document;
 pub use frame::Boot;
 pub use lazy::load_what_is_shown;
 pub use routes::App;
+#[cfg(feature = "ssr")]
+pub use ui::DiagramRenderer;

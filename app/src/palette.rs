@@ -16,7 +16,7 @@ use crate::{
 };
 
 const CONVERSATIONS: usize = 8;
-const PAGES: [(&str, &str, Access); 8] = [
+const PAGES: [(&str, &str, Access); 9] = [
     ("New chat", "", Access::Chat),
     ("Approvals", "/approvals", Access::Read),
     ("Skills", "/skills", Access::Read),
@@ -25,6 +25,7 @@ const PAGES: [(&str, &str, Access); 8] = [
     ("Jobs", "/cron", Access::Read),
     ("Usage", "/usage", Access::Read),
     ("Channels", "/channels", Access::Manage),
+    ("Logs", "/logs", Access::Manage),
 ];
 
 #[derive(Clone)]
@@ -96,15 +97,6 @@ fn fixed_entries(frame: Frame) -> Vec<Entry> {
         }
     }
     entries
-}
-
-/// Whether a label holds every word that was typed, in any case.
-fn has_words(label: &str, typed: &str) -> bool {
-    let label = label.to_lowercase();
-    typed
-        .to_lowercase()
-        .split_whitespace()
-        .all(|word| label.contains(word))
 }
 
 #[derive(Clone, PartialEq)]
@@ -190,7 +182,7 @@ pub fn Palette() -> impl IntoView {
     let entries = move || {
         let typed = query.get();
         let mut fixed = fixed_entries(frame);
-        fixed.retain(|entry| has_words(&entry.label, &typed));
+        fixed.retain(|entry| ui::has_words(&entry.label, &typed));
         let found = match found.get() {
             Some(Ok((asked, found))) if asked == typed => found,
             _ => Vec::new(),

@@ -81,6 +81,7 @@ fn Shell(boot: Boot) -> impl IntoView {
                     <Route path=path!("/p/:profile/cron") view=page(Part::Jobs) />
                     <Route path=path!("/p/:profile/files") view=page(Part::Files) />
                     <Route path=path!("/p/:profile/usage") view=page(Part::Usage) />
+                    <Route path=path!("/p/:profile/logs") view=page(Part::Logs) />
                     <Route path=path!("/p/:profile/channels") view=page(Part::Channels) />
                     <Route path=path!("/settings/account") view=page(Part::Account) />
                     <Route path=path!("/settings/people") view=page(Part::People) />
@@ -94,6 +95,7 @@ fn Shell(boot: Boot) -> impl IntoView {
             <ui::Show when=move || frame.palette_open.get()>
                 <Palette />
             </ui::Show>
+            {move || frame.enlarged.get().map(|picture| show(Part::Lightbox(picture)))}
             <ui::DialogHost />
             <ui::Toasts />
         </div>

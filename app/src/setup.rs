@@ -45,7 +45,7 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
                 <h2>"Which model should Hermes use?"</h2>
                 <p class="muted">
                     "It is saved in this profile alone. The provider is not contacted until you \
-                     press Test or chat."
+                     load its models, test one or chat."
                 </p>
                 <InstallProgress />
                 <OldHermes />

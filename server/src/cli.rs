@@ -61,6 +61,9 @@ pub enum Command {
     /// Run the demo's model alone, and set up these new Hermes homes to use it
     #[command(hide = true)]
     ScriptedModel { homes: Vec<String> },
+    /// Draw the one diagram on the standard input. The server runs this
+    #[command(hide = true)]
+    DrawDiagram,
 }
 
 #[derive(Subcommand)]

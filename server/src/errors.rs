@@ -21,6 +21,9 @@ stoa_model::errors! {
         "The style sheets in {path} cannot be read: {cause}.";
     Unavailable metrics_not_encoded(cause) = "The metrics cannot be written: {cause}.";
     Unavailable media_file_unreadable(cause) = "The file cannot be read: {cause}.";
+    Invalid diagram_not_drawable(cause) = "This diagram could not be drawn: {cause}.";
+    Unavailable diagram_not_drawn_now(cause) =
+        "This diagram could not be drawn: {cause}. Reload the page to try again.";
     Invalid unknown_export_format() = "The format is one of: md, json, html.";
     Unavailable export_not_rendered(cause) = "The export could not be written: {cause}.";
     Invalid archive_upload_incomplete(cause) = "The file did not arrive whole: {cause}.";

@@ -1,11 +1,13 @@
 //! Documents for people and their spreadsheets: a conversation, and what was spent.
 
+use std::collections::HashMap;
+
 use futures::{Stream, StreamExt, stream};
 use stoa_engine::{Read, conversation::Conversation};
-use stoa_markdown::{blocks, escape};
-use stoa_model::{Message, MessageId, Notice, Result, Role, Spent, Transcript};
+use stoa_markdown::{blocks_with_diagrams, diagram_sources, escape};
+use stoa_model::{Diagram, Message, MessageId, Notice, Result, Role, Spent, Transcript};
 
-use crate::errors;
+use crate::{diagrams, errors};
 
 /// How many rows of a conversation are in memory at a time. One may have megabytes.
 const PAGE_ROWS: usize = 4;
@@ -80,10 +82,14 @@ impl Document {
             return Ok(None);
         };
         let later = page.later;
+        let pictures = match self {
+            Self::Markdown => Pictures::new(),
+            Self::Html => draw_diagrams(page.messages.clone()).await?,
+        };
         let render = move || {
             page.messages
                 .iter()
-                .map(|message| self.part(message))
+                .map(|message| self.part(message, &pictures))
                 .collect()
         };
         let text: String = tokio::task::spawn_blocking(render)
@@ -103,10 +109,10 @@ impl Document {
         }
     }
 
-    fn part(self, message: &Message) -> String {
+    fn part(self, message: &Message, pictures: &Pictures) -> String {
         match self {
             Self::Markdown => section(message),
-            Self::Html => article(message),
+            Self::Html => article(message, pictures),
         }
     }
 
@@ -116,6 +122,30 @@ impl Document {
             Self::Html => "</html>\n",
         }
     }
+}
+
+/// The HTML of diagrams, by their source.
+type Pictures = HashMap<String, String>;
+
+/// Draws the diagrams in these messages. One that cannot be drawn is left as its source.
+async fn draw_diagrams(mut messages: Vec<Message>) -> Result<Pictures> {
+    messages.retain(|message| message.role == Role::Assistant);
+    let find = move || -> Vec<String> {
+        let sources = |reply: &Message| diagram_sources(&reply.text);
+        messages.iter().flat_map(sources).collect()
+    };
+    let sources = tokio::task::spawn_blocking(find).await;
+    let mut pictures = Pictures::new();
+    for source in sources.map_err(errors::export_not_rendered)? {
+        if let Ok(Diagram { light, dark, .. }) = diagrams::draw(source.clone()).await {
+            let picture = format!(
+                "<picture><source media=\"(prefers-color-scheme: dark)\" srcset=\"{dark}\">\
+                 <img src=\"{light}\" alt=\"A diagram. Its source follows.\"></picture>"
+            );
+            pictures.insert(source, picture);
+        }
+    }
+    Ok(pictures)
 }
 
 /// A message as Markdown.
@@ -144,7 +174,7 @@ fn html_opening(title: &str) -> String {
 }
 
 /// A message as HTML.
-fn article(message: &Message) -> String {
+fn article(message: &Message, pictures: &Pictures) -> String {
     let heading = escape(&heading(message));
     let text = escape(&text_with_attachments(message));
     let folded = |summary: &str, body: String| {
@@ -163,7 +193,8 @@ fn article(message: &Message) -> String {
                 let reasoning = escape(&message.reasoning);
                 body += &folded("Reasoning", format!("<p class=\"literal\">{reasoning}</p>"));
             }
-            body + &blocks(&message.text).concat()
+            let picture = |source: &str| pictures.get(source).cloned();
+            body + &blocks_with_diagrams(&message.text, &picture).concat()
         }
     };
     format!(

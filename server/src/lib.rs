@@ -2,6 +2,7 @@
 
 mod cli;
 mod demo;
+mod diagrams;
 mod doctor;
 mod errors;
 mod export;
@@ -35,6 +36,10 @@ const STACK_BYTES: usize = 64 << 20;
 /// Runs the command on the command line, and prints its error if it fails.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    // It sets its limits before it starts any thread.
+    if let Some(Command::DrawDiagram) = cli.command {
+        return stoa_diagram::run_child();
+    }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK_BYTES)
         .enable_all()
@@ -62,6 +67,7 @@ async fn run(cli: Cli) -> Result<()> {
     logging.start(default_level);
     match command {
         None => serve::run(&options).await,
+        Some(Command::DrawDiagram) => unreachable!("it runs without a runtime"),
         Some(Command::Demo) => demo::run(&options).await,
         Some(Command::ScriptedModel { homes }) => demo::model::run(&homes).await,
         Some(Command::Doctor { self_test: false }) => doctor::run(&options).await,

@@ -159,7 +159,7 @@ fn place_line(
 
 fn handover_button(frame: Frame, handover: Handover, place: Place) -> AnyView {
     let Handover { profile, id } = handover;
-    ui::button("button primary", "Go on here", move || {
+    ui::button("button primary", "Continue here", move || {
         let handing = hand_to_topic(profile.clone(), id.clone(), place.chat_id, place.thread_id);
         frame.act(async move {
             handing.await?;

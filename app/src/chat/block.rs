@@ -5,6 +5,8 @@ use leptos::{html::Div, prelude::*};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Text};
 
+use crate::ui;
+
 /// The bytes after which a paragraph goes on in a box of its own, since a browser lays a whole
 /// paragraph out again for each word.
 const LONGEST_RUN: usize = 3000;
@@ -18,18 +20,24 @@ pub fn Block(html: ArcRwSignal<String>) -> impl IntoView {
     Effect::new(move || {
         let fresh = html.get();
         let Some(element) = element.get() else { return };
-        if fresh == shown {
-            return;
+        if fresh != shown {
+            update(&element, &shown, &fresh);
         }
-        let appended =
-            addition(&shown, &fresh).and_then(|(added, depth)| append(&element, added, depth));
-        let changed = appended.or_else(|| set_last_item(&element, changed_item(&shown, &fresh)?));
-        if changed.is_none() {
-            element.set_inner_html(&fresh);
+        if ui::has_diagram(&fresh) {
+            ui::draw_diagrams();
         }
         shown = fresh;
     });
     view! { <div dir="auto" node_ref=element inner_html=first></div> }
+}
+
+/// Makes a block that shows `old` show `new`, with as small a change as will do.
+fn update(block: &Element, old: &str, new: &str) {
+    let appended = addition(old, new).and_then(|(added, depth)| append(block, added, depth));
+    let changed = appended.or_else(|| set_last_item(block, changed_item(old, new)?));
+    if changed.is_none() {
+        block.set_inner_html(new);
+    }
 }
 
 /// Appends HTML to the last element at `depth` in the block. Returns `None` if it could not.

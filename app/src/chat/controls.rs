@@ -3,15 +3,15 @@
 use leptos::prelude::*;
 use stoa_model::{Delivery, Options};
 
-use super::{Thread, api};
+use super::{Thread, api, environment::{EnvironmentBar, Loaded}};
 use crate::{
     composer::{Composer, Draft, ModelMenu},
-    ui::{self, Dialog, icons},
+    ui::{self, icons},
 };
 
 /// The composer of a conversation, or with no `thread` that of a new chat.
 #[component]
-pub fn ChatComposer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
+pub fn ChatComposer(draft: Draft, environment: Loaded, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
     let last_said = Box::new(move || thread?.last_said());
     let during_turn = |thread: Thread| {
         view! {
@@ -23,10 +23,10 @@ pub fn ChatComposer(draft: Draft, #[prop(optional)] thread: Option<Thread>) -> i
     view! {
         <Composer draft last_said>
             <ModelMenu draft save=save_options />
-            <DirectoryButton draft />
             <span class="spacer"></span>
             {thread.map(during_turn)}
         </Composer>
+        <EnvironmentBar draft environment thread />
     }
 }
 
@@ -40,45 +40,6 @@ fn save_options(draft: Draft, before: Options) {
     draft
         .frame
         .act(async move { saved.await.inspect_err(|_| draft.options.set(before)) });
-}
-
-#[component]
-fn DirectoryButton(draft: Draft) -> impl IntoView {
-    let name = move || draft.cwd.get().map(|cwd| ui::file_name(&cwd).to_owned());
-    view! {
-        {ui::icon_button(icons::LuFolder, "Working directory", move || ask_for_directory(draft))}
-        <span class="muted small cut">{name}</span>
-    }
-}
-
-fn ask_for_directory(draft: Draft) {
-    let save = move |path: String| async move {
-        match draft.conversation.get_untracked() {
-            Some(id) => {
-                api::set_cwd(draft.profile(), id, path).await?;
-            }
-            None if path.trim().is_empty() => draft.cwd.set(None),
-            None => draft.cwd.set(Some(path)),
-        }
-        Ok(())
-    };
-    let conversation = draft.conversation.get_untracked();
-    let status = conversation.map(|id| api::status(draft.profile(), id));
-    let profile_cwd = || untrack(|| draft.frame.card(&draft.profile()))?.cwd;
-    let new_chat_cwd = draft.cwd.get_untracked().or_else(profile_cwd);
-    draft.frame.act(async move {
-        let current = match status {
-            Some(status) => status.await?.cwd,
-            None => new_chat_cwd.unwrap_or_default(),
-        };
-        if !draft.cwd.is_disposed() {
-            Dialog::new("Working directory", "Use it", save)
-                .text("For this conversation alone.")
-                .field("Path", current)
-                .open(draft.frame);
-        }
-        Ok(())
-    });
 }
 
 /// The buttons that steer, interrupt or stop a running turn.

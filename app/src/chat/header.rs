@@ -1,5 +1,6 @@
 //! A conversation's title, and the menu of what can be done to it.
 
+use icondata_core::Icon;
 use leptos::prelude::*;
 
 use super::{Thread, api, marks::Marks, panel::Tab};
@@ -10,34 +11,40 @@ use crate::{
     ui::{self, Dialog, TopBar, icons},
 };
 
+/// The buttons that open the side panel. On a phone they are in the menu.
+const PANELS: [(Icon, &str, Tab); 4] = [
+    (icons::LuTextSearch, "Outline and find", Tab::Outline),
+    (icons::LuPackage, "Artefacts", Tab::Artefacts),
+    (icons::LuFolderOpen, "Workspace files", Tab::Files),
+    (icons::LuPanelRight, "Status, context and tasks", Tab::Details),
+];
+
+/// Opens the panel at a tab, or closes it if it is there.
+fn toggle(thread: Thread, tab: Tab) {
+    let is_open = thread.panel.get_untracked() == Some(tab);
+    if tab == Tab::Artefacts {
+        thread.file.set(None);
+    }
+    thread.panel.set((!is_open).then_some(tab));
+}
+
 #[component]
 pub fn Header(thread: Thread) -> impl IntoView {
-    let toggle = move |tab| {
-        thread
-            .panel
-            .update(|open| *open = if *open == Some(tab) { None } else { Some(tab) })
-    };
-
     Effect::new(move || {
         let listener = window_event_listener(leptos::ev::keydown, move |event| {
             if shortcuts::chord(&event).is_some_and(|chord| chord.key == "f" && chord.shift) {
                 event.prevent_default();
-                toggle(Tab::Outline);
+                toggle(thread, Tab::Outline);
             }
         });
         on_cleanup(move || listener.remove());
     });
     let marks = Marks::of(thread);
+    let button = |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {marks.archived_chip()}
-            {ui::icon_button(icons::LuTextSearch, "Outline and find", move || toggle(Tab::Outline))}
-            {ui::icon_button(icons::LuFolderOpen, "Workspace files", move || toggle(Tab::Files))}
-            {ui::icon_button(
-                icons::LuPanelRight,
-                "Status, context and tasks",
-                move || toggle(Tab::Details),
-            )}
+            <div class="wide-only">{PANELS.map(button)}</div>
             {menu(thread, marks)}
         </TopBar>
     }
@@ -50,6 +57,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
         thread.profile(),
         escape(thread.id().as_str())
     ));
+    let panel = |(glyph, label, tab)| ui::menu_item(glyph, label, move || toggle(thread, tab));
     let export = move |label, format| ui::download_item(label, export_href(thread, format));
     view! {
         <details class="menu">
@@ -62,6 +70,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                 {ui::icon(icons::LuEllipsis)}
             </summary>
             <div class="popup right">
+                <div class="narrow-only">{PANELS.map(panel)} <hr /></div>
                 <div class="needs-chat">
                     {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
                     {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
@@ -73,7 +82,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                         move || start_task(thread),
                     )} <hr /> {marks.menu_items()} <a class="item needs-own" href=to_telegram>
                         {ui::icon(icons::LuRadioTower)}
-                        "Go on in Telegram"
+                        "Continue in Telegram"
                     </a> <hr />
                 </div>
                 {ui::menu_item(icons::LuCopy, "Copy as Markdown", move || copy_as_markdown(thread))}

@@ -1,13 +1,15 @@
 //! What the user and the agent said.
 
-use leptos::{html, prelude::*};
-use stoa_model::{Attachment, Footer, Message, MessageId, Notice, Role};
+use leptos::prelude::*;
+use stoa_model::{Attachment, Message, MessageId, Notice, Role};
 
 use super::{
-    Thread, api,
+    LazyPart, ShowLazy, Thread,
     block::Block,
+    footer::{changed_files, turn_details},
     notice::{notice, offers_retry},
     rows::Row,
+    runs,
     tool::ToolLine,
 };
 use crate::{
@@ -15,15 +17,21 @@ use crate::{
     ui::{self, icons},
 };
 
+/// One message. While its run is folded it is empty, but for the run's line in the first.
 #[component]
-pub fn MessageRow(thread: Thread, row: Row) -> impl IntoView {
+pub fn MessageRow(thread: Thread, row: Row, show_lazy: ShowLazy) -> impl IntoView {
+    let key = row.key;
     let message = RwSignal::from(row.message.clone());
     let id = move || message.with(|message| message.id);
     let role = message.with_untracked(|message| message.role);
-    let body = match role {
-        Role::User => view! { <UserMessage thread message /> }.into_any(),
-        Role::Assistant => view! { <AssistantMessage thread row /> }.into_any(),
-        Role::Tool => view! { <ToolLine thread message /> }.into_any(),
+    let step = Memo::new(move |_| runs::step_of(thread, key));
+    let is_folded = Memo::new(move |_| step.get().is_some_and(|step| step.is_folded));
+    let summary = Memo::new(move |_| step.get()?.summary);
+    let toggle = move || Some(runs::toggle(thread, key, summary.get()?, is_folded));
+    let body = move || match role {
+        Role::User => view! { <UserMessage thread message show_lazy /> }.into_any(),
+        Role::Assistant => view! { <AssistantMessage thread row=row.clone() /> }.into_any(),
+        Role::Tool => view! { <ToolLine thread key message /> }.into_any(),
         Role::Notice => (move || notice(thread, message.get())).into_any(),
     };
     view! {
@@ -31,14 +39,16 @@ pub fn MessageRow(thread: Thread, row: Row) -> impl IntoView {
             id=move || format!("m{}", id().0)
             data-role=role.as_str()
             class:target=move || Some(id()) == thread.target.get()
+            class:step=move || step.with(Option::is_some)
         >
-            {body}
+            {toggle}
+            {move || (!is_folded.get()).then(|| untrack(&body))}
         </article>
     }
 }
 
 #[component]
-fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
+fn UserMessage(thread: Thread, message: RwSignal<Message>, show_lazy: ShowLazy) -> impl IntoView {
     let editing = RwSignal::new(false);
     Effect::new(move || {
         let id = message.with_untracked(|message| message.id);
@@ -75,60 +85,20 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
             </div>
         }
     };
+    let editor = move || {
+        let edited = Box::new((thread, message.get_untracked()));
+        show_lazy(LazyPart::MessageEditor(edited, editing))
+    };
     view! {
         <ui::Show when=move || editing.get() fallback=shown>
-            <Editor thread message=message.get_untracked() editing />
+            {editor()}
         </ui::Show>
     }
 }
 
-fn kept_edit(thread: Thread, id: MessageId) -> ui::KeptField {
+pub fn kept_edit(thread: Thread, id: MessageId) -> ui::KeptField {
     let name = format!("message/{}/{}", thread.id(), id.0);
     ui::KeptField::new(&thread.profile(), &name)
-}
-
-#[component]
-fn Editor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl IntoView {
-    let kept = kept_edit(thread, message.id);
-    let text = kept.text(message.text);
-    let close = move || {
-        kept.forget();
-        editing.set(false);
-    };
-    let cancel = close.clone();
-    let field = NodeRef::<html::Textarea>::new();
-    let busy = RwSignal::new(false);
-    Effect::new(move |_| field.get().map(|field| field.focus()));
-    let save = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        busy.set(true);
-        let edited = api::edit(
-            thread.profile(),
-            thread.id(),
-            message.id,
-            text.get_untracked(),
-            browser::new_key(),
-        );
-        let close = close.clone();
-        thread.frame.act(async move {
-            edited.await.inspect_err(|_| busy.set(false))?;
-            close();
-            Ok(())
-        });
-    };
-    view! {
-        <form class="form message-editor" on:submit=save>
-            {attachments(thread, message.attachments)}
-            <textarea aria-label="What you said" rows="3" node_ref=field bind:value=text></textarea>
-            <div class="buttons end">
-                <span class="muted small">"This replaces all that follows it."</span>
-                {ui::button("button", "Cancel", cancel)}
-                <button class="button primary" disabled=busy>
-                    "Save and run"
-                </button>
-            </div>
-        </form>
-    }
 }
 
 pub fn attachments(thread: Thread, attachments: Vec<Attachment>) -> Option<AnyView> {
@@ -142,7 +112,7 @@ pub fn attachments(thread: Thread, attachments: Vec<Attachment>) -> Option<AnyVi
             view! { <span class="chip">{ui::icon(icons::LuFile)} {name}</span> }.into_any()
         };
         view! {
-            <a href=href target="_blank">
+            <a href=href target="_blank" class:enlarges=image>
                 {content}
             </a>
         }
@@ -181,6 +151,7 @@ fn shared_actions(thread: Thread, message: RwSignal<Message>) -> AnyView {
 
 #[component]
 fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
+    let key = row.key;
     let message = RwSignal::from(row.message);
     let reasoning = RwSignal::from(row.reasoning);
     let blocks = row.blocks;
@@ -188,6 +159,9 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     let can_retry = move || offers_retry(thread, message.with(|message| message.id));
     let open_path = move |event: &web_sys::Event| {
         show_footnote(event);
+        if let Some(html) = ui::code_beside(event, "[data-preview]") {
+            thread.show_preview(html);
+        }
         let link = browser::closest(event, "[data-path]");
         let Some(path) = link.and_then(|link| link.get_attribute("data-path")) else {
             return;
@@ -224,7 +198,7 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
         </div>
         {move || footer.get().and_then(|footer| changed_files(thread, footer.changed))}
         <div class="after">
-            {move || footer.get().map(|footer| turn_details(thread, footer))}
+            {move || footer.get().map(|footer| turn_details(thread, key, footer))}
             <div class="actions">
                 {shared_actions(thread, message)}
                 <ui::Show when=can_retry>
@@ -247,54 +221,4 @@ fn show_footnote(event: &web_sys::Event) -> Option<()> {
         .iter()
         .find(|note| note.get_attribute("data-note") == name)
         .map(browser::focus)
-}
-
-fn changed_files(thread: Thread, paths: Vec<String>) -> Option<AnyView> {
-    let chip =
-        |path: String| ui::button("chip", path.clone(), move || thread.show_file(path.clone()));
-    if paths.is_empty() {
-        return None;
-    }
-    let chips = paths.into_iter().map(chip).collect_view();
-    let list = view! {
-        <div class="buttons changed">
-            <span class="label">"Changed"</span>
-            {chips}
-        </div>
-    };
-    Some(list.into_any())
-}
-
-/// Where the turn really ran, as its worker reported it.
-fn turn_details(thread: Thread, footer: Footer) -> AnyView {
-    let Footer {
-        model,
-        usage,
-        cwd,
-        home,
-        database,
-        ..
-    } = footer;
-    let used = ui::short_number(usage.context_used);
-    let limit = ui::short_number(usage.context_limit);
-    let input = ui::short_number(usage.input_tokens);
-    let output = ui::short_number(usage.output_tokens);
-    let line = format!(
-        "{} · {model} · {used} of {limit} · {}",
-        thread.profile(),
-        ui::file_name(&cwd)
-    );
-    let facts = [
-        ("Home", home),
-        ("Database", database),
-        ("Directory", cwd),
-        ("Tokens", format!("{input} in, {output} out")),
-    ];
-    view! {
-        <details class="proof">
-            <summary>{line}</summary>
-            {ui::facts(facts.into())}
-        </details>
-    }
-    .into_any()
 }

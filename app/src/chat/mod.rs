@@ -2,9 +2,13 @@
 
 mod announcer;
 pub mod api;
+mod artefacts;
 mod block;
 mod controls;
 mod dock;
+mod editor;
+mod environment;
+mod footer;
 mod header;
 mod highlight;
 mod marks;
@@ -14,6 +18,7 @@ mod outline;
 mod panel;
 mod quote;
 mod rows;
+mod runs;
 mod scroll;
 mod target;
 mod thread;
@@ -21,10 +26,11 @@ mod tool;
 mod transcript;
 mod welcome;
 
+pub use editor::MessageEditor;
 use leptos::prelude::*;
 use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
-use stoa_model::{ConversationId, MessageId, PendingWrite, ProfileName, Transcript};
+use stoa_model::{ConversationId, Message, MessageId, PendingWrite, ProfileName, Transcript};
 pub use thread::Thread;
 pub use welcome::{TOUR, TourStop};
 
@@ -39,6 +45,8 @@ use crate::{
 #[derive(Clone)]
 pub enum LazyPart {
     FirstRun(ProfileName),
+    /// The message to edit, and whether it is still being edited.
+    MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),
     Panel(Box<Thread>),
     StagedWrite(ProfileName, Memo<PendingWrite>),
 }
@@ -97,15 +105,16 @@ fn Conversation(
     }
     let thread = Thread::open(frame, profile, transcript, target);
     thread.sought.set_value(query.get("mark"));
+    let environment = environment::load(thread.draft, Some(thread));
     let has_panel = move || thread.panel.with(Option::is_some);
     view! {
         <div class="with-panel">
             <div class="chat">
                 <Header thread />
-                <Log thread />
+                <Log thread show_lazy />
                 <div class="foot column">
                     <Dock thread show_lazy />
-                    <ChatComposer draft=thread.draft thread />
+                    <ChatComposer draft=thread.draft environment thread />
                 </div>
             </div>
             <ui::Show when=has_panel>{show_lazy(LazyPart::Panel(Box::new(thread)))}</ui::Show>

@@ -113,7 +113,7 @@ fn folded(class: &'static str, glyph: Icon, title: String, blocks: &[String]) ->
     view! {
         <details class=class>
             <summary>{ui::icon(glyph)} <span>{title}</span></summary>
-            <div class="prose opened" inner_html=blocks.concat()></div>
+            {ui::prose("prose opened", blocks.concat())}
         </details>
     }
     .into_any()

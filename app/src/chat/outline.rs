@@ -26,7 +26,7 @@ pub fn Outline(thread: Thread) -> impl IntoView {
     });
     let go_to = move |message| {
         thread.sought.set_value(query.get_untracked());
-        thread.target.set(Some(message));
+        thread.show_message(message);
     };
     // Enter goes to the next match, and Shift+Enter to the previous one.
     let step = move |event: ev::KeyboardEvent| {
@@ -48,20 +48,13 @@ pub fn Outline(thread: Thread) -> impl IntoView {
         }
     };
     let item = move |OutlineEntry { message, words }| {
-        let go = move |_| {
-            go_to(message);
-            // On a narrow screen the panel covers the transcript.
-            if browser::matches("(max-width: 760px)") {
-                thread.panel.set(None);
-            }
-        };
         view! {
             <li>
                 <button
                     class="item"
                     dir="auto"
                     aria-current=move || (thread.target.get() == Some(message)).then_some("true")
-                    on:click=go
+                    on:click=move |_| go_to(message)
                 >
                     <span>{words}</span>
                 </button>

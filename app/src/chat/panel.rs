@@ -1,11 +1,11 @@
-//! The side panel: the workspace's files, or a conversation's status, context and tasks.
+//! The side panel: files and previews, or a conversation's outline, status, context and tasks.
 
 use leptos::prelude::*;
-use stoa_model::{ContextBreakdown, Status, Task};
+use stoa_model::{ContextBreakdown, PreviewSource, Status, Task};
 
-use super::{Thread, api, dock::task_line, header, outline::Outline};
+use super::{Thread, api, artefacts::Artefacts, dock::task_line, header, outline::Outline};
 use crate::{
-    files::FileBrowser,
+    files::{FileBrowser, PageFrame},
     ui::{self, icons},
 };
 
@@ -14,6 +14,9 @@ pub enum Tab {
     Details,
     Files,
     Outline,
+    Artefacts,
+    /// The HTML of a code block, as a page.
+    Preview,
 }
 
 #[component]
@@ -22,26 +25,63 @@ pub fn Panel(thread: Thread) -> impl IntoView {
     let title = move || match tab.get() {
         Some(Tab::Files) => "Files",
         Some(Tab::Outline) => "Outline",
-        _ => "Details",
+        Some(Tab::Artefacts) => "Artefacts",
+        Some(Tab::Preview) => "Preview",
+        Some(Tab::Details) | None => "Details",
     };
-    let choose = Callback::new(move |path| thread.file.set(path));
+    let is_wide = move || matches!(tab.get(), Some(Tab::Files | Tab::Artefacts | Tab::Preview));
+    let is_full = RwSignal::new(false);
+    let resize = move || {
+        let (glyph, label) = if is_full.get() {
+            (icons::LuMinimize2, "Narrow the panel")
+        } else {
+            (icons::LuMaximize2, "Widen the panel")
+        };
+        ui::icon_button(glyph, label, move || is_full.update(|full| *full = !*full))
+    };
     let content = move |tab| match tab {
-        Tab::Files => {
-            view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }
-                .into_any()
-        }
+        Tab::Files => file_browser(thread),
         Tab::Outline => view! { <Outline thread /> }.into_any(),
         Tab::Details => view! { <Details thread /> }.into_any(),
+        Tab::Artefacts => artefacts(thread),
+        Tab::Preview => {
+            let source = Signal::derive(move || PreviewSource::Html(thread.previewed.get()));
+            view! { <PageFrame profile=thread.profile() source /> }.into_any()
+        }
     };
     view! {
-        <aside class="panel" class:wide=move || tab.get() == Some(Tab::Files) aria-label=title>
+        <aside
+            class="panel"
+            class:wide=is_wide
+            class:full=move || is_full.get() && is_wide()
+            aria-label=title
+        >
             <header class="top-bar">
                 <h2>{title}</h2>
+                <div class="wide-only" hidden=move || !is_wide()>
+                    {resize}
+                </div>
                 {ui::icon_button(icons::LuX, "Close the panel", move || thread.panel.set(None))}
             </header>
-            {move || tab.get().map(|tab| untrack(|| content(tab)))}
+            {move || tab.get().map(|tab| ui::anew(move || content(tab)))}
         </aside>
     }
+}
+
+fn file_browser(thread: Thread) -> AnyView {
+    let choose = Callback::new(move |path| thread.file.set(path));
+    view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }.into_any()
+}
+
+/// The list of what the conversation produced, or the file that was chosen in it.
+fn artefacts(thread: Thread) -> AnyView {
+    let has_file = move || thread.file.with(Option::is_some);
+    view! {
+        <ui::Show when=has_file fallback=move || view! { <Artefacts thread /> }>
+            {file_browser(thread)}
+        </ui::Show>
+    }
+    .into_any()
 }
 
 #[component]

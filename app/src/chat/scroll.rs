@@ -46,7 +46,12 @@ impl Scroll {
         });
         Effect::watch(
             move || thread.target.get(),
-            move |target, _, _| target.map(|id| scroll.go_to((id, target::OFFSET_PX))),
+            move |target, _, _| {
+                let position = ((*target)?, target::OFFSET_PX);
+                // Its run is unfolded first.
+                request_animation_frame(move || scroll.go_to(position));
+                Some(())
+            },
             false,
         );
         Effect::watch(
@@ -78,6 +83,9 @@ impl Scroll {
 
     /// Scrolls to a position, and first loads its page if that is not shown.
     fn go_to(self, position: Position) {
+        if self.thread.is_closed() {
+            return;
+        }
         if self.thread.row(position.0).is_some() {
             return self.arrive(position);
         }
@@ -109,7 +117,7 @@ impl Scroll {
     /// Stops following the end when the reader opens something, which would otherwise be pushed up
     /// from under the pointer.
     pub fn on_click(self, event: &web_sys::Event) {
-        if browser::closest(event, "summary, [data-wrap]").is_some()
+        if browser::closest(event, "summary, .run-toggle, [data-wrap]").is_some()
             && self.following.get_untracked()
         {
             self.following.set(false);
@@ -287,6 +295,8 @@ impl Scroll {
                     self.restore(position);
                 }
                 self.loading.set_value(false);
+                // A page that folds into a run changes no size, so nothing else would load the next.
+                self.load_near_edges();
             });
             Ok(())
         });

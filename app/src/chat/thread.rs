@@ -10,6 +10,7 @@ use super::{
     api,
     panel::Tab,
     rows::{self, Row},
+    runs::{self, Run},
 };
 use crate::{
     browser,
@@ -26,6 +27,9 @@ pub struct Thread {
     /// The number of the last event that was applied.
     seq: StoredValue<u64>,
     pub rows: RwSignal<Vec<Row>>,
+    pub runs: Memo<Vec<Run>>,
+    /// The keys of rows whose runs are not folded.
+    pub unfolded: RwSignal<Vec<MessageId>>,
     /// Where the page before those shown ends, if there is one.
     pub earlier: RwSignal<Option<MessageId>>,
     /// Where the page after those shown starts. While this is set the end is not shown, and new
@@ -43,6 +47,8 @@ pub struct Thread {
     pub sought: StoredValue<String>,
     /// The file that the panel shows.
     pub file: RwSignal<Option<String>>,
+    /// The HTML of the code block that the panel previews.
+    pub previewed: RwSignal<String>,
     /// Fires whenever something was stored.
     pub stored: Trigger,
     /// Fires when the page that was being read has been cut away, and the end is shown instead.
@@ -57,6 +63,7 @@ impl Thread {
         target: Option<MessageId>,
     ) -> Self {
         let activity = RwSignal::new(first.activity);
+        let rows = RwSignal::new(Vec::from_iter(first.messages.into_iter().map(Row::new)));
         let thread = Self {
             frame,
             draft: Draft::new(
@@ -67,7 +74,9 @@ impl Thread {
             ),
             address: StoredValue::new((profile.clone(), first.id.clone())),
             seq: StoredValue::new(first.seq),
-            rows: RwSignal::new(first.messages.into_iter().map(Row::new).collect()),
+            rows,
+            runs: Memo::new(move |_| runs::find(&rows.read())),
+            unfolded: RwSignal::new(Vec::from_iter(target)),
             earlier: RwSignal::new(first.earlier),
             later: RwSignal::new(first.later),
             title: RwSignal::new(first.title),
@@ -79,6 +88,7 @@ impl Thread {
             target: RwSignal::new(target),
             sought: StoredValue::default(),
             file: RwSignal::new(None),
+            previewed: RwSignal::default(),
             stored: Trigger::new(),
             cut: Trigger::new(),
         };
@@ -273,6 +283,22 @@ impl Thread {
         let fresh: Vec<_> = fresh.map(Row::new).collect();
         self.rows.update(|rows| rows.extend(fresh));
         socket::resume();
+    }
+
+    /// Scrolls to a message, out of its run if that is folded.
+    pub fn show_message(self, id: MessageId) {
+        let key = self.row(id).map_or(id, |row| row.key);
+        self.unfolded.write().push(key);
+        self.target.set(Some(id));
+        // On a narrow screen the panel covers the transcript.
+        if browser::matches("(max-width: 760px)") {
+            self.panel.set(None);
+        }
+    }
+
+    pub fn show_preview(self, html: String) {
+        self.previewed.set(html);
+        self.panel.set(Some(Tab::Preview));
     }
 
     pub fn show_file(self, path: String) {

@@ -1,8 +1,8 @@
-//! A tool call: one line that opens to its input and output.
+//! A tool call: one line that opens on its diff or its output. Its raw input is a click further.
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{Halt, Message, ToolState};
+use stoa_model::{Halt, LineCounts, Message, MessageId, ToolState};
 
 use super::{Thread, api};
 use crate::ui::{self, icons};
@@ -30,7 +30,7 @@ fn verb(tool: &str) -> (Icon, String) {
 }
 
 #[component]
-pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
+pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> impl IntoView {
     let call = Memo::new(move |_| message.with(|message| message.tool.clone().unwrap_or_default()));
     let line = move || {
         let call = call.get();
@@ -53,6 +53,7 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
             {ui::icon(glyph)}
             <span class="verb">{verb}</span>
             <code>{call.target}</code>
+            {call.lines.map(line_counts)}
             {end}
         }
     };
@@ -79,28 +80,41 @@ pub fn ToolLine(thread: Thread, message: RwSignal<Message>) -> impl IntoView {
             fetch_whole,
         ))
     };
-    let part = |label: &'static str, text: String| {
-        (!text.is_empty()).then(|| {
-            view! {
-                <p class="label">{label}</p>
-                <pre tabindex="0">{text}</pre>
-            }
-        })
+    let raw = move || {
+        let is_edit = call.with(|call| call.lines.is_some());
+        let input = call.with(|call| call.input.clone());
+        let result = is_edit.then(|| plain(message.with(|message| message.text.clone())));
+        (plain(input), result)
     };
     let output = move || match message.with(|message| message.blocks.first().cloned()) {
-        Some(html) => view! {
-            <p class="label">"Output"</p>
-            <pre tabindex="0" inner_html=html></pre>
-        }
-        .into_any(),
-        None => part("Output", message.with(|message| message.text.clone())).into_any(),
+        Some(html) => Some(view! { <pre tabindex="0" inner_html=html></pre> }.into_any()),
+        None => plain(message.with(|message| message.text.clone())),
     };
+    // A run that someone is reading stays open when its turn ends.
+    let hold_open = move |_| thread.unfolded.write().push(key);
     view! {
         <details class="line">
-            <summary>{line}</summary>
+            <summary on:click=hold_open>{line}</summary>
             <div class="opened">
-                {move || part("Input", call.with(|call| call.input.clone()))} {output} {rest}
+                {output} {rest} <details class="raw">
+                    <summary>"Raw call"</summary>
+                    {raw}
+                </details>
             </div>
         </details>
     }
+}
+
+fn plain(text: String) -> Option<AnyView> {
+    (!text.is_empty()).then(|| view! { <pre tabindex="0">{text}</pre> }.into_any())
+}
+
+fn line_counts(LineCounts { added, removed }: LineCounts) -> AnyView {
+    view! {
+        <span class="counts">
+            <span class="good">{format!("+{added}")}</span>
+            <span class="bad">{(removed > 0).then(|| format!(" −{removed}"))}</span>
+        </span>
+    }
+    .into_any()
 }

@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use stoa_model::{Origin, Phase};
 
 use super::{
-    Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll,
+    ShowLazy, Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll,
 };
 use crate::ui::{self, icons};
 
 #[component]
-pub fn Log(thread: Thread) -> impl IntoView {
+pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     let target = thread.target.get_untracked();
     let scroll = Scroll::new(thread, target);
     let start = move || match thread.earlier.get() {
@@ -47,7 +47,7 @@ pub fn Log(thread: Thread) -> impl IntoView {
                         aria-busy=move || thread.running.get().to_string()
                     >
                         <ui::For each=move || thread.rows.get() key=|row| row.key let:row>
-                            <MessageRow thread row />
+                            <MessageRow thread row show_lazy />
                         </ui::For>
                     </div> {end} <Progress thread />
                 </div>

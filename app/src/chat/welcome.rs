@@ -1,14 +1,14 @@
 //! A chat that has not begun.
 
 use leptos::prelude::*;
-use stoa_model::{Delivery, Error, Options, ProfileName};
+use stoa_model::{Delivery, Environment, Error, Options, ProfileName};
 
-use super::{LazyPart, ShowLazy, controls::ChatComposer, notice::command_output};
+use super::{LazyPart, ShowLazy, controls::ChatComposer, environment, notice::command_output};
 use crate::{
     composer::{CommandOutput, Draft},
     frame::Frame,
     setup::OldHermes,
-    ui::{self, TopBar},
+    ui::{self, TopBar, icons},
 };
 
 const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's.";
@@ -75,22 +75,20 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
             .map(|CommandOutput { command, output }| command_output(command, output))
             .collect_view()
     };
+    let environment = environment::load(draft, None);
+    let is_blank = move || draft.outputs.with(Vec::is_empty);
     view! {
-        <div class="chat">
+        <div class="chat" class:blank=is_blank>
             <TopBar title="New chat" profile />
             <div class="reading">
                 <div class="scroller from-end" tabindex="0">
                     <div class="column">
-                        <div
-                            class="welcome"
-                            hidden=move || draft.outputs.with(|outputs| !outputs.is_empty())
-                        >
+                        <div class="welcome">
                             <h2>{greeting}</h2>
                             <p class="muted">
                                 {INTRODUCTION} <span class="needs-chat">{HINT}</span>
                             </p>
                             <OldHermes />
-                            {is_demo.then(|| tour(draft))}
                         </div>
                         <div role="log" aria-label="Transcript">
                             {outputs}
@@ -99,10 +97,41 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                 </div>
             </div>
             <div class="foot column">
-                <ChatComposer draft />
+                <ChatComposer draft environment />
+            </div>
+            <div class="suggestions column">
+                {is_demo.then(|| tour(draft))} {move || recent_projects(draft, environment.get()?)}
             </div>
         </div>
     }
+}
+
+/// The directories of the latest conversations, unless this one is all there is.
+fn recent_projects(draft: Draft, environment: Environment) -> Option<AnyView> {
+    let Environment { cwd, recent, .. } = environment;
+    if recent.iter().all(|path| *path == cwd) {
+        return None;
+    }
+    let project = |path: String| {
+        let name = ui::file_name(&path).to_owned();
+        let chosen = Some(path.clone());
+        view! {
+            <button
+                class="item"
+                aria-pressed=(path == cwd).to_string()
+                on:click=move |_| draft.cwd.set(chosen.clone())
+            >
+                {ui::icon(icons::LuFolder)}
+                <span class="verb">{name}</span>
+                <span class="cut muted small">{path.clone()}</span>
+            </button>
+        }
+    };
+    let list = view! {
+        <p class="label">"Recent projects"</p>
+        <div class="projects">{recent.into_iter().map(project).collect_view()}</div>
+    };
+    Some(list.into_any())
 }
 
 fn tour(draft: Draft) -> AnyView {

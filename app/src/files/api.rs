@@ -1,7 +1,7 @@
 //! The server functions of the workspace. A path is relative to it, or absolute and inside it.
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{FileAction, Folder, GitStatus, ProfileName, WorkspaceFile};
+use stoa_model::{FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table, TableSort, WorkspaceFile};
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]
@@ -16,10 +16,41 @@ pub async fn list_folder(
     Ok(stoa_engine::workspace::folder(&scope, path).await?)
 }
 
+/// `base` is the path that Stoa is served under, for the pictures in Markdown.
 #[server(endpoint = "read_file", input = Json)]
-pub async fn read_file(profile: ProfileName, path: String) -> Result<WorkspaceFile, Failure> {
+pub async fn read_file(
+    profile: ProfileName,
+    path: String,
+    #[server(default)] base: String,
+) -> Result<WorkspaceFile, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::file(&scope, path).await?)
+    let raw_url = format!("{base}/p/{profile}/files/raw?path=");
+    Ok(stoa_engine::workspace::file(&scope, path, raw_url).await?)
+}
+
+/// One page of a CSV or TSV file, from the row at index `from`.
+#[server(endpoint = "read_table", input = Json)]
+pub async fn read_table(
+    profile: ProfileName,
+    path: String,
+    sort: Option<TableSort>,
+    #[server(default)] from: usize,
+) -> Result<Table, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::workspace::table(&scope, path, sort, from).await?)
+}
+
+/// `host` is the browser's `location.host`. If `shown` is the token of a preview that is still up
+/// to date, that one is returned.
+#[server(endpoint = "open_preview", input = Json)]
+pub async fn open_preview(
+    profile: ProfileName,
+    source: PreviewSource,
+    #[server(default)] host: String,
+    shown: Option<String>,
+) -> Result<Preview, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::workspace::previews::open(&scope, source, host, shown).await?)
 }
 
 #[server(endpoint = "change_file", input = Json)]

@@ -71,10 +71,11 @@ impl OpenFile {
     pub fn save(self, text: String) {
         let profile = self.files.profile.get_value();
         let path = self.path.get_value();
+        let base = self.files.frame.href("");
         let version = self.on_disk.get_untracked().map(|old| old.version);
         self.edit.save(text.clone(), async move {
             let written = write(profile.clone(), path.clone(), version, text.clone()).await;
-            self.fetched.set(Some(api::read_file(profile, path).await));
+            self.fetched.set(Some(api::read_file(profile, path, base).await));
             self.files.changed.notify();
             written.map(|()| text)
         });
@@ -92,7 +93,7 @@ async fn write(
         Some(version) => version,
         None => {
             api::change_file(profile.clone(), path.clone(), FileAction::CreateFile).await?;
-            let empty = api::read_file(profile.clone(), path.clone()).await?;
+            let empty = api::read_file(profile.clone(), path.clone(), String::new()).await?;
             text_of(empty).map(|new| new.version).unwrap_or_default()
         }
     };

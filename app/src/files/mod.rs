@@ -2,13 +2,17 @@
 
 mod actions;
 mod api;
+mod content;
 mod editing;
+mod page_frame;
+mod table;
 mod tree;
 mod viewer;
 
 use leptos::prelude::*;
 use stoa_model::{ErrorCode, Folder, ProfileName, Topic};
 
+pub use self::page_frame::PageFrame;
 use self::{tree::Tree, viewer::Viewer};
 use crate::{
     api::{Answer, Failure},
@@ -99,6 +103,10 @@ fn is_refusal(failure: &Failure) -> bool {
     matches!(failure.code, ErrorCode::Forbidden | ErrorCode::Conflict)
 }
 
+fn may_change_files(topic: Topic) -> bool {
+    matches!(topic, Topic::Profile | Topic::Conversations | Topic::Files)
+}
+
 /// Says why no files are shown, with the way to the settings for those who may change them.
 fn refused(files: Files, reason: String) -> AnyView {
     let settings = files.frame.settings_href(&files.profile.get_value());
@@ -130,9 +138,7 @@ pub fn FileBrowser(
         drafts: editor::drafts(profile.clone()),
     };
     socket::on_change(
-        move |changed, topic| {
-            *changed == profile && matches!(topic, Topic::Profile | Topic::Conversations)
-        },
+        move |changed, topic| *changed == profile && may_change_files(topic),
         move || async move { files.changed.notify() },
     );
     let root = files.listing(String::new());

@@ -20,7 +20,7 @@ pub fn Tree(files: Files, root: Listing) -> impl IntoView {
                     {move || ui::file_name(&directory()).to_owned()}
                 </strong>
                 <span class="spacer"></span>
-                {ui::icon_button(icons::LuRefreshCw, "Look again", move || files.changed.notify())}
+                {ui::icon_button(icons::LuRefreshCw, "Refresh", move || files.changed.notify())}
                 <FolderMenu files folder=String::new() />
             </div>
             {entries(files, root)}
@@ -88,13 +88,14 @@ fn subfolder(files: Files, path: String) -> AnyView {
 /// A button that opens a file, with a note beside its label.
 fn file(files: Files, label: String, path: String, note: String) -> AnyView {
     let own = Some(path.clone());
+    let glyph = ui::file_icon(&path);
     view! {
         <button
             class="item"
             aria-current=move || (files.open.get() == own).then_some("true")
             on:click=move |_| files.choose.run(Some(path.clone()))
         >
-            {ui::icon(icons::LuFile)}
+            {ui::icon(glyph)}
             <span class="cut">{label}</span>
             <span class="aside">{note}</span>
         </button>

@@ -2,16 +2,17 @@
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{FileContent, WorkspaceFile};
+use stoa_model::WorkspaceFile;
 
 use super::{
     Files, api,
+    content::{Reading, content, has_two_forms},
     editing::{OpenFile, tells_of_disk},
 };
 use crate::{
     api::Answer,
     editor::Editor,
-    ui::{self, diff, icons},
+    ui::{self, icons},
 };
 
 type Fetched = RwSignal<Option<Answer<WorkspaceFile>>>;
@@ -19,7 +20,10 @@ type Fetched = RwSignal<Option<Answer<WorkspaceFile>>>;
 #[component]
 pub fn Viewer(files: Files, path: String) -> impl IntoView {
     let asked = StoredValue::new(path);
-    let fetched = ui::fetched(move || api::read_file(files.current_profile(), asked.get_value()));
+    let fetched = ui::fetched(move || {
+ let base = files.frame.href("");
+ api::read_file(files.current_profile(), asked.get_value(), base)
+});
     // The editor can tell what has become of a draft only once the disk has been read.
     let was_read = Memo::new(move |was_read: Option<&bool>| {
         let is_read = fetched.with(|answer| answer.as_ref().is_some_and(tells_of_disk));
@@ -46,7 +50,7 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
 fn title(files: Files, path: String) -> AnyView {
     let close = move || files.choose.run(None);
     view! {
-        <span class="back">{ui::icon_button(icons::LuArrowLeft, "Back to the tree", close)}</span>
+        <span class="back">{ui::icon_button(icons::LuArrowLeft, "Back to the list", close)}</span>
         <h2 class="cut">{path}</h2>
     }
     .into_any()
@@ -58,9 +62,13 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
     let edit = open.edit;
     let path = StoredValue::new(path);
     let bytes = Memo::new(move |_| Some(fetched.get()?.ok()?.bytes));
+    let reading = Reading::default();
+    let has_switch = move || {
+        fetched.with(|answer| matches!(answer, Some(Ok(file)) if has_two_forms(file)))
+    };
     let preview = move || {
         ui::when_loaded(fetched, move |file| {
-            ui::anew(move || preview(files, file.clone()))
+            ui::anew(move || content(files, file.clone(), reading))
         })
     };
     let begin = move || edit.is_open.set(true);
@@ -72,6 +80,7 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
             {title(files, path.get_value())}
             <span class="aside">{move || bytes.get().map(ui::size)}</span>
             <ui::Show when=move || bytes.get().is_some() && !edit.is_open.get()>
+                <ui::Show when=has_switch>{form_switch(reading)}</ui::Show>
                 <ui::Show when=move || {
                     open.is_text()
                 }>{write_button(icons::LuPencil, "Edit the file", begin)}</ui::Show>
@@ -99,56 +108,18 @@ fn write_button(glyph: Icon, label: &'static str, action: impl Fn() + 'static) -
     ui::needs(ui::Access::Chat, ui::icon_button(glyph, label, action))
 }
 
-fn preview(files: Files, file: WorkspaceFile) -> AnyView {
-    let WorkspaceFile {
-        path,
-        content,
-        changes,
-        bytes,
-        stamp,
-    } = file;
-    // A browser shows what it already has for an address, so each content gets its own.
-    let source = format!(
-        "{}&stamp={}",
-        files.raw_href(&path),
-        stamp.unwrap_or_default()
-    );
-    let shown = match content {
-        FileContent::Text {
-            html: Some(html), ..
-        } => view! { <div class="prose" inner_html=html></div> }.into_any(),
-        FileContent::Text { text, .. } if text.is_empty() => {
-            view! { <p class="muted">"This file is empty."</p> }.into_any()
-        }
-        FileContent::Text { text, .. } => view! { <pre tabindex="0">{text}</pre> }.into_any(),
-        FileContent::Image => view! { <img src=source alt=path /> }.into_any(),
-        FileContent::Pdf => view! { <iframe src=source title=path></iframe> }.into_any(),
-        FileContent::Folder => {
-            ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree.")
-        }
-        FileContent::Other if bytes == 0 => {
-            view! { <p class="muted">"This file has been deleted."</p> }.into_any()
-        }
-        FileContent::Other => ui::empty(
-            icons::LuFile,
-            "No preview",
-            "It is not UTF-8 text, or is over 2 MB. Download it.",
-        ),
-    };
-    let changes = (!changes.is_empty()).then(|| {
+/// The switch between a file's rendered form and its text.
+fn form_switch(reading: Reading) -> AnyView {
+    let choice = |label: &'static str, as_source: bool| {
         view! {
-            <details class="line" open>
-                <summary>
-                    {ui::icon(icons::LuFileDiff)}
-                    <span class="verb">"Changes since the last commit"</span>
-                </summary>
-                <figure class="code">{diff::lines(changes)}</figure>
-            </details>
+            <button
+                aria-pressed=move || (reading.as_source.get() == as_source).to_string()
+                on:click=move |_| reading.as_source.set(as_source)
+            >
+                {label}
+            </button>
         }
-    });
-    view! {
-        {changes}
-        {shown}
-    }
-    .into_any()
+    };
+    view! { <div class="segments">{choice("Preview", false)} {choice("Source", true)}</div> }
+        .into_any()
 }

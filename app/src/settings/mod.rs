@@ -1,6 +1,7 @@
 //! `/settings/profiles`, and one profile's settings at `/settings/profiles/<profile>`.
 
 mod api;
+mod contents;
 mod fields;
 mod files;
 mod hermes;
@@ -121,7 +122,8 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
                 {ui::button("button", "Restore the previous version", restore)}
             </ui::Show>
         </TopBar>
-        <div class="page">
+        <div class="page settings">
+            <contents::Contents has_forms=Signal::derive(has_forms) />
             <div class="column stack">
                 {ui::problem(problem)} <ui::Show when=move || had_forms.get()>
                     <div class="stack" hidden=move || !has_forms()>

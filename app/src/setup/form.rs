@@ -189,7 +189,7 @@ pub fn ProviderForm(
                     <input
                         bind:value=fields.model
                         list="offered-models"
-                        placeholder="Test lists them"
+                        placeholder="Load models to choose one"
                         autocomplete="off"
                     />
                 </label>
@@ -199,7 +199,9 @@ pub fn ProviderForm(
                 {ui::problem(Signal::derive(move || outcome()?.err()))}
                 {move || outcome()?.ok().map(test_passed)}
                 <div class="buttons">
-                    {ui::button("button", "Test", test)}
+                    <button type="button" class="button" on:click=move |_| test()>
+                        {move || if fields.model.with(String::is_empty) { "Load models" } else { "Test" }}
+                    </button>
                     <button class="button primary">
                         {if review.is_some() { "Review" } else { "Save and chat" }}
                     </button> <ui::Show when=move || busy.get()>

@@ -63,32 +63,41 @@ pub fn Sidebar() -> impl IntoView {
     }
 }
 
-/// The links to one profile's pages.
+/// The links to one profile's pages, behind one entry. It is open while one of them is shown.
 fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     let path = |page: &str| format!("/p/{profile}/{page}");
-    let others = [
+    let reading = [
+        (icons::LuFolderOpen, "Files", path("files")),
         (icons::LuBookOpen, "Skills", path("skills")),
         (icons::LuBrain, "Memory", path("memory")),
-        (icons::LuFolderOpen, "Files", path("files")),
         (icons::LuCalendarClock, "Jobs", path("cron")),
+        (icons::LuShieldCheck, "Approvals", path("approvals")),
         (icons::LuChartColumn, "Usage", path("usage")),
     ];
     let settings = format!("/settings/profiles/{profile}");
     let managing = [
         (icons::LuRadioTower, "Channels", path("channels")),
+        (icons::LuScrollText, "Logs", path("logs")),
         (icons::LuSettings, "Settings", settings),
     ];
-    let approvals = path("approvals");
-    let pending = move || frame.card(&profile).map_or(0, |card| card.pending_writes);
+    let new_chat = format!("/p/{profile}");
+    let chats = path("c/");
+    let is_on_one = Memo::new(move |_| {
+        let here = frame.path.get();
+        here != new_chat && !here.starts_with(&chats)
+    });
+    let link = |(glyph, label, path)| page_link(frame, glyph, label, path, || 0);
     view! {
-        <nav class="pages own" aria-label="This profile">
-            {page_link(frame, icons::LuShieldCheck, "Approvals", approvals, pending)}
-            {others.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0))}
-            {ui::needs(
-                ui::Access::Manage,
-                managing.map(|(glyph, label, path)| page_link(frame, glyph, label, path, || 0)),
-            )}
-        </nav>
+        <details class="profile-pages" open=is_on_one>
+            <summary class="item" role="button">
+                {ui::icon(icons::LuLayoutGrid)}
+                <span>"This profile"</span>
+                {ui::icon(icons::LuChevronUp)}
+            </summary>
+            <nav aria-label="This profile">
+                {reading.map(link)} {ui::needs(ui::Access::Manage, managing.map(link))}
+            </nav>
+        </details>
     }
     .into_any()
 }

@@ -117,6 +117,8 @@ fn state(row: &ConversationRow) -> Option<AnyView> {
         ("dot waiting", "Waiting for you")
     } else if row.running {
         ("spinner", "Running")
+    } else if row.failed {
+        ("dot failed-turn", "Failed")
     } else if row.unread {
         ("dot", "Unread")
     } else {
@@ -125,9 +127,12 @@ fn state(row: &ConversationRow) -> Option<AnyView> {
     Some(view! { <span class=class role="img" aria-label=label title=label></span> }.into_any())
 }
 
-/// The line under a row's title: its source, origin, project and tags.
-fn about(row: &ConversationRow) -> AnyView {
+/// The line under a row's title: its source unless that is the web, its origin, project and tags.
+fn about(row: &ConversationRow) -> Option<AnyView> {
     let mut words = Vec::new();
+    if row.source != "webui" {
+        words.push(ui::source_name(&row.source));
+    }
     if let Some(origin) = &row.origin
         && !origin.subagent
     {
@@ -139,11 +144,10 @@ fn about(row: &ConversationRow) -> AnyView {
     for tag in &row.marks.tags {
         words.push(format!("#{tag}"));
     }
-    view! {
-        <span class="source">{ui::source_name(&row.source)}</span>
-        <span class="cut">{words.join(" · ")}</span>
+    if words.is_empty() {
+        return None;
     }
-    .into_any()
+    Some(view! { <span class="cut">{words.join(" · ")}</span> }.into_any())
 }
 
 /// The tasks that a conversation delegated. They are fetched when the user unfolds them.

@@ -166,7 +166,7 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
 
 fn file_content(file: SkillFile) -> AnyView {
     if let Some(html) = file.html {
-        view! { <div class="prose" inner_html=html></div> }.into_any()
+        ui::prose("prose", html)
     } else if let Some(text) = file.text {
         view! { <pre tabindex="0">{text}</pre> }.into_any()
     } else {

@@ -3,10 +3,16 @@
 use leptos::{ev, prelude::*};
 use web_sys::{Element, Event};
 
-use crate::{browser, frame::Frame};
+use crate::{
+    browser,
+    frame::{Frame, Picture},
+};
 
-/// Closes menus and the phone's sheet, and serves the Wrap and Copy buttons in HTML that the server
-/// rendered.
+/// What shows its picture large when it is clicked.
+const ENLARGING: &str = ".enlarges, a.media, .prose img:not(a *, button *)";
+
+/// Closes menus and the phone's sheet, and serves the pictures and the Wrap and Copy buttons in
+/// HTML that the server rendered.
 pub fn handle_page_clicks(frame: Frame) {
     Effect::new(move || {
         window_event_listener(ev::click, move |event| on_click(frame, &event));
@@ -18,7 +24,7 @@ pub fn handle_page_clicks(frame: Frame) {
     });
 }
 
-fn on_click(frame: Frame, event: &Event) {
+fn on_click(frame: Frame, event: &ev::MouseEvent) {
     close_menus(event);
     if browser::closest(event, ".sidebar a").is_some() {
         frame.sheet_open.set(false);
@@ -26,8 +32,13 @@ fn on_click(frame: Frame, event: &Event) {
     if let Some(button) = browser::closest(event, "[data-wrap]") {
         toggle_pressed(&button);
     }
-    if let Some(code) = code_to_copy(event) {
+    if let Some(code) = code_beside(event, "[data-copy]") {
         frame.copy(code);
+    }
+    let wants_new_tab = event.ctrl_key() || event.meta_key();
+    if !wants_new_tab && let Some(picture) = picture_to_enlarge(event) {
+        event.prevent_default();
+        frame.enlarged.set(Some(picture));
     }
 }
 
@@ -64,9 +75,22 @@ fn toggle_pressed(button: &Element) {
     button.set_attribute("aria-pressed", pressed).ok();
 }
 
-/// The text of the code block whose Copy button was clicked.
-fn code_to_copy(event: &Event) -> Option<String> {
-    let button = browser::closest(event, "[data-copy]")?;
+/// The picture that was clicked. A diagram has one for each theme, of which one is shown.
+fn picture_to_enlarge(event: &Event) -> Option<Picture> {
+    let clicked = browser::closest(event, ENLARGING)?;
+    let inside = [clicked.first_element_child(), clicked.last_element_child()];
+    let mut shown = inside.into_iter().flatten();
+    let image = shown.find(|image| image.client_width() > 0);
+    let image = image.unwrap_or(clicked);
+    Some(Picture {
+        source: image.get_attribute("src")?,
+        description: image.get_attribute("alt")?,
+    })
+}
+
+/// The text of a code block, if its button that matches `selector` was clicked.
+pub fn code_beside(event: &Event, selector: &str) -> Option<String> {
+    let button = browser::closest(event, selector)?;
     let figure = button.closest("figure").ok()??;
     figure.query_selector("pre").ok()??.text_content()
 }

@@ -4,11 +4,26 @@ use icondata_core::Icon;
 use leptos::{ev, prelude::*};
 use stoa_model::{Access, ProfileName};
 
+use super::icons;
 use crate::{browser, frame::Frame};
 
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
         .into_any()
+}
+
+/// The icon for a file's kind.
+pub fn file_icon(path: &str) -> Icon {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    match extension.to_lowercase().as_str() {
+        "png" | "jpg" | "jpeg" | "gif" | "webp" | "svg" => icons::LuImage,
+        "mp3" | "ogg" | "opus" | "wav" | "m4a" | "flac" => icons::LuMusic,
+        "mp4" | "webm" | "mov" => icons::LuFilm,
+        "csv" | "tsv" => icons::LuSheet,
+        "html" | "htm" => icons::LuAppWindow,
+        "md" | "txt" | "pdf" => icons::LuFileText,
+        _ => icons::LuFile,
+    }
 }
 
 pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
@@ -101,7 +116,7 @@ pub fn file_picker(
 pub fn download_item(label: &'static str, href: String) -> AnyView {
     view! {
         <a class="item" href=href download="">
-            {icon(super::icons::LuDownload)}
+            {icon(icons::LuDownload)}
             {label}
         </a>
     }
@@ -161,11 +176,7 @@ pub fn source_editor(
     on_input: impl Fn(ev::Event) + 'static,
 ) -> AnyView {
     let lines = Memo::new(move |_| text.with(|text| text.split('\n').count()));
-    let numbers = move || {
-        (1..=lines.get())
-            .map(|number| format!("{number}\n"))
-            .collect::<String>()
-    };
+    let numbers = move || super::line_numbers(lines.get());
     view! {
         <div class="numbered">
             <pre aria-hidden="true">{numbers}</pre>

@@ -19,6 +19,7 @@ pub fn DialogHost() -> impl IntoView {
         query.with(|_| ());
         frame.path.track();
         frame.dialog.set(None);
+        frame.enlarged.set(None);
     });
     move || {
         let dialog = frame.dialog.get()?;

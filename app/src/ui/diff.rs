@@ -38,11 +38,7 @@ pub fn file(diff: FileDiff) -> AnyView {
             {preview
                 .map(|html| {
                     view! {
-                        <div
-                            class="prose preview"
-                            hidden=move || !previewing.get()
-                            inner_html=html
-                        ></div>
+                        <div hidden=move || !previewing.get()>{super::prose("prose preview", html)}</div>
                     }
                 })}
         </figure>

@@ -31,6 +31,14 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// A length of time to the nearest unit, as in `12 s` or `2 min`.
+pub fn rough_duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        whole @ 0..60 => format!("{} s", whole.max(1)),
+        whole => format!("{} min", (whole + 30) / 60),
+    }
+}
+
 pub fn source_name(source: &str) -> String {
     match source {
         "webui" => "Web".to_owned(),
@@ -59,4 +67,18 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/')
         .find(|part| !part.is_empty())
         .unwrap_or(path)
+}
+
+/// Whether a label holds every word that was typed, in any case.
+pub fn has_words(label: &str, typed: &str) -> bool {
+    let label = label.to_lowercase();
+    typed
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| label.contains(word))
+}
+
+/// The numbers from 1, one on a line.
+pub fn line_numbers(count: usize) -> String {
+    (1..=count).map(|number| format!("{number}\n")).collect()
 }

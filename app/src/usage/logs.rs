@@ -1,4 +1,4 @@
-//! The end of one of the profile's logs, which can be followed.
+//! `/p/<profile>/logs`: the end of one of the profile's logs, which can be followed.
 
 use std::time::Duration;
 
@@ -7,7 +7,11 @@ use stoa_model::{LogTail, ProfileName};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, ui};
+use crate::{
+    api::Failure,
+    frame::use_profile,
+    ui::{self, TopBar},
+};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -16,6 +20,23 @@ const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::usage::log(&scope, name).await?)
+}
+
+#[component]
+pub fn LogsPage() -> impl IntoView {
+    let profile = use_profile();
+    // Reading a log first makes the whole page fail for someone who may not.
+    let check = |profile| async { read_log(profile, None).await.map(drop) };
+    let show = |profile: ProfileName, ()| {
+        view! {
+            <TopBar title="Logs" profile=profile.clone() />
+            <div class="logs-page">
+                <Logs profile />
+            </div>
+        }
+        .into_any()
+    };
+    ui::loaded(move || profile.get(), check, show, ui::failed_page)
 }
 
 #[component]

@@ -1,4 +1,4 @@
-//! `/p/<profile>/usage`: tokens and cost, and the profile's logs.
+//! `/p/<profile>/usage`: tokens and cost.
 
 mod charts;
 mod logs;
@@ -7,7 +7,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{ProfileName, Spending};
 
-pub use self::logs::Logs;
+pub use self::logs::{Logs, LogsPage};
 use crate::{
     api::Failure,
     frame::{Frame, use_profile},
@@ -102,10 +102,8 @@ fn report(
         .failures
         .into_iter()
         .map(|failure| view! { <p class="problem">{failure.message}</p> });
-    let profile = query.profile;
-    let may_read_logs = untrack(|| frame.access(&profile)) >= ui::Access::Manage;
     view! {
-        <TopBar title="Usage and logs" profile=profile.clone()>
+        <TopBar title="Usage" profile=query.profile.clone()>
             <a class="button" href=csv download="">
                 {ui::icon(icons::LuDownload)}
                 "CSV"
@@ -123,7 +121,6 @@ fn report(
                     "Conversations that were deleted in Stoa still count. Those that Hermes has \
                      pruned, or another program has deleted, do not."
                 </p>
-                {may_read_logs.then(|| view! { <Logs profile /> })}
             </div>
         </div>
     }

@@ -43,6 +43,7 @@ pub mod search;
 pub mod settings;
 mod submit;
 pub mod tab;
+mod table;
 pub mod transfer;
 pub mod uploads;
 pub mod usage;
@@ -70,6 +71,7 @@ use crate::{
     profile::ProfileMemory,
     store::Store,
     supervisor::WorkerPool,
+    workspace::previews::Previews,
 };
 
 pub struct Settings {
@@ -110,6 +112,7 @@ struct Shared {
     /// Word that a list or a card should be read again.
     changes: broadcast::Sender<(ProfileName, Topic)>,
     telegram: TelegramState,
+    previews: Previews,
 }
 
 impl Engine {
@@ -134,6 +137,7 @@ impl Engine {
             events: Events::default(),
             changes: broadcast::Sender::new(256),
             telegram: TelegramState::default(),
+            previews: Previews::default(),
             settings,
         })))
     }

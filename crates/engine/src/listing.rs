@@ -120,13 +120,14 @@ fn page(
         .map(|(_, summary)| summary.lineage.id())
         .collect();
     let mut metas = profile.store().meta_of(&ids)?;
+    let failures = profile.store().last_failures(&ids)?;
     let mut rows = Vec::new();
     for (position, summary) in page.rows {
-        let meta = metas.remove(&summary.lineage.id()).unwrap_or_default();
-        rows.push((
-            position,
-            row(profile, summary, meta, read_up_to, &job_names),
-        ));
+        let id = summary.lineage.id();
+        let meta = metas.remove(&id).unwrap_or_default();
+        let last_failure = failures.get(&id).copied();
+        let row = row(profile, summary, meta, last_failure, read_up_to, &job_names);
+        rows.push((position, row));
     }
     Ok(ProfilePage {
         start: page.start,
@@ -159,6 +160,7 @@ fn row(
     profile: &Profile,
     summary: Summary,
     meta: ConversationMeta,
+    last_failure: Option<i64>,
     read_up_to: i64,
     job_names: &HashMap<String, String>,
 ) -> ConversationRow {
@@ -187,6 +189,7 @@ fn row(
         running: activity.running(),
         waiting: !activity.asks.is_empty(),
         unread: has_new_rows && !read_elsewhere && !activity.running(),
+        failed: last_failure.is_some_and(|row| row >= lineage.last_row) && !activity.running(),
         archived: summary.archived,
         marks: Marks {
             pinned: meta.marks.pinned || summary.marks.pinned,

@@ -79,7 +79,8 @@ fn open_under(folder: &Path, path: &Path) -> Option<File> {
     Some(handle.open(real).ok()?.into_std())
 }
 
-fn type_of(path: &Path) -> Option<&'static str> {
+/// The media type of a picture, a sound or a video, by its name.
+pub(crate) fn type_of(path: &Path) -> Option<&'static str> {
     let extension = path.extension()?.to_str()?.to_lowercase();
     let (_, media_type) = TYPES.into_iter().find(|(known, _)| *known == extension)?;
     Some(media_type)

@@ -12,7 +12,7 @@ use stoa_hermes::{
     Config, Home,
     state::{Read, Reader, StateDb},
 };
-use stoa_model::{ProfileName, Result, Topic};
+use stoa_model::{ConversationId, ProfileName, Result, Topic};
 use tokio::sync::{OnceCell, OwnedMutexGuard};
 
 use crate::{
@@ -38,6 +38,9 @@ pub(crate) struct ProfileMemory {
     pub review: Review,
     /// The scheduled jobs that were told to run now, and have not ended.
     pub running_jobs: Mutex<HashSet<String>>,
+    /// The conversations with `/yolo` on, each with the process id of the worker that knows so.
+    /// Before 0.22, Hermes keeps that nowhere else.
+    pub yolo: Mutex<HashMap<ConversationId, u32>>,
     /// Set once the rows of `stoa.db` have been matched to this home.
     pub adopted: OnceCell<()>,
     locks: Mutex<HashMap<LockKey, Weak<tokio::sync::Mutex<()>>>>,
@@ -97,6 +100,7 @@ impl Engine {
             conversations: Registry::default(),
             review: Review::default(),
             running_jobs: Mutex::default(),
+            yolo: Mutex::default(),
             adopted: OnceCell::new(),
             locks: Mutex::default(),
         });

@@ -100,7 +100,7 @@ impl Tab {
                 _ = self.access_changes.changed() => self.unchecked = true,
                 change = self.changes.recv() => {
                     let (profile, topic) = change.ok()?;
-                    let of_profile = matches!(topic, Topic::Profile | Topic::Conversations);
+                    let of_profile = !matches!(topic, Topic::Telegram | Topic::Accounts);
                     if self.caller.person.is_owner() || of_profile && self.granted.contains_key(&profile) {
                         return Some(ToTab::Changed { profile, topic });
                     }

@@ -12,7 +12,7 @@ use std::{
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
-use stoa_model::{Result, Subsystem};
+use stoa_model::{ApprovalMode, Result, Subsystem};
 
 use crate::{Home, env_file, errors};
 
@@ -72,6 +72,19 @@ impl Config {
         let value = &self.yaml[subsystem.as_str()]["write_approval"];
         let word = value.as_str().unwrap_or_default().trim().to_lowercase();
         *value == true || ["on", "true", "yes", "1", "approve", "enabled"].contains(&word.as_str())
+    }
+
+    /// `approvals.mode`, read as Hermes reads it.
+    pub fn approval_mode(&self) -> ApprovalMode {
+        let value = &self.yaml["approvals"]["mode"];
+        let word = value.as_str().unwrap_or_default().trim().to_lowercase();
+        if *value == false || word == "off" {
+            ApprovalMode::Off
+        } else if value.is_null() || word == "smart" {
+            ApprovalMode::Smart
+        } else {
+            ApprovalMode::Manual
+        }
     }
 
     pub fn telegram_routes(&self) -> Vec<crate::ConfiguredRoute> {

@@ -5,6 +5,7 @@
 pub mod admin;
 mod config;
 mod cron;
+mod edits;
 mod env_file;
 mod errors;
 mod helper;
@@ -32,7 +33,7 @@ pub use logged::Logged;
 pub use routes::ConfiguredRoute;
 pub use runtime::Runtime;
 pub use secrets::Secrets;
-pub use tool::abridge;
+pub use tool::{abridge, abridge_call};
 pub use transport::orphans;
 
 /// The current time.

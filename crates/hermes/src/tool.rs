@@ -1,9 +1,11 @@
 //! Reads a tool call's arguments and result, the same way for a live turn and a stored one.
 
 use serde_json::{Deserializer, Value};
-use stoa_model::{Halt, StyledOutput, Subsystem, ToolCall, ToolState, WriteId};
+use stoa_model::{
+    Halt, LineCounts, StyledOutput, Subsystem, ToolCall, ToolKind, ToolState, WriteId,
+};
 
-use crate::without_escapes;
+use crate::{edits, without_escapes};
 
 /// The arguments that may say what a call is about, the best first.
 const TARGET_ARGUMENTS: [&str; 11] = [
@@ -40,12 +42,23 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
         target.to_owned()
     };
     let first_line = target.trim().lines().next().unwrap_or_default();
-    ToolCall {
+    let mut call = ToolCall {
         name: name.to_owned(),
         target: first_line.chars().take(TARGET_CHARS).collect(),
         input,
         ..ToolCall::default()
+    };
+    // Its result has no diff, so what it writes is taken from its arguments.
+    if call.kind() == ToolKind::WriteFile
+        && let Some(content) = arguments["content"].as_str()
+    {
+        call.lines = Some(LineCounts {
+            added: content.lines().count(),
+            removed: 0,
+        });
+        call.styled = Some(StyledOutput::Diff(edits::as_added(content)));
     }
+    call
 }
 
 /// The calls that the bridge was given, which are a single one or a batch.
@@ -91,6 +104,7 @@ pub(crate) struct ToolResult {
     halt: Option<Halt>,
     text: String,
     styled: Option<StyledOutput>,
+    lines: Option<LineCounts>,
     pending_id: Option<String>,
     /// The size of the whole text, if this holds only its start.
     cut_from: Option<usize>,
@@ -102,15 +116,15 @@ impl ToolResult {
         let exit_code = result["exit_code"].as_i64().filter(|code| *code != 0);
         let failed = error.is_some() || exit_code.is_some() || result["success"] == false;
         let text = output(result, error, exit_code);
+        let diff = result["diff"]
+            .as_str()
+            .filter(|diff| !diff.is_empty() && !failed);
         let styled = if let Some(output) = result["output"].as_str()
             && output.contains('\x1b')
             && error.is_none()
         {
             Some(terminal_output(output, exit_code))
-        } else if let Some(diff) = result["diff"].as_str()
-            && !diff.is_empty()
-            && !failed
-        {
+        } else if let Some(diff) = diff {
             Some(StyledOutput::Diff(diff.to_owned()))
         } else if text.starts_with("diff --git ") {
             Some(StyledOutput::Diff(text.clone()))
@@ -127,6 +141,7 @@ impl ToolResult {
             halt: halt_of(result),
             text,
             styled,
+            lines: diff.map(edits::count_lines),
             pending_id: result["pending_id"].as_str().map(str::to_owned),
             cut_from: None,
         }
@@ -135,9 +150,7 @@ impl ToolResult {
     /// Keeps only what a page shows.
     pub fn abridge(&mut self) {
         self.cut_from = abridge(&mut self.text);
-        if let Some(StyledOutput::Terminal(text) | StyledOutput::Diff(text)) = &mut self.styled {
-            abridge(text);
-        }
+        abridge_styled(&mut self.styled);
     }
 
     /// Records it in its call, and returns its text.
@@ -150,10 +163,24 @@ impl ToolResult {
         call.state = self.state;
         call.halt = self.halt;
         call.staged = self.pending_id.map(|id| WriteId { subsystem, id });
-        call.styled = self.styled;
+        let had_effect = self.state == ToolState::Done && self.halt.is_none();
+        call.styled = self.styled.or(call.styled.take().filter(|_| had_effect));
+        call.lines = self.lines.or(call.lines.filter(|_| had_effect));
         call.cut_from = call.cut_from.max(self.cut_from);
         self.text
     }
+}
+
+/// Cuts all that a call holds to what a page shows.
+pub fn abridge_call(call: &mut ToolCall) {
+    let input = abridge(&mut call.input);
+    let styled = abridge_styled(&mut call.styled);
+    call.cut_from = call.cut_from.max(input.or(styled));
+}
+
+fn abridge_styled(styled: &mut Option<StyledOutput>) -> Option<usize> {
+    let (StyledOutput::Terminal(text) | StyledOutput::Diff(text)) = styled.as_mut()?;
+    abridge(text)
 }
 
 /// Cuts a call's input or output to what a page shows. Returns its whole size, if that was more.

@@ -203,3 +203,26 @@ pub struct OutlineEntry {
     pub message: MessageId,
     pub words: String,
 }
+
+/// Where a conversation's tools work, and on what terms.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Environment {
+    pub cwd: String,
+    /// The git branch of `cwd`, if it is in a repository.
+    pub branch: Option<String>,
+    pub approvals: ApprovalMode,
+    /// For a new chat, the directories that the latest conversations worked in.
+    pub recent: Vec<String>,
+}
+
+/// What becomes of a dangerous command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalMode {
+    /// A person is asked.
+    Manual,
+    /// A model passes what looks harmless, and a person is asked about the rest.
+    Smart,
+    /// It runs, because of the profile's settings or of `/yolo`.
+    Off,
+}

@@ -28,9 +28,26 @@ pub struct WorkspaceFile {
     /// The diff against git's last commit. Empty when the file does not differ, or is not in a
     /// repository.
     pub changes: Vec<DiffLine>,
-    /// For a picture or a PDF, a text that changes whenever the file does.
+    /// For a picture, a PDF or a file with a `view`, a text that changes whenever the file does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stamp: Option<String>,
+    /// How it is best shown, where `content` does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<FileView>,
+    /// For source code, its text as safe HTML with colours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub highlighted: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileView {
+    /// HTML, for `open_preview`.
+    Page,
+    /// CSV or TSV, for `read_table`.
+    Table,
+    Audio,
+    Video,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod activity;
+mod artefacts;
 mod channels;
 mod conversation;
 mod error;
@@ -22,6 +23,7 @@ mod writes;
 
 pub use accounts::*;
 pub use activity::*;
+pub use artefacts::*;
 pub use channels::*;
 pub use conversation::*;
 pub use error::*;

@@ -14,6 +14,9 @@ pub struct ConversationRow {
     pub running: bool,
     pub waiting: bool,
     pub unread: bool,
+    /// Whether it ends on a turn that failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
     pub archived: bool,
     #[serde(flatten)]
     pub marks: Marks,

@@ -185,6 +185,9 @@ pub struct ToolCall {
     pub cut_from: Option<usize>,
     /// The write that this call staged for approval.
     pub staged: Option<WriteId>,
+    /// What an edit changed. All the lines of a file that was written whole count as added.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineCounts>,
     /// Output that is shown with colours. It stays on the server, until it has become the message's
     /// `blocks`.
     #[serde(skip)]
@@ -201,6 +204,19 @@ impl ToolCall {
             _ => ToolKind::Other,
         }
     }
+
+    /// The file that it wrote or patched, as the agent named it.
+    pub fn edited_path(&self) -> Option<&str> {
+        let is_edit = matches!(self.kind(), ToolKind::WriteFile | ToolKind::Patch);
+        let is_done = self.state == ToolState::Done && self.halt.is_none();
+        (is_edit && is_done && !self.target.is_empty()).then_some(&self.target)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineCounts {
+    pub added: usize,
+    pub removed: usize,
 }
 
 /// The tools that Stoa treats apart from the rest.

@@ -48,6 +48,8 @@ pub enum Topic {
     Telegram,
     /// Members, grants and devices. It is announced under `default` too.
     Accounts,
+    /// The workspace, after a tool that may have changed it.
+    Files,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -29,19 +29,22 @@ macro_rules! goldens {
 goldens! {
     accounts: Access, Grant, Member, Device, Account, AuditEntry;
     activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task;
+    artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram;
     channels: Channel, ApiKey, Gateway, Place, Route, SeenPlace, BotState, Telegram,
         TelegramChange;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,
         Submitted, Status, ContextBreakdown, ContextPart, Completion, ImportReport,
-        OutlineEntry, TakenBack;
+        OutlineEntry, TakenBack, Environment, ApprovalMode;
     error: ErrorCode, Error;
-    files: Folder, FolderEntry, WorkspaceFile, FileContent, FileAction, GitStatus, Comparison;
+    files: Folder, FolderEntry, WorkspaceFile, FileContent, FileView, FileAction, GitStatus,
+        Comparison;
     ids: ProfileName, ConversationId, MessageId;
     jobs: Schedule, ScheduledJob, Timing, JobDraft, JobAction;
     knowledge: Skill, SkillFile, SkillChange, MemoryFile, MemoryText, MemorySaved, DeletedSkill;
     listing: ConversationRow, Marks, Job, ListFilter, Listing, ProfileFailure, Marking, Marked,
         Labels;
-    message: Role, Message, Delta, ToolCall, ToolState, Halt, Notice, Footer, Usage, Attachment;
+    message: Role, Message, Delta, ToolCall, ToolState, Halt, LineCounts, Notice, Footer, Usage,
+        Attachment;
     profile: ProfileCard, HermesState, HermesInstall, SwitchedOff, Overview, ProviderKind,
         ProviderSetup;
     search: SearchFilter, Hit, Hits;

@@ -37,7 +37,12 @@ pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Htt
         Body::from(body)
     };
     let request = Request::from_parts(parts, body);
-    let context = move || provide_context(caller.clone());
+    let context = move || {
+        provide_context(caller.clone());
+        provide_context(stoa_app::DiagramRenderer(|source| {
+            Box::pin(crate::diagrams::draw(source))
+        }));
+    };
     let response = run_to_completion(async {
         leptos_axum::handle_server_fns_with_context(context, request)
             .await

@@ -10,6 +10,7 @@ mod login;
 mod metrics;
 mod pages;
 mod plain;
+mod previews;
 mod socket;
 mod streams;
 mod style;
@@ -54,7 +55,7 @@ pub struct Site {
 /// walk them all.
 pub type Routes = Vec<(&'static str, MethodRouter<Site>)>;
 
-/// The routes that need no sign-in. `/v1` asks for a key of its own.
+/// The routes that need no sign-in. `/v1` asks for a key of its own, and a preview for its token.
 fn open_routes() -> Routes {
     let forms = DefaultBodyLimit::max(MAX_FORM_BYTES);
     let health = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")});
@@ -67,7 +68,7 @@ fn open_routes() -> Routes {
         ),
         ("/assets/{name}", get(assets::serve)),
     ];
-    [own, installable::routes(), crate::openai::routes()].concat()
+    [own, installable::routes(), previews::routes(), crate::openai::routes()].concat()
 }
 
 fn signed_in_routes() -> Routes {

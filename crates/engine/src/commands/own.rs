@@ -190,9 +190,7 @@ async fn reasoning(context: &mut Context<'_>, arguments: &str) -> Result<Option<
 
 async fn yolo(context: &mut Context<'_>) -> Result<Sentence> {
     context.scope.require::<Manage>()?;
-    let session = context.get_or_create().await?.session().await?;
-    let is_on = session.toggle_yolo().await?;
-    if is_on {
+    if context.get_or_create().await?.toggle_yolo().await? {
         return Ok(sentences::yolo_on());
     }
     Ok(sentences::yolo_off())

@@ -4,9 +4,11 @@
 //! here send that task requests, and read what it has published. A turn goes on with no tab open.
 
 mod actor;
+mod artefacts;
 mod client;
 mod context;
 mod create;
+mod environment;
 mod follow;
 mod operations;
 mod outline;
@@ -22,6 +24,7 @@ mod transcript;
 pub(crate) use context::{Context, check_text};
 pub(crate) use create::chosen_working_dir;
 pub use create::create;
+pub use environment::new_environment;
 pub use follow::{Answer, Follower, Progress, follow};
 pub(crate) use recovery::recover;
 use stoa_model::{Ask, ConversationId, Result};

@@ -1,6 +1,6 @@
 //! Turns a stored or live message into what a page shows.
 
-use stoa_hermes::abridge;
+use stoa_hermes::{abridge, abridge_call};
 use stoa_model::{Message, Notice, Role, StyledOutput};
 
 /// Makes a message ready for a page: its text rendered, and a long tool call cut. It can be slow.
@@ -13,26 +13,19 @@ pub fn present(mut message: Message) -> Message {
     if is_markdown {
         message.blocks = stoa_markdown::blocks(&message.text);
     }
-    let Some(call) = &mut message.tool else {
-        return message;
-    };
-    if let Some(styled) = call.styled.take() {
-        message.blocks.push(styled_html(styled));
+    if let Some(call) = &mut message.tool {
+        abridge_call(call);
+        call.cut_from = call.cut_from.max(abridge(&mut message.text));
     }
-    let cut_from = abridge(&mut message.text).max(abridge(&mut call.input));
-    call.cut_from = call.cut_from.max(cut_from);
-    message
+    with_styled_output(message)
 }
 
-fn styled_html(styled: StyledOutput) -> String {
-    match styled {
-        StyledOutput::Terminal(mut output) => {
-            abridge(&mut output);
-            stoa_markdown::terminal(&output)
-        }
-        StyledOutput::Diff(mut diff) => {
-            abridge(&mut diff);
-            stoa_markdown::diff(&diff)
-        }
-    }
+/// Renders a tool's diff or coloured output, if it has one, as the message's one block.
+pub fn with_styled_output(mut message: Message) -> Message {
+    let styled = message.tool.as_mut().and_then(|call| call.styled.take());
+    message.blocks.extend(styled.map(|styled| match styled {
+        StyledOutput::Terminal(output) => stoa_markdown::terminal(&output),
+        StyledOutput::Diff(diff) => stoa_markdown::diff(&diff),
+    }));
+    message
 }

@@ -3,7 +3,7 @@
 use stoa_hermes::state::{Detail, Rows, with_pictures_named, without_attachment_lines};
 use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
 
-use super::{Conversation, client::Client, render::present};
+use super::{Conversation, client::Client, render::{present, with_styled_output}};
 use crate::{errors, live::StoredVersion, scope::Level};
 
 pub const PAGE_ROWS: usize = 50;
@@ -58,9 +58,10 @@ impl<L: Level> Conversation<L> {
             )
         });
         let mut messages = page.await?.messages.into_iter().map(|(_, message)| message);
-        messages
+        let message = messages
             .find(|message| message.id == id)
-            .ok_or_else(errors::no_message)
+            .ok_or_else(errors::no_message)?;
+        crate::blocking(move || Ok(with_styled_output(message))).await
     }
 }
 

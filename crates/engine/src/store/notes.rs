@@ -94,6 +94,19 @@ impl ProfileStore<'_> {
         )
     }
 
+    /// The row that the last failure follows, for each of these conversations that has one.
+    pub fn last_failures(&self, ids: &[ConversationId]) -> Result<HashMap<ConversationId, i64>> {
+        let query = "SELECT conversation, max(row) FROM notes
+                     WHERE profile = ?1 AND conversation IN (SELECT value FROM json_each(?2))
+                     AND notice ->> 'kind' = 'failure' GROUP BY conversation";
+        let failures = self
+            .store
+            .all(query, (self.profile, to_json(&ids)), |row| {
+                Ok((row.get::<_, String>(0)?.into(), row.get(1)?))
+            })?;
+        Ok(failures.into_iter().collect())
+    }
+
     pub fn footers(
         &self,
         id: &ConversationId,

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use stoa_model::{Message, ToolKind, ToolState};
+use stoa_model::{Message, ToolKind};
 
 use super::{Workspace, dotted};
 use crate::profile::Profile;
@@ -30,14 +30,9 @@ impl Work {
         let mut written = Vec::new();
         let mut commands_since = None;
         for call in messages.iter().filter_map(|message| message.tool.as_ref()) {
-            let kind = call.kind();
-            if matches!(kind, ToolKind::WriteFile | ToolKind::Patch)
-                && call.state == ToolState::Done
-            {
-                written.push(call.target.clone());
-            }
+            written.extend(call.edited_path().map(str::to_owned));
             // A patch may change more files than its target.
-            if matches!(kind, ToolKind::Command | ToolKind::Patch) {
+            if matches!(call.kind(), ToolKind::Command | ToolKind::Patch) {
                 commands_since = Some(messages[0].at);
             }
         }

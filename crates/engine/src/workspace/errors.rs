@@ -24,6 +24,11 @@ stoa_model::errors! {
     Unavailable path_failed(path, cause) = "{path}: {cause}.";
     Invalid not_a_plain_file(path) = "{path} is not a plain file.";
     TooLarge file_text_too_large() = "The text is over 2 MB. Upload it as a file.";
+    NotFound preview_closed() = "This preview has been closed. Open it again.";
+    Forbidden not_for_previews(path) =
+        "{path} is not served to this preview. A page gets the files of its own folder, and the \
+         styles, scripts, fonts and media of the workspace, but none that are hidden.";
+    TooLarge preview_too_large() = "The HTML is over 2 MB. Have the agent save it as a file.";
     Conflict file_changed_since_opened(path) =
         "{path} has changed since you opened it. Nothing was saved.";
 }

@@ -8,13 +8,31 @@ use git2::{Repository, Status, StatusOptions};
 use stoa_model::{GitStatus, Result};
 
 use super::{MAX_TEXT_BYTES, Workspace, in_workspace};
-use crate::scope::{Read, Scope};
+use crate::scope::{Grant, Read, Scope};
 
 const MAX_LISTED_CHANGES: usize = 500;
 
 /// The branch and the uncommitted changes, or `None` outside a repository.
 pub async fn git_status(scope: &Scope<Read>) -> Result<Option<GitStatus>> {
     in_workspace(scope, |workspace| Ok(workspace.status())).await
+}
+
+/// The branch that a directory is on. A member learns it only within the workspace.
+pub(crate) async fn branch_at(grant: &Grant, directory: String) -> Option<String> {
+    if !grant.person().is_owner() {
+        let asked = directory.clone();
+        let inside = in_workspace(grant, move |workspace| workspace.target(&asked));
+        inside.await.ok()?;
+    }
+    let find = move || Ok(Repository::discover(directory).ok().as_ref().map(branch_of));
+    crate::blocking(find).await.ok()?
+}
+
+fn branch_of(repository: &Repository) -> String {
+    match repository.head() {
+        Ok(head) => String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
+        Err(_) => "no commits yet".to_owned(),
+    }
 }
 
 /// The repository that a workspace is in.
@@ -59,10 +77,7 @@ impl Workspace {
             .filter_map(change)
             .take(MAX_LISTED_CHANGES)
             .collect();
-        let branch = match repository.head() {
-            Ok(head) => String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
-            Err(_) => "no commits yet".to_owned(),
-        };
+        let branch = branch_of(&repository);
         Some(GitStatus { branch, changes })
     }
 

@@ -2,7 +2,9 @@
 
 mod changed;
 mod errors;
+mod formats;
 mod git;
+pub mod previews;
 mod reading;
 mod sharing;
 mod writing;
@@ -14,8 +16,10 @@ use std::{
 
 use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::{Work, changed_by};
+pub(crate) use git::branch_at;
 pub use git::git_status;
-pub use reading::{Download, download, file, folder};
+pub use reading::{Download, download, file, folder, table};
+pub(crate) use reading::{Located, locate};
 pub use sharing::hidden_from_members;
 pub(crate) use sharing::require_shown;
 use stoa_hermes::{Config, WorkingDir};

@@ -3,23 +3,21 @@
 use std::{fs::File, io::Read as _, path::Path};
 
 use cap_std::fs::{DirEntry, Metadata, MetadataExt};
-use stoa_model::{FileContent, Folder, FolderEntry, Result, WorkspaceFile};
+use stoa_model::{ErrorCode, FileContent, Folder, FolderEntry, Result, Table, TableSort, WorkspaceFile};
 
 use super::{
     MAX_TEXT_BYTES, Workspace, dotted,
     errors::{self, explain},
+    formats::{self, SIGNATURE_BYTES, media_type},
     in_workspace,
 };
 use crate::{
-    diff, digest,
-    scope::{Read, Scope},
-    uploads::image_type,
+    diff,
+    scope::{Grant, Read, Scope},
+    table,
 };
 
 const MAX_LISTED_ENTRIES: usize = 2000;
-/// How much of a file [`media_type`] needs.
-const SIGNATURE_BYTES: u64 = 16;
-const PDF: &str = "application/pdf";
 
 pub struct Download {
     pub file: File,
@@ -32,9 +30,10 @@ pub async fn folder(scope: &Scope<Read>, path: String) -> Result<Folder> {
     in_workspace(scope, move |workspace| workspace.list(&path)).await
 }
 
-/// Reads a file to show it, with its changes since the last commit.
-pub async fn file(scope: &Scope<Read>, path: String) -> Result<WorkspaceFile> {
-    in_workspace(scope, move |workspace| workspace.read(&path)).await
+/// Reads a file to show it, with its changes since the last commit. A picture in Markdown is
+/// fetched from `raw_url` followed by its path.
+pub async fn file(scope: &Scope<Read>, path: String, raw_url: String) -> Result<WorkspaceFile> {
+    in_workspace(scope, move |workspace| workspace.read(&path, &raw_url)).await
 }
 
 /// Opens a file to send it as it is.
@@ -50,41 +49,38 @@ pub async fn download(scope: &Scope<Read>, path: String) -> Result<Download> {
     .await
 }
 
-/// The media type of a picture or a PDF.
-fn media_type(path: &str, start: &[u8]) -> Option<&'static str> {
-    if let Some(image) = image_type(start) {
-        Some(image)
-    } else if start.starts_with(b"%PDF-") {
-        Some(PDF)
-    } else if path.to_lowercase().ends_with(".svg") {
-        Some("image/svg+xml")
-    } else {
-        None
-    }
+/// Reads one page of a CSV or TSV file, from the row at index `from` in the sorted order.
+pub async fn table(
+    scope: &Scope<Read>,
+    path: String,
+    sort: Option<TableSort>,
+    from: usize,
+) -> Result<Table> {
+    in_workspace(scope, move |workspace| {
+        let real = workspace.target(&path)?;
+        let bytes = workspace.read_up_to(table::MAX_BYTES + 1, &real, &path)?;
+        table::page(&bytes, sort, from)
+    })
+    .await
 }
 
-fn content_of(path: &str, bytes: Vec<u8>, size: u64) -> FileContent {
-    match media_type(path, &bytes) {
-        Some(PDF) => return FileContent::Pdf,
-        Some(_) => return FileContent::Image,
-        None => {}
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) if size <= MAX_TEXT_BYTES && !text.contains('\0') => {
-            let is_markdown = path.to_lowercase().ends_with(".md");
-            let html = is_markdown.then(|| stoa_markdown::document(&text));
-            FileContent::Text {
-                version: digest(&[&text]),
-                text,
-                html,
-            }
-        }
-        _ => FileContent::Other,
-    }
+/// What a path that the agent named leads to.
+pub(crate) enum Located {
+    File { path: String, bytes: u64 },
+    Outside,
+    Missing,
+}
+
+/// Looks up each of these paths.
+pub(crate) async fn locate(grant: &Grant, paths: Vec<String>) -> Result<Vec<Located>> {
+    in_workspace(grant, move |workspace| {
+        Ok(paths.iter().map(|path| workspace.locate(path)).collect())
+    })
+    .await
 }
 
 /// Tells one content of a file from the next. No program can set the time that this goes by.
-fn stamp_of(metadata: &Metadata) -> String {
+pub(super) fn stamp_of(metadata: &Metadata) -> String {
     let changed = format!("{}.{}", metadata.ctime(), metadata.ctime_nsec());
     format!("{}-{}-{changed}", metadata.ino(), metadata.len())
 }
@@ -120,7 +116,22 @@ impl Workspace {
         })
     }
 
-    fn read(&self, path: &str) -> Result<WorkspaceFile> {
+    fn locate(&self, path: &str) -> Located {
+        let real = match self.target(path) {
+            Ok(real) => real,
+            Err(error) if error.code == ErrorCode::Forbidden => return Located::Outside,
+            Err(_) => return Located::Missing,
+        };
+        match self.handle.metadata(&real) {
+            Ok(metadata) if metadata.is_file() => Located::File {
+                path: real.display().to_string(),
+                bytes: metadata.len(),
+            },
+            _ => Located::Missing,
+        }
+    }
+
+    fn read(&self, path: &str, raw_url: &str) -> Result<WorkspaceFile> {
         let relative = self.relative(path)?;
         let mut file = WorkspaceFile {
             path: relative.display().to_string(),
@@ -128,6 +139,8 @@ impl Workspace {
             content: FileContent::Other,
             changes: Vec::new(),
             stamp: None,
+            view: None,
+            highlighted: None,
         };
         let real = match self.target(path) {
             Ok(real) => real,
@@ -147,8 +160,10 @@ impl Workspace {
             .metadata(&real)
             .map_err(|error| explain(path, &error))?;
         file.bytes = metadata.len();
-        file.content = content_of(path, bytes, file.bytes);
-        if matches!(file.content, FileContent::Image | FileContent::Pdf) {
+        file.content = formats::content_of(&file.path, bytes, file.bytes, raw_url);
+        file.view = formats::view_of(&file.path, &file.content, file.bytes);
+        file.highlighted = formats::highlighted(&file.path, &file.content);
+        if file.view.is_some() || matches!(file.content, FileContent::Image | FileContent::Pdf) {
             file.stamp = Some(stamp_of(&metadata));
         }
         if let FileContent::Text { text, .. } = &file.content
@@ -172,7 +187,7 @@ impl Workspace {
         self.read_up_to(MAX_TEXT_BYTES + 1, real, path)
     }
 
-    fn read_up_to(&self, limit: u64, real: &Path, path: &str) -> Result<Vec<u8>> {
+    pub(super) fn read_up_to(&self, limit: u64, real: &Path, path: &str) -> Result<Vec<u8>> {
         let mut start = self.open(real, path)?.take(limit);
         let mut bytes = Vec::new();
         start
@@ -182,7 +197,7 @@ impl Workspace {
     }
 
     /// Opens a plain file only, since opening a pipe or a device could wait for ever.
-    fn open(&self, real: &Path, path: &str) -> Result<File> {
+    pub(super) fn open(&self, real: &Path, path: &str) -> Result<File> {
         if !self.handle.is_file(real) {
             return Err(errors::not_a_plain_file(path));
         }

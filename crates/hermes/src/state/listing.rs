@@ -74,6 +74,16 @@ pub struct Page {
 }
 
 impl Reader<'_> {
+    /// The directories that the latest sessions worked in, the newest first.
+    pub fn recent_directories(&self) -> Read<Vec<String>> {
+        let mut query = self.open.sql.prepare_cached(
+            "SELECT cwd FROM (SELECT serial, cwd FROM session ORDER BY serial DESC LIMIT 500) \
+             WHERE typeof(cwd) = 'text' AND cwd != '' GROUP BY cwd ORDER BY max(serial) DESC",
+        )?;
+        let rows = query.query_map([], |row| super::schema::text(row, 0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// The highest message id in the catalog.
     pub fn high_water(&self) -> i64 {
         self.db.catalog.lock().high_water()

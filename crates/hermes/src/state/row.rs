@@ -66,7 +66,7 @@ impl Row {
     pub fn abridge(&mut self) {
         self.result.abridge();
         for (_, call) in &mut self.calls {
-            call.cut_from = tool::abridge(&mut call.input);
+            tool::abridge_call(call);
         }
     }
 

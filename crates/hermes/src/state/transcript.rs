@@ -53,6 +53,8 @@ pub struct SessionStats {
     pub output_tokens: u64,
     /// Grows whenever something is undone.
     pub rewinds: u64,
+    /// Whether `/yolo` is on, which Hermes stores from 0.22 on.
+    pub yolo: bool,
 }
 
 impl Reader<'_> {
@@ -186,6 +188,7 @@ impl Reader<'_> {
                 stats.input_tokens += count(3);
                 stats.output_tokens += count(4);
                 stats.rewinds += count(5);
+                stats.yolo = config["yolo_mode"] == true;
                 Ok(())
             })?;
         }

@@ -6,7 +6,7 @@ use stoa_hermes::{
     Logged,
     worker::{self, Events, Session, SessionEvent, TaskStatus},
 };
-use stoa_model::{Notice, Phase, Task, ToolCall, Topic};
+use stoa_model::{Notice, Phase, Task, ToolCall, ToolKind, Topic};
 use tokio::time::{Instant, sleep_until};
 
 use super::Actor;
@@ -135,6 +135,9 @@ impl Actor {
                 todos,
             } => {
                 self.store_write_origin(&call).await;
+                if call.kind() != ToolKind::Other {
+                    self.client.profile.announce(Topic::Files);
+                }
                 self.page.show_tool(id, call, output).await;
                 if let Some(todos) = todos {
                     self.note(AgentEvent::Todos(todos));

@@ -1,0 +1,126 @@
+//! The line under the composer: the directory, its branch, the approval mode and the context used.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Topic, Usage};
+
+use super::{Thread, api, panel::Tab};
+#[cfg(feature = "ssr")]
+use crate::api::{Chat, conversation, scope};
+use crate::{
+    api::Failure,
+    composer::Draft,
+    socket,
+    ui::{self, Dialog, icons},
+};
+
+/// `None` until it has been read, and while it cannot be.
+pub type Loaded = Signal<Option<Environment>>;
+
+/// That of a conversation, or with no `id` that of a new chat in `cwd`.
+#[server(endpoint = "read_environment", input = Json)]
+async fn read_environment(
+    profile: ProfileName,
+    id: Option<ConversationId>,
+    cwd: Option<String>,
+) -> Result<Environment, Failure> {
+    let environment = match id {
+        Some(id) => conversation::<Chat>(&profile, &id).await?.environment().await,
+        None => stoa_engine::conversation::new_environment(&scope(&profile).await?, cwd).await,
+    };
+    Ok(environment?)
+}
+
+/// Reads the environment, and again after whatever may have changed it.
+pub fn load(draft: Draft, thread: Option<Thread>) -> Loaded {
+    let settings_changed = Trigger::new();
+    let profile = draft.profile();
+    socket::on_change(
+        move |changed, topic| *changed == profile && topic == Topic::Profile,
+        move || async move { settings_changed.notify() },
+    );
+    let fetched = ui::fetched(move || {
+        settings_changed.track();
+        if let Some(thread) = thread {
+            thread.stored.track();
+        }
+        let may_chat = untrack(|| draft.frame.access(&draft.profile())) >= ui::Access::Chat;
+        let read = read_environment(draft.profile(), thread.map(Thread::id), draft.cwd.get());
+        // Whatever is wrong with the profile is shown above the composer.
+        async move { Ok(if may_chat { read.await.ok() } else { None }) }
+    });
+    Signal::derive(move || fetched.get()?.ok()?)
+}
+
+#[component]
+pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>) -> impl IntoView {
+    let cwd = move || environment.get().map(|environment| environment.cwd);
+    let branch = move || Some(fact("branch", icons::LuGitBranch, environment.get()?.branch?));
+    let approvals = move || {
+        let (class, glyph, words) = match environment.get()?.approvals {
+            ApprovalMode::Manual => ("mode", icons::LuShield, "Asks first"),
+            ApprovalMode::Smart => ("mode", icons::LuShield, "Smart approvals"),
+            ApprovalMode::Off => ("mode bad", icons::LuShieldOff, "Never asks"),
+        };
+        Some(fact(class, glyph, words.to_owned()))
+    };
+    view! {
+        <div class="environment needs-chat">
+            <button
+                class="directory"
+                aria-label="Working directory"
+                title=cwd
+                on:click=move |_| ask_for_directory(draft, environment)
+            >
+                {ui::icon(icons::LuFolder)}
+                <span class="cut">{move || cwd().map(|cwd| ui::file_name(&cwd).to_owned())}</span>
+            </button>
+            {branch}
+            {approvals}
+            {move || context_meter(thread?)}
+        </div>
+    }
+}
+
+fn fact(class: &'static str, glyph: icondata_core::Icon, words: String) -> AnyView {
+    view! {
+        <span class=class>{ui::icon(glyph)} <span class="cut">{words}</span></span>
+    }
+    .into_any()
+}
+
+/// How full the context was after the last turn that is shown. It opens the details.
+fn context_meter(thread: Thread) -> Option<AnyView> {
+    let rows = thread.rows.read();
+    let usage_of = |message: &stoa_model::Message| Some(message.footer.as_ref()?.usage);
+    let mut newest_first = rows.iter().rev();
+    let usage: Usage = newest_first.find_map(|row| row.message.with_untracked(usage_of))?;
+    let percent = (usage.context_used * 100).checked_div(usage.context_limit)?;
+    let meter = view! {
+        <button
+            class="meter"
+            style=format!("--used: {percent}%")
+            aria-label=format!("{percent}% of the context is used")
+            title="Context used"
+            on:click=move |_| thread.panel.set(Some(Tab::Details))
+        >
+            {format!("{percent}%")}
+        </button>
+    };
+    Some(meter.into_any())
+}
+
+fn ask_for_directory(draft: Draft, environment: Loaded) {
+    let save = move |path: String| async move {
+        let chosen = match draft.conversation.get_untracked() {
+            Some(id) => api::set_cwd(draft.profile(), id, path).await?,
+            None => path,
+        };
+        draft.cwd.set((!chosen.trim().is_empty()).then_some(chosen));
+        Ok(())
+    };
+    let current = environment.get_untracked();
+    Dialog::new("Working directory", "Use it", save)
+        .text("For this conversation alone.")
+        .field("Path", current.map(|current| current.cwd).unwrap_or_default())
+        .open(draft.frame);
+}

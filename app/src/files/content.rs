@@ -1,0 +1,155 @@
+//! What a file holds, in the form that suits its kind.
+
+use leptos::prelude::*;
+use stoa_model::{DiffLine, FileContent, FileView, PreviewSource, WorkspaceFile};
+
+use super::{
+    Files, PageFrame,
+    table::{Rows, TableView},
+};
+use crate::{
+    browser,
+    frame::escape,
+    ui::{self, diff, icons},
+};
+
+/// How the reader has set the viewer. It outlasts a change of the file.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pub as_source: RwSignal<bool>,
+    rows: RwSignal<Rows>,
+}
+
+/// Whether a file is text that is also shown in another form.
+pub fn has_two_forms(file: &WorkspaceFile) -> bool {
+    match &file.content {
+        FileContent::Text { html, .. } => html.is_some() || file.view.is_some(),
+        _ => false,
+    }
+}
+
+pub fn content(files: Files, file: WorkspaceFile, reading: Reading) -> AnyView {
+    let changes = changes(file.changes.clone(), file.view.is_none());
+    let shown = move || {
+        let as_source = has_two_forms(&file) && reading.as_source.get();
+        let file = file.clone();
+        ui::anew(move || match file.view {
+            _ if as_source => source(&file),
+            Some(view) => in_view(files, &file, view, reading),
+            None => as_it_is(files, &file),
+        })
+    };
+    (changes, shown).into_any()
+}
+
+fn changes(lines: Vec<DiffLine>, open: bool) -> Option<AnyView> {
+    if lines.is_empty() {
+        return None;
+    }
+    let folded = view! {
+        <details class="line" open=open>
+            <summary>
+                {ui::icon(icons::LuFileDiff)}
+                <span class="verb">"Changes since the last commit"</span>
+            </summary>
+            <figure class="code">{diff::lines(lines)}</figure>
+        </details>
+    };
+    Some(folded.into_any())
+}
+
+/// A browser shows what it already has for an address, so each content of a file gets its own.
+fn stamped(href: String, file: &WorkspaceFile) -> String {
+    format!("{href}&stamp={}", file.stamp.as_deref().unwrap_or_default())
+}
+
+fn in_view(files: Files, file: &WorkspaceFile, view: FileView, reading: Reading) -> AnyView {
+    let path = file.path.clone();
+    let route = format!("/media?path={}", escape(&path));
+    let media = files.frame.profile_href(&files.profile.get_value(), &route);
+    let media = stamped(media, file);
+    match view {
+        FileView::Page => in_frame(files, file),
+        FileView::Table => view! { <TableView files path rows=reading.rows /> }.into_any(),
+        FileView::Audio => view! { <audio controls src=media aria-label=path></audio> }.into_any(),
+        FileView::Video => view! { <video controls src=media aria-label=path></video> }.into_any(),
+    }
+}
+
+fn in_frame(files: Files, file: &WorkspaceFile) -> AnyView {
+    let source = Signal::stored(PreviewSource::File(file.path.clone()));
+    let is_pdf = file.content == FileContent::Pdf;
+    view! { <PageFrame profile=files.profile.get_value() source changed=files.changed is_pdf /> }
+        .into_any()
+}
+
+fn as_it_is(files: Files, file: &WorkspaceFile) -> AnyView {
+    match &file.content {
+        FileContent::Text { text, .. } if text.is_empty() => {
+            view! { <p class="muted">"This file is empty."</p> }.into_any()
+        }
+        FileContent::Text {
+            html: Some(html), ..
+        } => document(files, html.clone()),
+        FileContent::Text { .. } => source(file),
+        FileContent::Image => view! {
+            <button class="enlarges" title="Enlarge">
+                <img src=stamped(files.raw_href(&file.path), file) alt=file.path.clone() />
+            </button>
+        }
+        .into_any(),
+        FileContent::Pdf => in_frame(files, file),
+        FileContent::Folder => {
+            ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree.")
+        }
+        FileContent::Other if file.bytes == 0 => {
+            view! { <p class="muted">"This file has been deleted."</p> }.into_any()
+        }
+        FileContent::Other => ui::empty(
+            icons::LuFile,
+            "No preview",
+            "It is not UTF-8 text, or is over 2 MB. Download it.",
+        ),
+    }
+}
+
+/// Rendered Markdown, whose links to other files open those.
+fn document(files: Files, html: String) -> AnyView {
+    let follow = move |event: &web_sys::Event| {
+        if let Some(link) = browser::closest(event, "[data-path]") {
+            files.choose.run(link.get_attribute("data-path"));
+        }
+    };
+    view! {
+        <div
+            class="document"
+            on:click=move |event| follow(&event)
+            on:keydown=move |event| {
+                if event.key() == "Enter" {
+                    follow(&event)
+                }
+            }
+        >
+            {ui::prose("prose", html)}
+        </div>
+    }
+    .into_any()
+}
+
+/// A file's text beside its line numbers, which are left out of a copy.
+fn source(file: &WorkspaceFile) -> AnyView {
+    let FileContent::Text { text, .. } = &file.content else {
+        return ().into_any();
+    };
+    let code = match file.highlighted.clone() {
+        Some(html) => view! { <pre inner_html=html></pre> }.into_any(),
+        None => view! { <pre>{text.clone()}</pre> }.into_any(),
+    };
+    view! {
+        <div class="listing" tabindex="0">
+            <pre aria-hidden="true">{ui::line_numbers(text.lines().count())}</pre>
+            {code}
+        </div>
+    }
+    .into_any()
+}

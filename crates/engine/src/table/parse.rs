@@ -1,0 +1,167 @@
+//! Reads a CSV or TSV file as spreadsheets and people save one.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv::{ReaderBuilder, StringRecord};
+use stoa_model::Result;
+
+use super::{MAX_COLUMNS, errors};
+
+/// The possible delimiters. Where two fit equally well the later wins, as a comma is the likeliest
+/// to be part of a cell.
+const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
+/// How many records the delimiter is chosen by.
+const SAMPLE_RECORDS: usize = 100;
+const MAX_CAPTION_LINES: usize = 10;
+/// Is added after the last line. If it does not come out as a record, a quote was left open.
+const END: &str = "\0";
+
+pub struct Sheet {
+    pub caption: Vec<String>,
+    /// A name for every column, which is empty where the header has none.
+    pub header: Vec<String>,
+    pub delimiter: u8,
+    pub encoding: &'static str,
+    /// The cells of all the rows below the header, one after another.
+    cells: StringRecord,
+    /// Where in `cells` each row begins, and then where the last one ends.
+    bounds: Vec<u32>,
+}
+
+impl Sheet {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        // Old programs pad the end of a file with these.
+        let text = text.trim_end_matches(['\0', '\u{1a}']);
+        if text.contains('\0') {
+            return Err(errors::table_is_not_text());
+        }
+        let (delimiter, text) = declared_delimiter(text).unwrap_or_else(|| (sniff(text), text));
+        let mut sheet = Self {
+            caption: Vec::new(),
+            header: Vec::new(),
+            delimiter,
+            encoding: encoding.name(),
+            cells: StringRecord::new(),
+            bounds: vec![0],
+        };
+        sheet.read(&format!("{text}\n{END}"))?;
+        Ok(sheet)
+    }
+
+    fn read(&mut self, text: &str) -> Result<()> {
+        let captions = caption_count(text, self.delimiter);
+        for (index, record) in records(text, self.delimiter).enumerate() {
+            if &record[0] == END {
+                break;
+            }
+            if record.as_slice().ends_with(END) {
+                let line = record.position().map_or(1, csv::Position::line);
+                return Err(errors::table_quote_not_closed(line));
+            }
+            let cells = filled_part(&record);
+            if cells.len() > MAX_COLUMNS {
+                return Err(errors::table_too_wide(MAX_COLUMNS));
+            }
+            if index < captions {
+                self.caption.push(cells.join(" ").trim().to_owned());
+            } else if index == captions {
+                self.header = cells.into_iter().map(str::to_owned).collect();
+            } else {
+                let width = self.header.len().max(cells.len());
+                self.header.resize(width, String::new());
+                self.cells.extend(cells);
+                self.bounds.push(self.cells.len() as u32);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn row(&self, row: usize) -> Vec<String> {
+        let columns = 0..self.header.len();
+        columns
+            .map(|column| self.cell(row, column).to_owned())
+            .collect()
+    }
+
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> {
+        (0..self.row_count()).map(move |row| self.cell(row, column))
+    }
+
+    /// A cell, which is empty past the end of a short row.
+    fn cell(&self, row: usize, column: usize) -> &str {
+        let index = self.bounds[row] as usize + column;
+        if index >= self.bounds[row + 1] as usize {
+            return "";
+        }
+        &self.cells[index]
+    }
+}
+
+/// The records that have something in them.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+        .into_records()
+        // Only bad UTF-8 and a failed read are errors, and a `str` has neither.
+        .flatten()
+        .filter(|record| !record.as_slice().trim().is_empty())
+}
+
+/// A record's cells without the space around them, through the last that is not empty.
+fn filled_part(record: &StringRecord) -> Vec<&str> {
+    let mut cells: Vec<_> = record.iter().map(str::trim).collect();
+    while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
+}
+
+/// The delimiter that Excel's first line `sep=;` names, and the text after that line.
+fn declared_delimiter(text: &str) -> Option<(u8, &str)> {
+    let (first, rest) = text.split_once(['\r', '\n'])?;
+    match first.trim_matches('"').strip_prefix("sep=")?.as_bytes() {
+        [delimiter] => Some((*delimiter, rest)),
+        _ => None,
+    }
+}
+
+/// The delimiter that splits the most records into the same number of cells.
+fn sniff(text: &str) -> u8 {
+    let fit = |delimiter: &u8| {
+        let (count, width) = usual_width(text, *delimiter, StringRecord::len);
+        let sampled = records(text, *delimiter).take(SAMPLE_RECORDS).count();
+        // A comma in some cells of a file with one column divides nothing.
+        let divides = width > 1 && count * 2 >= sampled;
+        (divides.then_some(count), !divides && *delimiter == b',')
+    };
+    DELIMITERS.into_iter().max_by_key(fit).unwrap_or(b',')
+}
+
+/// Among the first records of more than one cell, how many have the commonest width, and that width.
+fn usual_width(text: &str, delimiter: u8, width: fn(&StringRecord) -> usize) -> (usize, usize) {
+    let sample = records(text, delimiter).take(SAMPLE_RECORDS);
+    let mut widths: Vec<_> = sample.map(|record| width(&record)).collect();
+    widths.retain(|width| *width > 1);
+    widths.sort_unstable();
+    let runs = widths.chunk_by(usize::eq);
+    runs.map(|run| (run.len(), run[0])).max().unwrap_or((0, 1))
+}
+
+/// How many records stand above the header: those with one cell, in a table that has more.
+fn caption_count(text: &str, delimiter: u8) -> usize {
+    let filled = |record: &StringRecord| filled_part(record).len();
+    let is_caption = |record: &StringRecord| filled(record) == 1;
+    let (wide_records, _) = usual_width(text, delimiter, filled);
+    let count = records(text, delimiter).take_while(is_caption).count();
+    if count > MAX_CAPTION_LINES || wide_records < 2 {
+        return 0;
+    }
+    count
+}

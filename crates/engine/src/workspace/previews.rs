@@ -1,0 +1,226 @@
+//! Pages that the agent wrote, served to a sandboxed frame.
+//!
+//! Such a frame sends no cookie, so each preview has a secret address. That opens only what the
+//! page may load, and only while the person who opened it may still read the profile.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    fs::File,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use mime_guess::{Mime, mime};
+use parking_lot::Mutex;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use stoa_model::{Preview, PreviewSource, ProfileName, Result};
+
+use super::{MAX_TEXT_BYTES, Workspace, dotted, errors, in_workspace, reading::stamp_of};
+use crate::{
+    Engine,
+    person::Person,
+    random_hex,
+    scope::{Caller, Read, Scope},
+};
+
+/// How many previews one person has open. The oldest is closed to make room.
+const MAX_OPEN: usize = 16;
+/// How many of a page's files are watched for a change.
+const MAX_WATCHED: usize = 200;
+const INDEX: &str = "index.html";
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.');
+
+/// The previews that are open, the oldest first.
+#[derive(Default)]
+pub(crate) struct Previews(Mutex<VecDeque<Arc<OpenPreview>>>);
+
+struct OpenPreview {
+    token: String,
+    person: Person,
+    profile: ProfileName,
+    /// A file's path is relative to the workspace.
+    source: PreviewSource,
+    host: String,
+    /// The stamp that each file had when it was asked for. One that was not there has none.
+    stamps: Mutex<HashMap<String, Option<String>>>,
+}
+
+/// One file of a preview.
+pub struct Resource {
+    pub content: Content,
+    pub media_type: Mime,
+    /// The host and port by which the browser knows Stoa.
+    pub host: String,
+}
+
+pub enum Content {
+    File(File),
+    Html(String),
+}
+
+/// Opens a preview for a browser that knows Stoa as `host`. If `shown` is the token of one that
+/// is still up to date, that one is returned, so that its frame need not load again.
+pub async fn open(
+    scope: &Scope<Read>,
+    source: PreviewSource,
+    host: String,
+    shown: Option<String>,
+) -> Result<Preview> {
+    let source = checked(scope, source).await?;
+    let previews = &scope.engine.0.previews;
+    if let Some(shown) = shown.and_then(|token| previews.find(&token))
+        && shown.person.id == scope.person().id
+        && shown.profile == *scope.name()
+        && shown.source == source
+        && shown.is_up_to_date(scope).await?
+    {
+        return Ok(shown.address());
+    }
+    let preview = OpenPreview {
+        token: random_hex(16),
+        person: scope.person().clone(),
+        profile: scope.name().clone(),
+        source,
+        host,
+        stamps: Mutex::default(),
+    };
+    let address = preview.address();
+    previews.add(preview);
+    Ok(address)
+}
+
+/// Opens the file at `path` in the preview that has this token.
+pub async fn read(engine: &Engine, token: &str, mut path: String) -> Result<Resource> {
+    let preview = engine.0.previews.find(token);
+    let preview = preview.ok_or_else(errors::preview_closed)?;
+    if !preview.person.is_still_admitted(engine).await? {
+        return Err(errors::preview_closed());
+    }
+    let caller = Caller::new(engine, preview.person.clone());
+    let scope = caller.scope::<Read>(&preview.profile).await?;
+    if path.ends_with('/') {
+        path.push_str(INDEX);
+    }
+    let media_type = mime_guess::from_path(&path).first();
+    let media_type = media_type.ok_or_else(|| errors::not_for_previews(&path))?;
+    let host = preview.host.clone();
+    let content = match preview.source.clone() {
+        PreviewSource::Html(html) if path == INDEX => Content::Html(html),
+        PreviewSource::Html(_) => return Err(errors::not_for_previews(path)),
+        PreviewSource::File(page) => {
+            let open = move |workspace: &Workspace| {
+                preview.watch(&path, workspace.stamp(&path));
+                workspace.open_for_page(&page, &path)
+            };
+            Content::File(in_workspace(&scope, open).await?)
+        }
+    };
+    Ok(Resource {
+        content,
+        media_type,
+        host,
+    })
+}
+
+/// Refuses what cannot be previewed, and makes a file's path relative.
+async fn checked(scope: &Scope<Read>, source: PreviewSource) -> Result<PreviewSource> {
+    match source {
+        PreviewSource::Html(html) if html.len() as u64 > MAX_TEXT_BYTES => {
+            Err(errors::preview_too_large())
+        }
+        PreviewSource::Html(_) => Ok(source),
+        PreviewSource::File(path) => {
+            let real = in_workspace(scope, move |workspace| workspace.target(&path)).await?;
+            Ok(PreviewSource::File(real.display().to_string()))
+        }
+    }
+}
+
+impl Previews {
+    fn find(&self, token: &str) -> Option<Arc<OpenPreview>> {
+        let all = self.0.lock();
+        all.iter().find(|open| open.token == token).cloned()
+    }
+
+    fn add(&self, preview: OpenPreview) {
+        let mut all = self.0.lock();
+        let is_own = |open: &Arc<OpenPreview>| open.person.id == preview.person.id;
+        if all.iter().filter(|open| is_own(open)).count() >= MAX_OPEN
+            && let Some(oldest) = all.iter().position(is_own)
+        {
+            all.remove(oldest);
+        }
+        all.push_back(preview.into());
+    }
+}
+
+impl OpenPreview {
+    fn address(&self) -> Preview {
+        let page = match &self.source {
+            PreviewSource::File(path) => path,
+            PreviewSource::Html(_) => INDEX,
+        };
+        let page = utf8_percent_encode(page, ESCAPED_IN_PATH);
+        Preview {
+            token: self.token.clone(),
+            path: format!("/preview/{}/{page}", self.token),
+        }
+    }
+
+    fn watch(&self, path: &str, stamp: Option<String>) {
+        let mut stamps = self.stamps.lock();
+        if stamps.len() < MAX_WATCHED {
+            stamps.entry(path.to_owned()).or_insert(stamp);
+        }
+    }
+
+    /// Whether each file that the page has asked for is as it was then.
+    async fn is_up_to_date(&self, scope: &Scope<Read>) -> Result<bool> {
+        let stamps = self.stamps.lock().clone();
+        if stamps.is_empty() {
+            return Ok(true);
+        }
+        in_workspace(scope, move |workspace| {
+            let mut watched = stamps.iter();
+            Ok(watched.all(|(path, stamp)| workspace.stamp(path) == *stamp))
+        })
+        .await
+    }
+}
+
+impl Workspace {
+    fn stamp(&self, path: &str) -> Option<String> {
+        let real = self.target(path).ok()?;
+        Some(stamp_of(&self.handle.metadata(dotted(&real)).ok()?))
+    }
+
+    /// Opens a file that `page` asks for. A link is judged by what it leads to.
+    fn open_for_page(&self, page: &str, path: &str) -> Result<File> {
+        let real = self.target(path)?;
+        if !may_load(&PathBuf::from(page), &real) {
+            return Err(errors::not_for_previews(path));
+        }
+        self.open(&real, path)
+    }
+}
+
+/// Whether a page may load a file. Its scripts can read whatever it loads, so data and other pages
+/// must be in its own folder.
+fn may_load(page: &Path, file: &Path) -> bool {
+    let is_hidden = |path: &Path| {
+        let mut names = path.iter();
+        names.any(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    let Some(media_type) = mime_guess::from_path(file).first() else {
+        return false;
+    };
+    match file.strip_prefix(page.parent().unwrap_or(page)) {
+        Ok(inside) => file == page || !is_hidden(inside),
+        Err(_) => is_asset(&media_type) && !is_hidden(file),
+    }
+}
+
+fn is_asset(media_type: &Mime) -> bool {
+    [mime::IMAGE, mime::AUDIO, mime::VIDEO, mime::FONT].contains(&media_type.type_())
+        || [mime::CSS, mime::JAVASCRIPT].contains(&media_type.subtype())
+}

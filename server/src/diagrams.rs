@@ -1,0 +1,46 @@
+//! Has diagrams drawn by this same program, run as a child with limits on time and memory.
+
+use std::{env, path::PathBuf, sync::LazyLock};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use stoa_diagram::{DrawError, Drawing, Renderer, Theme};
+use stoa_model::{Diagram, Error, Result};
+
+use crate::errors;
+
+static RENDERER: LazyLock<Renderer> =
+    LazyLock::new(|| Renderer::new(own_program(), ["draw-diagram"]));
+
+/// On Linux, this leads to the running program even after an upgrade has replaced its file.
+fn own_program() -> PathBuf {
+    if cfg!(target_os = "linux") {
+        return "/proc/self/exe".into();
+    }
+    // If it is not found, each diagram says that its renderer could not be started.
+    env::current_exe().unwrap_or_default()
+}
+
+/// Draws Mermaid source for both themes.
+pub async fn draw(source: String) -> Result<Diagram> {
+    let light = RENDERER.draw(&source, Theme::Light).await;
+    let light = light.map_err(explain)?;
+    let dark = RENDERER.draw(&source, Theme::Dark).await;
+    Ok(Diagram {
+        dark: data_url(&dark.map_err(explain)?),
+        light: data_url(&light),
+        width: light.width,
+        height: light.height,
+    })
+}
+
+fn data_url(drawing: &Drawing) -> String {
+    let data = BASE64_STANDARD.encode(&drawing.svg);
+    format!("data:image/svg+xml;base64,{data}")
+}
+
+fn explain(error: DrawError) -> Error {
+    if error.is_lasting() {
+        return errors::diagram_not_drawable(error);
+    }
+    errors::diagram_not_drawn_now(error)
+}
