@@ -1,53 +1,69 @@
-//! Code blocks, in the six colours that a terminal's output has too.
+//! Code blocks, and the fences that stand for something else: a formula or a diagram.
 
-use std::sync::LazyLock;
-
-use syntect::{
-    easy::ScopeRegionIterator,
-    parsing::{ParseState, Scope, ScopeStack, SyntaxSet},
+use crate::{
+    escape,
+    highlight::{self, Deadline},
+    html::Setting,
+    maths::{self, Display},
+    memo::cached,
+    parse::CodeBlock,
+    terminal,
 };
 
-use crate::{diagram, escape, memo::cached, terminal};
+const PREVIEW_BUTTON: &str = "<button type=\"button\" data-preview>Preview</button>";
 
-const MAX_BYTES: usize = 50_000;
-/// The longest line that is highlighted. A grammar's patterns can take very long over minified
-/// code.
-const MAX_LINE_BYTES: usize = 2000;
-/// The class for each of a grammar's scopes. The first that matches counts.
-const COLOURS: [(&str, &str); 11] = [
-    ("comment", "muted"),
-    ("entity.name.function", "blue"),
-    ("entity.name.tag", "blue"),
-    ("entity", "cyan"),
-    ("support", "blue"),
-    ("string", "green"),
-    ("constant", "yellow"),
-    ("keyword.operator", ""),
-    ("keyword", "magenta"),
-    ("storage", "magenta"),
-    ("markup.heading", "bold"),
-];
+impl CodeBlock {
+    pub fn is_diagram(&self) -> bool {
+        self.is_finished("mermaid")
+    }
 
-/// Renders a code block. One that is still being written is left plain, so that a token does not
-/// cost the whole block again.
-pub fn block(language: &str, code: &str, is_closed: bool) -> String {
-    let figure = |inside: String| {
-        format!(
-            "<figure class=\"code\"><figcaption><span>{}</span>\
-             <button type=\"button\" data-wrap aria-pressed=\"false\">Wrap</button>\
-             <button type=\"button\" data-copy>Copy</button></figcaption><pre tabindex=\"0\">\
-             <code>{inside}</code></pre></figure>\n",
-            escape(language)
-        )
-    };
-    match language.to_lowercase().as_str() {
-        "diff" | "patch" => figure(diff(code)),
-        _ if code.contains('\x1b') => figure(terminal(code)),
-        "mermaid" if is_closed => diagram::html(code, &figure(escape(code))),
-        name if is_closed && !name.is_empty() => cached(&["code", language, code], || {
-            figure(highlighted(name, code).unwrap_or_else(|| escape(code)))
+    fn is_finished(&self, language: &str) -> bool {
+        self.is_closed && self.language.eq_ignore_ascii_case(language)
+    }
+}
+
+pub fn block(block: &CodeBlock, setting: Setting, deadline: Deadline) -> String {
+    if block.is_finished("math")
+        && let Some(mathml) = maths::mathml(&block.code, Display::Block)
+    {
+        return format!("<p>{mathml}</p>\n");
+    }
+    if block.is_diagram() {
+        let drawing = match setting {
+            Setting::Export { draw } => draw(&block.code).unwrap_or_default(),
+            _ => String::new(),
+        };
+        let figure = figure(&block.language, "", &escape(&block.code));
+        return format!("<div class=\"diagram\">{drawing}{figure}</div>\n");
+    }
+    let has_preview = matches!(setting, Setting::Conversation)
+        && (block.is_finished("html") || block.is_finished("svg"));
+    let button = if has_preview { PREVIEW_BUTTON } else { "" };
+    figure(&block.language, button, &content(block, deadline)) + "\n"
+}
+
+fn figure(language: &str, first_button: &str, content: &str) -> String {
+    format!(
+        "<figure class=\"code\"><figcaption><span>{}</span>{first_button}\
+         <button type=\"button\" data-wrap aria-pressed=\"false\">Wrap</button>\
+         <button type=\"button\" data-copy>Copy</button></figcaption><pre tabindex=\"0\">\
+         <code>{content}</code></pre></figure>",
+        escape(language)
+    )
+}
+
+/// The code with its colours. Code that is still being written is left plain, so that a token does
+/// not cost the whole block again.
+fn content(block: &CodeBlock, deadline: Deadline) -> String {
+    let code = &block.code;
+    match block.language.to_lowercase().as_str() {
+        "diff" | "patch" => diff(code),
+        _ if code.contains('\x1b') => terminal(code),
+        "" => escape(code),
+        _ if !block.is_closed || deadline.has_passed() => escape(code),
+        language => cached(&["code", language, code], || {
+            highlight::fence(language, code, deadline).unwrap_or_else(|| escape(code))
         }),
-        _ => figure(escape(code)),
     }
 }
 
@@ -69,50 +85,4 @@ fn diff_line(line: &str) -> String {
         Some('-') => format!("<del>{html}</del>"),
         _ => html,
     }
-}
-
-/// The code with its colours, or `None` if it is too long or its language is unknown.
-fn highlighted(language: &str, code: &str) -> Option<String> {
-    static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-    if code.len() > MAX_BYTES || code.lines().any(|line| line.len() > MAX_LINE_BYTES) {
-        return None;
-    }
-    let language = if matches!(language, "shell" | "console") {
-        "sh"
-    } else {
-        language
-    };
-    let colours: Vec<_> = COLOURS
-        .iter()
-        .filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class)))
-        .collect();
-    let mut parser = ParseState::new(SYNTAXES.find_syntax_by_token(language)?);
-    let mut scopes = ScopeStack::new();
-    let mut runs = Vec::<(&str, String)>::new();
-    for line in code.split_inclusive('\n') {
-        let changes = parser.parse_line(line, &SYNTAXES).ok()?;
-        for (text, change) in ScopeRegionIterator::new(&changes, line) {
-            scopes.apply(change).ok()?;
-            let colour_of =
-                |scope: &Scope| colours.iter().find(|(known, _)| known.is_prefix_of(*scope));
-            let class = scopes
-                .as_slice()
-                .iter()
-                .rev()
-                .find_map(colour_of)
-                .map_or("", |(_, class)| *class);
-            match runs.last_mut() {
-                Some((last, run)) if *last == class || text.is_empty() => run.push_str(text),
-                _ => runs.push((class, text.to_owned())),
-            }
-        }
-    }
-    let html = |(class, run): (&str, String)| {
-        if class.is_empty() {
-            escape(&run)
-        } else {
-            format!("<span class=\"{class}\">{}</span>", escape(&run))
-        }
-    };
-    Some(runs.into_iter().map(html).collect())
 }

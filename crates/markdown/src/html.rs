@@ -1,22 +1,84 @@
-//! Turns one block's events into HTML.
+//! Turns one block's nodes into HTML.
 
-use std::ops::Range;
-
-use pulldown_cmark::{
-    BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd, html::push_html,
-};
+use pulldown_cmark::{BlockQuoteKind, Event, LinkType, Tag, TagEnd, html::push_html};
 
 use crate::{
-    Setting, code, escape,
-    links::{self, is_path, link, opens_file},
-    maths::{self, FILLER, PIPE, START},
+    autolink, code, emoji, escape,
+    highlight::Deadline,
+    links::{self, NOWHERE, is_path, link, opens_file},
+    maths, media,
+    parse::{Formula, Node, Origin},
 };
 
-/// The text that the events come from, before it was masked.
-pub struct Source<'text> {
-    pub text: &'text str,
-    pub formulas: &'text [Range<usize>],
-    pub setting: Setting,
+/// Where the HTML is shown.
+#[derive(Clone, Copy)]
+pub enum Setting<'a> {
+    Conversation,
+    /// A conversation in a file of its own, where no script draws its diagrams.
+    Export {
+        draw: &'a dyn Fn(&str) -> Option<String>,
+    },
+    /// A file with no place that its relative links could start from.
+    File,
+    WorkspaceFile {
+        folder: &'a str,
+        raw_url: &'a str,
+    },
+}
+
+impl Setting<'_> {
+    pub fn origin(self) -> Origin {
+        match self {
+            Self::Conversation | Self::Export { .. } => Origin::Reply,
+            Self::File | Self::WorkspaceFile { .. } => Origin::File,
+        }
+    }
+}
+
+pub fn render(nodes: Vec<Node>, setting: Setting, deadline: Deadline) -> String {
+    let mut writer = Writer {
+        setting,
+        deadline,
+        safe: Vec::new(),
+        links_open: 0,
+    };
+    let mut nodes = nodes.into_iter();
+    while let Some(node) = nodes.next() {
+        if let Node::Markdown(Event::Start(Tag::Image { dest_url, .. })) = &node
+            && let Some(source) = writer.picture_source(dest_url)
+        {
+            let alt = escape(&description(&mut nodes));
+            writer.push(format!(
+                "<img src=\"{source}\" alt=\"{alt}\" loading=\"lazy\">"
+            ));
+            continue;
+        }
+        writer.add(node);
+    }
+    // A line of directives leaves an empty paragraph.
+    if let [Event::Start(Tag::Paragraph), Event::End(_)] = writer.safe[..] {
+        return String::new();
+    }
+    let mut html = String::new();
+    push_html(&mut html, writer.safe.into_iter());
+    html
+}
+
+/// The plain text of the picture that has just started, whose nodes it takes.
+fn description(nodes: &mut impl Iterator<Item = Node>) -> String {
+    let mut text = String::new();
+    let mut depth = 1;
+    while depth > 0
+        && let Some(node) = nodes.next()
+    {
+        match node {
+            Node::Markdown(Event::Start(_)) => depth += 1,
+            Node::Markdown(Event::End(_)) => depth -= 1,
+            Node::Markdown(Event::Text(part) | Event::Code(part)) => text += &part,
+            _ => {}
+        }
+    }
+    text
 }
 
 /// An event for HTML that is already safe.
@@ -24,96 +86,106 @@ fn markup(html: impl Into<String>) -> Event<'static> {
     Event::InlineHtml(html.into().into())
 }
 
-impl Source<'_> {
-    pub fn render<'event>(
-        &self,
-        mut events: impl Iterator<Item = (Event<'event>, Range<usize>)>,
-    ) -> String {
-        let mut safe = Vec::new();
-        let mut links_open = 0;
-        while let Some((event, range)) = events.next() {
-            match event {
-                Event::Start(Tag::Link { .. } | Tag::Image { .. }) => links_open += 1,
-                Event::End(TagEnd::Link | TagEnd::Image) => links_open -= 1,
-                _ => {}
-            }
-            match event {
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    let text = |(event, range)| {
-                        if let Event::Text(text) = event {
-                            Some(self.unmasked(&text, range, str::to_owned, str::to_owned))
-                        } else {
-                            None
-                        }
-                    };
-                    let code: String = events.by_ref().map_while(text).collect();
-                    safe.push(markup(self.code_block(&kind, &code, range)));
-                }
-                Event::Text(text) if links_open > 0 => {
-                    safe.push(markup(self.unmasked(&text, range, escape, maths::html)))
-                }
-                Event::Text(text) => {
-                    let plain = if self.setting == Setting::Conversation {
-                        links::with_media
-                    } else {
-                        links::linked
-                    };
-                    safe.push(markup(self.unmasked(&text, range, plain, maths::html)));
-                }
-                Event::Html(text) | Event::InlineHtml(text) => {
-                    safe.push(markup(self.unmasked(&text, range, escape, escape)))
-                }
-                Event::Code(code) if is_path(&code) && links_open == 0 => {
-                    safe.extend([markup(opens_file(&code)), Event::Code(code), markup("</a>")])
-                }
-                Event::Code(code) => safe.push(Event::Code(
-                    self.unmasked(&code, range, str::to_owned, str::to_owned)
-                        .into(),
-                )),
-                other => safe.extend(structure(other)),
-            }
-        }
-        let mut html = String::new();
-        push_html(&mut html, safe.into_iter());
-        html
+struct Writer<'a> {
+    setting: Setting<'a>,
+    deadline: Deadline,
+    /// Events that pulldown-cmark may write as they are.
+    safe: Vec<Event<'static>>,
+    /// Links and pictures. Only the outermost is an `<a>`, since HTML has none within another.
+    links_open: usize,
+}
+
+impl Writer<'_> {
+    fn push(&mut self, html: impl Into<String>) {
+        self.safe.push(markup(html));
     }
 
-    /// Puts back what [`maths::mask`] took out of this range.
-    fn unmasked(
-        &self,
-        text: &str,
-        range: Range<usize>,
-        plain: fn(&str) -> String,
-        formula: fn(&str) -> String,
-    ) -> String {
-        let first = self
-            .formulas
-            .partition_point(|found| found.start < range.start);
-        let mut formulas = self.formulas[first..].iter();
-        let text = text.replace(FILLER, "").replace(PIPE, "|");
-        let mut parts = text.split(START).map(plain);
-        let mut html = parts.next().unwrap_or_default();
-        for part in parts {
-            if let Some(found) = formulas.next() {
-                html += &formula(&self.text[found.clone()]);
-            }
-            html += &part;
+    fn add(&mut self, node: Node) {
+        match node {
+            Node::Markdown(event) => self.add_event(event),
+            Node::Open(element) => self.push(format!("<{}>", element.name())),
+            Node::Close(element) => self.push(format!("</{}>", element.name())),
+            Node::CodeBlock(block) => self.push(code::block(&block, self.setting, self.deadline)),
+            Node::Formula(formula) => self.push(formula_html(&formula)),
+            Node::Media(tag) if self.links_open > 0 => self.push(escape(&tag.path)),
+            Node::Media(tag) => self.push(media::html(&tag.path)),
+            Node::DisclosureStart | Node::DisclosureEnd => {}
         }
-        html
     }
 
-    fn code_block(&self, kind: &CodeBlockKind<'_>, code: &str, range: Range<usize>) -> String {
-        let CodeBlockKind::Fenced(info) = kind else {
-            return code::block("", code, true);
+    fn add_event(&mut self, event: Event<'static>) {
+        match event {
+            Event::Text(text) if self.links_open > 0 => self.push(escape(&emoji::expand(&text))),
+            Event::Text(text) => self.push(linked(&text)),
+            Event::Html(text) | Event::InlineHtml(text) => self.push(escape(&text)),
+            Event::Code(code) if self.links_open == 0 && is_path(&code) => {
+                self.push(opens_file(&code));
+                self.safe.push(Event::Code(code));
+                self.push("</a>");
+            }
+            Event::Start(Tag::Link {
+                dest_url,
+                link_type: LinkType::Email,
+                ..
+            }) => self.open_link(&format!("mailto:{dest_url}")),
+            Event::Start(Tag::Link { dest_url, .. }) => self.open_link(&dest_url),
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                self.open_link(&dest_url);
+                self.push("Image: ");
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                self.links_open -= 1;
+                if self.links_open == 0 {
+                    self.push("</a>");
+                }
+            }
+            other => self.safe.extend(structure(other)),
+        }
+    }
+
+    fn open_link(&mut self, url: &str) {
+        self.links_open += 1;
+        if self.links_open > 1 {
+            return;
+        }
+        let tag = match self.setting {
+            Setting::WorkspaceFile { folder, .. } if links::is_relative(url) => {
+                links::resolve(folder, url).map_or(NOWHERE.to_owned(), |path| opens_file(&path))
+            }
+            _ => link(url),
         };
-        let last_line = self.text[range]
-            .trim_end()
-            .rsplit_once('\n')
-            .map_or("", |(_, last)| last.trim_start_matches([' ', '>']));
-        let is_closed = last_line.len() >= 3 && last_line.chars().all(|c| "`~".contains(c));
-        let language = info.split([' ', ',']).next().unwrap_or_default();
-        code::block(language, code, is_closed)
+        self.push(tag);
     }
+
+    /// The escaped address of a picture that is shown in place, which one in the workspace is.
+    fn picture_source(&self, url: &str) -> Option<String> {
+        let Setting::WorkspaceFile { folder, raw_url } = self.setting else {
+            return None;
+        };
+        if !links::is_relative(url) {
+            return None;
+        }
+        let path = links::resolve(folder, url)?;
+        Some(escape(raw_url) + &links::form_encoded(&path))
+    }
+}
+
+/// A formula that cannot be converted is shown as it was written.
+fn formula_html(formula: &Formula) -> String {
+    maths::mathml(&formula.latex, formula.display).unwrap_or_else(|| escape(&formula.source))
+}
+
+/// Text in which each bare address is a link.
+fn linked(text: &str) -> String {
+    let plain = |text| escape(&emoji::expand(text));
+    let mut html = String::new();
+    let mut end = 0;
+    for (range, url) in autolink::find(text) {
+        html += &plain(&text[end..range.start]);
+        end = range.end;
+        html += &format!("{}{}</a>", link(&url), escape(&text[range]));
+    }
+    html + &plain(&text[end..])
 }
 
 /// The safe events that stand for one that holds no text.
@@ -121,16 +193,6 @@ fn structure(event: Event<'_>) -> Vec<Event<'_>> {
     match event {
         Event::Start(Tag::HtmlBlock) => vec![markup("<p class=\"literal\">")],
         Event::End(TagEnd::HtmlBlock) => vec![markup("</p>\n")],
-        Event::Start(Tag::Link {
-            dest_url,
-            link_type: LinkType::Email,
-            ..
-        }) => {
-            vec![markup(link(&format!("mailto:{dest_url}")))]
-        }
-        Event::Start(Tag::Link { dest_url, .. }) => vec![markup(link(&dest_url))],
-        Event::Start(Tag::Image { dest_url, .. }) => vec![markup(link(&dest_url) + "Image: ")],
-        Event::End(TagEnd::Link | TagEnd::Image) => vec![markup("</a>")],
         Event::Start(Tag::Table(_)) => {
             vec![markup("<div class=\"scrolls\" tabindex=\"0\">"), event]
         }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 const MAX_BYTES: usize = 2 << 20;
 const MAX_ENTRIES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
 
-pub static CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::new(MAX_BYTES));
+static CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::new(MAX_BYTES));
 
 /// The HTML for `key`, which is rendered only if it is not in the cache.
 pub fn cached(key: &[&str], render: impl FnOnce() -> String) -> String {
@@ -24,7 +24,7 @@ pub fn cached(key: &[&str], render: impl FnOnce() -> String) -> String {
 }
 
 /// HTML by key, within a bound in bytes. What was used least recently is evicted first.
-pub struct Cache(Mutex<Entries>);
+struct Cache(Mutex<Entries>);
 
 struct Entries {
     lru: LruCache<String, String>,
@@ -34,7 +34,7 @@ struct Entries {
 }
 
 impl Cache {
-    pub fn new(max_bytes: usize) -> Self {
+    fn new(max_bytes: usize) -> Self {
         Self(Mutex::new(Entries {
             lru: LruCache::new(MAX_ENTRIES),
             bytes: 0,
@@ -42,23 +42,13 @@ impl Cache {
         }))
     }
 
-    pub fn get(&self, key: &str) -> Option<String> {
+    fn get(&self, key: &str) -> Option<String> {
         self.0.lock().lru.get(key).cloned()
     }
 
     /// Adds or replaces an entry. One that is larger than the whole cache changes nothing.
-    pub fn insert(&self, key: &str, html: &str) {
+    fn insert(&self, key: &str, html: &str) {
         self.0.lock().insert(key, html);
-    }
-
-    /// The entry for `key`, which becomes `html` if there is none.
-    pub fn get_or_insert(&self, key: &str, html: String) -> String {
-        let mut entries = self.0.lock();
-        if let Some(known) = entries.lru.get(key) {
-            return known.clone();
-        }
-        entries.insert(key, &html);
-        html
     }
 }
 
@@ -115,13 +105,5 @@ mod tests {
 
         assert!(cache.get("a").is_some());
         assert_eq!(cache.get("b"), None);
-    }
-
-    #[test]
-    fn get_or_insert_replaces_nothing() {
-        let cache = Cache::new(10);
-        cache.insert("a", "first");
-
-        assert_eq!(cache.get_or_insert("a", "later".to_owned()), "first");
     }
 }

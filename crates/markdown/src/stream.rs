@@ -3,7 +3,25 @@
 mod gap;
 
 use self::gap::Gap;
-use crate::{Setting, located_blocks};
+use crate::{html::Setting, located_blocks, media};
+
+/// The most open text that is sure to be quick to render.
+const QUICK_BYTES: usize = 8000;
+/// The tags that are held back while half of one has come.
+const TAGS: [&str; 12] = [
+    "<details>",
+    "</details>",
+    "<summary>",
+    "</summary>",
+    "<sub>",
+    "</sub>",
+    "<sup>",
+    "</sup>",
+    "<kbd>",
+    "</kbd>",
+    "<br/>",
+    "<br />",
+];
 
 /// A reply that is still arriving.
 #[derive(Debug, Default)]
@@ -28,11 +46,14 @@ struct Finished {
 }
 
 impl Stream {
-    /// Whether the next token may close a fence, which is then highlighted or drawn.
+    /// Whether the next token may take long: it may close a fence or a formula, or much is open.
     pub fn may_be_slow(&self) -> bool {
-        ["``", "~~"]
-            .iter()
-            .any(|fence| self.text[self.finished.offset..].contains(fence))
+        let open = &self.text[self.finished.offset..];
+        let skipped = self.gap.as_ref().map_or(0, |gap| gap.source.len());
+        open.len() > QUICK_BYTES + skipped
+            || ["``", "~~", "$", "\\"]
+                .iter()
+                .any(|mark| open.contains(mark))
     }
 
     /// Adds text. Returns how many of the blocks given out so far stay, and the blocks that follow
@@ -103,7 +124,7 @@ fn is_definition(line: &str) -> bool {
 }
 
 /// The text without an end that would be shown as one thing and then as another: half a fence, a
-/// marker or a table's head.
+/// marker, a tag, a file's name or a table's head.
 fn decided(text: &str) -> &str {
     let (whole_lines, last) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
     let is_row = |line: &str| line.trim_start().starts_with('|');
@@ -111,11 +132,8 @@ fn decided(text: &str) -> &str {
         .iter()
         .any(|fence| last.trim_start().starts_with(fence));
     if !is_fence && !is_row(last) && !last.chars().all(|c| "`~-=*_#>+$\\ ".contains(c)) {
-        // Half of a file's name is no file.
-        return match last.rfind("MEDIA:") {
-            Some(at) if !last[at..].contains(' ') => &text[..whole_lines.len() + at],
-            _ => text,
-        };
+        let undecided = media::unfinished(last).or_else(|| half_tag(last));
+        return &text[..whole_lines.len() + undecided.unwrap_or(last.len())];
     }
     let mut lines = whole_lines.split_inclusive('\n').rev();
     match (lines.next(), lines.next()) {
@@ -126,12 +144,22 @@ fn decided(text: &str) -> &str {
     }
 }
 
+/// Where the half of a tag starts that a line ends in.
+fn half_tag(line: &str) -> Option<usize> {
+    let start = line.rfind('<')?;
+    let written = &line[start..];
+    let is_half = |tag: &&str| tag.starts_with(written) && *tag != written;
+    TAGS.iter().any(is_half).then_some(start)
+}
+
 /// The finished blocks in `open`. A block is finished once a blank line and a whole first line of
 /// another block follow it.
 fn finished_part(open: &str, starts: &[usize]) -> Option<Finished> {
     let count = (1..starts.len()).rfind(|index| {
         let (before, after) = open.split_at(starts[*index]);
-        before.ends_with("\n\n") && after.contains('\n')
+        // The blocks on one line of `<details>` share their start.
+        let is_first = starts[*index - 1] < starts[*index];
+        is_first && before.ends_with("\n\n") && after.contains('\n')
     })?;
     Some(Finished {
         count,
@@ -140,12 +168,12 @@ fn finished_part(open: &str, starts: &[usize]) -> Option<Finished> {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
 
-    const PIECES: &[&str] = &[
+    pub const PIECES: &[&str] = &[
         "word ",
         "é漢",
         "\n",
@@ -177,6 +205,25 @@ mod tests {
         "\n\n[r]: https://a.b\n",
         "|",
         "MEDIA:/a.png",
+        "MEDIA:",
+        "/b c.pdf",
+        "[[as_document]]",
+        "\"",
+        "<details>",
+        "\n<details>\n<summary>",
+        "</summary>",
+        "</details>",
+        "\n</details>\n",
+        "<br>",
+        "<sub>",
+        "</sub>",
+        "：**",
+        "$`",
+        "`$",
+        "```math\n",
+        "```mermaid\n",
+        "www.a.bc",
+        ":tada:",
     ];
 
     proptest! {
@@ -214,14 +261,26 @@ mod tests {
             ("", "N. item N\n\n     goes on here\n\n"),
             ("", "- item N\n  - inner $x_N$\n  - another\n"),
             ("- one\n", "  - inner item N of the only one\n"),
+            (
+                "| 名 | b |\n|---|---|\n",
+                "| **行N：**是 | a<br>H<sub>2</sub> |\n",
+            ),
+            (
+                "<details>\n<summary>All</summary>\n\n",
+                "- item N, see www.a.bc\n",
+            ),
+            (
+                "<details>\n\n| a | b |\n|-|-|\n",
+                "| row N | some more words |\n",
+            ),
             ("```rust\n", "let number = N; // a <b> c\n"),
         ] {
             let lines = (1..=120).map(|number| line.replace('N', &number.to_string()));
             let text = head.to_owned() + &lines.collect::<String>();
             let mut stream = Stream::default();
             let mut longest = 0;
-            for chunk in text.as_bytes().chunks(13) {
-                stream.push(str::from_utf8(chunk).unwrap());
+            for chunk in Vec::from_iter(text.chars()).chunks(13) {
+                stream.push(&String::from_iter(chunk));
                 assert_eq!(stream.shown, crate::blocks(decided(&stream.text)));
                 let skipped = stream.gap.as_ref().map_or(0, |gap| gap.source.len());
                 longest = longest.max(stream.text.len() - skipped);

@@ -1,9 +1,13 @@
 //! Markdown as plain text with styled spans, cut into pieces that fit a chat message. Nothing in it
 //! is markup.
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 
-use crate::OPTIONS;
+use crate::{
+    autolink, emoji,
+    links::is_web,
+    parse::{Element, Node, OPTIONS, Origin, parse},
+};
 
 /// Telegram ignores the spans past this many in one message.
 const MAX_SPANS: usize = 100;
@@ -48,8 +52,10 @@ pub struct Styled {
 impl Styled {
     pub fn markdown(mut self, text: &str) -> Self {
         self.break_lines(2);
-        for event in Parser::new_ext(text, OPTIONS) {
-            self.add(event);
+        for block in parse(text, Origin::Reply, OPTIONS) {
+            for node in block.nodes {
+                self.add(node);
+            }
         }
         self
     }
@@ -92,20 +98,91 @@ impl Styled {
         }
     }
 
-    fn add(&mut self, event: Event) {
+    /// Whether nothing is written yet in the innermost tag.
+    fn is_at_start(&self) -> bool {
+        let innermost = self.open.last();
+        innermost.is_some_and(|(_, start)| *start == self.units.len())
+    }
+
+    fn begin_block(&mut self) {
+        if !self.is_at_start() {
+            self.break_lines(if self.lists.is_empty() { 2 } else { 1 });
+        }
+    }
+
+    /// Ends the innermost tag.
+    fn end(&mut self) {
+        let (style, start) = self.open.pop().unwrap_or_default();
+        self.end_span(style, start);
+    }
+
+    fn add(&mut self, node: Node) {
+        match node {
+            Node::Markdown(event) => self.add_event(event),
+            Node::Open(element) => {
+                let style = self.begin_element(element);
+                self.open.push((style, self.units.len()));
+            }
+            Node::Close(element) => {
+                self.end();
+                match element {
+                    Element::Subscript | Element::Superscript => self.push(")"),
+                    Element::Summary => self.break_lines(1),
+                    _ => {}
+                }
+            }
+            Node::CodeBlock(block) => {
+                self.begin_block();
+                let language = block.language;
+                self.push_styled(&block.code, Some(Style::Block { language }));
+            }
+            Node::Formula(formula) => self.push(&formula.source),
+            Node::Media(tag) => self.push_styled(&tag.path, Some(Style::Code)),
+            Node::DisclosureStart | Node::DisclosureEnd => {}
+        }
+    }
+
+    fn begin_element(&mut self, element: Element) -> Option<Style> {
+        match element {
+            Element::Subscript => self.push("_("),
+            Element::Superscript => self.push("^("),
+            Element::Key => return Some(Style::Code),
+            Element::Summary => return Some(Style::Bold),
+            Element::Details | Element::Paragraph => self.begin_block(),
+        }
+        None
+    }
+
+    /// Adds prose. Telegram finds bare addresses by itself, so one is a link here only if no space
+    /// would tell it where that ends.
+    fn push_prose(&mut self, text: &str) {
+        let is_link = |(style, _): &(_, _)| matches!(style, Some(Style::Link { .. }));
+        let is_in_link = self.open.iter().any(is_link);
+        let mut end = 0;
+        for (range, url) in autolink::find(text) {
+            self.push(&emoji::expand(&text[end..range.start]));
+            end = range.end;
+            let runs_on = text[end..].starts_with(|c: char| !c.is_ascii());
+            let needs_link = runs_on && is_web(&url) && !is_in_link;
+            self.push_styled(&text[range], needs_link.then_some(Style::Link { url }));
+        }
+        self.push(&emoji::expand(&text[end..]));
+    }
+
+    fn add_event(&mut self, event: Event) {
         match event {
             Event::Start(tag) => {
                 let style = self.begin(tag);
                 self.open.push((style, self.units.len()));
             }
             Event::End(tag) => {
-                let (style, start) = self.open.pop().unwrap_or_default();
-                self.end_span(style, start);
+                self.end();
                 if matches!(tag, TagEnd::List(_)) {
                     self.lists.pop();
                 }
             }
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
+            Event::Text(text) => self.push_prose(&text),
+            Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
             Event::Code(code) => self.push_styled(&code, Some(Style::Code)),
             Event::SoftBreak | Event::HardBreak => self.push("\n"),
             Event::TaskListMarker(done) => self.push(if done { "[x] " } else { "[ ] " }),
@@ -115,25 +192,16 @@ impl Styled {
 
     /// Writes what stands before the content of a tag, and gives the style of that content.
     fn begin(&mut self, tag: Tag) -> Option<Style> {
-        let at_start = self
-            .open
-            .last()
-            .is_some_and(|(_, start)| *start == self.units.len());
         match &tag {
             Tag::Item => self.begin_item(),
-            Tag::TableCell if !at_start => self.push(" | "),
+            Tag::TableCell if !self.is_at_start() => self.push(" | "),
             Tag::TableRow => self.break_lines(1),
             Tag::Paragraph
             | Tag::Heading { .. }
-            | Tag::CodeBlock(_)
             | Tag::BlockQuote(_)
             | Tag::HtmlBlock
             | Tag::Table(_)
-            | Tag::List(_)
-                if !at_start =>
-            {
-                self.break_lines(if self.lists.is_empty() { 2 } else { 1 });
-            }
+            | Tag::List(_) => self.begin_block(),
             _ => {}
         }
         Some(match tag {
@@ -141,12 +209,6 @@ impl Styled {
             Tag::Emphasis => Style::Italic,
             Tag::Strikethrough => Style::Struck,
             Tag::BlockQuote(_) if self.open.is_empty() => Style::Quote,
-            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => Style::Block {
-                language: info.split(' ').next()?.to_owned(),
-            },
-            Tag::CodeBlock(_) => Style::Block {
-                language: String::new(),
-            },
             Tag::Link { dest_url: url, .. } | Tag::Image { dest_url: url, .. }
                 if url.starts_with("http://") || url.starts_with("https://") =>
             {
@@ -251,6 +313,22 @@ mod tests {
                 span(Style::Bold, 0, 5),
                 span(Style::Code, 18, 19),
                 span(Style::Bold, 43, 48),
+            ],
+        };
+        assert_eq!(Styled::default().markdown(text).pieces(4096), [expected]);
+    }
+
+    #[test]
+    fn cjk_emphasis_addresses_and_the_known_tags_are_read_as_on_the_page() {
+        let text = "**注：**见https://a.bc/d。<br><kbd>Q</kbd> x<sup>2</sup> $a*b*c$";
+        let span = |style, start, end| Span { style, start, end };
+        let url = "https://a.bc/d".to_owned();
+        let expected = Piece {
+            text: "注：见https://a.bc/d。\nQ x^(2) $a*b*c$".into(),
+            spans: vec![
+                span(Style::Bold, 0, 2),
+                span(Style::Link { url }, 3, 17),
+                span(Style::Code, 19, 20),
             ],
         };
         assert_eq!(Styled::default().markdown(text).pieces(4096), [expected]);

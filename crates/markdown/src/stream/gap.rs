@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::has_fence;
-use crate::{Setting, located_blocks};
+use crate::{html::Setting, located_blocks};
 
 /// How much text may follow a gap before that is made wider.
 const LONGEST_END: usize = 600;
@@ -42,6 +42,9 @@ impl Gap {
             return None;
         }
         let source = middle(open, starts[block])?;
+        if !is_balanced(&open[source.clone()]) {
+            return None;
+        }
         FILLERS.into_iter().find_map(|filler| {
             let (_, short) = render_without(open, &source, filler)
                 .into_iter()
@@ -97,6 +100,12 @@ fn middle(open: &str, block_start: usize) -> Option<Range<usize>> {
     let mut early = line_starts.take(FIRST_LINES.end).skip(FIRST_LINES.start);
     let start = early.find(|at| *at < end && shape(&block[*at..]) == shape(&block[end..]))?;
     Some(block_start + start..block_start + end)
+}
+
+/// Whether lines close each `<details>` that they open. If not, they change the lines after them.
+fn is_balanced(lines: &str) -> bool {
+    let lines = lines.to_ascii_lowercase();
+    lines.matches("<details").count() == lines.matches("</details").count()
 }
 
 /// How a line begins: its indentation, and the kind of marker that it has.

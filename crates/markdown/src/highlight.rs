@@ -1,0 +1,181 @@
+//! Highlights code, in the six colours that a terminal's output has too.
+
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use syntect::{
+    easy::ScopeRegionIterator,
+    parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet},
+};
+
+use crate::{escape, links::ending_of};
+
+const MAX_BYTES: usize = 256 << 10;
+/// A longer line is left plain. A grammar's patterns can take very long over minified code.
+const MAX_LINE_BYTES: usize = 1000;
+/// How deeply a grammar's scopes may nest. Its work on each token grows with their depth.
+const MAX_SCOPES: usize = 200;
+/// How long one reply or file may take. Some grammars are slow on some text at any size.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// The class for each of a grammar's scopes. The first that matches counts.
+const COLOURS: [(&str, &str); 11] = [
+    ("comment", "muted"),
+    ("entity.name.function", "blue"),
+    ("entity.name.tag", "blue"),
+    ("entity", "cyan"),
+    ("support", "blue"),
+    ("string", "green"),
+    ("constant", "yellow"),
+    ("keyword.operator", ""),
+    ("keyword", "magenta"),
+    ("storage", "magenta"),
+    ("markup.heading", "bold"),
+];
+
+static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+
+/// The time at which a rendering stops highlighting.
+#[derive(Clone, Copy)]
+pub struct Deadline(Instant);
+
+impl Deadline {
+    pub fn start() -> Self {
+        Self(Instant::now() + TIME_LIMIT)
+    }
+
+    pub fn has_passed(self) -> bool {
+        Instant::now() >= self.0
+    }
+}
+
+/// Highlights a source file, whose language is told by its name or its first line. Gives balanced
+/// HTML for each line, without its end, or `None` if the language is unknown or the file too long.
+pub fn source_lines(file_name: &str, text: &str) -> Option<Vec<String>> {
+    let text = text.trim_start_matches('\u{feff}');
+    let name = file_name.rsplit('/').next().unwrap_or_default();
+    let first_line = text.lines().next().unwrap_or_default();
+    let first_line = &first_line[..first_line.floor_char_boundary(MAX_LINE_BYTES)];
+    // The grammars list whole names, such as Makefile, among their extensions.
+    let syntax = SYNTAXES
+        .find_syntax_by_extension(name)
+        .or_else(|| SYNTAXES.find_syntax_by_extension(ending_of(name)))
+        .or_else(|| SYNTAXES.find_syntax_by_first_line(first_line))?;
+    if syntax.name == SYNTAXES.find_syntax_plain_text().name {
+        return None;
+    }
+    lines(syntax, text, Deadline::start())
+}
+
+/// Highlights a fence's code. `None` if its language is unknown, or it is past a limit.
+pub fn fence(language: &str, code: &str, deadline: Deadline) -> Option<String> {
+    let language = match language {
+        "shell" | "console" => "sh",
+        other => other,
+    };
+    let mut html = lines(SYNTAXES.find_syntax_by_token(language)?, code, deadline)?.join("\n");
+    if code.ends_with('\n') {
+        html.push('\n');
+    }
+    Some(html)
+}
+
+fn lines(syntax: &SyntaxReference, text: &str, deadline: Deadline) -> Option<Vec<String>> {
+    if text.len() > MAX_BYTES {
+        return None;
+    }
+    let mut parser = ParseState::new(syntax);
+    let mut scopes = ScopeStack::new();
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        if deadline.has_passed() {
+            return None;
+        }
+        lines.push(line_html(line, &mut parser, &mut scopes)?);
+    }
+    Some(lines)
+}
+
+fn line_html(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Option<String> {
+    if line.len() > MAX_LINE_BYTES {
+        return Some(escape(line));
+    }
+    let line = format!("{line}\n");
+    let changes = parser.parse_line(&line, &SYNTAXES).ok()?;
+    let mut runs = Vec::<(&str, String)>::new();
+    for (text, change) in ScopeRegionIterator::new(&changes, &line) {
+        scopes.apply(change).ok()?;
+        if scopes.len() > MAX_SCOPES {
+            return None;
+        }
+        let text = text.trim_end_matches('\n');
+        if text.is_empty() {
+            continue;
+        }
+        let class = class_of(scopes);
+        match runs.last_mut() {
+            Some((last, run)) if *last == class => run.push_str(text),
+            _ => runs.push((class, text.to_owned())),
+        }
+    }
+    let html = |(class, run): (&str, String)| match class {
+        "" => escape(&run),
+        _ => format!("<span class=\"{class}\">{}</span>", escape(&run)),
+    };
+    Some(runs.into_iter().map(html).collect())
+}
+
+/// The class of the innermost scope that has one.
+fn class_of(scopes: &ScopeStack) -> &'static str {
+    static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
+        let parsed = |(scope, class)| Some((Scope::new(scope).ok()?, class));
+        COLOURS.into_iter().filter_map(parsed).collect()
+    });
+    let entry = |scope: &Scope| CLASSES.iter().find(|(known, _)| known.is_prefix_of(*scope));
+    let innermost = scopes.as_slice().iter().rev().find_map(entry);
+    innermost.map_or("", |(_, class)| class)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_line_of_a_file_is_balanced_and_has_no_end() {
+        let lines = source_lines("src/a.rs", "/* a <b>\r\n\r\nc */ 1\r\n").unwrap();
+        let expected = [
+            "<span class=\"muted\">/* a &lt;b&gt;</span>",
+            "",
+            "<span class=\"muted\">c */</span> <span class=\"yellow\">1</span>",
+        ];
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn a_language_is_told_by_the_name_or_the_first_line() {
+        for (name, text) in [
+            ("Makefile", "# a"),
+            ("deploy/Dockerfile", "# a"),
+            ("A.TOML", "# a"),
+            ("run", "#!/usr/bin/env python3"),
+        ] {
+            assert!(
+                source_lines(name, text).unwrap()[0].contains("muted"),
+                "{name}"
+            );
+        }
+        for name in ["notes.txt", "notes", "a.unknown"] {
+            assert_eq!(source_lines(name, "words"), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn what_is_past_a_limit_is_not_highlighted() {
+        let long_line = "1,".repeat(MAX_LINE_BYTES);
+        assert_eq!(source_lines("a.json", &long_line), Some(vec![long_line]));
+        assert_eq!(source_lines("a.json", &"1\n".repeat(MAX_BYTES)), None);
+        assert_eq!(source_lines("a.rs", &"{\n".repeat(2 * MAX_SCOPES)), None);
+        assert_eq!(fence("json", "1\n", Deadline(Instant::now())), None);
+    }
+}
