@@ -15,8 +15,6 @@ use crate::{escape, links::ending_of};
 const MAX_BYTES: usize = 256 << 10;
 /// A longer line is left plain. A grammar's patterns can take very long over minified code.
 const MAX_LINE_BYTES: usize = 1000;
-/// How deeply a grammar's scopes may nest. Its work on each token grows with their depth.
-const MAX_SCOPES: usize = 200;
 /// How long one reply or file may take. Some grammars are slow on some text at any size.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The class for each of a grammar's scopes. The first that matches counts.
@@ -106,9 +104,6 @@ fn line_html(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Op
     let mut runs = Vec::<(&str, String)>::new();
     for (text, change) in ScopeRegionIterator::new(&changes, &line) {
         scopes.apply(change).ok()?;
-        if scopes.len() > MAX_SCOPES {
-            return None;
-        }
         let text = text.trim_end_matches('\n');
         if text.is_empty() {
             continue;
@@ -175,7 +170,6 @@ mod tests {
         let long_line = "1,".repeat(MAX_LINE_BYTES);
         assert_eq!(source_lines("a.json", &long_line), Some(vec![long_line]));
         assert_eq!(source_lines("a.json", &"1\n".repeat(MAX_BYTES)), None);
-        assert_eq!(source_lines("a.rs", &"{\n".repeat(2 * MAX_SCOPES)), None);
         assert_eq!(fence("json", "1\n", Deadline(Instant::now())), None);
     }
 }
