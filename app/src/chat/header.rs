@@ -40,7 +40,7 @@ pub fn Header(thread: Thread) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
     let marks = Marks::of(thread);
-    let button = |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
+    let button = move |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {marks.archived_chip()}

@@ -45,7 +45,7 @@ fn page(table: Table, shown: Rows, rows: RwSignal<Rows>) -> AnyView {
         let cell = |(text, column): (String, &TableColumn)| {
             view! {
                 <td dir="auto" class:number=column.numeric>
-                    {text}
+                    <div>{text}</div>
                 </td>
             }
         };

@@ -46,7 +46,9 @@ impl WorkingDir {
 impl Config {
     pub fn read(home: &Home) -> Result<Self> {
         let path = home.path().join("config.yaml");
-        let yaml = read_yaml(&path).map_err(|error| error.in_profile(home.name()))?;
+        let mut yaml = read_yaml(&path).map_err(|error| error.in_profile(home.name()))?;
+        // The order of its keys means nothing, and Hermes changes it when it saves the file.
+        yaml.sort_all_objects();
         Ok(Self {
             yaml,
             ..Self::of_variables(home)

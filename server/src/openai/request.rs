@@ -48,8 +48,10 @@ impl Request {
                 errors::openai_body_not_json(error),
             )
         };
-        let json: Value = serde_json::from_slice(body).map_err(not_json)?;
-        // The key covers the messages as they were sent, with the fields that Stoa does not read.
+        let mut json: Value = serde_json::from_slice(body).map_err(not_json)?;
+        // The key covers the messages as they were sent, with the fields that Stoa does not read,
+        // in whatever order.
+        json.sort_all_objects();
         let raw_messages = json["messages"].to_string();
         let Object(chat) = Object::<ChatRequest>::deserialize(json).map_err(not_json)?;
         let prompt = Prompt::read(chat.messages)?;
@@ -258,5 +260,23 @@ mod properties {
                 Err(error) => prop_assert_eq!(error.status, 400),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_order_of_a_messages_fields_does_not_change_its_key() {
+        let header = ("idempotency-key".parse().unwrap(), "k".parse().unwrap());
+        let body = br#"{"messages": [{"role": "user", "content": "hi"}]}"#;
+        let request = Request::read(&HeaderMap::from_iter([header]), body).ok();
+        let sorted = r#"[{"content":"hi","role":"user"}]"#;
+
+        assert_eq!(
+            request.map(|request| request.key),
+            Some(stoa_engine::digest(&["api", "k", "", sorted]))
+        );
     }
 }

@@ -219,7 +219,7 @@ impl Worker {
         frame["jsonrpc"] = "2.0".into();
         let frame = serde_json::from_value(frame).unwrap();
         // Stoa may have stopped reading.
-        self.output.send(Received::Frame(frame)).ok();
+        self.output.send(Received::Frame(Box::new(frame))).ok();
     }
 
     fn session(&self, id: &str) -> Session {

@@ -27,7 +27,7 @@ pub trait Transport: Send + Sync {
 }
 
 pub enum Received {
-    Frame(Frame),
+    Frame(Box<Frame>),
     /// How the connection ended. Nothing comes after it.
     Closed(String),
 }

@@ -157,7 +157,7 @@ impl Process {
                 return;
             };
             // If the receiver is gone, nobody is waiting for the frame.
-            output.send(Received::Frame(frame)).ok();
+            output.send(Received::Frame(Box::new(frame))).ok();
         }
     }
 }

@@ -49,7 +49,7 @@ impl Worker {
     pub(super) async fn route(self: Arc<Self>, mut received: mpsc::UnboundedReceiver<Received>) {
         let how = loop {
             match received.recv().await {
-                Some(Received::Frame(frame)) => self.route_frame(frame),
+                Some(Received::Frame(frame)) => self.route_frame(*frame),
                 Some(Received::Closed(how)) => break how,
                 None => break "the connection to Hermes was lost.".to_owned(),
             }
