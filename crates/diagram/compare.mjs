@@ -3,9 +3,13 @@
 //   cargo build -p stoa-diagram --example child
 //   node crates/diagram/compare.mjs MERMAID/packages/mermaid/src/docs/syntax mermaid.min.js OUT
 //
-// It needs the packages of end2end. It prints each example that differs, and writes contact sheets
-// to OUT: mermaid.js, then Stoa on a light page, then on a dark one. Look at them, since equal
-// labels and sizes do not prove equal pictures. The drawings of mermaid.js are cached in OUT.
+// It prints each example that differs, and writes contact sheets to OUT: mermaid.js, then Stoa on
+// a light page, then on a dark one. Look at them, since equal labels and sizes do not prove equal
+// pictures. The drawings of mermaid.js are cached in OUT.
+//
+// It needs the packages of end2end, and Arial or Liberation Sans. Take the version of mermaid.js
+// that merman follows. For ZenUML, append its plugin's mermaid-zenuml.min.js to the script, and then
+// `mermaid.registerExternalDiagrams([globalThis["mermaid-zenuml"]])`.
 
 /* global Buffer, DOMParser, XMLSerializer, console, document, mermaid, process */
 
@@ -57,6 +61,7 @@ async function renderInPage(source) {
     theme: "default",
     look: "classic",
     fontFamily: "Arial",
+    flowchart: { minNodeWidth: 0 },
     ...(/^\s*mindmap/m.test(source) ? {} : { layout: "dagre" }),
   });
   try {

@@ -16,8 +16,8 @@ pub enum DrawError {
     Invalid(String),
     /// The source names no kind of diagram that is drawn.
     UnsupportedKind,
-    /// A label holds `$$…$$`.
-    UnsupportedMath,
+    /// The source uses something that would be drawn wrong.
+    Unsupported(Feature),
     /// The child used up its processor time.
     TooSlow,
     /// The child used up its memory, or the diagram is over a limit on size.
@@ -32,6 +32,15 @@ pub enum DrawError {
     CouldNotStart(String),
 }
 
+/// A part of Mermaid that is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Feature {
+    Math,
+    /// An SVG in an `img` can fetch nothing.
+    LinkedImage,
+    NumberFormat,
+}
+
 impl DrawError {
     /// Whether the source is the cause, so that another try would fail in the same way.
     pub fn is_lasting(&self) -> bool {
@@ -39,7 +48,7 @@ impl DrawError {
             Self::TooLong
             | Self::Invalid(_)
             | Self::UnsupportedKind
-            | Self::UnsupportedMath
+            | Self::Unsupported(_)
             | Self::TooSlow
             | Self::TooLarge => true,
             Self::TimedOut | Self::Crashed | Self::Busy | Self::CouldNotStart(_) => false,
@@ -53,7 +62,7 @@ impl fmt::Display for DrawError {
             Self::TooLong => write!(formatter, "its source is over {MAX_SOURCE_BYTES} bytes"),
             Self::Invalid(message) => formatter.write_str(message),
             Self::UnsupportedKind => formatter.write_str("this kind of diagram is not supported"),
-            Self::UnsupportedMath => formatter.write_str("formulas in labels are not supported"),
+            Self::Unsupported(feature) => write!(formatter, "{feature} is not supported"),
             Self::TooSlow => formatter.write_str("it is too tangled to lay out"),
             Self::TooLarge => formatter.write_str("it is too large"),
             Self::TimedOut => formatter.write_str("it took too long"),
@@ -67,3 +76,13 @@ impl fmt::Display for DrawError {
 }
 
 impl Error for DrawError {}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Math => "a formula in a label",
+            Self::LinkedImage => "a picture from another file",
+            Self::NumberFormat => "this number format",
+        })
+    }
+}

@@ -8,18 +8,30 @@ mod cache;
 mod child;
 mod draw;
 mod error;
+mod explain;
 mod font;
+mod palette;
 mod process;
 mod renderer;
 mod svg;
-mod theme;
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::{child::run_child, error::DrawError, renderer::Renderer, theme::Theme};
+pub use crate::{
+    child::run_child,
+    error::{DrawError, Feature},
+    renderer::Renderer,
+};
 
 /// The longest source that is drawn. Mermaid has the same limit.
 pub const MAX_SOURCE_BYTES: usize = 50_000;
+
+/// The theme of the page that a diagram is shown on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Theme {
+    Light,
+    Dark,
+}
 
 /// A well-formed SVG for an `img`, with its intrinsic size in CSS pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

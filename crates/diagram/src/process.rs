@@ -18,7 +18,7 @@ use tokio::{
 
 use crate::{DrawError, Reply, Request};
 
-const MAX_REPLY_BYTES: u64 = 2 << 20;
+const MAX_REPLY_BYTES: u64 = 4 << 20;
 
 /// The command line of a program that calls [`crate::run_child`].
 pub struct Program {

@@ -8,7 +8,7 @@ use tokio::{sync::Semaphore, time::timeout};
 use crate::{DrawError, Drawing, MAX_SOURCE_BYTES, Request, Theme, cache::Cache, process::Program};
 
 const MAX_CHILDREN: usize = 2;
-const CACHE_BYTES: usize = 8 << 20;
+const CACHE_BYTES: usize = 16 << 20;
 /// Longer than the child's processor time, so that a tangled diagram meets that limit first.
 const TIME_LIMIT: Duration = Duration::from_secs(6);
 const MAX_WAIT: Duration = Duration::from_secs(20);

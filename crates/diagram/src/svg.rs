@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node};
 
-use crate::{DrawError, Drawing, font};
+use crate::{DrawError, Drawing, Feature, font};
 
 /// The longest side, in pixels.
 const MAX_SIDE: f64 = 50_000.0;
@@ -14,6 +14,9 @@ pub fn standalone(svg: &str, background: &str) -> Result<Drawing, DrawError> {
     // A browser shows nothing of an image that is not well-formed.
     let document = Document::parse(svg).map_err(|_| not_drawable())?;
     let root = document.root_element();
+    if root.descendants().any(is_linked_image) {
+        return Err(DrawError::Unsupported(Feature::LinkedImage));
+    }
     let [x, y, width, height] = view_box(root).ok_or_else(not_drawable)?;
     if width.max(height) > MAX_SIDE {
         return Err(DrawError::TooLarge);
@@ -43,6 +46,14 @@ pub fn standalone(svg: &str, background: &str) -> Result<Drawing, DrawError> {
          {content}<style>{style}</style></svg>"
     );
     Ok(Drawing { svg, width, height })
+}
+
+fn is_linked_image(node: Node) -> bool {
+    matches!(node.tag_name().name(), "image" | "img")
+        && node
+            .attributes()
+            .filter(|attribute| matches!(attribute.name(), "href" | "src"))
+            .any(|address| !address.value().starts_with("data:"))
 }
 
 /// The left, top, width and height of the picture.
