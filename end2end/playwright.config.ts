@@ -19,5 +19,6 @@ export default defineConfig({
     { name: "tests", testDir: "tests" },
     { name: "real-model", testDir: "real-model", testMatch: "turn.ts" },
     { name: "screenshots", testDir: ".", testMatch: "screenshots.ts" },
+    { name: "gallery", testDir: ".", testMatch: "gallery.ts" },
   ],
 });

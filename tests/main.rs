@@ -4,6 +4,7 @@
 mod access;
 mod accounts;
 mod archives;
+mod artefacts;
 mod asks;
 mod attachments;
 mod commands;

@@ -73,6 +73,24 @@ export async function choose(page: Page, action: string): Promise<void> {
   await button(page.locator(".popup.right"), action).click();
 }
 
+/** Opens the side panel by its button, which on a phone is in the menu. */
+export async function openPanel(page: Page, name: string): Promise<void> {
+  if (await button(page, name).isVisible()) await button(page, name).click();
+  else await choose(page, name);
+}
+
+/** Goes to one of the profile's pages by the sidebar. */
+export async function goTo(page: Page, name: string): Promise<void> {
+  const entry = page.locator(".profile-pages");
+  if ((await entry.getAttribute("open")) === null) await button(page, "This profile").click();
+  await entry.getByRole("link", { name, exact: true }).click();
+}
+
+/** Unfolds the last run of tool calls. */
+export async function unfold(page: Page): Promise<void> {
+  await log(page).getByRole("button", { name: /^Worked/, expanded: false }).last().click();
+}
+
 export const tool = (name: string, args: object): string => `[[tool ${name} ${JSON.stringify(args)}]]`;
 export const run = (command: string): string => tool("terminal", { command });
 export const words = (count: number): string => Array.from({ length: count }, (_, index) => `w${index + 1}`).join(" ");

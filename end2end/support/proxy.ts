@@ -5,6 +5,8 @@ import net from "node:net";
 
 export class Proxy {
   url = "";
+  /** All that the browser has sent. */
+  sent = "";
   private open = true;
   private readonly sockets = new Set<net.Socket>();
   private readonly server = net.createServer();
@@ -12,6 +14,7 @@ export class Proxy {
   async start(target: string): Promise<void> {
     this.server.on("connection", (browser) => {
       if (!this.open) return browser.destroy();
+      browser.on("data", (bytes) => (this.sent += bytes.toString("latin1")));
       const stoa = net.connect(Number(new URL(target).port), "127.0.0.1");
       for (const [from, to] of [[browser, stoa], [stoa, browser]]) {
         this.sockets.add(from);

@@ -138,7 +138,9 @@ export class Wanderer {
   }
 
   private async sidebarLink(): Promise<void> {
-    await this.follow(this.page.locator(".sidebar .pages a"));
+    const closed = this.page.locator(".profile-pages:not([open]) > summary");
+    if (await closed.isVisible()) await this.press(closed);
+    await this.follow(this.page.locator(".sidebar :is(.pages, .profile-pages) a"));
   }
 
   private async conversation(): Promise<void> {

@@ -21,6 +21,7 @@ test("a member is invited, reads, is let chat, and loses the profile and then th
   await sidebar(theirs).getByRole("link").click();
   await expect(replies(theirs)).toHaveText(["answered in a"]);
   await expect(theirs.getByText("You may read this profile, but not chat in it.")).toBeVisible();
+  await button(theirs, "This profile").click();
   await expect(composer(theirs).or(button(theirs, "Branch from here")).or(theirs.getByRole("link", { name: "Settings" }))).toHaveCount(0);
 
   await card.getByLabel("Access to a").selectOption("chat");

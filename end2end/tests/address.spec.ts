@@ -2,7 +2,7 @@
 
 import type { Page } from "@playwright/test";
 
-import { button, composer, expect, open, ready, said, sidebar, test } from "../support";
+import { button, composer, expect, goTo, open, ready, said, sidebar, test } from "../support";
 
 const heading = (page: Page) => page.getByRole("heading", { level: 1 });
 const link = (page: Page, name: string) => page.getByRole("complementary").getByRole("link", { name }).first();
@@ -35,7 +35,7 @@ test("the address follows each click, and a reload and Back agree with it", asyn
 test("after Back and Forward, a link to the page before still changes the address", async ({ page, stoa }) => {
   await open(page, `${stoa.url}/p/a`);
   for (const name of ["Memory", "Files"]) {
-    await link(page, name).click();
+    await goTo(page, name);
     await expect(heading(page)).toHaveText(name);
   }
   await page.goBack();
@@ -43,7 +43,7 @@ test("after Back and Forward, a link to the page before still changes the addres
   await page.goForward();
   await expect(heading(page)).toHaveText("Files");
 
-  await link(page, "Memory").click();
+  await goTo(page, "Memory");
 
   await expect(page).toHaveURL(`${stoa.url}/p/a/memory`);
   await page.goBack();

@@ -2,7 +2,7 @@ import fs from "node:fs";
 
 import type { Locator, Page } from "@playwright/test";
 
-import { button, composer, expect, idle, log, open, replies, run, send, test, tool } from "../support";
+import { button, composer, expect, goTo, idle, log, open, replies, run, send, test, tool } from "../support";
 
 const skill = (name: string) => `---\nname: ${name}\ndescription: Takes notes\n---\n\n# Notes\n\nWrite short notes.\n`;
 const create = (name: string) => tool("skill_manage", { action: "create", name, content: skill(name) });
@@ -16,7 +16,8 @@ test("with the gate on, a skill is reviewed, approved into its profile alone, an
 
   await send(page, create("notes") + create("unwanted"));
   await expect(card("unwanted")).toBeVisible();
-  await page.getByRole("link", { name: "Approvals 2" }).click();
+  await expect(page.getByRole("link", { name: "Inbox 2" })).toBeVisible();
+  await goTo(page, "Approvals");
   await expect(card("notes").locator("ins").last()).toBeVisible();
   await expect(card("notes").locator("ins").last()).toHaveText("Write short notes.");
   await button(card("notes"), "Preview").click();

@@ -44,7 +44,7 @@ test("a bot is connected, a topic is routed, and a conversation is handed to it"
   };
   await open(page, `${stoa.url}/p/a/c/chat`);
   await button(page, "More actions").click();
-  await page.getByRole("link", { name: "Go on in Telegram" }).click();
+  await page.getByRole("link", { name: "Continue in Telegram" }).click();
 
   await page.getByLabel("Token").fill("1:secret");
   await button(page, "Connect").click();
@@ -55,7 +55,7 @@ test("a bot is connected, a topic is routed, and a conversation is handed to it"
   say("/start");
   await page.getByLabel("Who answers in -100, topic 7").selectOption("a");
   await expect(page.getByText("-100, topic 7 → a")).toBeVisible();
-  await button(page, "Go on here").click();
+  await button(page, "Continue here").click();
   await expect(page.getByText("The next message there goes on")).toBeVisible();
   say("said in Telegram");
 

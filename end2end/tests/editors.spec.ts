@@ -5,7 +5,7 @@ import path from "node:path";
 
 import type { Page } from "@playwright/test";
 
-import { button, expect, open, ready, run, test } from "../support";
+import { button, expect, goTo, open, ready, run, test } from "../support";
 
 const skill = (name: string, body: string) => `---\nname: ${name}\ndescription: About it\n---\n\n${body}\n`;
 const field = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
@@ -74,7 +74,7 @@ for (const { address, opener, name } of EDITORS) {
 test("each tab keeps its own draft, one that may hold a key ends with its tab, and signing out ends all", async ({ page, context, stoa }) => {
   await open(page, `${stoa.url}/settings/profiles/a`);
   await field(page, "YAML").fill("api_key: typed-secret");
-  await link(page, "Memory").click();
+  await goTo(page, "Memory");
   await field(page, "USER.md").fill("first tab");
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("typed-secret");
 
@@ -273,12 +273,12 @@ test("a file or a skill with an awkward name is the one that its address shows",
   await open(page, `${stoa.url}/p/a/files`);
   for (const name of names) {
     await button(page, `${name}.txt`).click();
-    await expect(page.locator(".viewer pre")).toHaveText(`in ${name}`);
+    await expect(page.locator(".viewer pre").last()).toHaveText(`in ${name}`);
     expect(await served(stoa.url + (await link(page, "Download").getAttribute("href")))).toBe(`in ${name}`);
     await page.reload();
-    await expect(page.locator(".viewer pre")).toHaveText(`in ${name}`);
+    await expect(page.locator(".viewer pre").last()).toHaveText(`in ${name}`);
   }
-  await link(page, "Skills").click();
+  await goTo(page, "Skills");
   for (const name of names) {
     await link(page, `${name} About it`).click();
     await expect(page.locator(".prose p")).toHaveText(`in ${name}`);

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
+import fs from "node:fs";
 
 import AxeBuilder from "@axe-core/playwright";
 
-import { TOKEN, button, expect, idle, open, ready, replies, run, say, send, test, tool, words } from "../support";
+import { TOKEN, button, expect, idle, log, open, openPanel, ready, replies, run, say, send, test, tool, unfold, words } from "../support";
 import { RICH_REPLY } from "../support/rich-reply";
 import { BINARY } from "../support/stoa";
 
@@ -34,8 +35,14 @@ for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
     await open(page, `${stoa.url}/p/a/c/${id}`);
     await expect(button(page, "Allow once")).toBeVisible();
     await audit(page, "a conversation");
-    for (const panel of ["Outline and find", "Status, context and tasks"]) {
-      await button(page, panel).click();
+    await unfold(page);
+    await log(page).getByRole("button", { name: "A diagram" }).click();
+    await expect(button(page, "Zoom in")).toBeVisible();
+    await audit(page, "a large picture");
+    await page.keyboard.press("Escape");
+    await audit(page, "a run of steps");
+    for (const panel of ["Outline and find", "Artefacts", "Status, context and tasks"]) {
+      await openPanel(page, panel);
       await audit(page, panel);
       await page.reload();
       await ready(page);
@@ -60,7 +67,13 @@ for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
         pages += 1;
       }
     }
-    expect(pages).toBeGreaterThanOrEqual(15);
+    expect(pages).toBeGreaterThanOrEqual(16);
+    for (const [name, text] of Object.entries({ "a.csv": "a,b\n1,x", "a.py": "def a(): pass  # b" })) {
+      fs.writeFileSync(stoa.workspace("a", name), text);
+      await open(page, `${stoa.url}/p/a/files?path=${name}`);
+      await expect(page.locator(".sheet, .listing")).toBeVisible();
+      await audit(page, name);
+    }
 
     await context.clearCookies();
     for (const address of ["/login", `/join?token=${invitation}`, "/offline"]) {

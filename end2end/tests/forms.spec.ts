@@ -4,7 +4,7 @@ import fs from "node:fs";
 
 import type { Page } from "@playwright/test";
 
-import { button, composer, expect, idle, open, ready, replies, send, test, tool } from "../support";
+import { button, composer, expect, goTo, idle, open, ready, replies, send, test, tool } from "../support";
 
 const form = (page: Page, name: string) => page.getByRole("form", { name, exact: true });
 const setting = (path: string, value: unknown) => ({ profile: "a", edit: { values: [{ path: path.split("."), value }] } });
@@ -102,7 +102,7 @@ test("a job's form outlives a reload and its job, and a one-time job stays after
 
 test("an edit of a message, an answer and a new server outlast another page", async ({ page, stoa }) => {
   const leaveAndReturn = async () => {
-    await page.getByRole("link", { name: "Memory" }).click();
+    await goTo(page, "Memory");
     await expect(page.getByRole("heading", { name: "Memory", exact: true })).toBeVisible();
     await page.goBack();
   };
@@ -122,7 +122,7 @@ test("an edit of a message, an answer and a new server outlast another page", as
   await expect(page.getByLabel("Your own answer")).toHaveValue("the heron");
   await expect(page.getByLabel("What you said")).toHaveCount(0);
 
-  await page.getByRole("link", { name: "Settings" }).click();
+  await goTo(page, "Settings");
   await page.getByLabel("Server name").fill("mine");
   await leaveAndReturn();
   await expect(page.getByLabel("Server name")).toHaveValue("mine");

@@ -5,7 +5,7 @@ import fs from "node:fs";
 
 import type { Page } from "@playwright/test";
 
-import { button, choose, composer, expect, idle, log, open, ready, replies, said, send, sidebar, test } from "../support";
+import { button, choose, composer, expect, goTo, idle, log, open, ready, replies, said, send, sidebar, test } from "../support";
 import type { Stoa } from "../support/stoa";
 
 const hits = (page: Page) => page.getByRole("list", { name: "Results" }).getByRole("link");
@@ -129,7 +129,7 @@ test("a page leaves the screen with its grant, and comes back with it", async ({
   await expect(soul).toHaveCount(0);
 
   await grant("manage");
-  await theirs.getByRole("link", { name: "Settings" }).click();
+  await goTo(theirs, "Settings");
   await expect(theirs.getByLabel("YAML", { exact: true })).toBeVisible();
   await grant("read");
   await expect(theirs.getByLabel("YAML", { exact: true })).toHaveCount(0);

@@ -1,4 +1,4 @@
-import { button, expect, ready, replies, said, send, test } from "../support";
+import { button, expect, goTo, ready, replies, said, send, test } from "../support";
 import { behindNginx } from "../support/nginx";
 
 const args = ["--host-resolver-rules=MAP stoa.test 127.0.0.1", "--ignore-certificate-errors", "--no-proxy-server"];
@@ -23,7 +23,7 @@ test("behind nginx at /hermes/, signing in, chatting, a deep link and signing ou
     await page.reload();
     await ready(page);
     await expect(said(page)).toHaveText(["hello"]);
-    await page.getByRole("link", { name: "Memory" }).click();
+    await goTo(page, "Memory");
     await expect(page.getByRole("form", { name: "SOUL.md" })).toBeVisible();
     expect(await context.cookies(`https://${site}`)).toMatchObject([{ path: "/hermes", secure: true, httpOnly: true, sameSite: "Lax" }]);
     await button(page, "Profile: a").click();

@@ -21,9 +21,11 @@ test("a streamed reply keeps its prices and cells, shows maths, code and diagram
   await expect(reply.locator("ins")).toHaveText("+rate = 0.05");
   await expect(reply.getByText("שלום")).toHaveCSS("direction", "rtl");
   await expect(reply.getByText("This diagram could not be drawn")).toHaveCount(1);
-  expect(await reply.getByAltText("A diagram").evaluate((image: HTMLImageElement) => image.naturalWidth)).toBeGreaterThan(100);
+  const drawnWidth = () => reply.getByRole("img", { name: "A diagram" }).evaluate((image: HTMLImageElement) => image.naturalWidth);
+  await expect.poll(drawnWidth).toBeGreaterThan(100);
   const streamed = await reply.innerHTML();
   await open(page, page.url());
+  await expect.poll(drawnWidth).toBeGreaterThan(100);
   expect((await reply.innerHTML()).replace(/<!--.*?-->/g, "")).toBe(streamed.replace(/<!--.*?-->/g, ""));
 
   const code = reply.locator("figure").first();

@@ -2,7 +2,7 @@ import fs from "node:fs";
 
 import type { Locator, Page } from "@playwright/test";
 
-import { button, expect, idle, log, open, replies, send, test, tool } from "../support";
+import { button, expect, goTo, idle, log, open, replies, send, test, tool } from "../support";
 
 async function save(page: Page, form: Locator, verb: string, shown: string | RegExp): Promise<void> {
   await button(form, verb).click();
@@ -51,7 +51,7 @@ test("a profile is created and set up on the page, chats, runs a job, and shows 
   await button(replies(page), "plan.md").click();
   await expect(page.getByRole("complementary", { name: "Files" }).getByRole("heading", { name: "The plan" })).toBeVisible();
 
-  await page.getByRole("link", { name: "Jobs" }).click();
+  await goTo(page, "Jobs");
   await expect(page.getByText("Nothing is running that would fire these jobs")).toBeVisible();
   await button(page, "New job").click();
   await page.getByLabel("Name").fill("Digest");
@@ -63,11 +63,12 @@ test("a profile is created and set up on the page, chats, runs a job, and shows 
   await expect(page.getByRole("navigation", { name: "Past runs" }).getByRole("link")).toHaveCount(1);
   await expect(button(page, "Run now")).toBeEnabled();
 
-  await page.getByRole("link", { name: "Files" }).click();
+  await goTo(page, "Files");
   await button(page, "digest.txt").click();
-  await expect(page.locator(".viewer pre")).toHaveText("from the job");
-  await page.getByRole("link", { name: "Usage" }).click();
+  await expect(page.locator(".viewer pre").last()).toHaveText("from the job");
+  await goTo(page, "Usage");
   await expect(page.getByRole("region", { name: "By source" }).getByRole("listitem")).toHaveText([/tokens · cost unknown/, /tokens · cost unknown/]);
+  await goTo(page, "Logs");
   await expect(page.getByRole("region", { name: "Logs" }).locator("pre")).not.toBeEmpty();
 });
 
@@ -139,7 +140,7 @@ test("a file is created, edited past a conflict, renamed and deleted, and an upl
   await dialog.getByLabel("Path").fill("kept.txt");
   await button(dialog, "Rename").click();
   await expect(page).toHaveURL(/kept\.txt/);
-  await expect(page.locator(".viewer pre")).toHaveText("mine");
+  await expect(page.locator(".viewer pre").last()).toHaveText("mine");
   await button(page, "Delete the file").click();
   await button(dialog, "Delete").click();
   await expect(page.getByText("No file is open")).toBeVisible();

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 
-import { TOKEN, button, composer, expect, idle, log, open, ready, replies, run, say, send, sidebar, test } from "../support";
+import { TOKEN, button, composer, expect, idle, log, open, ready, replies, run, say, send, sidebar, test, unfold } from "../support";
 import { BINARY } from "../support/stoa";
 
 test("the demo ends at a chat in which the agent runs a tool after an approval", async ({ page, stoa }) => {
@@ -16,8 +16,9 @@ test("the demo ends at a chat in which the agent runs a tool after an approval",
 
   await expect(replies(page).last()).toContainText("Hermes asked you before it ran");
   await idle(page);
+  await unfold(page);
   await log(page).getByText("rm -rf build && ls").first().click();
-  await expect(log(page).locator("details[open] pre").last()).toHaveText("notes.md");
+  await expect(log(page).locator("details[open] pre").first()).toHaveText("notes.md");
   await page.getByRole("link", { name: "Inbox" }).click();
   await expect(page.getByRole("region", { name: "Create the skill release-notes" })).toBeVisible();
 });
@@ -31,7 +32,7 @@ test("a conversation begun in the terminal is listed and goes on", async ({ page
   await send(page, "and here");
 
   await expect(replies(page)).toHaveText(["answered there", "You said: and here"]);
-  await log(page).getByText("default · scripted").click();
+  await log(page).getByText(/^Today, \d\d:\d\d · \d+ s$/).click();
   await expect(log(page).getByText(stoa.home("default", "state.db"))).toBeVisible();
 });
 
@@ -40,13 +41,13 @@ test("a profile with no model gets the first-run page, and then chats", async ({
   stoa.configure("a", { model: null });
   await open(page, `${stoa.url}/p/a`);
 
-  await button(page, "Test").click();
+  await button(page, "Load models").click();
   await expect(page.getByRole("alert")).toContainText("needs an API key");
   await page.getByLabel("Ollama").check();
   await expect(page.getByLabel("Address")).toHaveValue("http://localhost:11434/v1");
   await page.getByLabel("Address").fill(stoa.modelUrl);
   await page.getByLabel("API key").fill("typed-key");
-  await button(page, "Test").click();
+  await button(page, "Load models").click();
   await expect(page.getByText("It works, and offers 2 models.")).toBeVisible();
   await button(page, "Save and chat").click();
   await send(page, "hello");
