@@ -45,7 +45,7 @@ test("a page runs with its own files, is listed, and refreshes while the agent w
   await button(panel, "Source").click();
   await expect(panel.locator(".listing > pre")).toHaveText(["1", html]);
   await button(panel, "Back to the list").click();
-  await expect(panel.getByRole("listitem").first()).toContainText("data.json");
+  await expect(panel.getByRole("listitem")).toHaveCount(4);
 });
 
 test("a preview reaches neither Stoa nor anything else", async ({ page, stoa, wire, tolerated }) => {
@@ -75,9 +75,8 @@ test("a preview reaches neither Stoa nor anything else", async ({ page, stoa, wi
       if (window.open(url)) worked.push("window");
       navigator.sendBeacon(url);
       const links = ["stylesheet", "prefetch", "preconnect"].map((rel) => `<link rel="${rel}" href="${url}">`);
-      const rest = `<img src="${url}"><iframe src="${url}"></iframe><video src="${url}"></video><form method="post" action="${url}"></form>`;
+      const rest = `<img src="${url}"><iframe src="${url}"></iframe><video src="${url}"></video>`;
       body.insertAdjacentHTML("beforeend", links.join("") + rest);
-      body.querySelector<HTMLFormElement>("form:last-child").submit();
     }
     await Promise.try(async () => {
       const peer = new RTCPeerConnection({ iceServers: [{ urls: stun }] });
@@ -90,9 +89,13 @@ test("a preview reaches neither Stoa nor anything else", async ({ page, stoa, wi
   const targets = [`${wire.url}/health?escaped`, `${outside}/escaped`];
   const stun = `stun:127.0.0.1:${udp.address().port}`;
   expect(await preview(page).locator("body").evaluate(tryToLeave, [targets, stun])).toEqual(["null"]);
-  for (const url of targets) {
+  const navigate = (_, action) => void setTimeout(() => (location.href = action));
+  const submit = (body, action) => void setTimeout(() => body.appendChild(Object.assign(document.createElement("form"), { action, method: "post" })).submit());
+  for (const [leave, url] of targets.flatMap((url) => [[navigate, url] as const, [submit, url] as const])) {
+    const shown = await page.locator("iframe").getAttribute("src");
     await button(page, "Reload the preview").click();
-    await preview(page).getByRole("heading").evaluate((_, url) => void setTimeout(() => (location.href = url)), url);
+    await expect(page.locator("iframe")).not.toHaveAttribute("src", shown);
+    await preview(page).getByRole("heading", { name: "Mine" }).evaluate(leave, url);
     await expect(preview(page).getByText("Mine")).toHaveCount(0);
   }
 

@@ -38,8 +38,8 @@ pub fn draw(source: &str, page: Theme) -> Reply {
     let metadata = Engine::new()
         .parse_metadata_sync(source)
         .map_err(|error| explain(error.into(), source))?;
-    if has_unsupported_format(&metadata) {
-        return Err(DrawError::Unsupported(Feature::NumberFormat));
+    if let Some(feature) = unsupported_feature(&metadata, source) {
+        return Err(DrawError::Unsupported(feature));
     }
 
     let palette = Palette::choose(&metadata.diagram_type, source, page);
@@ -47,10 +47,27 @@ pub fn draw(source: &str, page: Theme) -> Reply {
     svg::standalone(&svg, palette.background(page))
 }
 
-/// merman knows only some of a treemap's formats, and would show 35% as 0.35.
-fn has_unsupported_format(metadata: &ParseMetadata) -> bool {
+/// Finds what merman would draw wrong without a word.
+fn unsupported_feature(metadata: &ParseMetadata, source: &str) -> Option<Feature> {
     let format = metadata.config.get_str("treemap.valueFormat");
-    metadata.diagram_type == "treemap" && !matches!(format, None | Some("," | "$"))
+    match metadata.diagram_type.as_str() {
+        // It would show 35% as 0.35, or round to whole dollars.
+        "treemap" if !matches!(format, None | Some("," | "$")) => Some(Feature::NumberFormat),
+        // It would drop the number.
+        "zenuml" if source.lines().any(is_numbered_comment) => Some(Feature::NumberedComment),
+        _ => None,
+    }
+}
+
+/// Such as `// 1. Sign in`.
+fn is_numbered_comment(line: &str) -> bool {
+    let Some(comment) = line.trim_start().strip_prefix("//") else {
+        return false;
+    };
+    let first_word = comment.split_whitespace().next().unwrap_or_default();
+    first_word
+        .strip_suffix(['.', ')'])
+        .is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 fn render(source: &str, palette: Palette) -> Result<String, RenderError> {

@@ -39,6 +39,7 @@ pub enum Feature {
     /// An SVG in an `img` can fetch nothing.
     LinkedImage,
     NumberFormat,
+    NumberedComment,
 }
 
 impl DrawError {
@@ -83,6 +84,7 @@ impl fmt::Display for Feature {
             Self::Math => "a formula in a label",
             Self::LinkedImage => "a picture from another file",
             Self::NumberFormat => "this number format",
+            Self::NumberedComment => "a numbered comment",
         })
     }
 }

@@ -213,6 +213,7 @@ async fn what_would_be_drawn_wrong_is_refused() {
     let cases = [
         ("flowchart LR\n a[\"$$x^2$$\"]", Feature::Math),
         ("flowchart LR\n a@{ img: \"a.png\" }", Feature::LinkedImage),
+        ("zenuml\n // 1. Ask\n A->B: hi", Feature::NumberedComment),
         (
             "%%{init: {'treemap': {'valueFormat': '$.1%'}}}%%\ntreemap-beta\n\"a\": 0.35",
             Feature::NumberFormat,

@@ -143,3 +143,10 @@ async fn a_missing_program_is_reported() {
 
     assert!(matches!(reply, Err(DrawError::CouldNotStart(_))));
 }
+
+#[tokio::test]
+async fn a_diagram_can_be_drawn_on_another_task() {
+    let task = tokio::spawn(async { draw(&renderer(DRAWS)).await });
+
+    assert!(task.await.unwrap().is_ok());
+}
