@@ -63,6 +63,10 @@ test("gallery", async ({ browser, context, stoa }) => {
     for (const name of OWN_PAGES) await visit(name, `/p/a/${name}`);
     for (const file of FILES) await visit(`file-${file}`, `/p/a/files?path=${file}`);
     for (const name of SETTINGS) await visit(`settings-${name}`, `/settings/${name}`);
+    await open(page, `${stoa.url}/p/a/skills`);
+    await page.getByRole("link", { name: /^reconcile/ }).click();
+    await expect(page.getByRole("heading", { name: "Monthly report" })).toBeVisible();
+    await shoot(page, "skill");
     await visit("search", "/search?q=report");
     await visit("inbox", "/inbox");
     await visit("missing", "/p/a/c/missing");

@@ -2,18 +2,19 @@
 
 import path from "node:path";
 
-import { TOKEN, button, expect, idle, open, replies, send, test } from "./support";
+import { TOKEN, button, expect, idle, log, open, replies, send, test } from "./support";
 
-test.use({ viewport: { width: 1200, height: 760 }, deviceScaleFactor: 1.5 });
+test.use({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.25 });
 
 test("screenshots", async ({ page, stoa }) => {
   await stoa.start(["demo"]);
   await open(page, `${stoa.url}/login?token=${TOKEN}&next=/p/work`);
-  await send(page, "What is on my list?");
-  await expect(replies(page).last()).toContainText("whois");
+  await send(page, "Chart the build times");
+  await expect(log(page).getByRole("img", { name: "A diagram" })).toBeVisible();
   await idle(page);
-  await send(page, "Clear out the build folder");
-  await expect(button(page, "Allow once")).toBeVisible();
+  await button(replies(page), "build-times.html").click();
+  await expect(page.frameLocator("iframe").getByText("Upload: 74 s")).toBeVisible();
+  await page.mouse.move(0, 0);
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     await page.screenshot({ path: path.join(import.meta.dirname, `../docs/chat-${colorScheme}.png`), animations: "disabled" });

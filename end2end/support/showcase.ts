@@ -79,6 +79,10 @@ function writeWorkspace(stoa: Stoa): void {
   }
   const commit = "git init -qb fix/regional-totals && git add . && git -c user.name=Stoa -c user.email=stoa@example.com commit -qm Start";
   execFileSync("sh", ["-c", commit], { cwd: stoa.workspace("a") });
+  for (const name of ["release-notes", "reconcile-supplier-invoices-with-deliveries", "weekly-review"]) {
+    fs.mkdirSync(stoa.home("a", `skills/${name}`), { recursive: true });
+    fs.writeFileSync(stoa.home("a", `skills/${name}/SKILL.md`), SKILL.replace("monthly-report", name));
+  }
   fs.mkdirSync(stoa.home("a", "memories"), { recursive: true });
   fs.writeFileSync(stoa.home("a", "memories/MEMORY.md"), "Reports are due on the first working day.\n§\nRevenue is in US dollars.");
 }
@@ -106,5 +110,6 @@ export async function fill(stoa: Stoa): Promise<Showcase> {
   const work = await turn(stoa, "The regional totals in the sales report look too small. Fix them, and chart the result.", steps.join("") + say(REPORT));
   await stoa.call("mark", { profile: "a", ids: ["old1"], marking: { add_tag: "travel" } });
   const waiting = await stoa.submit("a", `Clear out the old builds ${run("rm -rf build/2025-* dist")}`);
+  await stoa.call("rename", { profile: "a", id: waiting, title: "Clear out the old builds" });
   return { work, rich, waiting };
 }

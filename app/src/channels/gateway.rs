@@ -5,7 +5,7 @@ use stoa_model::{Gateway, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, frame::Frame, socket, ui, usage::Logs};
+use crate::{api::Failure, frame::Frame, socket, ui};
 
 #[server(endpoint = "read_gateway", input = Json)]
 async fn read_gateway(profile: ProfileName) -> Result<Gateway, Failure> {
@@ -41,7 +41,7 @@ impl Command {
     }
 }
 
-/// The gateway's state and controls, followed by its log.
+/// The gateway's state and controls.
 #[component]
 pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
     let frame = Frame::get();
@@ -67,8 +67,10 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
                  jobs."
             </p>
             {ui::when_loaded(gateway, show)}
+            <a class="small" href=frame.profile_href(&profile, "/logs?log=gateway.log")>
+                "Read its log"
+            </a>
         </section>
-        <Logs profile first="gateway.log" />
     }
 }
 

@@ -115,7 +115,7 @@ fn range(nodes: &[Node], start: u32, end: u32) -> Range {
     range
 }
 
-/// Opens the folded part that a range is in, and scrolls its block of code or its table to it.
+/// Opens the folded parts that a range is in, and scrolls its block of code or its table to it.
 fn uncover(range: &Range) {
     let around = |selector| {
         range
@@ -124,7 +124,7 @@ fn uncover(range: &Range) {
             .closest(selector)
             .ok()?
     };
-    if let Some(folded) = around("details") {
+    while let Some(folded) = around("details:not([open])") {
         // Only an invalid name is refused.
         folded.set_attribute("open", "").ok();
     }

@@ -45,21 +45,28 @@ fn is_remark(text: &str) -> bool {
 /// The runs of two calls or more.
 pub fn find(rows: &[Row]) -> Vec<Run> {
     let part = |row: &Row| row.message.with_untracked(part_of);
-    let run = |stretch: &[Row]| {
-        let first = stretch.iter().position(|row| part(row) != Part::Remark)?;
-        let last = stretch.iter().rposition(|row| part(row) == Part::Call)?;
-        let rows = &stretch[first..=last];
-        Some(Run {
-            summary: summary(rows)?,
-            keys: rows.iter().map(|row| row.key).collect(),
-        })
-    };
-    let stretches = rows.split(|row| part(row) == Part::Break);
-    stretches.filter_map(run).collect()
+    let mut runs = Vec::new();
+    let mut begins_turn = false;
+    for stretch in rows.split_inclusive(|row| part(row) == Part::Break) {
+        let end = stretch[stretch.len() - 1].message.read_untracked();
+        // For a run that is its whole turn, the footer also knows what the commands changed.
+        let footer = end.footer.as_ref().filter(|_| begins_turn);
+        let changed = footer.map_or(0, |footer| footer.changed.len());
+        begins_turn = end.role == Role::User && end.notice.is_none();
+        drop(end);
+        if let Some(first) = stretch.iter().position(|row| part(row) != Part::Remark)
+            && let Some(last) = stretch.iter().rposition(|row| part(row) == Part::Call)
+            && let Some(summary) = summary(&stretch[first..=last], changed)
+        {
+            let keys = stretch[first..=last].iter().map(|row| row.key).collect();
+            runs.push(Run { keys, summary });
+        }
+    }
+    runs
 }
 
 /// Such as `Worked 2 min · 30 steps · 7 files`. `None` for a single call, which is a line already.
-fn summary(rows: &[Row]) -> Option<String> {
+fn summary(rows: &[Row], known_changed: usize) -> Option<String> {
     let start = rows.first()?.message.with_untracked(|message| message.at);
     let mut end = start;
     let mut steps = 0;
@@ -83,8 +90,9 @@ fn summary(rows: &[Row]) -> Option<String> {
         return None;
     }
     let mut summary = format!("Worked {} · {steps} steps", ui::rough_duration(end - start));
+    let changed = files.len().max(known_changed);
     for (count, words) in [
-        (files.len(), ui::count(files.len(), "file")),
+        (changed, ui::count(changed, "file")),
         (failed, format!("{failed} failed")),
         (denied, format!("{denied} denied")),
     ] {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's.";
-const HINT: &str = " Type / for commands, or @ for a file.";
+const HINT: &str = "Type / for commands, or @ for a file.";
 
 /// A prompt of the demo's tour, and what it shows.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct TourStop {
 }
 
 /// The prompts that the demo's scripted model has an answer for.
-pub const TOUR: [TourStop; 4] = [
+pub const TOUR: [TourStop; 5] = [
     TourStop {
         prompt: "Clear out the build folder",
         shows: "The agent runs a real command, once you allow it",
@@ -38,6 +38,10 @@ pub const TOUR: [TourStop; 4] = [
     TourStop {
         prompt: "Learn my weekly review",
         shows: "It writes a skill, and you review the diff",
+    },
+    TourStop {
+        prompt: "Chart the build times",
+        shows: "It makes a table, a page and a diagram, which open in place",
     },
 ];
 
@@ -85,9 +89,8 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                     <div class="column">
                         <div class="welcome">
                             <h2>{greeting}</h2>
-                            <p class="muted">
-                                {INTRODUCTION} <span class="needs-chat">{HINT}</span>
-                            </p>
+                            <p class="muted">{INTRODUCTION}</p>
+                            <p class="muted needs-chat">{HINT}</p>
                             <OldHermes />
                         </div>
                         <div role="log" aria-label="Transcript">

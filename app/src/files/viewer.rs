@@ -80,6 +80,7 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
             {title(files, path.get_value())}
             <span class="aside">{move || bytes.get().map(ui::size)}</span>
             <ui::Show when=move || bytes.get().is_some() && !edit.is_open.get()>
+                <div class="file-actions">
                 <ui::Show when=has_switch>{form_switch(reading)}</ui::Show>
                 <ui::Show when=move || {
                     open.is_text()
@@ -95,6 +96,7 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
                 </a>
                 {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
                 {write_button(icons::LuTrash2, "Delete the file", delete)}
+</div>
             </ui::Show>
         </header>
         <ui::Show when=move || edit.is_open.get() fallback=preview>

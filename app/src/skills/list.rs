@@ -50,7 +50,7 @@ pub fn SkillList(page: Page) -> impl IntoView {
     };
     view! {
         <TopBar title="Skills" profile=page.profile()>
-            {ui::button("button needs-manage", "New skill", move || creating.set(true))}
+            {ui::button("button primary needs-manage", "New skill", move || creating.set(true))}
         </TopBar>
         <div class="page">
             <div class="column stack">

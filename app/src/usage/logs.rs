@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{LogTail, ProfileName};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     api::Failure,
-    frame::use_profile,
-    ui::{self, TopBar},
+    frame::{Frame, escape, use_profile, use_query_value},
+    ui::{self, TopBar, icons},
 };
 
 const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
@@ -25,85 +25,69 @@ async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail,
 #[component]
 pub fn LogsPage() -> impl IntoView {
     let profile = use_profile();
-    // Reading a log first makes the whole page fail for someone who may not.
-    let check = |profile| async { read_log(profile, None).await.map(drop) };
-    let show = |profile: ProfileName, ()| {
-        view! {
-            <TopBar title="Logs" profile=profile.clone() />
-            <div class="logs-page">
-                <Logs profile />
-            </div>
+    let asked = use_query_value("log");
+    let read = |(profile, asked): (ProfileName, Option<String>)| async move {
+        let first = read_log(profile.clone(), None).await?;
+        // A link may name a log that nothing has written yet.
+        match asked.filter(|name| first.names.contains(name)) {
+            Some(name) => Ok((Some(name.clone()), read_log(profile, Some(name)).await?)),
+            None => Ok((None, first)),
         }
-        .into_any()
     };
-    ui::loaded(move || profile.get(), check, show, ui::failed_page)
+    let show = |(profile, _), (name, first)| view! { <Logs profile name first /> }.into_any();
+    ui::loaded(
+        move || Ok((profile.get()?, asked.get())),
+        read,
+        show,
+        ui::failed_page,
+    )
 }
 
 #[component]
-pub fn Logs(
-    profile: ProfileName,
-    /// The log to show at first, if there is one of that name.
-    #[prop(optional)]
-    first: &'static str,
-) -> impl IntoView {
-    let name = RwSignal::new(None);
+fn Logs(profile: ProfileName, name: Option<String>, first: LogTail) -> impl IntoView {
+    let frame = Frame::get();
+    let page = frame.profile_href(&profile, "/logs?log=");
+    let choose = move |event| frame.go(format!("{page}{}", escape(&event_target_value(&event))));
+    let option = |own: &String| {
+        view! { <option selected=Some(own) == name.as_ref()>{own.clone()}</option> }
+    };
+    let options = first.names.iter().map(option).collect_view();
+    let has_none = first.names.is_empty();
+    let log = RwSignal::new(first);
+    let shown = StoredValue::new((profile.clone(), name));
+    let reread = move || {
+        let (profile, name) = shown.get_value();
+        spawn_local(async move { frame.refresh(log, read_log(profile, name).await) });
+    };
     let following = RwSignal::new(false);
-    let tick = Trigger::new();
-    let log = ui::fetched(move || {
-        tick.track();
-        read_log(profile.clone(), name.get())
-    });
     Effect::new(move || {
-        if !following.get() {
-            return;
-        }
-        if let Ok(timer) = set_interval_with_handle(move || tick.notify(), FOLLOW_INTERVAL) {
+        if following.get()
+            && let Ok(timer) = set_interval_with_handle(reread, FOLLOW_INTERVAL)
+        {
             on_cleanup(move || timer.clear());
         }
     });
-    let names = Memo::new(move |_| {
-        log.get()
-            .and_then(Result::ok)
-            .map(|log| log.names)
-            .unwrap_or_default()
-    });
-    Effect::new(move || {
-        if name.with_untracked(Option::is_none)
-            && names.with(|names| names.iter().any(|name| name == first))
-        {
-            name.set(Some(first.to_owned()));
-        }
-    });
-
+    let text = move || log.with(|log| log.text.clone());
+    let nothing = || {
+        let advice = "Hermes writes here once it has run in this profile.";
+        ui::empty(icons::LuScrollText, "Nothing is logged yet", advice)
+    };
     view! {
-        <section class="card" aria-label="Logs">
-            <header>
-                <h2>"Logs"</h2>
-                <span class="spacer"></span>
-                <select
-                    aria-label="Log"
-                    hidden=move || names.with(Vec::is_empty)
-                    on:change=move |event| name.set(Some(event_target_value(&event)))
-                >
-                    <ui::For each=move || names.get() key=String::clone let:name>
-                        <option selected=name == first>{name.clone()}</option>
-                    </ui::For>
+        <TopBar title="Logs" profile />
+        <section class="logs" aria-label="Logs">
+            <div class="buttons">
+                <select aria-label="Log" hidden=has_none on:change=choose>
+                    {options}
                 </select>
+                <span class="spacer"></span>
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
-            </header>
-            {ui::when_loaded(log, log_text)}
+                {ui::icon_button(icons::LuRefreshCw, "Refresh", reread)}
+            </div>
+            <ui::Show when=move || !text().is_empty() fallback=nothing>
+                <div class="log" tabindex="0">
+                    <pre>{text}</pre>
+                </div>
+            </ui::Show>
         </section>
     }
-}
-
-fn log_text(log: LogTail) -> AnyView {
-    if log.text.is_empty() {
-        return view! { <p class="muted">"Nothing has been logged yet."</p> }.into_any();
-    }
-    view! {
-        <div class="log" tabindex="0">
-            <pre>{log.text}</pre>
-        </div>
-    }
-    .into_any()
 }

@@ -7,7 +7,7 @@ use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{ProfileName, Spending};
 
-pub use self::logs::{Logs, LogsPage};
+pub use self::logs::LogsPage;
 use crate::{
     api::Failure,
     frame::{Frame, use_profile},

@@ -7,6 +7,18 @@ pub fn as_added(text: &str) -> String {
     text.lines().map(|line| format!("+{line}\n")).collect()
 }
 
+/// A diff without its header, if it covers one file, which its call names already.
+pub fn without_lone_header(diff: &str) -> &str {
+    match diff.splitn(3, '\n').collect::<Vec<_>>()[..] {
+        [old, new, hunks]
+            if old.starts_with("--- ") && new.starts_with("+++ ") && !hunks.contains("\n+++ ") =>
+        {
+            hunks
+        }
+        _ => diff,
+    }
+}
+
 /// Counts the added and removed lines of a unified diff, which may cover several files.
 pub fn count_lines(diff: &str) -> LineCounts {
     let mut counts = LineCounts::default();
@@ -33,5 +45,14 @@ mod tests {
         let counts = count_lines(diff);
 
         assert_eq!((counts.added, counts.removed), (2, 1));
+    }
+
+    #[test]
+    fn headers_are_kept_only_to_tell_files_apart() {
+        let one = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n";
+        let two = one.repeat(2);
+
+        assert_eq!(without_lone_header(one), "@@ -1 +1 @@\n-a\n+b\n");
+        assert_eq!(without_lone_header(&two), two);
     }
 }

@@ -9,7 +9,7 @@ pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
 
 /// The script for each prompt.
 pub fn all() -> HashMap<String, String> {
-    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill(WEEKLY_REVIEW)];
+    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill(WEEKLY_REVIEW), chart()];
     let mut scenes = HashMap::new();
     for (stop, scene) in TOUR.iter().zip(tour) {
         scenes.insert(stop.prompt.to_owned(), scene);
@@ -35,7 +35,7 @@ fn approval() -> String {
         tool("terminal", json!({"command": "ls -l build"})),
         tool("terminal", json!({"command": "rm -rf build && ls"})),
         say(
-            "Hermes asked you before it ran `rm -rf`. Open either line above to see what \
+            "Hermes asked you before it ran `rm -rf`. Open the steps above to see what \
              the tool really returned.",
         ),
     ]
@@ -79,6 +79,24 @@ fn question() -> String {
         say(
             "Thank you. A question waits above the composer and in the inbox, and any tab \
              can answer it.",
+        ),
+    ]
+    .concat()
+}
+
+fn chart() -> String {
+    let write = |path: &str, content: &str| {
+        tool("write_file", json!({"path": path, "content": content}))
+    };
+    let times = "Step,Seconds\nFetch,48\nCompile,412\nTest,265\nPackage,31\nUpload,74\n";
+    [
+        write("build-times.csv", times),
+        write("build-times.html", include_str!("build-times.html")),
+        tool("terminal", json!({"command": "wc -l build-times.csv"})),
+        say(
+            "A build takes 830 s, and compiling is half of that. `build-times.html` charts \
+             each step. Packaging need not wait for the tests:\n\n\
+             ```mermaid\nflowchart LR\n  Compile --> Test & Package --> Upload\n```",
         ),
     ]
     .concat()
