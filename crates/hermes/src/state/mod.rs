@@ -19,6 +19,7 @@ mod kind;
 mod lineage;
 mod listing;
 mod query;
+mod reasoning;
 mod row;
 mod scan;
 mod schema;

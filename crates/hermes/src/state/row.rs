@@ -9,6 +9,7 @@ use super::{
     content,
     folds::CompactionMap,
     kind,
+    reasoning::Reply,
     schema::{text, time},
 };
 use crate::{
@@ -148,9 +149,10 @@ impl MessageList {
     /// Adds a reply and its calls. Each call is listed where it is made, and stays interrupted
     /// unless its result follows.
     fn add_assistant(&mut self, row: Row, text: String) {
-        if !text.trim().is_empty() || !row.reasoning.trim().is_empty() {
+        let Reply { text, reasoning } = Reply::new(text, row.reasoning);
+        if !text.trim().is_empty() || !reasoning.trim().is_empty() {
             let mut message = Message::new(MessageId(row.id), Role::Assistant, text, row.at);
-            message.reasoning = row.reasoning;
+            message.reasoning = reasoning;
             self.messages.push((row.id, message));
         }
         for (index, (call_id, call)) in row.calls.into_iter().enumerate() {

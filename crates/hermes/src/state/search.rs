@@ -14,6 +14,7 @@ use super::{
     excerpt::{Excerpt, excerpt},
     fts, kind,
     query::{self, Term},
+    reasoning::Reply,
     scan,
     schema::{KEPT, KIND, text, time},
     unindexed::NOT_BY_TRIGRAM,
@@ -323,7 +324,10 @@ fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
             Some((_, words)) => Some((Role::Notice, words.text)),
             None => Some((Role::User, content::as_typed(own))),
         },
-        "assistant" => Some((Role::Assistant, own.to_owned())),
+        "assistant" => {
+            let reply = Reply::new(own.to_owned(), String::new());
+            Some((Role::Assistant, reply.text))
+        }
         "tool" => Some((
             Role::Tool,
             tool::finish(&mut ToolCall::default(), &tool::decode(&whole)),
