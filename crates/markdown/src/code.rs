@@ -1,8 +1,8 @@
 //! Code blocks, and the fences that stand for something else: a formula or a diagram.
 
 use crate::{
-    escape,
-    highlight::{self, Deadline},
+    deadline::Deadline,
+    escape, highlight,
     html::Setting,
     maths::{self, Display},
     memo::cached,
@@ -24,6 +24,7 @@ impl CodeBlock {
 
 pub fn block(block: &CodeBlock, setting: Setting, deadline: Deadline) -> String {
     if block.is_finished("math")
+        && !deadline.has_passed()
         && let Some(mathml) = maths::mathml(&block.code, Display::Block)
     {
         return format!("<p>{mathml}</p>\n");

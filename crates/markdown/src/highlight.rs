@@ -1,22 +1,17 @@
 //! Highlights code, in the six colours that a terminal's output has too.
 
-use std::{
-    sync::LazyLock,
-    time::{Duration, Instant},
-};
+use std::sync::LazyLock;
 
 use syntect::{
     easy::ScopeRegionIterator,
     parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet},
 };
 
-use crate::{escape, links::ending_of};
+use crate::{deadline::Deadline, escape, links::ending_of};
 
 const MAX_BYTES: usize = 256 << 10;
 /// A longer line is left plain. A grammar's patterns can take very long over minified code.
 const MAX_LINE_BYTES: usize = 1000;
-/// How long one reply or file may take. Some grammars are slow on some text at any size.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The class for each of a grammar's scopes. The first that matches counts.
 const COLOURS: [(&str, &str); 11] = [
     ("comment", "muted"),
@@ -33,20 +28,6 @@ const COLOURS: [(&str, &str); 11] = [
 ];
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-
-/// The time at which a rendering stops highlighting.
-#[derive(Clone, Copy)]
-pub struct Deadline(Instant);
-
-impl Deadline {
-    pub fn start() -> Self {
-        Self(Instant::now() + TIME_LIMIT)
-    }
-
-    pub fn has_passed(self) -> bool {
-        Instant::now() >= self.0
-    }
-}
 
 /// Highlights a source file, whose language is told by its name or its first line. Gives balanced
 /// HTML for each line, without its end, or `None` if the language is unknown or the file too long.
@@ -170,6 +151,6 @@ mod tests {
         let long_line = "1,".repeat(MAX_LINE_BYTES);
         assert_eq!(source_lines("a.json", &long_line), Some(vec![long_line]));
         assert_eq!(source_lines("a.json", &"1\n".repeat(MAX_BYTES)), None);
-        assert_eq!(fence("json", "1\n", Deadline(Instant::now())), None);
+        assert_eq!(fence("json", "1\n", Deadline::passed()), None);
     }
 }

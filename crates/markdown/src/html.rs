@@ -3,8 +3,9 @@
 use pulldown_cmark::{BlockQuoteKind, Event, LinkType, Tag, TagEnd, html::push_html};
 
 use crate::{
-    autolink, code, emoji, escape,
-    highlight::Deadline,
+    autolink, code,
+    deadline::Deadline,
+    emoji, escape,
     links::{self, NOWHERE, is_path, link, opens_file},
     maths, media,
     parse::{Formula, Node, Origin},
@@ -106,7 +107,7 @@ impl Writer<'_> {
             Node::Open(element) => self.push(format!("<{}>", element.name())),
             Node::Close(element) => self.push(format!("</{}>", element.name())),
             Node::CodeBlock(block) => self.push(code::block(&block, self.setting, self.deadline)),
-            Node::Formula(formula) => self.push(formula_html(&formula)),
+            Node::Formula(formula) => self.push(formula_html(&formula, self.deadline)),
             Node::Media(tag) if self.links_open > 0 => self.push(escape(&tag.path)),
             Node::Media(tag) => self.push(media::html(&tag.path)),
             Node::DisclosureStart | Node::DisclosureEnd => {}
@@ -171,7 +172,10 @@ impl Writer<'_> {
 }
 
 /// A formula that cannot be converted is shown as it was written.
-fn formula_html(formula: &Formula) -> String {
+fn formula_html(formula: &Formula, deadline: Deadline) -> String {
+    if deadline.has_passed() {
+        return escape(&formula.source);
+    }
     maths::mathml(&formula.latex, formula.display).unwrap_or_else(|| escape(&formula.source))
 }
 

@@ -6,6 +6,7 @@
 mod autolink;
 mod cjk;
 mod code;
+mod deadline;
 mod emoji;
 mod highlight;
 mod html;
@@ -28,7 +29,7 @@ pub use stream::Stream;
 pub use terminal::terminal;
 
 use crate::{
-    highlight::Deadline,
+    deadline::Deadline,
     html::Setting,
     parse::{Node, Origin, PAGE_OPTIONS, parse},
 };

@@ -157,9 +157,7 @@ fn half_tag(line: &str) -> Option<usize> {
 fn finished_part(open: &str, starts: &[usize]) -> Option<Finished> {
     let count = (1..starts.len()).rfind(|index| {
         let (before, after) = open.split_at(starts[*index]);
-        // The blocks on one line of `<details>` share their start.
-        let is_first = starts[*index - 1] < starts[*index];
-        is_first && before.ends_with("\n\n") && after.contains('\n')
+        before.ends_with("\n\n") && after.contains('\n')
     })?;
     Some(Finished {
         count,
@@ -297,6 +295,7 @@ pub mod tests {
             format!("{list}\n{list}"),
             format!("- [a]\n{list}- [a]\n{list}\n[a]: https://a.b\n"),
             format!("```rust\n\n\n\n\n{code}```\n"),
+            format!("<details>\n\n{list}\n</details> and more\n\nEnd.\n"),
         ] {
             let mut stream = Stream::default();
             for line in text.split_inclusive('\n') {

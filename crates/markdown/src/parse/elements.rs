@@ -85,9 +85,7 @@ pub fn balance(nodes: Vec<(usize, Node)>) -> Vec<(usize, Node)> {
     let mut balancer = Balancer::default();
     let mut nodes = nodes.into_iter().peekable();
     while let Some((offset, node)) = nodes.next() {
-        if !balancer.is_in_disclosure {
-            balancer.offset = offset;
-        }
+        balancer.offset = offset;
         let next_tag = nodes.peek().and_then(|(_, next)| tag_of(next));
         balancer.add(node, next_tag);
     }

@@ -144,7 +144,7 @@ impl Scanner<'_> {
     }
 }
 
-/// The first offset from `start` on at which `pattern` stands and is accepted, or the text's length.
+/// The first accepted offset of `pattern` from `start` on, or the text's length.
 fn first(text: &str, start: usize, pattern: &str, accepts: impl Fn(usize) -> bool) -> usize {
     text[start..]
         .match_indices(pattern)
