@@ -58,12 +58,21 @@ async fn a_preview_serves_its_page_and_its_assets_and_nothing_else() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
     let served = ["site/index.html", "site/data/a b.json", "look.css"];
-    let refused = ["keys.json", "other/page.html", "site/.hidden/a.js", "site/id_rsa"];
+    let refused = [
+        "keys.json",
+        "other/page.html",
+        "site/.hidden/a.js",
+        "site/id_rsa",
+    ];
     for path in served.iter().chain(&refused) {
         put(a, path, "content");
     }
     symlink("../keys.json", a.workspace().join("site/link.js")).unwrap();
-    symlink(a.home().join("config.yaml"), a.workspace().join("site/home.js")).unwrap();
+    symlink(
+        a.home().join("config.yaml"),
+        a.workspace().join("site/home.js"),
+    )
+    .unwrap();
     let member = stoa.member("sam", &[("a", "read")]).await;
     let request = json!({"profile": "a", "source": {"file": "site/index.html"}});
 

@@ -11,10 +11,11 @@ use wasm_split_helpers::{SplitLoaderError, wasm_split};
 use crate::{
     accounts::{AccountPage, PeoplePage},
     api::Failure,
-    approvals::{ApprovalsPage, WriteCard},
+    approvals::ApprovalsPage,
     browser,
     channels::{ChannelsPage, TelegramPage},
-    chat::{LazyPart, MessageEditor, Panel},
+    chat::{LazyPart, MessageEditor, Panel, StagedWrites},
+    composer::ModelChoices,
     files::FilesPage,
     frame::Picture,
     inbox::InboxPage,
@@ -24,6 +25,7 @@ use crate::{
     search::SearchPage,
     settings::{ProfilesPage, SettingsPage},
     setup::FirstRun,
+    sidebar::{BulkBar, Selecting},
     skills::SkillsPage,
     ui,
     usage::{LogsPage, UsagePage},
@@ -47,6 +49,7 @@ pub enum Part {
     Inbox,
     Search,
     Logs,
+    BulkBar(Selecting),
     Lightbox(Picture),
     Chat(LazyPart),
 }
@@ -68,10 +71,14 @@ fn build(part: Part) -> AnyView {
         Part::Inbox => InboxPage().into_any(),
         Part::Search => SearchPage().into_any(),
         Part::Logs => LogsPage().into_any(),
+        Part::BulkBar(selecting) => view! { <BulkBar selecting /> }.into_any(),
         Part::Lightbox(picture) => view! { <Lightbox picture /> }.into_any(),
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
-        Part::Chat(LazyPart::StagedWrite(profile, write)) => {
-            view! { <WriteCard profile write folded=true /> }.into_any()
+        Part::Chat(LazyPart::StagedWrites(thread)) => {
+            view! { <StagedWrites thread=*thread /> }.into_any()
+        }
+        Part::Chat(LazyPart::ModelChoices(draft, save)) => {
+            view! { <ModelChoices draft=*draft save /> }.into_any()
         }
         Part::Chat(LazyPart::MessageEditor(edited, editing)) => {
             let (thread, message) = *edited;

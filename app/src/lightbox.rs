@@ -48,8 +48,16 @@ impl Zoom {
         let middle = |start: i32, shown: i32, whole: i32| {
             f64::from(start + shown / 2) / f64::from(whole.max(1))
         };
-        let x = middle(stage.scroll_left(), stage.client_width(), stage.scroll_width());
-        let y = middle(stage.scroll_top(), stage.client_height(), stage.scroll_height());
+        let x = middle(
+            stage.scroll_left(),
+            stage.client_width(),
+            stage.scroll_width(),
+        );
+        let y = middle(
+            stage.scroll_top(),
+            stage.client_height(),
+            stage.scroll_height(),
+        );
         request_animation_frame(move || {
             let left = x * f64::from(stage.scroll_width()) - f64::from(stage.client_width() / 2);
             let top = y * f64::from(stage.scroll_height()) - f64::from(stage.client_height() / 2);

@@ -67,7 +67,7 @@ fn Shell(boot: Boot) -> impl IntoView {
             on:keydown:capture=stop_repeated_key
             on:click=move |event| frame.follow_link(&event)
         >
-            <Sidebar />
+            <Sidebar show_bulk_bar=|selecting| show(Part::BulkBar(selecting)) />
             <div class="scrim" on:click=move |_| frame.sheet_open.set(false)></div>
             <main inert=frame.sheet_open>
                 <Routes fallback=unknown>

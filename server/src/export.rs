@@ -163,7 +163,10 @@ fn section(message: &Message) -> String {
 
 /// The start of the HTML, for a title that has been escaped.
 fn html_opening(title: &str) -> String {
-    let style = include_str!("export.css");
+    let style = concat!(
+        include_str!("export.css"),
+        include_str!("../../style/maths.css")
+    );
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\

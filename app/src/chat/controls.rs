@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use stoa_model::{Delivery, Options};
 
-use super::{Thread, api, environment::{EnvironmentBar, Loaded}};
+use super::{
+    LazyPart, ShowLazy, Thread, api,
+    environment::{EnvironmentBar, Loaded},
+};
 use crate::{
     composer::{Composer, Draft, ModelMenu},
     ui::{self, icons},
@@ -11,7 +14,12 @@ use crate::{
 
 /// The composer of a conversation, or with no `thread` that of a new chat.
 #[component]
-pub fn ChatComposer(draft: Draft, environment: Loaded, #[prop(optional)] thread: Option<Thread>) -> impl IntoView {
+pub fn ChatComposer(
+    draft: Draft,
+    environment: Loaded,
+    show_lazy: ShowLazy,
+    #[prop(optional)] thread: Option<Thread>,
+) -> impl IntoView {
     let last_said = Box::new(move || thread?.last_said());
     let during_turn = |thread: Thread| {
         view! {
@@ -22,7 +30,9 @@ pub fn ChatComposer(draft: Draft, environment: Loaded, #[prop(optional)] thread:
     };
     view! {
         <Composer draft last_said>
-            <ModelMenu draft save=save_options />
+            <ModelMenu draft>
+                {show_lazy(LazyPart::ModelChoices(Box::new(draft), save_options))}
+            </ModelMenu>
             <span class="spacer"></span>
             {thread.map(during_turn)}
         </Composer>

@@ -2,15 +2,14 @@
 
 use leptos::prelude::*;
 use stoa_model::{
-    ConversationId, ErrorCode, Phase, ProfileName, Queued, TakenBack, Task, Todo, TodoStatus, Topic,
+    ConversationId, ErrorCode, Phase, ProfileName, Queued, TakenBack, Task, Todo, TodoStatus,
 };
 
 use super::{LazyPart, ShowLazy, Thread, api};
 use crate::{
     api::Answer,
-    approvals,
     asks::AskCard,
-    browser, socket,
+    browser,
     ui::{self, icons},
 };
 
@@ -20,6 +19,13 @@ const WITHDRAW_RETRY_DELAYS_MS: [i32; 5] = [1000, 2000, 4000, 8000, 15_000];
 #[component]
 pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     let activity = thread.activity;
+    // A chat hydrates without the second file, so the server must render nothing of that.
+    let is_hydrated = RwSignal::new(false);
+    Effect::new(move || is_hydrated.set(true));
+    let any_pending = move || {
+        let card = thread.frame.card(&thread.profile());
+        card.is_some_and(|card| card.pending_writes > 0)
+    };
     let running_tasks = move || {
         activity.with(|activity| {
             activity
@@ -39,7 +45,9 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             >
                 <AskCard profile=thread.profile() conversation=thread.id() ask />
             </ui::For>
-            <StagedWrites thread show_lazy />
+            <ui::Show when=move || {
+                is_hydrated.get() && any_pending()
+            }>{show_lazy(LazyPart::StagedWrites(Box::new(thread)))}</ui::Show>
             <Plan thread />
             {ui::keyed(
                 running_tasks,
@@ -55,42 +63,6 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             </ui::For>
         </div>
     }
-}
-
-/// The writes of this conversation that wait for approval.
-#[component]
-fn StagedWrites(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
-    let frame = thread.frame;
-    let writes = RwSignal::new(Vec::new());
-    let profile = thread.profile();
-    let any_pending = Memo::new(move |_| {
-        frame
-            .card(&thread.profile())
-            .is_some_and(|card| card.pending_writes > 0)
-    });
-    let fetch = move || {
-        let id = thread.id();
-        let fetched = any_pending
-            .get()
-            .then(|| approvals::list_approvals(thread.profile()));
-        async move {
-            let Some(fetched) = fetched else {
-                return writes.set(Vec::new());
-            };
-            let own = |write: &stoa_model::PendingWrite| write.conversation.as_ref() == Some(&id);
-            let own_writes = fetched
-                .await
-                .map(|approvals| approvals.writes.into_iter().filter(own).collect());
-            frame.refresh(writes, own_writes);
-        }
-    };
-    Effect::new(move || leptos::task::spawn_local(fetch()));
-    socket::on_change(
-        move |changed, topic| *changed == profile && topic == Topic::Profile,
-        fetch,
-    );
-    let card = move |write| show_lazy(LazyPart::StagedWrite(thread.profile(), write));
-    ui::keyed(move || writes.get(), approvals::key_of, card)
 }
 
 /// The agent's to-do list, while it works or has items left.

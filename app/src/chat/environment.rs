@@ -24,7 +24,12 @@ async fn read_environment(
     cwd: Option<String>,
 ) -> Result<Environment, Failure> {
     let environment = match id {
-        Some(id) => conversation::<Chat>(&profile, &id).await?.environment().await,
+        Some(id) => {
+            conversation::<Chat>(&profile, &id)
+                .await?
+                .environment()
+                .await
+        }
         None => stoa_engine::conversation::new_environment(&scope(&profile).await?, cwd).await,
     };
     Ok(environment?)
@@ -54,7 +59,13 @@ pub fn load(draft: Draft, thread: Option<Thread>) -> Loaded {
 #[component]
 pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>) -> impl IntoView {
     let cwd = move || environment.get().map(|environment| environment.cwd);
-    let branch = move || Some(fact("branch", icons::LuGitBranch, environment.get()?.branch?));
+    let branch = move || {
+        Some(fact(
+            "branch",
+            icons::LuGitBranch,
+            environment.get()?.branch?,
+        ))
+    };
     let approvals = move || {
         let (class, glyph, words) = match environment.get()?.approvals {
             ApprovalMode::Manual => ("mode", icons::LuShield, "Asks first"),
@@ -82,10 +93,7 @@ pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>)
 }
 
 fn fact(class: &'static str, glyph: icondata_core::Icon, words: String) -> AnyView {
-    view! {
-        <span class=class>{ui::icon(glyph)} <span class="cut">{words}</span></span>
-    }
-    .into_any()
+    view! { <span class=class>{ui::icon(glyph)} <span class="cut">{words}</span></span> }.into_any()
 }
 
 /// How full the context was after the last turn that is shown. It opens the details.
@@ -121,6 +129,9 @@ fn ask_for_directory(draft: Draft, environment: Loaded) {
     let current = environment.get_untracked();
     Dialog::new("Working directory", "Use it", save)
         .text("For this conversation alone.")
-        .field("Path", current.map(|current| current.cwd).unwrap_or_default())
+        .field(
+            "Path",
+            current.map(|current| current.cwd).unwrap_or_default(),
+        )
         .open(draft.frame);
 }

@@ -16,7 +16,11 @@ const PANELS: [(Icon, &str, Tab); 4] = [
     (icons::LuTextSearch, "Outline and find", Tab::Outline),
     (icons::LuPackage, "Artefacts", Tab::Artefacts),
     (icons::LuFolderOpen, "Workspace files", Tab::Files),
-    (icons::LuPanelRight, "Status, context and tasks", Tab::Details),
+    (
+        icons::LuPanelRight,
+        "Status, context and tasks",
+        Tab::Details,
+    ),
 ];
 
 /// Opens the panel at a tab, or closes it if it is there.
@@ -40,7 +44,8 @@ pub fn Header(thread: Thread) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
     let marks = Marks::of(thread);
-    let button = move |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
+    let button =
+        move |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {marks.archived_chip()}

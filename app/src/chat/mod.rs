@@ -20,6 +20,7 @@ mod quote;
 mod rows;
 mod runs;
 mod scroll;
+mod staged;
 mod target;
 mod thread;
 mod tool;
@@ -30,13 +31,15 @@ pub use editor::MessageEditor;
 use leptos::prelude::*;
 use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
-use stoa_model::{ConversationId, Message, MessageId, PendingWrite, ProfileName, Transcript};
+pub use staged::StagedWrites;
+use stoa_model::{ConversationId, Message, MessageId, ProfileName, Transcript};
 pub use thread::Thread;
 pub use welcome::{TOUR, TourStop};
 
 use self::{controls::ChatComposer, dock::Dock, header::Header, transcript::Log, welcome::NewChat};
 use crate::{
     api::Answer,
+    composer::{Draft, SaveOptions},
     frame::{Frame, use_profile, use_query},
     ui,
 };
@@ -47,8 +50,9 @@ pub enum LazyPart {
     FirstRun(ProfileName),
     /// The message to edit, and whether it is still being edited.
     MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),
+    ModelChoices(Box<Draft>, SaveOptions),
     Panel(Box<Thread>),
-    StagedWrite(ProfileName, Memo<PendingWrite>),
+    StagedWrites(Box<Thread>),
 }
 
 /// Shows a [`LazyPart`]. The router passes it in, since the loader depends on every page.
@@ -114,7 +118,7 @@ fn Conversation(
                 <Log thread show_lazy />
                 <div class="foot column">
                     <Dock thread show_lazy />
-                    <ChatComposer draft=thread.draft environment thread />
+                    <ChatComposer draft=thread.draft environment thread show_lazy />
                 </div>
             </div>
             <ui::Show when=has_panel>{show_lazy(LazyPart::Panel(Box::new(thread)))}</ui::Show>

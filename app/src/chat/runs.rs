@@ -172,7 +172,11 @@ mod tests {
             message.tool = (role == Role::Tool).then(|| ToolCall {
                 name: if letter == 'e' { "patch" } else { "terminal" }.to_owned(),
                 target: "a.txt".to_owned(),
-                state: if letter == 'x' { ToolState::Failed } else { ToolState::Done },
+                state: if letter == 'x' {
+                    ToolState::Failed
+                } else {
+                    ToolState::Done
+                },
                 ..ToolCall::default()
             });
             Row::new(message)

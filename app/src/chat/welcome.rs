@@ -60,13 +60,13 @@ pub fn NewChat(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
         match needs_model.get() {
             None => ui::failed_page(Error::no_profile(&profile).into(), None),
             Some(true) => show_lazy(LazyPart::FirstRun(profile)),
-            Some(false) => view! { <Welcome profile /> }.into_any(),
+            Some(false) => view! { <Welcome profile show_lazy /> }.into_any(),
         }
     }
 }
 
 #[component]
-fn Welcome(profile: ProfileName) -> impl IntoView {
+fn Welcome(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
     let frame = Frame::get();
     let draft = Draft::new(frame, profile.clone(), None, Options::default());
     let greeting = format!("A new chat in {profile}");
@@ -100,7 +100,7 @@ fn Welcome(profile: ProfileName) -> impl IntoView {
                 </div>
             </div>
             <div class="foot column">
-                <ChatComposer draft environment />
+                <ChatComposer draft environment show_lazy />
             </div>
             <div class="suggestions column">
                 {is_demo.then(|| tour(draft))} {move || recent_projects(draft, environment.get()?)}

@@ -1,13 +1,13 @@
 //! The menu that chooses one conversation's own model and reasoning effort.
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{EFFORTS, ModelChoice, Options, ProfileName, Provider};
 
 use super::Draft;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::Failure,
     ui::{self, icons},
 };
 
@@ -18,7 +18,7 @@ async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
 }
 
 /// Saves a draft's options after a change. It also gets the earlier ones, to go back to.
-type SaveOptions = fn(Draft, Options);
+pub type SaveOptions = fn(Draft, Options);
 
 fn choose(draft: Draft, save: SaveOptions, change: impl FnOnce(&mut Options)) {
     let before = draft.options.get_untracked();
@@ -26,28 +26,43 @@ fn choose(draft: Draft, save: SaveOptions, change: impl FnOnce(&mut Options)) {
     save(draft, before);
 }
 
+fn own_model(draft: Draft) -> String {
+    let card = draft.frame.card(&draft.profile());
+    card.and_then(|card| card.model).unwrap_or_default()
+}
+
+/// The menu's button. `children` is its content, which is made anew each time that it opens.
 #[component]
-pub fn ModelMenu(draft: Draft, save: SaveOptions) -> impl IntoView {
-    let providers = RwSignal::new(None::<Answer<Vec<Provider>>>);
-    let filter = RwSignal::new(String::new());
-    let own_model = move || {
-        draft
-            .frame
-            .card(&draft.profile())
-            .and_then(|card| card.model)
-            .unwrap_or_default()
-    };
+pub fn ModelMenu(draft: Draft, children: ChildrenFn) -> impl IntoView {
     let label = move || {
         let Options { model, effort } = draft.options.get();
-        let model = model.map_or_else(own_model, |choice| choice.model);
+        let model = model.map_or_else(|| own_model(draft), |choice| choice.model);
         effort.map_or(model.clone(), |effort| format!("{model} · {effort}"))
     };
+    let is_open = RwSignal::new(false);
+    let on_toggle = move |event| {
+        let menu: web_sys::Element = event_target(&event);
+        is_open.set(menu.has_attribute("open"));
+    };
+    view! {
+        <details class="menu" on:toggle=on_toggle>
+            <summary class="button quiet" role="button" title="Model and reasoning effort">
+                <span class="cut">{label}</span>
+                {ui::icon(icons::LuChevronDown)}
+            </summary>
+            <div class="popup up models">
+                <ui::Show when=is_open>{children()}</ui::Show>
+            </div>
+        </details>
+    }
+}
+
+#[component]
+pub fn ModelChoices(draft: Draft, save: SaveOptions) -> impl IntoView {
     // The models are fetched only when asked for, since Hermes may contact the providers for their
     // lists.
-    let fetch = move |_| {
-        let listed = list_models(draft.profile());
-        spawn_local(async move { providers.set(Some(listed.await)) });
-    };
+    let providers = ui::fetched(move || list_models(draft.profile()));
+    let filter = RwSignal::new(String::new());
     let group = move |provider: Provider| {
         let Provider {
             id,
@@ -73,37 +88,21 @@ pub fn ModelMenu(draft: Draft, save: SaveOptions) -> impl IntoView {
         })
     };
     let default_item = move || {
-        let label = format!("The profile's model ({})", own_model());
+        let label = format!("The profile's model ({})", own_model(draft));
         model_item(draft, save, label, None)
     };
-    let list = move || match providers.get() {
-        None => ui::spinner(),
-        Some(Ok(providers)) => providers.into_iter().map(group).collect_view().into_any(),
-        Some(Err(failure)) => ui::problem(Signal::stored(Some(failure.message.clone()))),
-    };
+    let list =
+        move |providers: Vec<Provider>| providers.into_iter().map(group).collect_view().into_any();
     view! {
-        <details class="menu">
-            <summary
-                class="button quiet"
-                role="button"
-                title="Model and reasoning effort"
-                on:click=fetch
-            >
-                <span class="cut">{label}</span>
-                {ui::icon(icons::LuChevronDown)}
-            </summary>
-            <div class="popup up models">
-                <input
-                    type="search"
-                    aria-label="Find a model"
-                    placeholder="Find a model"
-                    form=""
-                    bind:value=filter
-                />
-                <div class="scrolling">{default_item} {list}</div>
-                <EffortChoice draft save />
-            </div>
-        </details>
+        <input
+            type="search"
+            aria-label="Find a model"
+            placeholder="Find a model"
+            form=""
+            bind:value=filter
+        />
+        <div class="scrolling">{default_item} {ui::when_loaded(providers, list)}</div>
+        <EffortChoice draft save />
     }
 }
 

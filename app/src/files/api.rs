@@ -1,7 +1,10 @@
 //! The server functions of the workspace. A path is relative to it, or absolute and inside it.
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table, TableSort, WorkspaceFile};
+use stoa_model::{
+    FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table, TableSort,
+    WorkspaceFile,
+};
 
 use crate::api::Failure;
 #[cfg(feature = "ssr")]

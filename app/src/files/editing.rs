@@ -75,7 +75,8 @@ impl OpenFile {
         let version = self.on_disk.get_untracked().map(|old| old.version);
         self.edit.save(text.clone(), async move {
             let written = write(profile.clone(), path.clone(), version, text.clone()).await;
-            self.fetched.set(Some(api::read_file(profile, path, base).await));
+            self.fetched
+                .set(Some(api::read_file(profile, path, base).await));
             self.files.changed.notify();
             written.map(|()| text)
         });

@@ -32,7 +32,12 @@ impl Rows {
 pub fn TableView(files: Files, path: String, rows: RwSignal<Rows>) -> impl IntoView {
     let fetched = ui::fetched(move || {
         let asked = rows.get();
-        let read = api::read_table(files.profile.get_value(), path.clone(), asked.sort, asked.from);
+        let read = api::read_table(
+            files.profile.get_value(),
+            path.clone(),
+            asked.sort,
+            asked.from,
+        );
         async move { Ok((asked, read.await?)) }
     });
     ui::when_loaded(fetched, move |(shown, table)| page(table, shown, rows))
@@ -96,11 +101,13 @@ fn head(index: usize, column: TableColumn, shown: Rows, rows: RwSignal<Rows>) ->
 /// Says which rows are shown and how they were read, with the way to the other pages.
 fn footer(table: &Table, shown: Rows, rows: RwSignal<Rows>) -> AnyView {
     let end = shown.from + table.rows.len();
-    let mut facts = vec![if table.rows.len() == table.total || table.rows.is_empty() {
-        ui::count(table.total, "row")
-    } else {
-        format!("Rows {} to {end} of {}", shown.from + 1, table.total)
-    }];
+    let mut facts = vec![
+        if table.rows.len() == table.total || table.rows.is_empty() {
+            ui::count(table.total, "row")
+        } else {
+            format!("Rows {} to {end} of {}", shown.from + 1, table.total)
+        },
+    ];
     if let Some(reading) = &table.sorted_as {
         facts.push(format!("sorted as {reading}"));
     }

@@ -21,9 +21,9 @@ type Fetched = RwSignal<Option<Answer<WorkspaceFile>>>;
 pub fn Viewer(files: Files, path: String) -> impl IntoView {
     let asked = StoredValue::new(path);
     let fetched = ui::fetched(move || {
- let base = files.frame.href("");
- api::read_file(files.current_profile(), asked.get_value(), base)
-});
+        let base = files.frame.href("");
+        api::read_file(files.current_profile(), asked.get_value(), base)
+    });
     // The editor can tell what has become of a draft only once the disk has been read.
     let was_read = Memo::new(move |was_read: Option<&bool>| {
         let is_read = fetched.with(|answer| answer.as_ref().is_some_and(tells_of_disk));
@@ -63,9 +63,8 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
     let path = StoredValue::new(path);
     let bytes = Memo::new(move |_| Some(fetched.get()?.ok()?.bytes));
     let reading = Reading::default();
-    let has_switch = move || {
-        fetched.with(|answer| matches!(answer, Some(Ok(file)) if has_two_forms(file)))
-    };
+    let has_switch =
+        move || fetched.with(|answer| matches!(answer, Some(Ok(file)) if has_two_forms(file)));
     let preview = move || {
         ui::when_loaded(fetched, move |file| {
             ui::anew(move || content(files, file.clone(), reading))
@@ -81,22 +80,22 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
             <span class="aside">{move || bytes.get().map(ui::size)}</span>
             <ui::Show when=move || bytes.get().is_some() && !edit.is_open.get()>
                 <div class="file-actions">
-                <ui::Show when=has_switch>{form_switch(reading)}</ui::Show>
-                <ui::Show when=move || {
-                    open.is_text()
-                }>{write_button(icons::LuPencil, "Edit the file", begin)}</ui::Show>
-                <a
-                    class="icon-button"
-                    aria-label="Download"
-                    title="Download"
-                    href=files.raw_href(&path.get_value())
-                    download=ui::file_name(&path.get_value()).to_owned()
-                >
-                    {ui::icon(icons::LuDownload)}
-                </a>
-                {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
-                {write_button(icons::LuTrash2, "Delete the file", delete)}
-</div>
+                    <ui::Show when=has_switch>{form_switch(reading)}</ui::Show>
+                    <ui::Show when=move || {
+                        open.is_text()
+                    }>{write_button(icons::LuPencil, "Edit the file", begin)}</ui::Show>
+                    <a
+                        class="icon-button"
+                        aria-label="Download"
+                        title="Download"
+                        href=files.raw_href(&path.get_value())
+                        download=ui::file_name(&path.get_value()).to_owned()
+                    >
+                        {ui::icon(icons::LuDownload)}
+                    </a>
+                    {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
+                    {write_button(icons::LuTrash2, "Delete the file", delete)}
+                </div>
             </ui::Show>
         </header>
         <ui::Show when=move || edit.is_open.get() fallback=preview>

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::prelude::*;
-use stoa_model::FileDiff;
 
 use super::Frame;
 use crate::api::Answer;
@@ -27,7 +26,8 @@ pub struct Dialog {
     pub text: String,
     pub field: Option<Field>,
     pub suggestions: Vec<String>,
-    pub diffs: Vec<FileDiff>,
+    /// What it shows below its text, such as a diff.
+    pub content: ViewFn,
     pub facts: &'static [(&'static str, &'static str)],
     pub destroys: bool,
     pub action: Arc<Action>,
@@ -48,7 +48,7 @@ impl Dialog {
             text: String::new(),
             field: None,
             suggestions: Vec::new(),
-            diffs: Vec::new(),
+            content: ViewFn::default(),
             facts: &[],
             destroys: false,
             action,
@@ -87,8 +87,8 @@ impl Dialog {
         }
     }
 
-    pub fn diffs(self, diffs: Vec<FileDiff>) -> Self {
-        Self { diffs, ..self }
+    pub fn content(self, content: ViewFn) -> Self {
+        Self { content, ..self }
     }
 
     /// Marks the confirming button as dangerous.

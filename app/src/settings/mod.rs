@@ -65,7 +65,7 @@ impl Editing {
                 }
             };
             Dialog::new(title, "Save", save)
-                .diffs(preview.files)
+                .content(ui::diff::files(preview.files))
                 .open(frame);
             Ok(())
         });

@@ -32,7 +32,7 @@ async fn ask(frame: Frame, profile: ProfileName) -> Answer<()> {
     let confirm = move |_| put_back(frame, profile.clone(), preview.version.clone());
     Dialog::new(title, "Restore", confirm)
         .text("The files have changed since the last save. This is all that a restore undoes.")
-        .diffs(preview.files)
+        .content(crate::ui::diff::files(preview.files))
         .open(frame);
     Ok(())
 }

@@ -200,11 +200,14 @@ pub fn ProviderForm(
                 {move || outcome()?.ok().map(test_passed)}
                 <div class="buttons">
                     <button type="button" class="button" on:click=move |_| test()>
-                        {move || if fields.model.with(String::is_empty) { "Load models" } else { "Test" }}
+                        {move || {
+                            if fields.model.with(String::is_empty) { "Load models" } else { "Test" }
+                        }}
                     </button>
                     <button class="button primary">
                         {if review.is_some() { "Review" } else { "Save and chat" }}
-                    </button> <ui::Show when=move || busy.get()>
+                    </button>
+                    <ui::Show when=move || busy.get()>
                         <span class="spinner"></span>
                     </ui::Show>
                 </div>

@@ -6,7 +6,8 @@ use stoa_model::{ConversationRow, Labels, ListFilter, ProfileName, Topic};
 
 use super::{
     api::{self, Shelved},
-    marking::{BulkBar, Target},
+    bulk::{Selecting, ShowBulkBar},
+    marking::Target,
     row::{RowOptions, RowView},
 };
 use crate::{
@@ -40,6 +41,7 @@ pub fn Conversations(
     shown: ListFilter,
     first: Shelved,
     filter: RwSignal<ListFilter>,
+    show_bulk_bar: ShowBulkBar,
 ) -> impl IntoView {
     let frame = Frame::get();
     let contents = RwSignal::new(first);
@@ -108,9 +110,9 @@ pub fn Conversations(
             <ui::Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</ui::Show>
             <ui::Show when=has_more>{ui::button("button quiet more", "Show more", more)}</ui::Show>
         </div>
-        <ui::Show when=move || selection.with(Option::is_some)>
-            <BulkBar selection contents />
-        </ui::Show>
+        <ui::Show when=move || {
+            selection.with(Option::is_some)
+        }>{show_bulk_bar(Selecting { selection, contents })}</ui::Show>
     }
 }
 

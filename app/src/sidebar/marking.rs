@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use leptos::prelude::*;
-use stoa_model::{ConversationId, ConversationRow, Marked, Marking, ProfileName};
+use stoa_model::{ConversationId, Marked, Marking, ProfileName};
 
-use super::api::{self, Shelved};
+use super::api;
 use crate::{
     api::Answer,
     frame::Frame,
-    ui::{self, Dialog, icons},
+    ui::{self, Dialog},
 };
 
 /// A conversation to mark, with its profile.
@@ -97,69 +96,4 @@ pub fn ask_for_project(frame: Frame, targets: Vec<Target>) {
             .open(frame);
         Ok(())
     });
-}
-
-/// The bar that marks all the selected conversations at once.
-#[component]
-pub fn BulkBar(
-    selection: RwSignal<Option<Vec<Target>>>,
-    contents: RwSignal<Shelved>,
-) -> impl IntoView {
-    let frame = Frame::get();
-    let target = |row: &ConversationRow| (row.profile.clone(), row.id.clone());
-    let listed =
-        move || contents.with(|contents| [&contents.pinned[..], &contents.listing.items].concat());
-    let chosen = Memo::new(move |_| {
-        // A pinned row may be listed twice. Taking each match out of `wanted` counts it once.
-        let mut wanted = selection.get().unwrap_or_default();
-        listed()
-            .into_iter()
-            .filter(|row| wanted.extract_if(.., |one| *one == target(row)).count() > 0)
-            .collect::<Vec<_>>()
-    });
-    let take = move || {
-        let targets = chosen.get_untracked().iter().map(target).collect();
-        selection.set(None);
-        targets
-    };
-    let select_all = move || selection.set(Some(untrack(listed).iter().map(target).collect()));
-    let actions = move || {
-        let rows = chosen.get();
-        if rows.is_empty() {
-            return None;
-        }
-        let pin = rows.iter().any(|row| !row.marks.pinned);
-        let pin_label = if pin { "Pin" } else { "Unpin" };
-        let archive = rows.iter().any(|row| !row.archived);
-        let archive_label = if archive { "Archive" } else { "Unarchive" };
-        let tags: BTreeSet<_> = rows.iter().flat_map(|row| row.marks.tags.clone()).collect();
-        let mark = move |marking| apply(frame, take(), marking);
-        let untag = |tag: String| {
-            let label = format!("Remove #{tag}");
-            ui::menu_item(icons::LuX, label, move || {
-                mark(Marking::RemoveTag(tag.clone()))
-            })
-        };
-        Some(view! {
-            {ui::menu_item(icons::LuPin, pin_label, move || mark(Marking::Pin(pin)))}
-            {ui::menu_item(
-                icons::LuArchive,
-                archive_label,
-                move || mark(Marking::Archive(archive)),
-            )}
-            {ui::menu_item(icons::LuTag, "Tag", move || ask_for_tag(frame, take()))}
-            {ui::menu_item(icons::LuFolder, "Project", move || ask_for_project(frame, take()))}
-            {tags.into_iter().map(untag).collect_view()}
-        })
-    };
-    view! {
-        <div class="bulk" role="group" aria-label="Selection">
-            <header>
-                <strong>{move || format!("{} selected", chosen.with(Vec::len))}</strong>
-                {ui::button("button quiet", "All shown", select_all)}
-                {ui::icon_button(icons::LuX, "Cancel the selection", move || selection.set(None))}
-            </header>
-            {actions}
-        </div>
-    }
 }

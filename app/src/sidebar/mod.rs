@@ -1,6 +1,7 @@
 //! The sidebar: the profile switcher, the way to each page, and the conversations.
 
 pub mod api;
+mod bulk;
 mod choices;
 mod list;
 pub mod marking;
@@ -11,14 +12,15 @@ use icondata_core::Icon;
 use leptos::prelude::*;
 use stoa_model::ProfileName;
 
-use self::{list::Conversations, switcher::Switcher};
+pub use self::bulk::{BulkBar, Selecting};
+use self::{bulk::ShowBulkBar, list::Conversations, switcher::Switcher};
 use crate::{
     frame::Frame,
     ui::{self, icons},
 };
 
 #[component]
-pub fn Sidebar() -> impl IntoView {
+pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
     let frame = Frame::get();
     // The profile in the address, if it is one that the user can see.
     let own = Memo::new(move |_| {
@@ -35,7 +37,7 @@ pub fn Sidebar() -> impl IntoView {
         move || Ok((profiles(), filter.get())),
         |(profiles, filter)| api::read_sidebar(profiles, filter, None),
         move |(profiles, shown), first| {
-            view! { <Conversations profiles shown first filter /> }.into_any()
+            view! { <Conversations profiles shown first filter show_bulk_bar /> }.into_any()
         },
         ui::failed,
     );

@@ -2,7 +2,7 @@
 
 use leptos::{html, prelude::*, task::spawn_local};
 
-use super::{button, diff, problem};
+use super::{button, problem};
 use crate::{
     browser,
     frame::{Dialog, Frame, use_query},
@@ -37,7 +37,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
         text,
         field,
         suggestions,
-        diffs,
+        content,
         facts,
         destroys,
         action,
@@ -88,7 +88,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
                     .then(|| super::facts(
                         facts.iter().map(|(name, value)| (*name, value.to_string())).collect(),
                     ))}
-                {diffs.into_iter().map(diff::file).collect_view()}
+                {content.run()}
                 {field
                     .map(|field| {
                         view! {

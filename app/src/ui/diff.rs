@@ -3,6 +3,11 @@
 use leptos::prelude::*;
 use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
 
+/// The diffs of several files, for a dialog.
+pub fn files(diffs: Vec<FileDiff>) -> ViewFn {
+    ViewFn::from(move || diffs.iter().cloned().map(file).collect_view())
+}
+
 /// Shows one file's diff, with a switch to its preview if it has one.
 pub fn file(diff: FileDiff) -> AnyView {
     let FileDiff {
@@ -38,7 +43,9 @@ pub fn file(diff: FileDiff) -> AnyView {
             {preview
                 .map(|html| {
                     view! {
-                        <div hidden=move || !previewing.get()>{super::prose("prose preview", html)}</div>
+                        <div hidden=move || {
+                            !previewing.get()
+                        }>{super::prose("prose preview", html)}</div>
                     }
                 })}
         </figure>

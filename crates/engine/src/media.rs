@@ -14,13 +14,15 @@ use crate::{
 };
 
 /// Each file extension that is served, with its media type.
-const TYPES: [(&str, &str); 14] = [
+const TYPES: [(&str, &str); 17] = [
     ("png", "image/png"),
     ("jpg", "image/jpeg"),
     ("jpeg", "image/jpeg"),
     ("gif", "image/gif"),
     ("webp", "image/webp"),
     ("svg", "image/svg+xml"),
+    ("bmp", "image/bmp"),
+    ("m2a", "audio/mpeg"),
     ("mp3", "audio/mpeg"),
     ("ogg", "audio/ogg"),
     ("opus", "audio/ogg"),
@@ -28,6 +30,7 @@ const TYPES: [(&str, &str); 14] = [
     ("m4a", "audio/mp4"),
     ("flac", "audio/flac"),
     ("mp4", "video/mp4"),
+    ("mov", "video/quicktime"),
     ("webm", "video/webm"),
 ];
 

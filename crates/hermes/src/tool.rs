@@ -125,7 +125,9 @@ impl ToolResult {
         {
             Some(terminal_output(output, exit_code))
         } else if let Some(diff) = diff {
-            Some(StyledOutput::Diff(edits::without_lone_header(diff).to_owned()))
+            Some(StyledOutput::Diff(
+                edits::without_lone_header(diff).to_owned(),
+            ))
         } else if text.starts_with("diff --git ") {
             Some(StyledOutput::Diff(text.clone()))
         } else {

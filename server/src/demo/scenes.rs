@@ -9,7 +9,13 @@ pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
 
 /// The script for each prompt.
 pub fn all() -> HashMap<String, String> {
-    let tour: [String; TOUR.len()] = [approval(), plan(), question(), skill(WEEKLY_REVIEW), chart()];
+    let tour: [String; TOUR.len()] = [
+        approval(),
+        plan(),
+        question(),
+        skill(WEEKLY_REVIEW),
+        chart(),
+    ];
     let mut scenes = HashMap::new();
     for (stop, scene) in TOUR.iter().zip(tour) {
         scenes.insert(stop.prompt.to_owned(), scene);
@@ -85,9 +91,8 @@ fn question() -> String {
 }
 
 fn chart() -> String {
-    let write = |path: &str, content: &str| {
-        tool("write_file", json!({"path": path, "content": content}))
-    };
+    let write =
+        |path: &str, content: &str| tool("write_file", json!({"path": path, "content": content}));
     let times = "Step,Seconds\nFetch,48\nCompile,412\nTest,265\nPackage,31\nUpload,74\n";
     [
         write("build-times.csv", times),

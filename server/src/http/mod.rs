@@ -68,7 +68,13 @@ fn open_routes() -> Routes {
         ),
         ("/assets/{name}", get(assets::serve)),
     ];
-    [own, installable::routes(), previews::routes(), crate::openai::routes()].concat()
+    [
+        own,
+        installable::routes(),
+        previews::routes(),
+        crate::openai::routes(),
+    ]
+    .concat()
 }
 
 fn signed_in_routes() -> Routes {

@@ -3,7 +3,11 @@
 use stoa_hermes::state::{Detail, Rows, with_pictures_named, without_attachment_lines};
 use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
 
-use super::{Conversation, client::Client, render::{present, with_styled_output}};
+use super::{
+    Conversation,
+    client::Client,
+    render::{present, with_styled_output},
+};
 use crate::{errors, live::StoredVersion, scope::Level};
 
 pub const PAGE_ROWS: usize = 50;

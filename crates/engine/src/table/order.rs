@@ -82,8 +82,20 @@ pub fn best_reading(cells: &[&str], delimiter: u8) -> Reading {
     use Reading::*;
     // Of two that fit equally well, the later wins.
     let candidates = match delimiter {
-        b';' => [DecimalPoint, DecimalComma, MonthFirst, DayFirst, UnambiguousDate],
-        _ => [DecimalComma, DecimalPoint, DayFirst, MonthFirst, UnambiguousDate],
+        b';' => [
+            DecimalPoint,
+            DecimalComma,
+            MonthFirst,
+            DayFirst,
+            UnambiguousDate,
+        ],
+        _ => [
+            DecimalComma,
+            DecimalPoint,
+            DayFirst,
+            MonthFirst,
+            UnambiguousDate,
+        ],
     };
     let fitting = candidates
         .into_iter()
@@ -123,7 +135,9 @@ fn number(cell: &str, decimal_mark: char, group_mark: char) -> Option<f64> {
         return None;
     }
     let point = if fraction.is_empty() { "" } else { "." };
-    let size: f64 = format!("{}{point}{fraction}", groups.concat()).parse().ok()?;
+    let size: f64 = format!("{}{point}{fraction}", groups.concat())
+        .parse()
+        .ok()?;
     let sign = if negated.is_some() { -1.0 } else { 1.0 };
     size.is_finite().then_some(sign * size)
 }

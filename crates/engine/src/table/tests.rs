@@ -51,7 +51,12 @@ fn a_file_gives_the_same_table_however_it_was_saved() {
 fn no_cell_is_lost_from_a_long_row_a_title_or_a_single_column() {
     assert_eq!(
         shown(b"a,b\n1\n2,\"x\ny\",3\n4,5"),
-        [["a", "b", ""], ["1", "", ""], ["2", "x\ny", "3"], ["4", "5", ""]]
+        [
+            ["a", "b", ""],
+            ["1", "", ""],
+            ["2", "x\ny", "3"],
+            ["4", "5", ""]
+        ]
     );
     assert_eq!(shown(b"name\none\ntwo"), [["name"], ["one"], ["two"]]);
     let titled = page(b"Sales\na,b\n1,2", None, 0).unwrap();
@@ -62,13 +67,21 @@ fn no_cell_is_lost_from_a_long_row_a_title_or_a_single_column() {
 fn a_column_is_sorted_by_what_it_means_and_says_how() {
     for (delimiter, in_order, reading) in [
         (',', "(3)|-2.5|$0.75|9|1e2|1,200.50|n/a", "numbers"),
-        (';', "0,5|9|10,25 €|1.200|1 300,5", "numbers with a decimal comma"),
+        (
+            ';',
+            "0,5|9|10,25 €|1.200|1 300,5",
+            "numbers with a decimal comma",
+        ),
         (',', "0,125|2,5|10", "numbers with a decimal comma"),
         (',', "2025-12-31|2026-01-02 9:00|2026-01-02 10:00", "dates"),
         (',', "2 Feb 2026|Mar 1, 2026|1 April 2026", "dates"),
         (',', "02/01/2026|13/01/2026|01/02/2026", "dates, day first"),
         (';', "02.01.2026|01.02.2026", "dates, day first"),
-        (',', "1/2/2026 9:00 AM|1/2/2026 1:00 PM|2/1/2026", "dates, month first"),
+        (
+            ',',
+            "1/2/2026 9:00 AM|1/2/2026 1:00 PM|2/1/2026",
+            "dates, month first",
+        ),
         (',', "apple|Éclair|fig 2|Fig 10", "text"),
     ] {
         let in_order: Vec<_> = in_order.split('|').map(str::to_owned).collect();

@@ -3,7 +3,9 @@
 use std::{fs::File, io::Read as _, path::Path};
 
 use cap_std::fs::{DirEntry, Metadata, MetadataExt};
-use stoa_model::{ErrorCode, FileContent, Folder, FolderEntry, Result, Table, TableSort, WorkspaceFile};
+use stoa_model::{
+    ErrorCode, FileContent, Folder, FolderEntry, Result, Table, TableSort, WorkspaceFile,
+};
 
 use super::{
     MAX_TEXT_BYTES, Workspace, dotted,

@@ -28,6 +28,9 @@ use crate::{
 /// it to what it has.
 const SNAPSHOT_ROWS: usize = 400;
 
+/// A piece of a reply that is longer may hold anything, and so be slow to render.
+const LONG_CHUNK_BYTES: usize = 1000;
+
 pub struct Page {
     client: Client,
     /// The key of the message whose turn is shown.
@@ -144,7 +147,7 @@ impl Page {
         if self.with_message(id, |reply| reply.text.is_empty()) == Some(true) {
             text = text.trim_start().to_owned();
         }
-        let is_slow = stream.may_be_slow() || text.contains("```");
+        let is_slow = stream.may_be_slow() || text.len() > LONG_CHUNK_BYTES || text.contains("```");
         let render = move || {
             let (kept, blocks) = stream.push(&text);
             Ok((stream, text, kept, blocks))
