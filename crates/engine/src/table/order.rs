@@ -145,7 +145,12 @@ fn number(cell: &str, decimal_mark: char, group_mark: char) -> Option<f64> {
 fn date(cell: &str, formats: &[&str]) -> Option<Key> {
     formats.iter().find_map(|format| {
         let (parts, length) = BrokenDownTime::parse_prefix(format, cell).ok()?;
-        Some(Key::Date(parts.to_date().ok()?, time(cell.get(length..)?)))
+        let date = parts.to_date().ok()?;
+        // Otherwise `01/02/2026` would be the year 1.
+        if format.starts_with("%Y") && date.year() < 1000 {
+            return None;
+        }
+        Some(Key::Date(date, time(cell.get(length..)?)))
     })
 }
 
