@@ -116,12 +116,17 @@ pub fn sorted(cells: &[&str], reading: Reading, sort: TableSort) -> Vec<usize> {
     indexes
 }
 
-/// Reads a number as a spreadsheet shows it, such as `-$1,234.50`, `(12)` or `7 %`.
+/// Reads a number as a spreadsheet shows it, such as `-$1,234.50`, `(12)`, `12-` or `7 kg`.
 fn number(cell: &str, decimal_mark: char, group_mark: char) -> Option<f64> {
     let is_unit = |c: char| UNITS.contains(&c) || c.is_whitespace();
+    let cell = match cell.rsplit_once(' ') {
+        Some((number, word)) if word.chars().all(char::is_alphabetic) => number,
+        _ => cell,
+    };
     let cell = cell.trim_matches(is_unit);
     let negated = cell
         .strip_prefix(['-', '−'])
+        .or_else(|| cell.strip_suffix('-'))
         .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
     let digits = negated.unwrap_or(cell).trim_matches(is_unit);
     let (whole, fraction) = digits.split_once(decimal_mark).unwrap_or((digits, ""));

@@ -66,7 +66,7 @@ fn no_cell_is_lost_from_a_long_row_a_title_or_a_single_column() {
 #[test]
 fn a_column_is_sorted_by_what_it_means_and_says_how() {
     for (delimiter, in_order, reading) in [
-        (',', "(3)|-2.5|$0.75|9|1e2|1,200.50|n/a", "numbers"),
+        (',', "4-|(3)|-2.5|$0.75|9 kg|1e2|1,200.50|n/a", "numbers"),
         (
             ';',
             "0,5|9|10,25 €|1.200|1 300,5",
