@@ -117,6 +117,7 @@ fn bodies(common: &Value) -> Vec<Value> {
     vec![
         common.clone(),
         with("id", json!(1)),
+        with("source", json!("graph TD; A")),
         with("source", json!({"file": common["path"]})),
         with("change", json!({"footer": true})),
     ]

@@ -34,7 +34,7 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Object(only) if only.len() == 1 && !target.is_empty() => target.to_owned(),
-        _ => serde_json::to_string_pretty(arguments).unwrap_or_default(),
+        _ => pretty(arguments),
     };
     let target = if target.is_empty() {
         targets_in_batch(arguments)
@@ -59,6 +59,13 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
         call.styled = Some(StyledOutput::Diff(edits::as_added(content)));
     }
     call
+}
+
+/// JSON with its keys in order, so that a live call reads as its stored row does.
+fn pretty(value: &Value) -> String {
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    serde_json::to_string_pretty(&sorted).unwrap_or_default()
 }
 
 /// The calls that the bridge was given, which are a single one or a batch.
@@ -238,7 +245,7 @@ fn output(result: &Value, error: Option<&str>, exit_code: Option<i64>) -> String
         .or(result["output"].as_str())
         .or(result["content"].as_str());
     if text.is_none() && error.is_none() {
-        return serde_json::to_string_pretty(result).unwrap_or_default();
+        return pretty(result);
     }
     let exit = exit_code.map(|code| format!("Exit code {code}"));
     let parts: Vec<_> = [text, error, exit.as_deref()]
