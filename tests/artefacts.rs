@@ -39,6 +39,9 @@ async fn a_conversation_lists_what_it_made_and_an_edit_counts_its_lines() {
     let mut listed = each(&chat.call("list_artefacts", json!({})).await, "path");
     listed.sort();
     assert_eq!(listed, ["/tmp/elsewhere.png", "notes/plan.md", "table.csv"]);
+    chat.say(&run("mv older.txt renamed.txt")).await;
+    let newest = &chat.call("list_artefacts", json!({})).await[0];
+    assert_eq!(newest["path"], "renamed.txt");
     let mut calls = chat.read().await.messages;
     calls.retain(|message| message.tool.is_some());
     let lines = |index: usize| json!(calls[index].tool.as_ref().unwrap().lines);
@@ -85,6 +88,12 @@ async fn a_preview_serves_its_page_and_its_assets_and_nothing_else() {
     for path in refused.iter().chain(&tricks) {
         assert_eq!(status_in(&stoa, &preview, path).await, 403, "{path}");
     }
+    put(a, "site/paper", "%PDF-1.4");
+    let paper = a
+        .call("open_preview", json!({"source": {"file": "site/paper"}}))
+        .await;
+    assert_eq!(status_in(&stoa, &paper, "site/paper").await, 200);
+    assert_eq!(status_in(&stoa, &paper, served[0]).await, 403);
     let guessed = json!({"token": "0".repeat(32)});
     assert_eq!(status_in(&stoa, &guessed, served[0]).await, 404);
     stoa.call("remove_member", json!({"name": "sam"})).await;
@@ -124,9 +133,9 @@ async fn a_diagram_is_drawn_for_the_page_and_the_export_and_a_hostile_one_ends_o
     let reply = format!("```mermaid\n{hostile}```\n\n```mermaid\n{good}```");
     stoa.profile("a").stored("c", &["Draw", &reply]);
 
-    let refusal = stoa.try_call("draw_diagram", json!({"source": hostile}));
-    assert!(format!("{:?}", refusal.await.unwrap_err()).contains("could not be drawn"));
-    let drawn = stoa.call("draw_diagram", json!({"source": good})).await;
+    let refusal = stoa.call("draw_diagram", json!({"source": hostile})).await;
+    assert_eq!(refusal["refused"]["reason"], "diagram_not_drawable");
+    let drawn = &stoa.call("draw_diagram", json!({"source": good})).await["diagram"];
     let export = stoa.get("/p/a/c/c/export?format=html").await;
     let export = export.text().await.unwrap();
 

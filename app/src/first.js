@@ -14,6 +14,13 @@
   for (const type of ["resize", "scroll"]) visualViewport.addEventListener(type, fit);
   // Before the WebAssembly has arrived, submitting a form would reload the page and lose what was typed.
   addEventListener("submit", (event) => event.target.method === "get" && event.preventDefault());
+  // A picture of the agent's may fail to load before the WebAssembly has arrived.
+  const markMissing = ({ target }) => {
+    if (!target.matches?.("a.media > img")) return;
+    target.parentElement.classList.add("missing");
+    target.replaceWith(target.alt);
+  };
+  addEventListener("error", markMissing, true);
   const manifest = document.querySelector("link[rel=manifest]").href;
   // A preview must not send its frame to Stoa's other addresses. Only the browser knows the host for
   // certain, and a policy cannot name one such as an IPv6 address.

@@ -114,6 +114,22 @@ for name, said in json.load(sys.stdin).items():
     execFileSync(PYTHON, ["-c", code], { input: JSON.stringify(conversations), env: { HERMES_HOME: this.home(profile) } });
   }
 
+  /** A conversation of one turn with this many commands. */
+  storeCalls(profile: string, id: string, count: number): void {
+    const code = `
+import json, sys
+from hermes_state import SessionDB
+db, name = SessionDB(), sys.argv[1]
+db.create_session(name, source="cli")
+db.append_message(name, "user", "Go")
+for n in range(int(sys.argv[2])):
+    call = {"id": str(n), "function": {"name": "terminal", "arguments": json.dumps({"command": "ls"})}}
+    db.append_message(name, "assistant", "", tool_calls=[call])
+    db.append_message(name, "tool", "notes.md", tool_call_id=str(n))
+db.append_message(name, "assistant", "Done.")`;
+    execFileSync(PYTHON, ["-c", code, id, String(count)], { env: { HERMES_HOME: this.home(profile) } });
+  }
+
   async call<Reply = Json>(name: string, request: Json): Promise<Reply> {
     const init = { method: "POST", headers: { authorization: `Bearer ${TOKEN}` }, body: JSON.stringify(request) };
     const response = await fetch(`${this.url}/api/${name}`, init);

@@ -48,6 +48,22 @@ test("a page runs with its own files, is listed, and refreshes while the agent w
   await expect(panel.getByRole("listitem")).toHaveCount(4);
 });
 
+test("a preview stays on the page that a link led to, and says why a link leads nowhere", async ({ page, stoa, tolerated }) => {
+  tolerated.push(/status of 404/);
+  fs.writeFileSync(stoa.workspace("a", "index.html"), '<a href="about.html">About</a>');
+  fs.writeFileSync(stoa.workspace("a", "about.html"), "First");
+  await open(page, `${stoa.url}/p/a/files?path=index.html`);
+  await preview(page).getByRole("link").click();
+  await expect(preview(page).getByText("First")).toBeVisible();
+
+  await stoa.submit("a", run("echo '<a href=gone.html>Second</a>' > about.html"));
+
+  await preview(page).getByText("Second").click();
+  await expect(preview(page).getByText("There is no gone.html in the workspace.")).toBeVisible();
+  await button(page, "Start over").click();
+  await expect(preview(page).getByText("About")).toBeVisible();
+});
+
 test("a preview reaches neither Stoa nor anything else", async ({ page, stoa, wire, tolerated }) => {
   tolerated.push(/./);
   const heard: string[] = [];
@@ -93,7 +109,7 @@ test("a preview reaches neither Stoa nor anything else", async ({ page, stoa, wi
   const submit = (body, action) => void setTimeout(() => body.appendChild(Object.assign(document.createElement("form"), { action, method: "post" })).submit());
   for (const [leave, url] of targets.flatMap((url) => [[navigate, url] as const, [submit, url] as const])) {
     const shown = await page.locator("iframe").getAttribute("src");
-    await button(page, "Reload the preview").click();
+    await button(page, "Start over").click();
     await expect(page.locator("iframe")).not.toHaveAttribute("src", shown);
     await preview(page).getByRole("heading", { name: "Mine" }).evaluate(leave, url);
     await expect(preview(page).getByText("Mine")).toHaveCount(0);
@@ -118,7 +134,7 @@ test("a table sorts, source has colours and numbers, and media and documents ope
     "sum.py": "def total():\n    return 1\n",
     "tone.wav": silence(),
     "plot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="80"/>',
-    "read.md": "![Plot](./plot.svg)\n\n[The script](sum.py)",
+    "read.md": `![Plot](./plot.svg)\n\n[Go on](#whats-next)\n\n${"Words.\n\n".repeat(60)}## What's next?\n\n[The script](sum.py)`,
     "paper.pdf": await page.pdf(),
   };
   for (const [name, content] of Object.entries(files)) fs.writeFileSync(stoa.workspace("a", name), content);
@@ -145,13 +161,14 @@ test("a table sorts, source has colours and numbers, and media and documents ope
   await button(large, "Zoom in").click();
   await expect(large.getByRole("img")).toHaveCSS("width", "360px");
   await page.keyboard.press("Escape");
+  await button(page, "Go on").click();
+  await expect(button(page, "The script")).toBeInViewport();
   await button(page, "The script").click();
   await expect(page.locator(".listing > pre")).toHaveText(["1 2", files["sum.py"]]);
   await expect(page.locator(".listing .magenta").first()).toHaveText("def");
 });
 
-test("a diagram follows the theme, and one that cannot be drawn stays as its source", async ({ page, stoa, tolerated }) => {
-  tolerated.push(/status of (400|503)/);
+test("a diagram follows the theme, and one that cannot be drawn stays as its source", async ({ page, stoa }) => {
   const sources = ["sequenceDiagram\n  A->>+B: Hello\n  B-->>-A: Hi", "block-beta\n  columns 99999999999999\n  a space:99999999999 b"];
   stoa.store("a", { chat: ["Draw", sources.map((source) => fence("mermaid", source)).join("\n")] });
   await open(page, `${stoa.url}/p/a/c/chat`);

@@ -220,7 +220,7 @@ test("a file's draft follows its folder, and outlives the file", async ({ page, 
   await expect(page.getByText("has been deleted since you began")).toBeVisible();
   await button(page, "Save").click();
 
-  await expect(page.locator(".viewer > pre")).toHaveText("mine");
+  await expect(page.locator(".viewer pre").last()).toHaveText("mine");
   expect(read(stoa.workspace("a", "new/plan.txt"))).toBe("mine");
 });
 

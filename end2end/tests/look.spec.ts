@@ -36,6 +36,14 @@ test("thirty calls fold to one line, an edit opens on its diff, and find reaches
   await expect(calls.getByText("step107")).toBeInViewport();
 });
 
+test("a run that is longer than several pages is loaded whole", async ({ page, stoa }) => {
+  stoa.storeCalls("a", "long", 160);
+  await open(page, `${stoa.url}/p/a/c/long`);
+
+  await expect(log(page).getByRole("button", { name: /· 160 steps$/ })).toBeVisible();
+  await expect(log(page).getByText("Go", { exact: true })).toBeVisible();
+});
+
 test("the composer says where and on what terms a message runs, and a new chat offers recent projects", async ({ page, stoa }) => {
   execFileSync("git", ["init", "-qb", "draft", stoa.workspace("a", "site")]);
   execFileSync("git", ["-c", "user.name=x", "-c", "user.email=x@example.com", "commit", "-qm", "x", "--allow-empty"], { cwd: stoa.workspace("a", "site") });
@@ -91,7 +99,7 @@ test("a row is marked while its last turn has failed, and the settings can be se
   await page.getByLabel("Search the settings").fill("YOLO");
   await expect(sections).toHaveText(["Approvals"]);
   await page.getByLabel("Search the settings").fill("heron");
-  await expect(page.getByText("No setting matches that.")).toBeVisible();
+  await expect(page.getByText("No setting of this profile matches that.")).toBeVisible();
 });
 
 test("the smallest phone shows the title and one menu", async ({ page, stoa }) => {

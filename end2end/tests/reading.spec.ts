@@ -54,6 +54,14 @@ test("the agent's pictures and a terminal's colours are shown in place", async (
   await expect(replies(page).locator("code .red")).toHaveText("failed");
 });
 
+test("a picture that is gone says so", async ({ page, stoa, tolerated }) => {
+  tolerated.push(/status of 404/);
+  stoa.store("a", { chat: ["Show it", `MEDIA:${stoa.workspace("a", "gone.png")}`] });
+  await open(page, `${stoa.url}/p/a/c/chat`);
+
+  await expect(log(page).getByRole("link", { name: /^gone.png is no longer there/ })).toBeVisible();
+});
+
 test("a selection outlasts the stream, in a finished block and in the open one, and can be quoted", async ({ page, stoa }) => {
   await open(page, `${stoa.url}/p/a/c/${await stoa.submit("a", "hello")}`);
   await send(page, `${say("Finished.\n\n")}[[stream 120 40]]`);

@@ -4,7 +4,7 @@ use std::{env, path::PathBuf, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use stoa_diagram::{DrawError, Drawing, Renderer, Theme};
-use stoa_model::{Diagram, Error, Result};
+use stoa_model::{Diagram, Drawn, Result};
 
 use crate::errors;
 
@@ -20,14 +20,21 @@ fn own_program() -> PathBuf {
     env::current_exe().unwrap_or_default()
 }
 
-/// Draws Mermaid source for both themes.
-pub async fn draw(source: String) -> Result<Diagram> {
-    let light = RENDERER.draw(&source, Theme::Light).await;
-    let light = light.map_err(explain)?;
-    let dark = RENDERER.draw(&source, Theme::Dark).await;
+/// Draws Mermaid source. It is an error only if another try might do better.
+pub async fn draw(source: String) -> Result<Drawn> {
+    match in_both_themes(&source).await {
+        Ok(diagram) => Ok(Drawn::Diagram(diagram)),
+        Err(error) if error.is_lasting() => Ok(Drawn::Refused(errors::diagram_not_drawable(error))),
+        Err(error) => Err(errors::diagram_not_drawn_now(error)),
+    }
+}
+
+async fn in_both_themes(source: &str) -> Result<Diagram, DrawError> {
+    let light = RENDERER.draw(source, Theme::Light).await?;
+    let dark = RENDERER.draw(source, Theme::Dark).await?;
     Ok(Diagram {
-        dark: data_url(&dark.map_err(explain)?),
         light: data_url(&light),
+        dark: data_url(&dark),
         width: light.width,
         height: light.height,
     })
@@ -36,11 +43,4 @@ pub async fn draw(source: String) -> Result<Diagram> {
 fn data_url(drawing: &Drawing) -> String {
     let data = BASE64_STANDARD.encode(&drawing.svg);
     format!("data:image/svg+xml;base64,{data}")
-}
-
-fn explain(error: DrawError) -> Error {
-    if error.is_lasting() {
-        return errors::diagram_not_drawable(error);
-    }
-    errors::diagram_not_drawn_now(error)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use futures::{Stream, StreamExt, stream};
 use stoa_engine::{Read, conversation::Conversation};
 use stoa_markdown::{blocks_with_diagrams, diagram_sources, escape};
-use stoa_model::{Diagram, Message, MessageId, Notice, Result, Role, Spent, Transcript};
+use stoa_model::{Diagram, Drawn, Message, MessageId, Notice, Result, Role, Spent, Transcript};
 
 use crate::{diagrams, errors};
 
@@ -137,7 +137,8 @@ async fn draw_diagrams(mut messages: Vec<Message>) -> Result<Pictures> {
     let sources = tokio::task::spawn_blocking(find).await;
     let mut pictures = Pictures::new();
     for source in sources.map_err(errors::export_not_rendered)? {
-        if let Ok(Diagram { light, dark, .. }) = diagrams::draw(source.clone()).await {
+        if let Ok(Drawn::Diagram(diagram)) = diagrams::draw(source.clone()).await {
+            let Diagram { light, dark, .. } = diagram;
             let picture = format!(
                 "<picture><source media=\"(prefers-color-scheme: dark)\" srcset=\"{dark}\">\
                  <img src=\"{light}\" alt=\"A diagram. Its source follows.\"></picture>"

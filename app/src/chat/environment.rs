@@ -1,7 +1,7 @@
 //! The line under the composer: the directory, its branch, the approval mode and the context used.
 
-use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Topic, Usage};
+use leptos::{ev, prelude::*, server_fn::codec::Json};
+use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Usage};
 
 use super::{Thread, api, panel::Tab};
 #[cfg(feature = "ssr")]
@@ -9,7 +9,6 @@ use crate::api::{Chat, conversation, scope};
 use crate::{
     api::Failure,
     composer::Draft,
-    socket,
     ui::{self, Dialog, icons},
 };
 
@@ -37,14 +36,14 @@ async fn read_environment(
 
 /// Reads the environment, and again after whatever may have changed it.
 pub fn load(draft: Draft, thread: Option<Thread>) -> Loaded {
-    let settings_changed = Trigger::new();
-    let profile = draft.profile();
-    socket::on_change(
-        move |changed, topic| *changed == profile && topic == Topic::Profile,
-        move || async move { settings_changed.notify() },
-    );
+    // The settings or the branch may have been changed in another window.
+    let refocused = Trigger::new();
+    Effect::new(move || {
+        let listener = window_event_listener(ev::focus, move |_| refocused.notify());
+        on_cleanup(move || listener.remove());
+    });
     let fetched = ui::fetched(move || {
-        settings_changed.track();
+        refocused.track();
         if let Some(thread) = thread {
             thread.stored.track();
         }

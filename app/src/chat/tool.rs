@@ -44,9 +44,7 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
                 view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any()
             }
             ToolState::Done => aside(time),
-            ToolState::Failed => {
-                view! { <span class="aside bad">{format!("Failed {time}")}</span> }.into_any()
-            }
+            ToolState::Failed => view! { <span class="aside bad">"Failed"</span> }.into_any(),
             ToolState::Interrupted => aside("Interrupted".to_owned()),
         };
         view! {

@@ -140,7 +140,7 @@ fn EffortChoice(draft: Draft, save: SaveOptions) -> impl IntoView {
                 on:change=change
                 prop:value=move || draft.options.get().effort.unwrap_or_default()
             >
-                <option value="">"The profile's"</option>
+                <option value="">"As in the profile"</option>
                 {EFFORTS
                     .map(|effort| view! { <option value=effort>{effort}</option> })
                     .collect_view()}

@@ -119,6 +119,9 @@ fn document(files: Files, html: String) -> AnyView {
         if let Some(link) = browser::closest(event, "[data-path]") {
             files.choose.run(link.get_attribute("data-path"));
         }
+        if let Some(heading) = linked_heading(event) {
+            heading.scroll_into_view();
+        }
     };
     view! {
         <div
@@ -136,11 +139,25 @@ fn document(files: Files, html: String) -> AnyView {
     .into_any()
 }
 
+/// The heading that a clicked link names. Its letters and digits are compared, as sites differ in
+/// what they make of the rest.
+fn linked_heading(event: &web_sys::Event) -> Option<web_sys::Element> {
+    let plain = |text: String| {
+        text.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
+    let name = browser::closest(event, "[data-heading]")?.get_attribute("data-heading");
+    let name = name.map(plain);
+    let mut headings = browser::elements(".document :is(h1, h2, h3, h4, h5, h6)").into_iter();
+    headings.find(|heading| heading.text_content().map(plain) == name)
+}
+
 /// A file's text beside its line numbers, which are left out of a copy.
 fn source(file: &WorkspaceFile) -> AnyView {
     let FileContent::Text { text, .. } = &file.content else {
         return ().into_any();
     };
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let code = match file.highlighted.clone() {
         Some(html) => view! { <pre inner_html=html></pre> }.into_any(),
         None => view! { <pre>{text.clone()}</pre> }.into_any(),

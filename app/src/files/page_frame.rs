@@ -4,10 +4,7 @@ use leptos::prelude::*;
 use stoa_model::{Preview, PreviewSource, ProfileName};
 
 use super::api;
-use crate::{
-    frame::Frame,
-    ui::{self, icons},
-};
+use crate::{frame::Frame, ui};
 
 /// What a page may do. Without `allow-same-origin` its origin is opaque.
 const SANDBOX: &str = "allow-scripts allow-forms";
@@ -46,7 +43,7 @@ pub fn PageFrame(
     let note = view! {
         <footer>
             <span>"Sandboxed, with no network and no storage"</span>
-            {ui::icon_button(icons::LuRefreshCw, "Reload the preview", restart)}
+            {ui::button("button quiet", "Start over", restart)}
         </footer>
     };
     view! { <div class="page-frame">{ui::when_loaded(opened, show)} {(!is_pdf).then_some(note)}</div> }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use web_sys::Element;
 
-use crate::{browser, ui};
+use crate::{browser, frame::Frame, ui};
 
 /// The sections by their labels, in order, each with the words that people may seek it by.
 const SECTIONS: [(&str, &str); 12] = [
@@ -63,6 +63,7 @@ pub fn Contents(has_forms: Signal<bool>) -> impl IntoView {
         let query = query.get();
         request_animation_frame(move || listed.set(show_matching(&query)));
     });
+    let account = Frame::get().href("/settings/account");
     let item = |label: &'static str| ui::button("item", label, move || jump_to(label));
     view! {
         <nav class="contents" aria-label="Sections">
@@ -75,8 +76,10 @@ pub fn Contents(has_forms: Signal<bool>) -> impl IntoView {
             <div class="jumps">
                 <ui::For each=move || listed.get() key=|label| *label children=item />
             </div>
-            <p class="muted small" role="status">
-                {move || listed.with(Vec::is_empty).then_some("No setting matches that.")}
+            <p class="muted small" role="status" hidden=move || !listed.with(Vec::is_empty)>
+                "No setting of this profile matches that. The theme and your password are in "
+                <a href=account>"Account and look"</a>
+                "."
             </p>
         </nav>
     }

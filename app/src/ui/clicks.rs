@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// What shows its picture large when it is clicked.
-const ENLARGING: &str = ".enlarges, a.media, .prose img:not(a *, button *)";
+const ENLARGING: &str = ".enlarges, a.media:not(.missing), .prose img:not(a *, button *)";
 
 /// Closes menus and the phone's sheet, and serves the pictures and the Wrap and Copy buttons in
 /// HTML that the server rendered.

@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::Diagram;
+use stoa_model::{Diagram, Drawn};
 use web_sys::Element;
 
 use crate::{
@@ -22,12 +22,12 @@ thread_local! {
 #[cfg(feature = "ssr")]
 #[derive(Clone, Copy)]
 pub struct DiagramRenderer(
-    pub fn(String) -> futures::future::BoxFuture<'static, stoa_model::Result<Diagram>>,
+    pub fn(String) -> futures::future::BoxFuture<'static, stoa_model::Result<Drawn>>,
 );
 
 /// Draws Mermaid source.
 #[server(endpoint = "draw_diagram", input = Json)]
-async fn draw_diagram(source: String) -> Result<Diagram, Failure> {
+async fn draw_diagram(source: String) -> Result<Drawn, Failure> {
     let DiagramRenderer(draw) = expect_context();
     Ok(draw(source).await?)
 }
@@ -63,21 +63,24 @@ pub fn draw_diagrams() {
 }
 
 /// Puts the picture above the source, which is folded. Without a picture, it says why.
-fn show(element: &Element, drawn: Answer<Diagram>) {
-    let source = element.inner_html();
+fn show(element: &Element, drawn: Answer<Drawn>) {
     match drawn {
-        Ok(diagram) => element.set_inner_html(&format!(
-            "{}<details><summary>Source</summary>{source}</details>",
-            picture(&diagram)
+        Ok(Drawn::Diagram(diagram)) => element.set_inner_html(&format!(
+            "{}<details><summary>Source</summary>{}</details>",
+            picture(&diagram),
+            element.inner_html()
         )),
-        Err(failure) => {
-            element
-                .insert_adjacent_html("afterbegin", "<p class=\"warning\"></p>")
-                .or_log("a diagram's warning");
-            if let Some(warning) = element.first_element_child() {
-                warning.set_text_content(Some(&failure.message));
-            }
-        }
+        Ok(Drawn::Refused(error)) => warn(element, &error.message),
+        Err(failure) => warn(element, &failure.message),
+    }
+}
+
+fn warn(element: &Element, message: &str) {
+    element
+        .insert_adjacent_html("afterbegin", "<p class=\"warning\"></p>")
+        .or_log("a diagram's warning");
+    if let Some(warning) = element.first_element_child() {
+        warning.set_text_content(Some(message));
     }
 }
 

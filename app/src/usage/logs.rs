@@ -67,7 +67,13 @@ fn Logs(profile: ProfileName, name: Option<String>, first: LogTail) -> impl Into
             on_cleanup(move || timer.clear());
         }
     });
-    let text = move || log.with(|log| log.text.clone());
+    let filter = RwSignal::new(String::new());
+    let lines = move || {
+        let filter = filter.get();
+        let text = log.get().text;
+        let matching = text.lines().filter(|text| ui::has_words(text, &filter));
+        matching.map(line).collect_view()
+    };
     let nothing = || {
         let advice = "Hermes writes here once it has run in this profile.";
         ui::empty(icons::LuScrollText, "Nothing is logged yet", advice)
@@ -79,15 +85,31 @@ fn Logs(profile: ProfileName, name: Option<String>, first: LogTail) -> impl Into
                 <select aria-label="Log" hidden=has_none on:change=choose>
                     {options}
                 </select>
-                <span class="spacer"></span>
+                <input
+                    type="search"
+                    aria-label="Filter the log"
+                    placeholder="Filter"
+                    bind:value=filter
+                />
                 {ui::switch("Follow", following.into(), move |on| following.set(on))}
                 {ui::icon_button(icons::LuRefreshCw, "Refresh", reread)}
             </div>
-            <ui::Show when=move || !text().is_empty() fallback=nothing>
+            <ui::Show when=move || log.with(|log| !log.text.is_empty()) fallback=nothing>
                 <div class="log" tabindex="0">
-                    <pre>{text}</pre>
+                    <pre>{lines}</pre>
                 </div>
             </ui::Show>
         </section>
     }
+}
+
+/// A line of a log, in the colour of its level.
+fn line(text: &str) -> AnyView {
+    let level = text.split(' ').nth(2);
+    let class = match level {
+        Some("ERROR" | "CRITICAL") => Some("red"),
+        Some("WARNING") => Some("yellow"),
+        _ => None,
+    };
+    view! { <div class=class>{text.to_owned()}</div> }.into_any()
 }

@@ -76,13 +76,16 @@ impl Config {
         *value == true || ["on", "true", "yes", "1", "approve", "enabled"].contains(&word.as_str())
     }
 
-    /// `approvals.mode`, read as Hermes reads it.
+    /// `approvals.mode` and the variable that overrides it, read as Hermes reads them.
     pub fn approval_mode(&self) -> ApprovalMode {
-        let value = &self.yaml["approvals"]["mode"];
-        let word = value.as_str().unwrap_or_default().trim().to_lowercase();
-        if *value == false || word == "off" {
+        let yolo = self.variable("HERMES_YOLO_MODE").unwrap_or_default();
+        let is_yolo = ["1", "true", "yes", "on"].contains(&yolo.trim().to_lowercase().as_str());
+        let value = self.yaml["approvals"].get("mode");
+        let word = self.text("/approvals/mode").unwrap_or_default();
+        let word = word.trim().to_lowercase();
+        if is_yolo || value == Some(&Value::Bool(false)) || word == "off" {
             ApprovalMode::Off
-        } else if value.is_null() || word == "smart" {
+        } else if value.is_none() || word == "smart" {
             ApprovalMode::Smart
         } else {
             ApprovalMode::Manual
@@ -260,6 +263,28 @@ mod tests {
             .unwrap();
             assert_eq!(config.model(), Some("m".into()));
             assert_eq!(config.working_dir(), Ok(WorkingDir::Local("/usr".into())));
+        }
+    }
+
+    #[test]
+    fn the_approval_mode_is_the_one_in_force() {
+        for (yaml, variables, mode) in [
+            ("", "", ApprovalMode::Smart),
+            ("approvals: {mode: off}", "", ApprovalMode::Off),
+            ("approvals: {mode: ' OFF'}", "", ApprovalMode::Off),
+            ("approvals: {mode: }", "", ApprovalMode::Manual),
+            ("approvals: {mode: auto}", "", ApprovalMode::Manual),
+            (
+                "approvals: {mode: manual}",
+                "HERMES_YOLO_MODE=1",
+                ApprovalMode::Off,
+            ),
+        ] {
+            assert_eq!(
+                config(yaml, variables).unwrap().approval_mode(),
+                mode,
+                "{yaml}"
+            );
         }
     }
 

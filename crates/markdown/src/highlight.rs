@@ -7,7 +7,7 @@ use syntect::{
     parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet},
 };
 
-use crate::{deadline::Deadline, escape, links::ending_of};
+use crate::{deadline::Deadline, escape, links::ending_of, memo::cached};
 
 const MAX_BYTES: usize = 256 << 10;
 /// A longer line is left plain. A grammar's patterns can take very long over minified code.
@@ -29,9 +29,24 @@ const COLOURS: [(&str, &str); 11] = [
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
-/// Highlights a source file, whose language is told by its name or its first line. Gives balanced
-/// HTML for each line, without its end, or `None` if the language is unknown or the file too long.
-pub fn source_lines(file_name: &str, text: &str) -> Option<Vec<String>> {
+/// Highlights a source file, whose language is told by its name or its first line. `None` if the
+/// language is unknown or the file too long.
+pub fn source_file(file_name: &str, text: &str) -> Option<String> {
+    if text.len() > MAX_BYTES {
+        return None;
+    }
+    // An open file is read again after each tool call. A failure is cached as the empty string.
+    let html = cached(&["file", file_name, text], || {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        source_lines(file_name, &text)
+            .unwrap_or_default()
+            .join("\n")
+    });
+    (!html.is_empty()).then_some(html)
+}
+
+/// Balanced HTML for each line, without its end.
+fn source_lines(file_name: &str, text: &str) -> Option<Vec<String>> {
     let text = text.trim_start_matches('\u{feff}');
     let name = file_name.rsplit('/').next().unwrap_or_default();
     let first_line = text.lines().next().unwrap_or_default();

@@ -150,6 +150,7 @@ impl Writer<'_> {
             return;
         }
         let tag = match self.setting {
+            Setting::WorkspaceFile { .. } if url.starts_with('#') => links::to_heading(&url[1..]),
             Setting::WorkspaceFile { folder, .. } if links::is_relative(url) => {
                 links::resolve(folder, url).map_or(NOWHERE.to_owned(), |path| opens_file(&path))
             }

@@ -34,6 +34,15 @@ pub fn opens_file(path: &str) -> String {
     )
 }
 
+/// The opening tag of a link to a heading of the same document.
+pub fn to_heading(fragment: &str) -> String {
+    let name = percent_decode_str(fragment).decode_utf8_lossy();
+    format!(
+        "<a role=\"button\" tabindex=\"0\" data-heading=\"{}\">",
+        escape(&name)
+    )
+}
+
 /// Whether text begins with `prefix`, in any case.
 pub fn has_prefix(text: &str, prefix: &str) -> bool {
     let start = text.get(..prefix.len());

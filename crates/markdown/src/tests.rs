@@ -339,11 +339,11 @@ fn a_documents_relative_links_lead_into_the_workspace() {
     ] {
         assert_eq!(values(&at(&format!("[a]({url})")), "data-path"), [expected]);
     }
+    assert_eq!(values(&at("[a](#caf%C3%A9)"), "data-heading"), ["café"]);
     for url in [
         "../../../a.md",
         "%2e%2e/%2e%2e/%2e%2e/a",
         "/~/a",
-        "#top",
         "//a.bc/d",
         "file:/a",
     ] {

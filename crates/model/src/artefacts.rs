@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::MessageId;
+use crate::{Error, MessageId};
 
 /// A file that a conversation wrote, or handed over with `MEDIA:`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,4 +75,13 @@ pub struct Diagram {
     pub dark: String,
     pub width: u32,
     pub height: u32,
+}
+
+/// What became of a diagram's source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Drawn {
+    Diagram(Diagram),
+    /// The source itself cannot be drawn.
+    Refused(Error),
 }

@@ -29,7 +29,7 @@ macro_rules! goldens {
 goldens! {
     accounts: Access, Grant, Member, Device, Account, AuditEntry;
     activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task;
-    artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram;
+    artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram, Drawn;
     channels: Channel, ApiKey, Gateway, Place, Route, SeenPlace, BotState, Telegram,
         TelegramChange;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,

@@ -2,13 +2,14 @@
 
 use axum::{
     extract::{Path, State},
-    http::header,
-    response::IntoResponse,
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
     routing::get,
 };
 use stoa_engine::workspace::previews::{self, Content, Resource};
+use stoa_model::Error;
 
-use super::{HttpResult, Routes, Site, streams};
+use super::{HttpResult, Routes, Site, status_of, streams};
 
 pub fn routes() -> Routes {
     vec![("/preview/{token}/{*path}", get(serve))]
@@ -17,12 +18,20 @@ pub fn routes() -> Routes {
 async fn serve(
     State(site): State<Site>,
     Path((token, path)): Path<(String, String)>,
+    headers: HeaderMap,
 ) -> HttpResult {
     let Resource {
         content,
         media_type,
         host,
-    } = previews::read(&site.engine, &token, path).await?;
+    } = match previews::read(&site.engine, &token, path.clone()).await {
+        Ok(resource) => resource,
+        Err(error) => return Ok(refusal(error)),
+    };
+    // A browser sends this only when a person has led the frame to a page.
+    if headers.contains_key("sec-fetch-user") {
+        previews::note_followed(&site.engine, &token, path);
+    }
     let content_type = match media_type.type_().as_str() {
         "text" => format!("{media_type}; charset=utf-8"),
         _ => media_type.to_string(),
@@ -50,6 +59,13 @@ async fn serve(
         Content::Html(html) => (per_file, common, html).into_response(),
         Content::File(file) => (per_file, common, streams::whole_file(file).await?).into_response(),
     })
+}
+
+/// An error as plain text that the frame may show, as after a click on a broken link.
+fn refusal(error: Error) -> Response {
+    let policy = "sandbox; default-src 'none'; frame-ancestors 'self'";
+    let headers = [(header::CONTENT_SECURITY_POLICY, policy)];
+    (status_of(&error), headers, error.message).into_response()
 }
 
 /// The source expression that matches one preview's files. A policy cannot name some hosts, such

@@ -15,7 +15,7 @@ use crate::{
 const MAX_FILES: usize = 500;
 
 impl<L: Level> Conversation<L> {
-    /// What it wrote or handed over and is still there, the newest first.
+    /// What it wrote or handed over, the newest first, less what is gone from the workspace.
     pub async fn artefacts(&self) -> Result<Vec<Artefact>> {
         let messages = self.all_in(Detail::Abridged).await?.messages;
         let cwd = self.status().await?.cwd;

@@ -1,9 +1,12 @@
 //! Sorts a column by what its cells mean: as numbers, as dates or as text.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::HashSet};
 
 use icu_normalizer::DecomposingNormalizerBorrowed;
-use jiff::{civil::Date, fmt::strtime::BrokenDownTime};
+use jiff::{
+    civil::{Date, Time},
+    fmt::strtime::BrokenDownTime,
+};
 use stoa_model::TableSort;
 
 /// The marks around a number that say nothing of its size.
@@ -17,6 +20,8 @@ const YEAR_FIRST: &[&str] = &["%Y-%m-%d", "%Y/%m/%d"];
 const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y"];
 const MONTH_NAMED: &[&str] = &["%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"];
+
+const TIMES: &[&str] = &["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
 /// A way to read a column.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +38,7 @@ pub enum Reading {
 #[derive(PartialEq, PartialOrd)]
 enum Key {
     Number(f64),
-    /// A date, and whatever follows it, such as a time.
-    Date(Date, String),
+    Date(Date, Time),
     Text(String),
 }
 
@@ -66,8 +70,18 @@ impl Reading {
     /// How many of the cells it reads, if that is most of those that are filled.
     fn fit(self, cells: &[&str]) -> Option<usize> {
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
-        let read = cells.iter().filter_map(|cell| self.key(cell)).count();
-        (read * 2 > filled).then_some(read)
+        let mut read = 0;
+        let mut units = HashSet::new();
+        for cell in cells {
+            let Some(key) = self.key(cell) else { continue };
+            read += 1;
+            if matches!(key, Key::Number(_)) {
+                units.insert(split_unit(cell).1);
+            }
+        }
+        units.remove("");
+        // As numbers, `2 GB` would come before `900 kB`.
+        (read * 2 > filled && units.len() <= 1).then_some(read)
     }
 }
 
@@ -116,13 +130,17 @@ pub fn sorted(cells: &[&str], reading: Reading, sort: TableSort) -> Vec<usize> {
     indexes
 }
 
+/// Parts `7 kg` into its number and its unit, which is empty if there is none.
+fn split_unit(cell: &str) -> (&str, &str) {
+    let parts = cell.rsplit_once(' ');
+    let with_unit = parts.filter(|(_, word)| word.chars().all(char::is_alphabetic));
+    with_unit.unwrap_or((cell, ""))
+}
+
 /// Reads a number as a spreadsheet shows it, such as `-$1,234.50`, `(12)`, `12-` or `7 kg`.
 fn number(cell: &str, decimal_mark: char, group_mark: char) -> Option<f64> {
     let is_unit = |c: char| UNITS.contains(&c) || c.is_whitespace();
-    let cell = match cell.rsplit_once(' ') {
-        Some((number, word)) if word.chars().all(char::is_alphabetic) => number,
-        _ => cell,
-    };
+    let (cell, _) = split_unit(cell);
     let cell = cell.trim_matches(is_unit);
     let negated = cell
         .strip_prefix(['-', '−'])
@@ -134,8 +152,11 @@ fn number(cell: &str, decimal_mark: char, group_mark: char) -> Option<f64> {
         .split(|c| c == group_mark || GROUP_MARKS.contains(&c))
         .collect();
     // Groups have three digits, or in India two before the last.
+    let shortest = if group_mark == ',' { 2 } else { 3 };
     if let [first, middle @ .., last] = groups.as_slice()
-        && (last.len() != 3 || first.starts_with('0') || middle.iter().any(|group| group.len() < 2))
+        && (last.len() != 3
+            || first.starts_with('0')
+            || middle.iter().any(|group| group.len() < shortest))
     {
         return None;
     }
@@ -159,15 +180,17 @@ fn date(cell: &str, formats: &[&str]) -> Option<Key> {
     })
 }
 
-/// What follows a date, in a form that sorts by the time of day.
-fn time(text: &str) -> String {
-    let on_12_hour_clock = [" %I:%M:%S %p", " %I:%M %p"]
-        .iter()
-        .find_map(|format| jiff::civil::Time::strptime(format, text).ok());
-    match on_12_hour_clock {
-        Some(time) => natural(&format!(" {time}")),
-        None => natural(text),
-    }
+/// The time of day that follows a date, or midnight.
+fn time(text: &str) -> Time {
+    let text = text.trim_start_matches([' ', ',', 'T']);
+    let read = |format: &&str| {
+        BrokenDownTime::parse_prefix(format, text)
+            .ok()?
+            .0
+            .to_time()
+            .ok()
+    };
+    TIMES.iter().find_map(read).unwrap_or_default()
 }
 
 /// A text in a form that sorts as people expect: in any case, with `é` beside `e`, and `2` before

@@ -1,5 +1,7 @@
 //! Reads a CSV or TSV file as spreadsheets and people save one.
 
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::{ReaderBuilder, StringRecord};
 use stoa_model::Result;
@@ -37,6 +39,7 @@ impl Sheet {
         if text.contains('\0') {
             return Err(errors::table_is_not_text());
         }
+        let text = &*tighten(text);
         let (delimiter, text) = declared_delimiter(text).unwrap_or_else(|| (sniff(text), text));
         let mut sheet = Self {
             caption: Vec::new(),
@@ -107,6 +110,7 @@ impl Sheet {
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     ReaderBuilder::new()
         .delimiter(delimiter)
+        .quoting(delimiter != b'\t' || !has_stray_quote(text))
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes())
@@ -114,6 +118,27 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
         // Only bad UTF-8 and a failed read are errors, and a `str` has neither.
         .flatten()
         .filter(|record| !record.as_slice().trim().is_empty())
+}
+
+/// Whether a cell of a file with tabs begins with a quotation mark that does not enclose it. Many
+/// programs write such files with no quoting.
+fn has_stray_quote(text: &str) -> bool {
+    let quotes = |text: &str| text.matches('"').count();
+    let closes_early = |cell: &str| {
+        cell.starts_with('"') && !cell.ends_with('"') && quotes(cell).is_multiple_of(2)
+    };
+    !quotes(text).is_multiple_of(2) || text.split(['\t', '\r', '\n']).any(closes_early)
+}
+
+/// The text without the space before each opening quote, if it was typed with a space after each
+/// comma. A quote counts only at the very start of a cell.
+fn tighten(text: &str) -> Cow<'_, str> {
+    let first = text.lines().next().unwrap_or_default();
+    let commas = first.matches(',').count();
+    if commas == 0 || first.matches(", ").count() < commas {
+        return text.into();
+    }
+    text.replace(", \"", ",\"").into()
 }
 
 /// A record's cells without the space around them, through the last that is not empty.

@@ -30,6 +30,7 @@ fn a_file_gives_the_same_table_however_it_was_saved() {
         format!("Sales by city\n\n{CLEAN}\u{1a}").into(),
         format!("Sales by city,,\n{CLEAN}").into(),
         tabs.into(),
+        CLEAN.replace(',', ", ").replace("a,  b", "a, b").into(),
         tabs.replace('\t', ";").into(),
         tabs.replace('\t', " | ").into(),
         format!("sep=:\n{}", tabs.replace('\t', ":")).into(),
@@ -64,6 +65,18 @@ fn no_cell_is_lost_from_a_long_row_a_title_or_a_single_column() {
 }
 
 #[test]
+fn a_quotation_mark_in_a_file_with_tabs_may_be_plain_text() {
+    for cell in ["\"Hi\" he said", "\"Unclosed"] {
+        let text = format!("a\tb\n1\t{cell}\n2\tx\n");
+        assert_eq!(
+            shown(text.as_bytes()),
+            [["a", "b"], ["1", cell], ["2", "x"]]
+        );
+    }
+    assert_eq!(shown(b"a\tb\n1\t\"x\ny\"\n")[1], ["1", "x\ny"]);
+}
+
+#[test]
 fn a_column_is_sorted_by_what_it_means_and_says_how() {
     for (delimiter, in_order, reading) in [
         (',', "4-|(3)|-2.5|$0.75|9 kg|1e2|1,200.50|n/a", "numbers"),
@@ -83,6 +96,13 @@ fn a_column_is_sorted_by_what_it_means_and_says_how() {
             "dates, month first",
         ),
         (',', "apple|Éclair|fig 2|Fig 10", "text"),
+        (',', "2 GB|900 kB", "text"),
+        (',', "9.9.9.9|10.20.30.100|192.168.10.200", "text"),
+        (
+            ',',
+            "2026-01-02T10:00:00.25Z|2026-01-02T10:00:00.5Z",
+            "dates",
+        ),
     ] {
         let in_order: Vec<_> = in_order.split('|').map(str::to_owned).collect();
         let line = |cell: &String| format!("\"{cell}\"{delimiter}x\n");

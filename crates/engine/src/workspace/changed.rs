@@ -3,9 +3,9 @@
 use std::{
     collections::{BTreeSet, VecDeque},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
 };
 
+use cap_std::fs::MetadataExt;
 use stoa_model::{Message, ToolKind};
 
 use super::{Workspace, dotted};
@@ -71,14 +71,13 @@ impl Workspace {
         if let Some(since) = work.commands_since
             && let Ok(folder) = self.target(cwd)
         {
-            let since = SystemTime::UNIX_EPOCH + Duration::from_secs_f64(since);
             changed.extend(self.modified_under(folder, since));
         }
         let listed = changed.iter().take(MAX_LISTED_FILES);
         listed.map(|path| path.display().to_string()).collect()
     }
 
-    fn modified_under(&self, folder: PathBuf, since: SystemTime) -> Vec<PathBuf> {
+    fn modified_under(&self, folder: PathBuf, since: f64) -> Vec<PathBuf> {
         let mut folders = VecDeque::from([folder]);
         let mut modified = Vec::new();
         let mut remaining = MAX_SCANNED_ENTRIES;
@@ -98,10 +97,11 @@ impl Workspace {
                 let Ok(metadata) = entry.metadata() else {
                     continue;
                 };
-                let is_newer = metadata.modified().is_ok_and(|at| at.into_std() > since);
+                // Unlike the time of modification, this moves with a rename, and no copy keeps it.
+                let changed_at = metadata.ctime() as f64 + metadata.ctime_nsec() as f64 / 1e9;
                 if metadata.is_dir() && !GENERATED_FOLDERS.contains(&name.as_str()) {
                     folders.push_back(path);
-                } else if metadata.is_file() && is_newer {
+                } else if metadata.is_file() && changed_at > since {
                     modified.push(path);
                 }
             }

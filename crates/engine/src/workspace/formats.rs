@@ -69,6 +69,5 @@ pub fn highlighted(path: &str, content: &FileContent) -> Option<String> {
     let FileContent::Text { text, .. } = content else {
         return None;
     };
-    let name = path.rsplit('/').next()?;
-    Some(stoa_markdown::source_lines(name, text)?.join("\n"))
+    stoa_markdown::source_file(path, text)
 }

@@ -6,7 +6,7 @@
 use std::{
     collections::{HashMap, VecDeque},
     fs::File,
-    path::{Path, PathBuf},
+    path::Path,
     sync::Arc,
 };
 
@@ -15,7 +15,12 @@ use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use stoa_model::{Preview, PreviewSource, ProfileName, Result};
 
-use super::{MAX_TEXT_BYTES, Workspace, dotted, errors, in_workspace, reading::stamp_of};
+use super::{
+    MAX_TEXT_BYTES, Workspace, dotted, errors,
+    formats::{self, PDF, SIGNATURE_BYTES},
+    in_workspace,
+    reading::stamp_of,
+};
 use crate::{
     Engine,
     person::Person,
@@ -41,6 +46,10 @@ struct OpenPreview {
     /// A file's path is relative to the workspace.
     source: PreviewSource,
     host: String,
+    /// The path that its frame began at.
+    start: String,
+    /// The page that the last click on a link led to.
+    followed: Mutex<Option<String>>,
     /// The stamp that each file had when it was asked for. One that was not there has none.
     stamps: Mutex<HashMap<String, Option<String>>>,
 }
@@ -59,7 +68,8 @@ pub enum Content {
 }
 
 /// Opens a preview for a browser that knows Stoa as `host`. If `shown` is the token of one that
-/// is still up to date, that one is returned, so that its frame need not load again.
+/// is still up to date, that one is returned, so that its frame need not load again. Otherwise the
+/// new one begins at the page that it had reached.
 pub async fn open(
     scope: &Scope<Read>,
     source: PreviewSource,
@@ -68,13 +78,20 @@ pub async fn open(
 ) -> Result<Preview> {
     let source = checked(scope, source).await?;
     let previews = &scope.engine.0.previews;
+    let mut start = match &source {
+        PreviewSource::File(path) => path.clone(),
+        PreviewSource::Html(_) => INDEX.to_owned(),
+    };
     if let Some(shown) = shown.and_then(|token| previews.find(&token))
         && shown.person.id == scope.person().id
         && shown.profile == *scope.name()
         && shown.source == source
-        && shown.is_up_to_date(scope).await?
     {
-        return Ok(shown.address());
+        if shown.is_up_to_date(scope).await? {
+            return Ok(shown.address());
+        }
+        let followed = shown.followed.lock().clone();
+        start = followed.unwrap_or_else(|| shown.start.clone());
     }
     let preview = OpenPreview {
         token: random_hex(16),
@@ -82,6 +99,8 @@ pub async fn open(
         profile: scope.name().clone(),
         source,
         host,
+        start,
+        followed: Mutex::default(),
         stamps: Mutex::default(),
     };
     let address = preview.address();
@@ -101,18 +120,17 @@ pub async fn read(engine: &Engine, token: &str, mut path: String) -> Result<Reso
     if path.ends_with('/') {
         path.push_str(INDEX);
     }
-    let media_type = mime_guess::from_path(&path).first();
-    let media_type = media_type.ok_or_else(|| errors::not_for_previews(&path))?;
     let host = preview.host.clone();
-    let content = match preview.source.clone() {
-        PreviewSource::Html(html) if path == INDEX => Content::Html(html),
+    let (content, media_type) = match preview.source.clone() {
+        PreviewSource::Html(html) if path == INDEX => (Content::Html(html), mime::TEXT_HTML),
         PreviewSource::Html(_) => return Err(errors::not_for_previews(path)),
         PreviewSource::File(page) => {
             let open = move |workspace: &Workspace| {
                 preview.watch(&path, workspace.stamp(&path));
                 workspace.open_for_page(&page, &path)
             };
-            Content::File(in_workspace(&scope, open).await?)
+            let (file, media_type) = in_workspace(&scope, open).await?;
+            (Content::File(file), media_type)
         }
     };
     Ok(Resource {
@@ -120,6 +138,13 @@ pub async fn read(engine: &Engine, token: &str, mut path: String) -> Result<Reso
         media_type,
         host,
     })
+}
+
+/// Notes that a click on a link in a preview has led to this page.
+pub fn note_followed(engine: &Engine, token: &str, path: String) {
+    if let Some(preview) = engine.0.previews.find(token) {
+        *preview.followed.lock() = Some(path);
+    }
 }
 
 /// Refuses what cannot be previewed, and makes a file's path relative.
@@ -156,11 +181,7 @@ impl Previews {
 
 impl OpenPreview {
     fn address(&self) -> Preview {
-        let page = match &self.source {
-            PreviewSource::File(path) => path,
-            PreviewSource::Html(_) => INDEX,
-        };
-        let page = utf8_percent_encode(page, ESCAPED_IN_PATH);
+        let page = utf8_percent_encode(&self.start, ESCAPED_IN_PATH);
         Preview {
             token: self.token.clone(),
             path: format!("/preview/{}/{page}", self.token),
@@ -195,28 +216,34 @@ impl Workspace {
     }
 
     /// Opens a file that `page` asks for. A link is judged by what it leads to.
-    fn open_for_page(&self, page: &str, path: &str) -> Result<File> {
+    fn open_for_page(&self, page: &str, path: &str) -> Result<(File, Mime)> {
         let real = self.target(path)?;
-        if !may_load(&PathBuf::from(page), &real) {
-            return Err(errors::not_for_previews(path));
-        }
-        self.open(&real, path)
+        let page = Path::new(page);
+        let is_pdf = real == page
+            && formats::media_type(path, &self.read_up_to(SIGNATURE_BYTES, &real, path)?)
+                == Some(PDF);
+        let media_type = match mime_guess::from_path(&real).first() {
+            _ if is_pdf => mime::APPLICATION_PDF,
+            Some(media_type) if may_load(page, &real, &media_type) => media_type,
+            _ => return Err(errors::not_for_previews(path)),
+        };
+        Ok((self.open(&real, path)?, media_type))
     }
 }
 
 /// Whether a page may load a file. Its scripts can read whatever it loads, so data and other pages
 /// must be in its own folder.
-fn may_load(page: &Path, file: &Path) -> bool {
+fn may_load(page: &Path, file: &Path, media_type: &Mime) -> bool {
     let is_hidden = |path: &Path| {
         let mut names = path.iter();
         names.any(|name| name.as_encoded_bytes().starts_with(b"."))
     };
-    let Some(media_type) = mime_guess::from_path(file).first() else {
+    if mime_guess::from_path(page).first() != Some(mime::TEXT_HTML) {
         return false;
-    };
+    }
     match file.strip_prefix(page.parent().unwrap_or(page)) {
         Ok(inside) => file == page || !is_hidden(inside),
-        Err(_) => is_asset(&media_type) && !is_hidden(file),
+        Err(_) => is_asset(media_type) && !is_hidden(file),
     }
 }
 

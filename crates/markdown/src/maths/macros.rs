@@ -20,6 +20,10 @@ use ratex_parser::mhchem::chem_parse_str;
 const TOKENS_PER_BYTE: usize = 8;
 const MAX_TOKENS: usize = 2000;
 const MAX_CHEMISTRY_BYTES: usize = 500;
+/// mhchem writes some arguments twice, so its output can double with each level of braces.
+const MAX_CHEMISTRY_DEPTH: usize = 5;
+/// How much of mhchem's wordy output counts as one token of the budget.
+const CHEMISTRY_BYTES_PER_TOKEN: usize = 16;
 /// No such command exists, so expanding to it fails the formula. katex-rs ignores a macro's error.
 const FAILURE: &str = r"\refused@ ";
 /// KaTeX's `\tmspace` gives it two copies of an argument, so it must go on dropping one.
@@ -44,8 +48,8 @@ type Expansion = Option<MacroExpansionResult>;
 type Command = fn(Expander, &Budget) -> Expansion;
 
 const COMMANDS: [(&str, Command); 11] = [
-    (r"\ce", |expander, _| chemistry(expander, "ce")),
-    (r"\pu", |expander, _| chemistry(expander, "pu")),
+    (r"\ce", |expander, budget| chemistry(expander, budget, "ce")),
+    (r"\pu", |expander, budget| chemistry(expander, budget, "pu")),
     (r"\def", |expander, budget| {
         read_def(expander)?.define(expander, budget, Scope::Group)
     }),
@@ -273,7 +277,7 @@ fn alias(expander: Expander, budget: &Budget) -> Expansion {
 }
 
 /// Expands mhchem's `\ce{…}` or `\pu{…}`.
-fn chemistry(expander: Expander, command: &str) -> Expansion {
+fn chemistry(expander: Expander, budget: &Budget, command: &str) -> Expansion {
     let mut source = String::new();
     let mut end = None;
     for token in expander.consume_arg(None).ok()?.tokens.iter().rev() {
@@ -286,10 +290,25 @@ fn chemistry(expander: Expander, command: &str) -> Expansion {
         }
         source += token.text();
     }
-    if source.len() > MAX_CHEMISTRY_BYTES {
+    if source.len() > MAX_CHEMISTRY_BYTES || brace_depth(&source) > MAX_CHEMISTRY_DEPTH {
         return None;
     }
-    chem_parse_str(&source, command)
-        .ok()
-        .map(MacroExpansionResult::String)
+    let latex = chem_parse_str(&source, command).ok()?;
+    budget.spend(latex.len().div_ceil(CHEMISTRY_BYTES_PER_TOKEN))?;
+    Some(MacroExpansionResult::String(latex))
+}
+
+/// How deep braces nest at most, whether or not a backslash is taken to escape one.
+fn brace_depth(source: &str) -> usize {
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    for c in source.replace(r"\}", "").chars() {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }

@@ -67,6 +67,19 @@ fn no_command_makes_a_link_a_fetch_or_an_attribute() {
 }
 
 #[test]
+fn long_chemistry_is_within_the_budget() {
+    for latex in [
+        r"\ce{^{227}_{90}Th+}",
+        r"\ce{^3H}",
+        r"\pu{123 kJ//mol}",
+        r"\ce{Hg^2+ ->[I-] $\underset{\mathrm{red}}{\ce{HgI2}}$ ->[I-] [Hg^{II}I4]^2-}",
+        r"\ce{x Na(NH4)HPO4 ->[\Delta] (NaPO3)_x + x NH3 ^ + x H2O}",
+    ] {
+        assert!(block(latex).is_some(), "{latex}");
+    }
+}
+
+#[test]
 fn a_formula_past_a_limit_is_not_converted() {
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + "x" + &close.repeat(depth);
     for latex in [
@@ -91,6 +104,12 @@ fn a_formula_past_a_limit_is_not_converted() {
             r"a\\".repeat(900)
         ),
         &format!(r"\ce{{{}}}", "A".repeat(1000)),
+        &nested(r"\ce{^", "C}", 30),
+        &format!(
+            r"\def\a{{{}}}\a{}",
+            nested(r"\ce{^", "C}", 4).replace('x', r"{$\a$}"),
+            " x".repeat(200)
+        ),
         &"x".repeat(MAX_BYTES + 1),
         &nested("{", "}", 900),
         &nested(r"\left(", r"\right)", 300),

@@ -239,7 +239,9 @@ impl Balancer {
 
     /// Ends the innermost element of a kind, if one is open.
     fn try_close(&mut self, wanted: Element) -> bool {
-        let found = self.frames.iter().rposition(|frame| {
+        // No element opens further in, and dropped emphasis can make the rest very long.
+        let outermost = &self.frames[..self.frames.len().min(MAX_DEPTH + 2)];
+        let found = outermost.iter().rposition(|frame| {
             matches!(frame, Frame::Element { element, is_ending: false, .. } if *element == wanted)
         });
         let Some(position) = found else {
