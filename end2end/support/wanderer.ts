@@ -14,7 +14,8 @@ const HEADINGS: Record<string, string> = {
   memory: "Memory",
   files: "Files",
   cron: "Scheduled jobs",
-  usage: "Usage and logs",
+  usage: "Usage",
+  logs: "Logs",
   channels: "Channels",
   inbox: "Inbox",
   search: "Search",
@@ -139,7 +140,7 @@ export class Wanderer {
 
   private async sidebarLink(): Promise<void> {
     const closed = this.page.locator(".profile-pages:not([open]) > summary");
-    if (await closed.isVisible()) await this.press(closed);
+    if (await closed.isVisible()) await closed.click();
     await this.follow(this.page.locator(".sidebar :is(.pages, .profile-pages) a"));
   }
 

@@ -75,7 +75,7 @@ test("the server draws every page, also when it is the first that a tab loads", 
   await expect(replies(page)).toHaveText(["Some text, and code."]);
   await idle(page);
   const [id] = await stoa.listed("a");
-  const profilePages = ["", `/c/${id}`, "/approvals", "/skills", "/memory", "/cron", "/files", "/usage", "/channels"];
+  const profilePages = ["", `/c/${id}`, "/approvals", "/skills", "/memory", "/cron", "/files", "/usage", "/channels", "/logs"];
   const settings = ["account", "people", "telegram", "profiles", "profiles/a"];
   const addresses = [...profilePages.map((rest) => `/p/a${rest}`), ...settings.map((name) => `/settings/${name}`), "/inbox", "/search"];
 
