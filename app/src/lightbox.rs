@@ -114,6 +114,7 @@ pub fn Lightbox(picture: Picture) -> impl IntoView {
             dialog.close();
         }
     };
+    ui::close_on_back(close);
     let zoom_by = move |factor| move || zoom.by(factor);
     let percent = move || Some(format!("{}%", (zoom.scale.get()? * 100.0).round() as u32));
     let Picture {

@@ -133,6 +133,7 @@ test("a table sorts, source has colours and numbers, and media and documents ope
     "sales.csv": `\ufeffCity;Sales\r\n${Array.from({ length: 150 }, (_, n) => `c${n};${n},5\r\n`).join("")}`,
     "sum.py": "def total():\n    return 1\n",
     "tone.wav": silence(),
+    "broken.mp4": "not a film",
     "plot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="120" height="80"/>',
     "read.md": `![Plot](./plot.svg)\n\n[Go on](#whats-next)\n\n${"Words.\n\n".repeat(60)}## What's next?\n\n[The script](sum.py)`,
     "paper.pdf": await page.pdf(),
@@ -151,6 +152,8 @@ test("a table sorts, source has colours and numbers, and media and documents ope
 
   await button(page, "tone.wav").click();
   await expect.poll(() => page.locator("audio").evaluate((audio: HTMLAudioElement) => audio.duration)).toBe(1);
+  await button(page, "broken.mp4").click();
+  await expect(page.getByRole("alert")).toContainText("cannot play it");
   const [paper] = await Promise.all([page.waitForResponse("**/paper.pdf"), button(page, "paper.pdf").click()]);
   expect([paper.status(), paper.headers()["content-type"]]).toEqual([200, "application/pdf"]);
 

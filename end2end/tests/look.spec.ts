@@ -102,14 +102,25 @@ test("a row is marked while its last turn has failed, and the settings can be se
   await expect(page.getByText("No setting of this profile matches that.")).toBeVisible();
 });
 
-test("the smallest phone shows the title and one menu", async ({ page, stoa }) => {
+test("the smallest phone shows the title and one menu, and Back closes a sheet", async ({ page, stoa }) => {
   await page.setViewportSize({ width: 320, height: 640 });
   stoa.store("a", { chat: ["Plan a week in Lisbon", "Yes."] });
-  await open(page, `${stoa.url}/p/a/c/chat`);
+  await open(page, `${stoa.url}/p/a`);
+  await button(page, "Open the sidebar").click();
+  await sidebar(page).getByRole("link").click();
 
   const title = page.getByRole("heading", { name: "Plan a week in Lisbon" });
   expect(await title.evaluate((heading) => heading.scrollWidth - heading.clientWidth)).toBe(0);
   await expect(page.locator(".chat > .top-bar").getByRole("button")).toHaveCount(2);
   await openPanel(page, "Artefacts");
   await expect(page.getByText("Nothing made yet")).toBeVisible();
+
+  await page.goBack();
+  await expect(page.getByText("Nothing made yet")).toBeHidden();
+  await expect(title).toBeVisible();
+  await openPanel(page, "Artefacts");
+  await button(page, "Close the panel").click();
+  await page.waitForFunction(() => history.state !== 1);
+  await page.goBack();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("New chat");
 });

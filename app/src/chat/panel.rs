@@ -31,6 +31,8 @@ pub fn Panel(thread: Thread) -> impl IntoView {
     };
     let is_wide = move || matches!(tab.get(), Some(Tab::Files | Tab::Artefacts | Tab::Preview));
     let is_full = RwSignal::new(false);
+    let close = move || thread.panel.set(None);
+    ui::close_on_back(close);
     let resize = move || {
         let (glyph, label) = if is_full.get() {
             (icons::LuMinimize2, "Narrow the panel")
@@ -61,7 +63,7 @@ pub fn Panel(thread: Thread) -> impl IntoView {
                 <div class="wide-only" hidden=move || !is_wide()>
                     {resize}
                 </div>
-                {ui::icon_button(icons::LuX, "Close the panel", move || thread.panel.set(None))}
+                {ui::icon_button(icons::LuX, "Close the panel", close)}
             </header>
             {move || tab.get().map(|tab| ui::anew(move || content(tab)))}
         </aside>

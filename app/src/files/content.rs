@@ -65,15 +65,26 @@ fn stamped(href: String, file: &WorkspaceFile) -> String {
 
 fn in_view(files: Files, file: &WorkspaceFile, view: FileView, reading: Reading) -> AnyView {
     let path = file.path.clone();
-    let route = format!("/media?path={}", escape(&path));
-    let media = files.frame.profile_href(&files.profile.get_value(), &route);
-    let media = stamped(media, file);
     match view {
         FileView::Page => in_frame(files, file),
         FileView::Table => view! { <TableView files path rows=reading.rows /> }.into_any(),
-        FileView::Audio => view! { <audio controls src=media aria-label=path></audio> }.into_any(),
-        FileView::Video => view! { <video controls src=media aria-label=path></video> }.into_any(),
+        FileView::Audio | FileView::Video => player(files, file),
     }
+}
+
+fn player(files: Files, file: &WorkspaceFile) -> AnyView {
+    let path = file.path.clone();
+    let route = format!("/media?path={}", escape(&path));
+    let href = files.frame.profile_href(&files.profile.get_value(), &route);
+    let source = stamped(href, file);
+    let problem = RwSignal::new(None);
+    let fail = move |_| problem.set(Some("This browser cannot play it. Download it.".to_owned()));
+    let player = if file.view == Some(FileView::Audio) {
+        view! { <audio controls src=source aria-label=path on:error=fail></audio> }.into_any()
+    } else {
+        view! { <video controls src=source aria-label=path on:error=fail></video> }.into_any()
+    };
+    (ui::problem(problem), player).into_any()
 }
 
 fn in_frame(files: Files, file: &WorkspaceFile) -> AnyView {
