@@ -51,7 +51,9 @@ fn with_spaces_for_cjk(text: &str) -> String {
     for c in text.chars() {
         is_in_address |= spaced.ends_with("://");
         keeps_letters |= is_in_address && is_cjk(c) && spaced.ends_with(['/', '=', '#', '_', '-']);
-        let is_break = is_wide_punctuation(c) || is_cjk(c) && !keeps_letters;
+        // The middle dot parts the words of a Japanese name.
+        let is_part_of_name = c == '・' && keeps_letters;
+        let is_break = is_wide_punctuation(c) && !is_part_of_name || is_cjk(c) && !keeps_letters;
         if is_break {
             spaced.extend(repeat_n(' ', c.len_utf8()));
         } else {

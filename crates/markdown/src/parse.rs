@@ -23,6 +23,9 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_GFM);
 pub const PAGE_OPTIONS: Options = OPTIONS.union(Options::ENABLE_FOOTNOTES);
 
+/// A text of more nodes is shown as its source. Some texts make several of each byte.
+const MAX_NODES: usize = 200_000;
+
 /// A piece of a text. Nothing in it is escaped.
 #[derive(Debug)]
 pub enum Node {
@@ -68,9 +71,17 @@ impl Node {
 pub fn parse(text: &str, origin: Origin, options: Options) -> Vec<Block> {
     let prepared = Prepared::new(text);
     let masked = Masked::new(&prepared.text, origin);
+    let nodes = nodes(&masked, origin, options).unwrap_or_else(|| {
+        let source = CodeBlock {
+            language: String::new(),
+            code: text.to_owned(),
+            is_closed: true,
+        };
+        vec![(0, Node::CodeBlock(source))]
+    });
     let mut blocks = Vec::new();
     let mut depth = 0;
-    for (offset, node) in elements::balance(nodes(&masked, origin, options)) {
+    for (offset, node) in elements::balance(nodes) {
         if depth == 0 {
             blocks.push(Block {
                 start: prepared.original_offset(offset),
@@ -89,12 +100,16 @@ pub fn parse(text: &str, origin: Origin, options: Options) -> Vec<Block> {
     blocks
 }
 
-/// The text's nodes, each with its offset, and with all that was masked put back.
-fn nodes(masked: &Masked, origin: Origin, options: Options) -> Vec<(usize, Node)> {
+/// The text's nodes, each with its offset, and with all that was masked put back. `None` if there
+/// are too many.
+fn nodes(masked: &Masked, origin: Origin, options: Options) -> Option<Vec<(usize, Node)>> {
     let parser = Parser::new_ext(&masked.text, options);
     let mut events = TextMergeWithOffset::new(parser.into_offset_iter());
     let mut nodes = Vec::new();
     while let Some((event, range)) = events.next() {
+        if nodes.len() > MAX_NODES {
+            return None;
+        }
         let offset = range.start;
         let node = match event {
             Event::Text(text) => {
@@ -124,7 +139,7 @@ fn nodes(masked: &Masked, origin: Origin, options: Options) -> Vec<(usize, Node)
         };
         nodes.push((offset, node));
     }
-    nodes
+    Some(nodes)
 }
 
 /// Takes the events up to the end of the tag that has just started.

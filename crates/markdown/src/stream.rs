@@ -3,7 +3,11 @@
 mod gap;
 
 use self::gap::Gap;
-use crate::{html::Setting, located_blocks, media};
+use crate::{
+    html::Setting,
+    located_blocks, media,
+    parse::{Node, Origin, PAGE_OPTIONS, parse},
+};
 
 /// The most open text that is sure to be quick to render.
 const QUICK_BYTES: usize = 8000;
@@ -62,7 +66,9 @@ impl Stream {
         let last_line = self.text.rfind('\n').map_or(0, |at| at + 1);
         self.text.push_str(text);
         let new_lines = &self.text[last_line..];
-        if self.has_definitions || new_lines.lines().any(is_definition) {
+        let open = &self.text[self.finished.offset..];
+        let defines = |line: &str| is_definition(line) && !is_code_in(open, line);
+        if self.has_definitions || new_lines.lines().any(defines) {
             self.has_definitions = true;
             self.finished = Finished::default();
         }
@@ -121,6 +127,13 @@ fn is_definition(line: &str) -> bool {
     label
         .and_then(|label| label.split_once(']'))
         .is_some_and(|(_, rest)| rest.starts_with(':'))
+}
+
+/// Whether a line is in a block of code, as TypeScript's `[key: string]: any` is.
+fn is_code_in(text: &str, line: &str) -> bool {
+    let blocks = parse(text, Origin::Reply, PAGE_OPTIONS);
+    let mut nodes = blocks.iter().flat_map(|block| &block.nodes);
+    nodes.any(|node| matches!(node, Node::CodeBlock(block) if block.code.contains(line.trim())))
 }
 
 /// The text without an end that would be shown as one thing and then as another: half a fence, a
@@ -285,6 +298,16 @@ pub mod tests {
             }
             assert!(longest < 1000, "{longest} bytes of {line}");
         }
+    }
+
+    #[test]
+    fn code_that_looks_like_a_definition_does_not_keep_blocks_open() {
+        let mut stream = Stream::default();
+        for word in "```ts\n  [key: string]: any\n```\n\nOne.\n\nTwo.\n".split_inclusive(' ') {
+            stream.push(word);
+        }
+
+        assert_eq!(stream.finished.count, 2);
     }
 
     #[test]

@@ -91,6 +91,7 @@ impl Styled {
             .units
             .iter()
             .rev()
+            .take(breaks)
             .take_while(|unit| **unit == u16::from(b'\n'))
             .count();
         if !self.units.is_empty() {

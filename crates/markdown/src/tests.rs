@@ -73,6 +73,12 @@ fn prices_and_code_stay_literal_and_formulas_do_not() {
         "```math\n\\nonsense\n```",
         "| $5 | 6$ |\n|-|-|",
         "[a](https://a.b/$x$)",
+        "| Price ($) | Cost ($) |\n|-|-|\n| $$ | $$$ |",
+        "Cheap ($), mid ($$), dear ($$$)",
+        "US$5 (A$) each",
+        "$PATH:$(pwd) and ${A}/${B}",
+        "**$5**/**$.99**",
+        "https://a.b/$a/$/x",
     ] {
         assert_eq!(formulas(literal), 0, "{literal}");
     }
@@ -83,6 +89,9 @@ fn prices_and_code_stay_literal_and_formulas_do_not() {
         r"\[x^2\]",
         "$$\na\n=\nb\n- c\n$$",
         "the $n$th",
+        "$E[X](t)$",
+        "$(0,1]$",
+        "$x^*$",
         r"a $`\sqrt{2}`$ b",
         "$a$`b`$",
         "```math\nx^2\n```",
@@ -361,6 +370,7 @@ fn a_documents_relative_links_lead_into_the_workspace() {
 fn nesting_is_bounded() {
     for text in [
         ">".repeat(5000),
+        "[^a]: ".to_owned() + &"> ".repeat(5000),
         "- ".repeat(5000) + "a",
         "1.\t".repeat(5000) + "a",
         "*a **a ".repeat(2000) + &" a** a*".repeat(2000),
@@ -370,6 +380,12 @@ fn nesting_is_bounded() {
     ] {
         assert!(assert_balanced(&html(&text)) <= 110, "{}", &text[..20]);
     }
+}
+
+#[test]
+fn a_text_of_too_many_parts_is_shown_as_its_source() {
+    let text = ("- ".repeat(40) + "a\n\n").repeat(2000);
+    assert!(html(&text).contains(&format!("<code>{text}</code>")));
 }
 
 #[test]

@@ -138,7 +138,14 @@ fn tighten(text: &str) -> Cow<'_, str> {
     if commas == 0 || first.matches(", ").count() < commas {
         return text.into();
     }
-    text.replace(", \"", ",\"").into()
+    let mut parts: Vec<_> = text.split('"').collect();
+    // Every other part is outside the quotes.
+    for outside in parts.iter_mut().step_by(2) {
+        if outside.ends_with(", ") {
+            *outside = outside.trim_end_matches(' ');
+        }
+    }
+    parts.join("\"").into()
 }
 
 /// A record's cells without the space around them, through the last that is not empty.
@@ -185,7 +192,10 @@ fn caption_count(text: &str, delimiter: u8) -> usize {
     let is_caption = |record: &StringRecord| filled(record) == 1;
     let (wide_records, _) = usual_width(text, delimiter, filled);
     let count = records(text, delimiter).take_while(is_caption).count();
-    if count > MAX_CAPTION_LINES || wide_records < 2 {
+    // Numbers are data, so the line above them is the header.
+    let are_numbers = |record: StringRecord| record.iter().all(|cell| cell.parse::<f64>().is_ok());
+    let is_above_data = records(text, delimiter).nth(count).is_some_and(are_numbers);
+    if count > MAX_CAPTION_LINES || wide_records < 2 || is_above_data {
         return 0;
     }
     count

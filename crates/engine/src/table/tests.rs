@@ -60,6 +60,8 @@ fn no_cell_is_lost_from_a_long_row_a_title_or_a_single_column() {
         ]
     );
     assert_eq!(shown(b"name\none\ntwo"), [["name"], ["one"], ["two"]]);
+    assert_eq!(shown(b"a,\n1,2\n3,4")[0], ["a", ""]);
+    assert_eq!(shown(b"a, b\n1, \"so, \"\"hi\"\"\"")[1][1], "so, \"hi\"");
     let titled = page(b"Sales\na,b\n1,2", None, 0).unwrap();
     assert_eq!(titled.caption, ["Sales"]);
 }

@@ -18,6 +18,11 @@ const NAMES: [&str; 9] = [
     "推敲",
 ];
 
+/// How many sections are looked for in the stored reasoning, since each search reads all of that.
+const MAX_COMPARED: usize = 16;
+/// How far the end of a code span is looked for, since each backtick starts a search.
+const MAX_CODE_SPAN_BYTES: usize = 500;
+
 /// A stored reply, with its reasoning apart from its text.
 #[derive(Debug, PartialEq)]
 pub(super) struct Reply {
@@ -38,12 +43,12 @@ impl Reply {
         let stored = reasoning.clone();
         let mut text = String::new();
         let mut end = 0;
-        for section in sections {
+        for (index, section) in sections.into_iter().enumerate() {
             text += &content[end..section.whole.start];
             end = section.whole.end;
             // Hermes has also copied it to its own column, and left it in the content too.
             let thought = content[section.inside].trim();
-            if !stored.contains(thought) {
+            if index >= MAX_COMPARED || !stored.contains(thought) {
                 reasoning += "\n\n";
                 reasoning += thought;
             }
@@ -146,16 +151,18 @@ fn after_code(text: &str, at: usize) -> usize {
         return start;
     }
     let mut next = start;
+    let mut is_on_first_line = true;
     while let Some(found) = text[next..].find([mark, '\n']) {
         let found = next + found;
-        if !is_fence && text[found..].starts_with("\n\n") {
+        let is_too_far = found - start > MAX_CODE_SPAN_BYTES;
+        if !is_fence && (is_too_far || text[found..].starts_with("\n\n")) {
             return start;
         }
         next = run_end(found).max(found + 1);
         let run = &text[found..next];
         let closes_fence = is_fence && run.starts_with(opener) && begins_line(text, found);
-        let is_on_first_line = || !text[start..found].contains('\n');
-        if closes_fence || run == opener && (!is_fence || is_on_first_line()) {
+        is_on_first_line &= run != "\n";
+        if closes_fence || run == opener && (!is_fence || is_on_first_line) {
             return next;
         }
     }

@@ -294,6 +294,11 @@ fn chemistry(expander: Expander, budget: &Budget, command: &str) -> Expansion {
         return None;
     }
     let latex = chem_parse_str(&source, command).ok()?;
+    // katex-rs reads this text as a macro's body, where `#1` would copy an argument outside the
+    // budget. And joining the tokens may have spelled a name that the formula does not hold.
+    if latex.contains('#') || names_internal(&latex) {
+        return None;
+    }
     budget.spend(latex.len().div_ceil(CHEMISTRY_BYTES_PER_TOKEN))?;
     Some(MacroExpansionResult::String(latex))
 }

@@ -71,6 +71,7 @@ fn long_chemistry_is_within_the_budget() {
     for latex in [
         r"\ce{^{227}_{90}Th+}",
         r"\ce{^3H}",
+        r"\ce{N#N}",
         r"\pu{123 kJ//mol}",
         r"\ce{Hg^2+ ->[I-] $\underset{\mathrm{red}}{\ce{HgI2}}$ ->[I-] [Hg^{II}I4]^2-}",
         r"\ce{x Na(NH4)HPO4 ->[\Delta] (NaPO3)_x + x NH3 ^ + x H2O}",
@@ -90,6 +91,9 @@ fn a_formula_past_a_limit_is_not_converted() {
         r"\let\d\def\d\a#1{\a{#1#1}}\a x",
         r"\def\TextOrMath{\tmspace}\tmspace abc",
         r"\bra@set{}{x}{}{}{|}",
+        r"\ce{$#1#1$}{ab}",
+        r"\def\a{\ce{$\a{##1##1##1##1}$}}\a x",
+        r"x\def\a#1{\ce{$#1@literal{p}$}}\a\tag",
         r"\begin{alignat}{99999999999} a \end{alignat}",
         r"\def\n{99999}\begin{alignedat}{\n\n} a \end{alignedat}",
         r"\rule{999em}{999em}",

@@ -154,7 +154,7 @@ fn first(text: &str, start: usize, pattern: &str, accepts: impl Fn(usize) -> boo
 }
 
 fn is_plausible(open: &str, inside: &str, after: &str) -> bool {
-    if inside.trim().is_empty() {
+    if inside.trim().is_empty() || open.starts_with('$') && is_between_prices(inside.trim()) {
         return false;
     }
     match open {
@@ -173,4 +173,15 @@ fn is_plausible(open: &str, inside: &str, after: &str) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether a text is only what stands between two dollar signs that mean money or variables, as in
+/// `cost ($) and price ($)`, `| $$ | $$$ |` or `${A}/${B}`.
+fn is_between_prices(inside: &str) -> bool {
+    let count = |mark| inside.matches(mark).count();
+    let is_cut_off = inside.starts_with([')', ',']) || inside.ends_with(['(', '/', ':']);
+    let leaves_open = count('(') > count(')') + count(']');
+    let crosses_cell = inside.starts_with('|') && count('|') == 1;
+    let has_command = inside.contains('\\');
+    !has_command && (is_cut_off || leaves_open || crosses_cell || inside.contains("**"))
 }

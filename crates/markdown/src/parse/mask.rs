@@ -155,6 +155,12 @@ impl Layout {
         for (event, range) in Parser::new(text).into_offset_iter() {
             let ranges = match event {
                 Event::Code(_) => &mut layout.code_spans,
+                // It may be part of a formula, as in `$E[X](t)$`.
+                Event::Start(Tag::Link { dest_url, .. })
+                    if !dest_url.contains(['/', '.', ':', '#', '@']) =>
+                {
+                    continue;
+                }
                 Event::Start(Tag::BlockQuote(_)) => &mut layout.quotes,
                 Event::Start(
                     Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::Link { .. } | Tag::Image { .. },
@@ -179,6 +185,7 @@ fn around(ranges: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
 /// unless it is all of a code span.
 fn media_spans(text: &str, layout: &Layout) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
+    let mut examined = None;
     for (mut range, tag) in media::find(text) {
         let is_example = |ranges| around(ranges, range.start).is_some();
         if is_example(&layout.literals) || is_example(&layout.quotes) {
@@ -186,7 +193,8 @@ fn media_spans(text: &str, layout: &Layout) -> Vec<Span> {
         }
         if let Some(code) = around(&layout.code_spans, range.start) {
             let inside = text[code.clone()].trim_matches(['`', ' ']);
-            if media::whole_tag(inside).is_none() {
+            let is_new = examined.replace(code.start) != Some(code.start);
+            if !is_new || media::whole_tag(inside).is_none() {
                 continue;
             }
             range = code.clone();

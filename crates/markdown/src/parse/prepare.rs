@@ -126,6 +126,11 @@ fn prefix_length(line: &str) -> usize {
             [b' ' | b'\t' | b'>', ..] if digits == 0 => 1,
             [b'-' | b'*' | b'+', b' ' | b'\t', ..] if digits == 0 => 2,
             [b'.' | b')', b' ' | b'\t', ..] if digits > 0 => digits + 2,
+            // A footnote holds blocks, as a list's item does.
+            [b'[', b'^', ..] if digits == 0 => match line[length..].find("]:") {
+                Some(end) => end + 2,
+                None => break,
+            },
             _ => break,
         };
         width += columns(&line[length..length + step]);
