@@ -78,6 +78,8 @@ test("a dangerous command has no inviting button, in a profile of any colour", a
   const allow = ["rgb(173, 46, 33)", "rgb(255, 255, 255)"];
   const deny = ["rgb(252, 251, 248)", "rgb(38, 36, 31)"];
   expect(colours).toEqual([[allow, deny], [allow, deny]]);
+  await page.setViewportSize({ width: 320, height: 560 });
+  await expect(button(page, "Deny")).toBeInViewport({ ratio: 1 });
 });
 
 test("a row is marked while its last turn has failed, and the settings can be searched", async ({ page, stoa }) => {
