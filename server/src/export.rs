@@ -84,7 +84,7 @@ impl Document {
         let later = page.later;
         let pictures = match self {
             Self::Markdown => Pictures::new(),
-            Self::Html => draw_diagrams(page.messages.clone()).await?,
+            Self::Html => draw_diagrams(&page.messages).await?,
         };
         let render = move || {
             page.messages
@@ -128,11 +128,17 @@ impl Document {
 type Pictures = HashMap<String, String>;
 
 /// Draws the diagrams in these messages. One that cannot be drawn is left as its source.
-async fn draw_diagrams(mut messages: Vec<Message>) -> Result<Pictures> {
-    messages.retain(|message| message.role == Role::Assistant);
+async fn draw_diagrams(messages: &[Message]) -> Result<Pictures> {
+    let replies: Vec<String> = messages
+        .iter()
+        .filter(|message| message.role == Role::Assistant)
+        .map(|reply| reply.text.clone())
+        .collect();
     let find = move || -> Vec<String> {
-        let sources = |reply: &Message| diagram_sources(&reply.text);
-        messages.iter().flat_map(sources).collect()
+        replies
+            .iter()
+            .flat_map(|text| diagram_sources(text))
+            .collect()
     };
     let sources = tokio::task::spawn_blocking(find).await;
     let mut pictures = Pictures::new();

@@ -17,6 +17,24 @@ const MAX_CAPTION_LINES: usize = 10;
 /// Is added after the last line. If it does not come out as a record, a quote was left open.
 const END: &str = "\0";
 
+/// How a text is divided into cells.
+#[derive(Clone, Copy)]
+struct Dialect {
+    delimiter: u8,
+    /// Whether quotation marks enclose cells, or are plain text.
+    quoting: bool,
+}
+
+impl Dialect {
+    /// For tabs, this reads all of the text.
+    fn of(text: &str, delimiter: u8) -> Self {
+        Self {
+            delimiter,
+            quoting: delimiter != b'\t' || !has_stray_quote(text),
+        }
+    }
+}
+
 pub struct Sheet {
     pub caption: Vec<String>,
     /// A name for every column, which is empty where the header has none.
@@ -40,22 +58,25 @@ impl Sheet {
             return Err(errors::table_is_not_text());
         }
         let text = &*tighten(text);
-        let (delimiter, text) = declared_delimiter(text).unwrap_or_else(|| (sniff(text), text));
+        let (dialect, text) = match declared_delimiter(text) {
+            Some((delimiter, rest)) => (Dialect::of(rest, delimiter), rest),
+            None => (sniff(text), text),
+        };
         let mut sheet = Self {
             caption: Vec::new(),
             header: Vec::new(),
-            delimiter,
+            delimiter: dialect.delimiter,
             encoding: encoding.name(),
             cells: StringRecord::new(),
             bounds: vec![0],
         };
-        sheet.read(&format!("{text}\n{END}"))?;
+        sheet.read(&format!("{text}\n{END}"), dialect)?;
         Ok(sheet)
     }
 
-    fn read(&mut self, text: &str) -> Result<()> {
-        let captions = caption_count(text, self.delimiter);
-        for (index, record) in records(text, self.delimiter).enumerate() {
+    fn read(&mut self, text: &str, dialect: Dialect) -> Result<()> {
+        let captions = caption_count(text, dialect);
+        for (index, record) in records(text, dialect).enumerate() {
             if &record[0] == END {
                 break;
             }
@@ -107,10 +128,10 @@ impl Sheet {
 }
 
 /// The records that have something in them.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+fn records(text: &str, dialect: Dialect) -> impl Iterator<Item = StringRecord> {
     ReaderBuilder::new()
-        .delimiter(delimiter)
-        .quoting(delimiter != b'\t' || !has_stray_quote(text))
+        .delimiter(dialect.delimiter)
+        .quoting(dialect.quoting)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes())
@@ -164,21 +185,25 @@ fn declared_delimiter(text: &str) -> Option<(u8, &str)> {
     }
 }
 
-/// The delimiter that splits the most records into the same number of cells.
-fn sniff(text: &str) -> u8 {
-    let fit = |delimiter: &u8| {
-        let (count, width) = usual_width(text, *delimiter, StringRecord::len);
-        let sampled = records(text, *delimiter).take(SAMPLE_RECORDS).count();
+/// The dialect that splits the most records into the same number of cells.
+fn sniff(text: &str) -> Dialect {
+    let fit = |dialect: &Dialect| {
+        let (count, width) = usual_width(text, *dialect, StringRecord::len);
+        let sampled = records(text, *dialect).take(SAMPLE_RECORDS).count();
         // A comma in some cells of a file with one column divides nothing.
         let divides = width > 1 && count * 2 >= sampled;
-        (divides.then_some(count), !divides && *delimiter == b',')
+        (
+            divides.then_some(count),
+            !divides && dialect.delimiter == b',',
+        )
     };
-    DELIMITERS.into_iter().max_by_key(fit).unwrap_or(b',')
+    let dialects = DELIMITERS.map(|delimiter| Dialect::of(text, delimiter));
+    dialects.into_iter().max_by_key(fit).unwrap_or(dialects[0])
 }
 
 /// Among the first records of more than one cell, how many have the commonest width, and that width.
-fn usual_width(text: &str, delimiter: u8, width: fn(&StringRecord) -> usize) -> (usize, usize) {
-    let sample = records(text, delimiter).take(SAMPLE_RECORDS);
+fn usual_width(text: &str, dialect: Dialect, width: fn(&StringRecord) -> usize) -> (usize, usize) {
+    let sample = records(text, dialect).take(SAMPLE_RECORDS);
     let mut widths: Vec<_> = sample.map(|record| width(&record)).collect();
     widths.retain(|width| *width > 1);
     widths.sort_unstable();
@@ -187,14 +212,14 @@ fn usual_width(text: &str, delimiter: u8, width: fn(&StringRecord) -> usize) -> 
 }
 
 /// How many records stand above the header: those with one cell, in a table that has more.
-fn caption_count(text: &str, delimiter: u8) -> usize {
+fn caption_count(text: &str, dialect: Dialect) -> usize {
     let filled = |record: &StringRecord| filled_part(record).len();
     let is_caption = |record: &StringRecord| filled(record) == 1;
-    let (wide_records, _) = usual_width(text, delimiter, filled);
-    let count = records(text, delimiter).take_while(is_caption).count();
+    let (wide_records, _) = usual_width(text, dialect, filled);
+    let count = records(text, dialect).take_while(is_caption).count();
     // Numbers are data, so the line above them is the header.
     let are_numbers = |record: StringRecord| record.iter().all(|cell| cell.parse::<f64>().is_ok());
-    let is_above_data = records(text, delimiter).nth(count).is_some_and(are_numbers);
+    let is_above_data = records(text, dialect).nth(count).is_some_and(are_numbers);
     if count > MAX_CAPTION_LINES || wide_records < 2 || is_above_data {
         return 0;
     }
