@@ -37,6 +37,7 @@ mod lightbox;
 mod memory;
 mod palette;
 mod preferences;
+mod projects;
 mod routes;
 mod search;
 mod settings;
@@ -45,6 +46,7 @@ mod shortcuts;
 mod sidebar;
 mod skills;
 mod socket;
+mod terminal;
 mod ui;
 mod usage;
 

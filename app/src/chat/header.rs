@@ -12,7 +12,9 @@ use crate::{
 };
 
 /// The buttons that open the side panel. On a phone they are in the menu.
-const PANELS: [(Icon, &str, Tab); 4] = [
+const PANELS: [(Icon, &str, Tab); 6] = [
+    (icons::LuFileDiff, "Changes", Tab::Changes),
+    (icons::LuSquareTerminal, "Terminal", Tab::Terminal),
     (icons::LuTextSearch, "Outline and find", Tab::Outline),
     (icons::LuPackage, "Artefacts", Tab::Artefacts),
     (icons::LuFolderOpen, "Workspace files", Tab::Files),

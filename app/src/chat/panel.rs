@@ -1,11 +1,13 @@
 //! The side panel: files and previews, or a conversation's outline, status, context and tasks.
 
 use leptos::prelude::*;
-use stoa_model::{ContextBreakdown, PreviewSource, Status, Task};
+use stoa_model::{ContextBreakdown, Status, Task};
 
-use super::{Thread, api, artefacts::Artefacts, dock::task_line, header, outline::Outline};
+use super::{
+    Thread, api, dock::task_line, files, header, outline::Outline, processes, uncommitted,
+};
 use crate::{
-    files::{FileBrowser, PageFrame},
+    terminal,
     ui::{self, icons},
 };
 
@@ -15,6 +17,8 @@ pub enum Tab {
     Files,
     Outline,
     Artefacts,
+    Changes,
+    Terminal,
     /// The HTML of a code block, as a page.
     Preview,
 }
@@ -26,10 +30,12 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Some(Tab::Files) => "Files",
         Some(Tab::Outline) => "Outline",
         Some(Tab::Artefacts) => "Artefacts",
+        Some(Tab::Changes) => "Changes",
+        Some(Tab::Terminal) => "Terminal",
         Some(Tab::Preview) => "Preview",
         Some(Tab::Details) | None => "Details",
     };
-    let is_wide = move || matches!(tab.get(), Some(Tab::Files | Tab::Artefacts | Tab::Preview));
+    let is_wide = move || !matches!(tab.get(), Some(Tab::Details | Tab::Outline) | None);
     let is_full = RwSignal::new(false);
     let close = move || thread.panel.set(None);
     ui::close_on_back(close);
@@ -42,14 +48,13 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         ui::icon_button(glyph, label, move || is_full.update(|full| *full = !*full))
     };
     let content = move |tab| match tab {
-        Tab::Files => file_browser(thread),
+        Tab::Files => files::file_browser(thread),
         Tab::Outline => view! { <Outline thread /> }.into_any(),
         Tab::Details => view! { <Details thread /> }.into_any(),
-        Tab::Artefacts => artefacts(thread),
-        Tab::Preview => {
-            let source = Signal::derive(move || PreviewSource::Html(thread.previewed.get()));
-            view! { <PageFrame profile=thread.profile() source /> }.into_any()
-        }
+        Tab::Artefacts => files::artefacts(thread),
+        Tab::Changes => uncommitted::pane(thread),
+        Tab::Terminal => terminal::pane(thread.profile(), thread.id()),
+        Tab::Preview => files::preview(thread),
     };
     view! {
         <aside
@@ -68,22 +73,6 @@ pub fn Panel(thread: Thread) -> impl IntoView {
             {move || tab.get().map(|tab| ui::anew(move || content(tab)))}
         </aside>
     }
-}
-
-fn file_browser(thread: Thread) -> AnyView {
-    let choose = Callback::new(move |path| thread.file.set(path));
-    view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }.into_any()
-}
-
-/// The list of what the conversation produced, or the file that was chosen in it.
-fn artefacts(thread: Thread) -> AnyView {
-    let has_file = move || thread.file.with(Option::is_some);
-    view! {
-        <ui::Show when=has_file fallback=move || view! { <Artefacts thread /> }>
-            {file_browser(thread)}
-        </ui::Show>
-    }
-    .into_any()
 }
 
 #[component]
@@ -128,6 +117,7 @@ fn Details(thread: Thread) -> impl IntoView {
                     move || header::start_task(thread),
                 )}
             </section>
+            {processes::section(thread)}
         </div>
     }
 }

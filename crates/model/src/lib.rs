@@ -14,10 +14,13 @@ mod knowledge;
 mod listing;
 mod message;
 mod profile;
+mod projects;
+mod review;
 mod search;
 mod sentence;
 mod settings;
 mod socket;
+mod terminal;
 mod usage;
 mod writes;
 
@@ -34,10 +37,13 @@ pub use knowledge::*;
 pub use listing::*;
 pub use message::*;
 pub use profile::*;
+pub use projects::*;
+pub use review::*;
 pub use search::*;
 pub use sentence::*;
 pub use settings::*;
 pub use socket::*;
+pub use terminal::*;
 pub use usage::*;
 pub use writes::*;
 

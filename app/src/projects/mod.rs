@@ -1,0 +1,1 @@
+//! Choosing the directory that a conversation works in.

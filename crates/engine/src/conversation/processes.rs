@@ -1,0 +1,1 @@
+//! The background processes that the agent has started.

@@ -1,0 +1,1 @@
+//! The uncommitted changes of a conversation's repository: staging, discarding and committing.

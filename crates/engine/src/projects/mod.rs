@@ -1,0 +1,1 @@
+//! The directories that a conversation can work in.

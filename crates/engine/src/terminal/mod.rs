@@ -1,0 +1,1 @@
+//! Shells in pseudo-terminals, which outlive the tabs that show them.

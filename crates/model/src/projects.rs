@@ -1,0 +1,1 @@
+//! Directories to work in, and the state of their repositories.

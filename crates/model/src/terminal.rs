@@ -1,0 +1,1 @@
+//! The terminal, and the processes that the agent runs.
