@@ -22,6 +22,7 @@ use crate::{
     jobs::JobsPage,
     lightbox::Lightbox,
     memory::MemoryPage,
+    projects,
     search::SearchPage,
     settings::{ProfilesPage, SettingsPage},
     setup::FirstRun,
@@ -73,6 +74,7 @@ fn build(part: Part) -> AnyView {
         Part::Logs => LogsPage().into_any(),
         Part::BulkBar(selecting) => view! { <BulkBar selecting /> }.into_any(),
         Part::Lightbox(picture) => view! { <Lightbox picture /> }.into_any(),
+        Part::Chat(LazyPart::DirectoryPicker(draft)) => projects::picker(*draft),
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
         Part::Chat(LazyPart::StagedWrites(thread)) => {
             view! { <StagedWrites thread=*thread /> }.into_any()

@@ -50,6 +50,7 @@ use crate::{
 /// A piece of the chat that is seldom shown, so its code is fetched only when it is needed.
 #[derive(Clone)]
 pub enum LazyPart {
+    DirectoryPicker(Box<Draft>),
     FirstRun(ProfileName),
     /// The message to edit, and whether it is still being edited.
     MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),

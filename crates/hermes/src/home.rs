@@ -134,6 +134,23 @@ impl Home {
             .filter_map(|name| fs::canonicalize(self.path.join(name)).ok())
     }
 
+    /// The folder of MEMORY.md and USER.md.
+    pub fn memory_folder(&self) -> PathBuf {
+        self.path.join("memories")
+    }
+
+    /// Takes the lock under which Hermes changes a memory file. It is held until it is dropped.
+    pub fn lock_memory(&self, file_name: &str) -> io::Result<fs::File> {
+        let lock = crate::private::open(&self.memory_folder().join(format!("{file_name}.lock")))?;
+        lock.lock()?;
+        Ok(lock)
+    }
+
+    /// The folder of the profile's own skills.
+    pub fn skills_folder(&self) -> PathBuf {
+        self.path.join("skills")
+    }
+
     /// Where Hermes' tools leave the pictures and sounds that they make.
     pub fn media_folders(&self) -> [PathBuf; 4] {
         ["cache", "image_cache", "audio_cache", "browser_screenshots"]

@@ -24,6 +24,8 @@ def install() -> None:
         end=lambda params: hermes.end_session(params["stored_id"], params["reason"]),
         await_titles=lambda _: live.await_titles(TITLE_SECONDS),
         rewind=_rewind,
+        restore_rows=_restore_rows,
+        forget_skills=lambda _: hermes.forget_skills_prompt(clear_snapshot=True),
         branch=_branch,
         import_session=_import_session,
     )
@@ -74,6 +76,15 @@ def _rewind(params: Json) -> None:
     if params["row"] not in later:
         raise rpc.Refusal(rpc.CONFLICT, "that message is no longer in the agent's context")
     rpc.call("command.dispatch", session_id=session.live_id, name="undo", arg=str(len(later)))
+
+
+def _restore_rows(params: Json) -> None:
+    """Brings back what a rewind undid, if the history still ends where that left it."""
+    session = rpc.claimed_session_of(params)
+    active = storage.messages(session.stored_id, include_inactive=False)
+    if max((row["id"] for row in active), default=0) != params["after"]:
+        raise rpc.Refusal(rpc.CONFLICT, "the conversation has gone on since the rewind")
+    storage.restore_rows(session.stored_id, params["rows"])
 
 
 def _branch(params: Json) -> Json:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import sqlite3
+import threading
 import traceback
 from collections.abc import Callable
 
@@ -12,6 +13,11 @@ from . import handshake, rpc, sessions
 from .rpc import Json
 
 LOCK_SECONDS = 15
+# Longer than Stoa allows a snapshot to take.
+SNAPSHOT_SECONDS = 60
+
+# For each session whose first tool waits for a snapshot, what lets it go on.
+_held_tools: dict[str, threading.Event] = {}
 
 
 def install() -> None:
@@ -19,6 +25,7 @@ def install() -> None:
         follow_history=_follow_history,
         prepare_turn=_prepare,
         await_queue=lambda params: rpc.session_of(params).wait_until_queue_is_done(),
+        release_tools=_release_tools,
         compress=_compress,
         stop_compression=lambda params: rpc.session_of(params).stop_compression(),
     )
@@ -63,7 +70,8 @@ def _check_writable() -> None:
 def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
     stored_id, cwd = session.stored_id, session.cwd
     session.accept_steers()
-    result = run()
+    with session.before_first_tool(functools.partial(_hold_tools, session)):
+        result = run()
     try:
         cwd = sessions.keep_cwd(session, stored_id, cwd)
     except Exception:  # The reply matters more than its footer.
@@ -76,6 +84,19 @@ def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
     }
     hermes.emit("stoa.turn_report", session.live_id, report)
     return result
+
+
+def _hold_tools(session: live.LiveSession) -> None:
+    """Waits while Stoa takes a snapshot. A turn that calls no tool needs none, and no first token waits for one."""
+    released = _held_tools[session.live_id] = threading.Event()
+    hermes.emit("stoa.tools_held", session.live_id, {"cwd": session.cwd})
+    released.wait(SNAPSHOT_SECONDS)
+    del _held_tools[session.live_id]
+
+
+def _release_tools(params: Json) -> None:
+    if released := _held_tools.get(params["session_id"]):
+        released.set()
 
 
 def _compress(params: Json) -> Json:

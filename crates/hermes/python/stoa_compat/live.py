@@ -192,6 +192,23 @@ class LiveSession:
         if hermes.has("on_provider_error"):
             agent._invoke_api_request_error_hook = functools.partial(_note_provider_error, agent)
 
+    @contextlib.contextmanager
+    def before_first_tool(self, wait: Callable[[], None]) -> Iterator[None]:
+        """Calls `wait` once, just before the agent runs its first tool."""
+        agent = self.agent
+
+        def run_tools(*args: Any, **kwargs: Any) -> Any:
+            del agent._execute_tool_calls
+            wait()
+            return agent._execute_tool_calls(*args, **kwargs)
+
+        if hermes.has("run_tools"):
+            agent._execute_tool_calls = run_tools
+        try:
+            yield
+        finally:
+            vars(agent).pop("_execute_tool_calls", None)
+
     def is_exhausted(self, result: Result) -> bool:
         """Hermes takes a rate limit or an outage for an overflow when the provider words it like one."""
         status = vars(self.agent).pop("stoa_provider_status", None) or 0

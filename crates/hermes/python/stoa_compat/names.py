@@ -116,6 +116,8 @@ FEATURES = (
         {"user_turn_of": "agent.context_compressor:user_originated_turn_view"},
         since_0_21=True,
     ),
+    Feature("Reviewing what a turn changed", {"run_tools": "run_agent:AIAgent._execute_tool_calls"}),
+    Feature("Undoing a rewind", {"write_store": "store:_execute_write"}),
     Feature(
         "Branching and importing",
         {

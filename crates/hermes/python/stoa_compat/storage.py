@@ -1,5 +1,7 @@
 """Hermes' session store, which is a `SessionDB` up to 0.23.2 and a set of repositories after it."""
 
+import json
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,26 @@ def compact(session_id: str, rows: list[Row]) -> None:
     if _has_repositories():
         rows = [names.find(f"{MESSAGES}:NewMessage.from_live")(row) for row in rows]
     hermes.compact(session_id, rows)
+
+
+def restore_rows(session_id: str, rows: list[int]) -> None:
+    """Makes rows that were undone active again. It counts as a rewind, so that every reader looks again."""
+
+    def restore(connection: sqlite3.Connection) -> None:
+        connection.execute(
+            "UPDATE messages SET active = 1 WHERE session_id = ? AND id IN (SELECT value FROM json_each(?))",
+            (session_id, json.dumps(rows)),
+        )
+        connection.execute(
+            """UPDATE sessions SET rewind_count = coalesce(rewind_count, 0) + 1,
+                   (message_count, tool_call_count) = (
+                       SELECT count(*), total(iif(json_valid(tool_calls), json_array_length(tool_calls), 0))
+                       FROM messages WHERE session_id = :id AND active = 1)
+               WHERE id = :id""",
+            {"id": session_id},
+        )
+
+    hermes.write_store(restore)
 
 
 def import_session(exported: Row) -> list[str]:

@@ -55,6 +55,7 @@ events! {
         "error" => Error(Failure),
     }
     added {
+        "stoa.tools_held" => ToolsHeld(ToolsHeld),
         "stoa.turn_report" => TurnReport(TurnReport),
         "stoa.task_started" => TaskStarted(Subagent),
         "stoa.task_ended" => TaskEnded(Subagent),
@@ -117,6 +118,8 @@ objects! {
     /// Hermes has closed a session that it took to be abandoned.
     Reclaimed { session_id: String }
     Failure { message: String }
+    /// A turn is about to run its first tool, in this directory.
+    ToolsHeld { cwd: String }
     /// Where a turn ran, and what it left over. It comes just before the end of the turn.
     TurnReport { paths: WorkerPaths, cwd: String, exhausted: bool, unused_steer: Option<String> }
 }

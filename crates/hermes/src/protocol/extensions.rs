@@ -27,6 +27,9 @@ bind! {
     "stoa.attach_files": AttachFiles => Vec<AttachedFile>;
     "stoa.compress": CompressInPlace => methods::Compressed;
     "stoa.rewind": Rewind => Ignored;
+    "stoa.restore_rows": RestoreRows => Ignored;
+    "stoa.release_tools": ReleaseTools => Ignored;
+    "stoa.forget_skills": ForgetSkills => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
     "stoa.stop_task": StopTask => methods::Found;
     "stoa.create": Create => Created;
@@ -62,6 +65,9 @@ objects! {
     Release { session_id: String }
     AttachFiles { session_id: String, paths: Vec<PathBuf> }
     Rewind { session_id: String, row: i64 }
+    RestoreRows { session_id: String, after: i64, rows: Vec<i64> }
+    ReleaseTools { session_id: String }
+    ForgetSkills {}
     StartTask { session_id: String, text: String }
     StopTask { task_id: String }
     Create { source: String, title: Option<String> }

@@ -75,6 +75,14 @@ impl Reader<'_> {
         Ok(found)
     }
 
+    /// The ids of the rows that the agent would load as its history, in order.
+    pub fn context_rows(&self, lineage: &Lineage) -> Read<Vec<i64>> {
+        let query = "SELECT id FROM message WHERE session_id = ? AND active IS NOT 0 ORDER BY id";
+        let mut query = self.open.sql.prepare_cached(query)?;
+        let rows = query.query_map([lineage.tip()], |row| row.get(0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// How many rows the agent would load as its history.
     pub fn rows_in_context(&self, lineage: &Lineage) -> Read<u64> {
         let query = "SELECT count(*) FROM message WHERE session_id = ? AND active IS NOT 0";

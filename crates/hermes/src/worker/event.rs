@@ -19,6 +19,10 @@ pub enum SessionEvent {
     Started,
     Text(String),
     Reasoning(String),
+    /// The turn's first tool waits, in this directory, for [`Session::release_tools`].
+    ///
+    /// [`Session::release_tools`]: super::Session::release_tools
+    ToolsHeld(String),
     ToolStarted {
         id: String,
         call: ToolCall,
@@ -147,6 +151,7 @@ impl Translator {
                 task_ended(agent, result)
             }
             Event::Titled(_) => SessionEvent::Titled,
+            Event::ToolsHeld(held) => SessionEvent::ToolsHeld(held.cwd),
             Event::TurnReport(report) => {
                 self.report = Some(report);
                 return None;

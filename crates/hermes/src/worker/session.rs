@@ -239,6 +239,23 @@ impl Session {
             .map(drop)
     }
 
+    /// Brings back rows that were undone, provided that the history still ends with `after`.
+    pub async fn restore_rows(&self, after: i64, rows: Vec<i64>) -> Result<()> {
+        let restore = own::RestoreRows {
+            session_id: self.id(),
+            after,
+            rows,
+        };
+        self.worker.call(restore).await.map(drop)
+    }
+
+    /// Lets the turn run its first tool.
+    pub async fn release_tools(&self) -> Result<()> {
+        let session_id = self.id();
+        let release = own::ReleaseTools { session_id };
+        self.worker.call(release).await.map(drop)
+    }
+
     /// Compresses the history, and returns Hermes' account of what that saved.
     pub async fn compress(&self, focus: &str) -> Result<String> {
         let compress = methods::Compress {

@@ -138,6 +138,11 @@ impl Worker {
         self.call(own::ListDeletedSkills {}).await
     }
 
+    /// Has the worker read the skills again, after their files were changed from outside it.
+    pub async fn forget_skills(&self) -> Result<()> {
+        self.call(own::ForgetSkills {}).await.map(drop)
+    }
+
     pub async fn skill_files(&self, id: &str) -> Result<Vec<SkillFile>> {
         self.call(own::ReadSkill { id: id.to_owned() }).await
     }

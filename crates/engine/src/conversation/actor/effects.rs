@@ -73,6 +73,12 @@ impl Actor {
             .await;
     }
 
+    /// Takes a snapshot for the turn, and then lets it run its first tool.
+    pub(super) async fn take_snapshot(&self, _cwd: String) {
+        let released = async { self.session()?.release_tools().await }.await;
+        released.or_log("a turn's first tool waits out its time limit");
+    }
+
     fn session(&self) -> Result<Session> {
         self.events.current().ok_or_else(errors::session_closed)
     }

@@ -123,6 +123,7 @@ impl Actor {
                 self.note_output();
                 self.page.add_reasoning(text);
             }
+            SessionEvent::ToolsHeld(cwd) => self.take_snapshot(cwd).await,
             SessionEvent::ToolStarted { id, call } => {
                 // The mark that keeps a tool from running twice is stored before anything is shown.
                 self.apply_fact(Input::Agent(AgentEvent::ToolStarted)).await;
