@@ -13,6 +13,8 @@ stoa_model::errors! {
         "members see no files here yet. The owner must first set the working directory, in this \
          profile's settings, to a folder that is not a home folder, nor above one, nor Hermes' or \
          Stoa's own data.";
+    Forbidden directory_not_shared(path) =
+        "{path} is outside this profile's workspace, so only the owner is shown its files.";
     Forbidden path_is_private(path) =
         "{path} holds a Hermes home or Stoa's own data, which this page leaves alone.";
     Forbidden path_outside_workspace(path) = "{path} leads out of this profile's workspace.";

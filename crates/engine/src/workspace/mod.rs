@@ -1,6 +1,7 @@
 //! A profile's workspace, reached through a directory handle that no path or link can lead out of.
 
 mod changed;
+mod directories;
 mod errors;
 mod formats;
 mod git;
@@ -16,6 +17,7 @@ use std::{
 
 use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::{Work, changed_by};
+pub(crate) use directories::{directory_of, require_visible};
 pub(crate) use git::branch_at;
 pub use git::git_status;
 pub use reading::{Download, download, file, folder, table};
@@ -146,7 +148,7 @@ impl Workspace {
 }
 
 /// Where the Hermes homes and Stoa's own data really are.
-fn private_paths(settings: &Settings) -> Vec<PathBuf> {
+pub(crate) fn private_paths(settings: &Settings) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for name in settings.root.profiles() {
         if let Ok(home) = settings.root.resolve(&name) {

@@ -17,7 +17,7 @@ use crate::{accounts::Owner, profile::Profile, scope::Grant};
 const HOME_PARENTS: [&str; 2] = ["/home", "/Users"];
 const ADMINISTRATORS_HOMES: [&str; 2] = ["/root", "/var/root"];
 /// The folder that Hermes makes in a profile for the agent's work.
-const OWN_WORKSPACE: &str = "workspace";
+pub(super) const OWN_WORKSPACE: &str = "workspace";
 
 /// The profiles whose members see no files until the owner chooses another working directory.
 pub async fn hidden_from_members(owner: &Owner) -> Result<Vec<ProfileName>> {
