@@ -32,6 +32,8 @@ mod profiles;
 mod projects;
 mod reading;
 mod released;
+mod review;
+mod rewind;
 mod search;
 mod settings;
 mod setup;

@@ -38,6 +38,7 @@ mod memory;
 mod palette;
 mod preferences;
 mod projects;
+mod review;
 mod routes;
 mod search;
 mod settings;

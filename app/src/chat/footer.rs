@@ -1,28 +1,10 @@
-//! What ends a turn: the files that it changed, and when, how long and where it ran.
+//! A turn's footer: when, how long and where it ran.
 
 use leptos::prelude::*;
 use stoa_model::{Footer, Message, MessageId, Notice, Role, Timestamp};
 
 use super::{Thread, rows::Row};
-use crate::ui::{self, icons};
-
-pub fn changed_files(thread: Thread, paths: Vec<String>) -> Option<AnyView> {
-    if paths.is_empty() {
-        return None;
-    }
-    let title = format!("Changed {}", ui::count(paths.len(), "file"));
-    let item = |path: String| {
-        let label = path.clone();
-        ui::menu_item(icons::LuFile, label, move || thread.show_file(path.clone()))
-    };
-    let card = view! {
-        <div class="card changed">
-            <strong>{title}</strong>
-            <div class="paths">{paths.into_iter().map(item).collect_view()}</div>
-        </div>
-    };
-    Some(card.into_any())
-}
+use crate::ui;
 
 /// When the turn that ends with the row `key` ended, and when it began if that is shown.
 fn times(rows: &[Row], key: MessageId) -> Option<(Option<Timestamp>, Timestamp)> {

@@ -34,6 +34,14 @@ fn toggle(thread: Thread, tab: Tab) {
     thread.panel.set((!is_open).then_some(tab));
 }
 
+/// Hides a tab's button from those who may not use the tab.
+fn guarded(tab: Tab, button: AnyView) -> AnyView {
+    match tab {
+        Tab::Terminal => ui::needs(ui::Access::Manage, button),
+        _ => button,
+    }
+}
+
 #[component]
 pub fn Header(thread: Thread) -> impl IntoView {
     Effect::new(move || {
@@ -47,7 +55,7 @@ pub fn Header(thread: Thread) -> impl IntoView {
     });
     let marks = Marks::of(thread);
     let button =
-        move |(glyph, label, tab)| ui::icon_button(glyph, label, move || toggle(thread, tab));
+        move |(glyph, label, tab)| guarded(tab, ui::icon_button(glyph, label, move || toggle(thread, tab)));
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {marks.archived_chip()}
@@ -64,7 +72,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
         thread.profile(),
         escape(thread.id().as_str())
     ));
-    let panel = |(glyph, label, tab)| ui::menu_item(glyph, label, move || toggle(thread, tab));
+    let panel = |(glyph, label, tab)| guarded(tab, ui::menu_item(glyph, label, move || toggle(thread, tab)));
     let export = move |label, format| ui::download_item(label, export_href(thread, format));
     view! {
         <details class="menu">
@@ -138,7 +146,7 @@ fn undo(thread: Thread) {
     Dialog::new("Undo the last turn?", "Undo", undo)
         .text(
             "The reply goes, and your message returns to the composer. \
-             What its tools did stays done.",
+             What its tools did stays done. To take that back too, use “Rewind to here” on your message.",
         )
         .open(thread.frame);
 }

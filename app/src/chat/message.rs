@@ -1,12 +1,13 @@
 //! What the user and the agent said.
 
 use leptos::prelude::*;
-use stoa_model::{Attachment, Message, MessageId, Notice, Role};
+use stoa_model::{Attachment, Message, MessageId, Notice, RewindPoint, Role};
 
 use super::{
     LazyPart, ShowLazy, Thread,
     block::Block,
-    footer::{changed_files, turn_details},
+    card,
+    footer::turn_details,
     notice::{notice, offers_retry},
     rows::Row,
     runs,
@@ -43,6 +44,8 @@ pub fn MessageRow(thread: Thread, row: Row, show_lazy: ShowLazy) -> impl IntoVie
         >
             {toggle}
             {move || (!is_folded.get()).then(|| untrack(&body))}
+            // A reply has its card above its footer. A turn that was cut short may end on a tool.
+            {move || (role != Role::Assistant || is_folded.get()).then(|| card::of(thread, message))}
         </article>
     }
 }
@@ -59,6 +62,9 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>, show_lazy: ShowLazy) 
     let text = move || message.with(|message| message.text.clone());
     let can_edit = move || message.with(|message| message.editable) && !thread.running.get();
     let steered = message.with_untracked(|message| message.notice == Some(Notice::Steer));
+    let id = move || message.with(|message| message.id);
+    let can_rewind = move || !steered && id().row().is_some() && !thread.running.get();
+    let rewind = move || thread.preview_rewind(RewindPoint::Message(untrack(id)));
     let warnings = move || {
         let lines = message.with(|message| message.warnings.join("\n"));
         (!lines.is_empty())
@@ -79,6 +85,12 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>, show_lazy: ShowLazy) 
                         {ui::needs(
                             ui::Access::Chat,
                             ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
+                        )}
+                    </ui::Show>
+                    <ui::Show when=can_rewind>
+                        {ui::needs(
+                            ui::Access::Chat,
+                            ui::icon_button(icons::LuUndo2, "Rewind to here", rewind),
                         )}
                     </ui::Show>
                 </div>
@@ -196,7 +208,7 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
                 children=|(_, html)| view! { <Block html /> }
             />
         </div>
-        {move || footer.get().and_then(|footer| changed_files(thread, footer.changed))}
+        {card::of(thread, message)}
         <div class="after">
             {move || footer.get().map(|footer| turn_details(thread, key, footer))}
             <div class="actions">

@@ -2,7 +2,7 @@
 
 use icondata_core::Icon;
 use leptos::prelude::*;
-use stoa_model::{Attachment, Message, MessageId, Notice, Role, TakenBack};
+use stoa_model::{Attachment, Message, MessageId, Notice, RewindPoint, Role, TakenBack};
 
 use super::{Thread, message::attachments};
 use crate::ui::{self, icons};
@@ -13,6 +13,7 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         text,
         blocks,
         notice,
+        args,
         attachments: attached,
         ..
     } = message;
@@ -50,10 +51,18 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         .into_any(),
         Some(Notice::Info | Notice::Steer) | None => view! {
             <p class="info literal muted small">{text}</p>
+            {args.get("rewind").and_then(|rewind| undo_button(thread, rewind))}
             {retry_button(thread, id, "button quiet needs-chat again", "Answer again")}
         }
         .into_any(),
     }
+}
+
+/// The button under the notice that a rewind leaves.
+fn undo_button(thread: Thread, rewind: &str) -> Option<AnyView> {
+    let point = RewindPoint::Rewind(rewind.parse().ok()?);
+    let preview = move || thread.preview_rewind(point);
+    Some(ui::button("button quiet needs-chat again", "Undo the rewind", preview))
 }
 
 /// Whether this is the message at which the last turn can be run again: its reply, its failure, or

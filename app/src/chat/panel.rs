@@ -1,10 +1,10 @@
-//! The side panel: files and previews, or a conversation's outline, status, context and tasks.
+//! The side panel, which shows one tab at a time, and its tab of status, context and tasks.
 
 use leptos::prelude::*;
-use stoa_model::{ContextBreakdown, Status, Task};
+use stoa_model::{ContextBreakdown, RewindPoint, Status, Task};
 
 use super::{
-    Thread, api, dock::task_line, files, header, outline::Outline, processes, uncommitted,
+    Thread, api, changes, dock::task_line, files, header, outline::Outline, processes, rewind,
 };
 use crate::{
     terminal,
@@ -18,6 +18,8 @@ pub enum Tab {
     Outline,
     Artefacts,
     Changes,
+    /// The preview of a rewind, or of the undoing of one.
+    Rewind(RewindPoint),
     Terminal,
     /// The HTML of a code block, as a page.
     Preview,
@@ -31,6 +33,8 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Some(Tab::Outline) => "Outline",
         Some(Tab::Artefacts) => "Artefacts",
         Some(Tab::Changes) => "Changes",
+        Some(Tab::Rewind(RewindPoint::Message(_))) => "Rewind",
+        Some(Tab::Rewind(RewindPoint::Rewind(_))) => "Undo the rewind",
         Some(Tab::Terminal) => "Terminal",
         Some(Tab::Preview) => "Preview",
         Some(Tab::Details) | None => "Details",
@@ -52,7 +56,8 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Tab::Outline => view! { <Outline thread /> }.into_any(),
         Tab::Details => view! { <Details thread /> }.into_any(),
         Tab::Artefacts => files::artefacts(thread),
-        Tab::Changes => uncommitted::pane(thread),
+        Tab::Changes => changes::pane(thread),
+        Tab::Rewind(point) => rewind::pane(thread, point),
         Tab::Terminal => terminal::pane(thread.profile(), thread.id()),
         Tab::Preview => files::preview(thread),
     };

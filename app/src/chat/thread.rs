@@ -3,11 +3,12 @@
 use leptos::{ev, prelude::*, task::spawn_local};
 use stoa_model::{
     Access, Activity, ConversationId, ErrorCode, Event, Message, MessageId, Origin, ProfileName,
-    Role, Transcript,
+    RewindPoint, Role, Transcript,
 };
 
 use super::{
     api,
+    changes::Range,
     panel::Tab,
     rows::{self, Row},
     runs::{self, Run},
@@ -47,6 +48,8 @@ pub struct Thread {
     pub sought: StoredValue<String>,
     /// The file that the panel shows.
     pub file: RwSignal<Option<String>>,
+    /// The changes that the panel shows.
+    pub range: RwSignal<Range>,
     /// The HTML of the code block that the panel previews.
     pub previewed: RwSignal<String>,
     /// Fires whenever something was stored.
@@ -88,6 +91,7 @@ impl Thread {
             target: RwSignal::new(target),
             sought: StoredValue::default(),
             file: RwSignal::new(None),
+            range: RwSignal::new(Range::LastTurn),
             previewed: RwSignal::default(),
             stored: Trigger::new(),
             cut: Trigger::new(),
@@ -109,6 +113,10 @@ impl Thread {
 
     pub fn may_chat(self) -> bool {
         untrack(|| self.frame.access(&self.profile())) >= Access::Chat
+    }
+
+    pub fn preview_rewind(self, point: RewindPoint) {
+        self.panel.set(Some(Tab::Rewind(point)));
     }
 
     /// Whether the conversation's page has been left.

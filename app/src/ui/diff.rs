@@ -1,7 +1,44 @@
 //! A diff with word-level marks, in which nothing invisible stays so.
 
 use leptos::prelude::*;
-use stoa_model::{DiffLine, DiffSpan, FileDiff, LineChange};
+use stoa_model::{
+    ChangeStatus, ChangedFile, DiffLine, DiffSpan, FileDiff, LineChange, LineCounts,
+};
+
+/// A changed file's path, with what became of it and its counts of lines.
+pub fn heading(file: &ChangedFile) -> AnyView {
+    let name = super::file_name(&file.path).to_owned();
+    let folder = file.path.strip_suffix(&name).unwrap_or_default().to_owned();
+    let status = match file.status {
+        ChangeStatus::Added => "New",
+        ChangeStatus::Modified => "",
+        ChangeStatus::Deleted => "Deleted",
+    };
+    let lines = LineCounts {
+        added: file.added,
+        removed: file.removed,
+    };
+    view! {
+        <span class="file-path" title=file.path.clone()>
+            <span class="muted">{folder}</span>
+            <span>{name}</span>
+        </span>
+        <span class="file-status">{status}</span>
+        {counts(lines)}
+    }
+    .into_any()
+}
+
+/// The lines added and removed. A count of zero is left out.
+pub fn counts(LineCounts { added, removed }: LineCounts) -> AnyView {
+    view! {
+        <span class="counts">
+            <span class="good">{(added > 0).then(|| format!("+{added}"))}</span>
+            <span class="bad">{(removed > 0).then(|| format!(" −{removed}"))}</span>
+        </span>
+    }
+    .into_any()
+}
 
 /// The diffs of several files, for a dialog.
 pub fn files(diffs: Vec<FileDiff>) -> ViewFn {

@@ -1,4 +1,4 @@
-//! Keeps Stoa's own data, its rows and its uploads, with the home that it belongs to.
+//! Keeps Stoa's own data, its rows, uploads and snapshots, with the home that it belongs to.
 //!
 //! The data follows a home and not its name, whether the name was changed here or in a terminal.
 
@@ -7,7 +7,7 @@ use std::{fs, io, path::PathBuf};
 use stoa_hermes::Logged;
 use stoa_model::Result;
 
-use crate::{Engine, profile::Profile};
+use crate::{Engine, profile::Profile, review};
 
 /// Matches what is stored under the profile's name to the home that now has that name. Blocks.
 pub(crate) fn adopt_stored_data(profile: &Profile) -> Result<()> {
@@ -34,6 +34,8 @@ pub(crate) fn adopt_stored_data(profile: &Profile) -> Result<()> {
 pub(crate) fn delete_stored_data(profile: &Profile) -> Result<()> {
     let uploads = uploads_folder(&profile.engine, profile.name().as_str());
     ignore_missing(fs::remove_dir_all(uploads)).or_log("a deleted profile's uploads were left");
+    let snapshots = review::folder(&profile.engine, profile.name().as_str());
+    ignore_missing(fs::remove_dir_all(snapshots)).or_log("a deleted profile's snapshots were left");
     profile.store().forget_profile()?;
     profile.engine.announce_access();
     Ok(())
@@ -77,6 +79,8 @@ fn move_data(profile: &Profile, from: &str, to: &str) -> Result<()> {
     let engine = &profile.engine;
     let moved = fs::rename(uploads_folder(engine, from), uploads_folder(engine, to));
     ignore_missing(moved).or_log("uploads did not follow their profile");
+    let moved = fs::rename(review::folder(engine, from), review::folder(engine, to));
+    ignore_missing(moved).or_log("snapshots did not follow their profile");
     profile.store().move_rows(from, to)?;
     engine.announce_access();
     Ok(())

@@ -11,6 +11,7 @@ use crate::{
 const MAX_KEY_BYTES: usize = 256;
 
 /// A request's idempotency key, with a digest of what it asks for.
+#[derive(Clone)]
 pub(crate) struct Keyed {
     pub key: String,
     digest: String,
@@ -25,6 +26,10 @@ impl Keyed {
             key,
             digest: digest(what),
         })
+    }
+
+    pub fn digest(&self) -> &str {
+        &self.digest
     }
 
     pub fn receipt(&self, reply: &Submitted) -> Receipt {

@@ -41,6 +41,7 @@ pub mod overview;
 mod pins;
 pub mod profiles;
 pub mod projects;
+mod review;
 pub mod search;
 pub mod settings;
 mod submit;
@@ -72,6 +73,7 @@ use crate::{
     installation::Installation,
     limits::Load,
     profile::ProfileMemory,
+    review::Snapshots,
     store::Store,
     supervisor::WorkerPool,
     workspace::previews::Previews,
@@ -116,6 +118,7 @@ struct Shared {
     changes: broadcast::Sender<(ProfileName, Topic)>,
     telegram: TelegramState,
     previews: Previews,
+    snapshots: Snapshots,
 }
 
 impl Engine {
@@ -141,6 +144,7 @@ impl Engine {
             changes: broadcast::Sender::new(256),
             telegram: TelegramState::default(),
             previews: Previews::default(),
+            snapshots: Snapshots::default(),
             settings,
         })))
     }

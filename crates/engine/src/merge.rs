@@ -18,6 +18,12 @@ pub fn lines(base: &str, mine: &str, theirs: &str) -> String {
     merged
 }
 
+/// The same, with every byte kept as it is. `None` if the changes overlap.
+pub fn exactly(base: &str, mine: &str, theirs: &str) -> Option<String> {
+    let merge = TextMerge::from_lines(base, mine, theirs);
+    (!merge.is_conflicted()).then(|| merge.to_string())
+}
+
 /// Ends every line with `\n`, as a browser's text area does. Otherwise a line would differ from
 /// itself with another ending, or with none.
 fn whole_lines(text: &str) -> String {

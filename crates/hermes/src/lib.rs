@@ -51,7 +51,8 @@ fn source_of(channel: stoa_model::Channel) -> &'static str {
     }
 }
 
-fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
+/// A moment, as Hermes stores it.
+pub fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
     time.duration_since(std::time::UNIX_EPOCH)
         .unwrap_or_default()
         .as_secs_f64()

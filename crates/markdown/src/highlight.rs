@@ -29,6 +29,13 @@ const COLOURS: [(&str, &str); 11] = [
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
+/// A piece of a line that has one colour.
+pub struct Run {
+    /// The colour's class, which is empty for plain text.
+    pub class: &'static str,
+    pub text: String,
+}
+
 /// Highlights a source file, whose language is told by its name or its first line. `None` if the
 /// language is unknown or the file too long.
 pub fn source_file(file_name: &str, text: &str) -> Option<String> {
@@ -47,7 +54,12 @@ pub fn source_file(file_name: &str, text: &str) -> Option<String> {
 
 /// Balanced HTML for each line, without its end.
 fn source_lines(file_name: &str, text: &str) -> Option<Vec<String>> {
-    let text = text.trim_start_matches('\u{feff}');
+    let lines = source_runs(file_name, text.trim_start_matches('\u{feff}'))?;
+    Some(lines.iter().map(|runs| line_html(runs)).collect())
+}
+
+/// The coloured runs of each line of a source file. `None` as for [`source_file`].
+pub fn source_runs(file_name: &str, text: &str) -> Option<Vec<Vec<Run>>> {
     let name = file_name.rsplit('/').next().unwrap_or_default();
     let first_line = text.lines().next().unwrap_or_default();
     let first_line = &first_line[..first_line.floor_char_boundary(MAX_LINE_BYTES)];
@@ -68,14 +80,15 @@ pub fn fence(language: &str, code: &str, deadline: Deadline) -> Option<String> {
         "shell" | "console" => "sh",
         other => other,
     };
-    let mut html = lines(SYNTAXES.find_syntax_by_token(language)?, code, deadline)?.join("\n");
+    let lines = lines(SYNTAXES.find_syntax_by_token(language)?, code, deadline)?;
+    let mut html = Vec::from_iter(lines.iter().map(|runs| line_html(runs))).join("\n");
     if code.ends_with('\n') {
         html.push('\n');
     }
     Some(html)
 }
 
-fn lines(syntax: &SyntaxReference, text: &str, deadline: Deadline) -> Option<Vec<String>> {
+fn lines(syntax: &SyntaxReference, text: &str, deadline: Deadline) -> Option<Vec<Vec<Run>>> {
     if text.len() > MAX_BYTES {
         return None;
     }
@@ -86,18 +99,19 @@ fn lines(syntax: &SyntaxReference, text: &str, deadline: Deadline) -> Option<Vec
         if deadline.has_passed() {
             return None;
         }
-        lines.push(line_html(line, &mut parser, &mut scopes)?);
+        lines.push(line_runs(line, &mut parser, &mut scopes)?);
     }
     Some(lines)
 }
 
-fn line_html(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Option<String> {
+fn line_runs(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Option<Vec<Run>> {
     if line.len() > MAX_LINE_BYTES {
-        return Some(escape(line));
+        let text = line.to_owned();
+        return Some(vec![Run { class: "", text }]);
     }
     let line = format!("{line}\n");
     let changes = parser.parse_line(&line, &SYNTAXES).ok()?;
-    let mut runs = Vec::<(&str, String)>::new();
+    let mut runs = Vec::<Run>::new();
     for (text, change) in ScopeRegionIterator::new(&changes, &line) {
         scopes.apply(change).ok()?;
         let text = text.trim_end_matches('\n');
@@ -106,15 +120,22 @@ fn line_html(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Op
         }
         let class = class_of(scopes);
         match runs.last_mut() {
-            Some((last, run)) if *last == class => run.push_str(text),
-            _ => runs.push((class, text.to_owned())),
+            Some(last) if last.class == class => last.text.push_str(text),
+            _ => runs.push(Run {
+                class,
+                text: text.to_owned(),
+            }),
         }
     }
-    let html = |(class, run): (&str, String)| match class {
-        "" => escape(&run),
-        _ => format!("<span class=\"{class}\">{}</span>", escape(&run)),
+    Some(runs)
+}
+
+fn line_html(runs: &[Run]) -> String {
+    let html = |Run { class, text }: &Run| match *class {
+        "" => escape(text),
+        _ => format!("<span class=\"{class}\">{}</span>", escape(text)),
     };
-    Some(runs.into_iter().map(html).collect())
+    runs.iter().map(html).collect()
 }
 
 /// The class of the innermost scope that has one.

@@ -24,7 +24,7 @@ mod tests;
 use std::collections::HashSet;
 
 pub use code::diff;
-pub use highlight::source_file;
+pub use highlight::{Run, source_file, source_runs};
 pub use stream::Stream;
 pub use terminal::terminal;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Args, ConversationId, MessageId, Sentence, Timestamp, WriteId};
+use crate::{Args, ChangeCard, ConversationId, MessageId, Sentence, Timestamp, WriteId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +53,9 @@ pub struct Message {
     pub args: Args,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footer: Option<Footer>,
+    /// On the last message of a turn that called a tool, what the turn changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Box<ChangeCard>>,
     /// Whether it is a user's message that is still in the agent's context, so that it can be
     /// undone or edited.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -5,6 +5,7 @@
 
 mod actor;
 mod artefacts;
+mod changes;
 mod client;
 mod context;
 mod create;
@@ -17,6 +18,7 @@ mod processes;
 mod recovery;
 mod render;
 mod revise;
+mod rewind;
 mod send;
 mod session;
 mod subscription;

@@ -13,6 +13,7 @@ use crate::{
     errors,
     live::Mail,
     machine::Operation,
+    review,
     scope::{Chat, Level},
     uploads,
 };
@@ -224,7 +225,9 @@ fn forget(client: &Client) -> Result<()> {
     for attachment in store.own_uploads(client.id())? {
         uploads::remove(&client.profile, &attachment);
     }
-    store.forget(client.id())
+    store.forget(client.id())?;
+    review::prune(&client.profile).or_log("a deleted conversation's snapshots stay for now");
+    Ok(())
 }
 
 fn mark_read(client: &Client) -> Result<()> {

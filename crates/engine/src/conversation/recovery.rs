@@ -12,6 +12,8 @@ use crate::{
 
 /// Gives each conversation what the last run left of it.
 pub(crate) async fn recover(caller: &Caller) -> Result<()> {
+    // A queued message must not run on files that are half rewound.
+    super::rewind::recover(caller).await?;
     for (profile, id) in caller
         .engine
         .stored(Store::unfinished_conversations)

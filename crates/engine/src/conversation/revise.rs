@@ -185,6 +185,15 @@ impl Client {
         self.blocking(move |this| this.stored_target(point)).await
     }
 
+    /// One of the user's messages, as it returns to the composer. Blocks.
+    pub(super) fn as_taken_back(&self, message: MessageId) -> Result<TakenBack> {
+        let target = self.stored_target(Point::At(message))?;
+        Ok(TakenBack {
+            text: target.typed,
+            attachments: target.attachments,
+        })
+    }
+
     fn stored_target(&self, point: Point) -> Result<Target> {
         let (mut rows, last_row) = self.state(|db, summary| {
             let lineage = &summary.lineage;
@@ -244,7 +253,7 @@ impl Client {
         }
     }
 
-    async fn user_row(&self, row: i64) -> Result<Option<UserRow>> {
+    pub(super) async fn user_row(&self, row: i64) -> Result<Option<UserRow>> {
         self.read(move |db, summary| Ok(db.user_rows(&summary.lineage, row..=row, 1)?.pop()))
             .await
     }

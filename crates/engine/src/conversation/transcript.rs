@@ -149,8 +149,15 @@ impl Client {
         let mut footers = store.footers(self.id(), &rows)?;
         let mut attachments = store.attachments(self.id(), &rows)?;
         let mut notes = store.notes(self.id(), &rows)?.into_iter().peekable();
+        let mut stored = page.messages;
+        for turn in store.cards(self.id(), &rows)? {
+            let last = stored.iter_mut().rfind(|(row, _)| turn.rows.contains(row));
+            if let Some((_, message)) = last {
+                message.changes = Some(turn.card.shown().into());
+            }
+        }
         let mut messages = Vec::new();
-        for (row, mut message) in page.messages {
+        for (row, mut message) in stored {
             while let Some(note) = notes.next_if(|note| note.row < row) {
                 messages.push(note.message);
             }

@@ -19,8 +19,10 @@ pub struct ConversationMeta {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 9] = [
+pub(super) const TABLES: [&str; 11] = [
     "bindings",
+    "changes",
+    "rewound_notes",
     "conversations",
     "sends",
     "notes",

@@ -23,6 +23,21 @@ pub fn decode<Value: Format>(row: &rusqlite::Row, column: usize) -> rusqlite::Re
     super::from_json(row, column).map(|Reading(value)| value)
 }
 
+/// For `#[serde(with = "stored")]`, on a field of a type that is itself stored.
+pub mod stored {
+    use serde::{Deserializer, Serializer};
+
+    use super::Format;
+
+    pub fn serialize<To: Serializer>(value: &impl Format, to: To) -> Result<To::Ok, To::Error> {
+        value.write(to)
+    }
+
+    pub fn deserialize<'de, Value: Format, From: Deserializer<'de>>(from: From) -> Result<Value, From::Error> {
+        Value::read(from)
+    }
+}
+
 #[derive(Serialize)]
 #[serde(bound = "")]
 struct Writing<'a, Value: Format>(#[serde(serialize_with = "write_borrowed")] &'a Value);
@@ -229,12 +244,18 @@ mod tests {
         encode(&value)
     }
 
+    fn as_written<Value: Serialize + serde::de::DeserializeOwned>(json: &str) -> String {
+        crate::store::to_json(&serde_json::from_str::<Value>(json).unwrap())
+    }
+
     #[test]
     fn every_golden_value_is_read_and_written_back_unchanged() {
         for line in include_str!("formats.golden").lines() {
             let (name, json) = line.split_once(' ').unwrap();
             let written = match name {
                 "attachments" => read_and_write::<Vec<Attachment>>(json),
+                "card" => as_written::<crate::review::Card>(json),
+                "changes" => as_written::<crate::review::Record>(json),
                 "cause" => read_and_write::<Sentence>(json),
                 "decision" => read_and_write::<Decision>(json),
                 "footer" => read_and_write::<Footer>(json),

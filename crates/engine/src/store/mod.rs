@@ -2,6 +2,7 @@
 
 mod audit;
 mod bindings;
+mod changes;
 mod conversations;
 mod devices;
 mod formats;
@@ -19,6 +20,7 @@ mod usage;
 use std::path::Path;
 
 pub use conversations::ConversationMeta;
+pub use formats::stored;
 pub use notes::Note;
 pub use outbox::{Receipt, SendStatus};
 use parking_lot::Mutex;
@@ -33,10 +35,11 @@ use crate::errors;
 
 /// The changes to the schema, applied in order and each once.
 /// `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
     include_str!("003_outcomes.sql"),
+    include_str!("004_changes.sql"),
 ];
 /// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];

@@ -17,7 +17,7 @@ use std::{
 
 use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::{Work, changed_by};
-pub(crate) use directories::{directory_of, require_visible};
+pub(crate) use directories::{Visibility, directory_of, require_visible};
 pub(crate) use git::branch_at;
 pub use git::git_status;
 pub use reading::{Download, download, file, folder, table};

@@ -74,7 +74,9 @@ impl Actor {
     }
 
     /// Takes a snapshot for the turn, and then lets it run its first tool.
-    pub(super) async fn take_snapshot(&self, _cwd: String) {
+    pub(super) async fn take_snapshot(&self, cwd: String) {
+        let taken = self.client.begin_review(cwd).await;
+        taken.or_log("a turn's changes cannot be reviewed");
         let released = async { self.session()?.release_tools().await }.await;
         released.or_log("a turn's first tool waits out its time limit");
     }

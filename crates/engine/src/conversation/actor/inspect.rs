@@ -35,6 +35,8 @@ impl Actor {
         if let Some((work, footer)) = work.zip(end.footer) {
             found.changed_files = workspace::changed_by(&client.profile, work, footer.cwd).await;
         }
+        let ended = client.end_review(found.last_row, found.own_row).await;
+        ended.or_log("a turn's changes were not recorded");
         if end.ending == Ending::Overflowed {
             found.successor = Some(client.create_successor().await);
         }

@@ -1,5 +1,8 @@
 //! Diffs with word-level marks, in which no character can hide.
 
+mod patch;
+
+pub use patch::{changed_file, patch, text_of};
 use similar::{ChangeTag, InlineChange, TextDiff};
 pub use stoa_hermes::hidden::reveal;
 use stoa_hermes::{

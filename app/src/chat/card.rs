@@ -1,0 +1,91 @@
+//! The card on which a turn ends, if it changed anything.
+
+use leptos::prelude::*;
+use stoa_model::{ChangeCard, ChangedFile, Message, RewindPoint};
+
+use super::{Thread, changes::Range, panel::Tab};
+use crate::ui::{self, icons};
+
+pub fn lists_any(card: &ChangeCard) -> bool {
+    card.file_count > 0 || !card.memory.is_empty() || !card.skills.is_empty()
+}
+
+/// Shows the card of the turn that ends with this message, if it has one.
+pub fn of(thread: Thread, message: RwSignal<Message>) -> AnyView {
+    let shown = Memo::new(move |_| {
+        let message = message.read();
+        let card = message.changes.as_deref().cloned();
+        // With no snapshot, Stoa still knows the names of the files that were touched.
+        let has_snapshot = card.as_ref().is_some_and(|card| card.off.is_none());
+        let footer = message.footer.as_ref().filter(|_| !has_snapshot);
+        (card, footer.map_or_else(Vec::new, |footer| footer.changed.clone()))
+    });
+    let show = move || {
+        let (card, names) = shown.get();
+        let card = card.unwrap_or_default();
+        (lists_any(&card) || !names.is_empty()).then(|| show(thread, card, names))
+    };
+    show.into_any()
+}
+
+fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
+    let turn = card.message;
+    let review = move |path| {
+        thread.range.set(Range::Turn(turn, path));
+        thread.panel.set(Some(Tab::Changes));
+    };
+    let count = card.file_count + names.len();
+    let title = match (count, card.memory.is_empty()) {
+        (0, true) => "Changed the skills".to_owned(),
+        (0, false) => "Changed the memory".to_owned(),
+        _ => format!("Changed {}", ui::count(count, "file")),
+    };
+    let buttons = lists_any(&card).then(|| {
+        let rewind = move || thread.preview_rewind(RewindPoint::Message(turn));
+        view! {
+            {card.began_with_message.then(|| ui::button("button quiet needs-chat", "Rewind", rewind))}
+            {ui::button("button", "Review", move || review(None))}
+        }
+    });
+    let file = move |file: &ChangedFile| {
+        let path = file.path.clone();
+        view! {
+            <button type="button" class="item" on:click=move |_| review(Some(path.clone()))>
+                {ui::icon(ui::file_icon(&file.path))}
+                {ui::diff::heading(file)}
+            </button>
+        }
+        .into_any()
+    };
+    let mut lines = Vec::from_iter(card.files.iter().map(file));
+    let mut add = |glyph, label, path: Option<String>| {
+        lines.push(ui::menu_item(glyph, label, move || review(path.clone())));
+    };
+    if card.file_count > card.files.len() {
+        let label = format!("{} more", card.file_count - card.files.len());
+        add(icons::LuEllipsis, label, None);
+    }
+    for name in card.memory {
+        add(icons::LuBrain, format!("Memory: {name}"), Some(name));
+    }
+    for name in card.skills {
+        add(icons::LuSparkles, format!("Skill: {name}"), None);
+    }
+    for path in names {
+        let label = path.clone();
+        let open = move || thread.show_file(path.clone());
+        lines.push(ui::menu_item(icons::LuFile, label, open));
+    }
+    view! {
+        <div class="card changed">
+            <header>
+                <strong>{title}</strong>
+                {ui::diff::counts(card.lines)}
+                <span class="aside">{buttons}</span>
+            </header>
+            <div class="paths">{lines}</div>
+            {card.off.map(|reason| view! { <p class="muted small">{reason}</p> })}
+        </div>
+    }
+    .into_any()
+}

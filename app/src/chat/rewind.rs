@@ -1,0 +1,398 @@
+//! The preview of a rewind, from which any part or any file can be left out.
+
+use std::collections::HashMap;
+
+use leptos::{prelude::*, server_fn::codec::Json};
+use stoa_model::{
+    ConversationId, MessageId, Part, Patch, ProfileName, RewindAction, RewindChoice, RewindFile,
+    RewindPoint, RewindPreview, RewindSelection, Rewound, TakenBack,
+};
+
+use super::{Thread, changes};
+#[cfg(feature = "ssr")]
+use crate::api::{Chat, conversation};
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    review::{self, Viewer},
+    ui,
+};
+
+/// What can be done with a file that somebody else has changed too.
+const RESOLUTIONS: [(RewindAction, &str); 3] = [
+    (RewindAction::Skip, "Leave it as it is"),
+    (RewindAction::Merge, "Rewind, and keep their lines"),
+    (RewindAction::Overwrite, "Rewind, and lose their change"),
+];
+
+#[server(endpoint = "preview_rewind", input = Json)]
+async fn preview_rewind(
+    profile: ProfileName,
+    id: ConversationId,
+    to: RewindPoint,
+) -> Result<RewindPreview, Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.preview_rewind(to).await?)
+}
+
+/// What one file of the preview would lose and regain.
+#[server(endpoint = "preview_rewind_file", input = Json)]
+async fn preview_rewind_file(
+    profile: ProfileName,
+    id: ConversationId,
+    to: RewindPoint,
+    part: Part,
+    path: String,
+) -> Result<Patch, Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.preview_rewind_file(to, part, path).await?)
+}
+
+/// Goes back to the moment before one of the user's messages.
+#[server(endpoint = "rewind", input = Json)]
+async fn rewind(
+    profile: ProfileName,
+    id: ConversationId,
+    message: MessageId,
+    key: String,
+    parts: Option<Vec<Part>>,
+    choices: Option<Vec<RewindChoice>>,
+    version: Option<String>,
+) -> Result<Rewound, Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    let selection = RewindSelection {
+        parts,
+        choices: choices.unwrap_or_default(),
+        version,
+    };
+    let point = RewindPoint::Message(message);
+    Ok(conversation.rewind(point, selection, key).await?)
+}
+
+#[server(endpoint = "undo_rewind", input = Json)]
+async fn undo_rewind(
+    profile: ProfileName,
+    id: ConversationId,
+    rewind: i64,
+    key: String,
+    parts: Option<Vec<Part>>,
+    choices: Option<Vec<RewindChoice>>,
+    version: Option<String>,
+) -> Result<Rewound, Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    let selection = RewindSelection {
+        parts,
+        choices: choices.unwrap_or_default(),
+        version,
+    };
+    let point = RewindPoint::Rewind(rewind);
+    Ok(conversation.rewind(point, selection, key).await?)
+}
+
+/// What the person has chosen so far.
+#[derive(Clone, Copy)]
+struct Form {
+    thread: Thread,
+    point: RewindPoint,
+    left_out: RwSignal<Vec<Part>>,
+    /// A file that is not here goes back, unless it is blocked or has a conflict.
+    actions: RwSignal<HashMap<(Part, String), RewindAction>>,
+}
+
+pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
+    Viewer::provide_folded();
+    let form = Form {
+        thread,
+        point,
+        left_out: RwSignal::default(),
+        actions: RwSignal::default(),
+    };
+    let failed = Trigger::new();
+    let preview = ui::fetched(move || {
+        thread.stored.track();
+        failed.track();
+        preview_rewind(thread.profile(), thread.id(), point)
+    });
+    // A choice to overwrite holds only for the change that was shown.
+    Effect::new(move || {
+        preview.track();
+        let mut actions = form.actions.write();
+        actions.retain(|_, action| *action == RewindAction::Skip);
+    });
+    let problem = RwSignal::new(None);
+    let key = StoredValue::new(browser::new_key());
+    let selection = move || form.selection(preview.read().as_ref()?.as_ref().ok()?);
+    let confirm = move |_| {
+        let Some(selection) = untrack(selection) else {
+            return;
+        };
+        problem.set(None);
+        let sent = form.send(selection, key.get_value());
+        thread.frame.act(async move {
+            match sent.await {
+                Err(failure) if !problem.is_disposed() => {
+                    problem.set(Some(failure.message.clone()));
+                    failed.notify();
+                    Ok(())
+                }
+                result => result,
+            }
+        });
+    };
+    let verb = match point {
+        RewindPoint::Message(_) => "Rewind",
+        RewindPoint::Rewind(_) => "Undo the rewind",
+    };
+    let is_disabled = move || selection().is_none() || thread.running.get();
+    view! {
+        <div class="review">
+            {ui::when_loaded(preview, move |preview| ui::anew(move || form.show(preview.clone())))}
+        </div>
+        <footer class="review-foot">
+            {ui::problem(problem)}
+            <span class="muted small" hidden=move || !thread.running.get()>
+                "Wait for the turn to end, or stop it."
+            </span> <div class="buttons">
+                {ui::button("button", "Cancel", move || thread.panel.set(None))}
+                <button type="button" class="button primary" disabled=is_disabled on:click=confirm>
+                    {verb}
+                </button>
+            </div>
+        </footer>
+    }
+    .into_any()
+}
+
+impl Form {
+    /// What is done with a file. `None` if it simply goes back.
+    fn action(self, file: &RewindFile) -> Option<RewindAction> {
+        let chosen = self.actions.read().get(&key_of(file)).copied();
+        let needs_choice = file.blocked.is_some() || file.conflict.is_some();
+        chosen.or(needs_choice.then_some(RewindAction::Skip))
+    }
+
+    fn set_action(self, key: (Part, String), action: Option<RewindAction>) {
+        let mut actions = self.actions.write();
+        match action {
+            Some(action) => actions.insert(key, action),
+            None => actions.remove(&key),
+        };
+    }
+
+    fn includes(self, part: Part) -> bool {
+        !self.left_out.read().contains(&part)
+    }
+
+    /// `None` while nothing would go back.
+    fn selection(self, preview: &RewindPreview) -> Option<RewindSelection> {
+        let mut parts = Vec::new();
+        if self.includes(Part::Conversation) && moves_conversation(preview) {
+            parts.push(Part::Conversation);
+        }
+        let mut choices = Vec::new();
+        for file in &preview.files {
+            let action = self.action(file);
+            let goes_back = self.includes(file.part) && action != Some(RewindAction::Skip);
+            if goes_back && !parts.contains(&file.part) {
+                parts.push(file.part);
+            }
+            choices.extend(action.map(|action| RewindChoice {
+                part: file.part,
+                path: file.change.path.clone(),
+                action,
+            }));
+        }
+        (!parts.is_empty()).then(|| RewindSelection {
+            parts: Some(parts),
+            choices,
+            version: Some(preview.version.clone()),
+        })
+    }
+
+    fn send(self, selection: RewindSelection, key: String) -> impl Future<Output = Answer<()>> {
+        let thread = self.thread;
+        // The page may have been left by the time that the answer comes.
+        let frame = thread.frame;
+        let outbox = thread.draft.outbox;
+        let profile = thread.profile();
+        let id = thread.id();
+        let RewindSelection {
+            parts,
+            choices,
+            version,
+        } = selection;
+        async move {
+            let choices = Some(choices);
+            let rewound = match self.point {
+                RewindPoint::Message(message) => {
+                    rewind(profile.clone(), id.clone(), message, key, parts, choices, version).await?
+                }
+                RewindPoint::Rewind(rewind) => {
+                    undo_rewind(profile.clone(), id.clone(), rewind, key, parts, choices, version).await?
+                }
+            };
+            thread.panel.try_set(None);
+            frame.tell(rewound.summary);
+            let message = TakenBack {
+                text: rewound.draft,
+                attachments: rewound.attachments,
+            };
+            outbox.put_back(&profile, Some(&id), message);
+            Ok(())
+        }
+    }
+
+    fn show(self, preview: RewindPreview) -> AnyView {
+        let intro = match self.point {
+            RewindPoint::Message(_) => "What is ticked goes back to how it was before your message. You can undo this.",
+            RewindPoint::Rewind(_) => "What is ticked returns to how it was before the rewind.",
+        };
+        let group = |part| self.group(part, &preview.files);
+        view! {
+            <p class="muted">{intro}</p>
+            {self.conversation(&preview)}
+            {[Part::Files, Part::Memory, Part::Skills].map(group)}
+            {what_stays(&preview)}
+        }
+        .into_any()
+    }
+
+    fn conversation(self, preview: &RewindPreview) -> AnyView {
+        let turns = ui::count(preview.turns, "turn");
+        let text = match (&preview.conversation_blocked, self.point) {
+            (Some(reason), _) => reason.text.clone(),
+            (None, _) if preview.turns == 0 => return ().into_any(),
+            (None, RewindPoint::Message(_)) => {
+                format!("Takes back {turns}, and returns your message to the composer.")
+            }
+            (None, RewindPoint::Rewind(_)) => format!("Brings back {turns}."),
+        };
+        view! {
+            {self.part_switch(Part::Conversation, 0, moves_conversation(preview))}
+            <p class="muted">{text}</p>
+        }
+        .into_any()
+    }
+
+    fn part_switch(self, part: Part, count: usize, is_possible: bool) -> AnyView {
+        view! {
+            <label class="rewind-part">
+                <input
+                    type="checkbox"
+                    disabled=!is_possible
+                    prop:checked=move || is_possible && self.includes(part)
+                    on:change=move |_| ui::toggle(&mut self.left_out.write(), part)
+                />
+                {changes::title(part, count)}
+            </label>
+        }
+        .into_any()
+    }
+
+    /// The files of one part, those that need a choice first.
+    fn group(self, part: Part, files: &[RewindFile]) -> AnyView {
+        let mut own = Vec::from_iter(files.iter().filter(|file| file.part == part).cloned());
+        if own.is_empty() {
+            return ().into_any();
+        }
+        own.sort_by_key(|file| file.conflict.is_none() && file.blocked.is_none());
+        let is_possible = own.iter().any(|file| file.blocked.is_none());
+        view! {
+            {self.part_switch(part, own.len(), is_possible)}
+            {changes::first_and_rest(own, move |file| self.file(file))}
+        }
+        .into_any()
+    }
+
+    fn file(self, file: RewindFile) -> AnyView {
+        let thread = self.thread;
+        let part = file.part;
+        let change = file.change.clone();
+        let path = change.path.clone();
+        let load = move || preview_rewind_file(thread.profile(), thread.id(), self.point, part, path.clone());
+        let label = format!("Rewind {}", change.path);
+        let is_fixed = file.blocked.is_some() || file.conflict.is_some();
+        let blocked = file.blocked.clone();
+        let conflict = file.conflict.clone().filter(|_| blocked.is_none());
+        let file = StoredValue::new(file);
+        let action = Memo::new(move |_| self.action(&file.read_value()));
+        let choose = move |action| self.set_action(key_of(&file.read_value()), action);
+        let tick = view! {
+            <label class="rewind-tick">
+                <input
+                    type="checkbox"
+                    aria-label=label
+                    disabled=move || is_fixed || !self.includes(part)
+                    prop:checked=move || self.includes(part) && action.get() != Some(RewindAction::Skip)
+                    on:change=move |event| choose((!event_target_checked(&event)).then_some(RewindAction::Skip))
+                />
+            </label>
+        };
+        let conflict = conflict.map(|reason| {
+            view! {
+                <div class="warning small">
+                    {reason.text} {resolutions(&file.read_value(), action, choose)}
+                </div>
+            }
+        });
+        view! {
+            <div class="rewind-file">
+                {review::file(change, load, tick.into_any())} {conflict}
+                {blocked.map(|reason| view! { <p class="muted small">{reason.text}</p> })}
+            </div>
+        }
+        .into_any()
+    }
+}
+
+fn key_of(file: &RewindFile) -> (Part, String) {
+    (file.part, file.change.path.clone())
+}
+
+fn moves_conversation(preview: &RewindPreview) -> bool {
+    preview.turns > 0 && preview.conversation_blocked.is_none()
+}
+
+fn resolutions(
+    file: &RewindFile,
+    chosen: Memo<Option<RewindAction>>,
+    choose: impl Fn(Option<RewindAction>) + 'static,
+) -> AnyView {
+    let is_offered = |(action, _): &(RewindAction, &str)| *action != RewindAction::Merge || file.can_merge;
+    let option = move |(action, label): (RewindAction, &'static str)| {
+        view! { <option prop:selected=move || chosen.get() == Some(action)>{label}</option> }
+    };
+    let on_change = move |event| {
+        let value = event_target_value(&event);
+        let found = RESOLUTIONS.iter().find(|(_, label)| *label == value);
+        choose(found.map(|(action, _)| *action));
+    };
+    view! {
+        <select aria-label=format!("What to do with {}", file.change.path) on:change=on_change>
+            {RESOLUTIONS.into_iter().filter(is_offered).map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+/// What the rewind cannot take back.
+fn what_stays(preview: &RewindPreview) -> Option<AnyView> {
+    if preview.limits.is_empty() {
+        return None;
+    }
+    let limit = |limit: &stoa_model::Sentence| view! { <li>{limit.text.clone()}</li> };
+    let commands = (!preview.commands.is_empty()).then(|| {
+        view! {
+            <figure class="code">
+                <figcaption>"Commands that ran"</figcaption>
+                <pre tabindex="0">{preview.commands.join("\n")}</pre>
+            </figure>
+        }
+    });
+    let stays = view! {
+        <h3>"What cannot be taken back"</h3>
+        <ul class="rewind-stays">{preview.limits.iter().map(limit).collect_view()}</ul>
+        {commands}
+    };
+    Some(stays.into_any())
+}
