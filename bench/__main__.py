@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import load, page, reading, report, transfers, turns
+from . import load, page, reading, report, review, transfers, turns
 from .servers import Bench
 
 PARTS = {
     "reading": reading.measure,
     "inbox": reading.measure_inbox,
     "turns": turns.measure,
+    "review": review.measure,
     "page": page.measure,
     "load": load.measure,
     "transfers": transfers.measure,

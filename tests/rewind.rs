@@ -59,7 +59,7 @@ async fn a_rewind_restores_every_byte_once_and_can_be_undone() {
     let chat = a.say("hello").await;
     let before = state(a);
 
-    let shell = "echo x >> crlf.txt; chmod 600 run.sh; mv sub moved; ln -s moved sub; ln -sf crlf.txt link; \
+    let shell = "echo >> crlf.txt; chmod 600 run.sh; mv sub sub2; ln -s sub2 sub; ln -sf crlf.txt link; \
                  rm soon-a-folder; mkdir -p soon-a-folder/empty; echo y > soon-a-folder/y";
     let words = format!("first {}{}{}", run(shell), remember("Likes tea."), learn("brew"));
     let first = turn(&chat, &words).await;

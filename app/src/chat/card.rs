@@ -52,7 +52,7 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
         view! {
             <button type="button" class="item" on:click=move |_| review(Some(path.clone()))>
                 {ui::icon(ui::file_icon(&file.path))}
-                {ui::diff::heading(file)}
+                {ui::diff::heading(file, ui::diff::Tense::Past)}
             </button>
         }
         .into_any()

@@ -18,7 +18,7 @@ use crate::{
 /// The name under which the browser keeps the choice of layout.
 const SIDE_BY_SIDE: &str = "side-by-side";
 /// How many files are listed before the rest is asked for.
-pub const FIRST_FILES: usize = 100;
+const FIRST_FILES: usize = 100;
 
 /// Which changes the panel shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +57,8 @@ async fn read_patch(
 }
 
 pub fn pane(thread: Thread) -> AnyView {
-    let is_side_by_side = RwSignal::new(browser::stored(SIDE_BY_SIDE).unwrap_or_default());
+    let has_room = !browser::matches("(width <= 760px)");
+    let is_side_by_side = RwSignal::new(has_room && browser::stored(SIDE_BY_SIDE) == Some(true));
     let last_turn = Memo::new(move |_| last_turn(thread));
     // The last turn is looked up here, so that the list stays while other things are stored.
     let range = Memo::new(move |_| match (thread.range.get(), last_turn.get()) {
@@ -85,7 +86,7 @@ pub fn pane(thread: Thread) -> AnyView {
     let is_earlier = move || matches!(range.get(), Range::Turn(turn, _) if Some(turn) != last_turn.get());
     view! {
         <div class="review-bar">
-            {range_switch(thread, Signal::derive(is_earlier))} {layout_switch(is_side_by_side)}
+            {range_switch(thread, Signal::derive(is_earlier))} <div class="wide-only">{layout_switch(is_side_by_side)}</div>
         </div>
         <div class="review">{content}</div>
         {comments_line(thread)}

@@ -100,7 +100,7 @@ struct Form {
 }
 
 pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
-    Viewer::provide_folded();
+    Viewer::provide_for_preview();
     let form = Form {
         thread,
         point,
@@ -108,10 +108,14 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
         actions: RwSignal::default(),
     };
     let failed = Trigger::new();
+    let is_sent = StoredValue::new(false);
     let preview = ui::fetched(move || {
         thread.stored.track();
         failed.track();
-        preview_rewind(thread.profile(), thread.id(), point)
+        let read = preview_rewind(thread.profile(), thread.id(), point);
+        // The rewind takes away the message that a new preview would ask about.
+        let is_wanted = !is_sent.get_value();
+        async move { if is_wanted { read.await } else { std::future::pending().await } }
     });
     // A choice to overwrite holds only for the change that was shown.
     Effect::new(move || {
@@ -127,11 +131,13 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
             return;
         };
         problem.set(None);
+        is_sent.set_value(true);
         let sent = form.send(selection, key.get_value());
         thread.frame.act(async move {
             match sent.await {
                 Err(failure) if !problem.is_disposed() => {
                     problem.set(Some(failure.message.clone()));
+                    is_sent.set_value(false);
                     failed.notify();
                     Ok(())
                 }
@@ -383,8 +389,8 @@ fn what_stays(preview: &RewindPreview) -> Option<AnyView> {
     let limit = |limit: &stoa_model::Sentence| view! { <li>{limit.text.clone()}</li> };
     let commands = (!preview.commands.is_empty()).then(|| {
         view! {
-            <figure class="code">
-                <figcaption>"Commands that ran"</figcaption>
+            <figure class="code rewind-commands">
+                <figcaption>"Commands that ran, by their first lines"</figcaption>
                 <pre tabindex="0">{preview.commands.join("\n")}</pre>
             </figure>
         }

@@ -11,7 +11,7 @@ use stoa_model::{ChangeStatus, ChangedFile, Patch};
 pub use self::comments::count as count_comments;
 use crate::{
     api::Answer,
-    ui::{self, icons},
+    ui::{self, diff::Tense, icons},
 };
 
 /// A file starts open only if it is among the first so many, and has changed in so few lines.
@@ -28,6 +28,7 @@ pub struct Viewer {
     open: StoredValue<HashMap<String, bool>>,
     /// How many files start open.
     open_at_first: usize,
+    tense: Tense,
 }
 
 impl Viewer {
@@ -38,16 +39,18 @@ impl Viewer {
             is_side_by_side,
             open: StoredValue::default(),
             open_at_first: OPEN_FILES,
+            tense: Tense::Past,
         };
         provide_context(viewer);
         viewer
     }
 
-    /// For a list to choose from, whose files start closed.
-    pub fn provide_folded() {
+    /// For changes that are still to be made, whose files start closed.
+    pub fn provide_for_preview() {
         let viewer = Self::provide(None, Signal::stored(false));
         provide_context(Self {
             open_at_first: 0,
+            tense: Tense::Future,
             ..viewer
         });
     }
@@ -99,7 +102,7 @@ pub fn file<Load: Future<Output = Answer<Patch>> + 'static>(
                     on:click=toggle
                 >
                     {ui::icon(icons::LuChevronRight)}
-                    {ui::diff::heading(&file)}
+                    {ui::diff::heading(&file, viewer.tense)}
                 </button>
                 {actions}
             </header>

@@ -5,14 +5,23 @@ use stoa_model::{
     ChangeStatus, ChangedFile, DiffLine, DiffSpan, FileDiff, LineChange, LineCounts,
 };
 
-/// A changed file's path, with what became of it and its counts of lines.
-pub fn heading(file: &ChangedFile) -> AnyView {
+/// Whether a change has been made, or is only previewed.
+#[derive(Clone, Copy)]
+pub enum Tense {
+    Past,
+    Future,
+}
+
+/// A changed file's path, with what becomes of it and its counts of lines.
+pub fn heading(file: &ChangedFile, tense: Tense) -> AnyView {
     let name = super::file_name(&file.path).to_owned();
     let folder = file.path.strip_suffix(&name).unwrap_or_default().to_owned();
-    let status = match file.status {
-        ChangeStatus::Added => "New",
-        ChangeStatus::Modified => "",
-        ChangeStatus::Deleted => "Deleted",
+    let status = match (file.status, tense) {
+        (ChangeStatus::Modified, _) => "",
+        (ChangeStatus::Added, Tense::Past) => "New",
+        (ChangeStatus::Added, Tense::Future) => "Comes back",
+        (ChangeStatus::Deleted, Tense::Past) => "Deleted",
+        (ChangeStatus::Deleted, Tense::Future) => "Is removed",
     };
     let lines = LineCounts {
         added: file.added,

@@ -13,6 +13,7 @@ const TARGET_ARGUMENTS: [&str; 11] = [
     "action",
 ];
 const TARGET_CHARS: usize = 160;
+const PATH_CHARS: usize = 4096;
 /// How much of a call's input and of its output a page shows, until it asks for all.
 const SHOWN_BYTES: usize = 4000;
 /// How the result begins of a call that a stop kept from running.
@@ -44,9 +45,14 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
     let first_line = target.trim().lines().next().unwrap_or_default();
     let mut call = ToolCall {
         name: name.to_owned(),
-        target: first_line.chars().take(TARGET_CHARS).collect(),
         input,
         ..ToolCall::default()
+    };
+    // An edit's target is used as a path, and so is not shortened.
+    call.target = match call.kind() {
+        ToolKind::WriteFile | ToolKind::Patch => first_line.chars().take(PATH_CHARS).collect(),
+        _ if first_line.chars().nth(TARGET_CHARS).is_none() => first_line.to_owned(),
+        _ => first_line.chars().take(TARGET_CHARS - 1).chain(['…']).collect(),
     };
     // Its result has no diff, so what it writes is taken from its arguments.
     if call.kind() == ToolKind::WriteFile

@@ -7,7 +7,7 @@ use std::{
 };
 
 use stoa_hermes::{Config, Logged, WorkingDir};
-use stoa_model::{ConversationId, Message, Result, Sentence};
+use stoa_model::{ConversationId, Message, Result, Sentence, ToolCall, ToolState};
 
 use super::{
     changes::counted,
@@ -50,7 +50,7 @@ pub(crate) fn may_change_something(message: &Message) -> bool {
 pub(crate) struct TurnEnd {
     last_row: i64,
     own_row: Option<i64>,
-    /// `None` for a turn whose calls were not seen.
+    /// `None` for a turn whose calls were not all seen to their end.
     tools: Option<Vec<String>>,
     /// The files that its tools say they wrote, as the agent named them.
     written: Vec<String>,
@@ -63,10 +63,13 @@ impl TurnEnd {
         let calls = || messages.iter().filter_map(|message| message.tool.as_ref());
         let tools = Vec::from_iter(calls().map(|call| call.name.clone()));
         let written = calls().filter_map(|call| call.edited_path());
+        // A call that was cut off may have written a file without saying so.
+        let has_ended = |call: &ToolCall| call.state != ToolState::Running && call.halt.is_none();
+        let are_known = !tools.is_empty() && calls().all(has_ended);
         Self {
             last_row,
             own_row,
-            tools: (!tools.is_empty()).then_some(tools),
+            tools: are_known.then_some(tools),
             written: written.map(str::to_owned).collect(),
         }
     }
