@@ -19,12 +19,18 @@ pub fn write(path: &str, content: &str) -> String {
 }
 
 pub fn remember(content: &str) -> String {
-    tool("memory", json!({"action": "add", "target": "memory", "content": content}))
+    tool(
+        "memory",
+        json!({"action": "add", "target": "memory", "content": content}),
+    )
 }
 
 pub fn learn(name: &str) -> String {
     let content = format!("---\nname: {name}\ndescription: About {name}\n---\nBody");
-    tool("skill_manage", json!({"action": "create", "name": name, "content": content}))
+    tool(
+        "skill_manage",
+        json!({"action": "create", "name": name, "content": content}),
+    )
 }
 
 /// Each file of a list as `status path +added -removed`.
@@ -42,7 +48,9 @@ async fn changes(chat: &Chat<'_>, message: i64) -> Value {
 
 async fn cards(chat: &Chat<'_>) -> Vec<ChangeCard> {
     let messages = chat.messages().await.into_iter();
-    messages.filter_map(|message| Some(*message.changes?)).collect()
+    messages
+        .filter_map(|message| Some(*message.changes?))
+        .collect()
 }
 
 #[tokio::test]
@@ -58,10 +66,20 @@ async fn each_turn_lists_its_own_changes_with_no_repository() {
     let chat = a.say("hello").await;
 
     let shell = "sed -i s/2/3/ main.py; rm old.txt; echo x > 'sub/é ü.txt'; printf '\\0' > blob; echo y > new.log";
-    let work = [write("new.md", "# New\n"), write("tool.log", "x"), run(shell), remember("Likes tea."), learn("brew")];
+    let work = [
+        write("new.md", "# New\n"),
+        write("tool.log", "x"),
+        run(shell),
+        remember("Likes tea."),
+        learn("brew"),
+    ];
     let first = turn(&chat, &work.concat()).await;
     put("by-hand.txt", "mine\n");
-    let second = turn(&chat, &run("echo c = 4 >> main.py; echo 'soon-*' > .gitignore")).await;
+    let second = turn(
+        &chat,
+        &run("echo c = 4 >> main.py; echo 'soon-*' > .gitignore"),
+    )
+    .await;
     let third = turn(&chat, "no tools").await;
 
     let read = changes(&chat, first).await;
@@ -82,18 +100,51 @@ async fn each_turn_lists_its_own_changes_with_no_repository() {
     assert_eq!(changes(&chat, third).await["files"], json!([]));
     let whole = chat.call("read_changes", json!({})).await;
     assert!(lines(&whole["files"]).contains(&"modified main.py +2 -1".to_owned()));
-    let patch = chat.call("read_patch", json!({"message": first, "path": "main.py"})).await;
+    let patch = chat
+        .call("read_patch", json!({"message": first, "path": "main.py"}))
+        .await;
     assert_eq!(each(&patch["lines"], "text"), ["a = 1", "b = 2", "b = 3"]);
-    let unlisted = chat.try_call("read_patch", json!({"path": "by-hand.txt"})).await;
+    let unlisted = chat
+        .try_call("read_patch", json!({"path": "by-hand.txt"}))
+        .await;
     unlisted.unwrap_err().is(404, "by-hand.txt");
-    let unknown = chat.try_call("read_changes", json!({"message": 9999})).await;
+    let unknown = chat
+        .try_call("read_changes", json!({"message": 9999}))
+        .await;
     assert_eq!(unknown.unwrap_err().status, 404);
 
+    // A turn whose tools name their files is not charged with a hand edit.
+    let edit = tool(
+        "patch",
+        json!({"path": "new.md", "old_string": "New", "new_string": "Old"}),
+    );
+    chat.send(&(edit + &tool("clarify", json!({"question": "More?"}))))
+        .await;
+    let ask = chat.ask().await;
+    put("main.py", "by hand\n");
+    chat.answer(&ask, "No").await.unwrap();
+    chat.idle().await;
+
     stoa.restart();
-    let [one, two] = cards(&chat).await.try_into().unwrap();
-    assert_eq!((one.message.0, one.file_count, one.lines.added, one.lines.removed), (first, 5, 3, 3));
-    assert_eq!((one.memory, one.skills), (vec!["MEMORY.md".to_owned()], vec!["brew".to_owned()]));
-    assert_eq!((two.message.0, two.file_count, two.memory.len()), (second, 2, 0));
+    let [one, two, patched] = cards(&chat).await.try_into().unwrap();
+    assert_eq!(lines(&json!(patched.files)), ["modified new.md +1 -1"]);
+    assert_eq!(
+        (
+            one.message.0,
+            one.file_count,
+            one.lines.added,
+            one.lines.removed
+        ),
+        (first, 5, 3, 3)
+    );
+    assert_eq!(
+        (one.memory, one.skills),
+        (vec!["MEMORY.md".to_owned()], vec!["brew".to_owned()])
+    );
+    assert_eq!(
+        (two.message.0, two.file_count, two.memory.len()),
+        (second, 2, 0)
+    );
     assert!(!a.workspace().join(".git").exists());
 
     chat.call("delete_conversation", json!({})).await;
@@ -123,18 +174,35 @@ async fn review_says_where_it_is_off_and_shows_a_member_only_the_workspace() {
     let (_, read) = work_in(&large).await;
     assert_eq!(read["gaps"][0]["reason"], "review_off_too_large");
     assert_eq!(each(&read["memory"], "path"), ["MEMORY.md"]);
-    assert!(cards(&chat).await[0].off.as_ref().unwrap().contains("256 MB"));
+    assert!(
+        cards(&chat).await[0]
+            .off
+            .as_ref()
+            .unwrap()
+            .contains("256 MB")
+    );
 
     let (message, read) = work_in(&stoa.path("elsewhere")).await;
     assert_eq!(lines(&read["files"]), ["added made.txt +1 -0"]);
     let member = stoa.member("member", &[("a", "chat")]).await;
-    let request = json!({"profile": "a", "id": chat.id, "message": message, "path": "made.txt", "key": "k"});
+    let request =
+        json!({"profile": "a", "id": chat.id, "message": message, "path": "made.txt", "key": "k"});
     let read = member.call("read_changes", request.clone()).await;
-    assert_eq!((&read["files"], &read["gaps"][0]["reason"]), (&json!([]), &json!("files_hidden")));
+    assert_eq!(
+        (&read["files"], &read["gaps"][0]["reason"]),
+        (&json!([]), &json!("files_hidden"))
+    );
     let patch = member.try_call("read_patch", request.clone()).await;
     assert_eq!(patch.unwrap_err().status, 404);
     // The memory is a manager's to change.
-    assert_eq!(member.try_call("rewind", request.clone()).await.unwrap_err().status, 403);
+    assert_eq!(
+        member
+            .try_call("rewind", request.clone())
+            .await
+            .unwrap_err()
+            .status,
+        403
+    );
     let mut request = request;
     request["parts"] = json!(["conversation", "files"]);
     member.call("rewind", request).await;

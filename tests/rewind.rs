@@ -26,7 +26,10 @@ fn tree(folder: &Path) -> Tree {
         if file.is_dir() {
             found.extend(tree(&path));
         } else if file.is_symlink() {
-            bytes = fs::read_link(&path).unwrap().into_os_string().into_encoded_bytes();
+            bytes = fs::read_link(&path)
+                .unwrap()
+                .into_os_string()
+                .into_encoded_bytes();
         } else {
             bytes = fs::read(&path).unwrap();
         }
@@ -38,7 +41,11 @@ fn tree(folder: &Path) -> Tree {
 /// All that a rewind can change, but the conversation.
 fn state(profile: Profile) -> (Tree, String, bool) {
     let has_skill = profile.home().join("skills/brew").exists();
-    (tree(&profile.workspace()), profile.read("memories/MEMORY.md"), has_skill)
+    (
+        tree(&profile.workspace()),
+        profile.read("memories/MEMORY.md"),
+        has_skill,
+    )
 }
 
 async fn start() -> Stoa {
@@ -61,15 +68,25 @@ async fn a_rewind_restores_every_byte_once_and_can_be_undone() {
 
     let shell = "echo >> crlf.txt; chmod 600 run.sh; mv sub sub2; ln -s sub2 sub; ln -sf crlf.txt link; \
                  rm soon-a-folder; mkdir -p soon-a-folder/empty; echo y > soon-a-folder/y";
-    let words = format!("first {}{}{}", run(shell), remember("Likes tea."), learn("brew"));
+    let words = format!(
+        "first {}{}{}",
+        run(shell),
+        remember("Likes tea."),
+        learn("brew")
+    );
     let first = turn(&chat, &words).await;
     chat.command("/status").await;
     turn(&chat, &format!("second {}", write("new/file.txt", "new"))).await;
     let after = state(a);
     let lines = chat.lines().await;
 
-    let preview = chat.call("preview_rewind", json!({"to": {"message": first}})).await;
-    assert_eq!((&preview["turns"], &preview["commands"]), (&json!(2), &json!([shell])));
+    let preview = chat
+        .call("preview_rewind", json!({"to": {"message": first}}))
+        .await;
+    assert_eq!(
+        (&preview["turns"], &preview["commands"]),
+        (&json!(2), &json!([shell]))
+    );
     assert_eq!(each(&preview["limits"], "reason"), ["commands_stay"]);
     assert_eq!(state(a), after);
     let request = json!({"message": first, "key": "once"});
@@ -77,24 +94,47 @@ async fn a_rewind_restores_every_byte_once_and_can_be_undone() {
     assert_eq!(state(a), before);
     assert_eq!(rewound["draft"], words);
     assert_eq!(chat.said().await, ["hello"]);
-    assert_eq!(chat.call("read_changes", json!({})).await["files"], json!([]));
+    assert_eq!(
+        chat.call("read_changes", json!({})).await["files"],
+        json!([])
+    );
 
     stoa.restart();
-    chat.call("undo_rewind", json!({"rewind": rewound["rewind"]})).await;
+    for parts in [json!(["memory"]), json!(null)] {
+        chat.call(
+            "undo_rewind",
+            json!({"rewind": rewound["rewind"], "parts": parts}),
+        )
+        .await;
+    }
     assert_eq!(chat.call("rewind", request).await, rewound);
     assert_eq!(state(a), after);
     let mut now = chat.lines().await;
-    assert!(now.pop().unwrap().starts_with("(Undid the rewind of 2 turns"));
+    assert!(
+        now.pop()
+            .unwrap()
+            .starts_with("(Undid the rewind of 2 turns")
+    );
+    assert_eq!(now.pop().unwrap(), "(Undid the rewind of the memory.)");
     assert_eq!(now, lines);
     chat.say("third").await;
     assert!(a.last_context().contains("second"));
 
-    assert!(chat.command("/rollback diff 2").await.contains("remove  new/file.txt"));
-    assert_eq!(chat.command("/rollback 2").await, "Rewound 2 turns and 1 file.");
+    assert!(
+        chat.command("/rollback diff 2")
+            .await
+            .contains("remove  new/file.txt")
+    );
+    assert_eq!(
+        chat.command("/rollback 2").await,
+        "Rewound 2 turns and 1 file."
+    );
     assert!(!at("new").exists());
     chat.say("fourth").await;
     assert!(!a.last_context().contains("second"));
-    let late = chat.try_call("submit", json!({"text": "/rollback undo"})).await;
+    let late = chat
+        .try_call("submit", json!({"text": "/rollback undo"}))
+        .await;
     late.unwrap_err().is(409, "gone on since");
     assert!(!at("new").exists());
 }
@@ -120,38 +160,94 @@ async fn somebody_elses_change_is_never_overwritten_unasked() {
     let before = (state(a), chat.lines().await);
 
     let refusal = chat.try_call("rewind", json!({"message": first})).await;
-    refusal.unwrap_err().is(409, "between, kept, merged, overwritten, MEMORY.md");
-    let preview = async || chat.call("preview_rewind", json!({"to": {"message": first}})).await;
+    refusal
+        .unwrap_err()
+        .is(409, "between, kept, merged, overwritten, MEMORY.md");
+    let preview = async || {
+        chat.call("preview_rewind", json!({"to": {"message": first}}))
+            .await
+    };
     let choice = |path, action| json!({"part": "files", "path": path, "action": action});
     let mut request = json!({
         "message": first,
         "parts": ["files"],
         "choices": [choice("between", "skip"), choice("kept", "skip"), choice("merged", "merge"), choice("overwritten", "overwrite")],
     });
-    chat.try_call("rewind", request.clone()).await.unwrap_err().is(400, "version");
+    chat.try_call("rewind", request.clone())
+        .await
+        .unwrap_err()
+        .is(400, "version");
     put("overwritten", "seen\n");
     request["version"] = preview().await["version"].clone();
     put("overwritten", "by hand\n");
-    chat.try_call("rewind", request.clone()).await.unwrap_err().is(409, "since the preview");
+    chat.try_call("rewind", request.clone())
+        .await
+        .unwrap_err()
+        .is(409, "since the preview");
     assert_eq!((state(a), chat.lines().await), before);
 
     request["version"] = preview().await["version"].clone();
     let rewound = chat.call("rewind", request).await;
-    let expected = ["by hand\nmore\n", "by hand\n", "1\n2\n3\nby hand", "1\n2\n3\n4\n", "1\n2\n3\n4\n"];
+    let expected = [
+        "by hand\nmore\n",
+        "by hand\n",
+        "1\n2\n3\nby hand",
+        "1\n2\n3\n4\n",
+        "1\n2\n3\n4\n",
+    ];
     assert_eq!(names.map(read), expected);
     assert_eq!(read("untouched"), "by hand\n");
     assert_eq!(chat.said().await.len(), 3);
 
-    chat.call("undo_rewind", json!({"rewind": rewound["rewind"]})).await;
+    chat.call("undo_rewind", json!({"rewind": rewound["rewind"]}))
+        .await;
     assert_eq!(state(a), before.0);
 
     // What another conversation writes during a command cannot be told from the command's work.
-    chat.send(&run("until [ -e theirs ]; do sleep 0.05; done; echo > ours")).await;
+    chat.send(&run(
+        "until [ -e theirs ]; do sleep 0.05; done; echo > ours",
+    ))
+    .await;
     chat.in_tool().await;
-    a.say(&write("theirs", "x")).await;
+    let theirs = a.workspace().join("theirs").display().to_string();
+    let other = stoa.profile("b").say("hello").await;
+    other.call("set_cwd", json!({"path": a.workspace()})).await;
+    other.say(&write(&theirs, "x")).await;
     chat.idle().await;
-    let refusal = chat.try_call("submit", json!({"text": "/rollback 1"})).await;
-    refusal.unwrap_err().is(409, "changed theirs,");
+    let refusal = chat
+        .try_call("submit", json!({"text": "/rollback 1"}))
+        .await;
+    refusal
+        .unwrap_err()
+        .is(409, "conflict in theirs. Another conversation");
+
+    // No file is deleted unasked that was there before the turn, or that may be a last copy.
+    put(".gitignore", "*.local\n");
+    put("config.local", "secret\n");
+    fs::create_dir(stoa.path("library")).unwrap();
+    fs::write(stoa.path("library/only"), "copy").unwrap();
+    let shell = format!(
+        "rm .gitignore; sed -i s/s/S/ config.local; mv {} .",
+        stoa.path("library").display()
+    );
+    turn(&chat, &run(&shell)).await;
+    let refusal = chat
+        .try_call("submit", json!({"text": "/rollback 1"}))
+        .await;
+    refusal
+        .unwrap_err()
+        .is(409, "conflict in library/only. It was moved here");
+    assert!(
+        chat.command("/rollback")
+            .await
+            .contains("config.local (No copy")
+    );
+    put("large", &"x".repeat(11 << 20));
+    turn(&chat, &run("gzip large")).await;
+    let refusal = chat
+        .try_call("submit", json!({"text": "/rollback 1"}))
+        .await;
+    refusal.unwrap_err().is(409, "all that is left of large");
 }
 
 #[tokio::test]

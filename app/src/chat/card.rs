@@ -18,7 +18,10 @@ pub fn of(thread: Thread, message: RwSignal<Message>) -> AnyView {
         // With no snapshot, Stoa still knows the names of the files that were touched.
         let has_snapshot = card.as_ref().is_some_and(|card| card.off.is_none());
         let footer = message.footer.as_ref().filter(|_| !has_snapshot);
-        (card, footer.map_or_else(Vec::new, |footer| footer.changed.clone()))
+        (
+            card,
+            footer.map_or_else(Vec::new, |footer| footer.changed.clone()),
+        )
     });
     let show = move || {
         let (card, names) = shown.get();
@@ -43,7 +46,9 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
     let buttons = lists_any(&card).then(|| {
         let rewind = move || thread.preview_rewind(RewindPoint::Message(turn));
         view! {
-            {card.began_with_message.then(|| ui::button("button quiet needs-chat", "Rewind", rewind))}
+            {card
+                .began_with_message
+                .then(|| ui::button("button quiet needs-chat", "Rewind", rewind))}
             {ui::button("button", "Review", move || review(None))}
         }
     });

@@ -83,10 +83,12 @@ pub fn pane(thread: Thread) -> AnyView {
             }
         })
     };
-    let is_earlier = move || matches!(range.get(), Range::Turn(turn, _) if Some(turn) != last_turn.get());
+    let is_earlier =
+        move || matches!(range.get(), Range::Turn(turn, _) if Some(turn) != last_turn.get());
     view! {
         <div class="review-bar">
-            {range_switch(thread, Signal::derive(is_earlier))} <div class="wide-only">{layout_switch(is_side_by_side)}</div>
+            {range_switch(thread, Signal::derive(is_earlier))}
+            <div class="wide-only">{layout_switch(is_side_by_side)}</div>
         </div>
         <div class="review">{content}</div>
         {comments_line(thread)}
@@ -102,7 +104,9 @@ fn last_turn(thread: Thread) -> Option<MessageId> {
         Some(changes?.message)
     };
     let rows = thread.rows.read();
-    rows.iter().rev().find_map(|row| row.message.with_untracked(turn_of))
+    rows.iter()
+        .rev()
+        .find_map(|row| row.message.with_untracked(turn_of))
 }
 
 fn range_switch(thread: Thread, is_earlier_turn: Signal<bool>) -> AnyView {
@@ -122,10 +126,17 @@ fn range_switch(thread: Thread, is_earlier_turn: Signal<bool>) -> AnyView {
             </button>
         }
     };
-    let turn = Signal::derive(move || if is_earlier_turn.get() { "Earlier turn" } else { "Last turn" });
+    let turn = Signal::derive(move || {
+        if is_earlier_turn.get() {
+            "Earlier turn"
+        } else {
+            "Last turn"
+        }
+    });
     view! {
         <div class="segments">
-            {choice(turn, Range::LastTurn)} {choice(Signal::stored("Conversation"), Range::Conversation)}
+            {choice(turn, Range::LastTurn)}
+            {choice(Signal::stored("Conversation"), Range::Conversation)}
             {choice(Signal::stored("Uncommitted"), Range::Uncommitted)}
         </div>
     }
@@ -168,13 +179,17 @@ fn listed(thread: Thread, message: Option<MessageId>, path: Option<String>) -> A
         let path = path.clone();
         request_animation_frame(move || {
             let files = browser::elements(".changed-file");
-            if let Some(file) = files.iter().find(|file| file.get_attribute("data-file") == path) {
+            if let Some(file) = files
+                .iter()
+                .find(|file| file.get_attribute("data-file") == path)
+            {
                 file.scroll_into_view();
             }
         });
     });
     ui::when_loaded(changes, move |changes| {
-        let is_empty = changes.files.is_empty() && changes.memory.is_empty() && changes.skills.is_empty();
+        let is_empty =
+            changes.files.is_empty() && changes.memory.is_empty() && changes.skills.is_empty();
         if is_empty && changes.gaps.is_empty() {
             return nothing_changed();
         }
@@ -203,7 +218,13 @@ fn group(
             if message.is_none() {
                 thread.stored.track();
             }
-            read_patch(thread.profile(), thread.id(), message, Some(part), path.clone())
+            read_patch(
+                thread.profile(),
+                thread.id(),
+                message,
+                Some(part),
+                path.clone(),
+            )
         };
         review::file(file, load, ().into_any())
     };
@@ -243,7 +264,9 @@ pub fn first_and_rest<Item: Clone + Send + Sync + 'static>(
     let more = move || {
         let left = count.checked_sub(shown.get()).filter(|left| *left > 0)?;
         let label = format!("Show more ({left} left)");
-        Some(ui::button("button", label, move || *shown.write() += FIRST_FILES))
+        Some(ui::button("button", label, move || {
+            *shown.write() += FIRST_FILES
+        }))
     };
     view! {
         <ui::For
@@ -261,7 +284,11 @@ fn comments_line(thread: Thread) -> AnyView {
     let count = Memo::new(move |_| review::count_comments(&thread.draft.text.read()));
     let go_to_message = move || {
         thread.panel.set(None);
-        request_animation_frame(|| browser::elements(".composer textarea").iter().for_each(browser::focus));
+        request_animation_frame(|| {
+            browser::elements(".composer textarea")
+                .iter()
+                .for_each(browser::focus)
+        });
     };
     view! {
         <ui::Show when=move || { count.get() > 0 }>

@@ -54,8 +54,12 @@ pub fn Header(thread: Thread) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
     let marks = Marks::of(thread);
-    let button =
-        move |(glyph, label, tab)| guarded(tab, ui::icon_button(glyph, label, move || toggle(thread, tab)));
+    let button = move |(glyph, label, tab)| {
+        guarded(
+            tab,
+            ui::icon_button(glyph, label, move || toggle(thread, tab)),
+        )
+    };
     view! {
         <TopBar title=thread.title profile=thread.profile()>
             {marks.archived_chip()}
@@ -72,7 +76,12 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
         thread.profile(),
         escape(thread.id().as_str())
     ));
-    let panel = |(glyph, label, tab)| guarded(tab, ui::menu_item(glyph, label, move || toggle(thread, tab)));
+    let panel = |(glyph, label, tab)| {
+        guarded(
+            tab,
+            ui::menu_item(glyph, label, move || toggle(thread, tab)),
+        )
+    };
     let export = move |label, format| ui::download_item(label, export_href(thread, format));
     view! {
         <details class="menu">

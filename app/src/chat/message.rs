@@ -45,7 +45,9 @@ pub fn MessageRow(thread: Thread, row: Row, show_lazy: ShowLazy) -> impl IntoVie
             {toggle}
             {move || (!is_folded.get()).then(|| untrack(&body))}
             // A reply has its card above its footer. A turn that was cut short may end on a tool.
-            {move || (role != Role::Assistant || is_folded.get()).then(|| card::of(thread, message))}
+            {move || {
+                (role != Role::Assistant || is_folded.get()).then(|| card::of(thread, message))
+            }}
         </article>
     }
 }

@@ -62,7 +62,11 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
 fn undo_button(thread: Thread, rewind: &str) -> Option<AnyView> {
     let point = RewindPoint::Rewind(rewind.parse().ok()?);
     let preview = move || thread.preview_rewind(point);
-    Some(ui::button("button quiet needs-chat again", "Undo the rewind", preview))
+    Some(ui::button(
+        "button quiet needs-chat again",
+        "Undo the rewind",
+        preview,
+    ))
 }
 
 /// Whether this is the message at which the last turn can be run again: its reply, its failure, or

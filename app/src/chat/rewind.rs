@@ -22,7 +22,7 @@ use crate::{
 const RESOLUTIONS: [(RewindAction, &str); 3] = [
     (RewindAction::Skip, "Leave it as it is"),
     (RewindAction::Merge, "Rewind, and keep their lines"),
-    (RewindAction::Overwrite, "Rewind, and lose their change"),
+    (RewindAction::Overwrite, "Rewind the whole file"),
 ];
 
 #[server(endpoint = "preview_rewind", input = Json)]
@@ -115,7 +115,13 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
         let read = preview_rewind(thread.profile(), thread.id(), point);
         // The rewind takes away the message that a new preview would ask about.
         let is_wanted = !is_sent.get_value();
-        async move { if is_wanted { read.await } else { std::future::pending().await } }
+        async move {
+            if is_wanted {
+                read.await
+            } else {
+                std::future::pending().await
+            }
+        }
     });
     // A choice to overwrite holds only for the change that was shown.
     Effect::new(move || {
@@ -155,10 +161,10 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
             {ui::when_loaded(preview, move |preview| ui::anew(move || form.show(preview.clone())))}
         </div>
         <footer class="review-foot">
-            {ui::problem(problem)}
-            <span class="muted small" hidden=move || !thread.running.get()>
+            {ui::problem(problem)} <span class="muted small" hidden=move || !thread.running.get()>
                 "Wait for the turn to end, or stop it."
-            </span> <div class="buttons">
+            </span>
+            <div class="buttons">
                 {ui::button("button", "Cancel", move || thread.panel.set(None))}
                 <button type="button" class="button primary" disabled=is_disabled on:click=confirm>
                     {verb}
@@ -231,10 +237,28 @@ impl Form {
             let choices = Some(choices);
             let rewound = match self.point {
                 RewindPoint::Message(message) => {
-                    rewind(profile.clone(), id.clone(), message, key, parts, choices, version).await?
+                    rewind(
+                        profile.clone(),
+                        id.clone(),
+                        message,
+                        key,
+                        parts,
+                        choices,
+                        version,
+                    )
+                    .await?
                 }
                 RewindPoint::Rewind(rewind) => {
-                    undo_rewind(profile.clone(), id.clone(), rewind, key, parts, choices, version).await?
+                    undo_rewind(
+                        profile.clone(),
+                        id.clone(),
+                        rewind,
+                        key,
+                        parts,
+                        choices,
+                        version,
+                    )
+                    .await?
                 }
             };
             thread.panel.try_set(None);
@@ -250,7 +274,9 @@ impl Form {
 
     fn show(self, preview: RewindPreview) -> AnyView {
         let intro = match self.point {
-            RewindPoint::Message(_) => "What is ticked goes back to how it was before your message. You can undo this.",
+            RewindPoint::Message(_) => {
+                "What is ticked goes back to how it was before your message. You can undo this."
+            }
             RewindPoint::Rewind(_) => "What is ticked returns to how it was before the rewind.",
         };
         let group = |part| self.group(part, &preview.files);
@@ -315,7 +341,15 @@ impl Form {
         let part = file.part;
         let change = file.change.clone();
         let path = change.path.clone();
-        let load = move || preview_rewind_file(thread.profile(), thread.id(), self.point, part, path.clone());
+        let load = move || {
+            preview_rewind_file(
+                thread.profile(),
+                thread.id(),
+                self.point,
+                part,
+                path.clone(),
+            )
+        };
         let label = format!("Rewind {}", change.path);
         let is_fixed = file.blocked.is_some() || file.conflict.is_some();
         let blocked = file.blocked.clone();
@@ -329,8 +363,12 @@ impl Form {
                     type="checkbox"
                     aria-label=label
                     disabled=move || is_fixed || !self.includes(part)
-                    prop:checked=move || self.includes(part) && action.get() != Some(RewindAction::Skip)
-                    on:change=move |event| choose((!event_target_checked(&event)).then_some(RewindAction::Skip))
+                    prop:checked=move || {
+                        self.includes(part) && action.get() != Some(RewindAction::Skip)
+                    }
+                    on:change=move |event| choose(
+                        (!event_target_checked(&event)).then_some(RewindAction::Skip),
+                    )
                 />
             </label>
         };
@@ -364,7 +402,8 @@ fn resolutions(
     chosen: Memo<Option<RewindAction>>,
     choose: impl Fn(Option<RewindAction>) + 'static,
 ) -> AnyView {
-    let is_offered = |(action, _): &(RewindAction, &str)| *action != RewindAction::Merge || file.can_merge;
+    let is_offered =
+        |(action, _): &(RewindAction, &str)| *action != RewindAction::Merge || file.can_merge;
     let option = move |(action, label): (RewindAction, &'static str)| {
         view! { <option prop:selected=move || chosen.get() == Some(action)>{label}</option> }
     };

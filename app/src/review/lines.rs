@@ -136,10 +136,21 @@ impl Lines {
     fn line(self, index: usize, line: &PatchLine, number: Option<usize>) -> AnyView {
         let html = line.html.clone();
         let (class, code) = match line.change {
-            LineChange::Added => ("patch-line added", view! { <ins inner_html=html></ins> }.into_any()),
-            LineChange::Removed => ("patch-line removed", view! { <del inner_html=html></del> }.into_any()),
-            LineChange::Same => ("patch-line", view! { <span inner_html=html></span> }.into_any()),
-            LineChange::Gap => return view! { <div class="gap">"Unchanged lines"</div> }.into_any(),
+            LineChange::Added => (
+                "patch-line added",
+                view! { <ins inner_html=html></ins> }.into_any(),
+            ),
+            LineChange::Removed => (
+                "patch-line removed",
+                view! { <del inner_html=html></del> }.into_any(),
+            ),
+            LineChange::Same => (
+                "patch-line",
+                view! { <span inner_html=html></span> }.into_any(),
+            ),
+            LineChange::Gap => {
+                return view! { <div class="gap">"Unchanged lines"</div> }.into_any();
+            }
         };
         let number = match self.message {
             Some(_) => view! {
@@ -175,18 +186,28 @@ impl Lines {
             if is_editing.get() {
                 return Some(self.editor(message, heading()));
             }
-            has_comment.get().then(|| self.written(message, heading(), index))
+            has_comment
+                .get()
+                .then(|| self.written(message, heading(), index))
         };
         shown.into_any()
     }
 
-    fn written(self, message: RwSignal<String>, heading: StoredValue<String>, index: usize) -> AnyView {
-        let text = move || comments::read(&message.read(), &heading.read_value()).map(str::to_owned);
+    fn written(
+        self,
+        message: RwSignal<String>,
+        heading: StoredValue<String>,
+        index: usize,
+    ) -> AnyView {
+        let text =
+            move || comments::read(&message.read(), &heading.read_value()).map(str::to_owned);
         let remove = move || comments::write(&mut message.write(), &heading.read_value(), "");
         let edit = move || self.editing.set(Some(index));
         view! {
             <div class="line-comment">
-                <p class="literal" dir="auto">{text}</p>
+                <p class="literal" dir="auto">
+                    {text}
+                </p>
                 {ui::icon_button(ui::icons::LuPencil, "Edit the comment", edit)}
                 {ui::icon_button(ui::icons::LuTrash2, "Remove the comment", remove)}
             </div>
@@ -196,7 +217,8 @@ impl Lines {
 
     /// Each key goes into the message at once, so nothing is lost by leaving.
     fn editor(self, message: RwSignal<String>, heading: StoredValue<String>) -> AnyView {
-        let first = comments::read(&message.read_untracked(), &heading.read_value()).map(str::to_owned);
+        let first =
+            comments::read(&message.read_untracked(), &heading.read_value()).map(str::to_owned);
         let field = NodeRef::<html::Textarea>::new();
         Effect::new(move |_| field.get().map(|field| browser::focus(&field)));
         let save = move |event| {
@@ -204,7 +226,9 @@ impl Lines {
             comments::write(&mut message.write(), &heading.read_value(), &typed);
         };
         let close = move || {
-            let above = field.get_untracked().and_then(|field| field.parent_element());
+            let above = field
+                .get_untracked()
+                .and_then(|field| field.parent_element());
             let line = above.and_then(|comment| comment.previous_element_sibling());
             if let Some(number) = line.and_then(|line| line.first_element_child()) {
                 browser::focus(&number);

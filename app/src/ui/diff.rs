@@ -1,9 +1,7 @@
 //! A diff with word-level marks, in which nothing invisible stays so.
 
 use leptos::prelude::*;
-use stoa_model::{
-    ChangeStatus, ChangedFile, DiffLine, DiffSpan, FileDiff, LineChange, LineCounts,
-};
+use stoa_model::{ChangeStatus, ChangedFile, DiffLine, DiffSpan, FileDiff, LineChange, LineCounts};
 
 /// Whether a change has been made, or is only previewed.
 #[derive(Clone, Copy)]

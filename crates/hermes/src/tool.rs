@@ -52,7 +52,11 @@ pub fn call(name: &str, arguments: &Value) -> ToolCall {
     call.target = match call.kind() {
         ToolKind::WriteFile | ToolKind::Patch => first_line.chars().take(PATH_CHARS).collect(),
         _ if first_line.chars().nth(TARGET_CHARS).is_none() => first_line.to_owned(),
-        _ => first_line.chars().take(TARGET_CHARS - 1).chain(['…']).collect(),
+        _ => first_line
+            .chars()
+            .take(TARGET_CHARS - 1)
+            .chain(['…'])
+            .collect(),
     };
     // Its result has no diff, so what it writes is taken from its arguments.
     if call.kind() == ToolKind::WriteFile

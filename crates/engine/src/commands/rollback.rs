@@ -25,11 +25,15 @@ pub(super) async fn run(context: &Context<'_>, arguments: &str) -> Result<Outcom
         None => {
             let point = match words[..] {
                 ["undo"] => RewindPoint::Rewind(conversation.last_rewind().await?),
-                [count] => RewindPoint::Message(conversation.message_turns_back(turns(count)?).await?),
+                [count] => {
+                    RewindPoint::Message(conversation.message_turns_back(turns(count)?).await?)
+                }
                 _ => return Err(errors::rollback_usage()),
             };
             let request = context.request.clone();
-            conversation.rewind_as(request, point, RewindSelection::default()).await?
+            conversation
+                .rewind_as(request, point, RewindSelection::default())
+                .await?
         }
     };
     Ok(Outcome::Done(Submitted {

@@ -6,7 +6,7 @@ use stoa_model::{Changes, Message, MessageId, Part, Patch, Result, Role, Window}
 use super::{Conversation, client::Client};
 use crate::{
     errors,
-    review::{self, Record, TurnEnd},
+    review::{self, Calls, Record, TurnEnd},
     scope::Read,
 };
 
@@ -37,9 +37,15 @@ impl Conversation<Read> {
     }
 
     /// The lines of one of those files.
-    pub async fn patch(&self, message: Option<MessageId>, part: Part, path: String) -> Result<Patch> {
+    pub async fn patch(
+        &self,
+        message: Option<MessageId>,
+        part: Part,
+        path: String,
+    ) -> Result<Patch> {
         let scope = self.scope.clone();
-        let read = move |client: &Client| review::patch_of(&scope, &client.records(message)?, part, &path);
+        let read =
+            move |client: &Client| review::patch_of(&scope, &client.records(message)?, part, &path);
         self.client.blocking(read).await
     }
 }
@@ -59,7 +65,12 @@ impl Client {
 
     /// Records what the turn has changed. `own_row` holds its message, if it has one.
     pub(super) async fn end_review(&self, last_row: i64, own_row: Option<i64>) -> Result<()> {
-        let end = TurnEnd::of(self.handle.feed().turn.as_deref(), last_row, own_row);
+        let calls = Calls::among(self.handle.feed().turn.as_deref().unwrap_or_default());
+        let end = TurnEnd {
+            last_row,
+            own_row,
+            calls,
+        };
         let record = move |this: &Self| review::end_turn(&this.profile, this.id(), &end);
         if self.blocking(record).await? {
             review::prune_if_due(&self.profile);
@@ -78,11 +89,20 @@ impl Client {
     /// Whether the turn that begins at this row called a tool that can change something. It refuses
     /// a row that is not in the conversation.
     fn turn_has_edits(&self, row: i64) -> Result<bool> {
-        let page = self.unrendered(Window::From(MessageId(row)), None, TURN_ROWS, Detail::Abridged)?;
+        let page = self.unrendered(
+            Window::From(MessageId(row)),
+            None,
+            TURN_ROWS,
+            Detail::Abridged,
+        )?;
         let messages = page.transcript.messages;
         let start = messages.iter().position(|message| message.id.0 == row);
         let turn = &messages[start.ok_or_else(errors::no_message)? + 1..];
-        let is_same_turn = |message: &&Message| message.role != Role::User || message.notice.is_some();
-        Ok(turn.iter().take_while(is_same_turn).any(review::may_change_something))
+        let is_same_turn =
+            |message: &&Message| message.role != Role::User || message.notice.is_some();
+        Ok(turn
+            .iter()
+            .take_while(is_same_turn)
+            .any(review::may_change_something))
     }
 }

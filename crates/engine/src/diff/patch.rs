@@ -1,11 +1,14 @@
 //! The diff of a source file: numbered lines, with colours and with the changed words marked.
 
-use std::{ops::Range, time::Duration};
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use similar::{ChangeTag, DiffOp, InlineChange, TextDiff};
 use stoa_hermes::hidden::{self, Piece};
 use stoa_markdown::{Run, escape};
-use stoa_model::{ChangeStatus, ChangedFile, LineChange, Patch, PatchLine};
+use stoa_model::{ChangeStatus, ChangedFile, LineChange, LineCounts, Patch, PatchLine};
 
 use super::CONTEXT_LINES;
 
@@ -28,23 +31,29 @@ pub fn changed_file(path: String, before: Option<&[u8]>, after: Option<&[u8]>) -
         (_, None) => ChangeStatus::Deleted,
         _ => ChangeStatus::Modified,
     };
-    let mut file = ChangedFile {
+    let LineCounts { added, removed } = line_counts(before, after, Instant::now() + TIME_LIMIT);
+    ChangedFile {
         path,
         status,
-        added: 0,
-        removed: 0,
-    };
+        added,
+        removed,
+    }
+}
+
+/// After the deadline, a line that was only moved may be counted as removed and added.
+pub fn line_counts(before: Option<&[u8]>, after: Option<&[u8]>, deadline: Instant) -> LineCounts {
+    let mut counts = LineCounts::default();
     if let Some(before) = text_of(before.unwrap_or_default())
         && let Some(after) = text_of(after.unwrap_or_default())
     {
-        for operation in compare(&before, &after).ops() {
+        for operation in compare(&before, &after, deadline).ops() {
             if !matches!(operation, DiffOp::Equal { .. }) {
-                file.removed += operation.old_range().len();
-                file.added += operation.new_range().len();
+                counts.removed += operation.old_range().len();
+                counts.added += operation.new_range().len();
             }
         }
     }
-    file
+    counts
 }
 
 /// The lines that differ, with some context. The language is told by `path`.
@@ -57,7 +66,7 @@ pub fn patch(path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Patch {
         patch.notes.push(note);
         return patch;
     };
-    let diff = compare(&before, &after);
+    let diff = compare(&before, &after, Instant::now() + TIME_LIMIT);
     let groups = diff.grouped_ops(CONTEXT_LINES);
     let last = groups.last().and_then(|group| group.last());
     let Some(last) = last else {
@@ -90,11 +99,11 @@ pub fn patch(path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Patch {
     patch
 }
 
-fn compare<'a>(before: &'a str, after: &'a str) -> TextDiff<'a, 'a, str> {
+fn compare<'a>(before: &'a str, after: &'a str, deadline: Instant) -> TextDiff<'a, 'a, str> {
     let before = Vec::from_iter(before.split_inclusive('\n'));
     let after = Vec::from_iter(after.split_inclusive('\n'));
     TextDiff::configure()
-        .timeout(TIME_LIMIT)
+        .deadline(deadline)
         .diff_slices(&before, &after)
 }
 
@@ -225,7 +234,8 @@ mod tests {
 
     #[test]
     fn a_change_that_draws_nothing_is_still_told() {
-        let reasons = |patch: Patch| Vec::from_iter(patch.notes.into_iter().map(|note| note.reason));
+        let reasons =
+            |patch: Patch| Vec::from_iter(patch.notes.into_iter().map(|note| note.reason));
         assert_eq!(reasons(of("a", "é\r\n", "é\n")), ["patch_line_endings"]);
         assert_eq!(reasons(of("a", "é", "é\n")), ["patch_last_line_break"]);
         assert_eq!(reasons(of("a", "é", "\0")), ["patch_not_text"]);

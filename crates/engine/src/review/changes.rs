@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use stoa_model::{Changes, Part, Patch, Result, Sentence};
@@ -13,6 +14,8 @@ use super::{
     record::{Area, Content, Entry, Record, as_file},
 };
 use crate::{diff, scope::Grant, workspace::Visibility};
+
+const COUNTING_TIME: Duration = Duration::from_secs(3);
 
 /// What several records come to, as far as one person is shown it.
 pub struct Net {
@@ -27,18 +30,22 @@ pub struct NetChange {
     pub entry: Entry,
     /// Why it may hold somebody else's change too.
     pub doubt: Option<Sentence>,
+    /// Whether the entry's counts of lines hold.
+    is_counted: bool,
 }
 
 impl Net {
     /// `records` are oldest first.
     pub fn of(grant: &Grant, records: &[Record]) -> Self {
-        let mut changes = joined(&grant.objects(), records);
-        let mut gaps = gaps(records);
         let visibility = Visibility::of(grant).ok();
+        let is_shown = |path: &str| {
+            let shows = |visibility: &Visibility| visibility.require(Path::new(path)).is_ok();
+            visibility.as_ref().is_some_and(shows)
+        };
+        let mut changes = joined(records);
+        let mut gaps = gaps(records, &is_shown);
         let is_hidden = |change: &mut NetChange| {
-            let path = Path::new(&change.entry.path);
-            let is_shown = |shown: &Visibility| shown.require(path).is_ok();
-            change.entry.area == Area::Files && !visibility.as_ref().is_some_and(is_shown)
+            change.entry.area == Area::Files && !is_shown(&change.entry.path)
         };
         let hidden = changes.extract_if(.., is_hidden);
         let hidden = hidden.filter(|change| change.entry.is_listed()).count();
@@ -51,33 +58,50 @@ impl Net {
             gaps,
         }
     }
+
+    /// The change at a path as it is shown.
+    pub fn take(self, part: Part, path: &str) -> Result<NetChange> {
+        let is_it = |change: &NetChange| {
+            change.entry.area.part() == part && change.entry.path_from(&self.directory) == path
+        };
+        let found = self.changes.into_iter().find(is_it);
+        found.ok_or_else(|| errors::not_among_changes(path))
+    }
 }
 
 /// The lists of what some records changed.
 pub(crate) fn changes(grant: &Grant, records: &[Record]) -> Changes {
     let net = Net::of(grant, records);
-    let listed = |area| {
-        let entries = net.changes.iter().map(|change| &change.entry);
-        let own = entries.filter(|entry| entry.area == area && entry.is_listed());
-        own.map(|entry| entry.shown_from(&net.directory)).collect()
-    };
+    let objects = grant.objects();
+    let counter = Counter::new(&objects);
+    let mut changes = Changes::default();
+    for change in net
+        .changes
+        .into_iter()
+        .filter(|change| change.entry.is_listed())
+    {
+        let mut entry = change.entry;
+        if !change.is_counted {
+            entry = counter.counted(entry);
+        }
+        let list = match entry.area {
+            Area::Files => &mut changes.files,
+            Area::Memory => &mut changes.memory,
+            Area::Skills => &mut changes.skills,
+        };
+        list.push(entry.shown_from(&net.directory));
+    }
     Changes {
-        files: listed(Area::Files),
-        memory: listed(Area::Memory),
-        skills: listed(Area::Skills),
         directory: net.directory,
         gaps: net.gaps,
+        ..changes
     }
 }
 
 /// How one of the files in [`changes`] differs.
 pub(crate) fn patch_of(grant: &Grant, records: &[Record], part: Part, path: &str) -> Result<Patch> {
-    let net = Net::of(grant, records);
-    let mut entries = net.changes.iter().map(|change| &change.entry);
-    let entry = entries
-        .find(|entry| entry.area.part() == part && entry.path_from(&net.directory) == path)
-        .ok_or_else(|| errors::not_among_changes(path))?;
-    Ok(patch(&grant.objects(), entry))
+    let change = Net::of(grant, records).take(part, path)?;
+    Ok(patch(&grant.objects(), &change.entry))
 }
 
 pub fn patch(objects: &Objects, entry: &Entry) -> Patch {
@@ -90,14 +114,26 @@ pub fn patch(objects: &Objects, entry: &Entry) -> Patch {
     }
 }
 
-/// The entry with its lines counted.
-pub fn counted(objects: &Objects, entry: Entry) -> Entry {
-    let [before, after] = sides(objects, &entry).unwrap_or_default();
-    let file = diff::changed_file(String::new(), before.as_deref(), after.as_deref());
-    Entry {
-        added: file.added,
-        removed: file.removed,
-        ..entry
+/// Counts the lines of any number of entries, within one time limit.
+pub struct Counter<'a> {
+    objects: &'a Objects,
+    deadline: Instant,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(objects: &'a Objects) -> Self {
+        let deadline = Instant::now() + COUNTING_TIME;
+        Self { objects, deadline }
+    }
+
+    pub fn counted(&self, entry: Entry) -> Entry {
+        let [before, after] = sides(self.objects, &entry).unwrap_or_default();
+        let lines = diff::line_counts(before.as_deref(), after.as_deref(), self.deadline);
+        Entry {
+            added: lines.added,
+            removed: lines.removed,
+            ..entry
+        }
     }
 }
 
@@ -110,19 +146,20 @@ pub fn sides(objects: &Objects, entry: &Entry) -> Option<[Option<Vec<u8>>; 2]> {
     Some([read(&entry.before)?, read(&entry.after)?])
 }
 
-fn joined(objects: &Objects, records: &[Record]) -> Vec<NetChange> {
-    // Beside each change stands whether it has more than one record, and so needs counting anew.
-    let mut by_path = BTreeMap::<(Area, &str), (NetChange, bool)>::new();
+fn joined(records: &[Record]) -> Vec<NetChange> {
+    let mut by_path = BTreeMap::<(Area, &str), NetChange>::new();
     for record in records {
         let late = record.ended_late.then(errors::changed_while_stopped);
         for entry in &record.entries {
             let key = (entry.area, entry.path.as_str());
-            let Some((mut change, _)) = by_path.remove(&key) else {
+            let Some(mut change) = by_path.remove(&key) else {
+                let moved = entry.moved_in.then(errors::moved_in);
                 let change = NetChange {
                     entry: entry.clone(),
-                    doubt: late.clone(),
+                    doubt: moved.or(late.clone()),
+                    is_counted: record.rewind.is_none(),
                 };
-                by_path.insert(key, (change, false));
+                by_path.insert(key, change);
                 continue;
             };
             if change.entry.after != entry.before {
@@ -130,21 +167,16 @@ fn joined(objects: &Objects, records: &[Record]) -> Vec<NetChange> {
             }
             change.doubt = change.doubt.or(late.clone());
             change.entry.after = entry.after.clone();
+            change.is_counted = false;
             if change.entry.before != change.entry.after {
-                by_path.insert(key, (change, true));
+                by_path.insert(key, change);
             }
         }
     }
-    let finished = |(mut change, is_joined): (NetChange, bool)| {
-        if is_joined {
-            change.entry = counted(objects, change.entry);
-        }
-        change
-    };
-    by_path.into_values().map(finished).collect()
+    by_path.into_values().collect()
 }
 
-fn gaps(records: &[Record]) -> Vec<Sentence> {
+fn gaps(records: &[Record], is_shown: &dyn Fn(&str) -> bool) -> Vec<Sentence> {
     let mut gaps = Vec::new();
     let mut not_covered = Vec::new();
     for record in records {
@@ -153,7 +185,8 @@ fn gaps(records: &[Record]) -> Vec<Sentence> {
         {
             gaps.push(reason.clone());
         }
-        for path in record.not_covered.iter().map(Path::new) {
+        for path in record.not_covered.iter().filter(|path| is_shown(path)) {
+            let path = Path::new(path);
             let shown = path.strip_prefix(&record.directory).unwrap_or(path);
             not_covered.push(shown.display().to_string());
         }

@@ -2,9 +2,9 @@
 
 stoa_model::errors! {
     NotFound not_among_changes(path) = "{path} is not among these changes.";
-    Conflict rewind_conflict(paths) =
-        "Somebody else has also changed {paths}, so nothing was rewound. Preview the rewind to \
-         leave those files out, or to overwrite them.";
+    Conflict rewind_conflict(paths, cause) =
+        "Nothing was rewound, because of a conflict in {paths}. {cause} Preview the rewind to leave \
+         a file out, or to overwrite it.";
     Conflict rewind_preview_outdated() =
         "Something has changed since the preview was made, so nothing was rewound. Look at it again.";
     Invalid rewind_needs_version() =
@@ -12,6 +12,9 @@ stoa_model::errors! {
     Invalid rewind_cannot_merge(path) =
         "The two changes to {path} cannot be told apart. Leave it out, or overwrite it.";
     Unavailable rewind_failed(path, cause) = "Cannot put {path} back, so nothing was rewound: {cause}.";
+    Unavailable rewind_half_done(paths) =
+        "The rewind failed half way, and {paths} could not be put back either. Check the disk, and \
+         restart Stoa, which then finishes it.";
     Unavailable snapshots_failed(cause) = "Stoa cannot use its folder of snapshots: {cause}.";
 }
 
@@ -43,6 +46,8 @@ stoa_model::sentences! {
     changed_since() = "Somebody else has changed it since.";
     changed_between_turns() = "Somebody else changed it between two of these turns.";
     changed_alongside() = "Another conversation was working on it at the same time.";
+    moved_in() = "It was moved here from elsewhere, so this may be its only copy.";
+    may_be_last_copy(path) = "It may hold all that is left of {path}, which cannot come back.";
     changed_while_stopped() =
         "Stoa was stopped during the turn, so the change may be somebody else's.";
 }

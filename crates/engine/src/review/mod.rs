@@ -14,19 +14,22 @@ mod prune;
 mod record;
 mod restore;
 mod scan;
+mod snapshot;
+mod tools;
 mod turn;
 
 use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Instant};
 
 pub(crate) use changes::{changes, patch_of};
+pub(crate) use errors::turns_not_recorded;
 use parking_lot::{Mutex, RwLock};
 pub(crate) use plan::Plan;
 pub(crate) use prune::{prune, prune_if_due};
 pub(crate) use record::{Card, Cut, Entry, Record, Rewind};
 pub(crate) use restore::{apply, revert};
 use stoa_model::{ProfileName, Sentence};
-pub(crate) use errors::turns_not_recorded;
-pub(crate) use turn::{TurnEnd, begin_turn, end_turn, is_predictable, may_change_something};
+pub(crate) use tools::{Calls, is_predictable, may_change_something};
+pub(crate) use turn::{TurnEnd, begin_turn, end_turn};
 
 use self::objects::Objects;
 use crate::{Engine, profile::Profile};

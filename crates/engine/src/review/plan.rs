@@ -1,13 +1,16 @@
 //! Works out what taking some records back would do to each file. Every function blocks.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use stoa_model::{
     Access, Part, Patch, Result, RewindAction, RewindChoice, RewindFile, RewindSelection, Sentence,
 };
 
 use super::{
-    changes::{self, Net, NetChange},
+    changes::{self, Counter, Net, NetChange},
     errors,
     objects::Objects,
     record::{Area, Content, Entry, Record},
@@ -34,10 +37,13 @@ struct Step {
 }
 
 /// What a selection comes to.
+#[derive(Default)]
 pub(crate) struct Selected {
     pub entries: Vec<Entry>,
     /// How many of the chosen files cannot go back, since no copy is kept.
     pub lost: usize,
+    /// Whether a file that could go back was left out.
+    pub is_partial: bool,
 }
 
 impl Plan {
@@ -52,6 +58,7 @@ impl Plan {
             }
             steps.extend(Step::back_from(grant, change)?);
         }
+        guard_last_copies(&mut steps, &net.directory);
         Ok(Self {
             directory: net.directory,
             gaps: net.gaps,
@@ -60,9 +67,13 @@ impl Plan {
     }
 
     pub fn files(&self, grant: &Grant) -> Vec<RewindFile> {
+        let objects = grant.objects();
+        let counter = Counter::new(&objects);
         let file = |step: &Step| RewindFile {
             part: step.entry.area.part(),
-            change: step.entry.shown_from(&self.directory),
+            change: counter
+                .counted(step.entry.clone())
+                .shown_from(&self.directory),
             conflict: step.conflict.clone(),
             can_merge: step.merged.is_some(),
             blocked: if step.is_lost {
@@ -77,9 +88,11 @@ impl Plan {
         listed.map(file).collect()
     }
 
-    /// What one file would lose and regain.
-    pub fn patch(&self, grant: &Grant, part: Part, path: &str) -> Result<Patch> {
-        let step = self.step(part, path)?;
+    /// What one file would lose and regain. It reads no other.
+    pub fn patch(grant: &Grant, records: &[Record], part: Part, path: &str) -> Result<Patch> {
+        let change = Net::of(grant, records).take(part, path)?;
+        let step = Step::back_from(grant, change)?;
+        let step = step.ok_or_else(|| errors::not_among_changes(path))?;
         Ok(changes::patch(&grant.objects(), &step.entry))
     }
 
@@ -98,19 +111,19 @@ impl Plan {
     ) -> Result<Selected> {
         self.check(selection, last_row)?;
         let parts = selection.parts.as_deref().unwrap_or(&Part::ALL);
-        let objects = grant.objects();
-        let mut selected = Selected {
-            entries: Vec::new(),
-            lost: 0,
-        };
+        let mut actions = HashMap::new();
+        for choice in &selection.choices {
+            actions.insert((choice.part, choice.path.as_str()), choice.action);
+        }
+        let mut selected = Selected::default();
         let mut conflicts = Vec::new();
+        let mut first_cause = None;
         for step in &self.steps {
             let part = step.entry.area.part();
             let path = step.entry.path_from(&self.directory);
-            let mut choices = selection.choices.iter();
-            let choice = choices.find(|choice| choice.part == part && choice.path == path);
-            let action = choice.map(|choice| choice.action);
+            let action = actions.get(&(part, path.as_str())).copied();
             if !parts.contains(&part) || action == Some(RewindAction::Skip) {
+                selected.is_partial |= step.entry.is_listed() && !step.is_lost;
                 continue;
             }
             if step.is_lost {
@@ -118,23 +131,28 @@ impl Plan {
                 continue;
             }
             let mut entry = step.entry.clone();
-            match action {
-                Some(RewindAction::Merge) => {
-                    let cannot = || errors::rewind_cannot_merge(&path);
-                    entry.after = Some(step.merged.clone().ok_or_else(cannot)?);
-                    entry = changes::counted(&objects, entry);
-                }
-                None if step.conflict.is_some() => conflicts.push(path),
-                _ => {}
+            if action == Some(RewindAction::Merge) {
+                let cannot = || errors::rewind_cannot_merge(&path);
+                entry.after = Some(step.merged.clone().ok_or_else(cannot)?);
+            } else if let (None, Some(cause)) = (action, &step.conflict) {
+                first_cause.get_or_insert(cause);
+                conflicts.push(path);
             }
             selected.entries.push(entry);
         }
         drop_idle_folders(&mut selected.entries, &self.steps);
-        if selected.entries.iter().any(|entry| entry.area != Area::Files) {
+        if selected
+            .entries
+            .iter()
+            .any(|entry| entry.area != Area::Files)
+        {
             grant.require::<Manage>()?;
         }
-        if !conflicts.is_empty() {
-            return Err(errors::rewind_conflict(errors::listed(&conflicts)));
+        if let Some(cause) = first_cause {
+            return Err(errors::rewind_conflict(
+                errors::listed(&conflicts),
+                &cause.text,
+            ));
         }
         Ok(selected)
     }
@@ -151,7 +169,12 @@ impl Plan {
             _ => {}
         }
         // A mistyped path would otherwise rewind the file that was to be left alone.
-        let shown = |step: &Step| (step.entry.area.part(), step.entry.path_from(&self.directory));
+        let shown = |step: &Step| {
+            (
+                step.entry.area.part(),
+                step.entry.path_from(&self.directory),
+            )
+        };
         let known = HashSet::<_>::from_iter(self.steps.iter().map(shown));
         for choice in &selection.choices {
             if !known.contains(&(choice.part, choice.path.clone())) {
@@ -160,20 +183,14 @@ impl Plan {
         }
         Ok(())
     }
-
-    fn step(&self, part: Part, path: &str) -> Result<&Step> {
-        let is_it = |step: &&Step| {
-            step.entry.area.part() == part && step.entry.path_from(&self.directory) == path
-        };
-        let found = self.steps.iter().find(is_it);
-        found.ok_or_else(|| errors::not_among_changes(path))
-    }
 }
 
 impl Step {
     /// `None` if the path is already as it was.
     fn back_from(grant: &Grant, change: NetChange) -> Result<Option<Self>> {
-        let NetChange { entry: made, doubt } = change;
+        let NetChange {
+            entry: made, doubt, ..
+        } = change;
         let objects = grant.objects();
         let path = made.area.root(grant.home()).join(&made.path);
         let now = content_at(&path, &objects)
@@ -191,6 +208,7 @@ impl Step {
         let entry = Entry {
             before: now,
             after: made.before.clone(),
+            moved_in: false,
             ..made
         };
         let conflict = doubt.or(has_changed.then(errors::changed_since));
@@ -198,8 +216,25 @@ impl Step {
             conflict: conflict.filter(|_| entry.is_listed()),
             merged,
             is_lost: changes::sides(&objects, &entry).is_none(),
-            entry: changes::counted(&objects, entry),
+            entry,
         }))
+    }
+}
+
+/// A deleted file that cannot come back may live on in a new one, as after `gzip`. So no new file
+/// is then removed unasked.
+fn guard_last_copies(steps: &mut [Step], directory: &str) {
+    let lost = steps
+        .iter()
+        .find(|step| step.is_lost && step.entry.before.is_none());
+    let Some(lost) = lost.map(|step| step.entry.path_from(directory)) else {
+        return;
+    };
+    for step in steps {
+        if step.entry.after.is_none() && step.entry.is_listed() && step.entry.area == Area::Files {
+            step.conflict
+                .get_or_insert_with(|| errors::may_be_last_copy(&lost));
+        }
     }
 }
 
@@ -236,8 +271,11 @@ fn shared_paths<'a>(records: &'a [Record], others: &[Record]) -> HashSet<(Part, 
         let theirs = HashSet::<_>::from_iter(theirs.map(|entry| (entry.area.part(), &*entry.path)));
         // A turn that is still running may have changed anything within its reach.
         let may_be_theirs = |entry: &&Entry| match other.ended_at {
+            _ if other.is_foreign && entry.area != Area::Files => false,
             Some(_) => theirs.contains(&(entry.area.part(), entry.path.as_str())),
-            None => entry.area != Area::Files || Path::new(&entry.path).starts_with(&other.directory),
+            None => {
+                entry.area != Area::Files || Path::new(&entry.path).starts_with(&other.directory)
+            }
         };
         for record in records {
             if other.started_at < end(record) && record.started_at < end(other) {

@@ -14,7 +14,7 @@ use super::{
     errors,
     objects::{Objects, read_json},
     record::Entry,
-    scan::Snapshot,
+    snapshot::Snapshot,
 };
 use crate::{adoption::ignore_missing, profile::Profile};
 
@@ -174,7 +174,9 @@ fn files_in(folder: &Path) -> Vec<(Timestamp, PathBuf)> {
 }
 
 fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 fn remove(path: &Path) -> Result<()> {
@@ -189,7 +191,8 @@ mod tests {
     fn what_does_not_fit_goes_whole_and_a_shared_object_counts_once() {
         let folder = tempfile::tempdir().unwrap();
         let objects = Objects::at(folder.path().to_owned());
-        let [a, b, c, d] = ["aaaa", "bbbb", "c", "dddd"].map(|text| objects.keep(text.as_bytes()).unwrap());
+        let [a, b, c, d] =
+            ["aaaa", "bbbb", "c", "dddd"].map(|text| objects.keep(text.as_bytes()).unwrap());
         let mut kept = Kept::new(&objects, 10);
 
         assert!(kept.add_if_room([&*a].into_iter()));

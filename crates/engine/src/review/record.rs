@@ -22,11 +22,20 @@ const FILES_ON_CARD: usize = 6;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Content {
-    File { hash: String, mode: u32 },
-    Link { target: String },
-    Folder { mode: u32 },
+    File {
+        hash: String,
+        mode: u32,
+    },
+    Link {
+        target: String,
+    },
+    Folder {
+        mode: u32,
+    },
     /// A file of which there is no copy. Its stamp tells when it changes.
-    NotKept { stamp: String },
+    NotKept {
+        stamp: String,
+    },
 }
 
 impl Content {
@@ -87,6 +96,9 @@ pub struct Entry {
     pub after: Option<Content>,
     pub added: usize,
     pub removed: usize,
+    /// It is older than the turn, which moved it here from where no snapshot sees.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub moved_in: bool,
 }
 
 impl Entry {
@@ -135,6 +147,9 @@ pub struct Record {
     /// `None` while the turn or the rewind is under way.
     #[serde(skip)]
     pub ended_at: Option<Timestamp>,
+    /// Whether it is of another profile, with which only a directory can be shared.
+    #[serde(skip)]
+    pub is_foreign: bool,
     /// The row of the user's message that began the turn, if one did.
     pub own_row: Option<i64>,
     pub directory: String,
@@ -164,6 +179,8 @@ pub struct Rewind {
     pub cut: Option<Cut>,
     /// The record of the rewind that this one undoes.
     pub undoes: Option<i64>,
+    /// Whether it left something out. A rewind that was undone in part can be undone further.
+    pub is_partial: bool,
     /// The notice that it leaves in the transcript.
     #[serde(with = "stored")]
     pub summary: Sentence,

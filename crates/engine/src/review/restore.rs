@@ -8,8 +8,7 @@ use std::{
     path::Path,
 };
 
-use stoa_hermes::Logged;
-use stoa_model::Result;
+use stoa_model::{ErrorCode, Result};
 
 use super::{
     errors,
@@ -33,16 +32,27 @@ pub(crate) fn apply(profile: &Profile, entries: &[Entry]) -> Result<()> {
 }
 
 /// Takes back as much of [`apply`] as was done.
-pub(crate) fn revert(profile: &Profile, entries: &[Entry]) {
+pub(crate) fn revert(profile: &Profile, entries: &[Entry]) -> Result<()> {
     let turned_round = |entry: &Entry| Entry {
         before: entry.after.clone(),
         after: entry.before.clone(),
         ..entry.clone()
     };
     let entries = Vec::from_iter(entries.iter().map(turned_round));
+    let mut failed = Vec::new();
     for (entry, phase) in in_order(&entries) {
-        change(profile, entry, phase).or_log("a failed rewind has left a file as it was found");
+        // With a conflict the file is somebody else's by now, and rightly stays.
+        if let Err(error) = change(profile, entry, phase)
+            && error.code != ErrorCode::Conflict
+        {
+            tracing::warn!("{error}");
+            failed.push(entry.path.clone());
+        }
     }
+    if failed.is_empty() {
+        return Ok(());
+    }
+    Err(errors::rewind_half_done(errors::listed(&failed)))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +92,10 @@ fn change(profile: &Profile, entry: &Entry, phase: Phase) -> Result<()> {
         return Ok(());
     }
     if !is_same(&now, &entry.before) && !was_removed {
-        return Err(errors::rewind_conflict(path.display()));
+        return Err(errors::rewind_conflict(
+            path.display(),
+            errors::changed_since().text,
+        ));
     }
     match (phase, &entry.after) {
         (Phase::Write, Some(content)) => write(&path, content, &objects),

@@ -1,7 +1,7 @@
-//! Takes a snapshot of a directory, and compares two.
+//! Takes a snapshot of a directory.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet},
     fs::{self, Metadata},
     io::{self, ErrorKind},
     os::unix::fs::MetadataExt,
@@ -10,61 +10,29 @@ use std::{
 };
 
 use ignore::WalkBuilder;
-use serde::{Deserialize, Serialize};
+
 use stoa_model::{Sentence, Timestamp};
 
 use super::{
     errors,
     objects::Objects,
     record::{Area, Content},
+    snapshot::{Seen, Snapshot},
 };
 
 const MAX_ENTRIES: usize = 25_000;
 const MAX_TOTAL_MB: u64 = 256;
 const MAX_FILE_BYTES: u64 = 10 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-/// A file that changed this shortly before a snapshot could change again with the same stamp, on a
-/// file system whose clock is coarse.
-const SETTLING_SECONDS: f64 = 2.0;
-/// How far the clock that stamps files may lag behind the system's.
-const CLOCK_LAG_SECONDS: f64 = 0.02;
+pub const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// These are left out wherever they are, with or without an ignore file.
-const NEVER_READ: [&str; 6] = [".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv"];
-
-#[derive(Serialize, Deserialize)]
-pub struct Snapshot {
-    pub area: Area,
-    pub root: PathBuf,
-    pub taken_at: Timestamp,
-    /// By the path from `root`.
-    pub files: BTreeMap<String, Seen>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Seen {
-    stamp: Stamp,
-    born_at: Timestamp,
-    pub content: Content,
-}
-
-/// A file's inode, its length, and the time of its last change in seconds and nanoseconds. Unlike
-/// the time of modification, that time cannot be set back.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stamp(u64, u64, i64, i64);
-
-impl Stamp {
-    fn of(file: &Metadata) -> Self {
-        Self(file.ino(), file.len(), file.ctime(), file.ctime_nsec())
-    }
-
-    fn inode(self) -> u64 {
-        self.0
-    }
-
-    fn changed_at(self) -> Timestamp {
-        self.2 as f64 + self.3 as f64 / 1e9
-    }
-}
+const NEVER_READ: [&str; 6] = [
+    ".git",
+    ".hg",
+    ".svn",
+    "node_modules",
+    "__pycache__",
+    ".venv",
+];
 
 /// One reading of a directory.
 pub struct Scan<'a> {
@@ -73,6 +41,7 @@ pub struct Scan<'a> {
     /// The paths that are never read.
     pub private: &'a [PathBuf],
     pub objects: &'a Objects,
+    pub deadline: Instant,
     /// Counts the bytes that were read.
     pub bytes_read: u64,
 }
@@ -81,16 +50,19 @@ impl Scan<'_> {
     /// The snapshot that a turn begins with. It reads only the files that differ from `index`.
     pub fn first(&mut self, index: Option<&Snapshot>) -> Result<Snapshot, Sentence> {
         let taken_at = stoa_hermes::now();
-        let deadline = Instant::now() + TIME_LIMIT;
-        let found = self.walk(deadline)?;
-        self.read(found, index, taken_at, deadline)
+        let found = self.walk()?;
+        let ignored = self.ignored_beside(&found);
+        let snapshot = self.read(found, index, taken_at)?;
+        Ok(Snapshot {
+            ignored,
+            ..snapshot
+        })
     }
 
     /// The snapshot that it ends with. A file that the turn has told git to ignore is still there.
     pub fn second(&mut self, first: &Snapshot) -> Result<Snapshot, Sentence> {
         let taken_at = stoa_hermes::now();
-        let deadline = Instant::now() + TIME_LIMIT;
-        let mut found = self.walk(deadline)?;
+        let mut found = self.walk()?;
         let mut unreadable = Vec::new();
         for (path, seen) in &first.files {
             if found.contains_key(path) {
@@ -102,13 +74,13 @@ impl Scan<'_> {
                 Err(_) => unreadable.push((path.clone(), seen.clone())),
             }
         }
-        let mut second = self.read(found, Some(first), taken_at, deadline)?;
+        let mut second = self.read(found, Some(first), taken_at)?;
         second.files.extend(unreadable);
         Ok(second)
     }
 
     /// Lists what is not ignored, and gives up at a limit before anything has been copied.
-    fn walk(&self, deadline: Instant) -> Result<BTreeMap<String, Metadata>, Sentence> {
+    fn walk(&self) -> Result<BTreeMap<String, Metadata>, Sentence> {
         let mut found = BTreeMap::new();
         let mut bytes = 0;
         for entry in self.walker().flatten() {
@@ -122,14 +94,38 @@ impl Scan<'_> {
             }
             found.insert(path.to_owned(), file);
             if found.len() > MAX_ENTRIES {
-                return Err(errors::review_off_too_many(self.root.display(), MAX_ENTRIES));
+                return Err(errors::review_off_too_many(
+                    self.root.display(),
+                    MAX_ENTRIES,
+                ));
             }
             if bytes > MAX_TOTAL_MB << 20 {
-                return Err(errors::review_off_too_large(self.root.display(), MAX_TOTAL_MB));
+                return Err(errors::review_off_too_large(
+                    self.root.display(),
+                    MAX_TOTAL_MB,
+                ));
             }
-            self.check_time(deadline)?;
+            self.check_time()?;
         }
         Ok(found)
+    }
+
+    /// What the folders that were walked hold beside what was found in them.
+    fn ignored_beside(&self, found: &BTreeMap<String, Metadata>) -> BTreeSet<String> {
+        let folders = found.iter().filter(|(_, file)| file.is_dir());
+        let mut ignored = BTreeSet::new();
+        for folder in folders.map(|(path, _)| path.as_str()).chain([""]) {
+            for entry in fs::read_dir(self.root.join(folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                let path = Path::new(folder).join(entry.file_name());
+                let path = path.to_str().filter(|path| !found.contains_key(*path));
+                ignored.extend(path.map(str::to_owned));
+            }
+        }
+        ignored
     }
 
     fn walker(&self) -> ignore::Walk {
@@ -164,7 +160,6 @@ impl Scan<'_> {
         found: BTreeMap<String, Metadata>,
         earlier: Option<&Snapshot>,
         taken_at: Timestamp,
-        deadline: Instant,
     ) -> Result<Snapshot, Sentence> {
         let mut files = BTreeMap::new();
         for (path, file) in found {
@@ -172,16 +167,11 @@ impl Scan<'_> {
                 files.insert(path, seen.clone());
                 continue;
             }
-            self.check_time(deadline)?;
+            self.check_time()?;
             self.bytes_read += file.len().min(MAX_FILE_BYTES);
             let content = content_of(&self.root.join(&path), &file, self.objects)
                 .map_err(|error| errors::review_off_failed(self.root.display(), error))?;
-            let born_at = file.created().or(file.modified());
-            let seen = content.map(|content| Seen {
-                stamp: Stamp::of(&file),
-                born_at: born_at.map(stoa_hermes::seconds).unwrap_or_default(),
-                content,
-            });
+            let seen = content.map(|content| Seen::new(&file, content));
             files.extend(seen.map(|seen| (path, seen)));
         }
         Ok(Snapshot {
@@ -189,61 +179,16 @@ impl Scan<'_> {
             root: self.root.to_owned(),
             taken_at,
             files,
+            ignored: BTreeSet::new(),
         })
     }
 
-    fn check_time(&self, deadline: Instant) -> Result<(), Sentence> {
-        if Instant::now() < deadline {
+    fn check_time(&self) -> Result<(), Sentence> {
+        if Instant::now() < self.deadline {
             return Ok(());
         }
         let limit = TIME_LIMIT.as_secs();
         Err(errors::review_off_too_slow(self.root.display(), limit))
-    }
-}
-
-/// A path from a snapshot's root, with what was there and what is now.
-pub type Difference = (String, Option<Content>, Option<Content>);
-
-impl Snapshot {
-    /// What was seen of a file, if it surely has not changed since.
-    fn unchanged(&self, path: &str, file: &Metadata) -> Option<&Seen> {
-        let seen = self.files.get(path)?;
-        let had_settled = seen.stamp.changed_at() + SETTLING_SECONDS < self.taken_at;
-        (had_settled && seen.stamp == Stamp::of(file)).then_some(seen)
-    }
-
-    pub fn hashes(&self) -> impl Iterator<Item = &str> {
-        self.files.values().filter_map(|seen| seen.content.hash())
-    }
-
-    pub fn differences(&self, later: &Self) -> Vec<Difference> {
-        let mut differences = Vec::new();
-        for (path, seen) in &self.files {
-            let after = later.files.get(path).map(|seen| &seen.content);
-            let stays_folder = seen.content.is_folder() && after.is_some_and(Content::is_folder);
-            if after != Some(&seen.content) && !stays_folder {
-                differences.push((path.clone(), Some(seen.content.clone()), after.cloned()));
-            }
-        }
-        let began_at = self.taken_at - CLOCK_LAG_SECONDS;
-        let inodes = HashSet::<u64>::from_iter(self.files.values().map(|seen| seen.stamp.inode()));
-        for (path, seen) in &later.files {
-            if self.files.contains_key(path) {
-                continue;
-            }
-            // An old file that shows up only now was ignored or elsewhere, unless it was renamed.
-            // A rewind must not take it for the turn's own, and delete it.
-            let is_new = seen.born_at >= began_at || inodes.contains(&seen.stamp.inode());
-            let after = Some(seen.content.clone());
-            if is_new {
-                differences.push((path.clone(), None, after));
-            } else if seen.stamp.changed_at() >= began_at && !seen.content.is_folder() {
-                let stamp = String::new();
-                differences.push((path.clone(), Some(Content::NotKept { stamp }), after));
-            }
-        }
-        differences.sort_by(|one, other| one.0.cmp(&other.0));
-        differences
     }
 }
 

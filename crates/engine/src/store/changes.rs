@@ -8,7 +8,8 @@ use stoa_model::{ConversationId, Notice, ProfileName, Result, Timestamp};
 use super::{Note, ProfileStore, Store, from_json, notes, to_json};
 use crate::review::{Card, Entry, Record, Rewind};
 
-const NOTE_COLUMNS: &str = "id, profile, conversation, row, notice, text, attachments, at, reason, args";
+const NOTE_COLUMNS: &str =
+    "id, profile, conversation, row, notice, text, attachments, at, reason, args";
 
 /// A turn's card, with the rows of that turn.
 pub struct StoredCard {
@@ -37,7 +38,11 @@ impl Store {
             let Ok(profile) = row.get::<_, String>(0)?.parse() else {
                 return Ok(None);
             };
-            Ok(Some((profile, row.get::<_, String>(1)?.into(), row.get(2)?)))
+            Ok(Some((
+                profile,
+                row.get::<_, String>(1)?.into(),
+                row.get(2)?,
+            )))
         };
         Ok(self.all(query, [], read)?.into_iter().flatten().collect())
     }
@@ -45,8 +50,14 @@ impl Store {
 
 impl ProfileStore<'_> {
     /// Stores a record that is under way, and returns its id. Only a rewind has a key.
-    pub fn add_changes(&self, id: &ConversationId, record: &Record, key: Option<&str>) -> Result<i64> {
-        let insert = "INSERT INTO changes (profile, conversation, floor, last_row, started_at, key, record)
+    pub fn add_changes(
+        &self,
+        id: &ConversationId,
+        record: &Record,
+        key: Option<&str>,
+    ) -> Result<i64> {
+        let insert =
+            "INSERT INTO changes (profile, conversation, floor, last_row, started_at, key, record)
                       VALUES (?, ?, ?, ?, ?, ?, ?)";
         let values = (
             self.profile,
@@ -69,7 +80,14 @@ impl ProfileStore<'_> {
                       WHERE profile = ?1 AND id = ?2";
         let card = to_json(&Card::of(record));
         let now = stoa_hermes::now();
-        let values = (self.profile, record.id, record.last_row, now, card, to_json(record));
+        let values = (
+            self.profile,
+            record.id,
+            record.last_row,
+            now,
+            card,
+            to_json(record),
+        );
         self.store.change(update, values)
     }
 
@@ -84,7 +102,9 @@ impl ProfileStore<'_> {
         let mut summary = rewind.summary.clone();
         if rewind.undoes.is_none() {
             // The page offers to undo the rewind that a notice names.
-            summary.args.insert("rewind".to_owned(), record.id.to_string());
+            summary
+                .args
+                .insert("rewind".to_owned(), record.id.to_string());
         }
         let note = Note::new(record.last_row, Notice::Info, summary);
         self.store.atomically(|sql| {
@@ -95,7 +115,7 @@ impl ProfileStore<'_> {
                 (Some(_), Some(undone)) => self.bring_back_notes(sql, undone)?,
                 (None, _) => {}
             }
-            if let Some(undone) = rewind.undoes {
+            if let Some(undone) = rewind.undoes.filter(|_| !rewind.is_partial) {
                 let delete = "DELETE FROM notes WHERE profile = ?1 AND conversation = ?2
                               AND args ->> 'rewind' = ?3";
                 sql.execute(delete, (self.profile, id.as_str(), undone.to_string()))?;
@@ -104,12 +124,21 @@ impl ProfileStore<'_> {
         })
     }
 
-    fn hide_notes(&self, sql: &Connection, id: &ConversationId, from_row: i64, rewind: i64) -> rusqlite::Result<()> {
+    fn hide_notes(
+        &self,
+        sql: &Connection,
+        id: &ConversationId,
+        from_row: i64,
+        rewind: i64,
+    ) -> rusqlite::Result<()> {
         let which = "notes WHERE profile = ?1 AND conversation = ?2 AND row >= ?3";
-        let copy = format!("INSERT INTO rewound_notes ({NOTE_COLUMNS}, rewind) SELECT {NOTE_COLUMNS}, ?4 FROM {which}");
+        let copy = format!(
+            "INSERT INTO rewound_notes ({NOTE_COLUMNS}, rewind) SELECT {NOTE_COLUMNS}, ?4 FROM {which}"
+        );
         sql.execute(&copy, (self.profile, id.as_str(), from_row, rewind))?;
         let delete = format!("DELETE FROM {which}");
-        sql.execute(&delete, (self.profile, id.as_str(), from_row)).map(drop)
+        sql.execute(&delete, (self.profile, id.as_str(), from_row))
+            .map(drop)
     }
 
     fn bring_back_notes(&self, sql: &Connection, rewind: i64) -> rusqlite::Result<()> {
@@ -138,18 +167,32 @@ impl ProfileStore<'_> {
         self.records(condition, (self.profile, id.as_str(), row))
     }
 
-    /// What other conversations had under way at any time in a span. One that is still open counts
-    /// only if it began in this run, which started at `run_start`.
+    /// What other conversations had under way at any time in a span, in every profile, since two
+    /// can work in one directory. One that is still open counts only if it began in this run, which
+    /// started at `run_start`.
     pub fn changes_alongside(
         &self,
         id: &ConversationId,
         span: RangeInclusive<Timestamp>,
         run_start: Timestamp,
     ) -> Result<Vec<Record>> {
-        let condition = "conversation != ?2 AND started_at < ?4
-                         AND (ended_at > ?3 OR ended_at IS NULL AND started_at >= ?5)";
-        let values = (self.profile, id.as_str(), span.start(), span.end(), run_start);
-        self.records(condition, values)
+        let query =
+            "SELECT id, floor, last_row, started_at, ended_at, record, profile != ?1 FROM changes
+                     WHERE (profile != ?1 OR conversation != ?2) AND started_at < ?4
+                     AND (ended_at > ?3 OR ended_at IS NULL AND started_at >= ?5)";
+        let values = (
+            self.profile,
+            id.as_str(),
+            span.start(),
+            span.end(),
+            run_start,
+        );
+        self.store.all(query, values, |row| {
+            Ok(Record {
+                is_foreign: row.get(6)?,
+                ..read(row)?
+            })
+        })
     }
 
     /// The rewind that was asked for with this key, in any conversation.
@@ -157,21 +200,30 @@ impl ProfileStore<'_> {
         Ok(self.records("key = ?2", (self.profile, key))?.pop())
     }
 
-    /// The rewinds of a conversation that have been made and not undone, oldest first.
+    /// The rewinds of a conversation that have been made and not wholly undone, oldest first.
     pub fn rewinds_to_undo(&self, id: &ConversationId) -> Result<Vec<Record>> {
         let condition = "conversation = ?2 AND key IS NOT NULL AND ended_at IS NOT NULL";
         let mut standing: Vec<Record> = Vec::new();
         for record in self.records(condition, (self.profile, id.as_str()))? {
-            match record.rewind.as_ref().and_then(|rewind| rewind.undoes) {
-                Some(undone) => standing.retain(|earlier| earlier.id != undone),
-                None => standing.push(record),
+            match record
+                .rewind
+                .as_ref()
+                .map(|rewind| (rewind.undoes, rewind.is_partial))
+            {
+                Some((Some(undone), false)) => standing.retain(|earlier| earlier.id != undone),
+                Some((Some(_), true)) => {}
+                _ => standing.push(record),
             }
         }
         Ok(standing)
     }
 
     /// The cards of the turns that end among these rows.
-    pub fn cards(&self, id: &ConversationId, rows: &RangeInclusive<i64>) -> Result<Vec<StoredCard>> {
+    pub fn cards(
+        &self,
+        id: &ConversationId,
+        rows: &RangeInclusive<i64>,
+    ) -> Result<Vec<StoredCard>> {
         let query = "SELECT floor, last_row, card FROM changes
                      WHERE profile = ?1 AND conversation = ?2 AND last_row BETWEEN ?3 AND ?4
                      AND card IS NOT NULL ORDER BY last_row";

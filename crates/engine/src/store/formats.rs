@@ -33,7 +33,9 @@ pub mod stored {
         value.write(to)
     }
 
-    pub fn deserialize<'de, Value: Format, From: Deserializer<'de>>(from: From) -> Result<Value, From::Error> {
+    pub fn deserialize<'de, Value: Format, From: Deserializer<'de>>(
+        from: From,
+    ) -> Result<Value, From::Error> {
         Value::read(from)
     }
 }

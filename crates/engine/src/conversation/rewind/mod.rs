@@ -21,31 +21,52 @@ use crate::{
     idempotency::Keyed,
     machine::Operation,
     profile::LockKey,
-    review::{self, Record, Rewind},
+    review::{self, Plan, Record, Rewind},
     scope::{Caller, Chat},
     store::Store,
 };
 
 impl Conversation<Chat> {
     pub async fn preview_rewind(&self, point: RewindPoint) -> Result<RewindPreview> {
-        self.with_prospect(point, |this, prospect| Ok(prospect.preview(&this.scope))).await
+        self.with_prospect(point, |this, prospect| Ok(prospect.preview(&this.scope)))
+            .await
     }
 
     /// What one file of the preview would lose and regain.
-    pub async fn preview_rewind_file(&self, point: RewindPoint, part: Part, path: String) -> Result<Patch> {
-        let patch = move |this: &Self, prospect: Prospect| prospect.plan.patch(&this.scope, part, &path);
-        self.with_prospect(point, patch).await
+    pub async fn preview_rewind_file(
+        &self,
+        point: RewindPoint,
+        part: Part,
+        path: String,
+    ) -> Result<Patch> {
+        let scope = self.scope.clone();
+        let read = move |client: &Client| {
+            let snapshots = scope.snapshots();
+            let _in_use = snapshots.in_use.read();
+            Plan::patch(&scope, &prospect::records(client, point)?, part, &path)
+        };
+        self.client.blocking(read).await
     }
 
     /// It changes all that is selected, or nothing. A repeat of its key gets the first reply.
-    pub async fn rewind(&self, point: RewindPoint, selection: RewindSelection, key: String) -> Result<Rewound> {
+    pub async fn rewind(
+        &self,
+        point: RewindPoint,
+        selection: RewindSelection,
+        key: String,
+    ) -> Result<Rewound> {
         let asked = format!("{point:?} {selection:?}");
         let request = Keyed::new(key, &["rewind", self.id().as_str(), &asked])?;
         self.rewind_as(request, point, selection).await
     }
 
     /// The same, for a command that has a key of its own.
-    pub(crate) async fn rewind_as(&self, request: Keyed, point: RewindPoint, selection: RewindSelection) -> Result<Rewound> {
+    pub(crate) async fn rewind_as(
+        &self,
+        request: Keyed,
+        point: RewindPoint,
+        selection: RewindSelection,
+    ) -> Result<Rewound> {
         let this = self.clone();
         // It goes on to its end, even if whoever asked has gone.
         let task = tokio::spawn(async move {
@@ -99,7 +120,12 @@ impl Conversation<Chat> {
         .await
     }
 
-    async fn begin_and_finish(&self, request: Keyed, point: RewindPoint, selection: RewindSelection) -> Result<Rewound> {
+    async fn begin_and_finish(
+        &self,
+        request: Keyed,
+        point: RewindPoint,
+        selection: RewindSelection,
+    ) -> Result<Rewound> {
         let parts = selection.parts.as_deref().unwrap_or(&Part::ALL);
         // A worker that cannot start is found out before any file is touched.
         let mut _ready = None;
@@ -133,7 +159,9 @@ pub(crate) async fn recover(caller: &Caller) -> Result<()> {
             let finish = client.finish_rewind(record.ok_or_else(errors::no_rewind_to_undo)?);
             client.exclusively(Operation::Undo, finish).await
         };
-        finished.await.or_log("a rewind that was cut short has not been made");
+        finished
+            .await
+            .or_log("a rewind that was cut short has not been made");
     }
     Ok(())
 }
@@ -157,7 +185,10 @@ impl Client {
 
     /// Does what is left of a stored rewind, or else takes back what was done of it.
     async fn finish_rewind(&self, record: Record) -> Result<Rewound> {
-        let rewind = record.rewind.clone().ok_or_else(errors::no_rewind_to_undo)?;
+        let rewind = record
+            .rewind
+            .clone()
+            .ok_or_else(errors::no_rewind_to_undo)?;
         let reply = reply(record.id, &rewind);
         let touches_skills = record.touches(Part::Skills);
         let done = self.carry_out(&record, &rewind).await;
@@ -167,14 +198,16 @@ impl Client {
             if is_done {
                 return store.end_rewind(this.id(), &record, &rewind);
             }
-            review::revert(&this.profile, &record.entries);
+            // If this fails too, the record stays for the next start.
+            review::revert(&this.profile, &record.entries)?;
             store.remove_changes(record.id)
         })
         .await?;
         done?;
         if touches_skills && self.profile.memory.supervisor.worker_pid().await.is_some() {
             let told = async { self.profile.worker().await?.forget_skills().await };
-            told.await.or_log("new conversations are told of the skills as they were");
+            told.await
+                .or_log("new conversations are told of the skills as they were");
         }
         self.refresh().await;
         for topic in [Topic::Files, Topic::Profile, Topic::Conversations] {
@@ -189,7 +222,8 @@ impl Client {
             return Ok(());
         }
         let entries = record.entries.clone();
-        self.blocking(move |this| review::apply(&this.profile, &entries)).await?;
+        self.blocking(move |this| review::apply(&this.profile, &entries))
+            .await?;
         let Some(cut) = &rewind.cut else {
             return Ok(());
         };
@@ -197,7 +231,11 @@ impl Client {
             return self.cut(cut.user_row, cut.last_row).await;
         }
         let ready = self.ready_session().await?;
-        match ready.session.restore_rows(cut.after, cut.rows.clone()).await {
+        match ready
+            .session
+            .restore_rows(cut.after, cut.rows.clone())
+            .await
+        {
             // The worker may have died between the change and its answer.
             Err(_) if self.has_moved(rewind).await == Ok(true) => Ok(()),
             result => result,

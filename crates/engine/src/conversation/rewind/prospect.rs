@@ -18,8 +18,8 @@ use crate::{
 const LISTED_COMMANDS: usize = 50;
 
 pub struct Prospect {
-    pub plan: Plan,
-    /// The rows that would move, or why they cannot. `None` to undo a rewind that moved none.
+    plan: Plan,
+    /// The rows that would move, or why they cannot. `None` if there are none to bring back.
     cut: Option<Result<Cut>>,
     message: TakenBack,
     undoes: Option<i64>,
@@ -45,7 +45,11 @@ impl Prospect {
         let turns = user_rows.len();
         let own = user_rows.pop().filter(|row| row.id == message.0);
         let own = own.ok_or_else(crate::errors::not_own_message)?;
-        let cut = own.row_to_undo().map(|first| {
+        let first = match client.profile.store().meta(client.id())?.continued_as {
+            Some(_) => Err(crate::errors::conversation_is_closed()),
+            None => own.row_to_undo(),
+        };
+        let cut = first.map(|first| {
             let (kept, gone) = context.split_at(context.partition_point(|row| *row < first));
             Cut {
                 user_row: own.id,
@@ -59,7 +63,7 @@ impl Prospect {
             Ok(_) => client.as_taken_back(message)?,
             Err(_) => TakenBack::default(),
         };
-        let records = client.profile.store().changes_from(client.id(), message.0)?;
+        let records = records(client, RewindPoint::Message(message))?;
         let plan = plan(client, grant, &records)?;
         let later = client.unrendered(Window::From(message), None, usize::MAX, Detail::Abridged)?;
         let later = later.transcript.messages;
@@ -77,14 +81,17 @@ impl Prospect {
     }
 
     fn before_rewind(client: &Client, grant: &Grant, rewind: i64) -> Result<Self> {
-        let mut records = client.profile.store().rewinds_to_undo(client.id())?;
-        records.retain(|record| record.id == rewind);
+        let records = records(client, RewindPoint::Rewind(rewind))?;
         let made = records.first().and_then(|record| record.rewind.as_ref());
         let made = made.ok_or_else(errors::no_rewind_to_undo)?;
         let (context, last_row) = client.state(|db, summary| {
             Ok((db.context_rows(&summary.lineage)?, summary.lineage.last_row))
         })?;
-        let cut = made.cut.clone().map(|cut| {
+        let is_back = client.state(|db, summary| {
+            let row = made.cut.as_ref().map_or(0, |cut| cut.user_row);
+            Ok(!db.user_rows(&summary.lineage, row..=row, 1)?.is_empty())
+        })?;
+        let cut = made.cut.clone().filter(|_| !is_back).map(|cut| {
             if context.last().copied().unwrap_or_default() != cut.after {
                 return Err(errors::gone_on_since_rewind());
             }
@@ -120,12 +127,19 @@ impl Prospect {
     }
 
     /// The record of a rewind of what is selected. `digest` is that of its request.
-    pub fn record(self, grant: &Grant, selection: &RewindSelection, digest: &str) -> Result<Record> {
+    pub fn record(
+        self,
+        grant: &Grant,
+        selection: &RewindSelection,
+        digest: &str,
+    ) -> Result<Record> {
         let parts = selection.parts.as_deref().unwrap_or(&Part::ALL);
+        let could_move = matches!(self.cut, Some(Ok(_)));
         let cut = self.cut.filter(|_| parts.contains(&Part::Conversation));
         let cut = cut.transpose()?;
         let selected = self.plan.select(grant, selection, self.last_row)?;
-        let what = describe(cut.as_ref(), &selected.entries).ok_or_else(errors::nothing_to_rewind)?;
+        let what =
+            describe(cut.as_ref(), &selected.entries).ok_or_else(errors::nothing_to_rewind)?;
         let summary = match (self.undoes, selected.lost) {
             (Some(_), _) => errors::rewind_undone(what),
             (None, 0) => errors::rewound(what),
@@ -144,6 +158,7 @@ impl Prospect {
             entries: selected.entries,
             rewind: Some(Rewind {
                 digest: digest.to_owned(),
+                is_partial: selected.is_partial || could_move && cut.is_none(),
                 cut,
                 undoes: self.undoes,
                 summary,
@@ -152,6 +167,19 @@ impl Prospect {
             }),
             ..Record::default()
         })
+    }
+}
+
+/// The records that a rewind to this point takes back, oldest first.
+pub fn records(client: &Client, point: RewindPoint) -> Result<Vec<Record>> {
+    let store = client.profile.store();
+    match point {
+        RewindPoint::Message(message) => store.changes_from(client.id(), message.0),
+        RewindPoint::Rewind(rewind) => {
+            let mut records = store.rewinds_to_undo(client.id())?;
+            records.retain(|record| record.id == rewind);
+            Ok(records)
+        }
     }
 }
 
@@ -166,7 +194,9 @@ fn plan(client: &Client, grant: &Grant, records: &[Record]) -> Result<Plan> {
 
 fn commands_in(messages: &[Message]) -> impl Iterator<Item = String> {
     let calls = messages.iter().filter_map(|message| message.tool.as_ref());
-    let commands = calls.filter(|call| call.kind() == ToolKind::Command && call.halt != Some(stoa_model::Halt::Denied));
+    let commands = calls.filter(|call| {
+        call.kind() == ToolKind::Command && call.halt != Some(stoa_model::Halt::Denied)
+    });
     commands.map(|call| crate::diff::reveal(&call.target))
 }
 
@@ -175,9 +205,15 @@ fn limits_of(messages: &[Message], records: &[Record]) -> Vec<Sentence> {
     let mut limits = Vec::new();
     let is_recorded = |message: &Message| {
         let row = message.id.row().unwrap_or_default();
-        records.iter().any(|record| record.floor < row && row <= record.last_row)
+        records
+            .iter()
+            .any(|record| record.floor < row && row <= record.last_row)
     };
-    let edits = || messages.iter().filter(|message| review::may_change_something(message));
+    let edits = || {
+        messages
+            .iter()
+            .filter(|message| review::may_change_something(message))
+    };
     if !edits().all(is_recorded) {
         limits.push(review::turns_not_recorded());
     }
@@ -185,7 +221,8 @@ fn limits_of(messages: &[Message], records: &[Record]) -> Vec<Sentence> {
         limits.push(errors::commands_stay());
     }
     let calls = edits().filter_map(|message| message.tool.as_ref());
-    let unknown = calls.filter(|call| call.kind() == ToolKind::Other && !review::is_predictable(&call.name));
+    let unknown =
+        calls.filter(|call| call.kind() == ToolKind::Other && !review::is_predictable(&call.name));
     let names = BTreeSet::from_iter(unknown.map(|call| call.name.as_str()));
     if !names.is_empty() {
         limits.push(errors::tools_stay(Vec::from_iter(names).join(", ")));
