@@ -17,6 +17,7 @@ mod logged;
 pub mod logs;
 pub mod pending;
 pub mod private;
+pub mod program;
 mod protocol;
 mod routes;
 mod runtime;

@@ -3,7 +3,9 @@
 //! Hermes is found anew each time, so that an update is followed.
 
 use std::{
-    env, fs, io,
+    env,
+    ffi::OsString,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -185,11 +187,7 @@ impl Runtime {
         let install = self.find().await?;
         let package_home = install.package_home(home.path());
         let prepare = |command: &mut Command| {
-            let inherited = env::vars_os().filter(|(name, _)| {
-                name.to_str()
-                    .is_some_and(|name| self.is_allowed(name, config))
-            });
-            command.env_clear().envs(inherited);
+            command.env_clear().envs(self.inherited(config));
             command
                 .env("HERMES_HOME", home.path())
                 .env("PYTHONIOENCODING", "utf-8");
@@ -207,6 +205,15 @@ impl Runtime {
         let mut command = Command::new(&words[0]);
         prepare(command.args(&words[1..]));
         Ok(command)
+    }
+
+    /// The variables of Stoa's own environment that a profile's processes get.
+    pub fn inherited(&self, config: Option<&Config>) -> Vec<(OsString, OsString)> {
+        let is_allowed = |(name, _): &(OsString, OsString)| {
+            name.to_str()
+                .is_some_and(|name| self.is_allowed(name, config))
+        };
+        env::vars_os().filter(is_allowed).collect()
     }
 
     /// Whether a variable of Stoa's own environment is passed on to Hermes.

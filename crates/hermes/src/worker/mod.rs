@@ -2,6 +2,7 @@
 
 mod asks;
 mod commands;
+mod commit_message;
 mod errors;
 mod event;
 mod imports;
