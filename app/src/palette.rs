@@ -128,7 +128,7 @@ async fn find(
     if query.starts_with('/')
         && let Some(profile) = chatting_in
     {
-        let commands = complete(profile, None, query).await?;
+        let commands = complete(profile, None, query, None).await?;
         return Ok(commands.into_iter().map(Found::Command).collect());
     }
     if query.is_empty() {

@@ -38,7 +38,16 @@ pub fn Artefacts(thread: Thread) -> impl IntoView {
     view! { <div class="sections">{ui::when_loaded(listed, list)}</div> }
 }
 
-/// A file in the workspace opens in the panel. Any other is shown by its message.
+/// The list's relative paths start from the workspace, which need not be the conversation's directory.
+fn absolute(thread: Thread, path: &str) -> String {
+    let card = thread.frame.card(&thread.profile());
+    match card.and_then(|card| card.cwd) {
+        Some(workspace) if !path.starts_with('/') => format!("{workspace}/{path}"),
+        _ => path.to_owned(),
+    }
+}
+
+/// A file that can be reached opens in the panel. Any other is shown by its message.
 fn item(thread: Thread, artefact: Artefact) -> impl IntoView {
     let Artefact {
         path,
@@ -50,7 +59,7 @@ fn item(thread: Thread, artefact: Artefact) -> impl IntoView {
     let note = bytes.map_or_else(|| "In the conversation".to_owned(), ui::size);
     let glyph = ui::file_icon(&path);
     let open = move |_| match bytes {
-        Some(_) => thread.file.set(Some(path.clone())),
+        Some(_) => thread.file.set(Some(absolute(thread, &path))),
         None => thread.show_message(message),
     };
     view! {

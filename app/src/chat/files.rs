@@ -11,7 +11,23 @@ use crate::{
 
 pub fn file_browser(thread: Thread) -> AnyView {
     let choose = Callback::new(move |path| thread.file.set(path));
-    view! { <FileBrowser profile=thread.profile() open=thread.file.into() choose /> }.into_any()
+    // A change of directory is stored. The browser has a trigger of its own, which it fires too.
+    let changed = Trigger::new();
+    Effect::watch(
+        move || thread.stored.track(),
+        move |(), _, _| changed.notify(),
+        false,
+    );
+    view! {
+        <FileBrowser
+            profile=thread.profile()
+            conversation=thread.id()
+            open=thread.file.into()
+            choose
+            changed
+        />
+    }
+    .into_any()
 }
 
 /// The list of what the conversation produced, or the file that was chosen in it.

@@ -8,15 +8,20 @@ use super::Draft;
 use crate::api::scope;
 use crate::{api::Failure, browser, ui};
 
-/// Lists the completions of `text`, which is all that stands before the caret.
+/// Lists the completions of `text`, which is all that stands before the caret. `cwd` is the
+/// directory of a chat that has not begun.
 #[server(endpoint = "complete", input = Json)]
 pub async fn complete(
     profile: ProfileName,
     conversation: Option<ConversationId>,
     text: String,
+    cwd: Option<String>,
 ) -> Result<Vec<Completion>, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::commands::complete(&scope, conversation.as_ref(), &text).await?)
+    Ok(
+        stoa_engine::commands::complete(&scope, conversation.as_ref(), cwd.as_deref(), &text)
+            .await?,
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +78,7 @@ impl Completer {
             self.draft.profile(),
             self.draft.conversation.get_untracked(),
             before.clone(),
+            self.draft.cwd.get_untracked(),
         );
         spawn_local(async move {
             let offered = offered.await.unwrap_or_default();

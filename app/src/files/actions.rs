@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use stoa_model::FileAction;
 
-use super::{Files, api};
+use super::{Files, api, paths::within};
 use crate::{
     api::Answer,
     browser,
-    editor::{Slot, Thing},
+    editor::Slot,
     ui::{self, Dialog, icons},
 };
 
@@ -18,19 +18,14 @@ fn join_path(folder: &str, name: &str) -> String {
         .to_owned()
 }
 
-/// What follows `start` in a path, if the path is `start` or lies under it.
-fn within<'a>(path: &'a str, start: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(start)?;
-    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
-}
-
 impl Files {
     pub(super) fn change(
         self,
         path: String,
         action: FileAction,
     ) -> impl Future<Output = Answer<()>> {
-        let changing = api::change_file(self.profile.get_value(), path, action);
+        let changing =
+            api::change_file(self.profile.get_value(), self.conversation(), path, action);
         async move {
             changing.await?;
             self.changed.notify();
@@ -48,7 +43,7 @@ impl Files {
 
     /// The drafts at or under `from`, each with its place once that has been moved to `to`.
     fn moving_drafts(self, from: &str, to: &str) -> Vec<(Slot, Slot)> {
-        let slot = |path| Slot::new(&self.profile.get_value(), &Thing::File(path));
+        let slot = |path: String| Slot::new(&self.profile.get_value(), &self.thing(&path));
         let places = |path: String| {
             let new = format!("{to}{}", within(&path, from)?);
             Some((slot(path), slot(new)))
@@ -61,7 +56,7 @@ impl Files {
         let start = path.clone();
         let rename = move |to: String| {
             let from = path.clone();
-            let renamed = self.change(from.clone(), FileAction::Rename { to: to.clone() });
+            let renamed = self.change(self.pinned(&from), FileAction::Rename { to: to.clone() });
             let drafts = self.moving_drafts(&from, &to);
             async move {
                 renamed.await?;
@@ -83,7 +78,7 @@ impl Files {
         let title = format!("Delete {path}?");
         let delete = move |_| {
             let path = path.clone();
-            let deleted = self.change(path.clone(), FileAction::Delete);
+            let deleted = self.change(self.pinned(&path), FileAction::Delete);
             async move {
                 deleted.await?;
                 self.follow(&path, None);

@@ -1,9 +1,11 @@
 //! The server functions of the workspace. A path is relative to it, or absolute and inside it.
+//!
+//! With a `conversation`, that conversation's directory takes the place of the workspace.
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
-    FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table, TableSort,
-    WorkspaceFile,
+    ConversationId, FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table,
+    TableSort, WorkspaceFile,
 };
 
 use crate::api::Failure;
@@ -13,34 +15,38 @@ use crate::api::scope;
 #[server(endpoint = "list_folder", input = Json)]
 pub async fn list_folder(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     #[server(default)] path: String,
 ) -> Result<Folder, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::folder(&scope, path).await?)
+    Ok(stoa_engine::workspace::folder(&scope, conversation, path).await?)
 }
 
 /// `base` is the path that Stoa is served under, for the pictures in Markdown.
 #[server(endpoint = "read_file", input = Json)]
 pub async fn read_file(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     path: String,
     #[server(default)] base: String,
 ) -> Result<WorkspaceFile, Failure> {
     let scope = scope(&profile).await?;
-    let raw_url = format!("{base}/p/{profile}/files/raw?path=");
-    Ok(stoa_engine::workspace::file(&scope, path, raw_url).await?)
+    let query = super::file_query(conversation.as_ref(), "");
+    let raw_url = format!("{base}/p/{profile}/files/raw{query}");
+    Ok(stoa_engine::workspace::file(&scope, conversation, path, raw_url).await?)
 }
 
 /// One page of a CSV or TSV file, from the row at index `from`.
 #[server(endpoint = "read_table", input = Json)]
 pub async fn read_table(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     path: String,
     sort: Option<TableSort>,
     #[server(default)] from: usize,
 ) -> Result<Table, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::table(&scope, path, sort, from).await?)
+    Ok(stoa_engine::workspace::table(&scope, conversation, path, sort, from).await?)
 }
 
 /// `host` is the browser's `location.host`. If `shown` is the token of a preview that is still up
@@ -48,27 +54,32 @@ pub async fn read_table(
 #[server(endpoint = "open_preview", input = Json)]
 pub async fn open_preview(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     source: PreviewSource,
     #[server(default)] host: String,
     shown: Option<String>,
 ) -> Result<Preview, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::previews::open(&scope, source, host, shown).await?)
+    Ok(stoa_engine::workspace::previews::open(&scope, conversation, source, host, shown).await?)
 }
 
 #[server(endpoint = "change_file", input = Json)]
 pub async fn change_file(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     path: String,
     action: FileAction,
 ) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::change(&scope, path, action).await?)
+    Ok(stoa_engine::workspace::change(&scope, conversation, path, action).await?)
 }
 
 /// Null outside a repository.
 #[server(endpoint = "git_status", input = Json, name = ReadGitStatus)]
-pub async fn git_status(profile: ProfileName) -> Result<Option<GitStatus>, Failure> {
+pub async fn git_status(
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
+) -> Result<Option<GitStatus>, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::workspace::git_status(&scope).await?)
+    Ok(stoa_engine::workspace::git_status(&scope, conversation).await?)
 }

@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     browser,
-    frame::escape,
     ui::{self, diff, icons},
 };
 
@@ -74,9 +73,7 @@ fn in_view(files: Files, file: &WorkspaceFile, view: FileView, reading: Reading)
 
 fn player(files: Files, file: &WorkspaceFile) -> AnyView {
     let path = file.path.clone();
-    let route = format!("/media?path={}", escape(&path));
-    let href = files.frame.profile_href(&files.profile.get_value(), &route);
-    let source = stamped(href, file);
+    let source = stamped(files.href("/media", &path), file);
     let problem = RwSignal::new(None);
     let fail = move |_| problem.set(Some("This browser cannot play it. Download it.".to_owned()));
     let player = if file.view == Some(FileView::Audio) {
@@ -90,8 +87,9 @@ fn player(files: Files, file: &WorkspaceFile) -> AnyView {
 fn in_frame(files: Files, file: &WorkspaceFile) -> AnyView {
     let source = Signal::stored(PreviewSource::File(file.path.clone()));
     let is_pdf = file.content == FileContent::Pdf;
-    view! { <PageFrame profile=files.profile.get_value() source changed=files.changed is_pdf /> }
-        .into_any()
+    let profile = files.profile.get_value();
+    let conversation = files.conversation();
+    view! { <PageFrame profile conversation source changed=files.changed is_pdf /> }.into_any()
 }
 
 fn as_it_is(files: Files, file: &WorkspaceFile) -> AnyView {

@@ -1,13 +1,10 @@
 //! Joins a file of the workspace to the editor.
 
 use leptos::prelude::*;
-use stoa_model::{ErrorCode, FileAction, FileContent, ProfileName, WorkspaceFile};
+use stoa_model::{ConversationId, ErrorCode, FileAction, FileContent, ProfileName, WorkspaceFile};
 
 use super::{Files, api};
-use crate::{
-    api::Answer,
-    editor::{Edit, Thing},
-};
+use crate::{api::Answer, editor::Edit};
 
 /// A file's text, with the version that a save of it must name.
 #[derive(Clone, PartialEq)]
@@ -54,7 +51,7 @@ impl OpenFile {
             }
         });
         let stored = move || Some(on_disk.get()?.text);
-        let thing = Thing::File(path.clone());
+        let thing = files.thing(&path);
         Self {
             files,
             path: StoredValue::new(path),
@@ -70,13 +67,22 @@ impl OpenFile {
 
     pub fn save(self, text: String) {
         let profile = self.files.profile.get_value();
+        let conversation = self.files.conversation();
         let path = self.path.get_value();
         let base = self.files.frame.href("");
         let version = self.on_disk.get_untracked().map(|old| old.version);
         self.edit.save(text.clone(), async move {
-            let written = write(profile.clone(), path.clone(), version, text.clone()).await;
-            self.fetched
-                .set(Some(api::read_file(profile, path, base).await));
+            let written = write(
+                profile.clone(),
+                conversation.clone(),
+                path.clone(),
+                version,
+                text.clone(),
+            )
+            .await;
+            self.fetched.set(Some(
+                api::read_file(profile, conversation, path, base).await,
+            ));
             self.files.changed.notify();
             written.map(|()| text)
         });
@@ -86,6 +92,7 @@ impl OpenFile {
 /// Writes a text over this version. With none, the file has been deleted, and is made again.
 async fn write(
     profile: ProfileName,
+    conversation: Option<ConversationId>,
     path: String,
     version: Option<String>,
     text: String,
@@ -93,10 +100,28 @@ async fn write(
     let version = match version {
         Some(version) => version,
         None => {
-            api::change_file(profile.clone(), path.clone(), FileAction::CreateFile).await?;
-            let empty = api::read_file(profile.clone(), path.clone(), String::new()).await?;
+            api::change_file(
+                profile.clone(),
+                conversation.clone(),
+                path.clone(),
+                FileAction::CreateFile,
+            )
+            .await?;
+            let empty = api::read_file(
+                profile.clone(),
+                conversation.clone(),
+                path.clone(),
+                String::new(),
+            )
+            .await?;
             text_of(empty).map(|new| new.version).unwrap_or_default()
         }
     };
-    api::change_file(profile, path, FileAction::Save { text, version }).await
+    api::change_file(
+        profile,
+        conversation,
+        path,
+        FileAction::Save { text, version },
+    )
+    .await
 }

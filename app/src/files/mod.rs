@@ -1,16 +1,17 @@
-//! The workspace, at `/p/<profile>/files` and in a conversation's side panel.
+//! The workspace, at `/p/<profile>/files`, and a conversation's directory in its side panel.
 
 mod actions;
 mod api;
 mod content;
 mod editing;
 mod page_frame;
+mod paths;
 mod table;
 mod tree;
 mod viewer;
 
 use leptos::prelude::*;
-use stoa_model::{ErrorCode, Folder, ProfileName, Topic};
+use stoa_model::{ConversationId, ErrorCode, Folder, ProfileName, Topic};
 
 pub use self::page_frame::PageFrame;
 use self::{tree::Tree, viewer::Viewer};
@@ -29,6 +30,10 @@ type Listing = RwSignal<Option<Answer<Folder>>>;
 struct Files {
     frame: Frame,
     profile: StoredValue<ProfileName>,
+    /// The conversation whose directory is shown in place of the profile's workspace.
+    conversation: StoredValue<Option<ConversationId>>,
+    /// Where the paths start from.
+    directory: StoredValue<String>,
     /// The path of the file that the viewer shows.
     open: Signal<Option<String>>,
     /// Opens a file in the viewer, or closes the viewer.
@@ -47,23 +52,38 @@ impl Files {
         self.profile.get_value()
     }
 
-    /// What a folder holds, read again after each change.
-    fn listing(self, path: String) -> Listing {
-        ui::fetched(move || api::list_folder(self.current_profile(), path.clone()))
+    fn conversation(self) -> Option<ConversationId> {
+        self.conversation.get_value()
     }
 
-    /// The paths of the files that have a draft.
-    fn drafted(self) -> Vec<String> {
-        let path = |thing| match thing {
-            Thing::File(path) => Some(path),
-            _ => None,
-        };
-        self.drafts.get().into_iter().filter_map(path).collect()
+    /// What a folder holds, read again after each change.
+    fn listing(self, path: String) -> Listing {
+        ui::fetched(move || {
+            api::list_folder(self.current_profile(), self.conversation(), path.clone())
+        })
+    }
+
+    /// The address of a file at one of the profile's routes.
+    fn href(self, route: &str, path: &str) -> String {
+        let query = file_query(self.conversation().as_ref(), path);
+        self.frame
+            .profile_href(&self.profile.get_value(), &format!("{route}{query}"))
     }
 
     fn raw_href(self, path: &str) -> String {
-        let route = format!("/files/raw?path={}", escape(path));
-        self.frame.profile_href(&self.profile.get_value(), &route)
+        self.href("/files/raw", path)
+    }
+}
+
+/// The query that names a file. It ends with the path.
+fn file_query(conversation: Option<&ConversationId>, path: &str) -> String {
+    match conversation {
+        Some(id) => format!(
+            "?conversation={}&path={}",
+            escape(id.as_str()),
+            escape(path)
+        ),
+        None => format!("?path={}", escape(path)),
     }
 }
 
@@ -89,7 +109,7 @@ pub fn FilesPage() -> impl IntoView {
     };
     // Listing the workspace first makes the whole page fail if it cannot be read.
     let check = |profile| async {
-        match api::list_folder(profile, String::new()).await {
+        match api::list_folder(profile, None, String::new()).await {
             Err(failure) if !is_refusal(&failure) => Err(failure),
             _ => Ok(()),
         }
@@ -125,16 +145,24 @@ fn refused(files: Files, reason: String) -> AnyView {
 #[component]
 pub fn FileBrowser(
     profile: ProfileName,
+    /// The conversation whose directory is shown, wherever that moves.
+    #[prop(optional)]
+    conversation: Option<ConversationId>,
     open: Signal<Option<String>>,
     choose: Callback<Option<String>>,
+    /// Fires when the files, or the directory, may have changed.
+    #[prop(optional)]
+    changed: Trigger,
 ) -> impl IntoView {
-    let open = Signal::from(Memo::new(move |_| open.get()));
+    let is_conversations = conversation.is_some();
     let files = Files {
         frame: Frame::get(),
         profile: StoredValue::new(profile.clone()),
-        open,
+        conversation: StoredValue::new(conversation),
+        directory: StoredValue::default(),
+        open: Memo::new(move |_| open.get()).into(),
         choose,
-        changed: Trigger::new(),
+        changed,
         drafts: editor::drafts(profile.clone()),
     };
     socket::on_change(
@@ -146,8 +174,44 @@ pub fn FileBrowser(
         let failure = root.get()?.err().filter(is_refusal)?;
         Some(failure.message.clone())
     });
+    let directory = Memo::new(move |last: Option<&Option<String>>| match root.get() {
+        _ if !is_conversations => Some(files.workspace()),
+        Some(Ok(folder)) => Some(folder.root),
+        _ => last.cloned().flatten(),
+    });
+    // A file of the directory that was left is closed. Its draft is kept.
+    Effect::new(move |before: Option<Option<String>>| {
+        let now = directory.get();
+        if is_conversations
+            && before.flatten().is_some()
+            && let Some(now) = &now
+            && let Some(path) = open.get_untracked()
+            && paths::within(&path, now).is_none()
+        {
+            choose.run(None);
+        }
+        now
+    });
+    let content = move || match (refusal.get(), directory.get()) {
+        (Some(reason), _) => refused(files, reason),
+        (None, Some(directory)) => ui::anew(move || halves(files, directory.clone(), root)),
+        (None, None) => ui::when_loaded(root, |_| ().into_any()),
+    };
+    view! { <div class="file-browser">{content}</div> }
+}
+
+fn halves(outer: Files, directory: String, root: Listing) -> AnyView {
+    let files = outer.at(directory);
+    let open = files.open;
     let viewer = move || match open.get() {
-        Some(path) => ui::anew(move || view! { <Viewer files path=path.clone() /> }.into_any()),
+        Some(path) => ui::anew(move || {
+            let files = if files.is_only_in_workspace(&path) {
+                outer.in_workspace()
+            } else {
+                files
+            };
+            view! { <Viewer files path=path.clone() /> }.into_any()
+        }),
         None => ui::empty(
             icons::LuFile,
             "No file is open",
@@ -155,14 +219,10 @@ pub fn FileBrowser(
         ),
     };
     view! {
-        <div class="file-browser">
-            {move || refusal.get().map(|reason| refused(files, reason))}
-            <ui::Show when=move || refusal.with(Option::is_none)>
-                <div class="halves" class:has-file=move || open.with(Option::is_some)>
-                    <Tree files root />
-                    <div class="viewer">{viewer}</div>
-                </div>
-            </ui::Show>
+        <div class="halves" class:has-file=move || open.with(Option::is_some)>
+            <Tree files root />
+            <div class="viewer">{viewer}</div>
         </div>
     }
+    .into_any()
 }

@@ -1,7 +1,7 @@
 //! A page that the agent wrote, or a PDF, in a frame. It loads again when one of its files changes.
 
 use leptos::prelude::*;
-use stoa_model::{Preview, PreviewSource, ProfileName};
+use stoa_model::{ConversationId, Preview, PreviewSource, ProfileName};
 
 use super::api;
 use crate::{frame::Frame, ui};
@@ -12,6 +12,9 @@ const SANDBOX: &str = "allow-scripts allow-forms";
 #[component]
 pub fn PageFrame(
     profile: ProfileName,
+    /// The conversation whose directory a file is in. With none, it is in the workspace.
+    #[prop(optional_no_strip)]
+    conversation: Option<ConversationId>,
     source: Signal<PreviewSource>,
     /// Fires when a file may have changed.
     #[prop(optional)]
@@ -25,7 +28,13 @@ pub fn PageFrame(
     let opened = ui::fetched(move || {
         changed.track();
         let host = location().host().unwrap_or_default();
-        api::open_preview(profile.clone(), source.get(), host, shown.get_value())
+        api::open_preview(
+            profile.clone(),
+            conversation.clone(),
+            source.get(),
+            host,
+            shown.get_value(),
+        )
     });
     let show = move |Preview { token, path }| {
         shown.set_value(Some(token));

@@ -34,6 +34,7 @@ pub fn TableView(files: Files, path: String, rows: RwSignal<Rows>) -> impl IntoV
         let asked = rows.get();
         let read = api::read_table(
             files.profile.get_value(),
+            files.conversation(),
             path.clone(),
             asked.sort,
             asked.from,

@@ -8,16 +8,14 @@ use crate::ui::{self, icons};
 
 #[component]
 pub fn Tree(files: Files, root: Listing) -> impl IntoView {
-    let git = ui::fetched(move || api::git_status(files.current_profile()));
-    let directory = move || {
-        let card = files.frame.card(&files.profile.get_value());
-        card.and_then(|card| card.cwd).unwrap_or_default()
-    };
+    let git = ui::fetched(move || api::git_status(files.current_profile(), files.conversation()));
+    let directory = files.directory.get_value();
+    let name = ui::file_name(&directory).to_owned();
     view! {
         <nav class="tree" aria-label="Workspace">
             <div class="entry">
                 <strong class="cut" title=directory>
-                    {move || ui::file_name(&directory()).to_owned()}
+                    {name}
                 </strong>
                 <span class="spacer"></span>
                 {ui::icon_button(icons::LuRefreshCw, "Refresh", move || files.changed.notify())}

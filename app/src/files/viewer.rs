@@ -22,7 +22,12 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
     let asked = StoredValue::new(path);
     let fetched = ui::fetched(move || {
         let base = files.frame.href("");
-        api::read_file(files.current_profile(), asked.get_value(), base)
+        api::read_file(
+            files.current_profile(),
+            files.conversation(),
+            asked.get_value(),
+            base,
+        )
     });
     // The editor can tell what has become of a draft only once the disk has been read.
     let was_read = Memo::new(move |was_read: Option<&bool>| {

@@ -5,7 +5,7 @@
 use std::{fs::File, path::Path};
 
 use cap_std::{ambient_authority, fs::Dir};
-use stoa_model::{Access, Result};
+use stoa_model::{Access, ConversationId, Result};
 
 use crate::{
     blocking,
@@ -34,9 +34,14 @@ const TYPES: [(&str, &str); 17] = [
     ("webm", "video/webm"),
 ];
 
-/// Opens a picture or a sound in the workspace or in this profile's own caches. A manager who is
-/// shown the workspace may also open one that is directly in the temporary folder.
-pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
+/// Opens a picture or a sound in the conversation's directory, the workspace or this profile's own
+/// caches. A manager who is shown the workspace may also open one that is directly in the temporary
+/// folder.
+pub async fn open(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<Download> {
     let missing = errors::no_media(&path);
     let expanded = stoa_hermes::expand_home(Path::new(&path));
     let Some(media_type) = type_of(&expanded) else {
@@ -57,7 +62,7 @@ pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
         Some(file) => file,
         None => {
             shown?;
-            let found = workspace::download(scope, path).await;
+            let found = download(scope, conversation, path).await;
             found.map_err(|_| missing)?.file
         }
     };
@@ -65,6 +70,19 @@ pub async fn open(scope: &Scope<Read>, path: String) -> Result<Download> {
         file,
         media_type: Some(media_type),
     })
+}
+
+/// A relative path is of the conversation's directory. Any other may be in the workspace instead.
+async fn download(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<Download> {
+    let has_second_place = conversation.is_some() && path.starts_with(['/', '~']);
+    match workspace::download(scope, conversation, path.clone()).await {
+        Err(_) if has_second_place => workspace::download(scope, None, path).await,
+        found => found,
+    }
 }
 
 fn is_temporary(path: &Path) -> bool {

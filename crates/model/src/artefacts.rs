@@ -7,9 +7,10 @@ use crate::{Error, MessageId};
 /// A file that a conversation wrote, or handed over with `MEDIA:`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Artefact {
-    /// Relative to the workspace. For a file outside it, the path as the agent gave it.
+    /// Relative to the workspace. For a file outside it, an absolute path.
     pub path: String,
-    /// Its size now. Null for a file outside the workspace, which only its message shows.
+    /// Its size now. Null for a file outside both the workspace and the conversation's directory,
+    /// which only its message shows.
     pub bytes: Option<u64>,
     /// The last message that wrote it or named it.
     pub message: MessageId,

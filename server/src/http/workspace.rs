@@ -13,6 +13,7 @@ use axum::{
 use http_range_header::parse_range_header;
 use serde::Deserialize;
 use stoa_engine::{Caller, Chat, Read};
+use stoa_model::ConversationId;
 use tokio::io::AsyncSeekExt;
 
 use super::{HttpResult, Routes, streams, transfers::download_headers, visitor::header_text};
@@ -31,6 +32,8 @@ pub fn routes() -> Routes {
 struct FileQuery {
     #[serde(default)]
     path: String,
+    /// The conversation whose directory the path is in. With none, it is in the workspace.
+    conversation: Option<ConversationId>,
 }
 
 /// Serves a file of the workspace. HTML is only ever a download, and an SVG gets the sandbox that
@@ -38,10 +41,10 @@ struct FileQuery {
 async fn read(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(FileQuery { path }): Query<FileQuery>,
+    Query(FileQuery { path, conversation }): Query<FileQuery>,
 ) -> HttpResult {
     let scope = caller.scope::<Read>(&profile.parse()?).await?;
-    let found = stoa_engine::workspace::download(&scope, path.clone()).await?;
+    let found = stoa_engine::workspace::download(&scope, conversation, path.clone()).await?;
     let body = streams::whole_file(found.file).await?;
     let response = match found.media_type {
         Some(pdf @ "application/pdf") => {
@@ -66,11 +69,12 @@ async fn read(
 async fn media(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(FileQuery { path }): Query<FileQuery>,
+    Query(FileQuery { path, conversation }): Query<FileQuery>,
     headers: HeaderMap,
 ) -> HttpResult {
     let scope = caller.scope::<Read>(&profile.parse()?).await?;
-    let found = stoa_engine::media::open(&scope, path).await?;
+    let conversation = conversation.or_else(|| referring_conversation(&headers));
+    let found = stoa_engine::media::open(&scope, conversation, path).await?;
     let failed = errors::media_file_unreadable;
     let mut file = tokio::fs::File::from_std(found.file);
     let size = file.metadata().await.map_err(failed)?.len();
@@ -91,6 +95,14 @@ async fn media(
     Ok((StatusCode::PARTIAL_CONTENT, common, content_range, body).into_response())
 }
 
+/// The conversation whose page asks for a file. A reply's HTML is the same wherever it is shown, so
+/// its pictures do not name one. The grant is checked as for a conversation that was named.
+fn referring_conversation(headers: &HeaderMap) -> Option<ConversationId> {
+    let page = header_text(headers, "referer")?.split('?').next()?;
+    let (_, id) = page.rsplit_once("/c/")?;
+    Some(id.to_owned().into())
+}
+
 /// The one range that a request asks for. Several ranges, or one that does not fit the file, give
 /// `None`: HTTP allows any request for a range to be answered with the whole file.
 fn requested_range(headers: &HeaderMap, size: u64) -> Option<RangeInclusive<u64>> {
@@ -108,11 +120,11 @@ fn requested_range(headers: &HeaderMap, size: u64) -> Option<RangeInclusive<u64>
 async fn add(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
-    Query(FileQuery { path }): Query<FileQuery>,
+    Query(FileQuery { path, conversation }): Query<FileQuery>,
     body: Body,
 ) -> HttpResult {
     let scope = caller.scope::<Chat>(&profile.parse()?).await?;
     let content = streams::incoming(body, MAX_FILE_BYTES);
-    stoa_engine::workspace::add(&scope, path, content).await?;
+    stoa_engine::workspace::add(&scope, conversation, path, content).await?;
     Ok(Json(()).into_response())
 }

@@ -11,7 +11,9 @@ use stoa_model::{Completion, ConversationId, Result};
 use super::{TERMINAL_ONLY, own};
 use crate::{
     conversation,
+    profile::Profile,
     scope::{Chat, Manage, Scope},
+    workspace,
 };
 
 const MAX_COMPLETIONS: usize = 50;
@@ -19,15 +21,17 @@ const MAX_COMPLETIONS: usize = 50;
 /// Hermes' terminal would make of it.
 const WRITE_SUBCOMMANDS: [&str; 5] = ["pending", "diff", "approve", "reject", "approval"];
 
-/// What the last word of `text` could become. `text` is all that stands before the caret.
+/// What the last word of `text` could become. `text` is all that stands before the caret. `cwd`
+/// is the directory of a chat that has not begun.
 pub async fn complete(
     scope: &Scope<Chat>,
     conversation: Option<&ConversationId>,
+    cwd: Option<&str>,
     text: &str,
 ) -> Result<Vec<Completion>> {
     let word = Completion::last_word(text);
     if word.starts_with('@') {
-        return complete_path(scope, conversation, &unquoted(word)).await;
+        return complete_path(scope, conversation, cwd, &unquoted(word)).await;
     }
     let Some(line) = text.strip_prefix('/') else {
         return Ok(Vec::new());
@@ -95,16 +99,18 @@ fn complete_subcommand(catalog: &CommandCatalog, name: &str, typed: &str) -> Vec
 async fn complete_path(
     scope: &Scope<Chat>,
     id: Option<&ConversationId>,
+    cwd: Option<&str>,
     word: &str,
 ) -> Result<Vec<Completion>> {
-    crate::workspace::require_shown(scope).await?;
+    workspace::require_shown(scope).await?;
     let config = scope.config().await?;
-    let working_dir = match id {
-        Some(id) => {
-            let status = conversation::open(scope, id).await?.status().await?;
-            config.working_dir_at(&status.cwd)?
+    let working_dir = match (id.cloned(), cwd) {
+        (Some(id), _) => {
+            let find = move |profile: &Profile| workspace::directory_of(profile, &id);
+            scope.blocking(find).await?
         }
-        None => config.working_dir()?,
+        (None, Some(cwd)) => conversation::chosen_working_dir(scope, &config, cwd)?,
+        (None, None) => config.working_dir()?,
     };
     // Hermes would list any folder of this machine.
     let may_manage = scope.require::<Manage>().is_ok();

@@ -15,13 +15,13 @@ use crate::{
 const MAX_FILES: usize = 500;
 
 impl<L: Level> Conversation<L> {
-    /// What it wrote or handed over, the newest first, less what is gone from the workspace.
+    /// What it wrote or handed over, the newest first, less what is gone.
     pub async fn artefacts(&self) -> Result<Vec<Artefact>> {
         let messages = self.all_in(Detail::Abridged).await?.messages;
         let cwd = self.status().await?.cwd;
         let mentions = blocking(move || Ok(mentions(&messages, cwd))).await?;
         let paths = mentions.iter().map(|named| named.path.clone()).collect();
-        let places = workspace::locate(self.scope.grant(), paths).await?;
+        let places = workspace::locate(self.scope.grant(), self.id().clone(), paths).await?;
         let mut seen = HashSet::new();
         let mut artefacts = Vec::new();
         for (named, place) in mentions.into_iter().zip(places) {

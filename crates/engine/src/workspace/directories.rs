@@ -32,7 +32,7 @@ pub(crate) fn require_visible(grant: &Grant, directory: &Path) -> Result<()> {
     Visibility::of(grant)?.require(&real)
 }
 
-/// Which directories one person is shown. It judges any number of them with no further I/O.
+/// Which directories one person is shown. One of these judges any number of them.
 pub(crate) struct Visibility {
     is_owner: bool,
     /// The profile's workspace with its links followed, if it is on this machine.
@@ -59,6 +59,12 @@ impl Visibility {
             own_workspace: grant.home().path().join(sharing::OWN_WORKSPACE),
             private: private_paths(grant.engine.settings()),
         })
+    }
+
+    /// Where a directory really is, if it exists and is shown. Blocks.
+    pub fn shown(&self, directory: &Path) -> Option<PathBuf> {
+        let real = fs::canonicalize(directory).ok()?;
+        self.require(&real).ok().map(|()| real)
     }
 
     /// Refuses a directory that is not shown. `real` has its links followed.

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use git2::{Repository, Status, StatusOptions};
-use stoa_model::{GitStatus, Result};
+use stoa_model::{ConversationId, GitStatus, Result};
 
 use super::{MAX_TEXT_BYTES, Workspace, in_workspace};
 use crate::scope::{Grant, Read, Scope};
@@ -13,15 +13,18 @@ use crate::scope::{Grant, Read, Scope};
 const MAX_LISTED_CHANGES: usize = 500;
 
 /// The branch and the uncommitted changes, or `None` outside a repository.
-pub async fn git_status(scope: &Scope<Read>) -> Result<Option<GitStatus>> {
-    in_workspace(scope, |workspace| Ok(workspace.status())).await
+pub async fn git_status(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+) -> Result<Option<GitStatus>> {
+    in_workspace(scope, conversation, |workspace| Ok(workspace.status())).await
 }
 
 /// The branch that a directory is on. A member learns it only within the workspace.
 pub(crate) async fn branch_at(grant: &Grant, directory: String) -> Option<String> {
     if !grant.person().is_owner() {
         let asked = directory.clone();
-        let inside = in_workspace(grant, move |workspace| workspace.target(&asked));
+        let inside = in_workspace(grant, None, move |workspace| workspace.target(&asked));
         inside.await.ok()?;
     }
     let find = move || Ok(Repository::discover(directory).ok().as_ref().map(branch_of));

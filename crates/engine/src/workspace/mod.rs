@@ -1,4 +1,6 @@
-//! A profile's workspace, reached through a directory handle that no path or link can lead out of.
+//! The files of a profile's workspace, or of one conversation's directory.
+//!
+//! They are reached through a directory handle that no path or link can lead out of.
 
 mod changed;
 mod directories;
@@ -18,6 +20,7 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 pub(crate) use changed::{Work, changed_by};
 pub(crate) use directories::{Visibility, directory_of, require_visible};
+pub(crate) use errors::explain;
 pub(crate) use git::branch_at;
 pub use git::git_status;
 pub use reading::{Download, download, file, folder, table};
@@ -25,47 +28,61 @@ pub(crate) use reading::{Located, locate};
 pub use sharing::hidden_from_members;
 pub(crate) use sharing::require_shown;
 use stoa_hermes::{Config, WorkingDir};
-use stoa_model::Result;
+use stoa_model::{ConversationId, Error, Result};
 pub use writing::{add, change};
 
-use self::errors::explain;
-use crate::{Settings, profile::Profile, scope::Grant};
+use crate::{Settings, blocking, profile::Profile, scope::Grant};
 
 /// The largest text that is shown or saved.
-const MAX_TEXT_BYTES: u64 = 2 << 20;
+pub(crate) const MAX_TEXT_BYTES: u64 = 2 << 20;
 
-struct Workspace {
-    handle: Dir,
+pub(crate) struct Workspace {
+    pub handle: Dir,
     /// Its path with all links followed.
-    root: PathBuf,
+    pub root: PathBuf,
     /// Its path as the config names it, which is how the agent knows it.
     named: PathBuf,
     /// The Hermes homes and Stoa's own data that lie inside it, as relative paths.
     private: Vec<PathBuf>,
 }
 
-/// Opens the profile's workspace if this person is shown it, and runs work in it off the async
-/// threads.
-async fn in_workspace<Value: Send + 'static>(
+/// Runs work off the async threads in a conversation's directory, or with none in the profile's.
+pub(crate) async fn in_workspace<Value: Send + 'static>(
     grant: &Grant,
+    conversation: Option<ConversationId>,
     work: impl FnOnce(&Workspace) -> Result<Value> + Send + 'static,
 ) -> Result<Value> {
-    let is_owner = grant.person().is_owner();
-    grant
-        .blocking(move |profile| {
-            let workspace = Workspace::of(profile)?;
-            if !is_owner {
-                sharing::require_shared(profile, &workspace.root)?;
-            }
-            work(&workspace)
-        })
-        .await
+    let grant = grant.clone();
+    blocking(move || work(&Workspace::open(&grant, conversation.as_ref())?)).await
+}
+
+/// The refusal of files that are on another machine, or in a container.
+pub(crate) fn is_remote(profile: &Profile) -> Error {
+    errors::workspace_is_remote().in_profile(profile.name())
 }
 
 impl Workspace {
+    /// Opens a conversation's directory, or the profile's, if this person is shown it. Blocks.
+    pub fn open(grant: &Grant, conversation: Option<&ConversationId>) -> Result<Self> {
+        if let Some(id) = conversation {
+            let workspace = Self::at(grant, directory_of(grant, id)?)?;
+            Visibility::of(grant)?.require(&workspace.root)?;
+            return Ok(workspace);
+        }
+        let workspace = Self::of(grant)?;
+        if !grant.person().is_owner() {
+            sharing::require_shared(grant, &workspace.root)?;
+        }
+        Ok(workspace)
+    }
+
     fn of(profile: &Profile) -> Result<Self> {
-        let WorkingDir::Local(named) = Config::read(profile.home())?.working_dir()? else {
-            return Err(errors::workspace_is_remote().in_profile(profile.name()));
+        Self::at(profile, Config::read(profile.home())?.working_dir()?)
+    }
+
+    fn at(profile: &Profile, directory: WorkingDir) -> Result<Self> {
+        let WorkingDir::Local(named) = directory else {
+            return Err(is_remote(profile));
         };
         let root = fs::canonicalize(&named).map_err(|error| explain(&named, &error))?;
         let handle = Dir::open_ambient_dir(&root, ambient_authority())
@@ -142,7 +159,7 @@ impl Workspace {
         Ok(real)
     }
 
-    fn is_private(&self, real: &Path) -> bool {
+    pub fn is_private(&self, real: &Path) -> bool {
         self.private.iter().any(|private| real.starts_with(private))
     }
 }

@@ -13,7 +13,7 @@ use std::{
 use mime_guess::{Mime, mime};
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use stoa_model::{Preview, PreviewSource, ProfileName, Result};
+use stoa_model::{ConversationId, Preview, PreviewSource, ProfileName, Result};
 
 use super::{
     MAX_TEXT_BYTES, Workspace, dotted, errors,
@@ -43,7 +43,8 @@ struct OpenPreview {
     token: String,
     person: Person,
     profile: ProfileName,
-    /// A file's path is relative to the workspace.
+    conversation: Option<ConversationId>,
+    /// A file's path is relative to the conversation's directory, or with none to the workspace.
     source: PreviewSource,
     host: String,
     /// The path that its frame began at.
@@ -72,11 +73,12 @@ pub enum Content {
 /// new one begins at the page that it had reached.
 pub async fn open(
     scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
     source: PreviewSource,
     host: String,
     shown: Option<String>,
 ) -> Result<Preview> {
-    let source = checked(scope, source).await?;
+    let source = checked(scope, conversation.clone(), source).await?;
     let previews = &scope.engine.0.previews;
     let mut start = match &source {
         PreviewSource::File(path) => path.clone(),
@@ -85,6 +87,7 @@ pub async fn open(
     if let Some(shown) = shown.and_then(|token| previews.find(&token))
         && shown.person.id == scope.person().id
         && shown.profile == *scope.name()
+        && shown.conversation == conversation
         && shown.source == source
     {
         if shown.is_up_to_date(scope).await? {
@@ -97,6 +100,7 @@ pub async fn open(
         token: random_hex(16),
         person: scope.person().clone(),
         profile: scope.name().clone(),
+        conversation,
         source,
         host,
         start,
@@ -125,11 +129,12 @@ pub async fn read(engine: &Engine, token: &str, mut path: String) -> Result<Reso
         PreviewSource::Html(html) if path == INDEX => (Content::Html(html), mime::TEXT_HTML),
         PreviewSource::Html(_) => return Err(errors::not_for_previews(path)),
         PreviewSource::File(page) => {
+            let conversation = preview.conversation.clone();
             let open = move |workspace: &Workspace| {
                 preview.watch(&path, workspace.stamp(&path));
                 workspace.open_for_page(&page, &path)
             };
-            let (file, media_type) = in_workspace(&scope, open).await?;
+            let (file, media_type) = in_workspace(&scope, conversation, open).await?;
             (Content::File(file), media_type)
         }
     };
@@ -148,14 +153,21 @@ pub fn note_followed(engine: &Engine, token: &str, path: String) {
 }
 
 /// Refuses what cannot be previewed, and makes a file's path relative.
-async fn checked(scope: &Scope<Read>, source: PreviewSource) -> Result<PreviewSource> {
+async fn checked(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    source: PreviewSource,
+) -> Result<PreviewSource> {
     match source {
         PreviewSource::Html(html) if html.len() as u64 > MAX_TEXT_BYTES => {
             Err(errors::preview_too_large())
         }
         PreviewSource::Html(_) => Ok(source),
         PreviewSource::File(path) => {
-            let real = in_workspace(scope, move |workspace| workspace.target(&path)).await?;
+            let real = in_workspace(scope, conversation, move |workspace| {
+                workspace.target(&path)
+            })
+            .await?;
             Ok(PreviewSource::File(real.display().to_string()))
         }
     }
@@ -201,7 +213,7 @@ impl OpenPreview {
         if stamps.is_empty() {
             return Ok(true);
         }
-        in_workspace(scope, move |workspace| {
+        in_workspace(scope, self.conversation.clone(), move |workspace| {
             let mut watched = stamps.iter();
             Ok(watched.all(|(path, stamp)| workspace.stamp(path) == *stamp))
         })
@@ -227,7 +239,7 @@ impl Workspace {
             Some(media_type) if may_load(page, &real, &media_type) => media_type,
             _ => return Err(errors::not_for_previews(path)),
         };
-        Ok((self.open(&real, path)?, media_type))
+        Ok((self.open_file(&real, path)?, media_type))
     }
 }
 

@@ -4,7 +4,8 @@ use std::{fs::File, io::Read as _, path::Path};
 
 use cap_std::fs::{DirEntry, Metadata, MetadataExt};
 use stoa_model::{
-    ErrorCode, FileContent, Folder, FolderEntry, Result, Table, TableSort, WorkspaceFile,
+    ConversationId, ErrorCode, FileContent, Folder, FolderEntry, Result, Table, TableSort,
+    WorkspaceFile,
 };
 
 use super::{
@@ -28,23 +29,39 @@ pub struct Download {
 }
 
 /// Lists a folder, with the folders in it first.
-pub async fn folder(scope: &Scope<Read>, path: String) -> Result<Folder> {
-    in_workspace(scope, move |workspace| workspace.list(&path)).await
+pub async fn folder(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<Folder> {
+    in_workspace(scope, conversation, move |workspace| workspace.list(&path)).await
 }
 
 /// Reads a file to show it, with its changes since the last commit. A picture in Markdown is
 /// fetched from `raw_url` followed by its path.
-pub async fn file(scope: &Scope<Read>, path: String, raw_url: String) -> Result<WorkspaceFile> {
-    in_workspace(scope, move |workspace| workspace.read(&path, &raw_url)).await
+pub async fn file(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+    raw_url: String,
+) -> Result<WorkspaceFile> {
+    in_workspace(scope, conversation, move |workspace| {
+        workspace.read(&path, &raw_url)
+    })
+    .await
 }
 
 /// Opens a file to send it as it is.
-pub async fn download(scope: &Scope<Read>, path: String) -> Result<Download> {
-    in_workspace(scope, move |workspace| {
+pub async fn download(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<Download> {
+    in_workspace(scope, conversation, move |workspace| {
         let real = workspace.target(&path)?;
         let signature = workspace.read_up_to(SIGNATURE_BYTES, &real, &path)?;
         Ok(Download {
-            file: workspace.open(&real, &path)?,
+            file: workspace.open_file(&real, &path)?,
             media_type: media_type(&path, &signature),
         })
     })
@@ -54,11 +71,12 @@ pub async fn download(scope: &Scope<Read>, path: String) -> Result<Download> {
 /// Reads one page of a CSV or TSV file, from the row at index `from` in the sorted order.
 pub async fn table(
     scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
     path: String,
     sort: Option<TableSort>,
     from: usize,
 ) -> Result<Table> {
-    in_workspace(scope, move |workspace| {
+    in_workspace(scope, conversation, move |workspace| {
         let real = workspace.target(&path)?;
         let bytes = workspace.read_up_to(table::MAX_BYTES + 1, &real, &path)?;
         table::page(&bytes, sort, from)
@@ -73,10 +91,33 @@ pub(crate) enum Located {
     Missing,
 }
 
-/// Looks up each of these paths.
-pub(crate) async fn locate(grant: &Grant, paths: Vec<String>) -> Result<Vec<Located>> {
-    in_workspace(grant, move |workspace| {
-        Ok(paths.iter().map(|path| workspace.locate(path)).collect())
+impl Located {
+    fn under(self, folder: &Path) -> Self {
+        match self {
+            Self::File { path, bytes } => Self::File {
+                path: folder.join(path).display().to_string(),
+                bytes,
+            },
+            other => other,
+        }
+    }
+}
+
+/// Looks up each of these paths in the workspace, and then in a conversation's own directory. One
+/// that is found only there is given as an absolute path.
+pub(crate) async fn locate(
+    grant: &Grant,
+    id: ConversationId,
+    paths: Vec<String>,
+) -> Result<Vec<Located>> {
+    let viewer = grant.clone();
+    in_workspace(grant, None, move |workspace| {
+        let own = Workspace::open(&viewer, Some(&id)).ok();
+        let locate = |path: &String| match (workspace.locate(path), &own) {
+            (Located::Outside, Some(own)) => own.locate(path).under(&own.named),
+            (found, _) => found,
+        };
+        Ok(paths.iter().map(locate).collect())
     })
     .await
 }
@@ -176,6 +217,11 @@ impl Workspace {
         Ok(file)
     }
 
+    /// The stamp of a file or of a link itself, if it is there.
+    pub fn stamp_at(&self, relative: &Path) -> Option<String> {
+        Some(stamp_of(&self.handle.symlink_metadata(relative).ok()?))
+    }
+
     /// The committed text of a file that has been deleted since.
     fn text_before_deletion(&self, relative: &Path) -> Option<String> {
         if self.is_private(relative) || self.handle.symlink_metadata(relative).is_ok() {
@@ -185,12 +231,12 @@ impl Workspace {
     }
 
     /// Reads a file, up to one byte more than can be shown.
-    pub(super) fn start_of(&self, real: &Path, path: &str) -> Result<Vec<u8>> {
+    pub fn start_of(&self, real: &Path, path: &str) -> Result<Vec<u8>> {
         self.read_up_to(MAX_TEXT_BYTES + 1, real, path)
     }
 
     pub(super) fn read_up_to(&self, limit: u64, real: &Path, path: &str) -> Result<Vec<u8>> {
-        let mut start = self.open(real, path)?.take(limit);
+        let mut start = self.open_file(real, path)?.take(limit);
         let mut bytes = Vec::new();
         start
             .read_to_end(&mut bytes)
@@ -199,7 +245,7 @@ impl Workspace {
     }
 
     /// Opens a plain file only, since opening a pipe or a device could wait for ever.
-    pub(super) fn open(&self, real: &Path, path: &str) -> Result<File> {
+    pub(super) fn open_file(&self, real: &Path, path: &str) -> Result<File> {
         if !self.handle.is_file(real) {
             return Err(errors::not_a_plain_file(path));
         }

@@ -8,7 +8,7 @@ use std::{
 
 use cap_std::fs::OpenOptions;
 use stoa_hermes::Logged;
-use stoa_model::{FileAction, Result};
+use stoa_model::{ConversationId, FileAction, Result};
 
 use super::{
     MAX_TEXT_BYTES, Workspace,
@@ -25,18 +25,34 @@ use crate::{
 };
 
 /// Creates, saves, renames or deletes a file or a folder.
-pub async fn change(scope: &Scope<Chat>, path: String, action: FileAction) -> Result<()> {
+pub async fn change(
+    scope: &Scope<Chat>,
+    conversation: Option<ConversationId>,
+    path: String,
+    action: FileAction,
+) -> Result<()> {
     let _lock = scope.lock(LockKey::Files).await;
-    in_workspace(scope, move |workspace| workspace.change(&path, action)).await
+    in_workspace(scope, conversation, move |workspace| {
+        workspace.change(&path, action)
+    })
+    .await
 }
 
 /// Adds a file under a name that is not taken.
-pub async fn add(scope: &Scope<Chat>, path: String, content: impl Incoming) -> Result<()> {
+pub async fn add(
+    scope: &Scope<Chat>,
+    conversation: Option<ConversationId>,
+    path: String,
+    content: impl Incoming,
+) -> Result<()> {
     // Nothing is received for a place that is refused.
     let asked = path.clone();
-    in_workspace(scope, move |workspace| workspace.entry(&asked)).await?;
+    in_workspace(scope, conversation.clone(), move |workspace| {
+        workspace.entry(&asked)
+    })
+    .await?;
     let received = incoming::receive(&scope.engine, content).await?;
-    in_workspace(scope, move |workspace| {
+    in_workspace(scope, conversation, move |workspace| {
         let entry = workspace.entry(&path)?;
         File::open(received.path())
             .and_then(|content| workspace.create(&entry, content))
