@@ -67,17 +67,18 @@ pub async fn create_conversation(
     profile: ProfileName,
     title: Option<String>,
     cwd: Option<String>,
+    #[server(default)] worktree: bool,
     options: Option<Options>,
 ) -> Result<Created, Failure> {
     let scope = scope(&profile).await?;
-    let created = stoa_engine::conversation::create(
-        &scope,
-        title.as_deref(),
-        cwd.as_deref(),
-        &options.unwrap_or_default(),
-        stoa_model::Channel::Web,
-    )
-    .await?;
+    let wanted = stoa_model::Submission {
+        title,
+        cwd,
+        worktree,
+        options: options.unwrap_or_default(),
+        ..Default::default()
+    };
+    let created = stoa_engine::conversation::Conversation::begin(&scope, &wanted).await?;
     Ok(Created {
         conversation: created.id().clone(),
     })

@@ -36,7 +36,7 @@ pub fn ChatComposer(
             <span class="spacer"></span>
             {thread.map(during_turn)}
         </Composer>
-        <EnvironmentBar draft environment thread />
+        <EnvironmentBar draft environment thread show_lazy />
     }
 }
 

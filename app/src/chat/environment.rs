@@ -3,7 +3,7 @@
 use leptos::{ev, prelude::*, server_fn::codec::Json};
 use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Usage};
 
-use super::{Thread, api, panel::Tab};
+use super::{LazyPart, ShowLazy, Thread, api, panel::Tab};
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation, scope};
 use crate::{
@@ -56,7 +56,12 @@ pub fn load(draft: Draft, thread: Option<Thread>) -> Loaded {
 }
 
 #[component]
-pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>) -> impl IntoView {
+pub fn EnvironmentBar(
+    draft: Draft,
+    environment: Loaded,
+    thread: Option<Thread>,
+    show_lazy: ShowLazy,
+) -> impl IntoView {
     let cwd = move || environment.get().map(|environment| environment.cwd);
     let branch = move || {
         Some(fact(
@@ -79,12 +84,13 @@ pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>)
                 class="directory"
                 aria-label="Working directory"
                 title=cwd
-                on:click=move |_| ask_for_directory(draft, environment)
+                on:click=move |_| ask_for_directory(draft, environment, show_lazy)
             >
                 {ui::icon(icons::LuFolder)}
                 <span class="cut">{move || cwd().map(|cwd| ui::file_name(&cwd).to_owned())}</span>
             </button>
             {branch}
+            {thread.is_none().then(|| worktree_choice(draft, environment))}
             {approvals}
             {move || context_meter(thread?)}
         </div>
@@ -93,6 +99,22 @@ pub fn EnvironmentBar(draft: Draft, environment: Loaded, thread: Option<Thread>)
 
 fn fact(class: &'static str, glyph: icondata_core::Icon, words: String) -> AnyView {
     view! { <span class=class>{ui::icon(glyph)} <span class="cut">{words}</span></span> }.into_any()
+}
+
+/// The switch that starts a new chat in a worktree. It is there only in a repository.
+fn worktree_choice(draft: Draft, environment: Loaded) -> AnyView {
+    let is_repository = Memo::new(move |_| Some(environment.get()?.branch.is_some()));
+    Effect::new(move || {
+        if is_repository.get() == Some(false) {
+            draft.worktree.set(false);
+        }
+    });
+    let switch = move || {
+        ui::switch("Worktree", draft.worktree.into(), move |on| {
+            draft.worktree.set(on)
+        })
+    };
+    (move || (is_repository.get() == Some(true)).then(switch)).into_any()
 }
 
 /// How full the context was after the last turn that is shown. It opens the details.
@@ -116,8 +138,9 @@ fn context_meter(thread: Thread) -> Option<AnyView> {
     Some(meter.into_any())
 }
 
-fn ask_for_directory(draft: Draft, environment: Loaded) {
-    let save = move |path: String| async move {
+fn ask_for_directory(draft: Draft, environment: Loaded, show_lazy: ShowLazy) {
+    let save = move |_| async move {
+        let path = draft.picked.get_untracked();
         let chosen = match draft.conversation.get_untracked() {
             Some(id) => api::set_cwd(draft.profile(), id, path).await?,
             None => path,
@@ -126,11 +149,12 @@ fn ask_for_directory(draft: Draft, environment: Loaded) {
         Ok(())
     };
     let current = environment.get_untracked();
+    draft
+        .picked
+        .set(current.map(|current| current.cwd).unwrap_or_default());
+    let picker = move || show_lazy(LazyPart::DirectoryPicker(Box::new(draft)));
     Dialog::new("Working directory", "Use it", save)
         .text("For this conversation alone.")
-        .field(
-            "Path",
-            current.map(|current| current.cwd).unwrap_or_default(),
-        )
+        .content(picker.into())
         .open(draft.frame);
 }

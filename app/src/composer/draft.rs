@@ -30,6 +30,10 @@ pub struct Draft {
     pub options: RwSignal<Options>,
     /// The directory for a conversation that has not begun.
     pub cwd: RwSignal<Option<String>>,
+    /// Whether that conversation is to get a git worktree of its own.
+    pub worktree: RwSignal<bool>,
+    /// The path in the directory picker, until it is used.
+    pub picked: RwSignal<String>,
     pub(super) failure: RwSignal<Option<String>>,
     pub outputs: RwSignal<Vec<CommandOutput>>,
     /// Fires when a message is sent.
@@ -101,6 +105,8 @@ impl Draft {
             attachments: RwSignal::default(),
             options: RwSignal::new(options),
             cwd: RwSignal::default(),
+            worktree: RwSignal::default(),
+            picked: RwSignal::default(),
             failure: RwSignal::default(),
             outputs: RwSignal::default(),
             sent: Trigger::new(),
@@ -196,6 +202,7 @@ impl Draft {
                 .map(|attachment| attachment.id.clone())
                 .collect(),
             cwd: self.cwd.get_untracked(),
+            worktree: self.worktree.get_untracked(),
             options: self.options.get_untracked(),
             ..Submission::default()
         };

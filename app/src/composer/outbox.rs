@@ -26,7 +26,8 @@ use crate::{
 const STORAGE: &str = "unsent:";
 const RETRY_MS: i32 = 1500;
 
-/// A message or a slash command. `title`, `cwd` and `options` apply when it starts a conversation.
+/// A message or a slash command. `title`, `cwd`, `worktree` and `options` apply when it starts a
+/// conversation.
 #[server(endpoint = "submit", input = Json)]
 async fn submit(
     profile: ProfileName,
@@ -37,6 +38,7 @@ async fn submit(
     #[server(default)] attachments: Vec<String>,
     title: Option<String>,
     cwd: Option<String>,
+    #[server(default)] worktree: bool,
     #[server(default)] options: Options,
 ) -> Result<Submitted, Failure> {
     let submission = Submission {
@@ -47,6 +49,7 @@ async fn submit(
         attachments,
         title,
         cwd,
+        worktree,
         options,
         ..Submission::default()
     };
@@ -81,6 +84,7 @@ impl Unsent {
             submission.attachments,
             submission.title,
             submission.cwd,
+            submission.worktree,
             submission.options,
         )
         .await

@@ -98,6 +98,9 @@ pub struct Submission {
     /// submission starts one.
     pub title: Option<String>,
     pub cwd: Option<String>,
+    /// Whether a new conversation gets a git worktree of the repository that `cwd` is in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub worktree: bool,
     pub options: Options,
 }
 

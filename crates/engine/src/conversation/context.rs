@@ -3,7 +3,7 @@
 use stoa_hermes::Config;
 use stoa_model::{Attachment, ConversationId, Delivery, Result, Submission, Submitted};
 
-use super::{Conversation, create, send};
+use super::{Conversation, send};
 use crate::{
     errors,
     idempotency::Keyed,
@@ -37,25 +37,9 @@ pub(crate) fn check_text(text: &str, attachments: &[String]) -> Result<()> {
 impl Context<'_> {
     /// The submission's conversation, which is created now if it had none.
     pub async fn get_or_create(&mut self) -> Result<&Conversation<Chat>> {
-        let Submission {
-            title,
-            cwd,
-            options,
-            channel,
-            ..
-        } = self.submission;
         let conversation = match self.conversation.take() {
             Some(conversation) => conversation,
-            None => {
-                create(
-                    self.scope,
-                    title.as_deref(),
-                    cwd.as_deref(),
-                    options,
-                    *channel,
-                )
-                .await?
-            }
+            None => Conversation::begin(self.scope, self.submission).await?,
         };
         Ok(self.conversation.insert(conversation))
     }

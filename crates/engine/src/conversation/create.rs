@@ -1,13 +1,13 @@
 //! Creates a conversation, and checks what may be chosen for one.
 
-use std::path::Path;
-
 use stoa_hermes::{Config, WorkingDir};
-use stoa_model::{Channel, EFFORTS, Options, Result, Topic};
+use stoa_model::{Channel, EFFORTS, Notice, Options, Result, Submission, Topic};
 
 use super::Conversation;
 use crate::{
     errors,
+    git::Worktree,
+    projects,
     scope::{Chat, Manage, Scope},
 };
 
@@ -20,14 +20,56 @@ pub async fn create(
     channel: Channel,
 ) -> Result<Conversation<Chat>> {
     check_options(options)?;
-    let config = scope.config().await?;
-    let own_directory = match cwd {
-        Some(cwd) if !cwd.trim().is_empty() => Some(chosen_working_dir(scope, &config, cwd)?),
-        _ => None,
-    };
+    let own_directory = own_directory(scope, &scope.config().await?, cwd)?;
+    create_at(scope, title, own_directory.as_ref(), options, channel).await
+}
+
+impl Conversation<Chat> {
+    /// An empty conversation, as its first submission asks for it.
+    pub async fn begin(scope: &Scope<Chat>, first: &Submission) -> Result<Self> {
+        if first.worktree {
+            return Self::create_in_worktree(scope, first).await;
+        }
+        let title = first.title.as_deref();
+        let cwd = first.cwd.as_deref();
+        create(scope, title, cwd, &first.options, first.channel).await
+    }
+
+    /// An empty conversation in a new git worktree of the repository that `cwd` is in. The worktree
+    /// is named after the title, or else after the first message.
+    async fn create_in_worktree(scope: &Scope<Chat>, first: &Submission) -> Result<Self> {
+        check_options(&first.options)?;
+        let config = scope.config().await?;
+        let from = match own_directory(scope, &config, first.cwd.as_deref())? {
+            Some(own) => own,
+            None => config.working_dir()?,
+        };
+        // With a worker at hand, little can still fail once the worktree is there.
+        let _worker = scope.worker().await?;
+        let title = first.title.as_deref();
+        let worktree = Worktree::create(scope, from, title.unwrap_or(&first.text)).await?;
+        let directory = Some(&worktree.directory);
+        let created = create_at(scope, title, directory, &first.options, first.channel).await;
+        let Ok(conversation) = created else {
+            worktree.abandon(scope).await;
+            return created;
+        };
+        let place = sentences::working_in_worktree(&worktree.path, &worktree.branch);
+        conversation.add_note(Notice::Info, place).await?;
+        Ok(conversation)
+    }
+}
+
+async fn create_at(
+    scope: &Scope<Chat>,
+    title: Option<&str>,
+    own_directory: Option<&WorkingDir>,
+    options: &Options,
+    channel: Channel,
+) -> Result<Conversation<Chat>> {
     let worker = scope.worker().await?;
     let conversation = Conversation::known(scope, worker.create(title, channel).await?);
-    if let Some(directory) = &own_directory {
+    if let Some(directory) = own_directory {
         worker
             .move_session(conversation.id().as_str(), directory)
             .await?;
@@ -37,6 +79,17 @@ pub async fn create(
     }
     scope.announce(Topic::Conversations);
     Ok(conversation)
+}
+
+fn own_directory(
+    scope: &Scope<Chat>,
+    config: &Config,
+    cwd: Option<&str>,
+) -> Result<Option<WorkingDir>> {
+    match cwd {
+        Some(cwd) if !cwd.trim().is_empty() => chosen_working_dir(scope, config, cwd).map(Some),
+        _ => Ok(None),
+    }
 }
 
 /// A directory that this person may work in. Hermes reads files from it into the prompt, so only a
@@ -50,12 +103,8 @@ pub(crate) fn chosen_working_dir(
     if scope.require::<Manage>().is_ok() {
         return chosen;
     }
-    if let Ok(WorkingDir::Local(own)) = config.working_dir()
-        && let Ok(WorkingDir::Local(path)) = &chosen
-        && let Ok(own) = Path::new(&own).canonicalize()
-        && Path::new(path)
-            .canonicalize()
-            .is_ok_and(|path| path.starts_with(own))
+    if let Ok(directory) = &chosen
+        && projects::is_in_workspace(config, directory)
     {
         return chosen;
     }
@@ -74,4 +123,11 @@ pub(super) fn check_options(options: &Options) -> Result<()> {
         return Err(errors::incomplete_model());
     }
     Ok(())
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        working_in_worktree(path, branch) = "Working in the worktree {path}, on the new branch \
+            {branch}. Both stay when this conversation is deleted.";
+    }
 }

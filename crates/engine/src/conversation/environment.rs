@@ -5,16 +5,17 @@ use stoa_model::{ApprovalMode, Environment, Result};
 
 use super::{Conversation, client::Client};
 use crate::{
+    blocking,
     profile::Profile,
+    projects,
     scope::{Chat, Scope},
     workspace,
 };
 
-const RECENT_DIRECTORIES: usize = 6;
-
 /// The environment of a chat that has not begun, in `cwd` or else in the profile's directory.
 pub async fn new_environment(scope: &Scope<Chat>, cwd: Option<String>) -> Result<Environment> {
-    let recent = scope.blocking(recent_directories).await?;
+    let grant = scope.grant().clone();
+    let recent = blocking(move || projects::recent_directories(&grant)).await?;
     Ok(Environment {
         recent,
         ..environment_at(scope, cwd).await?
@@ -73,14 +74,4 @@ async fn environment_at(scope: &Scope<Chat>, cwd: Option<String>) -> Result<Envi
         approvals,
         recent: Vec::new(),
     })
-}
-
-/// The directories of the latest conversations, if they are still there.
-fn recent_directories(profile: &Profile) -> Result<Vec<String>> {
-    let config = Config::read(profile.home())?;
-    let directories = profile.state(|db| db.recent_directories())?;
-    let existing = directories
-        .into_iter()
-        .filter(|path| config.working_dir_at(path).is_ok());
-    Ok(existing.take(RECENT_DIRECTORIES).collect())
 }
