@@ -69,7 +69,10 @@ pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Opti
         () = signalled() => {}
     }
     telegram.abort();
-    engine.shut_down().await;
+    tokio::join!(
+        engine.shut_down(),
+        stoa_engine::terminal::close_all(&engine)
+    );
     tokio::time::sleep(SHUTDOWN_GRACE).await;
     Ok(())
 }

@@ -1,9 +1,117 @@
 //! The background processes that the agent has started.
 
-use leptos::prelude::*;
+use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use stoa_model::{BackgroundProcess, ConversationId, ProfileName};
 
-use super::Thread;
+use super::{Thread, tool::elapsed};
+#[cfg(feature = "ssr")]
+use crate::api::{Chat, conversation};
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    ui::{self, icons},
+};
 
-pub fn section(_thread: Thread) -> AnyView {
-    ().into_any()
+/// Hermes announces neither the start nor the end of a process, so the list is read at this pace.
+const REFRESH_MS: i32 = 1000;
+
+#[server(endpoint = "list_processes", input = Json)]
+pub async fn list_processes(
+    profile: ProfileName,
+    id: ConversationId,
+) -> Result<Vec<BackgroundProcess>, Failure> {
+    let conversation = conversation::<crate::api::Read>(&profile, &id).await?;
+    Ok(conversation.processes().await?)
+}
+
+#[server(endpoint = "stop_process", input = Json)]
+pub async fn stop_process(
+    profile: ProfileName,
+    id: ConversationId,
+    process: String,
+) -> Result<(), Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.stop_process(&process).await?)
+}
+
+type Listed = RwSignal<Option<Answer<Vec<BackgroundProcess>>>>;
+
+pub fn section(thread: Thread) -> AnyView {
+    let listed = Listed::new(None);
+    Effect::new(move || spawn_local(keep_current(thread.profile(), thread.id(), listed)));
+    let processes = move || listed.get().and_then(Result::ok).unwrap_or_default();
+    let remark = move || match &*listed.read() {
+        None => ui::spinner(),
+        Some(Err(failure)) => ui::problem(Signal::stored(Some(failure.message.clone()))),
+        Some(Ok(all)) if all.is_empty() => {
+            view! { <p class="muted">"The agent has nothing running in the background."</p> }
+                .into_any()
+        }
+        Some(Ok(_)) => ().into_any(),
+    };
+    view! {
+        <section aria-label="Background processes">
+            <h3>"Background processes"</h3>
+            {remark}
+            {ui::keyed(
+                processes,
+                |process: &BackgroundProcess| process.id.clone(),
+                move |process| card(thread, process),
+            )}
+        </section>
+    }
+    .into_any()
+}
+
+/// Reads the list again and again, while it is shown.
+async fn keep_current(profile: ProfileName, id: ConversationId, listed: Listed) {
+    while !listed.is_disposed() {
+        if !document().hidden() {
+            let fresh = Some(list_processes(profile.clone(), id.clone()).await);
+            if listed.try_with_untracked(|shown| *shown != fresh) == Some(true) {
+                listed.set(fresh);
+            }
+        }
+        browser::sleep(REFRESH_MS).await;
+    }
+}
+
+fn card(thread: Thread, process: Memo<BackgroundProcess>) -> AnyView {
+    let first = process.get_untracked();
+    let stop = move || {
+        let id = process.get_untracked().id;
+        thread
+            .frame
+            .act(stop_process(thread.profile(), thread.id(), id));
+    };
+    let is_running = move || process.read().running;
+    // A memo, so that a selection in it outlasts the ticking of the time.
+    let output = Memo::new(move |_| process.read().output.trim_end().to_owned());
+    view! {
+        <div class="process">
+            <header>
+                <code>{first.command}</code>
+                <span class="aside">{move || state(&process.read())}</span>
+                <ui::Show when=is_running>
+                    {ui::needs(
+                        ui::Access::Chat,
+                        ui::icon_button(icons::LuCircleStop, "Stop this process", stop),
+                    )}
+                </ui::Show>
+            </header>
+            <pre class="tail" tabindex="0" hidden=move || output.read().is_empty()>
+                <span>{output}</span>
+            </pre>
+        </div>
+    }
+    .into_any()
+}
+
+fn state(process: &BackgroundProcess) -> String {
+    match (process.seconds, process.exit_code) {
+        (Some(seconds), _) => elapsed(seconds as f64),
+        _ if process.stopped => "Stopped".to_owned(),
+        (None, None | Some(0)) => "Finished".to_owned(),
+        (None, Some(code)) => format!("Exit code {code}"),
+    }
 }

@@ -40,9 +40,11 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
         let end = match call.state {
             _ if call.halt == Some(Halt::Denied) => aside("Denied".to_owned()),
             _ if call.halt == Some(Halt::Stopped) => aside("Stopped".to_owned()),
-            ToolState::Running => {
-                view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any()
+            ToolState::Running => view! {
+                {call.seconds.map(elapsed).map(aside)}
+                <span class="spinner" role="img" aria-label="Running"></span>
             }
+            .into_any(),
             ToolState::Done => aside(time),
             ToolState::Failed => view! { <span class="aside bad">"Failed"</span> }.into_any(),
             ToolState::Interrupted => aside("Interrupted".to_owned()),
@@ -88,18 +90,50 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
         Some(html) => Some(view! { <pre tabindex="0" inner_html=html></pre> }.into_any()),
         None => plain(message.with(|message| message.text.clone())),
     };
+    let is_running = Memo::new(move |_| call.with(|call| call.state == ToolState::Running));
+    let final_output = move || if is_running.get() { None } else { output() };
+    // What a running command has printed is shown with no click.
+    let live_output = move || {
+        if !is_running.get() {
+            return None;
+        }
+        let text = message.with(|message| message.text.clone());
+        let content = match message.with(|message| message.blocks.first().cloned()) {
+            Some(html) => view! { <span inner_html=html></span> }.into_any(),
+            None if text.is_empty() => return None,
+            None => text.into_any(),
+        };
+        Some(
+            view! {
+                <pre class="tail" tabindex="0">
+                    {content}
+                </pre>
+            }
+            .into_any(),
+        )
+    };
     // A run that someone is reading stays open when its turn ends.
     let hold_open = move |_| thread.unfolded.write().push(key);
     view! {
         <details class="line">
             <summary on:click=hold_open>{line}</summary>
             <div class="opened">
-                {output} {rest} <details class="raw">
+                {final_output} {rest} <details class="raw">
                     <summary>"Raw call"</summary>
                     {raw}
                 </details>
             </div>
         </details>
+        {live_output}
+    }
+}
+
+/// How long something has been running, in whole seconds.
+pub fn elapsed(seconds: f64) -> String {
+    if seconds < 60.0 {
+        ui::rough_duration(seconds)
+    } else {
+        ui::duration(seconds)
     }
 }
 

@@ -10,6 +10,7 @@ use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 use crate::{errors, store::PersonId};
 
 const SOCKETS_OF_A_MEMBER: usize = 100;
+const TERMINALS: usize = 20;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -23,6 +24,7 @@ pub(crate) struct Load {
     limits: Limits,
     turns: Arc<Semaphore>,
     sockets: Arc<Semaphore>,
+    terminals: Arc<Semaphore>,
     sockets_by_member: Mutex<HashMap<PersonId, Arc<Semaphore>>>,
     /// The work that a shutdown waits for. It is closed once Stoa is stopping.
     work: TaskTracker,
@@ -40,6 +42,7 @@ impl Load {
             limits,
             turns: Arc::new(Semaphore::new(limits.turns)),
             sockets: Arc::new(Semaphore::new(limits.sockets)),
+            terminals: Arc::new(Semaphore::new(TERMINALS)),
             sockets_by_member: Mutex::default(),
             work: TaskTracker::new(),
         }
@@ -75,6 +78,12 @@ impl Load {
     pub fn admit_turn(&self) -> Result<OwnedSemaphorePermit> {
         let permit = self.turns.clone().try_acquire_owned();
         permit.map_err(|_| errors::too_many_turns(self.limits.turns))
+    }
+
+    /// A slot for one terminal. The error is how many there may be.
+    pub fn admit_terminal(&self) -> Result<OwnedSemaphorePermit, usize> {
+        let permit = self.terminals.clone().try_acquire_owned();
+        permit.map_err(|_| TERMINALS)
     }
 
     pub fn refuse_if_stopping(&self) -> Result<()> {

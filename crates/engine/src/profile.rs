@@ -20,6 +20,7 @@ use crate::{
     live::Registry,
     store::ProfileStore,
     supervisor::{Lease, Supervisor},
+    terminal::Terminals,
     writes::Review,
 };
 
@@ -35,6 +36,7 @@ pub(crate) struct ProfileMemory {
     pub state: StateDb,
     pub supervisor: Arc<Supervisor>,
     pub conversations: Registry,
+    pub terminals: Terminals,
     pub review: Review,
     /// The scheduled jobs that were told to run now, and have not ended.
     pub running_jobs: Mutex<HashSet<String>>,
@@ -47,10 +49,11 @@ pub(crate) struct ProfileMemory {
 }
 
 impl ProfileMemory {
-    /// Lets go of the home: of its database, and of its worker.
+    /// Lets go of the home: of its database, its worker and its terminals.
     pub async fn retire(&self) {
         self.state.retire();
         self.supervisor.retire().await;
+        self.terminals.retire().await;
     }
 }
 
@@ -69,6 +72,8 @@ pub(crate) enum LockKey {
     Files,
     Import,
     Gateway,
+    /// Starting a terminal.
+    Terminals,
 }
 
 impl Engine {
@@ -98,6 +103,7 @@ impl Engine {
             home,
             state: StateDb::default(),
             conversations: Registry::default(),
+            terminals: Terminals::default(),
             review: Review::default(),
             running_jobs: Mutex::default(),
             yolo: Mutex::default(),

@@ -276,10 +276,15 @@ impl Supervisor {
         self.has_new_worker.swap(false, Ordering::Relaxed)
     }
 
-    pub async fn worker_pid(&self) -> Option<u32> {
+    /// The worker, if there is one. Unlike a lease, this neither starts it nor counts as a use.
+    pub async fn running(&self) -> Option<Arc<Worker>> {
         let slot = self.slot.lock().await;
         let (running, _) = slot.running.as_ref()?;
-        running.worker.pid().filter(|_| running.worker.is_alive())
+        running.worker.is_alive().then(|| running.worker.clone())
+    }
+
+    pub async fn worker_pid(&self) -> Option<u32> {
+        self.running().await?.pid()
     }
 
     pub fn is_retired(&self) -> bool {

@@ -14,6 +14,7 @@ mod previews;
 mod socket;
 mod streams;
 mod style;
+mod terminal;
 mod transfers;
 mod visitor;
 mod workspace;
@@ -87,6 +88,7 @@ fn signed_in_routes() -> Routes {
         ),
         ("/metrics", get(metrics::serve)),
         ("/socket", get(socket::upgrade)),
+        ("/p/{profile}/c/{id}/terminal", get(terminal::upgrade)),
         ("/logout", post(login::sign_out)),
     ];
     [own, transfers::routes(), workspace::routes()].concat()

@@ -8,6 +8,7 @@ mod errors;
 mod model;
 mod output;
 mod own;
+mod running;
 mod sentences;
 
 use std::path::Path;
@@ -27,8 +28,8 @@ const TERMINAL_ONLY: [&str; 10] = [
 ];
 /// Hermes' commands that stay within their conversation. Every other needs the right to manage, a
 /// new one too.
-const CONVERSATION_ONLY: [&str; 10] = [
-    "help", "commands", "status", "version", "usage", "agents", "stop", "goal", "subgoal", "moa",
+const CONVERSATION_ONLY: [&str; 8] = [
+    "help", "commands", "status", "version", "usage", "goal", "subgoal", "moa",
 ];
 
 #[derive(Debug, PartialEq)]

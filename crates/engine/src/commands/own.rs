@@ -5,7 +5,7 @@ use stoa_model::{
     ConversationId, Delivery, EFFORTS, Options, Result, Sentence, Submitted, Subsystem,
 };
 
-use super::{Outcome, errors, model, output, sentences};
+use super::{Outcome, errors, model, output, running, sentences};
 use crate::{
     conversation::{self, Context, Conversation},
     knowledge,
@@ -77,13 +77,8 @@ pub(super) async fn run(
         }
         "reasoning" => return Ok(reasoning(context, arguments).await?.map(Outcome::Output)),
         "yolo" => Outcome::Output(yolo(context).await?),
-        "stop" => {
-            // Stoa stops the turn, and Hermes' own `/stop` then runs too.
-            if let Some(conversation) = &context.conversation {
-                conversation.stop().await?;
-            }
-            return Ok(None);
-        }
+        "agents" | "tasks" => Outcome::Output(running::list(context.conversation.as_ref()).await?),
+        "stop" => Outcome::Output(running::stop(context.conversation.as_ref()).await?),
         "skills" => Outcome::Output(skills(context.scope, arguments).await?),
         "memory" => Outcome::Output(memory(context.scope, arguments).await?),
         _ => return Ok(None),

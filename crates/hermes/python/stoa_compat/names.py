@@ -148,6 +148,17 @@ FEATURES = (
             "processes": "tools.process_registry:process_registry",
         },
     ),
+    Feature("Showing a command's output", {"hide_secrets": "agent.redact:redact_terminal_output"}),
+    Feature(
+        "Following a command while it runs",
+        {
+            "ShellEnvironment": "tools.environments.base:BaseEnvironment",
+            "OutputCollector": "tools.environments.base_output:_BoundedOutputCollector"
+            " | tools.environments.base:_BoundedOutputCollector",
+            "tool_call_id": "tools.approval_context:_approval_tool_call_id | tools.approval:_approval_tool_call_id",
+            "session_variable": "gateway.session_context:get_session_env",
+        },
+    ),
     Feature(
         "The Memory page",
         {

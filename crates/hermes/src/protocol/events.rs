@@ -57,6 +57,7 @@ events! {
     added {
         "stoa.tools_held" => ToolsHeld(ToolsHeld),
         "stoa.turn_report" => TurnReport(TurnReport),
+        "stoa.command_progress" => CommandProgress(CommandProgress),
         "stoa.task_started" => TaskStarted(Subagent),
         "stoa.task_ended" => TaskEnded(Subagent),
     }
@@ -103,6 +104,8 @@ objects! {
         duration_s: Option<f64>,
         todos: Option<Vec<Todo>>,
     }
+    /// The end of what a running command has printed, and how long it has run.
+    CommandProgress { tool_id: String, output: String, seconds: f64 }
     Todos { todos: Vec<Todo> }
     Status { kind: String }
     Cancel { id: String, reason: String }

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stoa_model::{
-    DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill, SkillFile, Subsystem,
-    Timestamp,
+    BackgroundProcess, DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill,
+    SkillFile, Subsystem, Timestamp,
 };
 
 use super::{Ignored, bind, methods, objects};
@@ -32,6 +32,8 @@ bind! {
     "stoa.forget_skills": ForgetSkills => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
     "stoa.stop_task": StopTask => methods::Found;
+    "stoa.processes": ListProcesses => Vec<BackgroundProcess>;
+    "stoa.stop_process": StopProcess => methods::Found;
     "stoa.create": Create => Created;
     "stoa.branch": Branch => Created;
     "stoa.rename": Rename => Ignored;
@@ -70,6 +72,8 @@ objects! {
     ForgetSkills {}
     StartTask { session_id: String, text: String }
     StopTask { task_id: String }
+    ListProcesses { stored_ids: Vec<String> }
+    StopProcess { stored_ids: Vec<String>, process_id: String }
     Create { source: String, title: Option<String> }
     Branch {
         source: String,

@@ -22,12 +22,23 @@ pub fn this_run() -> &'static str {
 
 /// Marks a worker and all that it will start. Returns the worker's name for [`kill`].
 pub(super) fn mark(command: &mut Command) -> String {
-    let name = format!("{}/{}", this_run(), crate::now());
-    command.env(VARIABLE, format!("{name}/"));
+    let name = new_name();
+    let (variable, value) = variable_for(&name);
+    command.env(variable, value);
     name
 }
 
-/// Kills every process of a run, or of one worker. Does nothing where there is no `/proc`.
+/// A name within this run, for a process and all that it will start.
+pub fn new_name() -> String {
+    format!("{}/{}", this_run(), crate::now())
+}
+
+/// The variable, with its value, by which [`kill`] finds the processes of this name.
+pub fn variable_for(name: &str) -> (&'static str, String) {
+    (VARIABLE, format!("{name}/"))
+}
+
+/// Kills every process of a run, or of one name. Does nothing where there is no `/proc`.
 pub fn kill(name: &str) {
     let marker = format!("{VARIABLE}={name}/");
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {

@@ -2,7 +2,7 @@
 
 use stoa_model::{Ask, Footer, Sentence, Task, Todo, ToolCall, Usage};
 
-use super::errors;
+use super::{errors, processes::without_overwritten};
 use crate::{
     protocol::events::{
         Complete, Event, FailureCode, SessionUsage, Subagent, TurnReport, TurnStatus,
@@ -26,6 +26,12 @@ pub enum SessionEvent {
     ToolStarted {
         id: String,
         call: ToolCall,
+    },
+    /// The end of what a running command has printed, with its colours.
+    CommandProgress {
+        id: String,
+        output: String,
+        seconds: f64,
     },
     ToolFinished {
         id: String,
@@ -123,6 +129,11 @@ impl Translator {
                     call,
                 }
             }
+            Event::CommandProgress(progress) => SessionEvent::CommandProgress {
+                id: progress.tool_id,
+                output: without_overwritten(&progress.output),
+                seconds: progress.seconds,
+            },
             Event::ToolComplete(done) => {
                 let mut call = tool::call(&done.name, &done.args);
                 let output = tool::finish(&mut call, &done.result);

@@ -7,6 +7,7 @@ mod errors;
 mod event;
 mod imports;
 mod options;
+mod processes;
 mod references;
 mod routing;
 mod session;

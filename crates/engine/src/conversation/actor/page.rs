@@ -5,11 +5,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use stoa_hermes::{Logged, now, state::as_typed};
+use stoa_hermes::{Logged, now, state::as_typed, without_escapes};
 use stoa_markdown::Stream;
 use stoa_model::{
-    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, ToolCall, ToolState,
-    Topic, Transcript, Window,
+    Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, StyledOutput,
+    ToolCall, ToolKind, ToolState, Topic, Transcript, Window,
 };
 
 use super::Client;
@@ -190,6 +190,29 @@ impl Page {
         self.move_unread_steers_to_end().await;
     }
 
+    /// Shows how far a command has come. Word that arrives after its end is dropped.
+    pub async fn show_progress(&self, call_id: &str, output: String, seconds: f64) {
+        let Some(id) = self.tools.get(call_id) else {
+            return;
+        };
+        let Some(mut message) = self.with_message(*id, Message::clone) else {
+            return;
+        };
+        let Some(call) = &mut message.tool else {
+            return;
+        };
+        if call.state != ToolState::Running || call.kind() != ToolKind::Command {
+            return;
+        }
+        message.text = without_escapes(&output);
+        message.blocks.clear();
+        call.seconds = Some(seconds);
+        call.styled = (message.text != output).then_some(StyledOutput::Terminal(output));
+        if let Some(message) = render(message).await {
+            self.put(message);
+        }
+    }
+
     pub fn show_steer(&mut self, text: &str) {
         let feed = self.client.handle.feed();
         let id = next_id(&feed);
@@ -234,6 +257,10 @@ impl Page {
     }
 
     pub fn publish(&self, event: Event) {
+        if event == Event::Deleted {
+            let terminals = &self.client.profile.memory.terminals;
+            terminals.on_conversation_deleted(self.client.id());
+        }
         self.push(&mut self.client.handle.feed(), event);
     }
 

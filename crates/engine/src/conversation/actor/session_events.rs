@@ -129,6 +129,11 @@ impl Actor {
                 self.apply_fact(Input::Agent(AgentEvent::ToolStarted)).await;
                 self.page.show_tool(id, call, String::new()).await;
             }
+            SessionEvent::CommandProgress {
+                id,
+                output,
+                seconds,
+            } => self.page.show_progress(&id, output, seconds).await,
             SessionEvent::ToolFinished {
                 id,
                 call,
