@@ -167,7 +167,8 @@ async fn a_terminal_is_its_conversations_and_outlasts_its_page() {
     page.until(|page| page.scrollback.len() == MAX_SCROLLBACK_LINES)
         .await;
     page.send(json!({"input": "\x03"})).await;
-    page.shows("^C").await;
+    page.run("echo calm-$((1+1))").await;
+    page.shows("calm-2").await;
     drop(page);
     let mut page = Page::of_owner(&chat).await;
     page.run("echo kept-$kept").await;

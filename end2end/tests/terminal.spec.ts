@@ -97,6 +97,13 @@ test.describe("on a phone", () => {
     await openTerminal(page);
     await readKeys(page, 13);
 
+    // As when the network has changed.
+    await Promise.all([
+      page.waitForEvent("websocket", (socket) => socket.url().endsWith("/terminal")),
+      page.evaluate(() => window.dispatchEvent(new Event("online"))),
+    ]);
+    await expect(page.locator(".terminal")).toHaveAttribute("data-status", "connected");
+
     for (const name of ["Esc", "Tab"]) await button(panel(page), name).tap();
     await button(panel(page), "Up").dblclick();
     await button(panel(page), "Ctrl").tap();

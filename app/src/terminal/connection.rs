@@ -27,6 +27,18 @@ pub fn start(terminal: Terminal) {
     });
 }
 
+/// Connects anew whenever the page's own socket does. That one knows when a phone has slept or the
+/// network has changed, after which a socket can be dead for minutes and not know it.
+pub fn reconnect_with_page(terminal: Terminal) {
+    Effect::new(move || {
+        if terminal.frame.connected.get() == Some(false)
+            && let Some(events) = terminal.events.get_value()
+        {
+            events.close_channel();
+        }
+    });
+}
+
 async fn open_and_follow(terminal: Terminal) -> Status {
     terminal.status.set(Status::Starting);
     let size = screen::fitting_size(terminal);
@@ -62,7 +74,6 @@ async fn until_reachable(terminal: Terminal) -> Result<(), String> {
 /// Runs one connection to its end. Returns why the terminal is over, if the server has said so.
 async fn follow(terminal: Terminal) -> Option<String> {
     let mut connection = Connection::open(terminal)?;
-    terminal.socket.set_value(Some(connection.socket.clone()));
     loop {
         let event = connection.events.next().await?;
         match event.type_().as_str() {
@@ -99,8 +110,10 @@ impl Connection {
             .chat_href(&terminal.profile(), &terminal.id());
         let socket = WebSocket::new(&format!("{origin}{chat}/terminal")).ok()?;
         let (sender, events) = mpsc::unbounded();
+        terminal.socket.set_value(Some(socket.clone()));
+        terminal.events.set_value(Some(sender.clone()));
         let forward = Closure::<dyn Fn(Event)>::new(move |event| {
-            // The receiver is dropped together with this handler.
+            // Once this side has disconnected, nobody wants the event.
             sender.unbounded_send(event).ok();
         });
         set_handler(&socket, Some(forward.as_ref().unchecked_ref()));

@@ -1,7 +1,7 @@
 //! The keys that a phone's keyboard lacks.
 
 use icondata_core::Icon;
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::EventTarget;
@@ -81,7 +81,7 @@ fn key(
             role="button"
             aria-label=label
             aria-pressed=move || is_held.map(|is_held| is_held.get().to_string())
-            on:click=move |_: ev::MouseEvent| press()
+            on:click=move |_| press()
         >
             {face}
         </span>

@@ -28,6 +28,7 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
             connection::start(terminal);
         }
     });
+    connection::reconnect_with_page(terminal);
     let status = move || match terminal.status.get() {
         Status::Starting => "starting",
         Status::Connected => "connected",
@@ -53,7 +54,7 @@ fn bar(terminal: Terminal) -> AnyView {
         let id = terminal.id();
         let end = move |_| api::close_terminal(profile.clone(), id.clone());
         Dialog::new("End the shell?", "End the shell", end)
-            .text("Every program that it has started ends too. To leave them running, close the panel instead.")
+            .text("Every program that it has started ends too. Closing the panel leaves them running.")
             .destroys()
             .open(terminal.frame);
     };

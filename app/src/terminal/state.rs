@@ -1,8 +1,9 @@
 //! What the parts of a terminal's pane share.
 
+use futures::channel::mpsc::UnboundedSender;
 use leptos::{html, prelude::*};
 use stoa_model::{ConversationId, ProfileName, ScreenState, ToTerminal};
-use web_sys::WebSocket;
+use web_sys::{Event, WebSocket};
 
 use crate::{browser::Logged, frame::Frame};
 
@@ -27,7 +28,9 @@ pub struct Terminal {
     /// Whether the phone's Ctrl key has been pressed, for the next key.
     pub holds_control: RwSignal<bool>,
     pub socket: StoredValue<Option<WebSocket>, LocalStorage>,
-    /// The element that scrolls. It holds the next three.
+    /// The channel of the socket's events. Closing it ends the connection from this side.
+    pub events: StoredValue<Option<UnboundedSender<Event>>, LocalStorage>,
+    /// The element that scrolls. It holds all the others.
     pub view: NodeRef<html::Div>,
     pub scrollback: NodeRef<html::Div>,
     pub rows: NodeRef<html::Div>,
@@ -47,6 +50,7 @@ impl Terminal {
             screen: RwSignal::default(),
             holds_control: RwSignal::new(false),
             socket: StoredValue::new_local(None),
+            events: StoredValue::new_local(None),
             view: NodeRef::new(),
             scrollback: NodeRef::new(),
             rows: NodeRef::new(),
