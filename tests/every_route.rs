@@ -27,7 +27,9 @@ const FOR_READERS: &str = "\
     /api/read_message /api/history /api/status /api/list_tasks /api/list_approvals \
     /api/list_skills /api/read_skill /api/read_memory /api/list_jobs /api/read_gateway \
     /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media \
-    /api/list_deleted_skills /api/list_artefacts /api/read_table /api/open_preview";
+    /api/list_deleted_skills /api/list_artefacts /api/read_table /api/open_preview \
+    /api/read_changes /api/read_patch /api/read_uncommitted /api/read_uncommitted_patch \
+    /api/list_processes";
 /// The routes that need the right to chat.
 const FOR_CHATTERS: &str = "\
     /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
@@ -35,14 +37,18 @@ const FOR_CHATTERS: &str = "\
     /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
     /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
     /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw \
-    /api/compare_edits /api/read_environment";
+    /api/compare_edits /api/read_environment /api/preview_rewind /api/preview_rewind_file \
+    /api/rewind /api/undo_rewind /api/stage_files /api/unstage_files /api/discard_file \
+    /api/commit_changes /api/write_commit_message /api/list_projects /api/list_subfolders \
+    /api/stop_process";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \
     /api/act_on_job /api/change_skill /api/create_api_key /api/decide /api/explain_schedule \
     /api/list_api_keys /api/preview_settings /api/read_hermes /api/read_log /api/read_settings \
     /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
-    /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore /p/{profile}/logs";
+    /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore /p/{profile}/logs \
+    /api/open_terminal /api/read_terminal /api/close_terminal /p/{profile}/c/{id}/terminal";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -85,7 +91,8 @@ fn effective_body(profile: &str) -> Value {
         "confirmation": profile, "setup": {"kind": "custom"}, "schedule": "1h",
         "job": {"prompt": "x", "schedule": "1h"}, "action": "delete", "running": false,
         "chat_id": 1, "change": "delete", "new": "a new password", "device": 999, "source": null,
-        "messages": [{"role": "user", "content": "x"}],
+        "messages": [{"role": "user", "content": "x"}], "to": {"message": 1}, "part": "files",
+        "rewind": 1, "process": "p",
     })
 }
 
@@ -114,9 +121,13 @@ fn bodies(common: &Value) -> Vec<Value> {
         body[field] = value;
         body
     };
+    let mut commit = with("version", json!("v"));
+    commit["message"] = json!("x");
     vec![
         common.clone(),
         with("id", json!(1)),
+        with("version", json!("v")),
+        commit,
         with("source", json!("graph TD; A")),
         with("source", json!({"file": common["path"]})),
         with("change", json!({"footer": true})),

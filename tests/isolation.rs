@@ -51,6 +51,65 @@ async fn subagent_through(chat: &Chat<'_>) -> Value {
     )
 }
 
+async fn rewind_through(chat: &Chat<'_>) -> Value {
+    let work = run("cat note.txt >> rewound.txt") + &remember(chat.profile);
+    let message = crate::review::turn(chat, &work).await;
+    let request = json!({"message": message, "to": {"message": message}, "path": "rewound.txt"});
+    let mut replies = Vec::new();
+    for name in ["read_changes", "read_patch", "preview_rewind", "rewind"] {
+        replies.push(chat.call(name, request.clone()).await);
+    }
+    let undo = json!({"rewind": replies[3]["rewind"]});
+    json!((replies, chat.call("undo_rewind", undo).await))
+}
+
+async fn commit_through(chat: &Chat<'_>) -> Value {
+    let workspace = chat.profile.workspace();
+    for arguments in [
+        "init -q",
+        "config user.name Test",
+        "config user.email test@localhost",
+    ] {
+        let mut git = std::process::Command::new("git");
+        git.args(arguments.split(' ')).current_dir(&workspace);
+        assert!(git.status().unwrap().success());
+    }
+    std::fs::write(
+        workspace.join("committed.txt"),
+        chat.profile.marker() + &new_key(),
+    )
+    .unwrap();
+    chat.call("stage_files", json!({})).await;
+    let staged = chat.call("read_uncommitted", json!({})).await;
+    let commit = json!({"message": chat.profile.marker(), "version": staged["version"]});
+    json!((chat.call("commit_changes", commit).await, staged))
+}
+
+async fn worktree_through(chat: &Chat<'_>) -> Value {
+    commit_through(chat).await;
+    let request = json!({"text": chat.profile.marker(), "key": new_key(), "worktree": true});
+    let started = chat.profile.call("submit", request).await;
+    json!(
+        chat.profile
+            .chat(&text(&started["conversation"]))
+            .idle()
+            .await
+    )
+}
+
+async fn process_through(chat: &Chat<'_>) -> Value {
+    let call = json!({"command": "cat note.txt; sleep 600", "background": true});
+    chat.say(&tool("terminal", call)).await;
+    let listed = chat.call("list_processes", json!({})).await;
+    let mut processes = listed.as_array().unwrap().iter();
+    let running = processes
+        .find(|process| process["running"] == true)
+        .unwrap();
+    chat.call("stop_process", json!({"process": running["id"]}))
+        .await;
+    listed
+}
+
 fn remember(profile: Profile) -> String {
     tool(
         "memory",
@@ -87,6 +146,16 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
             "text": chat.profile.marker(),
         })).await),
         "retry" => (chat.say("to be retried").await, chat.call("retry", json!({})).await),
+        "review, rewind and undo that" => rewind_through(chat).await,
+        "commit" => commit_through(chat).await,
+        "start in a worktree" => worktree_through(chat).await,
+        "list projects" => (chat.call("list_projects", json!({})).await, chat.call("list_subfolders", json!({"path": "."})).await),
+        "terminal" => (
+            chat.call("open_terminal", json!({})).await,
+            chat.call("read_terminal", json!({})).await,
+            chat.call("close_terminal", json!({})).await,
+        ),
+        "background process" => process_through(chat).await,
         "stop" => (chat.send("[[stream 20 50]]").await, chat.call("stop", json!({})).await),
         "history" => chat.call("history", json!({})).await,
         "status" => chat.call("status", json!({})).await,

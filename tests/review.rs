@@ -118,7 +118,7 @@ async fn each_turn_lists_its_own_changes_with_no_repository() {
         "patch",
         json!({"path": "new.md", "old_string": "New", "new_string": "Old"}),
     );
-    chat.send(&(edit + &tool("clarify", json!({"question": "More?"}))))
+    chat.send(&(edit + &stoa.hermes.clarify("More?", &[])))
         .await;
     let ask = chat.ask().await;
     put("main.py", "by hand\n");
@@ -192,6 +192,7 @@ async fn review_says_where_it_is_off_and_shows_a_member_only_the_workspace() {
         (&read["files"], &read["gaps"][0]["reason"]),
         (&json!([]), &json!("files_hidden"))
     );
+    assert_eq!(cards(&chat).await[1].files, []);
     let patch = member.try_call("read_patch", request.clone()).await;
     assert_eq!(patch.unwrap_err().status, 404);
     // The memory is a manager's to change.

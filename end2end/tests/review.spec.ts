@@ -47,7 +47,12 @@ test("two turns show their own changes, the second is rewound past a hand edit, 
 
   await openPanel(page, "Changes");
   await button(panel(page), "Uncommitted").click();
-  //COMMIT
+  for (const file of ["main.py", "old.txt", "src/new.py"]) await button(panel(page), `Stage ${file}`).click();
+  await expect(panel(page).getByRole("button", { name: /^Unstage .*\./ })).toHaveCount(3);
+  await panel(page).getByLabel("Commit text").fill("The first turn");
+  await button(panel(page), "Commit staged").click();
+  await expect.poll(() => git("show", "--name-status", "--format=%s")).toBe("The first turn\n\nM\tmain.py\nD\told.txt\nA\tsrc/new.py\n");
+  expect(git("status", "--short")).toBe(" M notes.txt\n");
   expect(other()).toEqual(untouched);
 });
 

@@ -52,7 +52,6 @@ test("a terminal takes keys, pastes and composed text, and outlasts a reload", a
   await expect(screen(page)).toHaveText("full-screen");
   await page.reload();
   await ready(page);
-  await openTerminal(page);
   await expect(screen(page)).toHaveText("full-screen");
   await page.keyboard.press("Enter");
   await expect(screen(page)).toContainText("copied-150");

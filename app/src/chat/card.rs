@@ -4,23 +4,41 @@ use leptos::prelude::*;
 use stoa_model::{ChangeCard, ChangedFile, Message, RewindPoint};
 
 use super::{Thread, changes::Range, panel::Tab};
-use crate::ui::{self, icons};
+use crate::{
+    frame::escape,
+    ui::{self, icons},
+};
 
 pub fn lists_any(card: &ChangeCard) -> bool {
     card.file_count > 0 || !card.memory.is_empty() || !card.skills.is_empty()
+}
+
+/// For a turn with no snapshot, the files of the profile's workspace that it is known to have
+/// touched.
+fn touched(message: &Message) -> &[String] {
+    let has_snapshot = message
+        .changes
+        .as_ref()
+        .is_some_and(|card| card.off.is_none());
+    match &message.footer {
+        Some(footer) if !has_snapshot => &footer.changed,
+        _ => &[],
+    }
+}
+
+/// How many files the turn that ends with this message has changed.
+pub fn file_count(message: &Message) -> usize {
+    let listed = message.changes.as_ref().map_or(0, |card| card.file_count);
+    listed + touched(message).len()
 }
 
 /// Shows the card of the turn that ends with this message, if it has one.
 pub fn of(thread: Thread, message: RwSignal<Message>) -> AnyView {
     let shown = Memo::new(move |_| {
         let message = message.read();
-        let card = message.changes.as_deref().cloned();
-        // With no snapshot, Stoa still knows the names of the files that were touched.
-        let has_snapshot = card.as_ref().is_some_and(|card| card.off.is_none());
-        let footer = message.footer.as_ref().filter(|_| !has_snapshot);
         (
-            card,
-            footer.map_or_else(Vec::new, |footer| footer.changed.clone()),
+            message.changes.as_deref().cloned(),
+            touched(&message).to_vec(),
         )
     });
     let show = move || {
@@ -66,7 +84,7 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
     let mut add = |glyph, label, path: Option<String>| {
         lines.push(ui::menu_item(glyph, label, move || review(path.clone())));
     };
-    if card.file_count > card.files.len() {
+    if !card.files.is_empty() && card.file_count > card.files.len() {
         let label = format!("{} more", card.file_count - card.files.len());
         add(icons::LuEllipsis, label, None);
     }
@@ -77,9 +95,17 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
         add(icons::LuSparkles, format!("Skill: {name}"), None);
     }
     for path in names {
-        let label = path.clone();
-        let open = move || thread.show_file(path.clone());
-        lines.push(ui::menu_item(icons::LuFile, label, open));
+        let page = format!("/files?path={}", escape(&path));
+        let href = thread.frame.profile_href(&thread.profile(), &page);
+        lines.push(
+            view! {
+                <a class="item" href=href>
+                    {ui::icon(icons::LuFile)}
+                    {path}
+                </a>
+            }
+            .into_any(),
+        );
     }
     view! {
         <div class="card changed">

@@ -7,7 +7,7 @@ use super::{
     Thread, api, changes, dock::task_line, files, header, outline::Outline, processes, rewind,
 };
 use crate::{
-    terminal,
+    browser, terminal,
     ui::{self, icons},
 };
 
@@ -23,6 +23,22 @@ pub enum Tab {
     Terminal,
     /// The HTML of a code block, as a page.
     Preview,
+}
+
+/// Opens the terminal again after a reload, if it was open. Its shell has gone on meanwhile.
+pub fn keep_terminal_open(thread: Thread) {
+    const OPEN_IN: &str = "terminal-open-in";
+    let own = format!("{}/{}", thread.profile(), thread.id());
+    Effect::new(move |earlier: Option<()>| {
+        if earlier.is_none() && browser::stored(OPEN_IN).as_ref() == Some(&own) {
+            thread.panel.set(Some(Tab::Terminal));
+        }
+        if thread.panel.get() == Some(Tab::Terminal) {
+            browser::store(OPEN_IN, Some(&own));
+            // A reload runs no cleanup.
+            on_cleanup(|| browser::store::<String>(OPEN_IN, None));
+        }
+    });
 }
 
 #[component]

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use stoa_model::{Halt, Message, MessageId, Role, ToolState};
 
-use super::{Thread, rows::Row};
+use super::{Thread, card, rows::Row};
 use crate::ui::{self, icons};
 
 /// The longest text between two calls that is folded with them. A longer one may be an answer.
@@ -49,9 +49,12 @@ pub fn find(rows: &[Row]) -> Vec<Run> {
     let mut begins_turn = false;
     for stretch in rows.split_inclusive(|row| part(row) == Part::Break) {
         let end = stretch[stretch.len() - 1].message.read_untracked();
-        // For a run that is its whole turn, the footer also knows what the commands changed.
-        let footer = end.footer.as_ref().filter(|_| begins_turn);
-        let changed = footer.map_or(0, |footer| footer.changed.len());
+        // For a run that is its whole turn, the card also knows what the commands changed.
+        let changed = if begins_turn {
+            card::file_count(&end)
+        } else {
+            0
+        };
         begins_turn = end.role == Role::User && end.notice.is_none();
         drop(end);
         if let Some(first) = stretch.iter().position(|row| part(row) != Part::Remark)

@@ -47,11 +47,16 @@ goldens! {
         Attachment;
     profile: ProfileCard, HermesState, HermesInstall, SwitchedOff, Overview, ProviderKind,
         ProviderSetup;
+    projects: Projects, Project, Subfolders, Uncommitted, UncommittedFile, Committed;
+    review: Part, ChangedFile, ChangeStatus, Changes, ChangeCard, Patch, PatchLine, RewindPoint,
+        RewindPreview, RewindFile, RewindSelection, RewindChoice, RewindAction, Rewound;
     search: SearchFilter, Hit, Hits;
     sentence: Sentence;
     settings: ProfileDetails, WorkerState, ProfilePart, ProfileSettings, Forms, Pruning,
         Switchable, Key, SettingsEdit, SettingChange, SettingsPreview, CompressionRule;
     socket: FromTab, ToTab, Topic, Event;
+    terminal: RunningTerminal, TerminalSize, ToTerminal, FromTerminal, ScreenUpdate, ScreenState,
+        BackgroundProcess;
     usage: Spending, Spent, LogTail;
     writes: Subsystem, WriteId, PendingWrite, WriteState, FileDiff, DiffLine, LineChange,
         DiffSpan, Verdict, ShownWrite, Decision, Outcome, Approvals, Inbox, Waiting<Ask>,

@@ -8,6 +8,7 @@ mod errors;
 mod model;
 mod output;
 mod own;
+mod rollback;
 mod running;
 mod sentences;
 

@@ -5,7 +5,7 @@ use stoa_model::{
     ConversationId, Delivery, EFFORTS, Options, Result, Sentence, Submitted, Subsystem,
 };
 
-use super::{Outcome, errors, model, output, running, sentences};
+use super::{Outcome, errors, model, output, rollback, running, sentences};
 use crate::{
     conversation::{self, Context, Conversation},
     knowledge,
@@ -48,6 +48,7 @@ pub(super) async fn run(
             done(Some(branch), "Branched.")
         }
         "undo" => undo(context, given).await?,
+        "rollback" => rollback::run(context, arguments).await?,
         "retry" => {
             let reply = current(context, name)?.retry_as(context.request).await?;
             done(reply.conversation, "Retrying.")

@@ -1,5 +1,7 @@
 //! What a conversation's turns have changed.
 
+use std::{ops::RangeInclusive, path::Path};
+
 use stoa_hermes::state::Detail;
 use stoa_model::{Changes, Message, MessageId, Part, Patch, Result, Role, Window};
 
@@ -8,6 +10,8 @@ use crate::{
     errors,
     review::{self, Calls, Record, TurnEnd},
     scope::Read,
+    store::StoredCard,
+    workspace::Visibility,
 };
 
 /// How many rows of a turn that has no record are searched for an edit.
@@ -76,6 +80,25 @@ impl Client {
             review::prune_if_due(&self.profile);
         }
         Ok(())
+    }
+
+    /// The cards of the turns that end among these rows. All who may read a conversation get the
+    /// same transcript, so a card names no file that one of them is not shown. Blocks.
+    pub(super) fn cards(&self, rows: &RangeInclusive<i64>) -> Result<Vec<StoredCard>> {
+        let store = self.profile.store();
+        let mut cards = store.cards(self.id(), rows)?;
+        if !cards.is_empty() && store.has_members()? {
+            let visibility = Visibility::of_members(&self.profile).ok();
+            let is_shown = |directory: &Path| {
+                visibility
+                    .as_ref()
+                    .is_some_and(|shown| shown.require(directory).is_ok())
+            };
+            for turn in &mut cards {
+                turn.card.hide_names_unless(is_shown);
+            }
+        }
+        Ok(cards)
     }
 
     fn records(&self, message: Option<MessageId>) -> Result<Vec<Record>> {

@@ -150,7 +150,7 @@ impl Client {
         let mut attachments = store.attachments(self.id(), &rows)?;
         let mut notes = store.notes(self.id(), &rows)?.into_iter().peekable();
         let mut stored = page.messages;
-        for turn in store.cards(self.id(), &rows)? {
+        for turn in self.cards(&rows)? {
             let last = stored.iter_mut().rfind(|(row, _)| turn.rows.contains(row));
             if let Some((_, message)) = last {
                 message.changes = Some(turn.card.shown().into());

@@ -238,6 +238,13 @@ impl Card {
         }
     }
 
+    /// Leaves out the files' names, unless `is_shown` holds for their directory.
+    pub fn hide_names_unless(&mut self, is_shown: impl Fn(&Path) -> bool) {
+        if !is_shown(Path::new(&self.directory)) {
+            self.first_files.clear();
+        }
+    }
+
     pub fn shown(self) -> ChangeCard {
         let shown = |entry: &Entry| entry.shown_from(&self.directory);
         ChangeCard {

@@ -19,6 +19,7 @@ mod usage;
 
 use std::path::Path;
 
+pub use changes::StoredCard;
 pub use conversations::ConversationMeta;
 pub use formats::stored;
 pub use notes::Note;

@@ -127,6 +127,11 @@ impl Store {
 }
 
 impl ProfileStore<'_> {
+    pub fn has_members(&self) -> Result<bool> {
+        let query = "SELECT 1 FROM grants WHERE profile = ?1";
+        Ok(self.store.one(query, [self.profile], |_| Ok(()))?.is_some())
+    }
+
     pub fn access_of(&self, person: PersonId) -> Result<Option<Access>> {
         let query = "SELECT access FROM grants WHERE profile = ?1 AND person = ?2";
         let access = self.store.one(query, (self.profile, person.0), |row| {

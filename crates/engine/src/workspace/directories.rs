@@ -45,19 +45,27 @@ pub(crate) struct Visibility {
 impl Visibility {
     /// Refuses a member who is shown no files of this profile at all. Blocks.
     pub fn of(grant: &Grant) -> Result<Self> {
-        let is_owner = grant.person().is_owner();
-        let workspace = match Config::read(grant.home())?.working_dir() {
+        Self::in_profile(grant, grant.person().is_owner())
+    }
+
+    /// What any member of a profile is shown. Blocks.
+    pub fn of_members(profile: &Profile) -> Result<Self> {
+        Self::in_profile(profile, false)
+    }
+
+    fn in_profile(profile: &Profile, is_owner: bool) -> Result<Self> {
+        let workspace = match Config::read(profile.home())?.working_dir() {
             Ok(WorkingDir::Local(path)) => fs::canonicalize(path).ok(),
             _ => None,
         };
         if !is_owner && let Some(workspace) = &workspace {
-            sharing::require_shared(grant, workspace)?;
+            sharing::require_shared(profile, workspace)?;
         }
         Ok(Self {
             is_owner,
             workspace,
-            own_workspace: grant.home().path().join(sharing::OWN_WORKSPACE),
-            private: private_paths(grant.engine.settings()),
+            own_workspace: profile.home().path().join(sharing::OWN_WORKSPACE),
+            private: private_paths(profile.engine.settings()),
         })
     }
 
