@@ -157,6 +157,14 @@ async fn a_conversation_starts_in_a_worktree_that_outlasts_it() {
     assert_eq!(repository.git("branch"), "* main");
     assert!(a.listed().await.is_empty());
 
+    let secrets = Repository::with(a.workspace().join("secrets"), &["auth.json"]);
+    let link = stoa.profile("b").home().join("auth.json");
+    std::os::unix::fs::symlink(secrets.0.join("auth.json"), link).unwrap();
+    start("secrets", "5")
+        .await
+        .unwrap_err()
+        .is(403, "would copy");
+
     repository.hook("post-checkout", "true");
     let reply = start("app/src", "4").await.unwrap();
     assert_eq!(start("app/src", "4").await.unwrap(), reply);

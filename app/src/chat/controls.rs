@@ -5,7 +5,7 @@ use stoa_model::{Delivery, Options};
 
 use super::{
     LazyPart, ShowLazy, Thread, api,
-    environment::{EnvironmentBar, Loaded},
+    environment::{EnvironmentBar, Loaded, worktree_choice},
 };
 use crate::{
     composer::{Composer, Draft, ModelMenu},
@@ -35,6 +35,7 @@ pub fn ChatComposer(
             </ModelMenu>
             <span class="spacer"></span>
             {thread.map(during_turn)}
+            {thread.is_none().then(|| worktree_choice(draft, environment))}
         </Composer>
         <EnvironmentBar draft environment thread show_lazy />
     }

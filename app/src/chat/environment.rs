@@ -90,7 +90,6 @@ pub fn EnvironmentBar(
                 <span class="cut">{move || cwd().map(|cwd| ui::file_name(&cwd).to_owned())}</span>
             </button>
             {branch}
-            {thread.is_none().then(|| worktree_choice(draft, environment))}
             {approvals}
             {move || context_meter(thread?)}
         </div>
@@ -102,7 +101,7 @@ fn fact(class: &'static str, glyph: icondata_core::Icon, words: String) -> AnyVi
 }
 
 /// The switch that starts a new chat in a worktree. It is there only in a repository.
-fn worktree_choice(draft: Draft, environment: Loaded) -> AnyView {
+pub fn worktree_choice(draft: Draft, environment: Loaded) -> AnyView {
     let is_repository = Memo::new(move |_| Some(environment.get()?.branch.is_some()));
     Effect::new(move || {
         if is_repository.get() == Some(false) {

@@ -101,6 +101,7 @@ impl Form {
             return "Committing…".to_owned();
         }
         self.git.read(|all| match &all.operation {
+            _ if all.obstacle.is_some() => "Commit".to_owned(),
             Some(operation) => format!("Commit the {operation}"),
             None if all.staged.is_empty() => "Commit all".to_owned(),
             None => "Commit staged".to_owned(),

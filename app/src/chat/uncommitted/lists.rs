@@ -89,7 +89,7 @@ fn actions(git: Git, side: Side, listed: UncommittedFile) -> AnyView {
     });
     let conflict = listed
         .conflicted
-        .then(|| view! { <span class="conflict">"Conflict"</span> });
+        .then(|| view! { <span class="unmerged">"Conflict"</span> });
     let can_discard = side == Side::Unstaged && !listed.conflicted;
     let discard = move || ask_to_discard(git, listed.clone());
     let discard_button =

@@ -39,6 +39,8 @@ stoa_model::errors! {
 
     Conflict worktree_is_remote() = "A worktree needs a profile whose terminal is on this machine.";
     Conflict worktree_needs_commit(path) = "{path} has no commit yet for a worktree to begin from.";
+    Forbidden worktree_would_copy_private(path) =
+        "{path} has a Hermes home or Stoa's own data committed in it, which a worktree would copy.";
     Unavailable worktree_folder_failed(path, cause) = "Cannot make worktrees in {path}: {cause}.";
 }
 

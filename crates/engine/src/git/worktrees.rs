@@ -21,7 +21,7 @@ use super::{
 use crate::{
     blocking, random_hex,
     scope::{Chat, Grant, Scope},
-    workspace::{explain, require_visible},
+    workspace::{explain, private_paths, require_visible},
 };
 
 /// The folder at the top of a repository that holds its worktrees.
@@ -109,6 +109,17 @@ fn prepare(grant: &Grant, from: &str) -> Result<Source> {
     require_visible(grant, &real)?;
     let (repository, top) = discover(&real)?.ok_or_else(|| errors::not_a_repository(from))?;
     let commit = last_commit(&repository)?.ok_or_else(|| errors::worktree_needs_commit(from))?;
+    let tree = commit.tree().map_err(errors::unreadable)?;
+    let is_committed = |private: &PathBuf| {
+        let inside = private.strip_prefix(&top);
+        inside.is_ok_and(|inside| tree.get_path(inside).is_ok())
+    };
+    if private_paths(grant.engine.settings())
+        .iter()
+        .any(is_committed)
+    {
+        return Err(errors::worktree_would_copy_private(top.display()));
+    }
     let prefix = real.strip_prefix(&top).unwrap_or(Path::new("")).to_owned();
     let root = main_checkout(&repository).unwrap_or(top);
     require_visible(grant, &root)?;
