@@ -197,7 +197,8 @@ async fn changes_are_listed_staged_and_discarded_by_their_exact_names() {
 
 #[tokio::test]
 async fn a_commit_runs_the_hooks_once_without_stoas_secrets_and_looking_runs_nothing() {
-    let stoa = Stoa::start().await;
+    let stoa = Stoa::stopped().await;
+    let stoa = stoa.with_env("STOA_WORKER_ENV", "STOA_TOKEN").started();
     let a = stoa.profile("a");
     let repository = Repository::empty(a.workspace().join("app"));
     let chat = chat_in(a, &repository.0).await;
@@ -238,6 +239,8 @@ async fn a_commit_runs_the_hooks_once_without_stoas_secrets_and_looking_runs_not
         .is(409, "line 3 is too long");
     let seen = repository.read(".git/seen");
     assert!(seen.contains("PATH=") && !seen.contains(TOKEN), "{seen}");
+    let home = format!("HERMES_HOME={}\n", a.home().display());
+    assert!(seen.contains(&home), "{seen}");
     assert!(ran.exists());
 
     repository.hook("pre-commit", "echo once >> .git/runs");

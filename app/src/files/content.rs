@@ -73,7 +73,11 @@ fn in_view(files: Files, file: &WorkspaceFile, view: FileView, reading: Reading)
 
 fn player(files: Files, file: &WorkspaceFile) -> AnyView {
     let path = file.path.clone();
-    let source = stamped(files.href("/media", &path), file);
+    let mut source = stamped(files.href("/media", &path), file);
+    if files.conversation().is_none() {
+        // Otherwise the server takes the conversation of the page that the player is on.
+        source.push_str("&conversation=");
+    }
     let problem = RwSignal::new(None);
     let fail = move |_| problem.set(Some("This browser cannot play it. Download it.".to_owned()));
     let player = if file.view == Some(FileView::Audio) {

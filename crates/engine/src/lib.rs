@@ -175,7 +175,7 @@ impl Engine {
         self.load().wait_for_work().await;
     }
 
-    /// Stops every worker.
+    /// Stops every worker, and the hooks of git that are still running.
     pub async fn shut_down(&self) {
         self.load().stop_beginning_turns();
         let profiles = self.live_profiles();
@@ -183,6 +183,8 @@ impl Engine {
             .iter()
             .map(|profile| profile.memory.supervisor.retire());
         futures::future::join_all(retiring).await;
+        let killed = tokio::task::spawn_blocking(stoa_hermes::program::kill_all).await;
+        killed.or_log("the hooks of git were left running");
     }
 
     fn settings(&self) -> &Settings {

@@ -21,7 +21,7 @@ const CWD_PLACEHOLDERS: [&str; 4] = ["", ".", "auto", "cwd"];
 /// A profile's `config.yaml` and `.env`, as they were when read.
 #[derive(Clone, Debug)]
 pub struct Config {
-    home: Home,
+    pub(crate) home: Home,
     yaml: Value,
     variables: HashMap<String, String>,
 }

@@ -2,15 +2,16 @@
 
 use std::{io, path::Path, process::Stdio, time::Duration};
 
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::unix::pipe,
-    process::{Child, Command},
+    process::Command,
     time::timeout,
 };
 
-use crate::{Config, Runtime, Secrets};
+use crate::{Config, Runtime, Secrets, orphans};
 
 /// How much of the end of a program's output is kept.
 const MAX_OUTPUT_BYTES: usize = 8000;
@@ -46,11 +47,14 @@ pub enum Ending {
 }
 
 impl Program {
-    /// It gets the variables of Stoa's that a worker would, and so none of Stoa's secrets.
     pub fn new(name: &str, directory: &Path, runtime: &Runtime, config: &Config) -> Self {
         let mut command = Command::new(name);
         command.current_dir(directory);
-        command.env_clear().envs(runtime.inherited(Some(config)));
+        command
+            .env_clear()
+            .envs(runtime.environment_for_programs(config));
+        let (variable, value) = orphans::variable_for(&marker());
+        command.env(variable, value);
         for name in IDENTITY {
             if let Some(value) = config.variable(name) {
                 command.env(name, value);
@@ -68,7 +72,7 @@ impl Program {
         let mut output = Vec::new();
         let ending = {
             let mut reading = std::pin::pin!(read_end(&mut stream, &mut output));
-            let mut running = std::pin::pin!(finish(&mut child, input, limit));
+            let mut running = std::pin::pin!(finish(&mut *child, input, limit));
             tokio::select! {
                 ending = &mut running => {
                     timeout(DRAIN, reading).await.ok();
@@ -85,17 +89,27 @@ impl Program {
     }
 }
 
-/// Starts it in a process group of its own, with both of its output streams in one pipe.
-fn spawn(mut command: Command) -> io::Result<(Child, pipe::Receiver)> {
+/// Kills what is left of every program, and of their hooks. Blocks.
+pub fn kill_all() {
+    orphans::kill(&marker());
+}
+
+fn marker() -> String {
+    format!("{}/programs", orphans::this_run())
+}
+
+/// Starts it with both of its output streams in one pipe. In a session of its own it has no
+/// terminal, so a hook that asks a question fails at once and does not wait on Stoa's console.
+fn spawn(mut command: Command) -> io::Result<(Box<dyn ChildWrapper>, pipe::Receiver)> {
     let (sender, receiver) = pipe::pipe()?;
     let output = sender.into_blocking_fd()?;
     command
         .stdin(Stdio::piped())
         .stdout(output.try_clone()?)
         .stderr(output)
-        .process_group(0)
         .kill_on_drop(true);
-    Ok((command.spawn()?, receiver))
+    let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+    Ok((child.into_inner(), receiver))
 }
 
 async fn read_end(stream: &mut pipe::Receiver, output: &mut Vec<u8>) {
@@ -105,9 +119,9 @@ async fn read_end(stream: &mut pipe::Receiver, output: &mut Vec<u8>) {
     }
 }
 
-async fn finish(child: &mut Child, input: &[u8], limit: Duration) -> io::Result<Ending> {
+async fn finish(child: &mut dyn ChildWrapper, input: &[u8], limit: Duration) -> io::Result<Ending> {
     let work = async {
-        if let Some(mut stdin) = child.stdin.take() {
+        if let Some(mut stdin) = child.stdin().take() {
             // A program that ends without reading says why in its output.
             stdin.write_all(input).await.ok();
         }
@@ -123,7 +137,7 @@ async fn finish(child: &mut Child, input: &[u8], limit: Duration) -> io::Result<
     Ok(Ending::Failed)
 }
 
-async fn end_group(child: &mut Child) {
+async fn end_group(child: &mut dyn ChildWrapper) {
     let Some(group) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) else {
         return;
     };

@@ -209,8 +209,17 @@ impl Runtime {
         Ok(command)
     }
 
+    /// The environment of a program that runs for a profile beside its worker: a shell, or git.
+    pub fn environment_for_programs(&self, config: &Config) -> Vec<(OsString, OsString)> {
+        let mut variables = self.inherited(Some(config));
+        // Stoa's own settings hold its secrets, and stay out even if they are listed for workers.
+        variables.retain(|(name, _)| !name.to_string_lossy().starts_with("STOA_"));
+        variables.push(("HERMES_HOME".into(), config.home.path().into()));
+        variables
+    }
+
     /// The variables of Stoa's own environment that a profile's processes get.
-    pub fn inherited(&self, config: Option<&Config>) -> Vec<(OsString, OsString)> {
+    fn inherited(&self, config: Option<&Config>) -> Vec<(OsString, OsString)> {
         let is_allowed = |(name, _): &(OsString, OsString)| {
             name.to_str()
                 .is_some_and(|name| self.is_allowed(name, config))

@@ -73,7 +73,11 @@ async fn media(
     headers: HeaderMap,
 ) -> HttpResult {
     let scope = caller.scope::<Read>(&profile.parse()?).await?;
-    let conversation = conversation.or_else(|| referring_conversation(&headers));
+    let conversation = match conversation {
+        // An empty one asks for the workspace, whichever page the request comes from.
+        Some(id) => Some(id).filter(|id| !id.as_str().is_empty()),
+        None => referring_conversation(&headers, &profile),
+    };
     let found = stoa_engine::media::open(&scope, conversation, path).await?;
     let failed = errors::media_file_unreadable;
     let mut file = tokio::fs::File::from_std(found.file);
@@ -97,9 +101,9 @@ async fn media(
 
 /// The conversation whose page asks for a file. A reply's HTML is the same wherever it is shown, so
 /// its pictures do not name one. The grant is checked as for a conversation that was named.
-fn referring_conversation(headers: &HeaderMap) -> Option<ConversationId> {
+fn referring_conversation(headers: &HeaderMap, profile: &str) -> Option<ConversationId> {
     let page = header_text(headers, "referer")?.split('?').next()?;
-    let (_, id) = page.rsplit_once("/c/")?;
+    let (_, id) = page.rsplit_once(&format!("/p/{profile}/c/"))?;
     Some(id.to_owned().into())
 }
 

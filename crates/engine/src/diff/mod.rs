@@ -2,7 +2,7 @@
 
 mod patch;
 
-pub use patch::{changed_file, line_counts, patch, text_of};
+pub use patch::{line_counts, patch, text_of};
 use similar::{ChangeTag, InlineChange, TextDiff};
 pub use stoa_hermes::hidden::reveal;
 use stoa_hermes::{

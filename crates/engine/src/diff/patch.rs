@@ -8,7 +8,7 @@ use std::{
 use similar::{ChangeTag, DiffOp, InlineChange, TextDiff};
 use stoa_hermes::hidden::{self, Piece};
 use stoa_markdown::{Run, escape};
-use stoa_model::{ChangeStatus, ChangedFile, LineChange, LineCounts, Patch, PatchLine};
+use stoa_model::{LineChange, LineCounts, Patch, PatchLine};
 
 use super::CONTEXT_LINES;
 
@@ -24,22 +24,8 @@ pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
     is_text.then(|| String::from_utf8_lossy(bytes))
 }
 
-/// How a file changed, with its lines counted as git counts them. `None` is a file that is absent.
-pub fn changed_file(path: String, before: Option<&[u8]>, after: Option<&[u8]>) -> ChangedFile {
-    let status = match (before, after) {
-        (None, _) => ChangeStatus::Added,
-        (_, None) => ChangeStatus::Deleted,
-        _ => ChangeStatus::Modified,
-    };
-    let LineCounts { added, removed } = line_counts(before, after, Instant::now() + TIME_LIMIT);
-    ChangedFile {
-        path,
-        status,
-        added,
-        removed,
-    }
-}
-
+/// Counts lines as git does. `None` is a file that is absent.
+///
 /// After the deadline, a line that was only moved may be counted as removed and added.
 pub fn line_counts(before: Option<&[u8]>, after: Option<&[u8]>, deadline: Instant) -> LineCounts {
     let mut counts = LineCounts::default();
@@ -244,7 +230,8 @@ mod tests {
 
     #[test]
     fn lines_are_counted_as_git_counts_them() {
-        let file = changed_file("a".into(), Some(b"a\nb\rb\nc"), Some(b"a\nc\nd\n"));
-        assert_eq!((file.added, file.removed), (2, 2));
+        let deadline = Instant::now() + Duration::from_secs(60);
+        let lines = line_counts(Some(b"a\nb\rb\nc"), Some(b"a\nc\nd\n"), deadline);
+        assert_eq!((lines.added, lines.removed), (2, 2));
     }
 }

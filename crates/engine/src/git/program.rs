@@ -124,6 +124,8 @@ where
     let work = work(Changing { git, workspace });
     let scope = scope.clone();
     let task = tokio::spawn(async move {
+        // A shutdown waits for it as for a turn.
+        let _at_work = scope.engine.load().track_work();
         let result = work.await;
         scope.announce(Topic::Files);
         result

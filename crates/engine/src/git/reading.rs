@@ -1,11 +1,16 @@
 //! Shows what is uncommitted. Nothing here runs a program.
 
+use std::time::{Duration, Instant};
+
 use stoa_model::{
     ChangeStatus, ChangedFile, ConversationId, ErrorCode, Patch, Result, Uncommitted,
     UncommittedFile,
 };
 
-use super::changes::{Change, Checkout, Side, branch_name};
+use super::{
+    changes::{Change, Checkout, Side, branch_name},
+    errors,
+};
 use crate::{
     diff,
     scope::{Read, Scope},
@@ -16,6 +21,8 @@ use crate::{
 const MAX_LISTED_FILES: usize = 500;
 /// How much is read to count the lines of one list. The files after that are listed with no counts.
 const MAX_COUNTED_BYTES: usize = 16 << 20;
+
+const COUNTING_TIME: Duration = Duration::from_secs(1);
 
 /// What is uncommitted in a conversation's directory, or `None` outside a repository.
 pub async fn uncommitted(scope: &Scope<Read>, id: ConversationId) -> Result<Option<Uncommitted>> {
@@ -39,7 +46,7 @@ pub async fn patch(
         Side::Unstaged
     };
     in_workspace(scope, Some(id), move |workspace| {
-        let checkout = Checkout::open(workspace)?;
+        let checkout = Checkout::find(workspace)?.ok_or_else(|| errors::no_such_change(&path))?;
         let contents = match checkout.contents(&checkout.change(side, &path)?) {
             Err(error) if error.code == ErrorCode::TooLarge => {
                 return Ok(Patch {
@@ -76,6 +83,7 @@ impl Checkout<'_> {
     fn list(&self, changes: &[Change]) -> Vec<UncommittedFile> {
         let mut files = Vec::new();
         let mut bytes_read = 0;
+        let deadline = Instant::now() + COUNTING_TIME;
         for change in changes.iter().take(MAX_LISTED_FILES) {
             // The version is taken first, so that it is never newer than what is shown.
             let version = self.version_of(change);
@@ -91,7 +99,9 @@ impl Checkout<'_> {
             {
                 bytes_read += contents.size();
                 let before = contents.before.as_deref();
-                file = diff::changed_file(file.path, before, contents.after.as_deref());
+                let lines = diff::line_counts(before, contents.after.as_deref(), deadline);
+                file.added = lines.added;
+                file.removed = lines.removed;
             }
             files.push(UncommittedFile {
                 file,

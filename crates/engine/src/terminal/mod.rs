@@ -42,12 +42,10 @@ pub async fn open(
     load.refuse_if_stopping()?;
     let permit = load.admit_terminal().map_err(errors::too_many_terminals)?;
     let config = scope.config().await?;
-    let inherited = scope.engine.runtime().await?.inherited(Some(&config));
-    let start = move |profile: &Profile| {
-        let command = shell::command(profile.home(), inherited);
-        Terminal::start(command, directory, size.clamped())
-    };
-    let (terminal, shell) = scope.blocking(start).await?;
+    let runtime = scope.engine.runtime().await?;
+    let variables = runtime.environment_for_programs(&config);
+    let start = move || Terminal::start(shell::command(variables), directory, size.clamped());
+    let (terminal, shell) = crate::blocking(start).await?;
     scope.memory.terminals.insert(key.clone(), terminal.clone());
     let supervising = lifetime::supervise(scope.clone(), key, terminal.clone(), shell, permit);
     tokio::spawn(supervising);

@@ -3,7 +3,7 @@
 use std::{ffi::OsString, path::Path, time::Duration};
 
 use portable_pty::{Child, CommandBuilder, ExitStatus, SlavePty};
-use stoa_hermes::{Home, Logged, orphans};
+use stoa_hermes::{Logged, orphans};
 use stoa_model::{Result, Sentence};
 use tokio::{
     signal::unix::{SignalKind, signal},
@@ -20,19 +20,16 @@ const HANG_UP_GRACE: Duration = Duration::from_millis(500);
 const REFUSING_SHELLS: [&str; 2] = ["nologin", "false"];
 const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 
-/// The command for the user's shell, with the variables that the profile inherits and no others.
-pub fn command(home: &Home, inherited: Vec<(OsString, OsString)>) -> CommandBuilder {
+/// The command for the user's shell, with these variables and none of Stoa's own.
+pub fn command(variables: Vec<(OsString, OsString)>) -> CommandBuilder {
     let program = program();
     let mut command = CommandBuilder::new(&program);
     command.env_clear();
-    for (name, value) in inherited {
-        // Stoa's own settings hold its secrets, and stay out even if they are listed for workers.
-        if !name.to_string_lossy().starts_with("STOA_") {
-            command.env(name, value);
-        }
+    for (name, value) in variables {
+        command.env(name, value);
     }
     command.env("SHELL", program);
-    command.env("HERMES_HOME", home.path());
+
     command.env("TERM", "xterm-256color");
     command.env("COLORTERM", "truecolor");
     let is_set = |name: &&str| command.get_env(name).is_some();

@@ -1,4 +1,5 @@
-//! Git's view of the workspace.
+//! Git's view of the workspace, for the marks and diffs of the Files page. Staging and committing
+//! are in `crate::git`.
 //!
 //! It goes through libgit2, which runs no hook, filter or monitor that a repository names.
 
@@ -27,10 +28,16 @@ pub(crate) async fn branch_at(grant: &Grant, directory: String) -> Option<String
         let inside = in_workspace(grant, None, move |workspace| workspace.target(&asked));
         inside.await.ok()?;
     }
-    let find = move || Ok(Repository::discover(directory).ok().as_ref().map(branch_of));
+    let find = move || {
+        Ok(Repository::discover(directory)
+            .ok()
+            .as_ref()
+            .map(crate::git::branch_name))
+    };
     crate::blocking(find).await.ok()?
 }
 
+/// The branch as `git_status` has always worded it.
 fn branch_of(repository: &Repository) -> String {
     match repository.head() {
         Ok(head) => String::from_utf8_lossy(head.shorthand_bytes()).into_owned(),
@@ -39,25 +46,25 @@ fn branch_of(repository: &Repository) -> String {
 }
 
 /// The repository that a workspace is in.
-struct Checkout {
+struct Enclosing {
     repository: Repository,
     /// Where in the repository the workspace is.
     prefix: PathBuf,
 }
 
 impl Workspace {
-    fn checkout(&self) -> Option<Checkout> {
+    fn enclosing(&self) -> Option<Enclosing> {
         let repository = Repository::discover(&self.root).ok()?;
         let prefix = self
             .root
             .strip_prefix(repository.workdir()?)
             .ok()?
             .to_owned();
-        Some(Checkout { repository, prefix })
+        Some(Enclosing { repository, prefix })
     }
 
     fn status(&self) -> Option<GitStatus> {
-        let Checkout { repository, prefix } = self.checkout()?;
+        let Enclosing { repository, prefix } = self.enclosing()?;
         let mut options = StatusOptions::new();
         options.include_untracked(true).exclude_submodules(true);
         if prefix.file_name().is_some() {
@@ -86,7 +93,7 @@ impl Workspace {
 
     /// A file's text in the last commit, or `None` if it is not there.
     pub(super) fn committed(&self, real: &Path) -> Option<String> {
-        let Checkout { repository, prefix } = self.checkout()?;
+        let Enclosing { repository, prefix } = self.enclosing()?;
         let tree = repository.head().ok()?.peel_to_tree().ok()?;
         let entry = tree.get_path(&prefix.join(real)).ok()?;
         let blob = repository.find_blob(entry.id()).ok()?;

@@ -50,6 +50,7 @@ declared! {
         "command.dispatch": Dispatch => CommandOutput;
         "slash.exec": Execute => SlashOutput;
     }
+    "Writing a commit message" { "llm.oneshot": OneShot => Written; }
     "Stopping a subagent" { "subagent.interrupt": InterruptSubagent => Found; }
 }
 
@@ -95,10 +96,13 @@ objects! {
     Dispatch { session_id: String, name: String, arg: String }
     Execute { session_id: String, command: String }
     InterruptSubagent { session_id: String, subagent_id: String }
+    /// One request to the model, from a template of Hermes' own.
+    OneShot { template: String, variables: HashMap<String, String> }
 }
 
 // Replies.
 objects! {
+    Written { text: String }
     Opened { session_id: String }
     Approved { resolved: u64 }
     Status { status: String }
