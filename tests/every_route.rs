@@ -40,7 +40,7 @@ const FOR_CHATTERS: &str = "\
     /api/compare_edits /api/read_environment /api/preview_rewind /api/preview_rewind_file \
     /api/rewind /api/undo_rewind /api/stage_files /api/unstage_files /api/discard_file \
     /api/commit_changes /api/write_commit_message /api/list_projects /api/list_subfolders \
-    /api/stop_process";
+    /api/stop_process /api/check_directory";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \

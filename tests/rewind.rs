@@ -186,6 +186,13 @@ async fn somebody_elses_change_is_never_overwritten_unasked() {
         .is(409, "since the preview");
     assert_eq!((state(a), chat.lines().await), before);
 
+    let merging =
+        json!({"to": {"message": first}, "part": "files", "path": "merged", "action": "merge"});
+    let patch = chat.call("preview_rewind_file", merging).await;
+    assert_eq!(
+        each(&patch["lines"], "change"),
+        ["removed", "added", "same", "same", "same"]
+    );
     request["version"] = preview().await["version"].clone();
     let rewound = chat.call("rewind", request).await;
     let expected = [
@@ -202,6 +209,8 @@ async fn somebody_elses_change_is_never_overwritten_unasked() {
     chat.call("undo_rewind", json!({"rewind": rewound["rewind"]}))
         .await;
     assert_eq!(state(a), before.0);
+    let files = preview().await["files"].clone();
+    assert_eq!(files[2]["merged"], json!({"added": 1, "removed": 1}));
 
     // What another conversation writes during a command cannot be told from the command's work.
     chat.send(&run(

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 
-import { button, expect, idle, log, open, openPanel, ready, run, send, test } from "../support";
+import { button, composer, expect, idle, log, open, openPanel, ready, run, send, test } from "../support";
 
 function git(folder: string, ...words: string[]): string {
   return execFileSync("git", words, { cwd: folder, encoding: "utf8" }).trimEnd();
@@ -34,9 +34,12 @@ test("a chat starts in a worktree of a chosen project, and its files follow it e
   await button(page, "Working directory").click();
   await dialog.getByLabel("Path").fill("shop");
   await expect(dialog.locator(".project")).toHaveCount(1);
-  await dialog.locator(".project").click();
+  await page.keyboard.press("Enter");
   await page.getByRole("switch", { name: "Worktree" }).click();
-  await send(page, "Add a basket");
+  await composer(page).fill("Add a basket");
+  await page.reload();
+  await ready(page);
+  await button(page, "Send").click();
   await expect(log(page)).toContainText("code/shop/.stoa-worktrees/add-a-basket-");
   await expect(page.locator(".environment")).toContainText("stoa/add-a-basket-");
   await idle(page);
@@ -82,10 +85,10 @@ test("changes are discarded, staged and committed, and a message outlasts a relo
   await expect(button(pane, "Discard spoilt.txt")).toBeHidden();
   await button(pane, "Stage kept.txt").click();
   await expect(message).toHaveValue("Update kept.txt");
+  await expect(pane.locator(":focus")).toContainText("later.txt");
   await message.fill("Count to two");
   await page.reload();
   await ready(page);
-  await showPane();
 
   await button(pane, "Commit staged").click();
   await expect(pane.getByRole("alert")).toContainText("<b>lint</b> failed");

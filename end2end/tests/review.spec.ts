@@ -73,7 +73,6 @@ test("comments on lines outlast a reload and go with the next message, and a rew
   await page.reload();
   await ready(page);
   await expect(composer(page)).toHaveValue("`sum.py` line 1:\n> total = 10\nWhy ten?\n\n");
-  await button(cards(page), "Review").click();
   await expect(file.locator(".line-comment")).toHaveText("Why ten?");
   await button(page, "Send").click();
   await expect(said(page).last()).toContainText("Why ten?");
@@ -92,6 +91,7 @@ test("comments on lines outlast a reload and go with the next message, and a rew
   await button(panel(page), "Undo the rewind").click();
   await expect(said(page)).toHaveCount(2);
   await expect(cards(page)).toHaveCount(1);
+  await expect(composer(page)).toHaveValue("");
   await expect(button(page, "Undo the rewind")).toHaveCount(0);
   expect(fs.readFileSync(stoa.workspace("a", "sum.py"), "utf8")).toContain("10");
 });

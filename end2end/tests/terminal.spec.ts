@@ -80,11 +80,14 @@ test("a running command shows its output, and a background process can be stoppe
   fs.writeFileSync(stoa.workspace("a", "go"), "");
   await idle(page);
 
-  await openPanel(page, "Status, context and tasks");
+  const line = page.getByText("1 process is running in the background");
+  await expect(line).toBeVisible();
+  await button(page, "Show").click();
   const processes = page.getByRole("region", { name: "Background processes" });
   await expect(processes).toContainText("serving-2");
   await button(processes, "Stop this process").click();
   await expect(processes).toContainText("Stopped");
+  await expect(line).toBeHidden();
 });
 
 test.describe("on a phone", () => {

@@ -5,7 +5,7 @@ use stoa_model::{
     ConversationId, ErrorCode, Phase, ProfileName, Queued, TakenBack, Task, Todo, TodoStatus,
 };
 
-use super::{LazyPart, ShowLazy, Thread, api};
+use super::{LazyPart, ShowLazy, Thread, api, processes};
 use crate::{
     api::Answer,
     asks::AskCard,
@@ -49,6 +49,7 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
                 is_hydrated.get() && any_pending()
             }>{show_lazy(LazyPart::StagedWrites(Box::new(thread)))}</ui::Show>
             <Plan thread />
+            {processes::running_line(thread)}
             {ui::keyed(
                 running_tasks,
                 |task: &Task| task.id.clone(),

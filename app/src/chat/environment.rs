@@ -1,7 +1,7 @@
 //! The line under the composer: the directory, its branch, the approval mode and the context used.
 
 use leptos::{ev, prelude::*, server_fn::codec::Json};
-use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Usage};
+use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Topic, Usage};
 
 use super::{LazyPart, ShowLazy, Thread, api, panel::Tab};
 #[cfg(feature = "ssr")]
@@ -9,6 +9,7 @@ use crate::api::{Chat, conversation, scope};
 use crate::{
     api::Failure,
     composer::Draft,
+    socket,
     ui::{self, Dialog, icons},
 };
 
@@ -34,16 +35,27 @@ async fn read_environment(
     Ok(environment?)
 }
 
+/// Refuses a directory that a new chat could not begin in, and otherwise says where it is.
+#[server(endpoint = "check_directory", input = Json)]
+async fn check_directory(profile: ProfileName, path: String) -> Result<String, Failure> {
+    Ok(stoa_engine::conversation::check_directory(&scope(&profile).await?, &path).await?)
+}
+
 /// Reads the environment, and again after whatever may have changed it.
 pub fn load(draft: Draft, thread: Option<Thread>) -> Loaded {
-    // The settings or the branch may have been changed in another window.
-    let refocused = Trigger::new();
+    // The settings or the branch may have been changed in another window, or by a command.
+    let changed = Trigger::new();
     Effect::new(move || {
-        let listener = window_event_listener(ev::focus, move |_| refocused.notify());
+        let listener = window_event_listener(ev::focus, move |_| changed.notify());
         on_cleanup(move || listener.remove());
     });
+    let profile = draft.profile();
+    socket::on_change(
+        move |other, topic| *other == profile && topic == Topic::Files,
+        move || async move { changed.notify() },
+    );
     let fetched = ui::fetched(move || {
-        refocused.track();
+        changed.track();
         if let Some(thread) = thread {
             thread.stored.track();
         }
@@ -142,7 +154,7 @@ fn ask_for_directory(draft: Draft, environment: Loaded, show_lazy: ShowLazy) {
         let path = draft.picked.get_untracked();
         let chosen = match draft.conversation.get_untracked() {
             Some(id) => api::set_cwd(draft.profile(), id, path).await?,
-            None => path,
+            None => check_directory(draft.profile(), path).await?,
         };
         draft.cwd.set((!chosen.trim().is_empty()).then_some(chosen));
         Ok(())

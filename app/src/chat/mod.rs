@@ -117,7 +117,7 @@ fn Conversation(
     let thread = Thread::open(frame, profile, transcript, target);
     thread.sought.set_value(query.get("mark"));
     let environment = environment::load(thread.draft, Some(thread));
-    panel::keep_terminal_open(thread);
+    panel::reopen_after_reload(thread);
     let has_panel = move || thread.panel.with(Option::is_some);
     view! {
         <div class="with-panel">

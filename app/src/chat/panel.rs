@@ -1,10 +1,15 @@
 //! The side panel, which shows one tab at a time, and its tab of status, context and tasks.
 
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 use stoa_model::{ContextBreakdown, RewindPoint, Status, Task};
 
 use super::{
-    Thread, api, changes, dock::task_line, files, header, outline::Outline, processes, rewind,
+    Thread, api,
+    changes::{self, Range},
+    dock::task_line,
+    files, header,
+    outline::Outline,
+    processes, rewind,
 };
 use crate::{
     browser, terminal,
@@ -25,19 +30,61 @@ pub enum Tab {
     Preview,
 }
 
-/// Opens the terminal again after a reload, if it was open. Its shell has gone on meanwhile.
-pub fn keep_terminal_open(thread: Thread) {
-    const OPEN_IN: &str = "terminal-open-in";
-    let own = format!("{}/{}", thread.profile(), thread.id());
+/// Opens the terminal or the changes again after a reload, if they were open.
+pub fn reopen_after_reload(thread: Thread) {
+    const KEPT: [(&str, Tab, Range); 4] = [
+        ("terminal", Tab::Terminal, Range::LastTurn),
+        ("conversation", Tab::Changes, Range::Conversation),
+        ("uncommitted", Tab::Changes, Range::Uncommitted),
+        ("turn", Tab::Changes, Range::LastTurn),
+    ];
+    let kept = ui::KeptField::new(&thread.profile(), &format!("panel/{}", thread.id()));
+    let name = kept.text(String::new());
+    let at_first = kept.clone();
     Effect::new(move |earlier: Option<()>| {
-        if earlier.is_none() && browser::stored(OPEN_IN).as_ref() == Some(&own) {
-            thread.panel.set(Some(Tab::Terminal));
+        if earlier.is_none()
+            && let Some(name) = at_first.read()
+            && let Some((_, tab, range)) = KEPT.into_iter().find(|kept| kept.0 == name)
+        {
+            thread.range.set(range);
+            thread.panel.set(Some(tab));
         }
-        if thread.panel.get() == Some(Tab::Terminal) {
-            browser::store(OPEN_IN, Some(&own));
-            // A reload runs no cleanup.
-            on_cleanup(|| browser::store::<String>(OPEN_IN, None));
+        let shown = match (thread.panel.get(), thread.range.get()) {
+            (Some(Tab::Terminal), _) => "terminal",
+            (Some(Tab::Changes), Range::Conversation) => "conversation",
+            (Some(Tab::Changes), Range::Uncommitted) => "uncommitted",
+            (Some(Tab::Changes), _) => "turn",
+            _ => "",
+        };
+        name.set(shown.to_owned());
+    });
+    // A reload runs no cleanup, and a click on another page does.
+    Effect::new(move || {
+        let kept = kept.clone();
+        on_cleanup(move || kept.forget());
+    });
+}
+
+/// Moves the focus to a tab that was opened from far up the transcript, and back when it closes.
+fn lead_focus(tab: Memo<Option<Tab>>, heading: NodeRef<html::H2>) {
+    let opener = StoredValue::new_local(document().active_element());
+    Effect::new(move || {
+        if matches!(tab.get(), Some(Tab::Changes | Tab::Rewind(_)))
+            && let Some(heading) = heading.get()
+        {
+            browser::focus(&heading);
         }
+    });
+    on_cleanup(move || {
+        let opener = opener.try_get_value().flatten();
+        request_animation_frame(move || {
+            let composer = browser::elements(".composer textarea").pop();
+            let composer = composer.filter(|_| !browser::has_touch_keyboard());
+            let opener = opener.filter(|opener| opener.is_connected());
+            if let Some(next) = opener.or(composer).filter(|_| ui::has_lost_focus()) {
+                browser::focus(&next);
+            }
+        });
     });
 }
 
@@ -59,6 +106,8 @@ pub fn Panel(thread: Thread) -> impl IntoView {
     let is_full = RwSignal::new(false);
     let close = move || thread.panel.set(None);
     ui::close_on_back(close);
+    let heading = NodeRef::new();
+    lead_focus(tab, heading);
     let resize = move || {
         let (glyph, label) = if is_full.get() {
             (icons::LuMinimize2, "Narrow the panel")
@@ -85,7 +134,9 @@ pub fn Panel(thread: Thread) -> impl IntoView {
             aria-label=title
         >
             <header class="top-bar">
-                <h2>{title}</h2>
+                <h2 node_ref=heading tabindex="-1">
+                    {title}
+                </h2>
                 <div class="wide-only" hidden=move || !is_wide()>
                     {resize}
                 </div>
@@ -129,6 +180,7 @@ fn Details(thread: Thread) -> impl IntoView {
                 {breakdown.map(|breakdown| ui::when_loaded(breakdown, context))}
                 {ui::button("button", "Compress now", move || header::compress(thread))}
             </section>
+            {processes::section(thread)}
             <section>
                 <h3>"Tasks"</h3>
                 {ui::when_loaded(listed, move |listed| tasks(thread, listed))}
@@ -138,7 +190,6 @@ fn Details(thread: Thread) -> impl IntoView {
                     move || header::start_task(thread),
                 )}
             </section>
-            {processes::section(thread)}
         </div>
     }
 }

@@ -1,9 +1,11 @@
 //! The background processes that the agent has started.
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::{BackgroundProcess, ConversationId, ProfileName};
+use std::time::Duration;
 
-use super::{Thread, tool::elapsed};
+use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use stoa_model::{BackgroundProcess, ConversationId, Message, ProfileName, ToolKind};
+
+use super::{Thread, panel::Tab, tool::elapsed};
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation};
 use crate::{
@@ -14,6 +16,8 @@ use crate::{
 
 /// Hermes announces neither the start nor the end of a process, so the list is read at this pace.
 const REFRESH_MS: i32 = 1000;
+/// The same for the line that only counts them.
+const LINE_REFRESH: Duration = Duration::from_secs(3);
 
 #[server(endpoint = "list_processes", input = Json)]
 pub async fn list_processes(
@@ -61,6 +65,59 @@ pub fn section(thread: Thread) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// The line above the composer, while the agent has something running in the background.
+pub fn running_line(thread: Thread) -> AnyView {
+    let due = Trigger::new();
+    let is_command = |message: &Message| {
+        message
+            .tool
+            .as_ref()
+            .is_some_and(|call| call.kind() == ToolKind::Command)
+    };
+    let running = ui::fetched(move || {
+        due.track();
+        thread.stored.track();
+        let rows = thread.rows.read_untracked();
+        let has_run_one = rows
+            .iter()
+            .any(|row| row.message.with_untracked(is_command));
+        let listed = list_processes(thread.profile(), thread.id());
+        async move {
+            let listed = if has_run_one {
+                listed.await?
+            } else {
+                Vec::new()
+            };
+            Ok(listed.iter().filter(|process| process.running).count())
+        }
+    });
+    let count = Memo::new(move |_| running.get().and_then(Result::ok).unwrap_or_default());
+    Effect::new(move || {
+        if count.get() > 0
+            && let Ok(timer) = set_interval_with_handle(move || due.notify(), LINE_REFRESH)
+        {
+            on_cleanup(move || timer.clear());
+        }
+    });
+    let show = move || {
+        thread.panel.set(Some(Tab::Details));
+    };
+    let line = move || {
+        let words = match count.get() {
+            0 => return None,
+            1 => "1 process is running in the background".to_owned(),
+            count => format!("{count} processes are running in the background"),
+        };
+        Some(view! {
+            <div class="docked">
+                {ui::icon(icons::LuSquareTerminal)} <span class="cut">{words}</span>
+                {ui::button("button quiet", "Show", show)}
+            </div>
+        })
+    };
+    line.into_any()
 }
 
 /// Reads the list again and again, while it is shown.

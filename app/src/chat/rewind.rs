@@ -1,18 +1,19 @@
 //! The preview of a rewind, from which any part or any file can be left out.
 
+mod api;
+
 use std::collections::HashMap;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{
-    ConversationId, MessageId, Part, Patch, ProfileName, RewindAction, RewindChoice, RewindFile,
-    RewindPoint, RewindPreview, RewindSelection, Rewound, TakenBack,
+    Part, RewindAction, RewindChoice, RewindFile, RewindPoint, RewindPreview, RewindSelection,
+    TakenBack,
 };
 
+use self::api::{preview_rewind, preview_rewind_file, rewind, undo_rewind};
 use super::{Thread, changes};
-#[cfg(feature = "ssr")]
-use crate::api::{Chat, conversation};
 use crate::{
-    api::{Answer, Failure},
+    api::Answer,
     browser,
     review::{self, Viewer},
     ui,
@@ -24,70 +25,6 @@ const RESOLUTIONS: [(RewindAction, &str); 3] = [
     (RewindAction::Merge, "Rewind, and keep their lines"),
     (RewindAction::Overwrite, "Rewind the whole file"),
 ];
-
-#[server(endpoint = "preview_rewind", input = Json)]
-async fn preview_rewind(
-    profile: ProfileName,
-    id: ConversationId,
-    to: RewindPoint,
-) -> Result<RewindPreview, Failure> {
-    let conversation = conversation::<Chat>(&profile, &id).await?;
-    Ok(conversation.preview_rewind(to).await?)
-}
-
-/// What one file of the preview would lose and regain.
-#[server(endpoint = "preview_rewind_file", input = Json)]
-async fn preview_rewind_file(
-    profile: ProfileName,
-    id: ConversationId,
-    to: RewindPoint,
-    part: Part,
-    path: String,
-) -> Result<Patch, Failure> {
-    let conversation = conversation::<Chat>(&profile, &id).await?;
-    Ok(conversation.preview_rewind_file(to, part, path).await?)
-}
-
-/// Goes back to the moment before one of the user's messages.
-#[server(endpoint = "rewind", input = Json)]
-async fn rewind(
-    profile: ProfileName,
-    id: ConversationId,
-    message: MessageId,
-    key: String,
-    parts: Option<Vec<Part>>,
-    choices: Option<Vec<RewindChoice>>,
-    version: Option<String>,
-) -> Result<Rewound, Failure> {
-    let conversation = conversation::<Chat>(&profile, &id).await?;
-    let selection = RewindSelection {
-        parts,
-        choices: choices.unwrap_or_default(),
-        version,
-    };
-    let point = RewindPoint::Message(message);
-    Ok(conversation.rewind(point, selection, key).await?)
-}
-
-#[server(endpoint = "undo_rewind", input = Json)]
-async fn undo_rewind(
-    profile: ProfileName,
-    id: ConversationId,
-    rewind: i64,
-    key: String,
-    parts: Option<Vec<Part>>,
-    choices: Option<Vec<RewindChoice>>,
-    version: Option<String>,
-) -> Result<Rewound, Failure> {
-    let conversation = conversation::<Chat>(&profile, &id).await?;
-    let selection = RewindSelection {
-        parts,
-        choices: choices.unwrap_or_default(),
-        version,
-    };
-    let point = RewindPoint::Rewind(rewind);
-    Ok(conversation.rewind(point, selection, key).await?)
-}
 
 /// What the person has chosen so far.
 #[derive(Clone, Copy)]
@@ -261,7 +198,13 @@ impl Form {
                     .await?
                 }
             };
-            thread.panel.try_set(None);
+            if !thread.is_closed() {
+                thread.panel.set(None);
+                thread.draft.dismiss_failure();
+                if let Some(message) = &rewound.restored {
+                    thread.draft.take_out(message);
+                }
+            }
             frame.tell(rewound.summary);
             let message = TakenBack {
                 text: rewound.draft,
@@ -300,13 +243,18 @@ impl Form {
             (None, RewindPoint::Rewind(_)) => format!("Brings back {turns}."),
         };
         view! {
-            {self.part_switch(Part::Conversation, 0, moves_conversation(preview))}
+            {self
+                .part_switch(
+                    Part::Conversation,
+                    Signal::stored(changes::title(Part::Conversation, 0)),
+                    moves_conversation(preview),
+                )}
             <p class="muted">{text}</p>
         }
         .into_any()
     }
 
-    fn part_switch(self, part: Part, count: usize, is_possible: bool) -> AnyView {
+    fn part_switch(self, part: Part, label: Signal<String>, is_possible: bool) -> AnyView {
         view! {
             <label class="rewind-part">
                 <input
@@ -315,7 +263,7 @@ impl Form {
                     prop:checked=move || is_possible && self.includes(part)
                     on:change=move |_| ui::toggle(&mut self.left_out.write(), part)
                 />
-                {changes::title(part, count)}
+                {label}
             </label>
         }
         .into_any()
@@ -329,49 +277,37 @@ impl Form {
         }
         own.sort_by_key(|file| file.conflict.is_none() && file.blocked.is_none());
         let is_possible = own.iter().any(|file| file.blocked.is_none());
+        let all = own.clone();
+        let label = Signal::derive(move || {
+            let title = changes::title(part, all.len());
+            let chosen = all
+                .iter()
+                .filter(|file| self.action(file) != Some(RewindAction::Skip));
+            match chosen.count() {
+                chosen if chosen == all.len() => title,
+                chosen if part == Part::Files => format!("{chosen} of {title}"),
+                chosen => format!("{title} ({chosen} of {})", all.len()),
+            }
+        });
         view! {
-            {self.part_switch(part, own.len(), is_possible)}
+            {self.part_switch(part, label, is_possible)}
             {changes::first_and_rest(own, move |file| self.file(file))}
         }
         .into_any()
     }
 
     fn file(self, file: RewindFile) -> AnyView {
-        let thread = self.thread;
-        let part = file.part;
-        let change = file.change.clone();
-        let path = change.path.clone();
-        let load = move || {
-            preview_rewind_file(
-                thread.profile(),
-                thread.id(),
-                self.point,
-                part,
-                path.clone(),
-            )
-        };
-        let label = format!("Rewind {}", change.path);
-        let is_fixed = file.blocked.is_some() || file.conflict.is_some();
         let blocked = file.blocked.clone();
         let conflict = file.conflict.clone().filter(|_| blocked.is_none());
         let file = StoredValue::new(file);
         let action = Memo::new(move |_| self.action(&file.read_value()));
-        let choose = move |action| self.set_action(key_of(&file.read_value()), action);
-        let tick = view! {
-            <label class="rewind-tick">
-                <input
-                    type="checkbox"
-                    aria-label=label
-                    disabled=move || is_fixed || !self.includes(part)
-                    prop:checked=move || {
-                        self.includes(part) && action.get() != Some(RewindAction::Skip)
-                    }
-                    on:change=move |event| choose(
-                        (!event_target_checked(&event)).then_some(RewindAction::Skip),
-                    )
-                />
-            </label>
+        let merge =
+            Memo::new(move |_| action.get().filter(|action| *action == RewindAction::Merge));
+        let diff = move || {
+            let merge = merge.get();
+            ui::anew(move || self.diff(&file.read_value(), merge, self.tick(file, action)))
         };
+        let choose = move |action| self.set_action(key_of(&file.read_value()), action);
         let conflict = conflict.map(|reason| {
             view! {
                 <div class="warning small">
@@ -381,9 +317,54 @@ impl Form {
         });
         view! {
             <div class="rewind-file">
-                {review::file(change, load, tick.into_any())} {conflict}
+                {diff} {conflict}
                 {blocked.map(|reason| view! { <p class="muted small">{reason.text}</p> })}
             </div>
+        }
+        .into_any()
+    }
+
+    /// What the file would lose and regain, as a whole or by a merge.
+    fn diff(self, file: &RewindFile, merge: Option<RewindAction>, tick: AnyView) -> AnyView {
+        let thread = self.thread;
+        let (part, path) = key_of(file);
+        let mut change = file.change.clone();
+        if let Some(lines) = file.merged.filter(|_| merge.is_some()) {
+            change.added = lines.added;
+            change.removed = lines.removed;
+        }
+        let load = move || {
+            preview_rewind_file(
+                thread.profile(),
+                thread.id(),
+                self.point,
+                part,
+                path.clone(),
+                merge,
+            )
+        };
+        review::file(change, load, tick)
+    }
+
+    /// The checkbox of a file. That of a conflict only shows what was chosen for it.
+    fn tick(self, file: StoredValue<RewindFile>, action: Memo<Option<RewindAction>>) -> AnyView {
+        let (part, path) = key_of(&file.read_value());
+        let is_fixed = file.with_value(|file| file.blocked.is_some() || file.conflict.is_some());
+        let is_ticked = move || self.includes(part) && action.get() != Some(RewindAction::Skip);
+        let on_change = move |event| {
+            let skip = (!event_target_checked(&event)).then_some(RewindAction::Skip);
+            self.set_action(key_of(&file.read_value()), skip);
+        };
+        view! {
+            <label class="rewind-tick">
+                <input
+                    type="checkbox"
+                    aria-label=format!("Rewind {path}")
+                    disabled=move || is_fixed || !self.includes(part)
+                    prop:checked=is_ticked
+                    on:change=on_change
+                />
+            </label>
         }
         .into_any()
     }
@@ -402,8 +383,9 @@ fn resolutions(
     chosen: Memo<Option<RewindAction>>,
     choose: impl Fn(Option<RewindAction>) + 'static,
 ) -> AnyView {
-    let is_offered =
-        |(action, _): &(RewindAction, &str)| *action != RewindAction::Merge || file.can_merge;
+    let is_offered = |(action, _): &(RewindAction, &str)| {
+        *action != RewindAction::Merge || file.merged.is_some()
+    };
     let option = move |(action, label): (RewindAction, &'static str)| {
         view! { <option prop:selected=move || chosen.get() == Some(action)>{label}</option> }
     };

@@ -11,7 +11,7 @@ use self::{commit::CommitForm, lists::Side};
 use super::Thread;
 use crate::{
     api::Answer,
-    socket,
+    browser, socket,
     ui::{self, icons},
 };
 
@@ -22,6 +22,8 @@ struct Git {
     answer: RwSignal<Option<Answer<Option<Uncommitted>>>>,
     /// Fires when the repository may have changed.
     changed: Trigger,
+    /// Whether something was done here since the last answer.
+    has_acted: StoredValue<bool>,
 }
 
 impl Git {
@@ -36,6 +38,7 @@ impl Git {
     /// Waits for a change to the repository, and shows how that stands after it, even if it failed.
     async fn after<Value>(self, change: impl Future<Output = Answer<Value>>) -> Answer<Value> {
         let result = change.await;
+        self.has_acted.try_set_value(true);
         self.changed.notify();
         result
     }
@@ -55,7 +58,16 @@ pub fn pane(thread: Thread) -> AnyView {
     );
     // The files may have been changed in an editor, or committed in a terminal.
     fire_on_focus(changed);
+    // The button that was pressed goes with its file, so the keyboard carries on from the next.
+    let has_acted = StoredValue::new(false);
+    Effect::new(move || {
+        answer.track();
+        if has_acted.try_update_value(std::mem::take) == Some(true) {
+            request_animation_frame(focus_first_file);
+        }
+    });
     let git = Git {
+        has_acted,
         thread,
         answer,
         changed,
@@ -76,6 +88,14 @@ pub fn pane(thread: Thread) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn focus_first_file() {
+    let mut places = browser::elements(".uncommitted > section:last-of-type .changed-file .item");
+    places.extend(browser::elements(".uncommitted > header button"));
+    if let Some(first) = places.first().filter(|_| ui::has_lost_focus()) {
+        browser::focus(first);
+    }
 }
 
 fn fire_on_focus(changed: Trigger) {

@@ -146,12 +146,25 @@ impl Draft {
         storage_name(&self.profile(), self.conversation.get_untracked().as_ref())
     }
 
+    /// For a new chat, the name under which its directory is stored beside its text.
+    fn place_name(self) -> Option<String> {
+        let is_new = self.conversation.with_untracked(Option::is_none);
+        is_new.then(|| format!("place:{}", self.profile()))
+    }
+
     /// Loads the stored draft, and adds whatever was typed in the field before the WebAssembly
     /// arrived.
     fn restore(self, field: &web_sys::HtmlTextAreaElement) {
         let (text, attachments): Saved = browser::stored(&self.storage_name()).unwrap_or_default();
         self.text.set(joined(&text, &field.value()));
         self.attachments.set(attachments);
+        if let Some(name) = self.place_name()
+            && let Some(cwd) = browser::stored::<String>(&name)
+        {
+            self.cwd.set(Some(cwd).filter(|cwd| !cwd.is_empty()));
+            self.worktree
+                .set(browser::stored::<String>(&format!("{name}/worktree")).is_some());
+        }
         self.outbox.on_page.set_value(Some(self));
         if !browser::has_touch_keyboard() {
             browser::focus(field);
@@ -165,6 +178,15 @@ impl Draft {
             field.set_value(&text);
         }
         let is_empty = text.is_empty() && attachments.is_empty();
+        if let Some(name) = self.place_name() {
+            let cwd = self.cwd.get().unwrap_or_default();
+            let has_worktree = self.worktree.get() && !is_empty;
+            browser::store(&name, Some(&cwd).filter(|_| !is_empty));
+            browser::store(
+                &format!("{name}/worktree"),
+                Some(&cwd).filter(|_| has_worktree),
+            );
+        }
         let saved = if is_empty {
             None
         } else {
@@ -245,6 +267,23 @@ impl Draft {
         if let Some(field) = self.field.try_get_untracked().flatten() {
             browser::focus(&field);
         }
+    }
+
+    /// Takes a message out again that was put back, unless it has been edited since.
+    pub fn take_out(self, message: &TakenBack) {
+        let typed = self.text.get_untracked();
+        let Some(rest) = typed.strip_prefix(&message.text) else {
+            return;
+        };
+        if rest.is_empty() || rest.starts_with("\n\n") {
+            self.text.set(rest.trim_start_matches('\n').to_owned());
+            let mut attached = self.attachments.write();
+            attached.retain(|attachment| !message.attachments.contains(attachment));
+        }
+    }
+
+    pub fn dismiss_failure(self) {
+        self.failure.set(None);
     }
 
     /// Adds what was typed to the draft of a new chat, since its own conversation is gone.

@@ -4,8 +4,9 @@ mod api;
 mod folders;
 mod known;
 
-use leptos::{html, prelude::*};
+use leptos::{ev, html, prelude::*};
 use stoa_model::Projects;
+use wasm_bindgen::JsCast;
 
 use crate::{browser, composer::Draft, ui};
 
@@ -37,6 +38,21 @@ pub fn picker(draft: Draft) -> AnyView {
             typed.clone()
         });
         draft.picked.set(typed);
+    };
+    let on_key = move |event: ev::KeyboardEvent| {
+        let first = browser::elements(".places button.item").into_iter().next();
+        let Some(first) = first.filter(|_| !browser::is_composing(&event)) else {
+            return;
+        };
+        let is_searching =
+            !is_browsing.get_untracked() && !filter.read_untracked().trim().is_empty();
+        if event.key() == "ArrowDown" {
+            event.prevent_default();
+            browser::focus(&first);
+        } else if event.key() == "Enter" && is_searching {
+            event.prevent_default();
+            first.unchecked_into::<web_sys::HtmlElement>().click();
+        }
     };
     let field = NodeRef::<html::Input>::new();
     Effect::new(move || {
@@ -76,6 +92,7 @@ pub fn picker(draft: Draft) -> AnyView {
                     placeholder="Type a path, or the name of a project"
                     prop:value=draft.picked
                     on:input=on_input
+                    on:keydown=on_key
                 />
             </label>
             <div class="segments" hidden=move || !can_browse.get()>

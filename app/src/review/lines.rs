@@ -148,9 +148,7 @@ impl Lines {
                 "patch-line",
                 view! { <span inner_html=html></span> }.into_any(),
             ),
-            LineChange::Gap => {
-                return view! { <div class="gap">"Unchanged lines"</div> }.into_any();
-            }
+            LineChange::Gap => return self.gap(index),
         };
         let number = match self.message {
             Some(_) => view! {
@@ -169,6 +167,15 @@ impl Lines {
             None => view! { <span class="number">{number}</span> }.into_any(),
         };
         view! { <div class=class>{number} {code}</div> }.into_any()
+    }
+
+    /// Stands for the unchanged lines between two groups.
+    fn gap(self, index: usize) -> AnyView {
+        let lines = self.lines.read_value();
+        let number = |index: usize| lines.get(index)?.new;
+        let skipped = number(index + 1).zip(number(index - 1));
+        let skipped = skipped.map_or(0, |(next, last)| next - last - 1);
+        view! { <div class="gap">{ui::count(skipped, "unchanged line")}</div> }.into_any()
     }
 
     /// The comment under a line, or the field for one.

@@ -94,3 +94,9 @@ pub fn code_beside(event: &Event, selector: &str) -> Option<String> {
     let figure = button.closest("figure").ok()??;
     figure.query_selector("pre").ok()??.text_content()
 }
+
+/// Whether nothing has the focus, as after the removal of the element that had it.
+pub fn has_lost_focus() -> bool {
+    let focused = leptos::prelude::document().active_element();
+    focused.is_none_or(|focused| focused.tag_name() == "BODY")
+}

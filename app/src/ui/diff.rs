@@ -27,7 +27,7 @@ pub fn heading(file: &ChangedFile, tense: Tense) -> AnyView {
     };
     view! {
         <span class="file-path" title=file.path.clone()>
-            <span class="muted">{folder}</span>
+            {(!folder.is_empty()).then(|| view! { <span class="muted">{folder}</span> })}
             <span>{name}</span>
         </span>
         <span class="file-status">{status}</span>

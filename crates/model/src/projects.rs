@@ -54,6 +54,11 @@ pub struct Uncommitted {
     pub version: String,
 }
 
+impl Uncommitted {
+    /// How many files are listed as staged, and how many as unstaged.
+    pub const MAX_LISTED: usize = 500;
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UncommittedFile {
     #[serde(flatten)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attachment, LineChange, LineCounts, MessageId, Sentence};
+use crate::{Attachment, LineChange, LineCounts, MessageId, Sentence, TakenBack};
 
 /// One of the things that a turn changes, and that a rewind takes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -122,8 +122,8 @@ pub struct RewindFile {
     pub change: ChangedFile,
     /// Set if somebody else has changed it too. It then needs a [`RewindChoice`].
     pub conflict: Option<Sentence>,
-    /// Whether the turns' lines can be taken back while those of the other change stay.
-    pub can_merge: bool,
+    /// The counts for a merge, if the turns' lines can go while those of the other change stay.
+    pub merged: Option<LineCounts>,
     /// Set if it cannot go back at all.
     pub blocked: Option<Sentence>,
 }
@@ -165,4 +165,6 @@ pub struct Rewound {
     /// The message that was taken back, for the composer.
     pub draft: String,
     pub attachments: Vec<Attachment>,
+    /// After an undo, the message that is in the conversation again, and so can leave the composer.
+    pub restored: Option<TakenBack>,
 }

@@ -44,12 +44,14 @@ pub fn section(git: Git, side: Side) -> AnyView {
         |listed| listed.file.path.clone(),
         move |listed| file(git, side, listed),
     );
+    // Only a list that is cut short is as long as its limit.
+    let is_cut = move || git.read(|all| all.left_out > 0) && count.get() == Uncommitted::MAX_LISTED;
     let move_all = move || move_over(git, side, None);
     view! {
         <section aria-label=title hidden=move || count.get() == 0>
             <header>
                 <h3>{title}</h3>
-                <span class="muted">{count}</span>
+                <span class="muted">{count} {move || is_cut().then_some("+")}</span>
                 <span class="spacer"></span>
                 {ui::button("button quiet needs-chat", format!("{} all", side.verb()), move_all)}
             </header>

@@ -53,6 +53,11 @@ fn as_text(turns: usize, preview: &RewindPreview) -> Sentence {
     let mut lines = Vec::from_iter(preview.files.iter().map(file_line));
     let notes = preview.conversation_blocked.iter().chain(&preview.limits);
     lines.extend(notes.map(|note| format!("{}\n", note.text)));
+    if preview.conversation_blocked.is_some()
+        || preview.files.iter().any(|file| file.conflict.is_some())
+    {
+        return errors::rollback_would_refuse(turns, lines.concat());
+    }
     errors::rollback_preview(turns, lines.concat())
 }
 
@@ -83,7 +88,10 @@ mod errors {
 
     stoa_model::sentences! {
         rollback_preview(turns, files) =
-            "/rollback {turns} would take back that many turns, with what they changed.\n{files}\
-             Nothing has been changed yet. /rollback undo reverses a rewind.";
+            "Nothing has been changed yet. /rollback {turns} would cut the conversation, and do \
+             the rest of this list.\n{files}";
+        rollback_would_refuse(turns, files) =
+            "/rollback {turns} would be refused, for the reasons below. To choose what goes back, \
+             use “Rewind to here” on your message.\n{files}";
     }
 }

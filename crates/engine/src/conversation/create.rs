@@ -131,3 +131,12 @@ mod sentences {
             {branch}. Both stay when this conversation is deleted.";
     }
 }
+
+/// Where a path that was chosen for a new conversation leads. A blank one stays blank.
+pub async fn check_directory(scope: &Scope<Chat>, path: &str) -> Result<String> {
+    if path.trim().is_empty() {
+        return Ok(String::new());
+    }
+    let directory = chosen_working_dir(scope, &scope.config().await?, path)?;
+    Ok(directory.path().unwrap_or_default().to_owned())
+}

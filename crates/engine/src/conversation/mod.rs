@@ -27,7 +27,7 @@ mod transcript;
 
 pub(crate) use context::{Context, check_text};
 pub(crate) use create::chosen_working_dir;
-pub use create::create;
+pub use create::{check_directory, create};
 pub use environment::new_environment;
 pub use follow::{Answer, Follower, Progress, follow};
 pub(crate) use recovery::recover;

@@ -3,7 +3,7 @@
 mod patch;
 
 pub use patch::{line_counts, patch, text_of};
-use similar::{ChangeTag, InlineChange, TextDiff};
+use similar::{ChangeTag, InlineChange, InlineChangeMode, InlineChangeOptions, TextDiff};
 pub use stoa_hermes::hidden::reveal;
 use stoa_hermes::{
     hidden::{self, Piece},
@@ -38,6 +38,8 @@ pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
     let before = with_final_line_break(before);
     let after = with_final_line_break(after);
     let diff = TextDiff::from_lines(&before, &after);
+    let mut by_words = InlineChangeOptions::new();
+    by_words.mode(InlineChangeMode::Words);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
         if index > 0 {
@@ -47,7 +49,8 @@ pub fn lines(before: &str, after: &str) -> Vec<DiffLine> {
             });
         }
         for operation in group {
-            lines.extend(diff.iter_inline_changes(operation).map(diff_line));
+            let changes = diff.iter_inline_changes_with_options(operation, by_words);
+            lines.extend(changes.map(diff_line));
         }
     }
     lines

@@ -1,6 +1,7 @@
 //! The diff of a source file: numbered lines, with colours and with the changed words marked.
 
 use std::{
+    borrow::Cow,
     ops::Range,
     time::{Duration, Instant},
 };
@@ -19,9 +20,15 @@ const MAX_LINE_BYTES: usize = 2000;
 const TIME_LIMIT: Duration = Duration::from_millis(500);
 
 /// A file's bytes as text, unless it is binary or too large to compare by lines.
-pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
-    let is_text = bytes.len() <= MAX_TEXT_BYTES && !bytes.contains(&0);
-    is_text.then(|| String::from_utf8_lossy(bytes))
+pub fn text_of(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    if bytes.len() > MAX_TEXT_BYTES || bytes.contains(&0) {
+        return None;
+    }
+    let text = String::from_utf8_lossy(bytes);
+    // Text in an older encoding is not UTF-8 either, but it has no control characters.
+    let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    let is_binary = matches!(text, Cow::Owned(_)) && bytes.iter().any(is_control);
+    (!is_binary).then_some(text)
 }
 
 /// Counts lines as git does. `None` is a file that is absent.
@@ -225,6 +232,16 @@ mod tests {
         assert_eq!(reasons(of("a", "é\r\n", "é\n")), ["patch_line_endings"]);
         assert_eq!(reasons(of("a", "é", "é\n")), ["patch_last_line_break"]);
         assert_eq!(reasons(of("a", "é", "\0")), ["patch_not_text"]);
+        assert_eq!(
+            reasons(patch("a", None, Some(b"\xff\x03"))),
+            ["patch_not_text"]
+        );
+
+        assert!(
+            of("a", "f(a, x)", "f(b, x)").lines[1]
+                .html
+                .contains("f(<mark>b</mark>,")
+        );
         assert!(of("a", "", "a\u{202e}").lines[0].html.contains("U+202E"));
     }
 

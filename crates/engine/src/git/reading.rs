@@ -17,8 +17,6 @@ use crate::{
     workspace::in_workspace,
 };
 
-/// How many files are listed as staged, and how many as unstaged.
-const MAX_LISTED_FILES: usize = 500;
 /// How much is read to count the lines of one list. The files after that are listed with no counts.
 const MAX_COUNTED_BYTES: usize = 16 << 20;
 
@@ -84,7 +82,7 @@ impl Checkout<'_> {
         let mut files = Vec::new();
         let mut bytes_read = 0;
         let deadline = Instant::now() + COUNTING_TIME;
-        for change in changes.iter().take(MAX_LISTED_FILES) {
+        for change in changes.iter().take(Uncommitted::MAX_LISTED) {
             // The version is taken first, so that it is never newer than what is shown.
             let version = self.version_of(change);
             let mut file = ChangedFile {

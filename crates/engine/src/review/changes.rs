@@ -105,13 +105,24 @@ pub(crate) fn patch_of(grant: &Grant, records: &[Record], part: Part, path: &str
 }
 
 pub fn patch(objects: &Objects, entry: &Entry) -> Patch {
-    match sides(objects, entry) {
-        Some([before, after]) => diff::patch(&entry.path, before.as_deref(), after.as_deref()),
-        None => Patch {
-            lines: Vec::new(),
-            notes: vec![errors::content_not_kept()],
-        },
+    let mut patch = Patch::default();
+    let Some([before, after]) = sides(objects, entry) else {
+        patch.notes.push(errors::content_not_kept());
+        return patch;
+    };
+    if before != after {
+        patch = diff::patch(&entry.path, before.as_deref(), after.as_deref());
     }
+    if let Some(Content::File { mode: before, .. }) = entry.before
+        && let Some(Content::File { mode: after, .. }) = entry.after
+        && before != after
+    {
+        patch.notes.push(errors::permissions_changed(
+            format!("{before:o}"),
+            format!("{after:o}"),
+        ));
+    }
+    patch
 }
 
 /// Counts the lines of any number of entries, within one time limit.
@@ -147,33 +158,52 @@ pub fn sides(objects: &Objects, entry: &Entry) -> Option<[Option<Vec<u8>>; 2]> {
 }
 
 fn joined(records: &[Record]) -> Vec<NetChange> {
-    let mut by_path = BTreeMap::<(Area, &str), NetChange>::new();
+    let mut by_path = BTreeMap::<(Area, &str), Vec<(&Record, &Entry)>>::new();
     for record in records {
-        let late = record.ended_late.then(errors::changed_while_stopped);
+        let undoes = record.rewind.as_ref().and_then(|rewind| rewind.undoes);
         for entry in &record.entries {
-            let key = (entry.area, entry.path.as_str());
-            let Some(mut change) = by_path.remove(&key) else {
-                let moved = entry.moved_in.then(errors::moved_in);
-                let change = NetChange {
-                    entry: entry.clone(),
-                    doubt: moved.or(late.clone()),
-                    is_counted: record.rewind.is_none(),
-                };
-                by_path.insert(key, change);
-                continue;
+            let history = by_path.entry((entry.area, &entry.path)).or_default();
+            // A rewind that was undone is as if it had never been.
+            let is_undone = |(earlier, made): &mut (&Record, &Entry)| {
+                Some(earlier.id) == undoes
+                    && made.before == entry.after
+                    && made.after == entry.before
             };
-            if change.entry.after != entry.before {
-                change.doubt = Some(errors::changed_between_turns());
-            }
-            change.doubt = change.doubt.or(late.clone());
-            change.entry.after = entry.after.clone();
-            change.is_counted = false;
-            if change.entry.before != change.entry.after {
-                by_path.insert(key, change);
+            if history.pop_if(is_undone).is_none() {
+                history.push((record, entry));
             }
         }
     }
-    by_path.into_values().collect()
+    by_path
+        .values()
+        .filter_map(|history| net_change(history))
+        .collect()
+}
+
+/// What the entries of one path come to. `None` if it ends as it began.
+fn net_change(history: &[(&Record, &Entry)]) -> Option<NetChange> {
+    let mut net: Option<NetChange> = None;
+    for (record, entry) in history {
+        let late = record.ended_late.then(errors::changed_while_stopped);
+        let Some(mut change) = net.take() else {
+            net = Some(NetChange {
+                entry: (*entry).clone(),
+                doubt: entry.moved_in.then(errors::moved_in).or(late),
+                is_counted: record.rewind.is_none(),
+            });
+            continue;
+        };
+        if change.entry.after != entry.before {
+            change.doubt = Some(errors::changed_between_turns());
+        }
+        change.doubt = change.doubt.or(late);
+        change.entry.after = entry.after.clone();
+        change.is_counted = false;
+        if change.entry.before != change.entry.after {
+            net = Some(change);
+        }
+    }
+    net
 }
 
 fn gaps(records: &[Record], is_shown: &dyn Fn(&str) -> bool) -> Vec<Sentence> {

@@ -44,8 +44,9 @@ stoa_model::sentences! {
          been pruned.";
     needs_manage_to_rewind() = "Only somebody who may manage this profile can take it back.";
     changed_since() = "Somebody else has changed it since.";
-    changed_between_turns() = "Somebody else changed it between two of these turns.";
+    changed_between_turns() = "Somebody else changed it in between, and that change would go too.";
     changed_alongside() = "Another conversation was working on it at the same time.";
+    permissions_changed(before, after) = "Its permissions go from {before} to {after}.";
     moved_in() = "It was moved here from elsewhere, so this may be its only copy.";
     may_be_last_copy(path) = "It may hold all that is left of {path}, which cannot come back.";
     changed_while_stopped() =

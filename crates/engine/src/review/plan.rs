@@ -6,7 +6,8 @@ use std::{
 };
 
 use stoa_model::{
-    Access, Part, Patch, Result, RewindAction, RewindChoice, RewindFile, RewindSelection, Sentence,
+    Access, LineCounts, Part, Patch, Result, RewindAction, RewindChoice, RewindFile,
+    RewindSelection, Sentence,
 };
 
 use super::{
@@ -75,7 +76,10 @@ impl Plan {
                 .counted(step.entry.clone())
                 .shown_from(&self.directory),
             conflict: step.conflict.clone(),
-            can_merge: step.merged.is_some(),
+            merged: step.as_merged().map(|entry| {
+                let Entry { added, removed, .. } = counter.counted(entry);
+                LineCounts { added, removed }
+            }),
             blocked: if step.is_lost {
                 Some(errors::content_not_kept())
             } else if step.entry.area != Area::Files && grant.access() < Access::Manage {
@@ -89,11 +93,20 @@ impl Plan {
     }
 
     /// What one file would lose and regain. It reads no other.
-    pub fn patch(grant: &Grant, records: &[Record], part: Part, path: &str) -> Result<Patch> {
+    pub fn patch(
+        grant: &Grant,
+        records: &[Record],
+        part: Part,
+        path: &str,
+        action: Option<RewindAction>,
+    ) -> Result<Patch> {
         let change = Net::of(grant, records).take(part, path)?;
         let step = Step::back_from(grant, change)?;
         let step = step.ok_or_else(|| errors::not_among_changes(path))?;
-        Ok(changes::patch(&grant.objects(), &step.entry))
+        Ok(changes::patch(
+            &grant.objects(),
+            &step.entry_for(action, path)?,
+        ))
     }
 
     /// Changes whenever a step does, or the conversation's last row.
@@ -130,15 +143,11 @@ impl Plan {
                 selected.lost += 1;
                 continue;
             }
-            let mut entry = step.entry.clone();
-            if action == Some(RewindAction::Merge) {
-                let cannot = || errors::rewind_cannot_merge(&path);
-                entry.after = Some(step.merged.clone().ok_or_else(cannot)?);
-            } else if let (None, Some(cause)) = (action, &step.conflict) {
+            selected.entries.push(step.entry_for(action, &path)?);
+            if let (None, Some(cause)) = (action, &step.conflict) {
                 first_cause.get_or_insert(cause);
                 conflicts.push(path);
             }
-            selected.entries.push(entry);
         }
         drop_idle_folders(&mut selected.entries, &self.steps);
         if selected
@@ -186,6 +195,23 @@ impl Plan {
 }
 
 impl Step {
+    fn as_merged(&self) -> Option<Entry> {
+        Some(Entry {
+            after: Some(self.merged.clone()?),
+            ..self.entry.clone()
+        })
+    }
+
+    /// What is written for this action. An error names the file by `path`.
+    fn entry_for(&self, action: Option<RewindAction>, path: &str) -> Result<Entry> {
+        if action == Some(RewindAction::Merge) {
+            return self
+                .as_merged()
+                .ok_or_else(|| errors::rewind_cannot_merge(path));
+        }
+        Ok(self.entry.clone())
+    }
+
     /// `None` if the path is already as it was.
     fn back_from(grant: &Grant, change: NetChange) -> Result<Option<Self>> {
         let NetChange {

@@ -184,7 +184,7 @@ pub struct Rewind {
     /// The notice that it leaves in the transcript.
     #[serde(with = "stored")]
     pub summary: Sentence,
-    /// The message that returns to the composer.
+    /// The first message that it takes back, or brings back.
     pub draft: String,
     #[serde(with = "stored")]
     pub attachments: Vec<Attachment>,

@@ -2,8 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use stoa_model::{Error, ErrorCode, Sentence};
-use tokio::{sync::OwnedSemaphorePermit, time::timeout};
+use stoa_model::{Error, ErrorCode, Sentence, Topic};
+use tokio::{
+    sync::OwnedSemaphorePermit,
+    time::{sleep, timeout},
+};
 
 use super::{
     errors, local_directory,
@@ -16,6 +19,8 @@ use crate::scope::{Manage, Scope};
 
 /// The time between two looks for what nothing announces, such as a sign-in that has run out.
 const CHECK_INTERVAL: Duration = Duration::from_secs(20);
+/// The time between two looks at whether a command has ended.
+const COMMAND_POLL: Duration = Duration::from_millis(300);
 /// How long a shell may wait at its prompt with no page showing it.
 const IDLE_LIFETIME: Duration = Duration::from_secs(3600);
 /// The same, while it runs a program.
@@ -33,6 +38,7 @@ pub async fn supervise(
         reason = reason_in(&terminal.ending) => reason,
         reason = shell.exit() => reason,
         reason = until_unwanted(&scope, &key, &terminal) => reason,
+        never = announce_commands(&scope, &terminal) => never,
     };
     terminal.ask_to_end(reason.clone());
     shell.end().await;
@@ -42,6 +48,18 @@ pub async fn supervise(
     scope.memory.terminals.remove(&key);
     drop(permit);
     terminal.ended.send_replace(Some(reason));
+}
+
+/// Has open pages read the files and the branch again after each command. It never returns.
+async fn announce_commands(scope: &Scope<Manage>, terminal: &Terminal) -> Sentence {
+    loop {
+        terminal.entered.notified().await;
+        sleep(COMMAND_POLL).await;
+        while terminal.is_running_a_program() {
+            sleep(COMMAND_POLL).await;
+        }
+        scope.announce(Topic::Files);
+    }
 }
 
 async fn until_unwanted(scope: &Scope<Manage>, key: &Key, terminal: &Terminal) -> Sentence {

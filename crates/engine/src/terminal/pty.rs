@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use stoa_hermes::Logged;
 use stoa_model::{MAX_TERMINAL_INPUT_BYTES, Result, RunningTerminal, Sentence, TerminalSize};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot, watch};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, oneshot, watch};
 
 use super::{
     errors,
@@ -33,6 +33,8 @@ pub struct Terminal {
     pub ending: watch::Sender<Option<Sentence>>,
     /// Why it has ended, once its processes are gone.
     pub ended: watch::Sender<Option<Sentence>>,
+    /// Fires when Enter is typed, which may have begun a command.
+    pub entered: Notify,
     master: Mutex<Box<dyn MasterPty + Send>>,
     shell_id: Option<u32>,
     input: mpsc::Sender<Input>,
@@ -69,6 +71,7 @@ impl Terminal {
             changed: watch::Sender::default(),
             ending: watch::Sender::default(),
             ended: watch::Sender::default(),
+            entered: Notify::new(),
             master: Mutex::new(pair.master),
             shell_id: shell.process_id(),
             input,
@@ -93,6 +96,9 @@ impl Terminal {
 
     /// Queues text for the program. It never waits, so a page goes on seeing one that has hung.
     pub fn write(&self, text: String) -> Result<()> {
+        if text.contains('\r') {
+            self.entered.notify_one();
+        }
         let bytes = u32::try_from(text.len()).unwrap_or(u32::MAX);
         let room = self.room.clone().try_acquire_many_owned(bytes);
         let input = Input {

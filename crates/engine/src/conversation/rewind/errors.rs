@@ -3,7 +3,7 @@
 stoa_model::errors! {
     NotFound no_rewind_to_undo() = "There is no such rewind to undo. It may have been undone already.";
     Invalid nothing_to_rewind() = "Nothing of what was chosen differs, so there is nothing to rewind.";
-    Invalid rewind_past_start(turns) = "This conversation does not go back that far. Its turns number {turns}.";
+    Invalid rewind_past_start(turns) = "This conversation does not go back that far. The most that can be rewound is {turns}.";
     Conflict gone_on_since_rewind() =
         "The conversation has gone on since the rewind, so its turns cannot come back. The files, \
          the memory and the skills still can.";

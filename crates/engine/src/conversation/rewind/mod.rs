@@ -12,7 +12,8 @@ use stoa_hermes::{
     state::{Reader, Summary},
 };
 use stoa_model::{
-    MessageId, Part, Patch, Result, RewindPoint, RewindPreview, RewindSelection, Rewound, Topic,
+    MessageId, Part, Patch, Result, RewindAction, RewindPoint, RewindPreview, RewindSelection,
+    Rewound, TakenBack, Topic,
 };
 
 use self::prospect::Prospect;
@@ -38,12 +39,19 @@ impl Conversation<Chat> {
         point: RewindPoint,
         part: Part,
         path: String,
+        action: Option<RewindAction>,
     ) -> Result<Patch> {
         let scope = self.scope.clone();
         let read = move |client: &Client| {
             let snapshots = scope.snapshots();
             let _in_use = snapshots.in_use.read();
-            Plan::patch(&scope, &prospect::records(client, point)?, part, &path)
+            Plan::patch(
+                &scope,
+                &prospect::records(client, point)?,
+                part,
+                &path,
+                action,
+            )
         };
         self.client.blocking(read).await
     }
@@ -253,10 +261,20 @@ impl Client {
 }
 
 fn reply(id: i64, rewind: &Rewind) -> Rewound {
-    Rewound {
+    let message = TakenBack {
+        text: rewind.draft.clone(),
+        attachments: rewind.attachments.clone(),
+    };
+    let mut reply = Rewound {
         rewind: id,
         summary: rewind.summary.text.clone(),
-        draft: rewind.draft.clone(),
-        attachments: rewind.attachments.clone(),
+        ..Rewound::default()
+    };
+    if rewind.undoes.is_none() {
+        reply.draft = message.text;
+        reply.attachments = message.attachments;
+    } else if rewind.cut.is_some() {
+        reply.restored = Some(message);
     }
+    reply
 }

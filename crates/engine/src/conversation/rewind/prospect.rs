@@ -102,7 +102,10 @@ impl Prospect {
             limits: plan.gaps.clone(),
             plan,
             cut,
-            message: TakenBack::default(),
+            message: TakenBack {
+                text: made.draft.clone(),
+                attachments: made.attachments.clone(),
+            },
             undoes: Some(rewind),
             last_row,
             commands: Vec::new(),
