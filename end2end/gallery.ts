@@ -52,11 +52,15 @@ test("gallery", async ({ browser, context, stoa }) => {
     await log(page).getByRole("button", { name: /^Worked/ }).click();
     await log(page).locator("summary", { hasText: "Edit" }).click();
     await shoot(page, "chat-steps");
-    for (const panel of ["Status, context and tasks", "Outline and find", "Artefacts"]) {
+    for (const panel of ["Status, context and tasks", "Outline and find", "Artefacts", "Changes", "Terminal"]) {
       await openPanel(page, panel);
       await shoot(page, `panel-${panel.split(/\W/)[0]}`);
       await button(page, "Close the panel").click();
     }
+    await button(log(page), "Rewind").last().click();
+    await expect(page.locator(".rewind-file").first()).toBeVisible();
+    await shoot(page, "panel-rewind");
+    await button(page, "Cancel").click();
     await button(log(page), "report/index.html").last().click();
     await expect(page.frameLocator("iframe").getByText("North 82")).toBeVisible();
     await shoot(page, "panel-preview");

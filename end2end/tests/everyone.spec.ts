@@ -54,6 +54,29 @@ for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
       await page.keyboard.press("Escape");
     }
 
+    execFileSync("git", ["init", "--quiet"], { cwd: stoa.workspace("a") });
+    fs.writeFileSync(stoa.workspace("a", "sum.py"), 'total = f(0, "a")  # Start\n');
+    await open(page, `${stoa.url}/p/a/c/${await stoa.submit("a", tool("write_file", { path: "sum.py", content: 'total = g(1, "b")  # End\n' }))}`);
+    await button(log(page), "Review").click();
+    await expect(page.locator(".patch")).toBeVisible();
+    await audit(page, "a turn's changes");
+    await button(page, "Uncommitted").click();
+    await expect(button(page, "Commit all")).toBeVisible();
+    await audit(page, "what is uncommitted");
+    await button(page, "Close the panel").click();
+    fs.writeFileSync(stoa.workspace("a", "sum.py"), "by hand\n");
+    await button(log(page), "Rewind").click();
+    await expect(page.locator(".rewind-file")).toBeVisible();
+    await audit(page, "a rewind with a conflict");
+    await button(page, "Cancel").click();
+    await openPanel(page, "Terminal");
+    await expect(page.locator(".terminal")).toHaveAttribute("data-status", "connected");
+    await audit(page, "the terminal");
+    await button(page, "Close the panel").click();
+    await button(page, "Working directory").click();
+    await expect(page.locator(".project").first()).toBeVisible();
+    await audit(page, "the directory picker");
+
     // Tall, because axe gives up on contrast when a box that scrolls is itself scrolled out of sight.
     await page.setViewportSize({ width, height: 2400 });
     const routes = execFileSync(BINARY, ["routes"], { encoding: "utf8" }).trim().split("\n");

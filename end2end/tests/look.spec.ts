@@ -19,7 +19,7 @@ test("thirty calls fold to one line, an edit opens on its diff, and find reaches
   await open(page, page.url());
   await expect(line).toBeVisible();
   await expect(calls).toHaveCount(0);
-  await expect(log(page).locator(".changed")).toHaveText(/Changed 1 file\s*list.txt/);
+  await expect(log(page).locator(".changed")).toHaveText(/Changed 1 file[^]*list.txt \+2 −1/);
 
   await unfold(page);
   await expect(calls).toHaveCount(30);
