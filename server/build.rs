@@ -45,7 +45,7 @@ fn main() -> Result<()> {
         );
     }
     let wasm = fs::read(build_frontend(&root, &out)?)?;
-    let css = style::join_sheets(&style_folder)?;
+    let css = compact(&style::join_sheets(&style_folder)?);
     let hash = Sha256::new()
         .chain_update(&wasm)
         .chain_update(&css)
@@ -105,7 +105,7 @@ fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<Asset>> {
         },
         Asset {
             name: format!("{build}.js"),
-            bytes: bindings.into(),
+            bytes: compact(&bindings).into(),
         },
         Asset {
             name: format!("{build}-link.js"),
@@ -121,6 +121,23 @@ fn without_names(wasm: &Path) -> Result<Vec<u8>> {
         .generate_name_section(false)
         .parse_file(wasm)?
         .emit_wasm())
+}
+
+/// A style sheet or a script without its indentation, and the comments that begin a line.
+fn compact(source: &str) -> String {
+    let mut kept = String::new();
+    let mut is_in_comment = false;
+    for line in source.lines().map(str::trim) {
+        is_in_comment |= line.starts_with("/*");
+        if !is_in_comment && !line.is_empty() {
+            kept += line;
+            kept += "\n";
+        } else if let Some((_, rest)) = line.split_once("*/") {
+            is_in_comment = false;
+            kept += rest;
+        }
+    }
+    kept
 }
 
 fn is_release() -> bool {

@@ -300,3 +300,45 @@ async fn a_rewind_that_is_killed_or_fails_half_way_is_whole_or_not_begun() {
     assert_eq!(chat.said().await, ["hello"]);
     assert_eq!(chat.call("rewind", request).await["draft"], work);
 }
+
+/// A shell command that does something to a few paths, which may be files, folders or links.
+fn any_command(random: &mut fastrand::Rng) -> String {
+    const PATHS: [&str; 7] = ["p", "q", "p/q", "q/p", "p/q/r", "p.txt", "sub"];
+    let [one, other] = [(); 2].map(|()| PATHS[random.usize(..PATHS.len())]);
+    match random.u8(..8) {
+        0 => format!("rm -rf {one}"),
+        1 => format!("mkdir -p {one}"),
+        2 => format!("mv {one} {other}"),
+        3 => format!("rm -rf {one}; ln -s {other} {one}"),
+        4 => format!("[ -f {one} ] && chmod 700 {one}"),
+        5 => format!("rm -rf {one}; mkdir -p {one}; echo in > {one}/q"),
+        _ => format!("echo {} >> {one}", random.u8(..)),
+    }
+}
+
+#[tokio::test]
+async fn whatever_turns_do_to_files_and_folders_is_rewound_and_brought_back() {
+    let seed = std::env::var("STOA_TEST_SEED").map_or(3, |seed| seed.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let stoa = start().await;
+    let a = stoa.profile("a");
+    let chat = a.say("hello").await;
+    let mut turns = Vec::new();
+
+    for round in 0..8 {
+        let before = tree(&a.workspace());
+        let commands = [(); 6].map(|()| any_command(&mut random)).join("; ");
+        println!("seed {seed}, round {round}: {commands}");
+        let message = turn(&chat, &run(&format!("{commands}; echo {round} >> rounds"))).await;
+        turns.push((message, before));
+        let after = tree(&a.workspace());
+
+        let (message, then) = &turns[random.usize(..turns.len())];
+        let request = json!({"message": message, "parts": ["files"]});
+        let rewound = chat.call("rewind", request).await;
+        assert_eq!(&tree(&a.workspace()), then);
+        chat.call("undo_rewind", json!({"rewind": rewound["rewind"]}))
+            .await;
+        assert_eq!(tree(&a.workspace()), after);
+    }
+}

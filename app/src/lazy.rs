@@ -14,7 +14,7 @@ use crate::{
     approvals::ApprovalsPage,
     browser,
     channels::{ChannelsPage, TelegramPage},
-    chat::{LazyPart, MessageEditor, Panel, StagedWrites},
+    chat::{LazyPart, MessageEditor, Panel, StagedWrites, running_line},
     composer::ModelChoices,
     files::FilesPage,
     frame::Picture,
@@ -76,6 +76,7 @@ fn build(part: Part) -> AnyView {
         Part::Lightbox(picture) => view! { <Lightbox picture /> }.into_any(),
         Part::Chat(LazyPart::DirectoryPicker(draft)) => projects::picker(*draft),
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
+        Part::Chat(LazyPart::RunningProcesses(thread)) => running_line(*thread),
         Part::Chat(LazyPart::StagedWrites(thread)) => {
             view! { <StagedWrites thread=*thread /> }.into_any()
         }

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use stoa_model::{
-    ConversationId, ErrorCode, Phase, ProfileName, Queued, TakenBack, Task, Todo, TodoStatus,
+    ConversationId, ErrorCode, Message, Phase, ProfileName, Queued, TakenBack, Task, Todo,
+    TodoStatus, ToolCall,
 };
 
-use super::{LazyPart, ShowLazy, Thread, api, processes};
+use super::{LazyPart, ShowLazy, Thread, api};
 use crate::{
     api::Answer,
     asks::AskCard,
@@ -26,6 +27,17 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
         let card = thread.frame.card(&thread.profile());
         card.is_some_and(|card| card.pending_writes > 0)
     };
+    let has_started_process = Memo::new(move |_| {
+        let starts_one = |message: &Message| {
+            message
+                .tool
+                .as_ref()
+                .is_some_and(ToolCall::starts_in_background)
+        };
+        let rows = thread.rows.read();
+        rows.iter()
+            .any(|row| row.message.with_untracked(starts_one))
+    });
     let running_tasks = move || {
         activity.with(|activity| {
             activity
@@ -49,7 +61,9 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
                 is_hydrated.get() && any_pending()
             }>{show_lazy(LazyPart::StagedWrites(Box::new(thread)))}</ui::Show>
             <Plan thread />
-            {processes::running_line(thread)}
+            <ui::Show when=move || {
+                is_hydrated.get() && has_started_process.get()
+            }>{show_lazy(LazyPart::RunningProcesses(Box::new(thread)))}</ui::Show>
             {ui::keyed(
                 running_tasks,
                 |task: &Task| task.id.clone(),

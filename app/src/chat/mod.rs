@@ -37,6 +37,7 @@ pub use editor::MessageEditor;
 use leptos::prelude::*;
 use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
+pub use processes::running_line;
 pub use staged::StagedWrites;
 use stoa_model::{ConversationId, Message, MessageId, ProfileName, Transcript};
 pub use thread::Thread;
@@ -59,6 +60,7 @@ pub enum LazyPart {
     MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),
     ModelChoices(Box<Draft>, SaveOptions),
     Panel(Box<Thread>),
+    RunningProcesses(Box<Thread>),
     StagedWrites(Box<Thread>),
 }
 

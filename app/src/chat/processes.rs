@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::{BackgroundProcess, ConversationId, Message, ProfileName, ToolKind};
+use stoa_model::{BackgroundProcess, ConversationId, ProfileName};
 
 use super::{Thread, panel::Tab, tool::elapsed};
 #[cfg(feature = "ssr")]
@@ -70,30 +70,15 @@ pub fn section(thread: Thread) -> AnyView {
 /// The line above the composer, while the agent has something running in the background.
 pub fn running_line(thread: Thread) -> AnyView {
     let due = Trigger::new();
-    let is_command = |message: &Message| {
-        message
-            .tool
-            .as_ref()
-            .is_some_and(|call| call.kind() == ToolKind::Command)
-    };
-    let running = ui::fetched(move || {
+    let listed = ui::fetched(move || {
         due.track();
         thread.stored.track();
-        let rows = thread.rows.read_untracked();
-        let has_run_one = rows
-            .iter()
-            .any(|row| row.message.with_untracked(is_command));
-        let listed = list_processes(thread.profile(), thread.id());
-        async move {
-            let listed = if has_run_one {
-                listed.await?
-            } else {
-                Vec::new()
-            };
-            Ok(listed.iter().filter(|process| process.running).count())
-        }
+        list_processes(thread.profile(), thread.id())
     });
-    let count = Memo::new(move |_| running.get().and_then(Result::ok).unwrap_or_default());
+    let count = Memo::new(move |_| {
+        let all = listed.get().and_then(Result::ok).unwrap_or_default();
+        all.iter().filter(|process| process.running).count()
+    });
     Effect::new(move || {
         if count.get() > 0
             && let Ok(timer) = set_interval_with_handle(move || due.notify(), LINE_REFRESH)
@@ -101,9 +86,7 @@ pub fn running_line(thread: Thread) -> AnyView {
             on_cleanup(move || timer.clear());
         }
     });
-    let show = move || {
-        thread.panel.set(Some(Tab::Details));
-    };
+    let show = move || thread.panel.set(Some(Tab::Details));
     let line = move || {
         let words = match count.get() {
             0 => return None,

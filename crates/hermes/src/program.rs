@@ -47,6 +47,7 @@ pub enum Ending {
 }
 
 impl Program {
+    /// It gets the profile's environment, and none of Stoa's secrets.
     pub fn new(name: &str, directory: &Path, runtime: &Runtime, config: &Config) -> Self {
         let mut command = Command::new(name);
         command.current_dir(directory);

@@ -208,6 +208,11 @@ impl ToolCall {
         }
     }
 
+    /// Whether it asks for a command that goes on after the call has ended.
+    pub fn starts_in_background(&self) -> bool {
+        self.kind() == ToolKind::Command && self.input.contains("\"background\": true")
+    }
+
     /// The file that it wrote or patched, as the agent named it.
     pub fn edited_path(&self) -> Option<&str> {
         let is_edit = matches!(self.kind(), ToolKind::WriteFile | ToolKind::Patch);

@@ -10,7 +10,6 @@ use std::{
 };
 
 use ignore::WalkBuilder;
-
 use stoa_model::{Sentence, Timestamp};
 
 use super::{
