@@ -127,6 +127,7 @@ fn bodies(common: &Value) -> Vec<Value> {
         common.clone(),
         with("id", json!(1)),
         with("version", json!("v")),
+        with("action", json!("skip")),
         commit,
         with("source", json!("graph TD; A")),
         with("source", json!({"file": common["path"]})),
