@@ -52,7 +52,7 @@ test("gallery", async ({ browser, context, stoa }) => {
     await log(page).getByRole("button", { name: /^Worked/ }).click();
     await log(page).locator("summary", { hasText: "Edit" }).click();
     await shoot(page, "chat-steps");
-    for (const panel of ["Status, context and tasks", "Outline and find", "Artefacts", "Changes", "Terminal"]) {
+    for (const panel of ["Status, context and tasks", "Outline and find", "Artefacts", "Changes", "Terminal", "Goal", "Send to another profile"]) {
       await openPanel(page, panel);
       await shoot(page, `panel-${panel.split(/\W/)[0]}`);
       await button(page, "Close the panel").click();
@@ -72,7 +72,8 @@ test("gallery", async ({ browser, context, stoa }) => {
     await expect(page.getByRole("heading", { name: "Monthly report" })).toBeVisible();
     await shoot(page, "skill");
     await visit("search", "/search?q=report");
-    await visit("inbox", "/inbox");
+    await visit("inbox", "/inbox?show=all");
+    await visit("notifications", "/inbox?view=notifications");
     await visit("missing", "/p/a/c/missing");
     if (size.hasTouch) await button(page, "Open the sidebar").click();
     await button(page, "This profile").click();

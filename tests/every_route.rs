@@ -16,7 +16,8 @@ const OPEN: &str = "\
 const PERSONAL: &str = "\
     / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
     /api/describe_profiles /api/read_account /api/change_password /api/revoke_device \
-    /api/draw_diagram";
+    /api/draw_diagram /api/read_push /api/subscribe_to_push /api/unsubscribe_from_push \
+    /api/send_test_push /api/save_push_preferences";
 /// The routes that need the right to read. Outside `/api`, that goes only for GET.
 const FOR_READERS: &str = "\
     /p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills \
@@ -29,7 +30,8 @@ const FOR_READERS: &str = "\
     /api/list_folder /api/read_file /api/git_status /api/outline /p/{profile}/media \
     /api/list_deleted_skills /api/list_artefacts /api/read_table /api/open_preview \
     /api/read_changes /api/read_patch /api/read_uncommitted /api/read_uncommitted_patch \
-    /api/list_processes";
+    /api/list_processes /api/read_activity /api/mark_activity_read /api/list_running \
+    /api/read_goal /api/read_caps /api/list_job_runs /api/read_hand_off_end";
 /// The routes that need the right to chat.
 const FOR_CHATTERS: &str = "\
     /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
@@ -40,7 +42,8 @@ const FOR_CHATTERS: &str = "\
     /api/compare_edits /api/read_environment /api/preview_rewind /api/preview_rewind_file \
     /api/rewind /api/undo_rewind /api/stage_files /api/unstage_files /api/discard_file \
     /api/commit_changes /api/write_commit_message /api/list_projects /api/list_subfolders \
-    /api/stop_process /api/check_directory";
+    /api/stop_process /api/check_directory /api/allow_and_retry /api/steer_task \
+    /api/start_goal /api/act_on_goal /api/set_goal_cap /api/preview_hand_off /api/hand_off";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \
@@ -48,7 +51,8 @@ const FOR_MANAGERS: &str = "\
     /api/list_api_keys /api/preview_settings /api/read_hermes /api/read_log /api/read_settings \
     /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
     /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore /p/{profile}/logs \
-    /api/open_terminal /api/read_terminal /api/close_terminal /p/{profile}/c/{id}/terminal";
+    /api/open_terminal /api/read_terminal /api/close_terminal /p/{profile}/c/{id}/terminal \
+    /api/save_caps /api/read_job_choices /api/fill_blueprint";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -82,7 +86,7 @@ fn level_of(route: &str, method: &Method) -> Access {
 
 /// A request that would take effect. A function ignores the fields that it does not take.
 fn effective_body(profile: &str) -> Value {
-    json!({
+    let mut body = json!({
         "profile": profile, "profiles": [profile], "id": "c", "ids": ["c"], "text": "x",
         "key": "k", "name": "x", "title": "x", "query": "marker", "message": 1,
         "path": "note.txt", "options": {}, "task": "t", "ask": "a", "answer": "once", "report": 1,
@@ -93,7 +97,18 @@ fn effective_body(profile: &str) -> Value {
         "chat_id": 1, "change": "delete", "new": "a new password", "device": 999, "source": null,
         "messages": [{"role": "user", "content": "x"}], "to": {"message": 1}, "part": "files",
         "rewind": 1, "process": "p",
-    })
+    });
+    // One literal would be more than the macro can expand.
+    let more = json!({
+        "item": 1, "items": [1], "cap": {}, "caps": {}, "link": "l",
+        "hand_off": {"to": profile}, "blueprint": "x", "endpoint": "x",
+        "subscription": {"endpoint": "x", "keys": {"p256dh": "", "auth": ""}},
+        "preferences": {"shows_text": true},
+    });
+    for (name, value) in more.as_object().unwrap() {
+        body[name] = value.clone();
+    }
+    body
 }
 
 /// A request that passes the access check, and is then refused for its input wherever it can be.
@@ -128,6 +143,7 @@ fn bodies(common: &Value) -> Vec<Value> {
         with("id", json!(1)),
         with("version", json!("v")),
         with("action", json!("skip")),
+        with("action", json!("pause")),
         commit,
         with("source", json!("graph TD; A")),
         with("source", json!({"file": common["path"]})),
@@ -288,9 +304,10 @@ async fn no_route_serves_a_stranger_a_member_of_another_profile_or_a_reader_more
 
 #[tokio::test]
 async fn a_member_who_may_chat_or_manage_gets_each_route_of_that_level_and_none_above_it() {
-    let stoa = Stoa::start().await;
+    let stoa = Stoa::stopped().await;
     let b = stoa.profile("b");
     b.stored("c", &["hello", "hi"]);
+    stoa.restart();
     let chatter = stoa.member("sam", &[("b", "chat")]).await;
     let manager = stoa.member("kim", &[("b", "manage")]).await;
     let listed = stoa.run(&["routes"]).1;
@@ -333,9 +350,13 @@ async fn a_member_who_may_chat_or_manage_gets_each_route_of_that_level_and_none_
     assert!(b.files() == files);
 
     // What readers may call is tried by the test above.
-    let body = harmless_body("b");
     for (granted, member) in members {
         for (_, method, route) in calls.iter().filter(|(needed, ..)| *needed == granted) {
+            let mut body = harmless_body("b");
+            // To a member, a missing folder is forbidden, so that they learn nothing of the disk.
+            if *route == "/api/check_directory" {
+                body["path"] = json!("sub");
+            }
             let reply = ask_with(&stoa, &member.cookie, method, route, &body).await;
             let (status, said) = reply.unwrap();
             if matches!(status, 401 | 403) || said.contains("no profile named") {

@@ -110,6 +110,13 @@ async fn process_through(chat: &Chat<'_>) -> Value {
     listed
 }
 
+async fn goal_through(chat: &Chat<'_>) -> Value {
+    let goal = format!("{} [[say The goal is reached.]]", chat.profile.marker());
+    chat.call("start_goal", json!({"text": goal})).await;
+    let read = async || chat.call("read_goal", json!({})).await;
+    until(read, |goal| goal["status"] == "done").await
+}
+
 fn remember(profile: Profile) -> String {
     tool(
         "memory",
@@ -163,6 +170,15 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
         "background task" => task_through(chat).await,
         "subagent" => subagent_through(chat).await,
         "list tasks" => chat.call("list_tasks", json!({})).await,
+        "goal" => goal_through(chat).await,
+        "caps" => (
+            chat.call("save_caps", json!({"caps": {"day": {"tokens": 1_000_000_000}}})).await,
+            chat.call("read_caps", json!({})).await,
+        ),
+        "activity" => (
+            chat.call("read_activity", json!({"profiles": [chat.profile.name]})).await,
+            chat.call("list_running", json!({"profiles": [chat.profile.name]})).await,
+        ),
         "choose a model" => chat.command("/model scripted-large").await,
         "choose a directory" => chat.call("set_cwd", json!({"path": "."})).await,
         "compress" => (chat.call("compress", json!({"focus": chat.profile.marker()})).await, chat.say("after it").await),

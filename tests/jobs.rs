@@ -293,3 +293,111 @@ async fn jobs_that_were_written_by_hand_are_listed_and_each_is_changed_alone() {
     assert_eq!(jobs[0]["timing"]["words"], "At 09:00 every day");
     assert_eq!([&jobs[1]["paused"], &jobs[2]["paused"]], [false, true]);
 }
+
+#[tokio::test]
+async fn a_job_runs_with_its_skill_model_and_directory_and_its_result_can_be_replied_to() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.write(
+        "skills/digest/SKILL.md",
+        "---\nname: digest\ndescription: Digests.\n---\n\nBe brief-and-plain.\n",
+    );
+    a.write(".env", "TELEGRAM_BOT_TOKEN=123:abc\n");
+    let directory = a.workspace().join("sub");
+    let prompt = format!("Sum up {}[[say All quiet.]]", run("touch here"));
+    let options = json!({"deliver": "push", "skills": ["digest"], "model": "scripted-large", "workdir": directory});
+    let save = async |id: &Value, mut job: Value| {
+        job["id"] = id.clone();
+        job["prompt"] = json!(prompt);
+        job["schedule"] = json!("every 2h");
+        a.try_call("save_job", json!({"job": job})).await
+    };
+    for (wrong, words) in [
+        (json!({"deliver": "pigeon"}), "cannot deliver to pigeon"),
+        (json!({"skills": ["missing"]}), "no skill named missing"),
+        (json!({"workdir": "/no/such/folder"}), "does not exist"),
+    ] {
+        save(&Value::Null, wrong).await.unwrap_err().is(400, words);
+    }
+    let id = save(&Value::Null, options.clone()).await.unwrap();
+    // A script that knows only the older fields leaves the newer ones alone.
+    save(&id, json!({})).await.unwrap();
+    let job = only_job(a).await;
+    for (name, value) in options.as_object().unwrap() {
+        assert_eq!(job[name], *value);
+    }
+
+    a.call("act_on_job", json!({"id": id, "action": "run"}))
+        .await;
+
+    assert!(directory.join("here").exists() && a.last_context().contains("brief-and-plain"));
+    assert_eq!(a.turns()[0].body["model"], "scripted-large");
+    let runs = async || a.call("list_job_runs", json!({"id": id})).await;
+    let result = a.chat(&text(&runs().await[0]["conversation"]));
+    assert_eq!(result.said().await, ["/digest Sum up"]);
+    assert_eq!(result.say("And tomorrow?").await, "You said: And tomorrow?");
+    assert_eq!(each(&runs().await, "result"), ["All quiet."]);
+    assert_eq!(each(&a.activity(2).await, "kind"), ["turn", "job"]);
+
+    save(
+        &id,
+        json!({"deliver": "telegram", "skills": [], "model": "", "workdir": ""}),
+    )
+    .await
+    .unwrap();
+    let job = only_job(a).await;
+    assert_eq!(
+        json!([job["deliver"], job["skills"], job["model"], job["workdir"]]),
+        json!(["telegram", [], "", ""])
+    );
+    let choices = a.call("read_job_choices", json!({})).await;
+    assert_eq!(
+        choices["platforms"],
+        json!([{"id": "telegram", "name": "Telegram", "ready": false}])
+    );
+    let fill = json!({"blueprint": "morning-brief", "values": {"time": "07:15"}});
+    assert!(each(&choices["blueprints"], "key").contains(&text(&fill["blueprint"])));
+    assert_eq!(
+        a.call("fill_blueprint", fill).await["schedule"],
+        "15 7 * * *"
+    );
+}
+
+#[tokio::test]
+async fn a_failed_run_and_a_scripts_output_are_listed_and_a_silent_run_is_only_in_its_history() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.write("scripts/disk.sh", "echo 'Disk at 91%'\n");
+    let made = "from cron.jobs import create_job\n\
+                for prompt in ['[[say \"[SILENT]\"]]', '[[fail 400 marker-of-a-key is wrong]]']: print(create_job(prompt, 'every 2h')['id'])\n\
+                print(create_job(None, 'every 2h', name='Disk', script='disk.sh', no_agent=True)['id'])";
+    let ids = a.hermes(made);
+    let ids: Vec<_> = ids.lines().collect();
+
+    for (id, succeeds) in ids.iter().zip([true, false, true]) {
+        let ran = a
+            .try_call("act_on_job", json!({"id": id, "action": "run"}))
+            .await;
+        assert_eq!(ran.is_ok(), succeeds);
+    }
+
+    let items = a.activity(2).await;
+    assert_eq!(each(&items, "outcome"), ["finished", "failed"]);
+    assert_eq!(
+        json!([
+            items[0]["title"],
+            items[0]["summary"],
+            items[0]["conversation"]
+        ]),
+        json!(["Disk", "Disk at 91%", null])
+    );
+    assert!(
+        text(&items[1]["summary"]).contains("(hidden) is wrong"),
+        "{items}"
+    );
+    let silent = a.call("list_job_runs", json!({"id": ids[0]})).await;
+    assert_eq!(
+        [&silent[0]["outcome"], &silent[0]["result"]],
+        ["finished", ""]
+    );
+}

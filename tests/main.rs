@@ -3,6 +3,7 @@
 
 mod access;
 mod accounts;
+mod activity;
 mod archives;
 mod artefacts;
 mod asks;
@@ -15,6 +16,8 @@ mod every_route;
 mod faults;
 mod files;
 mod git;
+mod goals;
+mod hand_off;
 mod harness;
 mod installs;
 mod isolation;
@@ -30,6 +33,7 @@ mod operations;
 mod processes;
 mod profiles;
 mod projects;
+mod push;
 mod reading;
 mod released;
 mod review;

@@ -148,3 +148,53 @@ async fn the_to_do_list_is_shown_as_it_progresses() {
         chat.lines().await
     );
 }
+
+#[tokio::test]
+async fn a_task_and_a_subagent_show_their_cost_and_are_steered_where_hermes_allows() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let chat = a
+        .say(&tool(
+            "delegate_task",
+            json!({"goal": waits_for_go(), "background": true}),
+        ))
+        .await;
+    chat.call("start_task", json!({"text": waits_for_go()}))
+        .await;
+    let is_waiting = |task: &Value| {
+        text(&task["progress"]).starts_with("terminal")
+            && task["spend"]["tokens"].as_u64() > Some(0)
+    };
+    let listed = async || {
+        chat.call("list_tasks", json!({}))
+            .await
+            .as_array()
+            .unwrap()
+            .clone()
+    };
+    let tasks = until(listed, |tasks| {
+        tasks.iter().filter(|task| is_waiting(task)).count() == 2
+    })
+    .await;
+    let steerable = [stoa.hermes != Hermes::V19, true];
+
+    for (task, steerable) in tasks.iter().zip(steerable) {
+        let steer = json!({"task": task["id"], "text": format!("word for {}", text(&task["id"]))});
+        assert_eq!(task["steerable"], steerable);
+        assert_eq!(chat.try_call("steer_task", steer).await.is_ok(), steerable);
+        assert!(task["seconds"].as_f64() > Some(0.0));
+    }
+    std::fs::write(a.workspace().join("go"), "").unwrap();
+
+    chat.until(|now| now.activity.tasks.iter().all(|task| !task.running))
+        .await;
+    for (task, steerable) in tasks.iter().zip(steerable) {
+        let words = format!("word for {}", text(&task["id"]));
+        assert_eq!(
+            a.turns()
+                .iter()
+                .any(|turn| turn.body.to_string().contains(&words)),
+            steerable
+        );
+    }
+}

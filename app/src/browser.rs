@@ -249,3 +249,12 @@ pub fn set_tab_icon(hue: Option<u16>) {
         link.set_attribute("href", &href).or_log("the tab's icon");
     }
 }
+
+/// The IANA name of the browser's time zone.
+pub fn time_zone() -> String {
+    let options = js_sys::Intl::DateTimeFormat::default().resolved_options();
+    let zone = js_sys::Reflect::get(&options, &"timeZone".into());
+    zone.ok()
+        .and_then(|zone| zone.as_string())
+        .unwrap_or_default()
+}

@@ -163,8 +163,17 @@ impl Frame {
 
     /// How many things wait for the person, in all profiles.
     pub fn waiting(self) -> usize {
+        self.count(|card| card.waiting - card.reports)
+    }
+
+    /// How many things have happened that the person has not seen, in all profiles.
+    pub fn unread(self) -> usize {
+        self.count(|card| card.unread)
+    }
+
+    fn count(self, of: fn(&ProfileCard) -> usize) -> usize {
         self.overview
-            .with(|overview| overview.profiles.iter().map(|card| card.waiting).sum())
+            .with(|overview| overview.profiles.iter().map(of).sum())
     }
 
     pub fn href(self, path: &str) -> String {

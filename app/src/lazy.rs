@@ -14,7 +14,10 @@ use crate::{
     approvals::ApprovalsPage,
     browser,
     channels::{ChannelsPage, TelegramPage},
-    chat::{LazyPart, MessageEditor, Panel, StagedWrites, running_line},
+    chat::{
+        LazyPart, MessageEditor, Panel, StagedWrites, goal_banner, other_end_link, running_line,
+        running_tasks,
+    },
     composer::ModelChoices,
     files::FilesPage,
     frame::Picture,
@@ -76,6 +79,9 @@ fn build(part: Part) -> AnyView {
         Part::Lightbox(picture) => view! { <Lightbox picture /> }.into_any(),
         Part::Chat(LazyPart::DirectoryPicker(draft)) => projects::picker(*draft),
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
+        Part::Chat(LazyPart::Goal(thread)) => goal_banner(*thread),
+        Part::Chat(LazyPart::HandOffEnd(thread, link)) => other_end_link(*thread, link),
+        Part::Chat(LazyPart::RunningTasks(thread)) => running_tasks(*thread),
         Part::Chat(LazyPart::RunningProcesses(thread)) => running_line(*thread),
         Part::Chat(LazyPart::StagedWrites(thread)) => {
             view! { <StagedWrites thread=*thread /> }.into_any()

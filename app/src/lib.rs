@@ -20,6 +20,7 @@ mod api;
 mod approvals;
 mod asks;
 mod browser;
+mod caps;
 mod channels;
 mod chat;
 mod composer;

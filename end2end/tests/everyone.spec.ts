@@ -1,26 +1,12 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 
-import AxeBuilder from "@axe-core/playwright";
-
 import { TOKEN, button, expect, idle, log, open, openPanel, ready, replies, run, say, send, test, tool, unfold, words } from "../support";
+import { audit } from "../support/axe";
 import { RICH_REPLY } from "../support/rich-reply";
 import { BINARY } from "../support/stoa";
 
-const WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-
 test.use({ reducedMotion: "reduce" });
-
-async function audit(page, name) {
-  await expect(page.locator(".loading:visible")).toHaveCount(0);
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    const { violations, passes } = await new AxeBuilder({ page }).withTags(WCAG).analyze();
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 140)}: ${node.any[0]?.message}`));
-    expect(passes.map((rule) => rule.id)).toContain("color-contrast");
-    expect.soft(found, `${name}, ${colorScheme}`).toEqual([]);
-  }
-}
 
 for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
   test(`axe finds nothing on any page in either theme, on a ${device}`, async ({ page, context, stoa }) => {

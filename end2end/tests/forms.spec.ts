@@ -94,7 +94,7 @@ test("a job's form outlives a reload and its job, and a one-time job stays after
   await button(page, "Run now").click();
   const card = page.getByRole("region", { name: "Once" });
   await expect(card).toContainText("Finished");
-  await expect(card.getByRole("navigation", { name: "Past runs" }).getByRole("link")).toHaveCount(1);
+  await expect(card.getByRole("link", { name: "Open and reply" })).toHaveCount(1);
   await page.reload();
   await ready(page);
   await expect(form(page, "Job")).toHaveCount(0);

@@ -56,11 +56,11 @@ test("a profile is created and set up on the page, chats, runs a job, and shows 
   await button(page, "New job").click();
   await page.getByLabel("Name").fill("Digest");
   await page.getByLabel("What the agent should do").fill(tool("write_file", { path: "digest.txt", content: "from the job" }));
-  await button(page, "Each morning").click();
+  await page.getByLabel("Repeat").selectOption("Every day");
   await expect(form("Job")).toContainText("At 08:00 every day");
   await button(page, "Save").click();
   await button(page, "Run now").click();
-  await expect(page.getByRole("navigation", { name: "Past runs" }).getByRole("link")).toHaveCount(1);
+  await expect(page.getByRole("link", { name: "Open and reply" })).toHaveCount(1);
   await expect(button(page, "Run now")).toBeEnabled();
 
   await goTo(page, "Files");

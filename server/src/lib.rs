@@ -12,6 +12,7 @@ mod lock;
 mod logging;
 mod openai;
 mod options;
+mod push;
 mod self_test;
 mod serve;
 mod telegram;

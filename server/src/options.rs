@@ -246,6 +246,11 @@ pub fn telegram_api() -> String {
     }
 }
 
+/// The one push service that need not be public HTTPS, such as one's own.
+pub fn push_origin() -> Option<String> {
+    variable("STOA_PUSH_ORIGIN").map(|origin| origin.trim().trim_end_matches('/').to_owned())
+}
+
 fn allowed_users() -> Result<Vec<u64>> {
     let listed = variable("STOA_TELEGRAM_ALLOWED_USERS").unwrap_or_default();
     let parse_id = |id: &str| id.parse().map_err(|_| errors::allowed_user_not_numeric(id));

@@ -1,6 +1,6 @@
 //! Listens, says how to sign in, and stops on a signal.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use stoa_engine::Engine;
 use stoa_model::Result;
@@ -14,6 +14,7 @@ use crate::{
     http::{Site, connections},
     lock::Lock,
     options::Options,
+    push::HttpCourier,
 };
 
 /// How long the replies of the last turns have to reach their tabs and clients. Telegram's are
@@ -51,6 +52,8 @@ pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Opti
         address,
         options.network()?,
     );
+    let courier = HttpCourier::new(crate::options::push_origin());
+    stoa_engine::push::start(&engine, Arc::new(courier)).await?;
     println!("Stoa is listening on {}/", site.url());
     site.print_link_if_needed().await?;
     let telegram = tokio::spawn(crate::telegram::run(

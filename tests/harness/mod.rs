@@ -9,6 +9,7 @@ mod hermes;
 mod member;
 mod process;
 mod profile;
+mod push_service;
 mod socket;
 
 use std::{
@@ -25,6 +26,7 @@ pub use hermes::Hermes;
 pub use member::{Member, cookie_of};
 pub use process::{Process, signal};
 pub use profile::Profile;
+pub use push_service::PushService;
 pub use serde_json::{Value, json};
 pub use socket::Tab;
 use stoa_script::{Script, home};

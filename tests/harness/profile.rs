@@ -251,6 +251,13 @@ impl<'stoa> Profile<'stoa> {
         each(&found["hits"], "conversation")
     }
 
+    /// What has happened in it, the newest first, once that is at least this many items.
+    pub async fn activity(self, count: usize) -> Value {
+        let request = json!({"profiles": [self.name]});
+        let items = async || self.stoa.call("read_activity", request.clone()).await["items"].take();
+        until(items, |items| items.as_array().unwrap().len() >= count).await
+    }
+
     pub async fn inbox(self) -> Value {
         self.stoa
             .call("read_inbox", json!({"profiles": [self.name]}))

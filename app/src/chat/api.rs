@@ -3,8 +3,8 @@
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
-    ContextBreakdown, ConversationId, Message, MessageId, Options, OutlineEntry, ProfileName,
-    Status, Submitted, TakenBack, Task, Transcript,
+    ContextBreakdown, ConversationId, GoalAction, Message, MessageId, Options, OutlineEntry,
+    ProfileName, Status, Submitted, TakenBack, TaskDetails, Transcript,
 };
 
 use crate::api::Failure;
@@ -234,9 +234,12 @@ pub async fn take_back_queued(
 }
 
 #[server(endpoint = "list_tasks", input = Json)]
-pub async fn list_tasks(profile: ProfileName, id: ConversationId) -> Result<Vec<Task>, Failure> {
+pub async fn list_tasks(
+    profile: ProfileName,
+    id: ConversationId,
+) -> Result<Vec<TaskDetails>, Failure> {
     let conversation = conversation::<Read>(&profile, &id).await?;
-    Ok(conversation.tasks().await?)
+    Ok(conversation.task_details().await?)
 }
 
 /// Starts a background task, and returns its id.
@@ -264,4 +267,25 @@ pub async fn stop_task(
 pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.mark_read().await?)
+}
+
+#[server(endpoint = "steer_task", input = Json)]
+pub async fn steer_task(
+    profile: ProfileName,
+    id: ConversationId,
+    task: String,
+    text: String,
+) -> Result<(), Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.steer_task(&task, &text).await?)
+}
+
+#[server(endpoint = "act_on_goal", input = Json)]
+pub async fn act_on_goal(
+    profile: ProfileName,
+    id: ConversationId,
+    action: GoalAction,
+) -> Result<(), Failure> {
+    let conversation = conversation::<Chat>(&profile, &id).await?;
+    Ok(conversation.act_on_goal(action).await?)
 }

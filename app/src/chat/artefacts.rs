@@ -13,7 +13,7 @@ use crate::{
 
 /// The files that it wrote or handed over, the newest first.
 #[server(endpoint = "list_artefacts", input = Json)]
-async fn list_artefacts(
+pub async fn list_artefacts(
     profile: ProfileName,
     id: ConversationId,
 ) -> Result<Vec<Artefact>, Failure> {
@@ -39,7 +39,7 @@ pub fn Artefacts(thread: Thread) -> impl IntoView {
 }
 
 /// The list's relative paths start from the workspace, which need not be the conversation's directory.
-fn absolute(thread: Thread, path: &str) -> String {
+pub fn absolute(thread: Thread, path: &str) -> String {
     let card = thread.frame.card(&thread.profile());
     match card.and_then(|card| card.cwd) {
         Some(workspace) if !path.starts_with('/') => format!("{workspace}/{path}"),

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use stoa_model::{
-    ConversationId, ErrorCode, Message, Phase, ProfileName, Queued, TakenBack, Task, Todo,
-    TodoStatus, ToolCall,
+    ConversationId, ErrorCode, Message, Phase, ProfileName, Queued, TakenBack, Todo, TodoStatus,
+    ToolCall,
 };
 
-use super::{LazyPart, ShowLazy, Thread, api};
+use super::{LazyPart, ShowLazy, Thread, api, once_hydrated};
 use crate::{
     api::Answer,
     asks::AskCard,
@@ -20,9 +20,6 @@ const WITHDRAW_RETRY_DELAYS_MS: [i32; 5] = [1000, 2000, 4000, 8000, 15_000];
 #[component]
 pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     let activity = thread.activity;
-    // A chat hydrates without the second file, so the server must render nothing of that.
-    let is_hydrated = RwSignal::new(false);
-    Effect::new(move || is_hydrated.set(true));
     let any_pending = move || {
         let card = thread.frame.card(&thread.profile());
         card.is_some_and(|card| card.pending_writes > 0)
@@ -38,15 +35,10 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
         rows.iter()
             .any(|row| row.message.with_untracked(starts_one))
     });
-    let running_tasks = move || {
-        activity.with(|activity| {
-            activity
-                .tasks
-                .iter()
-                .filter(|task| task.running)
-                .cloned()
-                .collect()
-        })
+    let has_tasks =
+        move || activity.with(|activity| activity.tasks.iter().any(|task| task.running));
+    let lazy = move |part: fn(Box<Thread>) -> LazyPart, when| {
+        once_hydrated(show_lazy, part(Box::new(thread)), when)
     };
     view! {
         <div class="dock">
@@ -57,18 +49,11 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             >
                 <AskCard profile=thread.profile() conversation=thread.id() ask />
             </ui::For>
-            <ui::Show when=move || {
-                is_hydrated.get() && any_pending()
-            }>{show_lazy(LazyPart::StagedWrites(Box::new(thread)))}</ui::Show>
+            {lazy(LazyPart::StagedWrites, Signal::derive(any_pending))}
+            {lazy(LazyPart::Goal, thread.has_goal.into())}
             <Plan thread />
-            <ui::Show when=move || {
-                is_hydrated.get() && has_started_process.get()
-            }>{show_lazy(LazyPart::RunningProcesses(Box::new(thread)))}</ui::Show>
-            {ui::keyed(
-                running_tasks,
-                |task: &Task| task.id.clone(),
-                move |task| task_line(thread, task),
-            )}
+            {lazy(LazyPart::RunningProcesses, has_started_process.into())}
+            {lazy(LazyPart::RunningTasks, Signal::derive(has_tasks))}
             <ui::For
                 each=move || activity.with(|activity| activity.queue.clone())
                 key=|queued| queued.key.clone()
@@ -114,36 +99,6 @@ fn Plan(thread: Thread) -> impl IntoView {
             </details>
         </ui::Show>
     }
-}
-
-pub fn task_line(thread: Thread, task: Memo<Task>) -> AnyView {
-    let stop = move || {
-        thread.frame.act(api::stop_task(
-            thread.profile(),
-            thread.id(),
-            task.get_untracked().id,
-        ))
-    };
-    let href = move || {
-        task.get()
-            .conversation
-            .map(|id| thread.frame.chat_href(&thread.profile(), &id))
-    };
-    let is_running = move || task.get().running;
-    view! {
-        <div class="docked task">
-            {ui::icon(icons::LuBot)} <a class="cut" href=href>
-                {move || task.get().goal}
-            </a> <span class="aside cut">{move || task.get().progress}</span>
-            <ui::Show when=is_running>
-                {ui::needs(
-                    ui::Access::Chat,
-                    ui::icon_button(icons::LuCircleStop, "End this task", stop),
-                )}
-            </ui::Show>
-        </div>
-    }
-    .into_any()
 }
 
 /// Takes a queued message back, and returns all of it.

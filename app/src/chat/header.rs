@@ -104,6 +104,11 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                         icons::LuBot,
                         "Start a background task",
                         move || start_task(thread),
+                    )} {ui::menu_item(icons::LuTarget, "Goal", move || toggle(thread, Tab::Goal))}
+                    {ui::menu_item(
+                        icons::LuForward,
+                        "Send to another profile",
+                        move || toggle(thread, Tab::HandOff),
                     )} <hr /> {marks.menu_items()} <a class="item needs-own" href=to_telegram>
                         {ui::icon(icons::LuRadioTower)}
                         "Continue in Telegram"

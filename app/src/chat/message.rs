@@ -33,7 +33,7 @@ pub fn MessageRow(thread: Thread, row: Row, show_lazy: ShowLazy) -> impl IntoVie
         Role::User => view! { <UserMessage thread message show_lazy /> }.into_any(),
         Role::Assistant => view! { <AssistantMessage thread row=row.clone() /> }.into_any(),
         Role::Tool => view! { <ToolLine thread key message /> }.into_any(),
-        Role::Notice => (move || notice(thread, message.get())).into_any(),
+        Role::Notice => (move || notice(thread, message.get(), show_lazy)).into_any(),
     };
     view! {
         <article

@@ -12,6 +12,8 @@ mod editor;
 mod environment;
 mod files;
 mod footer;
+mod goal;
+mod hand_off;
 mod header;
 mod highlight;
 mod marks;
@@ -27,6 +29,7 @@ mod runs;
 mod scroll;
 mod staged;
 mod target;
+mod tasks;
 mod thread;
 mod tool;
 mod transcript;
@@ -34,12 +37,15 @@ mod uncommitted;
 mod welcome;
 
 pub use editor::MessageEditor;
+pub use goal::banner as goal_banner;
+pub use hand_off::other_end_link;
 use leptos::prelude::*;
 use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
 pub use processes::running_line;
 pub use staged::StagedWrites;
 use stoa_model::{ConversationId, Message, MessageId, ProfileName, Transcript};
+pub use tasks::running_lines as running_tasks;
 pub use thread::Thread;
 pub use welcome::{TOUR, TourStop};
 
@@ -56,16 +62,31 @@ use crate::{
 pub enum LazyPart {
     DirectoryPicker(Box<Draft>),
     FirstRun(ProfileName),
+    Goal(Box<Thread>),
+    /// The other end of the hand-off with this link.
+    HandOffEnd(Box<Thread>, String),
     /// The message to edit, and whether it is still being edited.
     MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),
     ModelChoices(Box<Draft>, SaveOptions),
     Panel(Box<Thread>),
     RunningProcesses(Box<Thread>),
+    RunningTasks(Box<Thread>),
     StagedWrites(Box<Thread>),
 }
 
 /// Shows a [`LazyPart`]. The router passes it in, since the loader depends on every page.
 type ShowLazy = fn(LazyPart) -> AnyView;
+
+/// Shows a part while `when` holds. A chat hydrates without the second file, so the server renders
+/// nothing of it.
+fn once_hydrated(show_lazy: ShowLazy, part: LazyPart, when: Signal<bool>) -> AnyView {
+    let is_hydrated = RwSignal::new(false);
+    Effect::new(move || is_hydrated.set(true));
+    view! {
+        <ui::Show when=move || is_hydrated.get() && when.get()>{show_lazy(part.clone())}</ui::Show>
+    }
+    .into_any()
+}
 
 /// What the address names: a profile, a conversation in it, and a message to scroll to.
 type Address = (ProfileName, Option<ConversationId>, Option<MessageId>);

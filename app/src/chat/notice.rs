@@ -4,10 +4,10 @@ use icondata_core::Icon;
 use leptos::prelude::*;
 use stoa_model::{Attachment, Message, MessageId, Notice, RewindPoint, Role, TakenBack};
 
-use super::{Thread, message::attachments};
+use super::{LazyPart, ShowLazy, Thread, message::attachments, once_hydrated};
 use crate::ui::{self, icons};
 
-pub fn notice(thread: Thread, message: Message) -> AnyView {
+pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView {
     let Message {
         id,
         text,
@@ -18,6 +18,10 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         ..
     } = message;
     let href = |id| thread.frame.chat_href(&thread.profile(), &id);
+    let other_end = |link: &String| {
+        let part = LazyPart::HandOffEnd(Box::new(thread), link.clone());
+        once_hydrated(show_lazy, part, true.into())
+    };
     match notice {
         Some(Notice::Summary) => folded(
             "divider",
@@ -50,7 +54,7 @@ pub fn notice(thread: Thread, message: Message) -> AnyView {
         }
         .into_any(),
         Some(Notice::Info | Notice::Steer) | None => view! {
-            <p class="info literal muted small">{text}</p>
+            <p class="info literal muted small">{text} {args.get("hand_off").map(other_end)}</p>
             {args.get("rewind").and_then(|rewind| undo_button(thread, rewind))}
             {retry_button(thread, id, "button quiet needs-chat again", "Answer again")}
         }

@@ -1,15 +1,14 @@
 //! The side panel, which shows one tab at a time, and its tab of status, context and tasks.
 
 use leptos::{html, prelude::*};
-use stoa_model::{ContextBreakdown, RewindPoint, Status, Task};
+use stoa_model::{ContextBreakdown, RewindPoint, Status};
 
 use super::{
     Thread, api,
     changes::{self, Range},
-    dock::task_line,
-    files, header,
+    files, goal, hand_off, header,
     outline::Outline,
-    processes, rewind,
+    processes, rewind, tasks,
 };
 use crate::{
     browser, terminal,
@@ -26,6 +25,8 @@ pub enum Tab {
     /// The preview of a rewind, or of the undoing of one.
     Rewind(RewindPoint),
     Terminal,
+    Goal,
+    HandOff,
     /// The HTML of a code block, as a page.
     Preview,
 }
@@ -69,8 +70,10 @@ pub fn reopen_after_reload(thread: Thread) {
 fn lead_focus(tab: Memo<Option<Tab>>, heading: NodeRef<html::H2>) {
     let opener = StoredValue::new_local(document().active_element());
     Effect::new(move || {
-        if matches!(tab.get(), Some(Tab::Changes | Tab::Rewind(_)))
-            && let Some(heading) = heading.get()
+        if matches!(
+            tab.get(),
+            Some(Tab::Changes | Tab::Rewind(_) | Tab::Goal | Tab::HandOff)
+        ) && let Some(heading) = heading.get()
         {
             browser::focus(&heading);
         }
@@ -99,10 +102,17 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Some(Tab::Rewind(RewindPoint::Message(_))) => "Rewind",
         Some(Tab::Rewind(RewindPoint::Rewind(_))) => "Undo the rewind",
         Some(Tab::Terminal) => "Terminal",
+        Some(Tab::Goal) => "Goal",
+        Some(Tab::HandOff) => "Send to another profile",
         Some(Tab::Preview) => "Preview",
         Some(Tab::Details) | None => "Details",
     };
-    let is_wide = move || !matches!(tab.get(), Some(Tab::Details | Tab::Outline) | None);
+    let is_wide = move || {
+        !matches!(
+            tab.get(),
+            Some(Tab::Details | Tab::Outline | Tab::Goal) | None
+        )
+    };
     let is_full = RwSignal::new(false);
     let close = move || thread.panel.set(None);
     ui::close_on_back(close);
@@ -124,6 +134,8 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Tab::Changes => changes::pane(thread),
         Tab::Rewind(point) => rewind::pane(thread, point),
         Tab::Terminal => terminal::pane(thread.profile(), thread.id()),
+        Tab::Goal => goal::pane(thread),
+        Tab::HandOff => hand_off::pane(thread),
         Tab::Preview => files::preview(thread),
     };
     view! {
@@ -168,7 +180,6 @@ fn Details(thread: Thread) -> impl IntoView {
     let breakdown = thread
         .may_chat()
         .then(|| ui::fetched(move || api::read_context(thread.profile(), stored())));
-    let listed = ui::fetched(move || api::list_tasks(thread.profile(), stored()));
     view! {
         <div class="sections">
             <section>
@@ -183,7 +194,7 @@ fn Details(thread: Thread) -> impl IntoView {
             {processes::section(thread)}
             <section>
                 <h3>"Tasks"</h3>
-                {ui::when_loaded(listed, move |listed| tasks(thread, listed))}
+                {tasks::all_lines(thread)}
                 {ui::button(
                     "button needs-chat",
                     "Start a background task",
@@ -241,16 +252,4 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
         <ul class="legend">{legend.collect_view()}</ul>
     }
     .into_any()
-}
-
-fn tasks(thread: Thread, tasks: Vec<Task>) -> AnyView {
-    if tasks.is_empty() {
-        return view! { <p class="muted">"No subagent or background task has run here."</p> }
-            .into_any();
-    }
-    ui::keyed(
-        move || tasks.clone(),
-        |task| task.id.clone(),
-        move |task| task_line(thread, task),
-    )
 }

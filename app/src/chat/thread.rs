@@ -39,6 +39,7 @@ pub struct Thread {
     pub title: RwSignal<String>,
     pub activity: RwSignal<Activity>,
     pub running: Memo<bool>,
+    pub has_goal: RwSignal<bool>,
     pub origin: StoredValue<Option<Origin>>,
     pub continued_as: RwSignal<Option<ConversationId>>,
     pub panel: RwSignal<Option<Tab>>,
@@ -85,6 +86,7 @@ impl Thread {
             title: RwSignal::new(first.title),
             activity,
             running: Memo::new(move |_| activity.with(Activity::running)),
+            has_goal: RwSignal::new(first.has_goal),
             origin: StoredValue::new(first.origin),
             continued_as: RwSignal::new(first.continued_as),
             panel: RwSignal::new(None),
@@ -252,6 +254,7 @@ impl Thread {
     fn apply_metadata(self, transcript: Transcript) -> Vec<Message> {
         self.title.set(transcript.title);
         self.activity.set(transcript.activity);
+        self.has_goal.set(transcript.has_goal);
         self.draft.options.set(transcript.options);
         self.continued_as.set(transcript.continued_as);
         self.stored.notify();

@@ -90,6 +90,9 @@ fn Progress(thread: Thread) -> impl IntoView {
             Phase::Waiting => {
                 Some("Waiting for a free worker: as many as may run are busy for other profiles")
             }
+            Phase::Paused => {
+                Some("Paused at this profile's daily cap. It can be raised on the Usage page")
+            }
             Phase::Working => Some("Working"),
             Phase::Compressing => Some("Compressing the conversation"),
             Phase::Stopping => Some("Stopping"),

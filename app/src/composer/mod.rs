@@ -9,7 +9,7 @@ mod outbox;
 pub use completion::complete;
 pub use draft::{CommandOutput, Draft};
 use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
-pub use options::{ModelChoices, ModelMenu, SaveOptions};
+pub use options::{ModelChoices, ModelMenu, SaveOptions, list_models};
 pub use outbox::Outbox;
 use stoa_model::{Delivery, ProfileName};
 

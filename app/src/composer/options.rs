@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[server(endpoint = "list_models", input = Json)]
-async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
+pub async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::overview::providers(&scope).await?)
 }

@@ -1,4 +1,4 @@
-//! The browser's notifications of what arrives in the inbox.
+//! The notifications that an open tab shows by itself, for a browser that has no push.
 
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, closure::Closure};
@@ -21,6 +21,10 @@ fn notifications_are_on() -> bool {
     can_notify()
         && browser::stored(STORAGE_KEY) == Some(true)
         && Notification::permission() == NotificationPermission::Granted
+}
+
+pub(super) fn switch_off() {
+    browser::store(STORAGE_KEY, Some(&false));
 }
 
 async fn request_permission() {
@@ -48,7 +52,11 @@ pub fn NotifySwitch() -> impl IntoView {
             Ok(())
         });
     };
-    ui::switch("Notify me", on.into(), set)
+    ui::switch(
+        "Tell me of what needs me while a tab is open",
+        on.into(),
+        set,
+    )
 }
 
 /// Shows a notification whenever the inbox grows while the page does not have the focus.

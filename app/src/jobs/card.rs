@@ -1,16 +1,15 @@
 //! One job: what it does, when it runs, and how its runs went.
 
 use leptos::prelude::*;
-use stoa_model::{ConversationRow, JobAction, JobDraft, ListFilter, ProfileName, ScheduledJob};
+use stoa_model::{JobAction, JobDraft, ScheduledJob};
 
-use super::{act_on_job, drafts::OpenForms, form::JobForm, timing_facts};
+use super::{
+    act_on_job, drafts::OpenForms, form::JobForm, history::History, options, timing_facts,
+};
 use crate::{
     frame::Frame,
-    sidebar::api::list_conversations,
     ui::{self, Dialog, icons},
 };
-
-const SHOWN_RUNS: usize = 10;
 
 /// What a job's chip says. A job that is waiting for its next run has none.
 fn state_label(job: &ScheduledJob) -> Option<&'static str> {
@@ -33,6 +32,7 @@ fn draft_of(job: ScheduledJob) -> JobDraft {
         name: job.name,
         prompt: job.prompt,
         schedule: job.schedule,
+        options: job.options,
     }
 }
 
@@ -63,6 +63,7 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
     let facts = move || {
         let job = job.get();
         let mut facts = timing_facts(job.timing);
+        facts.extend(options::facts(job.options));
         facts.push(("Last run", job.last_run.unwrap_or("Never".to_owned())));
         ui::facts(facts)
     };
@@ -85,8 +86,7 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
             </header>
             <p class="literal result">{move || job.get().prompt}</p>
             {facts}
-            {ui::problem(Signal::derive(move || job.get().last_error))}
-            <PastRuns profile job />
+            <History profile job />
             <div class="buttons needs-manage">
                 <button
                     class="button"
@@ -100,34 +100,5 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
                 </button>
             </div>
         </section>
-    }
-}
-
-/// Links to a job's latest runs.
-#[component]
-fn PastRuns(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> impl IntoView {
-    let frame = Frame::get();
-    let runs = ui::fetched(move || {
-        let filter = ListFilter::Job(job.get().id);
-        list_conversations(profile.get_value(), None, Some(SHOWN_RUNS), Some(filter))
-    });
-    let link = move |run: ConversationRow| {
-        view! {
-            <a class="chip" href=frame.chat_href(&run.profile, &run.id)>
-                {ui::moment(frame, run.updated_at)}
-            </a>
-        }
-    };
-    move || {
-        let runs = runs.get()?.ok()?.items;
-        if runs.is_empty() {
-            return None;
-        }
-        Some(view! {
-            <nav class="buttons" aria-label="Past runs">
-                <span class="label">"Past runs"</span>
-                {runs.into_iter().map(link).collect_view()}
-            </nav>
-        })
     }
 }

@@ -1,21 +1,14 @@
 //! The form for a new or an existing job, which says what a schedule means before it is saved.
 
 use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
-use stoa_model::{JobDraft, ProfileName, Timing};
+use stoa_model::{JobChoices, JobDraft, JobOptions, ProfileName, Timing};
 
-use super::drafts::OpenForms;
+use super::{blueprints::Blueprints, drafts::OpenForms, options, picker::SchedulePicker};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{api::Failure, browser, ui};
 
 const TYPING_PAUSE_MS: i32 = 400;
-/// Schedules that one click fills in, each after its label.
-const EXAMPLES: [(&str, &str); 4] = [
-    ("Each morning", "0 8 * * *"),
-    ("On weekdays", "0 9 * * 1-5"),
-    ("Every hour", "every 1h"),
-    ("Once, in 30 minutes", "in 30m"),
-];
 
 #[server(endpoint = "explain_schedule", input = Json)]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
@@ -23,16 +16,23 @@ async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timi
     Ok(stoa_engine::jobs::explain(&scope, &schedule).await?)
 }
 
+#[server(endpoint = "read_job_choices", input = Json)]
+async fn read_job_choices(profile: ProfileName) -> Result<JobChoices, Failure> {
+    Ok(stoa_engine::jobs::choices(&scope(&profile).await?).await?)
+}
+
 /// Returns the job's id.
 #[server(endpoint = "save_job", input = Json)]
 async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::jobs::save(&scope, &job).await?)
+    Ok(stoa_engine::jobs::save(&scope, job).await?)
 }
 
 /// The form under `id` in `forms`. `start` is the job as it is saved, and is empty for a new one.
 #[component]
-pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
+pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoView {
+    start.options = options::completed(start.options, &JobOptions::default());
+    let is_new = start.id.is_none();
     let profile = forms.profile;
     let draft_name = forms.draft_name(&id);
     let close = forms.closer(id);
@@ -41,12 +41,24 @@ pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
     let name = RwSignal::new(first.name);
     let prompt = RwSignal::new(first.prompt);
     let schedule = RwSignal::new(first.schedule);
+    let chosen = RwSignal::new(options::completed(first.options, &start.options));
+    let choices = ui::fetched(move || read_job_choices(profile.get_value()));
+    let offered = move || choices.get().and_then(Result::ok).unwrap_or_default();
+    let blueprints = Signal::derive(move || offered().blueprints);
+    let not_offered = Signal::derive(move || Some(choices.get()?.err()?.message.clone()));
+    let fill = Callback::new(move |filled: JobDraft| {
+        name.set(filled.name);
+        prompt.set(filled.prompt);
+        schedule.set(filled.schedule);
+        chosen.write().skills = filled.options.skills;
+    });
     let saved_id = start.id.clone();
     let typed = Signal::derive(move || JobDraft {
         id: saved_id.clone(),
         name: name.get(),
         prompt: prompt.get(),
         schedule: schedule.get(),
+        options: chosen.get(),
     });
     Effect::new(move || {
         let draft = typed.get();
@@ -80,16 +92,16 @@ pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
             busy.set(false);
         });
     };
-    let example = move |(label, typed): (&'static str, &'static str)| {
-        ui::button("chip", label, move || schedule.set(typed.to_owned()))
-    };
     view! {
         <form class="card form" aria-label="Job" on:submit=save>
             <fieldset class="form" disabled=busy>
+                {is_new.then(|| view! { <Blueprints profile blueprints fill /> })}
+                {ui::problem(not_offered)}
                 <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>
                 <label>
                     "What the agent should do" <textarea rows="4" bind:value=prompt></textarea>
                 </label>
+                <SchedulePicker schedule />
                 <label>
                     "Schedule"
                     <input
@@ -98,10 +110,10 @@ pub fn JobForm(forms: OpenForms, id: String, start: JobDraft) -> impl IntoView {
                         bind:value=schedule
                     />
                 </label>
-                <div class="buttons">{EXAMPLES.map(example)}</div>
                 <ui::Show when=move || {
                     meaning.with(Option::is_some)
                 }>{ui::when_loaded(meaning, explanation)}</ui::Show>
+                {options::fields(profile, chosen, Signal::derive(move || offered().platforms))}
                 {ui::problem(failure)}
                 <div class="buttons">
                     <button class="button primary">"Save"</button>

@@ -1,8 +1,12 @@
 //! `/p/<profile>/cron`: scheduled jobs, and the gateway that fires them.
 
+mod blueprints;
 mod card;
 mod drafts;
 mod form;
+mod history;
+mod options;
+mod picker;
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{JobAction, JobDraft, ProfileName, Schedule, Timing, Topic};

@@ -53,7 +53,9 @@ pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
             <nav class="pages" aria-label="Pages">
                 {move || own.get().map(new_chat)}
                 {page_link(frame, icons::LuSearch, "Search", "/search".to_owned(), || 0)}
-                {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), waiting)}
+                <div class="inbox-link" class:has-unread=move || frame.unread() != 0>
+                    {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), waiting)}
+                </div>
             </nav>
             <nav class="conversations" aria-label="Conversations">
                 {conversations}

@@ -21,7 +21,7 @@ use crate::{
 };
 
 #[server(endpoint = "list_skills", input = Json)]
-async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
+pub async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::skills(&scope).await?)
 }

@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
+    time::Duration,
 };
 
 use futures::{FutureExt, future::LocalBoxFuture};
@@ -12,6 +13,7 @@ use stoa_model::{ProfileName, Topic};
 use crate::browser;
 
 const REFRESH_GAP_MS: i32 = 100;
+const POLL_EVERY: Duration = Duration::from_secs(2);
 /// How long a change counts as recent. It may then have come after the server read what a new page
 /// shows.
 const RECENT_MS: f64 = 2000.0;
@@ -70,7 +72,7 @@ pub fn on_change<Fetch: Future<Output = ()> + 'static>(
     wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
     fetch: impl Fn() -> Fetch + 'static,
 ) {
-    listen(Listener::new(wants, fetch));
+    listen(Listener::new(wants, fetch).into());
 }
 
 /// The same, for what did not come with the page: it is also fetched at once.
@@ -80,11 +82,32 @@ pub fn now_and_on_change<Fetch: Future<Output = ()> + 'static>(
 ) {
     let listener = Listener::new(wants, fetch);
     listener.due.set(true);
-    listen(listener);
+    listen(listener.into());
 }
 
-fn listen(listener: Listener) {
-    let listener = Rc::new(listener);
+/// The same, for what changes unannounced while `is_changing` holds, as a running turn's cost does.
+pub fn on_change_and_while<Fetch: Future<Output = ()> + 'static>(
+    wants: impl Fn(&ProfileName, Topic) -> bool + 'static,
+    is_changing: impl Fn() -> bool + Copy + 'static,
+    fetch: impl Fn() -> Fetch + 'static,
+) {
+    let listener = Rc::new(Listener::new(wants, fetch));
+    listener.due.set(true);
+    listen(listener.clone());
+    Effect::new(move || {
+        let listener = listener.clone();
+        let poll = move || {
+            if untrack(is_changing) && !document().hidden() {
+                listener.clone().run();
+            }
+        };
+        if let Ok(timer) = set_interval_with_handle(poll, POLL_EVERY) {
+            on_cleanup(move || timer.clear());
+        }
+    });
+}
+
+fn listen(listener: Rc<Listener>) {
     Effect::new(move || {
         LISTENERS.with_borrow_mut(|all| all.push(listener.clone()));
         if listener.due.get() || js_sys::Date::now() - LAST_CHANGE.get() < RECENT_MS {

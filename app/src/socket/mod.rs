@@ -11,7 +11,7 @@ use std::{
     rc::Rc,
 };
 
-pub use changes::{now_and_on_change, on_change, refresh_page};
+pub use changes::{now_and_on_change, on_change, on_change_and_while, refresh_page};
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local};
 pub use profiles::{keep_profiles_current, refresh_profiles};
@@ -46,6 +46,11 @@ thread_local! {
 /// Opens the socket, and opens it again whenever it closes.
 pub fn keep_connected(frame: Frame, build: String) {
     Effect::new(reconnect_on_waking);
+    Effect::new(|| {
+        browser::on_document("visibilitychange", say_whether_in_front);
+        window_event_listener(leptos::ev::focus, |_| say_whether_in_front());
+        window_event_listener(leptos::ev::blur, |_| say_whether_in_front());
+    });
     Effect::new(move || spawn_local(connect_repeatedly(frame, format!("/socket?build={build}"))));
 }
 
@@ -153,6 +158,7 @@ fn on_open(frame: Frame, socket: &WebSocket) {
     STATE.with_borrow_mut(|state| state.socket = Some(socket.clone()));
     frame.connected.set(Some(true));
     resume();
+    say_whether_in_front();
     refresh_page();
 }
 
@@ -229,14 +235,24 @@ pub fn watch(
 
 /// Asks for the watched conversation's events again, from the number that it now has.
 pub fn resume() {
+    send(&watch_request().unwrap_or(FromTab::Unwatch));
+}
+
+/// Nothing is pushed to a person about the conversation that they are looking at.
+fn say_whether_in_front() {
+    let has_focus = document().has_focus().unwrap_or(false);
+    send(&FromTab::InFront(has_focus && !document().hidden()));
+}
+
+/// With no connection it sends nothing. The next one begins with all that the server must know.
+fn send(request: &FromTab) {
     let Some(socket) = STATE.with_borrow(|state| state.socket.clone()) else {
         return;
     };
     if socket.ready_state() != WebSocket::OPEN {
         return;
     }
-    let request = watch_request().unwrap_or(FromTab::Unwatch);
-    let json = serde_json::to_string(&request).unwrap_or_default();
+    let json = serde_json::to_string(request).unwrap_or_default();
     socket.send_with_str(&json).or_log("a request for events");
 }
 

@@ -13,7 +13,7 @@ use crate::{
 /// Fetches the frame's list of profiles again whenever one of them changes.
 pub fn keep_profiles_current(frame: Frame) {
     on_change(
-        |_, topic| topic == Topic::Profile,
+        |_, topic| matches!(topic, Topic::Profile | Topic::Activity),
         move || refresh_profiles(frame),
     );
 }

@@ -2,7 +2,7 @@
 
 use icondata_core::Icon;
 use leptos::{ev, prelude::*};
-use stoa_model::{Access, ProfileName};
+use stoa_model::{Access, ProfileName, WorkOutcome};
 
 use super::icons;
 use crate::{browser, frame::Frame};
@@ -24,6 +24,18 @@ pub fn file_icon(path: &str) -> Icon {
         "md" | "txt" | "pdf" => icons::LuFileText,
         _ => icons::LuFile,
     }
+}
+
+/// The icon for how a piece of work ended. The words must stand beside it.
+pub fn outcome_icon(outcome: WorkOutcome) -> AnyView {
+    let (glyph, tone) = match outcome {
+        WorkOutcome::Finished => (icons::LuCircleCheck, "outcome good"),
+        WorkOutcome::Failed => (icons::LuCircleX, "outcome bad"),
+        WorkOutcome::Expired => (icons::LuShieldAlert, "outcome warn"),
+        WorkOutcome::Paused => (icons::LuCirclePause, "outcome warn"),
+        WorkOutcome::Interrupted => (icons::LuCircleAlert, "outcome warn"),
+    };
+    view! { <span class=tone>{icon(glyph)}</span> }.into_any()
 }
 
 pub fn icon_button(glyph: Icon, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
@@ -136,6 +148,44 @@ pub fn switch(label: impl Into<String>, on: Signal<bool>, set: impl Fn(bool) + '
             <span class="track"></span>
             <span>{label.into()}</span>
         </button>
+    }
+    .into_any()
+}
+
+/// A drop-down list of values, each with its label.
+pub fn select(
+    label: &'static str,
+    options: impl Fn() -> Vec<(String, String)> + Send + 'static,
+    chosen: Signal<String>,
+    choose: impl Fn(String) + 'static,
+) -> AnyView {
+    let option = move |(value, text): (String, String)| {
+        let own = value.clone();
+        view! {
+            <option value=value prop:selected=move || chosen.get() == own>
+                {text}
+            </option>
+        }
+    };
+    view! {
+        <label>
+            {label}
+            <select aria-label=label on:change=move |event| choose(event_target_value(&event))>
+                {move || options().into_iter().map(option).collect_view()}
+            </select>
+        </label>
+    }
+    .into_any()
+}
+
+/// A checkbox in a frame, with its label.
+pub fn checkbox(label: impl IntoAny, is_on: Signal<bool>, toggle: impl Fn() + 'static) -> AnyView {
+    let toggle = boxed(toggle);
+    view! {
+        <label class="choice">
+            <input type="checkbox" prop:checked=is_on on:change=move |_| toggle() />
+            {label.into_any()}
+        </label>
     }
     .into_any()
 }

@@ -1,5 +1,7 @@
 //! Numbers and names, in words.
 
+use stoa_model::{Spend, dollars};
+
 /// A number with its noun, such as `1 turn` or `3 turns`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -36,6 +38,24 @@ pub fn rough_duration(seconds: f64) -> String {
     match seconds.round() as u64 {
         whole @ 0..60 => format!("{} s", whole.max(1)),
         whole => format!("{} min", (whole + 30) / 60),
+    }
+}
+
+/// How long something has gone on, as in `45 s`, `3 min 20 s` or `2 h 5 min`.
+pub fn elapsed(seconds: f64) -> String {
+    match seconds as u64 {
+        whole @ 0..60 => format!("{whole} s"),
+        whole @ 60..3600 => format!("{} min {} s", whole / 60, whole % 60),
+        whole => format!("{} h {} min", whole / 3600, whole % 3600 / 60),
+    }
+}
+
+/// Tokens, and their cost if that is known, as in `12.3k tokens · $0.04`.
+pub fn spend(Spend { tokens, cost }: Spend) -> String {
+    let tokens = format!("{} tokens", short_number(tokens));
+    match cost {
+        Some(cost) => format!("{tokens} · {}", dollars(cost)),
+        None => tokens,
     }
 }
 

@@ -10,6 +10,7 @@ use stoa_model::{ProfileName, Spending};
 pub use self::logs::LogsPage;
 use crate::{
     api::Failure,
+    caps::CapsCard,
     frame::{Frame, use_profile},
     ui::{self, TopBar, icons},
 };
@@ -121,6 +122,7 @@ fn report(
                     "Conversations that were deleted in Stoa still count. Those that Hermes has \
                      pruned, or another program has deleted, do not."
                 </p>
+                <CapsCard profile=query.profile.clone() />
             </div>
         </div>
     }

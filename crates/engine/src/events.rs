@@ -56,6 +56,14 @@ impl Events {
         listener
     }
 
+    /// Whether a channel is waiting for this message's reply, as the API and Telegram do.
+    pub fn is_followed(&self, profile: &ProfileName, key: &str) -> bool {
+        self.listeners.lock().iter().any(|(filter, listener)| {
+            let is_own = matches!(filter, Filter::Turn { profile: name, key: own } if name == profile && own == key);
+            is_own && !listener.is_closed()
+        })
+    }
+
     pub fn publish(&self, published: Published) {
         let published = Arc::new(published);
         self.listeners.lock().retain(|(filter, listener)| {

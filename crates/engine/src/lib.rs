@@ -16,6 +16,7 @@ mod live;
 mod machine;
 mod maintenance;
 mod person;
+mod presence;
 mod profile;
 mod scope;
 mod store;
@@ -23,14 +24,17 @@ mod supervisor;
 
 // The features.
 pub mod accounts;
+pub mod activity;
 mod audit;
 pub mod backup;
+pub mod caps;
 pub mod channels;
 pub mod commands;
 pub mod conversation;
 mod diff;
 pub mod editing;
 pub mod git;
+pub mod hand_off;
 pub mod jobs;
 pub mod knowledge;
 pub mod listing;
@@ -41,6 +45,7 @@ pub mod overview;
 mod pins;
 pub mod profiles;
 pub mod projects;
+pub mod push;
 mod review;
 pub mod search;
 pub mod settings;
@@ -72,7 +77,9 @@ use crate::{
     events::Events,
     installation::Installation,
     limits::Load,
+    presence::Presence,
     profile::ProfileMemory,
+    push::Pushing,
     review::Snapshots,
     store::Store,
     supervisor::WorkerPool,
@@ -119,6 +126,8 @@ struct Shared {
     telegram: TelegramState,
     previews: Previews,
     snapshots: Snapshots,
+    presence: Presence,
+    pushing: Pushing,
 }
 
 impl Engine {
@@ -145,6 +154,8 @@ impl Engine {
             telegram: TelegramState::default(),
             previews: Previews::default(),
             snapshots: Snapshots::default(),
+            presence: Presence::default(),
+            pushing: Pushing::default(),
             settings,
         })))
     }
@@ -156,6 +167,7 @@ impl Engine {
         tokio::spawn(async move { engine.runtime().await.is_ok() });
         conversation::recover(&self.local_caller()).await?;
         tokio::spawn(maintenance::run(self.clone()));
+        tokio::spawn(activity::watch(self.clone()));
         let caller = self.local_caller();
         tokio::spawn(async move {
             listing::read_catalogs(&caller)

@@ -7,6 +7,7 @@ use crate::{
     installation,
     profile::Profile,
     scope::{Caller, Chat, Read, Scope},
+    store::PersonId,
 };
 
 /// A card for each profile that the caller may read, and the state of Hermes.
@@ -44,12 +45,13 @@ pub async fn warm(scope: &Scope<Chat>) -> Result<()> {
 
 pub(crate) async fn card(scope: &Scope<Read>) -> Result<ProfileCard> {
     let access = scope.access();
+    let person = scope.person().id;
     scope
-        .blocking(move |profile| read_card(profile, access))
+        .blocking(move |profile| read_card(profile, person, access))
         .await
 }
 
-fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
+fn read_card(profile: &Profile, person: PersonId, access: Access) -> Result<ProfileCard> {
     let config = Config::read(profile.home());
     let missing_key = config
         .as_ref()
@@ -77,6 +79,8 @@ fn read_card(profile: &Profile, access: Access) -> Result<ProfileCard> {
         problem: working_dir.err().or(missing_key).map(|error| error.message),
         pending_writes,
         waiting: pending_writes + asks + reports,
+        reports,
+        unread: profile.store().count_unseen(person)?,
         identity: crate::digest(&[profile.home().identity()]),
     })
 }

@@ -43,6 +43,8 @@ pub(crate) struct ProfileMemory {
     /// The conversations with `/yolo` on, each with the process id of the worker that knows so.
     /// Before 0.22, Hermes keeps that nowhere else.
     pub yolo: Mutex<HashMap<ConversationId, u32>>,
+    /// Held while spending is booked.
+    pub booking: Mutex<()>,
     /// Set once the rows of `stoa.db` have been matched to this home.
     pub adopted: OnceCell<()>,
     locks: Mutex<HashMap<LockKey, Weak<tokio::sync::Mutex<()>>>>,
@@ -107,6 +109,7 @@ impl Engine {
             review: Review::default(),
             running_jobs: Mutex::default(),
             yolo: Mutex::default(),
+            booking: Mutex::default(),
             adopted: OnceCell::new(),
             locks: Mutex::default(),
         });

@@ -3,15 +3,20 @@
 //! It hears only of profiles that its person may read, and stops hearing the moment that a grant or
 //! a sign-in goes.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
 use stoa_model::{Access, ConversationId, Error, FromTab, ProfileName, Result, ToTab, Topic};
 use tokio::sync::{broadcast, watch};
 
 use crate::{
+    activity,
     conversation::{self, Subscription},
     limits::SocketPermit,
-    scope::{Caller, Read},
+    presence::Viewer,
+    scope::{Caller, Read, Scope},
 };
 
 pub struct Tab {
@@ -23,6 +28,7 @@ pub struct Tab {
     /// A member's grants.
     granted: BTreeMap<ProfileName, Access>,
     watched: Option<Watched>,
+    is_in_front: bool,
     due: VecDeque<ToTab>,
     _permit: SocketPermit,
 }
@@ -31,6 +37,9 @@ struct Watched {
     profile: ProfileName,
     conversation: ConversationId,
     events: Subscription,
+    scope: Scope<Read>,
+    /// Set while the tab is in front.
+    viewer: Option<Arc<Viewer>>,
 }
 
 impl Tab {
@@ -43,33 +52,50 @@ impl Tab {
             unchecked: true,
             granted: BTreeMap::new(),
             watched: None,
+            is_in_front: false,
             due: VecDeque::new(),
             caller: caller.without_cache(),
         })
     }
 
-    /// Acts on a message from the tab. Any message ends what it was watching.
+    /// Acts on a message from the tab.
     pub async fn handle(&mut self, request: FromTab) {
-        self.watched = None;
-        let FromTab::Watch {
-            profile,
-            conversation,
-            after,
-        } = request
-        else {
+        match request {
+            FromTab::Watch {
+                profile,
+                conversation,
+                after,
+            } => self.watch(profile, conversation, after).await,
+            FromTab::Unwatch => self.watched = None,
+            FromTab::InFront(is_in_front) => self.is_in_front = is_in_front,
+        }
+        let Some(watched) = &mut self.watched else {
             return;
         };
+        watched.viewer = None;
+        if self.is_in_front {
+            let presence = &self.caller.engine.0.presence;
+            let person = self.caller.person.id;
+            watched.viewer = Some(presence.add(person, &watched.profile, &watched.conversation));
+            activity::mark_conversation_seen(&watched.scope, &watched.conversation).await;
+        }
+    }
+
+    async fn watch(&mut self, profile: ProfileName, conversation: ConversationId, after: u64) {
+        self.watched = None;
         let caller = self.caller.without_cache();
         let found = async {
-            conversation::open(&caller.scope::<Read>(&profile).await?, &conversation).await
+            let scope = caller.scope::<Read>(&profile).await?;
+            Ok((conversation::open(&scope, &conversation).await?, scope))
         };
         match found.await {
-            Ok(found) => {
-                let events = found.subscribe(after);
+            Ok((found, scope)) => {
                 self.watched = Some(Watched {
                     profile,
                     conversation,
-                    events,
+                    events: found.subscribe(after),
+                    scope,
+                    viewer: None,
                 });
             }
             Err(error) => self.due.push_back(ToTab::Refused {
@@ -77,6 +103,13 @@ impl Tab {
                 conversation,
                 error,
             }),
+        }
+    }
+
+    /// Notes that the browser has answered a ping.
+    pub fn note_sign_of_life(&self) {
+        if let Some(viewer) = self.watched.as_ref().and_then(|own| own.viewer.as_ref()) {
+            viewer.note_sign_of_life();
         }
     }
 

@@ -168,7 +168,7 @@ fn image_type_of(file: &mut File) -> io::Result<Option<&'static str>> {
 }
 
 /// The name without folders or control characters. A long one keeps its end, with the extension.
-fn safe_name(name: &str) -> String {
+pub(crate) fn safe_name(name: &str) -> String {
     let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
     let printable: String = base_name
         .trim()

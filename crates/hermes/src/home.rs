@@ -163,6 +163,12 @@ impl Home {
             .map(|name| Stamp::of(&self.path.join(name)))
     }
 
+    /// A stamp of the ledger in which Hermes notes each run of a job.
+    pub fn job_runs_stamp(&self) -> [Option<Stamp>; 2] {
+        ["cron/executions.db", "cron/executions.db-wal"]
+            .map(|name| Stamp::of(&self.path.join(name)).filter(|stamp| stamp.length > 0))
+    }
+
     pub(crate) fn database(&self) -> PathBuf {
         self.path.join("state.db")
     }

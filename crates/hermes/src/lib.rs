@@ -13,6 +13,7 @@ pub mod hidden;
 mod home;
 pub mod import;
 pub mod install;
+pub mod job_runs;
 mod logged;
 pub mod logs;
 pub mod pending;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attachment, ConversationId, Timestamp};
+use crate::{Attachment, ConversationId, Spend, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
@@ -32,6 +32,8 @@ pub enum Phase {
     Starting,
     /// Every worker that may run is busy for another profile.
     Waiting,
+    /// The profile has reached its cap for the day.
+    Paused,
     Working,
     Compressing,
     Stopping,
@@ -149,4 +151,15 @@ pub struct Task {
     pub running: bool,
     /// What it is doing, or how it ended.
     pub progress: String,
+}
+
+/// A task, with what it has taken so far.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskDetails {
+    #[serde(flatten)]
+    pub task: Task,
+    pub seconds: f64,
+    pub spend: Spend,
+    /// Whether it can be given a message while it runs.
+    pub steerable: bool,
 }

@@ -23,6 +23,9 @@ pub struct Transcript {
     /// The conversation that took over when this one was closed for overflowing. A message sent to
     /// this one goes there.
     pub continued_as: Option<ConversationId>,
+    /// Whether it has a goal that is active or paused.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_goal: bool,
     /// The number of the last event that this already shows.
     pub seq: u64,
 }

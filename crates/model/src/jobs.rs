@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{ConversationId, Spend, Timestamp, WorkOutcome};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub jobs: Vec<ScheduledJob>,
@@ -26,6 +28,78 @@ pub struct ScheduledJob {
     pub running: bool,
     pub last_run: Option<String>,
     pub last_error: Option<String>,
+    #[serde(flatten)]
+    pub options: JobOptions,
+}
+
+/// How a job runs. In a draft, a field that is left out stays as it is, and an empty one is cleared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobOptions {
+    /// Where its result goes besides the inbox: [`Self::HERE`], [`Self::PUSH`], or a platform.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deliver: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skills: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The provider of `model`, if that is not the profile's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workdir: Option<String>,
+}
+
+impl JobOptions {
+    pub const HERE: &str = "local";
+    pub const PUSH: &str = "push";
+}
+
+/// One run of a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobRun {
+    pub at: Timestamp,
+    /// Null while it is going on.
+    pub outcome: Option<WorkOutcome>,
+    /// The start of its result, or why it has none.
+    pub result: String,
+    /// Null if it never reached the agent, as a job that is only a script does not.
+    pub conversation: Option<ConversationId>,
+    pub spend: Option<Spend>,
+}
+
+/// What the form of a job offers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobChoices {
+    pub platforms: Vec<JobPlatform>,
+    pub blueprints: Vec<Blueprint>,
+}
+
+/// A messaging platform that the profile is connected to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobPlatform {
+    pub id: String,
+    pub name: String,
+    /// Whether it has a home channel, without which Hermes has nowhere to deliver.
+    pub ready: bool,
+}
+
+/// One of Hermes' ready-made jobs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Blueprint {
+    pub key: String,
+    pub title: String,
+    pub description: String,
+    pub fields: Vec<BlueprintField>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BlueprintField {
+    pub name: String,
+    pub label: String,
+    pub is_time: bool,
+    pub default: String,
+    /// Empty if it takes any text.
+    pub options: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +117,8 @@ pub struct JobDraft {
     pub name: String,
     pub prompt: String,
     pub schedule: String,
+    #[serde(flatten)]
+    pub options: JobOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -19,11 +19,21 @@ pub struct ProfileCard {
     /// Why a chat cannot start here.
     pub problem: Option<String>,
     pub pending_writes: usize,
-    /// How many items the inbox holds for this profile.
+    /// How many asks, staged writes and reports of tasks the inbox holds for this profile.
     pub waiting: usize,
+    /// How many of those are reports, which need no answer.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub reports: usize,
+    /// How many items of its activity the person has not seen.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unread: usize,
     /// An id that stays the same when the profile is renamed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub identity: String,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

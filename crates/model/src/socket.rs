@@ -14,6 +14,8 @@ pub enum FromTab {
         after: u64,
     },
     Unwatch,
+    /// Whether the tab is in front, so that its person sees the conversation that it follows.
+    InFront(bool),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,8 @@ pub enum Topic {
     Accounts,
     /// The workspace, after a tool that may have changed it.
     Files,
+    /// What has happened in the profile, or what a person has seen of that.
+    Activity,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

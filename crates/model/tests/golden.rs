@@ -28,8 +28,10 @@ macro_rules! goldens {
 
 goldens! {
     accounts: Access, Grant, Member, Device, Account, AuditEntry;
-    activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task;
+    activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task, TaskDetails;
+    activity_log: ActivityLog, ActivityItem, WorkKind, WorkOutcome, ChangeCounts, RunningWork;
     artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram, Drawn;
+    caps: Spend, Cap, Caps, Budget;
     channels: Channel, ApiKey, Gateway, Place, Route, SeenPlace, BotState, Telegram,
         TelegramChange;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,
@@ -38,8 +40,11 @@ goldens! {
     error: ErrorCode, Error;
     files: Folder, FolderEntry, WorkspaceFile, FileContent, FileView, FileAction, GitStatus,
         Comparison;
+    goals: Goal, GoalStatus, GoalAction;
+    hand_off: HandOff, HandOffPreview, HandOffFile, HandOffEnd;
     ids: ProfileName, ConversationId, MessageId;
-    jobs: Schedule, ScheduledJob, Timing, JobDraft, JobAction;
+    jobs: Schedule, ScheduledJob, Timing, JobDraft, JobAction, JobOptions, JobRun, JobChoices,
+        JobPlatform, Blueprint, BlueprintField;
     knowledge: Skill, SkillFile, SkillChange, MemoryFile, MemoryText, MemorySaved, DeletedSkill;
     listing: ConversationRow, Marks, Job, ListFilter, Listing, ProfileFailure, Marking, Marked,
         Labels;
@@ -48,6 +53,8 @@ goldens! {
     profile: ProfileCard, HermesState, HermesInstall, SwitchedOff, Overview, ProviderKind,
         ProviderSetup;
     projects: Projects, Project, Subfolders, Uncommitted, UncommittedFile, Committed;
+    push: PushSubscription, PushKeys, PushSetup, PushPreferences, QuietHours,
+        ProfileTopics, PushTopic;
     review: Part, ChangedFile, ChangeStatus, Changes, ChangeCard, Patch, PatchLine, RewindPoint,
         RewindPreview, RewindFile, RewindSelection, RewindChoice, RewindAction, Rewound;
     search: SearchFilter, Hit, Hits;

@@ -39,12 +39,26 @@ pub fn chore(body: &Value) -> Option<String> {
             words.join(" ")
         });
     }
+    if first.starts_with("You are a strict judge") {
+        return Some(verdict(&text(messages.last()?)));
+    }
     if first.starts_with("Describe everything visible in this image") {
         return Some("A picture, which a scripted model cannot see.".to_owned());
     }
     first
         .starts_with("You are a summarization agent")
         .then(|| "## Goal\nA scripted summary of the earlier turns.".to_owned())
+}
+
+/// A goal is reached once a reply says "goal is reached".
+fn verdict(question: &str) -> String {
+    let reply = question.rsplit("most recent response:").next();
+    let (verdict, reason) = if reply.unwrap_or_default().contains("goal is reached") {
+        ("done", "The agent says that it is done.")
+    } else {
+        ("continue", "There is more to do.")
+    };
+    json!({"verdict": verdict, "reason": reason}).to_string()
 }
 
 /// The directives to carry out now, with scenes, results and repeats resolved.
@@ -61,7 +75,13 @@ pub fn steps(
         {
             return vec![Directive::Sleep(600_000)];
         }
-        if body.to_string().contains("[[slow-title]]") {
+        let asked = body.to_string();
+        let is_judge = asked.contains("You are a strict judge");
+        if asked.contains(if is_judge {
+            "[[slow-judge]]"
+        } else {
+            "[[slow-title]]"
+        }) {
             return vec![Directive::Sleep(3000), Directive::Say(answer)];
         }
         return vec![Directive::Say(answer)];
@@ -160,6 +180,16 @@ fn prompt(body: &Value) -> String {
     if whole.starts_with("[ASYNC DELEGATION") {
         return "[[say The subagent has reported back.]]".to_owned();
     }
+    // A goal's directives run in its first turn. Those after `[[then]]` run in each later one.
+    if whole.starts_with("[Continuing toward your standing goal") {
+        let later = whole.split_once("[[then]]").map(|(_, later)| later);
+        let steps = later.and_then(|later| later.lines().next());
+        return steps.unwrap_or("[[say Still working on it.]]").to_owned();
+    }
+    if let Some(command) = allowed_command(&whole) {
+        return format!("[[tool terminal {}]]", json!({"command": command}));
+    }
+    let whole = whole.split("[[then]]").next().unwrap_or_default();
     let typed = whole
         .split("\n\n--- Attached Context")
         .next()
@@ -176,6 +206,13 @@ fn prompt(body: &Value) -> String {
         .unwrap_or_default()
         .trim()
         .to_owned()
+}
+
+/// The command in a message that allows one whose approval had expired.
+fn allowed_command(message: &str) -> Option<&str> {
+    let rest = message.strip_prefix("The approval for this command expired")?;
+    let (_, block) = rest.split_once("```\n")?;
+    Some(block.split_once("\n```")?.0)
 }
 
 /// From Hermes 0.21 on, a steer is a message of the user's too, in the middle of a turn.

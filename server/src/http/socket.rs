@@ -51,8 +51,9 @@ async fn serve(mut socket: WebSocket, mut tab: Tab) -> Option<()> {
     loop {
         let outgoing = tokio::select! {
             incoming = socket.recv() => {
-                if let Message::Text(text) = incoming?.ok()? {
-                    tab.handle(serde_json::from_str(&text).ok()?).await;
+                match incoming?.ok()? {
+                    Message::Text(text) => tab.handle(serde_json::from_str(&text).ok()?).await,
+                    _ => tab.note_sign_of_life(),
                 }
                 continue;
             }

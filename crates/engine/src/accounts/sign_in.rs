@@ -233,6 +233,20 @@ impl Engine {
         Ok(secret)
     }
 
+    /// A slow hash of the owner's token and password, by which a later start can tell that they
+    /// have changed.
+    pub(crate) async fn hash_credentials(&self) -> Result<String> {
+        self.0.accounts.hasher.hash_new(&self.cookie_hash("")).await
+    }
+
+    pub(crate) async fn has_credentials(&self, hash: String) -> Result<bool> {
+        self.0
+            .accounts
+            .hasher
+            .verify(Some(hash), &self.cookie_hash(""))
+            .await
+    }
+
     /// What is stored for a cookie. The owner's password and token are part of it, so changing
     /// either signs every browser out.
     fn cookie_hash(&self, secret: &str) -> String {

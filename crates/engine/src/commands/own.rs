@@ -2,7 +2,8 @@
 
 use stoa_hermes::state::{Detail, escaped};
 use stoa_model::{
-    ConversationId, Delivery, EFFORTS, Options, Result, Sentence, Submitted, Subsystem,
+    ConversationId, Delivery, EFFORTS, GoalAction, GoalStatus, Options, Result, Sentence,
+    Submitted, Subsystem,
 };
 
 use super::{Outcome, errors, model, output, rollback, running, sentences};
@@ -77,6 +78,7 @@ pub(super) async fn run(
             Outcome::Output(model::run(context, arguments).await?)
         }
         "reasoning" => return Ok(reasoning(context, arguments).await?.map(Outcome::Output)),
+        "goal" => return Ok(goal(context, arguments).await?.map(Outcome::Output)),
         "yolo" => Outcome::Output(yolo(context).await?),
         "agents" | "tasks" => Outcome::Output(running::list(context.conversation.as_ref()).await?),
         "stop" => Outcome::Output(running::stop(context.conversation.as_ref()).await?),
@@ -182,6 +184,25 @@ async fn reasoning(context: &mut Context<'_>, arguments: &str) -> Result<Option<
         return Ok(Some(sentences::effort_shown(effort)));
     }
     Ok(None)
+}
+
+/// Does what a button of the goal's banner does. `None` leaves anything else to Hermes.
+async fn goal(context: &Context<'_>, arguments: &str) -> Result<Option<Sentence>> {
+    let (action, output) = match arguments.to_lowercase().as_str() {
+        "pause" => (GoalAction::Pause, sentences::goal_paused()),
+        "resume" | "continue" | "unpause" => (GoalAction::Resume, sentences::goal_resumed()),
+        "clear" | "stop" | "done" => (GoalAction::Stop, sentences::goal_cleared()),
+        _ => return Ok(None),
+    };
+    let Some(conversation) = &context.conversation else {
+        return Ok(Some(sentences::no_goal_set()));
+    };
+    let goal = conversation.goal().await?;
+    if goal.is_none_or(|goal| goal.status == GoalStatus::Done) {
+        return Ok(Some(sentences::no_goal_set()));
+    }
+    conversation.act_on_goal(action).await?;
+    Ok(Some(output))
 }
 
 async fn yolo(context: &mut Context<'_>) -> Result<Sentence> {

@@ -30,6 +30,10 @@ stoa_model::sentences! {
         Tokens: {input} in, {output} out\n\
         Running: {running}";
     context_shown(used, limit, parts) = "{used} of {limit} tokens of context are used.{parts}";
+    goal_paused() = "Goal paused.";
+    goal_resumed() = "Goal resumed.";
+    goal_cleared() = "Goal cleared.";
+    no_goal_set() = "No goal is set.";
     skills_empty() = "This profile has no skills yet.";
     no_skill_matches(query) = "No skill matches {query}.";
 }

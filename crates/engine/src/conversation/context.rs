@@ -1,11 +1,12 @@
 //! One submission, on its way from the composer to the outbox.
 
 use stoa_hermes::Config;
-use stoa_model::{Attachment, ConversationId, Delivery, Result, Submission, Submitted};
+use stoa_model::{Attachment, Channel, ConversationId, Delivery, Result, Submission, Submitted};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Conversation, send};
 use crate::{
-    errors,
+    caps, errors,
     idempotency::Keyed,
     machine::OutboxEntry,
     profile::Profile,
@@ -22,6 +23,12 @@ pub(crate) struct Context<'a> {
     pub conversation: Option<Conversation<Chat>>,
     /// Whether a message has been sent, which takes the submission's attachments with it.
     pub has_sent: bool,
+}
+
+/// A message that has passed every check, and is not yet in the outbox.
+pub(crate) struct Accepted {
+    entry: OutboxEntry,
+    permit: Option<OwnedSemaphorePermit>,
 }
 
 pub(crate) fn check_text(text: &str, attachments: &[String]) -> Result<()> {
@@ -51,6 +58,16 @@ impl Context<'_> {
         delivery: Delivery,
         output: Option<String>,
     ) -> Result<Submitted> {
+        let accepted = self.accept(text).await?;
+        self.enqueue(accepted, delivery, output).await
+    }
+
+    /// The first half of [`Self::send`], which refuses what it must, and changes nothing.
+    pub async fn accept(&mut self, text: String) -> Result<Accepted> {
+        // A program or a chat app would wait for its reply until the next day.
+        if self.submission.channel != Channel::Web {
+            self.scope.blocking(caps::refuse_at_day_cap).await?;
+        }
         let permit = send::admit(self.scope, self.conversation.as_ref())?;
         self.has_sent = true;
         // The text can be megabytes, and is not checked here.
@@ -71,6 +88,15 @@ impl Context<'_> {
             attachments: self.scope.blocking(check).await?,
             instructions: self.submission.instructions.clone(),
         };
+        Ok(Accepted { entry, permit })
+    }
+
+    pub async fn enqueue(
+        &mut self,
+        Accepted { entry, permit }: Accepted,
+        delivery: Delivery,
+        output: Option<String>,
+    ) -> Result<Submitted> {
         let request = self.request;
         let conversation = self.get_or_create().await?;
         conversation

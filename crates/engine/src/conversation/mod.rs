@@ -4,6 +4,7 @@
 //! here send that task requests, and read what it has published. A turn goes on with no tab open.
 
 mod actor;
+mod allowance;
 mod artefacts;
 mod changes;
 mod client;
@@ -12,6 +13,7 @@ mod create;
 mod directory;
 mod environment;
 mod follow;
+mod goal;
 mod operations;
 mod outline;
 mod processes;
@@ -19,18 +21,21 @@ mod recovery;
 mod render;
 mod revise;
 mod rewind;
+mod running;
 mod send;
 mod session;
 mod subscription;
 mod tasks;
 mod transcript;
 
+pub use allowance::allow_and_retry;
 pub(crate) use context::{Context, check_text};
 pub(crate) use create::chosen_working_dir;
 pub use create::{check_directory, create};
 pub use environment::new_environment;
 pub use follow::{Answer, Follower, Progress, follow};
 pub(crate) use recovery::recover;
+pub(crate) use running::running;
 use stoa_model::{Ask, ConversationId, Result};
 pub use subscription::Subscription;
 

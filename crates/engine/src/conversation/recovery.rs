@@ -1,19 +1,32 @@
 //! Takes up the outbox after a restart or a panic.
 
 use stoa_hermes::Logged;
-use stoa_model::Result;
+use stoa_model::{Result, WorkKind, WorkOutcome};
 
 use super::client::Client;
 use crate::{
+    activity,
     machine::{self, Ending, Input},
     scope::{Caller, Chat},
-    store::Store,
+    store::{NewItem, Store, UnfinishedWork},
 };
 
 /// Gives each conversation what the last run left of it.
 pub(crate) async fn recover(caller: &Caller) -> Result<()> {
     // A queued message must not run on files that are half rewound.
     super::rewind::recover(caller).await?;
+    for (profile, id, work) in caller.engine.stored(Store::unfinished_work).await? {
+        let listed = async {
+            let scope = caller.scope::<Chat>(&profile).await?;
+            let client = Client::of(&scope, id);
+            client
+                .blocking(|this| list_as_interrupted(this, work))
+                .await
+        };
+        listed
+            .await
+            .or_log("work that was interrupted is missing from the inbox");
+    }
     for (profile, id) in caller
         .engine
         .stored(Store::unfinished_conversations)
@@ -33,6 +46,24 @@ pub(crate) async fn recover(caller: &Caller) -> Result<()> {
     Ok(())
 }
 
+fn list_as_interrupted(client: &Client, work: UnfinishedWork) -> Result<()> {
+    client
+        .profile
+        .store()
+        .set_unfinished_work(client.id(), &[])?;
+    let cause = sentences::ended_with_stoa();
+    let item = match client.goal()? {
+        Some(goal) if work.kind == WorkKind::Goal => {
+            client.goal_item(&goal, WorkOutcome::Interrupted, cause)?
+        }
+        _ => NewItem {
+            title: work.title,
+            ..NewItem::new(client.id(), work.kind, WorkOutcome::Interrupted, cause)
+        },
+    };
+    activity::record(&client.profile, item)
+}
+
 /// The input that restores a conversation's open entries. A turn among them ends with `ending`.
 pub(super) async fn load(client: &Client, ending: Ending) -> Result<Input> {
     client
@@ -45,4 +76,10 @@ pub(super) async fn load(client: &Client, ending: Ending) -> Result<Input> {
             Ok(input)
         })
         .await
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        ended_with_stoa() = "Stoa stopped while this was going on.";
+    }
 }

@@ -1,11 +1,11 @@
 //! A conversation's subagents and background tasks.
 
-use stoa_hermes::state::Selection;
-use stoa_model::{Result, Task};
+use stoa_hermes::{state::Selection, worker::Session};
+use stoa_model::{Result, Task, TaskDetails};
 
-use super::{Conversation, check_text};
+use super::{Conversation, check_text, client::Client};
 use crate::{
-    errors,
+    caps, errors,
     live::Mail,
     scope::{Chat, Level},
 };
@@ -41,6 +41,47 @@ impl<L: Level> Conversation<L> {
         }
         Ok(tasks)
     }
+
+    /// The same, each with its time and its cost.
+    pub async fn task_details(&self) -> Result<Vec<TaskDetails>> {
+        let tasks = self.tasks().await?;
+        let detailed = |this: &Client| {
+            Ok(Vec::from_iter(
+                tasks.into_iter().map(|task| this.details_of(task)),
+            ))
+        };
+        self.client.blocking(detailed).await
+    }
+}
+
+impl Client {
+    /// Blocks.
+    pub fn details_of(&self, task: Task) -> TaskDetails {
+        let measure = |id: &str| {
+            self.profile.state(|db| {
+                let lineage = db.summary(id)?.lineage;
+                let end = if task.running {
+                    stoa_hermes::now()
+                } else {
+                    lineage.updated_at
+                };
+                Ok((end - lineage.started_at, db.spend(&lineage)?))
+            })
+        };
+        // A task that has only just begun has no session yet.
+        let measured = task
+            .conversation
+            .as_ref()
+            .and_then(|id| measure(id.as_str()).ok());
+        let (seconds, spend) = measured.unwrap_or_default();
+        let open = self.handle.session.get().filter(|_| task.running);
+        TaskDetails {
+            steerable: open.is_some_and(|open| open.session.can_steer_task(&task.id)),
+            task,
+            seconds,
+            spend,
+        }
+    }
 }
 
 impl Conversation<Chat> {
@@ -49,6 +90,7 @@ impl Conversation<Chat> {
         check_text(text, &[])?;
         let load = self.scope.engine.load();
         load.refuse_if_stopping()?;
+        self.scope.blocking(caps::refuse_at_day_cap).await?;
         let permit = load.admit_turn()?;
         let ready = self.client.ready_session().await?;
         let id = ready.session.start_background(text).await?;
@@ -57,6 +99,16 @@ impl Conversation<Chat> {
     }
 
     pub async fn stop_task(&self, id: &str) -> Result<()> {
+        self.session_of_task(id)?.stop_task(id).await
+    }
+
+    /// Gives a running task a message, which it reads after its next tool call.
+    pub async fn steer_task(&self, id: &str, text: &str) -> Result<()> {
+        check_text(text, &[])?;
+        self.session_of_task(id)?.steer_task(id, text).await
+    }
+
+    fn session_of_task(&self, id: &str) -> Result<Session> {
         let tasks = self.client.handle.activity().tasks;
         if !tasks.iter().any(|task| task.id == id && task.running) {
             return Err(errors::no_task());
@@ -67,6 +119,6 @@ impl Conversation<Chat> {
             .session
             .get()
             .ok_or_else(errors::no_task)?;
-        open.session.stop_task(id).await
+        Ok(open.session)
     }
 }

@@ -1,6 +1,6 @@
 //! A transcript: Hermes' rows up to the live turn, Stoa's notes among them, and then that turn.
 
-use stoa_hermes::state::{Detail, Rows, with_pictures_named, without_attachment_lines};
+use stoa_hermes::state::{Detail, GoalState, Rows, with_pictures_named, without_attachment_lines};
 use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
 
 use super::{
@@ -107,10 +107,11 @@ impl Client {
         detail: Detail,
     ) -> Result<Stored> {
         let ceiling = floor.unwrap_or(i64::MAX);
-        let (summary, stats, page) = self.state(|db, summary| {
+        let (summary, stats, goal, page) = self.state(|db, summary| {
+            let goal = db.goal(&summary.lineage)?;
             let stats = db.stats(&summary.lineage)?;
             let page = db.page(&summary.lineage, window, ceiling, rows, detail)?;
-            Ok((summary, stats, page))
+            Ok((summary, stats, goal, page))
         })?;
         let meta = self.profile.store().meta(self.id())?;
         let next_page = match window {
@@ -129,6 +130,7 @@ impl Client {
             options: meta.options.unwrap_or(stats.options),
             origin: summary.origin,
             continued_as: meta.continued_as,
+            has_goal: goal.is_some_and(|goal| goal.state != GoalState::Done),
             seq: 0,
         };
         let version = StoredVersion {

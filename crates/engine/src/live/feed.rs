@@ -1,6 +1,6 @@
 //! What a conversation shows beyond its stored rows: its activity and its live turn.
 
-use stoa_model::{Activity, Message, Transcript, Window};
+use stoa_model::{Activity, Message, Spend, Timestamp, Transcript, Window};
 
 use super::log::EventLog;
 
@@ -17,6 +17,16 @@ pub struct Feed {
     /// What was stored when tabs were last told.
     pub shown: Option<StoredVersion>,
     pub log: EventLog,
+    /// Where the conversation stood when the turn that is going on began.
+    pub start: Option<TurnStart>,
+    /// Whether the last turn is being held against the conversation's goal.
+    pub is_judged: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct TurnStart {
+    pub at: Timestamp,
+    pub spend: Spend,
 }
 
 /// Differs whenever something that a tab shows has been stored.

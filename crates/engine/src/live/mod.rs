@@ -6,7 +6,7 @@ mod session;
 
 use std::{collections::HashMap, sync::Arc};
 
-pub use feed::{Feed, StoredVersion};
+pub use feed::{Feed, StoredVersion, TurnStart};
 pub use log::Lookup;
 use parking_lot::{Mutex, MutexGuard};
 pub use session::{OpenSession, SessionSlot};
@@ -25,6 +25,9 @@ pub struct Handle {
     pub session: SessionSlot,
     /// Fires when a person stops a compression.
     pub compression_stops: watch::Sender<()>,
+    /// The commands that were allowed after their approvals had expired, by the key of the message
+    /// whose turn may run each once.
+    pub allowed: Mutex<HashMap<String, String>>,
     feed: Mutex<Feed>,
     mailbox: mpsc::UnboundedSender<Mail>,
 }
@@ -44,6 +47,8 @@ pub enum Mail {
     RefreshIfChanged,
     /// A slot under `--max-turns`, for a background task that has just started.
     Permit(OwnedSemaphorePermit),
+    /// A goal has been resumed, and this prompt carries it on.
+    ContinueGoal(String),
     Compressed,
     Deleted,
 }
@@ -108,6 +113,7 @@ impl Registry {
                 id: id.clone(),
                 session: SessionSlot::default(),
                 compression_stops: watch::Sender::default(),
+                allowed: Mutex::default(),
                 feed: Mutex::default(),
                 mailbox,
             });

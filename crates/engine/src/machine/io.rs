@@ -49,6 +49,8 @@ pub enum Input {
     Cut(JobId, Result<(), Error>),
     /// The session is ready, and this is the last stored row.
     Prepared(JobId, Result<i64, Error>),
+    /// The profile has reached its cap for the day, so the session was not readied.
+    Capped(JobId),
     DeliveryFailed(JobId, Error),
     SteerRefused {
         key: String,
@@ -255,7 +257,7 @@ pub enum Effect {
     },
     /// Opens the session, with the history that is stored.
     Prepare(JobId),
-    /// The same after a pause, since every worker that may run was busy.
+    /// The same after a pause, since every worker that may run was busy, or a cap was reached.
     PrepareLater(JobId),
     Deliver(JobId, Arc<OutboxEntry>),
 

@@ -41,6 +41,7 @@ pub fn step(state: &State, input: Input) -> Result<Transition, Refusal> {
         Input::Halt => next.halt(),
         Input::Cut(job, result) => next.on_cut(job, result),
         Input::Prepared(job, result) => next.on_prepared(job, result),
+        Input::Capped(job) => next.on_capped(job),
         Input::DeliveryFailed(job, error) => next.on_delivery_failed(job, error),
         Input::SteerRefused { key } => next.on_steer_refused(&key),
         Input::Inspected(inspection) => next.on_inspected(*inspection),

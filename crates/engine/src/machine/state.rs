@@ -41,12 +41,21 @@ pub(super) enum Turn {
     Preparing {
         job: JobId,
         entry: Arc<OutboxEntry>,
-        waits_for_worker: bool,
+        waits_for: Option<Obstacle>,
     },
     /// It is in Hermes' hands.
     Running(Run, Stage),
     /// It is over, and what it left is being looked at and stored.
     Recording(Run, Box<TurnEnd>),
+}
+
+/// What keeps a turn from being handed over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Obstacle {
+    /// Every worker that may run is busy.
+    Worker,
+    /// The profile has reached its cap for the day.
+    Cap,
 }
 
 /// What is known of a turn from when it is handed over.
@@ -156,9 +165,12 @@ impl State {
                 ..
             } => Phase::Stopping,
             Turn::Preparing {
-                waits_for_worker: true,
+                waits_for: Some(obstacle),
                 ..
-            } => Phase::Waiting,
+            } => match obstacle {
+                Obstacle::Worker => Phase::Waiting,
+                Obstacle::Cap => Phase::Paused,
+            },
             Turn::Cutting { .. } | Turn::Preparing { .. } => Phase::Starting,
             Turn::Running(run, _) | Turn::Recording(run, _) if run.stop_requested => {
                 Phase::Stopping
@@ -189,7 +201,12 @@ impl State {
 
     /// How many slots under `--max-turns` it takes: one for its messages, and one for each task.
     pub fn turns(&self) -> usize {
-        let own = self.phase() != Phase::Idle || !self.queue.is_empty();
+        let own = match self.phase() {
+            Phase::Idle => !self.queue.is_empty(),
+            // It may wait all day, and must not keep other profiles from their turns.
+            Phase::Paused => false,
+            _ => true,
+        };
         usize::from(own) + self.tasks.iter().filter(|task| task.running).count()
     }
 
@@ -203,13 +220,14 @@ impl State {
         self.floor().is_some() || !self.asks.is_empty() || self.has_running_tasks()
     }
 
-    /// It has work under way that waits for neither a person nor a worker.
+    /// It has work under way that waits for no person, worker or cap.
     pub fn will_end_by_itself(&self) -> bool {
         let working = self.has_turn() || self.operation.is_some() || self.has_running_tasks();
-        working && self.asks.is_empty() && self.phase() != Phase::Waiting
+        working && self.asks.is_empty() && !matches!(self.phase(), Phase::Waiting | Phase::Paused)
     }
 
-    pub(super) fn is_busy(&self) -> bool {
+    /// It has a turn, an operation or a queue.
+    pub fn is_busy(&self) -> bool {
         self.has_turn() || self.operation.is_some() || !self.queue.is_empty()
     }
 
@@ -217,8 +235,12 @@ impl State {
         !matches!(self.turn, Turn::Idle)
     }
 
+    pub fn running_tasks(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.running)
+    }
+
     pub(super) fn has_running_tasks(&self) -> bool {
-        self.tasks.iter().any(|task| task.running)
+        self.running_tasks().next().is_some()
     }
 
     fn run(&self) -> Option<&Run> {

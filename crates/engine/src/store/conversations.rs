@@ -19,7 +19,12 @@ pub struct ConversationMeta {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 11] = [
+pub(super) const TABLES: [&str; 16] = [
+    "unfinished_work",
+    "activity",
+    "goals",
+    "hand_offs",
+    "meters",
     "bindings",
     "changes",
     "rewound_notes",

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stoa_model::{
     Args, Attachment, ConversationId, Decision, Footer, ModelChoice, Notice, Options, Outcome,
-    Sentence, Submitted, Subsystem, Timestamp, Usage, WriteId,
+    PushTopic, Sentence, Submitted, Subsystem, Timestamp, Usage, WorkKind, WorkOutcome, WriteId,
 };
 
 /// A type that has a stored form.
@@ -96,9 +96,41 @@ formats! {
     ModelChoice: StoredModelChoice,
     Notice: StoredNotice,
     Options: StoredOptions,
+    PushTopic: StoredPushTopic,
     Sentence: StoredSentence,
     Submitted: StoredSubmitted,
+    WorkKind: StoredWorkKind,
+    WorkOutcome: StoredWorkOutcome,
     WriteId: StoredWriteId,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "WorkKind", rename_all = "snake_case")]
+enum StoredWorkKind {
+    Turn,
+    Goal,
+    Task,
+    Job,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "WorkOutcome", rename_all = "snake_case")]
+enum StoredWorkOutcome {
+    Finished,
+    Failed,
+    Expired,
+    Paused,
+    Interrupted,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "PushTopic", rename_all = "snake_case")]
+enum StoredPushTopic {
+    Asks,
+    Problems,
+    Finished,
+    Jobs,
+    Elsewhere,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -263,6 +295,9 @@ mod tests {
                 "footer" => read_and_write::<Footer>(json),
                 "notice" => read_and_write::<Notice>(json),
                 "options" => read_and_write::<Option<Options>>(json),
+                "kinds" => read_and_write::<Vec<WorkKind>>(json),
+                "outcomes" => read_and_write::<Vec<WorkOutcome>>(json),
+                "topics" => read_and_write::<Vec<PushTopic>>(json),
                 "reply" => read_and_write::<Submitted>(json),
                 "write" => read_and_write::<WriteId>(json),
                 other => panic!("there is no column {other}"),

@@ -1,46 +1,58 @@
 //! `stoa.db`: only what Hermes has no place for. Every method blocks.
 
+mod activity;
 mod audit;
 mod bindings;
 mod changes;
 mod conversations;
 mod devices;
 mod formats;
+mod goals;
+mod hand_offs;
 mod inbox;
+mod jobs;
 mod notes;
 mod outbox;
 mod people;
 mod portable;
 mod profiles;
+mod push;
+mod spending;
 mod steps;
 mod telegram;
 mod undos;
+mod unfinished;
 mod usage;
 
 use std::path::Path;
 
+pub use activity::{NewItem, Watermark};
 pub use changes::StoredCard;
 pub use conversations::ConversationMeta;
 pub use formats::stored;
+pub use goals::GoalStart;
 pub use notes::Note;
 pub use outbox::{Receipt, SendStatus};
 use parking_lot::Mutex;
 pub use people::{PersonId, StoredPerson};
+pub use push::Subscriber;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
 use stoa_model::{ProfileName, Result};
 pub use telegram::{Incoming, OwedReply};
 pub use undos::Undo;
+pub use unfinished::UnfinishedWork;
 
 use crate::errors;
 
 /// The changes to the schema, applied in order and each once.
 /// `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; 5] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
     include_str!("003_outcomes.sql"),
     include_str!("004_changes.sql"),
+    include_str!("005_activity.sql"),
 ];
 /// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];
@@ -121,14 +133,34 @@ impl Store {
         &self,
         changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>,
     ) -> Result<Value> {
-        let mut sql = self.0.lock();
-        let transaction = sql
-            .transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)
-            .map_err(errors::store_failed)?;
-        let value = changes(&transaction).map_err(errors::store_failed)?;
-        transaction.commit().map_err(errors::store_failed)?;
-        Ok(value)
+        transact(&mut self.0.lock(), changes).map_err(errors::store_failed)
     }
+
+    /// The same with no wait for the disk, for what nobody was promised. It outlasts a crash of
+    /// Stoa's, and a power cut once anything else has been written.
+    fn unflushed<Value>(
+        &self,
+        changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>,
+    ) -> Result<Value> {
+        let mut sql = self.0.lock();
+        let write = || {
+            sql.execute_batch("PRAGMA synchronous = NORMAL")?;
+            let written = transact(&mut sql, changes);
+            sql.execute_batch("PRAGMA synchronous = FULL")?;
+            written
+        };
+        write().map_err(errors::store_failed)
+    }
+}
+
+fn transact<Value>(
+    sql: &mut Connection,
+    changes: impl FnOnce(&Connection) -> rusqlite::Result<Value>,
+) -> rusqlite::Result<Value> {
+    let transaction = sql.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+    let value = changes(&transaction)?;
+    transaction.commit()?;
+    Ok(value)
 }
 
 fn migrate(sql: &mut Connection, version: u32) -> rusqlite::Result<()> {
@@ -136,7 +168,7 @@ fn migrate(sql: &mut Connection, version: u32) -> rusqlite::Result<()> {
     sql.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST;",
     )?;
-    sql.set_prepared_statement_cache_capacity(64);
+    sql.set_prepared_statement_cache_capacity(96);
     for (done, migration) in MIGRATIONS.iter().enumerate().skip(version as usize) {
         let transaction = sql.transaction()?;
         transaction.execute_batch(migration)?;

@@ -117,7 +117,8 @@ impl Store {
 
     pub fn remove_person(&self, person: PersonId) -> Result<()> {
         self.atomically(|sql| {
-            for table in ["grants", "devices", "api_keys"] {
+            let push = ["push_subscriptions", "push_preferences", "push_topics"];
+            for table in ["grants", "devices", "api_keys"].into_iter().chain(push) {
                 sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
             }
             sql.execute("DELETE FROM people WHERE id = ?", [person.0])?;

@@ -6,7 +6,11 @@ use stoa_model::{ConversationId, Result};
 use super::{ProfileStore, conversations::TABLES};
 
 /// The tables whose rows belong to a profile, and to none of its conversations.
-const PROFILE_TABLES: [&str; 6] = [
+const PROFILE_TABLES: [&str; 10] = [
+    "caps",
+    "push_topics",
+    "pushed_jobs",
+    "spending",
     "decisions",
     "deleted_usage",
     "api_keys",

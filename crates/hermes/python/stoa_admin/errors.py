@@ -266,6 +266,21 @@ def job_finished() -> str:
     return "That job has finished. To schedule it again, edit it and give it a new time."
 
 
+@_refusal("invalid")
+def job_skill_missing(skill: str) -> str:
+    return f"This profile has no skill named {skill}. Install it, or leave it out."
+
+
+@_refusal("invalid")
+def job_destination_unknown(destination: str) -> str:
+    return f"Hermes cannot deliver to {destination}. Choose local, push, or a platform such as telegram."
+
+
+@_refusal("not_found")
+def job_blueprint_missing(key: str) -> str:
+    return f"This Hermes has no blueprint named {key}."
+
+
 @_refusal("conflict")
 def job_run_failed(cause: object) -> str:
     return f"The job did not run to its end: {cause}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from stoa_compat import hermes, install
 
-from . import Json, errors, files, job_store
+from . import Json, errors, files, job_options, job_store
 from .schedule_words import in_words
 
 SHOWN_RUNS = 3
@@ -60,6 +60,7 @@ def _job(job: Json) -> Json:
         "finished": _is_finished(job),
         "last_run": _time(job["last_run_at"]) if job.get("last_run_at") else None,
         "last_error": job.get("last_error") or job.get("last_delivery_error"),
+        **job_options.shown(job),
     }
     if not _is_usable(schedule):
         timing = {"words": "Never", "next_runs": [], "zone": str(hermes.now().tzinfo)}
@@ -130,12 +131,13 @@ def save(request: Json) -> str:
     prompt = request["prompt"].strip()
     typed = request["schedule"].strip()
     old = job_store.find(request["id"]) if request["id"] else {}
-    if not prompt and not (old.get("script") or old.get("skills")):
+    options = job_options.changed(request, old)
+    if not prompt and not (old.get("script") or options.get("skills", old.get("skills"))):
         raise errors.job_prompt_missing()
     if not old:
         _parsed(typed)
-        return str(hermes.create_job(prompt, _for_hermes(typed), name=name or None)["id"])
-    updates: Json = {"name": name or old["name"], "prompt": prompt}
+        return str(hermes.create_job(prompt, _for_hermes(typed), name=name or None, **options)["id"])
+    updates: Json = {"name": name or old["name"], "prompt": prompt, **options}
     # An unchanged interval would start counting anew.
     if typed != _as_typed(old.get("schedule")) or not _is_usable(old.get("schedule")):
         updates |= _reschedule(old, _parsed(typed))

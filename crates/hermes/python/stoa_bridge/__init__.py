@@ -3,7 +3,21 @@
 from stoa_compat import hermes, v0_19
 from stoa_compat.install import declares_protocol
 
-from . import attachments, handshake, history, imports, memory, processes, rpc, sessions, skills, tasks, turns, writes
+from . import (
+    attachments,
+    goals,
+    handshake,
+    history,
+    imports,
+    memory,
+    processes,
+    rpc,
+    sessions,
+    skills,
+    tasks,
+    turns,
+    writes,
+)
 
 # The thread that reads requests runs these too, where a slow one would hold up every conversation.
 SLOW_METHODS = (
@@ -28,5 +42,6 @@ def install() -> None:
     hermes.apply_terminal_config()
     if not declares_protocol():
         v0_19.install()
-    for part in (handshake, sessions, turns, attachments, tasks, processes, history, imports, writes, skills, memory):
+    conversing = (handshake, sessions, turns, attachments, goals, tasks, processes)
+    for part in (*conversing, history, imports, writes, skills, memory):
         part.install()

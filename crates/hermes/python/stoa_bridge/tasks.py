@@ -7,15 +7,18 @@ from typing import Any
 from stoa_compat import hermes, storage, v0_19
 from stoa_compat.install import declares_protocol
 
-from . import rpc
+from . import goals, rpc
 from .rpc import Json
+
+STEP_CHARS = 120
 
 # The agent of each task that is running, by the task's id.
 _running: dict[str, Any] = {}
 
 
 def install() -> None:
-    rpc.register(start_task=_start, stop_task=_stop, busy=_busy)
+    rpc.register(start_task=_start, stop_task=_stop, steer_task=_steer, busy=_busy)
+    rpc.provide("subagent.steer", _refuse_to_steer)
 
 
 def _start(params: Json) -> Json:
@@ -31,6 +34,13 @@ def _start(params: Json) -> Json:
     agent.stoa_live_id = session.live_id
     _running[task_id] = agent
     task = {"subagent_id": task_id, "child_session_id": task_id, "goal": params["text"]}
+
+    def report_tool(_call_id: str, name: str, arguments: Json) -> None:
+        target = next((value for value in arguments.values() if isinstance(value, str)), "")
+        step = {"tool_name": name, "text": hermes.redact(target)[:STEP_CHARS]}
+        hermes.emit("stoa.task_progress", session.live_id, {**task, **step})
+
+    agent.tool_start_callback = report_tool
 
     def converse() -> Any:
         if not declares_protocol():
@@ -49,6 +59,7 @@ def _start(params: Json) -> Json:
             leave(tokens)
         status = "interrupted" if result.get("interrupted") else "failed" if result.get("error") else "completed"
         summary = result.get("final_response") or result.get("error") or ""
+        storage.flush_usage()
         hermes.emit("stoa.task_ended", session.live_id, {**task, "status": status, "summary": summary})
         del _running[task_id]
 
@@ -64,9 +75,19 @@ def _stop(params: Json) -> Json:
     return {"found": agent is not None}
 
 
+def _steer(params: Json) -> Json:
+    agent = _running.get(params["task_id"])
+    return {"found": bool(agent and agent.steer(params["text"]))}
+
+
+def _refuse_to_steer(_: Json) -> Json:
+    raise rpc.Refusal(rpc.INVALID, "a subagent can be steered from Hermes 0.21 on")
+
+
 def _busy(_: Json) -> bool:
     """Whether work is going on, or a result is undelivered, that stopping the worker would lose."""
     if not (hermes.has("processes") and hermes.has("running_delegations")):
         return True
     processes = any(process.get("status") == "running" for process in hermes.processes.list_sessions())
-    return bool(_running or processes or hermes.running_delegations() or not hermes.processes.completion_queue.empty())
+    has_results = not hermes.processes.completion_queue.empty()
+    return bool(_running or goals.judging or processes or hermes.running_delegations() or has_results)

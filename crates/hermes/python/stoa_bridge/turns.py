@@ -73,6 +73,7 @@ def _run_and_report(session: live.LiveSession, run: Callable[[], Json]) -> Json:
     with session.before_first_tool(functools.partial(_hold_tools, session)):
         result = run()
     try:
+        storage.flush_usage()
         cwd = sessions.keep_cwd(session, stored_id, cwd)
     except Exception:  # The reply matters more than its footer.
         traceback.print_exc()

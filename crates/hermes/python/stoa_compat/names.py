@@ -142,6 +142,16 @@ FEATURES = (
         },
     ),
     Feature(
+        "Goals",
+        {
+            "GoalManager": "hermes_cli.goals:GoalManager",
+            "judge_turn": "hermes_cli.goals:GoalManager.evaluate_after_turn",
+            "load_goal": "hermes_cli.goals:load_goal",
+            "save_goal": "hermes_cli.goals:save_goal",
+        },
+    ),
+    Feature("Knowing a turn's cost as it ends", {"flush_usage": "store:flush_token_counts"}, since_0_21=True),
+    Feature(
         "Stopping an idle worker",
         {
             "running_delegations": "tools.async_delegation:active_count",
@@ -249,6 +259,24 @@ FEATURES = (
             "pause_job": "cron.jobs:pause_job",
             "resume_job": "cron.jobs:resume_job",
             "remove_job": "cron.jobs:remove_job",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Delivering a job to a platform",
+        {
+            "delivery_targets": "cron.scheduler_delivery:cron_delivery_targets | cron.scheduler:cron_delivery_targets",
+            "is_platform": "cron.scheduler_delivery:_is_known_delivery_platform"
+            " | cron.scheduler:_is_known_delivery_platform",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Blueprints of jobs",
+        {
+            "blueprints": "cron.blueprint_catalog:list_blueprints | cron.blueprint_catalog:CATALOG",
+            "describe_blueprint": "cron.blueprint_catalog:blueprint_form_schema",
+            "fill_blueprint": "cron.blueprint_catalog:fill_blueprint",
         },
         used_by="helper",
     ),

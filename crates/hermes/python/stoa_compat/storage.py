@@ -79,3 +79,9 @@ def import_session(exported: Row) -> list[str]:
 def set_archived(session_id: str, archived: bool) -> None:
     """For a Hermes without the method `session.archive`, which is one with a `SessionDB`."""
     names.store().set_session_archived(session_id, archived)
+
+
+def flush_usage() -> None:
+    """Waits until the tokens that were spent are in the database. From 0.21 on, a thread writes them later."""
+    if hermes.has("flush_usage"):
+        hermes.flush_usage()

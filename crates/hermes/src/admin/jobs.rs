@@ -1,7 +1,9 @@
 //! Scheduled jobs.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
-use stoa_model::{JobAction, JobDraft, Result, ScheduledJob, Timing};
+use stoa_model::{JobAction, JobChoices, JobDraft, Result, ScheduledJob, Timing};
 
 use super::Admin;
 use crate::helper::HelperKind;
@@ -20,6 +22,20 @@ impl Admin<'_> {
     /// Creates or updates a job, and returns its id.
     pub async fn save_job(&self, job: &JobDraft) -> Result<String> {
         self.call("jobs.save", json!(job)).await
+    }
+
+    pub async fn job_choices(&self) -> Result<JobChoices> {
+        self.call("job_options.choices", json!({})).await
+    }
+
+    /// The job that a blueprint gives with these values. Nothing is saved.
+    pub async fn fill_blueprint(
+        &self,
+        key: &str,
+        values: &BTreeMap<String, String>,
+    ) -> Result<JobDraft> {
+        let request = json!({"key": key, "values": values});
+        self.call("job_options.fill_blueprint", request).await
     }
 
     /// Pauses, resumes, deletes or runs a job. A run returns when it has ended.

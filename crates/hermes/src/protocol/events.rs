@@ -59,6 +59,9 @@ events! {
         "stoa.turn_report" => TurnReport(TurnReport),
         "stoa.command_progress" => CommandProgress(CommandProgress),
         "stoa.task_started" => TaskStarted(Subagent),
+        "stoa.goal_judging" => GoalJudging(Ignored),
+        "stoa.goal_judged" => GoalJudged(GoalJudged),
+        "stoa.task_progress" => TaskProgress(Subagent),
         "stoa.task_ended" => TaskEnded(Subagent),
     }
 }
@@ -121,6 +124,8 @@ objects! {
     /// Hermes has closed a session that it took to be abandoned.
     Reclaimed { session_id: String }
     Failure { message: String }
+    /// The judge has ruled on a turn. That does not stand if someone changed the goal meanwhile.
+    GoalJudged { stands: bool, next_prompt: Option<String> }
     /// A turn is about to run its first tool, in this directory.
     ToolsHeld { cwd: String }
     /// Where a turn ran, and what it left over. It comes just before the end of the turn.

@@ -32,6 +32,11 @@ bind! {
     "stoa.forget_skills": ForgetSkills => Ignored;
     "stoa.start_task": StartTask => TaskStarted;
     "stoa.stop_task": StopTask => methods::Found;
+    "stoa.steer_task": SteerTask => methods::Found;
+    "stoa.set_goal": SetGoal => Ignored;
+    "stoa.pause_goal": PauseGoal => Ignored;
+    "stoa.resume_goal": ResumeGoal => GoalResumed;
+    "stoa.clear_goal": ClearGoal => Ignored;
     "stoa.processes": ListProcesses => Vec<BackgroundProcess>;
     "stoa.stop_process": StopProcess => methods::Found;
     "stoa.create": Create => Created;
@@ -72,6 +77,11 @@ objects! {
     ForgetSkills {}
     StartTask { session_id: String, text: String }
     StopTask { task_id: String }
+    SteerTask { task_id: String, text: String }
+    SetGoal { stored_id: String, text: String }
+    PauseGoal { stored_id: String, reason: String }
+    ResumeGoal { stored_id: String }
+    ClearGoal { stored_id: String }
     ListProcesses { stored_ids: Vec<String> }
     StopProcess { stored_ids: Vec<String>, process_id: String }
     Create { source: String, title: Option<String> }
@@ -153,6 +163,7 @@ objects! {
     /// `reference` has Hermes put the file in the prompt. One that does not fit there has none.
     AttachedFile { path: String, reference: Option<String> }
     TaskStarted { task_id: String }
+    GoalResumed { next_prompt: Option<String> }
     Created { stored_id: String }
     Imported { imported: bool }
     WritesOutput { output: Option<String> }

@@ -52,6 +52,7 @@ declared! {
     }
     "Writing a commit message" { "llm.oneshot": OneShot => Written; }
     "Stopping a subagent" { "subagent.interrupt": InterruptSubagent => Found; }
+    "Steering a subagent" { "subagent.steer": SteerSubagent => Status; }
 }
 
 // Parameters. `session_id` is the live id, unless a comment says otherwise.
@@ -96,6 +97,7 @@ objects! {
     Dispatch { session_id: String, name: String, arg: String }
     Execute { session_id: String, command: String }
     InterruptSubagent { session_id: String, subagent_id: String }
+    SteerSubagent { session_id: String, subagent_id: String, text: String }
     /// One request to the model, from a template of Hermes' own.
     OneShot { template: String, variables: HashMap<String, String> }
 }

@@ -21,6 +21,8 @@ const SKILL_INSTRUCTION: &str =
 /// How the note on an attached image begins. Hermes puts it before the user's words, and from 0.21
 /// on may make a title of it.
 pub(super) const IMAGE_NOTE: &str = "[The user attached an image";
+/// How the instructions begin that Hermes puts before the prompt of a scheduled job.
+pub(super) const JOB_PREAMBLE: &str = "[IMPORTANT: You are running as a scheduled cron job.";
 const IMAGE_HINT: &str = "[You can examine it with vision_analyze using image_url:";
 /// How the notes begin that Hermes' gateway puts before the user's words.
 const NOTE_OPENINGS: [&str; 4] = ["The ", "This ", "Your ", "A new "];
@@ -98,7 +100,7 @@ pub fn after_system_note(text: &str) -> Option<&str> {
 /// A user's message as Hermes was given it, without the notes, files and image descriptions that
 /// Hermes put around it.
 pub(super) fn as_sent(text: &str) -> &str {
-    let mut text = after_system_note(text).unwrap_or(text);
+    let mut text = without_job_preamble(after_system_note(text).unwrap_or(text));
     if text.starts_with(IMAGE_NOTE) {
         text = text
             .rsplit_once(IMAGE_HINT)
@@ -109,6 +111,12 @@ pub(super) fn as_sent(text: &str) -> &str {
         Some(start) => text[..start].trim_end(),
         None => text,
     }
+}
+
+fn without_job_preamble(text: &str) -> &str {
+    let preamble = text.strip_prefix(JOB_PREAMBLE);
+    let parts = preamble.and_then(|rest| rest.split_once("]\n\n"));
+    parts.map_or(text, |(_, prompt)| prompt)
 }
 
 /// What the user typed, as it is shown.
@@ -165,7 +173,7 @@ fn skill_command(invocation: &str, text: &str) -> String {
         .to_lowercase()
         .replace([' ', '_'], "-");
     let instruction = match text.rsplit_once(SKILL_INSTRUCTION) {
-        Some((_, rest)) => before(rest, "\n\n[Runtime note:"),
+        Some((_, rest)) => before(without_job_preamble(rest), "\n\n[Runtime note:"),
         None => "",
     };
     format!("/{name} {instruction}").trim().to_owned()

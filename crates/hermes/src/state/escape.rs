@@ -5,7 +5,7 @@
 //! with the message, and so holds in searches, branches and exports too.
 
 use super::{
-    content::{self, ESCAPE, IMAGE_NOTE, JSON_PREFIX, SKILL_START},
+    content::{self, ESCAPE, IMAGE_NOTE, JOB_PREAMBLE, JSON_PREFIX, SKILL_START},
     kind,
 };
 
@@ -27,8 +27,26 @@ pub fn escaped(typed: &str) -> String {
     text + &typed[copied..]
 }
 
+/// Quoted text in which Hermes finds no `@file:` or other reference, and so reads or fetches nothing.
+pub fn without_references(quoted: &str) -> String {
+    let mut parts = quoted.split('@');
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_inside_word = text.ends_with(|c: char| c.is_alphanumeric() || "_/".contains(c));
+        let after_name = part.trim_start_matches(|c: char| c.is_alphanumeric() || "_-".contains(c));
+        let is_reference =
+            after_name.starts_with(':') || part.starts_with("diff") || part.starts_with("staged");
+        text.push('@');
+        if is_reference && !is_inside_word {
+            text.push(ESCAPE);
+        }
+        text.push_str(part);
+    }
+    text
+}
+
 fn begins_like_hermes(text: &str) -> bool {
-    let starts = [SKILL_START, IMAGE_NOTE, JSON_PREFIX];
+    let starts = [SKILL_START, IMAGE_NOTE, JOB_PREAMBLE, JSON_PREFIX];
     starts.iter().any(|start| text.starts_with(start))
         || kind::notice("", text).is_some()
         || content::summary(text).is_some()

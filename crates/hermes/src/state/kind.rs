@@ -14,8 +14,11 @@ const FILLERS: [&str; 2] = [
     "This turn did not complete. Some actions may already have run; verify their effects before \
      resending.",
 ];
+/// How the prompt begins with which a goal goes on.
+const GOAL_START: &str = "[Continuing toward your standing goal";
 /// How rows began before they had a kind, and still do where Hermes gives none.
-const KINDS_BY_START: [(&str, &str); 3] = [
+const KINDS_BY_START: [(&str, &str); 4] = [
+    (GOAL_START, "goal_continuation"),
     (STEER_START, "steer"),
     ("[ASYNC DELEGATION", "async_delegation_complete"),
     ("[IMPORTANT: Background process", "process_complete"),
@@ -35,7 +38,7 @@ pub(super) fn is_hidden(role: &str, kind: &str, text: &str) -> bool {
 }
 
 /// The notice and its words, for a row in the user's role that does not begin a turn of the user's.
-pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, Sentence)> {
+pub fn notice(kind: &str, text: &str) -> Option<(Notice, Sentence)> {
     // A report's reason is that of its title. Its text is Hermes' own.
     let report = |title: Sentence| {
         let words = Sentence::new(&title.reason, &[], text.to_owned());
@@ -51,6 +54,7 @@ pub(super) fn notice(kind: &str, text: &str) -> Option<(Notice, Sentence)> {
         "auto_continue" => (Notice::Info, sentences::turn_taken_up()),
         "async_delegation_complete" => report(sentences::subagent_report()),
         "process_complete" => report(sentences::process_report()),
+        "goal_continuation" => report(sentences::goal_continued()),
         "cron_response" => report(sentences::job_report()),
         _ => report(sentences::hermes_note()),
     })
@@ -62,14 +66,21 @@ mod sentences {
         subagent_report() = "A subagent reported back";
         process_report() = "A background process reported back";
         job_report() = "A scheduled job reported back";
+        goal_continued() = "Continuing toward the goal";
         hermes_note() = "A note from Hermes";
     }
 }
 
 /// Whether a row in the user's role begins a turn. A job's result may be one that the user
-/// forwarded.
+/// forwarded, and Stoa sends a goal's continuation as it does a message.
 pub(super) fn begins_turn(kind: &str, text: &str) -> bool {
-    notice(kind, text).is_none() || kind.is_empty() && is_job_result(text)
+    let was_sent = is_job_result(text) || text.starts_with(GOAL_START);
+    notice(kind, text).is_none() || kind.is_empty() && was_sent
+}
+
+/// Whether a row is what Hermes leaves in the agent's name when a turn fails.
+pub(super) fn marks_failure(kind: &str, text: &str) -> bool {
+    kind == "failed_turn" || FILLERS.contains(&text)
 }
 
 /// The kind of a row that has none.

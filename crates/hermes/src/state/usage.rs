@@ -1,12 +1,16 @@
 //! Tokens and cost, as Hermes has counted them.
 
 use serde_json::json;
-use stoa_model::{Spent, Timestamp};
+use stoa_model::{Spend, Spent, Timestamp};
 
-use super::{Read, Reader, schema::text};
+use super::{Lineage, Read, Reader, lineage::List, schema::text};
 
 const COUNTS: &str = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, \
     estimated_cost_usd, actual_cost_usd, cost_status";
+/// The cost in US dollars of a row of [`COUNTS`]. It is NULL where Hermes knew no price.
+const COST: &str = "CASE WHEN actual_cost_usd > 0 THEN actual_cost_usd
+    WHEN estimated_cost_usd > 0 THEN estimated_cost_usd
+    WHEN cost_status IN ('actual', 'estimated', 'included') THEN 0.0 END";
 
 /// The sessions in the JSON array `?1`, and all that came from them.
 const IN_FAMILY: &str = "id IN (
@@ -37,6 +41,52 @@ impl Reader<'_> {
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
+    /// All that a conversation and its tasks have spent.
+    pub fn spend(&self, lineage: &Lineage) -> Read<Spend> {
+        let mut total = Spend::default();
+        for session in self.with_tasks(lineage) {
+            // Newer versions count each model of a session apart, those of its chores too.
+            let mut counted = Vec::new();
+            if self.open.tables.contains("session_model_usage") {
+                counted = self.counted("session_model_usage WHERE session_id = ?", &session)?;
+            }
+            if counted.is_empty() {
+                counted = self.counted("session WHERE id = ?", &session)?;
+            }
+            total = counted.into_iter().fold(total, |sum, spend| sum + spend);
+        }
+        Ok(total)
+    }
+
+    fn counted(&self, rows: &str, session: &str) -> Read<Vec<Spend>> {
+        let query = format!(
+            "SELECT coalesce(input_tokens, 0) + coalesce(output_tokens, 0)
+                    + coalesce(cache_read_tokens, 0) + coalesce(cache_write_tokens, 0), {COST}
+             FROM {rows}"
+        );
+        let mut query = self.open.sql.prepare_cached(&query)?;
+        let counted = query.query_map([session], |row| {
+            Ok(Spend {
+                tokens: row.get::<_, f64>(0)? as u64,
+                cost: row.get(1)?,
+            })
+        })?;
+        Ok(counted.collect::<Result<_, _>>()?)
+    }
+
+    /// The sessions of a conversation, of its tasks, and of theirs.
+    fn with_tasks(&self, lineage: &Lineage) -> Vec<String> {
+        let catalog = self.db.catalog.lock();
+        let mut sessions = Vec::new();
+        let mut unseen = Vec::from_iter(catalog.index_of(lineage.tip()));
+        while let Some(index) = unseen.pop() {
+            sessions.extend(catalog.lineages[index].sessions());
+            let tasks = catalog.lists.get(&List::Under(index)).into_iter().flatten();
+            unseen.extend(tasks.filter_map(|key| catalog.index_of(&key.0.1)));
+        }
+        sessions
+    }
+
     pub fn has_session(&self, id: &str) -> bool {
         self.db.catalog.lock().index_of(id).is_some()
     }
@@ -63,11 +113,9 @@ impl Reader<'_> {
                         used.output_tokens AS output,
                         coalesce(used.cache_read_tokens, 0)
                             + coalesce(used.cache_write_tokens, 0) AS cached,
-                        CASE WHEN used.actual_cost_usd > 0 THEN used.actual_cost_usd
-                             WHEN used.estimated_cost_usd > 0 THEN used.estimated_cost_usd
-                             WHEN used.cost_status IN ('actual', 'estimated', 'included') THEN 0.0
-                        END AS cost
-                 FROM ({counted}) AS used JOIN session ON id = session_id WHERE {condition})
+                        used.cost
+                 FROM (SELECT *, {COST} AS cost FROM ({counted})) AS used
+                 JOIN session ON id = session_id WHERE {condition})
              WHERE input > 0 OR output > 0 OR cached > 0 OR cost > 0
              GROUP BY {group}, model, source, cost IS NULL"
         )

@@ -248,3 +248,17 @@ impl Session {
         Ok(())
     }
 }
+
+/// Whether Hermes may have hidden a secret in the command of an approval, so that two commands
+/// that look alike can differ.
+pub fn may_be_masked(command: &str) -> bool {
+    let has_mark = ["***", "«redacted", "[REDACTED"]
+        .iter()
+        .any(|mark| command.contains(mark));
+    // A long secret keeps its first and last few characters.
+    let is_shortened = |word: &str| {
+        word.split_once("...")
+            .is_some_and(|(start, end)| !start.is_empty() && !end.is_empty())
+    };
+    has_mark || command.split_whitespace().any(is_shortened)
+}

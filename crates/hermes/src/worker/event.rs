@@ -53,6 +53,9 @@ pub enum SessionEvent {
         status: TaskStatus,
         result: Option<String>,
     },
+    /// The turn that has just ended is being held against the conversation's goal.
+    GoalJudging,
+    GoalJudged(Judgement),
     Titled,
     Ended(TurnEnd),
 }
@@ -85,13 +88,24 @@ pub enum Ending {
     Exhausted,
 }
 
+/// What came of holding a turn against the goal.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Judgement {
+    /// The goal goes on with this prompt, which Stoa is to send.
+    Continue(String),
+    /// It is done, paused or waiting, as `state.db` now says.
+    Halt,
+    /// Someone paused, dropped or replaced the goal meanwhile.
+    Void,
+}
+
 /// How a subagent or a background task ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TaskStatus {
     /// It was stopped, so it has nothing to report.
     Interrupted,
-    /// It came to its own end, well or badly.
-    Ended,
+    Failed,
+    Completed,
 }
 
 /// What one session's earlier events say about its later ones.
@@ -150,8 +164,13 @@ impl Translator {
             Event::SubagentStart(agent) | Event::TaskStarted(agent) => {
                 SessionEvent::Task(task(agent, "Working".to_owned()))
             }
-            Event::SubagentTool(mut agent) => {
-                let doing = [agent.tool_name.take(), agent.text.take()]
+            Event::SubagentTool(mut agent) | Event::TaskProgress(mut agent) => {
+                // A Hermes that was installed without its translations gives their keys.
+                let preview = agent
+                    .text
+                    .take()
+                    .filter(|text| !text.starts_with("display.preview."));
+                let doing = [agent.tool_name.take(), preview]
                     .map(Option::unwrap_or_default)
                     .join(" ");
                 SessionEvent::Task(task(agent, doing))
@@ -161,6 +180,12 @@ impl Translator {
                 let result = Some(agent.summary.take().unwrap_or_default());
                 task_ended(agent, result)
             }
+            Event::GoalJudging(_) => SessionEvent::GoalJudging,
+            Event::GoalJudged(judged) => SessionEvent::GoalJudged(match judged.next_prompt {
+                Some(prompt) => Judgement::Continue(prompt),
+                None if judged.stands => Judgement::Halt,
+                None => Judgement::Void,
+            }),
             Event::Titled(_) => SessionEvent::Titled,
             Event::ToolsHeld(held) => SessionEvent::ToolsHeld(held.cwd),
             Event::TurnReport(report) => {
@@ -247,7 +272,8 @@ fn task_ended(mut agent: Subagent, result: Option<String>) -> SessionEvent {
     let word = agent.status.take().unwrap_or_default();
     let status = match word.as_str() {
         "interrupted" => TaskStatus::Interrupted,
-        _ => TaskStatus::Ended,
+        "failed" | "error" | "timeout" => TaskStatus::Failed,
+        _ => TaskStatus::Completed,
     };
     let task = Task {
         running: false,

@@ -5,6 +5,7 @@ mod commands;
 mod commit_message;
 mod errors;
 mod event;
+mod goals;
 mod imports;
 mod options;
 mod processes;
@@ -13,6 +14,7 @@ mod routing;
 mod session;
 mod start;
 mod stored;
+mod tasks;
 
 use std::{
     sync::{
@@ -22,9 +24,9 @@ use std::{
     time::Duration,
 };
 
-pub use asks::ApprovalChoice;
+pub use asks::{ApprovalChoice, may_be_masked};
 pub use commands::{CommandCatalog, CommandInfo, Dispatched};
-pub use event::{Ending, SessionEvent, TaskStatus, TurnEnd};
+pub use event::{Ending, Judgement, SessionEvent, TaskStatus, TurnEnd};
 use parking_lot::Mutex;
 use serde_json::Value;
 pub use session::{Events, Prompt, Session, StoredHistory};

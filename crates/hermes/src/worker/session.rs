@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use stoa_model::{Channel, ContextBreakdown, Options, Result};
 use tokio::sync::mpsc;
 
-use super::{SessionEvent, Worker, errors, routing::Route};
+use super::{SessionEvent, Worker, routing::Route};
 use crate::{
     WorkingDir,
     protocol::{PATIENT_LIMIT, extensions as own, methods},
@@ -300,37 +300,5 @@ impl Session {
             limit: reply.context_max,
             parts,
         })
-    }
-
-    /// Starts a background task, and returns its id.
-    pub async fn start_background(&self, text: &str) -> Result<String> {
-        Ok(self
-            .worker
-            .call(own::StartTask {
-                session_id: self.id(),
-                text: text.to_owned(),
-            })
-            .await?
-            .task_id)
-    }
-
-    /// Stops a background task or a subagent.
-    pub async fn stop_task(&self, task: &str) -> Result<()> {
-        let subagent = methods::InterruptSubagent {
-            session_id: self.id(),
-            subagent_id: task.to_owned(),
-        };
-        let found = self
-            .worker
-            .call(own::StopTask {
-                task_id: task.to_owned(),
-            })
-            .await?
-            .found
-            || self.worker.call(subagent).await?.found;
-        if !found {
-            return Err(errors::task_ended());
-        }
-        Ok(())
     }
 }

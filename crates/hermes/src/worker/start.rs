@@ -172,6 +172,11 @@ impl Worker {
 
     /// Whether its Hermes has a place for pins.
     pub fn keeps_pins(&self) -> bool {
+        self.declares_protocol()
+    }
+
+    /// Whether it is Hermes 0.21 or later.
+    pub(super) fn declares_protocol(&self) -> bool {
         self.greeted
             .get()
             .is_some_and(|greeted| greeted.dialect == Dialect::Declared)

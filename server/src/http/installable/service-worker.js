@@ -1,4 +1,4 @@
-// Shows a page of Stoa's own when the server cannot be reached. Nothing but these two public files is ever cached.
+// Shows pushes, and a page of Stoa's own when the server cannot be reached. Nothing but these two public files is ever cached.
 
 const [page, style] = ["offline", "assets/{style}"].map((path) => new URL(path, self.location).href);
 const cache = self.registration.scope;
@@ -16,4 +16,39 @@ self.addEventListener("fetch", (event) => {
   const { request } = event;
   const fallback = request.url === style ? style : request.mode === "navigate" && request.method === "GET" && page;
   if (fallback) event.respondWith(fetch(request).catch(() => caches.match(fallback)));
+});
+
+const LABELS = { deny: "Deny", once: "Allow once" };
+const at = (path) => new URL(path, self.registration.scope).href;
+
+function show({ title, body, tag, path, approval }) {
+  const actions = (approval?.choices ?? []).map((action) => ({ action, title: LABELS[action] }));
+  const options = { body, tag, actions, data: { path, approval }, icon: at("icon-192.png") };
+  return self.registration.showNotification(title, options);
+}
+
+self.addEventListener("push", (event) => event.waitUntil(show(event.data.json())));
+
+// The request names one approval, so a press that comes after it has closed answers no other.
+async function answer({ tag, data }, choice) {
+  const { profile, id, ask } = data.approval;
+  const body = JSON.stringify({ profile, id, ask, answer: choice });
+  const request = { method: "POST", headers: { "content-type": "application/json" }, body };
+  const response = await fetch(at("api/answer"), request).catch(() => null);
+  if (response?.ok) return;
+  const reasons = { 401: "You are signed out.", 409: "It was too late: that approval is no longer open." };
+  const reason = response ? (reasons[response.status] ?? "Stoa refused the answer.") : "Stoa cannot be reached.";
+  await show({ title: "Nothing was answered", body: reason, tag, path: data.path });
+}
+
+async function open(path) {
+  const tabs = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+  const there = tabs.find((tab) => tab.url === at(path));
+  await (there ? there.focus() : self.clients.openWindow(at(path)));
+}
+
+self.addEventListener("notificationclick", (event) => {
+  const { notification, action } = event;
+  notification.close();
+  event.waitUntil(action ? answer(notification, action) : open(notification.data.path));
 });

@@ -7,12 +7,12 @@ use stoa_hermes::{
     Logged,
     worker::{Prompt, Session},
 };
-use stoa_model::{Error, Notice, Result};
+use stoa_model::{Error, Notice, Phase, Result};
 use tracing::Instrument;
 
-use super::{Actor, Client};
+use super::{Actor, Client, goal::is_continuation};
 use crate::{
-    errors,
+    caps, errors,
     events::ConversationEvent,
     live::{Mail, Request},
     machine::{Effect, Input, JobId, OutboxEntry, Outcome},
@@ -22,6 +22,8 @@ use crate::{
 
 /// How often a turn that waits for a worker asks again.
 const WORKER_RETRY: Duration = Duration::from_millis(300);
+/// The same for one that waits for a cap to be raised, or for the day to end.
+const CAP_RETRY: Duration = Duration::from_secs(2);
 
 /// What a job comes back with.
 #[derive(Default)]
@@ -40,6 +42,9 @@ impl Actor {
                 last_row,
             } => self.cut(job, user_row, last_row),
             Effect::Prepare(job) => self.prepare(job, None),
+            Effect::PrepareLater(job) if self.state.phase() == Phase::Paused => {
+                self.prepare(job, Some(CAP_RETRY))
+            }
             Effect::PrepareLater(job) => self.prepare(job, Some(WORKER_RETRY)),
             Effect::Deliver(job, entry) => self.deliver(job, &entry),
             Effect::Steer(entry) => self.steer(&entry).await,
@@ -81,7 +86,13 @@ impl Actor {
         released.or_log("a turn's first tool waits out its time limit");
     }
 
-    fn session(&self) -> Result<Session> {
+    /// Whether a channel other than the page is waiting for the reply to this message.
+    pub(super) fn is_followed(&self, key: Option<&str>) -> bool {
+        let profile = &self.client.profile;
+        key.is_some_and(|key| profile.engine.events().is_followed(profile.name(), key))
+    }
+
+    pub(super) fn session(&self) -> Result<Session> {
         self.events.current().ok_or_else(errors::session_closed)
     }
 
@@ -115,10 +126,21 @@ impl Actor {
     }
 
     fn prepare(&mut self, job: JobId, pause: Option<Duration>) {
+        let is_followed = self.is_followed(self.state.key());
         let client = self.client.clone();
         let work = async move {
             if let Some(pause) = pause {
                 tokio::time::sleep(pause).await;
+            }
+            if let Some(limit) = client.profile.blocking(caps::day_limit_reached).await? {
+                // A program or a chat app would wait for its reply until the next day.
+                if is_followed {
+                    return Err(caps::errors::turn_not_begun_at_cap(limit));
+                }
+                return Ok(JobResult {
+                    input: Some(Input::Capped(job)),
+                    lease: None,
+                });
             }
             let ready = client.ready_session().await?;
             Ok(JobResult {
@@ -175,7 +197,7 @@ impl Actor {
             };
             tracing::info!(%profile, %conversation, outcome, "turn ended");
         }
-        if key.is_none()
+        if key.as_deref().is_none_or(is_continuation)
             && outcome == Outcome::Finished
             && let Some(reply) = self.page.take_last_reply()
         {

@@ -1,15 +1,18 @@
 //! The one task that owns a conversation. It feeds the state machine, and does what that decides.
 
+mod capping;
 mod effects;
+mod goal;
 mod inspect;
 mod page;
+mod reporting;
 mod session_events;
 
 use std::{collections::VecDeque, panic::AssertUnwindSafe, time::Duration};
 
 use futures::FutureExt;
 use stoa_hermes::Logged;
-use stoa_model::{ConversationId, Event, Result};
+use stoa_model::{ConversationId, Event, Phase, Result};
 use tokio::{
     sync::{OwnedSemaphorePermit, mpsc},
     task::JoinSet,
@@ -18,14 +21,14 @@ use tokio::{
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use tracing::{Instrument, Span};
 
-use self::{effects::JobResult, page::Page, session_events::SessionEvents};
+use self::{effects::JobResult, page::Page, reporting::Unreported, session_events::SessionEvents};
 use super::{client::Client, recovery};
 use crate::{
     errors,
     live::{Mail, Reply, Request},
-    machine::{self, Ending, Input, Refusal, Show, State, Transition},
+    machine::{self, Effect, Ending, Input, Refusal, Show, State, Transition},
     profile::Profile,
-    store::Receipt,
+    store::{Receipt, UnfinishedWork},
 };
 
 /// Long enough for a page that was just rendered to connect, and resume from its event number.
@@ -46,6 +49,13 @@ struct Actor {
     /// The request for an edit or a retry, until its cut has been made.
     revision: Option<Reply>,
     held: Held,
+    unreported: Unreported,
+    /// What `stoa.db` has as the work that a kill would end.
+    unfinished: Vec<UnfinishedWork>,
+    /// Whether the cap that is reached has been reported.
+    is_capped: bool,
+    /// The prompt that carries the goal on, until the conversation is free for it.
+    continuation: Option<String>,
     /// The span of the turn that is going on.
     span: Span,
 }
@@ -96,6 +106,10 @@ impl Actor {
             retry_at: None,
             revision: None,
             held: Held::default(),
+            unreported: Unreported::default(),
+            unfinished: Vec::new(),
+            is_capped: false,
+            continuation: None,
             span: Span::none(),
         }
     }
@@ -125,6 +139,7 @@ impl Actor {
         let mut unused_at = Instant::now() + KEEP_UNUSED;
         loop {
             self.catch_up().await;
+            self.note_unfinished_work().await;
             let is_stalled = self.retry_at.is_some();
             // Events go before the results of jobs, which the worker may have sent after them.
             tokio::select! {
@@ -164,6 +179,8 @@ impl Actor {
                 self.apply_fact(fact).instrument(span).await;
             } else if let Some(event) = self.events.pop() {
                 self.on_session_event(event).instrument(span).await;
+            } else if let Some(prompt) = self.continuation.take_if(|_| !self.state.is_busy()) {
+                self.continue_goal(prompt).await;
             } else {
                 return;
             }
@@ -184,6 +201,9 @@ impl Actor {
                 self.held.permits.push(permit);
                 self.hold_what_is_needed();
             }
+            // A turn that is under way is judged at its end, and the goal goes on from there.
+            Mail::ContinueGoal(_) if self.state.is_busy() => {}
+            Mail::ContinueGoal(prompt) => self.continue_goal(prompt).await,
             Mail::Compressed => self.page.publish(Event::Compressed),
             Mail::Deleted => self.page.publish(Event::Deleted),
         }
@@ -252,20 +272,30 @@ impl Actor {
     async fn adopt(&mut self, transition: Transition) {
         let before = std::mem::replace(&mut self.state, transition.state);
         let ended_span = self.span.clone();
-        if transition
-            .shows
-            .iter()
-            .any(|show| matches!(show, Show::Turn(_)))
-        {
+        let is_turn = |show: &Show| matches!(show, Show::Turn(_));
+        let begins_turn = transition.shows.iter().any(is_turn);
+        if begins_turn {
             let profile = self.client.profile.name();
             let key = self.state.key();
             self.span = tracing::info_span!(parent: None, "turn", %profile, conversation = %self.client.id(), key);
         }
         let shutdown = self.held.shutdown.take();
         self.hold_what_is_needed();
+        // Whoever sees that a turn has ended finds it in the inbox.
+        for effect in &transition.effects {
+            if let Effect::Announce { key, outcome } = effect {
+                self.report_turn(key.as_deref(), outcome).await;
+            }
+        }
+        if self.state.phase() == Phase::Paused && before.phase() != Phase::Paused {
+            self.report_held_message().await;
+        }
         self.page.show(transition.shows, &self.state).await;
         for effect in transition.effects {
             self.run(effect).instrument(ended_span.clone()).await;
+        }
+        if begins_turn {
+            self.note_start_of_turn().await;
         }
         // A shutdown goes on only once the end of the turn has been published.
         drop(shutdown);

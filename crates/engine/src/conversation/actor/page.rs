@@ -5,7 +5,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
-use stoa_hermes::{Logged, now, state::as_typed, without_escapes};
+use stoa_hermes::{
+    Logged, now,
+    state::{as_typed, notice},
+    without_escapes,
+};
 use stoa_markdown::Stream;
 use stoa_model::{
     Delta, Error, ErrorCode, Event, Message, MessageId, Notice, Result, Role, StyledOutput,
@@ -315,10 +319,7 @@ impl Page {
         self.reply = None;
         self.tools.clear();
         self.unread_steers.clear();
-        let live = Vec::from_iter(entry.map(|entry| Message {
-            attachments: entry.attachments.clone(),
-            ..Message::new(next_id(feed), Role::User, as_typed(&entry.text), now())
-        }));
+        let live = Vec::from_iter(entry.map(|entry| opening_message(next_id(feed), entry)));
         for message in &live {
             self.push(feed, Event::Message(message.clone().into()));
         }
@@ -406,6 +407,17 @@ impl Page {
         read: impl FnOnce(&Message) -> Found,
     ) -> Option<Found> {
         find(&mut self.client.handle.feed(), id).map(|message| read(message))
+    }
+}
+
+/// A turn's own message, as its row will be shown. A goal's continuation is not the user's.
+fn opening_message(id: MessageId, entry: &OutboxEntry) -> Message {
+    match notice("", &entry.text) {
+        Some((notice, words)) => present(Message::saying(id, notice, words, now())),
+        None => Message {
+            attachments: entry.attachments.clone(),
+            ..Message::new(id, Role::User, as_typed(&entry.text), now())
+        },
     }
 }
 

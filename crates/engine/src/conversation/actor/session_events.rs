@@ -6,7 +6,7 @@ use stoa_hermes::{
     Logged,
     worker::{self, Events, Session, SessionEvent, TaskStatus},
 };
-use stoa_model::{Notice, Phase, Task, ToolCall, ToolKind, Topic};
+use stoa_model::{Ask, Notice, Phase, Question, Task, ToolCall, ToolKind, Topic};
 use tokio::time::{Instant, sleep_until};
 
 use super::Actor;
@@ -102,6 +102,7 @@ impl Actor {
         };
         match event {
             SessionEvent::Submitting => {
+                self.is_capped = false;
                 self.page.withhold();
                 self.note(AgentEvent::Submitting);
             }
@@ -111,9 +112,16 @@ impl Actor {
             }
             SessionEvent::Started => {
                 self.page.drop_withheld();
+                // This turn is judged in its turn.
+                self.continuation = None;
                 let open = self.client.handle.session.get();
                 let floor = open.map_or(i64::MAX - 1, |open| open.last_row);
-                self.note(AgentEvent::Started { floor });
+                self.apply_fact(Input::Agent(AgentEvent::Started { floor }))
+                    .await;
+                // A turn that Hermes begins itself has not passed the caps.
+                if self.state.key().is_none() {
+                    self.enforce_caps().await;
+                }
             }
             SessionEvent::Text(text) => {
                 self.note_output();
@@ -125,6 +133,7 @@ impl Actor {
             }
             SessionEvent::ToolsHeld(cwd) => self.take_snapshot(cwd).await,
             SessionEvent::ToolStarted { id, call } => {
+                self.unreported.expired = None;
                 // The mark that keeps a tool from running twice is stored before anything is shown.
                 self.apply_fact(Input::Agent(AgentEvent::ToolStarted)).await;
                 self.page.show_tool(id, call, String::new()).await;
@@ -148,14 +157,23 @@ impl Actor {
                 if let Some(todos) = todos {
                     self.note(AgentEvent::Todos(todos));
                 }
+                self.enforce_caps().await;
             }
             SessionEvent::Todos(todos) => self.note(AgentEvent::Todos(todos)),
             SessionEvent::Compressing => self.note(AgentEvent::Compressing),
-            SessionEvent::Asked(ask) => self.note(AgentEvent::Asked(ask)),
+            SessionEvent::Asked(ask) => self.on_ask(ask).await,
             SessionEvent::AskClosed { id, expired } => {
+                if expired {
+                    self.report_expiry(&id).await;
+                }
                 self.note(AgentEvent::AskClosed { id, expired })
             }
-            SessionEvent::Task(task) => self.note(AgentEvent::Task(task)),
+            SessionEvent::Task(task) => {
+                self.apply_fact(Input::Agent(AgentEvent::Task(task))).await;
+                self.enforce_caps().await;
+            }
+            SessionEvent::GoalJudging => self.client.handle.feed().is_judged = true,
+            SessionEvent::GoalJudged(judgement) => self.on_judgement(judgement).await,
             SessionEvent::TaskEnded {
                 task,
                 status,
@@ -175,6 +193,25 @@ impl Actor {
         if self.state.phase() == Phase::Compressing {
             self.note(AgentEvent::Output);
         }
+    }
+
+    /// Shows an ask, unless it is for the very command that this turn was sent to run.
+    async fn on_ask(&mut self, ask: Ask) {
+        if self.take_allowance(&ask) {
+            let answered = async { self.session()?.answer(&ask, "once").await }.await;
+            answered.or_log("a command that was allowed has not run");
+        } else {
+            self.note(AgentEvent::Asked(ask));
+        }
+    }
+
+    fn take_allowance(&self, ask: &Ask) -> bool {
+        let (Question::Approval { command, .. }, Some(key)) = (&ask.question, self.state.key())
+        else {
+            return false;
+        };
+        let mut allowed = self.client.handle.allowed.lock();
+        allowed.get(key) == Some(command) && allowed.remove(key).is_some()
     }
 
     async fn store_write_origin(&self, call: &ToolCall) {
@@ -203,6 +240,7 @@ impl Actor {
                 .or_log("a task's report is missing from the inbox");
         }
         if let Some(result) = result {
+            self.report_task(task.clone(), status, result.clone()).await;
             // A report's reason is that of its title. Its text is the agent's own.
             let mut sentence = sentences::task_report(&task.progress, &task.goal);
             let title = std::mem::replace(&mut sentence.text, result.clone());
@@ -222,6 +260,7 @@ impl Actor {
         } else {
             session.worker().exit().await
         };
+        self.report_lost_work(&cause).await;
         self.facts.push_back(Input::SessionLost(cause));
     }
 }

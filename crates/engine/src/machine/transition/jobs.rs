@@ -5,7 +5,7 @@ use stoa_model::{Error, ErrorCode};
 use super::Transition;
 use crate::machine::{
     Effect, Ending, JobId, Show, Write,
-    state::{Admission, Agent, Delivery, Run, Stage, Turn},
+    state::{Admission, Agent, Delivery, Obstacle, Run, Stage, Turn},
 };
 
 impl Transition {
@@ -76,18 +76,25 @@ impl Transition {
                 };
                 self.state.turn = Turn::Running(run, stage);
             }
-            Err(error) if error.code == ErrorCode::RateLimited => {
-                self.effects.push(Effect::PrepareLater(job));
-                self.state.turn = Turn::Preparing {
-                    job,
-                    entry,
-                    waits_for_worker: true,
-                };
-            }
+            Err(error) if error.code == ErrorCode::RateLimited => self.wait(job, Obstacle::Worker),
             Err(error) => {
                 let ending = self.unless_halted(Ending::Failed(error.into()));
                 self.end_unsent(entry, ending);
             }
+        }
+    }
+
+    pub(in crate::machine) fn on_capped(&mut self, job: JobId) {
+        self.wait(job, Obstacle::Cap);
+    }
+
+    /// Has the turn that this job was preparing tried again later. Its message stays queued.
+    fn wait(&mut self, finished: JobId, obstacle: Obstacle) {
+        if let Turn::Preparing { job, waits_for, .. } = &mut self.state.turn
+            && *job == finished
+        {
+            *waits_for = Some(obstacle);
+            self.effects.push(Effect::PrepareLater(finished));
         }
     }
 

@@ -53,7 +53,7 @@ impl Transition {
         self.state.turn = Turn::Preparing {
             job,
             entry: waiting.entry,
-            waits_for_worker: false,
+            waits_for: None,
         };
     }
 

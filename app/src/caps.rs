@@ -1,0 +1,227 @@
+//! The fields of a cap, and a profile's caps as they are shown and changed on its Usage page.
+
+use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use stoa_model::{Budget, Cap, Caps, ProfileName, Topic, dollars, with_commas};
+
+#[cfg(feature = "ssr")]
+use crate::api::scope;
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    frame::Frame,
+    socket, ui,
+};
+
+#[server(endpoint = "read_caps", input = Json)]
+async fn read_caps(profile: ProfileName) -> Result<Budget, Failure> {
+    Ok(stoa_engine::caps::budget(&scope(&profile).await?).await?)
+}
+
+#[server(endpoint = "save_caps", input = Json)]
+async fn save_caps(profile: ProfileName, caps: Caps) -> Result<(), Failure> {
+    Ok(stoa_engine::caps::set(&scope(&profile).await?, caps).await?)
+}
+
+/// What is typed for a cap's two limits.
+#[derive(Clone, Copy)]
+pub struct CapFields {
+    tokens: RwSignal<String>,
+    cost: RwSignal<String>,
+    kept: StoredValue<[ui::KeptField; 2]>,
+}
+
+impl CapFields {
+    /// The tab keeps what is typed under `name`, until it is saved.
+    pub fn new(profile: &ProfileName, name: &str, saved: Cap) -> Self {
+        let kept = ["tokens", "cost"]
+            .map(|unit| ui::KeptField::new(profile, &format!("cap/{name}/{unit}")));
+        Self {
+            tokens: kept[0].text(saved.tokens.map(with_commas).unwrap_or_default()),
+            cost: kept[1].text(saved.cost.map(|cost| cost.to_string()).unwrap_or_default()),
+            kept: StoredValue::new(kept),
+        }
+    }
+
+    pub fn forget_draft(self) {
+        for field in self.kept.try_get_value().into_iter().flatten() {
+            field.forget();
+        }
+    }
+
+    pub fn cap(self) -> Answer<Cap> {
+        Ok(Cap {
+            tokens: parse_tokens(&self.tokens.get_untracked())?,
+            cost: parse_cost(&self.cost.get_untracked())?,
+        })
+    }
+
+    pub fn view(self, legend: &'static str) -> AnyView {
+        view! {
+            <fieldset class="fields">
+                <legend>{legend}</legend>
+                <label>"Tokens" <input placeholder="No cap" bind:value=self.tokens /></label>
+                <label>
+                    "US dollars"
+                    <input inputmode="decimal" placeholder="No cap" bind:value=self.cost />
+                </label>
+            </fieldset>
+        }
+        .into_any()
+    }
+}
+
+/// Reads `50000`, `50,000`, `50k` or `1.5M`. An empty field is no cap.
+fn parse_tokens(typed: &str) -> Answer<Option<u64>> {
+    let text = typed.trim().to_lowercase();
+    let amount = if text.is_empty() {
+        return Ok(None);
+    } else if let Some(thousands) = text.strip_suffix('k') {
+        parse_number(thousands).map(|number| number * 1e3)
+    } else if let Some(millions) = text.strip_suffix('m') {
+        parse_number(millions).map(|number| number * 1e6)
+    } else {
+        // Many write fifty thousand as 50.000, which must not be taken for fifty.
+        parse_number(&text).filter(|_| !text.contains('.'))
+    };
+    let amount = amount.ok_or_else(|| errors::not_a_token_count(typed.trim()))?;
+    Ok(Some(amount.round() as u64))
+}
+
+fn parse_cost(typed: &str) -> Answer<Option<f64>> {
+    let text = typed.trim();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let amount = parse_number(text.trim_matches('$'));
+    Ok(Some(amount.ok_or_else(|| errors::not_an_amount(text))?))
+}
+
+/// A number whose thousands may be set apart by commas or spaces.
+fn parse_number(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let whole = text.split('.').next()?;
+    let is_separator = |c: char| c == ',' || c.is_whitespace();
+    let is_grouped = whole
+        .split(is_separator)
+        .skip(1)
+        .all(|group| group.len() == 3);
+    let digits = text.replace(is_separator, "");
+    let is_plain = digits.chars().all(|c| c.is_ascii_digit() || c == '.');
+    digits.parse().ok().filter(|_| is_grouped && is_plain)
+}
+
+/// A cap in words, such as `50,000 tokens or $2.00`. `None` if it has no limit.
+pub fn in_words(cap: Cap) -> Option<String> {
+    let tokens = cap
+        .tokens
+        .map(|tokens| format!("{} tokens", with_commas(tokens)));
+    let limits = [tokens, cap.cost.map(dollars)].into_iter().flatten();
+    limits.reduce(|first, second| format!("{first} or {second}"))
+}
+
+#[component]
+pub fn CapsCard(profile: ProfileName) -> impl IntoView {
+    let show = |profile, first| view! { <CapsForm profile first /> }.into_any();
+    ui::loaded(move || Ok(profile.clone()), read_caps, show, ui::failed)
+}
+
+#[component]
+fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
+    let frame = Frame::get();
+    let day = CapFields::new(&profile, "day", first.caps.day);
+    let goal = CapFields::new(&profile, "goal", first.caps.goal);
+    let profile = StoredValue::new(profile);
+    let budget = RwSignal::new(first);
+    socket::on_change(
+        move |changed, topic| *changed == profile.get_value() && topic == Topic::Activity,
+        move || async move { frame.refresh(budget, read_caps(profile.get_value()).await) },
+    );
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        let profile = profile.get_value();
+        let caps = day.cap().and_then(|day| {
+            Ok(Caps {
+                day,
+                goal: goal.cap()?,
+                zone: browser::time_zone(),
+            })
+        });
+        frame.act(async move {
+            save_caps(profile, caps?).await?;
+            day.forget_draft();
+            goal.forget_draft();
+            frame.tell("The caps are saved.");
+            Ok(())
+        });
+    };
+    let reached = move || {
+        let Budget { caps, today } = budget.get();
+        let limit = caps.day.reached_by(today)?;
+        Some(view! {
+            <p class="warning">
+                {format!("Today's cap of {limit} has been reached, so new turns wait.")}
+            </p>
+        })
+    };
+    view! {
+        <form class="card form" aria-label="Caps" on:submit=save>
+            <header>
+                <h2>"Caps"</h2>
+                <span class="aside">{move || spent_today(budget.get())}</span>
+            </header>
+            {reached}
+            <fieldset
+                class="form"
+                disabled=move || frame.access(&profile.get_value()) < ui::Access::Manage
+            >
+                {day.view("For a day")}
+                {goal.view("For each goal")}
+            </fieldset>
+            <p class="muted small">
+                "At a cap, Stoa's turns, goals and tasks pause, and the inbox says so. The call \
+                 that passes it is still paid. A cap cannot stop Hermes' own gateway, its \
+                 scheduled jobs or its terminal, though they count toward the day. A cap in \
+                 dollars holds only for models whose price Hermes knows."
+            </p>
+            <div class="buttons needs-manage">
+                <button class="button primary">"Save the caps"</button>
+            </div>
+        </form>
+    }
+}
+
+fn spent_today(Budget { caps, today }: Budget) -> String {
+    let zone = if caps.zone.is_empty() {
+        "UTC"
+    } else {
+        &caps.zone
+    };
+    format!("Today ({zone}): {}", ui::spend(today))
+}
+
+mod errors {
+    stoa_model::errors! {
+        Invalid not_a_token_count(typed) = "{typed} is not a number of tokens. Write it as 50,000, 50k or 1.5M.";
+        Invalid not_an_amount(typed) = "{typed} is not an amount in dollars. Write it as 2.50.";
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_is_read_as_people_type_it_or_refused() {
+        for typed in ["50000", " 50,000 ", "50\u{a0}000", "50k", "50 K", "0.05M"] {
+            assert_eq!(parse_tokens(typed), Ok(Some(50_000)), "{typed}");
+        }
+        for typed in ["50.000", "1,5M", "-5", "1e9", "inf", "k", "many"] {
+            assert!(parse_tokens(typed).is_err(), "{typed}");
+        }
+        assert_eq!(
+            ["$2.50", "1,000", " "].map(parse_cost),
+            [Ok(Some(2.5)), Ok(Some(1000.0)), Ok(None)]
+        );
+        assert!(parse_cost("2,50").is_err());
+    }
+}

@@ -1,0 +1,42 @@
+//! The server functions of a hand-off.
+
+use leptos::{prelude::*, server_fn::codec::Json};
+#[cfg(feature = "ssr")]
+use stoa_engine::hand_off::{Crossing, other_end};
+use stoa_model::{ConversationId, HandOff, HandOffEnd, HandOffPreview, ProfileName, Submitted};
+
+use crate::api::Failure;
+#[cfg(feature = "ssr")]
+use crate::api::{caller, scope};
+
+#[server(endpoint = "preview_hand_off", input = Json)]
+pub async fn preview_hand_off(
+    profile: ProfileName,
+    id: ConversationId,
+    hand_off: HandOff,
+) -> Result<HandOffPreview, Failure> {
+    let crossing = Crossing::open(&caller()?, &scope(&profile).await?, &id, hand_off).await?;
+    Ok(crossing.preview().await?)
+}
+
+/// `version` is the preview's. The reply names the other profile's new conversation.
+#[server(endpoint = "hand_off", input = Json)]
+pub async fn send_hand_off(
+    profile: ProfileName,
+    id: ConversationId,
+    hand_off: HandOff,
+    version: String,
+    key: String,
+) -> Result<Submitted, Failure> {
+    let crossing = Crossing::open(&caller()?, &scope(&profile).await?, &id, hand_off).await?;
+    Ok(crossing.send(&version, key).await?)
+}
+
+#[server(endpoint = "read_hand_off_end", input = Json)]
+pub async fn read_hand_off_end(
+    profile: ProfileName,
+    id: ConversationId,
+    link: String,
+) -> Result<Option<HandOffEnd>, Failure> {
+    Ok(other_end(&caller()?, &scope(&profile).await?, id, link).await?)
+}

@@ -1,0 +1,223 @@
+//! What a person wants pushed, when, and to this browser or not. Each change is saved at once.
+
+use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use stoa_model::{ProfileName, PushPreferences, PushSetup, PushTopic, QuietHours};
+
+use super::{notifications::NotifySwitch, push};
+use crate::{api::Failure, browser, frame::Frame, ui};
+
+const TOPICS: [(PushTopic, &str); 5] = [
+    (PushTopic::Asks, "Approvals and questions"),
+    (PushTopic::Problems, "Failures and pauses"),
+    (PushTopic::Finished, "Finished work"),
+    (PushTopic::Jobs, "Jobs that deliver by push"),
+    (PushTopic::Elsewhere, "Replies on other channels"),
+];
+
+#[server(endpoint = "save_push_preferences", input = Json)]
+async fn save_push_preferences(preferences: PushPreferences) -> Result<(), Failure> {
+    Ok(stoa_engine::push::set_preferences(&crate::api::caller()?, preferences).await?)
+}
+
+#[component]
+pub fn PushSettings() -> impl IntoView {
+    let frame = Frame::get();
+    let profiles = Memo::new(move |_| frame.profile_names());
+    let show = move |_, setup: PushSetup| {
+        let chosen = Chosen::new(frame, setup.preferences.clone());
+        let names = setup
+            .preferences
+            .profiles
+            .iter()
+            .map(|each| each.profile.clone());
+        let topics = names
+            .map(|profile| topics_card(chosen, profile))
+            .collect_view();
+        view! {
+            {browser_card(frame, setup)}
+            {privacy_card(chosen)}
+            {topics}
+        }
+        .into_any()
+    };
+    ui::loaded(
+        move || Ok(profiles.get()),
+        |_| push::read_push(),
+        show,
+        ui::failed,
+    )
+}
+
+/// The preferences as they are shown, and as the server last took them.
+#[derive(Clone, Copy)]
+struct Chosen {
+    frame: Frame,
+    shown: RwSignal<PushPreferences>,
+    saved: StoredValue<PushPreferences>,
+    /// Keeps saves in the order of the clicks.
+    turn: StoredValue<std::sync::Arc<futures::lock::Mutex<()>>>,
+}
+
+impl Chosen {
+    fn new(frame: Frame, first: PushPreferences) -> Self {
+        Self {
+            frame,
+            shown: RwSignal::new(first.clone()),
+            saved: StoredValue::new(first),
+            turn: StoredValue::default(),
+        }
+    }
+
+    fn change(self, change: impl FnOnce(&mut PushPreferences)) {
+        self.shown.update(change);
+        let wanted = self.shown.get_untracked();
+        let turn = self.turn.get_value();
+        self.frame.act(async move {
+            let _turn = turn.lock().await;
+            let saved = save_push_preferences(wanted.clone()).await;
+            if saved.is_ok() {
+                self.saved.try_set_value(wanted);
+            } else if let Some(before) = self.saved.try_get_value() {
+                self.shown.set(before);
+            }
+            saved
+        });
+    }
+}
+
+fn browser_card(frame: Frame, setup: PushSetup) -> AnyView {
+    let endpoint = RwSignal::new(None::<String>);
+    let known = setup.endpoints;
+    Effect::new(move || {
+        let known = known.clone();
+        spawn_local(async move {
+            endpoint.set(push::own_endpoint().await.filter(|own| known.contains(own)));
+        });
+    });
+    let is_on = Signal::derive(move || endpoint.with(Option::is_some));
+    let set = move |wanted: bool| {
+        let public_key = setup.public_key.clone();
+        frame.act(async move {
+            if wanted {
+                endpoint.set(Some(push::switch_on(public_key).await?));
+            } else {
+                push::switch_off().await?;
+                endpoint.set(None);
+            }
+            Ok(())
+        });
+    };
+    let test = move || {
+        let sent = push::send_test_push(endpoint.get_untracked().unwrap_or_default());
+        frame.act(async move {
+            sent.await
+                .map(|()| frame.tell("The push service has taken it."))
+        });
+    };
+    view! {
+        <section class="card" aria-label="This browser">
+            <header>
+                <h2>"This browser"</h2>
+            </header>
+            {ui::switch("Push to this browser", is_on, set)}
+            <p class="muted small">
+                "It works with every tab closed, for as long as you stay signed in here. Pushes go \
+                 through your browser maker's service, which cannot read them."
+            </p>
+            <ui::Show when=is_on fallback=NotifySwitch>
+                <div class="buttons">{ui::button("button", "Send a test", test)}</div>
+            </ui::Show>
+        </section>
+    }
+    .into_any()
+}
+
+fn privacy_card(chosen: Chosen) -> AnyView {
+    let shows_text = Signal::derive(move || chosen.shown.get().shows_text);
+    let quiet = Memo::new(move |_| chosen.shown.get().quiet_hours);
+    let has_quiet = Signal::derive(move || quiet.with(Option::is_some));
+    let set_quiet = move |wanted: bool| {
+        let night = QuietHours {
+            from: "22:00".to_owned(),
+            until: "07:00".to_owned(),
+            zone: browser::time_zone(),
+        };
+        chosen.change(|own| own.quiet_hours = wanted.then_some(night));
+    };
+    let time = move |label: &'static str, field: fn(&mut QuietHours) -> &mut String| {
+        let shown = move || quiet.get().map(|mut hours| field(&mut hours).clone());
+        let set = move |event| {
+            let typed = event_target_value(&event);
+            // It is empty while only half of a time has been typed.
+            if let Some(mut hours) = quiet.get_untracked().filter(|_| !typed.is_empty()) {
+                *field(&mut hours) = typed;
+                hours.zone = browser::time_zone();
+                chosen.change(|own| own.quiet_hours = Some(hours));
+            }
+        };
+        view! { <label>{label} <input type="time" prop:value=shown on:change=set /></label> }
+    };
+    let zone = move || quiet.get().map(|hours| hours.zone).unwrap_or_default();
+    view! {
+        <section class="card" aria-label="All your browsers">
+            <header>
+                <h2>"All your browsers"</h2>
+            </header>
+            {ui::switch(
+                "Show text in notifications",
+                shows_text,
+                move |on| chosen.change(|own| own.shows_text = on),
+            )}
+            <p class="muted small">
+                "A lock screen may show it. Without it, a notification says only what kind of thing happened."
+            </p>
+            {ui::switch("Quiet hours", has_quiet, set_quiet)}
+            <ui::Show when=has_quiet>
+                <div class="fields">
+                    {time("From", |hours| &mut hours.from)}
+                    {time("Until", |hours| &mut hours.until)}
+                </div>
+                <p class="muted small">
+                    {move || {
+                        format!(
+                            "In the time zone {}. What happens meanwhile waits in the inbox.",
+                            zone(),
+                        )
+                    }}
+                </p>
+            </ui::Show>
+        </section>
+    }
+    .into_any()
+}
+
+fn topics_card(chosen: Chosen, profile: ProfileName) -> AnyView {
+    let may_answer = untrack(|| chosen.frame.access(&profile)) >= ui::Access::Chat;
+    let name = StoredValue::new(profile.clone());
+    let choice = move |(topic, label): (PushTopic, &'static str)| {
+        let is_on = Signal::derive(move || {
+            let mut profiles = chosen.shown.get().profiles.into_iter();
+            profiles.any(|each| each.profile == name.get_value() && each.topics.contains(&topic))
+        });
+        let toggle = move |own: &mut PushPreferences| {
+            if let Some(each) = own
+                .profiles
+                .iter_mut()
+                .find(|each| each.profile == name.get_value())
+            {
+                ui::toggle(&mut each.topics, topic);
+            }
+        };
+        (may_answer || topic != PushTopic::Asks)
+            .then(|| ui::checkbox(label, is_on, move || chosen.change(toggle)))
+    };
+    view! {
+        <section class="card" aria-label=format!("Pushes from {profile}")>
+            <header>
+                <h2>{ui::profile_chip(chosen.frame, &profile)}</h2>
+            </header>
+            <div class="choices">{TOPICS.map(choice)}</div>
+        </section>
+    }
+    .into_any()
+}
