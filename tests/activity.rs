@@ -253,6 +253,45 @@ async fn running_work_shows_its_step_and_cost_and_is_listed_as_interrupted_when_
 }
 
 #[tokio::test]
+async fn work_that_a_shutdown_cuts_short_is_listed_as_interrupted_once() {
+    let stoa = Stoa::stopped().await.with_env("STOA_DRAIN", "0").started();
+    let a = stoa.profile("a");
+    let delegate = json!({"goal": format!("Look {}", run("sleep 600")), "background": true});
+    let chat = a.say(&tool("delegate_task", delegate)).await;
+    chat.call("start_task", json!({"text": run("sleep 601")}))
+        .await;
+    a.send(&run("sleep 602")).await;
+    let steps = async || {
+        each(
+            &stoa.call("list_running", json!({"profiles": ["a"]})).await,
+            "step",
+        )
+    };
+    until(steps, |steps| {
+        steps
+            .iter()
+            .filter(|step| step.starts_with("terminal"))
+            .count()
+            == 3
+    })
+    .await;
+
+    stoa.process(|process| signal(process.pid(), rustix::process::Signal::TERM));
+    until(async || stoa.process(Process::ending), Option::is_some).await;
+    stoa.restart();
+
+    assert_eq!(
+        sorted(lines(&a.activity(4).await)),
+        [
+            "a task interrupted",
+            "a task interrupted",
+            "a turn finished",
+            "a turn interrupted"
+        ]
+    );
+}
+
+#[tokio::test]
 async fn a_turn_of_another_program_is_listed_even_after_a_stop_and_a_copy_is_not() {
     let stoa = Stoa::stopped().await;
     let a = stoa.profile("a");

@@ -44,8 +44,8 @@ async fn exactly_what_was_shown_crosses_once_and_both_ends_are_linked_and_audite
     let arrived = there.messages().await;
     assert_eq!(
         text(&request["preview"]["text"]).replace('\u{2063}', ""),
-        "The user said, in another conversation:\n> see @file:AGENTS.md\n\n\
-         The agent said, in another conversation:\n> Two\n> lines\n\nGo on from here"
+        "Go on from here\n\nThe user said, in another conversation:\n> see @file:AGENTS.md\n\n\
+         The agent said, in another conversation:\n> Two\n> lines"
     );
     assert_eq!(
         request["preview"]["files"],

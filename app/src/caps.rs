@@ -1,7 +1,7 @@
 //! The fields of a cap, and a profile's caps as they are shown and changed on its Usage page.
 
 use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
-use stoa_model::{Budget, Cap, Caps, ProfileName, Topic, dollars, with_commas};
+use stoa_model::{Budget, Cap, Caps, ProfileName, Spend, Topic, dollars, with_commas};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
@@ -119,6 +119,13 @@ pub fn in_words(cap: Cap) -> Option<String> {
     limits.reduce(|first, second| format!("{first} or {second}"))
 }
 
+/// Says so if a cap in dollars cannot hold, because what has been spent has no price.
+pub fn unpriced_warning(cap: Cap, spend: Spend) -> Option<AnyView> {
+    let is_unpriced = cap.cost.is_some() && spend.cost.is_none() && spend.tokens > 0;
+    let advice = "Hermes knows no price for this model, so only a cap in tokens can hold.";
+    is_unpriced.then(|| view! { <p class="warning small">{advice}</p> }.into_any())
+}
+
 #[component]
 pub fn CapsCard(profile: ProfileName) -> impl IntoView {
     let show = |profile, first| view! { <CapsForm profile first /> }.into_any();
@@ -154,6 +161,10 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
             Ok(())
         });
     };
+    let unpriced = move || {
+        let Budget { caps, today } = budget.get();
+        unpriced_warning(caps.day, today).or_else(|| unpriced_warning(caps.goal, today))
+    };
     let reached = move || {
         let Budget { caps, today } = budget.get();
         let limit = caps.day.reached_by(today)?;
@@ -170,6 +181,7 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
                 <span class="aside">{move || spent_today(budget.get())}</span>
             </header>
             {reached}
+            {unpriced}
             <fieldset
                 class="form"
                 disabled=move || frame.access(&profile.get_value()) < ui::Access::Manage

@@ -163,7 +163,10 @@ impl Frame {
 
     /// How many things wait for the person, in all profiles.
     pub fn waiting(self) -> usize {
-        self.count(|card| card.waiting - card.reports)
+        self.count(|card| match card.access {
+            Access::Read => 0,
+            _ => card.waiting - card.reports,
+        })
     }
 
     /// How many things have happened that the person has not seen, in all profiles.

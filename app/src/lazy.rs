@@ -15,8 +15,8 @@ use crate::{
     browser,
     channels::{ChannelsPage, TelegramPage},
     chat::{
-        LazyPart, MessageEditor, Panel, StagedWrites, goal_banner, other_end_link, running_line,
-        running_tasks,
+        LazyPart, MessageEditor, Panel, StagedWrites, goal_banner, other_end_link, own_task,
+        running_line, running_tasks,
     },
     composer::ModelChoices,
     files::FilesPage,
@@ -81,6 +81,7 @@ fn build(part: Part) -> AnyView {
         Part::Chat(LazyPart::FirstRun(profile)) => view! { <FirstRun profile /> }.into_any(),
         Part::Chat(LazyPart::Goal(thread)) => goal_banner(*thread),
         Part::Chat(LazyPart::HandOffEnd(thread, link)) => other_end_link(*thread, link),
+        Part::Chat(LazyPart::OwnTask(thread)) => own_task(*thread),
         Part::Chat(LazyPart::RunningTasks(thread)) => running_tasks(*thread),
         Part::Chat(LazyPart::RunningProcesses(thread)) => running_line(*thread),
         Part::Chat(LazyPart::StagedWrites(thread)) => {

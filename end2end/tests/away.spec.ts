@@ -19,12 +19,16 @@ test("with no tab open, a push reaches the service worker, and its buttons answe
   await here.click();
   await expect(here).toBeChecked();
   const finished = region(page, "Pushes from a").getByLabel("Finished work");
+  // As from another tab, whose choice this one must not undo.
+  const others = [{ profile: "b", topics: [] }];
+  await stoa.call("save_push_preferences", { preferences: { shows_text: true, profiles: others } });
   await finished.uncheck();
   await expect.poll(async () => JSON.stringify(await stoa.call("read_push", {}))).toContain('["asks","problems","jobs"]');
   await page.reload();
   await ready(page);
   await expect(here).toBeChecked();
   await expect(finished).not.toBeChecked();
+  await expect(region(page, "Pushes from b").getByRole("checkbox", { checked: true })).toHaveCount(0);
   await audit(page, "notifications");
   await page.goto("about:blank");
   await service.connect(page, stoa.url);
@@ -75,12 +79,15 @@ test("the inbox stops what is running, retries an expired approval, and forgets 
   const running = region(page, "Running now");
   const items = region(page, "While you were away").getByRole("listitem");
   await expect(items).toHaveCount(2);
-  await expect(running.getByRole("listitem")).toHaveText([/terminal sleep 600.*tokens/]);
+  await expect(running.getByRole("listitem")).toHaveText([/Run sleep 600.*tokens/]);
   await expect(items.filter({ hasText: "Write notes" })).toContainText(/They are <b>written<\/b>\..*Turn finished.*1 file/);
   await audit(page, "the inbox");
 
   await button(running, "Stop").click();
   await expect(running).toContainText("Nothing is running");
+  await items.getByRole("link", { name: "Clean up" }).click();
+  await expect(log(page)).toContainText("The approval expired");
+  await page.goBack();
   await button(page, "Allow and retry").dblclick();
   await expect(items.filter({ hasText: "Clean up" })).toHaveText([/Turn finished/]);
   expect(fs.existsSync(stoa.workspace("a", "build"))).toBe(false);
@@ -126,13 +133,35 @@ test("a goal pauses at its cap and is resumed, and its result is sent to another
   await page.getByLabel("What the other agent should do").fill("Review this");
   await page.getByLabel("Agent Planned.").check();
   await page.getByLabel("plan.md", { exact: true }).check();
-  await expect(region(page, "What will be sent")).toContainText("> Planned.\n\nReview thisplan.md (8 B)");
+  await expect(region(page, "What will be sent")).toContainText(/Review this\s+The agent said.*\s> Planned\.plan\.md \(8 B\)/);
   await audit(page, "a hand-off");
   await button(page, "Send to b").dblclick();
   await log(page).getByRole("link", { name: /in b$/ }).click();
-  await expect(said(page)).toHaveText(/> Planned\.\s+Review this/);
+  await expect(said(page)).toHaveText(/^Review this\s+The agent said.*\s> Planned\./);
   await expect(log(page).getByRole("link", { name: /in a$/ })).toBeVisible();
   expect(await stoa.listed("b")).toHaveLength(1);
+});
+
+test("a running task is read, steered and stopped from its own transcript", async ({ page, stoa, tolerated }) => {
+  tolerated.push(/409/);
+  await open(page, `${stoa.url}/p/a`);
+  await send(page, `/background Check the links ${run("sleep 600")}`);
+  const line = page.locator(".dock .task");
+  await expect(line).toContainText(/Run sleep 600.*k tokens/);
+  await line.getByRole("link").click();
+  await expect(page.getByText("A task of")).toBeVisible();
+  await expect(log(page).locator(".spinner")).toBeVisible();
+  await send(page, "Images too");
+  await expect(page.getByText("This task is still running")).toBeVisible();
+
+  await button(line, "Steer this task").click();
+  await page.getByLabel("What it should know").fill("Images too");
+  await button(page.getByRole("dialog"), "Send").click();
+  await button(line, "End this task").click();
+
+  await expect(line).toHaveCount(0);
+  await page.goBack();
+  await expect(log(page)).toContainText(/To the task “Check the links.*Images too/);
 });
 
 test("a job is made from a blueprint and a picked schedule, and a reply to it waits for the day's cap to be raised", async ({ page, stoa }) => {

@@ -37,6 +37,10 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     });
     let has_tasks =
         move || activity.with(|activity| activity.tasks.iter().any(|task| task.running));
+    let is_task = thread
+        .origin
+        .get_value()
+        .is_some_and(|origin| origin.subagent);
     let lazy = move |part: fn(Box<Thread>) -> LazyPart, when| {
         once_hydrated(show_lazy, part(Box::new(thread)), when)
     };
@@ -53,6 +57,7 @@ pub fn Dock(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             {lazy(LazyPart::Goal, thread.has_goal.into())}
             <Plan thread />
             {lazy(LazyPart::RunningProcesses, has_started_process.into())}
+            {lazy(LazyPart::OwnTask, is_task.into())}
             {lazy(LazyPart::RunningTasks, Signal::derive(has_tasks))}
             <ui::For
                 each=move || activity.with(|activity| activity.queue.clone())

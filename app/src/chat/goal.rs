@@ -92,6 +92,7 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
                 </p>
                 <p class="meta">{move || progress(goal.get())}</p>
                 <p class="meta">{move || goal.get().reason}</p>
+                {move || goal.with(|goal| caps::unpriced_warning(goal.cap, goal.spend))}
             </div>
             <div class="buttons needs-chat">
                 <ui::Show
@@ -101,7 +102,7 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
                     {ui::button("button", "Pause", move || act(GoalAction::Pause))}
                 </ui::Show>
                 {ui::button("button", "Cap", move || thread.panel.set(Some(Tab::Goal)))}
-                {ui::icon_button(icons::LuCircleStop, "Stop the goal", stop)}
+                {ui::button("button", "Stop", stop)}
             </div>
         </section>
     }

@@ -45,8 +45,9 @@ pub use panel::Panel;
 pub use processes::running_line;
 pub use staged::StagedWrites;
 use stoa_model::{ConversationId, Message, MessageId, ProfileName, Transcript};
-pub use tasks::running_lines as running_tasks;
+pub use tasks::{own_line as own_task, running_lines as running_tasks};
 pub use thread::Thread;
+pub use tool::step_in_words;
 pub use welcome::{TOUR, TourStop};
 
 use self::{controls::ChatComposer, dock::Dock, header::Header, transcript::Log, welcome::NewChat};
@@ -68,6 +69,8 @@ pub enum LazyPart {
     /// The message to edit, and whether it is still being edited.
     MessageEditor(Box<(Thread, Message)>, RwSignal<bool>),
     ModelChoices(Box<Draft>, SaveOptions),
+    /// The line of the task whose transcript this is.
+    OwnTask(Box<Thread>),
     Panel(Box<Thread>),
     RunningProcesses(Box<Thread>),
     RunningTasks(Box<Thread>),

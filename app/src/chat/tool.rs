@@ -29,6 +29,15 @@ fn verb(tool: &str) -> (Icon, String) {
     (glyph, verb.to_owned())
 }
 
+/// What running work is doing, with a tool's name at its start put as the transcript puts it.
+pub fn step_in_words(step: &str) -> String {
+    let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
+    match first {
+        "interrupted" => "Stopped".to_owned(),
+        _ => format!("{} {rest}", verb(first).1),
+    }
+}
+
 #[component]
 pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> impl IntoView {
     let call = Memo::new(move |_| message.with(|message| message.tool.clone().unwrap_or_default()));

@@ -91,7 +91,7 @@ fn Progress(thread: Thread) -> impl IntoView {
                 Some("Waiting for a free worker: as many as may run are busy for other profiles")
             }
             Phase::Paused => {
-                Some("Paused at this profile's daily cap. It can be raised on the Usage page")
+                Some("Paused at this profile's daily cap. It is sent tomorrow, or once that is raised under Usage")
             }
             Phase::Working => Some("Working"),
             Phase::Compressing => Some("Compressing the conversation"),

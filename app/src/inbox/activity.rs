@@ -152,6 +152,8 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
     };
     let is_from_elsewhere = first.kind == WorkKind::Turn && !matches!(&*first.source, "" | "webui");
     let source = is_from_elsewhere.then(|| view! { <span>{ui::source_name(&first.source)}</span> });
+    let caps = (first.outcome == WorkOutcome::Paused)
+        .then(|| view! { <a href=frame.profile_href(&first.profile, "/usage")>"Caps"</a> });
     let mark = move || mark_read(frame, vec![item.get_untracked()]);
     let command = first
         .command
@@ -177,7 +179,7 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
                     {first
                         .spend
                         .filter(|spend| !spend.is_nothing())
-                        .map(|spend| view! { <span>{ui::spend(spend)}</span> })}
+                        .map(|spend| view! { <span>{ui::spend(spend)}</span> })} {caps}
                 </p>
             </div>
             <ui::Show when=move || {

@@ -1,10 +1,18 @@
 //! What a person wants pushed, when, and to this browser or not. Each change is saved at once.
 
+use std::sync::Arc;
+
+use futures::lock::Mutex;
 use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
 use stoa_model::{ProfileName, PushPreferences, PushSetup, PushTopic, QuietHours};
 
 use super::{notifications::NotifySwitch, push};
-use crate::{api::Failure, browser, frame::Frame, ui};
+use crate::{
+    api::{Answer, Failure},
+    browser,
+    frame::Frame,
+    ui,
+};
 
 const TOPICS: [(PushTopic, &str); 5] = [
     (PushTopic::Asks, "Approvals and questions"),
@@ -36,6 +44,7 @@ pub fn PushSettings() -> impl IntoView {
         view! {
             {browser_card(frame, setup)}
             {privacy_card(chosen)}
+            <h2 class="label">"What is pushed from each profile"</h2>
             {topics}
         }
         .into_any()
@@ -48,39 +57,47 @@ pub fn PushSettings() -> impl IntoView {
     )
 }
 
-/// The preferences as they are shown, and as the server last took them.
+/// The preferences as they are shown.
 #[derive(Clone, Copy)]
 struct Chosen {
     frame: Frame,
     shown: RwSignal<PushPreferences>,
-    saved: StoredValue<PushPreferences>,
+    /// How many changes are yet to be saved.
+    unsaved: StoredValue<usize>,
     /// Keeps saves in the order of the clicks.
-    turn: StoredValue<std::sync::Arc<futures::lock::Mutex<()>>>,
+    turn: StoredValue<Arc<Mutex<()>>>,
 }
 
 impl Chosen {
     fn new(frame: Frame, first: PushPreferences) -> Self {
         Self {
             frame,
-            shown: RwSignal::new(first.clone()),
-            saved: StoredValue::new(first),
+            shown: RwSignal::new(first),
+            unsaved: StoredValue::new(0),
             turn: StoredValue::default(),
         }
     }
 
-    fn change(self, change: impl FnOnce(&mut PushPreferences)) {
-        self.shown.update(change);
-        let wanted = self.shown.get_untracked();
+    /// Makes the change to what the server has now, so that it undoes none from another tab.
+    fn change(self, change: impl Fn(&mut PushPreferences) + 'static) {
+        let before = self.shown.get_untracked();
+        self.shown.update(&change);
+        self.unsaved.update_value(|count| *count += 1);
         let turn = self.turn.get_value();
         self.frame.act(async move {
             let _turn = turn.lock().await;
-            let saved = save_push_preferences(wanted.clone()).await;
-            if saved.is_ok() {
-                self.saved.try_set_value(wanted);
-            } else if let Some(before) = self.saved.try_get_value() {
-                self.shown.set(before);
+            let save = async {
+                let mut current = push::read_push().await?.preferences;
+                change(&mut current);
+                save_push_preferences(current.clone()).await?;
+                Answer::Ok(current)
+            };
+            let saved = save.await;
+            self.unsaved.try_update_value(|count| *count -= 1);
+            if self.unsaved.try_get_value() == Some(0) {
+                self.shown.set(saved.clone().unwrap_or(before));
             }
-            saved
+            saved.map(drop)
         });
     }
 }
@@ -111,7 +128,7 @@ fn browser_card(frame: Frame, setup: PushSetup) -> AnyView {
         let sent = push::send_test_push(endpoint.get_untracked().unwrap_or_default());
         frame.act(async move {
             sent.await
-                .map(|()| frame.tell("The push service has taken it."))
+                .map(|()| frame.tell("Sent. It should appear in a moment."))
         });
     };
     view! {
@@ -142,7 +159,7 @@ fn privacy_card(chosen: Chosen) -> AnyView {
             until: "07:00".to_owned(),
             zone: browser::time_zone(),
         };
-        chosen.change(|own| own.quiet_hours = wanted.then_some(night));
+        chosen.change(move |own| own.quiet_hours = wanted.then(|| night.clone()));
     };
     let time = move |label: &'static str, field: fn(&mut QuietHours) -> &mut String| {
         let shown = move || quiet.get().map(|mut hours| field(&mut hours).clone());
@@ -152,7 +169,7 @@ fn privacy_card(chosen: Chosen) -> AnyView {
             if let Some(mut hours) = quiet.get_untracked().filter(|_| !typed.is_empty()) {
                 *field(&mut hours) = typed;
                 hours.zone = browser::time_zone();
-                chosen.change(|own| own.quiet_hours = Some(hours));
+                chosen.change(move |own| own.quiet_hours = Some(hours.clone()));
             }
         };
         view! { <label>{label} <input type="time" prop:value=shown on:change=set /></label> }
@@ -166,7 +183,7 @@ fn privacy_card(chosen: Chosen) -> AnyView {
             {ui::switch(
                 "Show text in notifications",
                 shows_text,
-                move |on| chosen.change(|own| own.shows_text = on),
+                move |on| chosen.change(move |own| own.shows_text = on),
             )}
             <p class="muted small">
                 "A lock screen may show it. Without it, a notification says only what kind of thing happened."
@@ -199,17 +216,21 @@ fn topics_card(chosen: Chosen, profile: ProfileName) -> AnyView {
             let mut profiles = chosen.shown.get().profiles.into_iter();
             profiles.any(|each| each.profile == name.get_value() && each.topics.contains(&topic))
         });
-        let toggle = move |own: &mut PushPreferences| {
-            if let Some(each) = own
-                .profiles
-                .iter_mut()
-                .find(|each| each.profile == name.get_value())
-            {
-                ui::toggle(&mut each.topics, topic);
-            }
+        let toggle = move || {
+            let profile = name.get_value();
+            let is_wanted = !is_on.get_untracked();
+            chosen.change(move |own| {
+                for each in own
+                    .profiles
+                    .iter_mut()
+                    .filter(|each| each.profile == profile)
+                {
+                    each.topics.retain(|other| *other != topic);
+                    each.topics.extend(is_wanted.then_some(topic));
+                }
+            });
         };
-        (may_answer || topic != PushTopic::Asks)
-            .then(|| ui::checkbox(label, is_on, move || chosen.change(toggle)))
+        (may_answer || topic != PushTopic::Asks).then(|| ui::checkbox(label, is_on, toggle))
     };
     view! {
         <section class="card" aria-label=format!("Pushes from {profile}")>

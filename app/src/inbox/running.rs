@@ -6,7 +6,7 @@ use stoa_model::{GoalAction, ProfileName, RunningWork, WorkKind};
 use crate::{
     api::{Answer, Failure},
     approvals::settle,
-    chat::api,
+    chat::{api, step_in_words},
     frame::Frame,
     socket, ui,
 };
@@ -68,7 +68,7 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
             <button
                 class="button"
                 disabled=settle::is_settling
-                on:click=move |_| frame.act(stop(work.get_untracked()))
+                on:click=move |_| frame.act(stop(frame, work.get_untracked()))
             >
                 "Stop"
             </button>
@@ -84,7 +84,7 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
                 <a class="title cut" href=href>
                     {move || work.get().title}
                 </a>
-                <p class="cut">{move || work.get().step}</p>
+                <p class="cut">{move || step_in_words(&work.get().step)}</p>
                 <p class="meta">
                     {ui::profile_chip(frame, &first.profile)} <span>{first.kind.label()}</span>
                     <span>{taken}</span>
@@ -97,7 +97,7 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
 }
 
 /// A goal is paused and not dropped, so that nothing is lost by a click.
-async fn stop(work: RunningWork) -> Answer<()> {
+async fn stop(frame: Frame, work: RunningWork) -> Answer<()> {
     let profile = work.profile;
     let Some(id) = work.conversation else {
         return Ok(());
@@ -107,6 +107,7 @@ async fn stop(work: RunningWork) -> Answer<()> {
     }
     if work.kind == WorkKind::Goal {
         api::act_on_goal(profile.clone(), id.clone(), GoalAction::Pause).await?;
+        frame.tell("The goal is paused. You can resume it in its conversation.");
     }
     api::stop(profile, id).await
 }

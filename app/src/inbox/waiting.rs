@@ -83,6 +83,12 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
             data-access=move || frame.access(&profile.get_value()).as_str()
         >
             <h3>{ui::profile_chip(frame, &name)}</h3>
+            <p
+                class="muted small"
+                hidden=move || frame.access(&profile.get_value()) != ui::Access::Read
+            >
+                "You may only read this profile, so someone else has to answer."
+            </p>
             {ui::problem(Signal::derive(move || inbox.get().problem))}
             <ui::For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />
             {ui::keyed(move || inbox.get().writes, approvals::key_of, write)}

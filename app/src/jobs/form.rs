@@ -9,6 +9,8 @@ use crate::api::scope;
 use crate::{api::Failure, browser, ui};
 
 const TYPING_PAUSE_MS: i32 = 400;
+/// The schedule with which a new job's form opens.
+const EACH_MORNING: &str = "0 8 * * *";
 
 #[server(endpoint = "explain_schedule", input = Json)]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
@@ -33,6 +35,9 @@ async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure
 pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoView {
     start.options = options::completed(start.options, &JobOptions::default());
     let is_new = start.id.is_none();
+    if is_new {
+        start.schedule = EACH_MORNING.to_owned();
+    }
     let profile = forms.profile;
     let draft_name = forms.draft_name(&id);
     let close = forms.closer(id);
@@ -93,7 +98,7 @@ pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoVi
         });
     };
     view! {
-        <form class="card form" aria-label="Job" on:submit=save>
+        <form class="card form" aria-label="Job" on:submit=save on:input=move |_| failure.set(None)>
             <fieldset class="form" disabled=busy>
                 {is_new.then(|| view! { <Blueprints profile blueprints fill /> })}
                 {ui::problem(not_offered)}

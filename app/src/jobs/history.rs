@@ -5,7 +5,12 @@ use stoa_model::{JobRun, ProfileName, ScheduledJob, Topic, WorkKind, WorkOutcome
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, frame::Frame, socket, ui};
+use crate::{
+    api::Failure,
+    frame::Frame,
+    socket,
+    ui::{self, icons},
+};
 
 /// The newest comes first.
 #[server(endpoint = "list_job_runs", input = Json)]
@@ -47,8 +52,9 @@ pub fn History(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> im
         {ui::problem(Signal::derive(problem))}
         {last}
         <ui::Show when=move || { runs.with(Vec::len) > 1 }>
-            <details class="line">
+            <details class="line runs">
                 <summary>
+                    {ui::icon(icons::LuChevronRight)}
                     {move || ui::count(runs.with(Vec::len).saturating_sub(1), "earlier run")}
                 </summary>
                 <ul class="work-list" aria-label="Earlier runs">
@@ -83,7 +89,10 @@ fn row(frame: Frame, profile: &ProfileName, run: JobRun) -> AnyView {
                 <p class="meta">
                     <span>{headline}</span>
                     {ui::moment(frame, run.at)}
-                    {run.spend.map(|spend| view! { <span>{ui::spend(spend)}</span> })}
+                    {run
+                        .spend
+                        .filter(|spend| !spend.is_nothing())
+                        .map(|spend| view! { <span>{ui::spend(spend)}</span> })}
                     {run.conversation.map(link)}
                 </p>
             </div>

@@ -54,7 +54,7 @@ pub fn fields(
 ) -> AnyView {
     let set_directory = move |event| options.write().workdir = Some(event_target_value(&event));
     view! {
-        <div class="fields">{delivery(options, platforms)} {model(profile, options)}</div>
+        <div class="fields wide">{delivery(options, platforms)} {model(profile, options)}</div>
         {missing_home_channel(options, platforms)}
         {skills(profile, options)}
         <label>

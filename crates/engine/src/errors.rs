@@ -50,6 +50,8 @@ stoa_model::errors! {
         Wait for its tasks to end, or stop them, and try again.";
     Unavailable session_closed() = "Hermes closed the session.";
     Conflict task_running() = "A task of this conversation is still running. Stop it first.";
+    Conflict task_has_conversation() =
+        "This task is still running. Steer it from its line above the composer, or wait for its end.";
     NotFound no_task() = "This conversation has no such task running.";
     NotFound deleted_before_answer() = "The conversation was deleted before it was answered.";
     Invalid empty_title() = "A title cannot be empty.";

@@ -176,9 +176,9 @@ impl Crossing {
         self.to.audit(entry).await;
     }
 
-    /// The first message of the new conversation: what was chosen as quotes, and then the note.
+    /// The first message of the new conversation: the note, and then what was chosen as quotes.
     async fn text(&self) -> Result<String> {
-        let mut paragraphs = Vec::new();
+        let mut paragraphs = vec![self.hand_off.note.trim().to_owned()];
         for id in &self.hand_off.messages {
             let message = self.conversation.message(*id).await?;
             let speaker = match message.role {
@@ -195,7 +195,6 @@ impl Crossing {
             let quote = without_references(&lines.join("\n"));
             paragraphs.push(format!("{speaker} said, in another conversation:\n{quote}"));
         }
-        paragraphs.push(self.hand_off.note.clone());
         Ok(paragraphs.join("\n\n").trim().to_owned())
     }
 

@@ -191,6 +191,7 @@ impl Engine {
     pub async fn shut_down(&self) {
         self.load().stop_beginning_turns();
         let profiles = self.live_profiles();
+        futures::future::join_all(profiles.iter().map(conversation::cut_short)).await;
         let retiring = profiles
             .iter()
             .map(|profile| profile.memory.supervisor.retire());

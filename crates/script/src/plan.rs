@@ -211,8 +211,7 @@ fn prompt(body: &Value) -> String {
 /// The command in a message that allows one whose approval had expired.
 fn allowed_command(message: &str) -> Option<&str> {
     let rest = message.strip_prefix("The approval for this command expired")?;
-    let (_, block) = rest.split_once("```\n")?;
-    Some(block.split_once("\n```")?.0)
+    Some(rest.split_once("\n\n")?.1)
 }
 
 /// From Hermes 0.21 on, a steer is a message of the user's too, in the middle of a turn.

@@ -97,6 +97,14 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
         }
     };
     let is_goal = Signal::derive(move || chosen.get().as_goal);
+    let verb = move || {
+        let verb = if is_goal.get() {
+            "Start the goal in"
+        } else {
+            "Send to"
+        };
+        format!("{verb} {}", chosen.get().to)
+    };
     let show = |previewed: Option<(HandOff, HandOffPreview)>| {
         previewed.map(|(_, preview)| crossing(preview)).into_any()
     };
@@ -112,6 +120,9 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
                 is_goal,
                 move |on| chosen.update(|chosen| chosen.as_goal = on),
             )}
+            <p class="muted small" hidden=move || !is_goal.get()>
+                "It then works turn after turn, up to that profile's cap for each goal, if it has one."
+            </p>
             {choices::messages(thread, chosen)}
             {choices::files(thread, chosen)}
             <section class="form" aria-label="What will be sent">
@@ -119,7 +130,7 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
                 {ui::when_loaded(previewed, show)}
             </section>
             <button class="button primary" disabled=move || version.with(Option::is_none)>
-                {move || format!("Send to {}", chosen.get().to)}
+                {verb}
             </button>
         </form>
     }

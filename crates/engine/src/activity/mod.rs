@@ -23,6 +23,7 @@ use crate::{
 const USUAL_LIMIT: u32 = 100;
 const HIGHEST_LIMIT: u32 = 5000;
 const LINE_CHARS: usize = 240;
+const REPLY_BYTES: usize = 2000;
 
 /// Which items to list.
 #[derive(Clone, Copy)]
@@ -172,8 +173,9 @@ pub(crate) fn record(profile: &Profile, mut item: NewItem) -> Result<()> {
     }
     let engine = &profile.engine.0;
     let looking = match &item.conversation {
-        Some(id) => engine.presence.looking_at(profile.name(), id),
-        None => Vec::new(),
+        // An expired approval stays unread, since its retry is offered only in the inbox.
+        Some(id) if item.command.is_none() => engine.presence.looking_at(profile.name(), id),
+        _ => Vec::new(),
     };
     if profile.store().add_item(&item, &looking)? {
         profile.announce(Topic::Activity);
@@ -184,8 +186,8 @@ pub(crate) fn record(profile: &Profile, mut item: NewItem) -> Result<()> {
 
 /// The start of something that the agent said, without its Markdown.
 pub(crate) fn start_of_reply(reply: &str) -> Sentence {
-    let start = &reply[..reply.floor_char_boundary(8 * LINE_CHARS)];
-    let pieces = Styled::default().markdown(start).pieces(8 * LINE_CHARS);
+    let start = &reply[..reply.floor_char_boundary(REPLY_BYTES)];
+    let pieces = Styled::default().markdown(start).pieces(REPLY_BYTES);
     Sentence::verbatim(pieces.first().map_or("", |piece| &piece.text))
 }
 

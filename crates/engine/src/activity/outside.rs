@@ -161,7 +161,7 @@ fn record_runs(profile: &Profile, after: Timestamp) -> Result<Timestamp> {
             Some(WorkOutcome::Finished) if run.result.is_empty() => continue,
             Some(outcome @ WorkOutcome::Finished) => (
                 outcome,
-                start_of_reply(&run.result),
+                Sentence::verbatim(run.result),
                 is_pushed.then_some(PushTopic::Jobs),
             ),
             Some(outcome) => (

@@ -60,13 +60,9 @@ pub async fn allow_and_retry(scope: &Scope<Chat>, item: i64) -> Result<Submitted
 }
 
 fn message_for(command: &str) -> String {
-    let mut fence = "```".to_owned();
-    while command.contains(&fence) {
-        fence.push('`');
-    }
     format!(
         "The approval for this command expired before I saw it. I allow it now. \
-         Run it again exactly as it is, and carry on.\n{fence}\n{command}\n{fence}"
+         Run it again exactly as it is, and carry on:\n\n{command}"
     )
 }
 

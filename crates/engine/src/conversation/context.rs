@@ -64,6 +64,11 @@ impl Context<'_> {
 
     /// The first half of [`Self::send`], which refuses what it must, and changes nothing.
     pub async fn accept(&mut self, text: String) -> Result<Accepted> {
+        // A turn here would run beside the task, in the same session.
+        let own = self.conversation.as_ref();
+        if own.is_some_and(|own| own.client.as_running_task().is_some()) {
+            return Err(errors::task_has_conversation());
+        }
         // A program or a chat app would wait for its reply until the next day.
         if self.submission.channel != Channel::Web {
             self.scope.blocking(caps::refuse_at_day_cap).await?;

@@ -28,6 +28,11 @@ impl TrackedGoal {
     pub fn is_active(&self) -> bool {
         self.stored.state == GoalState::Active
     }
+
+    /// Whether the conversation's turns are judged.
+    pub fn is_pursued(&self) -> bool {
+        self.is_active() && !self.stored.waits_for_work
+    }
 }
 
 impl Client {

@@ -28,16 +28,20 @@ mod subscription;
 mod tasks;
 mod transcript;
 
+use std::time::Duration;
+
 pub use allowance::allow_and_retry;
 pub(crate) use context::{Context, check_text};
 pub(crate) use create::chosen_working_dir;
 pub use create::{check_directory, create};
 pub use environment::new_environment;
 pub use follow::{Answer, Follower, Progress, follow};
+use futures::future::join_all;
 pub(crate) use recovery::recover;
 pub(crate) use running::running;
 use stoa_model::{Ask, ConversationId, Result};
 pub use subscription::Subscription;
+use tokio::{sync::oneshot, time::timeout};
 
 use self::client::Client;
 use crate::{
@@ -45,6 +49,9 @@ use crate::{
     profile::Profile,
     scope::{Chat, Level, Scope},
 };
+
+/// How long a worker has to take an interruption before it is stopped anyway.
+const INTERRUPT_LIMIT: Duration = Duration::from_secs(2);
 
 /// A conversation that is known to be in a scope's profile. It may do what that scope may.
 pub struct Conversation<L: Level> {
@@ -89,6 +96,20 @@ pub(crate) fn is_working(profile: &Profile) -> bool {
         let activity = &handle.feed().activity;
         activity.turns() > 0 || !activity.asks.is_empty()
     })
+}
+
+/// Interrupts all that is running in a profile. A worker that is only told to exit kills its
+/// commands, and its agents then go on as if those had ended by themselves.
+pub(crate) async fn cut_short(profile: &Profile) {
+    let mut answers = Vec::new();
+    for handle in profile.memory.conversations.all() {
+        let (done, answer) = oneshot::channel();
+        handle.post(Mail::CutShort(done));
+        answers.push(answer);
+    }
+    if timeout(INTERRUPT_LIMIT, join_all(answers)).await.is_err() {
+        tracing::warn!(profile = %profile.name(), "its worker is stopped with its agents running");
+    }
 }
 
 /// Shows open tabs what was stored from outside Stoa.

@@ -3,6 +3,7 @@
 use stoa_hermes::Logged;
 use stoa_model::{Result, WorkKind, WorkOutcome};
 
+pub(super) use self::sentences::ended_with_stoa;
 use super::client::Client;
 use crate::{
     activity,
@@ -51,7 +52,7 @@ fn list_as_interrupted(client: &Client, work: UnfinishedWork) -> Result<()> {
         .profile
         .store()
         .set_unfinished_work(client.id(), &[])?;
-    let cause = sentences::ended_with_stoa();
+    let cause = ended_with_stoa();
     let item = match client.goal()? {
         Some(goal) if work.kind == WorkKind::Goal => {
             client.goal_item(&goal, WorkOutcome::Interrupted, cause)?

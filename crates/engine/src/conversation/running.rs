@@ -73,20 +73,23 @@ impl Client {
     }
 }
 
-/// What a conversation is doing. `None` if it is idle.
+/// What a conversation is doing. For a tool, that is its name and its target. `None` if it is idle.
 fn step_of(feed: &Feed) -> Option<String> {
-    let last = feed.turn.iter().flatten().next_back();
+    let live = || feed.turn.iter().flatten().rev();
+    let last = live().find(|message| message.role != Role::Notice);
+    let mut calls = live().filter_map(|message| message.tool.as_ref());
+    let running_call = calls.find(|call| call.state == ToolState::Running);
     let step = match feed.activity.phase {
         Phase::Idle if feed.is_judged => "Checking its progress",
-        Phase::Idle => return None,
+        // A message that waits for a cap is listed with what has happened.
+        Phase::Idle | Phase::Paused => return None,
         _ if !feed.activity.asks.is_empty() => "Waiting for you",
         Phase::Starting => "Starting",
         Phase::Waiting => "Waiting for a free worker",
-        Phase::Paused => "Paused at today's cap",
         Phase::Compressing => "Compressing the conversation",
         Phase::Stopping => "Stopping",
-        Phase::Working => match (last, last.and_then(|last| last.tool.as_ref())) {
-            (_, Some(call)) if call.state == ToolState::Running => {
+        Phase::Working => match (last, running_call) {
+            (_, Some(call)) => {
                 return Some(one_line(&format!("{} {}", call.name, call.target)));
             }
             (Some(last), _) if last.role == Role::Assistant && !last.text.is_empty() => "Writing",

@@ -1,10 +1,11 @@
 //! A conversation's subagents and background tasks.
 
 use stoa_hermes::{state::Selection, worker::Session};
-use stoa_model::{Result, Task, TaskDetails};
+use stoa_model::{ConversationId, Notice, Result, Task, TaskDetails};
 
 use super::{Conversation, check_text, client::Client};
 use crate::{
+    activity::one_line,
     caps, errors,
     live::Mail,
     scope::{Chat, Level},
@@ -55,6 +56,22 @@ impl<L: Level> Conversation<L> {
 }
 
 impl Client {
+    /// The running task that this is the transcript of, and the conversation that it belongs to.
+    pub fn as_running_task(&self) -> Option<(ConversationId, String)> {
+        self.profile
+            .memory
+            .conversations
+            .all()
+            .iter()
+            .find_map(|parent| {
+                let feed = parent.feed();
+                let is_this =
+                    |task: &&Task| task.running && task.conversation.as_ref() == Some(self.id());
+                let task = feed.activity.tasks.iter().find(is_this)?;
+                Some((parent.id.clone(), task.id.clone()))
+            })
+    }
+
     /// Blocks.
     pub fn details_of(&self, task: Task) -> TaskDetails {
         let measure = |id: &str| {
@@ -105,7 +122,12 @@ impl Conversation<Chat> {
     /// Gives a running task a message, which it reads after its next tool call.
     pub async fn steer_task(&self, id: &str, text: &str) -> Result<()> {
         check_text(text, &[])?;
-        self.session_of_task(id)?.steer_task(id, text).await
+        self.session_of_task(id)?.steer_task(id, text).await?;
+        let tasks = self.client.handle.activity().tasks;
+        let task = tasks.iter().find(|task| task.id == id);
+        let goal = task.map(|task| one_line(&task.goal)).unwrap_or_default();
+        self.add_note(Notice::Info, sentences::task_steered(goal, text))
+            .await
     }
 
     fn session_of_task(&self, id: &str) -> Result<Session> {
@@ -120,5 +142,11 @@ impl Conversation<Chat> {
             .get()
             .ok_or_else(errors::no_task)?;
         Ok(open.session)
+    }
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        task_steered(goal, text) = "To the task “{goal}”: {text}";
     }
 }

@@ -1,7 +1,9 @@
 //! A transcript: Hermes' rows up to the live turn, Stoa's notes among them, and then that turn.
 
 use stoa_hermes::state::{Detail, GoalState, Rows, with_pictures_named, without_attachment_lines};
-use stoa_model::{Activity, Message, MessageId, Notice, Result, Role, Transcript, Window};
+use stoa_model::{
+    Activity, Message, MessageId, Notice, Result, Role, ToolState, Transcript, Window,
+};
 
 use super::{
     Conversation,
@@ -118,7 +120,8 @@ impl Client {
             Window::Before(before) => before.row(),
             _ => page.later,
         };
-        let transcript = Transcript {
+        let is_running_task = summary.origin.is_some() && self.as_running_task().is_some();
+        let mut transcript = Transcript {
             id: self.id().clone(),
             title: summary.title.clone(),
             source: summary.lineage.source.to_string(),
@@ -133,6 +136,9 @@ impl Client {
             has_goal: goal.is_some_and(|goal| goal.state != GoalState::Done),
             seq: 0,
         };
+        if is_running_task && next_page.is_none() {
+            show_open_calls_as_running(&mut transcript.messages);
+        }
         let version = StoredVersion {
             last_row: summary.lineage.last_row,
             rewinds: stats.rewinds,
@@ -180,6 +186,17 @@ impl Client {
         }
         messages.extend(notes.map(|note| note.message));
         Ok(messages)
+    }
+}
+
+/// A stored call with no result is taken to be interrupted, which those of a running task are not.
+fn show_open_calls_as_running(messages: &mut [Message]) {
+    let last_calls = messages
+        .iter_mut()
+        .rev()
+        .map_while(|message| message.tool.as_mut());
+    for call in last_calls.filter(|call| call.state == ToolState::Interrupted) {
+        call.state = ToolState::Running;
     }
 }
 

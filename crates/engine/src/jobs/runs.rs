@@ -8,12 +8,13 @@ use stoa_hermes::{
 use stoa_model::{JobRun, Result, RunningWork, WorkKind, WorkOutcome};
 
 use crate::{
+    activity::start_of_reply,
     profile::Profile,
     scope::{Read, Scope},
 };
 
 const LISTED_RUNS: u32 = 20;
-const RESULT_CHARS: usize = 2000;
+const ERROR_CHARS: usize = 2000;
 /// The ledger's times are read to the millisecond.
 const ROUNDING_SECONDS: f64 = 0.001;
 
@@ -47,7 +48,7 @@ fn history_of(profile: &Profile, job: String) -> Result<Vec<JobRun>> {
                     Some(_) => WorkOutcome::Finished,
                     None => WorkOutcome::Interrupted,
                 }),
-                result: shortened(&reply.unwrap_or_default()),
+                result: result_of(reply),
                 conversation,
                 spend: Some(db.spend(&lineage)?),
             });
@@ -81,19 +82,22 @@ pub(crate) fn run_of(profile: &Profile, execution: &Execution) -> Result<JobRun>
     run.result = match &execution.error {
         // A provider may quote the key that it refuses.
         Some(error) => match Config::read(profile.home()) {
-            Ok(config) => shortened(&Secrets::of(&config).hide(error)),
+            Ok(config) => Secrets::of(&config)
+                .hide(error)
+                .chars()
+                .take(ERROR_CHARS)
+                .collect(),
             Err(unreadable) => unreadable.message,
         },
-        None => shortened(&reply.unwrap_or_default()),
+        None => result_of(reply),
     };
     Ok(run)
 }
 
-fn shortened(result: &str) -> String {
-    if job_runs::is_silent(result) {
-        return String::new();
-    }
-    result.trim().chars().take(RESULT_CHARS).collect()
+/// The start of a reply as plain text. It is empty if the job had nothing to report.
+fn result_of(reply: Option<String>) -> String {
+    let reply = reply.filter(|reply| !job_runs::is_silent(reply));
+    start_of_reply(&reply.unwrap_or_default()).text
 }
 
 /// The job's name, or its id once it has been deleted. Blocks.

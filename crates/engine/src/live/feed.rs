@@ -27,6 +27,8 @@ pub struct Feed {
 pub struct TurnStart {
     pub at: Timestamp,
     pub spend: Spend,
+    /// Whether it is a step toward a goal.
+    pub pursues_goal: bool,
 }
 
 /// Differs whenever something that a tab shows has been stored.

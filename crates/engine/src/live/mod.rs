@@ -49,6 +49,8 @@ pub enum Mail {
     Permit(OwnedSemaphorePermit),
     /// A goal has been resumed, and this prompt carries it on.
     ContinueGoal(String),
+    /// Stoa is about to stop the worker. It is answered once the agents have been interrupted.
+    CutShort(oneshot::Sender<()>),
     Compressed,
     Deleted,
 }

@@ -71,8 +71,12 @@ fn push_items_of(profile: &Profile) -> Result<()> {
             continue;
         };
         let notification = Notification::of_item(&item);
+        let mut knowing = stored.seen_by;
+        if let Some(id) = &item.conversation {
+            knowing.extend(profile.engine.0.presence.looking_at(profile.name(), id));
+        }
         for subscriber in &subscribers {
-            if !stored.seen_by.contains(&subscriber.person) {
+            if !knowing.contains(&subscriber.person) {
                 offer(profile, subscriber, topic, &notification)?;
             }
         }

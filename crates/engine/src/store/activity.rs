@@ -153,7 +153,8 @@ impl ProfileStore<'_> {
         Ok(found.unwrap_or_default() as usize)
     }
 
-    /// Marks the items with these ids, and all of this conversation. Returns whether any was unseen.
+    /// Marks the items with these ids, and those of this conversation that offer no retry.
+    /// Returns whether any was unseen.
     pub fn mark_seen(
         &self,
         person: PersonId,
@@ -162,8 +163,8 @@ impl ProfileStore<'_> {
     ) -> Result<bool> {
         let update = format!(
             "UPDATE activity SET seen_by = json_insert(seen_by, '$[#]', ?2)
-             WHERE profile = ?1 AND (id IN (SELECT value FROM json_each(?3)) OR conversation = ?4)
-             AND {UNSEEN}"
+             WHERE profile = ?1 AND {UNSEEN} AND (id IN (SELECT value FROM json_each(?3))
+                 OR conversation = ?4 AND (command IS NULL OR retried))"
         );
         let conversation = conversation.map(ConversationId::as_str);
         let values = (self.profile, person.0, to_json(&ids), conversation);

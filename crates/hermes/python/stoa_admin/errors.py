@@ -272,6 +272,11 @@ def job_skill_missing(skill: str) -> str:
 
 
 @_refusal("invalid")
+def job_directory_missing(path: str) -> str:
+    return f"The directory {path} does not exist. Give its whole path, which begins with / or ~."
+
+
+@_refusal("invalid")
 def job_destination_unknown(destination: str) -> str:
     return f"Hermes cannot deliver to {destination}. Choose local, push, or a platform such as telegram."
 

@@ -1,5 +1,6 @@
 """How a job runs and where its result goes, and what its form offers for that."""
 
+import os
 from typing import Any
 
 from stoa_compat import hermes
@@ -32,6 +33,8 @@ def changed(request: Json, job: Json) -> Json:
         # A plugin's skill has a colon in its name, and is in no folder of the profile's.
         if skill not in before["skills"] and ":" not in skill and not hermes.find_skill(skill):
             raise errors.job_skill_missing(skill)
+    if changes.get("workdir") and not _is_directory(changes["workdir"]):
+        raise errors.job_directory_missing(changes["workdir"])
     if "deliver" in changes:
         changes["deliver"] = _destination(changes["deliver"])
     if "skills" in changes:
@@ -42,6 +45,11 @@ def changed(request: Json, job: Json) -> Json:
 
 def _trimmed(value: str | list[str]) -> Any:
     return value.strip() if isinstance(value, str) else [each.strip() for each in value if each.strip()]
+
+
+def _is_directory(path: str) -> bool:
+    expanded = os.path.expanduser(path)
+    return os.path.isabs(expanded) and os.path.isdir(expanded)
 
 
 def _destination(deliver: str) -> str:

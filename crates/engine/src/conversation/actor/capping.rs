@@ -29,10 +29,7 @@ impl Actor {
             let paused = self.client.pause_goal(&pause.reason.text).await;
             paused.or_log("a goal is still marked as active");
         }
-        for task in self.state.running_tasks() {
-            let stopped = async { self.session()?.stop_task(&task.id).await }.await;
-            stopped.or_log("a task goes on past a cap");
-        }
+        self.stop_tasks().await;
         // A message that Hermes does not have yet stays in its queue.
         let has_turn = self.state.floor().is_some();
         if has_turn {

@@ -96,6 +96,13 @@ impl Actor {
         self.events.current().ok_or_else(errors::session_closed)
     }
 
+    pub(super) async fn stop_tasks(&self) {
+        for task in self.state.running_tasks() {
+            let stopped = async { self.session()?.stop_task(&task.id).await }.await;
+            stopped.or_log("a task was not stopped");
+        }
+    }
+
     /// Runs work beside the conversation. If it fails or panics, `failed` makes the input.
     fn spawn_job(
         &mut self,

@@ -54,6 +54,8 @@ struct Actor {
     unfinished: Vec<UnfinishedWork>,
     /// Whether the cap that is reached has been reported.
     is_capped: bool,
+    /// Set once Stoa has interrupted and reported its tasks, because it is stopping.
+    is_cut_short: bool,
     /// The prompt that carries the goal on, until the conversation is free for it.
     continuation: Option<String>,
     /// The span of the turn that is going on.
@@ -109,6 +111,7 @@ impl Actor {
             unreported: Unreported::default(),
             unfinished: Vec::new(),
             is_capped: false,
+            is_cut_short: false,
             continuation: None,
             span: Span::none(),
         }
@@ -204,6 +207,11 @@ impl Actor {
             // A turn that is under way is judged at its end, and the goal goes on from there.
             Mail::ContinueGoal(_) if self.state.is_busy() => {}
             Mail::ContinueGoal(prompt) => self.continue_goal(prompt).await,
+            Mail::CutShort(done) => {
+                self.cut_short().await;
+                // Stoa may have stopped waiting.
+                done.send(()).ok();
+            }
             Mail::Compressed => self.page.publish(Event::Compressed),
             Mail::Deleted => self.page.publish(Event::Deleted),
         }

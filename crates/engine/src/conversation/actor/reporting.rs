@@ -1,17 +1,17 @@
 //! Puts what a conversation's turns, goals and tasks have come to in the activity.
 
-use stoa_hermes::{Logged, worker::TaskStatus};
+use stoa_hermes::{Logged, state::StoredGoal, worker::TaskStatus};
 use stoa_model::{
-    ChangeCounts, Error, PushTopic, Question, Result, Sentence, Task, Topic, WorkKind, WorkOutcome,
+    ChangeCounts, PushTopic, Question, Result, Sentence, Task, Topic, WorkKind, WorkOutcome,
 };
 
 use super::{Actor, Client, capping::Pause};
 use crate::{
     activity::{one_line, record, start_of_reply},
     caps,
-    conversation::goal::TrackedGoal,
+    conversation::{goal::TrackedGoal, recovery::ended_with_stoa},
     live::TurnStart,
-    machine::Outcome,
+    machine::{Effect, Outcome},
     store::{NewItem, UnfinishedWork},
 };
 
@@ -37,11 +37,18 @@ struct EndedTurn {
 impl Actor {
     /// Notes what the conversation has spent so far, from which a turn's and a goal's costs count.
     pub(super) async fn note_start_of_turn(&mut self) {
+        if self.is_cut_short {
+            return;
+        }
         let note = |this: &Client| {
-            let spend = this.state(|db, summary| db.spend(&summary.lineage))?;
-            let at = stoa_hermes::now();
-            this.handle.feed().start = Some(TurnStart { at, spend });
-            let new_goal = this.goal()?.filter(|goal| goal.is_new && goal.is_active());
+            let goal = this.goal()?;
+            let start = TurnStart {
+                at: stoa_hermes::now(),
+                spend: this.state(|db, summary| db.spend(&summary.lineage))?,
+                pursues_goal: goal.as_ref().is_some_and(TrackedGoal::is_pursued),
+            };
+            this.handle.feed().start = Some(start);
+            let new_goal = goal.filter(|goal| goal.is_new && goal.is_active());
             if let Some(goal) = &new_goal {
                 this.profile
                     .store()
@@ -69,6 +76,10 @@ impl Actor {
             let feed = self.client.handle.feed();
             (feed.start, feed.floor)
         };
+        // Hermes begins a turn to say that its subagent was stopped, which has been reported.
+        if self.is_cut_short && start.is_none() && key.is_none() {
+            return;
+        }
         let turn = EndedTurn {
             outcome: outcome.clone(),
             reply: self.page.last_reply(),
@@ -122,6 +133,9 @@ impl Actor {
         if self.client.handle.feed().is_judged {
             unfinished.push(work(WorkKind::Goal, ""));
         }
+        if self.is_cut_short {
+            unfinished.clear();
+        }
         if unfinished != self.unfinished {
             self.unfinished = unfinished.clone();
             let store = move |this: &Client| {
@@ -138,6 +152,7 @@ impl Actor {
 
     pub(super) async fn report_task(&self, task: Task, status: TaskStatus, result: String) {
         let outcome = match status {
+            _ if self.is_cut_short => return,
             TaskStatus::Interrupted => return,
             TaskStatus::Failed => WorkOutcome::Failed,
             TaskStatus::Completed => WorkOutcome::Finished,
@@ -149,11 +164,24 @@ impl Actor {
         .await;
     }
 
+    /// Interrupts the turn and the tasks, because Stoa is stopping.
+    pub(super) async fn cut_short(&mut self) {
+        self.report_lost_work(ended_with_stoa()).await;
+        self.is_cut_short = true;
+        self.note_unfinished_work().await;
+        self.stop_tasks().await;
+        if self.state.floor().is_some() {
+            self.run(Effect::Interrupt).await;
+        }
+    }
+
     /// Reports what has ended with the session. Its turn, if it had one, is reported as usual.
-    pub(super) async fn report_lost_work(&self, cause: &Error) {
+    pub(super) async fn report_lost_work(&self, cause: Sentence) {
+        if self.is_cut_short {
+            return;
+        }
         let was_judged = std::mem::take(&mut self.client.handle.feed().is_judged);
         let tasks = Vec::from_iter(self.state.running_tasks().cloned());
-        let cause = Sentence::from(cause.clone());
         self.report(move |this| {
             let lost = |task| this.task_item(task, WorkOutcome::Interrupted, cause.clone());
             let mut items = Vec::from_iter(tasks.into_iter().map(lost));
@@ -222,8 +250,12 @@ impl Client {
 
     /// `None` for a step toward a goal, whose end is reported instead.
     fn finished_item(&self, turn: &EndedTurn) -> Result<Option<NewItem>> {
-        let is_pursued = |goal: TrackedGoal| goal.is_active() && !goal.stored.waits_for_work;
-        if !turn.reply.trim().is_empty() && self.goal()?.is_some_and(is_pursued) {
+        // The judge may have ruled already, so the goal need not be active any more.
+        let was_pursued = turn.start.is_some_and(|start| start.pursues_goal);
+        let is_judged = |goal: TrackedGoal| {
+            goal.is_pursued() || was_pursued && goal.stored.reason != StoredGoal::PAUSED_BY_USER
+        };
+        if !turn.reply.trim().is_empty() && self.goal()?.is_some_and(is_judged) {
             return Ok(None);
         }
         let said = start_of_reply(&turn.reply);

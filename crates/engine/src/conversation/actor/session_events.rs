@@ -260,7 +260,7 @@ impl Actor {
         } else {
             session.worker().exit().await
         };
-        self.report_lost_work(&cause).await;
+        self.report_lost_work(cause.clone().into()).await;
         self.facts.push_back(Input::SessionLost(cause));
     }
 }
