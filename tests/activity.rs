@@ -280,14 +280,16 @@ async fn work_that_a_shutdown_cuts_short_is_listed_as_interrupted_once() {
     until(async || stoa.process(Process::ending), Option::is_some).await;
     stoa.restart();
 
+    let items = a.activity(4).await;
     assert_eq!(
-        sorted(lines(&a.activity(4).await)),
+        sorted(lines(&items)),
         [
             "a task interrupted",
             "a task interrupted",
             "a turn finished",
             "a turn interrupted"
-        ]
+        ],
+        "{items}"
     );
 }
 

@@ -133,7 +133,7 @@ test("a goal pauses at its cap and is resumed, and its result is sent to another
   await page.getByLabel("What the other agent should do").fill("Review this");
   await page.getByLabel("Agent Planned.").check();
   await page.getByLabel("plan.md", { exact: true }).check();
-  await expect(region(page, "What will be sent")).toContainText(/Review this\s+The agent said.*\s> Planned\.plan\.md \(8 B\)/);
+  await expect(region(page, "What will be sent")).toContainText(/Review this\s+The agent said.*\s> Planned\.\s*plan\.md \(8 B\)/);
   await audit(page, "a hand-off");
   await button(page, "Send to b").dblclick();
   await log(page).getByRole("link", { name: /in b$/ }).click();

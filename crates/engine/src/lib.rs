@@ -191,11 +191,7 @@ impl Engine {
     pub async fn shut_down(&self) {
         self.load().stop_beginning_turns();
         let profiles = self.live_profiles();
-        futures::future::join_all(profiles.iter().map(conversation::cut_short)).await;
-        let retiring = profiles
-            .iter()
-            .map(|profile| profile.memory.supervisor.retire());
-        futures::future::join_all(retiring).await;
+        futures::future::join_all(profiles.iter().map(conversation::shut_down)).await;
         let killed = tokio::task::spawn_blocking(stoa_hermes::program::kill_all).await;
         killed.or_log("the hooks of git were left running");
     }

@@ -39,12 +39,14 @@ pub use follow::{Answer, Follower, Progress, follow};
 use futures::future::join_all;
 pub(crate) use recovery::recover;
 pub(crate) use running::running;
+use stoa_hermes::Logged;
 use stoa_model::{Ask, ConversationId, Result};
 pub use subscription::Subscription;
 use tokio::{sync::oneshot, time::timeout};
 
 use self::client::Client;
 use crate::{
+    caps,
     live::Mail,
     profile::Profile,
     scope::{Chat, Level, Scope},
@@ -98,9 +100,31 @@ pub(crate) fn is_working(profile: &Profile) -> bool {
     })
 }
 
+/// Ends a profile's work and its worker, because Stoa is stopping.
+pub(crate) async fn shut_down(profile: &Profile) {
+    let mut working = profile.memory.conversations.all();
+    working.retain(|handle| handle.activity().turns() > 0);
+    cut_short(profile).await;
+    profile.memory.supervisor.retire().await;
+    // What the worker stored as it ended is not a turn of another program.
+    let accounted = profile.blocking(move |profile| {
+        working.iter().try_for_each(|handle| {
+            caps::book(profile, &handle.id)?;
+            let summary = profile.state(|db| db.summary(handle.id.as_str()))?;
+            let store = profile.store();
+            store
+                .account_through(&handle.id, summary.lineage.last_row)
+                .map(drop)
+        })
+    });
+    accounted
+        .await
+        .or_log("interrupted work may be listed twice");
+}
+
 /// Interrupts all that is running in a profile. A worker that is only told to exit kills its
 /// commands, and its agents then go on as if those had ended by themselves.
-pub(crate) async fn cut_short(profile: &Profile) {
+async fn cut_short(profile: &Profile) {
     let mut answers = Vec::new();
     for handle in profile.memory.conversations.all() {
         let (done, answer) = oneshot::channel();
