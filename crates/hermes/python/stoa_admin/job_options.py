@@ -1,6 +1,6 @@
 """How a job runs and where its result goes, and what its form offers for that."""
 
-import os
+from pathlib import Path
 from typing import Any
 
 from stoa_compat import hermes
@@ -48,8 +48,11 @@ def _trimmed(value: str | list[str]) -> Any:
 
 
 def _is_directory(path: str) -> bool:
-    expanded = os.path.expanduser(path)
-    return os.path.isabs(expanded) and os.path.isdir(expanded)
+    try:
+        expanded = Path(path).expanduser()
+    except RuntimeError:  # It names the home of an unknown user.
+        return False
+    return expanded.is_absolute() and expanded.is_dir()
 
 
 def _destination(deliver: str) -> str:
