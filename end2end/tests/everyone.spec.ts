@@ -42,7 +42,7 @@ for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
 
     execFileSync("git", ["init", "--quiet"], { cwd: stoa.workspace("a") });
     fs.writeFileSync(stoa.workspace("a", "sum.py"), 'total = f(0, "a")  # Start\n');
-    await open(page, `${stoa.url}/p/a/c/${await stoa.submit("a", tool("write_file", { path: "sum.py", content: 'total = g(1, "b")  # End\n' }))}`);
+    await open(page, `${stoa.url}/p/a/c/${await stoa.submit("a", tool("patch", { path: "sum.py", old_string: 'f(0, "a")  # Start', new_string: 'g(1, "b")  # End' }))}`);
     await button(log(page), "Review").click();
     await expect(page.locator(".patch")).toBeVisible();
     await audit(page, "a turn's changes");
