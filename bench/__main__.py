@@ -4,12 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import load, page, reading, report, review, transfers, turns
+from . import load, page, reading, report, review, settings, transfers, turns
 from .servers import Bench
 
 PARTS = {
     "reading": reading.measure,
     "inbox": reading.measure_inbox,
+    "settings": settings.measure,
     "turns": turns.measure,
     "review": review.measure,
     "page": page.measure,

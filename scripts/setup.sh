@@ -68,7 +68,7 @@ need_hermes() {
   "$python" -m venv --clear "$folder"
   local pip=("$folder/bin/pip" --quiet --disable-pip-version-check)
   "${pip[@]}" download --no-deps --require-hashes --requirement "$recipe/$1.txt" --dest "$folder/wheel"
-  "${pip[@]}" install "$folder"/wheel/*.whl
+  "${pip[@]}" install "$(echo "$folder"/wheel/*.whl)[mcp]"
   "$folder/bin/python" -B "$recipe/lay_out.py"
   echo "$wanted" >"$folder/installed"
 }

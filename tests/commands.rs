@@ -1,5 +1,7 @@
 //! One router for slash commands.
 
+mod catalogue;
+
 use crate::harness::*;
 
 fn add_skill(profile: Profile, name: &str) {

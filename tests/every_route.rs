@@ -31,7 +31,8 @@ const FOR_READERS: &str = "\
     /api/list_deleted_skills /api/list_artefacts /api/read_table /api/open_preview \
     /api/read_changes /api/read_patch /api/read_uncommitted /api/read_uncommitted_patch \
     /api/list_processes /api/read_activity /api/mark_activity_read /api/list_running \
-    /api/read_goal /api/read_caps /api/list_job_runs /api/read_hand_off_end";
+    /api/read_goal /api/read_caps /api/list_job_runs /api/read_hand_off_end \
+    /api/read_skill_history";
 /// The routes that need the right to chat.
 const FOR_CHATTERS: &str = "\
     /p/{profile}/uploads /p/{profile}/files/raw /api/answer /api/branch /api/change_file \
@@ -52,7 +53,12 @@ const FOR_MANAGERS: &str = "\
     /api/revoke_api_key /api/save_job /api/save_memory /api/save_provider /api/save_settings \
     /api/set_gate /api/set_gateway /api/test_provider /api/preview_restore /p/{profile}/logs \
     /api/open_terminal /api/read_terminal /api/close_terminal /p/{profile}/c/{id}/terminal \
-    /api/save_caps /api/read_job_choices /api/fill_blueprint";
+    /api/save_caps /api/read_job_choices /api/fill_blueprint /api/list_providers \
+    /api/begin_sign_in /api/read_sign_in /api/paste_sign_in_code /api/cancel_sign_in \
+    /api/sign_out_of /api/test_mcp_server /api/read_mcp_states /api/reconnect_mcp_servers \
+    /api/list_mcp_catalog /api/read_extensions /api/list_platforms /api/read_pairing \
+    /api/change_pairing /api/search_skill_hub /api/preview_skills /api/install_skill \
+    /p/{profile}/skills/upload";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -103,7 +109,7 @@ fn effective_body(profile: &str) -> Value {
         "item": 1, "items": [1], "cap": {}, "caps": {}, "link": "l",
         "hand_off": {"to": profile}, "blueprint": "x", "endpoint": "x",
         "subscription": {"endpoint": "x", "keys": {"p256dh": "", "auth": ""}},
-        "preferences": {"shows_text": true},
+        "preferences": {"shows_text": true}, "code": "x", "offer": "x",
     });
     for (name, value) in more.as_object().unwrap() {
         body[name] = value.clone();
@@ -121,6 +127,7 @@ fn harmless_body(profile: &str) -> Value {
     body["path"] = json!("missing.txt");
     body["text"] = json!("");
     body["name"] = json!("");
+    body["query"] = json!("");
     body["base"] = json!("stale");
     body["options"] = json!({"effort": "unknown"});
     body["edit"] = json!({"values": [{"path": [], "value": 1}]});
@@ -148,6 +155,13 @@ fn bodies(common: &Value) -> Vec<Value> {
         with("source", json!("graph TD; A")),
         with("source", json!({"file": common["path"]})),
         with("change", json!({"footer": true})),
+        with(
+            "change",
+            json!({"revoke": {"platform": "x", "user_id": "x"}}),
+        ),
+        with("source", json!({"update": "missing"})),
+        with("to", json!({"mcp_server": "missing"})),
+        with("from", json!({"mcp_server": "missing"})),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! Skills and memory, as the user edits them.
 
+mod installs;
 mod skills;
 
 use crate::harness::*;

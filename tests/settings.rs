@@ -1,5 +1,6 @@
 //! An edit changes only the value that was asked for, and no key is ever read back.
 
+mod freshness;
 mod provider;
 mod secrets;
 

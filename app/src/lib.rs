@@ -46,6 +46,7 @@ mod settings;
 mod setup;
 mod shortcuts;
 mod sidebar;
+mod sign_in;
 mod skills;
 mod socket;
 mod terminal;

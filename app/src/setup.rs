@@ -1,11 +1,13 @@
 //! The first run: Hermes being installed, and a profile that has no model yet.
 
+mod account;
+mod choices;
 mod draft;
 mod form;
 mod presets;
 
 use leptos::{prelude::*, server_fn::codec::Json};
-use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, ProfileName, ProviderSetup};
+use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, KnownProvider, ProfileName, ProviderSetup};
 
 pub use self::{draft::ProviderDraft, form::ProviderForm};
 #[cfg(feature = "ssr")]
@@ -15,6 +17,13 @@ use crate::{
     frame::Frame,
     ui::{self, TopBar},
 };
+
+/// Every provider that Hermes knows, with what the profile has for each.
+#[server(endpoint = "list_providers", input = Json)]
+pub async fn list_providers(profile: ProfileName) -> Result<Vec<KnownProvider>, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::settings::providers(&scope).await?)
+}
 
 /// Returns the models that the provider offers.
 #[server(endpoint = "test_provider", input = Json)]

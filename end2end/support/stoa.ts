@@ -13,6 +13,8 @@ export const BINARY = process.env.STOA_BINARY ?? path.join(import.meta.dirname, 
 const INSTALLS = process.env.STOA_TEST_INSTALLS ?? path.join(os.homedir(), ".cache/stoa-dev");
 const HERMES = path.join(INSTALLS, `hermes-${process.env.STOA_TEST_HERMES ?? "0.22"}`);
 const PYTHON = path.join(HERMES, "bin/python");
+/** The command line of a server that is made with the official SDK. */
+export const MCP_SERVER = `'${INSTALLS}/hermes-0.19/bin/python' '${path.join(import.meta.dirname, "../../tests/mcp_server.py")}'`;
 
 type Json = Record<string, unknown>;
 
@@ -86,6 +88,13 @@ export class Stoa {
 
   workspace(profile: string, file = ""): string {
     return path.join(this.folder, profile === "default" ? "hermes-workspace" : `hermes-${profile}-workspace`, file);
+  }
+
+  /** The text of each file in a profile's home. */
+  files(profile: string): Record<string, string> {
+    const entries = fs.readdirSync(this.home(profile), { recursive: true, withFileTypes: true });
+    const files = entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
+    return Object.fromEntries(files.map((file) => [file, fs.readFileSync(file, "utf8")]));
   }
 
   /** For a profile that a test has made on the page, which lacks the caches that keep Hermes on loopback. */

@@ -63,7 +63,7 @@ test("the provider's form says that it works only of what was tested, and keeps 
   await page.getByLabel("Address").fill("http://127.0.0.1:1/v1");
   await expect(page.getByText("It works")).toHaveCount(0);
 
-  await page.getByLabel("Ollama").check();
+  await page.getByLabel("Ollama", { exact: true }).check();
   await expect(page.getByLabel("API key")).toHaveValue("");
   await page.getByLabel("Another OpenAI-compatible URL").check();
   await expect(page.getByLabel("API key")).toHaveValue("typed-key");

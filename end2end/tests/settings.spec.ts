@@ -87,8 +87,8 @@ test("a broken config is mended on the page, and a save is undone with one click
   await page.getByLabel("Task Planning").uncheck();
   await save(page, form("Toolsets"), "Review", "platform_toolsets");
   await page.getByLabel("Server name").fill("notes");
-  await page.getByLabel("Command or URL").fill('notes-mcp --from "My Notes"');
-  await save(page, form("MCP servers"), "Add", '["--from", "My Notes"]');
+  await page.getByLabel("Command, URL or JSON").fill('notes-mcp --from "My Notes"');
+  await save(page, form("Add a server"), "Add", '["--from", "My Notes"]');
   await expect(page.getByRole("switch", { name: "notes" })).toBeChecked();
   await button(page, "Restore the previous version").click();
 

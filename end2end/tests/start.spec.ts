@@ -43,7 +43,7 @@ test("a profile with no model gets the first-run page, and then chats", async ({
 
   await button(page, "Load models").click();
   await expect(page.getByRole("alert")).toContainText("needs an API key");
-  await page.getByLabel("Ollama").check();
+  await page.getByLabel("Ollama", { exact: true }).check();
   await expect(page.getByLabel("Address")).toHaveValue("http://localhost:11434/v1");
   await page.getByLabel("Address").fill(stoa.modelUrl);
   await page.getByLabel("API key").fill("typed-key");

@@ -316,3 +316,15 @@ pub fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 pub fn holds(bytes: &[u8], text: &str) -> bool {
     String::from_utf8_lossy(bytes).contains(text)
 }
+
+/// The one of a list whose `field` is `wanted`.
+pub fn one_of(list: &Value, field: &str, wanted: &str) -> Value {
+    let found = list
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|item| item[field] == wanted);
+    found
+        .unwrap_or_else(|| panic!("no {wanted} in {list}"))
+        .clone()
+}

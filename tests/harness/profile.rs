@@ -264,4 +264,18 @@ impl<'stoa> Profile<'stoa> {
             .await[0]
             .take()
     }
+
+    /// Adds lines to its `.env`.
+    pub fn set_variables(self, lines: &str) {
+        self.write(".env", &format!("{}{lines}\n", self.read(".env")));
+    }
+
+    pub async fn save(self, edit: Value) {
+        self.call("save_settings", json!({"edit": edit})).await;
+    }
+
+    /// Its config, which must still be JSON.
+    pub fn config(self) -> Value {
+        serde_json::from_str(&self.read("config.yaml")).unwrap()
+    }
 }

@@ -4,6 +4,8 @@
 mod errors;
 mod gateway;
 mod keys;
+mod pairing;
+mod platforms;
 mod routes;
 mod telegram;
 
@@ -29,7 +31,9 @@ pub fn ChannelsPage() -> impl IntoView {
                 <div class="column stack">
                     <ApiKeys profile=profile.clone() first />
                     {telegram_card(frame)}
-                    <GatewayCard profile />
+                    <GatewayCard profile=profile.clone() />
+                    {pairing::card(profile.clone())}
+                    {platforms::card(profile)}
                 </div>
             </div>
         }

@@ -322,6 +322,9 @@ impl Draft {
 
     /// Acts on the server's reply to a message.
     pub(super) fn accepted(self, submission: Submission, reply: Submitted) {
+        if let Some(page) = reply.page {
+            return self.frame.go(self.frame.href(&page));
+        }
         if reply.conversation.is_none()
             && let Some(output) = reply.output
         {

@@ -3,13 +3,15 @@
 mod attachments;
 mod completion;
 mod draft;
+mod models;
 mod options;
 mod outbox;
 
 pub use completion::complete;
 pub use draft::{CommandOutput, Draft};
 use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
-pub use options::{ModelChoices, ModelMenu, SaveOptions, list_models};
+pub use models::{ModelChoices, list_models};
+pub use options::{ModelMenu, SaveOptions};
 pub use outbox::Outbox;
 use stoa_model::{Delivery, ProfileName};
 

@@ -29,6 +29,8 @@ pub struct Dialog {
     /// What it shows below its text, such as a diff.
     pub content: ViewFn,
     pub facts: &'static [(&'static str, &'static str)],
+    /// Whether there is anything to cancel.
+    pub asks: bool,
     pub destroys: bool,
     pub action: Arc<Action>,
 }
@@ -50,8 +52,17 @@ impl Dialog {
             suggestions: Vec::new(),
             content: ViewFn::default(),
             facts: &[],
+            asks: true,
             destroys: false,
             action,
+        }
+    }
+
+    /// Makes a dialog that asks nothing.
+    pub fn notice(title: impl Into<String>) -> Self {
+        Self {
+            asks: false,
+            ..Self::new(title, "Close", |_| async { Ok(()) })
         }
     }
 
@@ -59,7 +70,7 @@ impl Dialog {
     pub fn sheet(title: &str, facts: &'static [(&'static str, &'static str)]) -> Self {
         Self {
             facts,
-            ..Self::new(title, "Close", |_| async { Ok(()) })
+            ..Self::notice(title)
         }
     }
 

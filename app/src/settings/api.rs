@@ -2,8 +2,8 @@
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
-    HermesInstall, ProfileDetails, ProfileName, ProfilePart, ProfileSettings, SettingsEdit,
-    SettingsPreview,
+    CatalogServer, Extensions, HermesInstall, McpStatus, McpTest, ProfileDetails, ProfileName,
+    ProfilePart, ProfileSettings, SettingsEdit, SettingsPreview,
 };
 
 use crate::api::Failure;
@@ -76,4 +76,38 @@ pub async fn save_settings(
 ) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::save(&scope, &edit, version.as_deref()).await?)
+}
+
+/// Connects to a server apart from the agent, and lists its tools.
+#[server(endpoint = "test_mcp_server", input = Json)]
+pub async fn test_mcp_server(profile: ProfileName, name: String) -> Result<McpTest, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::tools::test_mcp_server(&scope, &name).await?)
+}
+
+/// How the agent's own connections stand.
+#[server(endpoint = "read_mcp_states", input = Json)]
+pub async fn read_mcp_states(profile: ProfileName) -> Result<Vec<McpStatus>, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::tools::mcp_states(&scope).await?)
+}
+
+#[server(endpoint = "reconnect_mcp_servers", input = Json)]
+pub async fn reconnect_mcp_servers(profile: ProfileName) -> Result<(), Failure> {
+    let scope = scope(&profile).await?;
+    stoa_engine::tools::reconnect(&scope).await;
+    Ok(())
+}
+
+#[server(endpoint = "list_mcp_catalog", input = Json)]
+pub async fn list_mcp_catalog(profile: ProfileName) -> Result<Vec<CatalogServer>, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::tools::mcp_catalog(&scope).await?)
+}
+
+/// The plugins, and the keys that toolsets lack.
+#[server(endpoint = "read_extensions", input = Json)]
+pub async fn read_extensions(profile: ProfileName) -> Result<Extensions, Failure> {
+    let scope = scope(&profile).await?;
+    Ok(stoa_engine::tools::extensions(&scope).await?)
 }

@@ -3,12 +3,21 @@
 use leptos::prelude::*;
 use web_sys::Element;
 
-use crate::{browser, frame::Frame, ui};
+use crate::{
+    browser,
+    frame::{Frame, use_query_value},
+    ui,
+};
 
 /// The sections by their labels, in order, each with the words that people may seek it by.
-const SECTIONS: [(&str, &str); 12] = [
-    ("Provider", "api endpoint base_url"),
+const SECTIONS: [(&str, &str); 15] = [
+    (
+        "Provider",
+        "api endpoint base_url sign in login subscription oauth",
+    ),
     ("Model and reasoning", "llm context_length reasoning_effort"),
+    ("Fallback models", "failover backup fallback_providers"),
+    ("Auxiliary models", "vision title summary side tasks"),
     ("Terminal", "cwd workspace folder shell backend"),
     ("Personality", "system_prompt tone"),
     ("Compression", "compact summary"),
@@ -16,6 +25,7 @@ const SECTIONS: [(&str, &str); 12] = [
     ("Approvals", "yolo permissions timeout write_approval"),
     ("Toolsets", "tools"),
     ("MCP servers", "mcp_servers"),
+    ("Plugins", "extensions"),
     ("Keys", "api key token secret environment variable"),
     ("config.yaml", "raw advanced"),
     ("Hermes", "version install"),
@@ -62,6 +72,15 @@ pub fn Contents(has_forms: Signal<bool>) -> impl IntoView {
         has_forms.track();
         let query = query.get();
         request_animation_frame(move || listed.set(show_matching(&query)));
+    });
+    let wanted = use_query_value("section");
+    Effect::new(move || {
+        let known = SECTIONS
+            .iter()
+            .find(|(label, _)| wanted.get().as_deref() == Some(label));
+        if let Some((label, _)) = known {
+            request_animation_frame(|| jump_to(label));
+        }
     });
     let account = Frame::get().href("/settings/account");
     let item = |label: &'static str| ui::button("item", label, move || jump_to(label));

@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub fn keys(editing: Editing) -> AnyView {
-    let name = RwSignal::new(String::new());
+    let name = editing.key_name;
     let value = RwSignal::new(String::new());
     let keys = move || editing.settings.with(|settings| settings.keys.clone());
     let set = move |event: SubmitEvent| {
@@ -45,6 +45,7 @@ pub fn keys(editing: Editing) -> AnyView {
                     bind:value=name
                 />
                 <input
+                    class="key-value"
                     aria-label="Key value"
                     placeholder="Value"
                     type="password"

@@ -1,25 +1,31 @@
 //! `/settings/profiles`, and one profile's settings at `/settings/profiles/<profile>`.
 
 mod api;
+mod auxiliary;
 mod contents;
+mod fallbacks;
 mod fields;
 mod files;
 mod hermes;
+mod mcp;
+mod model_fields;
 mod new_profile;
 mod profiles;
 mod restore;
+mod review;
 mod sections;
 mod tools;
 mod typed;
 
 use leptos::prelude::*;
 pub use profiles::ProfilesPage;
-use stoa_model::{Forms, ProfileName, ProfileSettings, SettingsEdit, Topic};
+pub use review::Review;
+use stoa_model::{Forms, ProfileName, ProfileSettings, SettingsEdit, SettingsPreview, Topic};
 
 use crate::{
     frame::{Frame, use_profile},
     socket,
-    ui::{self, Dialog, TopBar},
+    ui::{self, TopBar},
 };
 
 /// What the parts of one profile's page share.
@@ -28,6 +34,8 @@ struct Editing {
     frame: Frame,
     profile: StoredValue<ProfileName>,
     settings: RwSignal<ProfileSettings>,
+    /// The name in the form that sets a key.
+    key_name: RwSignal<String>,
 }
 
 impl Editing {
@@ -44,31 +52,25 @@ impl Editing {
         version: Option<String>,
         saved: impl Fn() + Clone + Send + Sync + 'static,
     ) {
-        let frame = self.frame;
-        let profile = self.profile.get_value();
-        frame.act(async move {
-            let preview = api::preview_settings(profile.clone(), edit.clone(), version).await?;
-            if preview.files.is_empty() {
-                frame.tell("That changes nothing.");
-                return Ok(());
-            }
-            let title = format!("Save this in {profile}?");
-            let save = move |_| {
-                let version = Some(preview.version.clone());
-                let saving = api::save_settings(profile.clone(), edit.clone(), version);
-                let saved = saved.clone();
-                async move {
-                    saving.await?;
-                    saved();
-                    frame.tell("Saved. It applies from the next turn.");
-                    Ok(())
-                }
-            };
-            Dialog::new(title, "Save", save)
-                .content(ui::diff::files(preview.files))
-                .open(frame);
-            Ok(())
-        });
+        self.review_of(edit).begin(version, saved);
+    }
+
+    fn confirm(
+        self,
+        edit: SettingsEdit,
+        preview: SettingsPreview,
+        saved: impl Fn() + Clone + Send + Sync + 'static,
+    ) {
+        self.review_of(edit).confirm(preview, saved);
+    }
+
+    fn review_of(self, edit: SettingsEdit) -> Review {
+        Review {
+            frame: self.frame,
+            profile: self.profile.get_value(),
+            edit,
+            told: "Saved. It applies from the next turn.",
+        }
     }
 
     /// Reads the settings again, unless the page has been left.
@@ -100,6 +102,7 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
         frame,
         profile: StoredValue::new(profile.clone()),
         settings,
+        key_name: RwSignal::default(),
     };
     socket::on_change(
         move |changed, topic| *changed == editing.profile.get_value() && topic == Topic::Profile,
@@ -115,6 +118,12 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     let has_forms = move || settings.with(|settings| settings.forms.is_some());
     // If the config breaks while the page is open, the forms are hidden, and keep their text.
     let had_forms = Memo::new(move |had| has_forms() || had == Some(&true));
+    let offers = model_fields::Offers::new(profile.clone());
+    let version = Memo::new(move |_| settings.with(|settings| settings.version.clone()));
+    let extensions = ui::fetched(move || {
+        version.with(|_| ());
+        api::read_extensions(editing.profile.get_value())
+    });
     let restore = move || restore::restore(editing);
     view! {
         <TopBar title="Settings" profile>
@@ -128,13 +137,16 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
                 {ui::problem(problem)} <ui::Show when=move || had_forms.get()>
                     <div class="stack" hidden=move || !has_forms()>
                         {sections::model(editing)}
+                        {fallbacks::section(editing, offers)}
+                        {auxiliary::section(editing, offers)}
                         {sections::terminal(editing)}
                         {sections::personality(editing)}
                         {sections::compression(editing)}
                         {sections::pruning(editing)}
                         {sections::approvals(editing)}
-                        {tools::toolsets(editing)}
-                        {tools::servers(editing)}
+                        {tools::toolsets(editing, extensions)}
+                        {mcp::section(editing)}
+                        {tools::plugins(editing, extensions)}
                     </div>
                 </ui::Show> {files::keys(editing)} {files::yaml(editing)} {hermes::install(editing)}
             </div>

@@ -59,7 +59,6 @@ fn provider(editing: Editing, model: Field) -> AnyView {
     let initial = move || {
         let model = model.stored.get_untracked();
         ProviderDraft::of_config(&provider.get_untracked(), address.get_untracked(), model)
-            .unwrap_or_default()
     };
     let toggle_button = move || {
         if changing.get() {

@@ -1,13 +1,14 @@
-//! What the agent can use: Hermes' toolsets, and MCP servers.
+//! What the agent can use: Hermes' toolsets and plugins.
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use serde_json::{Value, json};
-use stoa_model::{SettingChange, SettingsEdit, Switchable};
+use stoa_model::{Extensions, SettingChange, SettingsEdit, Switchable};
 
 use super::Editing;
-use crate::ui::{self, icons};
+use crate::{api::Answer, browser, ui};
 
-pub fn toolsets(editing: Editing) -> AnyView {
+type Loaded = RwSignal<Option<Answer<Extensions>>>;
+
+pub fn toolsets(editing: Editing, extensions: Loaded) -> AnyView {
     let all = Memo::new(move |_| editing.forms(|forms| forms.toolsets.clone()));
     // The ids of the toolsets whose checkbox differs from what is saved.
     let flipped = RwSignal::new(Vec::<String>::new());
@@ -44,6 +45,18 @@ pub fn toolsets(editing: Editing) -> AnyView {
         }
         .into_any()
     };
+    let lacks = move || {
+        let lacking = extensions.get()?.ok()?.lacking_keys;
+        let lack =
+            |toolset: Switchable| Some(lack_of(editing, &toolset.label, lacking.get(&toolset.id)?));
+        Some(
+            all.get()
+                .into_iter()
+                .filter(is_on)
+                .filter_map(lack)
+                .collect_view(),
+        )
+    };
     view! {
         <form class="card form" aria-label="Toolsets" on:submit=review>
             <header>
@@ -53,6 +66,9 @@ pub fn toolsets(editing: Editing) -> AnyView {
             <div class="checks">
                 {ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}
             </div>
+            <ul class="lacks warning small" aria-label="Missing keys">
+                {lacks}
+            </ul>
             <ui::Show when=has_changes>
                 {ui::problem(Signal::derive(problem))} <div class="buttons">
                     <button class="button primary" disabled=move || chosen().is_empty()>
@@ -65,99 +81,84 @@ pub fn toolsets(editing: Editing) -> AnyView {
     .into_any()
 }
 
-/// An edit of the value at `path` under `mcp_servers`. The path comes in parts, since a server's
-/// name may hold a dot.
-fn change_server(path: &[&str], value: Value) -> SettingsEdit {
-    let path = ["mcp_servers"]
-        .iter()
-        .chain(path)
-        .map(|part| (*part).to_owned())
-        .collect();
-    SettingsEdit::Values(vec![SettingChange { path, value }])
-}
-
-/// Splits a command line at white space, except within double quotes.
-fn split_words(line: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for (index, part) in line.split('"').enumerate() {
-        let is_quoted = index % 2 == 1;
-        if is_quoted {
-            words.push(part);
-        } else {
-            words.extend(part.split_whitespace());
-        }
-    }
-    words
-}
-
-/// The config of the server that a typed URL or command line stands for.
-fn server_config(target: &str) -> Value {
-    let words = split_words(target);
-    match words[..] {
-        [url] if url.starts_with("http://") || url.starts_with("https://") => json!({"url": url}),
-        _ => json!({"command": words.first(), "args": words.get(1..)}),
-    }
-}
-
-pub fn servers(editing: Editing) -> AnyView {
-    let servers = Memo::new(move |_| editing.forms(|forms| forms.servers.clone()));
-    let kept = |field| ui::KeptField::new(&editing.profile.get_value(), field).text(String::new());
-    let name = kept("server/name");
-    let target = kept("server/target");
-    let taken =
-        move || servers.with(|servers| servers.iter().any(|server| server.id == name.get().trim()));
-    let add = move |event: SubmitEvent| {
-        event.prevent_default();
-        let config = server_config(&target.get_untracked());
-        let edit = change_server(&[name.get_untracked().trim()], config);
-        let clear = move || {
-            name.set(String::new());
-            target.set(String::new());
-        };
-        editing.review(edit, None, clear);
+/// Says which keys a toolset lacks. Any one of them would do, and each leads to the form that sets it.
+fn lack_of(editing: Editing, label: &str, keys: &[String]) -> AnyView {
+    let button = |key: &String| {
+        let name = key.clone();
+        ui::button("chip", key.clone(), move || {
+            editing.key_name.set(name.clone());
+            browser::elements(".settings .key-value")
+                .iter()
+                .for_each(browser::focus);
+        })
     };
-    let problem = move || taken().then(|| "There is a server of that name.".to_owned());
-    let line = move |server| server_line(editing, server);
+    let words = if keys.len() == 1 {
+        "needs"
+    } else {
+        "needs one of"
+    };
     view! {
-        <form class="card form" aria-label="MCP servers" on:submit=add>
-            <header>
-                <h2>"MCP servers"</h2>
-                <span class="aside">"Headers and variables go in the YAML below"</span>
-            </header>
-            <ul class="lines">
-                {ui::keyed(move || servers.get(), |server| server.id.clone(), line)}
-            </ul>
-            <div class="buttons">
-                <input aria-label="Server name" placeholder="Name" required bind:value=name />
-                <input
-                    aria-label="Command or URL"
-                    placeholder="Command or URL"
-                    required
-                    bind:value=target
-                />
-                <button class="button" disabled=taken>
-                    "Add"
-                </button>
-            </div>
-            {ui::problem(Signal::derive(problem))}
-        </form>
+        <li class="buttons">
+            {format!("{label} {words}")} {keys.iter().map(button).collect_view()}
+        </li>
     }
     .into_any()
 }
 
-fn server_line(editing: Editing, server: Memo<Switchable>) -> AnyView {
-    let id = move || server.get_untracked().id;
-    let enable = move |on: bool| {
-        let edit = change_server(&[&id(), "enabled"], on.into());
-        editing.review(edit, None, || ());
+pub fn plugins(editing: Editing, extensions: Loaded) -> AnyView {
+    let query = RwSignal::new(String::new());
+    let found = Memo::new(move |_| {
+        let loaded = extensions.get().and_then(Result::ok);
+        let mut plugins = loaded.map(|loaded| loaded.plugins).unwrap_or_default();
+        plugins.retain(|plugin| {
+            ui::has_words(
+                &format!("{} {} {}", plugin.id, plugin.label, plugin.about),
+                &query.get(),
+            )
+        });
+        plugins
+    });
+    let line = move |plugin: Memo<Switchable>| {
+        let Switchable {
+            id, label, about, ..
+        } = plugin.get_untracked();
+        let switch =
+            move |on| editing.review(SettingsEdit::Plugin { id: id.clone(), on }, None, || ());
+        view! {
+            <li>
+                {ui::switch(label, Signal::derive(move || plugin.get().on), switch)}
+                <span class="muted small cut" title=about.clone()>
+                    {about.clone()}
+                </span>
+            </li>
+        }
+        .into_any()
     };
-    let remove = move || editing.review(change_server(&[&id()], Value::Null), None, || ());
+    let has_none = move || matches!(extensions.get(), Some(Ok(_))) && found.with(Vec::is_empty);
     view! {
-        <li>
-            {ui::switch(id(), Signal::derive(move || server.get().on), enable)}
-            <code class="muted cut">{move || server.get().about}</code> <span class="spacer"></span>
-            {ui::icon_button(icons::LuTrash2, format!("Remove {}", id()), remove)}
-        </li>
+        <section class="card form" aria-label="Plugins">
+            <header>
+                <h2>"Plugins"</h2>
+                <span class="aside">
+                    {move || {
+                        format!("{} listed. Their code runs inside the agent", found.with(Vec::len))
+                    }}
+                </span>
+            </header>
+            <input
+                type="search"
+                aria-label="Find a plugin"
+                placeholder="Find a plugin"
+                bind:value=query
+            />
+            {ui::progress_of(extensions)}
+            <ul class="lines bounded">
+                {ui::keyed(move || found.get(), |plugin| plugin.id.clone(), line)}
+            </ul>
+            <p class="muted small" hidden=move || !has_none()>
+                "No plugin matches that."
+            </p>
+        </section>
     }
     .into_any()
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use stoa_model::{ProfileName, ProviderKind};
 
-use super::presets::PRESETS;
+use super::{choices::Choice, presets::PRESETS};
 use crate::browser;
 
 /// The form's fields without the key, which is never stored in the browser.
@@ -11,6 +11,9 @@ use crate::browser;
 pub struct ProviderDraft {
     /// The index of the chosen preset.
     pub(super) preset: usize,
+    /// The id of the provider that is chosen from Hermes' list instead, if one is.
+    #[serde(default)]
+    pub(super) known: String,
     pub(super) base_url: String,
     pub(super) model: String,
 }
@@ -20,19 +23,33 @@ fn name(profile: &ProfileName) -> String {
 }
 
 impl ProviderDraft {
-    /// The fields for what a config names, if the form offers its provider.
-    pub fn of_config(provider: &str, base_url: String, model: String) -> Option<Self> {
+    /// The fields for what a config names.
+    pub fn of_config(provider: &str, base_url: String, model: String) -> Self {
         // A preset with no address of its own stands for any.
         let preset = PRESETS.iter().position(|preset| {
             let fits_address = preset.base_url.is_empty() || preset.base_url == base_url;
-            preset.kind.hermes_name() == provider && fits_address
-        })?;
-        let is_custom = PRESETS[preset].kind == ProviderKind::Custom;
-        Some(Self {
-            preset,
-            base_url: if is_custom { base_url } else { String::new() },
+            preset.kind.hermes_name() == Some(provider) && fits_address
+        });
+        let has_address = preset.is_none_or(|index| PRESETS[index].kind == ProviderKind::Custom);
+        let is_known = preset.is_none() && provider != "auto";
+        Self {
+            preset: preset.unwrap_or_default(),
+            known: if is_known {
+                provider.to_owned()
+            } else {
+                String::new()
+            },
+            base_url: if has_address { base_url } else { String::new() },
             model,
-        })
+        }
+    }
+
+    pub(super) fn choice(&self) -> Choice {
+        if self.known.is_empty() {
+            Choice::Preset(self.preset)
+        } else {
+            Choice::Known(self.known.clone())
+        }
     }
 
     pub fn stored(profile: &ProfileName) -> Option<Self> {

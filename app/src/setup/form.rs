@@ -1,46 +1,55 @@
 //! The form that chooses, tests and saves a profile's provider and model.
 
+use std::collections::HashMap;
+
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{ProfileName, ProviderKind, ProviderSetup};
 
 use super::{
-    ProviderDraft,
-    presets::{PRESETS, Preset},
+    ProviderDraft, account,
+    choices::{self, Choice},
+    list_providers,
+    presets::PRESETS,
     save_provider, test_provider,
 };
-use crate::ui;
+use crate::{socket, ui};
 
 /// What the form holds.
 #[derive(Clone, Copy)]
 struct Fields {
-    preset: RwSignal<usize>,
+    choice: RwSignal<Choice>,
     base_url: RwSignal<String>,
     key: RwSignal<String>,
     model: RwSignal<String>,
-    /// What was typed for each preset before another was chosen.
-    set_aside: StoredValue<[Option<ProviderSetup>; PRESETS.len()]>,
+    /// What was typed for each provider before another was chosen.
+    set_aside: StoredValue<HashMap<Choice, ProviderSetup>>,
 }
 
 impl Fields {
     /// Makes the fields, and keeps their draft in the browser.
     fn new(profile: ProfileName, initial: ProviderDraft) -> Self {
         let fields = Self {
-            preset: RwSignal::new(initial.preset),
+            choice: RwSignal::new(initial.choice()),
             base_url: RwSignal::new(initial.base_url.clone()),
             key: RwSignal::default(),
             model: RwSignal::new(initial.model.clone()),
-            set_aside: StoredValue::new(Default::default()),
+            set_aside: StoredValue::default(),
         };
         Effect::new(move |earlier: Option<()>| {
             if earlier.is_none()
                 && let Some(draft) = ProviderDraft::stored(&profile)
             {
-                fields.preset.set(draft.preset);
+                fields.choice.set(draft.choice());
                 fields.base_url.set(draft.base_url);
                 fields.model.set(draft.model);
             }
+            let (preset, known) = match fields.choice.get() {
+                Choice::Preset(index) => (index, String::new()),
+                Choice::Known(id) => (0, id),
+            };
             let draft = ProviderDraft {
-                preset: fields.preset.get(),
+                preset,
+                known,
                 base_url: fields.base_url.get(),
                 model: fields.model.get(),
             };
@@ -50,33 +59,37 @@ impl Fields {
     }
 
     fn kind(self) -> ProviderKind {
-        PRESETS[self.preset.get()].kind
+        self.choice.with(Choice::kind)
     }
 
     fn setup(self) -> ProviderSetup {
         ProviderSetup {
             kind: self.kind(),
+            provider: self.choice.get().id().to_owned(),
             base_url: self.base_url.get(),
             key: self.key.get(),
             model: self.model.get(),
         }
     }
 
-    /// Shows another preset's fields. A key that was typed for one provider never goes to another.
-    fn choose(self, index: usize) {
+    /// Shows another provider's fields. A key that was typed for one never goes to another.
+    fn choose(self, choice: Choice) {
         let left = untrack(|| self.setup());
         let mut set_aside = self.set_aside.write_value();
-        set_aside[self.preset.get_untracked()] = Some(left);
-        let next = set_aside[index].take().unwrap_or_else(|| ProviderSetup {
-            kind: PRESETS[index].kind,
-            base_url: PRESETS[index].base_url.to_owned(),
-            key: String::new(),
-            model: String::new(),
-        });
-        self.preset.set(index);
-        self.base_url.set(next.base_url);
-        self.key.set(next.key);
-        self.model.set(next.model);
+        set_aside.insert(self.choice.get_untracked(), left);
+        let (base_url, key, model) = match (set_aside.remove(&choice), &choice) {
+            (Some(typed), _) => (typed.base_url, typed.key, typed.model),
+            (None, Choice::Preset(index)) => (
+                PRESETS[*index].base_url.to_owned(),
+                String::new(),
+                String::new(),
+            ),
+            (None, Choice::Known(_)) => Default::default(),
+        };
+        self.choice.set(choice);
+        self.base_url.set(base_url);
+        self.key.set(key);
+        self.model.set(model);
     }
 }
 
@@ -86,10 +99,13 @@ struct Attempt {
     setup: ProviderSetup,
     /// The models that the provider offers, or what went wrong.
     outcome: Result<Vec<String>, String>,
+    /// Hermes can list a provider's models without asking it, which proves nothing.
+    is_only_listed: bool,
 }
 
 /// Tests a setup, and fills in the provider's first model if none is chosen.
 async fn run_test(profile: ProfileName, mut setup: ProviderSetup, fields: Fields) -> Attempt {
+    let is_only_listed = setup.model.is_empty() && setup.kind != ProviderKind::Custom;
     let tested = test_provider(profile, setup.clone()).await;
     if let Ok([first, ..]) = tested.as_deref()
         && setup.model.is_empty()
@@ -98,7 +114,11 @@ async fn run_test(profile: ProfileName, mut setup: ProviderSetup, fields: Fields
         fields.model.set(first.clone());
     }
     let outcome = tested.map_err(|failure| failure.message.clone());
-    Attempt { setup, outcome }
+    Attempt {
+        setup,
+        outcome,
+        is_only_listed,
+    }
 }
 
 #[component]
@@ -112,6 +132,14 @@ pub fn ProviderForm(
     review: Option<Callback<ProviderSetup>>,
 ) -> impl IntoView {
     let fields = Fields::new(profile.clone(), initial);
+    let known = socket::fetched_for(profile.clone(), list_providers);
+    let provider = Memo::new(move |_| {
+        let choice = fields.choice.get();
+        let found = ui::or_default(known)
+            .into_iter()
+            .find(|provider| provider.id == choice.id());
+        found.unwrap_or_default()
+    });
     let profile = StoredValue::new(profile);
     let busy = RwSignal::new(false);
     let attempt = RwSignal::new(None::<Attempt>);
@@ -139,7 +167,11 @@ pub fn ProviderForm(
                 Ok(()) => ProviderDraft::forget(&profile),
                 Err(failure) => {
                     let outcome = Err(failure.message.clone());
-                    attempt.set(Some(Attempt { setup, outcome }));
+                    attempt.set(Some(Attempt {
+                        setup,
+                        outcome,
+                        is_only_listed: false,
+                    }));
                 }
             }
             busy.set(false);
@@ -153,19 +185,37 @@ pub fn ProviderForm(
     let key_label = move || {
         if is_custom() {
             "API key, if it needs one"
+        } else if provider.get().signs_in {
+            "Or an API key"
         } else {
             "API key"
         }
     };
-    let key_hint = review.map(|_| "Blank keeps the stored key, unless the address is new");
-    let option = move |(index, preset)| preset_option(fields, index, preset);
+    let key_hint = move || match provider.get().has_key {
+        true => Some("Blank keeps the stored key"),
+        false => review
+            .filter(|_| is_custom())
+            .map(|_| "Blank keeps the key of this address"),
+    };
+    let has_address = move || is_custom() || provider.get().needs_address;
+    let has_key =
+        move || fields.kind() != ProviderKind::Known || provider.get().key_variable.is_some();
+    let provider_id = Memo::new(move |_| provider.get().id);
+    let about = move || {
+        (!provider_id.get().is_empty())
+            .then(|| ui::anew(move || account::about(profile.get_value(), provider)))
+    };
+    let passed = move || Some(test_passed(outcome()?.ok()?, attempt.get()?.is_only_listed));
     view! {
         <form on:submit=save>
             <fieldset class="form" disabled=busy>
-                <div class="choices" role="radiogroup" aria-label="Provider">
-                    {PRESETS.into_iter().enumerate().map(option).collect_view()}
-                </div>
-                <ui::Show when=is_custom>
+                {choices::list(
+                    known,
+                    fields.choice,
+                    Callback::new(move |choice| fields.choose(choice)),
+                )}
+                {about}
+                <ui::Show when=has_address>
                     <label>
                         "Address"
                         <input
@@ -175,7 +225,9 @@ pub fn ProviderForm(
                         />
                     </label>
                 </ui::Show>
-                <label>
+                <label hidden=move || {
+                    !has_key()
+                }>
                     {key_label}
                     <input
                         type="password"
@@ -197,7 +249,7 @@ pub fn ProviderForm(
                     {move || suggestions(fields, attempt.get())}
                 </datalist>
                 {ui::problem(Signal::derive(move || outcome()?.err()))}
-                {move || outcome()?.ok().map(test_passed)}
+                {passed}
                 <div class="buttons">
                     <button type="button" class="button" on:click=move |_| test()>
                         {move || {
@@ -216,25 +268,10 @@ pub fn ProviderForm(
     }
 }
 
-fn preset_option(fields: Fields, index: usize, preset: Preset) -> impl IntoView {
-    view! {
-        <label class="choice">
-            <input
-                type="radio"
-                name="provider"
-                checked=index == fields.preset.get_untracked()
-                prop:checked=move || fields.preset.get() == index
-                on:change=move |_| fields.choose(index)
-            />
-            {preset.name}
-        </label>
-    }
-}
-
 /// The models that the last test found, while the form names the same provider.
 fn suggestions(fields: Fields, attempt: Option<Attempt>) -> Option<AnyView> {
-    let Attempt { setup, outcome } = attempt?;
-    if setup.kind != fields.kind() || setup.base_url != fields.base_url.get() {
+    let Attempt { setup, outcome, .. } = attempt?;
+    if setup.hermes_name() != fields.choice.get().id() || setup.base_url != fields.base_url.get() {
         return None;
     }
     let option = |id: String| view! { <option value=id></option> };
@@ -242,11 +279,17 @@ fn suggestions(fields: Fields, attempt: Option<Attempt>) -> Option<AnyView> {
     Some(options.collect_view().into_any())
 }
 
-fn test_passed(models: Vec<String>) -> impl IntoView {
+fn test_passed(models: Vec<String>, is_only_listed: bool) -> impl IntoView {
     let count = ui::count(models.len(), "model");
+    let verdict = match (is_only_listed, models.is_empty()) {
+        (true, true) => "No models are listed. Type the name of one, and test it.".to_owned(),
+        (true, false) => format!("Found {count}. Choose one, and test it."),
+        (false, true) => "It works.".to_owned(),
+        (false, false) => format!("It works, and offers {count}."),
+    };
     view! {
         <p class="success" role="status">
-            {format!("It works, and offers {count}.")}
+            {verdict}
         </p>
     }
 }

@@ -1,4 +1,4 @@
-//! The providers that the form offers.
+//! The providers that head the list, before the rest of those that Hermes knows.
 
 use stoa_model::ProviderKind;
 

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use stoa_model::{Skill, SkillChange, SkillFile};
 
-use super::{Page, change_skill};
+use super::{Page, change_skill, offers};
 use crate::{
     api::Answer,
     editor::{Edit, Editor, Thing},
@@ -111,6 +111,9 @@ pub fn Detail(page: Page, first: Skill) -> impl IntoView {
                     |file| file.path.clone(),
                     move |file| view! { <FileCard open file /> }.into_any(),
                 )}
+                <ui::Show when=move || {
+                    skill.with(Option::is_some)
+                }>{offers::history(page.profile(), open.path.get_value())}</ui::Show>
             </div>
         </div>
     }

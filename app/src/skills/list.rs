@@ -7,6 +7,7 @@ use super::{
     Page,
     deleted::{DeletedSkills, LeftoverDrafts},
     new::NewSkill,
+    offers::InstallSkill,
 };
 use crate::{
     editor::Thing,
@@ -17,6 +18,7 @@ use crate::{
 pub fn SkillList(page: Page) -> impl IntoView {
     let query = RwSignal::new(String::new());
     let creating = RwSignal::new(false);
+    let installing = RwSignal::new(false);
     Effect::new(move || {
         let is_new_skill = |thing: &Thing| matches!(thing, Thing::NewSkill(_));
         if page.drafts.get().iter().any(is_new_skill) {
@@ -34,7 +36,7 @@ pub fn SkillList(page: Page) -> impl IntoView {
             return ui::empty(
                 icons::LuBookOpen,
                 "No skills yet",
-                "A skill is a page of instructions. Write one, or ask the agent to.",
+                "A skill is a page of instructions. Install one, write one, or ask the agent to.",
             );
         }
         let query = query.get();
@@ -50,10 +52,14 @@ pub fn SkillList(page: Page) -> impl IntoView {
     };
     view! {
         <TopBar title="Skills" profile=page.profile()>
+            {ui::button("button needs-manage", "Install", move || installing.set(true))}
             {ui::button("button primary needs-manage", "New skill", move || creating.set(true))}
         </TopBar>
         <div class="page">
             <div class="column stack">
+                <ui::Show when=move || installing.get()>
+                    <InstallSkill profile=page.profile() is_open=installing />
+                </ui::Show>
                 <ui::Show when=move || creating.get()>
                     <NewSkill page creating />
                 </ui::Show>

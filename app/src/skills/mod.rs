@@ -5,6 +5,7 @@ mod detail;
 mod errors;
 mod list;
 mod new;
+mod offers;
 
 use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};

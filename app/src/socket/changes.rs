@@ -10,7 +10,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{ProfileName, Topic};
 
-use crate::browser;
+use crate::{api::Answer, browser};
 
 const REFRESH_GAP_MS: i32 = 100;
 const POLL_EVERY: Duration = Duration::from_secs(2);
@@ -141,4 +141,29 @@ pub(super) fn notify(change: Option<(&ProfileName, Topic)>) {
             listener.run();
         }
     }
+}
+
+/// Fetches something of a profile's, and again whenever its settings may have changed.
+pub fn fetched_for<
+    Value: PartialEq + Send + Sync + 'static,
+    Fetch: Future<Output = Answer<Value>> + 'static,
+>(
+    profile: ProfileName,
+    fetch: impl Fn(ProfileName) -> Fetch + 'static,
+) -> RwSignal<Option<Answer<Value>>> {
+    let value = RwSignal::new(None);
+    let own = profile.clone();
+    now_and_on_change(
+        move |changed, topic| *changed == own && topic == Topic::Profile,
+        move || {
+            let fetching = fetch(profile.clone());
+            async move {
+                let fresh = Some(fetching.await);
+                if value.try_with_untracked(|shown| *shown != fresh) == Some(true) {
+                    value.set(fresh);
+                }
+            }
+        },
+    );
+    value
 }

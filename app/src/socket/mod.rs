@@ -11,7 +11,7 @@ use std::{
     rc::Rc,
 };
 
-pub use changes::{now_and_on_change, on_change, on_change_and_while, refresh_page};
+pub use changes::{fetched_for, now_and_on_change, on_change, on_change_and_while, refresh_page};
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local};
 pub use profiles::{keep_profiles_current, refresh_profiles};

@@ -125,6 +125,16 @@ pub fn file_picker(
     (open, element.into_any())
 }
 
+/// A link to another site, which opens in a new tab.
+pub fn outside_link(label: impl Into<String>, href: String) -> AnyView {
+    view! {
+        <a href=href target="_blank" rel="noreferrer">
+            {label.into()}
+        </a>
+    }
+    .into_any()
+}
+
 pub fn download_item(label: &'static str, href: String) -> AnyView {
     view! {
         <a class="item" href=href download="">

@@ -39,6 +39,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
         suggestions,
         content,
         facts,
+        asks,
         destroys,
         action,
     } = dialog;
@@ -110,7 +111,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
                     })}
                 {problem(failure)}
                 <div class="buttons end">
-                    {facts.is_empty().then(|| button("button", "Cancel", close))}
+                    {asks.then(|| button("button", "Cancel", close))}
                     <button class="button primary" class:danger=destroys disabled=busy>
                         {verb}
                     </button>

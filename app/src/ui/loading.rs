@@ -172,3 +172,17 @@ pub fn failed_page(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
     }
     .into_any()
 }
+
+/// What [`fetched`] holds, or the default while it is loading or has failed.
+pub fn or_default<Value: Clone + Default + Send + Sync + 'static>(
+    value: RwSignal<Option<Answer<Value>>>,
+) -> Value {
+    value.get().and_then(Result::ok).unwrap_or_default()
+}
+
+/// Shows only that a value is loading or has failed, for a view that must outlast a refresh.
+pub fn progress_of<Value: Clone + Send + Sync + 'static>(
+    value: RwSignal<Option<Answer<Value>>>,
+) -> AnyView {
+    when_loaded(value, |_| ().into_any())
+}

@@ -14,6 +14,7 @@ mod sheet;
 mod text;
 mod time;
 mod toast;
+mod variables;
 
 pub use clicks::*;
 pub use controls::*;
@@ -30,5 +31,6 @@ pub use stoa_model::Access;
 pub use text::*;
 pub use time::*;
 pub use toast::*;
+pub use variables::variable_field;
 
 pub use crate::frame::{Clock, Dialog, Toast};

@@ -81,3 +81,16 @@ pub fn facts(facts: Vec<(&'static str, String)>) -> AnyView {
     };
     view! { <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl> }.into_any()
 }
+
+/// A heading that opens. Its content is made when it is first opened, and then stays.
+pub fn folding(heading: AnyView, content: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
+    let toggles = RwSignal::new(0);
+    let has_been_opened = Memo::new(move |_| toggles.get() > 0);
+    view! {
+        <details class="folding" on:toggle=move |_| *toggles.write() += 1>
+            <summary>{icon(icons::LuChevronRight)} {heading}</summary>
+            {move || has_been_opened.get().then(|| untrack(&content))}
+        </details>
+    }
+    .into_any()
+}

@@ -43,6 +43,7 @@ pub(crate) struct ProfileMemory {
     /// The conversations with `/yolo` on, each with the process id of the worker that knows so.
     /// Before 0.22, Hermes keeps that nowhere else.
     pub yolo: Mutex<HashMap<ConversationId, u32>>,
+    pub sign_in: Mutex<Option<crate::sign_in::Attempt>>,
     /// Held while spending is booked.
     pub booking: Mutex<()>,
     /// Set once the rows of `stoa.db` have been matched to this home.
@@ -53,6 +54,7 @@ pub(crate) struct ProfileMemory {
 impl ProfileMemory {
     /// Lets go of the home: of its database, its worker and its terminals.
     pub async fn retire(&self) {
+        self.sign_in.lock().take();
         self.state.retire();
         self.supervisor.retire().await;
         self.terminals.retire().await;
@@ -109,6 +111,7 @@ impl Engine {
             review: Review::default(),
             running_jobs: Mutex::default(),
             yolo: Mutex::default(),
+            sign_in: Mutex::default(),
             booking: Mutex::default(),
             adopted: OnceCell::new(),
             locks: Mutex::default(),

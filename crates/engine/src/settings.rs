@@ -4,8 +4,8 @@
 
 use stoa_hermes::Config;
 use stoa_model::{
-    Error, HermesInstall, ModelChoice, ProfileSettings, ProviderSetup, Result, SettingsEdit,
-    SettingsPreview, Topic,
+    Error, HermesInstall, KnownProvider, ModelChoice, ProfileSettings, ProviderSetup, Result,
+    SettingsEdit, SettingsPreview, Topic,
 };
 
 use crate::{
@@ -51,6 +51,11 @@ pub async fn save(scope: &Scope<Manage>, edit: &SettingsEdit, version: Option<&s
     scope.announce(Topic::Profile);
     scope.audit("Saved the settings").await;
     Ok(())
+}
+
+/// Every provider that Hermes knows, with what the profile has for each.
+pub async fn providers(scope: &Scope<Manage>) -> Result<Vec<KnownProvider>> {
+    scope.admin().await?.providers().await
 }
 
 /// Tries a provider, and returns the models that it offers.

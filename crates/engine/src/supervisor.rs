@@ -241,6 +241,11 @@ impl Supervisor {
         Idleness::BusyOrGone
     }
 
+    /// Has the next lease replace the worker unless it is in use, as after a change of settings.
+    pub async fn replace_when_idle(&self) {
+        self.slot.lock().await.settings = None;
+    }
+
     /// Stops the worker for good. If that cuts work short, its commands end too.
     pub async fn retire(&self) {
         self.retired.store(true, Ordering::Relaxed);

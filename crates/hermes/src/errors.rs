@@ -68,6 +68,7 @@ stoa_model::errors! {
     Invalid provider_url_not_http() =
         "The address must start with http:// or https://, as in http://localhost:11434/v1.";
     Invalid provider_key_missing() = "This provider needs an API key.";
+    Unavailable sign_in_ended() = "Hermes ended before the sign-in did. Try again.";
     Invalid provider_key_malformed() =
         "The key holds a space or an unusual character. Copy it again.";
     Invalid setting_path_missing() =

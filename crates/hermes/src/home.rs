@@ -225,6 +225,10 @@ impl Stamped {
         Self(files)
     }
 
+    pub fn all_exist(&self) -> bool {
+        self.0.iter().all(|(_, stamp)| stamp.is_some())
+    }
+
     pub fn have_changed(&self) -> bool {
         self.0.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }

@@ -14,7 +14,9 @@ use stoa_model::Result;
 use tokio::process::Command;
 
 use crate::{
-    Config, Home, errors,
+    Config, Home,
+    admin::Readers,
+    errors,
     helper::{HelperKind, HelperLimits},
     install::{Finder, Install},
     private,
@@ -29,31 +31,41 @@ macro_rules! embedded {
 /// The path and the source of each of Stoa's Python modules.
 const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/__init__.py",
+    "stoa_admin/accounts.py",
     "stoa_admin/archive.py",
     "stoa_admin/archive_export.py",
     "stoa_admin/archive_import.py",
+    "stoa_admin/calls.py",
     "stoa_admin/destinations.py",
+    "stoa_admin/edits.py",
     "stoa_admin/env_text.py",
     "stoa_admin/errors.py",
+    "stoa_admin/extensions.py",
     "stoa_admin/files.py",
+    "stoa_admin/freshness.py",
     "stoa_admin/gateway.py",
     "stoa_admin/install.py",
     "stoa_admin/job_options.py",
     "stoa_admin/job_store.py",
     "stoa_admin/jobs.py",
     "stoa_admin/marks.py",
+    "stoa_admin/mcp_drafts.py",
+    "stoa_admin/mcp_servers.py",
     "stoa_admin/moves.py",
+    "stoa_admin/platforms.py",
     "stoa_admin/preview.py",
     "stoa_admin/preview_files.py",
     "stoa_admin/preview_home.py",
     "stoa_admin/preview_skills.py",
     "stoa_admin/profiles.py",
     "stoa_admin/provider.py",
+    "stoa_admin/provider_catalog.py",
     "stoa_admin/schedule_words.py",
     "stoa_admin/secret_rules.py",
     "stoa_admin/secret_search.py",
     "stoa_admin/secrets.py",
     "stoa_admin/settings.py",
+    "stoa_admin/sign_in.py",
     "stoa_admin/variables.py",
     "stoa_admin/yaml_list.py",
     "stoa_admin/yaml_text.py",
@@ -64,12 +76,17 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_bridge/history.py",
     "stoa_bridge/home.py",
     "stoa_bridge/imports.py",
+    "stoa_bridge/mcp.py",
     "stoa_bridge/memory.py",
+    "stoa_bridge/models.py",
     "stoa_bridge/parent.py",
     "stoa_bridge/processes.py",
     "stoa_bridge/rpc.py",
     "stoa_bridge/sessions.py",
     "stoa_bridge/skill_folders.py",
+    "stoa_bridge/skill_history.py",
+    "stoa_bridge/skill_offers.py",
+    "stoa_bridge/skill_sources.py",
     "stoa_bridge/skill_switches.py",
     "stoa_bridge/skill_trash.py",
     "stoa_bridge/skills.py",
@@ -85,6 +102,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_compat/storage.py",
     "stoa_compat/v0_19.py",
     "stoa_once.py",
+    "stoa_reader.py",
     "stoa_worker.py",
 ];
 
@@ -133,6 +151,7 @@ pub struct Runtime {
     listed: Vec<String>,
     last_found: Mutex<Option<Result<Install>>>,
     pub(crate) helpers: HelperLimits,
+    pub(crate) readers: Readers,
 }
 
 impl Runtime {
@@ -155,6 +174,7 @@ impl Runtime {
             listed,
             last_found: Mutex::default(),
             helpers: HelperLimits::new(),
+            readers: Readers::default(),
         })
     }
 

@@ -71,6 +71,9 @@ pub struct Provider {
     pub id: String,
     pub name: String,
     pub models: Vec<String>,
+    /// What Hermes knows of each model, where it knows anything.
+    #[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]
+    pub facts: std::collections::BTreeMap<String, crate::ModelFacts>,
 }
 
 /// What becomes of a message that is sent during a turn.
@@ -121,6 +124,9 @@ pub struct Submitted {
     /// command which has no use for them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
+    /// The address of the page that does what a command asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
 }
 
 /// A message that goes back to the person who wrote it.

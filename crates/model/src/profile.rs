@@ -98,16 +98,19 @@ pub enum ProviderKind {
     Openai,
     /// Any OpenAI-compatible URL.
     Custom,
+    /// The one of Hermes' list that [`ProviderSetup::provider`] names.
+    Known,
 }
 
 impl ProviderKind {
-    /// What a config calls it.
-    pub fn hermes_name(self) -> &'static str {
+    /// What a config calls it, if the kind alone says that.
+    pub fn hermes_name(self) -> Option<&'static str> {
         match self {
-            Self::Openrouter => "openrouter",
-            Self::Anthropic => "anthropic",
-            Self::Openai => "openai-api",
-            Self::Custom => "custom",
+            Self::Openrouter => Some("openrouter"),
+            Self::Anthropic => Some("anthropic"),
+            Self::Openai => Some("openai-api"),
+            Self::Custom => Some("custom"),
+            Self::Known => None,
         }
     }
 }
@@ -116,12 +119,21 @@ impl ProviderKind {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProviderSetup {
     pub kind: ProviderKind,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub provider: String,
     #[serde(default)]
     pub base_url: String,
     #[serde(default)]
     pub key: String,
     #[serde(default)]
     pub model: String,
+}
+
+impl ProviderSetup {
+    /// What a config calls its provider.
+    pub fn hermes_name(&self) -> &str {
+        self.kind.hermes_name().unwrap_or(&self.provider)
+    }
 }
 
 impl std::fmt::Debug for ProviderSetup {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{FileDiff, ProfileCard, ProviderSetup};
+use crate::{AuxiliaryModel, FileDiff, McpDraft, ProfileCard, ProviderSetup};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProfileDetails {
@@ -74,6 +74,14 @@ pub struct Forms {
     pub compression: CompressionRule,
     pub toolsets: Vec<Switchable>,
     pub servers: Vec<Switchable>,
+    /// The names of the servers that are signed in to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub oauth_servers: Vec<String>,
+    /// The fallback chain, each entry as the config has it, with `provider` and `model` at least.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fallbacks: Vec<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub auxiliary: Vec<AuxiliaryModel>,
 }
 
 /// The rule by which Hermes deletes old conversations, as it does by default from 0.21 on.
@@ -130,7 +138,28 @@ pub enum SettingsEdit {
         name: String,
         value: Option<String>,
     },
+    /// Values and variables, saved together.
+    Several {
+        values: Vec<SettingChange>,
+        keys: BTreeMap<String, Option<String>>,
+    },
     Provider(ProviderSetup),
+    /// Adds MCP servers. The secrets among their variables and headers go to `.env`.
+    McpServer(McpDraft),
+    /// Adds a server from Hermes' catalogue, with a value for each of its fields.
+    CatalogServer {
+        name: String,
+        values: BTreeMap<String, String>,
+    },
+    /// Switches tools of one MCP server.
+    McpTools {
+        server: String,
+        tools: BTreeMap<String, bool>,
+    },
+    Plugin {
+        id: String,
+        on: bool,
+    },
     /// Puts the files back as they were before the last save.
     Restore,
 }

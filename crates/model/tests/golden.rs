@@ -53,6 +53,8 @@ goldens! {
     profile: ProfileCard, HermesState, HermesInstall, SwitchedOff, Overview, ProviderKind,
         ProviderSetup;
     projects: Projects, Project, Subfolders, Uncommitted, UncommittedFile, Committed;
+    providers: KnownProvider, ProviderAccount, ModelFacts, AuxiliaryModel, SignInTarget, SignIn,
+        SignInState;
     push: PushSubscription, PushKeys, PushSetup, PushPreferences, QuietHours,
         ProfileTopics, PushTopic;
     review: Part, ChangedFile, ChangeStatus, Changes, ChangeCard, Patch, PatchLine, RewindPoint,
@@ -61,9 +63,13 @@ goldens! {
     sentence: Sentence;
     settings: ProfileDetails, WorkerState, ProfilePart, ProfileSettings, Forms, Pruning,
         Switchable, Key, SettingsEdit, SettingChange, SettingsPreview, CompressionRule;
+    skill_offers: HubSkill, SkillSource, SkillOffer, SkillScan, ScanRuling, ScanFinding,
+        SkillHistory, SkillVersion;
     socket: FromTab, ToTab, Topic, Event;
     terminal: RunningTerminal, TerminalSize, ToTerminal, FromTerminal, ScreenUpdate, ScreenState,
         BackgroundProcess;
+    tools: McpDraft, CatalogServer, VariableField, McpTest, McpStatus, McpState, Extensions,
+        Platform, Pairing, PairedPerson, PairingChange;
     usage: Spending, Spent, LogTail;
     writes: Subsystem, WriteId, PendingWrite, WriteState, FileDiff, DiffLine, LineChange,
         DiffSpan, Verdict, ShownWrite, Decision, Outcome, Approvals, Inbox, Waiting<Ask>,

@@ -5,6 +5,7 @@
 mod directive;
 pub mod home;
 mod plan;
+mod portal;
 mod wire;
 
 use std::{collections::HashMap, io, net::Ipv4Addr, sync::Arc};
@@ -74,7 +75,8 @@ impl Script {
             .route("/v1/chat/completions", post(complete))
             .route("/v1/requests", get(requests))
             .layer(DefaultBodyLimit::disable())
-            .with_state(shared.clone());
+            .with_state(shared.clone())
+            .merge(portal::routes());
         let listener = listener.tap_io(|stream| {
             // Nothing is lost without it: tokens only arrive in larger batches.
             stream.set_nodelay(true).ok();

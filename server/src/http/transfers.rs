@@ -19,6 +19,7 @@ use crate::{
 };
 
 const MAX_IMPORT_BYTES: usize = 1 << 30;
+const MAX_SKILL_ARCHIVE_BYTES: usize = 50 << 20;
 const MAX_ARCHIVE_BYTES: usize = 8 << 30;
 
 pub fn routes() -> Routes {
@@ -28,6 +29,7 @@ pub fn routes() -> Routes {
         ("/p/{profile}/c/{id}/export", get(export_conversation)),
         ("/p/{profile}/export", get(export_profile)),
         ("/p/{profile}/import", post(import)),
+        ("/p/{profile}/skills/upload", post(offer_skills)),
         ("/p/{profile}/archive", get(export_archive)),
         ("/archive", post(import_archive)),
         ("/usage.csv", get(usage)),
@@ -147,6 +149,18 @@ async fn import(
     let import = async move { stoa_engine::transfer::import(&scope, file).await };
     let imported = run_to_completion(import).await??;
     Ok(Json(imported).into_response())
+}
+
+async fn offer_skills(
+    Extension(caller): Extension<Caller>,
+    Path(profile): Path<String>,
+    Query(query): Query<NameQuery>,
+    body: Body,
+) -> HttpResult {
+    let scope = caller.scope::<Manage>(&profile.parse()?).await?;
+    let archive = streams::incoming(body, MAX_SKILL_ARCHIVE_BYTES);
+    let offers = stoa_engine::skill_offers::offer_upload(&scope, query.name, archive).await?;
+    Ok(Json(offers).into_response())
 }
 
 async fn export_archive(

@@ -1,6 +1,6 @@
 //! Completes the last word in the composer: a command, a subcommand or an `@` path.
 
-use std::path::Path;
+use std::{cmp::Reverse, path::Path};
 
 use stoa_hermes::{
     Config, WorkingDir,
@@ -8,7 +8,7 @@ use stoa_hermes::{
 };
 use stoa_model::{Completion, ConversationId, Result};
 
-use super::{TERMINAL_ONLY, own};
+use super::{built_in, skills::HUB_SUBCOMMANDS};
 use crate::{
     conversation,
     profile::Profile,
@@ -16,9 +16,7 @@ use crate::{
     workspace,
 };
 
-const MAX_COMPLETIONS: usize = 50;
-/// The subcommands of `/skills` and `/memory`. Any other word after those is a search, whatever
-/// Hermes' terminal would make of it.
+/// The subcommands of `/skills` and `/memory` that are about staged writes.
 const WRITE_SUBCOMMANDS: [&str; 5] = ["pending", "diff", "approve", "reject", "approval"];
 
 /// What the last word of `text` could become. `text` is all that stands before the caret. `cwd`
@@ -36,56 +34,52 @@ pub async fn complete(
     let Some(line) = text.strip_prefix('/') else {
         return Ok(Vec::new());
     };
-    let catalog = full_catalog(scope).await?;
+    let catalog = scope.worker().await?.command_catalog().await?;
     let typed = word.trim_start_matches('/').to_lowercase();
     let before_word = &line[..line.len().saturating_sub(word.len())];
     let earlier_words: Vec<_> = before_word.split_whitespace().collect();
-    let mut found = match earlier_words[..] {
-        [] => complete_command(&catalog, &typed),
-        [name] => complete_subcommand(&catalog, name, &typed),
-        _ => Vec::new(),
-    };
-    found.sort_by(|a, b| a.text.cmp(&b.text));
-    found.dedup_by(|a, b| a.text == b.text);
-    found.truncate(MAX_COMPLETIONS);
-    Ok(found)
-}
-
-/// Hermes' commands, with those that Stoa adds.
-async fn full_catalog(scope: &Scope<Chat>) -> Result<CommandCatalog> {
-    let mut catalog = scope.worker().await?.command_catalog().await?;
-    for command in own::UNLISTED {
-        catalog.commands.push(CommandInfo {
-            name: command.name.into(),
-            description: command.description.into(),
-            subcommands: Vec::new(),
-            built_in: true,
-        });
+    match earlier_words[..] {
+        [] => complete_command(scope, &catalog, &typed).await,
+        [name] => Ok(complete_subcommand(&catalog, name, &typed)),
+        _ => Ok(Vec::new()),
     }
-    Ok(catalog)
 }
 
-fn complete_command(catalog: &CommandCatalog, typed: &str) -> Vec<Completion> {
-    catalog
-        .commands
-        .iter()
-        .filter(|command| command.name.to_lowercase().starts_with(typed))
-        .filter(|command| !TERMINAL_ONLY.contains(&command.name.as_str()))
-        .map(|command| Completion {
-            text: format!("/{}", command.name),
-            hint: command.description.clone(),
-        })
-        .collect()
+/// Every command that begins so, those that the profile has run most often first.
+async fn complete_command(
+    scope: &Scope<Chat>,
+    catalog: &CommandCatalog,
+    typed: &str,
+) -> Result<Vec<Completion>> {
+    let uses = scope
+        .blocking(|profile| profile.store().command_uses())
+        .await?;
+    let mut commands = built_in::offered(scope.name(), catalog);
+    commands.retain(|command| command.name.to_lowercase().starts_with(typed));
+    commands.sort_by_key(|command| {
+        let name = command.name.to_lowercase();
+        (name != typed, Reverse(uses.get(&name).copied()))
+    });
+    let completion = |command: CommandInfo| Completion {
+        text: format!("/{}", command.name),
+        hint: command.description,
+    };
+    Ok(commands.into_iter().map(completion).collect())
 }
 
 fn complete_subcommand(catalog: &CommandCatalog, name: &str, typed: &str) -> Vec<Completion> {
     let Some(command) = catalog.find(name) else {
         return Vec::new();
     };
-    let subcommands = match command.name.as_str() {
-        "skills" | "memory" => WRITE_SUBCOMMANDS.map(String::from).to_vec(),
+    let for_writes = WRITE_SUBCOMMANDS.map(String::from).to_vec();
+    let mut subcommands = match command.name.as_str() {
+        "skills" => [for_writes, HUB_SUBCOMMANDS.map(String::from).to_vec()].concat(),
+        "memory" => for_writes,
+        name if built_in::is_terminal_only(name) => Vec::new(),
         _ => command.subcommands.clone(),
     };
+    subcommands.sort();
+    subcommands.dedup();
     subcommands
         .into_iter()
         .filter(|subcommand| subcommand.starts_with(typed))

@@ -3,6 +3,7 @@
 //! Stoa handles a command only when it is one of its own operations, or would not work through
 //! Hermes' worker. Everything else goes to the conversation's profile with its arguments intact.
 
+mod built_in;
 mod completion;
 mod errors;
 mod model;
@@ -11,11 +12,15 @@ mod own;
 mod rollback;
 mod running;
 mod sentences;
+mod skills;
 
 use std::path::Path;
 
 pub use completion::complete;
-use stoa_hermes::worker::{CommandCatalog, Dispatched};
+use stoa_hermes::{
+    Logged,
+    worker::{CommandCatalog, CommandInfo, Dispatched},
+};
 use stoa_model::{Delivery, Notice, Result, Sentence, Submitted};
 
 use crate::{conversation::Context, scope::Manage};
@@ -23,14 +28,10 @@ use crate::{conversation::Context, scope::Manage};
 const MAX_ALIAS_DEPTH: usize = 8;
 /// How similar a command's name must be to a mistyped one, to be suggested.
 const MIN_SIMILARITY: f64 = 0.6;
-/// Hermes' commands that take over a terminal, and would hang the worker's helper.
-const TERMINAL_ONLY: [&str; 10] = [
-    "quit", "prompt", "redraw", "copy", "paste", "image", "update", "resume", "sessions", "handoff",
-];
 /// Hermes' commands that stay within their conversation. Every other needs the right to manage, a
 /// new one too.
-const CONVERSATION_ONLY: [&str; 8] = [
-    "help", "commands", "status", "version", "usage", "goal", "subgoal", "moa",
+const CONVERSATION_ONLY: [&str; 7] = [
+    "commands", "status", "version", "usage", "goal", "subgoal", "moa",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -47,6 +48,8 @@ enum Outcome {
     Done(Submitted),
     /// Another command to run in its place.
     Alias(String),
+    /// The reply that says that there is no such command.
+    Unknown(Submitted),
     NotACommand,
 }
 
@@ -76,7 +79,11 @@ pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>
             Some(outcome) => outcome,
             None => run_in_hermes(context, &command).await?,
         };
+        if matches!(outcome, Outcome::Done(_) | Outcome::Output(_)) {
+            count_use(context, name).await;
+        }
         match outcome {
+            Outcome::Unknown(reply) => return Ok(Some(reply)),
             Outcome::NotACommand => return Ok(None),
             Outcome::Done(reply) => return Ok(Some(reply)),
             Outcome::Output(output) => return show(context, output).await.map(Some),
@@ -84,6 +91,13 @@ pub(crate) async fn route(context: &mut Context<'_>) -> Result<Option<Submitted>
         }
     }
     Err(errors::quick_command_loop(typed))
+}
+
+async fn count_use(context: &Context<'_>, name: String) {
+    let counted = context
+        .scope
+        .blocking(move |profile| profile.store().count_command(&name));
+    counted.await.or_log("a command's use was not counted");
 }
 
 fn expand_alias(target: &str, arguments: &str) -> Result<Command> {
@@ -119,8 +133,15 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
         if !listed_name.eq_ignore_ascii_case(name) {
             return Ok(Outcome::Alias(listed_name.to_owned()));
         }
-        if TERMINAL_ONLY.contains(&listed_name) {
-            return Ok(Outcome::Output(sentences::terminal_only(listed_name)));
+        if listed.built_in
+            && let Some(advice) = built_in::advice_for(listed_name)
+        {
+            return Ok(Outcome::Output(advice));
+        }
+        if listed.built_in
+            && let Some(page) = built_in::page_for(scope.name(), listed_name, arguments)
+        {
+            return Ok(open(context, page));
         }
         if listed.built_in && !CONVERSATION_ONLY.contains(&listed_name) {
             scope.require::<Manage>()?;
@@ -158,6 +179,15 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
     }
 }
 
+fn open(context: &Context<'_>, page: built_in::Page) -> Outcome {
+    Outcome::Done(Submitted {
+        conversation: context.conversation.as_ref().map(|open| open.id().clone()),
+        output: Some(sentences::see_page(page.title, &page.address).text),
+        page: Some(page.address),
+        ..Submitted::default()
+    })
+}
+
 /// Says that there is no such command, and gives the text back to edit. A path is a message.
 async fn reply_to_unknown(
     context: &Context<'_>,
@@ -167,32 +197,26 @@ async fn reply_to_unknown(
     if Path::new(&format!("/{name}")).exists() {
         return Ok(Outcome::NotACommand);
     }
-    let output = match nearest_command(name, catalog) {
+    let offered = built_in::offered(context.scope.name(), catalog);
+    let output = match nearest_command(name, &offered) {
         Some(nearest) => sentences::mistyped_command(name, nearest),
         None => sentences::unknown_command(name),
     };
     let mut reply = show(context, output).await?;
     reply.draft = Some(context.submission.text.clone());
-    Ok(Outcome::Done(reply))
+    Ok(Outcome::Unknown(reply))
 }
 
 /// The command that was most likely meant. One that starts with what was typed comes first.
-fn nearest_command<'a>(name: &str, catalog: &'a CommandCatalog) -> Option<&'a str> {
+fn nearest_command<'a>(name: &str, offered: &'a [CommandInfo]) -> Option<&'a str> {
     let typed = name.to_lowercase();
     let similarity = |known: &str| {
         let bonus = if known.starts_with(&typed) { 1.0 } else { 0.0 };
         strsim::normalized_damerau_levenshtein(&typed, known) + bonus
     };
-    let mut names: Vec<&str> = catalog
-        .commands
+    offered
         .iter()
         .map(|command| command.name.as_str())
-        .collect();
-    for command in own::UNLISTED {
-        names.push(command.name);
-    }
-    names
-        .into_iter()
         .filter(|known| similarity(known) >= MIN_SIMILARITY)
         .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
 }

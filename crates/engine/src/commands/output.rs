@@ -1,5 +1,6 @@
 //! The plain text that Stoa's own commands show.
 
+use stoa_hermes::worker::CommandInfo;
 use stoa_model::{ContextBreakdown, Role, Sentence, Skill, Status, Transcript};
 
 use super::sentences;
@@ -53,6 +54,27 @@ pub(super) fn breakdown(breakdown: &ContextBreakdown) -> Sentence {
         parts.push_str(&format!("\n{:>9}  {}", part.tokens, part.label));
     }
     sentences::context_shown(breakdown.used, breakdown.limit, parts)
+}
+
+/// The commands that match a query, one a line. A skill's is listed only if it is searched for.
+pub(super) fn help(commands: &[CommandInfo], query: &str) -> Sentence {
+    let query = query.trim_start_matches('/').to_lowercase();
+    let mut lines = Vec::new();
+    for command in commands {
+        let line = format!("/{}: {}", command.name, command.description);
+        let is_wanted = match query.as_str() {
+            "" => command.built_in,
+            "skills" => !command.built_in,
+            words => line.to_lowercase().contains(words),
+        };
+        if is_wanted {
+            lines.push(line);
+        }
+    }
+    if lines.is_empty() {
+        return sentences::no_command_matches(query);
+    }
+    Sentence::verbatim(lines.join("\n"))
 }
 
 /// The skills that match a query, one a line.

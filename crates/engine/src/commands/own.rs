@@ -6,30 +6,12 @@ use stoa_model::{
     Submitted, Subsystem,
 };
 
-use super::{Outcome, errors, model, output, rollback, running, sentences};
+use super::{Outcome, built_in, errors, model, output, rollback, running, sentences, skills};
 use crate::{
     conversation::{self, Context, Conversation},
-    knowledge,
     scope::{Chat, Manage, Scope},
-    writes,
+    tools, writes,
 };
-
-/// A command that Hermes' catalog does not list.
-pub(super) struct Unlisted {
-    pub name: &'static str,
-    pub description: &'static str,
-}
-
-pub(super) const UNLISTED: [Unlisted; 2] = [
-    Unlisted {
-        name: "context",
-        description: "Show what fills the model's context",
-    },
-    Unlisted {
-        name: "cwd",
-        description: "Show or set this conversation's working directory",
-    },
-];
 
 /// Runs a command if it is one of Stoa's own. `None` leaves it to Hermes.
 pub(super) async fn run(
@@ -82,7 +64,22 @@ pub(super) async fn run(
         "yolo" => Outcome::Output(yolo(context).await?),
         "agents" | "tasks" => Outcome::Output(running::list(context.conversation.as_ref()).await?),
         "stop" => Outcome::Output(running::stop(context.conversation.as_ref()).await?),
-        "skills" => Outcome::Output(skills(context.scope, arguments).await?),
+        "usage" if arguments.is_empty() => Outcome::Output(usage(context).await?),
+        "help" => {
+            let catalog = context.scope.worker().await?.command_catalog().await?;
+            let offered = built_in::offered(context.scope.name(), &catalog);
+            Outcome::Output(output::help(&offered, arguments))
+        }
+        "whoami" => {
+            let scope = context.scope;
+            Outcome::Output(sentences::person_shown(
+                scope.person(),
+                scope.access().as_str(),
+                scope.name(),
+            ))
+        }
+        "reload" | "reload-mcp" | "reload-skills" => Outcome::Output(reload(context.scope).await?),
+        "skills" => Outcome::Output(skills::run(context.scope, arguments).await?),
         "memory" => Outcome::Output(memory(context.scope, arguments).await?),
         _ => return Ok(None),
     };
@@ -125,6 +122,7 @@ async fn undo(context: &Context<'_>, turns: Option<&str>) -> Result<Outcome> {
         output: Some("Undone.".to_owned()),
         draft: Some(undone.text),
         attachments: undone.attachments,
+        page: None,
     }))
 }
 
@@ -213,26 +211,21 @@ async fn yolo(context: &mut Context<'_>) -> Result<Sentence> {
     Ok(sentences::yolo_off())
 }
 
-async fn skills(scope: &Scope<Chat>, arguments: &str) -> Result<Sentence> {
-    if let Some(output) = writes::run_command(scope, Subsystem::Skills, arguments).await? {
-        return Ok(Sentence::verbatim(output));
-    }
-    let skills = knowledge::skills(scope).await?;
-    Ok(output::skills(&skills, skill_query(arguments)))
+/// The worker reads its keys, MCP servers and plugins at its start.
+async fn reload(scope: &Scope<Chat>) -> Result<Sentence> {
+    tools::reconnect(&scope.require::<Manage>()?).await;
+    Ok(sentences::reloading())
 }
 
-/// What `/skills` searches for: its arguments, without a leading `list` or `search`.
-fn skill_query(arguments: &str) -> &str {
-    let (verb, rest) = arguments
-        .split_once(char::is_whitespace)
-        .unwrap_or((arguments, ""));
-    let is_list = verb.eq_ignore_ascii_case("list");
-    let is_search = verb.eq_ignore_ascii_case("search") && !rest.is_empty();
-    if is_list || is_search {
-        rest
-    } else {
-        arguments
-    }
+async fn usage(context: &Context<'_>) -> Result<Sentence> {
+    let Some(conversation) = &context.conversation else {
+        return Ok(sentences::usage_shown(0, 0));
+    };
+    let status = conversation.status().await?;
+    Ok(sentences::usage_shown(
+        status.input_tokens,
+        status.output_tokens,
+    ))
 }
 
 async fn memory(scope: &Scope<Chat>, arguments: &str) -> Result<Sentence> {

@@ -41,6 +41,7 @@ pub(super) async fn run(context: &Context<'_>, arguments: &str) -> Result<Outcom
         output: Some(rewound.summary),
         draft: Some(rewound.draft).filter(|draft| !draft.is_empty()),
         attachments: rewound.attachments,
+        page: None,
     }))
 }
 

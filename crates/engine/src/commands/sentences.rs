@@ -2,6 +2,15 @@
 
 stoa_model::sentences! {
     terminal_only(name) = "/{name} works only in Hermes' terminal.";
+    see_page(title, address) = "That is on the page {title}, at {address}.";
+    reloading() = "Keys, MCP servers, plugins and skills are loaded anew for the next turn that \
+        begins while nothing else is running in this profile.";
+    usage_shown(input, output) = "This conversation has used {input} tokens in and {output} out.";
+    person_shown(name, access, profile) = "You are {name}. Your access to {profile} is: {access}.";
+    use_export() = "To save this conversation, choose Export in its menu.";
+    use_changes_panel() = "The Changes panel shows what is uncommitted, and what each turn changed.";
+    use_worktree_choice() = "To work in a worktree, start a new chat, and choose one with its directory.";
+    no_command_matches(query) = "No command matches {query}.";
     mistyped_command(name, nearest) = "There is no command /{name}. Did you mean /{nearest}?";
     unknown_command(name) = "There is no command /{name}. /help lists them.";
     title_shown(title) = "The title is: {title}";

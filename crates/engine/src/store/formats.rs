@@ -210,6 +210,8 @@ struct StoredSubmitted {
         deserialize_with = "Format::read"
     )]
     attachments: Vec<Attachment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,8 +6,9 @@ use stoa_model::{ConversationId, Result};
 use super::{ProfileStore, conversations::TABLES};
 
 /// The tables whose rows belong to a profile, and to none of its conversations.
-const PROFILE_TABLES: [&str; 10] = [
+const PROFILE_TABLES: [&str; 11] = [
     "caps",
+    "command_uses",
     "push_topics",
     "pushed_jobs",
     "spending",

@@ -18,8 +18,8 @@ from . import Json, Refusal, archive, files, secrets
 
 DATABASE = "state.db"
 DATABASE_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
-# The database and Stoa's own folder are added afresh. The previous settings hold keys.
-LEFT_OUT = (*DATABASE_FILES, archive.OWN_FOLDER, files.PREVIOUS)
+# The database and Stoa's own folder are added afresh. The previous settings hold keys, and the last two sign-ins.
+LEFT_OUT = (*DATABASE_FILES, archive.OWN_FOLDER, files.PREVIOUS, "shared", "mcp-tokens")
 # What a link in one of these leads to is part of the profile, and goes into the archive.
 CONTENT_FOLDERS = ("skills", "plugins", "scripts", "hooks", "memories", "knowledge", "preferences", "cron", "skins")
 # So is what a link leads to that is directly in the profile, and has one of these endings.

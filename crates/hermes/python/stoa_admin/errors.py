@@ -348,3 +348,154 @@ def gateway_is_shared() -> str:
 @_refusal("conflict")
 def gateway_did_not_stop() -> str:
     return "The gateway is still running. If it is a service, use `hermes gateway stop`."
+
+
+# Providers and sign-ins.
+
+
+@_refusal("not_found")
+def provider_unknown(provider: str) -> str:
+    return f"This Hermes knows no provider named {provider}."
+
+
+@_refusal("invalid")
+def provider_takes_no_key(provider: str) -> str:
+    return f"{provider} takes no API key."
+
+
+@_refusal("invalid")
+def provider_needs_address(provider: str) -> str:
+    return f"{provider} needs your endpoint's address, which starts with https://."
+
+
+@_refusal("invalid")
+def provider_needs_sign_in(provider: str) -> str:
+    return f"Sign in to {provider} first."
+
+
+@_refusal("invalid")
+def provider_has_no_credential() -> str:
+    return "Hermes finds no key or sign-in for this provider."
+
+
+@_refusal("invalid")
+def provider_test_failed(cause: str) -> str:
+    return f"The model did not answer: {cause}"
+
+
+@_refusal("invalid")
+def sign_in_failed(cause: str) -> str:
+    return f"The sign-in failed. {cause}"
+
+
+@_refusal("not_found")
+def not_signed_in() -> str:
+    return "This profile has no sign-in of its own to that provider."
+
+
+def provider_has_no_key() -> Refusal:
+    """The reason is one that Stoa's own check of a key has too."""
+    return Refusal("This provider needs an API key.", "invalid", "provider_key_missing", {})
+
+
+# MCP servers, plugins and platforms.
+
+
+@_refusal("not_found")
+def mcp_server_unknown(name: str) -> str:
+    return f"This profile has no MCP server named {name}."
+
+
+@_refusal("invalid")
+def mcp_server_failed(name: str, cause: str) -> str:
+    return f"{name} does not work: {cause}"
+
+
+@_refusal("invalid")
+def mcp_server_refused(cause: str) -> str:
+    return f"Hermes will not run this: {cause}"
+
+
+@_refusal("invalid")
+def mcp_server_needs_sign_in(name: str) -> str:
+    return f"Sign in to {name} first."
+
+
+@_refusal("invalid")
+def mcp_server_takes_no_sign_in(name: str) -> str:
+    return f"{name} is not set up for OAuth."
+
+
+@_refusal("not_found")
+def mcp_server_not_in_catalog(name: str) -> str:
+    return f"Hermes' catalogue has no server named {name} that runs without being built."
+
+
+@_refusal("unavailable")
+def mcp_not_installed() -> str:
+    return "This Hermes was installed without MCP. Install its `mcp` extra."
+
+
+@_refusal("invalid")
+def mcp_name_invalid() -> str:
+    return "Give the server a name of letters, digits, dots, hyphens and underscores."
+
+
+@_refusal("conflict")
+def mcp_name_taken(name: str) -> str:
+    return f"There is a server named {name} already."
+
+
+@_refusal("invalid")
+def mcp_target_missing() -> str:
+    return "A server needs a command or a URL, and its env and headers must be objects."
+
+
+@_refusal("invalid")
+def mcp_quote_not_closed() -> str:
+    return "The command has a quotation mark that is not closed."
+
+
+@_refusal("invalid")
+def mcp_json_invalid(line: int, cause: str) -> str:
+    return f"That is not valid JSON. Line {line}: {cause}."
+
+
+@_refusal("invalid")
+def mcp_line_invalid(line: int, form: str) -> str:
+    return f"Line {line} is not of the form {form}."
+
+
+@_refusal("invalid")
+def mcp_value_missing(label: str) -> str:
+    return f"This server needs a value for: {label}"
+
+
+@_refusal("invalid")
+def mcp_variables_need_command() -> str:
+    return "Variables are for a command. A server at a URL takes headers."
+
+
+@_refusal("invalid")
+def mcp_headers_need_url() -> str:
+    return "Headers and OAuth are for a server at a URL. A command takes variables."
+
+
+@_refusal("invalid")
+def mcp_last_tool() -> str:
+    return "Keep one tool on, or switch the whole server off."
+
+
+@_refusal("invalid")
+def mcp_tool_under_pattern(tool: str) -> str:
+    return f"A list or a pattern under this server's `tools` decides {tool}. Change it in config.yaml."
+
+
+@_refusal("not_found")
+def plugin_unknown(name: str) -> str:
+    return f"This profile has no plugin named {name}."
+
+
+@_refusal("not_found")
+def pairing_not_found() -> str:
+    return "There is no such request or person. The code may be wrong, or have expired."

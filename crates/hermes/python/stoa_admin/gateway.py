@@ -10,7 +10,7 @@ from pathlib import Path
 
 from stoa_compat import hermes
 
-from . import Json, Refusal, errors, files
+from . import Json, Refusal, errors, files, freshness
 
 START_SECONDS = 90
 STOP_SECONDS = 60
@@ -58,6 +58,10 @@ def describe(request: Json) -> Json:
     shared = _is_shared(name)
     host = "default" if shared or (not running and _uses_the_hosts(name)) else name
     record = hermes.gateway_status(_home_of(host) / "gateway_state.json") or {}
+    if running and (pid := _own_pid(host)):
+        freshness.depends_on_process(pid)
+    elif running:
+        freshness.depends_on_the_moment()
     return {
         "running": running,
         "shared": shared,

@@ -8,7 +8,7 @@ from typing import Any
 
 from stoa_compat import hermes, install
 
-from . import Json, errors, files, job_options, job_store
+from . import Json, errors, files, freshness, job_options, job_store
 from .schedule_words import in_words
 
 SHOWN_RUNS = 3
@@ -67,6 +67,8 @@ def _job(job: Json) -> Json:
         return {**shown, "timing": timing, "last_error": str(errors.job_schedule_unreadable())}
     first = None
     if job.get("enabled", True):
+        if not job.get("next_run_at"):
+            freshness.depends_on_the_moment()
         first = job.get("next_run_at") or hermes.next_run(schedule, job.get("last_run_at"))
     return {**shown, "timing": _timing(schedule, first)}
 
@@ -118,6 +120,7 @@ def _parsed(typed: str) -> Json:
 
 
 def list_all(_: Json) -> list[Json]:
+    hermes.forget_time_zone()
     return [_job(job) for job in job_store.all_jobs()]
 
 

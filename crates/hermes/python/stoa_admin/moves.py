@@ -8,7 +8,7 @@ from stoa_compat import hermes
 
 from . import Json, env_text, files, yaml_text
 
-VARIABLES = ("TERMINAL_CWD", "MESSAGING_CWD")
+VARIABLES = ("TERMINAL_CWD", "MESSAGING_CWD", "HERMES_SHARED_AUTH_DIR")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 from stoa_compat import hermes
 
-from . import Json, errors, files, gateway, secrets
+from . import Json, accounts, env_text, errors, files, freshness, gateway, secrets
 
 # Hermes would take ~/.hermes for the root of any home that lies inside it.
 hermes.replace("default_home", files.home)
@@ -22,6 +22,8 @@ PARTS = {
 
 def describe(request: Json) -> list[Json]:
     """For each home, what only Hermes or the system can say."""
+    freshness.depends_on_the_moment()
+    hermes.skill_counts.clear()
     return [
         {
             "skills": hermes.count_skills(Path(each["home"])),
@@ -46,6 +48,8 @@ def create(request: Json) -> None:
         for part in request["parts"]:
             for name in PARTS[part]:
                 _copy(Path(request["source"]) / name, home / name)
+        if accounts.SHARED_FOLDER in env_text.load(files.read(home).get(files.ENV, "")):
+            accounts.keep_apart(home)
         if "keys" not in request["parts"] and (config := files.read(home).get(files.CONFIG)):
             files.write(home / files.CONFIG, secrets.without_keys(config))
     except Exception:

@@ -3,7 +3,7 @@
 import httpx
 from stoa_compat import hermes, install
 
-from . import Json, Refusal, env_text, errors, files, variables, yaml_text
+from . import Json, Refusal, accounts, env_text, errors, files, provider_catalog, variables, yaml_text
 from .files import CONFIG, ENV, Texts
 
 TIMEOUT_SECONDS = 30
@@ -32,7 +32,13 @@ def send(request: Json, path: str, body: Json | None = None) -> Json:
 
 def test(request: Json) -> list[str]:
     """Lists the models, and has the chosen one say a word, since some providers list them for any key."""
+    if request["from_catalog"]:
+        return provider_catalog.test(request)
     request = {**request, "key": request["key"] or _stored_key(request, files.current())}
+    if not request["key"] and accounts.of(request["provider"]):
+        return provider_catalog.test(request)
+    if not request["key"] and request["provider"] != "custom":
+        raise errors.provider_has_no_key()
     try:
         models = [str(model["id"]) for model in send(request, "/models").get("data") or []]
     except Refusal:
@@ -113,7 +119,11 @@ def _stored_key(request: Json, texts: Texts) -> str:
 
 def settings_for(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str]]:
     """The changes to config.yaml and to .env. With no key typed, the stored one stays only if its address does."""
+    if request["from_catalog"]:
+        return provider_catalog.settings_for(request, yaml_text.load(texts[CONFIG]))
     custom = request["provider"] == "custom"
+    if not (custom or request["key"] or _stored_key(request, texts) or accounts.of(request["provider"])):
+        raise errors.provider_has_no_key()
     variable = request["key_variable"]
     model = {"default": request["model"], "provider": request["provider"]}
     stored = None if request["key"] else _stored_model(request, texts)

@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from . import errors, secret_rules, secret_search, yaml_text
+from stoa_compat import hermes
+
+from . import env_text, errors, files, secret_rules, secret_search, yaml_text
 from .secret_rules import Path, Span
 from .secret_search import Scalar, Secret
 
 PLACEHOLDER = re.compile(r"hidden-value-\d+")
 # A shorter secret is hidden only where it is assigned, as it may be an ordinary word elsewhere.
 MIN_DISTINCT_LENGTH = 12
+MIN_SCRUBBED_LENGTH = 6
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,13 @@ class Mask:
             self._first = masked
         return bom + masked
 
+    def scrub(self, said: str) -> str:
+        """What another program has said, without the secrets that are known by now."""
+        for secret in sorted(self._known, key=len, reverse=True):
+            if len(secret) >= MIN_SCRUBBED_LENGTH:
+                said = said.replace(secret, "…")
+        return said
+
     def _repeats(self, text: str) -> list[Secret]:
         """Where a known secret stands again, under any name. A digit after it would join its placeholder."""
         distinct = [value for value in self._known if len(value) >= MIN_DISTINCT_LENGTH and len(value.split()) == 1]
@@ -101,6 +111,16 @@ class Mask:
             displaces = bool(path and before[path] - after[path])
             if displaces or not (stays_hidden or is_renamed):
                 raise errors.secret_placeholder_misplaced(placeholder, ".".join(path) or "a comment")
+
+
+def scrubbed(said: str, *typed: str) -> str:
+    """What a provider or a server has said, without the profile's secrets and those just typed."""
+    texts = files.current()
+    mask = Mask(env_text.load(texts[files.ENV]))
+    mask.hide(texts[files.CONFIG])
+    for secret in filter(None, typed):
+        said = said.replace(secret, "…")
+    return str(hermes.redact(mask.scrub(said), force=True))
 
 
 def without_keys(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from stoa_compat import hermes, install, v0_19
 
-from . import Json, Refusal, destinations, env_text, errors, files, provider, variables, yaml_text
+from . import Json, Refusal, destinations, edits, env_text, errors, files, provider, variables, yaml_text
 from .files import CONFIG, ENV, Texts
 from .secrets import PLACEHOLDER, Mask
 
@@ -73,7 +73,25 @@ def _forms(config: Json) -> Json:
             for name, (label, about) in known.items()
         ],
         "servers": [_server(name, server) for name, server in _section(config, "mcp_servers").items()],
+        "oauth_servers": [
+            str(name)
+            for name, server in _section(config, "mcp_servers").items()
+            if yaml_text.value_at(server, ["auth"]) == "oauth"
+        ],
+        "fallbacks": hermes.fallback_chain(config),
+        "auxiliary": _auxiliary(config),
     }
+
+
+def _auxiliary(config: Json) -> list[Json]:
+    """Hermes' side tasks, each with the model that the profile has chosen for it."""
+    defaults = _section(hermes.default_config, "auxiliary")
+    tasks = (task for task in defaults if "provider" in _section(defaults, task))
+    chosen = ((task, _section(_section(config, "auxiliary"), task)) for task in tasks)
+    return [
+        {"task": task, "provider": str(own.get("provider") or "auto"), "model": str(own.get("model") or "")}
+        for task, own in chosen
+    ]
 
 
 def _pruning(values: Json) -> Json | None:
@@ -116,10 +134,7 @@ def _built_in_personalities() -> Json:
 def _edited(before: Texts, edit: Json, mask: Mask) -> Texts:
     config = before[CONFIG]
     env = before[ENV]
-    changes = edit.get("values", [])
-    assigned = {edit["key"]["name"]: edit["key"]["value"]} if "key" in edit else {}
-    if "provider" in edit:
-        changes, assigned = provider.settings_for(edit["provider"], before)
+    changes, assigned = edits.wanted(edit, before)
     if "text" in edit:
         # A mistake is reported by its line in the editor, where a secret of many lines has one.
         yaml_text.load(edit["text"])

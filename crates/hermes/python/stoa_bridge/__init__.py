@@ -9,10 +9,14 @@ from . import (
     handshake,
     history,
     imports,
+    mcp,
     memory,
+    models,
     processes,
     rpc,
     sessions,
+    skill_history,
+    skill_offers,
     skills,
     tasks,
     turns,
@@ -43,5 +47,6 @@ def install() -> None:
     if not declares_protocol():
         v0_19.install()
     conversing = (handshake, sessions, turns, attachments, goals, tasks, processes)
-    for part in (*conversing, history, imports, writes, skills, memory):
+    knowing = (writes, skills, skill_history, skill_offers, memory)
+    for part in (*conversing, *knowing, history, imports, models, mcp):
         part.install()

@@ -1,5 +1,6 @@
 """Finds a profile's skills as Hermes lists them, and gives each an id that names no other."""
 
+import functools
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -13,6 +14,13 @@ from .rpc import Json
 INDEX = "SKILL.md"
 SUPPORT_FOLDERS = ("references", "templates", "scripts", "assets")
 GENERATED_FOLDERS = ("node_modules", "venv", "__pycache__")
+
+
+@functools.lru_cache(maxsize=512)
+def _header_in(text: str) -> Json:
+    """Parsing the headers is most of the work of listing the skills."""
+    header: Json = hermes.parse_frontmatter(text)[0]
+    return header
 
 
 @dataclass(frozen=True)
@@ -31,9 +39,7 @@ class Skill:
         return f"{self.category}/{self.folder.name}".removeprefix("/")
 
     def header(self) -> Json:
-        text = (self.folder / INDEX).read_text(encoding="utf-8", errors="replace")
-        header: Json = hermes.parse_frontmatter(text)[0]
-        return header
+        return _header_in((self.folder / INDEX).read_text(encoding="utf-8", errors="replace"))
 
     def name(self, header: Json) -> str:
         """The name by which Hermes lists and disables it."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from stoa_admin import files
 from stoa_compat import hermes
 
-from . import rpc, skill_folders, skill_switches, skill_trash
+from . import rpc, skill_folders, skill_history, skill_switches, skill_trash
 from .rpc import Json
 from .skill_folders import INDEX, Skill
 
@@ -128,6 +128,7 @@ def _change_file(payload: Json, relative: str) -> None:
             raise rpc.Refusal(rpc.CONFLICT, f"{relative} is another name for something that exists")
         if not target.resolve().is_relative_to(skill.folder.resolve()):
             raise ValueError(f"{relative} leads out of the skill's folder")
+    skill_history.keep(skill)
     name = skill.folder.name
     if folder_of(name) == skill.folder and not hermes.check_skill_name(name) and not target.is_symlink():
         _apply({**payload, "name": name})

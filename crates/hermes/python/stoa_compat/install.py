@@ -42,6 +42,13 @@ def source_files() -> list[str]:
     return [str(path) for path in (server, code / "hermes_cli/__init__.py", code / ".git/logs/HEAD")]
 
 
+def version_files() -> list[str]:
+    """The same, for a process that has not loaded the worker's code."""
+    package = importlib.util.find_spec("hermes_cli")
+    index = Path(package.origin or "") if package else Path()
+    return [str(path) for path in (index, index.parent.parent / ".git/logs/HEAD")]
+
+
 def contract() -> dict[str, Any] | None:
     """The fields of each method, request and event, as Hermes declares them."""
     if not hermes.has("contracts"):

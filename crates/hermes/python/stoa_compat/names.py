@@ -6,6 +6,7 @@ stands for the open session store. Nothing is imported until it is used or check
 
 import functools
 import importlib
+import importlib.util
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ SERVER = "tui_gateway.server"
 class Feature:
     title: str
     names: dict[str, str]
-    # A worker checks its own features when it starts. Settings and `stoa doctor` check those of the helpers too.
+    # A worker checks its own features when it starts. Settings and `stoa doctor` check those of the helpers too,
+    # among which is what a worker loads only when it is asked for.
     used_by: Literal["worker", "helper"] = "worker"
     # Without it a turn could run unapproved, unrecorded or in another profile, so the worker refuses to start.
     required: bool = False
@@ -195,6 +197,7 @@ FEATURES = (
             "forget_skills_prompt": "agent.prompt_builder:clear_skills_system_prompt_cache",
         },
     ),
+    Feature("Keeping the versions that the agent replaces", {"manage_skill": "tools.skill_manager_tool:skill_manage"}),
     Feature(
         "Reviewing staged writes",
         {
@@ -244,9 +247,88 @@ FEATURES = (
         used_by="helper",
     ),
     Feature(
+        "Choosing a provider",
+        {
+            "providers": "hermes_cli.provider_catalog:provider_catalog",
+            "provider_registry": "hermes_cli.auth:PROVIDER_REGISTRY",
+            "provider_models": "hermes_cli.models:provider_model_ids",
+            "provider_client": "agent.auxiliary_client:resolve_provider_client",
+            "fallback_chain": "hermes_cli.fallback_config:get_fallback_chain",
+            "model_registry": "agent.models_dev:fetch_models_dev",
+            "model_info": "agent.models_dev:get_model_info",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Signing in to a provider",
+        {
+            "oauth_providers": "hermes_cli.auth_commands:_OAUTH_CAPABLE_PROVIDERS",
+            "add_credential": "hermes_cli.auth_commands:auth_add_command",
+            "remove_credential": "hermes_cli.auth_commands:auth_remove_command",
+            "clear_credentials": "hermes_cli.auth:clear_provider_auth",
+            "root_home": "hermes_constants:get_default_hermes_root",
+            "token_claims": "hermes_cli.auth:_decode_jwt_claims",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "MCP servers",
+        {
+            "probe_server": "hermes_cli.mcp_config:_probe_single_server",
+            "check_server": "hermes_cli.mcp_security:validate_mcp_server_entry",
+            "server_states": "tools.mcp_tool_discovery:get_mcp_status | tools.mcp_tool:get_mcp_status",
+            "mcp_catalog": "hermes_cli.mcp_catalog:list_catalog",
+            "catalog_server_config": "hermes_cli.mcp_catalog:_build_server_config",
+            "sign_in_to_server": "hermes_cli.mcp_config:_reauth_oauth_server",
+            "as_if_interactive": "tools.mcp_oauth:force_interactive_oauth",
+            "ServerTokens": "tools.mcp_oauth:HermesTokenStorage",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Plugins, and the keys of toolsets",
+        {
+            "plugins": "hermes_cli.plugins_cmd:_discover_all_plugins",
+            "toolset_services": "hermes_cli.tools_config:TOOL_CATEGORIES",
+            "toolset_variables": "hermes_cli.tools_config:TOOLSET_ENV_REQUIREMENTS",
+            "toolset_works": "model_tools:registry.is_toolset_available",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Messaging platforms",
+        {
+            "platforms": "hermes_cli.web_server_messaging:_messaging_platform_catalog"
+            " | hermes_cli.web_server:_messaging_platform_catalog",
+            "platform_variable": "hermes_cli.web_routers.messaging:_messaging_env_info"
+            " | hermes_cli.web_server:_messaging_env_info",
+            "PairingStore": "gateway.pairing:PairingStore",
+        },
+        used_by="helper",
+    ),
+    Feature(
+        "Installing a skill",
+        {
+            "hub_sources": "tools.skills_hub_search:create_source_router | tools.skills_hub:create_source_router",
+            "search_hub": "tools.skills_hub_search:unified_search | tools.skills_hub:unified_search",
+            "is_hub_source": "tools.skills_hub_install:_source_matches | tools.skills_hub:_source_matches",
+            "fetch_from_hub": "hermes_cli.skills_hub:_resolve_source_meta_and_bundle",
+            "SkillBundle": "tools.skills_hub_models:SkillBundle | tools.skills_hub:SkillBundle",
+            "quarantine": "tools.skills_hub_install:quarantine_bundle | tools.skills_hub:quarantine_bundle",
+            "install_bundle": "tools.skills_hub_install:install_from_quarantine"
+            " | tools.skills_hub:install_from_quarantine",
+            "hash_skill": "tools.skills_guard:content_hash",
+            "HubLock": "tools.skills_hub:HubLockFile",
+            "scan_skill": "tools.skills_guard:scan_skill",
+            "allows_install": "tools.skills_guard:should_allow_install",
+        },
+        used_by="helper",
+    ),
+    Feature(
         "Scheduled jobs",
         {
             "now": "hermes_time:now",
+            "forget_time_zone": "hermes_time:reset_cache",
             "parse_schedule": "cron.jobs:parse_schedule",
             "next_run": "cron.jobs:compute_next_run",
             "list_jobs": "cron.jobs:list_jobs",
@@ -290,6 +372,7 @@ FEATURES = (
         {
             "default_home": "hermes_cli.profiles:_get_default_hermes_home",
             "count_skills": "hermes_cli.profiles:_count_skills",
+            "skill_counts": "hermes_cli.profiles:_SKILL_COUNT_CACHE",
             "create_profile": "hermes_cli.profiles:create_profile",
             "seed_skills": "hermes_cli.profiles:seed_profile_skills",
             "normalize_profile_name": "hermes_cli.profiles:normalize_profile_name",
@@ -353,7 +436,18 @@ def find(name: str) -> Any:
     return functools.reduce(getattr, filter(None, path.split(".")), found)
 
 
+@functools.cache
+def _has_module(module: str) -> bool:
+    """Python would search for a missing one anew each time."""
+    try:
+        return module == "store" or module in sys.modules or importlib.util.find_spec(module) is not None
+    except ImportError:
+        return False
+
+
 def exists(name: str) -> bool:
+    if not _has_module(name.strip().partition(":")[0]):
+        return False
     try:
         find(name)
     except (ImportError, AttributeError):

@@ -10,7 +10,8 @@ use crate::helper::HelperKind;
 
 impl Admin<'_> {
     pub async fn jobs(&self) -> Result<Vec<ScheduledJob>> {
-        self.call("jobs.list_all", json!({})).await
+        let files = ["cron/jobs.json", "config.yaml", ".env"];
+        self.read("jobs.list_all", json!({}), &files).await
     }
 
     /// Says in words when a schedule would run.

@@ -7,17 +7,22 @@ mod jobs;
 mod marks;
 mod previews;
 mod profiles;
+mod reader;
 mod settings;
+mod sign_in;
+mod tools;
 
 use std::{fmt::Display, process::Output};
 
 pub use install::Examined;
 pub use previews::{Preview, Previews};
 pub use profiles::Described;
+pub(crate) use reader::Readers;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use stoa_model::{Error, Result};
-use tokio::io::AsyncWriteExt;
+pub use sign_in::SignInHelper;
+use stoa_model::{Error, ProfileName, Result};
+use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{
     Config, Home, Runtime, WorkingDir, errors,
@@ -64,15 +69,21 @@ impl<'a> Admin<'a> {
         }
     }
 
-    /// Runs a helper to its end. The request goes by standard input, since it may hold a key.
-    async fn run_helper(&self, function: &str, request: Value) -> Result<Output> {
+    /// The command that runs one of Stoa's modules in the profile's working directory.
+    async fn command(&self, module: &str) -> Result<Command> {
         let mut command = self
             .runtime
-            .command("stoa_once", &self.home, self.config.as_ref())
+            .command(module, &self.home, self.config.as_ref())
             .await?;
         if let Some(Ok(WorkingDir::Local(cwd))) = self.config.as_ref().map(Config::working_dir) {
             command.env("TERMINAL_CWD", &cwd).current_dir(cwd);
         }
+        Ok(command)
+    }
+
+    /// Runs a helper to its end. The request goes by standard input, since it may hold a key.
+    async fn run_helper(&self, function: &str, request: Value) -> Result<Output> {
+        let mut command = self.command("stoa_once").await?;
         command.arg(function);
         let mut child = helper::spawn(&mut command).map_err(|error| self.failed(error))?;
         let mut input = child.stdin.take().expect("stdin is piped");
@@ -88,17 +99,27 @@ impl<'a> Admin<'a> {
     /// Reads the last line that a helper printed, which holds a result or an error.
     fn read_reply<Reply: DeserializeOwned>(&self, output: &Output) -> Result<Reply> {
         let line = last_line(&output.stdout).unwrap_or_default();
-        let Ok(mut answer) = serde_json::from_str::<Value>(&line) else {
+        let Ok(answer) = serde_json::from_str(&line) else {
             return Err(self.failed(last_line(&output.stderr).unwrap_or_default()));
         };
-        if let Some(result) = answer.get_mut("result") {
-            return serde_json::from_value(result.take()).map_err(|error| self.failed(error));
-        }
-        let refusal: Error = serde_json::from_value(answer).map_err(|error| self.failed(error))?;
-        Err(refusal)
+        self.result_of(answer)
+    }
+
+    fn result_of<Reply: DeserializeOwned>(&self, answer: Value) -> Result<Reply> {
+        result_of(self.home.name(), answer)
     }
 
     fn failed(&self, cause: impl Display) -> Error {
         errors::helper_failed(cause).in_profile(self.home.name())
     }
+}
+
+/// The result or the refusal in a helper's answer.
+fn result_of<Reply: DeserializeOwned>(profile: &ProfileName, mut answer: Value) -> Result<Reply> {
+    let failed = |error| errors::helper_failed(error).in_profile(profile);
+    if let Some(result) = answer.get_mut("result") {
+        return serde_json::from_value(result.take()).map_err(failed);
+    }
+    let refusal: Error = serde_json::from_value(answer).map_err(failed)?;
+    Err(refusal)
 }

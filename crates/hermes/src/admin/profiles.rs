@@ -12,6 +12,16 @@ use stoa_model::{Gateway, ProfileName, ProfilePart, Result};
 use super::Admin;
 use crate::{Home, helper::HelperKind};
 
+/// The files of a home that say whether a gateway serves it.
+const GATEWAY_FILES: [&str; 6] = [
+    "gateway.pid",
+    "gateway.lock",
+    "gateway.parked",
+    "gateway_state.json",
+    "config.yaml",
+    "profile.yaml",
+];
+
 /// What only Hermes or the system can say of a profile.
 #[derive(Deserialize)]
 pub struct Described {
@@ -36,7 +46,7 @@ impl Admin<'_> {
         for (home, worker) in homes {
             profiles.push(json!({"name": home.name(), "home": home.path(), "worker": worker}));
         }
-        self.call("profiles.describe", json!({"profiles": profiles}))
+        self.read("profiles.describe", json!({"profiles": profiles}), &[])
             .await
     }
 
@@ -111,7 +121,10 @@ impl Admin<'_> {
     }
 
     pub async fn gateway(&self, name: &ProfileName) -> Result<Gateway> {
-        self.call("gateway.describe", json!({"name": name})).await
+        let own = GATEWAY_FILES.map(|file| format!("profiles/{name}/{file}"));
+        let files = Vec::from_iter(own.iter().map(String::as_str).chain(GATEWAY_FILES));
+        self.read("gateway.describe", json!({"name": name}), &files)
+            .await
     }
 
     pub async fn set_gateway(&self, name: &ProfileName, running: bool) -> Result<()> {

@@ -2,14 +2,27 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stoa_model::{ProfileSettings, ProviderKind, ProviderSetup, Result, SettingsEdit};
+use stoa_model::{
+    KnownProvider, ProfileSettings, ProviderKind, ProviderSetup, Result, SettingsEdit,
+};
 
 use super::Admin;
 use crate::{Config, errors, worker::FileChange};
 
 impl Admin<'_> {
     pub async fn settings(&self) -> Result<ProfileSettings> {
-        self.call("settings.read", json!({})).await
+        let files = [
+            "config.yaml",
+            ".env",
+            ".stoa-previous",
+            "context_length_cache.yaml",
+            "plugins",
+        ];
+        self.read("settings.read", json!({}), &files).await
+    }
+
+    pub async fn providers(&self) -> Result<Vec<KnownProvider>> {
+        self.call("provider_catalog.list_all", json!({})).await
     }
 
     /// Previews an edit. Returns the version that it is against, and each file before and after,
@@ -48,7 +61,10 @@ fn request(edit: &SettingsEdit, version: Option<&str>, config: Option<&Config>) 
             return Err(errors::provider_model_missing());
         }
         SettingsEdit::Provider(setup) => json!({"provider": provider(setup, config)?}),
-        SettingsEdit::Values(changes) if changes.iter().any(|change| change.path.is_empty()) => {
+        SettingsEdit::Values(changes)
+        | SettingsEdit::Several {
+            values: changes, ..
+        } if changes.iter().any(|change| change.path.is_empty()) => {
             return Err(errors::setting_path_missing());
         }
         other => json!(other),
@@ -77,7 +93,8 @@ fn endpoint(setup: &ProviderSetup) -> Endpoint<'_> {
             base_url: "https://api.openai.com/v1",
             key_variable: "OPENAI_API_KEY",
         },
-        ProviderKind::Custom => Endpoint {
+        // The helper finds the variable of one from Hermes' list.
+        ProviderKind::Custom | ProviderKind::Known => Endpoint {
             base_url: setup.base_url.trim().trim_end_matches('/'),
             key_variable: "CUSTOM_PROVIDER_API_KEY",
         },
@@ -87,19 +104,25 @@ fn endpoint(setup: &ProviderSetup) -> Endpoint<'_> {
 /// Checks a provider's address and key, and describes the provider to the helper.
 fn provider(setup: &ProviderSetup, config: Option<&Config>) -> Result<Value> {
     let endpoint = endpoint(setup);
-    if !endpoint.base_url.starts_with("http://") && !endpoint.base_url.starts_with("https://") {
+    let is_known = setup.kind == ProviderKind::Known;
+    let is_http = ["http://", "https://"]
+        .iter()
+        .any(|start| endpoint.base_url.starts_with(start));
+    if !is_known && !is_http {
         return Err(errors::provider_url_not_http());
     }
     let key = setup.key.trim();
     let stored_key = config.and_then(|config| config.variable(endpoint.key_variable));
-    if key.is_empty() && stored_key.is_none() && setup.kind != ProviderKind::Custom {
+    // The others may be signed in to, or need no key. The helper knows.
+    if key.is_empty() && stored_key.is_none() && setup.kind == ProviderKind::Openai {
         return Err(errors::provider_key_missing());
     }
     if !key.chars().all(|c| c.is_ascii_graphic()) {
         return Err(errors::provider_key_malformed());
     }
     Ok(json!({
-        "provider": setup.kind.hermes_name(),
+        "provider": setup.hermes_name(),
+        "from_catalog": is_known,
         "base_url": endpoint.base_url,
         "key": key,
         "key_variable": endpoint.key_variable,

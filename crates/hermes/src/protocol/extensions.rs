@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stoa_model::{
-    BackgroundProcess, DeletedSkill, MemoryFile, MemorySaved, MemoryText, ModelChoice, Skill,
-    SkillFile, Subsystem, Timestamp,
+    BackgroundProcess, DeletedSkill, HubSkill, McpStatus, MemoryFile, MemorySaved, MemoryText,
+    ModelChoice, Provider, Skill, SkillFile, SkillHistory, SkillScan, Subsystem, Timestamp,
 };
 
 use super::{Ignored, bind, methods, objects};
@@ -53,6 +53,14 @@ bind! {
     "stoa.skill": ReadSkill => Vec<SkillFile>;
     "stoa.change_skill": ChangeSkill => Ignored;
     "stoa.enable_skill": EnableSkill => Ignored;
+    "stoa.search_hub": SearchHub => Vec<HubSkill>;
+    "stoa.skill_paths": AskSkillPaths => BTreeMap<String, PathBuf>;
+    "stoa.skill_history": ReadSkillHistory => SkillHistory;
+    "stoa.keep_skills": KeepSkills => Ignored;
+    "stoa.offer_skills": OfferSkills => Vec<StagedSkill>;
+    "stoa.install_skill": InstallSkill => String;
+    "stoa.describe_models": DescribeModels => Vec<Provider>;
+    "stoa.mcp_states": AskMcpStates => Vec<McpStatus>;
     "stoa.memory": ReadMemory => MemoryText;
     "stoa.save_memory": SaveMemory => MemorySaved;
 }
@@ -105,6 +113,14 @@ objects! {
     ReadSkill { id: String }
     ChangeSkill { name: String, #[serde(flatten)] write: SkillWrite }
     EnableSkill { name: String, enabled: bool }
+    SearchHub { query: String }
+    AskSkillPaths { id: String }
+    ReadSkillHistory { id: String }
+    KeepSkills { words: Vec<String> }
+    OfferSkills { source: Value }
+    InstallSkill { offer: String, accept_risk: bool }
+    DescribeModels { providers: Vec<Provider> }
+    AskMcpStates {}
     ReadMemory { file: MemoryFile }
     SaveMemory { file: MemoryFile, base: String, text: String }
 }
@@ -169,6 +185,14 @@ objects! {
     WritesOutput { output: Option<String> }
     /// What Hermes said to an approval, and when each of the write's files was last changed.
     WriteTried { output: String, modified_at: BTreeMap<String, Timestamp> }
+    StagedSkill {
+        id: String,
+        name: String,
+        origin: String,
+        replaces: Option<String>,
+        changes: Vec<FileChange>,
+        scan: SkillScan,
+    }
     FileChange { path: String, before: Option<String>, after: Option<String>, modified_at: Option<Timestamp> }
 }
 

@@ -127,8 +127,9 @@ impl Session {
         let output = [reply.command.output.clone(), reply.warning]
             .map(Option::unwrap_or_default)
             .join("\n");
+        let lines = Vec::from_iter(without_escapes(&output).lines().filter_map(without_box));
         Ok(dispatched(CommandOutput {
-            output: Some(output),
+            output: Some(lines.join("\n")),
             ..reply.command
         }))
     }
@@ -150,4 +151,15 @@ fn dispatched(reply: CommandOutput) -> Dispatched {
             Dispatched::Output(lines.join("\n").trim_matches('\n').trim_end().to_owned())
         }
     }
+}
+
+/// A line without the rules and frames that a terminal draws. `None` if it is nothing else.
+fn without_box(line: &str) -> Option<String> {
+    let is_drawing = |letter: char| ('\u{2500}'..='\u{257f}').contains(&letter);
+    if !line.contains(is_drawing) {
+        return Some(line.to_owned());
+    }
+    let plain = line.replace(is_drawing, " ");
+    let plain = plain.trim_end();
+    (!plain.is_empty()).then(|| plain.to_owned())
 }

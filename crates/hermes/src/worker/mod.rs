@@ -12,6 +12,7 @@ mod processes;
 mod references;
 mod routing;
 mod session;
+mod skill_offers;
 mod start;
 mod stored;
 mod tasks;
@@ -30,6 +31,7 @@ pub use event::{Ending, Judgement, SessionEvent, TaskStatus, TurnEnd};
 use parking_lot::Mutex;
 use serde_json::Value;
 pub use session::{Events, Prompt, Session, StoredHistory};
+pub use skill_offers::SkillOrigin;
 pub use start::{Connecting, Connector};
 use stoa_model::{Error, Result};
 pub use stored::BranchPlan;
@@ -47,7 +49,7 @@ use crate::{
 pub use crate::{
     protocol::{
         Frame,
-        extensions::{FileChange, WriteTried},
+        extensions::{FileChange, StagedSkill, WriteTried},
     },
     transport::{Connection, Received, Transport},
 };

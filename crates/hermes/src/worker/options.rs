@@ -1,11 +1,13 @@
-//! The models on offer, and a session's own model and reasoning effort.
+//! The models and MCP servers on offer, and a session's own model and reasoning effort.
 
-use stoa_model::{ModelChoice, Options, Provider, Result};
+use std::collections::BTreeMap;
+
+use stoa_model::{McpStatus, ModelChoice, Options, Provider, Result};
 
 use super::{Session, Worker, errors};
 use crate::protocol::{
     PATIENT_LIMIT,
-    extensions::{AskDefaultModel, UseDefaultEffort},
+    extensions::{AskDefaultModel, AskMcpStates, DescribeModels, UseDefaultEffort},
     methods::{ListModels, ProviderModels, SetOption},
 };
 
@@ -22,17 +24,20 @@ impl Worker {
                 name: listed.name.unwrap_or_else(|| listed.slug.clone()),
                 id: listed.slug,
                 models,
+                facts: BTreeMap::new(),
             })
         };
-        Ok(self
+        let listed = self
             .call(ListModels {
                 explicit_only: true,
             })
-            .await?
-            .providers
-            .into_iter()
-            .filter_map(provider)
-            .collect())
+            .await?;
+        let providers = listed.providers.into_iter().filter_map(provider).collect();
+        self.call(DescribeModels { providers }).await
+    }
+
+    pub async fn mcp_states(&self) -> Result<Vec<McpStatus>> {
+        self.call(AskMcpStates {}).await
     }
 }
 

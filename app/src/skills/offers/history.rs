@@ -1,0 +1,109 @@
+//! Where a skill came from, its earlier versions, and copying it to another profile.
+
+use leptos::prelude::*;
+use stoa_model::{Access, ProfileName, SkillHistory, SkillSource, SkillVersion};
+
+use super::{api, preview};
+use crate::{frame::Frame, socket, ui};
+
+/// `path` is the skill's.
+pub fn history(profile: ProfileName, path: String) -> AnyView {
+    let frame = Frame::get();
+    let own = path.clone();
+    let loaded = socket::fetched_for(profile.clone(), move |profile| {
+        api::read_skill_history(profile, own.clone())
+    });
+    let skill = StoredValue::new((profile, path));
+    let show = move |SkillHistory { origin, versions }| {
+        let (profile, id) = skill.get_value();
+        let update = move || {
+            preview(
+                frame,
+                profile.clone(),
+                SkillSource::Update(id.clone()),
+                "Update",
+            )
+        };
+        let origin = origin.map(|origin| {
+            view! {
+                <div class="buttons">
+                    <span class="muted small cut">
+                        {format!("From {}", origin.trim_end_matches("#."))}
+                    </span>
+                    <span class="spacer"></span>
+                    {ui::button("button needs-manage", "Check for an update", update)}
+                </div>
+            }
+        });
+        let none = versions
+            .is_empty()
+            .then(|| view! { <p class="muted small">"No earlier version yet."</p> });
+        let lines = versions
+            .into_iter()
+            .map(|version| line(frame, skill, version));
+        view! {
+            {origin}
+            {none}
+            <ul class="lines">{lines.collect_view()}</ul>
+        }
+        .into_any()
+    };
+    view! {
+        <section class="card" aria-label="History">
+            <header>
+                <h2>"History"</h2>
+            </header>
+            {ui::when_loaded(loaded, show)}
+        </section>
+        {move || copies(frame, skill)}
+    }
+    .into_any()
+}
+
+fn line(frame: Frame, skill: StoredValue<(ProfileName, String)>, version: SkillVersion) -> AnyView {
+    let restore = move || {
+        let (profile, id) = skill.get_value();
+        preview(
+            frame,
+            profile,
+            SkillSource::Version {
+                id,
+                version: version.id.clone(),
+            },
+            "Restore",
+        );
+    };
+    view! {
+        <li>
+            <span class="version-time">"Replaced: " {ui::moment(frame, version.replaced_at)}</span>
+            <span class="muted small cut">{version.files.join(", ")}</span>
+            <span class="spacer"></span>
+            {ui::button("button needs-manage", "Compare and restore", restore)}
+        </li>
+    }
+    .into_any()
+}
+
+/// A button for each other profile that the person manages.
+fn copies(frame: Frame, skill: StoredValue<(ProfileName, String)>) -> Option<AnyView> {
+    let (profile, id) = skill.get_value();
+    let mut others = frame.profile_names();
+    others.retain(|other| *other != profile && frame.access(other) >= Access::Manage);
+    let source = SkillSource::Profile { profile, id };
+    let button = |other: &ProfileName| {
+        let (other, source) = (other.clone(), source.clone());
+        ui::button("button", format!("Copy to {other}"), move || {
+            preview(frame, other.clone(), source.clone(), "Install")
+        })
+    };
+    let buttons = others.iter().map(button).collect_view();
+    let card = view! {
+        <section class="card" aria-label="Copy to another profile">
+            <header>
+                <h2>"Copy to another profile"</h2>
+            </header>
+            <div class="buttons">{buttons}</div>
+        </section>
+    };
+    (!others.is_empty()).then(|| card.into_any())
+}

@@ -1,0 +1,57 @@
+//! The fields for variables that Hermes asks for. What is typed is never stored in the browser.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use stoa_model::VariableField;
+
+/// `typed` holds the text of each field that has been edited.
+pub fn variable_field(field: VariableField, typed: RwSignal<BTreeMap<String, String>>) -> AnyView {
+    let VariableField {
+        name,
+        label,
+        about,
+        secret,
+        required,
+        set,
+        value,
+    } = field;
+    let own = name.clone();
+    let text = move || {
+        typed
+            .with(|typed| typed.get(&own).cloned())
+            .unwrap_or_else(|| value.clone())
+    };
+    let is_hidden = set && untrack(&text).is_empty();
+    let label = if required {
+        label
+    } else {
+        format!("{label} (optional)")
+    };
+    let hint = if is_hidden {
+        "Set. Type to replace it".to_owned()
+    } else {
+        name.clone()
+    };
+    let edit = move |event| {
+        typed.update(|typed| {
+            typed.insert(name.clone(), event_target_value(&event));
+        });
+    };
+    view! {
+        <label>
+            {label}
+            <input
+                type=if secret { "password" } else { "text" }
+                autocomplete=if secret { "new-password" } else { "off" }
+                spellcheck="false"
+                required=required && !is_hidden
+                placeholder=hint
+                title=about
+                prop:value=text
+                on:input=edit
+            />
+        </label>
+    }
+    .into_any()
+}
