@@ -20,7 +20,9 @@ mod typed;
 use leptos::prelude::*;
 pub use profiles::ProfilesPage;
 pub use review::Review;
-use stoa_model::{Forms, ProfileName, ProfileSettings, SettingsEdit, SettingsPreview, Topic};
+use stoa_model::{
+    Extensions, Forms, ProfileName, ProfileSettings, SettingsEdit, SettingsPreview, Topic,
+};
 
 use crate::{
     frame::{Frame, use_profile},
@@ -122,7 +124,13 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     let version = Memo::new(move |_| settings.with(|settings| settings.version.clone()));
     let extensions = ui::fetched(move || {
         version.with(|_| ());
-        api::read_extensions(editing.profile.get_value())
+        let reading = untrack(has_forms).then(|| api::read_extensions(editing.profile.get_value()));
+        async move {
+            match reading {
+                Some(reading) => reading.await,
+                None => Ok(Extensions::default()),
+            }
+        }
     });
     let restore = move || restore::restore(editing);
     view! {

@@ -75,7 +75,7 @@ pub enum McpState {
     Off,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extensions {
     /// For each toolset that is on and cannot work yet, the variables of which any would do.
     pub lacking_keys: BTreeMap<String, Vec<String>>,
