@@ -47,7 +47,7 @@ test("a profile is created and set up on the page, chats, runs a job, and shows 
   await send(page, `${tool("write_file", { path: "plan.md", content: "# The plan" })}[[say It is in \`plan.md\`.]]`);
   await expect(replies(page)).toHaveText(["It is in plan.md."]);
   await idle(page);
-  await expect(button(log(page), "plan.md")).toHaveCount(2);
+  await expect(log(page)).toContainText("Changed 1 file");
   await button(replies(page), "plan.md").click();
   await expect(page.getByRole("complementary", { name: "Files" }).getByRole("heading", { name: "The plan" })).toBeVisible();
 
