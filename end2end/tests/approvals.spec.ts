@@ -139,7 +139,9 @@ test("in the inbox a command hides no character, and a second click does not all
   await expect(page.locator(".ask pre")).toHaveText("rm -rf two");
 });
 
-test("a skill is created, edited, found, disabled and deleted on its page", async ({ page, stoa }) => {
+test("a skill is created, edited, found, disabled and deleted on its page", async ({ page, stoa, tolerated }) => {
+  // Its history may be asked for once more, between its deletion and the leaving of its page.
+  tolerated.push(/status of 404/);
   await open(page, `${stoa.url}/p/a/skills`);
 
   await button(page, "New skill").click();
