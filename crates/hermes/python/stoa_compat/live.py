@@ -195,19 +195,23 @@ class LiveSession:
     @contextlib.contextmanager
     def before_first_tool(self, wait: Callable[[], None]) -> Iterator[None]:
         """Calls `wait` once, just before the agent runs its first tool."""
+        if not hermes.has("run_tools"):
+            yield
+            return
         agent = self.agent
+        # On 0.19 this is a wrapper already, which stores steers, so it is put back and not deleted.
+        usual = agent._execute_tool_calls
 
         def run_tools(*args: Any, **kwargs: Any) -> Any:
-            del agent._execute_tool_calls
+            agent._execute_tool_calls = usual
             wait()
-            return agent._execute_tool_calls(*args, **kwargs)
+            return usual(*args, **kwargs)
 
-        if hermes.has("run_tools"):
-            agent._execute_tool_calls = run_tools
+        agent._execute_tool_calls = run_tools
         try:
             yield
         finally:
-            vars(agent).pop("_execute_tool_calls", None)
+            agent._execute_tool_calls = usual
 
     def is_exhausted(self, result: Result) -> bool:
         """Hermes takes a rate limit or an outage for an overflow when the provider words it like one."""
