@@ -232,9 +232,10 @@ async fn a_member_of_one_profile_cannot_reach_anothers_soul_or_use_its_ids() {
 
 #[tokio::test]
 async fn to_chat_is_not_to_change_settings_by_a_command_an_answer_or_a_directory() {
-    let stoa =
-        Stoa::with(json!({"quick_commands": {"quiet": {"type": "alias", "target": "/verbose"}}}))
-            .await;
+    let stoa = Stoa::with(
+        json!({"quick_commands": {"quiet": {"type": "alias", "target": "/reasoning hide"}}}),
+    )
+    .await;
     let a = stoa.profile("a");
     let sam = stoa.member("sam", &[("a", "chat")]).await;
     a.write(
@@ -254,7 +255,7 @@ async fn to_chat_is_not_to_change_settings_by_a_command_an_answer_or_a_directory
         "/reasoning hide",
         "/yolo",
         "/quiet",
-        "/cron list",
+        "/cron pause all",
         "/snap restore 1",
         "/cwd ..",
         "/cwd /nowhere",

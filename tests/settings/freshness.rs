@@ -68,3 +68,40 @@ async fn a_read_needs_no_python_until_a_file_changes_and_then_shows_that_change_
     stoa.stop();
     until(async || readers(&stoa), Vec::is_empty).await;
 }
+
+#[tokio::test]
+async fn the_list_of_skills_is_kept_and_still_shows_every_kind_of_change_at_once() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let write = |path: &str, about: &str| {
+        let text = format!("---\ndescription: {about}\n---\n\nText.\n");
+        a.write(&format!("skills/{path}/SKILL.md"), &text);
+    };
+    let listed = async || a.call("list_skills", json!({})).await;
+    // Reads until the answer is one that needs no Python.
+    let kept = async || {
+        let read_alone = async || {
+            for pid in readers(&stoa) {
+                signal(pid, rustix::process::Signal::KILL);
+            }
+            until(async || readers(&stoa), Vec::is_empty).await;
+            listed().await;
+            readers(&stoa)
+        };
+        until(read_alone, Vec::is_empty).await;
+    };
+    write("food/tea", "green");
+    fs::create_dir_all(a.home().join("skills/empty/so/far")).unwrap();
+
+    kept().await;
+    write("food/tea", "black");
+    assert_eq!(each(&listed().await, "description"), ["black"]);
+    kept().await;
+    write("empty/so/far", "new");
+    assert_eq!(each(&listed().await, "name"), ["far", "tea"]);
+    kept().await;
+    a.configure(json!({"skills": {"disabled": ["tea"]}}));
+    assert_eq!(listed().await[1]["enabled"], false);
+    fs::remove_dir_all(a.home().join("skills/food/tea")).unwrap();
+    assert_eq!(each(&listed().await, "name"), ["far"]);
+}

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub async fn skills(scope: &Scope<Read>) -> Result<Vec<Skill>> {
-    scope.worker().await?.skills().await
+    scope.admin().await?.skills().await
 }
 
 /// The skills that can be brought back, newest first.

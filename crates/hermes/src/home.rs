@@ -8,6 +8,7 @@ use std::{
     fs, io,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 use stoa_model::{Error, ProfileName, Result};
@@ -225,8 +226,15 @@ impl Stamped {
         Self(files)
     }
 
-    pub fn all_exist(&self) -> bool {
-        self.0.iter().all(|(_, stamp)| stamp.is_some())
+    /// Whether they all exist, and were last changed before `moment`.
+    pub fn are_older_than(&self, moment: SystemTime) -> bool {
+        let since_epoch = moment.duration_since(UNIX_EPOCH).unwrap_or_default();
+        let moment = (
+            since_epoch.as_secs().cast_signed(),
+            i64::from(since_epoch.subsec_nanos()),
+        );
+        let is_older = |stamp: Stamp| stamp.changed < moment;
+        self.0.iter().all(|(_, stamp)| stamp.is_some_and(is_older))
     }
 
     pub fn have_changed(&self) -> bool {

@@ -17,6 +17,10 @@ def depends_on_the_moment() -> None:
     _dependencies.append(None)
 
 
+def depends_on_file(path: str) -> None:
+    _dependencies.append(path)
+
+
 def depends_on_process(pid: int) -> None:
     """On Linux, this link leads nowhere from the moment that the process ends."""
     link = Path(f"/proc/{pid}/exe")

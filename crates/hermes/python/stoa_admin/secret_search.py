@@ -3,6 +3,7 @@
 The values come from the parsed document. Only what has no structure, a comment or a broken file, is read by lines.
 """
 
+import functools
 import re
 import warnings
 from collections.abc import Iterator
@@ -56,6 +57,8 @@ class Secret:
     value: str
 
 
+# One read of the settings asks for them several times, and parsing is most of its work.
+@functools.lru_cache(maxsize=1)
 def scalars(text: str) -> list[Scalar] | None:
     """The values of a document, or None if it cannot be parsed."""
     try:

@@ -28,8 +28,8 @@ def read(_: Json) -> Json:
         "edited_since_save": can_restore and files.edited_since_save(texts),
     }
     try:
-        yaml_text.load(texts[CONFIG])
-        return {**page, "forms": _forms(yaml_text.load(hidden))}
+        config = yaml_text.load(texts[CONFIG])
+        return {**page, "forms": _forms(config if hidden == texts[CONFIG] else yaml_text.load(hidden))}
     except Refusal as refusal:
         return {**page, "problem": str(refusal)}
 

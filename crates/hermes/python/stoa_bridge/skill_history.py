@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from stoa_admin import skill_folders
+from stoa_admin.skill_folders import Skill
 from stoa_compat import hermes
 
-from . import rpc, skill_folders
+from . import rpc
 from .rpc import Json
-from .skill_folders import Skill
 from .skill_sources import MAX_BYTES, Files
 
 # In the profile's home. It has a folder for each skill, and in that one for each version, named by its time.

@@ -12,17 +12,17 @@ import time
 from pathlib import Path
 
 from stoa_admin import files as settings_files
+from stoa_admin import skill_folders
+from stoa_admin.skill_folders import LARGEST_SHOWN_FILE, Skill, own_root
 from stoa_compat import hermes
 
-from . import rpc, skill_folders, skill_history, skill_sources, skill_switches
+from . import rpc, skill_history, skill_names, skill_sources, skill_switches
 from .rpc import Json
-from .skill_folders import Skill
 from .skill_sources import Fetched, Files
 
 OFFERS = ".stoa-skill-offers"
 RECORD = "record.json"
 KEPT_SECONDS = 3600
-LARGEST_SHOWN_FILE = 1 << 20
 SEARCH_RESULTS = 30
 SEVERITIES = {"critical": 0, "high": 1, "medium": 2}
 
@@ -30,7 +30,7 @@ SEVERITIES = {"critical": 0, "high": 1, "medium": 2}
 def install() -> None:
     rpc.register(
         search_hub=_search,
-        skill_paths=lambda params: {name: str(path) for name, path in _named(params["id"]).files().items()},
+        skill_paths=_paths,
         skill_history=_history,
         keep_skills=_keep,
         offer_skills=_offer,
@@ -38,11 +38,8 @@ def install() -> None:
     )
 
 
-def _named(wanted: str) -> Skill:
-    skill = skill_folders.named(wanted)
-    if skill is None:
-        raise rpc.Refusal(rpc.NOT_FOUND, f"there is no skill named {wanted}")
-    return skill
+def _paths(params: Json) -> Json:
+    return {name: str(path) for name, path in skill_names.find(params["id"]).files().items()}
 
 
 def _search(params: Json) -> list[Json]:
@@ -59,7 +56,7 @@ def _origin(skill: Skill) -> Json:
 
 
 def _history(params: Json) -> Json:
-    skill = _named(params["id"])
+    skill = skill_names.find(params["id"])
     return {"origin": _origin(skill).get("identifier"), "versions": skill_history.listed(skill)}
 
 
@@ -86,9 +83,9 @@ def _offer(params: Json) -> list[Json]:
             files = {name: Path(path).read_bytes() for name, path in source["paths"].items()}
             return [_stage(Fetched(source["name"], files), is_own=True)]
         case "update":
-            return [_stage(_newest(skill := _named(source)), skill)]
+            return [_stage(_newest(skill := skill_names.find(source)), skill)]
         case _:
-            skill = _named(source["id"])
+            skill = skill_names.find(source["id"])
             return [
                 _stage(Fetched(skill.folder.name, skill_history.version(skill, source["version"])), skill, is_own=True)
             ]
@@ -107,17 +104,13 @@ def _offers() -> Path:
     return Path(hermes.home()) / OFFERS
 
 
-def _own_root() -> Path:
-    return Path(hermes.skill_roots()[0])
-
-
 def _replaced_by(name: str) -> Skill | None:
     """The skill whose place one of this name would take. It must be alone in a folder of the profile's own."""
     skills = skill_folders.installed()
     namesakes = [skill for skill in skills if skill.folder.name == name]
-    folder = namesakes[0].folder if namesakes else _own_root() / name
+    folder = namesakes[0].folder if namesakes else own_root() / name
     holds_others = any(skill.folder != folder and skill.folder.is_relative_to(folder) for skill in skills)
-    is_foreign = any(skill.root != _own_root() or skill.folder.is_symlink() for skill in namesakes)
+    is_foreign = any(skill.root != own_root() or skill.folder.is_symlink() for skill in namesakes)
     is_in_the_way = not namesakes and folder.exists() and any(folder.iterdir())
     if len(namesakes) > 1 or holds_others or is_foreign or is_in_the_way:
         raise rpc.Refusal(rpc.CONFLICT, f"this profile has something named {name} that an install cannot replace")
@@ -192,7 +185,7 @@ def _install(params: Json) -> str:
     record = json.loads((place / RECORD).read_text(encoding="utf-8"))
     name = record["name"]
     is_restore = record["is_own"] and record["replaces"]
-    replaced = _named(record["replaces"]) if is_restore else _replaced_by(name)
+    replaced = skill_names.find(record["replaces"]) if is_restore else _replaced_by(name)
     files = skill_history.read_folder(place / "files" / name)
     before = skill_history.files_of(replaced) if replaced else {}
     if (_digest(before), _digest(files)) != (record["before"], record["after"]):
@@ -203,7 +196,7 @@ def _install(params: Json) -> str:
     if scan["ruling"] == "risky" and not params["accept_risk"]:
         raise ValueError(f"Hermes' scan warns of {name}. Read its findings, and accept the risk to install it")
     with skill_switches.kept():
-        folder = replaced.folder if replaced else _own_root() / name
+        folder = replaced.folder if replaced else own_root() / name
         if replaced and not skill_history.keep(replaced):
             raise ValueError(f"{replaced.path} is too large for its history, so it is not replaced")
         if replaced or record["is_own"]:

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from stoa_admin import secrets
+from stoa_admin.skill_folders import GENERATED_FOLDERS, INDEX
 from stoa_compat import hermes
 
 from . import rpc
-from .skill_folders import GENERATED_FOLDERS, INDEX
 
 Files = dict[str, bytes]
 # A file's path, its size, and the way to read it.

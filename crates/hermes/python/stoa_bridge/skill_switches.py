@@ -1,36 +1,19 @@
 """Keeps each skill enabled or disabled as it was, although `skills.disabled` lists names and not folders."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from stoa_admin.files import set_value
+from stoa_admin.skill_folders import Skill
+from stoa_admin.skill_list import Listing
 from stoa_compat import hermes
-from stoa_compat.names import disables_skills_by_path
 
-from . import rpc, skill_folders
-from .skill_folders import Skill
+from . import rpc
 
 
-class Switches:
-    """The profile's skills and its list of disabled ones, as they are now."""
-
-    def __init__(self) -> None:
-        self.headers = {skill: skill.header() for skill in skill_folders.installed()}
-        self.names = {skill: skill.name(header) for skill, header in self.headers.items()}
-        self.listed = set(hermes.disabled_skills(hermes.load_config()))
-        self._by_path = disables_skills_by_path()
-        self._counts = Counter((skill.root, name) for skill, name in self.names.items())
-
-    def entry(self, skill: Skill) -> str:
-        """What to list to disable the skill, and if Hermes allows it no other."""
-        name = self.names[skill]
-        is_shared = self._counts[skill.root, name] > 1
-        return skill.path if is_shared and self._by_path else name
-
-    def is_off(self, skill: Skill) -> bool:
-        return self.names[skill] in self.listed or self.entry(skill) in self.listed
+class Switches(Listing):
+    """A listing whose disabled skills can be changed."""
 
     def off(self) -> set[Path]:
         return {skill.folder for skill in self.names if self.is_off(skill)}

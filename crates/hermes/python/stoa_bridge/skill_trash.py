@@ -11,11 +11,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from stoa_admin import skill_folders
+from stoa_admin.skill_folders import INDEX, SUPPORT_FOLDERS, Skill, own_root
 from stoa_compat import hermes
 
-from . import rpc, skill_folders, skill_switches
+from . import rpc, skill_switches
 from .rpc import Json
-from .skill_folders import INDEX, SUPPORT_FOLDERS, Skill
 
 # In the profile's home. It has a folder for each deletion, with the record and the skill's files.
 TRASH = ".stoa-deleted-skills"
@@ -93,7 +94,7 @@ def _record_of(skill: Skill, *, is_link: bool, is_enabled: bool) -> Json:
         "path": skill.path,
         "deleted_at": time.time(),
         # The profile's own root is not named, as it moves when the profile is renamed.
-        "root": None if skill.root == _own_root() else str(skill.root),
+        "root": None if skill.root == own_root() else str(skill.root),
         "folder": str(skill.folder.relative_to(skill.root)),
         "link": str(skill.folder.readlink()) if is_link else None,
         "enabled": is_enabled,
@@ -103,10 +104,6 @@ def _record_of(skill: Skill, *, is_link: bool, is_enabled: bool) -> Json:
 def _write_record(place: Path, record: Json) -> None:
     (place / "record.part").write_text(json.dumps(record), encoding="utf-8")
     (place / "record.part").rename(place / RECORD)
-
-
-def _own_root() -> Path:
-    return Path(hermes.skill_roots()[0])
 
 
 def _take_away(skill: Skill, target: Path, *, is_shared: bool) -> None:
@@ -137,7 +134,7 @@ def restore(wanted: str) -> None:
     relative = Path(record["folder"] if root else record["path"])
     if relative.is_absolute() or ".." in relative.parts:
         raise ValueError(f"{relative} is not inside a folder of skills")
-    folder = (root or _own_root()) / relative
+    folder = (root or own_root()) / relative
     place = _trash() / record["id"]
     entries = [] if record["link"] else list((place / FILES).iterdir())
     targets = [folder] if record["link"] else [folder / entry.name for entry in entries]

@@ -5,19 +5,17 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from stoa_admin import files
+from stoa_admin import files, skill_folders, skill_list
+from stoa_admin.skill_folders import INDEX, LARGEST_SHOWN_FILE, Skill
 from stoa_compat import hermes
 
-from . import rpc, skill_folders, skill_history, skill_switches, skill_trash
+from . import rpc, skill_history, skill_names, skill_switches, skill_trash
 from .rpc import Json
-from .skill_folders import INDEX, Skill
-
-LARGEST_SHOWN_FILE = 1 << 20
 
 
 def install() -> None:
     rpc.register(
-        skills=_list,
+        skills=skill_list.list_all,
         skill=_read,
         change_skill=_change,
         enable_skill=_enable,
@@ -36,28 +34,6 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda path: (path != folder / "SKILL.md", path))
 
 
-def _list(_: Json) -> list[Json]:
-    switches = skill_switches.Switches()
-    skills: list[Json] = [
-        {
-            "id": own,
-            "name": switches.names[skill],
-            "description": str(switches.headers[skill].get("description") or ""),
-            "category": skill.category,
-            "enabled": not switches.is_off(skill),
-        }
-        for own, skill in skill_folders.by_id(list(switches.names)).items()
-    ]
-    return sorted(skills, key=lambda skill: (skill["category"], skill["name"]))
-
-
-def _find(wanted: str, code: int) -> Skill:
-    skill = skill_folders.named(wanted)
-    if skill is None:
-        raise rpc.Refusal(code, f"there is no skill named {wanted}")
-    return skill
-
-
 def _text_of(path: Path) -> str | None:
     try:
         return path.read_text(encoding="utf-8") if path.stat().st_size <= LARGEST_SHOWN_FILE else None
@@ -66,12 +42,12 @@ def _text_of(path: Path) -> str | None:
 
 
 def _read(params: Json) -> list[Json]:
-    skill = _find(params["id"], rpc.NOT_FOUND)
+    skill = skill_names.find(params["id"])
     return [{"path": relative, "text": _text_of(path)} for relative, path in skill.files().items()]
 
 
 def _enable(params: Json) -> None:
-    skill_switches.switch(_find(params["name"], rpc.NOT_FOUND), enabled=params["enabled"])
+    skill_switches.switch(skill_names.find(params["name"]), enabled=params["enabled"])
 
 
 def _change(payload: Json) -> None:
@@ -81,7 +57,7 @@ def _change(payload: Json) -> None:
         case "restore":
             skill_trash.restore(payload["name"])
         case "delete":
-            skill_trash.delete(_find(payload["name"], rpc.INVALID))
+            skill_trash.delete(skill_names.find(payload["name"], rpc.INVALID))
         case "edit":
             with skill_switches.kept():
                 _change_file(payload, INDEX)
@@ -116,7 +92,7 @@ def _create(payload: Json) -> None:
 
 
 def _change_file(payload: Json, relative: str) -> None:
-    skill = _find(payload["name"], rpc.INVALID)
+    skill = skill_names.find(payload["name"], rpc.INVALID)
     target = skill.folder / relative
     if payload["action"] == "remove_file" and relative == INDEX:
         raise ValueError(f"a skill needs its {INDEX}. Delete the skill instead")

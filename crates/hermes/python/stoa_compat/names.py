@@ -192,6 +192,7 @@ FEATURES = (
             "refuse_pinned_skill": "tools.skill_manager_tool:_pinned_guard",
             "skill_roots": "agent.skill_utils:get_all_skills_dirs",
             "skill_indexes": "agent.skill_utils:iter_skill_index_files",
+            "excluded_skill_folders": "agent.skill_utils:EXCLUDED_SKILL_DIRS",
             "parse_frontmatter": "agent.skill_utils:parse_frontmatter",
             "disabled_skills": "hermes_cli.skills_config:get_disabled_skills",
             "forget_skills_prompt": "agent.prompt_builder:clear_skills_system_prompt_cache",

@@ -3,7 +3,13 @@
 //! An answer is given again while none of the files that it came from has changed. Otherwise the
 //! home's reader makes it: a helper that stays for a minute after its last use.
 
-use std::{collections::HashMap, io, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    io,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -25,6 +31,8 @@ use crate::{
 };
 
 const STAYS_FOR: Duration = Duration::from_secs(60);
+/// How far a file's time may lag behind the clock.
+const FILE_CLOCK_LAG: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Default)]
 pub(crate) struct Readers(Mutex<HashMap<ProfileName, Arc<HomeReader>>>);
@@ -61,7 +69,7 @@ struct Process {
 struct Reply {
     answer: Value,
     code: Vec<PathBuf>,
-    /// Files that must go on existing. `None` if the answer holds for this moment only.
+    /// Further files that the answer came from. `None` if the answer holds for this moment only.
     depends_on: Option<Vec<PathBuf>>,
 }
 
@@ -173,13 +181,13 @@ impl Admin<'_> {
         }
         // They are stamped first, so that a change during the read is not missed.
         let files = Stamped::now(files.iter().map(|name| self.home.path().join(name)));
+        let start = SystemTime::now() - FILE_CLOCK_LAG;
         let asking = Box::pin(self.ask_reader(&reader, function, &request));
         let asked = self.runtime.helpers.run(HelperKind::Quick, asking).await;
         let (reply, code) = asked.map_err(|error| error.in_profile(self.home.name()))??;
-        let lasting = reply
-            .depends_on
-            .map(Stamped::now)
-            .filter(Stamped::all_exist);
+        // These are known only now, so one that may have changed during the read spoils the answer.
+        let further = reply.depends_on.map(Stamped::now);
+        let lasting = further.filter(|files| files.are_older_than(start));
         if let Some(lasting) = lasting.filter(|_| reply.answer.get("result").is_some()) {
             let kept = Kept {
                 request,

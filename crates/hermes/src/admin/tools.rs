@@ -1,12 +1,19 @@
-//! MCP servers, plugins and messaging platforms.
+//! Skills, MCP servers, plugins and messaging platforms.
 
 use serde_json::json;
-use stoa_model::{CatalogServer, Extensions, McpTest, Pairing, PairingChange, Platform, Result};
+use stoa_model::{
+    CatalogServer, Extensions, McpTest, Pairing, PairingChange, Platform, Result, Skill,
+};
 
 use super::Admin;
 use crate::helper::HelperKind;
 
 impl Admin<'_> {
+    pub async fn skills(&self) -> Result<Vec<Skill>> {
+        let files = ["config.yaml", ".env", "skills"];
+        self.read("skill_list.list_all", json!({}), &files).await
+    }
+
     /// Starts or calls a server, within the time that its settings give it.
     pub async fn test_mcp_server(&self, name: &str) -> Result<McpTest> {
         self.call_as(HelperKind::Slow, "mcp_servers.test", json!({"name": name}))

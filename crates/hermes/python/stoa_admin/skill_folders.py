@@ -1,6 +1,7 @@
 """Finds a profile's skills as Hermes lists them, and gives each an id that names no other."""
 
 import functools
+import io
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -8,17 +9,18 @@ from pathlib import Path
 
 from stoa_compat import hermes
 
-from . import rpc
-from .rpc import Json
+from . import Json
 
 INDEX = "SKILL.md"
 SUPPORT_FOLDERS = ("references", "templates", "scripts", "assets")
 GENERATED_FOLDERS = ("node_modules", "venv", "__pycache__")
+LARGEST_SHOWN_FILE = 1 << 20
 
 
 @functools.lru_cache(maxsize=512)
-def _header_in(text: str) -> Json:
+def _header_in(content: bytes) -> Json:
     """Parsing the headers is most of the work of listing the skills."""
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", errors="replace").read()
     header: Json = hermes.parse_frontmatter(text)[0]
     return header
 
@@ -32,14 +34,15 @@ class Skill:
 
     @property
     def category(self) -> str:
-        return "/".join(self.folder.relative_to(self.root).parts[:-1])
+        return "/".join(self.folder.parts[len(self.root.parts) : -1])
 
     @property
     def path(self) -> str:
         return f"{self.category}/{self.folder.name}".removeprefix("/")
 
     def header(self) -> Json:
-        return _header_in((self.folder / INDEX).read_text(encoding="utf-8", errors="replace"))
+        with open(f"{self.folder}/{INDEX}", "rb", buffering=0) as file:  # noqa: PTH123 (pathlib takes twice as long)
+            return _header_in(file.read())
 
     def name(self, header: Json) -> str:
         """The name by which Hermes lists and disables it."""
@@ -70,6 +73,10 @@ class Skill:
         return supports or not (folder / INDEX).exists()
 
 
+def own_root() -> Path:
+    return Path(hermes.skill_roots()[0])
+
+
 def installed() -> list[Skill]:
     roots = filter(Path.is_dir, hermes.skill_roots())
     indexes = ((root, index) for root in roots for index in hermes.skill_indexes(root, INDEX))
@@ -93,13 +100,3 @@ def by_id(skills: list[Skill]) -> dict[str, Skill]:
         else:
             found[f"@{paths[skill.path]}/{skill.path}"] = skill
     return found
-
-
-def named(wanted: str) -> Skill | None:
-    """The skill with this id or path. A name that several have is refused, and never guessed at."""
-    skills = by_id(installed())
-    if wanted in skills:
-        return skills[wanted]
-    if namesakes := [own for own, skill in skills.items() if skill.folder.name == wanted]:
-        raise rpc.Refusal(rpc.CONFLICT, f"several skills are named {wanted}. Name one of {', '.join(namesakes)}")
-    return next((skill for skill in skills.values() if skill.path == wanted), None)
