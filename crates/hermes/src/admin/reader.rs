@@ -210,12 +210,16 @@ impl Admin<'_> {
         let running = slot
             .take()
             .and_then(|mut process| process.is_current().then_some(process));
-        let mut process = match running {
-            Some(process) => process,
-            None => self.start_reader(reader).await?,
+        // One that has waited may have been ended a moment ago, and then a new one is asked.
+        let (mut process, reply) = if let Some(mut process) = running
+            && let Ok(reply) = process.ask(function, request).await
+        {
+            (process, reply)
+        } else {
+            let mut process = self.start_reader(reader).await?;
+            let reply = process.ask(function, request).await;
+            (process, reply.map_err(|error| self.failed(error))?)
         };
-        let reply = process.ask(function, request).await;
-        let reply = reply.map_err(|error| self.failed(error))?;
         let code = process.code.get_or_insert_with(|| {
             let commands = self.runtime.commands_looked_for();
             Stamped::now(reply.code.iter().cloned().chain(commands))
