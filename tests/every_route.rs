@@ -17,7 +17,7 @@ const PERSONAL: &str = "\
     / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
     /api/describe_profiles /api/read_account /api/change_password /api/revoke_device \
     /api/draw_diagram /api/read_push /api/subscribe_to_push /api/unsubscribe_from_push \
-    /api/send_test_push /api/save_push_preferences";
+    /api/send_test_push /api/save_push_preferences /openapi.json";
 /// The routes that need the right to read. Outside `/api`, that goes only for GET.
 const FOR_READERS: &str = "\
     /p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills \
@@ -44,7 +44,8 @@ const FOR_CHATTERS: &str = "\
     /api/rewind /api/undo_rewind /api/stage_files /api/unstage_files /api/discard_file \
     /api/commit_changes /api/write_commit_message /api/list_projects /api/list_subfolders \
     /api/stop_process /api/check_directory /api/allow_and_retry /api/steer_task \
-    /api/start_goal /api/act_on_goal /api/set_goal_cap /api/preview_hand_off /api/hand_off";
+    /api/start_goal /api/act_on_goal /api/set_goal_cap /api/preview_hand_off /api/hand_off \
+    /api/read_speech /p/{profile}/transcribe /p/{profile}/speak";
 /// The routes that need the right to manage.
 const FOR_MANAGERS: &str = "\
     /p/{profile}/archive /p/{profile}/channels /p/{profile}/import /settings/profiles/{profile} \
@@ -58,7 +59,7 @@ const FOR_MANAGERS: &str = "\
     /api/sign_out_of /api/test_mcp_server /api/read_mcp_states /api/reconnect_mcp_servers \
     /api/list_mcp_catalog /api/read_extensions /api/list_platforms /api/read_pairing \
     /api/change_pairing /api/search_skill_hub /api/preview_skills /api/install_skill \
-    /p/{profile}/skills/upload";
+    /p/{profile}/skills/upload /api/read_speech_forms";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -66,9 +67,10 @@ const FOR_THE_OWNER: &str = "\
     /api/list_hidden_workspaces \
     /api/list_members /api/new_pairing_code /api/read_audit /api/read_telegram \
     /api/remove_member /api/rename_profile /api/reset_member /api/set_grant /api/set_route";
-/// The routes that take an API key, and never a member's cookie.
+/// The routes under `/v1` and `/p/{profile}/v1`, which take an API key and never a member's cookie.
 const FOR_API_KEYS: &str = "\
-    /v1/chat/completions /v1/models /p/{profile}/v1/chat/completions /p/{profile}/v1/models";
+    /chat/completions /models /models/{id} /capabilities /responses /responses/{id} /runs \
+    /runs/{id} /runs/{id}/events /runs/{id}/approval /runs/{id}/steer /runs/{id}/stop";
 
 fn is_in(list: &str, route: &str) -> bool {
     list.split(' ')
@@ -325,15 +327,16 @@ async fn a_member_who_may_chat_or_manage_gets_each_route_of_that_level_and_none_
     let chatter = stoa.member("sam", &[("b", "chat")]).await;
     let manager = stoa.member("kim", &[("b", "manage")]).await;
     let listed = stoa.run(&["routes"]).1;
-    for list in [FOR_CHATTERS, FOR_MANAGERS, FOR_THE_OWNER, FOR_API_KEYS] {
+    for list in [FOR_CHATTERS, FOR_MANAGERS, FOR_THE_OWNER] {
         for known in list.split(' ') {
             let is_listed = listed.lines().any(|route| route == known);
             assert!(is_listed, "{known} is not a route");
         }
     }
     let needs_no_grant = |route: &str| {
-        let lists = [OPEN, PERSONAL, FOR_API_KEYS];
-        lists.iter().any(|list| is_in(list, route))
+        let under_v1 = route.split_once("/v1").map(|(_, rest)| rest);
+        let takes_key = under_v1.is_some_and(|rest| is_in(FOR_API_KEYS, rest));
+        takes_key || is_in(OPEN, route) || is_in(PERSONAL, route)
     };
     let mut calls = Vec::new();
     for route in listed.lines().filter(|route| !needs_no_grant(route)) {

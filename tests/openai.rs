@@ -1,5 +1,8 @@
 //! The OpenAI-compatible API, mostly through the official client, which Hermes' environment has.
 
+mod responses;
+mod runs;
+
 use crate::harness::*;
 
 const PRELUDE: &str = r#"
@@ -335,4 +338,136 @@ async fn usage_comes_once_in_a_chunk_of_its_own_when_that_is_asked_for_and_a_lim
         ),
         (429, "5")
     );
+}
+
+#[tokio::test]
+async fn file_and_audio_parts_reach_the_agent_and_the_finish_reason_is_true() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    a.set_up_speech();
+    let code = format!(
+        "import base64\n\
+         def encoded(text): return base64.b64encode(text.encode()).decode()\n\
+         def parts(*content): return [{{'role': 'user', 'content': list(content)}}]\n\
+         file = {{'filename': 'list.txt', 'file_data': 'data:text/plain;base64,' + encoded('milk')}}\n\
+         audio = {{'data': encoded({}), 'format': 'wav'}}\n\
+         reply = ask(parts({{'type': 'file', 'file': file}}, {{'type': 'input_audio', 'input_audio': audio}}))\n\
+         bad = refusal(parts({{'type': 'file', 'file': {{'file_data': '?'}}}}))\n\
+         cut = raw(said('[[cut]]')).parse().choices[0]\n\
+         streamed = list(raw(said('again [[cut]]'), stream=True).parse())[-1].choices[0]\n\
+         [reply, bad, cut.finish_reason, 'long answer' in cut.message.content, streamed.finish_reason]",
+        json!(recording("read my list"))
+    );
+
+    let seen = client(&stoa, "/p/a/v1", TOKEN, &code).await;
+
+    assert!(text(&seen[0]).contains("read my list"), "{seen}");
+    assert!(a.turns()[0].body.to_string().contains("milk"));
+    let rest = json!([[400, "invalid_file_data"], "length", true, "length"]);
+    assert_eq!(json!(seen.as_array().unwrap()[1..]), rest);
+    let chat = a.stored("c", &["hello", "hi"]);
+    let code = format!(
+        "raw(said({}), {{'X-Hermes-Session-Id': 'c'}}).parse().choices[0].finish_reason",
+        json!(run("sleep 60"))
+    );
+    let stop = async {
+        chat.in_tool().await;
+        chat.call("stop", json!({})).await
+    };
+    assert_eq!(
+        tokio::join!(client(&stoa, "/p/a/v1", TOKEN, &code), stop).0,
+        "length"
+    );
+}
+
+#[tokio::test]
+async fn the_plain_model_has_no_tools_or_memory_and_leaves_no_conversation() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let code = "create = lambda **more: client.chat.completions.create(model='a-plain', \
+                messages=[{'role': 'system', 'content': 'Be brief.'}, *said('one', 'two', 'a title')], **more)\n\
+                chunks = ''.join(c.choices[0].delta.content or '' for c in create(stream=True))\n\
+                try: client.models.retrieve('b')\n\
+                except openai.NotFoundError as error: missing = error.code\n\
+                [[m.id for m in client.models.list()], client.models.retrieve('a-plain').id, missing, \
+                create().choices[0].message.content, chunks, \
+                client.responses.create(model='a-plain', input='tags').output_text]";
+
+    let seen = client(&stoa, "/p/a/v1", TOKEN, code).await;
+
+    let title = "You said: a title";
+    let expected = json!([
+        ["a", "a-plain"],
+        "a-plain",
+        "model_not_found",
+        title,
+        title,
+        "You said: tags"
+    ]);
+    assert_eq!(seen, expected);
+    let asked = a.turns();
+    assert_eq!(asked.len(), 3);
+    assert_eq!(asked[0].key.as_deref(), Some("marker-of-a-key"));
+    assert_eq!(
+        each(&asked[0].body["messages"], "content"),
+        ["Be brief.", "user: one\n\nassistant: two\n\na title"]
+    );
+    assert!(asked.iter().all(|request| request.body["tools"].is_null()));
+    assert!(a.listed().await.is_empty());
+}
+
+#[tokio::test]
+async fn only_a_listed_origin_may_call_v1_from_a_browser_and_none_anything_else() {
+    let stoa = Stoa::start().await;
+    let allowed = async |stoa: &Stoa, method: &str, path: &str, origin: &str| {
+        let request = stoa.http.request(method.parse().unwrap(), stoa.url(path));
+        let request = request.header("origin", origin);
+        let response = request.header("access-control-request-method", "POST");
+        let response = response.send().await.unwrap();
+        assert!(
+            !response
+                .headers()
+                .contains_key("access-control-allow-credentials")
+        );
+        let allowed = response.headers().get("access-control-allow-origin");
+        allowed.map(|named| (response.status().as_u16(), named == origin))
+    };
+    let chat = "https://chat.example.com";
+    assert_eq!(allowed(&stoa, "OPTIONS", "/v1/responses", chat).await, None);
+
+    let listed = "https://Chat.example.com:443/, http://localhost:3000";
+    let stoa = stoa.with_env("STOA_CORS_ORIGINS", listed).started();
+
+    for (method, path, origin, expected) in [
+        (
+            "OPTIONS",
+            "/p/a/v1/chat/completions",
+            chat,
+            Some((200, true)),
+        ),
+        (
+            "GET",
+            "/v1/models",
+            "http://localhost:3000",
+            Some((401, true)),
+        ),
+        ("OPTIONS", "/v1/responses", "http://localhost:3001", None),
+        ("OPTIONS", "/v1/responses", "null", None),
+        ("OPTIONS", "/api/submit", chat, None),
+    ] {
+        assert_eq!(
+            allowed(&stoa, method, path, origin).await,
+            expected,
+            "{path} {origin}"
+        );
+    }
+    for origin in [
+        "*",
+        "chat.example.com",
+        "https://*.example.com",
+        "https://a.example/path",
+    ] {
+        let (is_fine, said) = stoa.run(&["--cors-origins", origin, "routes"]);
+        assert!(!is_fine && said.contains("a scheme and one host"), "{said}");
+    }
 }

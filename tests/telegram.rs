@@ -1,5 +1,8 @@
 //! The Telegram channel, against a Bot API on loopback.
 
+mod delivery;
+mod messages;
+
 use std::time::Duration;
 
 use stoa_model::Phase;
@@ -101,6 +104,11 @@ async fn each_topic_sees_its_own_profile_and_a_route_to_a_missing_one_is_refused
     api.say(SECOND, "anyone?");
     api.heard(SECOND, "routed to the profile b, which no longer exists")
         .await;
+    let routes = stoa.call("read_telegram", json!({})).await["routes"].take();
+    assert_eq!(
+        [&routes[0]["is_dead"], &routes[1]["is_dead"]],
+        [&json!(null), &json!(true)]
+    );
     assert_eq!(
         (
             a.listed().await.len(),

@@ -7,6 +7,7 @@ use leptos::server_fn::{
     error::{FromServerFnError, ServerFnErrorErr},
 };
 use serde::{Deserialize, Serialize};
+pub use stoa_endpoint::endpoint;
 use stoa_model::Error;
 
 use crate::errors;
@@ -61,9 +62,47 @@ pub use server::*;
 
 #[cfg(feature = "ssr")]
 mod server {
+    use schemars::{JsonSchema, Schema, SchemaGenerator};
     use stoa_engine::{Caller, Level, Scope, accounts::Owner, conversation::Conversation};
     pub use stoa_engine::{Chat, Read};
     use stoa_model::{ConversationId, Error, ProfileName, Result};
+
+    /// A server function, as the OpenAPI description needs it. [`super::endpoint`] makes each.
+    pub struct Endpoint {
+        pub name: &'static str,
+        pub about: &'static str,
+        pub request: fn(&mut SchemaGenerator) -> Schema,
+        pub reply: fn(&mut SchemaGenerator) -> Schema,
+    }
+
+    inventory::collect!(Endpoint);
+
+    /// Names the type of what a function returns when it succeeds.
+    pub trait Answered {
+        type Reply: JsonSchema;
+    }
+
+    impl<Reply: JsonSchema> Answered for super::Answer<Reply> {
+        type Reply = Reply;
+    }
+
+    impl Endpoint {
+        pub const fn new<Request: JsonSchema, Answer: Answered>(
+            name: &'static str,
+            about: &'static str,
+        ) -> Self {
+            Self {
+                name,
+                about,
+                request: Request::json_schema,
+                reply: SchemaGenerator::subschema_for::<Answer::Reply>,
+            }
+        }
+
+        pub fn all() -> impl Iterator<Item = &'static Self> {
+            inventory::iter::<Self>.into_iter()
+        }
+    }
 
     pub fn caller() -> Result<Caller> {
         leptos::prelude::use_context().ok_or_else(Error::signed_out)

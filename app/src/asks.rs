@@ -4,13 +4,13 @@
 use std::time::Duration;
 
 use icondata_core::Icon;
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Ask, ConversationId, ProfileName, Question, approval_label};
 
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     approvals::settle,
     frame::Frame,
     ui::{self, icons},
@@ -19,7 +19,7 @@ use crate::{
 /// The longest wait, in seconds, that is counted down. Hermes can be set to wait for ever.
 const LONGEST_COUNTDOWN: u64 = 86_400;
 
-#[server(endpoint = "answer", input = Json)]
+#[endpoint("answer")]
 async fn answer(
     profile: ProfileName,
     id: ConversationId,

@@ -6,7 +6,7 @@ use leptos_router::location::Url;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Element, Event, File, FileList, RequestInit, Response, Storage};
+use web_sys::{Blob, Element, Event, File, FileList, RequestInit, Response, Storage};
 
 use crate::{
     api::{Answer, Failure},
@@ -106,33 +106,37 @@ pub async fn sleep(milliseconds: i32) {
     JsFuture::from(js_sys::Promise::new(&mut start)).await.ok();
 }
 
-pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &File) -> Answer<Reply> {
+pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &Blob) -> Answer<Reply> {
+    let reply = text_of(&post(href, file).await?).await?;
+    json::parse(&reply).map_err(|_| Failure::offline())
+}
+
+pub async fn post(href: &str, body: &JsValue) -> Answer<Response> {
     let request = RequestInit::new();
     request.set_method("POST");
-    request.set_body(file);
-    json::parse(&fetch(href, &request).await?).map_err(|_| Failure::offline())
+    request.set_body(body);
+    fetch(href, &request).await
 }
 
 pub async fn get_text(href: &str) -> Answer<String> {
-    fetch(href, &RequestInit::new()).await
+    text_of(&fetch(href, &RequestInit::new()).await?).await
 }
 
-async fn fetch(href: &str, request: &RequestInit) -> Answer<String> {
-    let Ok((response, body)) = exchange(href, request).await else {
-        return Err(Failure::offline());
-    };
+/// Sends a request. A refusal comes back as the failure that its body describes.
+async fn fetch(href: &str, request: &RequestInit) -> Answer<Response> {
+    let sent = JsFuture::from(window().fetch_with_str_and_init(href, request)).await;
+    let response: Response = sent.map_err(|_| Failure::offline())?.unchecked_into();
     if response.ok() {
-        return Ok(body);
+        return Ok(response);
     }
-    Err(json::parse(&body).unwrap_or_else(|_| Failure::offline()))
+    Err(json::parse(&text_of(&response).await?).unwrap_or_else(|_| Failure::offline()))
 }
 
-/// Sends a request, and reads the body of its response.
-async fn exchange(href: &str, request: &RequestInit) -> Result<(Response, String), JsValue> {
-    let sent = window().fetch_with_str_and_init(href, request);
-    let response: Response = JsFuture::from(sent).await?.dyn_into()?;
-    let body = JsFuture::from(response.text()?).await?;
-    Ok((response, body.as_string().unwrap_or_default()))
+async fn text_of(response: &Response) -> Answer<String> {
+    let reading = response.text().map_err(|_| Failure::offline())?;
+    let body = JsFuture::from(reading).await.ok();
+    body.and_then(|body| body.as_string())
+        .ok_or_else(Failure::offline)
 }
 
 pub fn files(list: Option<FileList>) -> Vec<File> {

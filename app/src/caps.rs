@@ -1,23 +1,23 @@
 //! The fields of a cap, and a profile's caps as they are shown and changed on its Usage page.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Budget, Cap, Caps, ProfileName, Spend, Topic, dollars, with_commas};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
     socket, ui,
 };
 
-#[server(endpoint = "read_caps", input = Json)]
+#[endpoint("read_caps")]
 async fn read_caps(profile: ProfileName) -> Result<Budget, Failure> {
     Ok(stoa_engine::caps::budget(&scope(&profile).await?).await?)
 }
 
-#[server(endpoint = "save_caps", input = Json)]
+#[endpoint("save_caps")]
 async fn save_caps(profile: ProfileName, caps: Caps) -> Result<(), Failure> {
     Ok(stoa_engine::caps::set(&scope(&profile).await?, caps).await?)
 }

@@ -49,7 +49,7 @@ fn set_policy() {
     let policy = format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; \
          style-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; \
-         connect-src 'self'; media-src 'self'; manifest-src 'self'; worker-src 'self'; \
+         connect-src 'self'; media-src 'self' blob:; manifest-src 'self'; worker-src 'self'; \
          frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {

@@ -9,7 +9,7 @@ mod navigation;
 mod refresh;
 mod toast;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use leptos_router::{
     NavigateOptions,
     hooks::{use_location, use_navigate},
@@ -28,7 +28,7 @@ use self::{
     address::{canonical, profile_in},
     refresh::Outdated,
 };
-use crate::api::Failure;
+use crate::api::{Failure, endpoint};
 
 /// What the server knows before it renders, and hands to the browser with the page.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub struct Boot {
     pub now: Timestamp,
 }
 
-#[server(endpoint = "list_profiles", input = Json)]
+#[endpoint("list_profiles")]
 pub async fn list_profiles() -> Result<Overview, Failure> {
     Ok(stoa_engine::overview::get(&crate::api::caller()?).await?)
 }

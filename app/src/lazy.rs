@@ -33,6 +33,7 @@ use crate::{
     skills::SkillsPage,
     ui,
     usage::{LogsPage, UsagePage},
+    voice,
 };
 
 /// A page, or a piece of the chat, whose code is in the second file.
@@ -94,6 +95,7 @@ fn build(part: Part) -> AnyView {
             let (thread, message) = *edited;
             view! { <MessageEditor thread message editing /> }.into_any()
         }
+        Part::Chat(LazyPart::Voice(chat, task)) => voice::bar(chat.0, chat.1, task),
         Part::Chat(LazyPart::Panel(thread)) => view! { <Panel thread=*thread /> }.into_any(),
     }
 }

@@ -52,7 +52,10 @@ mod socket;
 mod terminal;
 mod ui;
 mod usage;
+mod voice;
 
+#[cfg(feature = "ssr")]
+pub use api::Endpoint;
 pub use chat::{TOUR, TourStop};
 #[cfg(feature = "ssr")]
 pub use document::document;

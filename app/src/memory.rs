@@ -1,26 +1,26 @@
 //! `/p/<profile>/memory`: what the agent remembers, and who it is.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{MemoryFile, MemorySaved, MemoryText, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     editor::{self, Edit, Editor, Thing},
     frame::{Frame, use_profile},
     socket,
     ui::{self, TopBar},
 };
 
-#[server(endpoint = "read_memory", input = Json)]
+#[endpoint("read_memory")]
 async fn read_memory(profile: ProfileName) -> Result<Vec<MemoryText>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::memory(&scope).await?)
 }
 
 /// `base` is the text that the edit started from. If the file has changed since, nothing is written.
-#[server(endpoint = "save_memory", input = Json)]
+#[endpoint("save_memory")]
 async fn save_memory(
     profile: ProfileName,
     file: MemoryFile,

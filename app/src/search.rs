@@ -3,13 +3,13 @@
 
 mod form;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use stoa_model::{Hit, Hits, ProfileName, Role, Timestamp, Topic};
 
 use self::form::SearchForm;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     frame::{Frame, Query, use_query},
     socket,
     ui::{self, TopBar, icons},
@@ -19,7 +19,7 @@ const PATH: &str = "/search";
 /// From this many hits on, the page offers no more of them.
 const MAX_HITS: usize = 500;
 
-#[server(endpoint = "search", input = Json)]
+#[endpoint("search")]
 pub async fn search(
     profiles: Vec<ProfileName>,
     query: String,

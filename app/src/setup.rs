@@ -6,27 +6,27 @@ mod draft;
 mod form;
 mod presets;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{HERMES_INSTALL_GUIDE, HermesState, KnownProvider, ProfileName, ProviderSetup};
 
 pub use self::{draft::ProviderDraft, form::ProviderForm};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     ui::{self, TopBar},
 };
 
 /// Every provider that Hermes knows, with what the profile has for each.
-#[server(endpoint = "list_providers", input = Json)]
+#[endpoint("list_providers")]
 pub async fn list_providers(profile: ProfileName) -> Result<Vec<KnownProvider>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::providers(&scope).await?)
 }
 
 /// Returns the models that the provider offers.
-#[server(endpoint = "test_provider", input = Json)]
+#[endpoint("test_provider")]
 pub async fn test_provider(
     profile: ProfileName,
     setup: ProviderSetup,
@@ -35,7 +35,7 @@ pub async fn test_provider(
     Ok(stoa_engine::settings::test_provider(&scope, &setup).await?)
 }
 
-#[server(endpoint = "save_provider", input = Json)]
+#[endpoint("save_provider")]
 pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(

@@ -110,6 +110,19 @@ export class Stoa {
     fs.writeFileSync(this.home(profile, "config.yaml"), JSON.stringify(config, null, 2));
   }
 
+  /** Has the scripted service transcribe and speak for a profile, with a key of that profile's own. */
+  setUpSpeech(profile: string): void {
+    const section = { provider: "openai", openai: { base_url: this.modelUrl, api_key: `speech-key-of-${profile}` } };
+    this.configure(profile, { stt: section, tts: section });
+    fs.appendFileSync(this.home(profile, ".env"), `VOICE_TOOLS_OPENAI_KEY=speech-key-of-${profile}\n`);
+  }
+
+  /** What the scripted service was asked to transcribe, which has a `file`, and to speak, which has an `input`. */
+  async speech(): Promise<{ key: string; file?: string; input?: string }[]> {
+    const requests = (await (await fetch(`${this.modelUrl}/audio/requests`)).json()) as { key: string; body: Json }[];
+    return requests.map(({ key, body }) => ({ key, ...body }));
+  }
+
   /** Conversations as Hermes' terminal stores them, by id, with the user and the agent speaking in turn. */
   store(profile: string, conversations: Record<string, string[]>): void {
     const code = `

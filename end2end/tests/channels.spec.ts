@@ -30,8 +30,13 @@ test("an API key is made, opens its profile, and is revoked; the gateway is star
 
 test("a bot is connected, a topic is routed, and a conversation is handed to it", async ({ page, stoa }) => {
   const updates: object[] = [];
+  let isBlocked = false;
   const telegram = http.createServer((request, response) => {
     const me = { id: 1, is_bot: true, first_name: "Stoa", username: "stoa_bot", message_id: 1 };
+    if (isBlocked && request.url?.endsWith("sendMessage")) {
+      response.statusCode = 403;
+      return response.end(JSON.stringify({ ok: false, error_code: 403, description: "Forbidden: bot was kicked" }));
+    }
     response.end(JSON.stringify({ ok: true, result: request.url?.endsWith("getUpdates") ? updates.splice(0) : me }));
   });
   await once(telegram.listen(0, "127.0.0.1").unref(), "listening");
@@ -57,8 +62,15 @@ test("a bot is connected, a topic is routed, and a conversation is handed to it"
   await expect(page.getByText("-100, topic 7 → a")).toBeVisible();
   await button(page, "Continue here").click();
   await expect(page.getByText("The next message there goes on")).toBeVisible();
+  isBlocked = true;
   say("said in Telegram");
+  await expect(page.getByRole("region", { name: "Not delivered" })).toContainText("bot was kicked");
 
   await page.goBack();
   await expect(page.getByRole("log")).toContainText("You said: said in Telegram");
+  await expect(page.getByRole("log")).toContainText("Not delivered to Telegram");
+  await page.goForward();
+  await stoa.call("delete_profile", { profile: "a", confirmation: "a" });
+  await page.reload();
+  await expect(page.getByLabel("Who answers in -100, topic 7")).toHaveValue("Nobody: its profile was deleted");
 });

@@ -28,6 +28,7 @@ stoa_model::errors! {
     Unavailable export_not_rendered(cause) = "The export could not be written: {cause}.";
     Invalid archive_upload_incomplete(cause) = "The file did not arrive whole: {cause}.";
     TooLarge profile_archive_too_large() = "The archive is over 8 GB. Use `hermes profile import`.";
+    Invalid spoken_text_missing(cause) = "Send a JSON object with the text to speak: {cause}.";
     Invalid usage_days_not_a_number() = "days is a whole number.";
     /// The engine gives a profile's failure only as text.
     Unavailable usage_export_incomplete(cause) = "{cause}";
@@ -35,18 +36,31 @@ stoa_model::errors! {
 
 // The OpenAI-compatible API.
 stoa_model::errors! {
-    NotFound openai_unknown_route() = "Stoa serves /v1/chat/completions and /v1/models.";
+    NotFound openai_unknown_route() =
+        "Under /v1, Stoa serves chat/completions, responses, runs, models and capabilities.";
     /// The words are axum's own.
     NotFound openai_unreadable_path(cause) = "{cause}";
     Invalid openai_body_not_json(cause) = "The body is not JSON: {cause}.";
     Invalid openai_no_user_message() =
-        "messages must be a list that ends with a message of the user's.";
+        "messages, or input, must end with a message of the user's.";
     Invalid openai_session_id_is_a_path() = "X-Hermes-Session-Id cannot look like a path.";
     Invalid openai_invalid_header(name, limit) =
         "{name} must be at most {limit} printable characters.";
     Invalid openai_invalid_image_url() = "An image_url is http(s), or data:image/…;base64.";
     Invalid openai_unsupported_part(kind) =
-        "A part of type {kind} is not supported. Send text or image_url.";
+        "A part of type {kind} is not supported. Send text, image_url, input_audio, or a file \
+         with its file_data.";
+    Invalid openai_invalid_file_data() = "A file's or a recording's data is Base64.";
+    Invalid openai_two_histories() = "Send conversation or previous_response_id, and not both.";
+    Invalid openai_plain_takes_text() =
+        "The plain model takes no file, picture or previous_response_id.";
+    NotFound openai_no_model(id) = "This profile has no model {id}. /v1/models lists its two.";
+    NotFound openai_no_response(id) = "This profile has no response {id}.";
+    NotFound openai_no_run(id) = "This profile has no run {id}.";
+    Invalid openai_bad_approval_choice() = "choice is one of: once, session, always, deny.";
+    Conflict openai_no_pending_approval() = "This run waits for no such approval.";
+    Invalid openai_no_steer_text() = "Send the text as input, message or text.";
+    Conflict openai_run_not_running() = "Only a run that is running can be steered.";
     Invalid openai_session_was_reset(cause) = "{cause} The same session id now names a clean one.";
 }
 

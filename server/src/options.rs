@@ -101,6 +101,16 @@ pub struct Options {
         value_parser = network
     )]
     trusted_proxies: Vec<IpNet>,
+    /// The origins whose pages may call /v1 from a browser, such as https://chat.example.com
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_CORS_ORIGINS",
+        value_name = "ORIGINS",
+        value_delimiter = ',',
+        value_parser = origin
+    )]
+    cors_origins: Vec<String>,
     /// How many profiles may have a worker at once. Each takes about 150 MB
     #[arg(
         long,
@@ -172,6 +182,12 @@ impl Options {
         Ok(Network {
             proxies: self.trusted_proxies.clone(),
             hosts: [&self.allowed_hosts[..], &own].concat(),
+            cors_origins: self
+                .cors_origins
+                .iter()
+                .filter(|origin| !origin.is_empty())
+                .flat_map(|origin| origin.parse())
+                .collect(),
         })
     }
 
@@ -279,6 +295,21 @@ fn network(text: &str) -> Result<IpNet, String> {
         .parse()
         .or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
     parsed.map_err(|_| "use an address or a network, such as 127.0.0.1 or 172.16.0.0/12".to_owned())
+}
+
+/// An origin as a browser sends it: in lower case, with no path and no default port.
+fn origin(text: &str) -> std::result::Result<String, &'static str> {
+    if text.trim().is_empty() {
+        return Ok(String::new());
+    }
+    let url = url::Url::parse(text.trim()).ok();
+    let is_bare = |url: &url::Url| {
+        let is_one_host = url.host_str().is_some_and(|host| !host.contains('*'));
+        is_one_host && url.username().is_empty() && matches!(url.path(), "" | "/")
+    };
+    let url = url.filter(is_bare);
+    let url = url.ok_or("an origin is a scheme and one host, such as https://chat.example.com")?;
+    Ok(url[..url::Position::BeforePath].to_owned())
 }
 
 fn host_name(text: &str) -> Result<String, String> {

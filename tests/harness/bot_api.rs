@@ -7,6 +7,7 @@ use axum::{
     Json, Router,
     extract::{Path, State},
     http::StatusCode,
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 
@@ -30,6 +31,14 @@ pub struct Chats {
     pub names_no_wait: bool,
     /// As if Telegram had not heard that the bot has its updates.
     pub repeats_updates: bool,
+    /// Without it, this is a server from before drafts.
+    pub takes_drafts: bool,
+    pub drafts: Vec<String>,
+    pub has_webhook: bool,
+    /// The next message is taken, and its answer is cut off.
+    pub loses_answer: bool,
+    /// Each file that the bot has sent: the method, and the whole form.
+    pub files: Vec<(String, String)>,
 }
 
 #[derive(Clone)]
@@ -47,10 +56,7 @@ impl BotApi {
         };
         let routes = Router::new()
             .route(&format!("/bot{BOT_TOKEN}/{{method}}"), post(answer))
-            .route(
-                &format!("/file/bot{BOT_TOKEN}/{{name}}"),
-                get(async |Path(name): Path<String>| format!("the text of {name}")),
-            )
+            .route(&format!("/file/bot{BOT_TOKEN}/{{name}}"), get(download))
             .fallback(async || refusal(401, "Unauthorized"));
         tokio::spawn(axum::serve(listener, routes.with_state(api.clone())).into_future());
         api
@@ -80,9 +86,10 @@ impl BotApi {
         updates.push(json!({"update_id": updates.len() + 1, kind: content}));
     }
 
-    pub fn message(&self, user: u64, (chat, thread): Topic, mut fields: Value) {
+    /// Returns the message, to edit or to reply to.
+    pub fn message(&self, user: u64, (chat, thread): Topic, mut fields: Value) -> Value {
         let kind = if chat < 0 { "supergroup" } else { "private" };
-        fields["message_id"] = json!(1);
+        fields["message_id"] = json!(1000 + self.chats.lock().unwrap().updates.len());
         fields["date"] = json!(1);
         fields["from"] = json!({"id": user, "is_bot": false, "first_name": "User"});
         fields["chat"] =
@@ -91,7 +98,15 @@ impl BotApi {
             fields["message_thread_id"] = json!(thread);
             fields["is_topic_message"] = json!(true);
         }
-        self.update("message", fields);
+        self.update("message", fields.clone());
+        fields
+    }
+
+    pub fn edit(&self, message: &Value, text: &str) {
+        let mut edited = message.clone();
+        edited["text"] = json!(text);
+        edited["edit_date"] = json!(2);
+        self.update("edited_message", edited);
     }
 
     pub fn say(&self, topic: Topic, text: &str) {
@@ -150,12 +165,26 @@ fn refusal(status: u16, description: &str) -> Reply {
     )
 }
 
-async fn answer(
-    State(api): State<BotApi>,
-    Path(method): Path<String>,
-    Json(params): Json<Value>,
-) -> Reply {
+/// A file whose id begins with `voice-` is a recording of the rest of its id.
+async fn download(Path(name): Path<String>) -> String {
+    match name.strip_prefix("voice-") {
+        Some(words) => recording(words),
+        None => format!("the text of {name}"),
+    }
+}
+
+async fn answer(State(api): State<BotApi>, Path(method): Path<String>, body: String) -> Response {
     let mut chats = api.chats.lock().unwrap();
+    let is_lost = method == "sendMessage" && std::mem::take(&mut chats.loses_answer);
+    let reply = carry_out(&mut chats, method, body);
+    if is_lost {
+        return r#"{"ok": tr"#.into_response();
+    }
+    reply.into_response()
+}
+
+fn carry_out(chats: &mut Chats, method: String, body: String) -> Reply {
+    let params: Value = serde_json::from_str(&body).unwrap_or_default();
     chats.calls.push((method.clone(), Instant::now()));
     if let Some(index) = chats
         .refusals
@@ -176,6 +205,22 @@ async fn answer(
     }
     let result = match method.as_str() {
         "getMe" => json!({"id": 123, "is_bot": true, "first_name": "Stoa", "username": "stoa_bot"}),
+        "getUpdates" if chats.has_webhook => {
+            return refusal(
+                409,
+                "Conflict: can't use getUpdates method while webhook is active",
+            );
+        }
+        "deleteWebhook" => json!(std::mem::take(&mut chats.has_webhook)),
+        "setMyCommands" | "sendChatAction" => json!(true),
+        "sendMessageDraft" if chats.takes_drafts => {
+            chats.drafts.push(text(&params["text"]));
+            json!(true)
+        }
+        "sendDocument" | "sendPhoto" | "sendVoice" => {
+            chats.files.push((method, body));
+            json!({"message_id": 1})
+        }
         "getUpdates" => {
             let offset = params["offset"]
                 .as_u64()

@@ -291,6 +291,11 @@ pub fn tool(name: &str, arguments: Value) -> String {
     format!("[[tool {name} {arguments}]]")
 }
 
+/// An Ogg file in which the scripted speech service hears these words.
+pub fn recording(words: &str) -> String {
+    format!("OggS{}OpusHead<said>{words}</said>", "\0".repeat(24))
+}
+
 pub fn run(command: &str) -> String {
     tool("terminal", json!({"command": command}))
 }

@@ -274,6 +274,15 @@ impl<'stoa> Profile<'stoa> {
         self.call("save_settings", json!({"edit": edit})).await;
     }
 
+    /// Has its own scripted service transcribe and speak, with a key of its own.
+    pub fn set_up_speech(self) {
+        let key = format!("{}-speech-key", self.marker());
+        let service = json!({"base_url": self.script().base_url(), "api_key": key});
+        let section = json!({"provider": "openai", "openai": service});
+        self.configure(json!({"stt": section, "tts": section}));
+        self.set_variables(&format!("VOICE_TOOLS_OPENAI_KEY={key}\n"));
+    }
+
     /// Its config, which must still be JSON.
     pub fn config(self) -> Value {
         serde_json::from_str(&self.read("config.yaml")).unwrap()

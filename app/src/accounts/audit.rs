@@ -1,13 +1,17 @@
 //! The audit log, newest first.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{AuditEntry, Topic};
 
-use crate::{api::Failure, frame::Frame, socket, ui};
+use crate::{
+    api::{Failure, endpoint},
+    frame::Frame,
+    socket, ui,
+};
 
 const PAGE_SIZE: u32 = 20;
 
-#[server(endpoint = "read_audit", input = Json)]
+#[endpoint("read_audit")]
 async fn read_audit(before: Option<i64>, limit: Option<u32>) -> Result<Vec<AuditEntry>, Failure> {
     Ok(crate::api::owner()?.audit_log(before, limit).await?)
 }

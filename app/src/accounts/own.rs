@@ -1,28 +1,28 @@
 //! A person's password, and the devices that are signed in.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{Account, Device, Topic};
 
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
 
-#[server(endpoint = "read_account", input = Json)]
+#[endpoint("read_account")]
 async fn read_account() -> Result<Account, Failure> {
     Ok(crate::api::caller()?.account().await?)
 }
 
-#[server(endpoint = "change_password", input = Json)]
+#[endpoint("change_password")]
 async fn change_password(#[server(default)] current: String, new: String) -> Result<(), Failure> {
     Ok(crate::api::caller()?
         .change_password(&current, &new)
         .await?)
 }
 
-#[server(endpoint = "revoke_device", input = Json)]
+#[endpoint("revoke_device")]
 async fn revoke_device(device: i64) -> Result<(), Failure> {
     Ok(crate::api::caller()?.revoke_device(device).await?)
 }

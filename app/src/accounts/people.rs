@@ -1,35 +1,35 @@
 //! Members: inviting them, and saying what each may do.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Access, Grant, Member, ProfileName, Topic};
 
 use super::{Secret, Subject, audit::AuditLog};
 #[cfg(feature = "ssr")]
 use crate::api::owner;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
 
-#[server(endpoint = "list_members", input = Json)]
+#[endpoint("list_members")]
 async fn list_members() -> Result<Vec<Member>, Failure> {
     Ok(owner()?.members().await?)
 }
 
 /// Returns the token for `/join?token=`.
-#[server(endpoint = "invite", input = Json)]
+#[endpoint("invite")]
 async fn invite(name: String, #[server(default)] grants: Vec<Grant>) -> Result<String, Failure> {
     Ok(owner()?.invite(&name, &grants).await?)
 }
 
-#[server(endpoint = "reset_member", input = Json)]
+#[endpoint("reset_member")]
 async fn reset_member(name: String) -> Result<String, Failure> {
     Ok(owner()?.reset(&name).await?)
 }
 
-#[server(endpoint = "set_grant", input = Json)]
+#[endpoint("set_grant")]
 async fn set_grant(
     profile: ProfileName,
     name: String,
@@ -38,13 +38,13 @@ async fn set_grant(
     Ok(owner()?.set_grant(&name, &profile, access).await?)
 }
 
-#[server(endpoint = "remove_member", input = Json)]
+#[endpoint("remove_member")]
 async fn remove_member(name: String) -> Result<(), Failure> {
     Ok(owner()?.remove_member(&name).await?)
 }
 
 /// The profiles whose members see no files, until their working directory is changed.
-#[server(endpoint = "list_hidden_workspaces", input = Json)]
+#[endpoint("list_hidden_workspaces")]
 async fn list_hidden_workspaces() -> Result<Vec<ProfileName>, Failure> {
     Ok(stoa_engine::workspace::hidden_from_members(&owner()?).await?)
 }

@@ -5,7 +5,7 @@ mod card;
 pub mod settle;
 
 pub use card::WriteCard;
-use leptos::{ev, prelude::*, server_fn::codec::Json};
+use leptos::{ev, prelude::*};
 use stoa_model::{
     Approvals, Decision, Outcome, PendingWrite, ProfileName, ShownWrite, Subsystem, Topic, Verdict,
     WriteId,
@@ -15,21 +15,21 @@ use self::bulk::BulkActions;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser,
     frame::{Frame, use_profile},
     socket,
     ui::{self, Toast, TopBar, icons},
 };
 
-#[server(endpoint = "list_approvals", input = Json)]
+#[endpoint("list_approvals")]
 pub async fn list_approvals(profile: ProfileName) -> Result<Approvals, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::writes::approvals(&scope).await?)
 }
 
 /// Decides exactly these writes, and says what became of each.
-#[server(endpoint = "decide", input = Json)]
+#[endpoint("decide")]
 async fn decide(
     profile: ProfileName,
     writes: Vec<ShownWrite>,
@@ -39,7 +39,7 @@ async fn decide(
     Ok(stoa_engine::writes::decide(&scope, writes, verdict).await?)
 }
 
-#[server(endpoint = "set_gate", input = Json)]
+#[endpoint("set_gate")]
 async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::writes::set_gate(&scope, subsystem, on).await?)

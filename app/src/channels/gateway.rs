@@ -1,20 +1,24 @@
 //! Hermes' own gateway, which serves the other messaging platforms and fires scheduled jobs.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Gateway, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, frame::Frame, socket, ui};
+use crate::{
+    api::{Failure, endpoint},
+    frame::Frame,
+    socket, ui,
+};
 
-#[server(endpoint = "read_gateway", input = Json)]
+#[endpoint("read_gateway")]
 async fn read_gateway(profile: ProfileName) -> Result<Gateway, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::gateway(&scope).await?)
 }
 
 /// Returns once it is running, or has stopped.
-#[server(endpoint = "set_gateway", input = Json)]
+#[endpoint("set_gateway")]
 pub async fn set_gateway(profile: ProfileName, running: bool) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::set_gateway(&scope, running).await?)

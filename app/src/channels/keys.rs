@@ -1,32 +1,32 @@
 //! The keys that open one profile's OpenAI-compatible API.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{ApiKey, ProfileName, Topic};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     accounts::{Secret, Subject},
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, Dialog, icons},
 };
 
-#[server(endpoint = "list_api_keys", input = Json)]
+#[endpoint("list_api_keys")]
 pub async fn list_api_keys(profile: ProfileName) -> Result<Vec<ApiKey>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::channels::api::keys(&scope).await?)
 }
 
 /// Returns the key, this once.
-#[server(endpoint = "create_api_key", input = Json)]
+#[endpoint("create_api_key")]
 async fn create_api_key(profile: ProfileName, name: String) -> Result<String, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::channels::api::create_key(&scope, name).await?)
 }
 
-#[server(endpoint = "revoke_api_key", input = Json)]
+#[endpoint("revoke_api_key")]
 async fn revoke_api_key(profile: ProfileName, id: i64) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::channels::api::revoke_key(&scope, id).await?)

@@ -1,24 +1,24 @@
 //! Who has asked to talk to the agent through Hermes' gateway, and who may.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{PairedPerson, Pairing, PairingChange, ProfileName};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, Dialog},
 };
 
-#[server(endpoint = "read_pairing", input = Json)]
+#[endpoint("read_pairing")]
 async fn read_pairing(profile: ProfileName) -> Result<Pairing, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::pairing(&scope).await?)
 }
 
-#[server(endpoint = "change_pairing", input = Json)]
+#[endpoint("change_pairing")]
 async fn change_pairing(profile: ProfileName, change: PairingChange) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::change_pairing(&scope, &change).await?)

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Platform, ProfileName, SettingChange, SettingsEdit};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, frame::Frame, settings, socket, ui};
+use crate::{
+    api::{Failure, endpoint},
+    frame::Frame,
+    settings, socket, ui,
+};
 
-#[server(endpoint = "list_platforms", input = Json)]
+#[endpoint("list_platforms")]
 async fn list_platforms(profile: ProfileName) -> Result<Vec<Platform>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::platforms(&scope).await?)

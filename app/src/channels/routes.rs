@@ -1,6 +1,6 @@
 //! Which profile answers in which Telegram chat or topic, and handing a conversation to one.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use leptos_router::{hooks::use_query_map, params::ParamsMap};
 use stoa_model::{
     ConversationId, Place, ProfileName, Route, SeenPlace, Telegram, TelegramChange, route_for,
@@ -10,13 +10,13 @@ use super::{errors, telegram::change_telegram};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     ui::{self, icons},
 };
 
 /// Without `thread_id`, the whole chat. It replaces any route for the same place.
-#[server(endpoint = "set_route", input = Json)]
+#[endpoint("set_route")]
 async fn set_route(
     profile: ProfileName,
     chat_id: i64,
@@ -27,12 +27,12 @@ async fn set_route(
 }
 
 /// Returns a line for each route of Hermes' own gateway.
-#[server(endpoint = "import_routes", input = Json)]
+#[endpoint("import_routes")]
 async fn import_routes() -> Result<Vec<String>, Failure> {
     Ok(stoa_engine::channels::routes::import(&crate::api::owner()?).await?)
 }
 
-#[server(endpoint = "hand_to_topic", input = Json)]
+#[endpoint("hand_to_topic")]
 async fn hand_to_topic(
     profile: ProfileName,
     id: ConversationId,
@@ -44,7 +44,7 @@ async fn hand_to_topic(
 }
 
 /// A place's ids as text, such as "-1001234, topic 7".
-fn place_label(place: Place) -> String {
+pub fn place_label(place: Place) -> String {
     match place.thread_id {
         Some(thread) => format!("{}, topic {thread}", place.chat_id),
         None => place.chat_id.to_string(),
@@ -61,13 +61,14 @@ fn parse_place(chat: &str, topic: &str) -> Option<Place> {
     Some(Place { chat_id, thread_id })
 }
 
-/// The name of the profile that answers in a place, under the current routes.
-fn answering_profile(telegram: RwSignal<Telegram>, place: Place) -> String {
+/// The name of the profile that answers in a place. `None` if its route is to one that has gone.
+fn answering_profile(telegram: RwSignal<Telegram>, place: Place) -> Option<String> {
     telegram.with(|telegram| match route_for(&telegram.routes, place) {
-        Some(route) => route.profile.clone(),
-        None => "default".to_owned(),
+        Some(route) => (!route.is_dead).then(|| route.profile.clone()),
+        None => Some("default".to_owned()),
     })
 }
+
 fn profile_options(frame: Frame, chosen: Signal<String>) -> impl IntoView {
     let option = move |name: ProfileName| {
         let own = name.to_string();
@@ -131,7 +132,16 @@ fn place_line(
     seen: Memo<SeenPlace>,
 ) -> AnyView {
     let place = seen.get_untracked().place;
-    let answering = move || answering_profile(telegram, place);
+    let answering = move || answering_profile(telegram, place).unwrap_or_default();
+    let nobody = move || {
+        answering().is_empty().then(|| {
+            view! {
+                <option selected disabled>
+                    "Nobody: its profile was deleted"
+                </option>
+            }
+        })
+    };
     let route = move |event| {
         if let Ok(profile) = event_target_value(&event).parse() {
             frame.act(set_route(profile, place.chat_id, place.thread_id));
@@ -150,6 +160,7 @@ fn place_line(
             <span class="aside">{place_label(place)}</span>
             {offer_handover}
             <select aria-label=format!("Who answers in {}", place_label(place)) on:change=route>
+                {nobody}
                 {profile_options(frame, Signal::derive(answering))}
             </select>
         </li>
@@ -207,7 +218,7 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
     let line = move |route| route_line(frame, route);
     let binding = move |(place, profile, id)| hermes_binding_line(frame, place, profile, id);
     let preview = move |place| {
-        let profile = answering_profile(telegram, place);
+        let profile = answering_profile(telegram, place).unwrap_or_else(|| "nobody".to_owned());
         let text = format!("As things stand, {profile} answers there.");
         view! { <p class="muted small">{text}</p> }
     };
@@ -252,10 +263,11 @@ fn import_summary(lines: &[String]) -> String {
 
 fn route_line(frame: Frame, route: Route) -> impl IntoView {
     let label = place_label(route.place);
+    let gone = if route.is_dead { " (deleted)" } else { "" };
     let remove = move || frame.act(change_telegram(TelegramChange::RemoveRoute(route.place)));
     view! {
         <li class="wraps">
-            <span>{format!("{label} → {}", route.profile)}</span>
+            <span>{format!("{label} → {}{gone}", route.profile)}</span>
             <span class="spacer"></span>
             {ui::icon_button(icons::LuTrash2, format!("Remove the route of {label}"), remove)}
             {route.warning.map(|warning| view! { <p class="warning small">{warning}</p> })}

@@ -1,27 +1,27 @@
 //! `/settings/telegram`: the bot, and who may use it.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
-use stoa_model::{BotState, Telegram, TelegramChange, Topic};
+use leptos::{ev::SubmitEvent, prelude::*};
+use stoa_model::{BotState, Telegram, TelegramChange, Topic, Undelivered};
 
-use super::routes::{Places, Routes};
+use super::routes::{Places, Routes, place_label};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
 
-#[server(endpoint = "read_telegram", input = Json)]
+#[endpoint("read_telegram")]
 async fn read_telegram() -> Result<Telegram, Failure> {
     Ok(stoa_engine::channels::telegram::read(&crate::api::owner()?).await?)
 }
 
-#[server(endpoint = "change_telegram", input = Json)]
+#[endpoint("change_telegram")]
 pub async fn change_telegram(change: TelegramChange) -> Result<(), Failure> {
     Ok(stoa_engine::channels::telegram::change(&crate::api::owner()?, change).await?)
 }
 
-#[server(endpoint = "new_pairing_code", input = Json)]
+#[endpoint("new_pairing_code")]
 async fn new_pairing_code() -> Result<String, Failure> {
     Ok(stoa_engine::channels::telegram::new_pairing_code(
         &crate::api::owner()?,
@@ -42,6 +42,7 @@ pub fn TelegramPage() -> impl IntoView {
             <div class="page">
                 <div class="column stack">
                     <BotCard telegram />
+                    {move || undelivered(frame, telegram.get())}
                     <Users telegram />
                     <Places telegram />
                     <Routes telegram />
@@ -66,7 +67,7 @@ fn status_text(state: &BotState) -> String {
         BotState::Off => "Off. Make a bot with @BotFather, and paste its token here.".to_owned(),
         BotState::Connecting => "Connecting.".to_owned(),
         BotState::Polling { name } => format!("Listening as @{name}."),
-        BotState::Problem { message } => message.clone(),
+        BotState::Problem { message, .. } => message.clone(),
     }
 }
 
@@ -93,6 +94,22 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
             .text("The token is forgotten. Routes stay.")
             .open(frame)
     };
+    let has_webhook = move || {
+        matches!(
+            telegram.read().state,
+            BotState::Problem {
+                has_webhook: true,
+                ..
+            }
+        )
+    };
+    let remove_webhook = move || {
+        let remove = |_| change_telegram(TelegramChange::RemoveWebhook);
+        Dialog::new("Remove the bot's webhook?", "Remove", remove)
+            .text("The program that set it gets no more messages. Stoa gets them instead.")
+            .destroys()
+            .open(frame)
+    };
     let fixed = || view! { <p class="muted small">"The token comes from STOA_TELEGRAM_TOKEN."</p> };
     let footer = Signal::derive(move || telegram.with(|telegram| telegram.footer));
     view! {
@@ -103,6 +120,11 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
             <p class=class role="status">
                 {status}
             </p>
+            <ui::Show when=has_webhook>
+                <div class="buttons">
+                    {ui::button("button", "Remove the webhook", remove_webhook)}
+                </div>
+            </ui::Show>
             <ui::Show
                 when=move || !telegram.with(|telegram| telegram.token_is_fixed)
                 fallback=fixed
@@ -127,6 +149,38 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
             )}
         </form>
     }
+}
+
+/// What Telegram has lately refused, if anything.
+fn undelivered(frame: Frame, telegram: Telegram) -> Option<AnyView> {
+    let line = |lost: &Undelivered| {
+        let seen = telegram.seen.iter().find(|seen| seen.place == lost.place);
+        let place = seen.map_or_else(|| place_label(lost.place), |seen| seen.title.clone());
+        let link = lost.conversation.as_ref().map(|id| {
+            view! { <a href=frame.chat_href(&lost.profile, id)>"Open the conversation"</a> }
+        });
+        view! {
+            <li class="wraps">
+                <span class="cut">{place}</span>
+                <span class="aside">{ui::moment(frame, lost.at)}</span>
+                {link}
+                <p class="warning small">{lost.cause.clone()}</p>
+            </li>
+        }
+    };
+    let lines = telegram.undelivered.iter().map(line).collect_view();
+    let clear = move || frame.act(change_telegram(TelegramChange::ClearUndelivered));
+    let card = view! {
+        <section class="card form" aria-label="Not delivered">
+            <header>
+                <h2>"Not delivered"</h2>
+                <span class="spacer"></span>
+                {ui::button("button", "Clear", clear)}
+            </header>
+            <ul class="lines">{lines}</ul>
+        </section>
+    };
+    (!telegram.undelivered.is_empty()).then(|| card.into_any())
 }
 
 /// The users whom the bot answers, and the two ways to add one.

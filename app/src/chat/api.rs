@@ -1,23 +1,23 @@
 //! The server functions that read and change one conversation.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
     ContextBreakdown, ConversationId, GoalAction, Message, MessageId, Options, OutlineEntry,
     ProfileName, Status, Submitted, TakenBack, TaskDetails, Transcript,
 };
 
-use crate::api::Failure;
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, Read, conversation, scope};
+use crate::api::{Failure, endpoint};
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Created {
     pub conversation: ConversationId,
 }
 
 /// The newest page, the one that ends `before` a message, or the one that starts `from` a message.
-#[server(endpoint = "read_conversation", input = Json)]
+#[endpoint("read_conversation")]
 pub async fn read_conversation(
     profile: ProfileName,
     id: ConversationId,
@@ -34,7 +34,7 @@ pub async fn read_conversation(
 }
 
 /// One message, with nothing cut.
-#[server(endpoint = "read_message", input = Json)]
+#[endpoint("read_message")]
 pub async fn read_message(
     profile: ProfileName,
     id: ConversationId,
@@ -45,14 +45,14 @@ pub async fn read_message(
 }
 
 /// Every stored message, with nothing cut.
-#[server(endpoint = "history", input = Json)]
+#[endpoint("history")]
 pub async fn history(profile: ProfileName, id: ConversationId) -> Result<Transcript, Failure> {
     let conversation = conversation::<Read>(&profile, &id).await?;
     Ok(conversation.whole().await?)
 }
 
 /// The user's turns, or with a query the messages that hold it.
-#[server(endpoint = "outline", input = Json, name = ReadOutline)]
+#[endpoint("outline", name = ReadOutline)]
 pub async fn outline(
     profile: ProfileName,
     id: ConversationId,
@@ -62,7 +62,7 @@ pub async fn outline(
     Ok(conversation.outline(&query).await?)
 }
 
-#[server(endpoint = "create_conversation", input = Json)]
+#[endpoint("create_conversation")]
 pub async fn create_conversation(
     profile: ProfileName,
     title: Option<String>,
@@ -84,7 +84,7 @@ pub async fn create_conversation(
     })
 }
 
-#[server(endpoint = "rename", input = Json)]
+#[endpoint("rename")]
 pub async fn rename(
     profile: ProfileName,
     id: ConversationId,
@@ -94,7 +94,7 @@ pub async fn rename(
     Ok(conversation.rename(&title).await?)
 }
 
-#[server(endpoint = "branch", input = Json)]
+#[endpoint("branch")]
 pub async fn branch(
     profile: ProfileName,
     id: ConversationId,
@@ -108,7 +108,7 @@ pub async fn branch(
 }
 
 /// Removes the last turns, and returns what the user had said.
-#[server(endpoint = "undo", input = Json)]
+#[endpoint("undo")]
 pub async fn undo(
     profile: ProfileName,
     id: ConversationId,
@@ -118,7 +118,7 @@ pub async fn undo(
 }
 
 /// Removes the last turns, and returns what the user had said and attached.
-#[server(endpoint = "take_back_turns", input = Json)]
+#[endpoint("take_back_turns")]
 pub async fn take_back_turns(
     profile: ProfileName,
     id: ConversationId,
@@ -128,7 +128,7 @@ pub async fn take_back_turns(
     Ok(conversation.undo(turns.unwrap_or(1)).await?)
 }
 
-#[server(endpoint = "edit", input = Json)]
+#[endpoint("edit")]
 pub async fn edit(
     profile: ProfileName,
     id: ConversationId,
@@ -140,7 +140,7 @@ pub async fn edit(
     Ok(conversation.edit(message, text, key).await?)
 }
 
-#[server(endpoint = "retry", input = Json)]
+#[endpoint("retry")]
 pub async fn retry(
     profile: ProfileName,
     id: ConversationId,
@@ -150,13 +150,13 @@ pub async fn retry(
     Ok(conversation.retry(key).await?)
 }
 
-#[server(endpoint = "delete_conversation", input = Json)]
+#[endpoint("delete_conversation")]
 pub async fn delete_conversation(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.delete().await?)
 }
 
-#[server(endpoint = "compress", input = Json)]
+#[endpoint("compress")]
 pub async fn compress(
     profile: ProfileName,
     id: ConversationId,
@@ -169,13 +169,13 @@ pub async fn compress(
         .text)
 }
 
-#[server(endpoint = "status", input = Json, name = ReadStatus)]
+#[endpoint("status", name = ReadStatus)]
 pub async fn status(profile: ProfileName, id: ConversationId) -> Result<Status, Failure> {
     let conversation = conversation::<Read>(&profile, &id).await?;
     Ok(conversation.status().await?)
 }
 
-#[server(endpoint = "context", input = Json, name = ReadContext)]
+#[endpoint("context", name = ReadContext)]
 pub async fn read_context(
     profile: ProfileName,
     id: ConversationId,
@@ -184,7 +184,7 @@ pub async fn read_context(
     Ok(conversation.context().await?)
 }
 
-#[server(endpoint = "set_options", input = Json)]
+#[endpoint("set_options")]
 pub async fn set_options(
     profile: ProfileName,
     id: ConversationId,
@@ -194,7 +194,7 @@ pub async fn set_options(
     Ok(conversation.set_options(options).await?)
 }
 
-#[server(endpoint = "set_cwd", input = Json)]
+#[endpoint("set_cwd")]
 pub async fn set_cwd(
     profile: ProfileName,
     id: ConversationId,
@@ -204,14 +204,14 @@ pub async fn set_cwd(
     Ok(conversation.set_cwd(&path).await?)
 }
 
-#[server(endpoint = "stop", input = Json)]
+#[endpoint("stop")]
 pub async fn stop(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.stop().await?)
 }
 
 /// Takes a queued message back, and returns its text.
-#[server(endpoint = "withdraw", input = Json)]
+#[endpoint("withdraw")]
 pub async fn withdraw(
     profile: ProfileName,
     id: ConversationId,
@@ -222,7 +222,7 @@ pub async fn withdraw(
 }
 
 /// Takes a queued message back, and returns its text and its attachments.
-#[server(endpoint = "take_back_queued", input = Json)]
+#[endpoint("take_back_queued")]
 pub async fn take_back_queued(
     profile: ProfileName,
     id: ConversationId,
@@ -233,7 +233,7 @@ pub async fn take_back_queued(
     Ok(conversation.withdraw(&key, repeat).await?)
 }
 
-#[server(endpoint = "list_tasks", input = Json)]
+#[endpoint("list_tasks")]
 pub async fn list_tasks(
     profile: ProfileName,
     id: ConversationId,
@@ -243,7 +243,7 @@ pub async fn list_tasks(
 }
 
 /// Starts a background task, and returns its id.
-#[server(endpoint = "start_task", input = Json)]
+#[endpoint("start_task")]
 pub async fn start_task(
     profile: ProfileName,
     id: ConversationId,
@@ -253,7 +253,7 @@ pub async fn start_task(
     Ok(conversation.start_task(&text).await?)
 }
 
-#[server(endpoint = "stop_task", input = Json)]
+#[endpoint("stop_task")]
 pub async fn stop_task(
     profile: ProfileName,
     id: ConversationId,
@@ -263,13 +263,13 @@ pub async fn stop_task(
     Ok(conversation.stop_task(&task).await?)
 }
 
-#[server(endpoint = "mark_read", input = Json)]
+#[endpoint("mark_read")]
 pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.mark_read().await?)
 }
 
-#[server(endpoint = "steer_task", input = Json)]
+#[endpoint("steer_task")]
 pub async fn steer_task(
     profile: ProfileName,
     id: ConversationId,
@@ -280,7 +280,7 @@ pub async fn steer_task(
     Ok(conversation.steer_task(&task, &text).await?)
 }
 
-#[server(endpoint = "act_on_goal", input = Json)]
+#[endpoint("act_on_goal")]
 pub async fn act_on_goal(
     profile: ProfileName,
     id: ConversationId,

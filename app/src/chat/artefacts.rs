@@ -1,18 +1,18 @@
 //! The list of what a conversation has produced.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Artefact, ConversationId, ProfileName};
 
 use super::Thread;
 #[cfg(feature = "ssr")]
 use crate::api::{Read, conversation};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     ui::{self, icons},
 };
 
 /// The files that it wrote or handed over, the newest first.
-#[server(endpoint = "list_artefacts", input = Json)]
+#[endpoint("list_artefacts")]
 pub async fn list_artefacts(
     profile: ProfileName,
     id: ConversationId,

@@ -1,6 +1,6 @@
 //! The side panel's changes: those of a turn, of the whole conversation, or all that is uncommitted.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{
     ChangedFile, Changes, ConversationId, LineCounts, Message, MessageId, Part, Patch, ProfileName,
 };
@@ -9,7 +9,7 @@ use super::{Thread, card, uncommitted};
 #[cfg(feature = "ssr")]
 use crate::api::{self, conversation};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     browser,
     review::{self, Viewer},
     ui::{self, icons},
@@ -32,7 +32,7 @@ pub enum Range {
 }
 
 /// What the turn of `message` changed or, with no message, the whole conversation.
-#[server(endpoint = "read_changes", input = Json)]
+#[endpoint("read_changes")]
 async fn read_changes(
     profile: ProfileName,
     id: ConversationId,
@@ -43,7 +43,7 @@ async fn read_changes(
 }
 
 /// The lines of one of those files. `part` is `files` by default.
-#[server(endpoint = "read_patch", input = Json)]
+#[endpoint("read_patch")]
 async fn read_patch(
     profile: ProfileName,
     id: ConversationId,

@@ -8,7 +8,7 @@ use super::{
     environment::{EnvironmentBar, Loaded, worktree_choice},
 };
 use crate::{
-    composer::{Composer, Draft, ModelMenu},
+    composer::{Composer, Draft, ModelMenu, VoiceTask},
     ui::{self, icons},
 };
 
@@ -28,7 +28,22 @@ pub fn ChatComposer(
             </ui::Show>
         }
     };
+    let voice_bar = move || {
+        let task = draft.voice.get()?;
+        Some(untrack(|| {
+            show_lazy(LazyPart::Voice(Box::new((draft, thread)), task))
+        }))
+    };
+    let voice_button = move |glyph, label: &'static str, task: VoiceTask| {
+        let begin = move || {
+            if draft.voice.get_untracked().as_ref() != Some(&task) {
+                draft.voice.set(Some(task.clone()));
+            }
+        };
+        ui::icon_button(glyph, label, begin)
+    };
     view! {
+        {voice_bar}
         <Composer draft last_said>
             <ModelMenu draft>
                 {show_lazy(LazyPart::ModelChoices(Box::new(draft), save_options))}
@@ -36,6 +51,8 @@ pub fn ChatComposer(
             <span class="spacer"></span>
             {thread.map(during_turn)}
             {thread.is_none().then(|| worktree_choice(draft, environment))}
+            {voice_button(icons::LuMic, "Dictate", VoiceTask::Dictate)}
+            {voice_button(icons::LuAudioLines, "Talk hands-free", VoiceTask::Talk)}
         </Composer>
         <EnvironmentBar draft environment thread show_lazy />
     }

@@ -1,13 +1,13 @@
 //! The line under the composer: the directory, its branch, the approval mode and the context used.
 
-use leptos::{ev, prelude::*, server_fn::codec::Json};
+use leptos::{ev, prelude::*};
 use stoa_model::{ApprovalMode, ConversationId, Environment, ProfileName, Topic, Usage};
 
 use super::{LazyPart, ShowLazy, Thread, api, panel::Tab};
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation, scope};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     composer::Draft,
     socket,
     ui::{self, Dialog, icons},
@@ -17,7 +17,7 @@ use crate::{
 pub type Loaded = Signal<Option<Environment>>;
 
 /// That of a conversation, or with no `id` that of a new chat in `cwd`.
-#[server(endpoint = "read_environment", input = Json)]
+#[endpoint("read_environment")]
 async fn read_environment(
     profile: ProfileName,
     id: Option<ConversationId>,
@@ -36,7 +36,7 @@ async fn read_environment(
 }
 
 /// Refuses a directory that a new chat could not begin in, and otherwise says where it is.
-#[server(endpoint = "check_directory", input = Json)]
+#[endpoint("check_directory")]
 async fn check_directory(profile: ProfileName, path: String) -> Result<String, Failure> {
     Ok(stoa_engine::conversation::check_directory(&scope(&profile).await?, &path).await?)
 }

@@ -1,6 +1,6 @@
 //! A conversation's goal: its banner above the composer, and the form for it and its cap.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{
     Cap, ConversationId, Goal, GoalAction, GoalStatus, ProfileName, Submitted, Topic,
 };
@@ -9,20 +9,20 @@ use super::{Thread, api::act_on_goal, panel::Tab};
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation};
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     browser,
     caps::{self, CapFields},
     socket,
     ui::{self, Dialog, icons},
 };
 
-#[server(endpoint = "read_goal", input = Json)]
+#[endpoint("read_goal")]
 async fn read_goal(profile: ProfileName, id: ConversationId) -> Result<Option<Goal>, Failure> {
     let conversation = conversation::<crate::api::Read>(&profile, &id).await?;
     Ok(conversation.goal().await?)
 }
 
-#[server(endpoint = "start_goal", input = Json)]
+#[endpoint("start_goal")]
 async fn start_goal(
     profile: ProfileName,
     id: ConversationId,
@@ -36,7 +36,7 @@ async fn start_goal(
         .await?)
 }
 
-#[server(endpoint = "set_goal_cap", input = Json)]
+#[endpoint("set_goal_cap")]
 async fn set_goal_cap(profile: ProfileName, id: ConversationId, cap: Cap) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.set_goal_cap(cap).await?)

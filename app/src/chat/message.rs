@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     browser,
+    composer::VoiceTask,
     ui::{self, icons},
 };
 
@@ -187,6 +188,10 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
             _ => path,
         });
     };
+    let read_aloud = move || {
+        let task = VoiceTask::Read(message.get_untracked().blocks);
+        thread.draft.voice.set(Some(task));
+    };
     let blocks = move || blocks.get().into_iter().enumerate();
     view! {
         <ui::Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
@@ -215,6 +220,10 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
             {move || footer.get().map(|footer| turn_details(thread, key, footer))}
             <div class="actions">
                 {shared_actions(thread, message)}
+                {ui::needs(
+                    ui::Access::Chat,
+                    ui::icon_button(icons::LuVolume2, "Read aloud", read_aloud),
+                )}
                 <ui::Show when=can_retry>
                     {ui::needs(
                         ui::Access::Chat,

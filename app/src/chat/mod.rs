@@ -53,7 +53,7 @@ pub use welcome::{TOUR, TourStop};
 use self::{controls::ChatComposer, dock::Dock, header::Header, transcript::Log, welcome::NewChat};
 use crate::{
     api::Answer,
-    composer::{Draft, SaveOptions},
+    composer::{Draft, SaveOptions, VoiceTask},
     frame::{Frame, use_profile, use_query},
     ui,
 };
@@ -75,6 +75,8 @@ pub enum LazyPart {
     RunningProcesses(Box<Thread>),
     RunningTasks(Box<Thread>),
     StagedWrites(Box<Thread>),
+    /// A new chat has no thread.
+    Voice(Box<(Draft, Option<Thread>)>, VoiceTask),
 }
 
 /// Shows a [`LazyPart`]. The router passes it in, since the loader depends on every page.

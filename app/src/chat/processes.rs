@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{BackgroundProcess, ConversationId, ProfileName};
 
 use super::{Thread, panel::Tab, tool::elapsed};
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation};
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser,
     ui::{self, icons},
 };
@@ -19,7 +19,7 @@ const REFRESH_MS: i32 = 1000;
 /// The same for the line that only counts them.
 const LINE_REFRESH: Duration = Duration::from_secs(3);
 
-#[server(endpoint = "list_processes", input = Json)]
+#[endpoint("list_processes")]
 pub async fn list_processes(
     profile: ProfileName,
     id: ConversationId,
@@ -28,7 +28,7 @@ pub async fn list_processes(
     Ok(conversation.processes().await?)
 }
 
-#[server(endpoint = "stop_process", input = Json)]
+#[endpoint("stop_process")]
 pub async fn stop_process(
     profile: ProfileName,
     id: ConversationId,

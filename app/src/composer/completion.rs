@@ -1,16 +1,19 @@
 //! Completes commands, subcommands and `@` paths from the profile's own catalogue.
 
-use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{ev, prelude::*, task::spawn_local};
 use stoa_model::{Completion, ConversationId, ProfileName};
 
 use super::Draft;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, browser, ui};
+use crate::{
+    api::{Failure, endpoint},
+    browser, ui,
+};
 
 /// Lists the completions of `text`, which is all that stands before the caret. `cwd` is the
 /// directory of a chat that has not begun.
-#[server(endpoint = "complete", input = Json)]
+#[endpoint("complete")]
 pub async fn complete(
     profile: ProfileName,
     conversation: Option<ConversationId>,

@@ -15,6 +15,17 @@ pub struct CommandOutput {
     pub output: String,
 }
 
+/// What the microphone or the loudspeaker is being used for.
+#[derive(Clone, PartialEq)]
+pub enum VoiceTask {
+    Dictate,
+    Talk,
+    /// Talking has begun this conversation on another page, so all of it is to be spoken.
+    TalkOn,
+    /// Reads a reply, given as its blocks of HTML.
+    Read(Vec<String>),
+}
+
 /// A draft's text and attachments, as the browser stores them.
 type Saved = (String, Vec<Attachment>);
 
@@ -38,6 +49,7 @@ pub struct Draft {
     pub outputs: RwSignal<Vec<CommandOutput>>,
     /// Fires when a message is sent.
     pub sent: Trigger,
+    pub voice: RwSignal<Option<VoiceTask>>,
 }
 
 fn storage_name(profile: &ProfileName, conversation: Option<&ConversationId>) -> String {
@@ -110,6 +122,7 @@ impl Draft {
             failure: RwSignal::default(),
             outputs: RwSignal::default(),
             sent: Trigger::new(),
+            voice: RwSignal::default(),
         };
         Effect::new(move |restored: Option<bool>| {
             let Some(field) = draft.field.get() else {
@@ -166,6 +179,9 @@ impl Draft {
                 .set(browser::stored::<String>(&format!("{name}/worktree")).is_some());
         }
         self.outbox.on_page.set_value(Some(self));
+        if self.outbox.talks_in.try_update_value(std::mem::take) == Some(self.storage_name()) {
+            self.voice.set(Some(VoiceTask::TalkOn));
+        }
         if !browser::has_touch_keyboard() {
             browser::focus(field);
         }
@@ -214,9 +230,15 @@ impl Draft {
             .attachments
             .try_update(std::mem::take)
             .unwrap_or_default();
+        let text = self.text.try_update(std::mem::take).unwrap_or_default();
+        self.send_other(text, attachments, delivery);
+    }
+
+    /// Sends a message, and leaves what has been typed.
+    pub fn send_other(self, text: String, attachments: Vec<Attachment>, delivery: Delivery) {
         let submission = Submission {
             conversation: self.conversation.get_untracked(),
-            text: self.text.try_update(std::mem::take).unwrap_or_default(),
+            text,
             key: browser::new_key(),
             delivery,
             attachments: attachments
@@ -312,7 +334,7 @@ impl Draft {
     }
 
     /// Changes the text and focuses the field, with the caret at the end.
-    pub(super) fn write(self, change: impl FnOnce(&str) -> String) {
+    pub fn write(self, change: impl FnOnce(&str) -> String) {
         self.text.update(|typed| *typed = change(typed));
         if let Some(field) = self.field.get_untracked() {
             field.set_value(&self.text.get_untracked());
@@ -344,6 +366,9 @@ impl Draft {
         browser::store::<Saved>(&self.storage_name(), None);
         self.move_uploads_to(next.as_ref());
         self.conversation.set(next.clone());
+        if let Some(VoiceTask::Talk | VoiceTask::TalkOn) = *self.voice.read_untracked() {
+            self.outbox.talks_in.set_value(self.storage_name());
+        }
         if let Some((text, attachments)) = browser::stored::<Saved>(&self.storage_name()) {
             self.put_back(TakenBack { text, attachments });
         }

@@ -8,8 +8,8 @@ mod options;
 mod outbox;
 
 pub use completion::complete;
-pub use draft::{CommandOutput, Draft};
-use leptos::{ev, prelude::*, server_fn::codec::Json, task::spawn_local};
+pub use draft::{CommandOutput, Draft, VoiceTask};
+use leptos::{ev, prelude::*, task::spawn_local};
 pub use models::{ModelChoices, list_models};
 pub use options::{ModelMenu, SaveOptions};
 pub use outbox::Outbox;
@@ -23,7 +23,7 @@ use self::{
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     browser, preferences,
     setup::InstallProgress,
     ui::{self, icons},
@@ -33,7 +33,7 @@ use crate::{
 const LONGEST_PASTE: usize = 8000;
 
 /// Starts the profile's worker ahead of a first message.
-#[server(endpoint = "warm", input = Json)]
+#[endpoint("warm")]
 async fn warm(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::overview::warm(&scope).await?)

@@ -1,6 +1,6 @@
 //! What the model menu holds: a search, the favourites, each provider's models, and the effort.
 
-use leptos::{ev::KeyboardEvent, prelude::*, server_fn::codec::Json};
+use leptos::{ev::KeyboardEvent, prelude::*};
 use stoa_model::{EFFORTS, ModelChoice, ModelFacts, Options, ProfileName, Provider, dollars};
 use wasm_bindgen::JsCast;
 
@@ -11,12 +11,12 @@ use super::{
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     browser,
     ui::{self, icons},
 };
 
-#[server(endpoint = "list_models", input = Json)]
+#[endpoint("list_models")]
 pub async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::overview::providers(&scope).await?)

@@ -6,7 +6,7 @@
     reason = "those of `submit` are the fields of its request"
 )]
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
     Attachment, ConversationId, Delivery, ErrorCode, Options, ProfileName, Submission, Submitted,
@@ -17,7 +17,7 @@ use super::{Draft, attachments::Upload, draft::put_back_in_storage};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
     ui::{self, icons},
@@ -28,7 +28,7 @@ const RETRY_MS: i32 = 1500;
 
 /// A message or a slash command. `title`, `cwd`, `worktree` and `options` apply when it starts a
 /// conversation.
-#[server(endpoint = "submit", input = Json)]
+#[endpoint("submit")]
 async fn submit(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -107,6 +107,8 @@ pub struct Outbox {
     pub(super) uploads: RwSignal<Vec<Upload>>,
     /// The draft that was last on the page. It may have been disposed since.
     pub(super) on_page: StoredValue<Option<Draft>>,
+    /// The storage name of the draft whose page is to go on with a spoken conversation.
+    pub(super) talks_in: StoredValue<String>,
 }
 
 impl Outbox {
@@ -118,6 +120,7 @@ impl Outbox {
             held_up: RwSignal::default(),
             uploads: RwSignal::default(),
             on_page: StoredValue::new(None),
+            talks_in: StoredValue::default(),
         };
         provide_context(outbox);
         Effect::new(move || {
@@ -154,6 +157,10 @@ impl Outbox {
             Some(draft) => draft.put_back(message),
             None => put_back_in_storage(profile, id, message),
         }
+    }
+
+    pub fn has_unsent_of(self, draft: Draft) -> bool {
+        untrack(|| self.unsent.read().iter().any(|unsent| draft.is_for(unsent)))
     }
 
     pub(super) fn add(self, unsent: Unsent) {

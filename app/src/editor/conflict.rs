@@ -1,20 +1,20 @@
 //! What the editor does when the stored text has changed too: it shows how, and lets the person
 //! keep their own text, take the other, or merge the two.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Comparison, MemoryFile, ProfileName};
 
 use super::{Edit, errors};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     ui::{self, diff, icons},
 };
 
 /// Compares and merges two edits of `base`, and writes nothing. `memory` names the memory file that
 /// they are of, if they are.
-#[server(endpoint = "compare_edits", input = Json)]
+#[endpoint("compare_edits")]
 async fn compare_edits(
     profile: ProfileName,
     #[server(default)] base: String,

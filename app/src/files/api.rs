@@ -2,17 +2,16 @@
 //!
 //! With a `conversation`, that conversation's directory takes the place of the workspace.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
     ConversationId, FileAction, Folder, GitStatus, Preview, PreviewSource, ProfileName, Table,
     TableSort, WorkspaceFile,
 };
 
-use crate::api::Failure;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
+use crate::api::{Failure, endpoint};
 
-#[server(endpoint = "list_folder", input = Json)]
+#[endpoint("list_folder")]
 pub async fn list_folder(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -23,7 +22,7 @@ pub async fn list_folder(
 }
 
 /// `base` is the path that Stoa is served under, for the pictures in Markdown.
-#[server(endpoint = "read_file", input = Json)]
+#[endpoint("read_file")]
 pub async fn read_file(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -37,7 +36,7 @@ pub async fn read_file(
 }
 
 /// One page of a CSV or TSV file, from the row at index `from`.
-#[server(endpoint = "read_table", input = Json)]
+#[endpoint("read_table")]
 pub async fn read_table(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -51,7 +50,7 @@ pub async fn read_table(
 
 /// `host` is the browser's `location.host`. If `shown` is the token of a preview that is still up
 /// to date, that one is returned.
-#[server(endpoint = "open_preview", input = Json)]
+#[endpoint("open_preview")]
 pub async fn open_preview(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -63,7 +62,7 @@ pub async fn open_preview(
     Ok(stoa_engine::workspace::previews::open(&scope, conversation, source, host, shown).await?)
 }
 
-#[server(endpoint = "change_file", input = Json)]
+#[endpoint("change_file")]
 pub async fn change_file(
     profile: ProfileName,
     conversation: Option<ConversationId>,
@@ -75,7 +74,7 @@ pub async fn change_file(
 }
 
 /// Null outside a repository.
-#[server(endpoint = "git_status", input = Json, name = ReadGitStatus)]
+#[endpoint("git_status", name = ReadGitStatus)]
 pub async fn git_status(
     profile: ProfileName,
     conversation: Option<ConversationId>,

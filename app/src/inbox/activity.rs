@@ -1,6 +1,6 @@
 //! What has happened: each turn, goal, task and job that has ended or cannot go on.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{
     ActivityItem, ActivityLog, ChangeCounts, ProfileName, Submitted, Topic, WorkKind, WorkOutcome,
 };
@@ -8,7 +8,7 @@ use stoa_model::{
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     approvals::settle,
     frame::{Frame, use_query_value},
     socket,
@@ -18,7 +18,7 @@ use crate::{
 const PAGE_ITEMS: u32 = 50;
 
 /// With `unread`, only what the caller has not seen.
-#[server(endpoint = "read_activity", input = Json)]
+#[endpoint("read_activity")]
 async fn read_activity(
     profiles: Vec<ProfileName>,
     unread: Option<bool>,
@@ -33,12 +33,12 @@ async fn read_activity(
     Ok(activity::read(&crate::api::caller()?, &profiles, shown, limit).await?)
 }
 
-#[server(endpoint = "mark_activity_read", input = Json)]
+#[endpoint("mark_activity_read")]
 async fn mark_activity_read(profile: ProfileName, items: Vec<i64>) -> Result<(), Failure> {
     Ok(stoa_engine::activity::mark_seen(&scope(&profile).await?, items).await?)
 }
 
-#[server(endpoint = "allow_and_retry", input = Json)]
+#[endpoint("allow_and_retry")]
 async fn allow_and_retry(profile: ProfileName, item: i64) -> Result<Submitted, Failure> {
     Ok(stoa_engine::conversation::allow_and_retry(&scope(&profile).await?, item).await?)
 }

@@ -1,6 +1,6 @@
 //! This browser's push subscription.
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{PushSetup, PushSubscription};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -13,30 +13,30 @@ use super::{errors, notifications};
 #[cfg(feature = "ssr")]
 use crate::api::caller;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser, json,
 };
 
 /// Where the browser notes that this person has switched pushes on.
 const STORAGE_KEY: &str = "push";
 
-#[server(endpoint = "read_push", input = Json)]
+#[endpoint("read_push")]
 pub async fn read_push() -> Result<PushSetup, Failure> {
     Ok(stoa_engine::push::setup(&caller()?).await?)
 }
 
-#[server(endpoint = "subscribe_to_push", input = Json)]
+#[endpoint("subscribe_to_push")]
 async fn subscribe_to_push(subscription: PushSubscription) -> Result<(), Failure> {
     Ok(stoa_engine::push::subscribe(&caller()?, subscription).await?)
 }
 
-#[server(endpoint = "unsubscribe_from_push", input = Json)]
+#[endpoint("unsubscribe_from_push")]
 async fn unsubscribe_from_push(endpoint: String) -> Result<(), Failure> {
     Ok(stoa_engine::push::unsubscribe(&caller()?, endpoint).await?)
 }
 
 /// Returns once the push service has answered.
-#[server(endpoint = "send_test_push", input = Json)]
+#[endpoint("send_test_push")]
 pub async fn send_test_push(endpoint: String) -> Result<(), Failure> {
     Ok(stoa_engine::push::send_test(&caller()?, &endpoint).await?)
 }

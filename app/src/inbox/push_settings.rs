@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use futures::lock::Mutex;
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{ProfileName, PushPreferences, PushSetup, PushTopic, QuietHours};
 
 use super::{notifications::NotifySwitch, push};
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
     ui,
@@ -22,7 +22,7 @@ const TOPICS: [(PushTopic, &str); 5] = [
     (PushTopic::Elsewhere, "Replies on other channels"),
 ];
 
-#[server(endpoint = "save_push_preferences", input = Json)]
+#[endpoint("save_push_preferences")]
 async fn save_push_preferences(preferences: PushPreferences) -> Result<(), Failure> {
     Ok(stoa_engine::push::set_preferences(&crate::api::caller()?, preferences).await?)
 }

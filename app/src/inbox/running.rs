@@ -1,17 +1,17 @@
 //! What is running now, with its step, its time and its cost.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{GoalAction, ProfileName, RunningWork, WorkKind};
 
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     approvals::settle,
     chat::{api, step_in_words},
     frame::Frame,
     socket, ui,
 };
 
-#[server(endpoint = "list_running", input = Json)]
+#[endpoint("list_running")]
 async fn list_running(profiles: Vec<ProfileName>) -> Result<Vec<RunningWork>, Failure> {
     Ok(stoa_engine::activity::running(&crate::api::caller()?, &profiles).await?)
 }

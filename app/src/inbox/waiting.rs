@@ -1,25 +1,25 @@
 //! The approvals, questions and staged writes that wait for an answer, which is given in place.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Ask, Inbox, PendingWrite, ProfileName, Topic, Waiting};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     approvals::{self, WriteCard},
     asks::AskCard,
     frame::Frame,
     socket, ui,
 };
 
-#[server(endpoint = "read_inbox", input = Json)]
+#[endpoint("read_inbox")]
 async fn read_inbox(profiles: Vec<ProfileName>) -> Result<Vec<Inbox>, Failure> {
     Ok(stoa_engine::writes::inbox(&crate::api::caller()?, &profiles).await?)
 }
 
 /// For scripts that read the reports of tasks. The page lists those with the activity.
-#[server(endpoint = "dismiss_report", input = Json)]
+#[endpoint("dismiss_report")]
 async fn dismiss_report(profile: ProfileName, report: i64) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::writes::dismiss_report(&scope, report).await?)

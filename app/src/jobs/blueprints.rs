@@ -2,17 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{Blueprint, BlueprintField, JobDraft, ProfileName};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, frame::Frame, ui};
+use crate::{
+    api::{Failure, endpoint},
+    frame::Frame,
+    ui,
+};
 
 type Values = BTreeMap<String, String>;
 
 /// A value that is left out has its default. Nothing is saved.
-#[server(endpoint = "fill_blueprint", input = Json)]
+#[endpoint("fill_blueprint")]
 async fn fill_blueprint(
     profile: ProfileName,
     blueprint: String,

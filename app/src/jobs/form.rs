@@ -1,30 +1,33 @@
 //! The form for a new or an existing job, which says what a schedule means before it is saved.
 
-use leptos::{ev::SubmitEvent, prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{JobChoices, JobDraft, JobOptions, ProfileName, Timing};
 
 use super::{blueprints::Blueprints, drafts::OpenForms, options, picker::SchedulePicker};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
-use crate::{api::Failure, browser, ui};
+use crate::{
+    api::{Failure, endpoint},
+    browser, ui,
+};
 
 const TYPING_PAUSE_MS: i32 = 400;
 /// The schedule with which a new job's form opens.
 const EACH_MORNING: &str = "0 8 * * *";
 
-#[server(endpoint = "explain_schedule", input = Json)]
+#[endpoint("explain_schedule")]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::explain(&scope, &schedule).await?)
 }
 
-#[server(endpoint = "read_job_choices", input = Json)]
+#[endpoint("read_job_choices")]
 async fn read_job_choices(profile: ProfileName) -> Result<JobChoices, Failure> {
     Ok(stoa_engine::jobs::choices(&scope(&profile).await?).await?)
 }
 
 /// Returns the job's id.
-#[server(endpoint = "save_job", input = Json)]
+#[endpoint("save_job")]
 async fn save_job(profile: ProfileName, job: JobDraft) -> Result<String, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::save(&scope, job).await?)

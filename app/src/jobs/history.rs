@@ -1,19 +1,19 @@
 //! A job's last result, and the runs before it.
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{JobRun, ProfileName, ScheduledJob, Topic, WorkKind, WorkOutcome};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::Frame,
     socket,
     ui::{self, icons},
 };
 
 /// The newest comes first.
-#[server(endpoint = "list_job_runs", input = Json)]
+#[endpoint("list_job_runs")]
 async fn list_job_runs(profile: ProfileName, id: String) -> Result<Vec<JobRun>, Failure> {
     Ok(stoa_engine::jobs::history(&scope(&profile).await?, id).await?)
 }

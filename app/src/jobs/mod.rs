@@ -8,7 +8,7 @@ mod history;
 mod options;
 mod picker;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use stoa_model::{JobAction, JobDraft, ProfileName, Schedule, Timing, Topic};
 
 use self::{
@@ -19,21 +19,21 @@ use self::{
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     channels::set_gateway,
     frame::{Frame, use_profile},
     socket,
     ui::{self, TopBar, icons},
 };
 
-#[server(endpoint = "list_jobs", input = Json)]
+#[endpoint("list_jobs")]
 async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::schedule(&scope).await?)
 }
 
 /// A run returns when it has ended.
-#[server(endpoint = "act_on_job", input = Json)]
+#[endpoint("act_on_job")]
 async fn act_on_job(profile: ProfileName, id: String, action: JobAction) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::act(&scope, &id, action).await?)

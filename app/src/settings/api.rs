@@ -1,22 +1,21 @@
 //! The server functions that look after profiles and their settings.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{
     CatalogServer, Extensions, HermesInstall, McpStatus, McpTest, ProfileDetails, ProfileName,
     ProfilePart, ProfileSettings, SettingsEdit, SettingsPreview,
 };
 
-use crate::api::Failure;
+use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
-#[server(endpoint = "describe_profiles", input = Json)]
+#[endpoint("describe_profiles")]
 pub async fn describe_profiles() -> Result<Vec<ProfileDetails>, Failure> {
     Ok(stoa_engine::profiles::details(&caller()?).await?)
 }
 
 /// Blank, or with these parts of the profile `from`. Returns the name as Hermes stored it.
-#[server(endpoint = "create_profile", input = Json)]
+#[endpoint("create_profile")]
 pub async fn create_profile(
     name: String,
     from: Option<ProfileName>,
@@ -25,32 +24,32 @@ pub async fn create_profile(
     Ok(stoa_engine::profiles::create(&caller()?.as_owner()?, &name, from.as_ref(), &parts).await?)
 }
 
-#[server(endpoint = "rename_profile", input = Json)]
+#[endpoint("rename_profile")]
 pub async fn rename_profile(profile: ProfileName, name: String) -> Result<ProfileName, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::profiles::rename(&scope, &name).await?)
 }
 
 /// `confirmation` is the name again.
-#[server(endpoint = "delete_profile", input = Json)]
+#[endpoint("delete_profile")]
 pub async fn delete_profile(profile: ProfileName, confirmation: String) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::profiles::delete(&scope, &confirmation).await?)
 }
 
-#[server(endpoint = "read_settings", input = Json)]
+#[endpoint("read_settings")]
 pub async fn read_settings(profile: ProfileName) -> Result<ProfileSettings, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::get(&scope).await?)
 }
 
-#[server(endpoint = "read_hermes", input = Json)]
+#[endpoint("read_hermes")]
 pub async fn read_hermes(profile: ProfileName) -> Result<HermesInstall, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::hermes(&scope).await?)
 }
 
-#[server(endpoint = "preview_settings", input = Json)]
+#[endpoint("preview_settings")]
 pub async fn preview_settings(
     profile: ProfileName,
     edit: SettingsEdit,
@@ -61,14 +60,14 @@ pub async fn preview_settings(
 }
 
 /// What a restore would change in the files as they are now, with no secret in it.
-#[server(endpoint = "preview_restore", input = Json)]
+#[endpoint("preview_restore")]
 pub async fn preview_restore(profile: ProfileName) -> Result<SettingsPreview, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::preview(&scope, &SettingsEdit::Restore, None).await?)
 }
 
 /// With a version, it is refused if another program has written since.
-#[server(endpoint = "save_settings", input = Json)]
+#[endpoint("save_settings")]
 pub async fn save_settings(
     profile: ProfileName,
     edit: SettingsEdit,
@@ -79,34 +78,34 @@ pub async fn save_settings(
 }
 
 /// Connects to a server apart from the agent, and lists its tools.
-#[server(endpoint = "test_mcp_server", input = Json)]
+#[endpoint("test_mcp_server")]
 pub async fn test_mcp_server(profile: ProfileName, name: String) -> Result<McpTest, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::test_mcp_server(&scope, &name).await?)
 }
 
 /// How the agent's own connections stand.
-#[server(endpoint = "read_mcp_states", input = Json)]
+#[endpoint("read_mcp_states")]
 pub async fn read_mcp_states(profile: ProfileName) -> Result<Vec<McpStatus>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::mcp_states(&scope).await?)
 }
 
-#[server(endpoint = "reconnect_mcp_servers", input = Json)]
+#[endpoint("reconnect_mcp_servers")]
 pub async fn reconnect_mcp_servers(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     stoa_engine::tools::reconnect(&scope).await;
     Ok(())
 }
 
-#[server(endpoint = "list_mcp_catalog", input = Json)]
+#[endpoint("list_mcp_catalog")]
 pub async fn list_mcp_catalog(profile: ProfileName) -> Result<Vec<CatalogServer>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::mcp_catalog(&scope).await?)
 }
 
 /// The plugins, and the keys that toolsets lack.
-#[server(endpoint = "read_extensions", input = Json)]
+#[endpoint("read_extensions")]
 pub async fn read_extensions(profile: ProfileName) -> Result<Extensions, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::extensions(&scope).await?)

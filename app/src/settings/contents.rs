@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The sections by their labels, in order, each with the words that people may seek it by.
-const SECTIONS: [(&str, &str); 15] = [
+const SECTIONS: [(&str, &str); 16] = [
     (
         "Provider",
         "api endpoint base_url sign in login subscription oauth",
@@ -18,6 +18,7 @@ const SECTIONS: [(&str, &str); 15] = [
     ("Model and reasoning", "llm context_length reasoning_effort"),
     ("Fallback models", "failover backup fallback_providers"),
     ("Auxiliary models", "vision title summary side tasks"),
+    ("Speech", "voice stt tts microphone dictate whisper audio"),
     ("Terminal", "cwd workspace folder shell backend"),
     ("Personality", "system_prompt tone"),
     ("Compression", "compact summary"),

@@ -14,6 +14,7 @@ mod profiles;
 mod restore;
 mod review;
 mod sections;
+mod speech;
 mod tools;
 mod typed;
 
@@ -147,6 +148,7 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
                         {sections::model(editing)}
                         {fallbacks::section(editing, offers)}
                         {auxiliary::section(editing, offers)}
+                        {speech::section(editing)}
                         {sections::terminal(editing)}
                         {sections::personality(editing)}
                         {sections::compression(editing)}

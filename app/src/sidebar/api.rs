@@ -1,17 +1,16 @@
 //! The server functions that list and mark conversations.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use serde::{Deserialize, Serialize};
 use stoa_model::{
     ConversationId, ConversationRow, Labels, ListFilter, Listing, Marked, Marking, ProfileName,
 };
 
-use crate::api::Failure;
+use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
 /// The newest conversations of one profile, a page at a time. Without a shelf, those that are chats.
-#[server(endpoint = "list_conversations", input = Json)]
+#[endpoint("list_conversations")]
 pub async fn list_conversations(
     profile: ProfileName,
     cursor: Option<String>,
@@ -33,7 +32,7 @@ pub async fn list_conversations(
 }
 
 /// The same across profiles. One that cannot be read is named in `failures`.
-#[server(endpoint = "list_across", input = Json)]
+#[endpoint("list_across")]
 pub async fn list_across(
     profiles: Vec<ProfileName>,
     cursor: Option<String>,
@@ -51,6 +50,7 @@ pub async fn list_across(
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Shelved {
     pub listing: Listing,
     /// Shown above the chats.
@@ -59,7 +59,7 @@ pub struct Shelved {
 }
 
 /// All that the sidebar shows, in one request.
-#[server(endpoint = "read_sidebar", input = Json)]
+#[endpoint("read_sidebar")]
 pub async fn read_sidebar(
     profiles: Vec<ProfileName>,
     shelf: ListFilter,
@@ -81,13 +81,13 @@ pub async fn read_sidebar(
     })
 }
 
-#[server(endpoint = "list_labels", input = Json)]
+#[endpoint("list_labels")]
 pub async fn list_labels(profiles: Vec<ProfileName>) -> Result<Labels, Failure> {
     Ok(stoa_engine::marks::labels(&caller()?, &profiles).await?)
 }
 
 /// Returns the markings that undo it.
-#[server(endpoint = "mark", input = Json)]
+#[endpoint("mark")]
 pub async fn mark(
     profile: ProfileName,
     ids: Vec<ConversationId>,

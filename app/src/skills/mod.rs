@@ -7,7 +7,7 @@ mod list;
 mod new;
 mod offers;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use stoa_model::{DeletedSkill, ProfileName, Skill, SkillChange, SkillFile, Topic};
 
@@ -15,33 +15,33 @@ use self::{detail::Detail, list::SkillList};
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     editor::{self, Thing},
     frame::{Frame, escape, use_profile, use_query_value},
     socket, ui,
 };
 
-#[server(endpoint = "list_skills", input = Json)]
+#[endpoint("list_skills")]
 pub async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::skills(&scope).await?)
 }
 
 /// The skills that can be brought back, newest first.
-#[server(endpoint = "list_deleted_skills", input = Json)]
+#[endpoint("list_deleted_skills")]
 async fn list_deleted_skills(profile: ProfileName) -> Result<Vec<DeletedSkill>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::deleted_skills(&scope).await?)
 }
 
 /// SKILL.md, and then its supporting files.
-#[server(endpoint = "read_skill", input = Json)]
+#[endpoint("read_skill")]
 async fn read_skill(profile: ProfileName, id: String) -> Result<Vec<SkillFile>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::knowledge::skill_files(&scope, &id).await?)
 }
 
-#[server(endpoint = "change_skill", input = Json)]
+#[endpoint("change_skill")]
 async fn change_skill(
     profile: ProfileName,
     id: String,

@@ -1,14 +1,13 @@
 //! The server functions that start, read and end a terminal. Its keys and its screen go by a socket.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{ConversationId, ProfileName, RunningTerminal, TerminalSize};
 
-use crate::api::Failure;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
+use crate::api::{Failure, endpoint};
 
 /// Starts the caller's terminal in a conversation, unless it is running already.
-#[server(endpoint = "open_terminal", input = Json)]
+#[endpoint("open_terminal")]
 pub async fn open_terminal(
     profile: ProfileName,
     id: ConversationId,
@@ -18,7 +17,7 @@ pub async fn open_terminal(
     Ok(stoa_engine::terminal::open(&scope, &id, size.unwrap_or_default()).await?)
 }
 
-#[server(endpoint = "read_terminal", input = Json)]
+#[endpoint("read_terminal")]
 pub async fn read_terminal(
     profile: ProfileName,
     id: ConversationId,
@@ -26,7 +25,7 @@ pub async fn read_terminal(
     Ok(stoa_engine::terminal::read(&scope(&profile).await?, &id).await?)
 }
 
-#[server(endpoint = "close_terminal", input = Json)]
+#[endpoint("close_terminal")]
 pub async fn close_terminal(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     Ok(stoa_engine::terminal::close(&scope(&profile).await?, &id).await?)
 }

@@ -3,12 +3,12 @@
 
 use std::cell::Cell;
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{Diagram, Drawn};
 use web_sys::Element;
 
 use crate::{
-    api::{Answer, Failure},
+    api::{Answer, Failure, endpoint},
     browser::{self, Logged},
 };
 
@@ -26,7 +26,7 @@ pub struct DiagramRenderer(
 );
 
 /// Draws Mermaid source.
-#[server(endpoint = "draw_diagram", input = Json)]
+#[endpoint("draw_diagram")]
 async fn draw_diagram(source: String) -> Result<Drawn, Failure> {
     let DiagramRenderer(draw) = expect_context();
     Ok(draw(source).await?)

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use leptos::{prelude::*, server_fn::codec::Json, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{LogTail, ProfileName};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     frame::{Frame, escape, use_profile, use_query_value},
     ui::{self, TopBar, icons},
 };
@@ -16,7 +16,7 @@ use crate::{
 const FOLLOW_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Without a name, the first log.
-#[server(endpoint = "read_log", input = Json)]
+#[endpoint("read_log")]
 async fn read_log(profile: ProfileName, name: Option<String>) -> Result<LogTail, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::usage::log(&scope, name).await?)

@@ -3,13 +3,13 @@
 mod charts;
 mod logs;
 
-use leptos::{prelude::*, server_fn::codec::Json};
+use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use stoa_model::{ProfileName, Spending};
 
 pub use self::logs::LogsPage;
 use crate::{
-    api::Failure,
+    api::{Failure, endpoint},
     caps::CapsCard,
     frame::{Frame, use_profile},
     ui::{self, TopBar, icons},
@@ -24,7 +24,7 @@ const PERIODS: [(u32, &str); 4] = [
 ];
 
 /// Over the last `days` days in UTC, or over all time.
-#[server(endpoint = "read_usage", input = Json)]
+#[endpoint("read_usage")]
 async fn read_usage(profiles: Vec<ProfileName>, days: Option<u32>) -> Result<Spending, Failure> {
     Ok(stoa_engine::usage::spending(&crate::api::caller()?, &profiles, days).await?)
 }

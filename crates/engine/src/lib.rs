@@ -51,6 +51,7 @@ pub mod search;
 pub mod settings;
 pub mod sign_in;
 pub mod skill_offers;
+pub mod speech;
 mod submit;
 pub mod tab;
 mod table;

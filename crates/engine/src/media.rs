@@ -1,4 +1,4 @@
-//! The pictures and sounds that the agent names with `MEDIA:`.
+//! The files that the agent names with `MEDIA:`.
 //!
 //! A model chooses the path, so few places are served.
 
@@ -43,10 +43,36 @@ pub async fn open(
     path: String,
 ) -> Result<Download> {
     let missing = errors::no_media(&path);
-    let expanded = stoa_hermes::expand_home(Path::new(&path));
-    let Some(media_type) = type_of(&expanded) else {
+    let Some(media_type) = type_of(Path::new(&path)) else {
         return Err(missing);
     };
+    let is_media = |path: &Path| type_of(path).is_some();
+    let file = find(scope, conversation, path, is_media).await?;
+    Ok(Download {
+        file: file.ok_or(missing)?,
+        media_type: Some(media_type),
+    })
+}
+
+/// Opens a file of any kind in the same places, for a channel that sends it on.
+pub async fn open_to_send(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<File> {
+    let missing = errors::no_file_to_send(&path);
+    let file = find(scope, conversation, path, |_| true).await?;
+    file.ok_or(missing)
+}
+
+/// Outside the workspace, only a file whose real path `is_wanted` is opened.
+async fn find(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+    is_wanted: fn(&Path) -> bool,
+) -> Result<Option<File>> {
+    let expanded = stoa_hermes::expand_home(Path::new(&path));
     let shown = workspace::require_shown(scope).await;
     let mut folders = Vec::from(scope.home().media_folders());
     let may_open_temporary = scope.access() >= Access::Manage && shown.is_ok();
@@ -56,20 +82,14 @@ pub async fn open(
         }
         Ok(folders
             .iter()
-            .find_map(|folder| open_under(folder, &expanded)))
+            .find_map(|folder| open_under(folder, &expanded, is_wanted)))
     });
-    let file = match cached.await? {
-        Some(file) => file,
-        None => {
-            shown?;
-            let found = download(scope, conversation, path).await;
-            found.map_err(|_| missing)?.file
-        }
-    };
-    Ok(Download {
-        file,
-        media_type: Some(media_type),
-    })
+    if let Some(file) = cached.await? {
+        return Ok(Some(file));
+    }
+    shown?;
+    let found = download(scope, conversation, path).await;
+    Ok(found.ok().map(|download| download.file))
 }
 
 /// A relative path is of the conversation's directory. Any other may be in the workspace instead.
@@ -89,12 +109,12 @@ fn is_temporary(path: &Path) -> bool {
     path.parent() == Some(&std::env::temp_dir()) && !path.is_symlink()
 }
 
-/// Opens a file in a folder. A link is followed only within it, and to another picture or sound.
-fn open_under(folder: &Path, path: &Path) -> Option<File> {
+/// Opens a file in a folder. A link is followed only within it.
+fn open_under(folder: &Path, path: &Path, is_wanted: fn(&Path) -> bool) -> Option<File> {
     let handle = Dir::open_ambient_dir(folder, ambient_authority()).ok()?;
     let relative = path.strip_prefix(folder).ok()?;
     let real = handle.canonicalize(relative).ok()?;
-    if type_of(&real).is_none() || !handle.is_file(&real) {
+    if !is_wanted(&real) || !handle.is_file(&real) {
         return None;
     }
     Some(handle.open(real).ok()?.into_std())
@@ -111,5 +131,7 @@ mod errors {
     stoa_model::errors! {
         NotFound no_media(path) =
             "{path} is not a picture or a sound in this profile's workspace or caches.";
+        NotFound no_file_to_send(path) =
+            "{path} is not a file in this profile's workspace or caches.";
     }
 }

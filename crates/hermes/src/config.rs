@@ -12,7 +12,7 @@ use std::{
 
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
-use stoa_model::{ApprovalMode, Result, Subsystem};
+use stoa_model::{ApprovalMode, Result, SpeechProviders, Subsystem};
 
 use crate::{Home, env_file, errors};
 
@@ -89,6 +89,18 @@ impl Config {
             ApprovalMode::Smart
         } else {
             ApprovalMode::Manual
+        }
+    }
+
+    pub fn speech_providers(&self) -> SpeechProviders {
+        let named = |section: &str| {
+            let is_off = self.yaml[section]["enabled"] == false;
+            let provider = self.text(&format!("/{section}/provider"));
+            provider.filter(|name| !is_off && name != "none")
+        };
+        SpeechProviders {
+            stt: named("stt"),
+            tts: named("tts"),
         }
     }
 

@@ -25,6 +25,7 @@ use std::collections::HashSet;
 
 pub use code::diff;
 pub use highlight::{Run, source_file, source_runs};
+pub use media::file_name;
 pub use stream::Stream;
 pub use terminal::terminal;
 

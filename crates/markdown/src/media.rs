@@ -206,12 +206,17 @@ fn with_surroundings(text: &str, mut range: Range<usize>, path: &str) -> Range<u
     range
 }
 
+/// The last part of a path of any system.
+pub fn file_name(path: &str) -> &str {
+    let name = path.rsplit(['/', '\\']).find(|part| !part.is_empty());
+    name.unwrap_or(path)
+}
+
 /// The HTML that shows or opens a local file.
 pub fn html(path: &str) -> String {
     // It is relative to /p/<profile>/c/<id>, under whatever base path.
     let source = format!("../media?path={}", links::form_encoded(path));
-    let name = path.rsplit(['/', '\\']).find(|part| !part.is_empty());
-    let name = escape(name.unwrap_or(path));
+    let name = escape(file_name(path));
     match kind_of(path) {
         Some(Kind::Picture) => format!(
             "<a class=\"media\" href=\"{source}\" target=\"_blank\">\

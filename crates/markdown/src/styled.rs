@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use crate::{
     autolink, emoji,
     links::is_web,
+    media::file_name,
     parse::{Element, Node, OPTIONS, Origin, parse},
 };
 
@@ -138,7 +139,8 @@ impl Styled {
                 self.push_styled(&block.code, Some(Style::Block { language }));
             }
             Node::Formula(formula) => self.push(&formula.source),
-            Node::Media(tag) => self.push_styled(&tag.path, Some(Style::Code)),
+            // The file itself follows the text.
+            Node::Media(tag) => self.push_styled(file_name(&tag.path), Some(Style::Code)),
             Node::DisclosureStart | Node::DisclosureEnd => {}
         }
     }

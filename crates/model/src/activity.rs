@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Attachment, ConversationId, Spend, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Activity {
     pub phase: Phase,
     pub asks: Vec<Ask>,
@@ -25,6 +26,7 @@ impl Activity {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {
     #[default]
@@ -41,6 +43,7 @@ pub enum Phase {
 
 /// Something that the agent is waiting to hear from a person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ask {
     pub id: String,
     pub expires_at: Timestamp,
@@ -48,6 +51,7 @@ pub struct Ask {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Question {
     /// The choices are among `once`, `session`, `always` and `deny`.
@@ -110,6 +114,7 @@ pub fn approval_label(choice: &str) -> &str {
 
 /// A message that waits for its turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Queued {
     pub key: String,
     /// Of a long message, only the start. Withdrawing it returns the whole.
@@ -119,12 +124,14 @@ pub struct Queued {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Todo {
     pub content: String,
     pub status: TodoStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TodoStatus {
     InProgress,
@@ -143,6 +150,7 @@ impl Todo {
 
 /// A subagent or a background task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Task {
     pub id: String,
     pub goal: String,
@@ -155,6 +163,7 @@ pub struct Task {
 
 /// A task, with what it has taken so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TaskDetails {
     #[serde(flatten)]
     pub task: Task,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ConversationId, LineCounts, ProfileName, Spend, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ActivityLog {
     /// The newest comes first.
     pub items: Vec<ActivityItem>,
@@ -14,6 +15,7 @@ pub struct ActivityLog {
 
 /// A piece of work that has ended, or cannot go on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ActivityItem {
     pub id: i64,
     pub profile: ProfileName,
@@ -39,6 +41,7 @@ pub struct ActivityItem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum WorkKind {
     Turn,
@@ -60,6 +63,7 @@ impl WorkKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum WorkOutcome {
     Finished,
@@ -87,6 +91,7 @@ impl WorkOutcome {
 
 /// How much a piece of work changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChangeCounts {
     pub files: usize,
     pub lines: LineCounts,
@@ -96,6 +101,7 @@ pub struct ChangeCounts {
 
 /// A piece of work that is going on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RunningWork {
     pub profile: ProfileName,
     /// Null for a job that has not reached the agent.

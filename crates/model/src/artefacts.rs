@@ -6,6 +6,7 @@ use crate::{Error, MessageId};
 
 /// A file that a conversation wrote, or handed over with `MEDIA:`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Artefact {
     /// Relative to the workspace. For a file outside it, an absolute path.
     pub path: String,
@@ -18,6 +19,7 @@ pub struct Artefact {
 
 /// What a preview shows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PreviewSource {
     /// The path of an HTML file or a PDF in the workspace.
@@ -28,6 +30,7 @@ pub enum PreviewSource {
 
 /// A page that a frame can load without a sign-in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Preview {
     /// The secret in `path`.
     pub token: String,
@@ -37,6 +40,7 @@ pub struct Preview {
 
 /// One page of a CSV or TSV file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Table {
     /// The lines above the header, such as a title.
     pub caption: Vec<String>,
@@ -55,12 +59,14 @@ pub struct Table {
 pub const TABLE_PAGE_ROWS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TableColumn {
     pub name: String,
     pub numeric: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TableSort {
     /// The column's index, from 0.
     pub column: usize,
@@ -70,6 +76,7 @@ pub struct TableSort {
 
 /// A diagram, drawn for each theme.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Diagram {
     /// A `data:` address of an SVG.
     pub light: String,
@@ -80,6 +87,7 @@ pub struct Diagram {
 
 /// What became of a diagram's source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Drawn {
     Diagram(Diagram),

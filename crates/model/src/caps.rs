@@ -5,6 +5,7 @@ use std::ops::Add;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spend {
     /// Every token that was read or written, cached ones too.
     pub tokens: u64,
@@ -40,6 +41,7 @@ impl Add for Spend {
 
 /// A limit on tokens, on US dollars, on both or on neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cap {
     pub tokens: Option<u64>,
     pub cost: Option<f64>,
@@ -64,6 +66,7 @@ impl Cap {
 
 /// A profile's caps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Caps {
     pub day: Cap,
@@ -75,6 +78,7 @@ pub struct Caps {
 
 /// A profile's caps, and how near it is to that of the day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Budget {
     pub caps: Caps,
     pub today: Spend,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ConversationId, ProfileName, Timestamp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     #[default]
@@ -15,6 +16,7 @@ pub enum Channel {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ApiKey {
     pub id: i64,
     pub name: String,
@@ -22,6 +24,7 @@ pub struct ApiKey {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Gateway {
     pub running: bool,
     /// Whether the default profile's gateway serves this one.
@@ -38,6 +41,7 @@ pub struct Gateway {
 
 /// A Telegram chat, or one topic of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Place {
     pub chat_id: i64,
     pub thread_id: Option<i32>,
@@ -64,6 +68,7 @@ impl Place {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Route {
     #[serde(flatten)]
     pub place: Place,
@@ -71,6 +76,10 @@ pub struct Route {
     pub profile: String,
     /// Why it cannot match or be answered.
     pub warning: Option<String>,
+    /// Whether its profile has been deleted, so that nobody answers. A new one of that name does
+    /// not inherit the route.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_dead: bool,
 }
 
 /// Finds the route of a place. A topic's own route wins over its chat's. `None` when nothing routes
@@ -85,6 +94,7 @@ pub fn route_for(routes: &[Route], place: Place) -> Option<&Route> {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SeenPlace {
     #[serde(flatten)]
     pub place: Place,
@@ -93,6 +103,7 @@ pub struct SeenPlace {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum BotState {
     #[default]
@@ -103,10 +114,26 @@ pub enum BotState {
     },
     Problem {
         message: String,
+        /// Whether the problem is a webhook, which [`TelegramChange::RemoveWebhook`] mends.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        has_webhook: bool,
     },
 }
 
+/// Something of the agent's that a chat did not get.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Undelivered {
+    #[serde(flatten)]
+    pub place: Place,
+    pub at: Timestamp,
+    pub profile: ProfileName,
+    pub conversation: Option<ConversationId>,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Telegram {
     pub state: BotState,
     pub has_token: bool,
@@ -119,9 +146,13 @@ pub struct Telegram {
     pub seen: Vec<SeenPlace>,
     /// Topics that Hermes' own gateway has bound. They are left to it.
     pub hermes_bindings: Vec<(Place, ProfileName, ConversationId)>,
+    /// The latest, newest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undelivered: Vec<Undelivered>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TelegramChange {
     /// Sets the bot's token. Null turns the channel off.
@@ -130,6 +161,9 @@ pub enum TelegramChange {
     Disallow(u64),
     Footer(bool),
     RemoveRoute(Place),
+    /// Takes the bot from the program that gets its messages by a webhook.
+    RemoveWebhook,
+    ClearUndelivered,
 }
 
 /// Prints the type's name alone, since the content may be the token.

@@ -6,6 +6,7 @@ use crate::{Activity, Attachment, Channel, ConversationId, Message, MessageId, T
 
 /// One page of a conversation, with its current state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Transcript {
     pub id: ConversationId,
     pub title: String,
@@ -40,6 +41,7 @@ pub enum Window {
 
 /// The conversation that a branch or a subagent came from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Origin {
     pub id: ConversationId,
     pub title: String,
@@ -49,6 +51,7 @@ pub struct Origin {
 /// A model and its provider. Two providers may offer the same model id, so neither half means
 /// anything alone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ModelChoice {
     pub provider: String,
     pub model: String,
@@ -56,6 +59,7 @@ pub struct ModelChoice {
 
 /// What one conversation uses in place of its profile's settings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Options {
     pub model: Option<ModelChoice>,
     pub effort: Option<String>,
@@ -67,6 +71,7 @@ pub const EFFORTS: [&str; 8] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Provider {
     pub id: String,
     pub name: String,
@@ -78,6 +83,7 @@ pub struct Provider {
 
 /// What becomes of a message that is sent during a turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
     #[default]
@@ -88,6 +94,7 @@ pub enum Delivery {
 
 /// A message or a slash command, as it is sent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Submission {
     pub conversation: Option<ConversationId>,
     pub text: String,
@@ -112,6 +119,7 @@ pub struct Submission {
 
 /// The answer to a [`Submission`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Submitted {
     /// Where the user is now. Null after a command that needed no conversation, or that left it.
     pub conversation: Option<ConversationId>,
@@ -131,12 +139,14 @@ pub struct Submitted {
 
 /// A message that goes back to the person who wrote it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TakenBack {
     pub text: String,
     pub attachments: Vec<Attachment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Status {
     pub id: ConversationId,
     pub title: String,
@@ -154,6 +164,7 @@ pub struct Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ContextBreakdown {
     pub used: u64,
     pub limit: u64,
@@ -161,6 +172,7 @@ pub struct ContextBreakdown {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ContextPart {
     pub label: String,
     pub tokens: u64,
@@ -168,6 +180,7 @@ pub struct ContextPart {
 
 /// Something that the composer can put in place of the word being typed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Completion {
     pub text: String,
     pub hint: String,
@@ -201,6 +214,7 @@ fn is_quoted_path(text: &str) -> bool {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ImportReport {
     pub imported: usize,
     /// How many sessions the profile had already.
@@ -211,6 +225,7 @@ pub struct ImportReport {
 
 /// A message, and a few of its words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct OutlineEntry {
     pub message: MessageId,
     pub words: String,
@@ -218,6 +233,7 @@ pub struct OutlineEntry {
 
 /// Where a conversation's tools work, and on what terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Environment {
     pub cwd: String,
     /// The git branch of `cwd`, if it is in a repository.
@@ -229,6 +245,7 @@ pub struct Environment {
 
 /// What becomes of a dangerous command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ApprovalMode {
     /// A person is asked.

@@ -9,6 +9,7 @@ use crate::{Args, ProfileName, Sentence, errors};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorCode {
     Invalid,
@@ -41,6 +42,7 @@ impl ErrorCode {
 
 /// Why a request failed. Its message names the thing, the cause and the way out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Error {
     pub code: ErrorCode,
     pub message: String,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::DiffLine;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Folder {
     /// Where the workspace is.
     pub root: String,
@@ -15,12 +16,14 @@ pub struct Folder {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FolderEntry {
     pub path: String,
     pub is_folder: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct WorkspaceFile {
     pub path: String,
     pub bytes: u64,
@@ -40,6 +43,7 @@ pub struct WorkspaceFile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FileView {
     /// HTML, for `open_preview`.
@@ -51,6 +55,7 @@ pub enum FileView {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum FileContent {
     /// A text file. `version` goes with a save. `html` is set for Markdown.
@@ -67,6 +72,7 @@ pub enum FileContent {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FileAction {
     CreateFile,
@@ -83,6 +89,7 @@ pub enum FileAction {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GitStatus {
     pub branch: String,
     /// Each path, with `new`, `changed`, `deleted` or `conflicted`.
@@ -94,6 +101,7 @@ pub const OVERLAP_START: &str = "<<<<<<< yours";
 
 /// Two edits of one text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Comparison {
     /// What the other edit changed.
     pub theirs: Vec<DiffLine>,

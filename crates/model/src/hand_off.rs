@@ -6,6 +6,7 @@ use crate::{ConversationId, MessageId, ProfileName};
 
 /// What is to cross. Nothing else does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HandOff {
     pub to: ProfileName,
     /// What the other agent is asked to do.
@@ -26,6 +27,7 @@ pub struct HandOff {
 
 /// Exactly what the other profile would get.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HandOffPreview {
     /// The first message of the new conversation.
     pub text: String,
@@ -35,6 +37,7 @@ pub struct HandOffPreview {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HandOffFile {
     pub name: String,
     pub bytes: u64,
@@ -42,6 +45,7 @@ pub struct HandOffFile {
 
 /// The conversation at the other end of a hand-off.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HandOffEnd {
     pub profile: ProfileName,
     pub conversation: ConversationId,

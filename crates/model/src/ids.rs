@@ -8,6 +8,7 @@ use crate::{Error, errors};
 
 /// A name that Hermes accepts for a profile, and so a safe part of a path or a URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 pub struct ProfileName(String);
 
@@ -57,6 +58,7 @@ impl fmt::Display for ProfileName {
 
 /// The id of a conversation's first Hermes session. It means something only beside a profile.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ConversationId(String);
 
 impl ConversationId {
@@ -82,6 +84,7 @@ impl fmt::Display for ConversationId {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MessageId(pub i64);
 
 /// The size of the range of negative ids for notes, and of the next one, for live messages. The

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ConversationId, Spend, Timestamp, WorkOutcome};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Schedule {
     pub jobs: Vec<ScheduledJob>,
     /// Whether a gateway is running that would fire them.
@@ -12,6 +13,7 @@ pub struct Schedule {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ScheduledJob {
     pub id: String,
     pub name: String,
@@ -34,6 +36,7 @@ pub struct ScheduledJob {
 
 /// How a job runs. In a draft, a field that is left out stays as it is, and an empty one is cleared.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobOptions {
     /// Where its result goes besides the inbox: [`Self::HERE`], [`Self::PUSH`], or a platform.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +59,7 @@ impl JobOptions {
 
 /// One run of a job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobRun {
     pub at: Timestamp,
     /// Null while it is going on.
@@ -69,6 +73,7 @@ pub struct JobRun {
 
 /// What the form of a job offers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobChoices {
     pub platforms: Vec<JobPlatform>,
     pub blueprints: Vec<Blueprint>,
@@ -76,6 +81,7 @@ pub struct JobChoices {
 
 /// A messaging platform that the profile is connected to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobPlatform {
     pub id: String,
     pub name: String,
@@ -85,6 +91,7 @@ pub struct JobPlatform {
 
 /// One of Hermes' ready-made jobs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Blueprint {
     pub key: String,
     pub title: String,
@@ -93,6 +100,7 @@ pub struct Blueprint {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BlueprintField {
     pub name: String,
     pub label: String,
@@ -103,6 +111,7 @@ pub struct BlueprintField {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Timing {
     pub words: String,
     pub next_runs: Vec<String>,
@@ -110,6 +119,7 @@ pub struct Timing {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct JobDraft {
     /// The job to change. Null for a new job.
     pub id: Option<String>,
@@ -122,6 +132,7 @@ pub struct JobDraft {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum JobAction {
     Pause,

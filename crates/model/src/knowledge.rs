@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{DiffLine, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Skill {
     /// The name of its folder. Where several skills share that, it is the path, as in `web/ship`.
     pub id: String,
@@ -44,6 +45,7 @@ impl Skill {
 
 /// A skill that can still be brought back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct DeletedSkill {
     /// Names this one deletion.
     pub id: String,
@@ -55,6 +57,7 @@ pub struct DeletedSkill {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SkillFile {
     pub path: String,
     /// The file's text. Null for a file that is binary or very large.
@@ -63,6 +66,7 @@ pub struct SkillFile {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SkillChange {
     Create {
@@ -85,6 +89,7 @@ pub enum SkillChange {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum MemoryFile {
     Memory,
@@ -113,6 +118,7 @@ impl MemoryFile {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MemoryText {
     pub file: MemoryFile,
     pub text: String,
@@ -121,6 +127,7 @@ pub struct MemoryText {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MemorySaved {
     /// Whether the edit was written. It is not when the file has changed meanwhile.
     pub saved: bool,

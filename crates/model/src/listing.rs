@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ConversationId, Origin, ProfileName, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ConversationRow {
     pub profile: ProfileName,
     pub id: ConversationId,
@@ -27,6 +28,7 @@ pub struct ConversationRow {
 
 /// What the user has attached to a conversation, and Hermes has no column for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Marks {
     pub pinned: bool,
     pub tags: Vec<String>,
@@ -34,6 +36,7 @@ pub struct Marks {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Job {
     pub id: String,
     pub name: String,
@@ -42,6 +45,7 @@ pub struct Job {
 
 /// Which conversations to list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ListFilter {
     #[default]
@@ -59,6 +63,7 @@ pub enum ListFilter {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listing {
     pub items: Vec<ConversationRow>,
     pub next_cursor: Option<String>,
@@ -67,12 +72,14 @@ pub struct Listing {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProfileFailure {
     pub profile: ProfileName,
     pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Marking {
     Pin(bool),
@@ -84,12 +91,14 @@ pub enum Marking {
 
 /// One marking of some conversations. A marking answers with the ones that undo it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Marked {
     pub ids: Vec<ConversationId>,
     pub marking: Marking,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Labels {
     pub tags: Vec<String>,
     pub projects: Vec<String>,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Access, ProfileName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProfileCard {
     pub name: ProfileName,
     /// What the person who asked may do in it.
@@ -37,6 +38,7 @@ fn is_zero(count: &usize) -> bool {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HermesState {
     Preparing { log: Vec<String> },
@@ -46,6 +48,7 @@ pub enum HermesState {
 
 /// The Hermes that all profiles run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HermesInstall {
     pub version: String,
     /// Its launcher, or its Python.
@@ -61,6 +64,7 @@ pub struct HermesInstall {
 
 /// A feature that needs a name which this Hermes lacks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SwitchedOff {
     pub feature: String,
     pub missing: String,
@@ -72,6 +76,7 @@ pub const HERMES_INSTALL_GUIDE: &str =
 
 /// What every page needs to draw its frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Overview {
     pub profiles: Vec<ProfileCard>,
     pub hermes: HermesState,
@@ -91,6 +96,7 @@ impl Overview {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ProviderKind {
     Openrouter,
@@ -117,6 +123,7 @@ impl ProviderKind {
 
 /// A provider as the user entered it. Its `Debug` leaves the key out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProviderSetup {
     pub kind: ProviderKind,
     #[serde(default, skip_serializing_if = "String::is_empty")]

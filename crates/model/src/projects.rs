@@ -6,6 +6,7 @@ use crate::ChangedFile;
 
 /// The directories that are offered for a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Projects {
     /// Where the folder browser begins. Null if this person cannot browse the profile's folders.
     pub workspace: Option<String>,
@@ -18,6 +19,7 @@ pub struct Projects {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Project {
     pub path: String,
     /// Its branch, if it is the top of a git repository.
@@ -26,6 +28,7 @@ pub struct Project {
 
 /// One step of the folder browser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Subfolders {
     /// The folder that is listed.
     pub path: String,
@@ -38,6 +41,7 @@ pub struct Subfolders {
 
 /// All that differs from the last commit in a conversation's directory.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Uncommitted {
     pub branch: String,
     /// What git is in the middle of, such as `merge` or `rebase`.
@@ -60,6 +64,7 @@ impl Uncommitted {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UncommittedFile {
     #[serde(flatten)]
     pub file: ChangedFile,
@@ -71,6 +76,7 @@ pub struct UncommittedFile {
 
 /// A commit that has been made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Committed {
     pub commit: String,
     pub branch: String,

@@ -6,6 +6,7 @@ use crate::Timestamp;
 
 /// A provider from Hermes' own list, or one that the profile's config defines.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct KnownProvider {
     pub id: String,
@@ -24,6 +25,7 @@ pub struct KnownProvider {
 
 /// A stored sign-in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProviderAccount {
     /// When its present token ends.
     pub expires_at: Option<Timestamp>,
@@ -35,6 +37,7 @@ pub struct ProviderAccount {
 
 /// What Hermes knows of a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ModelFacts {
     pub context: Option<u64>,
     /// The dollars for a million tokens in, and for a million out.
@@ -43,6 +46,7 @@ pub struct ModelFacts {
 
 /// The model for one of Hermes' side tasks, such as giving a title.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AuxiliaryModel {
     pub task: String,
     /// `auto` leaves the choice to Hermes.
@@ -51,6 +55,7 @@ pub struct AuxiliaryModel {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SignInTarget {
     Provider(String),
@@ -59,12 +64,14 @@ pub enum SignInTarget {
 
 /// A sign-in that is going on, or the last one to end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SignIn {
     pub to: SignInTarget,
     pub state: SignInState,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SignInState {
     /// Hermes is working, and there is nothing for the person to do.

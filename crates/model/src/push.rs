@@ -6,6 +6,7 @@ use crate::ProfileName;
 
 /// What a browser's `PushSubscription.toJSON()` gives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PushSubscription {
     pub endpoint: String,
     pub keys: PushKeys,
@@ -13,12 +14,14 @@ pub struct PushSubscription {
 
 /// Both are in base64url.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PushKeys {
     pub p256dh: String,
     pub auth: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PushSetup {
     /// The VAPID key to subscribe with, in base64url.
     pub public_key: String,
@@ -28,6 +31,7 @@ pub struct PushSetup {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PushPreferences {
     /// Whether a notification holds names, results and commands, which a lock screen may show.
     pub shows_text: bool,
@@ -39,6 +43,7 @@ pub struct PushPreferences {
 
 /// Nothing is pushed from one time of day until another, each written as `22:00`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct QuietHours {
     pub from: String,
     pub until: String,
@@ -48,12 +53,14 @@ pub struct QuietHours {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProfileTopics {
     pub profile: ProfileName,
     pub topics: Vec<PushTopic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PushTopic {
     /// An approval or a question is waiting.

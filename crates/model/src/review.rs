@@ -6,6 +6,7 @@ use crate::{Attachment, LineChange, LineCounts, MessageId, Sentence, TakenBack};
 
 /// One of the things that a turn changes, and that a rewind takes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     Conversation,
@@ -20,6 +21,7 @@ impl Part {
 
 /// One file that differs. Its path is relative to the conversation's directory.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChangedFile {
     pub path: String,
     pub status: ChangeStatus,
@@ -28,6 +30,7 @@ pub struct ChangedFile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeStatus {
     Added,
@@ -37,6 +40,7 @@ pub enum ChangeStatus {
 
 /// All that one turn changed, or a whole conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Changes {
     /// What the paths of `files` are relative to.
     pub directory: String,
@@ -51,6 +55,7 @@ pub struct Changes {
 
 /// The short form of a turn's [`Changes`], on which the turn ends.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ChangeCard {
     /// Names the turn, for `read_changes`.
     pub message: MessageId,
@@ -70,6 +75,7 @@ pub struct ChangeCard {
 
 /// How one file differs, line by line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Patch {
     pub lines: Vec<PatchLine>,
     /// What the lines do not show, such as that the file is binary.
@@ -77,6 +83,7 @@ pub struct Patch {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PatchLine {
     pub change: LineChange,
     /// Its number before the change and after it, counted from 1.
@@ -89,6 +96,7 @@ pub struct PatchLine {
 
 /// What to go back to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RewindPoint {
     /// The moment before one of the user's messages.
@@ -99,6 +107,7 @@ pub enum RewindPoint {
 
 /// What a rewind would do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindPreview {
     /// How many of the user's messages would go or, for an undo, come back.
     pub turns: usize,
@@ -116,6 +125,7 @@ pub struct RewindPreview {
 
 /// What a rewind would do to one file. `status` is `deleted` for a file that it would remove.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindFile {
     pub part: Part,
     #[serde(flatten)]
@@ -130,6 +140,7 @@ pub struct RewindFile {
 
 /// Which of the things in a [`RewindPreview`] are to go back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindSelection {
     /// All of them by default.
     pub parts: Option<Vec<Part>>,
@@ -139,6 +150,7 @@ pub struct RewindSelection {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindChoice {
     pub part: Part,
     pub path: String,
@@ -146,6 +158,7 @@ pub struct RewindChoice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RewindAction {
     /// Leaves the file as it is.
@@ -158,6 +171,7 @@ pub enum RewindAction {
 
 /// What a rewind has done.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Rewound {
     /// Names it, for `undo_rewind`.
     pub rewind: i64,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ConversationId, MessageId, ProfileFailure, ProfileName, Role, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SearchFilter {
     pub source: Option<String>,
     pub role: Option<Role>,
@@ -13,6 +14,7 @@ pub struct SearchFilter {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hit {
     pub profile: ProfileName,
     pub conversation: ConversationId,
@@ -29,6 +31,7 @@ pub struct Hit {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Hits {
     pub hits: Vec<Hit>,
     /// Whether older hits were left out.

@@ -9,6 +9,7 @@ pub type Args = BTreeMap<String, String>;
 
 /// A sentence of Stoa's own. Its reason and arguments say what it means, whatever its wording.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sentence {
     /// A name that never changes, such as `turn_stopped`. It is empty for someone else's words.
     pub reason: String,

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{AuxiliaryModel, FileDiff, McpDraft, ProfileCard, ProviderSetup};
+use crate::{AuxiliaryModel, FileDiff, McpDraft, ProfileCard, ProviderSetup, SpeechDirection};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProfileDetails {
     pub card: ProfileCard,
     pub home: String,
@@ -23,6 +24,7 @@ pub struct ProfileDetails {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum WorkerState {
     Stopped,
@@ -32,6 +34,7 @@ pub enum WorkerState {
 
 /// What a new profile can take from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ProfilePart {
     Config,
@@ -41,6 +44,7 @@ pub enum ProfilePart {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ProfileSettings {
     /// The version of `config.yaml` and `.env` together.
     pub version: String,
@@ -57,6 +61,7 @@ pub struct ProfileSettings {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Forms {
     /// The settings by dotted name, with Hermes' default where the profile has none.
     pub values: BTreeMap<String, Value>,
@@ -86,6 +91,7 @@ pub struct Forms {
 
 /// The rule by which Hermes deletes old conversations, as it does by default from 0.21 on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pruning {
     pub days: u64,
     pub spares_pinned: bool,
@@ -111,6 +117,7 @@ impl std::fmt::Display for Pruning {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Switchable {
     pub id: String,
     pub label: String,
@@ -119,6 +126,7 @@ pub struct Switchable {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Key {
     pub name: String,
     pub set: bool,
@@ -128,6 +136,7 @@ pub struct Key {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SettingsEdit {
     Values(Vec<SettingChange>),
@@ -160,6 +169,13 @@ pub enum SettingsEdit {
         id: String,
         on: bool,
     },
+    /// Chooses a speech service, or with null none. `values` has the fields that were edited.
+    Speech {
+        direction: SpeechDirection,
+        service: Option<String>,
+        #[serde(default)]
+        values: BTreeMap<String, String>,
+    },
     /// Puts the files back as they were before the last save.
     Restore,
 }
@@ -172,6 +188,7 @@ impl std::fmt::Debug for SettingsEdit {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SettingChange {
     pub path: Vec<String>,
     /// The new value. Null removes the setting, so that Hermes' default applies.
@@ -188,6 +205,7 @@ impl SettingChange {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SettingsPreview {
     /// The version that the preview is against. A save that carries it is refused if another
     /// program has written since.
@@ -197,6 +215,7 @@ pub struct SettingsPreview {
 
 /// What the installed Hermes adds to the threshold of compression.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CompressionRule {
     /// Whether the floor of 64,000 tokens gives way to 85% of a small window, as from 0.21 on.
     pub floor_gives_way: bool,

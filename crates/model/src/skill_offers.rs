@@ -6,6 +6,7 @@ use crate::{FileDiff, ProfileName, Timestamp};
 
 /// A skill that a search of the hub found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct HubSkill {
     pub id: String,
     pub name: String,
@@ -15,6 +16,7 @@ pub struct HubSkill {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SkillSource {
     /// An id from a search of the hub.
@@ -36,6 +38,7 @@ pub enum SkillSource {
 
 /// A skill that has been fetched and scanned, and is not installed yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SkillOffer {
     /// Names exactly these files, for an hour.
     pub id: String,
@@ -50,6 +53,7 @@ pub struct SkillOffer {
 
 /// What Hermes' scanner makes of a skill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SkillScan {
     pub verdict: String,
     pub ruling: ScanRuling,
@@ -57,6 +61,7 @@ pub struct SkillScan {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ScanRuling {
     Allowed,
@@ -66,6 +71,7 @@ pub enum ScanRuling {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ScanFinding {
     pub severity: String,
     pub file: String,
@@ -76,6 +82,7 @@ pub struct ScanFinding {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SkillHistory {
     /// Where it was installed from, if it can be updated from there.
     pub origin: Option<String>,
@@ -84,6 +91,7 @@ pub struct SkillHistory {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SkillVersion {
     pub id: String,
     pub replaced_at: Timestamp,

@@ -11,6 +11,7 @@ pub const MAX_TERMINAL_INPUT_BYTES: usize = 256 << 10;
 
 /// A terminal whose shell is running.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RunningTerminal {
     /// Where its shell was started.
     pub directory: String,
@@ -20,6 +21,7 @@ pub struct RunningTerminal {
 
 /// A screen's size, in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TerminalSize {
     pub columns: u16,
     pub rows: u16,
@@ -55,6 +57,7 @@ impl Default for TerminalSize {
 
 /// What a page sends to its terminal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ToTerminal {
     /// Keys, as a terminal encodes them. Enter is `\r`.
@@ -66,6 +69,7 @@ pub enum ToTerminal {
 
 /// What a terminal sends to a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FromTerminal {
     Screen(ScreenUpdate),
@@ -79,6 +83,7 @@ pub enum FromTerminal {
 ///
 /// Each line is safe HTML. It ends with a line break, unless it wraps into the next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ScreenUpdate {
     pub state: ScreenState,
     /// The rows that differ, each with its index from the top.
@@ -91,6 +96,7 @@ pub struct ScreenUpdate {
 
 /// All of a screen but its text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ScreenState {
     pub size: TerminalSize,
     pub cursor_column: usize,
@@ -103,6 +109,7 @@ pub struct ScreenState {
 
 /// A command that the agent has left running beside the conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct BackgroundProcess {
     pub id: String,
     pub command: String,

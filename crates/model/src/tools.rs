@@ -8,6 +8,7 @@ use crate::Switchable;
 
 /// One or more MCP servers, as a person enters them. It may hold secrets.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct McpDraft {
     /// It may be blank if `source` names its servers.
@@ -23,6 +24,7 @@ pub struct McpDraft {
 
 /// A server in Hermes' catalogue.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CatalogServer {
     pub name: String,
     pub about: String,
@@ -35,6 +37,7 @@ pub struct CatalogServer {
 
 /// A variable of `.env` that Hermes asks for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct VariableField {
     pub name: String,
@@ -49,6 +52,7 @@ pub struct VariableField {
 
 /// What a server offered when it was tried.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct McpTest {
     pub tools: Vec<String>,
     /// The same tools, each with whether the agent gets it.
@@ -57,6 +61,7 @@ pub struct McpTest {
 
 /// How the profile's worker stands with a server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct McpStatus {
     pub name: String,
     pub state: McpState,
@@ -65,6 +70,7 @@ pub struct McpStatus {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum McpState {
     Connecting,
@@ -76,6 +82,7 @@ pub enum McpState {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Extensions {
     /// For each toolset that is on and cannot work yet, the variables of which any would do.
     pub lacking_keys: BTreeMap<String, Vec<String>>,
@@ -83,6 +90,7 @@ pub struct Extensions {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Platform {
     pub id: String,
     pub name: String,
@@ -94,12 +102,14 @@ pub struct Platform {
 
 /// Who has asked to talk to the agent on a platform, and who may.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Pairing {
     pub waiting: Vec<PairedPerson>,
     pub paired: Vec<PairedPerson>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct PairedPerson {
     pub platform: String,
     pub user_id: String,
@@ -109,6 +119,7 @@ pub struct PairedPerson {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PairingChange {
     /// `code` is the person's code, or their `request`.

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::{ProfileFailure, ProfileName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spending {
     pub rows: Vec<Spent>,
     pub failures: Vec<ProfileFailure>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spent {
     pub profile: ProfileName,
     /// The day in UTC on which the sessions began, as `2026-01-31`.
@@ -25,6 +27,7 @@ pub struct Spent {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct LogTail {
     /// All of the profile's logs.
     pub names: Vec<String>,

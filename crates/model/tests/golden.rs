@@ -33,7 +33,7 @@ goldens! {
     artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram, Drawn;
     caps: Spend, Cap, Caps, Budget;
     channels: Channel, ApiKey, Gateway, Place, Route, SeenPlace, BotState, Telegram,
-        TelegramChange;
+        TelegramChange, Undelivered;
     conversation: Transcript, Origin, ModelChoice, Options, Provider, Delivery, Submission,
         Submitted, Status, ContextBreakdown, ContextPart, Completion, ImportReport,
         OutlineEntry, TakenBack, Environment, ApprovalMode;
@@ -66,6 +66,7 @@ goldens! {
     skill_offers: HubSkill, SkillSource, SkillOffer, SkillScan, ScanRuling, ScanFinding,
         SkillHistory, SkillVersion;
     socket: FromTab, ToTab, Topic, Event;
+    speech: SpeechDirection, SpeechProviders, SpeechForm, SpeechService, Transcription;
     terminal: RunningTerminal, TerminalSize, ToTerminal, FromTerminal, ScreenUpdate, ScreenState,
         BackgroundProcess;
     tools: McpDraft, CatalogServer, VariableField, McpTest, McpStatus, McpState, Extensions,

@@ -30,6 +30,8 @@ pub enum Directive {
     Reset,
     /// `[[overflow]]` refuses every request whose history holds it, as too long.
     Overflow,
+    /// `[[cut]]` ends every reply whose history holds it at the limit of tokens.
+    Cut,
 }
 
 /// Splits a prompt into its plain text and its directives. What does not parse stays text.
@@ -94,6 +96,7 @@ fn parse_one(inside: &str) -> Option<(Directive, &str)> {
         },
         "usage" => Directive::Usage(first.parse().ok()?),
         "reset" => Directive::Reset,
+        "cut" => Directive::Cut,
         "overflow" => Directive::Overflow,
         _ => return None,
     };

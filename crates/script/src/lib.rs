@@ -6,6 +6,7 @@ mod directive;
 pub mod home;
 mod plan;
 mod portal;
+mod speech;
 mod wire;
 
 use std::{collections::HashMap, io, net::Ipv4Addr, sync::Arc};
@@ -46,6 +47,7 @@ impl Recorded {
 struct Shared {
     scenes: HashMap<String, String>,
     requests: Mutex<Vec<Recorded>>,
+    speech_requests: speech::Requests,
 }
 
 /// A running scripted model. Dropping it stops the server.
@@ -74,9 +76,10 @@ impl Script {
             .route("/v1/models", get(models))
             .route("/v1/chat/completions", post(complete))
             .route("/v1/requests", get(requests))
-            .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone())
-            .merge(portal::routes());
+            .merge(speech::routes(shared.speech_requests.clone()))
+            .merge(portal::routes())
+            .layer(DefaultBodyLimit::disable());
         let listener = listener.tap_io(|stream| {
             // Nothing is lost without it: tokens only arrive in larger batches.
             stream.set_nodelay(true).ok();
@@ -100,6 +103,11 @@ impl Script {
     pub fn requests(&self) -> Vec<Recorded> {
         self.shared.requests.lock().clone()
     }
+
+    /// Every request to transcribe or to speak so far, oldest first.
+    pub fn speech_requests(&self) -> Vec<Recorded> {
+        self.shared.speech_requests.lock().clone()
+    }
 }
 
 impl Drop for Script {
@@ -122,10 +130,7 @@ async fn complete(
     headers: HeaderMap,
     Json(body): Json<Value>,
 ) -> Response {
-    let bearer = headers
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok());
-    let key = bearer.map(|value| value.trim_start_matches("Bearer ").to_owned());
+    let key = bearer(&headers);
     let (steps, serial) = {
         let mut requests = shared.requests.lock();
         let steps = plan::steps(&body, &shared.scenes, &requests);
@@ -136,4 +141,9 @@ async fn complete(
         (steps, requests.len())
     };
     wire::respond(&body, steps, serial).await
+}
+
+fn bearer(headers: &HeaderMap) -> Option<String> {
+    let value = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    Some(value.trim_start_matches("Bearer ").to_owned())
 }

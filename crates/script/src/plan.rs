@@ -87,10 +87,16 @@ pub fn steps(
         return vec![Directive::Say(answer)];
     }
     let messages = messages(body);
-    if messages
-        .iter()
-        .any(|message| message["role"] == "user" && text(message).contains("[[overflow]]"))
-    {
+    let was_told = |directive: &str| {
+        let holds =
+            |message: &Value| message["role"] == "user" && text(message).contains(directive);
+        messages.iter().any(holds)
+    };
+    if was_told("[[cut]]") {
+        let words = format!("Part {} of a long answer. ", earlier.len());
+        return vec![Directive::Say(words), Directive::Cut];
+    }
+    if was_told("[[overflow]]") {
         return vec![Directive::Fail {
             status: 400,
             message: OVERFLOW.to_owned(),

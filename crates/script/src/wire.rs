@@ -39,6 +39,7 @@ pub async fn respond(request: &Value, steps: Vec<Directive>, serial: usize) -> R
             Directive::Pace(ms) => reply.pace_ms = ms,
             Directive::Sleep(ms) => reply.pause_ms += ms,
             Directive::Usage(tokens) => reply.prompt_tokens = tokens,
+            Directive::Cut => reply.finish_reason = "length",
             _ => {}
         }
     }

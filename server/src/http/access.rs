@@ -55,7 +55,7 @@ pub async fn require_sign_in(
 }
 
 fn is_for_programs(path: &str) -> bool {
-    path.starts_with("/api/") || path == "/metrics"
+    path.starts_with("/api/") || ["/metrics", "/openapi.json"].contains(&path)
 }
 
 /// The request's bearer token.

@@ -8,10 +8,12 @@ pub mod connections;
 mod installable;
 mod login;
 mod metrics;
+mod openapi;
 mod pages;
 mod plain;
 mod previews;
 mod socket;
+mod speech;
 mod streams;
 mod style;
 mod terminal;
@@ -50,6 +52,7 @@ pub struct Site {
     address: SocketAddr,
     network: Arc<Network>,
     request_times: metrics::RequestTimes,
+    pub runs: Arc<crate::openai::Runs>,
 }
 
 /// Paths with their handlers. Routes are data, so that `stoa routes` can list them and one test can
@@ -57,7 +60,7 @@ pub struct Site {
 pub type Routes = Vec<(&'static str, MethodRouter<Site>)>;
 
 /// The routes that need no sign-in. `/v1` asks for a key of its own, and a preview for its token.
-fn open_routes() -> Routes {
+fn open_routes(network: &Network) -> Routes {
     let forms = DefaultBodyLimit::max(MAX_FORM_BYTES);
     let health = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")});
     let own = vec![
@@ -73,7 +76,7 @@ fn open_routes() -> Routes {
         own,
         installable::routes(),
         previews::routes(),
-        crate::openai::routes(),
+        crate::openai::routes(&network.cors_origins),
     ]
     .concat()
 }
@@ -86,17 +89,27 @@ fn signed_in_routes() -> Routes {
             "/api/{name}",
             any(api::call).layer((DefaultBodyLimit::disable(), compression::layer())),
         ),
+        (
+            "/openapi.json",
+            get(openapi::serve).layer(compression::layer()),
+        ),
         ("/metrics", get(metrics::serve)),
         ("/socket", get(socket::upgrade)),
         ("/p/{profile}/c/{id}/terminal", get(terminal::upgrade)),
         ("/logout", post(login::sign_out)),
     ];
-    [own, transfers::routes(), workspace::routes()].concat()
+    [
+        own,
+        speech::routes(),
+        transfers::routes(),
+        workspace::routes(),
+    ]
+    .concat()
 }
 
 /// Every route, page and server function.
 pub fn all_paths() -> Vec<String> {
-    let routes = [open_routes(), signed_in_routes()]
+    let routes = [open_routes(&Network::default()), signed_in_routes()]
         .concat()
         .into_iter()
         .map(|(path, _)| path);
@@ -119,6 +132,7 @@ impl Site {
             address,
             network: network.into(),
             request_times: metrics::request_times(),
+            runs: Arc::default(),
         }
     }
 
@@ -147,13 +161,12 @@ impl Site {
                 self.clone(),
                 access::require_sign_in,
             ));
-        let routes =
-            router_of(open_routes())
-                .merge(signed_in)
-                .layer(middleware::from_fn_with_state(
-                    self.clone(),
-                    metrics::observe,
-                ));
+        let routes = router_of(open_routes(&self.network))
+            .merge(signed_in)
+            .layer(middleware::from_fn_with_state(
+                self.clone(),
+                metrics::observe,
+            ));
         // A layer of the inner router would run after the route had been chosen.
         Router::new()
             .fallback_service(routes.with_state(self.clone()))

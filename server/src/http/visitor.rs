@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use axum::{
     extract::{ConnectInfo, Request, State},
-    http::{HeaderMap, header, uri::Authority},
+    http::{HeaderMap, HeaderValue, header, uri::Authority},
     middleware::Next,
 };
 use ipnet::IpNet;
@@ -20,6 +20,8 @@ pub struct Network {
     pub proxies: Vec<IpNet>,
     /// The names that Stoa answers to, in lower case and without a port.
     pub hosts: Vec<String>,
+    /// The origins whose pages may call `/v1`.
+    pub cors_origins: Vec<HeaderValue>,
 }
 
 /// The site as the browser knows it.
@@ -163,7 +165,7 @@ mod tests {
             claimed in "(127[.]0[.]0[.]1|::1|192[.]0[.]2[.]9|[ -~]|, ){0,8}"
         ) {
             let proxies = vec!["127.0.0.1/32".parse().unwrap()];
-            let network = Network { proxies, hosts: Vec::new() };
+            let network = Network { proxies, ..Network::default() };
             let proxy = IpAddr::from([127, 0, 0, 1]);
             let client = IpAddr::from([192, 0, 2, 1]);
             let through_proxy = forwarded_for(&format!("{claimed}, {client}"));

@@ -1,44 +1,97 @@
 //! The OpenAI-compatible API, at `/p/<profile>/v1`. Plain `/v1` is the profile `default`, always.
 
+mod completions;
 mod error;
+mod events;
+mod models;
+mod prompt;
 mod protocol;
-mod reply;
 mod request;
+mod responses;
+mod runs;
+mod turn;
+
+use std::time::Duration;
 
 use axum::{
-    Json, RequestPartsExt,
-    body::Body,
+    RequestPartsExt,
     extract::{FromRequestParts, Path},
-    http::{HeaderMap, request::Parts},
-    response::Response,
+    http::{HeaderName, HeaderValue, Method, request::Parts},
     routing::{any, get, post},
 };
+pub use runs::Runs;
+use serde::Deserialize;
 use stoa_engine::{Chat, Scope};
 use stoa_model::Error;
+use tower_http::cors::{AllowHeaders, CorsLayer};
 
-use self::{
-    error::ApiError,
-    protocol::output::{Model, ModelList, ObjectKind},
-    reply::Responder,
-    request::Request,
-};
+use self::error::ApiError;
 use crate::{
     errors,
-    http::{Routes, Site, bearer, read_body, run_to_completion},
+    http::{Routes, Site, bearer},
 };
 
 const MAX_BODY_BYTES: usize = 10 << 20;
+const READABLE_HEADERS: [&str; 4] = [
+    "x-hermes-session-id",
+    "x-hermes-session-key",
+    "x-should-retry",
+    "retry-after",
+];
 
-pub fn routes() -> Routes {
-    let unknown = any(async || ApiError::from(errors::openai_unknown_route()));
-    vec![
-        ("/v1/models", get(models)),
-        ("/v1/chat/completions", post(complete)),
-        ("/v1/{*rest}", unknown.clone()),
-        ("/p/{profile}/v1/models", get(models)),
-        ("/p/{profile}/v1/chat/completions", post(complete)),
-        ("/p/{profile}/v1/{*rest}", unknown),
-    ]
+/// Each route, under both prefixes.
+macro_rules! under_both {
+    ($($path:literal => $methods:expr,)*) => {
+        vec![$(
+            (concat!("/v1", $path), $methods),
+            (concat!("/p/{profile}/v1", $path), $methods),
+        )*]
+    };
+}
+
+/// `origins` are those whose pages may call them.
+pub fn routes(origins: &[HeaderValue]) -> Routes {
+    let routes: Routes = under_both! {
+        "/models" => get(models::list),
+        "/models/{id}" => get(models::read),
+        "/capabilities" => get(models::capabilities),
+        "/chat/completions" => post(completions::create),
+        "/responses" => post(responses::create),
+        "/responses/{id}" => get(responses::read),
+        "/runs" => post(runs::create),
+        "/runs/{id}" => get(runs::read),
+        "/runs/{id}/events" => get(runs::events),
+        "/runs/{id}/approval" => post(runs::approve),
+        "/runs/{id}/steer" => post(runs::steer),
+        "/runs/{id}/stop" => post(runs::stop),
+        "/{*rest}" => any(async || ApiError::from(errors::openai_unknown_route())),
+    };
+    if origins.is_empty() {
+        return routes;
+    }
+    // These routes take no cookie, so a page gets only what its own key opens.
+    let cors = CorsLayer::new()
+        .allow_origin(origins.to_vec())
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .allow_private_network(true)
+        .expose_headers(READABLE_HEADERS.map(HeaderName::from_static))
+        .max_age(Duration::from_secs(600));
+    let routes = routes.into_iter();
+    routes
+        .map(|(path, methods)| (path, methods.layer(cors.clone())))
+        .collect()
+}
+
+/// The model, the response or the run that an address names.
+#[derive(Deserialize)]
+struct Named {
+    id: String,
+}
+
+#[derive(Deserialize)]
+struct InProfile {
+    profile: Option<String>,
 }
 
 /// The profile that a request names, once its key has been checked.
@@ -48,53 +101,15 @@ impl FromRequestParts<Site> for ApiScope {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, ApiError> {
-        let profile = parts
-            .extract::<Option<Path<String>>>()
+        let Path(InProfile { profile }) = parts
+            .extract::<Path<_>>()
             .await
             .map_err(|error| errors::openai_unreadable_path(error.body_text()))?;
-        let profile = profile.as_ref().map_or("default", |Path(name)| name);
+        let profile = profile.as_deref().unwrap_or("default");
         let visitor = parts.extensions.get().ok_or_else(Error::signed_out)?;
         let key = bearer(&parts.headers).unwrap_or_default();
         let scope =
             stoa_engine::channels::api::authorize(&site.engine, profile, key, visitor).await?;
         Ok(Self(scope))
     }
-}
-
-/// The model name under which a profile is listed.
-fn model_of(scope: &Scope<Chat>) -> &str {
-    if scope.name().is_root() {
-        "hermes-agent"
-    } else {
-        scope.name().as_str()
-    }
-}
-
-async fn models(ApiScope(scope): ApiScope) -> Json<ModelList> {
-    let model = Model {
-        created: stoa_hermes::now() as u64,
-        id: model_of(&scope).to_owned(),
-        object: ObjectKind::Model,
-        owned_by: "hermes",
-    };
-    Json(ModelList {
-        data: vec![model],
-        object: ObjectKind::List,
-    })
-}
-
-async fn complete(
-    ApiScope(scope): ApiScope,
-    headers: HeaderMap,
-    body: Body,
-) -> Result<Response, ApiError> {
-    let body = read_body(body, MAX_BODY_BYTES).await?;
-    let request = Request::read(&headers, &body)?;
-    run_to_completion(async move {
-        let follower = stoa_engine::conversation::follow(&scope, &request.key);
-        let submitted = request.submit(&scope).await?;
-        let responder = Responder::new(scope, request, submitted, follower);
-        responder.send().await
-    })
-    .await?
 }

@@ -1,211 +1,191 @@
-//! Reads a chat completion request. As in Hermes' own server, it cannot choose the tools or the
-//! sampling.
+//! Reads a request for a chat completion, a response or a run. As in Hermes' own server, it cannot
+//! choose the tools or the sampling.
 
 use axum::http::HeaderMap;
-use base64::{Engine as _, prelude::BASE64_STANDARD};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
-use stoa_engine::{Chat, Scope};
-use stoa_model::{Channel, Role, Submission, Submitted};
+use stoa_engine::{
+    Chat, Scope,
+    channels::{self, api},
+};
+use stoa_model::{Channel, Submission, Submitted};
 
 use super::{
     ApiError,
+    prompt::Prompt,
     protocol::{
-        input::{ChatRequest, Content, ImageUrl, Message, MessageRole, Object, Part, TypedPart},
+        input::{ChatRequest, Input, InputRequest, Object},
         output::ApiErrorCode,
     },
 };
 use crate::errors;
 
 const MAX_HEADER_BYTES: usize = 256;
+/// What the id of a response has before its submission's key.
+pub const RESPONSE_PREFIX: &str = "resp_";
 
-/// A chat completion request, checked and in Stoa's terms.
+/// A request, checked and in Stoa's terms.
 pub struct Request {
     /// The submission's key, by which a repeated request gets the first answer.
     pub key: String,
-    /// The model that the client named. It is echoed, and selects nothing.
+    /// The model that the client named. It is echoed, and selects only the plain model.
     pub model: Option<String>,
     pub stream: bool,
     pub usage_in_own_chunk: bool,
+    /// It limits only the plain model.
+    pub max_tokens: Option<u32>,
     pub session: Option<String>,
     pub session_key: Option<String>,
-    /// The user's and the assistant's messages, with the new one at the end.
-    pub messages: Vec<(Role, String)>,
-    instructions: String,
-    images: Vec<Image>,
-}
-
-struct Image {
-    name: String,
-    bytes: Vec<u8>,
+    pub previous_response: Option<String>,
+    pub prompt: Prompt,
 }
 
 impl Request {
-    pub fn read(headers: &HeaderMap, body: &[u8]) -> Result<Self, ApiError> {
-        let not_json = |error| {
-            ApiError::new(
-                ApiErrorCode::InvalidJson,
-                errors::openai_body_not_json(error),
-            )
-        };
-        let mut json: Value = serde_json::from_slice(body).map_err(not_json)?;
-        // The key covers the messages as they were sent, with the fields that Stoa does not read,
-        // in whatever order.
-        json.sort_all_objects();
-        let raw_messages = json["messages"].to_string();
-        let Object(chat) = Object::<ChatRequest>::deserialize(json).map_err(not_json)?;
+    pub fn of_chat(headers: &HeaderMap, body: &[u8]) -> Result<Self, ApiError> {
+        let (json, chat) = parse::<ChatRequest>(body)?;
         let prompt = Prompt::read(chat.messages)?;
-        let session = session_id(headers)?;
-        let idempotency_key = header(headers, "idempotency-key")?
-            .unwrap_or_else(|| format!("{:x}", fastrand::u128(..)));
-        let key = stoa_engine::digest(&[
-            "api",
-            &idempotency_key,
-            session.as_deref().unwrap_or_default(),
-            &raw_messages,
-        ]);
+        let session = checked_session(header(headers, "x-hermes-session-id")?)?;
         Ok(Self {
-            key,
+            key: key_of("api", headers, session.as_deref(), &json["messages"])?,
             model: chat.model,
             stream: chat.stream,
             usage_in_own_chunk: chat.stream_options.0.include_usage,
+            max_tokens: chat.max_completion_tokens.or(chat.max_tokens),
             session,
             session_key: header(headers, "x-hermes-session-key")?,
-            messages: prompt.messages,
-            instructions: prompt.instructions.join("\n"),
-            images: prompt.images,
+            previous_response: None,
+            prompt,
         })
     }
 
-    /// Submits the new message with its images, unless this request has been submitted before.
+    /// Reads the request for a response or a run. `prefix` begins its key, which is also its id.
+    pub fn of_input(prefix: &str, headers: &HeaderMap, body: &[u8]) -> Result<Self, ApiError> {
+        let (mut json, request) = parse::<InputRequest>(body)?;
+        let mut messages = request.conversation_history;
+        messages.extend(request.input.map(Input::into_messages).unwrap_or_default());
+        let mut prompt = Prompt::read(messages)?;
+        prompt.instruct_first(request.instructions);
+        let conversation = request.conversation.get("id");
+        let named = conversation.unwrap_or(&request.conversation).as_str();
+        if named.is_some() && request.previous_response_id.is_some() {
+            return Err(errors::openai_two_histories().into());
+        }
+        let session = request.session_id.or(named.map(str::to_owned));
+        let session = checked_session(session.or(header(headers, "x-hermes-session-id")?))?;
+        // A repeat may ask for the same answer in the other form.
+        json["stream"] = Value::Null;
+        json.sort_all_objects();
+        let digest = key_of(prefix, headers, session.as_deref(), &json)?;
+        Ok(Self {
+            key: format!("{prefix}{}", &digest[..32]),
+            model: request.model,
+            stream: request.stream,
+            usage_in_own_chunk: false,
+            max_tokens: request.max_output_tokens,
+            session,
+            session_key: header(headers, "x-hermes-session-key")?,
+            previous_response: request.previous_response_id,
+            prompt,
+        })
+    }
+
+    /// Submits the new message with its files, unless this request has been submitted before.
     pub async fn submit(&self, scope: &Scope<Chat>) -> Result<Submitted, ApiError> {
-        if let Some(first) = stoa_engine::channels::submitted(scope, &self.key).await? {
+        if let Some(first) = channels::submitted(scope, &self.key).await? {
             return Ok(first);
         }
-        let ((_, text), history) = self.messages.split_last().expect("a request has a message");
+        if let Some(id) = &self.previous_response
+            && !is_known(scope, RESPONSE_PREFIX, id).await?
+        {
+            let error = errors::openai_no_response(id);
+            return Err(ApiError::new(ApiErrorCode::PreviousResponseNotFound, error));
+        }
         let mut submission = Submission {
-            text: text.clone(),
+            text: self.prompt.new_text(scope).await?,
             key: self.key.clone(),
-            instructions: self.instructions.clone(),
+            instructions: self.prompt.instructions(),
             channel: Channel::Api,
             ..Submission::default()
         };
-        for image in &self.images {
-            let attachment =
-                stoa_engine::uploads::add(scope, &image.name, image.bytes.clone()).await?;
-            submission.attachments.push(attachment.id);
+        for file in &self.prompt.files {
+            let upload = stoa_engine::uploads::add(scope, &file.name, file.bytes.clone());
+            submission.attachments.push(upload.await?.id);
         }
-        let submitted = match &self.session {
-            Some(session) => {
-                stoa_engine::channels::api::submit_in_session(scope, session, submission).await?
+        let submitted = match (&self.previous_response, &self.session) {
+            (Some(earlier), _) => {
+                submission.text = self.prompt.after_history(submission.text);
+                api::submit_following(scope, earlier, submission).await
             }
-            None => stoa_engine::channels::api::submit_after(scope, history, submission).await?,
+            (None, Some(session)) => api::submit_in_session(scope, session, submission).await,
+            (None, None) => api::submit_after(scope, self.prompt.history(), submission).await,
         };
-        Ok(submitted)
+        Ok(submitted?)
+    }
+
+    /// The id by which the client can go on in the same conversation.
+    pub fn session_after(&self, submitted: &Submitted) -> String {
+        let named = self.session.as_ref();
+        match (named, &submitted.conversation) {
+            (Some(session), _) if self.previous_response.is_none() => session.clone(),
+            (_, Some(id)) => id.to_string(),
+            // A command needs no conversation, and an id that names none starts one when it is
+            // used.
+            (_, None) => format!("api-{}", &self.key[..16]),
+        }
+    }
+
+    /// The headers that say which session answers.
+    pub fn headers(&self, session: Option<String>) -> Vec<(&'static str, String)> {
+        let session = session.map(|id| ("x-hermes-session-id", id));
+        let key = self.session_key.clone();
+        let key = key.map(|key| ("x-hermes-session-key", key));
+        session.into_iter().chain(key).collect()
     }
 }
 
-/// A request's messages, sorted by what Stoa does with them.
-#[derive(Default)]
-struct Prompt {
-    messages: Vec<(Role, String)>,
-    instructions: Vec<String>,
-    /// The images of the user's last message.
-    images: Vec<Image>,
+/// Whether this is the id of one of the profile's responses, or runs.
+pub async fn is_known(scope: &Scope<Chat>, prefix: &str, id: &str) -> Result<bool, ApiError> {
+    Ok(id.starts_with(prefix) && channels::submitted(scope, id).await?.is_some())
 }
 
-impl Prompt {
-    fn read(messages: Vec<Object<Message>>) -> Result<Self, ApiError> {
-        let mut prompt = Self::default();
-        for Object(message) in messages {
-            let content = MessageContent::read(message.content)?;
-            let text = content.lines.join("\n");
-            match message.role {
-                Some(MessageRole::System | MessageRole::Developer) => {
-                    prompt.instructions.push(text)
-                }
-                Some(MessageRole::User) => {
-                    prompt.images = content.images;
-                    prompt.messages.push((Role::User, text));
-                }
-                Some(MessageRole::Assistant) => prompt.messages.push((Role::Assistant, text)),
-                None => {}
-            }
-        }
-        if !matches!(prompt.messages.last(), Some((Role::User, _))) {
-            let error = errors::openai_no_user_message();
-            return Err(ApiError::new(ApiErrorCode::InvalidMessages, error));
-        }
-        Ok(prompt)
-    }
+/// A body as JSON with its fields sorted, and what Stoa reads of it.
+pub fn parse<Fields: DeserializeOwned + Default>(body: &[u8]) -> Result<(Value, Fields), ApiError> {
+    let not_json = |error| {
+        let error = errors::openai_body_not_json(error);
+        ApiError::new(ApiErrorCode::InvalidJson, error)
+    };
+    let mut json: Value = serde_json::from_slice(body).map_err(not_json)?;
+    json.sort_all_objects();
+    let Object(fields) = Object::deserialize(&json).map_err(not_json)?;
+    Ok((json, fields))
 }
 
-/// The text and the inline images of one message.
-#[derive(Default)]
-struct MessageContent {
-    lines: Vec<String>,
-    images: Vec<Image>,
+/// The key covers what was asked as it was sent, with the fields that Stoa does not read.
+fn key_of(
+    kind: &str,
+    headers: &HeaderMap,
+    session: Option<&str>,
+    asked: &Value,
+) -> Result<String, ApiError> {
+    let own = header(headers, "idempotency-key")?;
+    let own = own.unwrap_or_else(|| format!("{:x}", fastrand::u128(..)));
+    let parts = [kind, &own, session.unwrap_or_default(), &asked.to_string()];
+    Ok(stoa_engine::digest(&parts))
 }
 
-impl MessageContent {
-    fn read(content: Option<Content>) -> Result<Self, ApiError> {
-        let parts = match content {
-            None => Vec::new(),
-            Some(Content::Text(text)) => vec![Part::Text(text)],
-            Some(Content::Parts(parts)) => parts,
-        };
-        let mut content = Self::default();
-        for part in parts {
-            match part {
-                Part::Text(text) => content.lines.push(text),
-                Part::Typed(Object(part)) => content.add(part)?,
-            }
+fn checked_session(session: Option<String>) -> Result<Option<String>, ApiError> {
+    let refusal = match session.as_deref() {
+        Some("") => return Ok(None),
+        Some(id) if id.contains(['/', '\\']) || id.contains("..") => {
+            errors::openai_session_id_is_a_path()
         }
-        Ok(content)
-    }
-
-    /// Adds a part. A picture at an address is named in the text, for the agent to fetch with its
-    /// own checks.
-    fn add(&mut self, part: TypedPart) -> Result<(), ApiError> {
-        if let Some(text) = part.text {
-            self.lines.push(text);
-            return Ok(());
+        // It goes back in a header.
+        Some(id) if id.len() > MAX_HEADER_BYTES || id.contains(char::is_control) => {
+            errors::openai_invalid_header("A session id", MAX_HEADER_BYTES)
         }
-        let Some(url) = part.image_url.and_then(ImageUrl::into_url) else {
-            let error = errors::openai_unsupported_part(part.kind);
-            return Err(ApiError::new(ApiErrorCode::UnsupportedContentType, error));
-        };
-        if url.starts_with("http://") || url.starts_with("https://") {
-            self.lines.push(format!("[Image at {url}]"));
-            return Ok(());
-        }
-        let Some(image) = inline_image(&url) else {
-            let error = errors::openai_invalid_image_url();
-            return Err(ApiError::new(ApiErrorCode::InvalidImageUrl, error));
-        };
-        self.images.push(image);
-        Ok(())
-    }
-}
-
-/// Decodes a `data:` URL that holds an image.
-fn inline_image(url: &str) -> Option<Image> {
-    let (kind, data) = url.strip_prefix("data:image/")?.split_once(";base64,")?;
-    Some(Image {
-        name: format!("image.{kind}"),
-        bytes: BASE64_STANDARD.decode(data.trim()).ok()?,
-    })
-}
-
-fn session_id(headers: &HeaderMap) -> Result<Option<String>, ApiError> {
-    let session = header(headers, "x-hermes-session-id")?;
-    if let Some(id) = &session
-        && (id.contains(['/', '\\']) || id.contains(".."))
-    {
-        let error = errors::openai_session_id_is_a_path();
-        return Err(ApiError::new(ApiErrorCode::InvalidSessionId, error));
-    }
-    Ok(session)
+        _ => return Ok(session),
+    };
+    Err(ApiError::new(ApiErrorCode::InvalidSessionId, refusal))
 }
 
 /// A header's value, which must be short and printable. An empty one counts as absent.
@@ -227,6 +207,7 @@ fn header(headers: &HeaderMap, name: &str) -> Result<Option<String>, ApiError> {
 mod properties {
     use proptest::{prelude::*, test_runner::RngSeed};
     use serde_json::json;
+    use stoa_model::Role;
 
     use super::*;
 
@@ -255,8 +236,8 @@ mod properties {
             messages in prop::collection::vec(message(), 0..4)
         ) {
             let body = json!({"messages": messages}).to_string();
-            match Request::read(&HeaderMap::new(), body.as_bytes()) {
-                Ok(request) => prop_assert_eq!(request.messages.last().unwrap().0, Role::User),
+            match Request::of_chat(&HeaderMap::new(), body.as_bytes()) {
+                Ok(request) => prop_assert_eq!(request.prompt.messages.last().unwrap().0, Role::User),
                 Err(error) => prop_assert_eq!(error.status, 400),
             }
         }
@@ -271,7 +252,7 @@ mod tests {
     fn the_order_of_a_messages_fields_does_not_change_its_key() {
         let header = ("idempotency-key".parse().unwrap(), "k".parse().unwrap());
         let body = br#"{"messages": [{"role": "user", "content": "hi"}]}"#;
-        let request = Request::read(&HeaderMap::from_iter([header]), body).ok();
+        let request = Request::of_chat(&HeaderMap::from_iter([header]), body).ok();
         let sorted = r#"[{"content":"hi","role":"user"}]"#;
 
         assert_eq!(

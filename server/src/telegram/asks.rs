@@ -1,6 +1,9 @@
 //! Approvals and questions as buttons, which only an allowed user can press.
 
-use std::collections::HashMap;
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use frankenstein::{
     methods::AnswerCallbackQueryParams,
@@ -9,18 +12,24 @@ use frankenstein::{
 use serde_json::Value;
 use stoa_engine::{conversation, events::ConversationEvent};
 use stoa_hermes::Logged;
-use stoa_markdown::styled::{Style, Styled};
+use stoa_markdown::styled::{Piece, Style, Styled};
 use stoa_model::{Ask, Place, ProfileName, Question, Result};
+use tokio::time::{Instant, sleep_until};
 
 use super::{
-    Channel,
+    Channel, Recipient,
     client::{MESSAGE_UNITS, plain},
     errors,
+    failure::{Backoff, Failure},
     incoming::place_of,
 };
 
-/// An ask in one topic: the message that holds its buttons, and what that says.
-type Shown = HashMap<(ProfileName, String, Place), (i32, stoa_markdown::styled::Piece)>;
+/// An approval may expire within a minute.
+const LONGEST_RETRY: Duration = Duration::from_secs(5);
+
+/// An ask in one topic: the message that holds its buttons, and what that says. `None` if Telegram
+/// refused it.
+type Shown = HashMap<(ProfileName, String, Place), Option<(i32, Piece)>>;
 
 fn choices(ask: &Ask) -> &[String] {
     match &ask.question {
@@ -92,46 +101,83 @@ impl Channel {
     pub(super) async fn keep_asks_shown(self) {
         let mut milestones = self.bot.milestones();
         let mut shown = Shown::new();
-        while let Some(published) = milestones.recv().await {
-            if matches!(published.event, ConversationEvent::AsksChanged) {
-                self.show_asks(&published.profile, &mut shown).await;
+        // The profiles whose asks are not yet as they should be.
+        let mut behind = HashSet::new();
+        let mut backoff = Backoff::default();
+        let mut retry = Instant::now();
+        loop {
+            tokio::select! {
+                Some(published) = milestones.recv() => {
+                    if !matches!(published.event, ConversationEvent::AsksChanged) {
+                        continue;
+                    }
+                    behind.insert(published.profile.clone());
+                    backoff = Backoff::default();
+                }
+                () = sleep_until(retry), if !behind.is_empty() => {}
+                else => return,
             }
+            for profile in std::mem::take(&mut behind) {
+                if !self.show_asks(&profile, &mut shown).await {
+                    behind.insert(profile);
+                }
+            }
+            retry = Instant::now() + backoff.next_wait().min(LONGEST_RETRY);
         }
     }
 
-    async fn show_asks(&self, profile: &ProfileName, shown: &mut Shown) {
+    /// Returns whether there is nothing to try again.
+    async fn show_asks(&self, profile: &ProfileName, shown: &mut Shown) -> bool {
         let Ok(scope) = self.bot.scope(profile).await else {
-            return;
+            return true;
         };
         let asks = conversation::asks(&scope);
         let over = |(own, id, _): &(ProfileName, String, Place), _: &mut _| {
             own == profile && asks.iter().all(|(_, ask)| ask.id != *id)
         };
-        for ((.., place), (message, piece)) in shown.extract_if(over).collect::<Vec<_>>() {
-            let edited = self.client.edit(place, message, &piece).await;
-            edited.or_log("a closed ask still has its buttons");
+        for ((.., place), buttons) in shown.extract_if(over).collect::<Vec<_>>() {
+            if let Some((message, piece)) = buttons {
+                let edited = self.client.edit(place, message, &piece).await;
+                edited.or_log("a closed ask still has its buttons");
+            }
         }
+        let mut is_done = true;
         for (conversation, ask) in &asks {
             for place in self.places_of(&scope, conversation).await {
                 let name = (profile.clone(), ask.id.clone(), place);
-                let mut pieces = if shown.contains_key(&name) {
-                    Vec::new()
-                } else {
-                    wording(ask).pieces(MESSAGE_UNITS)
-                };
-                let Some(last) = pieces.pop() else { continue };
-                // The buttons come only once the whole command has been shown.
-                let sent = async {
-                    for piece in &pieces {
-                        self.client.send(place, piece, None).await?;
+                if shown.contains_key(&name) {
+                    continue;
+                }
+                match self.send_ask(place, ask).await {
+                    Ok(buttons) => drop(shown.insert(name, buttons)),
+                    // Seeing an ask twice does no harm, and missing it does.
+                    Err(failure) if failure.may_pass() => is_done = false,
+                    Err(failure) => {
+                        shown.insert(name, None);
+                        let to = Recipient {
+                            place,
+                            profile: profile.clone(),
+                            conversation: Some(conversation.clone()),
+                        };
+                        self.note_undelivered(&to, failure.explained()).await;
                     }
-                    self.client.send(place, &last, buttons(ask)).await
-                };
-                if let Some(message) = sent.await.or_log("an ask was not shown in Telegram") {
-                    shown.insert(name, (message, last));
                 }
             }
         }
+        is_done
+    }
+
+    /// The buttons come only once the whole command has been shown.
+    async fn send_ask(&self, place: Place, ask: &Ask) -> Result<Option<(i32, Piece)>, Failure> {
+        let mut pieces = wording(ask).pieces(MESSAGE_UNITS);
+        let Some(last) = pieces.pop() else {
+            return Ok(None);
+        };
+        for piece in &pieces {
+            self.client.send(place, piece, None).await?;
+        }
+        let message = self.client.send(place, &last, buttons(ask)).await?;
+        Ok(Some((message, last)))
     }
 
     /// Answers the ask that a button belongs to, and tells whoever pressed it what came of that.

@@ -2,45 +2,36 @@
 
 use std::time::Duration;
 
+use axum::body::Bytes;
 use frankenstein::{
-    methods::{EditMessageTextParams, GetFileParams, SendMessageParams},
+    methods::{
+        EditMessageTextParams, GetFileParams, SendChatActionParams, SendMessageDraftParams,
+        SendMessageParams,
+    },
     response::{ErrorResponse, MethodResponse},
     types::{
-        File, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity, MessageEntityType,
-        MessageId, ReplyMarkup,
+        ChatAction, File, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity,
+        MessageEntityType, MessageId, ReplyMarkup,
     },
+};
+use reqwest::{
+    RequestBuilder,
+    multipart::{Form, Part},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use stoa_hermes::Logged;
 use stoa_markdown::styled::{Piece, Span, Style, Styled};
 use stoa_model::Place;
 
+use super::failure::{Backoff, Failure};
+
 pub const MESSAGE_UNITS: usize = 4096;
 const TIMEOUT: Duration = Duration::from_secs(75);
-
-#[derive(Debug)]
-pub struct Failure {
-    /// `None` when Telegram was not reached.
-    pub code: Option<u64>,
-    pub message: String,
-}
-
-impl Failure {
-    /// A 429 need not say how long to wait.
-    pub fn may_pass(&self) -> bool {
-        self.code.is_none_or(|code| code == 429 || code >= 500)
-    }
-}
-
-/// The address holds the token, so it is kept out of the message.
-impl From<reqwest::Error> for Failure {
-    fn from(error: reqwest::Error) -> Self {
-        Self {
-            code: None,
-            message: format!("Telegram cannot be reached: {}.", error.without_url()),
-        }
-    }
-}
+const FILE_TIMEOUT: Duration = Duration::from_secs(600);
+/// How long Telegram shows "typing", less a margin.
+pub const TYPING_TIME: Duration = Duration::from_secs(4);
+const DOWNLOAD_TRIES: usize = 3;
 
 #[derive(Clone)]
 pub struct Client {
@@ -63,34 +54,34 @@ impl Client {
         })
     }
 
-    /// Waits and asks again for as long as Telegram says to.
     pub async fn call<Output: DeserializeOwned>(
         &self,
         method: &str,
         params: &impl Serialize,
     ) -> Result<Output, Failure> {
+        self.request(method, |request| request.json(params)).await
+    }
+
+    /// Waits and asks again for as long as Telegram says to. `fill` gives each try its body.
+    async fn request<Output: DeserializeOwned>(
+        &self,
+        method: &str,
+        fill: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Output, Failure> {
+        let url = format!("{}/bot{}/{method}", self.origin, self.token);
         loop {
-            let response = self
-                .http
-                .post(format!("{}/bot{}/{method}", self.origin, self.token))
-                .json(params)
-                .send()
-                .await?;
-            if response.status().is_success() {
+            let response = fill(self.http.post(&url)).send().await?;
+            let status = response.status();
+            if status.is_success() {
                 return Ok(response.json::<MethodResponse<Output>>().await?.result);
             }
-            let refusal: ErrorResponse = response.json().await?;
-            match refusal
-                .parameters
-                .and_then(|parameters| parameters.retry_after)
-            {
+            // A proxy in front of Telegram answers with a page.
+            let Ok(refusal) = response.json::<ErrorResponse>().await else {
+                return Err(Failure::refusal(status.as_u16().into(), status.to_string()));
+            };
+            match refusal.parameters.and_then(|given| given.retry_after) {
                 Some(seconds) => tokio::time::sleep(Duration::from_secs(seconds.into())).await,
-                None => {
-                    return Err(Failure {
-                        code: Some(refusal.error_code),
-                        message: refusal.description,
-                    });
-                }
+                None => return Err(Failure::refusal(refusal.error_code, refusal.description)),
             }
         }
     }
@@ -145,37 +136,105 @@ impl Client {
         }
     }
 
-    /// For what nobody waits for, and is not worth sending twice.
-    pub async fn tell(&self, place: Place, text: Styled) {
-        for piece in text.pieces(MESSAGE_UNITS) {
-            if let Err(failure) = self.send(place, &piece, None).await {
-                return tracing::warn!("a Telegram message was not sent: {}", failure.message);
-            }
-        }
+    /// Shows a reply that is still being written, for half a minute. It works in a private chat.
+    pub async fn draft(&self, place: Place, id: i32, piece: &Piece) -> Result<(), Failure> {
+        let params = SendMessageDraftParams::builder()
+            .chat_id(place.chat_id)
+            .maybe_message_thread_id(place.thread_id)
+            .draft_id(id)
+            .text(&piece.text)
+            .entities(entities(piece));
+        let sent = self
+            .call::<Value>("sendMessageDraft", &params.build())
+            .await;
+        sent.map(drop)
     }
 
-    pub async fn download(&self, file_id: &str) -> Result<Vec<u8>, Failure> {
-        let file: File = self
-            .call(
-                "getFile",
-                &GetFileParams::builder().file_id(file_id).build(),
-            )
-            .await?;
-        let url = format!(
-            "{}/file/bot{}/{}",
-            self.origin,
-            self.token,
-            file.file_path.unwrap_or_default()
-        );
-        Ok(self
-            .http
-            .get(url)
-            .send()
-            .await?
-            .error_for_status()?
-            .bytes()
-            .await?
-            .into())
+    /// Shows "typing" for five seconds. Nothing waits for that, or is lost without it.
+    pub fn show_typing(&self, place: Place) {
+        let params = SendChatActionParams::builder()
+            .chat_id(place.chat_id)
+            .maybe_message_thread_id(place.thread_id)
+            .action(ChatAction::Typing)
+            .build();
+        let client = self.clone();
+        tokio::spawn(async move {
+            let shown = client.call::<Value>("sendChatAction", &params);
+            tokio::time::timeout(TYPING_TIME, shown).await.ok();
+        });
+    }
+
+    /// Sends a text, and waits out Telegram's passing failures.
+    pub async fn deliver(&self, place: Place, text: Styled) -> Result<(), Failure> {
+        for piece in text.pieces(MESSAGE_UNITS) {
+            until_sent(|| self.send(place, &piece, None)).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends Stoa's own words.
+    pub async fn tell(&self, place: Place, words: &str) {
+        let told = self.deliver(place, plain(words)).await;
+        told.or_log("a Telegram message was not sent");
+    }
+
+    /// Sends a file with the method for its `kind`, such as `Photo`.
+    pub async fn send_file(
+        &self,
+        place: Place,
+        kind: &str,
+        name: &str,
+        bytes: &Bytes,
+    ) -> Result<(), Failure> {
+        let fill = |request: RequestBuilder| {
+            let file = Part::stream_with_length(bytes.clone(), bytes.len() as u64);
+            let mut form = Form::new()
+                .percent_encode_noop()
+                .text("chat_id", place.chat_id.to_string());
+            if let Some(thread) = place.thread_id {
+                form = form.text("message_thread_id", thread.to_string());
+            }
+            let form = form.part(kind.to_lowercase(), file.file_name(name.to_owned()));
+            request.multipart(form).timeout(FILE_TIMEOUT)
+        };
+        let method = format!("send{kind}");
+        until_sent(|| self.request::<Value>(&method, fill))
+            .await
+            .map(drop)
+    }
+
+    /// Tries a few times, since its sender waits.
+    pub async fn download(&self, file_id: &str) -> Result<Bytes, Failure> {
+        let mut backoff = Backoff::default();
+        for _ in 1..DOWNLOAD_TRIES {
+            match self.download_once(file_id).await {
+                Err(failure) if failure.may_pass() => backoff.wait().await,
+                ended => return ended,
+            }
+        }
+        self.download_once(file_id).await
+    }
+
+    async fn download_once(&self, file_id: &str) -> Result<Bytes, Failure> {
+        let params = GetFileParams::builder().file_id(file_id).build();
+        let file: File = self.call("getFile", &params).await?;
+        let path = file.file_path.unwrap_or_default();
+        let url = format!("{}/file/bot{}/{path}", self.origin, self.token);
+        let response = self.http.get(url).timeout(FILE_TIMEOUT).send().await?;
+        Ok(response.error_for_status()?.bytes().await?)
+    }
+}
+
+/// Sends again for as long as that may work, and cannot double the message.
+async fn until_sent<Sent, Sending: Future<Output = Result<Sent, Failure>>>(
+    send: impl Fn() -> Sending,
+) -> Result<Sent, Failure> {
+    let mut backoff = Backoff::default();
+    loop {
+        match send().await {
+            Err(failure) if failure.is_worth_resending() => backoff.wait().await,
+            ended => return ended,
+        }
     }
 }
 
@@ -214,10 +273,4 @@ fn entities(piece: &Piece) -> Vec<MessageEntity> {
         }
     };
     piece.spans.iter().map(entity).collect()
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.message)
-    }
 }

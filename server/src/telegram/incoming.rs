@@ -1,17 +1,19 @@
-//! A message from Telegram: who sent it, where it goes, and what it carries.
+//! A message from Telegram: who sent it, where it goes, and whether it can wait.
 
 use frankenstein::types::{ChatType, Message};
 use stoa_engine::{
-    Chat, Scope,
-    channels::{self, OwedReply},
-    conversation::{self, Conversation, Follower},
-    uploads,
+    Chat, channels,
+    conversation::{self, Conversation},
 };
 use stoa_hermes::Logged;
-use stoa_model::{Ask, Place, Question, Result, SeenPlace, Submission};
+use stoa_model::{Ask, Place, Question, Result, SeenPlace};
 use tokio::task::JoinSet;
 
-use super::{Channel, client::plain, errors};
+use super::{
+    Channel,
+    content::{self, file_of},
+    errors,
+};
 
 /// What is left to do with a message that has just come.
 #[derive(PartialEq)]
@@ -69,36 +71,41 @@ impl Channel {
             return Ok(Triage::Done);
         };
         let place = place_of(message);
+        let is_edit = message.edit_date.is_some();
         if !self.bot.allows(sender.id).await? {
-            if let Some(words) = self.meet_stranger(message, sender.id, &text).await? {
+            if !is_edit && let Some(words) = self.meet_stranger(message, sender.id, &text).await? {
                 tasks.spawn(self.clone().say(place, words));
             }
             return Ok(Triage::Done);
         }
         self.bot.see(seen(message)).await?;
+        if !self.edits.is_news(message) {
+            return Ok(Triage::Done);
+        }
         // If the route or the conversation is broken, handling the message says so.
         let Ok(Some((conversation, question))) = self.waiting_in(place).await else {
             return Ok(Triage::Queue);
         };
         let channel = self.clone();
-        let is_typed_answer =
-            !text.trim().is_empty() && !text.starts_with('/') && file_of(message).is_none();
+        let is_command = content::is_command(message);
+        let is_typed = !text.trim().is_empty() && !is_command && file_of(message).is_none();
         match question {
-            Some(ask) if is_typed_answer => {
+            // It may be the secret, which must not become a message to the model.
+            Some(ask) if is_typed && !matches!(ask.question, Question::Clarify { .. }) => {
+                self.edits.withhold(message);
+                tasks.spawn(channel.say(place, errors::telegram_secret_refused().message));
+                return Ok(Triage::Done);
+            }
+            Some(ask) if is_typed && !is_edit => {
                 tasks.spawn(async move {
-                    let answered = match ask.question {
-                        Question::Clarify { .. } => conversation.answer(&ask.id, &text).await,
-                        // It may be the secret, which must not become a message to the model.
-                        _ => Err(errors::telegram_secret_refused()),
-                    };
-                    if let Err(error) = answered {
+                    if let Err(error) = conversation.answer(&ask.id, &text).await {
                         channel.say(place, error.message).await;
                     }
                 });
                 return Ok(Triage::Done);
             }
             // The queue may be waiting for that very compression.
-            _ if command_of(&text) == "/stop" && conversation.is_compressing() => {
+            _ if is_command && command_of(&text) == "/stop" && conversation.is_compressing() => {
                 tasks.spawn(async move {
                     conversation
                         .stop()
@@ -113,7 +120,10 @@ impl Channel {
     }
 
     /// The conversation that a place is bound to, with the question that it has open.
-    async fn waiting_in(&self, place: Place) -> Result<Option<(Conversation<Chat>, Option<Ask>)>> {
+    pub(super) async fn waiting_in(
+        &self,
+        place: Place,
+    ) -> Result<Option<(Conversation<Chat>, Option<Ask>)>> {
         let scope = self.bot.scope_for(place).await?;
         let Some(conversation) = channels::bound(&scope, &place.binding()).await? else {
             return Ok(None);
@@ -124,45 +134,25 @@ impl Channel {
         Ok(Some((conversation, question.map(|(_, ask)| ask))))
     }
 
-    /// Handles a message from its chat's queue, and returns the reply that is now owed, if one is.
-    pub(super) async fn handle(
-        &self,
-        message: &Message,
-        key: String,
-    ) -> Option<(OwedReply, Follower)> {
-        match self.submit(message, key).await {
-            Ok(owed) => owed,
-            Err(error) => {
-                self.clone().say(place_of(message), error.message).await;
-                None
-            }
-        }
+    async fn say(self, place: Place, words: String) {
+        self.client.tell(place, &words).await;
     }
 
-    async fn say(self, place: Place, words: String) {
-        self.client.tell(place, plain(&words)).await;
+    /// The text of a message that is for this bot.
+    pub(super) fn own_text(&self, message: &Message) -> String {
+        self.text_of(message).unwrap_or_default()
     }
 
     /// A message's text, without the bot that a command may name. `None` when that is another bot.
     fn text_of(&self, message: &Message) -> Option<String> {
-        let text = message
-            .text
-            .clone()
-            .or(message.caption.clone())
-            .unwrap_or_default();
-        let first = text.split(char::is_whitespace).next().unwrap_or_default();
-        match first
-            .split_once('@')
-            .filter(|_| first.starts_with('/') && first.to_lowercase().ends_with("bot"))
-        {
-            Some((command, bot)) => self
-                .me
-                .username
-                .as_ref()?
-                .eq_ignore_ascii_case(bot)
-                .then(|| format!("{command}{}", &text[first.len()..])),
-            None => Some(text),
-        }
+        let text = content::typed(message);
+        let first = command_of(text);
+        let names_bot = content::is_command(message) && first.to_lowercase().ends_with("bot");
+        let Some((command, bot)) = first.split_once('@').filter(|_| names_bot) else {
+            return Some(text.to_owned());
+        };
+        let is_own = self.me.username.as_ref()?.eq_ignore_ascii_case(bot);
+        is_own.then(|| format!("{command}{}", &text[first.len()..]))
     }
 
     /// Pairs a stranger who has the code, and returns what to tell them. In a group, the bot says
@@ -188,79 +178,9 @@ impl Channel {
              pairing code in Stoa, and send /pair with it."
         )))
     }
-
-    async fn submit(
-        &self,
-        message: &Message,
-        key: String,
-    ) -> Result<Option<(OwedReply, Follower)>> {
-        let place = place_of(message);
-        let scope = self.bot.scope_for(place).await?;
-        let text = self.text_of(message).unwrap_or_default();
-        if matches!(command_of(&text), "/start" | "/pair") {
-            let profile = scope.name();
-            let words =
-                format!("The profile {profile} answers here. /new begins a new conversation.");
-            self.clone().say(place, words).await;
-            return Ok(None);
-        }
-        let attachments = self.attachments(&scope, message).await?;
-        if text.trim().is_empty() && attachments.is_empty() {
-            if holds_other_media(message) {
-                return Err(errors::telegram_kind_not_taken());
-            }
-            return Ok(None);
-        }
-        let follower = conversation::follow(&scope, &key);
-        let submission = Submission {
-            text,
-            key: key.clone(),
-            attachments,
-            channel: stoa_model::Channel::Telegram,
-            ..Submission::default()
-        };
-        channels::submit_bound(&scope, place.binding(), submission).await?;
-        let owed = OwedReply {
-            key,
-            profile: scope.name().to_string(),
-            place,
-            messages: Vec::new(),
-        };
-        Ok(Some((owed, follower)))
-    }
-
-    /// Fetches a message's file, and returns the id of its upload.
-    async fn attachments(&self, scope: &Scope<Chat>, message: &Message) -> Result<Vec<String>> {
-        let Some((file, name)) = file_of(message) else {
-            return Ok(Vec::new());
-        };
-        let bytes = self.client.download(file).await;
-        let bytes = bytes.map_err(|failure| errors::telegram_file_not_fetched(failure.message))?;
-        Ok(vec![uploads::add(scope, name, bytes).await?.id])
-    }
 }
 
 /// The first word, which is a command if it begins with a slash.
-fn command_of(text: &str) -> &str {
+pub fn command_of(text: &str) -> &str {
     text.split(char::is_whitespace).next().unwrap_or_default()
-}
-
-/// The id and the name of a message's largest photo, or else of its document.
-fn file_of(message: &Message) -> Option<(&String, &str)> {
-    if let Some(largest) = message.photo.iter().flatten().max_by_key(|size| size.width) {
-        return Some((&largest.file_id, "photo.jpg"));
-    }
-    let document = message.document.as_ref()?;
-    Some((
-        &document.file_id,
-        document.file_name.as_deref().unwrap_or_default(),
-    ))
-}
-
-fn holds_other_media(message: &Message) -> bool {
-    message.voice.is_some()
-        || message.audio.is_some()
-        || message.video.is_some()
-        || message.video_note.is_some()
-        || message.sticker.is_some()
 }

@@ -2,39 +2,50 @@
 
 mod asks;
 mod client;
+mod content;
+mod edits;
+mod entities;
 mod errors;
+mod failure;
+mod files;
+mod gather;
 mod incoming;
+mod poll;
 mod queues;
 mod replies;
+mod submit;
+mod unprompted;
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use frankenstein::{
-    methods::GetUpdatesParams,
-    types::{AllowedUpdate, Message, User},
-    updates::{Update, UpdateContent},
-};
+use frankenstein::types::User;
 use serde_json::{Value, json};
 use stoa_engine::{
     Chat, Scope,
     channels::{self, Bot},
-    events::ConversationEvent,
 };
 use stoa_hermes::Logged;
-use stoa_markdown::styled::Styled;
-use stoa_model::{BotState, ConversationId, Place};
+use stoa_model::{BotState, ConversationId, Place, ProfileName, Undelivered};
 use tokio::task::JoinSet;
 
 use self::{
-    client::{Client, Failure},
-    incoming::Triage,
-    queues::{Queued, Queues},
+    client::Client,
+    edits::Edits,
+    failure::{Backoff, Failure},
 };
 
-const POLL_SECONDS: u32 = 50;
-const RETRY: Duration = Duration::from_secs(3);
-/// For a server that answers an empty poll at once.
-const EMPTY_POLL_GAP: Duration = Duration::from_millis(100);
+/// The commands that a client's menu offers. Every other still works when it is typed.
+const MENU: [(&str, &str); 9] = [
+    ("new", "Begin a new conversation"),
+    ("stop", "Stop the agent"),
+    ("retry", "Answer the last message again"),
+    ("undo", "Take back the last message"),
+    ("status", "Show this conversation's model and directory"),
+    ("model", "Show or choose the model"),
+    ("compress", "Summarise the earlier turns"),
+    ("usage", "Show the tokens used"),
+    ("help", "List all commands"),
+];
 
 /// One bot, for as long as its token stays the same.
 #[derive(Clone)]
@@ -42,18 +53,22 @@ struct Channel {
     bot: Bot,
     client: Client,
     me: User,
+    edits: Arc<Edits>,
+}
+
+/// The place that something of the agent's goes to, and where it comes from.
+struct Recipient {
+    place: Place,
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
 }
 
 pub async fn run(bot: Bot, origin: String) {
     let mut changes = bot.token_changes();
     loop {
         let serve = async {
-            match bot.token().await {
-                Ok(Some(token)) => serve(&bot, &origin, token).await,
-                Ok(None) => bot.report(BotState::Off),
-                Err(error) => bot.report(BotState::Problem {
-                    message: error.message,
-                }),
+            if let Err(failure) = serve(&bot, &origin).await {
+                report(&bot, &failure);
             }
             std::future::pending::<()>().await;
         };
@@ -64,153 +79,80 @@ pub async fn run(bot: Bot, origin: String) {
     }
 }
 
-async fn serve(bot: &Bot, origin: &str, token: String) {
-    bot.report(BotState::Connecting);
-    let client = match Client::new(origin, token) {
-        Ok(client) => client,
-        Err(failure) => return report(bot, &failure),
+/// Returns if there is no token, or Telegram does not take it.
+async fn serve(bot: &Bot, origin: &str) -> Result<(), Failure> {
+    let Some(token) = bot.token().await? else {
+        bot.report(BotState::Off);
+        return Ok(());
     };
+    bot.report(BotState::Connecting);
+    let client = Client::new(origin, token)?;
+    let mut backoff = Backoff::default();
     let me = loop {
         match client.call("getMe", &json!({})).await {
-            Ok(me) => break me,
             Err(failure) if failure.may_pass() => report(bot, &failure),
-            Err(failure) => return report(bot, &failure),
+            ended => break ended?,
         }
-        tokio::time::sleep(RETRY).await;
+        backoff.wait().await;
     };
+    if bot.is_to_remove_webhook() {
+        let removed = client.call::<Value>("deleteWebhook", &json!({})).await;
+        removed.or_log("the Telegram bot's webhook was not removed");
+    }
     let channel = Channel {
         bot: bot.clone(),
         client,
         me,
+        edits: Arc::default(),
     };
     let mut tasks = JoinSet::new();
-    let mut queues = Queues::new(channel.clone());
+    tasks.spawn(channel.clone().set_menu());
     tasks.spawn(channel.clone().keep_asks_shown());
     tasks.spawn(channel.clone().pass_on_unprompted());
-    while let Err(error) = channel.resume(&mut queues, &mut tasks).await {
-        report(bot, &error.into());
-        tokio::time::sleep(RETRY).await;
-    }
-    let mut wait = 0;
-    loop {
-        // The first poll after a problem does not wait, so that the page soon says that it has passed.
-        wait = match channel.poll(wait, &mut queues, &mut tasks).await {
-            Ok(()) => POLL_SECONDS,
-            Err(failure) => {
-                report(bot, &failure);
-                tokio::time::sleep(RETRY).await;
-                if failure.code == Some(409) {
-                    POLL_SECONDS
-                } else {
-                    0
-                }
-            }
-        };
-        while tasks.try_join_next().is_some() {}
-    }
+    Err(channel.keep_polling(tasks).await)
 }
 
 fn report(bot: &Bot, failure: &Failure) {
+    let said = &failure.message;
+    let has_webhook = failure.code == Some(409) && said.to_lowercase().contains("webhook");
     let message = match failure.code {
         Some(401 | 404) => {
             "Telegram does not know this token. Copy it from @BotFather again.".to_owned()
         }
+        Some(409) if has_webhook => "This bot has a webhook, so Telegram sends its messages to \
+            another program. Remove the webhook, or use another bot."
+            .to_owned(),
         Some(409) => format!(
-            "Another program is using this token, such as Hermes' own gateway. Stop it, or use another bot. ({})",
-            failure.message
+            "Another program is using this token, such as Hermes' own gateway. Stop it, or use \
+             another bot. ({said})"
         ),
-        _ => failure.message.clone(),
+        _ => said.clone(),
     };
-    bot.report(BotState::Problem { message });
-}
-
-impl From<stoa_model::Error> for Failure {
-    fn from(error: stoa_model::Error) -> Self {
-        Self {
-            code: None,
-            message: error.message,
-        }
-    }
+    bot.report(BotState::Problem {
+        message,
+        has_webhook,
+    });
 }
 
 impl Channel {
-    /// Takes up the replies and the messages that the last run left.
-    async fn resume(&self, queues: &mut Queues, tasks: &mut JoinSet<()>) -> stoa_model::Result<()> {
-        let owed = self.bot.owed_replies().await?;
-        let inbox = self.bot.inbox(self.me.id).await?;
-        for reply in owed {
-            tasks.spawn(self.clone().reply(reply, None));
-        }
-        for incoming in inbox {
-            let message = serde_json::from_str(&incoming.message);
-            if let Some(message) = message.or_log("a stored Telegram message cannot be read") {
-                queues.push(Queued {
-                    update: incoming.update,
-                    message,
-                });
-            }
-        }
-        Ok(())
+    async fn set_menu(self) {
+        let entry = |(command, about)| json!({"command": command, "description": about});
+        let menu = json!({"commands": MENU.map(entry)});
+        let set = self.client.call::<Value>("setMyCommands", &menu).await;
+        set.or_log("the Telegram bot has no menu of commands");
     }
 
-    async fn poll(
-        &self,
-        seconds: u32,
-        queues: &mut Queues,
-        tasks: &mut JoinSet<()>,
-    ) -> Result<(), Failure> {
-        let offset = self.bot.offset(self.me.id).await?;
-        let wanted = GetUpdatesParams::builder()
-            .timeout(seconds)
-            .allowed_updates(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery])
-            .maybe_offset(offset)
-            .build();
-        let updates: Vec<Value> = self.client.call("getUpdates", &wanted).await?;
-        let name = self.me.username.clone().unwrap_or_default();
-        self.bot.report(BotState::Polling { name });
-        if updates.is_empty() {
-            tokio::time::sleep(EMPTY_POLL_GAP).await;
-        }
-        for update in updates {
-            let id = update["update_id"].as_i64().unwrap_or_default();
-            if Some(id) < offset {
-                continue;
-            }
-            let json = update["message"].to_string();
-            let message = self.receive(update, tasks).await?;
-            let stored = message.is_some().then_some(json);
-            self.bot.take_update(self.me.id, id, stored).await?;
-            if let Some(message) = message {
-                queues.push(Queued {
-                    update: id,
-                    message,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns an update's message, if that has to go through its chat's queue.
-    async fn receive(
-        &self,
-        update: Value,
-        tasks: &mut JoinSet<()>,
-    ) -> stoa_model::Result<Option<Message>> {
-        let update: Option<Update> =
-            serde_json::from_value(update).or_log("a Telegram update is ignored");
-        match update.map(|update| update.content) {
-            Some(UpdateContent::Message(message)) => {
-                let has_moved = message.migrate_to_chat_id.is_some();
-                if has_moved || self.triage(&message, tasks).await? == Triage::Queue {
-                    return Ok(Some(*message));
-                }
-            }
-            Some(UpdateContent::CallbackQuery(query)) => {
-                tasks.spawn(self.clone().press(*query));
-            }
-            _ => {}
-        }
-        Ok(None)
+    async fn note_undelivered(&self, to: &Recipient, cause: String) {
+        tracing::warn!("something was not delivered to Telegram: {cause}");
+        let lost = Undelivered {
+            place: to.place,
+            at: stoa_hermes::now(),
+            profile: to.profile.clone(),
+            conversation: to.conversation.clone(),
+            cause,
+        };
+        let noted = self.bot.note_undelivered(lost).await;
+        noted.or_log("the page does not say that");
     }
 
     /// The topics that are bound to a conversation, and still routed to its profile.
@@ -230,20 +172,5 @@ impl Channel {
             }
         }
         places
-    }
-
-    async fn pass_on_unprompted(self) {
-        let mut milestones = self.bot.milestones();
-        while let Some(published) = milestones.recv().await {
-            if let ConversationEvent::Unprompted(text) = &published.event
-                && let Ok(scope) = self.bot.scope(&published.profile).await
-            {
-                for place in self.places_of(&scope, &published.conversation).await {
-                    self.client
-                        .tell(place, Styled::default().markdown(text))
-                        .await;
-                }
-            }
-        }
     }
 }

@@ -1,15 +1,14 @@
 //! The server functions of a hand-off.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 #[cfg(feature = "ssr")]
 use stoa_engine::hand_off::{Crossing, other_end};
 use stoa_model::{ConversationId, HandOff, HandOffEnd, HandOffPreview, ProfileName, Submitted};
 
-use crate::api::Failure;
+use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
-#[server(endpoint = "preview_hand_off", input = Json)]
+#[endpoint("preview_hand_off")]
 pub async fn preview_hand_off(
     profile: ProfileName,
     id: ConversationId,
@@ -20,7 +19,7 @@ pub async fn preview_hand_off(
 }
 
 /// `version` is the preview's. The reply names the other profile's new conversation.
-#[server(endpoint = "hand_off", input = Json)]
+#[endpoint("hand_off")]
 pub async fn send_hand_off(
     profile: ProfileName,
     id: ConversationId,
@@ -32,7 +31,7 @@ pub async fn send_hand_off(
     Ok(crossing.send(&version, key).await?)
 }
 
-#[server(endpoint = "read_hand_off_end", input = Json)]
+#[endpoint("read_hand_off_end")]
 pub async fn read_hand_off_end(
     profile: ProfileName,
     id: ConversationId,

@@ -1,6 +1,5 @@
 //! The server functions of a rewind.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 #[cfg(feature = "ssr")]
 use stoa_model::RewindSelection;
 use stoa_model::{
@@ -8,11 +7,11 @@ use stoa_model::{
     RewindPreview, Rewound,
 };
 
-use crate::api::Failure;
 #[cfg(feature = "ssr")]
 use crate::api::{Chat, conversation};
+use crate::api::{Failure, endpoint};
 
-#[server(endpoint = "preview_rewind", input = Json)]
+#[endpoint("preview_rewind")]
 pub async fn preview_rewind(
     profile: ProfileName,
     id: ConversationId,
@@ -23,7 +22,7 @@ pub async fn preview_rewind(
 }
 
 /// What one file of the preview would lose and regain.
-#[server(endpoint = "preview_rewind_file", input = Json)]
+#[endpoint("preview_rewind_file")]
 pub async fn preview_rewind_file(
     profile: ProfileName,
     id: ConversationId,
@@ -39,7 +38,7 @@ pub async fn preview_rewind_file(
 }
 
 /// Goes back to the moment before one of the user's messages.
-#[server(endpoint = "rewind", input = Json)]
+#[endpoint("rewind")]
 pub async fn rewind(
     profile: ProfileName,
     id: ConversationId,
@@ -59,7 +58,7 @@ pub async fn rewind(
     Ok(conversation.rewind(point, selection, key).await?)
 }
 
-#[server(endpoint = "undo_rewind", input = Json)]
+#[endpoint("undo_rewind")]
 pub async fn undo_rewind(
     profile: ProfileName,
     id: ConversationId,

@@ -1,14 +1,13 @@
 //! The server functions of git. A path is relative to the conversation's directory.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{Committed, ConversationId, Patch, ProfileName, Uncommitted};
 
-use crate::api::Failure;
 #[cfg(feature = "ssr")]
 use crate::api::scope;
+use crate::api::{Failure, endpoint};
 
 /// Null outside a repository.
-#[server(endpoint = "read_uncommitted", input = Json)]
+#[endpoint("read_uncommitted")]
 pub async fn read_uncommitted(
     profile: ProfileName,
     id: ConversationId,
@@ -17,7 +16,7 @@ pub async fn read_uncommitted(
     Ok(stoa_engine::git::uncommitted(&scope, id).await?)
 }
 
-#[server(endpoint = "read_uncommitted_patch", input = Json)]
+#[endpoint("read_uncommitted_patch")]
 pub async fn read_uncommitted_patch(
     profile: ProfileName,
     id: ConversationId,
@@ -29,7 +28,7 @@ pub async fn read_uncommitted_patch(
 }
 
 /// With no `paths`, all of the directory's changes.
-#[server(endpoint = "stage_files", input = Json)]
+#[endpoint("stage_files")]
 pub async fn stage_files(
     profile: ProfileName,
     id: ConversationId,
@@ -40,7 +39,7 @@ pub async fn stage_files(
 }
 
 /// With no `paths`, all that is staged in the directory.
-#[server(endpoint = "unstage_files", input = Json)]
+#[endpoint("unstage_files")]
 pub async fn unstage_files(
     profile: ProfileName,
     id: ConversationId,
@@ -51,7 +50,7 @@ pub async fn unstage_files(
 }
 
 /// `version` is that of the unstaged file in `read_uncommitted`.
-#[server(endpoint = "discard_file", input = Json)]
+#[endpoint("discard_file")]
 pub async fn discard_file(
     profile: ProfileName,
     id: ConversationId,
@@ -63,7 +62,7 @@ pub async fn discard_file(
 }
 
 /// `version` is that of the whole answer of `read_uncommitted`.
-#[server(endpoint = "commit_changes", input = Json)]
+#[endpoint("commit_changes")]
 pub async fn commit_changes(
     profile: ProfileName,
     id: ConversationId,
@@ -74,7 +73,7 @@ pub async fn commit_changes(
     Ok(stoa_engine::git::commit(&scope, id, message, version).await?)
 }
 
-#[server(endpoint = "write_commit_message", input = Json)]
+#[endpoint("write_commit_message")]
 pub async fn write_commit_message(
     profile: ProfileName,
     id: ConversationId,

@@ -1,13 +1,12 @@
 //! The server functions that fetch, scan and install skills.
 
-use leptos::{prelude::*, server_fn::codec::Json};
 use stoa_model::{HubSkill, ProfileName, SkillHistory, SkillOffer, SkillSource};
 
-use crate::api::Failure;
+use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
-#[server(endpoint = "search_skill_hub", input = Json)]
+#[endpoint("search_skill_hub")]
 pub async fn search_skill_hub(
     profile: ProfileName,
     query: String,
@@ -17,7 +16,7 @@ pub async fn search_skill_hub(
 }
 
 /// Fetches and scans each skill at the source, and installs none.
-#[server(endpoint = "preview_skills", input = Json)]
+#[endpoint("preview_skills")]
 pub async fn preview_skills(
     profile: ProfileName,
     source: SkillSource,
@@ -27,7 +26,7 @@ pub async fn preview_skills(
 }
 
 /// Installs exactly what a preview showed, and returns the skill's path.
-#[server(endpoint = "install_skill", input = Json)]
+#[endpoint("install_skill")]
 pub async fn install_skill(
     profile: ProfileName,
     offer: String,
@@ -37,7 +36,7 @@ pub async fn install_skill(
     Ok(stoa_engine::skill_offers::install(&scope, &offer, accept_risk).await?)
 }
 
-#[server(endpoint = "read_skill_history", input = Json)]
+#[endpoint("read_skill_history")]
 pub async fn read_skill_history(profile: ProfileName, id: String) -> Result<SkillHistory, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::skill_offers::history(&scope, &id).await?)

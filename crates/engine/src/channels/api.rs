@@ -1,15 +1,17 @@
-//! The API's keys, and the conversations of clients that send their whole history each time.
+//! The API's keys, and the ways in which its clients name the conversation that they go on in.
 
 use stoa_hermes::import::Importable;
 use stoa_model::{
-    ApiKey, Channel, ConversationId, Error, ErrorCode, ProfileName, Result, Role, Submission,
-    Submitted, Topic,
+    ApiKey, Ask, Channel, ConversationId, Error, ErrorCode, Phase, ProfileName, Result, Role,
+    Submission, Submitted, Topic,
 };
 
 use super::{errors, open_if_exists, submit_bound, submitted};
 use crate::{
     Engine,
     accounts::Visitor,
+    caps,
+    conversation::{self, Conversation},
     digest,
     person::Person,
     profile::{LockKey, Profile},
@@ -124,6 +126,79 @@ pub async fn submit_after(
         None => Some(import_history(scope, history).await?),
     };
     submit(scope, submission).await
+}
+
+/// Submits after the turn of an earlier request. If its conversation has gone on since, this goes
+/// to a branch that ends with that turn.
+pub async fn submit_following(
+    scope: &Scope<Chat>,
+    earlier_key: &str,
+    mut submission: Submission,
+) -> Result<Submitted> {
+    let earlier = conversation::follow(scope, earlier_key).answer().await?;
+    let _lock = scope
+        .lock(LockKey::ApiRequest(earlier_key.to_owned()))
+        .await;
+    if let Some(reply) = submitted(scope, &submission.key).await? {
+        return Ok(reply);
+    }
+    if let Some(id) = earlier.conversation {
+        let conversation = conversation::open(scope, &id).await?;
+        submission.conversation = Some(match earlier.last_message {
+            Some(last) if conversation.has_gone_on_after(last).await? => {
+                conversation.branch(Some(last), None).await?
+            }
+            _ => id,
+        });
+    }
+    submit(scope, submission).await
+}
+
+/// A message whose turn has not ended.
+pub struct OpenTurn {
+    pub conversation: Conversation<Chat>,
+    pub is_queued: bool,
+    pub is_stopping: bool,
+    pub asks: Vec<Ask>,
+}
+
+/// How a request's turn stands. `None` once it has ended.
+pub async fn open_turn(scope: &Scope<Chat>, key: &str) -> Result<Option<OpenTurn>> {
+    let own = key.to_owned();
+    let status = scope.blocking(move |profile| profile.store().send_status(&own));
+    let open = status.await?.filter(|status| !status.is_closed);
+    let Some(id) = open.and_then(|status| status.conversation) else {
+        return Ok(None);
+    };
+    let conversation = conversation::open(scope, &id).await?;
+    let activity = conversation.activity();
+    let is_queued = activity.queue.iter().any(|queued| queued.key == key);
+    Ok(Some(OpenTurn {
+        conversation,
+        is_queued,
+        is_stopping: !is_queued && activity.phase == Phase::Stopping,
+        // While it waits, they are of the turn before it.
+        asks: if is_queued { Vec::new() } else { activity.asks },
+    }))
+}
+
+/// Returns once this scope's key or grant has been taken away.
+pub async fn until_revoked(scope: Scope<Chat>) {
+    let mut changes = scope.engine.0.accounts.changed.subscribe();
+    while scope.check_again::<Chat>().await.is_ok() && changes.changed().await.is_ok() {}
+}
+
+/// One answer of the profile's model, with no tools, no memory and nothing stored.
+pub async fn plain_answer(
+    scope: &Scope<Chat>,
+    instructions: String,
+    input: String,
+    max_tokens: u32,
+) -> Result<String> {
+    scope.blocking(caps::refuse_at_day_cap).await?;
+    let _permit = scope.engine.load().admit_turn()?;
+    let worker = scope.worker().await?;
+    worker.plain_answer(instructions, input, max_tokens).await
 }
 
 /// Notes the history, with the reply at its end, that the client will send if it goes on.

@@ -1,19 +1,22 @@
 //! What the Telegram poller asks of the engine, and what it needs to keep.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering, time::Duration};
 
-use stoa_model::{BotState, Place, ProfileName, Result, SeenPlace, TelegramChange, route_for};
+use stoa_model::{
+    BotState, Notice, Place, ProfileName, Result, SeenPlace, TelegramChange, Undelivered, route_for,
+};
 use tokio::sync::watch;
 
-use super::telegram::shown_name;
+use super::telegram::{UNDELIVERED, shown_name};
 use crate::{
-    Engine, errors,
+    Engine, conversation, errors,
     events::{Filter, Listener},
     person::Person,
     scope::{Caller, Chat, Scope},
     store::{Incoming, OwedReply, Store},
 };
 
+const KEPT_UNDELIVERED: usize = 10;
 const PAIRING_TIME: Duration = Duration::from_secs(600);
 /// Telegram keeps an update for a day, and after a quiet week it numbers them from anywhere.
 const OFFSET_SECONDS: f64 = 2.0 * 86_400.0;
@@ -155,6 +158,13 @@ impl Bot {
             .await
     }
 
+    /// Makes one entry of the inbox out of several, so that a restart handles the same parts.
+    pub async fn join_updates(&self, bot: u64, updates: Vec<i64>, parts: String) -> Result<()> {
+        self.engine
+            .stored(move |store| store.join_updates(bot, updates[0], &updates[1..], &parts))
+            .await
+    }
+
     /// Takes a message out of the inbox, and notes the reply that it is owed.
     pub async fn finish_update(
         &self,
@@ -171,10 +181,48 @@ impl Bot {
         self.engine.stored(Store::owed_replies).await
     }
 
-    /// Notes the messages that hold a reply so far. With none given, it is no longer owed.
-    pub async fn update_owed_reply(&self, key: String, messages: Option<Vec<i32>>) -> Result<()> {
+    /// Notes how much of a reply has been sent.
+    pub async fn update_owed_reply(&self, owed: OwedReply) -> Result<()> {
         self.engine
-            .stored(move |store| store.update_owed_reply(&key, messages.as_deref()))
+            .stored(move |store| store.update_owed_reply(&owed))
             .await
+    }
+
+    pub async fn settle_owed_reply(&self, key: String) -> Result<()> {
+        self.engine
+            .stored(move |store| store.settle_owed_reply(&key))
+            .await
+    }
+
+    /// Says on the Telegram page, and in the conversation, that something did not arrive.
+    pub async fn note_undelivered(&self, lost: Undelivered) -> Result<()> {
+        let entry = lost.clone();
+        let _one_at_a_time = self.engine.0.telegram.undelivered.lock().await;
+        let add = move |store: &Store| {
+            let mut latest: Vec<Undelivered> = store.telegram(UNDELIVERED)?;
+            latest.insert(0, entry);
+            latest.truncate(KEPT_UNDELIVERED);
+            store.set_telegram(UNDELIVERED, &latest)
+        };
+        self.engine.stored(add).await?;
+        self.engine.announce_telegram();
+        if let Some(id) = &lost.conversation {
+            let conversation = conversation::open(&self.scope(&lost.profile).await?, id).await?;
+            let note = sentences::telegram_undelivered(lost.cause);
+            conversation.add_note(Notice::Info, note).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether the owner has asked for the webhook to be removed, since this was last asked.
+    pub fn is_to_remove_webhook(&self) -> bool {
+        let asked = &self.engine.0.telegram.removes_webhook;
+        asked.swap(false, Ordering::Relaxed)
+    }
+}
+
+mod sentences {
+    stoa_model::sentences! {
+        telegram_undelivered(cause) = "Not delivered to Telegram. {cause}";
     }
 }

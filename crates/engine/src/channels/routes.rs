@@ -91,6 +91,7 @@ pub(super) async fn list(owner: &Owner, seen: &[SeenPlace]) -> Result<Vec<Route>
             Some("Its profile no longer exists, so messages there are refused.")
         };
         route.warning = warning.map(str::to_owned);
+        route.is_dead = !has_profile;
         route.profile = shown_name(&route.profile).to_owned();
     }
     Ok(routes)

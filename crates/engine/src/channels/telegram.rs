@@ -1,6 +1,9 @@
 //! The Telegram channel's settings. The Bot API itself is the server's business.
 
-use std::time::Instant;
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Instant,
+};
 
 use parking_lot::Mutex;
 use stoa_hermes::Logged;
@@ -13,6 +16,8 @@ use super::{errors, routes};
 use crate::{Engine, accounts::Owner, random_hex, store::Store};
 
 const PAIRING_TRIES: usize = 10;
+/// The name under which the latest things that did not arrive are stored.
+pub(super) const UNDELIVERED: &str = "undelivered";
 
 /// The settings that come from the environment. They win over the page's, or add to them.
 #[derive(Clone, Default)]
@@ -28,6 +33,9 @@ pub(crate) struct TelegramState {
     /// The pairing code, when it was made, and how many tries are left.
     pub(super) pairing: Mutex<Option<(String, Instant, usize)>>,
     pub(super) token_changed: watch::Sender<()>,
+    pub(super) removes_webhook: AtomicBool,
+    /// Held while the stored list of what did not arrive is changed.
+    pub(super) undelivered: tokio::sync::Mutex<()>,
 }
 
 /// The channel's settings and state, as its page shows them.
@@ -48,6 +56,7 @@ pub async fn read(owner: &Owner) -> Result<Telegram> {
         routes: routes::list(owner, &seen).await?,
         seen,
         hermes_bindings,
+        undelivered: engine.stored(|store| store.telegram(UNDELIVERED)).await?,
     })
 }
 
@@ -57,9 +66,10 @@ pub async fn change(owner: &Owner, change: TelegramChange) -> Result<()> {
         TelegramChange::Token(_) => "Changed the Telegram token".to_owned(),
         TelegramChange::Allow(user) => format!("Allowed the Telegram user {user}"),
         TelegramChange::Disallow(user) => format!("Disallowed the Telegram user {user}"),
-        TelegramChange::Footer(_) | TelegramChange::RemoveRoute(_) => {
-            "Changed Telegram's settings".to_owned()
-        }
+        TelegramChange::RemoveWebhook => "Removed the Telegram bot's webhook".to_owned(),
+        TelegramChange::Footer(_)
+        | TelegramChange::RemoveRoute(_)
+        | TelegramChange::ClearUndelivered => "Changed Telegram's settings".to_owned(),
     };
     owner.engine.change_telegram(change).await?;
     owner.audit(what).await;
@@ -80,10 +90,15 @@ impl Engine {
     }
 
     pub(super) async fn change_telegram(&self, change: TelegramChange) -> Result<()> {
-        let changes_token = matches!(change, TelegramChange::Token(_));
+        let removes_webhook = change == TelegramChange::RemoveWebhook;
+        let reconnects = removes_webhook || matches!(change, TelegramChange::Token(_));
         self.stored(move |store| store_change(store, change))
             .await?;
-        if changes_token {
+        if reconnects {
+            self.0
+                .telegram
+                .removes_webhook
+                .store(removes_webhook, Ordering::Relaxed);
             self.0.telegram.token_changed.send_replace(());
         }
         self.announce_telegram();
@@ -110,6 +125,8 @@ fn store_change(store: &Store, change: TelegramChange) -> Result<()> {
         }
         TelegramChange::Footer(on) => store.set_telegram("footer", &on),
         TelegramChange::RemoveRoute(place) => store.set_route(place, None),
+        TelegramChange::RemoveWebhook => Ok(()),
+        TelegramChange::ClearUndelivered => store.set_telegram(UNDELIVERED, &[(); 0]),
     }
 }
 

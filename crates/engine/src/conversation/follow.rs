@@ -2,8 +2,8 @@
 
 use stoa_hermes::state::Detail;
 use stoa_model::{
-    ConversationId, Delta, Event, Footer, Message, MessageId, Notice, Result, Role, ToolCall,
-    Window,
+    Ask, ConversationId, Delta, Event, Footer, Message, MessageId, Notice, Result, Role, Timestamp,
+    ToolCall, Window,
 };
 use tokio::sync::watch;
 
@@ -26,6 +26,8 @@ pub enum Progress {
         id: String,
         call: ToolCall,
     },
+    /// The approvals and questions that are open now.
+    Asks(Vec<Ask>),
     /// It comes last.
     Over(Box<Answer>),
 }
@@ -40,7 +42,15 @@ pub struct Answer {
     pub failure: Option<String>,
     /// It overflowed, and a clean conversation has taken its place.
     pub was_reset: bool,
+    /// A person stopped it, or took its message back.
+    pub was_stopped: bool,
+    /// Its last reply ends at the model's limit of tokens.
+    pub was_cut: bool,
     pub footer: Option<Footer>,
+    /// The turn's last stored message.
+    pub last_message: Option<MessageId>,
+    /// When that was stored.
+    pub at: Option<Timestamp>,
 }
 
 pub struct Follower {
@@ -75,6 +85,15 @@ pub fn follow(scope: &Scope<Chat>, key: &str) -> Follower {
 }
 
 impl Follower {
+    /// Waits for the end of the turn.
+    pub async fn answer(&mut self) -> Result<Answer> {
+        loop {
+            if let Progress::Over(answer) = self.next().await? {
+                return Ok(*answer);
+            }
+        }
+    }
+
     /// The next step of the turn. It can be cancelled without loss.
     pub async fn next(&mut self) -> Result<Progress> {
         loop {
@@ -124,6 +143,7 @@ impl Follower {
                     delta: Delta::Reasoning { text },
                     ..
                 } => Some(Progress::Reasoning(text.clone())),
+                Event::Activity(activity) => Some(Progress::Asks(activity.asks.clone())),
                 _ => None,
             },
             ConversationEvent::Tool { id, call } => Some(Progress::Tool {
@@ -160,12 +180,16 @@ fn answer(profile: &Profile, key: &str) -> Result<Option<Answer>> {
         conversation: conversation.clone(),
         failure: cause.map(|cause| cause.text.clone()),
         was_reset: matches!(outcome, Some(Outcome::Overflowed(_))),
+        was_stopped: matches!(outcome, Some(Outcome::Stopped | Outcome::Withdrawn)),
         ..Answer::default()
     };
     if let Some((id, row)) = conversation.zip(row) {
+        answer.last_message = Some(MessageId(row));
         for message in Client::of(profile, id).turn_after(MessageId(row))? {
             answer.add(message, outcome.is_none());
         }
+        let last = answer.last_message.map_or(row, |message| message.0);
+        answer.was_cut = profile.state(|db| db.was_cut(last))?;
     } else if answer.failure.is_none() {
         match (outcome, receipt.output) {
             (_, Some(output)) => answer.texts.push(output),
@@ -182,6 +206,10 @@ fn answer(profile: &Profile, key: &str) -> Result<Option<Answer>> {
 impl Answer {
     /// A turn from before outcomes were stored has only its notices to say how it ended.
     fn add(&mut self, message: Message, has_no_outcome: bool) {
+        if message.id.row().is_some() && message.notice.is_none() {
+            self.last_message = Some(message.id);
+            self.at = Some(message.at);
+        }
         match message.notice {
             None if message.role == Role::Assistant && !message.text.trim().is_empty() => {
                 self.texts.push(message.text.trim().to_owned());

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use stoa_hermes::{state::as_drafted, worker::ApprovalChoice};
 use stoa_model::{
-    Ask, Delivery, ErrorCode, Phase, Question, Result, Sentence, Submitted, TakenBack,
+    Activity, Ask, Delivery, ErrorCode, MessageId, Phase, Question, Result, Sentence, Submitted,
+    TakenBack,
 };
 use tokio::sync::OwnedSemaphorePermit;
 
@@ -75,6 +76,18 @@ impl Conversation<Chat> {
     /// Stops the turn or the compression that is going on. Queued messages follow as usual.
     pub async fn stop(&self) -> Result<()> {
         self.client.request(Input::Stop).await
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        self.client.handle.activity()
+    }
+
+    /// Whether a later turn has been stored, or has begun.
+    pub(crate) async fn has_gone_on_after(&self, message: MessageId) -> Result<bool> {
+        let has_later = self
+            .client
+            .read(move |db, summary| db.has_turn_after(&summary.lineage, message.0));
+        Ok(self.activity().running() || has_later.await?)
     }
 
     pub fn is_compressing(&self) -> bool {

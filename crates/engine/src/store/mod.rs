@@ -48,13 +48,14 @@ use crate::errors;
 
 /// The changes to the schema, applied in order and each once.
 /// `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 6] = [
+const MIGRATIONS: [&str; 7] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
     include_str!("003_outcomes.sql"),
     include_str!("004_changes.sql"),
     include_str!("005_activity.sql"),
     include_str!("006_commands.sql"),
+    include_str!("007_sent_files.sql"),
 ];
 /// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];

@@ -6,10 +6,12 @@ use stoa_model::{Place, Result, Route, SeenPlace};
 
 use super::{Store, from_json, to_json};
 
+const REMOVE_FROM_INBOX: &str = "DELETE FROM telegram_inbox WHERE bot = ? AND update_id = ?";
+
 /// A message that waits in its chat's queue.
 pub struct Incoming {
     pub update: i64,
-    /// Telegram's own JSON, which the engine does not read.
+    /// Telegram's own JSON, or a list of the parts that were joined. The engine does not read it.
     pub message: String,
 }
 
@@ -22,6 +24,8 @@ pub struct OwedReply {
     pub place: Place,
     /// The Telegram messages that hold what has been sent of it.
     pub messages: Vec<i32>,
+    /// How many of the files that it names have been dealt with.
+    pub files_done: u32,
 }
 
 fn place(row: &Row) -> rusqlite::Result<Place> {
@@ -61,6 +65,7 @@ impl Store {
                     place: place(row)?,
                     profile: row.get(2)?,
                     warning: None,
+                    is_dead: false,
                 })
             },
         )
@@ -127,7 +132,7 @@ impl Store {
 
     pub fn owed_replies(&self) -> Result<Vec<OwedReply>> {
         self.all(
-            "SELECT chat, thread, key, profile, messages FROM owed_replies ORDER BY rowid",
+            "SELECT chat, thread, key, profile, messages, files_done FROM owed_replies ORDER BY rowid",
             [],
             |row| {
                 Ok(OwedReply {
@@ -135,6 +140,7 @@ impl Store {
                     key: row.get(2)?,
                     profile: row.get(3)?,
                     messages: from_json(row, 4)?,
+                    files_done: row.get(5)?,
                 })
             },
         )
@@ -182,19 +188,32 @@ impl Store {
                     (key, profile, chat, thread),
                 )?;
             }
-            let delete = "DELETE FROM telegram_inbox WHERE bot = ? AND update_id = ?";
-            sql.execute(delete, (bot.cast_signed(), update)).map(drop)
+            sql.execute(REMOVE_FROM_INBOX, (bot.cast_signed(), update))
+                .map(drop)
         })
     }
 
-    /// With no messages given, it is no longer owed.
-    pub fn update_owed_reply(&self, key: &str, messages: Option<&[i32]>) -> Result<()> {
-        match messages {
-            Some(messages) => self.change(
-                "UPDATE owed_replies SET messages = ? WHERE key = ?",
-                (to_json(&messages), key),
-            ),
-            None => self.change("DELETE FROM owed_replies WHERE key = ?", [key]),
-        }
+    /// Puts the parts of what was sent as one thing in the place of the first, in one transaction.
+    pub fn join_updates(&self, bot: u64, first: i64, rest: &[i64], parts: &str) -> Result<()> {
+        self.atomically(|sql| {
+            for update in rest {
+                sql.execute(REMOVE_FROM_INBOX, (bot.cast_signed(), update))?;
+            }
+            let join = "UPDATE telegram_inbox SET message = ? WHERE bot = ? AND update_id = ?";
+            sql.execute(join, (parts, bot.cast_signed(), first))
+                .map(drop)
+        })
+    }
+
+    /// Notes how much of a reply has been sent.
+    pub fn update_owed_reply(&self, owed: &OwedReply) -> Result<()> {
+        self.change(
+            "UPDATE owed_replies SET messages = ?, files_done = ? WHERE key = ?",
+            (to_json(&owed.messages), owed.files_done, &owed.key),
+        )
+    }
+
+    pub fn settle_owed_reply(&self, key: &str) -> Result<()> {
+        self.change("DELETE FROM owed_replies WHERE key = ?", [key])
     }
 }

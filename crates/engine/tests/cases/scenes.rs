@@ -25,6 +25,7 @@ fn joined(progress: Vec<Progress>) -> Followed {
             Progress::Text(text) => followed.text.push_str(&text),
             Progress::Reasoning(text) => followed.reasoning.push_str(&text),
             Progress::Tool { call, .. } => followed.tools.push(call.state),
+            Progress::Asks(_) => {}
             Progress::Over(answer) => followed.answer = *answer,
         }
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import Json, errors, secret_rules
-from .variables import NAMING_FIELDS, REFERENCE, expanded
+from .variables import NAMING_FIELDS, NO_KEY, REFERENCE, expanded
 
 URL_FIELDS = ("base_url", "url", "api")
 
@@ -58,7 +58,7 @@ def check(before: Settings, after: Settings, typed: str) -> None:
     variables = after[1]
     for key, address, shown in _destinations(*after):
         is_redirected = address and key in stored and (key, address) not in old
-        if is_redirected and variables.get(key, key) not in typed:
+        if is_redirected and variables.get(key, key) not in typed and variables.get(key) != NO_KEY:
             raise errors.stored_key_redirected(shown)
     for name, url in variables.items():
         key = name.removesuffix("_BASE_URL") + "_API_KEY"

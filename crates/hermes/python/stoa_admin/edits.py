@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from . import Json, extensions, mcp_drafts, mcp_servers, provider, yaml_text
+from . import Json, extensions, mcp_drafts, mcp_servers, provider, speech, yaml_text
 from .files import CONFIG, Texts
 
 
@@ -26,5 +26,7 @@ def wanted(edit: Json, texts: Texts) -> tuple[list[Json], Mapping[str, str | Non
             return mcp_servers.tool_switches(request), {}
         case "plugin":
             return extensions.plugin_switch(request, yaml_text.load(texts[CONFIG])), {}
+        case "speech":
+            return speech.choice(request, texts)
         case _:
             return [], {}

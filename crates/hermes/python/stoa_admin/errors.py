@@ -499,3 +499,18 @@ def plugin_unknown(name: str) -> str:
 @_refusal("not_found")
 def pairing_not_found() -> str:
     return "There is no such request or person. The code may be wrong, or have expired."
+
+
+@_refusal("not_found")
+def speech_service_unknown(name: str) -> str:
+    return f"This Hermes has no speech service named {name}."
+
+
+@_refusal("invalid")
+def speech_address_not_http() -> str:
+    return "The base URL begins with http:// or https://, as in http://127.0.0.1:8000/v1."
+
+
+@_refusal("invalid")
+def speech_key_needed_again(variable: str) -> str:
+    return f"The stored {variable} is not sent to a new address. Type that server's key, or any text if it takes none."

@@ -10,6 +10,8 @@ COMMON_KEYS = ("OPENROUTER_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY")
 REFERENCE = re.compile(r"\$\{\s*(?:env:\s*)?([A-Za-z_]\w*)\s*\}", re.ASCII)
 # The settings whose value is a variable's bare name.
 NAMING_FIELDS = ("key_env", "api_key_env")
+# Stands in for the key of a server that takes none.
+NO_KEY = "not-needed"
 # Hermes fills these in by itself, in an MCP server's settings.
 BUILT_IN = {"userHome", "workspaceFolder", "workspaceFolderBasename", "pathSeparator"}
 

@@ -18,6 +18,7 @@ from . import (
     skill_history,
     skill_offers,
     skills,
+    speech,
     tasks,
     turns,
     writes,
@@ -48,5 +49,5 @@ def install() -> None:
         v0_19.install()
     conversing = (handshake, sessions, turns, attachments, goals, tasks, processes)
     knowing = (writes, skills, skill_history, skill_offers, memory)
-    for part in (*conversing, *knowing, history, imports, models, mcp):
+    for part in (*conversing, *knowing, history, imports, models, mcp, speech):
         part.install()

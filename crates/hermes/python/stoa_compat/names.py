@@ -407,6 +407,16 @@ FEATURES = (
         since_0_21=True,
     ),
     Feature(
+        "Speech",
+        {
+            "transcribe": "tools.transcription_tools:transcribe_audio",
+            "transcription_endpoint": "tools.transcription_cloud:_resolve_openai_audio_client_config"
+            " | tools.transcription_tools:_resolve_openai_audio_client_config",
+            "speak": "tools.tts_tool:text_to_speech_tool",
+        },
+        used_by="helper",
+    ),
+    Feature(
         "The version number",
         {"version": "hermes_cli.version_info:get_version_info | hermes_cli:__version__"},
     ),

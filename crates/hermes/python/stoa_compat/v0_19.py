@@ -311,3 +311,20 @@ def built_in_personalities() -> Json:
         return dict(ast.literal_eval(f"{{{literal}}}"))
     except (SyntaxError, ValueError, TypeError):
         return {}
+
+
+def transcription_services() -> list[dict[str, Any]]:
+    """What later versions list under `stt` among the services of their tools."""
+    keys = {
+        "local": ("Local Whisper", None),
+        "openai": ("OpenAI", "VOICE_TOOLS_OPENAI_KEY"),
+        "groq": ("Groq", "GROQ_API_KEY"),
+        "xai": ("xAI", "XAI_API_KEY"),
+        "elevenlabs": ("ElevenLabs Scribe", "ELEVENLABS_API_KEY"),
+        "mistral": ("Mistral Voxtral", "MISTRAL_API_KEY"),
+        "deepinfra": ("DeepInfra", "DEEPINFRA_API_KEY"),
+    }
+    return [
+        {"stt_provider": provider, "name": name, "env_vars": [{"key": key}] if key else []}
+        for provider, (name, key) in keys.items()
+    ]

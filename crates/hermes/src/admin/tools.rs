@@ -1,8 +1,8 @@
-//! Skills, MCP servers, plugins and messaging platforms.
+//! Skills, MCP servers, plugins, speech services and messaging platforms.
 
 use serde_json::json;
 use stoa_model::{
-    CatalogServer, Extensions, McpTest, Pairing, PairingChange, Platform, Result, Skill,
+    CatalogServer, Extensions, McpTest, Pairing, PairingChange, Platform, Result, Skill, SpeechForm,
 };
 
 use super::Admin;
@@ -26,6 +26,11 @@ impl Admin<'_> {
 
     pub async fn extensions(&self) -> Result<Extensions> {
         self.call("extensions.read", json!({})).await
+    }
+
+    pub async fn speech_forms(&self) -> Result<Vec<SpeechForm>> {
+        let files = ["config.yaml", ".env"];
+        self.read("speech.forms", json!({}), &files).await
     }
 
     pub async fn platforms(&self) -> Result<Vec<Platform>> {

@@ -61,6 +61,8 @@ bind! {
     "stoa.install_skill": InstallSkill => String;
     "stoa.describe_models": DescribeModels => Vec<Provider>;
     "stoa.mcp_states": AskMcpStates => Vec<McpStatus>;
+    "stoa.transcribe": Transcribe => String;
+    "stoa.speak": Speak => Vec<PathBuf>;
     "stoa.memory": ReadMemory => MemoryText;
     "stoa.save_memory": SaveMemory => MemorySaved;
 }
@@ -83,6 +85,8 @@ objects! {
     RestoreRows { session_id: String, after: i64, rows: Vec<i64> }
     ReleaseTools { session_id: String }
     ForgetSkills {}
+    Transcribe { path: PathBuf }
+    Speak { text: String, folder: PathBuf }
     StartTask { session_id: String, text: String }
     StopTask { task_id: String }
     SteerTask { task_id: String, text: String }

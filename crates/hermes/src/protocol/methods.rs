@@ -51,6 +51,7 @@ declared! {
         "slash.exec": Execute => SlashOutput;
     }
     "Writing a commit message" { "llm.oneshot": OneShot => Written; }
+    "The API's plain model" { "llm.oneshot": PlainOneShot => Written; }
     "Stopping a subagent" { "subagent.interrupt": InterruptSubagent => Found; }
     "Steering a subagent" { "subagent.steer": SteerSubagent => Status; }
 }
@@ -100,6 +101,7 @@ objects! {
     SteerSubagent { session_id: String, subagent_id: String, text: String }
     /// One request to the model, from a template of Hermes' own.
     OneShot { template: String, variables: HashMap<String, String> }
+    PlainOneShot { instructions: String, input: String, max_tokens: u32 }
 }
 
 // Replies.

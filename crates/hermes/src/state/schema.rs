@@ -30,7 +30,8 @@ const SESSION_COLUMNS: [(&str, &str); 18] = [
     ("actual_cost_usd", "NULL"),
     ("cost_status", "NULL"),
 ];
-const MESSAGE_COLUMNS: [(&str, &str); 10] = [
+const MESSAGE_COLUMNS: [(&str, &str); 11] = [
+    ("finish_reason", "NULL"),
     ("tool_call_id", "NULL"),
     ("tool_calls", "NULL"),
     ("tool_name", "NULL"),

@@ -53,6 +53,12 @@ impl Reader<'_> {
         Ok(steers)
     }
 
+    /// Whether the model ended this reply because it reached its limit of tokens.
+    pub fn was_cut(&self, row: i64) -> Read<bool> {
+        let query = "SELECT count(*) FROM message WHERE id = ? AND finish_reason = 'length'";
+        Ok(self.open.sql.query_row(query, [row], |row| row.get(0))?)
+    }
+
     /// Whether anything but a note, such as that of a change of model, was stored after `row`.
     pub fn has_turn_after(&self, lineage: &Lineage, row: i64) -> Read<bool> {
         let folds = self.folds(lineage)?;

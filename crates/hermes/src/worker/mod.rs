@@ -2,17 +2,18 @@
 
 mod asks;
 mod commands;
-mod commit_message;
 mod errors;
 mod event;
 mod goals;
 mod imports;
+mod one_shot;
 mod options;
 mod processes;
 mod references;
 mod routing;
 mod session;
 mod skill_offers;
+mod speech;
 mod start;
 mod stored;
 mod tasks;

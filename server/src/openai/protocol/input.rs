@@ -4,7 +4,7 @@ use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, Error},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -16,6 +16,66 @@ pub struct ChatRequest {
     #[serde(deserialize_with = "true_or_its_text")]
     pub stream: bool,
     pub stream_options: Object<StreamOptions>,
+    #[serde(deserialize_with = "or_default")]
+    pub max_tokens: Option<u32>,
+    #[serde(deserialize_with = "or_default")]
+    pub max_completion_tokens: Option<u32>,
+}
+
+/// The request for a response, or for one of Hermes' runs.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct InputRequest {
+    #[serde(deserialize_with = "or_default")]
+    pub input: Option<Input>,
+    #[serde(deserialize_with = "or_default")]
+    pub instructions: String,
+    #[serde(deserialize_with = "or_default")]
+    pub conversation_history: Vec<Object<Message>>,
+    #[serde(deserialize_with = "or_default")]
+    pub previous_response_id: Option<String>,
+    /// A name, or an object with that as its `id`.
+    pub conversation: Value,
+    #[serde(deserialize_with = "or_default")]
+    pub session_id: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub model: Option<String>,
+    #[serde(deserialize_with = "true_or_its_text")]
+    pub stream: bool,
+    #[serde(deserialize_with = "or_default")]
+    pub max_output_tokens: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Input {
+    Text(String),
+    Items(Vec<Value>),
+}
+
+impl Input {
+    /// Its messages. A bare text, and a content with no role, are the user's.
+    pub fn into_messages(self) -> Vec<Object<Message>> {
+        let items = match self {
+            Self::Text(text) => vec![text.into()],
+            Self::Items(items) => items,
+        };
+        let message = |mut item: Value| {
+            if item.is_string() {
+                item = json!({"content": item});
+            }
+            if let Some(fields) = item.as_object_mut()
+                && fields.get("type").is_none_or(|kind| kind == "message")
+            {
+                fields.entry("role").or_insert("user".into());
+            } else {
+                // Such as reasoning, or a tool's call.
+                return None;
+            }
+            Object::deserialize(item).ok()
+        };
+        items.into_iter().filter_map(message).collect()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -55,7 +115,7 @@ pub enum Content {
 #[serde(untagged)]
 pub enum Part {
     Text(String),
-    Typed(Object<TypedPart>),
+    Typed(Box<Object<TypedPart>>),
 }
 
 #[derive(Default, Deserialize)]
@@ -68,6 +128,29 @@ pub struct TypedPart {
     pub text: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub image_url: Option<ImageUrl>,
+    /// A chat completion has a file's fields in here, and a response beside the others.
+    #[serde(deserialize_with = "or_default")]
+    pub file: Option<FileSource>,
+    #[serde(flatten)]
+    pub bare_file: FileSource,
+    #[serde(deserialize_with = "or_default")]
+    pub input_audio: Option<AudioSource>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct FileSource {
+    #[serde(deserialize_with = "or_default")]
+    pub filename: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub file_data: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub file_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct AudioSource {
+    pub data: String,
 }
 
 #[derive(Deserialize)]

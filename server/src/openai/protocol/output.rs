@@ -96,10 +96,12 @@ pub enum Role {
     Assistant,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FinishReason {
     Stop,
+    /// The reply is not whole. OpenAI has no other word for one that a person has stopped.
+    Length,
 }
 
 #[derive(Serialize)]
@@ -142,17 +144,25 @@ pub enum ErrorKind {
 #[serde(rename_all = "snake_case")]
 pub enum ApiErrorCode {
     AgentFailed,
+    ApprovalNotPending,
     BodyTooLarge,
     ContextLengthExceeded,
     InvalidApiKey,
+    InvalidApprovalChoice,
+    InvalidFileData,
     InvalidHeader,
     InvalidImageUrl,
     InvalidJson,
     InvalidMessages,
     InvalidRequest,
     InvalidSessionId,
+    InvalidSteerInput,
+    ModelNotFound,
     NotFound,
+    PreviousResponseNotFound,
     RateLimitExceeded,
+    RunNotAcceptingSteer,
+    RunNotFound,
     Unavailable,
     UnsupportedContentType,
 }

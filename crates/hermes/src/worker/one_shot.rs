@@ -1,11 +1,25 @@
-//! A commit message, written by the profile's model outside any conversation.
+//! What the profile's model writes outside any conversation, with no tools.
 
 use stoa_model::Result;
 
 use super::Worker;
-use crate::protocol::methods::OneShot;
+use crate::protocol::methods::{OneShot, PlainOneShot};
 
 impl Worker {
+    pub async fn plain_answer(
+        &self,
+        instructions: String,
+        input: String,
+        max_tokens: u32,
+    ) -> Result<String> {
+        let request = PlainOneShot {
+            instructions,
+            input,
+            max_tokens,
+        };
+        Ok(self.call(request).await?.text)
+    }
+
     /// A message for a diff, in the style of the recent commits' subjects.
     pub async fn commit_message(&self, diff: String, recent: &[String]) -> Result<String> {
         let variables = [

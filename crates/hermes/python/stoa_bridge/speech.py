@@ -1,0 +1,41 @@
+"""Transcribes and speaks with Hermes' own tools. The worker does it, because it keeps a local model loaded."""
+
+import json
+from pathlib import Path
+
+from stoa_admin import secrets, yaml_text
+from stoa_compat import hermes
+
+from . import rpc
+from .rpc import Json
+
+
+def install() -> None:
+    rpc.register(transcribe=_transcribe, speak=_speak)
+
+
+def _transcribe(params: Json) -> str:
+    _check_address()
+    return str(_succeeded(hermes.transcribe(params["path"])).get("transcript") or "").strip()
+
+
+def _check_address() -> None:
+    """Without a key beside it, Hermes may pass over `stt.openai.base_url` and send the audio to OpenAI."""
+    config = hermes.load_config()
+    address = yaml_text.value_at(config, ["stt", "openai", "base_url"])
+    is_used = address and yaml_text.value_at(config, ["stt", "provider"]) == "openai"
+    if is_used and hermes.transcription_endpoint()[1] != address:
+        raise ValueError("Hermes would not use stt.openai.base_url. Set stt.openai.api_key too, to any text")
+
+
+def _speak(params: Json) -> list[str]:
+    """Returns the files of the sound, in order. A provider may choose another format than the one asked for."""
+    result = _succeeded(json.loads(hermes.speak(params["text"], str(Path(params["folder"]) / "speech.mp3"))))
+    return list(result.get("file_paths") or [result["file_path"]])
+
+
+def _succeeded(result: Json) -> Json:
+    # Newer versions report silence as a failure.
+    if not result.get("success") and not result.get("no_speech"):
+        raise ValueError(secrets.scrubbed(str(result.get("error") or "Hermes gave no reason")))
+    return result
