@@ -18,6 +18,7 @@ export default defineConfig({
   projects: [
     { name: "tests", testDir: "tests" },
     { name: "real-model", testDir: "real-model", testMatch: "turn.ts" },
+    { name: "real-speech", testDir: "real-model", testMatch: "speech.ts" },
     { name: "screenshots", testDir: ".", testMatch: "screenshots.ts" },
     { name: "gallery", testDir: ".", testMatch: "gallery.ts" },
   ],
