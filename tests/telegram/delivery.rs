@@ -8,7 +8,7 @@ async fn undelivered(stoa: &Stoa, count: usize) -> Value {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_file_that_the_agent_wrote_arrives_and_no_file_from_outside_its_workspace_does() {
+async fn a_file_that_the_agent_wrote_arrives_and_no_hidden_or_outside_one_does() {
     let api = BotApi::start().await;
     let stoa = api.stoa().await;
     let (a, b) = (stoa.profile("a"), stoa.profile("b"));
@@ -19,7 +19,24 @@ async fn a_file_that_the_agent_wrote_arrives_and_no_file_from_outside_its_worksp
         .refusals
         .extend([("sendDocument", 502), ("sendPhoto", 400)]);
     let own = ["Résumé 1.pdf", "tall.png", "chart.png"].map(|name| a.workspace().join(name));
-    let others = [a.home().join("config.yaml"), b.workspace().join("note.txt")];
+    let others = [
+        a.home().join("config.yaml"),
+        a.home().join("cache/bws_cache.json"),
+        a.workspace().join(".ssh/id"),
+        a.workspace().join("link.txt"),
+        b.workspace().join("note.txt"),
+    ];
+    a.write("cache/bws_cache.json", "a secret");
+    let write = "mkdir .ssh; echo key > .ssh/id; ln -s .ssh/id link.txt";
+    let mut shell = std::process::Command::new("sh");
+    assert!(
+        shell
+            .args(["-c", write])
+            .current_dir(a.workspace())
+            .status()
+            .unwrap()
+            .success()
+    );
     let tags = own
         .iter()
         .chain(&others)
@@ -44,7 +61,7 @@ async fn a_file_that_the_agent_wrote_arrives_and_no_file_from_outside_its_worksp
     ] {
         assert!(files[0].1.contains(part), "{}", files[0].1);
     }
-    assert!(text(&undelivered(&stoa, 2).await[1]["cause"]).starts_with("config.yaml was not sent"));
+    assert!(text(&undelivered(&stoa, 5).await[4]["cause"]).starts_with("config.yaml was not sent"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

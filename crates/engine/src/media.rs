@@ -2,7 +2,11 @@
 //!
 //! A model chooses the path, so few places are served.
 
-use std::{fs::File, path::Path};
+use std::{
+    ffi::OsStr,
+    fs::File,
+    path::{Path, PathBuf},
+};
 
 use cap_std::{ambient_authority, fs::Dir};
 use stoa_model::{Access, ConversationId, Result};
@@ -46,8 +50,7 @@ pub async fn open(
     let Some(media_type) = type_of(Path::new(&path)) else {
         return Err(missing);
     };
-    let is_media = |path: &Path| type_of(path).is_some();
-    let file = find(scope, conversation, path, is_media).await?;
+    let file = find(scope, conversation, path, Purpose::Show).await?;
     Ok(Download {
         file: file.ok_or(missing)?,
         media_type: Some(media_type),
@@ -61,35 +64,61 @@ pub async fn open_to_send(
     path: String,
 ) -> Result<File> {
     let missing = errors::no_file_to_send(&path);
-    let file = find(scope, conversation, path, |_| true).await?;
+    let file = find(scope, conversation, path, Purpose::Send).await?;
     file.ok_or(missing)
 }
 
-/// Outside the workspace, only a file whose real path `is_wanted` is opened.
+/// What a file is opened for. Its checks take a path inside a folder, with every link followed.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Show,
+    Send,
+}
+
+impl Purpose {
+    /// A workspace is often the user's home, whose hidden folders hold their keys.
+    fn allows_in_workspace(self, real: &Path) -> bool {
+        let is_hidden = |part: &OsStr| part.as_encoded_bytes().starts_with(b".");
+        self == Self::Show || !real.iter().any(is_hidden) && !real.starts_with("Library")
+    }
+
+    /// Directly in a cache, Hermes keeps data of its own, with secrets among it.
+    fn allows_in_cache(self, real: &Path) -> bool {
+        type_of(real).is_some() || self == Self::Send && real.iter().count() > 1
+    }
+
+    fn allows_in_temporary(self, real: &Path) -> bool {
+        type_of(real).is_some() || self == Self::Send && self.allows_in_workspace(real)
+    }
+}
+
 async fn find(
     scope: &Scope<Read>,
     conversation: Option<ConversationId>,
     path: String,
-    is_wanted: fn(&Path) -> bool,
+    purpose: Purpose,
 ) -> Result<Option<File>> {
     let expanded = stoa_hermes::expand_home(Path::new(&path));
     let shown = workspace::require_shown(scope).await;
-    let mut folders = Vec::from(scope.home().media_folders());
+    let caches = scope.home().media_folders();
     let may_open_temporary = scope.access() >= Access::Manage && shown.is_ok();
     let cached = blocking(move || {
         if may_open_temporary && is_temporary(&expanded) {
-            folders.push(std::env::temp_dir());
+            let allows = |real: &Path| purpose.allows_in_temporary(real);
+            return Ok(open_under(&std::env::temp_dir(), &expanded, allows));
         }
-        Ok(folders
+        let allows = |real: &Path| purpose.allows_in_cache(real);
+        Ok(caches
             .iter()
-            .find_map(|folder| open_under(folder, &expanded, is_wanted)))
+            .find_map(|cache| open_under(cache, &expanded, allows)))
     });
     if let Some(file) = cached.await? {
         return Ok(Some(file));
     }
     shown?;
-    let found = download(scope, conversation, path).await;
-    Ok(found.ok().map(|download| download.file))
+    let found = download(scope, conversation, path).await.ok();
+    let found = found.filter(|(_, real)| purpose.allows_in_workspace(real));
+    Ok(found.map(|(download, _)| download.file))
 }
 
 /// A relative path is of the conversation's directory. Any other may be in the workspace instead.
@@ -97,10 +126,10 @@ async fn download(
     scope: &Scope<Read>,
     conversation: Option<ConversationId>,
     path: String,
-) -> Result<Download> {
+) -> Result<(Download, PathBuf)> {
     let has_second_place = conversation.is_some() && path.starts_with(['/', '~']);
-    match workspace::download(scope, conversation, path.clone()).await {
-        Err(_) if has_second_place => workspace::download(scope, None, path).await,
+    match workspace::download_with_path(scope, conversation, path.clone()).await {
+        Err(_) if has_second_place => workspace::download_with_path(scope, None, path).await,
         found => found,
     }
 }
@@ -110,11 +139,11 @@ fn is_temporary(path: &Path) -> bool {
 }
 
 /// Opens a file in a folder. A link is followed only within it.
-fn open_under(folder: &Path, path: &Path, is_wanted: fn(&Path) -> bool) -> Option<File> {
+fn open_under(folder: &Path, path: &Path, allows: impl Fn(&Path) -> bool) -> Option<File> {
     let handle = Dir::open_ambient_dir(folder, ambient_authority()).ok()?;
     let relative = path.strip_prefix(folder).ok()?;
     let real = handle.canonicalize(relative).ok()?;
-    if !is_wanted(&real) || !handle.is_file(&real) {
+    if !allows(&real) || !handle.is_file(&real) {
         return None;
     }
     Some(handle.open(real).ok()?.into_std())
@@ -132,6 +161,6 @@ mod errors {
         NotFound no_media(path) =
             "{path} is not a picture or a sound in this profile's workspace or caches.";
         NotFound no_file_to_send(path) =
-            "{path} is not a file in this profile's workspace or caches.";
+            "{path} is not a file in this profile's workspace or caches, or it is a hidden one.";
     }
 }

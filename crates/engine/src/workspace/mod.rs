@@ -23,6 +23,7 @@ pub(crate) use directories::{Visibility, directory_of, require_visible};
 pub(crate) use errors::explain;
 pub(crate) use git::branch_at;
 pub use git::git_status;
+pub(crate) use reading::download_with_path;
 pub use reading::{Download, download, file, folder, table};
 pub(crate) use reading::{Located, locate};
 pub use sharing::hidden_from_members;

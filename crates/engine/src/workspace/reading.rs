@@ -57,13 +57,23 @@ pub async fn download(
     conversation: Option<ConversationId>,
     path: String,
 ) -> Result<Download> {
+    Ok(download_with_path(scope, conversation, path).await?.0)
+}
+
+/// The same, with the file's path inside the workspace once every link is followed.
+pub(crate) async fn download_with_path(
+    scope: &Scope<Read>,
+    conversation: Option<ConversationId>,
+    path: String,
+) -> Result<(Download, std::path::PathBuf)> {
     in_workspace(scope, conversation, move |workspace| {
         let real = workspace.target(&path)?;
         let signature = workspace.read_up_to(SIGNATURE_BYTES, &real, &path)?;
-        Ok(Download {
+        let download = Download {
             file: workspace.open_file(&real, &path)?,
             media_type: media_type(&path, &signature),
-        })
+        };
+        Ok((download, real))
     })
     .await
 }
