@@ -248,7 +248,7 @@ impl Styled {
         let mut pieces = Vec::new();
         let mut start = 0;
         while let Some(first) = (start..length).find(|index| !self.is_at(*index, b'\n')) {
-            let end = self.piece_end(first, limit);
+            let end = self.piece_end(first, limit).min(self.span_limit(first));
             let piece = self.piece(first, end);
             if !piece.text.is_empty() {
                 pieces.push(piece);
@@ -275,6 +275,27 @@ impl Styled {
         }
         let splits_surrogate_pair = (0xdc00..0xe000).contains(&self.units[end]);
         if splits_surrogate_pair { end - 1 } else { end }
+    }
+
+    /// Where the first span begins that a piece from `first` on has no room for.
+    fn span_limit(&self, first: usize) -> usize {
+        let later = self
+            .spans
+            .iter()
+            .filter(|span| span.end > first.max(span.start));
+        let mut starts: Vec<_> = later.map(|span| span.start).collect();
+        starts.sort_unstable();
+        let spare = starts
+            .get(MAX_SPANS)
+            .copied()
+            .filter(|start| *start > first);
+        let Some(spare) = spare else {
+            return usize::MAX;
+        };
+        // Its line goes with it, if that leaves most of the spans.
+        let line =
+            (starts[MAX_SPANS / 2].max(first + 1)..spare).rfind(|index| self.is_at(*index, b'\n'));
+        line.unwrap_or(spare)
     }
 
     /// The text between two offsets, with its spans clipped to it.
@@ -304,6 +325,16 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn no_link_of_a_long_list_is_lost() {
+        let list = "- [a](https://example.com)\n".repeat(230);
+        let pieces = Styled::default().markdown(&list).pieces(4096);
+        let counts = pieces
+            .iter()
+            .map(|piece| (piece.spans.len(), piece.text.lines().count()));
+        assert_eq!(Vec::from_iter(counts), [(100, 100), (100, 100), (30, 30)]);
+    }
 
     #[test]
     fn markup_becomes_spans_and_html_stays_text() {
