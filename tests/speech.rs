@@ -133,4 +133,8 @@ async fn nothing_is_sent_until_a_service_is_chosen_and_a_stored_key_follows_no_n
         a.call("read_speech", json!({})).await,
         json!({"stt": null, "tts": "openai"})
     );
+    a.save(json!({"values": [{"path": ["tts", "provider"], "value": "pipper"}]}))
+        .await;
+    let refusal = speak(&stoa, "a", "hi").await.text().await.unwrap();
+    assert!(refusal.contains("tts.provider is pipper"), "{refusal}");
 }

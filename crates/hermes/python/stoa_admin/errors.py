@@ -514,3 +514,8 @@ def speech_address_not_http() -> str:
 @_refusal("invalid")
 def speech_key_needed_again(variable: str) -> str:
     return f"The stored {variable} is not sent to a new address. Type that server's key, or any text if it takes none."
+
+
+@_refusal("conflict")
+def speech_key_shared(variable: str) -> str:
+    return f"Hermes 0.19 would also send {variable} to your own server for text to speech. Update Hermes first."

@@ -12,7 +12,7 @@ from .variables import NO_KEY
 # Hermes' provider `openai`, at an address of the user's.
 OWN_SERVER = "own-server"
 SETTINGS = {"model": "Model", "model_id": "Model", "voice": "Voice", "voice_id": "Voice"}
-LANGUAGE = "Language, such as en. Leave it empty to have it detected"
+LANGUAGE = "Language code, or none to detect it"
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,8 @@ def choice(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str]]:
         raise errors.speech_service_unknown(request["service"])
     typed = {name: value.strip() for name, value in request["values"].items()}
     keys = {name: typed[name] for name in service.keys if typed.get(name)}
+    if direction == "stt" and _own_key("tts") in keys and _chosen("tts", config) == OWN_SERVER:
+        raise errors.speech_key_shared(_own_key("tts"))
     settings: Json = {f"{direction}.provider": "openai" if service.id == OWN_SERVER else service.id}
     if yaml_text.value_at(config, [direction, "enabled"]) is False:
         settings[f"{direction}.enabled"] = True

@@ -30,8 +30,20 @@ def _check_address() -> None:
 
 def _speak(params: Json) -> list[str]:
     """Returns the files of the sound, in order. A provider may choose another format than the one asked for."""
+    _check_voice()
     result = _succeeded(json.loads(hermes.speak(params["text"], str(Path(params["folder"]) / "speech.mp3"))))
     return list(result.get("file_paths") or [result["file_path"]])
+
+
+def _check_voice() -> None:
+    """Hermes gives the text to Microsoft if it does not know the provider's name."""
+    settings = hermes.load_config()["tts"]
+    name = hermes.voice_provider(settings)
+    if name in hermes.built_in_voices or hermes.command_voice(name, settings):
+        return
+    hermes.load_plugins()
+    if hermes.plugin_voice(name) is None:
+        raise ValueError(f"tts.provider is {name}, which is no service, command or plugin that Hermes knows")
 
 
 def _succeeded(result: Json) -> Json:

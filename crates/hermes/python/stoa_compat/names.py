@@ -413,6 +413,12 @@ FEATURES = (
             "transcription_endpoint": "tools.transcription_cloud:_resolve_openai_audio_client_config"
             " | tools.transcription_tools:_resolve_openai_audio_client_config",
             "speak": "tools.tts_tool:text_to_speech_tool",
+            "built_in_voices": "tools.tts_command_provider:BUILTIN_TTS_PROVIDERS"
+            " | tools.tts_tool:BUILTIN_TTS_PROVIDERS",
+            "command_voice": "tools.tts_tool:_resolve_command_provider_config",
+            "plugin_voice": "agent.tts_registry:get_provider",
+            "load_plugins": "hermes_cli.plugins:_ensure_plugins_discovered",
+            "voice_provider": "tools.tts_tool:_get_provider",
         },
         used_by="helper",
     ),
