@@ -151,9 +151,13 @@ async fn a_voice_note_is_answered_in_its_routed_profile_with_that_profiles_key()
         SECOND,
         &(stoa.hermes.clarify("Which?", &["red"]) + "[[result]]"),
     );
-    api.heard(SECOND, "You can also type").await;
-    api.message(OWNER, SECOND, json!({"voice": file("voice-turquoise")}));
-    api.heard(SECOND, "turquoise").await;
+    let question = api.heard(SECOND, "You can also type").await;
+    api.message(
+        OWNER,
+        SECOND,
+        json!({"voice": file("voice-turquoise"), "reply_to_message": question}),
+    );
+    api.heard(SECOND, "\"user_response\": \"turquoise\"").await;
     let keys = each(&json!(b.script().speech_requests()), "key");
     assert_eq!(keys, ["marker-of-b-speech-key"; 2]);
     assert!(a.script().speech_requests().is_empty());

@@ -26,7 +26,13 @@ pub fn read(json: &Value) -> Option<Message> {
         let mut kept = all.clone();
         kept.retain(|name, _| CORE_FIELDS.contains(&name.as_str()));
         for (name, value) in all {
-            kept.insert(name.clone(), value.clone());
+            let is_message = name == "reply_to_message";
+            let value = if is_message {
+                json!(read(value))
+            } else {
+                value.clone()
+            };
+            kept.insert(name.clone(), value);
             if parse(&kept).is_none() {
                 kept.remove(name);
             }

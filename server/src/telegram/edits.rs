@@ -1,6 +1,7 @@
 //! Remembers the latest messages, to tell which edits are worth passing on.
 //!
-//! Telegram also reports a reaction, or a live location that has moved, as an edit.
+//! Telegram also reports a reaction, or a live location that has moved, as an edit. So an edit of
+//! a message that is not remembered is passed over.
 
 use std::num::NonZeroUsize;
 
@@ -30,7 +31,7 @@ impl Edits {
         let name = (message.chat.id, message.message_id);
         let is_changed = known
             .get(&name)
-            .is_none_or(|last| last.is_some() && *last != digest);
+            .is_some_and(|last| last.is_some() && *last != digest);
         let is_news = message.edit_date.is_none() || is_changed && !text.is_empty();
         if is_news {
             known.put(name, digest);

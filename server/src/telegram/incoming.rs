@@ -96,14 +96,6 @@ impl Channel {
                 tasks.spawn(channel.say(place, errors::telegram_secret_refused().message));
                 return Ok(Triage::Done);
             }
-            Some(ask) if is_typed && !is_edit => {
-                tasks.spawn(async move {
-                    if let Err(error) = conversation.answer(&ask.id, &text).await {
-                        channel.say(place, error.message).await;
-                    }
-                });
-                return Ok(Triage::Done);
-            }
             // The queue may be waiting for that very compression.
             _ if is_command && command_of(&text) == "/stop" && conversation.is_compressing() => {
                 tasks.spawn(async move {

@@ -22,7 +22,10 @@ use super::{
 
 /// The most that the Bot API lets a bot fetch.
 const MAX_DOWNLOAD_BYTES: u64 = 20 << 20;
-const SPOKEN: &str = "[Voice message]\n";
+const SPOKEN: &str = "[Voice message]";
+const EDITED: &str = "[An earlier message was edited, and now reads]";
+const OWN_WORDS: &str = "[The sender's own words]";
+const PARAGRAPH: &str = "\n\n";
 
 impl Channel {
     /// Handles the parts, and returns the reply that is now owed, if one is.
@@ -78,9 +81,13 @@ impl Channel {
         };
         // After a crash it may have been submitted already, and nothing need be fetched again.
         if channels::submitted(&scope, &key).await?.is_none() {
-            self.compose(&scope, parts, &mut submission).await?;
+            let own_words = self.compose(&scope, parts, &mut submission).await?;
             let is_empty = submission.text.trim().is_empty() && submission.attachments.is_empty();
-            if is_empty || self.answers_question(place, &submission.text).await? {
+            if is_empty
+                || self
+                    .answers_question(place, parts, own_words.trim())
+                    .await?
+            {
                 return Ok(None);
             }
         }
@@ -96,68 +103,66 @@ impl Channel {
         Ok(Some((owed, follower)))
     }
 
-    /// Gives a spoken answer to the question that is open. A typed one never comes this far.
-    async fn answers_question(&self, place: Place, text: &str) -> Result<bool> {
-        let Some(said) = text.strip_prefix(SPOKEN) else {
+    /// Gives typed or spoken words to the question that is open, if one is.
+    async fn answers_question(&self, place: Place, parts: &[Message], words: &str) -> Result<bool> {
+        let has_file = |part| content::file_of(part).is_some_and(|file| !file.is_spoken);
+        if content::is_command(&parts[0]) || words.is_empty() || parts.iter().any(has_file) {
             return Ok(false);
-        };
+        }
         let Some((conversation, Some(ask))) = self.waiting_in(place).await? else {
             return Ok(false);
         };
         match ask.question {
-            Question::Clarify { .. } => conversation.answer(&ask.id, said).await.map(|()| true),
+            Question::Clarify { .. } => conversation.answer(&ask.id, words).await.map(|()| true),
             _ => Err(errors::telegram_secret_refused()),
         }
     }
 
+    /// Fills in the text and the attachments. Returns the words alone, without their context.
     async fn compose(
         &self,
         scope: &Scope<Chat>,
         parts: &[Message],
         submission: &mut Submission,
-    ) -> Result<()> {
+    ) -> Result<String> {
         for file in parts.iter().filter_map(content::file_of) {
             check_size(&file)?;
         }
-        let is_command = content::is_command(&parts[0]);
         if parts[0].edit_date.is_some() {
-            submission.text += "[An earlier message was edited, and now reads]\n";
-            submission.text += &content::words(&parts[0]);
-            return Ok(());
+            submission.text = format!("{EDITED}\n{}", content::words(&parts[0]));
+            return Ok(String::new());
         }
+        let is_command = content::is_command(&parts[0]);
+        let mut own_words = String::new();
         let mut last_context = None;
-        for (index, part) in parts.iter().enumerate() {
+        let mut seam = "";
+        for part in parts {
             let mut lines = Vec::new();
             let context = content::context(part, &self.me).filter(|_| !is_command);
             // Each part of an album or of a long text repeats it.
             if context != last_context {
-                lines.extend(context.clone());
+                lines.push(context.clone().unwrap_or_else(|| OWN_WORDS.to_owned()));
                 lines.extend(self.add_replied_file(scope, part, submission).await);
+                seam = PARAGRAPH;
+                last_context = context;
             }
-            let goes_on = context.is_none() == last_context.is_none() && lines.is_empty();
-            if context.is_none() && last_context.is_some() && part.forward_origin.is_none() {
-                lines.push("[The sender's own words]".to_owned());
+            let mut words = Vec::new();
+            if let Some(file) = content::file_of(part)
+                && let Some(said) = self.add_file(scope, part, file, submission).await?
+            {
+                lines.push(SPOKEN.to_owned());
+                words.push(said);
             }
-            last_context = context;
-            if let Some(file) = content::file_of(part) {
-                let said = self.add_file(scope, part, file, submission).await?;
-                lines.extend(said.map(|said| format!("{SPOKEN}{said}")));
-            }
-            lines.push(match is_command {
-                true => self.own_text(part),
-                false => content::words(part),
+            words.push(if is_command {
+                self.own_text(part)
+            } else {
+                content::words(part)
             });
-            lines.retain(|line| !line.is_empty());
-            if !lines.is_empty() && !submission.text.is_empty() {
-                submission.text += if goes_on {
-                    seam_after(&parts[index - 1])
-                } else {
-                    "\n\n"
-                };
-            }
-            submission.text += &lines.join("\n");
+            append(&mut own_words, seam, &words);
+            append(&mut submission.text, seam, &[lines, words].concat());
+            seam = seam_after(part);
         }
-        Ok(())
+        Ok(own_words)
     }
 
     /// Attaches a file. Of a voice message, it returns the words instead.
@@ -205,12 +210,25 @@ impl Channel {
     }
 }
 
+/// Adds the lines that are not empty, after `seam` if anything stands before them.
+fn append(text: &mut String, seam: &str, lines: &[String]) {
+    let lines: Vec<_> = lines
+        .iter()
+        .filter(|line| !line.is_empty())
+        .cloned()
+        .collect();
+    if !text.is_empty() && !lines.is_empty() {
+        *text += seam;
+    }
+    *text += &lines.join("\n");
+}
+
 /// What stood between a part and the next. A client drops the break at which it cuts a text.
 fn seam_after(part: &Message) -> &'static str {
     match gather::units(part) {
         MESSAGE_UNITS.. => "",
         _ if gather::may_be_cut(part) => "\n",
-        _ => "\n\n",
+        _ => PARAGRAPH,
     }
 }
 
