@@ -11,7 +11,7 @@ use crate::{ui, voice};
 pub fn section(editing: Editing) -> AnyView {
     let version = Memo::new(move |_| editing.settings.read().version.clone());
     let forms = ui::fetched(move || {
-        version.track();
+        version.with(|_| ());
         let is_readable = editing.settings.read_untracked().forms.is_some();
         let reading = is_readable.then(|| voice::read_speech_forms(editing.profile.get_value()));
         async move {
@@ -96,7 +96,7 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
         });
     };
     Effect::new(move || {
-        saved.track();
+        saved.with(|_| ());
         picked.set(None);
     });
     let test = move || test(editing, direction, result);

@@ -52,11 +52,13 @@ impl Session {
         }
         let waits = session.kept.recording.as_ref();
         let mut problem = waits.map(|_| errors::recording_waits().into());
+        let mut speaks_all = task == VoiceTask::TalkOn;
         while session.settle(problem).await {
             problem = match &task {
                 VoiceTask::Dictate => session.dictate().await.err(),
-                VoiceTask::Talk => session.talk(false).await.err(),
-                VoiceTask::TalkOn => session.talk(true).await.err(),
+                VoiceTask::Talk | VoiceTask::TalkOn => {
+                    session.talk(std::mem::take(&mut speaks_all)).await.err()
+                }
                 VoiceTask::Read(blocks) => session.read(blocks).await.err(),
             };
             if problem.is_none() {
@@ -169,6 +171,9 @@ impl Session {
         };
         let Some(heard) = heard else { return Ok(()) };
         let words = self.words(heard).await?;
+        if self.controls.take_press() == Some(Press::Cancel) {
+            return Ok(());
+        }
         if words.is_empty() {
             return Err(errors::nothing_heard().into());
         }

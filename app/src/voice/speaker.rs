@@ -149,6 +149,7 @@ impl Drop for Playing {
                 // Another task may have taken the player over.
                 if player.src() == *url {
                     player.pause().ok();
+                    player.remove_attribute("src").ok();
                 }
                 Url::revoke_object_url(url).ok();
             }

@@ -3,6 +3,9 @@
 //! What is said is only ever a message. It is no command, and while the agent waits for an approval
 //! or an answer, nothing is listened to.
 
+use std::pin::pin;
+
+use futures::future::{Either, select};
 use leptos::prelude::*;
 use stoa_model::{Delivery, SpeechDirection};
 
@@ -59,7 +62,8 @@ impl Session {
             was_asked = is_asked;
             // The browser's own recognition would hear the reply, and a new chat has to begin first.
             let is_sending = self.draft.outbox.has_unsent_of(self.draft);
-            let is_deaf = is_asked || is_sending || !has_stt && speaker.is_busy();
+            let is_beginning = is_sending && self.thread.is_none();
+            let is_deaf = is_asked || is_beginning || !has_stt && speaker.is_busy();
             self.controls.show(match self.thread {
                 _ if is_asked => Status::Asked,
                 _ if speaker.is_busy() => Status::Speaking,
@@ -81,8 +85,7 @@ impl Session {
                     replies.mute();
                 }
                 Some(Change::Ended) => {
-                    self.send(ears.take().await?).await?;
-                    pauses.reset();
+                    self.send_and_listen(&mut ears, &mut pauses).await?;
                 }
                 Some(Change::Silence) => drop(ears.take().await?),
                 _ => {}
@@ -98,6 +101,24 @@ impl Session {
     fn is_asked(&self) -> bool {
         let activity = self.thread.map(|thread| thread.activity.read_untracked());
         activity.is_some_and(|activity| !activity.asks.is_empty())
+    }
+
+    /// Sends what was said. The person may go on speaking meanwhile, and may have finished again.
+    async fn send_and_listen(&mut self, ears: &mut Ears, pauses: &mut Pauses) -> Answer<()> {
+        let mut has_ended = true;
+        while std::mem::take(&mut has_ended) && !self.controls.is_closed() {
+            let mut sending = pin!(self.send(ears.take().await?));
+            loop {
+                let tick = pin!(browser::sleep(TICK_MS));
+                if let Either::Left((sent, _)) = select(&mut sending, tick).await {
+                    break sent?;
+                }
+                // A microphone that has failed is reported once this has been sent.
+                let level = ears.level().unwrap_or_default();
+                has_ended |= pauses.hear(level, js_sys::Date::now(), false) == Some(Change::Ended);
+            }
+        }
+        Ok(())
     }
 
     /// Words that can no longer be sent at once are left in the draft.
