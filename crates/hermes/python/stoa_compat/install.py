@@ -1,23 +1,36 @@
 """What can be known of the installed Hermes as a whole."""
 
 import contextlib
+import gc
 import importlib.util
 import os
 import sqlite3
+import threading
 from pathlib import Path
 from typing import Any
 
 from . import hermes
 
+START_SECONDS = 10
+
 
 def bootstrap() -> None:
     """Hermes selects its packages here, so it comes before any other import. Its launcher has done it already."""
+    _hold_garbage_collection()
     if importlib.util.find_spec("hermes_bootstrap"):
         importlib.import_module("hermes_bootstrap")
     # A home with no packages of its own was started under the one that has them.
     if home := os.environ.pop("STOA_HERMES_HOME", None):
         os.environ["HERMES_HOME"] = home
         hermes.point_temporary_files_at_home()
+
+
+def _hold_garbage_collection() -> None:
+    """Importing Hermes leaves little garbage, and looking for it takes a fifth of the time."""
+    gc.disable()
+    timer = threading.Timer(START_SECONDS, gc.enable)
+    timer.daemon = True
+    timer.start()
 
 
 def declares_protocol() -> bool:
