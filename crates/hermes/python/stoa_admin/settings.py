@@ -1,5 +1,6 @@
 """What the settings page shows, and the edits that it makes."""
 
+import functools
 from typing import Any
 
 from stoa_compat import hermes, install, v0_19
@@ -125,6 +126,7 @@ def _personalities(config: Json) -> list[tuple[str, str]]:
     return [(str(name), str(prompt)) for name, prompt in {**_built_in_personalities(), **prompts}.items()]
 
 
+@functools.cache
 def _built_in_personalities() -> Json:
     if not install.declares_protocol():
         return v0_19.built_in_personalities()

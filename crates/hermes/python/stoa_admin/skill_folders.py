@@ -32,7 +32,7 @@ class Skill:
     # Where it is listed, with no link followed.
     folder: Path
 
-    @property
+    @functools.cached_property
     def category(self) -> str:
         return "/".join(self.folder.parts[len(self.root.parts) : -1])
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections import Counter
+from collections.abc import Container
 
 from stoa_compat import hermes
 from stoa_compat.names import disables_skills_by_path
@@ -55,10 +56,10 @@ def _note_dependencies(config: Json) -> None:
     if len(roots) <= len(external):
         freshness.depends_on_the_moment()
     for root in roots:
-        _note_folder(str(root))
+        _note_folder(str(root), hermes.excluded_skill_folders)
 
 
-def _note_folder(folder: str) -> None:
+def _note_folder(folder: str, excluded: Container[str]) -> None:
     """Notes each place where Hermes looks for a skill. A folder's time changes when its entries do."""
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         freshness.depends_on_file(folder)
@@ -66,7 +67,7 @@ def _note_folder(folder: str) -> None:
             if entry.name == INDEX:
                 freshness.depends_on_file(entry.path)
             elif entry.is_dir():
-                if entry.name not in hermes.excluded_skill_folders:
-                    _note_folder(entry.path)
+                if entry.name not in excluded:
+                    _note_folder(entry.path, excluded)
             elif entry.is_symlink():
                 freshness.depends_on_file(entry.path)
