@@ -30,6 +30,9 @@ pub fn variable_field(field: VariableField, typed: RwSignal<BTreeMap<String, Str
     };
     let hint = if is_hidden {
         "Set. Type to replace it".to_owned()
+    } else if name.contains('.') {
+        // A setting's dotted name says less than its label. A variable's name is what guides use.
+        String::new()
     } else {
         name.clone()
     };

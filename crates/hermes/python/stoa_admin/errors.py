@@ -513,7 +513,7 @@ def speech_address_not_http() -> str:
 
 @_refusal("invalid")
 def speech_key_needed_again(variable: str) -> str:
-    return f"The stored {variable} is not sent to a new address. Type that server's key, or any text if it takes none."
+    return f"The stored {variable} is not sent to a new address. Fill in API key again, with any text if none is used."
 
 
 @_refusal("conflict")

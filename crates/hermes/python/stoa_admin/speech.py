@@ -12,7 +12,7 @@ from .variables import NO_KEY
 # Hermes' provider `openai`, at an address of the user's.
 OWN_SERVER = "own-server"
 SETTINGS = {"model": "Model", "model_id": "Model", "voice": "Voice", "voice_id": "Voice"}
-LANGUAGE = "Language code, or none to detect it"
+LANGUAGE = "Language code. Leave it empty to detect the language"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _services(direction: str) -> list[Service]:
         if not each.get("managed_nous_feature")
     ]
     settings = {f"{direction}.openai.base_url": "Base URL", **_settings(direction, "openai")}
-    about = "Any server with OpenAI's audio routes, on this machine or elsewhere"
+    about = "Any server with OpenAI's audio routes, on this machine or elsewhere. Its URL usually ends in /v1"
     return [*services, Service(OWN_SERVER, "Your own server", about, [_own_key(direction)], settings)]
 
 
@@ -103,7 +103,8 @@ def _fields(service: Service, config: Json, variables: dict[str, str]) -> list[J
         field = {"name": name, "label": label, "set": bool(value), "value": shown}
         fields.append({**field, "about": "", "secret": False, "required": name.endswith("base_url")})
     for name in service.keys:
-        field = {"name": name, "label": "API key", "set": bool(variables.get(name)), "value": ""}
+        is_set = variables.get(name, "") not in ("", NO_KEY)
+        field = {"name": name, "label": "API key", "set": is_set, "value": ""}
         fields.append({**field, "about": name, "secret": True, "required": service.id != OWN_SERVER})
     return fields
 
