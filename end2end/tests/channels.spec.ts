@@ -71,6 +71,6 @@ test("a bot is connected, a topic is routed, and a conversation is handed to it"
   await expect(page.getByRole("log")).toContainText("Not delivered to Telegram");
   await page.goForward();
   await stoa.call("delete_profile", { profile: "a", confirmation: "a" });
-  await page.reload();
-  await expect(page.getByLabel("Who answers in -100, topic 7")).toHaveValue("Nobody: its profile was deleted");
+  await expect(page.getByLabel("Who answers in -100, topic 7")).toHaveValue("Nobody (deleted)");
+  await expect(page.getByRole("link", { name: "Open the conversation" })).toBeHidden();
 });

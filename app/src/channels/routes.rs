@@ -32,6 +32,7 @@ async fn import_routes() -> Result<Vec<String>, Failure> {
     Ok(stoa_engine::channels::routes::import(&crate::api::owner()?).await?)
 }
 
+/// Has a conversation go on in a Telegram chat or topic.
 #[endpoint("hand_to_topic")]
 async fn hand_to_topic(
     profile: ProfileName,
@@ -137,7 +138,7 @@ fn place_line(
         answering().is_empty().then(|| {
             view! {
                 <option selected disabled>
-                    "Nobody: its profile was deleted"
+                    "Nobody (deleted)"
                 </option>
             }
         })
@@ -155,7 +156,7 @@ fn place_line(
         Some(handover_button(frame, handover, place))
     };
     view! {
-        <li>
+        <li class="wraps place">
             <span class="cut">{move || seen.get().title}</span>
             <span class="aside">{place_label(place)}</span>
             {offer_handover}

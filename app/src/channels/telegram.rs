@@ -1,6 +1,6 @@
 //! `/settings/telegram`: the bot, and who may use it.
 
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{BotState, Telegram, TelegramChange, Topic, Undelivered};
 
 use super::routes::{Places, Routes, place_label};
@@ -11,16 +11,19 @@ use crate::{
     ui::{self, Dialog, TopBar, icons},
 };
 
+/// The Telegram bot's state, users, chats and routes.
 #[endpoint("read_telegram")]
 async fn read_telegram() -> Result<Telegram, Failure> {
     Ok(stoa_engine::channels::telegram::read(&crate::api::owner()?).await?)
 }
 
+/// Changes one setting of the Telegram bot.
 #[endpoint("change_telegram")]
 pub async fn change_telegram(change: TelegramChange) -> Result<(), Failure> {
     Ok(stoa_engine::channels::telegram::change(&crate::api::owner()?, change).await?)
 }
 
+/// Returns a code that lets one Telegram user in, for ten minutes.
 #[endpoint("new_pairing_code")]
 async fn new_pairing_code() -> Result<String, Failure> {
     Ok(stoa_engine::channels::telegram::new_pairing_code(
@@ -33,9 +36,14 @@ pub fn TelegramPage() -> impl IntoView {
     let frame = Frame::get();
     let show = move |(), first| {
         let telegram = RwSignal::new(first);
-        socket::on_change(
-            |_, topic| topic == Topic::Telegram,
-            move || async move { frame.refresh(telegram, read_telegram().await) },
+        let refresh = move || async move { frame.refresh(telegram, read_telegram().await) };
+        socket::on_change(|_, topic| topic == Topic::Telegram, refresh);
+        // A route dies with its profile.
+        let profiles = Memo::new(move |_| frame.profile_names());
+        Effect::watch(
+            move || profiles.get(),
+            move |_, _, _| spawn_local(refresh()),
+            false,
         );
         view! {
             <TopBar title="Telegram" />
@@ -155,13 +163,20 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
 fn undelivered(frame: Frame, telegram: Telegram) -> Option<AnyView> {
     let line = |lost: &Undelivered| {
         let seen = telegram.seen.iter().find(|seen| seen.place == lost.place);
-        let place = seen.map_or_else(|| place_label(lost.place), |seen| seen.title.clone());
-        let link = lost.conversation.as_ref().map(|id| {
-            view! { <a href=frame.chat_href(&lost.profile, id)>"Open the conversation"</a> }
-        });
+        let title = seen.map(|seen| seen.title.clone());
+        let details = format!("{}, from {}", place_label(lost.place), lost.profile);
+        let has_profile = frame.profile_names().contains(&lost.profile);
+        let link = lost
+            .conversation
+            .as_ref()
+            .filter(|_| has_profile)
+            .map(|id| {
+                view! { <a href=frame.chat_href(&lost.profile, id)>"Open the conversation"</a> }
+            });
         view! {
-            <li class="wraps">
-                <span class="cut">{place}</span>
+            <li class="wraps undelivered">
+                <span class="cut">{title}</span>
+                <span class="aside">{details}</span>
                 <span class="aside">{ui::moment(frame, lost.at)}</span>
                 {link}
                 <p class="warning small">{lost.cause.clone()}</p>
