@@ -87,7 +87,7 @@ test("the server draws every page, also when it is the first that a tab loads", 
 
   const routes = execFileSync(BINARY, ["routes"], { encoding: "utf8" }).split("\n");
   const pages = routes.filter((route) => /^\/(p\/\{profile\}|settings|inbox|search)/.test(route));
-  const notPages = /\/(v1|raw|uploads|export|import|media|upload|archive|terminal)\b/;
+  const notPages = /\/(v1|raw|uploads|export|import|media|upload|archive|terminal|transcribe|speak)\b/;
   const filled = pages.filter((route) => !notPages.test(route)).map((route) => route.replace("{profile}", "a").replace("{id}", id).replace(/\/$/, ""));
   expect(filled.filter((address) => !addresses.includes(address))).toEqual([]);
 });

@@ -150,3 +150,25 @@ test("the browser's own speech is used only after it has been agreed to", async 
   await expect(bar(page)).toContainText("With this browser's own speech");
   expect(await stoa.speech()).toEqual([]);
 });
+
+test("the microphone's button and Escape finish a dictation, and a narrow composer keeps its buttons apart", async ({ page, stoa }) => {
+  stoa.setUpSpeech("a");
+  await page.setViewportSize({ width: 320, height: 568 });
+  await open(page, `${stoa.url}/p/a`);
+  await send(page, "[[sleep 600000]]");
+  await expect(button(page, "Stop")).toBeVisible();
+
+  await button(page, "Dictate").dblclick();
+  await expect(bar(page)).toContainText("0:01");
+  await button(page, "Dictate").click();
+  await expect(composer(page)).toHaveValue(HEARD);
+  await button(page, "Dictate").click();
+  await expect(bar(page)).toContainText("0:01");
+  await page.keyboard.press("Escape");
+  await expect(composer(page)).toHaveValue(`${HEARD} ${HEARD}`);
+
+  for (const name of ["Steer", "Interrupt", "Stop", "Dictate", "Talk hands-free", "Send"]) {
+    await expect(button(page, name)).toBeInViewport({ ratio: 1 });
+    await button(page, name).click({ trial: true });
+  }
+});

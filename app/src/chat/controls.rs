@@ -35,12 +35,7 @@ pub fn ChatComposer(
         }))
     };
     let voice_button = move |glyph, label: &'static str, task: VoiceTask| {
-        let begin = move || {
-            if draft.voice.get_untracked().as_ref() != Some(&task) {
-                draft.voice.set(Some(task.clone()));
-            }
-        };
-        ui::icon_button(glyph, label, begin)
+        ui::icon_button(glyph, label, move || draft.toggle_voice(task.clone()))
     };
     view! {
         {voice_bar}
@@ -95,12 +90,14 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
     };
     view! {
         <ui::Show when=is_ready>
-            {steer}
-            {send_button(
-                "Interrupt",
-                "End this turn, and begin one with this",
-                Delivery::Interrupt,
-            )}
+            <span class="deliveries">
+                {steer}
+                {send_button(
+                    "Interrupt",
+                    "End this turn, and begin one with this",
+                    Delivery::Interrupt,
+                )}
+            </span>
         </ui::Show>
         {ui::icon_button_with_class(
             "icon-button stop",

@@ -190,7 +190,7 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     };
     let read_aloud = move || {
         let task = VoiceTask::Read(message.get_untracked().blocks);
-        thread.draft.voice.set(Some(task));
+        thread.draft.toggle_voice(task);
     };
     let blocks = move || blocks.get().into_iter().enumerate();
     view! {

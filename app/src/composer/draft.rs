@@ -50,6 +50,8 @@ pub struct Draft {
     /// Fires when a message is sent.
     pub sent: Trigger,
     pub voice: RwSignal<Option<VoiceTask>>,
+    /// Fires when the button of the running voice task is pressed again.
+    pub voice_again: Trigger,
 }
 
 fn storage_name(profile: &ProfileName, conversation: Option<&ConversationId>) -> String {
@@ -123,6 +125,7 @@ impl Draft {
             outputs: RwSignal::default(),
             sent: Trigger::new(),
             voice: RwSignal::default(),
+            voice_again: Trigger::new(),
         };
         Effect::new(move |restored: Option<bool>| {
             let Some(field) = draft.field.get() else {
@@ -184,6 +187,19 @@ impl Draft {
         }
         if !browser::has_touch_keyboard() {
             browser::focus(field);
+        }
+    }
+
+    /// Begins a voice task, or asks it to end if it is the one that runs.
+    pub fn toggle_voice(self, task: VoiceTask) {
+        let running = self.voice.get_untracked().map(|running| match running {
+            VoiceTask::TalkOn => VoiceTask::Talk,
+            other => other,
+        });
+        if running.as_ref() == Some(&task) {
+            self.voice_again.notify();
+        } else {
+            self.voice.set(Some(task));
         }
     }
 

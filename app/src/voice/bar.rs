@@ -11,6 +11,9 @@ use crate::{
     ui::{self, icons},
 };
 
+/// A second press sooner than this is half of a double click.
+const DOUBLE_CLICK_MS: f64 = 600.0;
+
 #[derive(Clone, Default, PartialEq)]
 pub enum Status {
     #[default]
@@ -115,6 +118,39 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
         own.read_value().set_press(Press::Cancel);
         draft.voice.set(None);
     };
+    let is_dictating = move || {
+        matches!(
+            *own.read_value().status.read_untracked(),
+            Status::Dictating(_)
+        )
+    };
+    // Unlike closing, it throws no dictation away.
+    let finish = move || {
+        let status = own.read_value().status.get_untracked();
+        match status {
+            Status::Dictating(_) => own.read_value().set_press(Press::Yes),
+            Status::Transcribing => {}
+            _ => close(),
+        }
+    };
+    let opened = js_sys::Date::now();
+    let on_second_press = move |_: &(), _: Option<&()>, _| {
+        if js_sys::Date::now() - opened > DOUBLE_CLICK_MS {
+            finish();
+        }
+    };
+    Effect::watch(move || draft.voice_again.track(), on_second_press, false);
+    let escape = window_event_listener(ev::keydown, move |event| {
+        if event.key() == "Escape" && !event.default_prevented() {
+            finish();
+        }
+    });
+    // The browser asks before it drops a recording that is under way.
+    let unload = window_event_listener(ev::beforeunload, move |event| {
+        if is_dictating() {
+            event.prevent_default();
+        }
+    });
     // A tap anywhere stops the voice.
     let tap = window_event_listener(ev::pointerdown, move |_| {
         let controls = own.read_value();
@@ -127,6 +163,8 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
     let uses_browser = RwSignal::from(controls.uses_browser.clone());
     on_cleanup(move || {
         tap.remove();
+        escape.remove();
+        unload.remove();
         controls.set_press(Press::Leave);
     });
     // The seconds change alone, so that Done keeps the focus.
@@ -154,10 +192,8 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
                 </span>
             </p>
             <span class="muted">{clock}</span>
-            <div class="buttons">
-                {move || buttons(draft, &own.read_value(), shown.get())}
-                {ui::icon_button(icons::LuX, closing, close)}
-            </div>
+            <div class="buttons">{move || buttons(draft, &own.read_value(), shown.get())}</div>
+            {ui::icon_button(icons::LuX, closing, close)}
         </section>
     }
     .into_any()
@@ -171,8 +207,11 @@ fn words(draft: Draft, status: Status) -> String {
         Status::Reading => "Reading aloud",
         Status::Working => "The agent is working",
         Status::Speaking => "Speaking",
-        Status::Asked => "Answer on the screen. The microphone is ignored until then",
-        Status::Problem { message, .. } => return message,
+        Status::Asked => "Answer on the screen",
+        Status::Problem { message, recording } => {
+            let kept = recording.map(|_| " The recording is kept in this browser.");
+            return message + kept.unwrap_or_default();
+        }
         Status::Offer(direction, is_possible) => {
             let lack = match direction {
                 SpeechDirection::Stt => "speech to text",
