@@ -15,8 +15,8 @@ use crate::{
     browser,
     channels::{ChannelsPage, TelegramPage},
     chat::{
-        LazyPart, MessageEditor, Panel, StagedWrites, goal_banner, other_end_link, own_task,
-        running_line, running_tasks,
+        LazyPart, MessageEditor, Panel, StagedWrites, goal_banner, other_end_link, own_task, plan,
+        queued_lines, running_line, running_tasks,
     },
     composer::ModelChoices,
     files::FilesPage,
@@ -83,6 +83,8 @@ fn build(part: Part) -> AnyView {
         Part::Chat(LazyPart::Goal(thread)) => goal_banner(*thread),
         Part::Chat(LazyPart::HandOffEnd(thread, link)) => other_end_link(*thread, link),
         Part::Chat(LazyPart::OwnTask(thread)) => own_task(*thread),
+        Part::Chat(LazyPart::Plan(thread)) => plan(*thread),
+        Part::Chat(LazyPart::Queue(thread)) => queued_lines(*thread),
         Part::Chat(LazyPart::RunningTasks(thread)) => running_tasks(*thread),
         Part::Chat(LazyPart::RunningProcesses(thread)) => running_line(*thread),
         Part::Chat(LazyPart::StagedWrites(thread)) => {

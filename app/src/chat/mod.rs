@@ -21,7 +21,9 @@ mod message;
 mod notice;
 mod outline;
 mod panel;
+mod plan;
 mod processes;
+mod queue;
 mod quote;
 mod rewind;
 mod rows;
@@ -42,7 +44,9 @@ pub use hand_off::other_end_link;
 use leptos::prelude::*;
 use leptos_router::{components::Outlet, hooks::use_params_map};
 pub use panel::Panel;
+pub use plan::plan;
 pub use processes::running_line;
+pub use queue::queued_lines;
 pub use staged::StagedWrites;
 use stoa_model::{ConversationId, Message, MessageId, ProfileName, Transcript};
 pub use tasks::{own_line as own_task, running_lines as running_tasks};
@@ -72,6 +76,8 @@ pub enum LazyPart {
     /// The line of the task whose transcript this is.
     OwnTask(Box<Thread>),
     Panel(Box<Thread>),
+    Plan(Box<Thread>),
+    Queue(Box<Thread>),
     RunningProcesses(Box<Thread>),
     RunningTasks(Box<Thread>),
     StagedWrites(Box<Thread>),
