@@ -19,6 +19,7 @@ use crate::{
 /// The longest wait, in seconds, that is counted down. Hermes can be set to wait for ever.
 const LONGEST_COUNTDOWN: u64 = 86_400;
 
+/// Answers an approval or a question that the agent waits on.
 #[endpoint("answer")]
 async fn answer(
     profile: ProfileName,

@@ -12,11 +12,13 @@ use crate::{
     socket, ui,
 };
 
+/// The profile's caps, and what it has spent.
 #[endpoint("read_caps")]
 async fn read_caps(profile: ProfileName) -> Result<Budget, Failure> {
     Ok(stoa_engine::caps::budget(&scope(&profile).await?).await?)
 }
 
+/// Sets the profile's caps on tokens and cost.
 #[endpoint("save_caps")]
 async fn save_caps(profile: ProfileName, caps: Caps) -> Result<(), Failure> {
     Ok(stoa_engine::caps::set(&scope(&profile).await?, caps).await?)

@@ -41,6 +41,7 @@ pub struct Boot {
     pub now: Timestamp,
 }
 
+/// The profiles that the caller may read.
 #[endpoint("list_profiles")]
 pub async fn list_profiles() -> Result<Overview, Failure> {
     Ok(stoa_engine::overview::get(&crate::api::caller()?).await?)

@@ -13,6 +13,7 @@ use crate::{
     ui::{self, TopBar},
 };
 
+/// A profile's memory files.
 #[endpoint("read_memory")]
 async fn read_memory(profile: ProfileName) -> Result<Vec<MemoryText>, Failure> {
     let scope = scope(&profile).await?;

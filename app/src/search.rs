@@ -19,6 +19,7 @@ const PATH: &str = "/search";
 /// From this many hits on, the page offers no more of them.
 const MAX_HITS: usize = 500;
 
+/// Searches the messages and titles of these profiles, newest first.
 #[endpoint("search")]
 pub async fn search(
     profiles: Vec<ProfileName>,

@@ -35,6 +35,7 @@ pub async fn test_provider(
     Ok(stoa_engine::settings::test_provider(&scope, &setup).await?)
 }
 
+/// Sets a profile's provider and model.
 #[endpoint("save_provider")]
 pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result<(), Failure> {
     let scope = scope(&profile).await?;

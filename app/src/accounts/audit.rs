@@ -11,6 +11,7 @@ use crate::{
 
 const PAGE_SIZE: u32 = 20;
 
+/// The audit log, newest first. `before` is the id of the last entry of the page before.
 #[endpoint("read_audit")]
 async fn read_audit(before: Option<i64>, limit: Option<u32>) -> Result<Vec<AuditEntry>, Failure> {
     Ok(crate::api::owner()?.audit_log(before, limit).await?)

@@ -13,6 +13,7 @@ use crate::{
     ui::{self, Dialog, TopBar, icons},
 };
 
+/// The members, with their grants.
 #[endpoint("list_members")]
 async fn list_members() -> Result<Vec<Member>, Failure> {
     Ok(owner()?.members().await?)
@@ -24,11 +25,13 @@ async fn invite(name: String, #[server(default)] grants: Vec<Grant>) -> Result<S
     Ok(owner()?.invite(&name, &grants).await?)
 }
 
+/// Returns a new invitation for a member who cannot sign in.
 #[endpoint("reset_member")]
 async fn reset_member(name: String) -> Result<String, Failure> {
     Ok(owner()?.reset(&name).await?)
 }
 
+/// Sets what a member may do in a profile. Without `access`, nothing.
 #[endpoint("set_grant")]
 async fn set_grant(
     profile: ProfileName,
@@ -38,6 +41,7 @@ async fn set_grant(
     Ok(owner()?.set_grant(&name, &profile, access).await?)
 }
 
+/// Removes a member, with their grants and devices.
 #[endpoint("remove_member")]
 async fn remove_member(name: String) -> Result<(), Failure> {
     Ok(owner()?.remove_member(&name).await?)

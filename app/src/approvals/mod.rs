@@ -22,6 +22,7 @@ use crate::{
     ui::{self, Toast, TopBar, icons},
 };
 
+/// The writes to memory and skills that wait for approval.
 #[endpoint("list_approvals")]
 pub async fn list_approvals(profile: ProfileName) -> Result<Approvals, Failure> {
     let scope = scope(&profile).await?;
@@ -39,6 +40,7 @@ async fn decide(
     Ok(stoa_engine::writes::decide(&scope, writes, verdict).await?)
 }
 
+/// Switches whether writes to memory, or to skills, wait for approval.
 #[endpoint("set_gate")]
 async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
     let scope = scope(&profile).await?;

@@ -11,6 +11,7 @@ use crate::{
     socket, ui,
 };
 
+/// The state of Hermes' own gateway.
 #[endpoint("read_gateway")]
 async fn read_gateway(profile: ProfileName) -> Result<Gateway, Failure> {
     let scope = scope(&profile).await?;

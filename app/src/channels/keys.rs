@@ -13,6 +13,7 @@ use crate::{
     ui::{self, Dialog, icons},
 };
 
+/// The profile's keys for `/v1`, without their secrets.
 #[endpoint("list_api_keys")]
 pub async fn list_api_keys(profile: ProfileName) -> Result<Vec<ApiKey>, Failure> {
     let scope = scope(&profile).await?;
@@ -26,6 +27,7 @@ async fn create_api_key(profile: ProfileName, name: String) -> Result<String, Fa
     Ok(stoa_engine::channels::api::create_key(&scope, name).await?)
 }
 
+/// Ends a key for `/v1`.
 #[endpoint("revoke_api_key")]
 async fn revoke_api_key(profile: ProfileName, id: i64) -> Result<(), Failure> {
     let scope = scope(&profile).await?;

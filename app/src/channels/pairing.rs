@@ -12,12 +12,14 @@ use crate::{
     ui::{self, Dialog},
 };
 
+/// Who has asked to pair with Hermes' gateway, and who is paired.
 #[endpoint("read_pairing")]
 async fn read_pairing(profile: ProfileName) -> Result<Pairing, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::tools::pairing(&scope).await?)
 }
 
+/// Approves or revokes a user of Hermes' gateway.
 #[endpoint("change_pairing")]
 async fn change_pairing(profile: ProfileName, change: PairingChange) -> Result<(), Failure> {
     let scope = scope(&profile).await?;

@@ -13,6 +13,7 @@ use crate::{
     settings, socket, ui,
 };
 
+/// The messaging platforms that Hermes knows, with their fields.
 #[endpoint("list_platforms")]
 async fn list_platforms(profile: ProfileName) -> Result<Vec<Platform>, Failure> {
     let scope = scope(&profile).await?;

@@ -62,6 +62,7 @@ pub async fn outline(
     Ok(conversation.outline(&query).await?)
 }
 
+/// Begins a conversation with no message.
 #[endpoint("create_conversation")]
 pub async fn create_conversation(
     profile: ProfileName,
@@ -84,6 +85,7 @@ pub async fn create_conversation(
     })
 }
 
+/// Sets a conversation's title, and returns it as stored.
 #[endpoint("rename")]
 pub async fn rename(
     profile: ProfileName,
@@ -94,6 +96,7 @@ pub async fn rename(
     Ok(conversation.rename(&title).await?)
 }
 
+/// Copies a conversation into a new one, up to a message or whole.
 #[endpoint("branch")]
 pub async fn branch(
     profile: ProfileName,
@@ -128,6 +131,7 @@ pub async fn take_back_turns(
     Ok(conversation.undo(turns.unwrap_or(1)).await?)
 }
 
+/// Replaces one of the user's messages, drops what follows it, and runs the turn again.
 #[endpoint("edit")]
 pub async fn edit(
     profile: ProfileName,
@@ -140,6 +144,7 @@ pub async fn edit(
     Ok(conversation.edit(message, text, key).await?)
 }
 
+/// Runs the last turn again.
 #[endpoint("retry")]
 pub async fn retry(
     profile: ProfileName,
@@ -150,12 +155,14 @@ pub async fn retry(
     Ok(conversation.retry(key).await?)
 }
 
+/// Deletes a conversation, with all of its sessions.
 #[endpoint("delete_conversation")]
 pub async fn delete_conversation(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.delete().await?)
 }
 
+/// Has Hermes summarise the history, and returns its report.
 #[endpoint("compress")]
 pub async fn compress(
     profile: ProfileName,
@@ -169,12 +176,14 @@ pub async fn compress(
         .text)
 }
 
+/// A conversation's sessions, model, directory and tokens.
 #[endpoint("status", name = ReadStatus)]
 pub async fn status(profile: ProfileName, id: ConversationId) -> Result<Status, Failure> {
     let conversation = conversation::<Read>(&profile, &id).await?;
     Ok(conversation.status().await?)
 }
 
+/// What fills the model's context.
 #[endpoint("context", name = ReadContext)]
 pub async fn read_context(
     profile: ProfileName,
@@ -184,6 +193,7 @@ pub async fn read_context(
     Ok(conversation.context().await?)
 }
 
+/// Sets a conversation's model and its other options.
 #[endpoint("set_options")]
 pub async fn set_options(
     profile: ProfileName,
@@ -194,6 +204,7 @@ pub async fn set_options(
     Ok(conversation.set_options(options).await?)
 }
 
+/// Moves a conversation to another directory, and returns that.
 #[endpoint("set_cwd")]
 pub async fn set_cwd(
     profile: ProfileName,
@@ -204,6 +215,7 @@ pub async fn set_cwd(
     Ok(conversation.set_cwd(&path).await?)
 }
 
+/// Ends the running turn.
 #[endpoint("stop")]
 pub async fn stop(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
@@ -233,6 +245,7 @@ pub async fn take_back_queued(
     Ok(conversation.withdraw(&key, repeat).await?)
 }
 
+/// A conversation's subagents and background tasks.
 #[endpoint("list_tasks")]
 pub async fn list_tasks(
     profile: ProfileName,
@@ -253,6 +266,7 @@ pub async fn start_task(
     Ok(conversation.start_task(&text).await?)
 }
 
+/// Stops a subagent or a background task.
 #[endpoint("stop_task")]
 pub async fn stop_task(
     profile: ProfileName,
@@ -263,12 +277,14 @@ pub async fn stop_task(
     Ok(conversation.stop_task(&task).await?)
 }
 
+/// Marks a conversation as read by the caller.
 #[endpoint("mark_read")]
 pub async fn mark_read(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
     Ok(conversation.mark_read().await?)
 }
 
+/// Gives a running subagent a message.
 #[endpoint("steer_task")]
 pub async fn steer_task(
     profile: ProfileName,
@@ -280,6 +296,7 @@ pub async fn steer_task(
     Ok(conversation.steer_task(&task, &text).await?)
 }
 
+/// Pauses, resumes or stops a conversation's goal.
 #[endpoint("act_on_goal")]
 pub async fn act_on_goal(
     profile: ProfileName,

@@ -16,12 +16,14 @@ use crate::{
     ui::{self, Dialog, icons},
 };
 
+/// A conversation's goal, if it has one.
 #[endpoint("read_goal")]
 async fn read_goal(profile: ProfileName, id: ConversationId) -> Result<Option<Goal>, Failure> {
     let conversation = conversation::<crate::api::Read>(&profile, &id).await?;
     Ok(conversation.goal().await?)
 }
 
+/// Gives a conversation a goal, and begins to work on it.
 #[endpoint("start_goal")]
 async fn start_goal(
     profile: ProfileName,
@@ -36,6 +38,7 @@ async fn start_goal(
         .await?)
 }
 
+/// Sets what a conversation's goal may spend.
 #[endpoint("set_goal_cap")]
 async fn set_goal_cap(profile: ProfileName, id: ConversationId, cap: Cap) -> Result<(), Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;

@@ -19,6 +19,7 @@ const REFRESH_MS: i32 = 1000;
 /// The same for the line that only counts them.
 const LINE_REFRESH: Duration = Duration::from_secs(3);
 
+/// The processes that the agent has left running.
 #[endpoint("list_processes")]
 pub async fn list_processes(
     profile: ProfileName,
@@ -28,6 +29,7 @@ pub async fn list_processes(
     Ok(conversation.processes().await?)
 }
 
+/// Stops a process that the agent has left running.
 #[endpoint("stop_process")]
 pub async fn stop_process(
     profile: ProfileName,

@@ -16,6 +16,7 @@ use crate::{
     ui::{self, icons},
 };
 
+/// The models that a profile can use, by provider.
 #[endpoint("list_models")]
 pub async fn list_models(profile: ProfileName) -> Result<Vec<Provider>, Failure> {
     let scope = scope(&profile).await?;

@@ -11,6 +11,7 @@ use stoa_model::{
 use crate::api::scope;
 use crate::api::{Failure, endpoint};
 
+/// The entries of a folder in the workspace, or in a conversation's directory.
 #[endpoint("list_folder")]
 pub async fn list_folder(
     profile: ProfileName,
@@ -62,6 +63,7 @@ pub async fn open_preview(
     Ok(stoa_engine::workspace::previews::open(&scope, conversation, source, host, shown).await?)
 }
 
+/// Carries out one action on a file or a folder.
 #[endpoint("change_file")]
 pub async fn change_file(
     profile: ProfileName,

@@ -33,11 +33,13 @@ async fn read_activity(
     Ok(activity::read(&crate::api::caller()?, &profiles, shown, limit).await?)
 }
 
+/// Marks items of the activity as read by the caller.
 #[endpoint("mark_activity_read")]
 async fn mark_activity_read(profile: ProfileName, items: Vec<i64>) -> Result<(), Failure> {
     Ok(stoa_engine::activity::mark_seen(&scope(&profile).await?, items).await?)
 }
 
+/// Allows the one command whose approval expired, and has the agent go on.
 #[endpoint("allow_and_retry")]
 async fn allow_and_retry(profile: ProfileName, item: i64) -> Result<Submitted, Failure> {
     Ok(stoa_engine::conversation::allow_and_retry(&scope(&profile).await?, item).await?)

@@ -20,16 +20,19 @@ use crate::{
 /// Where the browser notes that this person has switched pushes on.
 const STORAGE_KEY: &str = "push";
 
+/// What a browser needs to subscribe to pushes, and the person's preferences.
 #[endpoint("read_push")]
 pub async fn read_push() -> Result<PushSetup, Failure> {
     Ok(stoa_engine::push::setup(&caller()?).await?)
 }
 
+/// Has pushes sent to a browser.
 #[endpoint("subscribe_to_push")]
 async fn subscribe_to_push(subscription: PushSubscription) -> Result<(), Failure> {
     Ok(stoa_engine::push::subscribe(&caller()?, subscription).await?)
 }
 
+/// Ends the pushes to a browser.
 #[endpoint("unsubscribe_from_push")]
 async fn unsubscribe_from_push(endpoint: String) -> Result<(), Failure> {
     Ok(stoa_engine::push::unsubscribe(&caller()?, endpoint).await?)

@@ -22,6 +22,7 @@ const TOPICS: [(PushTopic, &str); 5] = [
     (PushTopic::Elsewhere, "Replies on other channels"),
 ];
 
+/// Sets what is pushed to the signed-in person, and when.
 #[endpoint("save_push_preferences")]
 async fn save_push_preferences(preferences: PushPreferences) -> Result<(), Failure> {
     Ok(stoa_engine::push::set_preferences(&crate::api::caller()?, preferences).await?)

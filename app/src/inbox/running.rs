@@ -11,6 +11,7 @@ use crate::{
     socket, ui,
 };
 
+/// What is running now in these profiles.
 #[endpoint("list_running")]
 async fn list_running(profiles: Vec<ProfileName>) -> Result<Vec<RunningWork>, Failure> {
     Ok(stoa_engine::activity::running(&crate::api::caller()?, &profiles).await?)

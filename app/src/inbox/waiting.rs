@@ -13,6 +13,7 @@ use crate::{
     socket, ui,
 };
 
+/// What waits for a person in these profiles.
 #[endpoint("read_inbox")]
 async fn read_inbox(profiles: Vec<ProfileName>) -> Result<Vec<Inbox>, Failure> {
     Ok(stoa_engine::writes::inbox(&crate::api::caller()?, &profiles).await?)

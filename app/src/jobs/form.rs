@@ -15,12 +15,14 @@ const TYPING_PAUSE_MS: i32 = 400;
 /// The schedule with which a new job's form opens.
 const EACH_MORNING: &str = "0 8 * * *";
 
+/// How Hermes reads a schedule, and when it would run.
 #[endpoint("explain_schedule")]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::jobs::explain(&scope, &schedule).await?)
 }
 
+/// What a job's form can choose from.
 #[endpoint("read_job_choices")]
 async fn read_job_choices(profile: ProfileName) -> Result<JobChoices, Failure> {
     Ok(stoa_engine::jobs::choices(&scope(&profile).await?).await?)

@@ -26,6 +26,7 @@ use crate::{
     ui::{self, TopBar, icons},
 };
 
+/// A profile's scheduled jobs.
 #[endpoint("list_jobs")]
 async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
     let scope = scope(&profile).await?;

@@ -6,6 +6,7 @@ use stoa_model::{ProfileName, Projects, Subfolders};
 use crate::api::scope;
 use crate::api::{Failure, endpoint};
 
+/// The directories that a conversation could start in.
 #[endpoint("list_projects")]
 pub async fn list_projects(profile: ProfileName) -> Result<Projects, Failure> {
     let scope = scope(&profile).await?;

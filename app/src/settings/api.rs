@@ -9,6 +9,7 @@ use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
+/// The profiles, with their details.
 #[endpoint("describe_profiles")]
 pub async fn describe_profiles() -> Result<Vec<ProfileDetails>, Failure> {
     Ok(stoa_engine::profiles::details(&caller()?).await?)
@@ -24,6 +25,7 @@ pub async fn create_profile(
     Ok(stoa_engine::profiles::create(&caller()?.as_owner()?, &name, from.as_ref(), &parts).await?)
 }
 
+/// Renames a profile, and returns the name as Hermes stored it.
 #[endpoint("rename_profile")]
 pub async fn rename_profile(profile: ProfileName, name: String) -> Result<ProfileName, Failure> {
     let scope = scope(&profile).await?;
@@ -37,18 +39,21 @@ pub async fn delete_profile(profile: ProfileName, confirmation: String) -> Resul
     Ok(stoa_engine::profiles::delete(&scope, &confirmation).await?)
 }
 
+/// A profile's settings, with their secrets hidden.
 #[endpoint("read_settings")]
 pub async fn read_settings(profile: ProfileName) -> Result<ProfileSettings, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::get(&scope).await?)
 }
 
+/// The install of Hermes that serves a profile.
 #[endpoint("read_hermes")]
 pub async fn read_hermes(profile: ProfileName) -> Result<HermesInstall, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::settings::hermes(&scope).await?)
 }
 
+/// What an edit would change in the settings. Nothing is saved.
 #[endpoint("preview_settings")]
 pub async fn preview_settings(
     profile: ProfileName,
@@ -91,6 +96,7 @@ pub async fn read_mcp_states(profile: ProfileName) -> Result<Vec<McpStatus>, Fai
     Ok(stoa_engine::tools::mcp_states(&scope).await?)
 }
 
+/// Connects to a profile's MCP servers anew.
 #[endpoint("reconnect_mcp_servers")]
 pub async fn reconnect_mcp_servers(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
@@ -98,6 +104,7 @@ pub async fn reconnect_mcp_servers(profile: ProfileName) -> Result<(), Failure> 
     Ok(())
 }
 
+/// The MCP servers in Hermes' catalogue.
 #[endpoint("list_mcp_catalog")]
 pub async fn list_mcp_catalog(profile: ProfileName) -> Result<Vec<CatalogServer>, Failure> {
     let scope = scope(&profile).await?;

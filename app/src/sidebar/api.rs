@@ -81,6 +81,7 @@ pub async fn read_sidebar(
     })
 }
 
+/// The tags and projects that the conversations of these profiles have.
 #[endpoint("list_labels")]
 pub async fn list_labels(profiles: Vec<ProfileName>) -> Result<Labels, Failure> {
     Ok(stoa_engine::marks::labels(&caller()?, &profiles).await?)

@@ -13,18 +13,21 @@ pub async fn begin_sign_in(profile: ProfileName, to: SignInTarget) -> Result<Sig
     Ok(stoa_engine::sign_in::begin(&scope, to).await?)
 }
 
+/// The sign-in to a provider that is under way, if any.
 #[endpoint("read_sign_in")]
 pub async fn read_sign_in(profile: ProfileName) -> Result<Option<SignIn>, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::sign_in::current(&scope))
 }
 
+/// Gives the sign-in the code that the provider showed.
 #[endpoint("paste_sign_in_code")]
 pub async fn paste_sign_in_code(profile: ProfileName, code: String) -> Result<SignIn, Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::sign_in::paste(&scope, &code).await?)
 }
 
+/// Ends the sign-in that is under way.
 #[endpoint("cancel_sign_in")]
 pub async fn cancel_sign_in(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
@@ -32,6 +35,7 @@ pub async fn cancel_sign_in(profile: ProfileName) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Removes a profile's stored sign-in.
 #[endpoint("sign_out_of")]
 pub async fn sign_out_of(profile: ProfileName, from: SignInTarget) -> Result<(), Failure> {
     let scope = scope(&profile).await?;

@@ -21,6 +21,7 @@ use crate::{
     socket, ui,
 };
 
+/// A profile's skills.
 #[endpoint("list_skills")]
 pub async fn list_skills(profile: ProfileName) -> Result<Vec<Skill>, Failure> {
     let scope = scope(&profile).await?;
@@ -41,6 +42,7 @@ async fn read_skill(profile: ProfileName, id: String) -> Result<Vec<SkillFile>, 
     Ok(stoa_engine::knowledge::skill_files(&scope, &id).await?)
 }
 
+/// Makes one change to a skill.
 #[endpoint("change_skill")]
 async fn change_skill(
     profile: ProfileName,

@@ -17,6 +17,7 @@ pub async fn open_terminal(
     Ok(stoa_engine::terminal::open(&scope, &id, size.unwrap_or_default()).await?)
 }
 
+/// The terminal that runs for a conversation.
 #[endpoint("read_terminal")]
 pub async fn read_terminal(
     profile: ProfileName,
@@ -25,6 +26,7 @@ pub async fn read_terminal(
     Ok(stoa_engine::terminal::read(&scope(&profile).await?, &id).await?)
 }
 
+/// Ends a conversation's terminal.
 #[endpoint("close_terminal")]
 pub async fn close_terminal(profile: ProfileName, id: ConversationId) -> Result<(), Failure> {
     Ok(stoa_engine::terminal::close(&scope(&profile).await?, &id).await?)

@@ -34,6 +34,9 @@ pub fn endpoint(arguments: TokenStream, function: TokenStream) -> TokenStream {
         return quote!(compile_error!("a server function returns a Result");).into();
     };
     let about = documentation(&function.attrs);
+    if about.is_empty() {
+        return quote!(compile_error!("a server function needs a comment, for the OpenAPI description");).into();
+    }
     let fields = function.sig.inputs.iter().filter_map(|input| {
         let FnArg::Typed(input) = input else {
             return None;

@@ -22,7 +22,7 @@ pub async fn serve(State(site): State<Site>) -> Json<Value> {
     }
     paths.sort_keys();
     let failure = json_of(schemas.subschema_for::<Error>());
-    Json(json!({
+    let mut description = json!({
         "openapi": "3.1.0",
         "info": {"title": "Stoa's scripting API", "version": env!("CARGO_PKG_VERSION")},
         "servers": [{"url": if site.base.is_empty() { "/" } else { &site.base }}],
@@ -35,7 +35,24 @@ pub async fn serve(State(site): State<Site>) -> Json<Value> {
             "responses": {"Failure": {"description": "A failure.", "content": failure}},
             "schemas": schemas.take_definitions(true),
         },
-    }))
+    });
+    unlink(&mut description);
+    Json(description)
+}
+
+/// The texts come from Rust's comments, whose links to items lead nowhere here.
+fn unlink(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            *text = text
+                .replace("[`", "`")
+                .replace("`]", "`")
+                .replace("`Self::", "`")
+        }
+        Value::Array(items) => items.iter_mut().for_each(unlink),
+        Value::Object(fields) => fields.values_mut().for_each(unlink),
+        _ => {}
+    }
 }
 
 fn json_of(schema: Schema) -> Value {

@@ -8,6 +8,7 @@ use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
+/// Exactly what a hand-off would give to another profile.
 #[endpoint("preview_hand_off")]
 pub async fn preview_hand_off(
     profile: ProfileName,
@@ -31,6 +32,7 @@ pub async fn send_hand_off(
     Ok(crossing.send(&version, key).await?)
 }
 
+/// The other end of a hand-off, if the caller may see it.
 #[endpoint("read_hand_off_end")]
 pub async fn read_hand_off_end(
     profile: ProfileName,

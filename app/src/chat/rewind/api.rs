@@ -11,6 +11,7 @@ use stoa_model::{
 use crate::api::{Chat, conversation};
 use crate::api::{Failure, endpoint};
 
+/// What a rewind would take back, with its conflicts.
 #[endpoint("preview_rewind")]
 pub async fn preview_rewind(
     profile: ProfileName,
@@ -58,6 +59,7 @@ pub async fn rewind(
     Ok(conversation.rewind(point, selection, key).await?)
 }
 
+/// Brings back what a rewind took.
 #[endpoint("undo_rewind")]
 pub async fn undo_rewind(
     profile: ProfileName,

@@ -16,6 +16,7 @@ pub async fn read_uncommitted(
     Ok(stoa_engine::git::uncommitted(&scope, id).await?)
 }
 
+/// The uncommitted changes to one file.
 #[endpoint("read_uncommitted_patch")]
 pub async fn read_uncommitted_patch(
     profile: ProfileName,
@@ -73,6 +74,7 @@ pub async fn commit_changes(
     Ok(stoa_engine::git::commit(&scope, id, message, version).await?)
 }
 
+/// Has the model suggest a commit message.
 #[endpoint("write_commit_message")]
 pub async fn write_commit_message(
     profile: ProfileName,

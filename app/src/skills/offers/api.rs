@@ -6,6 +6,7 @@ use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
 use crate::api::{caller, scope};
 
+/// Searches Hermes' hub for skills.
 #[endpoint("search_skill_hub")]
 pub async fn search_skill_hub(
     profile: ProfileName,
@@ -36,6 +37,7 @@ pub async fn install_skill(
     Ok(stoa_engine::skill_offers::install(&scope, &offer, accept_risk).await?)
 }
 
+/// The earlier versions of a skill.
 #[endpoint("read_skill_history")]
 pub async fn read_skill_history(profile: ProfileName, id: String) -> Result<SkillHistory, Failure> {
     let scope = scope(&profile).await?;
