@@ -22,11 +22,16 @@ async fn a_file_that_the_agent_wrote_arrives_and_no_hidden_or_outside_one_does()
     let others = [
         a.home().join("config.yaml"),
         a.home().join("cache/bws_cache.json"),
+        a.home().join("cache/terminal/output.txt"),
+        a.home().join("cache/scratch/hermes-snap-1.sh"),
         a.workspace().join(".ssh/id"),
         a.workspace().join("link.txt"),
         b.workspace().join("note.txt"),
     ];
-    a.write("cache/bws_cache.json", "a secret");
+    for cached in &others[1..4] {
+        std::fs::create_dir_all(cached.parent().unwrap()).unwrap();
+        std::fs::write(cached, "a secret").unwrap();
+    }
     let write = "mkdir .ssh; echo key > .ssh/id; ln -s .ssh/id link.txt";
     let mut shell = std::process::Command::new("sh");
     assert!(
@@ -61,7 +66,7 @@ async fn a_file_that_the_agent_wrote_arrives_and_no_hidden_or_outside_one_does()
     ] {
         assert!(files[0].1.contains(part), "{}", files[0].1);
     }
-    assert!(text(&undelivered(&stoa, 5).await[4]["cause"]).starts_with("config.yaml was not sent"));
+    assert!(text(&undelivered(&stoa, 7).await[6]["cause"]).starts_with("config.yaml was not sent"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -38,6 +38,11 @@ const TYPES: [(&str, &str); 17] = [
     ("webm", "video/webm"),
 ];
 
+/// The folders of a cache that hold the user's and the agent's own files.
+const WORK_FOLDERS: [&str; 2] = ["documents", "scratch"];
+/// How the name begins of the file in which Hermes keeps its shell's variables.
+const SHELL_SNAPSHOT: &[u8] = b"hermes-snap-";
+
 /// Opens a picture or a sound in the conversation's directory, the workspace or this profile's own
 /// caches. A manager who is shown the workspace may also open one that is directly in the temporary
 /// folder.
@@ -78,13 +83,17 @@ enum Purpose {
 impl Purpose {
     /// A workspace is often the user's home, whose hidden folders hold their keys.
     fn allows_in_workspace(self, real: &Path) -> bool {
-        let is_hidden = |part: &OsStr| part.as_encoded_bytes().starts_with(b".");
+        let is_hidden = |part: &OsStr| {
+            let name = part.as_encoded_bytes();
+            name.starts_with(b".") || name.starts_with(SHELL_SNAPSHOT)
+        };
         self == Self::Show || !real.iter().any(is_hidden) && !real.starts_with("Library")
     }
 
-    /// Directly in a cache, Hermes keeps data of its own, with secrets among it.
+    /// Most of a cache is Hermes' own data, with secrets among it.
     fn allows_in_cache(self, real: &Path) -> bool {
-        type_of(real).is_some() || self == Self::Send && real.iter().count() > 1
+        let is_work = WORK_FOLDERS.iter().any(|folder| real.starts_with(folder));
+        type_of(real).is_some() || is_work && self.allows_in_temporary(real)
     }
 
     fn allows_in_temporary(self, real: &Path) -> bool {
