@@ -86,6 +86,10 @@ impl Channel {
         let Ok(Some((conversation, question))) = self.waiting_in(place).await else {
             return Ok(Triage::Queue);
         };
+        if let Some(ask) = question.as_ref().filter(|_| !is_edit) {
+            self.answers
+                .note_arrival(place, &ask.id, message.message_id);
+        }
         let channel = self.clone();
         let is_command = content::is_command(message);
         let is_typed = !text.trim().is_empty() && !is_command && file_of(message).is_none();

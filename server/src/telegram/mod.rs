@@ -1,5 +1,6 @@
 //! The Telegram channel: long polling, as a thin adapter over the conversation service.
 
+mod answers;
 mod asks;
 mod client;
 mod content;
@@ -29,6 +30,7 @@ use stoa_model::{BotState, ConversationId, Place, ProfileName, Undelivered};
 use tokio::task::JoinSet;
 
 use self::{
+    answers::Answers,
     client::Client,
     edits::Edits,
     failure::{Backoff, Failure},
@@ -54,6 +56,7 @@ struct Channel {
     client: Client,
     me: User,
     edits: Arc<Edits>,
+    answers: Arc<Answers>,
 }
 
 /// The place that something of the agent's goes to, and where it comes from.
@@ -104,6 +107,7 @@ async fn serve(bot: &Bot, origin: &str) -> Result<(), Failure> {
         client,
         me,
         edits: Arc::default(),
+        answers: Arc::default(),
     };
     let mut tasks = JoinSet::new();
     tasks.spawn(channel.clone().set_menu());

@@ -109,9 +109,17 @@ impl Channel {
         if content::is_command(&parts[0]) || words.is_empty() || parts.iter().any(has_file) {
             return Ok(false);
         }
+        // A sticker or a location has only Stoa's description of it.
+        let has_words = |part| !content::typed(part).is_empty() || content::file_of(part).is_some();
+        if !parts.iter().any(has_words) {
+            return Ok(false);
+        }
         let Some((conversation, Some(ask))) = self.waiting_in(place).await? else {
             return Ok(false);
         };
+        if !self.answers.may_answer(place, &ask.id, parts[0].message_id) {
+            return Ok(false);
+        }
         match ask.question {
             Question::Clarify { .. } => conversation.answer(&ask.id, words).await.map(|()| true),
             _ => Err(errors::telegram_secret_refused()),
