@@ -138,3 +138,23 @@ async fn nothing_is_sent_until_a_service_is_chosen_and_a_stored_key_follows_no_n
     let refusal = speak(&stoa, "a", "hi").await.text().await.unwrap();
     assert!(refusal.contains("tts.provider is pipper"), "{refusal}");
 }
+
+#[tokio::test]
+async fn an_own_voice_server_never_takes_the_place_of_openais_key() {
+    let stoa = Stoa::start().await;
+    let a = stoa.profile("a");
+    let key = json!({"VOICE_TOOLS_OPENAI_KEY": "the-key-for-openai"});
+    a.save(json!({"speech": {"direction": "stt", "service": "openai", "values": key}}))
+        .await;
+    let values =
+        json!({"tts.openai.base_url": a.script().base_url(), "VOICE_TOOLS_OPENAI_KEY": "any text"});
+    let edit = json!({"speech": {"direction": "tts", "service": "own-server", "values": values}});
+
+    let saved = a.try_call("save_settings", json!({"edit": edit})).await;
+
+    if let Err(refusal) = saved {
+        refusal.is(409, "Hermes 0.19 would also send");
+    }
+    let variables = std::fs::read_to_string(a.home().join(".env")).unwrap();
+    assert!(variables.contains("the-key-for-openai"), "{variables}");
+}

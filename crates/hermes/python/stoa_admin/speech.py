@@ -120,8 +120,7 @@ def choice(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str]]:
         raise errors.speech_service_unknown(request["service"])
     typed = {name: value.strip() for name, value in request["values"].items()}
     keys = {name: typed[name] for name in service.keys if typed.get(name)}
-    if direction == "stt" and _own_key("tts") in keys and _chosen("tts", config) == OWN_SERVER:
-        raise errors.speech_key_shared(_own_key("tts"))
+    _check_key_is_not_shared(direction, service, keys, config)
     settings: Json = {f"{direction}.provider": "openai" if service.id == OWN_SERVER else service.id}
     if yaml_text.value_at(config, [direction, "enabled"]) is False:
         settings[f"{direction}.enabled"] = True
@@ -138,6 +137,19 @@ def choice(request: Json, texts: Texts) -> tuple[list[Json], dict[str, str]]:
     elif service.id == "openai" and yaml_text.value_at(config, address.split(".")):
         settings |= {address: None, f"{direction}.openai.api_key": None}
     return _as_changes(settings), keys
+
+
+def _check_key_is_not_shared(direction: str, service: Service, keys: dict[str, str], config: Json) -> None:
+    """On 0.19, an own server for `tts` takes the variable that holds OpenAI's key for `stt`."""
+    name = _own_key("tts")
+    if direction == "stt":
+        is_shared = name in keys and _chosen("tts", config) == OWN_SERVER
+    else:
+        listening = _chosen("stt", config)
+        is_in_use = any(each.id == listening and name in each.keys for each in _services("stt"))
+        is_shared = service.id == OWN_SERVER and is_in_use
+    if is_shared:
+        raise errors.speech_key_shared(name)
 
 
 def _own_server_keys(direction: str, typed: dict[str, str], *, is_new: bool, texts: Texts) -> dict[str, str]:
