@@ -18,7 +18,7 @@ pub fn handle_page_clicks(frame: Frame) {
         window_event_listener(ev::click, move |event| on_click(frame, &event));
         window_event_listener(ev::keydown, move |event| {
             if event.key() == "Escape" {
-                on_escape(frame);
+                on_escape(frame, &event);
             }
         });
     });
@@ -42,9 +42,11 @@ fn on_click(frame: Frame, event: &ev::MouseEvent) {
     }
 }
 
-fn on_escape(frame: Frame) {
+fn on_escape(frame: Frame, event: &Event) {
     frame.sheet_open.set(false);
     for summary in browser::elements("details.menu[open] > summary") {
+        // The key has done its work, so the voice bar leaves it alone.
+        event.prevent_default();
         if let Some(menu) = summary.parent_element() {
             close(&menu);
         }

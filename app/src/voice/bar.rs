@@ -112,6 +112,7 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
         VoiceTask::Talk | VoiceTask::TalkOn => "End talking",
         VoiceTask::Read(_) => "Stop reading",
     };
+    let is_dictation = task == VoiceTask::Dictate;
     spawn_local(Session::run(draft, thread, controls.clone(), task));
     let own = StoredValue::new(controls.clone());
     let close = move || {
@@ -129,7 +130,7 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
         let status = own.read_value().status.get_untracked();
         match status {
             Status::Dictating(_) => own.read_value().set_press(Press::Yes),
-            Status::Transcribing => {}
+            Status::Transcribing if is_dictation => {}
             _ => close(),
         }
     };
@@ -141,7 +142,10 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
     };
     Effect::watch(move || draft.voice_again.track(), on_second_press, false);
     let escape = window_event_listener(ev::keydown, move |event| {
-        if event.key() == "Escape" && !event.default_prevented() {
+        let is_for_other = event.default_prevented()
+            || browser::is_composing(&event)
+            || !browser::elements("dialog[open]").is_empty();
+        if event.key() == "Escape" && !is_for_other {
             finish();
         }
     });
