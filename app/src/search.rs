@@ -19,7 +19,7 @@ const PATH: &str = "/search";
 /// From this many hits on, the page offers no more of them.
 const MAX_HITS: usize = 500;
 
-/// Searches the messages and titles of these profiles, newest first.
+/// Searches these profiles: titles first and then messages, each newest first.
 #[endpoint("search")]
 pub async fn search(
     profiles: Vec<ProfileName>,

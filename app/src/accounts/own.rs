@@ -10,13 +10,13 @@ use crate::{
     ui::{self, Dialog, TopBar, icons},
 };
 
-/// The signed-in person, and their devices.
+/// Whether the caller has a password, and their devices. The owner gets everyone's.
 #[endpoint("read_account")]
 async fn read_account() -> Result<Account, Failure> {
     Ok(crate::api::caller()?.account().await?)
 }
 
-/// Sets the signed-in person's password.
+/// Sets the caller's password, and signs their other devices out.
 #[endpoint("change_password")]
 async fn change_password(#[server(default)] current: String, new: String) -> Result<(), Failure> {
     Ok(crate::api::caller()?
@@ -24,7 +24,7 @@ async fn change_password(#[server(default)] current: String, new: String) -> Res
         .await?)
 }
 
-/// Signs one of the person's devices out.
+/// Signs one of the caller's devices out. The owner may sign out anyone's.
 #[endpoint("revoke_device")]
 async fn revoke_device(device: i64) -> Result<(), Failure> {
     Ok(crate::api::caller()?.revoke_device(device).await?)

@@ -25,7 +25,7 @@ async fn invite(name: String, #[server(default)] grants: Vec<Grant>) -> Result<S
     Ok(owner()?.invite(&name, &grants).await?)
 }
 
-/// Returns a new invitation for a member who cannot sign in.
+/// Clears a member's password, signs their devices out, and returns a new invitation's token.
 #[endpoint("reset_member")]
 async fn reset_member(name: String) -> Result<String, Failure> {
     Ok(owner()?.reset(&name).await?)

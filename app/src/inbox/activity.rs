@@ -40,6 +40,7 @@ async fn mark_activity_read(profile: ProfileName, items: Vec<i64>) -> Result<(),
 }
 
 /// Allows the one command whose approval expired, and has the agent go on.
+/// For a command that may be masked, or has references, the person is asked again instead.
 #[endpoint("allow_and_retry")]
 async fn allow_and_retry(profile: ProfileName, item: i64) -> Result<Submitted, Failure> {
     Ok(stoa_engine::conversation::allow_and_retry(&scope(&profile).await?, item).await?)

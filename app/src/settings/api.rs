@@ -96,7 +96,7 @@ pub async fn read_mcp_states(profile: ProfileName) -> Result<Vec<McpStatus>, Fai
     Ok(stoa_engine::tools::mcp_states(&scope).await?)
 }
 
-/// Connects to a profile's MCP servers anew.
+/// Connects to a profile's MCP servers anew, once none of its work is running.
 #[endpoint("reconnect_mcp_servers")]
 pub async fn reconnect_mcp_servers(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
