@@ -11,7 +11,7 @@ use crate::harness::*;
 const OPEN: &str = "\
     /health /login /join /assets/{name} /v1/{*rest} /p/{profile}/v1/{*rest} /logout \
     /manifest.webmanifest /icon-192.png /icon-512.png /service-worker.js /offline \
-    /preview/{token}/{*path}";
+    /preview/{token}/{*path} /share/{token}";
 /// The routes that name no profile, and show a person only what is their own.
 const PERSONAL: &str = "\
     / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
@@ -59,7 +59,8 @@ const FOR_MANAGERS: &str = "\
     /api/sign_out_of /api/test_mcp_server /api/read_mcp_states /api/reconnect_mcp_servers \
     /api/list_mcp_catalog /api/read_extensions /api/list_platforms /api/read_pairing \
     /api/change_pairing /api/search_skill_hub /api/preview_skills /api/install_skill \
-    /p/{profile}/skills/upload /api/read_speech_forms";
+    /p/{profile}/skills/upload /api/read_speech_forms /api/preview_share /api/create_share \
+    /api/list_shares /api/revoke_share";
 /// The routes that no grant opens.
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
@@ -111,7 +112,7 @@ fn effective_body(profile: &str) -> Value {
         "item": 1, "items": [1], "cap": {}, "caps": {}, "link": "l",
         "hand_off": {"to": profile}, "blueprint": "x", "endpoint": "x",
         "subscription": {"endpoint": "x", "keys": {"p256dh": "", "auth": ""}},
-        "preferences": {"shows_text": true}, "code": "x", "offer": "x",
+        "preferences": {"shows_text": true}, "code": "x", "offer": "x", "share": 1,
     });
     for (name, value) in more.as_object().unwrap() {
         body[name] = value.clone();

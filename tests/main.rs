@@ -45,6 +45,7 @@ mod rewind;
 mod search;
 mod settings;
 mod setup;
+mod share_links;
 mod sharing;
 mod speech;
 mod steers;

@@ -44,6 +44,7 @@ mod routes;
 mod search;
 mod settings;
 mod setup;
+mod shares;
 mod shortcuts;
 mod sidebar;
 mod sign_in;

@@ -3,6 +3,7 @@
 use std::{env, path::PathBuf, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::future::BoxFuture;
 use stoa_diagram::{DrawError, Drawing, Renderer, Theme};
 use stoa_model::{Diagram, Drawn, Result};
 
@@ -27,6 +28,10 @@ pub async fn draw(source: String) -> Result<Drawn> {
         Err(error) if error.is_lasting() => Ok(Drawn::Refused(errors::diagram_not_drawable(error))),
         Err(error) => Err(errors::diagram_not_drawn_now(error)),
     }
+}
+
+pub fn draw_boxed(source: String) -> BoxFuture<'static, Result<Drawn>> {
+    Box::pin(draw(source))
 }
 
 async fn in_both_themes(source: &str) -> Result<Diagram, DrawError> {

@@ -1,11 +1,9 @@
 //! Documents for people and their spreadsheets: a conversation, and what was spent.
 
-use std::collections::HashMap;
-
 use futures::{Stream, StreamExt, stream};
-use stoa_engine::{Read, conversation::Conversation};
-use stoa_markdown::{blocks_with_diagrams, diagram_sources, escape};
-use stoa_model::{Diagram, Drawn, Message, MessageId, Notice, Result, Role, Spent, Transcript};
+use stoa_engine::{Read, conversation::Conversation, documents::{self, heading, text_with_attachments}};
+use stoa_markdown::escape;
+use stoa_model::{Message, MessageId, Result, Spent, Transcript};
 
 use crate::{diagrams, errors};
 
@@ -82,19 +80,14 @@ impl Document {
             return Ok(None);
         };
         let later = page.later;
-        let pictures = match self {
-            Self::Markdown => Pictures::new(),
-            Self::Html => draw_diagrams(&page.messages).await?,
+        let text = match self {
+            Self::Html => documents::articles(page.messages, diagrams::draw_boxed).await?,
+            Self::Markdown => {
+                let render = move || page.messages.iter().map(section).collect();
+                let rendered = tokio::task::spawn_blocking(render).await;
+                rendered.map_err(errors::export_not_rendered)?
+            }
         };
-        let render = move || {
-            page.messages
-                .iter()
-                .map(|message| self.part(message, &pictures))
-                .collect()
-        };
-        let text: String = tokio::task::spawn_blocking(render)
-            .await
-            .map_err(errors::export_not_rendered)?;
         let next = match later {
             Some(first) => Some(conversation.uncut_from(first, PAGE_ROWS).await?),
             None => None,
@@ -109,50 +102,12 @@ impl Document {
         }
     }
 
-    fn part(self, message: &Message, pictures: &Pictures) -> String {
-        match self {
-            Self::Markdown => section(message),
-            Self::Html => article(message, pictures),
-        }
-    }
-
     fn closing(self) -> &'static str {
         match self {
             Self::Markdown => "",
             Self::Html => "</html>\n",
         }
     }
-}
-
-/// The HTML of diagrams, by their source.
-type Pictures = HashMap<String, String>;
-
-/// Draws the diagrams in these messages. One that cannot be drawn is left as its source.
-async fn draw_diagrams(messages: &[Message]) -> Result<Pictures> {
-    let replies: Vec<String> = messages
-        .iter()
-        .filter(|message| message.role == Role::Assistant)
-        .map(|reply| reply.text.clone())
-        .collect();
-    let find = move || -> Vec<String> {
-        replies
-            .iter()
-            .flat_map(|text| diagram_sources(text))
-            .collect()
-    };
-    let sources = tokio::task::spawn_blocking(find).await;
-    let mut pictures = Pictures::new();
-    for source in sources.map_err(errors::export_not_rendered)? {
-        if let Ok(Drawn::Diagram(diagram)) = diagrams::draw(source.clone()).await {
-            let Diagram { light, dark, .. } = diagram;
-            let picture = format!(
-                "<picture><source media=\"(prefers-color-scheme: dark)\" srcset=\"{dark}\">\
-                 <img src=\"{light}\" alt=\"A diagram. Its source follows.\"></picture>"
-            );
-            pictures.insert(source, picture);
-        }
-    }
-    Ok(pictures)
 }
 
 /// A message as Markdown.
@@ -169,7 +124,7 @@ fn section(message: &Message) -> String {
 }
 
 /// The start of the HTML, for a title that has been escaped.
-fn html_opening(title: &str) -> String {
+pub fn html_opening(title: &str) -> String {
     let style = concat!(
         include_str!("export.css"),
         include_str!("../../style/maths.css")
@@ -179,61 +134,8 @@ fn html_opening(title: &str) -> String {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <meta http-equiv=\"Content-Security-Policy\" \
          content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\
-         <title>{title}</title><style>{style}</style>\n<h1>{title}</h1>\n"
+         <link rel=\"icon\" href=\"data:,\"><title>{title}</title><style>{style}</style>\n<h1>{title}</h1>\n"
     )
-}
-
-/// A message as HTML.
-fn article(message: &Message, pictures: &Pictures) -> String {
-    let heading = escape(&heading(message));
-    let text = escape(&text_with_attachments(message));
-    let folded = |summary: &str, body: String| {
-        format!("<details><summary>{summary}</summary>{body}</details>")
-    };
-    let body = match (&message.tool, message.role) {
-        (Some(call), _) => folded(
-            &heading,
-            format!("<pre>{}</pre><pre>{text}</pre>", escape(&call.input)),
-        ),
-        (_, Role::Notice) => folded(&heading, format!("<p class=\"literal\">{text}</p>")),
-        (_, Role::User) => format!("<h2>{heading}</h2><p class=\"literal\">{text}</p>"),
-        _ => {
-            let mut body = format!("<h2>{heading}</h2>");
-            if !message.reasoning.is_empty() {
-                let reasoning = escape(&message.reasoning);
-                body += &folded("Reasoning", format!("<p class=\"literal\">{reasoning}</p>"));
-            }
-            let picture = |source: &str| pictures.get(source).cloned();
-            body + &blocks_with_diagrams(&message.text, &picture).concat()
-        }
-    };
-    format!(
-        "<article class=\"{}\">{body}</article>\n",
-        message.role.as_str()
-    )
-}
-
-fn heading(message: &Message) -> String {
-    match (&message.tool, &message.notice, message.role) {
-        (Some(call), ..) => format!("Tool: {}", call.name),
-        (.., Role::User) => "You".to_owned(),
-        (_, Some(Notice::Summary), _) => "Summary of the earlier turns".to_owned(),
-        (_, Some(Notice::Output { command: title } | Notice::Report { title }), _) => {
-            title.replace('\n', " ")
-        }
-        (_, Some(Notice::Failure { .. }), _) => "Error".to_owned(),
-        (_, Some(_), _) => "Notice".to_owned(),
-        _ => "Hermes".to_owned(),
-    }
-}
-
-fn text_with_attachments(message: &Message) -> String {
-    let attached: String = message
-        .attachments
-        .iter()
-        .map(|file| format!("\n\nAttached: {}", file.name))
-        .collect();
-    format!("{}{attached}", message.text.trim())
 }
 
 /// Wraps text in a code fence that is longer than any run of backticks inside it.

@@ -17,6 +17,7 @@ pub use telegram::TelegramPage;
 use self::{gateway::GatewayCard, keys::ApiKeys};
 use crate::{
     frame::{Frame, use_profile},
+    shares,
     ui::{self, TopBar},
 };
 
@@ -30,6 +31,7 @@ pub fn ChannelsPage() -> impl IntoView {
             <div class="page">
                 <div class="column stack">
                     <ApiKeys profile=profile.clone() first />
+                    {shares::card(profile.clone())}
                     {telegram_card(frame)}
                     <GatewayCard profile=profile.clone() />
                     {pairing::card(profile.clone())}

@@ -37,7 +37,7 @@ fn toggle(thread: Thread, tab: Tab) {
 /// Hides a tab's button from those who may not use the tab.
 fn guarded(tab: Tab, button: AnyView) -> AnyView {
     match tab {
-        Tab::Terminal => ui::needs(ui::Access::Manage, button),
+        Tab::Terminal | Tab::Share => ui::needs(ui::Access::Manage, button),
         _ => button,
     }
 }
@@ -114,6 +114,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                         "Continue in Telegram"
                     </a> <hr />
                 </div>
+                {panel((icons::LuLink, "Share a link", Tab::Share))}
                 {ui::menu_item(icons::LuCopy, "Copy as Markdown", move || copy_as_markdown(thread))}
                 {export("Export as Markdown", "md")}
                 {export("Export as JSON", "json")}

@@ -11,7 +11,7 @@ use super::{
     processes, rewind, tasks,
 };
 use crate::{
-    browser, terminal,
+    browser, shares, terminal,
     ui::{self, icons},
 };
 
@@ -27,6 +27,7 @@ pub enum Tab {
     Terminal,
     Goal,
     HandOff,
+    Share,
     /// The HTML of a code block, as a page.
     Preview,
 }
@@ -72,7 +73,7 @@ fn lead_focus(tab: Memo<Option<Tab>>, heading: NodeRef<html::H2>) {
     Effect::new(move || {
         if matches!(
             tab.get(),
-            Some(Tab::Changes | Tab::Rewind(_) | Tab::Goal | Tab::HandOff)
+            Some(Tab::Changes | Tab::Rewind(_) | Tab::Goal | Tab::HandOff | Tab::Share)
         ) && let Some(heading) = heading.get()
         {
             browser::focus(&heading);
@@ -104,6 +105,7 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Some(Tab::Terminal) => "Terminal",
         Some(Tab::Goal) => "Goal",
         Some(Tab::HandOff) => "Send to another profile",
+        Some(Tab::Share) => "Share a link",
         Some(Tab::Preview) => "Preview",
         Some(Tab::Details) | None => "Details",
     };
@@ -136,6 +138,7 @@ pub fn Panel(thread: Thread) -> impl IntoView {
         Tab::Terminal => terminal::pane(thread.profile(), thread.id()),
         Tab::Goal => goal::pane(thread),
         Tab::HandOff => hand_off::pane(thread),
+        Tab::Share => shares::pane(thread.profile(), thread.id()),
         Tab::Preview => files::preview(thread),
     };
     view! {

@@ -21,9 +21,7 @@ thread_local! {
 /// What draws a diagram. The server puts it in the context of each server function.
 #[cfg(feature = "ssr")]
 #[derive(Clone, Copy)]
-pub struct DiagramRenderer(
-    pub fn(String) -> futures::future::BoxFuture<'static, stoa_model::Result<Drawn>>,
-);
+pub struct DiagramRenderer(pub stoa_engine::documents::Draw);
 
 /// Draws Mermaid source.
 #[endpoint("draw_diagram")]

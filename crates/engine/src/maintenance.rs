@@ -52,6 +52,8 @@ pub(crate) async fn run(engine: Engine) {
                 .stored(move |store| store.clear_withdrawn(before))
                 .await;
             cleared.or_log("withdrawn messages are still in the outbox");
+            let removed = engine.stored(Store::remove_expired_shares).await;
+            removed.or_log("the snapshots of expired links are still stored");
         }
         for profile in engine.live_profiles() {
             tokio::spawn(maintain(profile));

@@ -60,6 +60,7 @@ const MODULES: &[(&str, &str)] = &embedded![
     "stoa_admin/profiles.py",
     "stoa_admin/provider.py",
     "stoa_admin/provider_catalog.py",
+    "stoa_admin/publishing.py",
     "stoa_admin/schedule_words.py",
     "stoa_admin/secret_rules.py",
     "stoa_admin/secret_search.py",

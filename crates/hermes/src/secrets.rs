@@ -6,7 +6,16 @@ pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn of(config: &Config) -> Self {
-        let mut secrets: Vec<_> = config.secrets().into_iter().map(str::to_owned).collect();
+        Self::of_all([config], [])
+    }
+
+    /// The keys of several profiles, and some others.
+    pub fn of_all<'a>(
+        configs: impl IntoIterator<Item = &'a Config>,
+        others: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let keys = configs.into_iter().flat_map(Config::secrets);
+        let mut secrets: Vec<_> = keys.map(str::to_owned).chain(others).collect();
         // The longest go first, since one may be the start of another.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         Self(secrets)

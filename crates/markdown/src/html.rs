@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub enum Setting<'a> {
     Conversation,
-    /// A conversation in a file of its own, where no script draws its diagrams.
+    /// A conversation in a page of its own, which has no script and no way to Stoa's files.
     Export {
         draw: &'a dyn Fn(&str) -> Option<String>,
     },
@@ -28,6 +28,10 @@ pub enum Setting<'a> {
 }
 
 impl Setting<'_> {
+    fn is_export(self) -> bool {
+        matches!(self, Self::Export { .. })
+    }
+
     pub fn origin(self) -> Origin {
         match self {
             Self::Conversation | Self::Export { .. } => Origin::Reply,
@@ -108,7 +112,7 @@ impl Writer<'_> {
             Node::Close(element) => self.push(format!("</{}>", element.name())),
             Node::CodeBlock(block) => self.push(code::block(&block, self.setting, self.deadline)),
             Node::Formula(formula) => self.push(formula_html(&formula, self.deadline)),
-            Node::Media(tag) if self.links_open > 0 => self.push(escape(&tag.path)),
+            Node::Media(tag) if self.links_open > 0 || self.setting.is_export() => self.push(escape(&tag.path)),
             Node::Media(tag) => self.push(media::html(&tag.path)),
             Node::DisclosureStart | Node::DisclosureEnd => {}
         }
@@ -119,7 +123,7 @@ impl Writer<'_> {
             Event::Text(text) if self.links_open > 0 => self.push(escape(&emoji::expand(&text))),
             Event::Text(text) => self.push(linked(&text)),
             Event::Html(text) | Event::InlineHtml(text) => self.push(escape(&text)),
-            Event::Code(code) if self.links_open == 0 && is_path(&code) => {
+            Event::Code(code) if self.links_open == 0 && is_path(&code) && !self.setting.is_export() => {
                 self.push(opens_file(&code));
                 self.safe.push(Event::Code(code));
                 self.push("</a>");
@@ -154,6 +158,7 @@ impl Writer<'_> {
             Setting::WorkspaceFile { folder, .. } if links::is_relative(url) => {
                 links::resolve(folder, url).map_or(NOWHERE.to_owned(), |path| opens_file(&path))
             }
+            Setting::Export { .. } if links::is_relative(url) => NOWHERE.to_owned(),
             _ => link(url),
         };
         self.push(tag);

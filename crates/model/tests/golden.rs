@@ -63,6 +63,7 @@ goldens! {
     sentence: Sentence;
     settings: ProfileDetails, WorkerState, ProfilePart, ProfileSettings, Forms, Pruning,
         Switchable, Key, SettingsEdit, SettingChange, SettingsPreview, CompressionRule;
+    shares: ShareContent, SharePreview, Share;
     skill_offers: HubSkill, SkillSource, SkillOffer, SkillScan, ScanRuling, ScanFinding,
         SkillHistory, SkillVersion;
     socket: FromTab, ToTab, Topic, Event;

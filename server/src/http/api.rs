@@ -39,9 +39,7 @@ pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Htt
     let request = Request::from_parts(parts, body);
     let context = move || {
         provide_context(caller.clone());
-        provide_context(stoa_app::DiagramRenderer(|source| {
-            Box::pin(crate::diagrams::draw(source))
-        }));
+        provide_context(stoa_app::DiagramRenderer(crate::diagrams::draw_boxed));
     };
     let response = run_to_completion(async {
         leptos_axum::handle_server_fns_with_context(context, request)

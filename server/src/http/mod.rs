@@ -12,6 +12,7 @@ mod openapi;
 mod pages;
 mod plain;
 mod previews;
+mod shares;
 mod socket;
 mod speech;
 mod streams;
@@ -70,6 +71,7 @@ fn open_routes(network: &Network) -> Routes {
             "/join",
             get(login::invitation).post(login::join).layer(forms),
         ),
+        ("/share/{token}", get(shares::show).layer(compression::layer())),
         ("/assets/{name}", get(assets::serve)),
     ];
     [

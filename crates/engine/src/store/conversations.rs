@@ -19,7 +19,8 @@ pub struct ConversationMeta {
     pub continued_as: Option<ConversationId>,
 }
 
-pub(super) const TABLES: [&str; 16] = [
+pub(super) const TABLES: [&str; 17] = [
+    "shares",
     "unfinished_work",
     "activity",
     "goals",

@@ -18,6 +18,7 @@ mod people;
 mod portable;
 mod profiles;
 mod push;
+mod shares;
 mod spending;
 mod steps;
 mod telegram;
@@ -40,6 +41,7 @@ pub use push::Subscriber;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
 use stoa_model::{ProfileName, Result};
+pub use shares::Snapshot;
 pub use telegram::{Incoming, OwedReply};
 pub use undos::Undo;
 pub use unfinished::UnfinishedWork;
@@ -48,7 +50,7 @@ use crate::errors;
 
 /// The changes to the schema, applied in order and each once.
 /// `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 7] = [
+const MIGRATIONS: [&str; 8] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
     include_str!("003_outcomes.sql"),
@@ -56,6 +58,7 @@ const MIGRATIONS: [&str; 7] = [
     include_str!("005_activity.sql"),
     include_str!("006_commands.sql"),
     include_str!("007_sent_files.sql"),
+    include_str!("008_shares.sql"),
 ];
 /// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];

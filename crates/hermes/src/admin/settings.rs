@@ -1,5 +1,7 @@
 //! `config.yaml`, `.env`, and the test of a provider.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 use stoa_model::{
@@ -19,6 +21,13 @@ impl Admin<'_> {
             "plugins",
         ];
         self.read("settings.read", json!({}), &files).await
+    }
+
+    /// The texts without this profile's sign-ins, without what Hermes takes for a key, and with a
+    /// name in place of each of these folders and of any user's home.
+    pub async fn publishable(&self, texts: &[String], folders: &[(&Path, &str)]) -> Result<Vec<String>> {
+        let request = json!({"texts": texts, "folders": folders});
+        self.call("publishing.hide", request).await
     }
 
     pub async fn providers(&self) -> Result<Vec<KnownProvider>> {

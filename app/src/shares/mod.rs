@@ -1,0 +1,102 @@
+//! Share links: the side panel's tab that previews and makes one, and the lists of them.
+
+mod api;
+mod list;
+
+use leptos::prelude::*;
+pub use list::card;
+use stoa_model::{ConversationId, ProfileName, ShareContent, SharePreview};
+
+use crate::{api::Failure, frame::Frame, ui};
+
+const HOUR: u32 = 3600;
+const TIMES: [(u32, &str); 5] = [
+    (HOUR, "An hour"),
+    (24 * HOUR, "A day"),
+    (7 * 24 * HOUR, "A week"),
+    (30 * 24 * HOUR, "30 days"),
+    (365 * 24 * HOUR, "A year"),
+];
+
+pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
+    let frame = Frame::get();
+    let links = list::lines(profile.clone(), Some(id.clone()));
+    let address = StoredValue::new((profile, id));
+    let content = RwSignal::new(ShareContent::default());
+    let seconds = RwSignal::new(TIMES[2].0.to_string());
+    let outdated = Trigger::new();
+    // Each preview carries the choices that it is for, so an earlier one cannot be published.
+    let preview = ui::fetched(move || {
+        outdated.track();
+        let ((profile, id), content) = (address.get_value(), content.get());
+        async move { Ok((content, api::preview_share(profile, id, content).await?)) }
+    });
+    let version = Memo::new(move |_| match &*preview.read() {
+        Some(Ok((shown, preview))) if *shown == content.get() => Some(preview.version.clone()),
+        _ => None,
+    });
+    let made = RwSignal::new(None::<String>);
+    let create = move |_| {
+        let (profile, id) = address.get_value();
+        let (seconds, version) = (seconds.get_untracked().parse().ok(), version.get_untracked());
+        let creating = api::create_share(profile, id, content.get_untracked(), seconds, version);
+        frame.act(async move {
+            let share = creating.await.inspect_err(|_: &Failure| outdated.notify())?;
+            made.set(Some(list::address(frame, &share)));
+            Ok(())
+        });
+    };
+    let choice = move |label: &'static str, part: fn(&mut ShareContent) -> &mut bool| {
+        let is_on = Signal::derive(move || *part(&mut content.get()));
+        ui::checkbox(label, is_on, move || content.update(|content| *part(content) ^= true))
+    };
+    let times = || TIMES.map(|(seconds, name)| (seconds.to_string(), name.to_owned())).into();
+    let banner = move |link: String| {
+        view! {
+            <div class="success banner" role="status">
+                <code>{link.clone()}</code>
+                {ui::button("button", "Copy", move || frame.copy(link.clone()))}
+            </div>
+        }
+    };
+    view! {
+        <div class="sections">
+            <section class="form">
+                <p class="muted">
+                    "Anyone with the link can read the snapshot below, with no sign-in. Known keys and \
+                     home folders are hidden. Read it first: anything else that is private is not."
+                </p>
+                <div class="buttons">
+                    {choice("Tool calls and their output", |content| &mut content.tools)}
+                    {choice("Reasoning", |content| &mut content.reasoning)}
+                </div>
+                {ui::select("The link lasts", times, seconds.into(), move |time| seconds.set(time))}
+                <div class="buttons">
+                    <button type="button" class="button primary" disabled=move || version.read().is_none() on:click=create>
+                        "Make a public link"
+                    </button>
+                </div>
+                {move || made.get().map(banner)}
+            </section>
+            <section aria-label="Links">
+                <h3>"Links to this conversation"</h3>
+                {links}
+            </section>
+            <section aria-label="What will be public" aria-busy=move || version.read().is_none().to_string()>
+                <h3>"What will be public"</h3>
+                {ui::when_loaded(preview, |(_, preview)| snapshot(preview))}
+            </section>
+        </div>
+    }
+    .into_any()
+}
+
+fn snapshot(SharePreview { title, html, .. }: SharePreview) -> AnyView {
+    view! {
+        <div class="snapshot">
+            <strong dir="auto">{title}</strong>
+            <div class="prose" inner_html=html></div>
+        </div>
+    }
+    .into_any()
+}
