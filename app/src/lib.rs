@@ -30,6 +30,7 @@ mod editor;
 mod errors;
 mod files;
 mod frame;
+mod i18n;
 mod inbox;
 mod jobs;
 mod json;

@@ -1,0 +1,71 @@
+//! Translates the errors and notices in what the server sends to a page. They are English until
+//! then, because the same values are stored, shared between tabs and sent to scripts.
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+use stoa_i18n::Locale;
+
+/// The fields that hold Stoa's words with no reason beside them. Each comes with another field of
+/// its type, which tells it from fields of the same name elsewhere.
+const WORDED_FIELDS: &[(&str, &str)] = &[("what", "who"), ("problem", "hue")];
+
+/// Translates a value for the page that is being rendered.
+pub fn translated<Reply: Serialize + DeserializeOwned>(reply: Reply) -> Reply {
+    let locale = super::locale();
+    if !locale.translates() {
+        return reply;
+    }
+    let Ok(mut json) = serde_json::to_value(&reply) else {
+        return reply;
+    };
+    translate(locale, &mut json);
+    // Read from bytes, since each type has that parser already.
+    crate::json::parse(&json.to_string()).unwrap_or(reply)
+}
+
+/// Translates JSON in place.
+pub fn translate(locale: Locale, json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(|item| translate(locale, item)),
+        Value::Object(fields) => {
+            translate_sentence(locale, fields);
+            translate_worded_fields(locale, fields);
+            for field in fields.values_mut() {
+                translate(locale, field);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Translates an `Error`, a `Sentence`, or a `Message` that says one.
+fn translate_sentence(locale: Locale, fields: &mut Map<String, Value>) {
+    let Some(Value::String(reason)) = fields.get("reason").cloned() else {
+        return;
+    };
+    let args = fields.get("args").cloned().unwrap_or_default();
+    let args = serde_json::from_value(args).unwrap_or_default();
+    for name in ["message", "text"] {
+        if let Some(Value::String(text)) = fields.get_mut(name) {
+            *text = locale.sentence(&reason, &args, text);
+        }
+    }
+}
+
+fn translate_worded_fields(locale: Locale, fields: &mut Map<String, Value>) {
+    for (name, sibling) in WORDED_FIELDS {
+        if !fields.contains_key(*sibling) {
+            continue;
+        }
+        let texts = match fields.get_mut(*name) {
+            Some(Value::Array(texts)) => texts.as_mut_slice(),
+            Some(text) => std::slice::from_mut(text),
+            None => continue,
+        };
+        for text in texts {
+            if let Value::String(text) = text {
+                *text = locale.reword(text);
+            }
+        }
+    }
+}
