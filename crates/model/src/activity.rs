@@ -1,6 +1,7 @@
 //! What is going on in a conversation right now.
 
 use serde::{Deserialize, Serialize};
+use stoa_i18n::{Text, msg};
 
 use crate::{Attachment, ConversationId, Spend, Timestamp};
 
@@ -102,13 +103,13 @@ impl Question {
 }
 
 /// What a choice of an approval is called, on every channel.
-pub fn approval_label(choice: &str) -> &str {
+pub fn approval_label(choice: &str) -> Option<Text> {
     match choice {
-        "once" => "Allow once",
-        "session" => "Allow in this conversation",
-        "always" => "Always allow",
-        "deny" => "Deny",
-        other => other,
+        "once" => Some(msg!("Allow once")),
+        "session" => Some(msg!("Allow in this conversation")),
+        "always" => Some(msg!("Always allow")),
+        "deny" => Some(msg!("Deny")),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is running in a person's profiles, and what has happened there.
 
 use serde::{Deserialize, Serialize};
+use stoa_i18n::{Text, msg};
 
 use crate::{ConversationId, LineCounts, ProfileName, Spend, Timestamp};
 
@@ -52,12 +53,12 @@ pub enum WorkKind {
 }
 
 impl WorkKind {
-    pub fn label(self) -> &'static str {
+    pub fn label(self) -> Text {
         match self {
-            Self::Turn => "Turn",
-            Self::Goal => "Goal",
-            Self::Task => "Task",
-            Self::Job => "Job",
+            Self::Turn => msg!("Turn"),
+            Self::Goal => msg!("Goal"),
+            Self::Task => msg!("Task"),
+            Self::Job => msg!("Job"),
         }
     }
 }
@@ -76,16 +77,26 @@ pub enum WorkOutcome {
 
 impl WorkOutcome {
     /// What happened, in words such as `Job failed`.
-    pub fn headline(self, kind: WorkKind) -> String {
-        let verb = match self {
-            Self::Expired => return "Approval expired".to_owned(),
-            Self::Finished if kind == WorkKind::Goal => "reached",
-            Self::Finished => "finished",
-            Self::Failed => "failed",
-            Self::Paused => "paused",
-            Self::Interrupted => "interrupted",
-        };
-        format!("{} {verb}", kind.label())
+    pub fn headline(self, kind: WorkKind) -> Text {
+        match (kind, self) {
+            (_, Self::Expired) => msg!("Approval expired"),
+            (WorkKind::Turn, Self::Finished) => msg!("Turn finished"),
+            (WorkKind::Turn, Self::Failed) => msg!("Turn failed"),
+            (WorkKind::Turn, Self::Paused) => msg!("Turn paused"),
+            (WorkKind::Turn, Self::Interrupted) => msg!("Turn interrupted"),
+            (WorkKind::Goal, Self::Finished) => msg!("Goal reached"),
+            (WorkKind::Goal, Self::Failed) => msg!("Goal failed"),
+            (WorkKind::Goal, Self::Paused) => msg!("Goal paused"),
+            (WorkKind::Goal, Self::Interrupted) => msg!("Goal interrupted"),
+            (WorkKind::Task, Self::Finished) => msg!("Task finished"),
+            (WorkKind::Task, Self::Failed) => msg!("Task failed"),
+            (WorkKind::Task, Self::Paused) => msg!("Task paused"),
+            (WorkKind::Task, Self::Interrupted) => msg!("Task interrupted"),
+            (WorkKind::Job, Self::Finished) => msg!("Job finished"),
+            (WorkKind::Job, Self::Failed) => msg!("Job failed"),
+            (WorkKind::Job, Self::Paused) => msg!("Job paused"),
+            (WorkKind::Job, Self::Interrupted) => msg!("Job interrupted"),
+        }
     }
 }
 
