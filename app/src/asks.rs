@@ -13,6 +13,7 @@ use crate::{
     api::{Failure, endpoint},
     approvals::settle,
     frame::Frame,
+    i18n::{self, t},
     ui::{self, icons},
 };
 
@@ -81,7 +82,7 @@ fn form(question: Question, typed: RwSignal<String>, reply: Callback<String>) ->
             choices,
         } => Form {
             glyph: icons::LuShieldAlert,
-            title: "Run this command?",
+            title: t!("Run this command?"),
             body: approval(command, reason, choices, reply),
         },
         Question::Clarify {
@@ -97,22 +98,22 @@ fn form(question: Question, typed: RwSignal<String>, reply: Callback<String>) ->
             };
             Form {
                 glyph: icons::LuMessageCircle,
-                title: "The agent asks",
+                title: t!("The agent asks"),
                 body: clarify(text, step, answers),
             }
         }
         Question::Sudo => Form {
             glyph: icons::LuKeyRound,
-            title: "A command needs sudo",
+            title: t!("A command needs sudo"),
             body: secret(
-                "It goes to sudo alone.".to_owned(),
-                "Password".to_owned(),
+                t!("It goes to sudo alone.").to_owned(),
+                t!("Password").to_owned(),
                 reply,
             ),
         },
         Question::Secret { prompt, variable } => Form {
             glyph: icons::LuKeyRound,
-            title: "The agent needs a secret",
+            title: t!("The agent needs a secret"),
             body: secret(prompt, variable, reply),
         },
     }
@@ -146,7 +147,8 @@ fn approval(
     reply: Callback<String>,
 ) -> AnyView {
     let choice = |choice: String| {
-        let label = approval_label(&choice).to_owned();
+        let label = approval_label(&choice)
+            .map_or_else(|| choice.clone(), |label| i18n::text(label).to_owned());
         let class = match choice.as_str() {
             // Hermes asks only about what it takes to be dangerous.
             "deny" => "button primary",
@@ -164,10 +166,11 @@ fn approval(
 }
 
 fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyView {
-    let progress = step.map(|(number, count)| format!("Question {number} of {count}"));
+    let progress =
+        step.map(|(number, count)| t!("Question {number} of {total}", number, total = count));
     view! {
         {progress.map(|progress| view! { <p class="muted small">{progress}</p> })}
-        <p class="literal">{text}</p>
+        <p class="literal" dir="auto">{text}</p>
         {answers}
     }
     .into_any()
@@ -184,7 +187,7 @@ fn single_choice(
         {typed_answer(
             "text",
             typed,
-            "Your own answer".to_owned(),
+            t!("Your own answer").to_owned(),
             Signal::stored(true),
             reply,
             reply,
@@ -230,7 +233,7 @@ fn multiple_choice(
     let none_ticked = Signal::derive(move || ticked.with(Vec::is_empty));
     view! {
         <div class="buttons">{boxes}</div>
-        {typed_answer("text", typed, "Something else".to_owned(), none_ticked, submit, reply)}
+        {typed_answer("text", typed, t!("Something else").to_owned(), none_ticked, submit, reply)}
     }
     .into_any()
 }
@@ -238,9 +241,9 @@ fn multiple_choice(
 fn secret(prompt: String, label: String, reply: Callback<String>) -> AnyView {
     let never_kept = RwSignal::new(String::new());
     view! {
-        <p class="literal">{prompt}</p>
+        <p class="literal" dir="auto">{prompt}</p>
         {typed_answer("password", never_kept, label, Signal::stored(true), reply, reply)}
-        <p class="muted small">"Stoa hands it to Hermes, and neither stores nor logs it."</p>
+        <p class="muted small">{t!("Stoa hands it to Hermes, and neither stores nor logs it.")}</p>
     }
     .into_any()
 }
@@ -261,14 +264,15 @@ fn typed_answer(
         <form class="buttons" on:submit=submit>
             <input
                 type=kind
+                dir="auto"
                 placeholder=label.clone()
                 aria-label=label
                 autocomplete="off"
                 required=required
                 bind:value=typed
             />
-            <button class="button primary">"Answer"</button>
-            {answer_button("button", "Skip".to_owned(), String::new(), skip)}
+            <button class="button primary">{t!("Answer" as verb)}</button>
+            {answer_button("button", t!("Skip").to_owned(), String::new(), skip)}
         </form>
     }
     .into_any()
@@ -281,7 +285,8 @@ fn Countdown(expires_at: f64) -> impl IntoView {
         let tick = move || {
             let seconds = (expires_at - js_sys::Date::now() / 1000.0) as u64;
             if seconds < LONGEST_COUNTDOWN {
-                left.set(format!("Expires in {}:{:02}", seconds / 60, seconds % 60));
+                let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+                left.set(t!("Expires in {time}", time));
             }
         };
         tick();

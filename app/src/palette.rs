@@ -10,22 +10,23 @@ use crate::{
     browser,
     composer::{Outbox, complete},
     frame::{Frame, escape},
+    i18n::{self, Text, msg, t},
     preferences, search, shortcuts,
     sidebar::api::list_across,
     ui,
 };
 
 const CONVERSATIONS: usize = 8;
-const PAGES: [(&str, &str, Access); 9] = [
-    ("New chat", "", Access::Chat),
-    ("Approvals", "/approvals", Access::Read),
-    ("Skills", "/skills", Access::Read),
-    ("Memory", "/memory", Access::Read),
-    ("Files", "/files", Access::Read),
-    ("Jobs", "/cron", Access::Read),
-    ("Usage", "/usage", Access::Read),
-    ("Channels", "/channels", Access::Manage),
-    ("Logs", "/logs", Access::Manage),
+const PAGES: [(Text, &str, Access); 9] = [
+    (msg!("New chat"), "", Access::Chat),
+    (msg!("Approvals"), "/approvals", Access::Read),
+    (msg!("Skills"), "/skills", Access::Read),
+    (msg!("Memory"), "/memory", Access::Read),
+    (msg!("Files"), "/files", Access::Read),
+    (msg!("Jobs"), "/cron", Access::Read),
+    (msg!("Usage"), "/usage", Access::Read),
+    (msg!("Channels"), "/channels", Access::Manage),
+    (msg!("Logs"), "/logs", Access::Manage),
 ];
 
 #[derive(Clone)]
@@ -60,8 +61,8 @@ fn fixed_entries(frame: Frame) -> Vec<Entry> {
             if access >= needed {
                 entries.push(link(
                     frame,
-                    label,
-                    "Page",
+                    i18n::text(label),
+                    t!("Page"),
                     frame.profile_href(&profile, page),
                 ));
             }
@@ -69,31 +70,35 @@ fn fixed_entries(frame: Frame) -> Vec<Entry> {
         if access >= Access::Manage {
             entries.push(link(
                 frame,
-                "Settings",
-                "Page",
+                t!("Settings"),
+                t!("Page"),
                 frame.settings_href(&profile),
             ));
         }
     }
     for name in frame.profile_names() {
         let href = frame.profile_href(&name, "");
-        entries.push(link(frame, name.as_str(), "Profile", href));
+        entries.push(link(frame, name.as_str(), t!("Profile" as noun), href));
     }
-    let page = |label: &str, path: &str| link(frame, label, "Page", frame.href(path));
-    entries.push(page("Inbox", "/inbox"));
-    entries.push(page("Profiles", "/settings/profiles"));
-    entries.push(page("Account and look", "/settings/account"));
+    let page = |label: &str, path: &str| link(frame, label, t!("Page"), frame.href(path));
+    entries.push(page(t!("Inbox"), "/inbox"));
+    entries.push(page(t!("Profiles"), "/settings/profiles"));
+    entries.push(page(t!("Account and look"), "/settings/account"));
     if frame.is_owner() {
-        entries.push(page("People", "/settings/people"));
+        entries.push(page(t!("People"), "/settings/people"));
         entries.push(page("Telegram", "/settings/telegram"));
     }
-    entries.push(entry("Keyboard shortcuts", "Command", move || {
+    entries.push(entry(t!("Keyboard shortcuts"), t!("Command"), move || {
         shortcuts::show_sheet(frame)
     }));
     for preference in preferences::ALL {
         for (value, label) in preference.choices {
-            let label = format!("{}: {label}", preference.label);
-            entries.push(entry(label, "Command", move || preference.set(value)));
+            let label = t!(
+                "{preference}: {choice}",
+                preference = i18n::text(preference.label),
+                choice = i18n::text(*label)
+            );
+            entries.push(entry(label, t!("Command"), move || preference.set(value)));
         }
     }
     entries
@@ -195,7 +200,12 @@ pub fn Palette() -> impl IntoView {
         }
         let href = frame.href(&format!("/search?q={}", escape(&typed)));
         fixed.extend(found);
-        fixed.push(link(frame, format!("Search for “{typed}”"), "Page", href));
+        fixed.push(link(
+            frame,
+            t!("Search for “{words}”", words = typed),
+            t!("Page"),
+            href,
+        ));
         fixed
     };
     let count = Memo::new(move |_| entries().len());
@@ -254,17 +264,17 @@ pub fn Palette() -> impl IntoView {
         <dialog
             class="palette"
             {..leptos::attr::custom::custom_attribute("closedby", "any")}
-            aria-label="Go to"
+            aria-label=t!("Go to")
             node_ref=element
             on:close=move |_| frame.palette_open.set(false)
         >
             <input
                 role="combobox"
-                aria-label="Go to"
+                aria-label=t!("Go to")
                 aria-expanded="true"
                 aria-controls="entries"
                 aria-activedescendant=move || format!("entry-{}", chosen())
-                placeholder="A conversation, a profile, a page, or / for a command"
+                placeholder=t!("A conversation, a profile, a page, or / for a command")
                 autocomplete="off"
                 on:input=move |event| {
                     query.set(event_target_value(&event));
@@ -273,7 +283,7 @@ pub fn Palette() -> impl IntoView {
                 on:keydown=on_key
             />
             {ui::problem(Signal::derive(move || Some(found.get()?.err()?.message.clone())))}
-            <div id="entries" role="listbox" aria-label="Matches" tabindex="0">
+            <div id="entries" role="listbox" aria-label=t!("Matches" as noun) tabindex="0">
                 {move || entries().into_iter().enumerate().map(option).collect_view()}
             </div>
         </dialog>

@@ -2,26 +2,33 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::{browser, frame::Frame, ui::Dialog};
-
-const SHEET: [(&str, &str); 9] = [
-    (
-        "Ctrl+K",
-        "Go to a conversation, a profile, a page or a command",
-    ),
-    ("Ctrl+Shift+O", "New chat"),
-    ("Ctrl+Shift+F", "Find in this conversation"),
-    ("Enter", "Send, unless you have chosen Ctrl+Enter"),
-    ("Shift+Enter", "New line"),
-    ("Up", "Recall your last message"),
-    ("/ and @", "Complete a command or a file"),
-    ("Esc", "Close a menu or a dialog"),
-    ("Ctrl+/", "This sheet"),
-];
+use crate::{
+    browser,
+    frame::Frame,
+    i18n::{t, verbatim},
+    ui::Dialog,
+};
 
 pub fn show_sheet(frame: Frame) {
-    Dialog::sheet("Keyboard shortcuts", &SHEET)
-        .text("On a Mac, Cmd does what Ctrl does.")
+    let keys = vec![
+        (
+            t!("Ctrl+K"),
+            t!("Go to a conversation, a profile, a page or a command"),
+        ),
+        (t!("Ctrl+Shift+O"), t!("New chat")),
+        (t!("Ctrl+Shift+F"), t!("Find in this conversation")),
+        (
+            t!("Enter" as key),
+            t!("Send, unless you have chosen Ctrl+Enter"),
+        ),
+        (t!("Shift+Enter"), t!("New line")),
+        (t!("Up" as key), t!("Recall your last message")),
+        (t!("/ and @"), t!("Complete a command or a file")),
+        (t!("Esc" as key), t!("Close a menu or a dialog")),
+        (t!("Ctrl+/"), t!("This sheet")),
+    ];
+    Dialog::sheet(t!("Keyboard shortcuts"), keys)
+        .text(t!("On a Mac, Cmd does what Ctrl does."))
         .open(frame);
 }
 
@@ -67,7 +74,7 @@ pub fn listen(frame: Frame) {
     // The page behind the phone's sheet is inert, so the focus goes in with it and comes back.
     let move_focus = move |open: &bool, was_open: Option<&bool>, _: Option<()>| {
         let selector = if *open {
-            ".switcher > summary"
+            verbatim(".switcher > summary")
         } else {
             ".open-sheet"
         };

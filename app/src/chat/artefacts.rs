@@ -8,6 +8,7 @@ use super::Thread;
 use crate::api::{Read, conversation};
 use crate::{
     api::{Failure, endpoint},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -29,8 +30,9 @@ pub fn Artefacts(thread: Thread) -> impl IntoView {
     });
     let list = move |artefacts: Vec<Artefact>| {
         if artefacts.is_empty() {
-            let advice = "The files that the agent writes in this conversation are listed here.";
-            return ui::empty(icons::LuPackage, "Nothing made yet", advice);
+            let advice =
+                t!("The files that the agent writes in this conversation are listed here.");
+            return ui::empty(icons::LuPackage, t!("Nothing made yet"), advice);
         }
         let items = artefacts.into_iter().map(|artefact| item(thread, artefact));
         view! { <ul class="artefacts">{items.collect_view()}</ul> }.into_any()
@@ -56,7 +58,7 @@ fn item(thread: Thread, artefact: Artefact) -> impl IntoView {
     } = artefact;
     let name = ui::file_name(&path).to_owned();
     let folder = path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
-    let note = bytes.map_or_else(|| "In the conversation".to_owned(), ui::size);
+    let note = bytes.map_or_else(|| t!("In the conversation").to_owned(), ui::size);
     let glyph = ui::file_icon(&path);
     let open = move |_| match bytes {
         Some(_) => thread.file.set(Some(absolute(thread, &path))),
@@ -66,7 +68,7 @@ fn item(thread: Thread, artefact: Artefact) -> impl IntoView {
         <li>
             <button class="item" on:click=open>
                 {ui::icon(glyph)}
-                <span class="cut">{name} " " <span class="muted small">{folder}</span></span>
+                <span class="cut">{name} " " <span class="muted small" dir="ltr">{folder}</span></span>
                 <span class="aside">{note}</span>
             </button>
         </li>

@@ -6,6 +6,7 @@ use stoa_model::{ChangeCard, ChangedFile, Message, RewindPoint};
 use super::{Thread, changes::Range, panel::Tab};
 use crate::{
     frame::escape,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -57,17 +58,17 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
     };
     let count = card.file_count + names.len();
     let title = match (count, card.memory.is_empty()) {
-        (0, true) => "Changed the skills".to_owned(),
-        (0, false) => "Changed the memory".to_owned(),
-        _ => format!("Changed {}", ui::count(count, "file")),
+        (0, true) => t!("Changed the skills").to_owned(),
+        (0, false) => t!("Changed the memory").to_owned(),
+        _ => t!("Changed {count} file" | "Changed {count} files", count),
     };
     let buttons = lists_any(&card).then(|| {
         let rewind = move || thread.preview_rewind(RewindPoint::Message(turn));
         view! {
             {card
                 .began_with_message
-                .then(|| ui::button("button quiet needs-chat", "Rewind", rewind))}
-            {ui::button("button", "Review", move || review(None))}
+                .then(|| ui::button("button quiet needs-chat", t!("Rewind" as verb), rewind))}
+            {ui::button("button", t!("Review" as verb), move || review(None))}
         }
     });
     let file = move |file: &ChangedFile| {
@@ -85,14 +86,15 @@ fn show(thread: Thread, card: ChangeCard, names: Vec<String>) -> AnyView {
         lines.push(ui::menu_item(glyph, label, move || review(path.clone())));
     };
     if !card.files.is_empty() && card.file_count > card.files.len() {
-        let label = format!("{} more", card.file_count - card.files.len());
+        let count = card.file_count - card.files.len();
+        let label = t!("{count} more" | "{count} more", count);
         add(icons::LuEllipsis, label, None);
     }
     for name in card.memory {
-        add(icons::LuBrain, format!("Memory: {name}"), Some(name));
+        add(icons::LuBrain, t!("Memory: {name}", name), Some(name));
     }
     for name in card.skills {
-        add(icons::LuSparkles, format!("Skill: {name}"), None);
+        add(icons::LuSparkles, t!("Skill: {name}", name), None);
     }
     for path in names {
         let page = format!("/files?path={}", escape(&path));

@@ -11,6 +11,7 @@ use crate::api::{self, conversation};
 use crate::{
     api::{Failure, endpoint},
     browser,
+    i18n::t,
     review::{self, Viewer},
     ui::{self, icons},
 };
@@ -128,16 +129,16 @@ fn range_switch(thread: Thread, is_earlier_turn: Signal<bool>) -> AnyView {
     };
     let turn = Signal::derive(move || {
         if is_earlier_turn.get() {
-            "Earlier turn"
+            t!("Earlier turn")
         } else {
-            "Last turn"
+            t!("Last turn")
         }
     });
     view! {
         <div class="segments">
             {choice(turn, Range::LastTurn)}
-            {choice(Signal::stored("Conversation"), Range::Conversation)}
-            {choice(Signal::stored("Uncommitted"), Range::Uncommitted)}
+            {choice(Signal::stored(t!("Conversation")), Range::Conversation)}
+            {choice(Signal::stored(t!("Uncommitted")), Range::Uncommitted)}
         </div>
     }
     .into_any()
@@ -152,8 +153,8 @@ fn layout_switch(is_side_by_side: RwSignal<bool>) -> AnyView {
         <button
             type="button"
             class="button quiet"
-            title="Side by side"
-            aria-label="Side by side"
+            title=t!("Side by side")
+            aria-label=t!("Side by side")
             aria-pressed=move || is_side_by_side.get().to_string()
             on:click=toggle
         >
@@ -164,8 +165,8 @@ fn layout_switch(is_side_by_side: RwSignal<bool>) -> AnyView {
 }
 
 fn nothing_changed() -> AnyView {
-    let advice = "What the agent changes in files, memory and skills is shown here.";
-    ui::empty(icons::LuFileDiff, "Nothing changed", advice)
+    let advice = t!("What the agent changes in files, memory and skills is shown here.");
+    ui::empty(icons::LuFileDiff, t!("Nothing changed"), advice)
 }
 
 /// The changes of one turn, or of the conversation. It scrolls to the file at `path`.
@@ -246,10 +247,10 @@ fn group(
 
 pub fn title(part: Part, count: usize) -> String {
     match part {
-        Part::Conversation => "Conversation".to_owned(),
-        Part::Files => ui::count(count, "file"),
-        Part::Memory => "Memory".to_owned(),
-        Part::Skills => "Skills".to_owned(),
+        Part::Conversation => t!("Conversation").to_owned(),
+        Part::Files => t!("{count} file" | "{count} files", count),
+        Part::Memory => t!("Memory").to_owned(),
+        Part::Skills => t!("Skills").to_owned(),
     }
 }
 
@@ -263,7 +264,10 @@ pub fn first_and_rest<Item: Clone + Send + Sync + 'static>(
     let shown = RwSignal::new(FIRST_FILES);
     let more = move || {
         let left = count.checked_sub(shown.get()).filter(|left| *left > 0)?;
-        let label = format!("Show more ({left} left)");
+        let label = t!(
+            "Show more ({count} left)" | "Show more ({count} left)",
+            count = left
+        );
         Some(ui::button("button", label, move || {
             *shown.write() += FIRST_FILES
         }))
@@ -282,6 +286,12 @@ pub fn first_and_rest<Item: Clone + Send + Sync + 'static>(
 /// Says that comments wait in the composer, which the panel may be covering.
 fn comments_line(thread: Thread) -> AnyView {
     let count = Memo::new(move |_| review::count_comments(&thread.draft.text.read()));
+    let waiting = move || {
+        t!(
+            "{count} comment in your next message" | "{count} comments in your next message",
+            count = count.get()
+        )
+    };
     let go_to_message = move || {
         thread.panel.set(None);
         request_animation_frame(|| {
@@ -293,10 +303,8 @@ fn comments_line(thread: Thread) -> AnyView {
     view! {
         <ui::Show when=move || { count.get() > 0 }>
             <footer class="review-foot">
-                <span role="status">
-                    {move || format!("{} in your next message", ui::count(count.get(), "comment"))}
-                </span>
-                {ui::button("button", "Go to the message", go_to_message)}
+                <span role="status">{waiting}</span>
+                {ui::button("button", t!("Go to the message"), go_to_message)}
             </footer>
         </ui::Show>
     }

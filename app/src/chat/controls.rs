@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     composer::{Composer, Draft, ModelMenu, VoiceTask},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -46,8 +47,8 @@ pub fn ChatComposer(
             <span class="spacer"></span>
             {thread.map(during_turn)}
             {thread.is_none().then(|| worktree_choice(draft, environment))}
-            {voice_button(icons::LuMic, "Dictate", VoiceTask::Dictate)}
-            {voice_button(icons::LuAudioLines, "Talk hands-free", VoiceTask::Talk)}
+            {voice_button(icons::LuMic, t!("Dictate"), VoiceTask::Dictate)}
+            {voice_button(icons::LuAudioLines, t!("Talk hands-free"), VoiceTask::Talk)}
         </Composer>
         <EnvironmentBar draft environment thread show_lazy />
     }
@@ -85,16 +86,16 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
     let is_ready = move || draft.is_ready();
     // Hermes takes only text as a steer.
     let steer = move || {
-        let hint = "The agent reads it after its next tool call";
-        (!draft.has_attachments()).then(|| send_button("Steer", hint, Delivery::Steer))
+        let hint = t!("The agent reads it after its next tool call");
+        (!draft.has_attachments()).then(|| send_button(t!("Steer" as verb), hint, Delivery::Steer))
     };
     view! {
         <ui::Show when=is_ready>
             <span class="deliveries">
                 {steer}
                 {send_button(
-                    "Interrupt",
-                    "End this turn, and begin one with this",
+                    t!("Interrupt" as verb),
+                    t!("End this turn, and begin one with this"),
                     Delivery::Interrupt,
                 )}
             </span>
@@ -102,7 +103,7 @@ fn DuringTurn(thread: Thread) -> impl IntoView {
         {ui::icon_button_with_class(
             "icon-button stop",
             icons::LuSquare,
-            "Stop".to_owned(),
+            t!("Stop").to_owned(),
             Box::new(stop),
         )}
     }

@@ -7,7 +7,7 @@ use super::{
     Thread, api,
     message::{attachments, kept_edit},
 };
-use crate::{browser, ui};
+use crate::{browser, i18n::t, ui};
 
 #[component]
 pub fn MessageEditor(thread: Thread, message: Message, editing: RwSignal<bool>) -> impl IntoView {
@@ -41,12 +41,18 @@ pub fn MessageEditor(thread: Thread, message: Message, editing: RwSignal<bool>) 
     view! {
         <form class="form message-editor" on:submit=save>
             {attachments(thread, message.attachments)}
-            <textarea aria-label="What you said" rows="3" node_ref=field bind:value=text></textarea>
+            <textarea
+                aria-label=t!("What you said")
+                rows="3"
+                dir="auto"
+                node_ref=field
+                bind:value=text
+            ></textarea>
             <div class="buttons end">
-                <span class="muted small">"This replaces all that follows it."</span>
-                {ui::button("button", "Cancel", cancel)}
+                <span class="muted small">{t!("This replaces all that follows it.")}</span>
+                {ui::button("button", t!("Cancel"), cancel)}
                 <button class="button primary" disabled=busy>
-                    "Save and run"
+                    {t!("Save and run")}
                 </button>
             </div>
         </form>

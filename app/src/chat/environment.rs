@@ -9,6 +9,7 @@ use crate::api::{Chat, conversation, scope};
 use crate::{
     api::{Failure, endpoint},
     composer::Draft,
+    i18n::t,
     socket,
     ui::{self, Dialog, icons},
 };
@@ -84,9 +85,9 @@ pub fn EnvironmentBar(
     };
     let approvals = move || {
         let (class, glyph, words) = match environment.get()?.approvals {
-            ApprovalMode::Manual => ("mode", icons::LuShield, "Asks first"),
-            ApprovalMode::Smart => ("mode", icons::LuShield, "Smart approvals"),
-            ApprovalMode::Off => ("mode bad", icons::LuShieldOff, "Never asks"),
+            ApprovalMode::Manual => ("mode", icons::LuShield, t!("Asks first")),
+            ApprovalMode::Smart => ("mode", icons::LuShield, t!("Smart approvals")),
+            ApprovalMode::Off => ("mode bad", icons::LuShieldOff, t!("Never asks")),
         };
         Some(fact(class, glyph, words.to_owned()))
     };
@@ -94,7 +95,7 @@ pub fn EnvironmentBar(
         <div class="environment needs-chat">
             <button
                 class="directory"
-                aria-label="Working directory"
+                aria-label=t!("Working directory")
                 title=cwd
                 on:click=move |_| ask_for_directory(draft, environment, show_lazy)
             >
@@ -121,7 +122,7 @@ pub fn worktree_choice(draft: Draft, environment: Loaded) -> AnyView {
         }
     });
     let switch = move || {
-        ui::switch("Worktree", draft.worktree.into(), move |on| {
+        ui::switch(t!("Worktree"), draft.worktree.into(), move |on| {
             draft.worktree.set(on)
         })
     };
@@ -135,15 +136,17 @@ fn context_meter(thread: Thread) -> Option<AnyView> {
     let mut newest_first = rows.iter().rev();
     let usage: Usage = newest_first.find_map(|row| row.message.with_untracked(usage_of))?;
     let percent = (usage.context_used * 100).checked_div(usage.context_limit)?;
+    let share = ui::percent(percent);
+    let label = t!("{percent} of the context is used", percent = share);
     let meter = view! {
         <button
             class="meter"
             style=format!("--used: {percent}%")
-            aria-label=format!("{percent}% of the context is used")
-            title="Context used"
+            aria-label=label
+            title=t!("Context used")
             on:click=move |_| thread.panel.set(Some(Tab::Details))
         >
-            {format!("{percent}%")}
+            {share}
         </button>
     };
     Some(meter.into_any())
@@ -164,8 +167,8 @@ fn ask_for_directory(draft: Draft, environment: Loaded, show_lazy: ShowLazy) {
         .picked
         .set(current.map(|current| current.cwd).unwrap_or_default());
     let picker = move || show_lazy(LazyPart::DirectoryPicker(Box::new(draft)));
-    Dialog::new("Working directory", "Use it", save)
-        .text("For this conversation alone.")
+    Dialog::new(t!("Working directory"), t!("Use it"), save)
+        .text(t!("For this conversation alone."))
         .content(picker.into())
         .open(draft.frame);
 }

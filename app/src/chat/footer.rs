@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use stoa_model::{Footer, Message, MessageId, Notice, Role, Timestamp};
 
 use super::{Thread, rows::Row};
-use crate::ui;
+use crate::{i18n::t, ui};
 
 /// When the turn that ends with the row `key` ended, and when it began if that is shown.
 fn times(rows: &[Row], key: MessageId) -> Option<(Option<Timestamp>, Timestamp)> {
@@ -36,13 +36,16 @@ pub fn turn_details(thread: Thread, key: MessageId, footer: Footer) -> AnyView {
     let input = ui::short_number(usage.input_tokens);
     let output = ui::short_number(usage.output_tokens);
     let facts = vec![
-        ("Profile", thread.profile().to_string()),
-        ("Model", footer.model),
-        ("Context", format!("{used} of {limit}")),
-        ("Tokens", format!("{input} in, {output} out")),
-        ("Directory", footer.cwd),
-        ("Home", footer.home),
-        ("Database", footer.database),
+        (t!("Profile" as noun), thread.profile().to_string()),
+        (t!("Model"), footer.model),
+        (t!("Context"), t!("{used} of {limit}", used, limit)),
+        (
+            t!("Tokens"),
+            t!("{input} in, {output} out" as tokens, input, output),
+        ),
+        (t!("Directory"), footer.cwd),
+        (t!("Home" as directory), footer.home),
+        (t!("Database"), footer.database),
     ];
     view! {
         <details class="proof">

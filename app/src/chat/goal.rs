@@ -12,6 +12,7 @@ use crate::{
     api::{Failure, endpoint},
     browser,
     caps::{self, CapFields},
+    i18n::{self, Text, msg, t},
     socket,
     ui::{self, Dialog, icons},
 };
@@ -74,18 +75,20 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
     };
     let stop = move || {
         let stop = move |_| act_on_goal(thread.profile(), thread.id(), GoalAction::Stop);
-        Dialog::new("Stop this goal?", "Stop the goal", stop)
-            .text("Its turn is stopped, and the goal is dropped. What it has done stays.")
+        Dialog::new(t!("Stop this goal?"), t!("Stop the goal"), stop)
+            .text(t!(
+                "Its turn is stopped, and the goal is dropped. What it has done stays."
+            ))
             .destroys()
             .open(thread.frame);
     };
     let status = move || match goal.get().status {
-        GoalStatus::Working => "Goal",
-        GoalStatus::Waiting => "Goal waiting",
-        GoalStatus::Paused | GoalStatus::Done => "Goal paused",
+        GoalStatus::Working => t!("Goal"),
+        GoalStatus::Waiting => t!("Goal waiting"),
+        GoalStatus::Paused | GoalStatus::Done => t!("Goal paused"),
     };
     view! {
-        <section class="docked goal" aria-label="Goal">
+        <section class="docked goal" aria-label=t!("Goal")>
             {ui::icon(icons::LuTarget)}
             <div>
                 <p class="cut" title=move || goal.get().text>
@@ -100,12 +103,12 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
             <div class="buttons needs-chat">
                 <ui::Show
                     when=is_working
-                    fallback=move || ui::button("button", "Resume", move || act(GoalAction::Resume))
+                    fallback=move || ui::button("button", t!("Resume" as verb), move || act(GoalAction::Resume))
                 >
-                    {ui::button("button", "Pause", move || act(GoalAction::Pause))}
+                    {ui::button("button", t!("Pause" as verb), move || act(GoalAction::Pause))}
                 </ui::Show>
-                {ui::button("button", "Cap", move || thread.panel.set(Some(Tab::Goal)))}
-                {ui::button("button", "Stop", stop)}
+                {ui::button("button", t!("Cap" as noun), move || thread.panel.set(Some(Tab::Goal)))}
+                {ui::button("button", t!("Stop"), stop)}
             </div>
         </section>
     }
@@ -113,8 +116,12 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
 }
 
 fn progress(goal: Goal) -> String {
-    let turns = format!("{} of {} turns", goal.turns_used, goal.max_turns);
-    let cap = caps::in_words(goal.cap).map(|cap| format!(" · cap {cap}"));
+    let turns = t!(
+        "{used} of {count} turn" | "{used} of {count} turns",
+        count = goal.max_turns,
+        used = i18n::number(goal.turns_used)
+    );
+    let cap = caps::in_words(goal.cap).map(|cap| format!(" · {}", t!("cap {limit}", limit = cap)));
     format!(
         "{turns} · {}{}",
         ui::spend(goal.spend),
@@ -169,23 +176,23 @@ fn new_goal_form(thread: Thread) -> AnyView {
     view! {
         <form class="form" on:submit=start>
             <p class="muted">
-                "The agent works toward a goal turn after turn, until a judge finds it done, it \
-                 runs out of turns, or it reaches its cap."
+                {t!("The agent works toward a goal turn after turn, until a judge finds it done, it \
+                 runs out of turns, or it reaches its cap.")}
             </p>
             <label>
-                "What should be true at the end"
-                <textarea rows="5" required bind:value=text></textarea>
+                {t!("What should be true at the end")}
+                <textarea rows="5" dir="auto" required bind:value=text></textarea>
             </label>
-            {cap.view("Cap")}
-            <p class="muted small">{WITHOUT_CAP}</p>
-            <button class="button primary">"Start the goal"</button>
+            {cap.view(t!("Cap" as noun))}
+            <p class="muted small">{i18n::text(WITHOUT_CAP)}</p>
+            <button class="button primary">{t!("Start the goal")}</button>
         </form>
     }
     .into_any()
 }
 
-const WITHOUT_CAP: &str =
-    "Left empty, the profile's cap for each goal applies. That is on its Usage page.";
+const WITHOUT_CAP: Text =
+    msg!("Left empty, the profile's cap for each goal applies. That is on its Usage page.");
 
 fn cap_form(thread: Thread, goal: Goal) -> AnyView {
     let cap = CapFields::new(
@@ -210,9 +217,9 @@ fn cap_form(thread: Thread, goal: Goal) -> AnyView {
             <p class="literal" dir="auto">
                 {goal.text}
             </p>
-            {cap.view("Cap")}
-            <p class="muted small">{WITHOUT_CAP}</p>
-            <button class="button primary">"Save the cap"</button>
+            {cap.view(t!("Cap" as noun))}
+            <p class="muted small">{i18n::text(WITHOUT_CAP)}</p>
+            <button class="button primary">{t!("Save the cap")}</button>
         </form>
     }
     .into_any()

@@ -7,20 +7,21 @@ use super::{Thread, api, marks::Marks, panel::Tab};
 use crate::{
     browser,
     frame::escape,
+    i18n::{self, Text, msg, t},
     shortcuts,
     ui::{self, Dialog, TopBar, icons},
 };
 
 /// The buttons that open the side panel. On a phone they are in the menu.
-const PANELS: [(Icon, &str, Tab); 6] = [
-    (icons::LuFileDiff, "Changes", Tab::Changes),
-    (icons::LuSquareTerminal, "Terminal", Tab::Terminal),
-    (icons::LuTextSearch, "Outline and find", Tab::Outline),
-    (icons::LuPackage, "Artefacts", Tab::Artefacts),
-    (icons::LuFolderOpen, "Workspace files", Tab::Files),
+const PANELS: [(Icon, Text, Tab); 6] = [
+    (icons::LuFileDiff, msg!("Changes"), Tab::Changes),
+    (icons::LuSquareTerminal, msg!("Terminal"), Tab::Terminal),
+    (icons::LuTextSearch, msg!("Outline and find"), Tab::Outline),
+    (icons::LuPackage, msg!("Artefacts"), Tab::Artefacts),
+    (icons::LuFolderOpen, msg!("Workspace files"), Tab::Files),
     (
         icons::LuPanelRight,
-        "Status, context and tasks",
+        msg!("Status, context and tasks"),
         Tab::Details,
     ),
 ];
@@ -57,7 +58,7 @@ pub fn Header(thread: Thread) -> impl IntoView {
     let button = move |(glyph, label, tab)| {
         guarded(
             tab,
-            ui::icon_button(glyph, label, move || toggle(thread, tab)),
+            ui::icon_button(glyph, i18n::text(label), move || toggle(thread, tab)),
         )
     };
     view! {
@@ -79,7 +80,7 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
     let panel = |(glyph, label, tab)| {
         guarded(
             tab,
-            ui::menu_item(glyph, label, move || toggle(thread, tab)),
+            ui::menu_item(glyph, i18n::text(label), move || toggle(thread, tab)),
         )
     };
     let export = move |label, format| ui::download_item(label, export_href(thread, format));
@@ -88,40 +89,40 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
             <summary
                 class="icon-button"
                 role="button"
-                aria-label="More actions"
-                title="More actions"
+                aria-label=t!("More actions")
+                title=t!("More actions")
             >
                 {ui::icon(icons::LuEllipsis)}
             </summary>
             <div class="popup right">
                 <div class="narrow-only">{PANELS.map(panel)} <hr /></div>
                 <div class="needs-chat">
-                    {ui::menu_item(icons::LuPencil, "Rename", move || rename(thread))}
-                    {ui::menu_item(icons::LuGitBranch, "Branch", move || thread.branch(None))}
-                    {ui::menu_item(icons::LuUndo2, "Undo the last turn", move || undo(thread))}
-                    {ui::menu_item(icons::LuFoldVertical, "Compress now", move || compress(thread))}
+                    {ui::menu_item(icons::LuPencil, t!("Rename"), move || rename(thread))}
+                    {ui::menu_item(icons::LuGitBranch, t!("Branch" as verb), move || thread.branch(None))}
+                    {ui::menu_item(icons::LuUndo2, t!("Undo the last turn"), move || undo(thread))}
+                    {ui::menu_item(icons::LuFoldVertical, t!("Compress now"), move || compress(thread))}
                     {ui::menu_item(
                         icons::LuBot,
-                        "Start a background task",
+                        t!("Start a background task"),
                         move || start_task(thread),
-                    )} {ui::menu_item(icons::LuTarget, "Goal", move || toggle(thread, Tab::Goal))}
+                    )} {ui::menu_item(icons::LuTarget, t!("Goal"), move || toggle(thread, Tab::Goal))}
                     {ui::menu_item(
                         icons::LuForward,
-                        "Send to another profile",
+                        t!("Send to another profile"),
                         move || toggle(thread, Tab::HandOff),
                     )} <hr /> {marks.menu_items()} <a class="item needs-own" href=to_telegram>
                         {ui::icon(icons::LuRadioTower)}
-                        "Continue in Telegram"
+                        {t!("Continue in Telegram")}
                     </a> <hr />
                 </div>
-                {panel((icons::LuLink, "Share a link", Tab::Share))}
-                {ui::menu_item(icons::LuCopy, "Copy as Markdown", move || copy_as_markdown(thread))}
-                {export("Export as Markdown", "md")}
-                {export("Export as JSON", "json")}
-                {export("Export as HTML", "html")}
+                {panel((icons::LuLink, msg!("Share a link"), Tab::Share))}
+                {ui::menu_item(icons::LuCopy, t!("Copy as Markdown"), move || copy_as_markdown(thread))}
+                {export(t!("Export as Markdown"), "md")}
+                {export(t!("Export as JSON"), "json")}
+                {export(t!("Export as HTML"), "html")}
                 <div class="needs-chat">
                     <hr />
-                    {ui::menu_item(icons::LuTrash2, "Delete", move || delete(thread))}
+                    {ui::menu_item(icons::LuTrash2, t!("Delete"), move || delete(thread))}
                 </div>
             </div>
         </details>
@@ -148,8 +149,8 @@ fn rename(thread: Thread) {
             .await
             .map(drop)
     };
-    Dialog::new("Rename", "Rename", save)
-        .field("Title", thread.title.get_untracked())
+    Dialog::new(t!("Rename"), t!("Rename"), save)
+        .field(t!("Title"), thread.title.get_untracked())
         .open(thread.frame);
 }
 
@@ -158,10 +159,10 @@ fn undo(thread: Thread) {
         thread.draft.undo_last_turn();
         async { Ok(()) }
     };
-    Dialog::new("Undo the last turn?", "Undo", undo)
+    Dialog::new(t!("Undo the last turn?"), t!("Undo"), undo)
         .text(
-            "The reply goes, and your message returns to the composer. \
-             What its tools did stays done. To take that back too, use “Rewind to here” on your message.",
+            t!("The reply goes, and your message returns to the composer. \
+             What its tools did stays done. To take that back too, use “Rewind to here” on your message."),
         )
         .open(thread.frame);
 }
@@ -174,9 +175,11 @@ pub fn compress(thread: Thread) {
         frame.act(async move { compressed.await.map(|report| frame.tell(report)) });
         Ok(())
     };
-    Dialog::new("Compress now", "Compress", start)
-        .text("The agent goes on from a summary. You can still read and search the whole history.")
-        .field("What the summary should focus on (optional)", "")
+    Dialog::new(t!("Compress now"), t!("Compress"), start)
+        .text(t!(
+            "The agent goes on from a summary. You can still read and search the whole history."
+        ))
+        .field(t!("What the summary should focus on (optional)"), "")
         .open(frame);
 }
 
@@ -186,19 +189,21 @@ pub fn start_task(thread: Thread) {
             .await
             .map(drop)
     };
-    Dialog::new("Start a background task", "Start", start)
-        .text("It runs beside this conversation, and its result appears here.")
-        .field("What to do", "")
+    Dialog::new(t!("Start a background task"), t!("Start" as verb), start)
+        .text(t!(
+            "It runs beside this conversation, and its result appears here."
+        ))
+        .field(t!("What to do"), "")
         .open(thread.frame);
 }
 
 fn delete(thread: Thread) {
     let delete = move |_| api::delete_conversation(thread.profile(), thread.id());
-    let text = format!(
-        "“{}” and its tasks are deleted from Hermes for good. Its branches stay.",
-        thread.title.get_untracked()
+    let text = t!(
+        "“{title}” and its tasks are deleted from Hermes for good. Its branches stay.",
+        title = thread.title.get_untracked()
     );
-    Dialog::new("Delete this conversation?", "Delete", delete)
+    Dialog::new(t!("Delete this conversation?"), t!("Delete"), delete)
         .text(text)
         .destroys()
         .open(thread.frame);

@@ -5,7 +5,7 @@ use js_sys::{Array, JsString, RegExp};
 use wasm_bindgen::prelude::*;
 use web_sys::{DomRect, Element, Node};
 
-use crate::browser::Logged;
+use crate::{browser::Logged, i18n::verbatim};
 
 /// The name that the style sheet knows the marks by.
 const NAME: &str = "found";
@@ -128,7 +128,7 @@ fn uncover(range: &Range) {
         // Only an invalid name is refused.
         folded.set_attribute("open", "").ok();
     }
-    if let Some(block) = around("pre, table") {
+    if let Some(block) = around(verbatim("pre, table")) {
         let own = block.get_bounding_client_rect();
         let word = range.bounds();
         let right = word.left() - own.left() - own.width() / 2.0;

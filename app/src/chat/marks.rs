@@ -5,6 +5,7 @@ use stoa_model::{ConversationRow, ListFilter, Marking, Topic};
 
 use super::Thread;
 use crate::{
+    i18n::t,
     sidebar::{api::list_conversations, marking},
     socket,
     ui::{self, icons},
@@ -58,7 +59,7 @@ impl Marks {
 
     /// Says that the conversation is archived, since the sidebar then does not list it.
     pub fn archived_chip(self) -> AnyView {
-        let chip = || view! { <span class="chip">"Archived"</span> };
+        let chip = || view! { <span class="chip">{t!("Archived" as state)}</span> };
         (move || self.state.with(|state| state.archived).then(chip)).into_any()
     }
 
@@ -77,26 +78,34 @@ impl Marks {
         };
         let mut items = Vec::new();
         items.push(if state.pinned {
-            item(icons::LuPinOff, "Unpin", Marking::Pin(false))
+            item(icons::LuPinOff, t!("Unpin"), Marking::Pin(false))
         } else {
-            item(icons::LuPin, "Pin", Marking::Pin(true))
+            item(icons::LuPin, t!("Pin" as verb), Marking::Pin(true))
         });
         let add_tag = move || marking::ask_for_tag(frame, own());
-        items.push(ui::menu_item(icons::LuTag, "Add a tag", add_tag));
+        items.push(ui::menu_item(icons::LuTag, t!("Add a tag"), add_tag));
         for tag in state.tags {
-            let label = format!("Remove #{tag}");
+            let label = t!("Remove #{tag}", tag);
             items.push(item(icons::LuX, &label, Marking::RemoveTag(tag)));
         }
         let file = move || marking::ask_for_project(frame, own());
-        items.push(ui::menu_item(icons::LuFolder, "Move to a project", file));
+        items.push(ui::menu_item(
+            icons::LuFolder,
+            t!("Move to a project"),
+            file,
+        ));
         items.push(if state.archived {
             item(
                 icons::LuArchiveRestore,
-                "Unarchive",
+                t!("Unarchive"),
                 Marking::Archive(false),
             )
         } else {
-            item(icons::LuArchive, "Archive", Marking::Archive(true))
+            item(
+                icons::LuArchive,
+                t!("Archive" as verb),
+                Marking::Archive(true),
+            )
         });
         items
     }

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     browser,
     composer::VoiceTask,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -81,19 +82,19 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>, show_lazy: ShowLazy) 
             </p>
             {warnings}
             <div class="after">
-                {steered.then(|| view! { <span class="muted small">"Steered the turn"</span> })}
+                {steered.then(|| view! { <span class="muted small">{t!("Steered the turn")}</span> })}
                 <div class="actions">
                     {shared_actions(thread, message)}
                     <ui::Show when=can_edit>
                         {ui::needs(
                             ui::Access::Chat,
-                            ui::icon_button(icons::LuPencil, "Edit", move || editing.set(true)),
+                            ui::icon_button(icons::LuPencil, t!("Edit" as verb), move || editing.set(true)),
                         )}
                     </ui::Show>
                     <ui::Show when=can_rewind>
                         {ui::needs(
                             ui::Access::Chat,
-                            ui::icon_button(icons::LuUndo2, "Rewind to here", rewind),
+                            ui::icon_button(icons::LuUndo2, t!("Rewind to here"), rewind),
                         )}
                     </ui::Show>
                 </div>
@@ -152,12 +153,12 @@ fn shared_actions(thread: Thread, message: RwSignal<Message>) -> AnyView {
     let branch = move || thread.branch(Some(untrack(id)));
     let is_stored = move || id().row().is_some();
     view! {
-        {ui::icon_button(icons::LuCopy, "Copy", copy)}
+        {ui::icon_button(icons::LuCopy, t!("Copy" as verb), copy)}
         <ui::Show when=is_stored>
-            {ui::icon_button(icons::LuLink, "Copy a link to it", copy_link)}
+            {ui::icon_button(icons::LuLink, t!("Copy a link to it"), copy_link)}
             {ui::needs(
                 ui::Access::Chat,
-                ui::icon_button(icons::LuGitBranch, "Branch from here", branch),
+                ui::icon_button(icons::LuGitBranch, t!("Branch from here"), branch),
             )}
         </ui::Show>
     }
@@ -196,8 +197,8 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     view! {
         <ui::Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
             <details class="line">
-                <summary>{ui::icon(icons::LuBrain)} <span class="verb">"Reasoning"</span></summary>
-                <p class="literal muted opened">{reasoning}</p>
+                <summary>{ui::icon(icons::LuBrain)} <span class="verb">{t!("Reasoning")}</span></summary>
+                <p class="literal muted opened" dir="auto">{reasoning}</p>
             </details>
         </ui::Show>
         <div
@@ -222,12 +223,12 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
                 {shared_actions(thread, message)}
                 {ui::needs(
                     ui::Access::Chat,
-                    ui::icon_button(icons::LuVolume2, "Read aloud", read_aloud),
+                    ui::icon_button(icons::LuVolume2, t!("Read aloud"), read_aloud),
                 )}
                 <ui::Show when=can_retry>
                     {ui::needs(
                         ui::Access::Chat,
-                        ui::icon_button(icons::LuRotateCcw, "Answer again", move || thread.retry()),
+                        ui::icon_button(icons::LuRotateCcw, t!("Answer again"), move || thread.retry()),
                     )}
                 </ui::Show>
             </div>

@@ -5,7 +5,10 @@ use leptos::prelude::*;
 use stoa_model::{Attachment, Message, MessageId, Notice, RewindPoint, Role, TakenBack};
 
 use super::{LazyPart, ShowLazy, Thread, message::attachments, once_hydrated};
-use crate::ui::{self, icons};
+use crate::{
+    i18n::t,
+    ui::{self, icons},
+};
 
 pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView {
     let Message {
@@ -26,14 +29,14 @@ pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView 
         Some(Notice::Summary) => folded(
             "divider",
             icons::LuFoldVertical,
-            "Earlier turns were compressed".to_owned(),
+            t!("Earlier turns were compressed").to_owned(),
             &blocks,
         ),
         Some(Notice::Report { title }) => folded("line", icons::LuBot, title, &blocks),
         Some(Notice::Output { command }) => command_output(command, text),
         Some(Notice::Failure { unsent }) => view! {
             {attachments(thread, attached.clone())}
-            {unsent.clone().map(|unsent| view! { <p class="said literal unsent">{unsent}</p> })}
+            {unsent.clone().map(|unsent| view! { <p class="said literal unsent" dir="auto">{unsent}</p> })}
             {failure(thread, id, text, unsent.map(|unsent| put_back(thread, unsent, attached)))}
         }
         .into_any(),
@@ -47,7 +50,7 @@ pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView 
                 <p>{text}</p>
                 <div class="buttons">
                     <a class="button" href=href(next)>
-                        "Go to the new conversation"
+                        {t!("Go to the new conversation")}
                     </a>
                 </div>
             </div>
@@ -56,7 +59,7 @@ pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView 
         Some(Notice::Info | Notice::Steer) | None => view! {
             <p class="info literal muted small">{text} {args.get("hand_off").map(other_end)}</p>
             {args.get("rewind").and_then(|rewind| undo_button(thread, rewind))}
-            {retry_button(thread, id, "button quiet needs-chat again", "Answer again")}
+            {retry_button(thread, id, "button quiet needs-chat again", t!("Answer again"))}
         }
         .into_any(),
     }
@@ -68,7 +71,7 @@ fn undo_button(thread: Thread, rewind: &str) -> Option<AnyView> {
     let preview = move || thread.preview_rewind(point);
     Some(ui::button(
         "button quiet needs-chat again",
-        "Undo the rewind",
+        t!("Undo the rewind"),
         preview,
     ))
 }
@@ -107,7 +110,11 @@ fn retry_button(
 fn put_back(thread: Thread, text: String, attachments: Vec<Attachment>) -> AnyView {
     let message = TakenBack { text, attachments };
     let put_back = move || thread.draft.put_back(message.clone());
-    ui::button("button needs-chat", "Put my last message back", put_back)
+    ui::button(
+        "button needs-chat",
+        t!("Put my last message back"),
+        put_back,
+    )
 }
 
 /// Says that the conversation was begun afresh, and offers the message that was not sent.
@@ -117,7 +124,7 @@ fn reset(text: String, previous_href: String, put_back: Option<AnyView>) -> AnyV
             <p>{text}</p>
             <div class="buttons">
                 <a class="button" href=previous_href>
-                    "Read the old conversation"
+                    {t!("Read the old conversation")}
                 </a>
                 {put_back}
             </div>
@@ -139,7 +146,7 @@ fn folded(class: &'static str, glyph: Icon, title: String, blocks: &[String]) ->
 pub fn command_output(command: String, output: String) -> AnyView {
     view! {
         <figure class="code output">
-            <figcaption>{command}</figcaption>
+            <figcaption dir="ltr">{command}</figcaption>
             <pre tabindex="0">{output}</pre>
         </figure>
     }
@@ -149,10 +156,10 @@ pub fn command_output(command: String, output: String) -> AnyView {
 fn failure(thread: Thread, id: MessageId, reason: String, put_back: Option<AnyView>) -> AnyView {
     view! {
         <div class="card failure">
-            <header>{ui::icon(icons::LuCircleAlert)} <strong>"The turn failed"</strong></header>
+            <header>{ui::icon(icons::LuCircleAlert)} <strong>{t!("The turn failed")}</strong></header>
             <p class="literal">{reason}</p>
             <div class="buttons">
-                {retry_button(thread, id, "button needs-chat", "Retry")} {put_back}
+                {retry_button(thread, id, "button needs-chat", t!("Retry"))} {put_back}
             </div>
         </div>
     }

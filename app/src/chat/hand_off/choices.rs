@@ -5,6 +5,7 @@ use stoa_model::{Attachment, HandOff, Message, Role};
 
 use crate::{
     chat::{Thread, artefacts},
+    i18n::t,
     ui,
 };
 
@@ -25,11 +26,15 @@ fn spoken(thread: Thread) -> Vec<Message> {
 
 pub fn messages(thread: Thread, chosen: RwSignal<HandOff>) -> AnyView {
     let choice = move |Message { id, role, text, .. }| {
-        let speaker = if role == Role::User { "User" } else { "Agent" };
+        let speaker = if role == Role::User {
+            t!("User")
+        } else {
+            t!("Agent")
+        };
         let start: String = text.chars().take(SHOWN_CHARS).collect();
         let label = view! {
             <strong>{speaker} " "</strong>
-            <span class="cut">{start}</span>
+            <span class="cut" dir="auto">{start}</span>
         };
         let is_on = Signal::derive(move || chosen.with(|chosen| chosen.messages.contains(&id)));
         ui::checkbox(label, is_on, move || {
@@ -38,7 +43,7 @@ pub fn messages(thread: Thread, chosen: RwSignal<HandOff>) -> AnyView {
     };
     view! {
         <fieldset>
-            <legend>"Messages"</legend>
+            <legend>{t!("Messages")}</legend>
             <div class="ticks">
                 <ui::For
                     each=move || spoken(thread).into_iter().rev()
@@ -47,7 +52,7 @@ pub fn messages(thread: Thread, chosen: RwSignal<HandOff>) -> AnyView {
                 />
             </div>
             <p class="muted small" hidden=move || thread.earlier.get().is_none()>
-                "The newest come first. Scroll the conversation up to list earlier ones."
+                {t!("The newest come first. Scroll the conversation up to list earlier ones.")}
             </p>
         </fieldset>
     }
@@ -98,19 +103,20 @@ pub fn files(thread: Thread, chosen: RwSignal<HandOff>) -> AnyView {
     };
     view! {
         <fieldset class="form">
-            <legend>"Files"</legend>
+            <legend>{t!("Files")}</legend>
             <div class="ticks">
                 <ui::For each=paths key=String::clone children=file />
                 <ui::For each=attachments key=|attachment| attachment.id.clone() children=upload />
             </div>
             <div class="buttons">
                 <input
-                    aria-label="Path of another file"
-                    placeholder="Path of another file"
+                    aria-label=t!("Path of another file")
+                    placeholder=t!("Path of another file")
+                    dir="ltr"
                     bind:value=typed
                     on:keydown=on_key
                 />
-                {ui::button("button", "Add", add)}
+                {ui::button("button", t!("Add"), add)}
             </div>
         </fieldset>
     }

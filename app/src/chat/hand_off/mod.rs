@@ -10,6 +10,7 @@ use self::api::{preview_hand_off, read_hand_off_end, send_hand_off};
 use super::Thread;
 use crate::{
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -24,8 +25,8 @@ pub fn pane(thread: Thread) -> AnyView {
         Some(first) => form(thread, first, targets),
         None => ui::empty(
             icons::LuForward,
-            "There is no other profile",
-            "You need a second profile in which you may chat.",
+            t!("There is no other profile"),
+            t!("You need a second profile in which you may chat."),
         ),
     };
     view! { <div class="sections">{content}</div> }.into_any()
@@ -81,7 +82,7 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
             sent.await.inspect_err(|_| outdated.notify())?;
             kept.forget();
             thread.panel.set(None);
-            thread.frame.tell(format!("Sent to {to}."));
+            thread.frame.tell(t!("Sent to {profile}.", profile = to));
             Ok(())
         });
     };
@@ -98,35 +99,35 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
     };
     let is_goal = Signal::derive(move || chosen.get().as_goal);
     let verb = move || {
-        let verb = if is_goal.get() {
-            "Start the goal in"
+        let profile = chosen.get().to;
+        if is_goal.get() {
+            t!("Start the goal in {profile}", profile)
         } else {
-            "Send to"
-        };
-        format!("{verb} {}", chosen.get().to)
+            t!("Send to {profile}", profile)
+        }
     };
     let show = |previewed: Option<(HandOff, HandOffPreview)>| {
         previewed.map(|(_, preview)| crossing(preview)).into_any()
     };
     view! {
         <form class="form hand-off" on:submit=send>
-            {ui::select("To", options, Signal::derive(move || chosen.get().to.to_string()), choose)}
+            {ui::select(t!("To" as recipient), options, Signal::derive(move || chosen.get().to.to_string()), choose)}
             <label>
-                "What the other agent should do"
-                <textarea rows="3" required=is_goal bind:value=note></textarea>
+                {t!("What the other agent should do")}
+                <textarea rows="3" dir="auto" required=is_goal bind:value=note></textarea>
             </label>
             {ui::switch(
-                "Make that its goal",
+                t!("Make that its goal"),
                 is_goal,
                 move |on| chosen.update(|chosen| chosen.as_goal = on),
             )}
             <p class="muted small" hidden=move || !is_goal.get()>
-                "It then works turn after turn, up to that profile's cap for each goal, if it has one."
+                {t!("It then works turn after turn, up to that profile's cap for each goal, if it has one.")}
             </p>
             {choices::messages(thread, chosen)}
             {choices::files(thread, chosen)}
-            <section class="form" aria-label="What will be sent">
-                <h3>"What will be sent"</h3>
+            <section class="form" aria-label=t!("What will be sent")>
+                <h3>{t!("What will be sent")}</h3>
                 {ui::when_loaded(previewed, show)}
             </section>
             <button class="button primary" disabled=move || version.with(Option::is_none)>
@@ -139,7 +140,8 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
 
 fn crossing(HandOffPreview { text, files, .. }: HandOffPreview) -> AnyView {
     if text.is_empty() && files.is_empty() {
-        return view! { <p class="muted">"Nothing yet. Write a note, or choose messages and files."</p> }.into_any();
+        let advice = t!("Nothing yet. Write a note, or choose messages and files.");
+        return view! { <p class="muted">{advice}</p> }.into_any();
     }
     let file = |file: stoa_model::HandOffFile| {
         view! {
@@ -159,7 +161,7 @@ fn crossing(HandOffPreview { text, files, .. }: HandOffPreview) -> AnyView {
                 }
             })}
         <div class="buttons">{files.into_iter().map(file).collect_view()}</div>
-        <p class="muted small">"Nothing else crosses: no memory, skill, key or tool output."</p>
+        <p class="muted small">{t!("Nothing else crosses: no memory, skill, key or tool output.")}</p>
     }
     .into_any()
 }
@@ -172,11 +174,10 @@ pub fn other_end_link(thread: Thread, link: String) -> AnyView {
                          conversation,
                          title,
                      }| {
+        let label = t!("Open “{title}” in {profile}", title, profile);
         view! {
             " "
-            <a href=thread
-                .frame
-                .chat_href(&profile, &conversation)>{format!("Open “{title}” in {profile}")}</a>
+            <a href=thread.frame.chat_href(&profile, &conversation)>{label}</a>
         }
     };
     (move || end.get()?.ok()?.map(show)).into_any()
