@@ -4,6 +4,7 @@ use leptos::{ev, html, prelude::*};
 
 use crate::{
     frame::{Frame, Picture},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -67,7 +68,7 @@ impl Zoom {
 
     fn style(self) -> Option<String> {
         let width = self.scale.get()? * f64::from(self.image.get()?.natural_width());
-        Some(format!("width: {}px", width as u32))
+        Some(format!("width:{}px", width as u32))
     }
 
     fn on_key(self, event: &ev::KeyboardEvent) {
@@ -116,7 +117,7 @@ pub fn Lightbox(picture: Picture) -> impl IntoView {
     };
     ui::close_on_back(close);
     let zoom_by = move |factor| move || zoom.by(factor);
-    let percent = move || Some(format!("{}%", (zoom.scale.get()? * 100.0).round() as u32));
+    let percent = move || Some(ui::percent((zoom.scale.get()? * 100.0).round() as u64));
     let Picture {
         source,
         description,
@@ -131,13 +132,13 @@ pub fn Lightbox(picture: Picture) -> impl IntoView {
         >
             <header class="top-bar">
                 <h2>{description.clone()}</h2>
-                {ui::icon_button(icons::LuZoomOut, "Zoom out", zoom_by(1.0 / STEP))}
+                {ui::icon_button(icons::LuZoomOut, t!("Zoom out"), zoom_by(1.0 / STEP))}
                 <span class="scale" role="status">
                     {percent}
                 </span>
-                {ui::icon_button(icons::LuZoomIn, "Zoom in", zoom_by(STEP))}
-                {ui::icon_button(icons::LuScan, "Fit to the window", move || zoom.fit())}
-                {ui::icon_button(icons::LuX, "Close", close)}
+                {ui::icon_button(icons::LuZoomIn, t!("Zoom in"), zoom_by(STEP))}
+                {ui::icon_button(icons::LuScan, t!("Fit to the window"), move || zoom.fit())}
+                {ui::icon_button(icons::LuX, t!("Close"), close)}
             </header>
             <div
                 class="stage"

@@ -9,6 +9,7 @@ use crate::{
     api::{Failure, endpoint},
     editor::{self, Edit, Editor, Thing},
     frame::{Frame, use_profile},
+    i18n::{self, t},
     socket,
     ui::{self, TopBar},
 };
@@ -79,7 +80,7 @@ impl OpenFile {
                 return Err(editor::errors::edit_outdated().into());
             }
             let name = stored.file.file_name();
-            frame.tell(format!("Saved {name}. New conversations read it."));
+            frame.tell(t!("Saved {name}. New conversations read it.", name));
             Ok(answer.current.text)
         });
     }
@@ -116,7 +117,7 @@ fn Memory(profile: ProfileName, first: Vec<MemoryText>) -> impl IntoView {
         refresh,
     );
     view! {
-        <TopBar title="Memory" profile />
+        <TopBar title=t!("Memory") profile />
         <div class="page">
             <div class="column stack">{cards}</div>
         </div>
@@ -126,12 +127,14 @@ fn Memory(profile: ProfileName, first: Vec<MemoryText>) -> impl IntoView {
 fn purpose(file: MemoryFile) -> &'static str {
     match file {
         MemoryFile::Memory => {
-            "What the agent has noted for itself. A line with § alone parts one entry from the \
+            t!(
+                "What the agent has noted for itself. A line with § alone parts one entry from the \
              next."
+            )
         }
-        MemoryFile::User => "What it knows about you, in entries of the same form.",
+        MemoryFile::User => t!("What it knows about you, in entries of the same form."),
         MemoryFile::Soul => {
-            "Who it is and how it speaks. It reads this at the start of each conversation."
+            t!("Who it is and how it speaks. It reads this at the start of each conversation.")
         }
     }
 }
@@ -143,15 +146,22 @@ fn FileCard(profile: ProfileName, open: OpenFile) -> impl IntoView {
     let MemoryText { file, limit, .. } = open.stored.get_untracked();
     let name = file.file_name();
     let used = move || edit.text.with(|text| text.trim().chars().count());
+    let room = move || {
+        t!(
+            "{used} of {count} character" | "{used} of {count} characters",
+            count = limit,
+            used = i18n::number(used())
+        )
+    };
     let save = Callback::new(move |text| open.save(frame, profile.clone(), text));
     view! {
         <Editor edit label=name card=name save>
             <header>
                 <h2>{name}</h2>
                 <span class="aside" class:bad=move || { used() > limit }>
-                    {move || format!("{} of {limit} characters", used())}
+                    {room}
                 </span>
-                <meter max=limit high=limit * 9 / 10 value=used aria-label="Room used"></meter>
+                <meter max=limit high=limit * 9 / 10 value=used aria-label=t!("Room used")></meter>
             </header>
             <p class="muted small">{purpose(file)}</p>
         </Editor>

@@ -6,6 +6,7 @@ use stoa_model::{PendingWrite, ProfileName, Verdict, WriteId};
 use super::{card, decide_and_tell, settle};
 use crate::{
     frame::Frame,
+    i18n::{rich, t},
     ui::{self, Dialog},
 };
 
@@ -33,13 +34,11 @@ pub fn BulkActions(
     let button = move |verdict| {
         let ask = move |_| confirm(frame, profile, untrack(selected_or_all), verdict);
         let has_nothing = move || !selected_or_all().iter().any(|write| takes(write, verdict));
-        let label = move || {
-            let which = if selected().is_empty() {
-                "all"
-            } else {
-                "selected"
-            };
-            format!("{} {which}", verb(verdict))
+        let label = move || match (verdict, selected().is_empty()) {
+            (Verdict::Approve, true) => t!("Approve all"),
+            (Verdict::Approve, false) => t!("Approve selected"),
+            (Verdict::Reject, true) => t!("Reject all"),
+            (Verdict::Reject, false) => t!("Reject selected"),
         };
         view! {
             <button class="button" disabled=has_nothing on:click=ask>
@@ -47,20 +46,25 @@ pub fn BulkActions(
             </button>
         }
     };
+    let waiting = move || {
+        t!(
+            "{count} waiting" | "{count} waiting",
+            count = writes.with(Vec::len)
+        )
+    };
+    let key = |letter: &'static str| view! { <kbd>{letter}</kbd> };
+    let keys = rich!(
+        "{down}{up} move, {select} select, {approve} approve, {reject} reject",
+        down = key("J"),
+        up = key("K"),
+        select = key("X"),
+        approve = key("A"),
+        reject = key("R")
+    );
     view! {
         <div class="buttons needs-manage">
-            <strong>{move || format!("{} waiting", writes.with(Vec::len))}</strong>
-            <span class="muted small keys">
-                <kbd>"J"</kbd>
-                <kbd>"K"</kbd>
-                " move, "
-                <kbd>"X"</kbd>
-                " select, "
-                <kbd>"A"</kbd>
-                " approve, "
-                <kbd>"R"</kbd>
-                " reject"
-            </span>
+            <strong>{waiting}</strong>
+            <span class="muted small keys">{keys}</span>
             <span class="spacer"></span>
             {button(Verdict::Reject)}
             {button(Verdict::Approve)}
@@ -70,8 +74,8 @@ pub fn BulkActions(
 
 fn verb(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Approve => "Approve",
-        Verdict::Reject => "Reject",
+        Verdict::Approve => t!("Approve"),
+        Verdict::Reject => t!("Reject"),
     }
 }
 
@@ -93,12 +97,18 @@ fn confirm(
     let bullet = |write| format!("• {}", card::heading(write));
     let mut lines: Vec<_> = writes.iter().map(bullet).collect();
     if writes.len() < offered {
-        let left_out = ui::count(offered - writes.len(), "write");
-        lines.push(format!(
-            "\nThis leaves out {left_out} that cannot be approved."
-        ));
+        let left_out = t!(
+            "This leaves out {count} write that cannot be approved."
+                | "This leaves out {count} writes that cannot be approved.",
+            count = offered - writes.len(),
+        );
+        lines.push(format!("\n{left_out}"));
     }
-    let title = format!("{} {}?", verb(verdict), ui::count(writes.len(), "write"));
+    let count = writes.len();
+    let title = match verdict {
+        Verdict::Approve => t!("Approve {count} write?" | "Approve {count} writes?", count),
+        Verdict::Reject => t!("Reject {count} write?" | "Reject {count} writes?", count),
+    };
     let decide = move |_| {
         let decided = decide_and_tell(frame, profile.get_value(), writes.clone(), verdict);
         async move {

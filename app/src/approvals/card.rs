@@ -7,27 +7,30 @@ use super::{decide_and_tell, settle};
 use crate::{
     browser,
     frame::Frame,
+    i18n::{t, verbatim},
     ui::{self, diff, icons},
 };
 
 /// Says in a few words what a write would do, such as "Create the skill notes".
 pub fn heading(write: &PendingWrite) -> String {
     if write.action.is_empty() {
-        return format!("Pending file {}.json", write.id.id);
+        return t!("Pending file {id}.json", id = write.id.id);
     }
-    let verb = match (write.id.subsystem, write.action.as_str()) {
-        (Subsystem::Skills, "create") => "Create the skill",
-        (Subsystem::Skills, "delete") => "Delete the skill",
-        (Subsystem::Skills, "write_file") => "Write a file of the skill",
-        (Subsystem::Skills, "remove_file") => "Remove a file of the skill",
-        (Subsystem::Skills, "batch") if write.target.contains(", ") => "Write the skills",
-        (Subsystem::Skills, "batch") => "Write the skill",
-        (Subsystem::Skills, _) => "Change the skill",
-        (Subsystem::Memory, "add") => "Add to",
-        (Subsystem::Memory, "remove") => "Remove from",
-        (Subsystem::Memory, _) => "Change",
-    };
-    format!("{verb} {}", write.target)
+    let name = &write.target;
+    match (write.id.subsystem, write.action.as_str()) {
+        (Subsystem::Skills, "create") => t!("Create the skill {name}", name),
+        (Subsystem::Skills, "delete") => t!("Delete the skill {name}", name),
+        (Subsystem::Skills, "write_file") => t!("Write a file of the skill {name}", name),
+        (Subsystem::Skills, "remove_file") => t!("Remove a file of the skill {name}", name),
+        (Subsystem::Skills, "batch") if write.target.contains(", ") => {
+            t!("Write the skills {names}", names = name)
+        }
+        (Subsystem::Skills, "batch") => t!("Write the skill {name}", name),
+        (Subsystem::Skills, _) => t!("Change the skill {name}", name),
+        (Subsystem::Memory, "add") => t!("Add to {file}", file = name),
+        (Subsystem::Memory, "remove") => t!("Remove from {file}", file = name),
+        (Subsystem::Memory, _) => t!("Change {file}", file = name),
+    }
 }
 
 /// Whether a write has a preview, without which it is never applied.
@@ -39,7 +42,8 @@ pub fn can_be_approved(write: &PendingWrite) -> bool {
 /// one write after another.
 pub fn is_shortcut(event: &ev::KeyboardEvent) -> bool {
     let modified = event.ctrl_key() || event.meta_key() || event.alt_key() || event.repeat();
-    !modified && browser::closest(event, "dialog, textarea, input:not([type=checkbox])").is_none()
+    let elsewhere = verbatim("dialog, textarea, input:not([type=checkbox])");
+    !modified && browser::closest(event, elsewhere).is_none()
 }
 
 #[component]
@@ -105,7 +109,7 @@ pub fn WriteCard(
         view! {
             <input
                 type="checkbox"
-                aria-label=format!("Select: {}", heading(&first))
+                aria-label=t!("Select: {write}", write = heading(&first))
                 prop:checked=selected
                 on:change=move |_| select()
             />
@@ -118,18 +122,18 @@ pub fn WriteCard(
             return None;
         }
         let href = frame.chat_href(&profile.get_value(), &id);
-        Some(view! { <a href=href>"Open its conversation"</a> })
+        Some(view! { <a href=href>{t!("Open its conversation")}</a> })
     };
     let follows = move || {
         let earlier = write.with(|write| write.follows.clone())?;
-        Some(format!("Shown on top of the earlier write {earlier}"))
+        Some(t!("Shown on top of the earlier write {earlier}", earlier))
     };
     let glyph = match first.id.subsystem {
         Subsystem::Skills => icons::LuBookOpen,
         Subsystem::Memory => icons::LuBrain,
     };
     let unasked = (first.origin == "background_review")
-        .then_some("Written unasked, when the agent reviewed its work");
+        .then_some(t!("Written unasked, when the agent reviewed its work"));
     view! {
         <section
             class="card write"
@@ -143,7 +147,7 @@ pub fn WriteCard(
                 <span class="aside">{ui::moment(frame, first.created_at)}</span>
             </header>
             <p class="muted small about">
-                <span>{first.summary.clone()}</span>
+                <span dir="auto">{first.summary.clone()}</span>
                 <span>{unasked}</span>
                 <span>{follows}</span>
                 {source}
@@ -151,7 +155,7 @@ pub fn WriteCard(
             </p>
             {move || write.with(warning)}
             <details class="line changes" open=!folded hidden=move || files.with(Vec::is_empty)>
-                <summary>{ui::icon(icons::LuFileDiff)} <span class="verb">"Changes"</span></summary>
+                <summary>{ui::icon(icons::LuFileDiff)} <span class="verb">{t!("Changes")}</span></summary>
                 {move || files.get().into_iter().map(diff::file).collect_view()}
             </details>
             <div class="buttons needs-manage">
@@ -160,10 +164,10 @@ pub fn WriteCard(
                     disabled=move || is_paused() || !can_apply()
                     on:click=move |_| decide(Verdict::Approve)
                 >
-                    "Approve"
+                    {t!("Approve")}
                 </button>
                 <button class="button" disabled=is_paused on:click=move |_| decide(Verdict::Reject)>
-                    "Reject"
+                    {t!("Reject")}
                 </button>
             </div>
         </section>
@@ -172,18 +176,24 @@ pub fn WriteCard(
 
 fn warning(write: &PendingWrite) -> Option<AnyView> {
     let text = match &write.state {
-        WriteState::Ready if write.files.is_empty() => "It would change nothing.".to_owned(),
+        WriteState::Ready if write.files.is_empty() => t!("It would change nothing.").to_owned(),
         WriteState::Ready => return None,
-        WriteState::Stale => {
+        WriteState::Stale => t!(
             "Stale: its target has changed since the agent wrote this. The diff is against the \
              file as it is now."
-                .to_owned()
-        }
+        )
+        .to_owned(),
         WriteState::Blocked { reason } => {
-            format!("Hermes would refuse it, so it cannot be approved. {reason}")
+            t!(
+                "Hermes would refuse it, so it cannot be approved. {reason}",
+                reason
+            )
         }
         WriteState::Unreadable { reason } => {
-            format!("It has no preview, so it cannot be approved. {reason}")
+            t!(
+                "It has no preview, so it cannot be approved. {reason}",
+                reason
+            )
         }
     };
     Some(view! { <p class="warning">{text}</p> }.into_any())

@@ -18,6 +18,7 @@ use crate::{
     api::{Answer, Failure, endpoint},
     browser,
     frame::{Frame, use_profile},
+    i18n::t,
     socket,
     ui::{self, Toast, TopBar, icons},
 };
@@ -86,10 +87,10 @@ fn describe(decision: &Decision) -> String {
 
 fn outcome(decision: &Decision) -> &'static str {
     match decision.outcome {
-        Outcome::Approved => "Approved",
-        Outcome::Rejected => "Rejected",
-        Outcome::Failed => "Not applied",
-        Outcome::Gone => "Nothing done",
+        Outcome::Approved => t!("Approved"),
+        Outcome::Rejected => t!("Rejected"),
+        Outcome::Failed => t!("Not applied"),
+        Outcome::Gone => t!("Nothing done"),
     }
 }
 
@@ -128,8 +129,10 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
     let nothing = || {
         ui::empty(
             icons::LuShieldCheck,
-            "Nothing to review",
-            "While a switch above is on, what the agent writes waits here until you approve it.",
+            t!("Nothing to review"),
+            t!(
+                "While a switch above is on, what the agent writes waits here until you approve it."
+            ),
         )
     };
     Effect::new(move || {
@@ -137,12 +140,12 @@ fn Review(profile: ProfileName, first: Approvals) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
     view! {
-        <TopBar title="Approvals" profile />
+        <TopBar title=t!("Approvals") profile />
         <div class="page">
             <div class="column wide stack">
                 <div class="buttons gates needs-manage">
-                    {gate("Ask before writing skills", Subsystem::Skills)}
-                    {gate("Ask before writing memory", Subsystem::Memory)}
+                    {gate(t!("Ask before writing skills"), Subsystem::Skills)}
+                    {gate(t!("Ask before writing memory"), Subsystem::Memory)}
                 </div>
                 <ui::Show when=move || !writes().is_empty() fallback=nothing>
                     <BulkActions profile=name writes=Signal::derive(writes) selection />
@@ -183,14 +186,15 @@ fn history(frame: Frame, decisions: Vec<Decision>) -> Option<AnyView> {
                 <strong>{outcome(&decision)}</strong>
                 <span class="cut">{decision.summary}</span>
                 <span class="aside">
-                    {format!("by {} · ", decision.by)} {ui::moment(frame, decision.at)}
+                    {t!("by {person}", person = decision.by) + " · "}
+                    {ui::moment(frame, decision.at)}
                 </span>
             </li>
         }
     };
     let list = view! {
-        <h2 class="label">"Decided"</h2>
-        <ul class="record" aria-label="Decided">
+        <h2 class="label">{t!("Decided")}</h2>
+        <ul class="record" aria-label=t!("Decided")>
             {decisions.into_iter().map(line).collect_view()}
         </ul>
     };

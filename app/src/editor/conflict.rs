@@ -9,6 +9,7 @@ use super::{Edit, errors};
 use crate::api::scope;
 use crate::{
     api::{Answer, Failure, endpoint},
+    i18n::{self, t},
     ui::{self, diff, icons},
 };
 
@@ -75,7 +76,8 @@ impl Edit {
                 return Ok(());
             };
             if comparison.overlaps {
-                self.failure.set(Some(errors::edits_overlap().message));
+                self.failure
+                    .set(Some(i18n::message(&errors::edits_overlap())));
             } else if untrack(|| self.is_in_conflict()) {
                 self.text.set(comparison.merged.clone());
                 self.keep_mine();
@@ -106,31 +108,34 @@ pub fn Conflict(edit: Edit, save: Option<Callback<String>>) -> impl IntoView {
         }
     };
     let keep_label = match save {
-        Some(_) => "Save mine over it",
-        None => "Keep mine",
+        Some(_) => t!("Save mine over it"),
+        None => t!("Keep mine"),
     };
-    let hint = save.map(|_| " Saving keeps both changes, unless they touch the same lines.");
+    let hint = save.map(|_| {
+        let hint = t!("Saving keeps both changes, unless they touch the same lines.");
+        format!(" {hint}")
+    });
     view! {
         <div class="conflict">
             <p class="warning" role="alert">
-                "Your edit is not saved: this has changed since you began, as shown here."
+                {t!("Your edit is not saved: this has changed since you began, as shown here.")}
                 {hint}
             </p>
             {ui::when_loaded(comparison, changes)}
             <details class="line">
                 <summary>
-                    {ui::icon(icons::LuFile)} <span class="verb">"Their whole version"</span>
+                    {ui::icon(icons::LuFile)} <span class="verb">{t!("Their whole version")}</span>
                 </summary>
                 <pre class="result" tabindex="0">
                     {move || edit.stored.get()}
                 </pre>
             </details>
             <div class="buttons">
-                {ui::button("button", "Merge", move || edit.merge())}
+                {ui::button("button", t!("Merge" as verb), move || edit.merge())}
                 <ui::Show when=move || {
                     edit.may_overwrite()
                 }>{ui::button("button", keep_label, keep_mine)}</ui::Show>
-                {ui::button("button", "Take theirs", move || edit.discard())}
+                {ui::button("button", t!("Take theirs"), move || edit.discard())}
             </div>
         </div>
     }

@@ -5,7 +5,7 @@ use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{ErrorCode, OVERLAP_START, ProfileName};
 
 use super::{Draft, Slot, Thing, drafts::KeptUntil};
-use crate::{api::Answer, frame::Frame};
+use crate::{api::Answer, frame::Frame, i18n::t};
 
 #[derive(Clone, Copy)]
 pub struct Edit {
@@ -143,7 +143,7 @@ impl Edit {
                 self.show(draft.clone());
                 self.is_open.set(true);
             };
-            let said = "Your edit is discarded.".to_owned();
+            let said = t!("Your edit is discarded.").to_owned();
             self.frame.offer_undo(said, undo);
         }
         self.show_stored();

@@ -3,7 +3,10 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 
 use super::{Edit, conflict::Conflict, drafts::KeptUntil, errors};
-use crate::ui;
+use crate::{
+    i18n::{self, t},
+    ui,
+};
 
 #[component]
 pub fn Editor(
@@ -12,9 +15,9 @@ pub fn Editor(
     label: &'static str,
     /// Begins to save a text over the stored one, and hands that work to [`Edit::save`].
     save: Callback<String>,
-    /// The label of the button that saves.
-    #[prop(default = "Save")]
-    verb: &'static str,
+    /// The label of the button that saves, if it is not the usual one.
+    #[prop(optional)]
+    verb: Option<&'static str>,
     /// The form's name, which also makes it a card.
     #[prop(optional)]
     card: Option<&'static str>,
@@ -22,6 +25,7 @@ pub fn Editor(
     #[prop(optional)]
     children: Option<Children>,
 ) -> impl IntoView {
+    let verb = verb.unwrap_or_else(|| t!("Save"));
     let thing = edit.thing.get_value();
     let needs = thing.needs();
     let may_save = Memo::new(move |_| edit.frame.access(&edit.profile.get_value()) >= needs);
@@ -32,7 +36,7 @@ pub fn Editor(
             edit.save_both(save);
         } else if untrack(|| edit.has_marks_of_merge()) {
             edit.failure
-                .set(Some(errors::merge_marks_left().message.clone()));
+                .set(Some(i18n::message(&errors::merge_marks_left())));
         } else {
             save.run(edit.text.get_untracked());
         }
@@ -67,7 +71,7 @@ pub fn Editor(
                         disabled=edit.is_saving
                         on:click=move |_| edit.discard()
                     >
-                        {move || if is_changed.get() { "Discard" } else { "Cancel" }}
+                        {move || if is_changed.get() { t!("Discard") } else { t!("Cancel") }}
                     </button>
                 </ui::Show>
             </div>
@@ -82,10 +86,11 @@ fn text_area(edit: Edit, label: &'static str, rows: u8, may_save: Memo<bool>) ->
     view! {
         <textarea
             class="source"
+            dir="auto"
             aria-label=label
             rows=rows
             readonly=move || !may_save.get()
-            placeholder="Nothing yet"
+            placeholder=t!("Nothing yet")
             bind:value=edit.text
             inner_html=escaped
         ></textarea>
@@ -98,7 +103,7 @@ pub fn notices(edit: Edit) -> AnyView {
     view! {
         {status(edit, None)}
         <ui::Show when=move || edit.is_restored.get()>
-            <div class="buttons">{ui::button("button", "Discard", move || edit.discard())}</div>
+            <div class="buttons">{ui::button("button", t!("Discard"), move || edit.discard())}</div>
         </ui::Show>
     }
     .into_any()
@@ -110,12 +115,12 @@ fn status(edit: Edit, save: Option<Callback<String>>) -> AnyView {
     view! {
         {draft_notice(vec![edit])}
         <ui::Show when=is_gone>
-            <p class="warning">"This has been deleted since you began. Your text is still here."</p>
+            <p class="warning">{t!("This has been deleted since you began. Your text is still here.")}</p>
         </ui::Show>
         <ui::Show when=has_overlaps>
             <p class="warning">
-                "Where both changed the same lines, both versions stand between <<<<<<< and \
-                 >>>>>>>. Keep what you want, and remove the marks."
+                {t!("Where both changed the same lines, both versions stand between <<<<<<< and \
+                 >>>>>>>. Keep what you want, and remove the marks.")}
             </p>
         </ui::Show>
         <ui::Show when=move || edit.is_in_conflict()>
@@ -141,10 +146,14 @@ fn about_draft(edit: Edit) -> Option<&'static str> {
         return None;
     }
     match edit.kept.get() {
-        KeptUntil::PageIsLeft => Some("The browser cannot keep this draft. Save before you leave."),
-        KeptUntil::TabCloses => Some("Not saved yet. The draft is kept until this tab is closed."),
+        KeptUntil::PageIsLeft => Some(t!(
+            "The browser cannot keep this draft. Save before you leave."
+        )),
+        KeptUntil::TabCloses => Some(t!(
+            "Not saved yet. The draft is kept until this tab is closed."
+        )),
         KeptUntil::SignOut if edit.is_restored.get() => {
-            Some("This is your draft from earlier. It is not saved yet.")
+            Some(t!("This is your draft from earlier. It is not saved yet."))
         }
         KeptUntil::SignOut => None,
     }

@@ -8,6 +8,7 @@ use crate::{
     api::Answer,
     browser,
     editor::Slot,
+    i18n::t,
     ui::{self, Dialog, icons},
 };
 
@@ -69,13 +70,13 @@ impl Files {
                 Ok(())
             }
         };
-        Dialog::new("Rename or move", "Rename", rename)
-            .field("Path", start)
+        Dialog::new(t!("Rename or move"), t!("Rename"), rename)
+            .field(t!("Path"), start)
             .open(self.frame);
     }
 
     pub(super) fn delete(self, path: String) {
-        let title = format!("Delete {path}?");
+        let title = t!("Delete {path}?", path);
         let delete = move |_| {
             let path = path.clone();
             let deleted = self.change(self.pinned(&path), FileAction::Delete);
@@ -85,8 +86,8 @@ impl Files {
                 Ok(())
             }
         };
-        Dialog::new(title, "Delete", delete)
-            .text("It goes for good, with all that is in it.")
+        Dialog::new(title, t!("Delete"), delete)
+            .text(t!("It goes for good, with all that is in it."))
             .destroys()
             .open(self.frame);
     }
@@ -105,8 +106,8 @@ impl Files {
                 Ok(())
             }
         };
-        Dialog::new(title, "Create", create)
-            .field("Name", "")
+        Dialog::new(title, t!("Create"), create)
+            .field(t!("Name" as noun), "")
             .open(self.frame);
     }
 
@@ -124,8 +125,11 @@ impl Files {
 #[component]
 pub fn FolderMenu(files: Files, folder: String) -> impl IntoView {
     let is_root = folder.is_empty();
-    let name = if is_root { "the workspace" } else { &folder };
-    let label = format!("Actions for {name}");
+    let label = if is_root {
+        t!("Actions for the workspace").to_owned()
+    } else {
+        t!("Actions for {folder}", folder)
+    };
     let folder = StoredValue::new(folder);
     let create = move |glyph, title: &'static str, action: FileAction| {
         ui::menu_item(glyph, title, move || {
@@ -141,8 +145,8 @@ pub fn FolderMenu(files: Files, folder: String) -> impl IntoView {
         let rename = move || files.rename(folder.get_value());
         let delete = move || files.delete(folder.get_value());
         [
-            ui::menu_item(icons::LuPencil, "Rename", rename),
-            ui::menu_item(icons::LuTrash2, "Delete", delete),
+            ui::menu_item(icons::LuPencil, t!("Rename"), rename),
+            ui::menu_item(icons::LuTrash2, t!("Delete"), delete),
         ]
     };
     view! {
@@ -151,9 +155,9 @@ pub fn FolderMenu(files: Files, folder: String) -> impl IntoView {
                 {ui::icon(if is_root { icons::LuPlus } else { icons::LuEllipsis })}
             </summary>
             <div class="popup right">
-                {create(icons::LuFilePlus, "New file", FileAction::CreateFile)}
-                {create(icons::LuFolderPlus, "New folder", FileAction::CreateFolder)}
-                {ui::menu_item(icons::LuUpload, "Upload files", pick)}
+                {create(icons::LuFilePlus, t!("New file"), FileAction::CreateFile)}
+                {create(icons::LuFolderPlus, t!("New folder"), FileAction::CreateFolder)}
+                {ui::menu_item(icons::LuUpload, t!("Upload files"), pick)}
                 {(!is_root).then(subfolder_items)}
             </div>
         </details>

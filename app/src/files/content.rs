@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     browser,
+    i18n::t,
     ui::{self, diff, icons},
 };
 
@@ -49,7 +50,7 @@ fn changes(lines: Vec<DiffLine>, open: bool) -> Option<AnyView> {
         <details class="line" open=open>
             <summary>
                 {ui::icon(icons::LuFileDiff)}
-                <span class="verb">"Changes since the last commit"</span>
+                <span class="verb">{t!("Changes since the last commit")}</span>
             </summary>
             <figure class="code">{diff::lines(lines)}</figure>
         </details>
@@ -79,7 +80,11 @@ fn player(files: Files, file: &WorkspaceFile) -> AnyView {
         source.push_str("&conversation=");
     }
     let problem = RwSignal::new(None);
-    let fail = move |_| problem.set(Some("This browser cannot play it. Download it.".to_owned()));
+    let fail = move |_| {
+        problem.set(Some(
+            t!("This browser cannot play it. Download it.").to_owned(),
+        ))
+    };
     let player = if file.view == Some(FileView::Audio) {
         view! { <audio controls src=source aria-label=path on:error=fail></audio> }.into_any()
     } else {
@@ -99,29 +104,31 @@ fn in_frame(files: Files, file: &WorkspaceFile) -> AnyView {
 fn as_it_is(files: Files, file: &WorkspaceFile) -> AnyView {
     match &file.content {
         FileContent::Text { text, .. } if text.is_empty() => {
-            view! { <p class="muted">"This file is empty."</p> }.into_any()
+            view! { <p class="muted">{t!("This file is empty.")}</p> }.into_any()
         }
         FileContent::Text {
             html: Some(html), ..
         } => document(files, html.clone()),
         FileContent::Text { .. } => source(file),
         FileContent::Image => view! {
-            <button class="enlarges" title="Enlarge">
+            <button class="enlarges" title=t!("Enlarge")>
                 <img src=stamped(files.raw_href(&file.path), file) alt=file.path.clone() />
             </button>
         }
         .into_any(),
         FileContent::Pdf => in_frame(files, file),
-        FileContent::Folder => {
-            ui::empty(icons::LuFolder, "This is a folder", "Open it in the tree.")
-        }
+        FileContent::Folder => ui::empty(
+            icons::LuFolder,
+            t!("This is a folder"),
+            t!("Open it in the tree."),
+        ),
         FileContent::Other if file.bytes == 0 => {
-            view! { <p class="muted">"This file has been deleted."</p> }.into_any()
+            view! { <p class="muted">{t!("This file has been deleted.")}</p> }.into_any()
         }
         FileContent::Other => ui::empty(
             icons::LuFile,
-            "No preview",
-            "It is not UTF-8 text, or is over 2 MB. Download it.",
+            t!("No preview"),
+            t!("It is not UTF-8 text, or is over 2 MB. Download it."),
         ),
     }
 }
@@ -176,7 +183,7 @@ fn source(file: &WorkspaceFile) -> AnyView {
         None => view! { <pre>{text.clone()}</pre> }.into_any(),
     };
     view! {
-        <div class="listing" tabindex="0">
+        <div class="listing" dir="ltr" tabindex="0">
             <pre aria-hidden="true">{ui::line_numbers(text.lines().count())}</pre>
             {code}
         </div>

@@ -19,6 +19,7 @@ use crate::{
     api::{Answer, Failure},
     editor::{self, Thing},
     frame::{Frame, escape, use_profile, use_query_value},
+    i18n::t,
     socket,
     ui::{self, TopBar, icons},
 };
@@ -102,7 +103,7 @@ pub fn FilesPage() -> impl IntoView {
             frame.go(href);
         });
         view! {
-            <TopBar title="Files" profile=profile.clone() />
+            <TopBar title=t!("Files") profile=profile.clone() />
             <FileBrowser profile open choose />
         }
         .into_any()
@@ -132,9 +133,9 @@ fn refused(files: Files, reason: String) -> AnyView {
     let settings = files.frame.settings_href(&files.profile.get_value());
     view! {
         <div class="failed" role="alert">
-            {ui::empty(icons::LuFolderLock, "No files are shown here", reason)}
+            {ui::empty(icons::LuFolderLock, t!("No files are shown here"), reason)}
             <a class="button needs-manage" href=settings>
-                "Open the settings"
+                {t!("Open the settings")}
             </a>
         </div>
     }
@@ -214,8 +215,8 @@ fn halves(outer: Files, directory: String, root: Listing) -> AnyView {
         }),
         None => ui::empty(
             icons::LuFile,
-            "No file is open",
-            "Choose one to read it, edit it or see how it has changed.",
+            t!("No file is open"),
+            t!("Choose one to read it, edit it or see how it has changed."),
         ),
     };
     view! {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use stoa_model::{ConversationId, Preview, PreviewSource, ProfileName};
 
 use super::api;
-use crate::{frame::Frame, ui};
+use crate::{frame::Frame, i18n::t, ui};
 
 /// What a page may do. Without `allow-same-origin` its origin is opaque.
 const SANDBOX: &str = "allow-scripts allow-forms";
@@ -42,7 +42,8 @@ pub fn PageFrame(
         // A frame whose address changed would add to the tab's history, so each is a new one.
         ui::anew(move || {
             let sandbox = (!is_pdf).then_some(SANDBOX);
-            view! { <iframe sandbox=sandbox title="Preview" src=href.clone()></iframe> }.into_any()
+            view! { <iframe sandbox=sandbox title=t!("Preview" as noun) src=href.clone()></iframe> }
+                .into_any()
         })
     };
     let restart = move || {
@@ -51,8 +52,8 @@ pub fn PageFrame(
     };
     let note = view! {
         <footer>
-            <span>"Sandboxed, with no network and no storage"</span>
-            {ui::button("button quiet", "Start over", restart)}
+            <span>{t!("Sandboxed, with no network and no storage")}</span>
+            {ui::button("button quiet", t!("Start over"), restart)}
         </footer>
     };
     view! { <div class="page-frame">{ui::when_loaded(opened, show)} {(!is_pdf).then_some(note)}</div> }

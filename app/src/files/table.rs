@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use stoa_model::{TABLE_PAGE_ROWS, Table, TableColumn, TableSort};
 
 use super::{Files, api};
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{self, t, verbatim},
+    ui::{self, icons},
+};
 
 /// Which rows are shown. It outlasts a change of the file.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -86,7 +89,7 @@ fn head(index: usize, column: TableColumn, shown: Rows, rows: RwSignal<Rows>) ->
         Some(_) => (Some("ascending"), icons::LuArrowUp),
     };
     let name = if column.name.is_empty() {
-        format!("Column {}", index + 1)
+        t!("Column {number}", number = index + 1)
     } else {
         column.name
     };
@@ -104,16 +107,21 @@ fn footer(table: &Table, shown: Rows, rows: RwSignal<Rows>) -> AnyView {
     let end = shown.from + table.rows.len();
     let mut facts = vec![
         if table.rows.len() == table.total || table.rows.is_empty() {
-            ui::count(table.total, "row")
+            t!("{count} row" | "{count} rows", count = table.total)
         } else {
-            format!("Rows {} to {end} of {}", shown.from + 1, table.total)
+            t!(
+                "Rows {first} to {last} of {total}",
+                first = i18n::number(shown.from + 1),
+                last = i18n::number(end),
+                total = i18n::number(table.total)
+            )
         },
     ];
     if let Some(reading) = &table.sorted_as {
-        facts.push(format!("sorted as {reading}"));
+        facts.push(sorted_as(reading).to_owned());
     }
     if table.encoding != "UTF-8" {
-        facts.push(format!("read as {}", table.encoding));
+        facts.push(t!("read as {encoding}", encoding = table.encoding));
     }
     let pager = |label: &'static str, from: usize, is_there: bool| {
         let go = move |_| rows.update(|rows| rows.from = from);
@@ -126,8 +134,8 @@ fn footer(table: &Table, shown: Rows, rows: RwSignal<Rows>) -> AnyView {
     let previous = shown.from.saturating_sub(TABLE_PAGE_ROWS);
     let pagers = (table.rows.len() < table.total).then(|| {
         [
-            pager("Previous", previous, shown.from > 0),
-            pager("Next", end, end < table.total),
+            pager(t!("Previous"), previous, shown.from > 0),
+            pager(t!("Next"), end, end < table.total),
         ]
     });
     view! {
@@ -137,4 +145,19 @@ fn footer(table: &Table, shown: Rows, rows: RwSignal<Rows>) -> AnyView {
         </footer>
     }
     .into_any()
+}
+
+/// Says how the cells of the sorted column were read, from the server's name for that.
+fn sorted_as(reading: &str) -> &'static str {
+    const DECIMAL_COMMA: &str = verbatim("numbers with a decimal comma");
+    const DAY_FIRST: &str = verbatim("dates, day first");
+    const MONTH_FIRST: &str = verbatim("dates, month first");
+    match reading {
+        "numbers" => t!("sorted as numbers"),
+        DECIMAL_COMMA => t!("sorted as numbers with a decimal comma"),
+        "dates" => t!("sorted as dates"),
+        DAY_FIRST => t!("sorted as dates, day first"),
+        MONTH_FIRST => t!("sorted as dates, month first"),
+        _ => t!("sorted as text"),
+    }
 }

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use stoa_model::{Folder, FolderEntry, GitStatus};
 
 use super::{Files, Listing, actions::FolderMenu, api};
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{t, verbatim},
+    ui::{self, icons},
+};
 
 #[component]
 pub fn Tree(files: Files, root: Listing) -> impl IntoView {
@@ -12,13 +15,13 @@ pub fn Tree(files: Files, root: Listing) -> impl IntoView {
     let directory = files.directory.get_value();
     let name = ui::file_name(&directory).to_owned();
     view! {
-        <nav class="tree" aria-label="Workspace">
+        <nav class="tree" aria-label=t!("Workspace")>
             <div class="entry">
                 <strong class="cut" title=directory>
                     {name}
                 </strong>
                 <span class="spacer"></span>
-                {ui::icon_button(icons::LuRefreshCw, "Refresh", move || files.changed.notify())}
+                {ui::icon_button(icons::LuRefreshCw, t!("Refresh"), move || files.changed.notify())}
                 <FolderMenu files folder=String::new() />
             </div>
             {entries(files, root)}
@@ -38,9 +41,12 @@ fn entries(files: Files, folder: Listing) -> AnyView {
             .unwrap_or_default()
     };
     let note = |folder: Folder| match (folder.entries.len(), folder.left_out) {
-        (0, _) => view! { <p class="label">"Empty"</p> }.into_any(),
+        (0, _) => view! { <p class="label">{t!("Empty" as state)}</p> }.into_any(),
         (_, 0) => ().into_any(),
-        (_, more) => view! { <p class="label">{format!("And {more} more")}</p> }.into_any(),
+        (_, count) => {
+            let more = t!("And {count} more" | "And {count} more", count);
+            view! { <p class="label">{more}</p> }.into_any()
+        }
     };
     let entry = move |FolderEntry { path, is_folder }| {
         if is_folder {
@@ -107,8 +113,11 @@ fn unsaved(files: Files) -> Option<AnyView> {
     if paths.is_empty() {
         return None;
     }
-    let count = ui::count(paths.len(), "unsaved edit");
-    let line = |path: String| file(files, format!("Draft of {path}"), path, String::new());
+    let count = t!(
+        "{count} unsaved edit" | "{count} unsaved edits",
+        count = paths.len()
+    );
+    let line = |path: String| file(files, t!("Draft of {path}", path), path, String::new());
     let list = view! {
         <details class="unsaved">
             <summary class="item">{ui::icon(icons::LuPencil)} {count}</summary>
@@ -120,14 +129,28 @@ fn unsaved(files: Files) -> Option<AnyView> {
 
 /// The files that Git reports as changed.
 fn changes(files: Files, status: GitStatus) -> AnyView {
-    let count = ui::count(status.changes.len(), "uncommitted change");
-    let title = format!("{count} on {}", status.branch);
-    let line = |(path, kind): (String, String)| file(files, path.clone(), path, kind);
+    let title = t!(
+        "{count} uncommitted change on {branch}" | "{count} uncommitted changes on {branch}",
+        count = status.changes.len(),
+        branch = status.branch
+    );
+    let line = |(path, kind): (String, String)| file(files, path.clone(), path, kind_label(&kind));
     view! {
-        <section aria-label="Git">
+        <section aria-label=verbatim("Git")>
             <h2 class="label">{title}</h2>
             {status.changes.into_iter().map(line).collect_view()}
         </section>
     }
     .into_any()
+}
+
+fn kind_label(kind: &str) -> String {
+    let label = match kind {
+        "new" => t!("new" as file),
+        "changed" => t!("changed" as file),
+        "deleted" => t!("deleted" as file),
+        "conflicted" => t!("conflicted" as file),
+        other => other,
+    };
+    label.to_owned()
 }

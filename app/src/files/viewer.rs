@@ -12,6 +12,7 @@ use super::{
 use crate::{
     api::Answer,
     editor::Editor,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -55,8 +56,8 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
 fn title(files: Files, path: String) -> AnyView {
     let close = move || files.choose.run(None);
     view! {
-        <span class="back">{ui::icon_button(icons::LuArrowLeft, "Back to the list", close)}</span>
-        <h2 class="cut">{path}</h2>
+        <span class="back">{ui::icon_button(icons::LuArrowLeft, t!("Back to the list"), close)}</span>
+        <h2 class="cut" dir="ltr">{path}</h2>
     }
     .into_any()
 }
@@ -88,23 +89,23 @@ fn Opened(files: Files, path: String, fetched: Fetched) -> impl IntoView {
                     <ui::Show when=has_switch>{form_switch(reading)}</ui::Show>
                     <ui::Show when=move || {
                         open.is_text()
-                    }>{write_button(icons::LuPencil, "Edit the file", begin)}</ui::Show>
+                    }>{write_button(icons::LuPencil, t!("Edit the file"), begin)}</ui::Show>
                     <a
                         class="icon-button"
-                        aria-label="Download"
-                        title="Download"
+                        aria-label=t!("Download")
+                        title=t!("Download")
                         href=files.raw_href(&path.get_value())
                         download=ui::file_name(&path.get_value()).to_owned()
                     >
                         {ui::icon(icons::LuDownload)}
                     </a>
-                    {write_button(icons::LuTextCursorInput, "Rename the file", rename)}
-                    {write_button(icons::LuTrash2, "Delete the file", delete)}
+                    {write_button(icons::LuTextCursorInput, t!("Rename the file"), rename)}
+                    {write_button(icons::LuTrash2, t!("Delete the file"), delete)}
                 </div>
             </ui::Show>
         </header>
         <ui::Show when=move || edit.is_open.get() fallback=preview>
-            <Editor edit label="File text" save />
+            <Editor edit label=t!("File text") save />
         </ui::Show>
     }
 }
@@ -126,6 +127,6 @@ fn form_switch(reading: Reading) -> AnyView {
             </button>
         }
     };
-    view! { <div class="segments">{choice("Preview", false)} {choice("Source", true)}</div> }
+    view! { <div class="segments">{choice(t!("Preview" as noun), false)} {choice(t!("Source" as noun), true)}</div> }
         .into_any()
 }

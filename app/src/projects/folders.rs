@@ -7,6 +7,7 @@ use super::{api, known::icon_for};
 use crate::{
     browser,
     composer::Draft,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -21,7 +22,7 @@ pub fn browse(draft: Draft) -> AnyView {
         }
     });
     view! {
-        <div role="group" aria-label="Folders" tabindex="-1" node_ref=element>
+        <div role="group" aria-label=t!("Folders") tabindex="-1" node_ref=element>
             {ui::when_loaded(listed, move |listed| list(listed, go))}
         </div>
     }
@@ -30,12 +31,16 @@ pub fn browse(draft: Draft) -> AnyView {
 
 fn list(listed: Subfolders, go: Callback<String>) -> AnyView {
     let note = match (listed.folders.len(), listed.left_out) {
-        (0, _) => Some("No folders here".to_owned()),
+        (0, _) => Some(t!("No folders here").to_owned()),
         (_, 0) => None,
-        (_, more) => Some(format!("And {more} more. Type the start of a name.")),
+        (_, count) => Some(t!(
+            "And {count} more. Type the start of a name."
+                | "And {count} more. Type the start of a name.",
+            count
+        )),
     };
     let up = listed.parent.map(|parent| {
-        let label = format!("Up to {}", ui::file_name(&parent));
+        let label = t!("Up to {folder}", folder = ui::file_name(&parent));
         ui::menu_item(icons::LuCornerLeftUp, label, move || go.run(parent.clone()))
     });
     let folder = move |Project { path, branch }| {
@@ -50,7 +55,7 @@ fn list(listed: Subfolders, go: Callback<String>) -> AnyView {
         }
     };
     view! {
-        <p class="label cut">{format!("In {}", ui::file_name(&listed.path))}</p>
+        <p class="label cut">{t!("In {folder}", folder = ui::file_name(&listed.path))}</p>
         {up}
         {listed.folders.into_iter().map(folder).collect_view()}
         {note.map(|note| view! { <p class="label">{note}</p> })}

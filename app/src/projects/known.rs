@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 use crate::{
     browser,
     composer::Draft,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -18,10 +19,10 @@ pub fn list(draft: Draft, projects: Projects, filter: &str) -> AnyView {
         branch: None,
     });
     let groups = [
-        ("Recent", projects.recent),
-        ("Repositories", projects.repositories),
-        ("Worktrees", projects.worktrees),
-        ("The profile's workspace", Vec::from_iter(own)),
+        (t!("Recent"), projects.recent),
+        (t!("Repositories"), projects.repositories),
+        (t!("Worktrees"), projects.worktrees),
+        (t!("The profile's workspace"), Vec::from_iter(own)),
     ];
     let mut listed = Vec::new();
     let mut sections = Vec::new();
@@ -39,7 +40,7 @@ pub fn list(draft: Draft, projects: Projects, filter: &str) -> AnyView {
         }
     }
     if sections.is_empty() {
-        return view! { <p class="label">"No project is found. Type the folder's path."</p> }
+        return view! { <p class="label">{t!("No project is found. Type the folder's path.")}</p> }
             .into_any();
     }
     sections.into_any()
@@ -82,7 +83,9 @@ fn item(draft: Draft, Project { path, branch }: Project, place: String) -> AnyVi
             {glyph}
             <span class="cut">{name}</span>
             <span class="aside cut">{branch}</span>
-            <span class="cut muted small place">{place}</span>
+            <span class="cut muted small place" dir="ltr">
+                {place}
+            </span>
         </button>
     }
     .into_any()

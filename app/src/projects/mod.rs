@@ -8,7 +8,7 @@ use leptos::{ev, html, prelude::*};
 use stoa_model::Projects;
 use wasm_bindgen::JsCast;
 
-use crate::{browser, composer::Draft, ui};
+use crate::{browser, composer::Draft, i18n::t, ui};
 
 /// The content of the dialog. It leaves the chosen path in `draft.picked`, for the dialog's action.
 pub fn picker(draft: Draft) -> AnyView {
@@ -83,21 +83,22 @@ pub fn picker(draft: Draft) -> AnyView {
     view! {
         <div class="picker">
             <label>
-                "Path"
+                {t!("Path")}
                 <input
                     node_ref=field
+                    dir="ltr"
                     autocomplete="off"
                     autocapitalize="off"
                     spellcheck="false"
-                    placeholder="Type a path, or the name of a project"
+                    placeholder=t!("Type a path, or the name of a project")
                     prop:value=draft.picked
                     on:input=on_input
                     on:keydown=on_key
                 />
             </label>
             <div class="segments" hidden=move || !can_browse.get()>
-                {tab("Projects", false)}
-                {tab("Browse", true)}
+                {tab(t!("Projects"), false)}
+                {tab(t!("Browse"), true)}
             </div>
             <div class="places" tabindex="0">
                 {list}

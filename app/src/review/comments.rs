@@ -11,15 +11,19 @@ use std::ops::Range;
 
 use stoa_model::PatchLine;
 
+use crate::i18n::verbatim;
+
 const QUOTED_CHARS: usize = 200;
 const PARAGRAPH_END: &str = "\n\n";
 
-/// Where a line is, such as "line 12", or "old line 12" for one that was removed.
-pub fn place(line: &PatchLine) -> String {
-    match line.new {
-        Some(number) => format!("line {number}"),
-        None => format!("old line {}", line.old.unwrap_or_default()),
-    }
+/// Where a line is, such as "line 12", or "old line 12" for one that was removed. It is for the
+/// agent, and is sought again in the message, so it stays in English.
+fn place(line: &PatchLine) -> String {
+    let (side, number) = match line.new {
+        Some(number) => ("line", number),
+        None => (verbatim("old line"), line.old.unwrap_or_default()),
+    };
+    format!("{side} {number}")
 }
 
 /// The two lines with which a comment on this line begins.
@@ -36,7 +40,8 @@ pub fn mentions(message: &str, path: &str) -> bool {
 pub fn count(message: &str) -> usize {
     let is_comment = |paragraph: &&str| {
         let heading = paragraph.trim_start().split_once(":\n> ");
-        heading.is_some_and(|(place, _)| place.starts_with('`') && place.contains(" line "))
+        heading
+            .is_some_and(|(place, _)| place.starts_with('`') && place.contains(verbatim(" line ")))
     };
     message.split(PARAGRAPH_END).filter(is_comment).count()
 }

@@ -4,7 +4,7 @@ use leptos::{ev, html, prelude::*};
 use stoa_model::{LineChange, Patch, PatchLine};
 
 use super::{Viewer, comments};
-use crate::{browser, ui};
+use crate::{browser, i18n::t, ui};
 
 /// One file's lines, and the comments on them.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ pub fn show(viewer: Viewer, path: StoredValue<String>, patch: Patch) -> AnyView 
     };
     let note = |note: stoa_model::Sentence| view! { <p class="muted small">{note.text}</p> };
     view! {
-        <div class="patch" class:split=is_split on:keydown=move_between_lines>
+        <div class="patch" dir="ltr" class:split=is_split on:keydown=move_between_lines>
             {rows}
         </div>
         {patch.notes.into_iter().map(note).collect_view()}
@@ -102,6 +102,16 @@ fn move_between_lines(event: ev::KeyboardEvent) {
     }
 }
 
+fn comment_label(line: &PatchLine) -> String {
+    match line.new {
+        Some(number) => t!("Comment on line {number}", number),
+        None => {
+            let number = line.old.unwrap_or_default();
+            t!("Comment on old line {number}", number)
+        }
+    }
+}
+
 impl Lines {
     fn rows(self, is_split: bool) -> AnyView {
         let lines = self.lines.read_value();
@@ -156,8 +166,8 @@ impl Lines {
                     type="button"
                     class="number"
                     tabindex=if index == 0 { "0" } else { "-1" }
-                    title="Comment on this line"
-                    aria-label=format!("Comment on {}", comments::place(line))
+                    title=t!("Comment on this line")
+                    aria-label=comment_label(line)
                     on:click=move |_| self.editing.set(Some(index))
                 >
                     {number}
@@ -175,7 +185,11 @@ impl Lines {
         let number = |index: usize| lines.get(index)?.new;
         let skipped = number(index + 1).zip(number(index - 1));
         let skipped = skipped.map_or(0, |(next, last)| next - last - 1);
-        view! { <div class="gap">{ui::count(skipped, "unchanged line")}</div> }.into_any()
+        let note = t!(
+            "{count} unchanged line" | "{count} unchanged lines",
+            count = skipped
+        );
+        view! { <div class="gap">{note}</div> }.into_any()
     }
 
     /// The comment under a line, or the field for one.
@@ -215,8 +229,8 @@ impl Lines {
                 <p class="literal" dir="auto">
                     {text}
                 </p>
-                {ui::icon_button(ui::icons::LuPencil, "Edit the comment", edit)}
-                {ui::icon_button(ui::icons::LuTrash2, "Remove the comment", remove)}
+                {ui::icon_button(ui::icons::LuPencil, t!("Edit the comment"), edit)}
+                {ui::icon_button(ui::icons::LuTrash2, t!("Remove the comment"), remove)}
             </div>
         }
         .into_any()
@@ -256,13 +270,13 @@ impl Lines {
                     node_ref=field
                     rows="2"
                     dir="auto"
-                    aria-label="Comment"
-                    placeholder="A comment for your next message"
+                    aria-label=t!("Comment" as noun)
+                    placeholder=t!("A comment for your next message")
                     prop:value=first.unwrap_or_default()
                     on:input=save
                     on:keydown=close_by_key
                 ></textarea>
-                {ui::button("button", "Done", close)}
+                {ui::button("button", t!("Done"), close)}
             </div>
         }
         .into_any()

@@ -6,6 +6,7 @@ use stoa_model::{DeletedSkill, SkillChange};
 use super::Page;
 use crate::{
     editor::{Slot, Thing},
+    i18n::t,
     ui::{self, Dialog},
 };
 
@@ -15,10 +16,10 @@ pub fn DeletedSkills(page: Page) -> impl IntoView {
     let line = move |skill: Memo<DeletedSkill>| deleted_line(page, skill.get_untracked());
     view! {
         <ui::Show when=move || !deleted().is_empty()>
-            <section class="card needs-manage" aria-label="Recently deleted">
+            <section class="card needs-manage" aria-label=t!("Recently deleted")>
                 <header>
-                    <h2>"Recently deleted"</h2>
-                    <span class="aside">"Kept for 30 days"</span>
+                    <h2>{t!("Recently deleted")}</h2>
+                    <span class="aside">{t!("Kept for 30 days")}</span>
                 </header>
                 <ul class="lines">{ui::keyed(deleted, |skill| skill.id.clone(), line)}</ul>
             </section>
@@ -44,7 +45,7 @@ fn deleted_line(page: Page, skill: DeletedSkill) -> AnyView {
             </span>
             <span class="aside">{ui::moment(page.frame, skill.deleted_at)}</span>
             <button type="button" class="button" disabled=is_restoring on:click=restore>
-                "Restore"
+                {t!("Restore")}
             </button>
         </li>
     }
@@ -79,7 +80,7 @@ fn leftover_card(page: Page, slot: Slot, name: String) -> Option<AnyView> {
             slot.take();
             async { Ok(()) }
         };
-        Dialog::new("Discard this edit?", "Discard", discard)
+        Dialog::new(t!("Discard this edit?"), t!("Discard"), discard)
             .destroys()
             .open(page.frame);
     };
@@ -87,12 +88,12 @@ fn leftover_card(page: Page, slot: Slot, name: String) -> Option<AnyView> {
         <section class="card" aria-label=name.clone()>
             <header>
                 <h2>{name.clone()}</h2>
-                <span class="aside">"An unsaved edit, of a skill that is gone"</span>
+                <span class="aside">{t!("An unsaved edit, of a skill that is gone")}</span>
             </header>
             <pre class="result" tabindex="0">
                 {text}
             </pre>
-            <div class="buttons">{ui::button("button", "Discard", discard)}</div>
+            <div class="buttons">{ui::button("button", t!("Discard"), discard)}</div>
         </section>
     };
     Some(card.into_any())

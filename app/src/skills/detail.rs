@@ -7,6 +7,7 @@ use super::{Page, change_skill, offers};
 use crate::{
     api::Answer,
     editor::{Edit, Editor, Thing},
+    i18n::t,
     ui::{self, Dialog, TopBar, icons},
 };
 
@@ -45,17 +46,21 @@ impl OpenSkill {
                 text: String::new(),
             })
         };
-        Dialog::new("Add a file", "Add", add)
-            .text("Under references, templates, scripts or assets.")
-            .field("Path", "references/")
+        Dialog::new(t!("Add a file"), t!("Add"), add)
+            .text(t!("Under references, templates, scripts or assets."))
+            .field(t!("Path"), "references/")
             .open(self.page.frame);
     }
 
     fn confirm_delete(self) {
-        Dialog::new("Delete this skill?", "Delete", move |_| self.delete())
-            .text("For 30 days you can restore it, with its files, from the list of skills.")
-            .destroys()
-            .open(self.page.frame);
+        Dialog::new(t!("Delete this skill?"), t!("Delete"), move |_| {
+            self.delete()
+        })
+        .text(t!(
+            "For 30 days you can restore it, with its files, from the list of skills."
+        ))
+        .destroys()
+        .open(self.page.frame);
     }
 
     async fn delete(self) -> Answer<()> {
@@ -64,7 +69,7 @@ impl OpenSkill {
         let path = self.path.get_value();
         change_skill(profile.clone(), path.clone(), SkillChange::Delete).await?;
         frame.go(frame.profile_href(&profile, "/skills"));
-        let said = format!("Deleted {path}.");
+        let said = t!("Deleted {path}.", path);
         let undo = move || {
             let restoring = change_skill(profile.clone(), path.clone(), SkillChange::Restore);
             frame.act(restoring);
@@ -88,7 +93,8 @@ pub fn Detail(page: Page, first: Skill) -> impl IntoView {
     let enable = move |on| frame.act(open.change(SkillChange::Enable(on)));
     let add_file = move || open.ask_for_file();
     let delete = move || open.confirm_delete();
-    let gone = || view! { <span class="warning">"This skill has been deleted or moved."</span> };
+    let gone =
+        || view! { <span class="warning">{t!("This skill has been deleted or moved.")}</span> };
     view! {
         <TopBar title profile=page.profile() />
         <div class="page">
@@ -96,14 +102,14 @@ pub fn Detail(page: Page, first: Skill) -> impl IntoView {
                 <div class="buttons">
                     <a class="button quiet" href=back>
                         {ui::icon(icons::LuArrowLeft)}
-                        "All skills"
+                        {t!("All skills")}
                     </a>
                     <span class="muted small cut">{open.path.get_value()}</span>
                     <span class="spacer"></span>
                     <ui::Show when=move || skill.with(Option::is_some) fallback=gone>
-                        {ui::needs(ui::Access::Manage, ui::switch("Enabled", enabled, enable))}
-                        {ui::button("button needs-manage", "Add a file", add_file)}
-                        {ui::button("button needs-manage", "Delete", delete)}
+                        {ui::needs(ui::Access::Manage, ui::switch(t!("Enabled" as state), enabled, enable))}
+                        {ui::button("button needs-manage", t!("Add a file"), add_file)}
+                        {ui::button("button needs-manage", t!("Delete"), delete)}
                     </ui::Show>
                 </div>
                 {ui::keyed(
@@ -138,9 +144,9 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
     });
     let remove = move || {
         let path = file.get_untracked().path;
-        let title = format!("Remove {path}?");
+        let title = t!("Remove {path}?", path);
         let remove = move |_| open.change(SkillChange::RemoveFile { path: path.clone() });
-        Dialog::new(title, "Remove", remove)
+        Dialog::new(title, t!("Remove"), remove)
             .destroys()
             .open(open.page.frame);
     };
@@ -148,8 +154,8 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
     let actions = move || {
         let is_editable = file.with(|file| file.text.is_some());
         let begin = move || edit.is_open.set(true);
-        let edit_button = is_editable.then(|| ui::icon_button(icons::LuPencil, "Edit", begin));
-        let removal = is_removable.then(|| ui::icon_button(icons::LuTrash2, "Remove", remove));
+        let edit_button = is_editable.then(|| ui::icon_button(icons::LuPencil, t!("Edit"), begin));
+        let removal = is_removable.then(|| ui::icon_button(icons::LuTrash2, t!("Remove"), remove));
         ui::needs(ui::Access::Manage, [edit_button, removal])
     };
     let content = move || file_content(file.get());
@@ -161,7 +167,7 @@ fn FileCard(open: OpenSkill, file: Memo<SkillFile>) -> impl IntoView {
                 <ui::Show when=move || !edit.is_open.get()>{actions}</ui::Show>
             </header>
             <ui::Show when=move || edit.is_open.get() fallback=move || content>
-                <Editor edit label="Text" save />
+                <Editor edit label=t!("Text") save />
             </ui::Show>
         </section>
     }
@@ -173,6 +179,6 @@ fn file_content(file: SkillFile) -> AnyView {
     } else if let Some(text) = file.text {
         view! { <pre tabindex="0">{text}</pre> }.into_any()
     } else {
-        view! { <p class="muted">"This file is binary, or too large to show."</p> }.into_any()
+        view! { <p class="muted">{t!("This file is binary, or too large to show.")}</p> }.into_any()
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     editor::Thing,
+    i18n::t,
     ui::{self, TopBar, icons},
 };
 
@@ -35,14 +36,20 @@ pub fn SkillList(page: Page) -> impl IntoView {
         if found.is_empty() {
             return ui::empty(
                 icons::LuBookOpen,
-                "No skills yet",
-                "A skill is a page of instructions. Install one, write one, or ask the agent to.",
+                t!("No skills yet"),
+                t!(
+                    "A skill is a page of instructions. Install one, write one, or ask the agent to."
+                ),
             );
         }
         let query = query.get();
         found.retain(|skill| skill.matches(&query));
         if found.is_empty() {
-            return ui::empty(icons::LuSearchX, "No skill matches", "Try fewer words.");
+            return ui::empty(
+                icons::LuSearchX,
+                t!("No skill matches"),
+                t!("Try fewer words."),
+            );
         }
         found
             .chunk_by(|a, b| a.category == b.category)
@@ -51,9 +58,9 @@ pub fn SkillList(page: Page) -> impl IntoView {
             .into_any()
     };
     view! {
-        <TopBar title="Skills" profile=page.profile()>
-            {ui::button("button needs-manage", "Install", move || installing.set(true))}
-            {ui::button("button primary needs-manage", "New skill", move || creating.set(true))}
+        <TopBar title=t!("Skills") profile=page.profile()>
+            {ui::button("button needs-manage", t!("Install"), move || installing.set(true))}
+            {ui::button("button primary needs-manage", t!("New skill"), move || creating.set(true))}
         </TopBar>
         <div class="page">
             <div class="column stack">
@@ -65,8 +72,8 @@ pub fn SkillList(page: Page) -> impl IntoView {
                 </ui::Show>
                 <input
                     type="search"
-                    aria-label="Search skills"
-                    placeholder="Search skills"
+                    aria-label=t!("Search skills")
+                    placeholder=t!("Search skills")
                     bind:value=query
                 />
                 <div>{list}</div>
@@ -79,7 +86,7 @@ pub fn SkillList(page: Page) -> impl IntoView {
 
 fn category(page: Page, skills: &[Skill]) -> AnyView {
     let name = match skills[0].category.as_str() {
-        "" => "General".to_owned(),
+        "" => t!("General").to_owned(),
         category => ui::capitalised(category),
     };
     let entries = skills.iter().map(|skill| entry(page, skill));
@@ -97,10 +104,12 @@ fn entry(page: Page, skill: &Skill) -> AnyView {
             <a href=page.skill_href(&skill.id)>
                 <strong>
                     {skill.name.clone()}
-                    {(!skill.enabled).then(|| view! { <span class="chip">"Disabled"</span> })}
-                    {has_draft.then(|| view! { <span class="chip">"Unsaved edit"</span> })}
+                    {(!skill.enabled).then(|| view! { <span class="chip">{t!("Disabled" as state)}</span> })}
+                    {has_draft.then(|| view! { <span class="chip">{t!("Unsaved edit")}</span> })}
                 </strong>
-                <p class="muted">{skill.description.clone()}</p>
+                <p class="muted" dir="auto">
+                    {skill.description.clone()}
+                </p>
             </a>
         </li>
     }

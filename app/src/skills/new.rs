@@ -6,6 +6,7 @@ use stoa_model::SkillChange;
 use super::{Page, change_skill};
 use crate::{
     editor::{self, Draft, Edit, Slot, Thing},
+    i18n::t,
     ui::{self, Dialog},
 };
 
@@ -118,7 +119,7 @@ impl Form {
             self.is_open.set(false);
             async { Ok(()) }
         };
-        Dialog::new("Discard this new skill?", "Discard", discard)
+        Dialog::new(t!("Discard this new skill?"), t!("Discard"), discard)
             .destroys()
             .open(self.page.frame);
     }
@@ -132,27 +133,34 @@ pub fn NewSkill(page: Page, creating: RwSignal<bool>) -> impl IntoView {
         form.create();
     };
     view! {
-        <form class="card form" aria-label="New skill" on:submit=create>
+        <form class="card form" aria-label=t!("New skill") on:submit=create>
             <label>
-                "Name, which is also its command"
-                <input required placeholder="weekly-review" bind:value=form.name.text />
+                {t!("Name, which is also its command")}
+                <input required placeholder="weekly-review" dir="ltr" bind:value=form.name.text />
             </label>
-            <label>"Category (optional)" <input bind:value=form.category.text /></label>
+            <label>{t!("Category (optional)")} <input bind:value=form.category.text /></label>
             <label>
-                "When the agent should use it" <input required bind:value=form.description.text />
+                {t!("When the agent should use it")}
+                <input required dir="auto" bind:value=form.description.text />
             </label>
             <label>
-                "Instructions"
-                <textarea class="source" required rows="8" bind:value=form.body.text></textarea>
+                {t!("Instructions")}
+                <textarea
+                    class="source"
+                    dir="auto"
+                    required
+                    rows="8"
+                    bind:value=form.body.text
+                ></textarea>
             </label>
             {editor::draft_notice(form.fields().to_vec())}
             {ui::problem(form.failure)}
             <div class="buttons">
                 <button class="button primary" disabled=form.is_sending>
-                    "Create"
+                    {t!("Create")}
                 </button>
                 <button type="button" class="button" on:click=move |_| form.close()>
-                    {move || if form.is_changed() { "Discard" } else { "Cancel" }}
+                    {move || if form.is_changed() { t!("Discard") } else { t!("Cancel") }}
                 </button>
             </div>
         </form>

@@ -3,8 +3,12 @@
 use leptos::prelude::*;
 use stoa_model::{Access, ProfileName, SkillHistory, SkillSource, SkillVersion};
 
-use super::{api, preview};
-use crate::{frame::Frame, socket, ui};
+use super::{Purpose, api, preview};
+use crate::{
+    frame::Frame,
+    i18n::{rich, t},
+    socket, ui,
+};
 
 /// `path` is the skill's.
 pub fn history(profile: ProfileName, path: String) -> AnyView {
@@ -21,23 +25,23 @@ pub fn history(profile: ProfileName, path: String) -> AnyView {
                 frame,
                 profile.clone(),
                 SkillSource::Update(id.clone()),
-                "Update",
+                Purpose::Update,
             )
         };
         let origin = origin.map(|origin| {
             view! {
                 <div class="buttons">
                     <span class="muted small cut">
-                        {format!("From {}", origin.trim_end_matches("#."))}
+                        {t!("From {origin}", origin = origin.trim_end_matches("#."))}
                     </span>
                     <span class="spacer"></span>
-                    {ui::button("button needs-manage", "Check for an update", update)}
+                    {ui::button("button needs-manage", t!("Check for an update"), update)}
                 </div>
             }
         });
         let none = versions
             .is_empty()
-            .then(|| view! { <p class="muted small">"No earlier version yet."</p> });
+            .then(|| view! { <p class="muted small">{t!("No earlier version yet.")}</p> });
         let lines = versions
             .into_iter()
             .map(|version| line(frame, skill, version));
@@ -49,9 +53,9 @@ pub fn history(profile: ProfileName, path: String) -> AnyView {
         .into_any()
     };
     view! {
-        <section class="card" aria-label="History">
+        <section class="card" aria-label=t!("History")>
             <header>
-                <h2>"History"</h2>
+                <h2>{t!("History")}</h2>
             </header>
             {ui::when_loaded(loaded, show)}
         </section>
@@ -61,6 +65,7 @@ pub fn history(profile: ProfileName, path: String) -> AnyView {
 }
 
 fn line(frame: Frame, skill: StoredValue<(ProfileName, String)>, version: SkillVersion) -> AnyView {
+    let time = ui::moment(frame, version.replaced_at);
     let restore = move || {
         let (profile, id) = skill.get_value();
         preview(
@@ -70,15 +75,15 @@ fn line(frame: Frame, skill: StoredValue<(ProfileName, String)>, version: SkillV
                 id,
                 version: version.id.clone(),
             },
-            "Restore",
+            Purpose::Restore,
         );
     };
     view! {
         <li>
-            <span class="version-time">"Replaced: " {ui::moment(frame, version.replaced_at)}</span>
+            <span class="version-time">{rich!("Replaced: {time}", time)}</span>
             <span class="muted small cut">{version.files.join(", ")}</span>
             <span class="spacer"></span>
-            {ui::button("button needs-manage", "Compare and restore", restore)}
+            {ui::button("button needs-manage", t!("Compare and restore"), restore)}
         </li>
     }
     .into_any()
@@ -92,15 +97,17 @@ fn copies(frame: Frame, skill: StoredValue<(ProfileName, String)>) -> Option<Any
     let source = SkillSource::Profile { profile, id };
     let button = |other: &ProfileName| {
         let (other, source) = (other.clone(), source.clone());
-        ui::button("button", format!("Copy to {other}"), move || {
-            preview(frame, other.clone(), source.clone(), "Install")
-        })
+        ui::button(
+            "button",
+            t!("Copy to {profile}", profile = other),
+            move || preview(frame, other.clone(), source.clone(), Purpose::Install),
+        )
     };
     let buttons = others.iter().map(button).collect_view();
     let card = view! {
-        <section class="card" aria-label="Copy to another profile">
+        <section class="card" aria-label=t!("Copy to another profile")>
             <header>
-                <h2>"Copy to another profile"</h2>
+                <h2>{t!("Copy to another profile")}</h2>
             </header>
             <div class="buttons">{buttons}</div>
         </section>

@@ -3,11 +3,12 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{HubSkill, ProfileName, SkillOffer, SkillSource};
 
-use super::{api, ask, preview};
+use super::{Purpose, api, ask, preview};
 use crate::{
     api::Answer,
     browser,
     frame::{Frame, escape},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -45,7 +46,7 @@ impl Finder {
                 && let [only] = &offers[..]
                 && !self.found.is_disposed()
             {
-                ask(self.frame, profile, only.clone(), "Install");
+                ask(self.frame, profile, only.clone(), Purpose::Install);
                 self.found.set(Found::Nothing);
             } else {
                 self.found.set(found);
@@ -82,7 +83,7 @@ impl Finder {
             Found::Looking => return ui::spinner(),
             Found::Failed(cause) => return ui::problem(Signal::stored(Some(cause))),
             Found::InHub(skills) if skills.is_empty() => {
-                let text = "The hub has nothing for that, or could not be reached.";
+                let text = t!("The hub has nothing for that, or could not be reached.");
                 return view! {
                     <p class="muted" role="status">
                         {text}
@@ -94,13 +95,23 @@ impl Finder {
                 let about = format!("{} ({})", skill.description, skill.id);
                 let source = SkillSource::Hub(skill.id);
                 line(skill.name, about, move || {
-                    preview(frame, self.profile.get_value(), source.clone(), "Install")
+                    preview(
+                        frame,
+                        self.profile.get_value(),
+                        source.clone(),
+                        Purpose::Install,
+                    )
                 })
             })),
             Found::Offers(offers) => Vec::from_iter(offers.into_iter().map(|offer| {
                 let (name, origin) = (offer.name.clone(), offer.origin.clone());
                 line(name, origin, move || {
-                    ask(frame, self.profile.get_value(), offer.clone(), "Install")
+                    ask(
+                        frame,
+                        self.profile.get_value(),
+                        offer.clone(),
+                        Purpose::Install,
+                    )
                 })
             })),
         };
@@ -113,7 +124,7 @@ fn line(name: String, about: String, show: impl Fn() + 'static) -> AnyView {
         <li class="wraps">
             <strong class="cut">{name}</strong>
             <span class="spacer"></span>
-            {ui::button("button", "Preview", show)}
+            {ui::button("button", t!("Preview" as verb), show)}
             <p class="muted small">{about}</p>
         </li>
     }
@@ -137,26 +148,27 @@ pub fn InstallSkill(profile: ProfileName, is_open: RwSignal<bool>) -> impl IntoV
         files.into_iter().for_each(|file| finder.upload(file));
     });
     view! {
-        <form class="card form" aria-label="Install a skill" on:submit=find>
+        <form class="card form" aria-label=t!("Install a skill") on:submit=find>
             <header>
-                <h2>"Install a skill"</h2>
+                <h2>{t!("Install a skill")}</h2>
                 <span class="spacer"></span>
-                {ui::icon_button(icons::LuX, "Close", move || is_open.set(false))}
+                {ui::icon_button(icons::LuX, t!("Close"), move || is_open.set(false))}
             </header>
             <p class="muted small">
-                "Search Hermes' hub, or give a git repository's URL or a path on the server. You see \
-                 the files before anything is installed."
+                {t!("Search Hermes' hub, or give a git repository's URL or a path on the server. You see \
+                 the files before anything is installed.")}
             </p>
             <div class="buttons">
                 <input
-                    aria-label="Words, URL or path"
-                    placeholder="Words, URL or path"
+                    aria-label=t!("Words, URL or path")
+                    placeholder=t!("Words, URL or path")
                     autocapitalize="off"
+                    dir="auto"
                     required
                     bind:value=typed
                 />
-                <button class="button primary">"Find"</button>
-                {ui::button("button", "Upload an archive", pick)}
+                <button class="button primary">{t!("Find")}</button>
+                {ui::button("button", t!("Upload an archive"), pick)}
                 {input}
             </div>
             {move || finder.results()}
