@@ -1,7 +1,7 @@
 //! The fields of a cap, and a profile's caps as they are shown and changed on its Usage page.
 
 use leptos::{ev::SubmitEvent, prelude::*};
-use stoa_model::{Budget, Cap, Caps, ProfileName, Spend, Topic, dollars, with_commas};
+use stoa_model::{Budget, Cap, Caps, ProfileName, Spend, Topic, with_commas};
 
 #[cfg(feature = "ssr")]
 use crate::api::scope;
@@ -9,6 +9,7 @@ use crate::{
     api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
+    i18n::t,
     socket, ui,
 };
 
@@ -61,10 +62,10 @@ impl CapFields {
         view! {
             <fieldset class="fields">
                 <legend>{legend}</legend>
-                <label>"Tokens" <input placeholder="No cap" bind:value=self.tokens /></label>
+                <label>{t!("Tokens")} <input placeholder=t!("No cap") bind:value=self.tokens /></label>
                 <label>
-                    "US dollars"
-                    <input inputmode="decimal" placeholder="No cap" bind:value=self.cost />
+                    {t!("US dollars")}
+                    <input inputmode="decimal" placeholder=t!("No cap") bind:value=self.cost />
                 </label>
             </fieldset>
         }
@@ -114,17 +115,38 @@ fn parse_number(text: &str) -> Option<f64> {
 
 /// A cap in words, such as `50,000 tokens or $2.00`. `None` if it has no limit.
 pub fn in_words(cap: Cap) -> Option<String> {
-    let tokens = cap
-        .tokens
-        .map(|tokens| format!("{} tokens", with_commas(tokens)));
-    let limits = [tokens, cap.cost.map(dollars)].into_iter().flatten();
-    limits.reduce(|first, second| format!("{first} or {second}"))
+    match (cap.tokens, cap.cost.map(ui::money)) {
+        (Some(count), Some(cost)) => Some(t!(
+            "{count} token or {cost}" | "{count} tokens or {cost}",
+            count,
+            cost
+        )),
+        (Some(count), None) => Some(t!("{count} token" | "{count} tokens", count)),
+        (None, cost) => cost,
+    }
+}
+
+/// Says which limit of the day's cap has been reached, if one has.
+fn reached_warning(cap: Cap, today: Spend) -> Option<String> {
+    cap.reached_by(today)?;
+    if let Some(count) = cap.tokens.filter(|tokens| today.tokens >= *tokens) {
+        return Some(t!(
+            "Today's cap of {count} token has been reached, so new turns wait."
+                | "Today's cap of {count} tokens has been reached, so new turns wait.",
+            count
+        ));
+    }
+    let cost = ui::money(cap.cost?);
+    Some(t!(
+        "Today's cap of {cost} has been reached, so new turns wait.",
+        cost
+    ))
 }
 
 /// Says so if a cap in dollars cannot hold, because what has been spent has no price.
 pub fn unpriced_warning(cap: Cap, spend: Spend) -> Option<AnyView> {
     let is_unpriced = cap.cost.is_some() && spend.cost.is_none() && spend.tokens > 0;
-    let advice = "Hermes knows no price for this model, so only a cap in tokens can hold.";
+    let advice = t!("Hermes knows no price for this model, so only a cap in tokens can hold.");
     is_unpriced.then(|| view! { <p class="warning small">{advice}</p> }.into_any())
 }
 
@@ -159,7 +181,7 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
             save_caps(profile, caps?).await?;
             day.forget_draft();
             goal.forget_draft();
-            frame.tell("The caps are saved.");
+            frame.tell(t!("The caps are saved."));
             Ok(())
         });
     };
@@ -169,17 +191,13 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
     };
     let reached = move || {
         let Budget { caps, today } = budget.get();
-        let limit = caps.day.reached_by(today)?;
-        Some(view! {
-            <p class="warning">
-                {format!("Today's cap of {limit} has been reached, so new turns wait.")}
-            </p>
-        })
+        let warning = reached_warning(caps.day, today)?;
+        Some(view! { <p class="warning">{warning}</p> })
     };
     view! {
-        <form class="card form" aria-label="Caps" on:submit=save>
+        <form class="card form" aria-label=t!("Caps") on:submit=save>
             <header>
-                <h2>"Caps"</h2>
+                <h2>{t!("Caps")}</h2>
                 <span class="aside">{move || spent_today(budget.get())}</span>
             </header>
             {reached}
@@ -188,17 +206,17 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
                 class="form"
                 disabled=move || frame.access(&profile.get_value()) < ui::Access::Manage
             >
-                {day.view("For a day")}
-                {goal.view("For each goal")}
+                {day.view(t!("For a day"))}
+                {goal.view(t!("For each goal"))}
             </fieldset>
             <p class="muted small">
-                "At a cap, Stoa's turns, goals and tasks pause, and the inbox says so. The call \
+                {t!("At a cap, Stoa's turns, goals and tasks pause, and the inbox says so. The call \
                  that passes it is still paid. A cap cannot stop Hermes' own gateway, its \
                  scheduled jobs or its terminal, though they count toward the day. A cap in \
-                 dollars holds only for models whose price Hermes knows."
+                 dollars holds only for models whose price Hermes knows.")}
             </p>
             <div class="buttons needs-manage">
-                <button class="button primary">"Save the caps"</button>
+                <button class="button primary">{t!("Save the caps")}</button>
             </div>
         </form>
     }
@@ -210,7 +228,7 @@ fn spent_today(Budget { caps, today }: Budget) -> String {
     } else {
         &caps.zone
     };
-    format!("Today ({zone}): {}", ui::spend(today))
+    t!("Today ({zone}): {spent}", zone, spent = ui::spend(today))
 }
 
 mod errors {

@@ -15,6 +15,7 @@ pub use self::notifications::notify_of_arrivals;
 use self::{activity::Happened, push_settings::PushSettings, running::Running, waiting::NeedsYou};
 use crate::{
     frame::{Frame, use_query_value},
+    i18n::t,
     ui::{self, TopBar, icons},
 };
 
@@ -26,9 +27,9 @@ pub fn InboxPage() -> impl IntoView {
     push::renew_after_sign_in();
     view! {
         <ui::Show when=shows_settings fallback=move || lists(frame)>
-            <TopBar title="Notifications">
+            <TopBar title=t!("Notifications")>
                 <a class="button" href=frame.href("/inbox")>
-                    "Back to the inbox"
+                    {t!("Back to the inbox")}
                 </a>
             </TopBar>
             <div class="page">
@@ -42,10 +43,10 @@ pub fn InboxPage() -> impl IntoView {
 
 fn lists(frame: Frame) -> AnyView {
     view! {
-        <TopBar title="Inbox">
+        <TopBar title=t!("Inbox")>
             <a class="button" href=frame.href("/inbox?view=notifications")>
                 {ui::icon(icons::LuBell)}
-                "Notifications"
+                {t!("Notifications")}
             </a>
         </TopBar>
         <div class="page">

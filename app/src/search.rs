@@ -11,6 +11,7 @@ use self::form::SearchForm;
 use crate::{
     api::{Answer, Failure, endpoint},
     frame::{Frame, Query, use_query},
+    i18n::t,
     socket,
     ui::{self, TopBar, icons},
 };
@@ -132,7 +133,7 @@ pub fn SearchPage() -> impl IntoView {
     let show = move |request, first| current_results(address, request, first);
     let results = ui::loaded(move || address.request(), find, show, ui::failed);
     view! {
-        <TopBar title="Search" />
+        <TopBar title=t!("Search" as noun) />
         <div class="page">
             <div class="column">
                 <SearchForm address />
@@ -147,8 +148,8 @@ fn current_results(address: Address, request: Request, first: Hits) -> AnyView {
     if request.query.trim().is_empty() {
         return ui::empty(
             icons::LuSearch,
-            "Search every conversation",
-            "Case and accents do not matter. Put a phrase in quotes.",
+            t!("Search every conversation"),
+            t!("Case and accents do not matter. Put a phrase in quotes."),
         );
     }
     let found = RwSignal::new(first);
@@ -175,7 +176,7 @@ fn results(address: Address, found: Hits) -> AnyView {
         .map(|hit| hit_line(address.frame, hit));
     view! {
         {failures.collect_view()}
-        <ol class="hits" aria-label="Results">
+        <ol class="hits" aria-label=t!("Results")>
             {hits.collect_view()}
         </ol>
         {footer}
@@ -188,15 +189,15 @@ fn results_footer(address: Address, found: &Hits) -> AnyView {
     let count = found.hits.len();
     if found.more && count < MAX_HITS {
         let show_more = move || address.set("limit", &(count * 2).to_string());
-        ui::button("button quiet more", "Show more", show_more)
+        ui::button("button quiet more", t!("Show more"), show_more)
     } else if found.more {
-        view! { <p class="muted small">"There are older hits. Narrow the dates to reach them."</p> }
+        view! { <p class="muted small">{t!("There are older hits. Narrow the dates to reach them.")}</p> }
             .into_any()
     } else if count == 0 {
         ui::empty(
             icons::LuSearchX,
-            "Nothing found",
-            "Try fewer words, or take a filter off.",
+            t!("Nothing found"),
+            t!("Try fewer words, or take a filter off."),
         )
     } else {
         ().into_any()
@@ -212,20 +213,21 @@ fn hit_line(frame: Frame, hit: Hit) -> AnyView {
     } else {
         (snippet, None)
     };
-    let speaker = match hit.role {
-        Some(Role::User) => " · You",
-        Some(Role::Assistant) => " · Hermes",
-        Some(Role::Tool) => " · A tool",
-        _ => "",
+    let source = ui::source_name(&hit.source);
+    let origin = match hit.role {
+        Some(Role::User) => format!("{source} · {}", t!("You")),
+        Some(Role::Assistant) => format!("{source} · Hermes"),
+        Some(Role::Tool) => format!("{source} · {}", t!("A tool")),
+        _ => source,
     };
     view! {
         <li>
             <a href=href>
-                <strong>{title}</strong>
+                <strong dir="auto">{title}</strong>
                 {snippet.map(|snippet| view! { <p dir="auto">{snippet}</p> })}
                 <span class="about">
                     {ui::profile_chip(frame, &hit.profile)}
-                    <span>{ui::source_name(&hit.source) + speaker}</span>
+                    <span>{origin}</span>
                     {ui::moment(frame, hit.at)}
                 </span>
             </a>

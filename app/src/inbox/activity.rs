@@ -11,6 +11,7 @@ use crate::{
     api::{Failure, endpoint},
     approvals::settle,
     frame::{Frame, use_query_value},
+    i18n::{self, t},
     socket,
     ui::{self, icons},
 };
@@ -69,11 +70,11 @@ pub fn Happened() -> impl IntoView {
         }
     };
     view! {
-        <section aria-label="While you were away">
+        <section aria-label=t!("While you were away")>
             <header>
-                <h2>"While you were away"</h2>
+                <h2>{t!("While you were away")}</h2>
                 <div class="segments">
-                    {segment("Unread", "/inbox", true)} {segment("All", "/inbox?show=all", false)}
+                    {segment(t!("Unread"), "/inbox", true)} {segment(t!("All"), "/inbox?show=all", false)}
                 </div>
             </header>
             {ui::loaded(wanted, fetch, move |wanted, first| list(frame, wanted, first), ui::failed)}
@@ -98,9 +99,9 @@ fn list(frame: Frame, (profiles, only_unread): Wanted, first: ActivityLog) -> An
     };
     let has_any = move || log.with(|log| !log.items.is_empty());
     let nothing = if only_unread {
-        "You are up to date."
+        t!("You are up to date.")
     } else {
-        "Turns, goals, tasks and jobs are listed here as they end."
+        t!("Turns, goals, tasks and jobs are listed here as they end.")
     };
     view! {
         <ui::Show when=has_any fallback=move || view! { <p class="muted">{nothing}</p> }>
@@ -117,13 +118,13 @@ fn list(frame: Frame, (profiles, only_unread): Wanted, first: ActivityLog) -> An
                 }>
                     {ui::button(
                         "button",
-                        "Mark all as read",
+                        t!("Mark all as read"),
                         move || mark_read(frame, log.get_untracked().items),
                     )}
                 </ui::Show>
                 <ui::Show when=move || {
                     log.with(|log| log.more)
-                }>{ui::button("button", "Show more", show_more)}</ui::Show>
+                }>{ui::button("button", t!("Show more"), show_more)}</ui::Show>
             </div>
         </ui::Show>
     }
@@ -156,7 +157,8 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
     let is_from_elsewhere = first.kind == WorkKind::Turn && !matches!(&*first.source, "" | "webui");
     let source = is_from_elsewhere.then(|| view! { <span>{ui::source_name(&first.source)}</span> });
     let caps = (first.outcome == WorkOutcome::Paused)
-        .then(|| view! { <a href=frame.profile_href(&first.profile, "/usage")>"Caps"</a> });
+        .then(|| view! { <a href=frame.profile_href(&first.profile, "/usage")>{t!("Caps")}</a> });
+    let headline = i18n::text(first.outcome.headline(first.kind));
     let mark = move || mark_read(frame, vec![item.get_untracked()]);
     let command = first
         .command
@@ -167,7 +169,7 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
             !item.get().read
         }>
             {ui::outcome_icon(first.outcome)} <div>
-                <a class="title cut" href=href>
+                <a class="title cut" dir="auto" href=href>
                     {move || item.get().title}
                 </a>
                 <p class="summary" dir="auto">
@@ -177,7 +179,7 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
                 <p class="meta">
                     {ui::profile_chip(frame, &first.profile)}
                     <span class:bad=first.outcome
-                        == WorkOutcome::Failed>{first.outcome.headline(first.kind)}</span> {source}
+                        == WorkOutcome::Failed>{headline}</span> {source}
                     {ui::moment(frame, first.at)} {first.changes.map(changes)}
                     {first
                         .spend
@@ -187,7 +189,7 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
             </div>
             <ui::Show when=move || {
                 !item.get().read
-            }>{ui::icon_button(icons::LuCheck, "Mark as read", mark)}</ui::Show>
+            }>{ui::icon_button(icons::LuCheck, t!("Mark as read"), mark)}</ui::Show>
         </li>
     }
     .into_any()
@@ -203,9 +205,10 @@ fn changes(
     view! {
         {(files > 0)
             .then(|| {
-                view! { <span>{ui::count(files, "file")} " " {ui::diff::counts(lines)}</span> }
+                let changed = t!("{count} file" | "{count} files", count = files);
+                view! { <span>{changed} " " {ui::diff::counts(lines)}</span> }
             })}
-        {(knowledge > 0).then(|| view! { <span>"Wrote to memory or skills"</span> })}
+        {(knowledge > 0).then(|| view! { <span>{t!("Wrote to memory or skills")}</span> })}
     }
     .into_any()
 }
@@ -220,7 +223,7 @@ fn expired_command(frame: Frame, item: Memo<ActivityItem>, command: String) -> A
         settle::pause();
         frame.act(async move {
             allow_and_retry(profile.clone(), id).await?;
-            frame.tell("The agent is trying again.");
+            frame.tell(t!("The agent is trying again."));
             mark_activity_read(profile, vec![id]).await
         });
     };
@@ -228,11 +231,11 @@ fn expired_command(frame: Frame, item: Memo<ActivityItem>, command: String) -> A
         <pre tabindex="0">{command}</pre>
         <ui::Show when=may_allow>
             <button class="button risky" disabled=settle::is_settling on:click=allow>
-                "Allow and retry"
+                {t!("Allow and retry")}
             </button>
         </ui::Show>
         <ui::Show when=move || item.get().retried>
-            <p class="muted small">"It has since been retried."</p>
+            <p class="muted small">{t!("It has since been retried.")}</p>
         </ui::Show>
     }
     .into_any()

@@ -6,7 +6,12 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Notification, NotificationOptions, NotificationPermission};
 
 use super::errors;
-use crate::{browser, frame::Frame, ui};
+use crate::{
+    browser,
+    frame::Frame,
+    i18n::{t, verbatim},
+    ui,
+};
 
 /// Where the browser stores whether the user wants notifications.
 const STORAGE_KEY: &str = "notify";
@@ -14,7 +19,7 @@ const STORAGE_KEY: &str = "notify";
 /// Whether this browser has notifications. Some have none, nor has a page that is not served
 /// securely.
 fn can_notify() -> bool {
-    js_sys::Reflect::has(&window(), &"Notification".into()).unwrap_or(false)
+    js_sys::Reflect::has(&window(), &verbatim("Notification").into()).unwrap_or(false)
 }
 
 fn notifications_are_on() -> bool {
@@ -53,7 +58,7 @@ pub fn NotifySwitch() -> impl IntoView {
         });
     };
     ui::switch(
-        "Tell me of what needs me while a tab is open",
+        t!("Tell me of what needs me while a tab is open"),
         on.into(),
         set,
     )
@@ -75,8 +80,12 @@ fn notify(frame: Frame, waiting: usize) {
     let options = NotificationOptions::new();
     // The tag makes several tabs show one notification.
     options.set_tag("stoa-inbox");
-    options.set_body(&format!("{} in your inbox", ui::count(waiting, "item")));
-    let Ok(notification) = Notification::new_with_options("Hermes is waiting for you", &options)
+    options.set_body(&t!(
+        "{count} item in your inbox" | "{count} items in your inbox",
+        count = waiting
+    ));
+    let Ok(notification) =
+        Notification::new_with_options(t!("Hermes is waiting for you"), &options)
     else {
         return;
     };

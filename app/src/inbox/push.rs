@@ -14,7 +14,9 @@ use super::{errors, notifications};
 use crate::api::caller;
 use crate::{
     api::{Answer, Failure, endpoint},
-    browser, json,
+    browser,
+    i18n::verbatim,
+    json,
 };
 
 /// Where the browser notes that this person has switched pushes on.
@@ -46,7 +48,7 @@ pub async fn send_test_push(endpoint: String) -> Result<(), Failure> {
 
 fn is_supported() -> bool {
     let has = |name: &str| js_sys::Reflect::has(&window(), &name.into()).unwrap_or(false);
-    window().is_secure_context() && has("PushManager") && has("Notification")
+    window().is_secure_context() && has(verbatim("PushManager")) && has(verbatim("Notification"))
 }
 
 fn refusal(cause: JsValue) -> Failure {

@@ -11,15 +11,16 @@ use crate::{
     api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
+    i18n::{self, Text, msg, t},
     ui,
 };
 
-const TOPICS: [(PushTopic, &str); 5] = [
-    (PushTopic::Asks, "Approvals and questions"),
-    (PushTopic::Problems, "Failures and pauses"),
-    (PushTopic::Finished, "Finished work"),
-    (PushTopic::Jobs, "Jobs that deliver by push"),
-    (PushTopic::Elsewhere, "Replies on other channels"),
+const TOPICS: [(PushTopic, Text); 5] = [
+    (PushTopic::Asks, msg!("Approvals and questions")),
+    (PushTopic::Problems, msg!("Failures and pauses")),
+    (PushTopic::Finished, msg!("Finished work")),
+    (PushTopic::Jobs, msg!("Jobs that deliver by push")),
+    (PushTopic::Elsewhere, msg!("Replies on other channels")),
 ];
 
 /// Sets what is pushed to the signed-in person, and when.
@@ -45,7 +46,7 @@ pub fn PushSettings() -> impl IntoView {
         view! {
             {browser_card(frame, setup)}
             {privacy_card(chosen)}
-            <h2 class="label">"What is pushed from each profile"</h2>
+            <h2 class="label">{t!("What is pushed from each profile")}</h2>
             {topics}
         }
         .into_any()
@@ -129,21 +130,21 @@ fn browser_card(frame: Frame, setup: PushSetup) -> AnyView {
         let sent = push::send_test_push(endpoint.get_untracked().unwrap_or_default());
         frame.act(async move {
             sent.await
-                .map(|()| frame.tell("Sent. It should appear in a moment."))
+                .map(|()| frame.tell(t!("Sent. It should appear in a moment.")))
         });
     };
     view! {
-        <section class="card" aria-label="This browser">
+        <section class="card" aria-label=t!("This browser")>
             <header>
-                <h2>"This browser"</h2>
+                <h2>{t!("This browser")}</h2>
             </header>
-            {ui::switch("Push to this browser", is_on, set)}
+            {ui::switch(t!("Push to this browser"), is_on, set)}
             <p class="muted small">
-                "It works with every tab closed, for as long as you stay signed in here. Pushes go \
-                 through your browser maker's service, which cannot read them."
+                {t!("It works with every tab closed, for as long as you stay signed in here. Pushes go \
+                 through your browser maker's service, which cannot read them.")}
             </p>
             <ui::Show when=is_on fallback=NotifySwitch>
-                <div class="buttons">{ui::button("button", "Send a test", test)}</div>
+                <div class="buttons">{ui::button("button", t!("Send a test"), test)}</div>
             </ui::Show>
         </section>
     }
@@ -177,29 +178,29 @@ fn privacy_card(chosen: Chosen) -> AnyView {
     };
     let zone = move || quiet.get().map(|hours| hours.zone).unwrap_or_default();
     view! {
-        <section class="card" aria-label="All your browsers">
+        <section class="card" aria-label=t!("All your browsers")>
             <header>
-                <h2>"All your browsers"</h2>
+                <h2>{t!("All your browsers")}</h2>
             </header>
             {ui::switch(
-                "Show text in notifications",
+                t!("Show text in notifications"),
                 shows_text,
                 move |on| chosen.change(move |own| own.shows_text = on),
             )}
             <p class="muted small">
-                "A lock screen may show it. Without it, a notification says only what kind of thing happened."
+                {t!("A lock screen may show it. Without it, a notification says only what kind of thing happened.")}
             </p>
-            {ui::switch("Quiet hours", has_quiet, set_quiet)}
+            {ui::switch(t!("Quiet hours"), has_quiet, set_quiet)}
             <ui::Show when=has_quiet>
                 <div class="fields">
-                    {time("From", |hours| &mut hours.from)}
-                    {time("Until", |hours| &mut hours.until)}
+                    {time(t!("From" as time), |hours| &mut hours.from)}
+                    {time(t!("Until" as time), |hours| &mut hours.until)}
                 </div>
                 <p class="muted small">
                     {move || {
-                        format!(
-                            "In the time zone {}. What happens meanwhile waits in the inbox.",
-                            zone(),
+                        t!(
+                            "In the time zone {zone}. What happens meanwhile waits in the inbox.",
+                            zone = zone(),
                         )
                     }}
                 </p>
@@ -212,7 +213,7 @@ fn privacy_card(chosen: Chosen) -> AnyView {
 fn topics_card(chosen: Chosen, profile: ProfileName) -> AnyView {
     let may_answer = untrack(|| chosen.frame.access(&profile)) >= ui::Access::Chat;
     let name = StoredValue::new(profile.clone());
-    let choice = move |(topic, label): (PushTopic, &'static str)| {
+    let choice = move |(topic, label): (PushTopic, Text)| {
         let is_on = Signal::derive(move || {
             let mut profiles = chosen.shown.get().profiles.into_iter();
             profiles.any(|each| each.profile == name.get_value() && each.topics.contains(&topic))
@@ -231,10 +232,11 @@ fn topics_card(chosen: Chosen, profile: ProfileName) -> AnyView {
                 }
             });
         };
-        (may_answer || topic != PushTopic::Asks).then(|| ui::checkbox(label, is_on, toggle))
+        (may_answer || topic != PushTopic::Asks)
+            .then(|| ui::checkbox(i18n::text(label), is_on, toggle))
     };
     view! {
-        <section class="card" aria-label=format!("Pushes from {profile}")>
+        <section class="card" aria-label=t!("Pushes from {profile}", profile)>
             <header>
                 <h2>{ui::profile_chip(chosen.frame, &profile)}</h2>
             </header>

@@ -8,6 +8,7 @@ use crate::{
     approvals::settle,
     chat::{api, step_in_words},
     frame::Frame,
+    i18n::{self, t},
     socket, ui,
 };
 
@@ -32,7 +33,7 @@ pub fn Running() -> impl IntoView {
             },
         );
         view! {
-            <ui::Show when=has_any fallback=|| view! { <p class="muted">"Nothing is running."</p> }>
+            <ui::Show when=has_any fallback=|| view! { <p class="muted">{t!("Nothing is running.")}</p> }>
                 <ul class="work-list">
                     {ui::keyed(move || running.get(), key_of, move |work| row(frame, work))}
                 </ul>
@@ -41,8 +42,8 @@ pub fn Running() -> impl IntoView {
         .into_any()
     };
     view! {
-        <section aria-label="Running now">
-            <h2>"Running now"</h2>
+        <section aria-label=t!("Running now")>
+            <h2>{t!("Running now")}</h2>
             {ui::loaded(move || Ok(frame.profile_names()), list_running, show, ui::failed)}
         </section>
     }
@@ -71,7 +72,7 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
                 disabled=settle::is_settling
                 on:click=move |_| frame.act(stop(frame, work.get_untracked()))
             >
-                "Stop"
+                {t!("Stop")}
             </button>
         }
     });
@@ -82,12 +83,12 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
         <li>
             <span class="pulse"></span>
             <div>
-                <a class="title cut" href=href>
+                <a class="title cut" dir="auto" href=href>
                     {move || work.get().title}
                 </a>
                 <p class="cut">{move || step_in_words(&work.get().step)}</p>
                 <p class="meta">
-                    {ui::profile_chip(frame, &first.profile)} <span>{first.kind.label()}</span>
+                    {ui::profile_chip(frame, &first.profile)} <span>{i18n::text(first.kind.label())}</span>
                     <span>{taken}</span>
                 </p>
             </div>
@@ -108,7 +109,9 @@ async fn stop(frame: Frame, work: RunningWork) -> Answer<()> {
     }
     if work.kind == WorkKind::Goal {
         api::act_on_goal(profile.clone(), id.clone(), GoalAction::Pause).await?;
-        frame.tell("The goal is paused. You can resume it in its conversation.");
+        frame.tell(t!(
+            "The goal is paused. You can resume it in its conversation."
+        ));
     }
     api::stop(profile, id).await
 }

@@ -10,6 +10,7 @@ use crate::{
     approvals::{self, WriteCard},
     asks::AskCard,
     frame::Frame,
+    i18n::t,
     socket, ui,
 };
 
@@ -44,14 +45,14 @@ pub fn NeedsYou() -> impl IntoView {
                 move |inbox| section(frame, inbox),
             )}
             <ui::Show when=move || filled().is_empty()>
-                <p class="muted">"Nothing is waiting for an answer."</p>
+                <p class="muted">{t!("Nothing is waiting for an answer.")}</p>
             </ui::Show>
         }
         .into_any()
     };
     view! {
-        <section aria-label="Needs you">
-            <h2>"Needs you"</h2>
+        <section aria-label=t!("Needs you")>
+            <h2>{t!("Needs you")}</h2>
             {ui::loaded(move || Ok(frame.profile_names()), read_inbox, show, ui::failed)}
         </section>
     }
@@ -67,7 +68,7 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
     let profile = StoredValue::new(name.clone());
     let ask = move |ask: Waiting<Ask>| {
         view! {
-            <a class="small" href=frame.chat_href(&profile.get_value(), &ask.conversation)>
+            <a class="small" dir="auto" href=frame.chat_href(&profile.get_value(), &ask.conversation)>
                 {ask.title}
             </a>
             <AskCard profile=profile.get_value() conversation=ask.conversation ask=ask.item />
@@ -88,7 +89,7 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
                 class="muted small"
                 hidden=move || frame.access(&profile.get_value()) != ui::Access::Read
             >
-                "You may only read this profile, so someone else has to answer."
+                {t!("You may only read this profile, so someone else has to answer.")}
             </p>
             {ui::problem(Signal::derive(move || inbox.get().problem))}
             <ui::For each=move || inbox.get().asks key=|ask| ask.item.id.clone() children=ask />

@@ -10,6 +10,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{t, verbatim},
     ui,
 };
 
@@ -38,7 +39,7 @@ pub fn Blueprints(
             .get()
             .into_iter()
             .map(|blueprint| (blueprint.key, blueprint.title));
-        std::iter::once((String::new(), "None".to_owned()))
+        std::iter::once((String::new(), t!("None" as blueprint).to_owned()))
             .chain(own)
             .collect()
     };
@@ -61,10 +62,10 @@ pub fn Blueprints(
             });
         };
         view! {
-            <div class="card form blueprint">
+            <div class=verbatim("card form blueprint")>
                 <p class="muted">{blueprint.description}</p>
                 {blueprint.fields.into_iter().map(|each| field(each, values)).collect_view()}
-                <div class="buttons">{ui::button("button", "Fill in the form", apply)}</div>
+                <div class="buttons">{ui::button("button", t!("Fill in the form"), apply)}</div>
             </div>
         }
     };
@@ -75,7 +76,7 @@ pub fn Blueprints(
             .filter(move |blueprint| blueprint.key == key.get_untracked())
     };
     view! {
-        {ui::select("Start from a blueprint", offered, key.into(), move |value| key.set(value))}
+        {ui::select(t!("Start from a blueprint"), offered, key.into(), move |value| key.set(value))}
         <ui::For
             each=move || {
                 key.track();

@@ -8,19 +8,20 @@ use super::{
 };
 use crate::{
     frame::Frame,
+    i18n::t,
     ui::{self, Dialog, icons},
 };
 
 /// What a job's chip says. A job that is waiting for its next run has none.
 fn state_label(job: &ScheduledJob) -> Option<&'static str> {
     if job.running {
-        Some("Running")
+        Some(t!("Running"))
     } else if job.paused {
-        Some("Paused")
+        Some(t!("Paused"))
     } else if job.finished && job.last_error.is_some() {
-        Some("Failed")
+        Some(t!("Failed"))
     } else if job.finished {
-        Some("Finished")
+        Some(t!("Finished"))
     } else {
         None
     }
@@ -53,9 +54,9 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
     let edit = move || forms.open(&job.get_untracked().id);
     let request = move |action| act_on_job(profile.get_value(), job.get_untracked().id, action);
     let delete = move || {
-        let title = format!("Delete {}?", job.get_untracked().name);
-        Dialog::new(title, "Delete", move |_| request(JobAction::Delete))
-            .text("Its past runs stay, as conversations.")
+        let title = t!("Delete {name}?", name = job.get_untracked().name);
+        Dialog::new(title, t!("Delete"), move |_| request(JobAction::Delete))
+            .text(t!("Its past runs stay, as conversations."))
             .destroys()
             .open(frame);
     };
@@ -64,7 +65,10 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
         let job = job.get();
         let mut facts = timing_facts(job.timing);
         facts.extend(options::facts(job.options));
-        facts.push(("Last run", job.last_run.unwrap_or("Never".to_owned())));
+        facts.push((
+            t!("Last run"),
+            job.last_run.unwrap_or(t!("Never").to_owned()),
+        ));
         ui::facts(facts)
     };
     let pause = move |_| {
@@ -78,13 +82,13 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
     view! {
         <section class="card" aria-label=move || job.get().name>
             <header>
-                <h2>{move || job.get().name}</h2>
+                <h2 dir="auto">{move || job.get().name}</h2>
                 {move || state().map(|state| view! { <span class="chip">{state}</span> })}
                 <span class="spacer"></span>
-                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuPencil, "Edit", edit))}
-                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, "Delete", delete))}
+                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuPencil, t!("Edit"), edit))}
+                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, t!("Delete"), delete))}
             </header>
-            <p class="literal result">{move || job.get().prompt}</p>
+            <p class="literal result" dir="auto">{move || job.get().prompt}</p>
             {facts}
             <History profile job />
             <div class="buttons needs-manage">
@@ -93,10 +97,10 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
                     disabled=move || job.with(|job| job.running || job.paused)
                     on:click=move |_| frame.act(request(JobAction::Run))
                 >
-                    "Run now"
+                    {t!("Run now")}
                 </button>
                 <button class="button" hidden=move || job.get().finished on:click=pause>
-                    {move || if job.get().paused { "Resume" } else { "Pause" }}
+                    {move || if job.get().paused { t!("Resume") } else { t!("Pause" as verb) }}
                 </button>
             </div>
         </section>

@@ -8,7 +8,9 @@ use super::{blueprints::Blueprints, drafts::OpenForms, options, picker::Schedule
 use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
-    browser, ui,
+    browser,
+    i18n::{t, verbatim},
+    ui,
 };
 
 const TYPING_PAUSE_MS: i32 = 400;
@@ -102,21 +104,27 @@ pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoVi
             busy.set(false);
         });
     };
+    let examples = t!(
+        "{interval}, a cron expression, or {date}",
+        interval = verbatim("every 2h"),
+        date = "2027-01-31 09:00"
+    );
     view! {
-        <form class="card form" aria-label="Job" on:submit=save on:input=move |_| failure.set(None)>
+        <form class="card form" aria-label=t!("Job") on:submit=save on:input=move |_| failure.set(None)>
             <fieldset class="form" disabled=busy>
                 {is_new.then(|| view! { <Blueprints profile blueprints fill /> })}
                 {ui::problem(not_offered)}
-                <label>"Name" <input placeholder="Morning briefing" bind:value=name /></label>
+                <label>{t!("Name" as noun)} <input dir="auto" placeholder=t!("Morning briefing") bind:value=name /></label>
                 <label>
-                    "What the agent should do" <textarea rows="4" bind:value=prompt></textarea>
+                    {t!("What the agent should do")} <textarea rows="4" dir="auto" bind:value=prompt></textarea>
                 </label>
                 <SchedulePicker schedule />
                 <label>
-                    "Schedule"
+                    {t!("Schedule" as noun)}
                     <input
                         required
-                        placeholder="every 2h, a cron expression, or 2027-01-31 09:00"
+                        dir="ltr"
+                        placeholder=examples
                         bind:value=schedule
                     />
                 </label>
@@ -126,8 +134,8 @@ pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoVi
                 {options::fields(profile, chosen, Signal::derive(move || offered().platforms))}
                 {ui::problem(failure)}
                 <div class="buttons">
-                    <button class="button primary">"Save"</button>
-                    {ui::button("button", "Cancel", cancel)}
+                    <button class="button primary">{t!("Save")}</button>
+                    {ui::button("button", t!("Cancel"), cancel)}
                 </div>
             </fieldset>
         </form>

@@ -8,6 +8,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{self, t},
     socket,
     ui::{self, icons},
 };
@@ -40,10 +41,14 @@ pub fn History(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> im
             .filter(|_| !runs.with(|runs| runs.first().is_some_and(has_failed)))
     };
     let row = move |run| row(frame, &profile.get_value(), run);
+    let earlier = move || {
+        let count = runs.with(Vec::len).saturating_sub(1);
+        t!("{count} earlier run" | "{count} earlier runs", count)
+    };
     let last = move || {
         let run = runs.get().into_iter().next()?;
         Some(view! {
-            <ul class="work-list last-run" aria-label="Last result">
+            <ul class="work-list last-run" aria-label=t!("Last result")>
                 {row(run)}
             </ul>
         })
@@ -55,9 +60,9 @@ pub fn History(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> im
             <details class="line runs">
                 <summary>
                     {ui::icon(icons::LuChevronRight)}
-                    {move || ui::count(runs.with(Vec::len).saturating_sub(1), "earlier run")}
+                    {earlier}
                 </summary>
-                <ul class="work-list" aria-label="Earlier runs">
+                <ul class="work-list" aria-label=t!("Earlier runs")>
                     {move || runs.get().into_iter().skip(1).map(row).collect_view()}
                 </ul>
             </details>
@@ -67,19 +72,22 @@ pub fn History(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> im
 
 fn row(frame: Frame, profile: &ProfileName, run: JobRun) -> AnyView {
     let (mark, headline) = match run.outcome {
-        Some(outcome) => (ui::outcome_icon(outcome), outcome.headline(WorkKind::Job)),
+        Some(outcome) => (
+            ui::outcome_icon(outcome),
+            i18n::text(outcome.headline(WorkKind::Job)),
+        ),
         None => (
             view! { <span class="pulse"></span> }.into_any(),
-            "Running".to_owned(),
+            t!("Running"),
         ),
     };
     let is_silent = run.result.is_empty() && run.outcome == Some(WorkOutcome::Finished);
     let result = if is_silent {
-        "Nothing to report.".to_owned()
+        t!("Nothing to report.").to_owned()
     } else {
         run.result
     };
-    let link = |id| view! { <a href=frame.chat_href(profile, &id)>"Open and reply"</a> };
+    let link = |id| view! { <a href=frame.chat_href(profile, &id)>{t!("Open and reply")}</a> };
     view! {
         <li>
             {mark} <div>

@@ -22,6 +22,7 @@ use crate::{
     api::{Failure, endpoint},
     channels::set_gateway,
     frame::{Frame, use_profile},
+    i18n::t,
     socket,
     ui::{self, TopBar, icons},
 };
@@ -68,8 +69,8 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
     };
     let form = move |id: Memo<String>| new_job_form(forms, id.get_untracked());
     view! {
-        <TopBar title="Scheduled jobs" profile>
-            {ui::button("button primary needs-manage", "New job", move || forms.open(NEW))}
+        <TopBar title=t!("Scheduled jobs") profile>
+            {ui::button("button primary needs-manage", t!("New job"), move || forms.open(NEW))}
         </TopBar>
         <div class="page">
             <div class="column stack">
@@ -84,8 +85,8 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                 }>
                     {ui::empty(
                         icons::LuCalendarClock,
-                        "No jobs yet",
-                        "A job gives the agent a prompt on a schedule. Each run is a conversation.",
+                        t!("No jobs yet"),
+                        t!("A job gives the agent a prompt on a schedule. Each run is a conversation."),
                     )}
                 </ui::Show>
             </div>
@@ -97,7 +98,7 @@ fn new_job_form(forms: OpenForms, id: String) -> AnyView {
     let notice = (id != NEW).then(|| {
         view! {
             <p class="warning" role="alert">
-                "The job that you were editing has been deleted. Save makes a new one."
+                {t!("The job that you were editing has been deleted. Save makes a new one.")}
             </p>
         }
     });
@@ -124,10 +125,12 @@ fn GatewayBanner(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl
     };
     let status = move || {
         if running.get() {
-            "This profile's gateway is running, and fires these jobs."
+            t!("This profile's gateway is running, and fires these jobs.")
         } else {
-            "Nothing is running that would fire these jobs. Hermes' gateway does, and also \
+            t!(
+                "Nothing is running that would fire these jobs. Hermes' gateway does, and also \
              connects this profile's messaging platforms."
+            )
         }
     };
     view! {
@@ -137,7 +140,7 @@ fn GatewayBanner(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl
                 <span class="spinner"></span>
             </ui::Show>
             <button class="button needs-manage" disabled=busy on:click=toggle>
-                {move || if running.get() { "Stop the gateway" } else { "Start the gateway" }}
+                {move || if running.get() { t!("Stop the gateway") } else { t!("Start the gateway") }}
             </button>
         </div>
     }
@@ -150,9 +153,12 @@ fn timing_facts(timing: Timing) -> Vec<(&'static str, String)> {
         zone,
     } = timing;
     let next = if next_runs.is_empty() {
-        "None".to_owned()
+        t!("None" as runs).to_owned()
     } else {
         next_runs.join("\n")
     };
-    vec![("When", format!("{words} ({zone})")), ("Next runs", next)]
+    vec![
+        (t!("When"), format!("{words} ({zone})")),
+        (t!("Next runs"), next),
+    ]
 }

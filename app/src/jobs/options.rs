@@ -5,6 +5,7 @@ use stoa_model::{JobOptions, JobPlatform, ProfileName};
 
 use crate::{
     composer::list_models,
+    i18n::t,
     skills::list_skills,
     ui::{self, icons},
 };
@@ -26,20 +27,26 @@ pub fn completed(own: JobOptions, saved: &JobOptions) -> JobOptions {
 
 fn delivery_label(deliver: &str) -> String {
     match deliver {
-        JobOptions::HERE => "Here, in the inbox".to_owned(),
-        JobOptions::PUSH => "Here, and by push".to_owned(),
-        "origin" => "Here, and to the chat that made the job".to_owned(),
-        platform => format!("Here, and to {}", ui::source_name(platform)),
+        JobOptions::HERE => t!("Here, in the inbox").to_owned(),
+        JobOptions::PUSH => t!("Here, and by push").to_owned(),
+        "origin" => t!("Here, and to the chat that made the job").to_owned(),
+        platform => t!(
+            "Here, and to {platform}",
+            platform = ui::source_name(platform)
+        ),
     }
 }
 
 /// What a job's card says of its options.
 pub fn facts(options: JobOptions) -> Vec<(&'static str, String)> {
     let facts = [
-        ("Delivery", options.deliver.as_deref().map(delivery_label)),
-        ("Skills", options.skills.map(|skills| skills.join(", "))),
-        ("Model", options.model),
-        ("Directory", options.workdir),
+        (
+            t!("Delivery"),
+            options.deliver.as_deref().map(delivery_label),
+        ),
+        (t!("Skills"), options.skills.map(|skills| skills.join(", "))),
+        (t!("Model"), options.model),
+        (t!("Directory"), options.workdir),
     ];
     let given = facts
         .into_iter()
@@ -58,9 +65,10 @@ pub fn fields(
         {missing_home_channel(options, platforms)}
         {skills(profile, options)}
         <label>
-            "Directory"
+            {t!("Directory")}
             <input
-                placeholder="The profile's own"
+                dir="ltr"
+                placeholder=t!("The profile's own")
                 prop:value=move || options.get().workdir
                 on:input=set_directory
             />
@@ -83,9 +91,12 @@ fn delivery(options: RwSignal<JobOptions>, platforms: Signal<Vec<JobPlatform>>) 
             .map(|value| (value.clone(), delivery_label(&value)))
             .collect()
     };
-    ui::select("Deliver the result", offered, chosen.into(), move |value| {
-        options.write().deliver = Some(value)
-    })
+    ui::select(
+        t!("Deliver the result"),
+        offered,
+        chosen.into(),
+        move |value| options.write().deliver = Some(value),
+    )
 }
 
 fn missing_home_channel(
@@ -100,9 +111,10 @@ fn missing_home_channel(
             .into_iter()
             .find(is_chosen)
             .filter(|platform| !platform.ready)?;
-        let advice = format!(
-            "{} has no home channel yet. Send /sethome in the chat that should get it.",
-            platform.name
+        let advice = t!(
+            "{platform} has no home channel yet. Send {command} in the chat that should get it.",
+            platform = platform.name,
+            command = "/sethome"
         );
         Some(view! { <p class="warning">{advice}</p> })
     }
@@ -123,7 +135,7 @@ fn model(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> An
     });
     let first = chosen.get_untracked();
     let offered = move || {
-        let mut offered = vec![(" ".to_owned(), "The profile's own".to_owned())];
+        let mut offered = vec![(" ".to_owned(), t!("The profile's own").to_owned())];
         for provider in providers.get().and_then(Result::ok).unwrap_or_default() {
             for model in provider.models {
                 offered.push((
@@ -143,7 +155,7 @@ fn model(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> An
         options.provider = Some(provider.to_owned());
         options.model = Some(model.to_owned());
     };
-    ui::select("Model", offered, chosen.into(), choose)
+    ui::select(t!("Model"), offered, chosen.into(), choose)
 }
 
 fn skills(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> AnyView {
@@ -153,10 +165,12 @@ fn skills(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> A
         move |skill: String| ui::toggle(options.write().skills.get_or_insert_default(), skill);
     let offered = move || {
         let (prompt, skills) = match installed.get() {
-            None => ("Loading…".to_owned(), Vec::new()),
+            None => (t!("Loading…").to_owned(), Vec::new()),
             Some(Err(failure)) => (failure.message.clone(), Vec::new()),
-            Some(Ok(skills)) if skills.is_empty() => ("This profile has none".to_owned(), skills),
-            Some(Ok(skills)) => ("Add a skill".to_owned(), skills),
+            Some(Ok(skills)) if skills.is_empty() => {
+                (t!("This profile has none").to_owned(), skills)
+            }
+            Some(Ok(skills)) => (t!("Add a skill").to_owned(), skills),
         };
         let others = skills
             .into_iter()
@@ -179,7 +193,7 @@ fn skills(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> A
             <button
                 type="button"
                 class="chip"
-                aria-label=format!("Remove {skill}")
+                aria-label=t!("Remove {name}", name = skill)
                 on:click=move |_| toggle(own.clone())
             >
                 {skill.clone()}
@@ -188,7 +202,7 @@ fn skills(profile: StoredValue<ProfileName>, options: RwSignal<JobOptions>) -> A
         }
     };
     view! {
-        {ui::select("Skills", offered, prompt, add)}
+        {ui::select(t!("Skills"), offered, prompt, add)}
         <div class="buttons" hidden=move || chosen.with(Vec::is_empty)>
             {move || chosen.get().into_iter().map(chip).collect_view()}
         </div>

@@ -2,27 +2,30 @@
 
 use leptos::prelude::*;
 
-use crate::ui;
+use crate::{
+    i18n::{self, Text, msg, t, verbatim},
+    ui,
+};
 
-const WEEKDAYS: [&str; 7] = [
-    "Sunday",
-    "Monday",
-    "Tuesday",
-    "Wednesday",
-    "Thursday",
-    "Friday",
-    "Saturday",
+const WEEKDAYS: [Text; 7] = [
+    msg!("Sunday"),
+    msg!("Monday"),
+    msg!("Tuesday"),
+    msg!("Wednesday"),
+    msg!("Thursday"),
+    msg!("Friday"),
+    msg!("Saturday"),
 ];
 /// Each way to repeat: its name, its label, and the schedule with which it starts.
-const KINDS: [(&str, &str, &str); 8] = [
-    ("daily", "Every day", "0 8 * * *"),
-    ("weekdays", "On weekdays", "0 9 * * 1-5"),
-    ("weekly", "Every week", "0 9 * * 1"),
-    ("monthly", "Every month", "0 9 1 * *"),
-    ("hours", "Every few hours", "every 1h"),
-    ("minutes", "Every few minutes", "every 30m"),
-    ("delay", "Once, in a while", "in 30m"),
-    ("date", "Once, on a date", ""),
+const KINDS: [(&str, Text, &str); 8] = [
+    ("daily", msg!("Every day"), "0 8 * * *"),
+    ("weekdays", msg!("On weekdays"), "0 9 * * 1-5"),
+    ("weekly", msg!("Every week"), "0 9 * * 1"),
+    ("monthly", msg!("Every month"), "0 9 1 * *"),
+    ("hours", msg!("Every few hours"), verbatim("every 1h")),
+    ("minutes", msg!("Every few minutes"), verbatim("every 30m")),
+    ("delay", msg!("Once, in a while"), verbatim("in 30m")),
+    ("date", msg!("Once, on a date"), ""),
 ];
 
 /// A schedule of a shape that the lists can show. A time is written `08:00`.
@@ -75,14 +78,15 @@ impl Picked {
         let cron = |day: &str, weekday: &str| {
             format!("{} {} {day} * {weekday}", unpadded(minute), unpadded(hour))
         };
+        let length = |word: &str, unit: char| format!("{word} {number}{unit}");
         match *kind {
             "daily" => cron("*", "*"),
             "weekdays" => cron("*", "1-5"),
             "weekly" => cron("*", number),
             "monthly" => cron(number, "*"),
-            "hours" => format!("every {number}h"),
-            "minutes" => format!("every {number}m"),
-            "delay" => format!("in {number}m"),
+            "hours" => length("every", 'h'),
+            "minutes" => length("every", 'm'),
+            "delay" => length("in", 'm'),
             _ => time.replace('T', " "),
         }
     }
@@ -113,8 +117,12 @@ pub fn SchedulePicker(schedule: RwSignal<String>) -> impl IntoView {
         }
     };
     let kinds = || {
-        let kinds = KINDS.map(|(name, label, _)| (name.to_owned(), label.to_owned()));
-        [&[(String::new(), "As typed below".to_owned())], &kinds[..]].concat()
+        let kinds = KINDS.map(|(name, label, _)| (name.to_owned(), i18n::text(label).to_owned()));
+        [
+            &[(String::new(), t!("As typed below").to_owned())],
+            &kinds[..],
+        ]
+        .concat()
     };
     let choose = move |name: String| match KINDS.into_iter().find(|kind| kind.0 == name) {
         Some(("date", ..)) => schedule.set(tomorrow_morning()),
@@ -129,31 +137,33 @@ pub fn SchedulePicker(schedule: RwSignal<String>) -> impl IntoView {
                 .into_any()
         };
     let number = move |label| input(label, "number", |own| &mut own.number);
-    let time = move || input("At", "time", |own| &mut own.time);
+    let time = move || input(t!("At" as time), "time", |own| &mut own.time);
     let weekday = move || {
         let days = || {
             (0..)
                 .zip(WEEKDAYS)
-                .map(|(index, day): (u8, _)| (index.to_string(), day.to_owned()))
+                .map(|(index, day): (u8, _)| (index.to_string(), i18n::text(day).to_owned()))
                 .collect()
         };
         let chosen = Signal::derive(move || picked.get().number);
-        ui::select("On", days, chosen, move |day| {
+        ui::select(t!("On" as weekday), days, chosen, move |day| {
             set(|own| &mut own.number, day)
         })
     };
     let details = move |kind| match kind {
         "daily" | "weekdays" => vec![time()],
         "weekly" => vec![weekday(), time()],
-        "monthly" => vec![number("On day"), time()],
-        "hours" => vec![number("Hours")],
-        "minutes" | "delay" => vec![number("Minutes")],
-        "date" => vec![input("On", "datetime-local", |own| &mut own.time)],
+        "monthly" => vec![number(t!("On day")), time()],
+        "hours" => vec![number(t!("Hours"))],
+        "minutes" | "delay" => vec![number(t!("Minutes"))],
+        "date" => vec![input(t!("On" as date), "datetime-local", |own| {
+            &mut own.time
+        })],
         _ => Vec::new(),
     };
     view! {
         <div class="fields">
-            {ui::select("Repeat", kinds, Signal::derive(move || kind.get().to_owned()), choose)}
+            {ui::select(t!("Repeat"), kinds, Signal::derive(move || kind.get().to_owned()), choose)}
             <ui::For each=move || [kind.get()] key=|kind| *kind children=details />
         </div>
     }

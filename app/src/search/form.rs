@@ -4,7 +4,7 @@ use leptos::{html, prelude::*, task::spawn_local};
 use stoa_model::Timestamp;
 
 use super::{Address, parse_seconds};
-use crate::{browser, ui};
+use crate::{browser, i18n::t, ui};
 
 const TYPING_PAUSE_MS: i32 = 150;
 const SOURCES: [&str; 10] = [
@@ -34,19 +34,23 @@ pub(super) fn SearchForm(address: Address) -> impl IntoView {
             .into()
     };
     let roles = || {
-        [("user", "You"), ("assistant", "Hermes"), ("tool", "Tools")]
-            .map(|(role, name)| (role.to_owned(), name.to_owned()))
-            .into()
+        [
+            ("user", t!("You")),
+            ("assistant", "Hermes"),
+            ("tool", t!("Tools")),
+        ]
+        .map(|(role, name)| (role.to_owned(), name.to_owned()))
+        .into()
     };
     view! {
         <form class="search" role="search" on:submit=|event| event.prevent_default()>
             {search_box(address)}
             <div class="filters">
-                {choice(address, "profile", "Profile", profiles)}
-                {choice(address, "source", "Source", sources)}
-                {choice(address, "role", "Said by", roles)}
-                {day(address, "since", "From", "T00:00:00")}
-                {day(address, "until", "To", "T23:59:59")}
+                {choice(address, "profile", t!("Profile"), profiles)}
+                {choice(address, "source", t!("Source"), sources)}
+                {choice(address, "role", t!("Said by"), roles)}
+                {day(address, "since", t!("From" as date), "T00:00:00")}
+                {day(address, "until", t!("To" as date), "T23:59:59")}
             </div>
         </form>
     }
@@ -93,8 +97,9 @@ fn search_box(address: Address) -> AnyView {
     view! {
         <input
             type="search"
-            aria-label="Search"
-            placeholder="Search titles and messages"
+            dir="auto"
+            aria-label=t!("Search" as noun)
+            placeholder=t!("Search titles and messages")
             value=first
             node_ref=field
             on:input=on_input
@@ -112,7 +117,7 @@ fn choice(
 ) -> AnyView {
     let options = Memo::new(move |_| {
         let mut options = options();
-        options.insert(0, (String::new(), "Any".to_owned()));
+        options.insert(0, (String::new(), t!("Any").to_owned()));
         // An address may name one that is not offered.
         let current = address.get(name);
         if options.iter().all(|(value, _)| *value != current) {

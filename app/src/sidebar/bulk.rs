@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     frame::Frame,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -54,13 +55,17 @@ pub fn BulkBar(selecting: Selecting) -> impl IntoView {
             return None;
         }
         let pin = rows.iter().any(|row| !row.marks.pinned);
-        let pin_label = if pin { "Pin" } else { "Unpin" };
+        let pin_label = if pin { t!("Pin" as verb) } else { t!("Unpin") };
         let archive = rows.iter().any(|row| !row.archived);
-        let archive_label = if archive { "Archive" } else { "Unarchive" };
+        let archive_label = if archive {
+            t!("Archive" as verb)
+        } else {
+            t!("Unarchive")
+        };
         let tags: BTreeSet<_> = rows.iter().flat_map(|row| row.marks.tags.clone()).collect();
         let mark = move |marking| apply(frame, take(), marking);
         let untag = |tag: String| {
-            let label = format!("Remove #{tag}");
+            let label = t!("Remove #{tag}", tag);
             ui::menu_item(icons::LuX, label, move || {
                 mark(Marking::RemoveTag(tag.clone()))
             })
@@ -72,17 +77,17 @@ pub fn BulkBar(selecting: Selecting) -> impl IntoView {
                 archive_label,
                 move || mark(Marking::Archive(archive)),
             )}
-            {ui::menu_item(icons::LuTag, "Tag", move || ask_for_tag(frame, take()))}
-            {ui::menu_item(icons::LuFolder, "Project", move || ask_for_project(frame, take()))}
+            {ui::menu_item(icons::LuTag, t!("Tag" as verb), move || ask_for_tag(frame, take()))}
+            {ui::menu_item(icons::LuFolder, t!("Project"), move || ask_for_project(frame, take()))}
             {tags.into_iter().map(untag).collect_view()}
         })
     };
     view! {
-        <div class="bulk" role="group" aria-label="Selection">
+        <div class="bulk" role="group" aria-label=t!("Selection")>
             <header>
-                <strong>{move || format!("{} selected", chosen.with(Vec::len))}</strong>
-                {ui::button("button quiet", "All shown", select_all)}
-                {ui::icon_button(icons::LuX, "Cancel the selection", move || selection.set(None))}
+                <strong>{move || t!("{count} selected" | "{count} selected", count = chosen.with(Vec::len))}</strong>
+                {ui::button("button quiet", t!("All shown"), select_all)}
+                {ui::icon_button(icons::LuX, t!("Cancel the selection"), move || selection.set(None))}
             </header>
             {actions}
         </div>

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     frame::Frame,
+    i18n::t,
     socket,
     ui::{self, Clock, icons},
 };
@@ -102,13 +103,13 @@ pub fn Conversations(
                 labels=Signal::derive(move || contents.with(|contents| contents.labels.clone()))
                 filter
             />
-            {ui::icon_button(icons::LuListChecks, "Select several", toggle_selecting)}
+            {ui::icon_button(icons::LuListChecks, t!("Select several"), toggle_selecting)}
         </div>
         <div class="rows" on:scroll=on_scroll>
             {failures}
             {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, options))}
             <ui::Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</ui::Show>
-            <ui::Show when=has_more>{ui::button("button quiet more", "Show more", more)}</ui::Show>
+            <ui::Show when=has_more>{ui::button("button quiet more", t!("Show more"), more)}</ui::Show>
         </div>
         <ui::Show when=move || {
             selection.with(Option::is_some)
@@ -171,7 +172,7 @@ fn entries(contents: &Shelved, clock: Clock) -> Vec<Entry> {
     let unpinned = contents.listing.items.iter().filter(|row| !is_pinned(row));
     let headed = pinned
         .iter()
-        .map(|row| ("Pinned".to_owned(), row))
+        .map(|row| (t!("Pinned").to_owned(), row))
         .chain(unpinned.map(|row| (clock.day(row.updated_at), row)));
     let mut entries = Vec::new();
     let mut headings = Vec::new();
@@ -213,32 +214,35 @@ fn entry_view(entry: Memo<Entry>, options: RowOptions) -> AnyView {
 fn empty_text(filter: &ListFilter) -> (&'static str, &'static str) {
     match filter {
         ListFilter::Chats => (
-            "No chats yet",
-            "Those from the terminal and from other platforms appear here too.",
+            t!("No chats yet"),
+            t!("Those from the terminal and from other platforms appear here too."),
         ),
         ListFilter::Automation => (
-            "No automated runs",
-            "Scheduled jobs, kanban tasks and webhooks appear here.",
+            t!("No automated runs"),
+            t!("Scheduled jobs, kanban tasks and webhooks appear here."),
         ),
         ListFilter::Archived => (
-            "Nothing is archived",
-            "An archived chat leaves the list, and is still found by search.",
+            t!("Nothing is archived"),
+            t!("An archived chat leaves the list, and is still found by search."),
         ),
-        _ => ("Nothing here", "No conversation is on this shelf now."),
+        _ => (
+            t!("Nothing here"),
+            t!("No conversation is on this shelf now."),
+        ),
     }
 }
 
 fn name_of(filter: &ListFilter) -> String {
     match filter {
-        ListFilter::Chats => "Chats",
-        ListFilter::Automation => "Automation",
-        ListFilter::Archived => "Archived",
-        ListFilter::Pinned => "Pinned",
+        ListFilter::Chats => t!("Chats"),
+        ListFilter::Automation => t!("Automation"),
+        ListFilter::Archived => t!("Archived"),
+        ListFilter::Pinned => t!("Pinned"),
         ListFilter::Tag(tag) => return format!("#{tag}"),
         ListFilter::Project(project) => project,
-        ListFilter::Job(_) => "One job's runs",
-        ListFilter::Subagents(_) => "Tasks",
-        ListFilter::Conversation(_) => "One conversation",
+        ListFilter::Job(_) => t!("One job's runs"),
+        ListFilter::Subagents(_) => t!("Tasks"),
+        ListFilter::Conversation(_) => t!("One conversation"),
     }
     .to_owned()
 }
@@ -274,7 +278,7 @@ fn FilterMenu(
     };
     view! {
         <details class="menu">
-            <summary class="button quiet" role="button" title="Choose what to list">
+            <summary class="button quiet" role="button" title=t!("Choose what to list")>
                 <span class="cut">{name_of(&shown)}</span>
                 {ui::icon(icons::LuChevronDown)}
             </summary>

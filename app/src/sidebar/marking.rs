@@ -5,11 +5,7 @@ use std::collections::BTreeSet;
 use stoa_model::{ConversationId, Marked, Marking, ProfileName};
 
 use super::api;
-use crate::{
-    api::Answer,
-    frame::Frame,
-    ui::{self, Dialog},
-};
+use crate::{api::Answer, frame::Frame, i18n::t, ui::Dialog};
 
 /// A conversation to mark, with its profile.
 pub type Target = (ProfileName, ConversationId);
@@ -49,18 +45,44 @@ async fn mark(frame: Frame, targets: Vec<Target>, marking: Marking) -> Answer<()
 
 /// Says what a marking did to `count` conversations.
 fn describe(marking: Marking, count: usize) -> String {
-    let what = ui::count(count, "conversation");
     match marking {
-        Marking::Pin(true) => format!("Pinned {what}."),
-        Marking::Pin(false) => format!("Unpinned {what}."),
-        Marking::Archive(true) => format!("Archived {what}."),
-        Marking::Archive(false) => format!("Unarchived {what}."),
-        Marking::AddTag(tag) => format!("Tagged {what} #{tag}."),
-        Marking::RemoveTag(tag) => format!("Took #{tag} off {what}."),
-        Marking::Project(project) => {
-            let project = project.as_deref().unwrap_or("no project");
-            format!("Moved {what} to {project}.")
-        }
+        Marking::Pin(true) => t!(
+            "Pinned {count} conversation." | "Pinned {count} conversations.",
+            count
+        ),
+        Marking::Pin(false) => t!(
+            "Unpinned {count} conversation." | "Unpinned {count} conversations.",
+            count
+        ),
+        Marking::Archive(true) => t!(
+            "Archived {count} conversation." | "Archived {count} conversations.",
+            count
+        ),
+        Marking::Archive(false) => t!(
+            "Unarchived {count} conversation." | "Unarchived {count} conversations.",
+            count
+        ),
+        Marking::AddTag(tag) => t!(
+            "Tagged {count} conversation #{tag}." | "Tagged {count} conversations #{tag}.",
+            count,
+            tag
+        ),
+        Marking::RemoveTag(tag) => t!(
+            "Took #{tag} off {count} conversation." | "Took #{tag} off {count} conversations.",
+            count,
+            tag
+        ),
+        Marking::Project(Some(project)) => t!(
+            "Moved {count} conversation to {project}."
+                | "Moved {count} conversations to {project}.",
+            count,
+            project
+        ),
+        Marking::Project(None) => t!(
+            "Moved {count} conversation to no project."
+                | "Moved {count} conversations to no project.",
+            count
+        ),
     }
 }
 
@@ -71,8 +93,8 @@ pub fn ask_for_tag(frame: Frame, targets: Vec<Target>) {
             let tag = tag.trim_start_matches('#').to_owned();
             mark(frame, targets.clone(), Marking::AddTag(tag))
         };
-        Dialog::new("Add a tag", "Add", add)
-            .field("Tag", "")
+        Dialog::new(t!("Add a tag"), t!("Add"), add)
+            .field(t!("Tag" as noun), "")
             .suggestions(known)
             .open(frame);
         Ok(())
@@ -90,8 +112,8 @@ pub fn ask_for_project(frame: Frame, targets: Vec<Target>) {
             };
             mark(frame, targets.clone(), Marking::Project(project))
         };
-        Dialog::new("Move to a project", "Move", move_to)
-            .field("Project, or nothing for none", "")
+        Dialog::new(t!("Move to a project"), t!("Move"), move_to)
+            .field(t!("Project, or nothing for none"), "")
             .suggestions(known)
             .open(frame);
         Ok(())

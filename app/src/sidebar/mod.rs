@@ -16,6 +16,7 @@ pub use self::bulk::{BulkBar, Selecting};
 use self::{bulk::ShowBulkBar, list::Conversations, switcher::Switcher};
 use crate::{
     frame::Frame,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -43,26 +44,26 @@ pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
     );
     let new_chat = move |profile: ProfileName| {
         let path = format!("/p/{profile}");
-        page_link(frame, icons::LuSquarePen, "New chat", path, || 0)
+        page_link(frame, icons::LuSquarePen, t!("New chat"), path, || 0)
     };
     let waiting = move || frame.waiting();
     let is_demo = frame.overview.with_untracked(|overview| overview.demo);
     view! {
-        <aside class="sidebar" aria-label="Sidebar">
+        <aside class="sidebar" aria-label=t!("Sidebar")>
             <Switcher own across />
-            <nav class="pages" aria-label="Pages">
+            <nav class="pages" aria-label=t!("Pages")>
                 {move || own.get().map(new_chat)}
-                {page_link(frame, icons::LuSearch, "Search", "/search".to_owned(), || 0)}
+                {page_link(frame, icons::LuSearch, t!("Search" as noun), "/search".to_owned(), || 0)}
                 <div class="inbox-link" class:has-unread=move || frame.unread() != 0>
-                    {page_link(frame, icons::LuInbox, "Inbox", "/inbox".to_owned(), waiting)}
+                    {page_link(frame, icons::LuInbox, t!("Inbox"), "/inbox".to_owned(), waiting)}
                 </div>
             </nav>
-            <nav class="conversations" aria-label="Conversations">
+            <nav class="conversations" aria-label=t!("Conversations")>
                 {conversations}
             </nav>
             {move || own.get().map(|own| profile_pages(frame, own))}
             {is_demo
-                .then(|| view! { <p class="demo small">"Demo: real agent, scripted model"</p> })}
+                .then(|| view! { <p class="demo small">{t!("Demo: real agent, scripted model")}</p> })}
         </aside>
     }
 }
@@ -71,18 +72,18 @@ pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
 fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
     let path = |page: &str| format!("/p/{profile}/{page}");
     let reading = [
-        (icons::LuFolderOpen, "Files", path("files")),
-        (icons::LuBookOpen, "Skills", path("skills")),
-        (icons::LuBrain, "Memory", path("memory")),
-        (icons::LuCalendarClock, "Jobs", path("cron")),
-        (icons::LuShieldCheck, "Approvals", path("approvals")),
-        (icons::LuChartColumn, "Usage", path("usage")),
+        (icons::LuFolderOpen, t!("Files"), path("files")),
+        (icons::LuBookOpen, t!("Skills"), path("skills")),
+        (icons::LuBrain, t!("Memory"), path("memory")),
+        (icons::LuCalendarClock, t!("Jobs"), path("cron")),
+        (icons::LuShieldCheck, t!("Approvals"), path("approvals")),
+        (icons::LuChartColumn, t!("Usage"), path("usage")),
     ];
     let settings = format!("/settings/profiles/{profile}");
     let managing = [
-        (icons::LuRadioTower, "Channels", path("channels")),
-        (icons::LuScrollText, "Logs", path("logs")),
-        (icons::LuSettings, "Settings", settings),
+        (icons::LuRadioTower, t!("Channels"), path("channels")),
+        (icons::LuScrollText, t!("Logs"), path("logs")),
+        (icons::LuSettings, t!("Settings"), settings),
     ];
     let new_chat = format!("/p/{profile}");
     let chats = path("c/");
@@ -95,10 +96,10 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
         <details class="profile-pages" open=is_on_one>
             <summary class="item" role="button">
                 {ui::icon(icons::LuLayoutGrid)}
-                <span>"This profile"</span>
+                <span>{t!("This profile")}</span>
                 {ui::icon(icons::LuChevronUp)}
             </summary>
-            <nav aria-label="This profile">
+            <nav aria-label=t!("This profile")>
                 {reading.map(link)} {ui::needs(ui::Access::Manage, managing.map(link))}
             </nav>
         </details>

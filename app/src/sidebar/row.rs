@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     frame::{Frame, chat_path},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -43,14 +44,14 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
         let toggle_pin = move || mark(Marking::Pin(!pinned));
         let toggle_archive = move || mark(Marking::Archive(!archived));
         let pin = if pinned {
-            ui::icon_button(icons::LuPinOff, "Unpin", toggle_pin)
+            ui::icon_button(icons::LuPinOff, t!("Unpin"), toggle_pin)
         } else {
-            ui::icon_button(icons::LuPin, "Pin", toggle_pin)
+            ui::icon_button(icons::LuPin, t!("Pin" as verb), toggle_pin)
         };
         let archive = if archived {
-            ui::icon_button(icons::LuArchiveRestore, "Unarchive", toggle_archive)
+            ui::icon_button(icons::LuArchiveRestore, t!("Unarchive"), toggle_archive)
         } else {
-            ui::icon_button(icons::LuArchive, "Archive", toggle_archive)
+            ui::icon_button(icons::LuArchive, t!("Archive" as verb), toggle_archive)
         };
         [pin, archive]
     };
@@ -71,7 +72,7 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
         if !options.groups_jobs || job.runs <= 1 {
             return None;
         }
-        let label = format!("All {} runs", job.runs);
+        let label = t!("All {count} run" | "All {count} runs", count = job.runs);
         let show_runs = move || options.filter.set(ListFilter::Job(job.id.clone()));
         Some(ui::button("under-toggle", label, show_runs))
     };
@@ -84,7 +85,7 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
             <ui::Show when=move || options.selection.with(Option::is_some)>
                 <input
                     type="checkbox"
-                    aria-label=move || format!("Select {}", title())
+                    aria-label=move || t!("Select {title}", title = title())
                     prop:checked=selected
                     on:change=select
                 />
@@ -94,7 +95,7 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
                 aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))
             >
                 <span class="title">
-                    <span class="cut">{title}</span>
+                    <span class="cut" dir="auto">{title}</span>
                     {move || row.with(state)}
                 </span>
                 <span class="about">
@@ -114,13 +115,13 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
 /// The dot or spinner beside a row's title, for the most pressing of its states.
 fn state(row: &ConversationRow) -> Option<AnyView> {
     let (class, label) = if row.waiting {
-        ("dot waiting", "Waiting for you")
+        ("dot waiting", t!("Waiting for you"))
     } else if row.running {
-        ("spinner", "Running")
+        ("spinner", t!("Running"))
     } else if row.failed {
-        ("dot failed-turn", "Failed")
+        ("dot failed-turn", t!("Failed"))
     } else if row.unread {
-        ("dot", "Unread")
+        ("dot", t!("Unread"))
     } else {
         return None;
     };
@@ -136,7 +137,7 @@ fn about(row: &ConversationRow) -> Option<AnyView> {
     if let Some(origin) = &row.origin
         && !origin.subagent
     {
-        words.push(format!("from {}", origin.title));
+        words.push(t!("from {title}", title = origin.title));
     }
     if let Some(project) = &row.marks.project {
         words.push(project.clone());
@@ -175,7 +176,7 @@ fn Subagents(row: Memo<ConversationRow>, options: RowOptions) -> AnyView {
             aria-expanded=move || open.get().to_string()
             on:click=move |_| open.update(|open| *open = !*open)
         >
-            {move || ui::count(row.with(|row| row.subagents), "task")}
+            {move || t!("{count} task" | "{count} tasks", count = row.with(|row| row.subagents))}
         </button>
         <div class="under" hidden=move || !open.get()>
             {ui::keyed(move || children.get(), |row: &ConversationRow| row.id.to_string(), child)}

@@ -7,6 +7,7 @@ use stoa_model::{ImportReport, ProfileCard, ProfileName};
 use crate::{
     browser,
     frame::Frame,
+    i18n::{self, t},
     ui::{self, Toast, icons},
 };
 
@@ -19,7 +20,7 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
             <a class="item" href=frame.profile_href(&name, "")>
                 {ui::profile_chip(frame, &name)}
                 <span class="aside cut">
-                    {move || card.get().model.unwrap_or_else(|| "No model yet".to_owned())}
+                    {move || card.get().model.unwrap_or_else(|| t!("No model yet").to_owned())}
                 </span>
                 {ui::badge(move || card.get().waiting)}
             </a>
@@ -28,24 +29,28 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
     };
     let profile_items = move |profile: ProfileName| {
         view! {
-            {ui::switch("List all profiles' chats", across.into(), move |on| across.set(on))}
+            {ui::switch(t!("List all profiles' chats"), across.into(), move |on| across.set(on))}
             <hr />
             {ui::download_item(
-                "Export this profile's chats",
+                t!("Export this profile's chats"),
                 frame.profile_href(&profile, "/export"),
             )}
             {ui::needs(ui::Access::Manage, view! { <Import profile /> })}
         }
     };
-    let name_or = move |fallback: &str| match own.get() {
+    let name = move || match own.get() {
         Some(name) => name.to_string(),
-        None => fallback.to_owned(),
+        None => t!("All profiles").to_owned(),
+    };
+    let label = move || match own.get() {
+        Some(profile) => t!("Profile: {profile}", profile),
+        None => t!("Profile: all").to_owned(),
     };
     let people_link = move || {
         view! {
             <a class="item" href=frame.href("/settings/people")>
                 {ui::icon(icons::LuUsers)}
-                "People"
+                {t!("People")}
             </a>
         }
     };
@@ -53,29 +58,29 @@ pub fn Switcher(own: Memo<Option<ProfileName>>, across: RwSignal<bool>) -> impl 
     let show_shortcuts = move || crate::shortcuts::show_sheet(frame);
     view! {
         <details class="menu switcher">
-            <summary role="button" aria-label=move || format!("Profile: {}", name_or("all"))>
+            <summary role="button" aria-label=label>
                 <span class="mark">{ui::icon(icons::LuLandmark)}</span>
-                <strong class="cut">{move || name_or("All profiles")}</strong>
+                <strong class="cut">{name}</strong>
                 {ui::icon(icons::LuChevronsUpDown)}
             </summary>
             <div class="popup">
                 {ui::keyed(profiles, |card| card.name.to_string(), link)}
                 <a class="item" href=frame.href("/settings/profiles")>
                     {ui::icon(icons::LuSettings)}
-                    "Manage profiles"
+                    {t!("Manage profiles")}
                 </a> {frame.is_owner().then(people_link)} <hr />
                 {move || own.get().map(profile_items)}
                 <a class="item" href=frame.href("/settings/account")>
                     {ui::icon(icons::LuUser)}
-                    "Account and look"
+                    {t!("Account and look")}
                     <span class="aside cut">{frame.person()}</span>
-                </a> {ui::menu_item(icons::LuKeyboard, "Keyboard shortcuts", show_shortcuts)}
+                </a> {ui::menu_item(icons::LuKeyboard, t!("Keyboard shortcuts"), show_shortcuts)}
                 <form
                     method="post"
                     action=frame.href("/logout")
                     on:submit=|_| crate::editor::forget_drafts()
                 >
-                    <button class="item">{ui::icon(icons::LuLogOut)} "Sign out"</button>
+                    <button class="item">{ui::icon(icons::LuLogOut)} {t!("Sign out")}</button>
                 </form>
             </div>
         </details>
@@ -91,7 +96,11 @@ fn Import(profile: ProfileName) -> impl IntoView {
         let Some(file) = files.pop() else { return };
         let href = href.clone();
         let profile = profile.clone();
-        frame.tell(format!("Importing {} into {profile}.", file.name()));
+        frame.tell(t!(
+            "Importing {file} into {profile}.",
+            file = file.name(),
+            profile
+        ));
         frame.act(async move {
             let report = browser::post_file(&href, &file).await?;
             report_import(frame, &profile, report);
@@ -99,20 +108,28 @@ fn Import(profile: ProfileName) -> impl IntoView {
         });
     });
     view! {
-        {ui::menu_item(icons::LuUpload, "Import chats", pick)}
+        {ui::menu_item(icons::LuUpload, t!("Import chats"), pick)}
         {input}
     }
 }
 
 /// Says in a toast how an import went. It counts as a problem if anything was skipped.
 fn report_import(frame: Frame, profile: &ProfileName, report: ImportReport) {
-    let imported = ui::count(report.imported, "session");
-    let present = report.present;
-    let summary = format!("Imported {imported} into {profile}; {present} already there.");
+    let summary = t!(
+        "Imported {count} session into {profile}; {present} already there."
+            | "Imported {count} sessions into {profile}; {present} already there.",
+        count = report.imported,
+        profile,
+        present = i18n::number(report.present)
+    );
     if report.skipped.is_empty() {
         frame.tell(summary);
         return;
     }
-    let problem = format!("{summary} Skipped:\n{}", report.skipped.join("\n"));
+    let problem = format!(
+        "{summary} {}\n{}",
+        t!("Skipped:"),
+        report.skipped.join("\n")
+    );
     frame.toast.set(Some(Toast::problem(&problem)));
 }

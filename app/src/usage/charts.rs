@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use stoa_model::Spent;
+use stoa_model::{Spend, Spent};
 
-use crate::{frame::Frame, ui};
+use crate::{frame::Frame, i18n::t, ui};
 
 /// The tokens and the cost of some rows, added up.
 #[derive(Clone, Copy, Default)]
@@ -29,18 +29,25 @@ impl Sum {
         }
     }
 
+    fn tokens_in_words(self) -> String {
+        ui::spend(Spend {
+            tokens: self.tokens,
+            cost: None,
+        })
+    }
+
     /// The cost as text, rounded to cents.
     fn cost(self) -> String {
         let amount = match self.known_cost {
-            None if self.any_unknown => return "cost unknown".to_owned(),
-            Some(1..5000) => "< $0.01".to_owned(),
+            None if self.any_unknown => return t!("cost unknown").to_owned(),
+            Some(1..5000) => format!("< {}", ui::money(0.01)),
             micros => {
                 let cents = (micros.unwrap_or_default() + 5000) / 10_000;
-                format!("${}.{:02}", cents / 100, cents % 100)
+                ui::money(cents as f64 / 100.0)
             }
         };
         if self.any_unknown {
-            format!("{amount} + unknown")
+            t!("{amount} + unknown", amount)
         } else {
             amount
         }
@@ -77,7 +84,7 @@ fn last_days(frame: Frame, rows: &[Spent], count: u32) -> Vec<Day> {
 
 fn model_name(row: &Spent) -> String {
     if row.model.is_empty() {
-        return "Unknown".to_owned();
+        return t!("Unknown" as model).to_owned();
     }
     row.model.clone()
 }
@@ -87,38 +94,42 @@ pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
     let total = rows.iter().fold(Sum::default(), Sum::plus);
     let days = last_days(frame, rows, days);
     let by_profile = sums(rows, |row| row.profile.to_string());
+    let total_cost = if total.known_cost.is_none() && total.any_unknown {
+        t!("Unknown" as cost).to_owned()
+    } else {
+        total.cost()
+    };
     let no_price = || {
-        view! { <p class="muted small">"Hermes knows no price for these models."</p> }.into_any()
+        view! { <p class="muted small">{t!("Hermes knows no price for these models.")}</p> }
+            .into_any()
     };
     view! {
         <div class="charts">
             <section class="card">
                 <header>
-                    <h2>"Tokens by day"</h2>
+                    <h2>{t!("Tokens by day")}</h2>
                     <strong class="total">{ui::short_number(total.tokens)}</strong>
                 </header>
-                {columns("Tokens by day", &days, |sum| sum.tokens)}
+                {columns(t!("Tokens by day"), &days, |sum| sum.tokens)}
             </section>
             <section class="card">
                 <header>
-                    <h2>"Cost by day"</h2>
-                    <strong class="total">
-                        {ui::capitalised(total.cost().trim_start_matches("cost "))}
-                    </strong>
+                    <h2>{t!("Cost by day")}</h2>
+                    <strong class="total">{total_cost}</strong>
                 </header>
                 {if total.known_cost.is_some() {
-                    columns("Cost by day", &days, |sum| sum.known_cost.unwrap_or_default())
+                    columns(t!("Cost by day"), &days, |sum| sum.known_cost.unwrap_or_default())
                 } else {
                     no_price()
                 }}
             </section>
-            {bars("By model", sums(rows, model_name))}
-            {bars("By source", sums(rows, |row| ui::source_name(&row.source)))}
-            {(by_profile.len() > 1).then(|| bars("By profile", by_profile))}
+            {bars(t!("By model"), sums(rows, model_name))}
+            {bars(t!("By source"), sums(rows, |row| ui::source_name(&row.source)))}
+            {(by_profile.len() > 1).then(|| bars(t!("By profile"), by_profile))}
         </div>
         <p class="muted small">
-            "A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates \
-             unless the provider reported them."
+            {t!("A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates \
+             unless the provider reported them.")}
         </p>
     }
     .into_any()
@@ -132,11 +143,10 @@ fn columns(label: &'static str, days: &[Day], measure: fn(&Sum) -> u64) -> AnyVi
         .unwrap_or_default()
         .max(1);
     let column = |Day { date, sum }: &Day| {
-        let tokens = ui::short_number(sum.tokens);
-        let title = format!("{date}: {tokens} tokens, {}", sum.cost());
+        let title = format!("{date}: {}, {}", sum.tokens_in_words(), sum.cost());
         view! {
             <div title=title>
-                <span style=format!("height: {}%", (measure(sum) * 100).div_ceil(most))></span>
+                <span style:height=format!("{}%", (measure(sum) * 100).div_ceil(most))></span>
             </div>
         }
     };
@@ -163,7 +173,7 @@ fn bars(title: &'static str, sums: BTreeMap<String, Sum>) -> AnyView {
             <li style=format!("--share: {}%", (sum.tokens * 100).div_ceil(most))>
                 <span class="cut">{name}</span>
                 <span class="aside">
-                    {format!("{} tokens · {}", ui::short_number(sum.tokens), sum.cost())}
+                    {format!("{} · {}", sum.tokens_in_words(), sum.cost())}
                 </span>
             </li>
         }

@@ -10,6 +10,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::{Frame, escape, use_profile, use_query_value},
+    i18n::t,
     ui::{self, TopBar, icons},
 };
 
@@ -75,24 +76,24 @@ fn Logs(profile: ProfileName, name: Option<String>, first: LogTail) -> impl Into
         matching.map(line).collect_view()
     };
     let nothing = || {
-        let advice = "Hermes writes here once it has run in this profile.";
-        ui::empty(icons::LuScrollText, "Nothing is logged yet", advice)
+        let advice = t!("Hermes writes here once it has run in this profile.");
+        ui::empty(icons::LuScrollText, t!("Nothing is logged yet"), advice)
     };
     view! {
-        <TopBar title="Logs" profile />
-        <section class="logs" aria-label="Logs">
+        <TopBar title=t!("Logs") profile />
+        <section class="logs" aria-label=t!("Logs")>
             <div class="buttons">
-                <select aria-label="Log" hidden=has_none on:change=choose>
+                <select aria-label=t!("Log" as noun) hidden=has_none on:change=choose>
                     {options}
                 </select>
                 <input
                     type="search"
-                    aria-label="Filter the log"
-                    placeholder="Filter"
+                    aria-label=t!("Filter the log")
+                    placeholder=t!("Filter" as verb)
                     bind:value=filter
                 />
-                {ui::switch("Follow", following.into(), move |on| following.set(on))}
-                {ui::icon_button(icons::LuRefreshCw, "Refresh", reread)}
+                {ui::switch(t!("Follow"), following.into(), move |on| following.set(on))}
+                {ui::icon_button(icons::LuRefreshCw, t!("Refresh"), reread)}
             </div>
             <ui::Show when=move || log.with(|log| !log.text.is_empty()) fallback=nothing>
                 <div class="log" tabindex="0">

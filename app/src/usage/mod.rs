@@ -12,16 +12,13 @@ use crate::{
     api::{Failure, endpoint},
     caps::CapsCard,
     frame::{Frame, use_profile},
+    i18n::{t, verbatim},
     ui::{self, TopBar, icons},
 };
 
-/// The periods on offer: a number of days, and its label.
-const PERIODS: [(u32, &str); 4] = [
-    (7, "7 days"),
-    (30, "30 days"),
-    (90, "90 days"),
-    (365, "A year"),
-];
+/// The periods on offer, in days.
+const PERIODS: [u32; 4] = [7, 30, 90, YEAR];
+const YEAR: u32 = 365;
 
 /// Over the last `days` days in UTC, or over all time.
 #[endpoint("read_usage")]
@@ -78,7 +75,11 @@ fn report(
     days: RwSignal<u32>,
     across: RwSignal<bool>,
 ) -> AnyView {
-    let period = |(length, label): (u32, &'static str)| {
+    let period = |length: u32| {
+        let label = match length {
+            YEAR => t!("A year").to_owned(),
+            count => t!("{count} day" | "{count} days", count),
+        };
         view! {
             <button
                 class="button quiet"
@@ -93,8 +94,8 @@ fn report(
     let charts = if spending.rows.is_empty() {
         ui::empty(
             icons::LuChartColumn,
-            "Nothing was spent",
-            "No conversation that began in this period has used a model.",
+            t!("Nothing was spent"),
+            t!("No conversation that began in this period has used a model."),
         )
     } else {
         charts::all(frame, &spending.rows, query.days)
@@ -104,23 +105,23 @@ fn report(
         .into_iter()
         .map(|failure| view! { <p class="problem">{failure.message}</p> });
     view! {
-        <TopBar title="Usage" profile=query.profile.clone()>
+        <TopBar title=t!("Usage") profile=query.profile.clone()>
             <a class="button" href=csv download="">
                 {ui::icon(icons::LuDownload)}
-                "CSV"
+                {verbatim("CSV")}
             </a>
         </TopBar>
         <div class="page">
             <div class="column wide stack">
                 <div class="buttons">
                     {PERIODS.map(period)} <span class="spacer"></span>
-                    {ui::switch("All profiles", across.into(), move |on| across.set(on))}
+                    {ui::switch(t!("All profiles"), across.into(), move |on| across.set(on))}
                 </div>
                 {failures.collect_view()}
                 {charts}
                 <p class="muted small">
-                    "Conversations that were deleted in Stoa still count. Those that Hermes has \
-                     pruned, or another program has deleted, do not."
+                    {t!("Conversations that were deleted in Stoa still count. Those that Hermes has \
+                     pruned, or another program has deleted, do not.")}
                 </p>
                 <CapsCard profile=query.profile.clone() />
             </div>
