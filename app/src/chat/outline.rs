@@ -6,6 +6,7 @@ use stoa_model::OutlineEntry;
 use super::{Thread, api};
 use crate::{
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -66,18 +67,22 @@ pub fn Outline(thread: Thread) -> impl IntoView {
         if found.is_empty() && is_outline {
             return ui::empty(
                 icons::LuList,
-                "No turns yet",
-                "What you say is listed here.",
+                t!("No turns yet"),
+                t!("What you say is listed here."),
             );
         }
         if found.is_empty() {
             return ui::empty(
                 icons::LuSearchX,
-                "Nothing found",
-                "No message of this conversation holds that.",
+                t!("Nothing found"),
+                t!("No message of this conversation holds that."),
             );
         }
-        let count = ui::count(found.len(), if is_outline { "turn" } else { "message" });
+        let count = if is_outline {
+            t!("{count} turn" | "{count} turns", count = found.len())
+        } else {
+            t!("{count} message" | "{count} messages", count = found.len())
+        };
         view! {
             <p class="label" role="status">
                 {count}
@@ -91,8 +96,8 @@ pub fn Outline(thread: Thread) -> impl IntoView {
             <section>
                 <input
                     type="search"
-                    aria-label="Find in this conversation"
-                    placeholder="Find in this conversation"
+                    aria-label=t!("Find in this conversation")
+                    placeholder=t!("Find in this conversation")
                     node_ref=field
                     bind:value=query
                     on:keydown=step

@@ -11,7 +11,9 @@ use super::{
     processes, rewind, tasks,
 };
 use crate::{
-    browser, shares, terminal,
+    browser,
+    i18n::t,
+    shares, terminal,
     ui::{self, icons},
 };
 
@@ -96,18 +98,18 @@ fn lead_focus(tab: Memo<Option<Tab>>, heading: NodeRef<html::H2>) {
 pub fn Panel(thread: Thread) -> impl IntoView {
     let tab = Memo::new(move |_| thread.panel.get());
     let title = move || match tab.get() {
-        Some(Tab::Files) => "Files",
-        Some(Tab::Outline) => "Outline",
-        Some(Tab::Artefacts) => "Artefacts",
-        Some(Tab::Changes) => "Changes",
-        Some(Tab::Rewind(RewindPoint::Message(_))) => "Rewind",
-        Some(Tab::Rewind(RewindPoint::Rewind(_))) => "Undo the rewind",
-        Some(Tab::Terminal) => "Terminal",
-        Some(Tab::Goal) => "Goal",
-        Some(Tab::HandOff) => "Send to another profile",
-        Some(Tab::Share) => "Share a link",
-        Some(Tab::Preview) => "Preview",
-        Some(Tab::Details) | None => "Details",
+        Some(Tab::Files) => t!("Files"),
+        Some(Tab::Outline) => t!("Outline" as noun),
+        Some(Tab::Artefacts) => t!("Artefacts"),
+        Some(Tab::Changes) => t!("Changes"),
+        Some(Tab::Rewind(RewindPoint::Message(_))) => t!("Rewind" as verb),
+        Some(Tab::Rewind(RewindPoint::Rewind(_))) => t!("Undo the rewind"),
+        Some(Tab::Terminal) => t!("Terminal"),
+        Some(Tab::Goal) => t!("Goal"),
+        Some(Tab::HandOff) => t!("Send to another profile"),
+        Some(Tab::Share) => t!("Share a link"),
+        Some(Tab::Preview) => t!("Preview" as noun),
+        Some(Tab::Details) | None => t!("Details"),
     };
     let is_wide = move || {
         !matches!(
@@ -122,9 +124,9 @@ pub fn Panel(thread: Thread) -> impl IntoView {
     lead_focus(tab, heading);
     let resize = move || {
         let (glyph, label) = if is_full.get() {
-            (icons::LuMinimize2, "Narrow the panel")
+            (icons::LuMinimize2, t!("Narrow the panel"))
         } else {
-            (icons::LuMaximize2, "Widen the panel")
+            (icons::LuMaximize2, t!("Widen the panel"))
         };
         ui::icon_button(glyph, label, move || is_full.update(|full| *full = !*full))
     };
@@ -155,7 +157,7 @@ pub fn Panel(thread: Thread) -> impl IntoView {
                 <div class="wide-only" hidden=move || !is_wide()>
                     {resize}
                 </div>
-                {ui::icon_button(icons::LuX, "Close the panel", close)}
+                {ui::icon_button(icons::LuX, t!("Close the panel"), close)}
             </header>
             {move || tab.get().map(|tab| ui::anew(move || content(tab)))}
         </aside>
@@ -186,21 +188,21 @@ fn Details(thread: Thread) -> impl IntoView {
     view! {
         <div class="sections">
             <section>
-                <h3>"Status"</h3>
+                <h3>{t!("Status")}</h3>
                 {ui::when_loaded(stored_status, move |stored| status(thread, stored))}
             </section>
             <section class="needs-chat">
-                <h3>"Context"</h3>
+                <h3>{t!("Context")}</h3>
                 {breakdown.map(|breakdown| ui::when_loaded(breakdown, context))}
-                {ui::button("button", "Compress now", move || header::compress(thread))}
+                {ui::button("button", t!("Compress now"), move || header::compress(thread))}
             </section>
             {processes::section(thread)}
             <section>
-                <h3>"Tasks"</h3>
+                <h3>{t!("Tasks")}</h3>
                 {tasks::all_lines(thread)}
                 {ui::button(
                     "button needs-chat",
-                    "Start a background task",
+                    t!("Start a background task"),
                     move || header::start_task(thread),
                 )}
             </section>
@@ -213,14 +215,14 @@ fn status(thread: Thread, status: Status) -> AnyView {
     let input = ui::short_number(status.input_tokens);
     let output = ui::short_number(status.output_tokens);
     ui::facts(vec![
-        ("Source", ui::source_name(&status.source)),
-        ("Created", clock.moment(status.created_at)),
-        ("Updated", clock.moment(status.updated_at)),
-        ("Model", status.model),
-        ("Tokens", format!("{input} in, {output} out")),
-        ("Directory", status.cwd),
-        ("Home", status.home),
-        ("Sessions", status.sessions.join(", ")),
+        (t!("Source"), ui::source_name(&status.source)),
+        (t!("Created"), clock.moment(status.created_at)),
+        (t!("Updated"), clock.moment(status.updated_at)),
+        (t!("Model"), status.model),
+        (t!("Tokens"), t!("{input} in, {output} out", input, output)),
+        (t!("Directory"), status.cwd),
+        (t!("Home" as directory), status.home),
+        (t!("Sessions"), status.sessions.join(", ")),
     ])
 }
 
@@ -234,7 +236,7 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
     let shade = |index: usize| format!("--shade: {}", index * 47);
     let segments = parts.iter().enumerate().map(|(index, part)| {
         let hundredths = part.tokens * 10_000 / total;
-        let style = format!("{}; width: calc({hundredths}% / 100)", shade(index));
+        let style = format!("{};width:calc({hundredths}% / 100)", shade(index));
         view! { <span style=style></span> }
     });
     let legend = parts.iter().enumerate().map(|(index, part)| {
@@ -242,10 +244,10 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
         let tokens = ui::short_number(part.tokens);
         view! { <li style=style>{part.label.clone()} <span class="aside">{tokens}</span></li> }
     });
-    let summary = format!(
-        "{} of {} tokens",
-        ui::short_number(used),
-        ui::short_number(limit)
+    let summary = t!(
+        "{used} of {limit} tokens",
+        used = ui::short_number(used),
+        limit = ui::short_number(limit)
     );
     view! {
         <p>{summary.clone()}</p>

@@ -4,11 +4,21 @@ use leptos::prelude::*;
 use stoa_model::{Todo, TodoStatus};
 
 use super::Thread;
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{self, t},
+    ui::{self, icons},
+};
 
 pub fn plan(thread: Thread) -> AnyView {
     let todos = Memo::new(move |_| thread.activity.with(|activity| activity.todos.clone()));
     let done = move || todos.with(|todos| todos.iter().filter(|todo| todo.is_over()).count());
+    let progress = move || {
+        t!(
+            "{done} of {count} done" | "{done} of {count} done",
+            count = todos.with(Vec::len),
+            done = i18n::number(done())
+        )
+    };
     let item = |Todo { content, status }| {
         let (glyph, name) = match status {
             TodoStatus::Completed => (icons::LuCircleCheck, "completed"),
@@ -21,10 +31,8 @@ pub fn plan(thread: Thread) -> AnyView {
     view! {
         <details class="line plan" open>
             <summary>
-                {ui::icon(icons::LuListChecks)} <span class="verb">"Plan"</span>
-                <span class="aside">
-                    {move || format!("{} of {} done", done(), todos.with(Vec::len))}
-                </span>
+                {ui::icon(icons::LuListChecks)} <span class="verb">{t!("Plan" as noun)}</span>
+                <span class="aside">{progress}</span>
             </summary>
             <ul>{move || todos.get().into_iter().map(item).collect_view()}</ul>
         </details>

@@ -11,6 +11,7 @@ use crate::api::{Chat, conversation};
 use crate::{
     api::{Answer, Failure, endpoint},
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -50,14 +51,14 @@ pub fn section(thread: Thread) -> AnyView {
         None => ui::spinner(),
         Some(Err(failure)) => ui::problem(Signal::stored(Some(failure.message.clone()))),
         Some(Ok(all)) if all.is_empty() => {
-            view! { <p class="muted">"The agent has nothing running in the background."</p> }
+            view! { <p class="muted">{t!("The agent has nothing running in the background.")}</p> }
                 .into_any()
         }
         Some(Ok(_)) => ().into_any(),
     };
     view! {
-        <section aria-label="Background processes">
-            <h3>"Background processes"</h3>
+        <section aria-label=t!("Background processes")>
+            <h3>{t!("Background processes")}</h3>
             {remark}
             {ui::keyed(
                 processes,
@@ -92,13 +93,16 @@ pub fn running_line(thread: Thread) -> AnyView {
     let line = move || {
         let words = match count.get() {
             0 => return None,
-            1 => "1 process is running in the background".to_owned(),
-            count => format!("{count} processes are running in the background"),
+            count => t!(
+                "{count} process is running in the background"
+                    | "{count} processes are running in the background",
+                count
+            ),
         };
         Some(view! {
             <div class="docked">
                 {ui::icon(icons::LuSquareTerminal)} <span class="cut">{words}</span>
-                {ui::button("button quiet", "Show", show)}
+                {ui::button("button quiet", t!("Show"), show)}
             </div>
         })
     };
@@ -137,7 +141,7 @@ fn card(thread: Thread, process: Memo<BackgroundProcess>) -> AnyView {
                 <ui::Show when=is_running>
                     {ui::needs(
                         ui::Access::Chat,
-                        ui::icon_button(icons::LuCircleStop, "Stop this process", stop),
+                        ui::icon_button(icons::LuCircleStop, t!("Stop this process"), stop),
                     )}
                 </ui::Show>
             </header>
@@ -152,8 +156,8 @@ fn card(thread: Thread, process: Memo<BackgroundProcess>) -> AnyView {
 fn state(process: &BackgroundProcess) -> String {
     match (process.seconds, process.exit_code) {
         (Some(seconds), _) => elapsed(seconds as f64),
-        _ if process.stopped => "Stopped".to_owned(),
-        (None, None | Some(0)) => "Finished".to_owned(),
-        (None, Some(code)) => format!("Exit code {code}"),
+        _ if process.stopped => t!("Stopped").to_owned(),
+        (None, None | Some(0)) => t!("Finished").to_owned(),
+        (None, Some(code)) => t!("Exit code {code}", code),
     }
 }

@@ -7,6 +7,7 @@ use super::{Thread, api};
 use crate::{
     api::Answer,
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -66,7 +67,7 @@ fn start_withdrawal(thread: Thread, key: String, withdrawal: Withdrawal) {
         let put_back = move || outbox.put_back(&profile, Some(&id), message.clone());
         match withdrawal {
             Withdrawal::Edit => put_back(),
-            Withdrawal::Discard => frame.offer_undo("Withdrawn.".to_owned(), put_back),
+            Withdrawal::Discard => frame.offer_undo(t!("Withdrawn.").to_owned(), put_back),
         }
         Ok(())
     });
@@ -86,12 +87,12 @@ fn queued_line(thread: Thread, queued: Queued) -> AnyView {
     }
     view! {
         <div class="docked">
-            {ui::icon(icons::LuClock)} <span class="cut">{preview}</span>
-            <span class="aside">"Queued"</span>
+            {ui::icon(icons::LuClock)} <span class="cut" dir="auto">{preview}</span>
+            <span class="aside">{t!("Queued")}</span>
             {ui::needs(
                 ui::Access::Chat,
-                ui::icon_button(icons::LuPencil, "Take it back to edit", edit),
-            )} {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuX, "Withdraw", discard))}
+                ui::icon_button(icons::LuPencil, t!("Take it back to edit"), edit),
+            )} {ui::needs(ui::Access::Chat, ui::icon_button(icons::LuX, t!("Withdraw"), discard))}
         </div>
     }
     .into_any()

@@ -5,6 +5,7 @@ use leptos::{ev, prelude::*};
 use super::Thread;
 use crate::{
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -40,7 +41,7 @@ pub fn QuoteButton(thread: Thread) -> impl IntoView {
             on:click=quote
         >
             {ui::icon(icons::LuQuote)}
-            "Quote"
+            {t!("Quote" as verb)}
         </button>
     }
 }

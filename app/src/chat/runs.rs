@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use stoa_model::{Halt, Message, MessageId, Role, ToolState};
 
 use super::{Thread, card, rows::Row};
-use crate::ui::{self, icons};
+use crate::{
+    i18n::t,
+    ui::{self, icons},
+};
 
 /// The longest text between two calls that is folded with them. A longer one may be an answer.
 const LONGEST_REMARK: usize = 300;
@@ -72,7 +75,7 @@ pub fn find(rows: &[Row]) -> Vec<Run> {
 fn summary(rows: &[Row], known_changed: usize) -> Option<String> {
     let start = rows.first()?.message.with_untracked(|message| message.at);
     let mut end = start;
-    let mut steps = 0;
+    let mut steps = 0_usize;
     let mut failed = 0;
     let mut denied = 0;
     let mut files = Vec::new();
@@ -92,18 +95,33 @@ fn summary(rows: &[Row], known_changed: usize) -> Option<String> {
     if steps < 2 {
         return None;
     }
-    let mut summary = format!("Worked {} · {steps} steps", ui::rough_duration(end - start));
+    let mut parts = vec![
+        t!(
+            "Worked {duration}",
+            duration = ui::rough_duration(end - start)
+        ),
+        t!("{count} step" | "{count} steps", count = steps),
+    ];
     let changed = files.len().max(known_changed);
     for (count, words) in [
-        (changed, ui::count(changed, "file")),
-        (failed, format!("{failed} failed")),
-        (denied, format!("{denied} denied")),
+        (
+            changed,
+            t!("{count} file" | "{count} files", count = changed),
+        ),
+        (
+            failed,
+            t!("{count} failed" | "{count} failed", count = failed),
+        ),
+        (
+            denied,
+            t!("{count} denied" | "{count} denied", count = denied),
+        ),
     ] {
         if count > 0 {
-            summary += &format!(" · {words}");
+            parts.push(words);
         }
     }
-    Some(summary)
+    Some(parts.join(" · "))
 }
 
 /// Where a row stands in its run.

@@ -10,7 +10,7 @@ use super::{
     Thread, api,
     target::{self, element_of},
 };
-use crate::browser;
+use crate::{browser, i18n::verbatim};
 
 const AT_END_PX: i32 = 4;
 const LOAD_WITHIN_PX: i32 = 600;
@@ -117,7 +117,7 @@ impl Scroll {
     /// Stops following the end when the reader opens something, which would otherwise be pushed up
     /// from under the pointer.
     pub fn on_click(self, event: &web_sys::Event) {
-        if browser::closest(event, "summary, .run-toggle, [data-wrap]").is_some()
+        if browser::closest(event, verbatim("summary, .run-toggle, [data-wrap]")).is_some()
             && self.following.get_untracked()
         {
             self.following.set(false);

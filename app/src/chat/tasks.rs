@@ -5,6 +5,7 @@ use stoa_model::{ConversationId, Task, TaskDetails, Topic};
 
 use super::{Thread, api, step_in_words};
 use crate::{
+    i18n::t,
     socket,
     ui::{self, Dialog, icons},
 };
@@ -25,12 +26,18 @@ pub fn running_lines(thread: Thread) -> AnyView {
     let tasks = Tasks::of(thread, thread.id());
     let count = Memo::new(move |_| tasks.running().len());
     let lines = move || tasks.lines(move || tasks.running());
+    let summary = move || {
+        t!(
+            "{count} task is running" | "{count} tasks are running",
+            count = count.get()
+        )
+    };
     view! {
         <ui::Show when=move || { count.get() > MOST_UNFOLDED } fallback=lines>
             <details class="line tasks">
                 <summary>
                     {ui::icon(icons::LuChevronRight)}
-                    {move || format!("{} tasks are running", count.get())}
+                    {summary}
                 </summary>
                 {lines()}
             </details>
@@ -58,7 +65,7 @@ pub fn all_lines(thread: Thread) -> AnyView {
     view! {
         {tasks.lines(move || tasks.all())}
         <ui::Show when=move || tasks.listed.with(Option::is_some) && tasks.all().is_empty()>
-            <p class="muted">"No subagent or background task has run here."</p>
+            <p class="muted">{t!("No subagent or background task has run here.")}</p>
         </ui::Show>
     }
     .into_any()
@@ -138,7 +145,7 @@ impl Tasks {
         view! {
             <div class="docked task">
                 {ui::icon(icons::LuBot)} <div>
-                    <a class="cut" href=href>
+                    <a class="cut" dir="auto" href=href>
                         {move || task.get().goal}
                     </a>
                     <p class="meta">
@@ -148,9 +155,9 @@ impl Tasks {
                 </div>
                 <ui::Show when=move || {
                     may_stop() && details.get().steerable
-                }>{ui::icon_button(icons::LuMessageSquarePlus, "Steer this task", steer)}</ui::Show>
+                }>{ui::icon_button(icons::LuMessageSquarePlus, t!("Steer this task"), steer)}</ui::Show>
                 <ui::Show when=may_stop>
-                    {ui::icon_button(icons::LuCircleStop, "End this task", stop)}
+                    {ui::icon_button(icons::LuCircleStop, t!("End this task"), stop)}
                 </ui::Show>
             </div>
         }
@@ -164,13 +171,14 @@ impl Tasks {
         let start: String = task.goal.chars().take(80).collect();
         let send = move |text| {
             let steered = api::steer_task(profile.clone(), owner.clone(), task.id.clone(), text);
-            async move { steered.await.map(|()| frame.tell("Sent to the task.")) }
+            async move { steered.await.map(|()| frame.tell(t!("Sent to the task."))) }
         };
-        Dialog::new("Steer this task", "Send", send)
-            .text(format!(
-                "“{start}” reads your message after its next tool call."
+        Dialog::new(t!("Steer this task"), t!("Send"), send)
+            .text(t!(
+                "“{start}” reads your message after its next tool call.",
+                start
             ))
-            .field("What it should know", "")
+            .field(t!("What it should know"), "")
             .open(frame);
     }
 }

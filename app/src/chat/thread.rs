@@ -17,6 +17,7 @@ use crate::{
     browser,
     composer::Draft,
     frame::{Frame, chat_path},
+    i18n::t,
     socket::{self, Received},
 };
 
@@ -187,7 +188,7 @@ impl Thread {
                     .put_back(stoa_model::TakenBack { text, attachments });
                 self.draft.follow(Some(next));
             }
-            Event::Deleted => self.leave("The conversation was deleted.".to_owned()),
+            Event::Deleted => self.leave(t!("The conversation was deleted.").to_owned()),
             // The snapshot that follows a compression holds its divider.
             Event::Message(_) | Event::Compressed => {}
         }
@@ -334,7 +335,7 @@ impl Thread {
             if self.is_at_address() {
                 frame.go(frame.chat_href(&profile, &branch.conversation));
             } else {
-                frame.tell("The branch has been made.");
+                frame.tell(t!("The branch has been made."));
             }
             Ok(())
         });

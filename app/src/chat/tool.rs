@@ -5,25 +5,28 @@ use leptos::prelude::*;
 use stoa_model::{Halt, LineCounts, Message, MessageId, ToolState};
 
 use super::{Thread, api};
-use crate::ui::{self, icons};
+use crate::{
+    i18n::t,
+    ui::{self, icons},
+};
 
 /// The icon and the words that stand for a tool.
 fn verb(tool: &str) -> (Icon, String) {
     let (glyph, verb) = match tool {
-        "terminal" => (icons::LuTerminal, "Run"),
-        "execute_code" => (icons::LuCode, "Run code"),
-        "read_file" => (icons::LuFileText, "Read"),
-        "write_file" => (icons::LuFilePen, "Write"),
-        "patch" => (icons::LuFilePen, "Edit"),
-        "search_files" => (icons::LuSearch, "Search files"),
-        "web_search" => (icons::LuGlobe, "Search the web"),
-        "web_extract" => (icons::LuGlobe, "Fetch"),
-        "memory" => (icons::LuBrain, "Remember"),
-        "skill_manage" => (icons::LuBookOpen, "Write skill"),
-        "skill_view" => (icons::LuBookOpen, "Read skill"),
-        "todo" | "todo_list" => (icons::LuListChecks, "Update the plan"),
-        "clarify" => (icons::LuMessageCircle, "Ask"),
-        "delegate_task" => (icons::LuBot, "Delegate"),
+        "terminal" => (icons::LuTerminal, t!("Run" as verb)),
+        "execute_code" => (icons::LuCode, t!("Run code")),
+        "read_file" => (icons::LuFileText, t!("Read" as verb)),
+        "write_file" => (icons::LuFilePen, t!("Write" as verb)),
+        "patch" => (icons::LuFilePen, t!("Edit" as verb)),
+        "search_files" => (icons::LuSearch, t!("Search files")),
+        "web_search" => (icons::LuGlobe, t!("Search the web")),
+        "web_extract" => (icons::LuGlobe, t!("Fetch" as verb)),
+        "memory" => (icons::LuBrain, t!("Remember")),
+        "skill_manage" => (icons::LuBookOpen, t!("Write skill")),
+        "skill_view" => (icons::LuBookOpen, t!("Read skill")),
+        "todo" | "todo_list" => (icons::LuListChecks, t!("Update the plan")),
+        "clarify" => (icons::LuMessageCircle, t!("Ask" as verb)),
+        "delegate_task" => (icons::LuBot, t!("Delegate" as verb)),
         other => return (icons::LuWrench, ui::capitalised(other)),
     };
     (glyph, verb.to_owned())
@@ -33,7 +36,7 @@ fn verb(tool: &str) -> (Icon, String) {
 pub fn step_in_words(step: &str) -> String {
     let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
     match first {
-        "interrupted" => "Stopped".to_owned(),
+        "interrupted" => t!("Stopped").to_owned(),
         _ => format!("{} {rest}", verb(first).1),
     }
 }
@@ -47,16 +50,16 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
         let time = call.seconds.map(ui::duration).unwrap_or_default();
         let aside = |text: String| view! { <span class="aside">{text}</span> }.into_any();
         let end = match call.state {
-            _ if call.halt == Some(Halt::Denied) => aside("Denied".to_owned()),
-            _ if call.halt == Some(Halt::Stopped) => aside("Stopped".to_owned()),
+            _ if call.halt == Some(Halt::Denied) => aside(t!("Denied").to_owned()),
+            _ if call.halt == Some(Halt::Stopped) => aside(t!("Stopped").to_owned()),
             ToolState::Running => view! {
                 {call.seconds.map(elapsed).map(aside)}
-                <span class="spinner" role="img" aria-label="Running"></span>
+                <span class="spinner" role="img" aria-label=t!("Running")></span>
             }
             .into_any(),
             ToolState::Done => aside(time),
-            ToolState::Failed => view! { <span class="aside bad">"Failed"</span> }.into_any(),
-            ToolState::Interrupted => aside("Interrupted".to_owned()),
+            ToolState::Failed => view! { <span class="aside bad">{t!("Failed")}</span> }.into_any(),
+            ToolState::Interrupted => aside(t!("Interrupted").to_owned()),
         };
         view! {
             {ui::icon(glyph)}
@@ -79,13 +82,12 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
     let rest = move || {
         let size = ui::size(call.with(|call| call.cut_from)? as u64);
         if message.with(|message| message.id.is_live()) {
-            let note =
-                view! { <p class="muted small">"The rest can be shown when the turn ends."</p> };
+            let note = view! { <p class="muted small">{t!("The rest can be shown when the turn ends.")}</p> };
             return Some(note.into_any());
         }
         Some(ui::button(
             "button",
-            format!("Show all ({size})"),
+            t!("Show all ({size})", size),
             fetch_whole,
         ))
     };
@@ -128,7 +130,7 @@ pub fn ToolLine(thread: Thread, key: MessageId, message: RwSignal<Message>) -> i
             <summary on:click=hold_open>{line}</summary>
             <div class="opened">
                 {final_output} {rest} <details class="raw">
-                    <summary>"Raw call"</summary>
+                    <summary>{t!("Raw call")}</summary>
                     {raw}
                 </details>
             </div>

@@ -6,16 +6,21 @@ use stoa_model::{Origin, Phase};
 use super::{
     ShowLazy, Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll,
 };
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{rich, t},
+    ui::{self, icons},
+};
 
 #[component]
 pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     let target = thread.target.get_untracked();
     let scroll = Scroll::new(thread, target);
     let start = move || match thread.earlier.get() {
-        Some(_) => Some(ui::button("button quiet more", "Show earlier", move || {
-            scroll.load_earlier()
-        })),
+        Some(_) => Some(ui::button(
+            "button quiet more",
+            t!("Show earlier"),
+            move || scroll.load_earlier(),
+        )),
         None => thread
             .origin
             .get_value()
@@ -23,7 +28,7 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
     };
     let end = move || {
         thread.later.get().map(|_| {
-            ui::button("button quiet more", "Show later", move || {
+            ui::button("button quiet more", t!("Show later"), move || {
                 scroll.load_later()
             })
         })
@@ -42,7 +47,7 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
                     {start}
                     <div
                         role="log"
-                        aria-label="Transcript"
+                        aria-label=t!("Transcript")
                         aria-live="off"
                         aria-busy=move || thread.running.get().to_string()
                     >
@@ -55,7 +60,7 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             <QuoteButton thread />
             <Announcer thread />
             <div class="to-end" hidden=move || scroll.following.get()>
-                {ui::icon_button(icons::LuArrowDown, "Go to the end", move || scroll.to_end())}
+                {ui::icon_button(icons::LuArrowDown, t!("Go to the end"), move || scroll.to_end())}
             </div>
         </div>
     }
@@ -68,11 +73,17 @@ fn came_from(thread: Thread, origin: Origin) -> AnyView {
         title,
         subagent,
     } = origin;
+    let href = thread.frame.chat_href(&thread.profile(), &id);
+    let conversation = view! { <a href=href dir="auto">{title}</a> };
+    let words = if subagent {
+        rich!("A task of {conversation}", conversation)
+    } else {
+        rich!("Branched from {conversation}", conversation)
+    };
     view! {
         <p class="origin muted small">
             {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
-            {if subagent { "A task of " } else { "Branched from " }}
-            <a href=thread.frame.chat_href(&thread.profile(), &id)>{title}</a>
+            {words}
         </p>
     }
     .into_any()
@@ -85,17 +96,17 @@ fn Progress(thread: Thread) -> impl IntoView {
     let label = Memo::new(move |_| {
         thread.activity.with(|activity| match activity.phase {
             Phase::Idle => None,
-            _ if !activity.asks.is_empty() => Some("Waiting for you"),
-            Phase::Starting => Some("Starting"),
+            _ if !activity.asks.is_empty() => Some(t!("Waiting for you")),
+            Phase::Starting => Some(t!("Starting")),
             Phase::Waiting => {
-                Some("Waiting for a free worker: as many as may run are busy for other profiles")
+                Some(t!("Waiting for a free worker: as many as may run are busy for other profiles"))
             }
             Phase::Paused => {
-                Some("Paused at this profile's daily cap. It is sent tomorrow, or once that is raised under Usage")
+                Some(t!("Paused at this profile's daily cap. It is sent tomorrow, or once that is raised under Usage"))
             }
-            Phase::Working => Some("Working"),
-            Phase::Compressing => Some("Compressing the conversation"),
-            Phase::Stopping => Some("Stopping"),
+            Phase::Working => Some(t!("Working")),
+            Phase::Compressing => Some(t!("Compressing the conversation")),
+            Phase::Stopping => Some(t!("Stopping")),
         })
     });
     view! {

@@ -11,7 +11,9 @@ use self::{commit::CommitForm, lists::Side};
 use super::Thread;
 use crate::{
     api::Answer,
-    browser, socket,
+    browser,
+    i18n::t,
+    socket,
     ui::{self, icons},
 };
 
@@ -76,8 +78,8 @@ pub fn pane(thread: Thread) -> AnyView {
     let otherwise = move || {
         ui::when_loaded(answer, |_| {
             let advice =
-                "This conversation's directory is not in one, so it has nothing to commit.";
-            ui::empty(icons::LuGitBranch, "No git repository", advice)
+                t!("This conversation's directory is not in one, so it has nothing to commit.");
+            ui::empty(icons::LuGitBranch, t!("No git repository"), advice)
         })
     };
     view! {
@@ -112,24 +114,32 @@ fn Repository(git: Git) -> impl IntoView {
     });
     let operation = move || {
         let operation = git.read(|all| all.operation.clone())?;
-        Some(view! { <span class="chip">{ui::capitalised(&operation)} " in progress"</span> })
+        let words = match operation.as_str() {
+            "merge" => t!("Merge in progress"),
+            "revert" => t!("Revert in progress"),
+            "cherry-pick" => t!("Cherry-pick in progress"),
+            _ => t!("Rebase in progress"),
+        };
+        Some(view! { <span class="chip">{words}</span> })
     };
     let left_out = move || {
         let more = git.read(|all| all.left_out);
-        (more > 0).then(
-            || view! { <p class="muted">{format!("And {more} more, which are not listed.")}</p> },
-        )
+        let words = t!(
+            "And {count} more, which are not listed." | "And {count} more, which are not listed.",
+            count = more
+        );
+        (more > 0).then(|| view! { <p class="muted">{words}</p> })
     };
     let clean = || {
-        let advice = "Every file here is as the last commit has it.";
-        ui::empty(icons::LuCheck, "Nothing to commit", advice)
+        let advice = t!("Every file here is as the last commit has it.");
+        ui::empty(icons::LuCheck, t!("Nothing to commit"), advice)
     };
     view! {
         <header>
             {ui::icon(icons::LuGitBranch)}
             <strong class="cut">{move || git.read(|all| all.branch.clone())}</strong> {operation}
             <span class="spacer"></span>
-            {ui::icon_button(icons::LuRefreshCw, "Refresh", move || git.changed.notify())}
+            {ui::icon_button(icons::LuRefreshCw, t!("Refresh"), move || git.changed.notify())}
         </header>
         <ui::Show when=move || !is_clean.get() fallback=clean>
             <CommitForm git />

@@ -7,41 +7,42 @@ use super::{LazyPart, ShowLazy, controls::ChatComposer, environment, notice::com
 use crate::{
     composer::{CommandOutput, Draft},
     frame::Frame,
+    i18n::{self, Text, msg, t, verbatim},
     setup::OldHermes,
     ui::{self, TopBar, icons},
 };
 
-const INTRODUCTION: &str = "It has this profile's memory, skills and keys, and no other's.";
-const HINT: &str = "Type / for commands, or @ for a file.";
+const INTRODUCTION: Text = msg!("It has this profile's memory, skills and keys, and no other's.");
+const HINT: Text = msg!("Type / for commands, or @ for a file.");
 
 /// A prompt of the demo's tour, and what it shows.
 #[derive(Clone, Copy)]
 pub struct TourStop {
     pub prompt: &'static str,
-    shows: &'static str,
+    shows: Text,
 }
 
-/// The prompts that the demo's scripted model has an answer for.
+/// The prompts that the demo's scripted model has an answer for. It knows them only in English.
 pub const TOUR: [TourStop; 5] = [
     TourStop {
-        prompt: "Clear out the build folder",
-        shows: "The agent runs a real command, once you allow it",
+        prompt: verbatim("Clear out the build folder"),
+        shows: msg!("The agent runs a real command, once you allow it"),
     },
     TourStop {
-        prompt: "What is on my list?",
-        shows: "It makes a plan, and reads a file",
+        prompt: verbatim("What is on my list?"),
+        shows: msg!("It makes a plan, and reads a file"),
     },
     TourStop {
-        prompt: "Write me a summary",
-        shows: "It asks you a question",
+        prompt: verbatim("Write me a summary"),
+        shows: msg!("It asks you a question"),
     },
     TourStop {
-        prompt: "Learn my weekly review",
-        shows: "It writes a skill, and you review the diff",
+        prompt: verbatim("Learn my weekly review"),
+        shows: msg!("It writes a skill, and you review the diff"),
     },
     TourStop {
-        prompt: "Chart the build times",
-        shows: "It makes a table, a page and a diagram, which open in place",
+        prompt: verbatim("Chart the build times"),
+        shows: msg!("It makes a table, a page and a diagram, which open in place"),
     },
 ];
 
@@ -69,7 +70,7 @@ pub fn NewChat(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
 fn Welcome(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
     let frame = Frame::get();
     let draft = Draft::new(frame, profile.clone(), None, Options::default());
-    let greeting = format!("A new chat in {profile}");
+    let greeting = t!("A new chat in {profile}", profile);
     let is_demo = frame.overview.with_untracked(|overview| overview.demo);
     let outputs = move || {
         draft
@@ -83,17 +84,17 @@ fn Welcome(profile: ProfileName, show_lazy: ShowLazy) -> impl IntoView {
     let is_blank = move || draft.outputs.with(Vec::is_empty);
     view! {
         <div class="chat" class:blank=is_blank>
-            <TopBar title="New chat" profile />
+            <TopBar title=t!("New chat") profile />
             <div class="reading">
                 <div class="scroller from-end" tabindex="0">
                     <div class="column">
                         <div class="welcome">
                             <h2>{greeting}</h2>
-                            <p class="muted">{INTRODUCTION}</p>
-                            <p class="muted needs-chat">{HINT}</p>
+                            <p class="muted">{i18n::text(INTRODUCTION)}</p>
+                            <p class="muted needs-chat">{i18n::text(HINT)}</p>
                             <OldHermes />
                         </div>
-                        <div role="log" aria-label="Transcript">
+                        <div role="log" aria-label=t!("Transcript")>
                             {outputs}
                         </div>
                     </div>
@@ -126,12 +127,12 @@ fn recent_projects(draft: Draft, environment: Environment) -> Option<AnyView> {
             >
                 {ui::icon(icons::LuFolder)}
                 <span class="verb">{name}</span>
-                <span class="cut muted small">{path.clone()}</span>
+                <span class="cut muted small" dir="ltr">{path.clone()}</span>
             </button>
         }
     };
     let list = view! {
-        <p class="label">"Recent projects"</p>
+        <p class="label">{t!("Recent projects")}</p>
         <div class="projects">{recent.into_iter().map(project).collect_view()}</div>
     };
     Some(list.into_any())
@@ -145,14 +146,14 @@ fn tour(draft: Draft) -> AnyView {
         };
         view! {
             <button class="card" on:click=start>
-                <strong>{prompt}</strong>
-                <span class="muted small">{shows}</span>
+                <strong lang="en" dir="auto">{prompt}</strong>
+                <span class="muted small">{i18n::text(shows)}</span>
             </button>
         }
     };
     view! {
         <p class="label">
-            "A short tour. The agent and its tools are real; the model's words are scripted."
+            {t!("A short tour. The agent and its tools are real; the model's words are scripted.")}
         </p>
         <div class="tour">{TOUR.map(stop).collect_view()}</div>
     }

@@ -9,6 +9,7 @@ use super::{Draft, Outbox};
 use crate::{
     api::Answer,
     browser,
+    i18n::{t, verbatim},
     ui::{self, icons},
 };
 
@@ -63,7 +64,11 @@ impl Draft {
                 Ok(attachment) => added.attachments.push(attachment),
                 Err(failure) => {
                     added.text = made_from;
-                    let problem = format!("{} was not attached. {}", file.name(), failure.message);
+                    let problem = t!(
+                        "{name} was not attached. {reason}",
+                        name = file.name(),
+                        reason = failure.message
+                    );
                     match outbox.draft_of(&upload.profile, conversation) {
                         Some(draft) => draft.failure.set(Some(problem)),
                         None => frame.tell(problem),
@@ -94,7 +99,7 @@ impl Draft {
         let takes = move |event: &ev::DragEvent| {
             let has_files = event
                 .data_transfer()
-                .is_some_and(|data| data.types().includes(&"Files".into(), 0));
+                .is_some_and(|data| data.types().includes(&verbatim("Files").into(), 0));
             if has_files {
                 event.prevent_default();
             }
@@ -126,7 +131,7 @@ impl Draft {
 pub fn AttachButton(draft: Draft) -> impl IntoView {
     let (pick, input) = ui::file_picker("", move |files| draft.attach(files));
     view! {
-        {ui::icon_button(icons::LuPaperclip, "Attach files", pick)}
+        {ui::icon_button(icons::LuPaperclip, t!("Attach files"), pick)}
         {input}
     }
 }
@@ -150,7 +155,7 @@ pub fn Attached(draft: Draft) -> impl IntoView {
         view! {
             <span class="chip">
                 {preview} <span class="cut">{name.clone()}</span>
-                {ui::icon_button(icons::LuX, format!("Remove {name}"), remove)}
+                {ui::icon_button(icons::LuX, t!("Remove {name}", name), remove)}
             </span>
         }
     };
@@ -164,7 +169,7 @@ pub fn Attached(draft: Draft) -> impl IntoView {
             <ui::Show when=move || draft.is_uploading()>
                 <span class="chip">
                     <span class="spinner"></span>
-                    "Uploading"
+                    {t!("Uploading")}
                 </span>
             </ui::Show>
         </div>

@@ -8,7 +8,9 @@ use super::Draft;
 use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
-    browser, ui,
+    browser,
+    i18n::t,
+    ui,
 };
 
 /// Lists the completions of `text`, which is all that stands before the caret. `cwd` is the
@@ -163,7 +165,7 @@ pub fn Completions(completer: Completer) -> impl IntoView {
     };
     view! {
         <ui::Show when=move || completer.offered.with(|offered| !offered.is_empty())>
-            <div class="popup completions" role="listbox" aria-label="Completions" tabindex="0">
+            <div class="popup completions" role="listbox" aria-label=t!("Completions") tabindex="0">
                 {move || completer.offered.get().into_iter().enumerate().map(option).collect_view()}
             </div>
         </ui::Show>

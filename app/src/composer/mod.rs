@@ -24,7 +24,9 @@ use self::{
 use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
-    browser, preferences,
+    browser,
+    i18n::t,
+    preferences,
     setup::InstallProgress,
     ui::{self, icons},
 };
@@ -112,14 +114,14 @@ pub fn Composer(
         </div>
         <p class="docked muted" hidden=may_chat>
             {ui::icon(icons::LuEye)}
-            "You may read this profile, but not chat in it."
+            {t!("You may read this profile, but not chat in it.")}
         </p>
         <form class="composer needs-chat" class:dragged-over=dragged_over on:submit=on_submit>
             <Completions completer />
             <Attached draft />
             <textarea
-                aria-label="Message"
-                placeholder=format!("Message {}", draft.profile())
+                aria-label=t!("Message" as noun)
+                placeholder=t!("Message {profile}", profile = draft.profile())
                 rows="1"
                 dir="auto"
                 node_ref=draft.field
@@ -135,8 +137,8 @@ pub fn Composer(
                 {children()}
                 <button
                     class="send"
-                    aria-label="Send"
-                    title="Send"
+                    aria-label=t!("Send")
+                    title=t!("Send")
                     disabled=move || !draft.is_ready()
                 >
                     {ui::icon(icons::LuArrowUp)}

@@ -1,18 +1,19 @@
 //! What the model menu holds: a search, the favourites, each provider's models, and the effort.
 
 use leptos::{ev::KeyboardEvent, prelude::*};
-use stoa_model::{EFFORTS, ModelChoice, ModelFacts, Options, ProfileName, Provider, dollars};
+use stoa_model::{EFFORTS, ModelChoice, ModelFacts, Options, ProfileName, Provider};
 use wasm_bindgen::JsCast;
 
 use super::{
     Draft,
-    options::{SaveOptions, own_model},
+    options::{SaveOptions, effort_name, own_model},
 };
 #[cfg(feature = "ssr")]
 use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     browser,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -54,14 +55,14 @@ pub fn ModelChoices(draft: Draft, save: SaveOptions) -> impl IntoView {
         favourites: RwSignal::new(browser::stored(&favourites_name(draft)).unwrap_or_default()),
     };
     let default_item = move || {
-        let label = format!("The profile's model ({})", own_model(draft));
+        let label = t!("The profile's model ({model})", model = own_model(draft));
         picker.item(label, None, None)
     };
     view! {
         <input
             type="search"
-            aria-label="Find a model"
-            placeholder="Find a model"
+            aria-label=t!("Find a model")
+            placeholder=t!("Find a model")
             form=""
             bind:value=picker.query
             on:keydown=choose_first_match
@@ -89,7 +90,7 @@ impl Picker {
     fn groups(self, providers: &[Provider]) -> AnyView {
         let query = self.query.get();
         let favourites = self.favourites.get_untracked();
-        let mut groups = vec![("Favourites".to_owned(), Vec::new())];
+        let mut groups = vec![(t!("Favourites").to_owned(), Vec::new())];
         for provider in providers {
             let mut rows = Vec::new();
             for model in &provider.models {
@@ -115,7 +116,7 @@ impl Picker {
         }
         groups.retain(|(_, rows)| !rows.is_empty());
         if groups.is_empty() && !query.is_empty() {
-            return view! { <p class="label">"No model matches that."</p> }.into_any();
+            return view! { <p class="label">{t!("No model matches that.")}</p> }.into_any();
         }
         let group = |(name, rows): (String, Vec<AnyView>)| {
             view! {
@@ -136,7 +137,7 @@ impl Picker {
                 .to_string()
         };
         let item = self.item(label, facts.map(in_words), Some(choice.clone()));
-        let title = format!("Favourite: {}", choice.model);
+        let title = t!("Favourite: {model}", model = choice.model);
         let flip = move |_| {
             self.favourites
                 .update(|favourites| ui::toggle(favourites, choice.clone()));
@@ -186,10 +187,14 @@ impl Picker {
 fn in_words(facts: &ModelFacts) -> String {
     let context = facts
         .context
-        .map(|tokens| format!("{} context", ui::short_number(tokens)));
-    let prices = facts
-        .prices
-        .map(|(input, output)| format!("{} in, {} out per 1M", dollars(input), dollars(output)));
+        .map(|tokens| t!("{tokens} context", tokens = ui::short_number(tokens)));
+    let prices = facts.prices.map(|(input, output)| {
+        t!(
+            "{input} in, {output} out per 1M",
+            input = ui::money(input),
+            output = ui::money(output)
+        )
+    });
     Vec::from_iter(context.into_iter().chain(prices)).join(" · ")
 }
 
@@ -202,14 +207,14 @@ fn EffortChoice(draft: Draft, save: SaveOptions) -> impl IntoView {
     };
     view! {
         <label class="beside">
-            "Reasoning effort"
+            {t!("Reasoning effort")}
             <select
                 on:change=change
                 prop:value=move || draft.options.get().effort.unwrap_or_default()
             >
-                <option value="">"As in the profile"</option>
+                <option value="">{t!("As in the profile")}</option>
                 {EFFORTS
-                    .map(|effort| view! { <option value=effort>{effort}</option> })
+                    .map(|effort| view! { <option value=effort>{effort_name(effort)}</option> })
                     .collect_view()}
             </select>
         </label>

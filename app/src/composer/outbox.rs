@@ -20,6 +20,7 @@ use crate::{
     api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -273,9 +274,9 @@ pub fn Waiting(draft: Draft) -> impl IntoView {
         unsent, held_up, ..
     } = draft.outbox;
     let state = move || match held_up.get() {
-        None => "On its way".to_owned(),
+        None => t!("On its way").to_owned(),
         Some(failure) if failure.code == ErrorCode::Offline => {
-            "Waiting for the connection".to_owned()
+            t!("Waiting for the connection").to_owned()
         }
         Some(failure) => failure.message.clone(),
     };
@@ -288,7 +289,8 @@ pub fn Waiting(draft: Draft) -> impl IntoView {
     view! {
         <ui::For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
             <div class="docked on-its-way">
-                {ui::icon(icons::LuClock)} <span class="cut">{unsent.submission.text}</span>
+                {ui::icon(icons::LuClock)}
+                <span class="cut" dir="auto">{unsent.submission.text}</span>
                 <span class="aside cut">{state}</span>
             </div>
         </ui::For>

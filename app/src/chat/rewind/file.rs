@@ -4,13 +4,16 @@ use leptos::prelude::*;
 use stoa_model::{RewindAction, RewindFile};
 
 use super::{Form, api::preview_rewind_file, key_of};
-use crate::{review, ui};
+use crate::{
+    i18n::{self, Text, msg, t},
+    review, ui,
+};
 
 /// What can be done with a file that somebody else has changed too.
-const RESOLUTIONS: [(RewindAction, &str); 3] = [
-    (RewindAction::Skip, "Leave it as it is"),
-    (RewindAction::Merge, "Rewind, and keep their lines"),
-    (RewindAction::Overwrite, "Rewind the whole file"),
+const RESOLUTIONS: [(RewindAction, Text); 3] = [
+    (RewindAction::Skip, msg!("Leave it as it is")),
+    (RewindAction::Merge, msg!("Rewind, and keep their lines")),
+    (RewindAction::Overwrite, msg!("Rewind the whole file")),
 ];
 
 impl Form {
@@ -77,7 +80,7 @@ impl Form {
             <label class="rewind-tick">
                 <input
                     type="checkbox"
-                    aria-label=format!("Rewind {path}")
+                    aria-label=t!("Rewind {path}", path)
                     disabled=move || is_fixed || !self.includes(part)
                     prop:checked=is_ticked
                     on:change=on_change
@@ -93,19 +96,26 @@ fn resolutions(
     chosen: Memo<Option<RewindAction>>,
     choose: impl Fn(Option<RewindAction>) + 'static,
 ) -> AnyView {
-    let is_offered = |(action, _): &(RewindAction, &str)| {
+    let is_offered = |(action, _): &(RewindAction, Text)| {
         *action != RewindAction::Merge || file.merged.is_some()
     };
-    let option = move |(action, label): (RewindAction, &'static str)| {
-        view! { <option prop:selected=move || chosen.get() == Some(action)>{label}</option> }
+    let option = move |(action, label): (RewindAction, Text)| {
+        view! {
+            <option value=label.english() prop:selected=move || chosen.get() == Some(action)>
+                {i18n::text(label)}
+            </option>
+        }
     };
     let on_change = move |event| {
         let value = event_target_value(&event);
-        let found = RESOLUTIONS.iter().find(|(_, label)| *label == value);
+        let found = RESOLUTIONS
+            .iter()
+            .find(|(_, label)| label.english() == value);
         choose(found.map(|(action, _)| *action));
     };
+    let label = t!("What to do with {path}", path = file.change.path);
     view! {
-        <select aria-label=format!("What to do with {}", file.change.path) on:change=on_change>
+        <select aria-label=label on:change=on_change>
             {RESOLUTIONS.into_iter().filter(is_offered).map(option).collect_view()}
         </select>
     }

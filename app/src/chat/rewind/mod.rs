@@ -13,7 +13,13 @@ use stoa_model::{
 
 use self::api::{preview_rewind, rewind, undo_rewind};
 use super::{Thread, changes};
-use crate::{api::Answer, browser, review::Viewer, ui};
+use crate::{
+    api::Answer,
+    browser,
+    i18n::{self, t},
+    review::Viewer,
+    ui,
+};
 
 /// What the person has chosen so far.
 #[derive(Clone, Copy)]
@@ -78,8 +84,8 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
         });
     };
     let verb = match point {
-        RewindPoint::Message(_) => "Rewind",
-        RewindPoint::Rewind(_) => "Undo the rewind",
+        RewindPoint::Message(_) => t!("Rewind" as verb),
+        RewindPoint::Rewind(_) => t!("Undo the rewind"),
     };
     let is_disabled = move || selection().is_none() || thread.running.get();
     view! {
@@ -88,10 +94,10 @@ pub fn pane(thread: Thread, point: RewindPoint) -> AnyView {
         </div>
         <footer class="review-foot">
             {ui::problem(problem)} <span class="muted small" hidden=move || !thread.running.get()>
-                "Wait for the turn to end, or stop it."
+                {t!("Wait for the turn to end, or stop it.")}
             </span>
             <div class="buttons">
-                {ui::button("button", "Cancel", move || thread.panel.set(None))}
+                {ui::button("button", t!("Cancel"), move || thread.panel.set(None))}
                 <button type="button" class="button primary" disabled=is_disabled on:click=confirm>
                     {verb}
                 </button>
@@ -207,9 +213,9 @@ impl Form {
     fn show(self, preview: RewindPreview) -> AnyView {
         let intro = match self.point {
             RewindPoint::Message(_) => {
-                "What is ticked goes back to how it was before your message. You can undo this."
+                t!("What is ticked goes back to how it was before your message. You can undo this.")
             }
-            RewindPoint::Rewind(_) => "What is ticked returns to how it was before the rewind.",
+            RewindPoint::Rewind(_) => t!("What is ticked returns to how it was before the rewind."),
         };
         let group = |part| self.group(part, &preview.files);
         view! {
@@ -222,14 +228,18 @@ impl Form {
     }
 
     fn conversation(self, preview: &RewindPreview) -> AnyView {
-        let turns = ui::count(preview.turns, "turn");
         let text = match (&preview.conversation_blocked, self.point) {
             (Some(reason), _) => reason.text.clone(),
             (None, _) if preview.turns == 0 => return ().into_any(),
-            (None, RewindPoint::Message(_)) => {
-                format!("Takes back {turns}, and returns your message to the composer.")
-            }
-            (None, RewindPoint::Rewind(_)) => format!("Brings back {turns}."),
+            (None, RewindPoint::Message(_)) => t!(
+                "Takes back {count} turn, and returns your message to the composer."
+                    | "Takes back {count} turns, and returns your message to the composer.",
+                count = preview.turns
+            ),
+            (None, RewindPoint::Rewind(_)) => t!(
+                "Brings back {count} turn." | "Brings back {count} turns.",
+                count = preview.turns
+            ),
         };
         view! {
             {self
@@ -274,8 +284,17 @@ impl Form {
                 .filter(|file| self.action(file) != Some(RewindAction::Skip));
             match chosen.count() {
                 chosen if chosen == all.len() => title,
-                chosen if part == Part::Files => format!("{chosen} of {title}"),
-                chosen => format!("{title} ({chosen} of {})", all.len()),
+                chosen if part == Part::Files => t!(
+                    "{chosen} of {count} file" | "{chosen} of {count} files",
+                    count = all.len(),
+                    chosen = i18n::number(chosen)
+                ),
+                chosen => t!(
+                    "{title} ({chosen} of {total})",
+                    title,
+                    chosen = i18n::number(chosen),
+                    total = i18n::number(all.len())
+                ),
             }
         });
         view! {
@@ -303,13 +322,13 @@ fn what_stays(preview: &RewindPreview) -> Option<AnyView> {
     let commands = (!preview.commands.is_empty()).then(|| {
         view! {
             <figure class="code rewind-commands">
-                <figcaption>"Commands that ran, by their first lines"</figcaption>
+                <figcaption>{t!("Commands that ran, by their first lines")}</figcaption>
                 <pre tabindex="0">{preview.commands.join("\n")}</pre>
             </figure>
         }
     });
     let stays = view! {
-        <h3>"What cannot be taken back"</h3>
+        <h3>{t!("What cannot be taken back")}</h3>
         <ul class="rewind-stays">{preview.limits.iter().map(limit).collect_view()}</ul>
         {commands}
     };

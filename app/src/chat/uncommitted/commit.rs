@@ -3,7 +3,10 @@
 use leptos::{ev, html, prelude::*};
 
 use super::{Git, api};
-use crate::ui::{self, KeptField, icons};
+use crate::{
+    i18n::t,
+    ui::{self, KeptField, icons},
+};
 
 #[derive(Clone, Copy)]
 struct Form {
@@ -62,9 +65,11 @@ impl Form {
                         self.is_edited.set(false);
                     }
                     let short = made.commit.get(..7).unwrap_or_default();
-                    thread
-                        .frame
-                        .tell(format!("Committed {short} on {}.", made.branch));
+                    thread.frame.tell(t!(
+                        "Committed {commit} on {branch}.",
+                        commit = short,
+                        branch = made.branch
+                    ));
                 }
                 Err(failure) if self.problem.is_disposed() => return Err(failure),
                 Err(failure) => self.problem.set(Some(failure.message.clone())),
@@ -89,7 +94,7 @@ impl Form {
                 let undo = move || self.typed.set(old.clone());
                 thread
                     .frame
-                    .offer_undo("The message was replaced.".to_owned(), undo);
+                    .offer_undo(t!("The message was replaced.").to_owned(), undo);
             }
             Ok(())
         });
@@ -98,13 +103,16 @@ impl Form {
     /// What the button says that it will do.
     fn verb(self) -> String {
         if self.is_committing.get() {
-            return "Committing…".to_owned();
+            return t!("Committing…").to_owned();
         }
-        self.git.read(|all| match &all.operation {
-            _ if all.obstacle.is_some() => "Commit".to_owned(),
-            Some(operation) => format!("Commit the {operation}"),
-            None if all.staged.is_empty() => "Commit all".to_owned(),
-            None => "Commit staged".to_owned(),
+        self.git.read(|all| match all.operation.as_deref() {
+            _ if all.obstacle.is_some() => t!("Commit" as verb).to_owned(),
+            Some("merge") => t!("Commit the merge").to_owned(),
+            Some("revert") => t!("Commit the revert").to_owned(),
+            Some("cherry-pick") => t!("Commit the cherry-pick").to_owned(),
+            Some(_) => t!("Commit the rebase").to_owned(),
+            None if all.staged.is_empty() => t!("Commit all").to_owned(),
+            None => t!("Commit staged").to_owned(),
         })
     }
 }
@@ -134,16 +142,16 @@ pub fn CommitForm(git: Git) -> impl IntoView {
     };
     let write_label = move || {
         if form.is_writing.get() {
-            "Writing…"
+            t!("Writing…")
         } else {
-            "Write it for me"
+            t!("Write it for me")
         }
     };
     view! {
         <form class="commit needs-chat" on:submit=on_submit>
             <textarea
-                aria-label="Commit text"
-                placeholder="Describe the change"
+                aria-label=t!("Commit text")
+                placeholder=t!("Describe the change")
                 dir="auto"
                 rows=move || message.with(|text| text.split('\n').count().clamp(2, 10))
                 prop:value=message
@@ -156,7 +164,7 @@ pub fn CommitForm(git: Git) -> impl IntoView {
                 <button
                     type="button"
                     class="button quiet"
-                    title="The profile's model reads the diff, and writes a message"
+                    title=t!("The profile's model reads the diff, and writes a message")
                     on:click=move |_| form.write()
                 >
                     {ui::icon(icons::LuSparkles)}

@@ -5,6 +5,7 @@ use stoa_model::{ChangeStatus, Uncommitted, UncommittedFile};
 
 use super::{Git, api};
 use crate::{
+    i18n::{self, t},
     review,
     ui::{self, Access, Dialog, icons},
 };
@@ -22,21 +23,13 @@ impl Side {
             Self::Unstaged => &all.unstaged,
         }
     }
-
-    /// The word for moving a file to the other side.
-    fn verb(self) -> &'static str {
-        match self {
-            Self::Staged => "Unstage",
-            Self::Unstaged => "Stage",
-        }
-    }
 }
 
 /// One side's files. It is hidden while there are none.
 pub fn section(git: Git, side: Side) -> AnyView {
-    let title = match side {
-        Side::Staged => "Staged",
-        Side::Unstaged => "Not staged",
+    let (title, move_all_label) = match side {
+        Side::Staged => (t!("Staged"), t!("Unstage all")),
+        Side::Unstaged => (t!("Not staged"), t!("Stage all")),
     };
     let count = Memo::new(move |_| git.read(|all| side.files(all).len()));
     let files = ui::keyed(
@@ -51,9 +44,11 @@ pub fn section(git: Git, side: Side) -> AnyView {
         <section aria-label=title hidden=move || count.get() == 0>
             <header>
                 <h3>{title}</h3>
-                <span class="muted">{count} {move || is_cut().then_some("+")}</span>
+                <span class="muted">
+                    {move || i18n::number(count.get())} {move || is_cut().then_some("+")}
+                </span>
                 <span class="spacer"></span>
-                {ui::button("button quiet needs-chat", format!("{} all", side.verb()), move_all)}
+                {ui::button("button quiet needs-chat", move_all_label, move_all)}
             </header>
             {files}
         </section>
@@ -80,18 +75,17 @@ fn file(git: Git, side: Side, listed: Memo<UncommittedFile>) -> AnyView {
 
 fn actions(git: Git, side: Side, listed: UncommittedFile) -> AnyView {
     let path = listed.file.path.clone();
-    let glyph = match side {
-        Side::Staged => icons::LuMinus,
-        Side::Unstaged => icons::LuPlus,
+    let (glyph, label) = match side {
+        Side::Staged => (icons::LuMinus, t!("Unstage {path}", path)),
+        Side::Unstaged => (icons::LuPlus, t!("Stage {path}", path)),
     };
-    let label = format!("{} {path}", side.verb());
-    let discard_label = format!("Discard {path}");
+    let discard_label = t!("Discard {path}", path);
     let move_button = ui::icon_button(glyph, label, move || {
         move_over(git, side, Some(vec![path.clone()]))
     });
     let conflict = listed
         .conflicted
-        .then(|| view! { <span class="unmerged">"Conflict"</span> });
+        .then(|| view! { <span class="unmerged">{t!("Conflict")}</span> });
     let can_discard = side == Side::Unstaged && !listed.conflicted;
     let discard = move || ask_to_discard(git, listed.clone());
     let discard_button =
@@ -119,11 +113,11 @@ fn move_over(git: Git, from: Side, paths: Option<Vec<String>>) {
 fn ask_to_discard(git: Git, listed: UncommittedFile) {
     let UncommittedFile { file, version, .. } = listed;
     let thread = git.thread;
-    let title = format!("Discard the changes to {}?", file.path);
+    let title = t!("Discard the changes to {path}?", path = file.path);
     let consequence = match file.status {
-        ChangeStatus::Added => "Git has no copy of this new file, so it is deleted for good.",
-        ChangeStatus::Modified => "What is not staged is lost for good.",
-        ChangeStatus::Deleted => "The file is put back as git has it.",
+        ChangeStatus::Added => t!("Git has no copy of this new file, so it is deleted for good."),
+        ChangeStatus::Modified => t!("What is not staged is lost for good."),
+        ChangeStatus::Deleted => t!("The file is put back as git has it."),
     };
     let discard = move |_| {
         let path = file.path.clone();
@@ -134,7 +128,7 @@ fn ask_to_discard(git: Git, listed: UncommittedFile) {
             version.clone(),
         ))
     };
-    Dialog::new(title, "Discard", discard)
+    Dialog::new(title, t!("Discard"), discard)
         .text(consequence)
         .destroys()
         .open(thread.frame);
