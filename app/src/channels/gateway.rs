@@ -8,6 +8,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::t,
     socket, ui,
 };
 
@@ -63,17 +64,17 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
     });
     let show = move |gateway| details(frame, name, gateway, busy);
     view! {
-        <section class="card" aria-label="Gateway">
+        <section class="card" aria-label=t!("Gateway")>
             <header>
-                <h2>"Hermes' gateway"</h2>
+                <h2>{t!("Hermes' gateway")}</h2>
             </header>
             <p class="muted small">
-                "It serves the other platforms in this profile's config, and fires its scheduled \
-                 jobs."
+                {t!("It serves the other platforms in this profile's config, and fires its scheduled \
+                 jobs.")}
             </p>
             {ui::when_loaded(gateway, show)}
             <a class="small" href=frame.profile_href(&profile, "/logs?log=gateway.log")>
-                "Read its log"
+                {t!("Read its log")}
             </a>
         </section>
     }
@@ -97,20 +98,20 @@ fn details(
         })
     };
     let buttons = if !gateway.running {
-        vec![button("Start", Command::Start)]
+        vec![button(t!("Start" as verb), Command::Start)]
     } else if !gateway.shared {
         vec![
-            button("Restart", Command::Restart),
-            button("Stop", Command::Stop),
+            button(t!("Restart"), Command::Restart),
+            button(t!("Stop"), Command::Stop),
         ]
     } else if gateway.one_per_host {
-        vec![button("Stop for this profile", Command::Stop)]
+        vec![button(t!("Stop for this profile"), Command::Stop)]
     } else {
         vec![]
     };
     let facts = vec![
-        ("State", state_text(&gateway)),
-        ("Platforms", platforms_text(&gateway)),
+        (t!("State" as noun), state_text(&gateway)),
+        (t!("Platforms"), platforms_text(&gateway)),
     ];
     view! {
         {ui::facts(facts)}
@@ -127,19 +128,19 @@ fn details(
 
 fn state_text(gateway: &Gateway) -> String {
     if gateway.running && gateway.shared {
-        "Running, as part of the default profile's".to_owned()
+        t!("Running, as part of the default profile's").to_owned()
     } else if gateway.running {
-        "Running".to_owned()
+        t!("Running" as state).to_owned()
     } else if let Some(reason) = &gateway.exit_reason {
-        format!("Stopped: {reason}")
+        t!("Stopped: {reason}", reason)
     } else {
-        "Stopped".to_owned()
+        t!("Stopped" as state).to_owned()
     }
 }
 
 fn platforms_text(gateway: &Gateway) -> String {
     if gateway.platforms.is_empty() {
-        return "None connected".to_owned();
+        return t!("None connected").to_owned();
     }
     let lines: Vec<_> = gateway
         .platforms
@@ -152,8 +153,8 @@ fn platforms_text(gateway: &Gateway) -> String {
 fn one_per_host_note() -> impl IntoView {
     view! {
         <p class="muted small">
-            "One gateway serves every profile. Starting it starts it for all, and stopping it in \
-             the default profile stops it for all."
+            {t!("One gateway serves every profile. Starting it starts it for all, and stopping it in \
+             the default profile stops it for all.")}
         </p>
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     accounts::{Secret, Subject},
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{rich, t},
     socket,
     ui::{self, Dialog, icons},
 };
@@ -73,13 +74,16 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
     };
     let line = move |key| key_line(frame, profile, keys, key);
     view! {
-        <form class="card form" aria-label="API" on:submit=create>
+        <form class="card form" aria-label=t!("API") on:submit=create>
             <header>
-                <h2>"OpenAI-compatible API"</h2>
+                <h2>{t!("OpenAI-compatible API")}</h2>
             </header>
             <p class="muted small">
-                "Give a client the address " <code>{address}</code>
-                " and a key. A key opens this profile alone, with all of its tools."
+                {rich!(
+                    "Give a client the address {address} and a key. A key opens this profile \
+                     alone, with all of its tools.",
+                    address = view! { <code>{address}</code> },
+                )}
             </p>
             <ul class="lines">
                 <ui::For each=move || keys.get() key=|key| key.id children=line />
@@ -87,13 +91,13 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
             {Subject::KeysOf(profile.get_value()).banners(frame)}
             <div class="buttons">
                 <input
-                    aria-label="What the key is for"
-                    placeholder="What the key is for"
+                    aria-label=t!("What the key is for")
+                    placeholder=t!("What the key is for")
                     required
                     bind:value=name
                 />
                 <button class="button" disabled=busy>
-                    "Make a key"
+                    {t!("Make a key")}
                 </button>
             </div>
         </form>
@@ -102,7 +106,7 @@ pub fn ApiKeys(profile: ProfileName, first: Vec<ApiKey>) -> impl IntoView {
 
 fn caption(name: &str) -> String {
     let name = name.trim();
-    format!("Copy the key for {name} now. It is not shown again:")
+    t!("Copy the key for {name} now. It is not shown again:", name)
 }
 
 fn key_line(
@@ -111,8 +115,8 @@ fn key_line(
     keys: RwSignal<Vec<ApiKey>>,
     key: ApiKey,
 ) -> impl IntoView {
-    let label = format!("Revoke {}", key.name);
-    let title = format!("Revoke {}?", key.name);
+    let label = t!("Revoke {name}", name = key.name);
+    let title = t!("Revoke {name}?", name = key.name);
     let name = StoredValue::new(key.name.clone());
     let revoke = move |_| {
         let name = name.get_value();
@@ -131,8 +135,8 @@ fn key_line(
         }
     };
     let confirm_revoke = move || {
-        Dialog::new(title.clone(), "Revoke", revoke)
-            .text("Whatever uses it is refused from now on.")
+        Dialog::new(title.clone(), t!("Revoke"), revoke)
+            .text(t!("Whatever uses it is refused from now on."))
             .destroys()
             .open(frame);
     };

@@ -17,6 +17,7 @@ pub use telegram::TelegramPage;
 use self::{gateway::GatewayCard, keys::ApiKeys};
 use crate::{
     frame::{Frame, use_profile},
+    i18n::t,
     shares,
     ui::{self, TopBar},
 };
@@ -27,7 +28,7 @@ pub fn ChannelsPage() -> impl IntoView {
     let profile = use_profile();
     let show = move |profile: ProfileName, first| {
         view! {
-            <TopBar title="Channels" profile=profile.clone() />
+            <TopBar title=t!("Channels") profile=profile.clone() />
             <div class="page">
                 <div class="column stack">
                     <ApiKeys profile=profile.clone() first />
@@ -57,11 +58,11 @@ fn telegram_card(frame: Frame) -> impl IntoView {
                 <h2>"Telegram"</h2>
                 <span class="spacer"></span>
                 <a class="button" href=frame.href("/settings/telegram")>
-                    "Set up the bot"
+                    {t!("Set up the bot")}
                 </a>
             </header>
             <p class="muted small">
-                "One bot serves all profiles. Routes say which answers in which chat or topic."
+                {t!("One bot serves all profiles. Routes say which answers in which chat or topic.")}
             </p>
         </section>
     }

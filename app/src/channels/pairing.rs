@@ -8,6 +8,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::t,
     socket,
     ui::{self, Dialog},
 };
@@ -39,28 +40,29 @@ pub fn card(profile: ProfileName) -> AnyView {
     };
     let list = move |Pairing { waiting, paired }| {
         if waiting.is_empty() && paired.is_empty() {
-            let text =
-                "Nobody yet. Someone unknown who writes to the agent gets a code, and waits here.";
+            let text = t!(
+                "Nobody yet. Someone unknown who writes to the agent gets a code, and waits here."
+            );
             return view! { <p class="muted small">{text}</p> }.into_any();
         }
         let waiting = waiting.into_iter().map(|person| {
-            line(person, "Approve", move |person| {
+            line(person, t!("Approve"), move |person| {
                 approve(frame, profile.get_value(), person)
             })
         });
         let paired = paired.into_iter().map(|person| {
-            line(person, "Remove", move |person| {
+            line(person, t!("Remove"), move |person| {
                 revoke(frame, profile.get_value(), person)
             })
         });
         view! { <ul class="lines">{waiting.collect_view()} {paired.collect_view()}</ul> }.into_any()
     };
     view! {
-        <section class="card" aria-label="Pairing">
+        <section class="card" aria-label=t!("Pairing")>
             <header>
-                <h2>"Pairing"</h2>
+                <h2>{t!("Pairing")}</h2>
                 <span class="spacer"></span>
-                {ui::button("button", "Refresh", refresh)}
+                {ui::button("button", t!("Refresh"), refresh)}
             </header>
             {ui::when_loaded(pairing, list)}
         </section>
@@ -84,7 +86,11 @@ fn line(person: PairedPerson, verb: &'static str, act: impl Fn(PairedPerson) + '
 }
 
 fn approve(frame: Frame, profile: ProfileName, person: PairedPerson) {
-    let title = format!("Let {} talk to {profile}?", person.user_id);
+    let title = t!(
+        "Let {user} talk to {profile}?",
+        user = person.user_id,
+        profile
+    );
     let needs_code = person.request.is_none();
     let approve = move |typed| {
         let code = person.request.clone().unwrap_or(typed);
@@ -96,10 +102,12 @@ fn approve(frame: Frame, profile: ProfileName, person: PairedPerson) {
             },
         )
     };
-    let dialog = Dialog::new(title, "Approve", approve)
-        .text("They can then run commands through the agent.");
+    let dialog = Dialog::new(title, t!("Approve"), approve)
+        .text(t!("They can then run commands through the agent."));
     if needs_code {
-        dialog.field("The code that they were sent", "").open(frame);
+        dialog
+            .field(t!("The code that they were sent"), "")
+            .open(frame);
     } else {
         dialog.open(frame);
     }
@@ -109,9 +117,9 @@ fn revoke(frame: Frame, profile: ProfileName, person: PairedPerson) {
     let PairedPerson {
         platform, user_id, ..
     } = person;
-    let title = format!("Stop answering {user_id}?");
+    let title = t!("Stop answering {user}?", user = user_id);
     let change = PairingChange::Revoke { platform, user_id };
-    Dialog::new(title, "Remove", move |_| {
+    Dialog::new(title, t!("Remove"), move |_| {
         change_pairing(profile.clone(), change.clone())
     })
     .destroys()

@@ -10,6 +10,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::t,
     settings, socket, ui,
 };
 
@@ -26,15 +27,15 @@ pub fn card(profile: ProfileName) -> AnyView {
     let entry = move |platform: Memo<Platform>| {
         let heading = view! {
             <strong>{platform.get_untracked().name}</strong>
-            <span class="aside good">{move || platform.get().on.then_some("On")}</span>
+            <span class="aside good">{move || platform.get().on.then_some(t!("On" as state))}</span>
         };
         ui::folding(heading.into_any(), move || form(profile, platform))
     };
     view! {
-        <section class="card" aria-label="Other platforms">
+        <section class="card" aria-label=t!("Other platforms")>
             <header>
-                <h2>"Other platforms"</h2>
-                <span class="aside">"Served by Hermes' gateway"</span>
+                <h2>{t!("Other platforms")}</h2>
+                <span class="aside">{t!("Served by Hermes' gateway")}</span>
             </header>
             {ui::progress_of(platforms)}
             <div>
@@ -73,7 +74,7 @@ fn form(profile: StoredValue<ProfileName>, platform: Memo<Platform>) -> AnyView 
     let typed = RwSignal::new(BTreeMap::new());
     let review = move |on: bool, values| {
         let edit = edit(&platform.get_untracked(), on, values);
-        let told = "Saved. Restart the gateway to apply it.";
+        let told = t!("Saved. Restart the gateway to apply it.");
         let review = settings::Review {
             frame,
             profile: profile.get_value(),
@@ -99,15 +100,15 @@ fn form(profile: StoredValue<ProfileName>, platform: Memo<Platform>) -> AnyView 
         <form class="form" aria-label=first.name on:submit=submit>
             <p class="muted small">
                 {first.about} " "
-                {first.docs_url.map(|url| ui::outside_link("How to set it up", url))}
+                {first.docs_url.map(|url| ui::outside_link(t!("How to set it up"), url))}
             </p>
             {fields}
             <div class="buttons">
                 <button class="button primary">
-                    {move || if is_on() { "Review" } else { "Turn on" }}
+                    {move || if is_on() { t!("Review" as verb) } else { t!("Turn on") }}
                 </button>
                 <ui::Show when=is_on>
-                    {ui::button("button", "Turn off", move || review(false, BTreeMap::new()))}
+                    {ui::button("button", t!("Turn off"), move || review(false, BTreeMap::new()))}
                 </ui::Show>
             </div>
         </form>

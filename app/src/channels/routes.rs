@@ -12,6 +12,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -47,7 +48,11 @@ async fn hand_to_topic(
 /// A place's ids as text, such as "-1001234, topic 7".
 pub fn place_label(place: Place) -> String {
     match place.thread_id {
-        Some(thread) => format!("{}, topic {thread}", place.chat_id),
+        Some(thread) => t!(
+            "{chat}, topic {topic}",
+            chat = place.chat_id,
+            topic = thread
+        ),
         None => place.chat_id.to_string(),
     }
 }
@@ -104,19 +109,21 @@ pub fn Places(telegram: RwSignal<Telegram>) -> impl IntoView {
         let none_seen = telegram.with(|telegram| telegram.seen.is_empty());
         let handover = query.with(Handover::from_query);
         if none_seen {
-            "None yet. A chat or a topic appears here when an allowed user writes in it.".to_owned()
+            t!("None yet. A chat or a topic appears here when an allowed user writes in it.")
+                .to_owned()
         } else if let Some(Handover { profile, .. }) = handover {
-            format!(
-                "Choose where the conversation goes on. The profile {profile} has to answer there."
+            t!(
+                "Choose where the conversation goes on. The profile {profile} has to answer there.",
+                profile
             )
         } else {
-            "Each with the profile that would answer there.".to_owned()
+            t!("Each with the profile that would answer there.").to_owned()
         }
     };
     view! {
-        <section class="card form" aria-label="Chats and topics">
+        <section class="card form" aria-label=t!("Chats and topics")>
             <header>
-                <h2>"Chats and topics"</h2>
+                <h2>{t!("Chats and topics")}</h2>
             </header>
             <p class="muted small">{hint}</p>
             <ul class="lines">
@@ -138,7 +145,7 @@ fn place_line(
         answering().is_empty().then(|| {
             view! {
                 <option selected disabled>
-                    "Nobody (deleted)"
+                    {t!("Nobody (deleted)")}
                 </option>
             }
         })
@@ -155,12 +162,13 @@ fn place_line(
         }
         Some(handover_button(frame, handover, place))
     };
+    let label = t!("Who answers in {place}", place = place_label(place));
     view! {
         <li class="wraps place">
             <span class="cut">{move || seen.get().title}</span>
             <span class="aside">{place_label(place)}</span>
             {offer_handover}
-            <select aria-label=format!("Who answers in {}", place_label(place)) on:change=route>
+            <select aria-label=label on:change=route>
                 {nobody}
                 {profile_options(frame, Signal::derive(answering))}
             </select>
@@ -171,11 +179,11 @@ fn place_line(
 
 fn handover_button(frame: Frame, handover: Handover, place: Place) -> AnyView {
     let Handover { profile, id } = handover;
-    ui::button("button primary", "Continue here", move || {
+    ui::button("button primary", t!("Continue here"), move || {
         let handing = hand_to_topic(profile.clone(), id.clone(), place.chat_id, place.thread_id);
         frame.act(async move {
             handing.await?;
-            frame.tell("The next message there goes on in that conversation.");
+            frame.tell(t!("The next message there goes on in that conversation."));
             Ok(())
         });
     })
@@ -219,20 +227,22 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
     let line = move |route| route_line(frame, route);
     let binding = move |(place, profile, id)| hermes_binding_line(frame, place, profile, id);
     let preview = move |place| {
-        let profile = answering_profile(telegram, place).unwrap_or_else(|| "nobody".to_owned());
-        let text = format!("As things stand, {profile} answers there.");
+        let text = match answering_profile(telegram, place) {
+            Some(profile) => t!("As things stand, {profile} answers there.", profile),
+            None => t!("As things stand, nobody answers there.").to_owned(),
+        };
         view! { <p class="muted small">{text}</p> }
     };
     view! {
-        <form class="card form" aria-label="Routes" on:submit=add>
+        <form class="card form" aria-label=t!("Routes") on:submit=add>
             <header>
-                <h2>"Routes"</h2>
+                <h2>{t!("Routes")}</h2>
                 <span class="spacer"></span>
-                {ui::button("button", "Import Hermes' routes", import)}
+                {ui::button("button", t!("Import Hermes' routes"), import)}
             </header>
             <p class="muted small">
-                "A topic's route wins over its chat's. Where there is none, the profile default \
-                 answers."
+                {t!("A topic's route wins over its chat's. Where there is none, the profile default \
+                 answers.")}
             </p>
             {move || report.get().map(show_report)}
             <ul class="lines">
@@ -240,15 +250,26 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
                 {move || telegram.get().hermes_bindings.into_iter().map(binding).collect_view()}
             </ul>
             <div class="buttons">
-                <input aria-label="Chat id" placeholder="Chat id" required bind:value=chat />
-                <input aria-label="Topic id" placeholder="Topic id (optional)" bind:value=thread />
+                <input
+                    aria-label=t!("Chat id")
+                    placeholder=t!("Chat id")
+                    dir="ltr"
+                    required
+                    bind:value=chat
+                />
+                <input
+                    aria-label=t!("Topic id")
+                    placeholder=t!("Topic id (optional)")
+                    dir="ltr"
+                    bind:value=thread
+                />
                 <select
-                    aria-label="Profile"
+                    aria-label=t!("Profile" as noun)
                     on:change=move |event| profile.set(event_target_value(&event))
                 >
                     {profile_options(frame, profile.into())}
                 </select>
-                <button class="button">"Add"</button>
+                <button class="button">{t!("Add")}</button>
             </div>
             {move || typed_place().map(preview)}
         </form>
@@ -257,20 +278,33 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
 
 fn import_summary(lines: &[String]) -> String {
     if lines.is_empty() {
-        return "The default profile's config has no gateway.profile_routes.".to_owned();
+        return t!("The default profile's config has no gateway.profile_routes.").to_owned();
     }
     lines.join("\n")
 }
 
 fn route_line(frame: Frame, route: Route) -> impl IntoView {
     let label = place_label(route.place);
-    let gone = if route.is_dead { " (deleted)" } else { "" };
+    let text = if route.is_dead {
+        t!(
+            "{place} → {profile} (deleted)",
+            place = label,
+            profile = route.profile
+        )
+    } else {
+        t!(
+            "{place} → {profile}",
+            place = label,
+            profile = route.profile
+        )
+    };
+    let remove_label = t!("Remove the route of {place}", place = label);
     let remove = move || frame.act(change_telegram(TelegramChange::RemoveRoute(route.place)));
     view! {
         <li class="wraps">
-            <span>{format!("{label} → {}{gone}", route.profile)}</span>
+            <span>{text}</span>
             <span class="spacer"></span>
-            {ui::icon_button(icons::LuTrash2, format!("Remove the route of {label}"), remove)}
+            {ui::icon_button(icons::LuTrash2, remove_label, remove)}
             {route.warning.map(|warning| view! { <p class="warning small">{warning}</p> })}
         </li>
     }
@@ -286,7 +320,7 @@ fn hermes_binding_line(
     view! {
         <li>
             <a href=frame.chat_href(&profile, &id)>{place_label(place)}</a>
-            <span class="aside">{format!("Bound by Hermes' gateway, in {profile}")}</span>
+            <span class="aside">{t!("Bound by Hermes' gateway, in {profile}", profile)}</span>
         </li>
     }
 }

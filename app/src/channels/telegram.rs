@@ -7,6 +7,7 @@ use super::routes::{Places, Routes, place_label};
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{rich, t},
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
@@ -72,9 +73,11 @@ fn status_class(state: &BotState) -> &'static str {
 
 fn status_text(state: &BotState) -> String {
     match state {
-        BotState::Off => "Off. Make a bot with @BotFather, and paste its token here.".to_owned(),
-        BotState::Connecting => "Connecting.".to_owned(),
-        BotState::Polling { name } => format!("Listening as @{name}."),
+        BotState::Off => {
+            t!("Off. Make a bot with @BotFather, and paste its token here.").to_owned()
+        }
+        BotState::Connecting => t!("Connecting.").to_owned(),
+        BotState::Polling { name } => t!("Listening as {bot}.", bot = format!("@{name}")),
         BotState::Problem { message, .. } => message.clone(),
     }
 }
@@ -98,8 +101,8 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
     };
     let turn_off = move || {
         let forget_token = |_| change_telegram(TelegramChange::Token(None));
-        Dialog::new("Turn Telegram off?", "Turn off", forget_token)
-            .text("The token is forgotten. Routes stay.")
+        Dialog::new(t!("Turn Telegram off?"), t!("Turn off"), forget_token)
+            .text(t!("The token is forgotten. Routes stay."))
             .open(frame)
     };
     let has_webhook = move || {
@@ -113,24 +116,27 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
     };
     let remove_webhook = move || {
         let remove = |_| change_telegram(TelegramChange::RemoveWebhook);
-        Dialog::new("Remove the bot's webhook?", "Remove", remove)
-            .text("The program that set it gets no more messages. Stoa gets them instead.")
+        Dialog::new(t!("Remove the bot's webhook?"), t!("Remove"), remove)
+            .text(t!(
+                "The program that set it gets no more messages. Stoa gets them instead."
+            ))
             .destroys()
             .open(frame)
     };
-    let fixed = || view! { <p class="muted small">"The token comes from STOA_TELEGRAM_TOKEN."</p> };
+    let fixed =
+        || view! { <p class="muted small">{t!("The token comes from STOA_TELEGRAM_TOKEN.")}</p> };
     let footer = Signal::derive(move || telegram.with(|telegram| telegram.footer));
     view! {
-        <form class="card form" aria-label="Bot" on:submit=save>
+        <form class="card form" aria-label=t!("Bot") on:submit=save>
             <header>
-                <h2>"Bot"</h2>
+                <h2>{t!("Bot")}</h2>
             </header>
             <p class=class role="status">
                 {status}
             </p>
             <ui::Show when=has_webhook>
                 <div class="buttons">
-                    {ui::button("button", "Remove the webhook", remove_webhook)}
+                    {ui::button("button", t!("Remove the webhook"), remove_webhook)}
                 </div>
             </ui::Show>
             <ui::Show
@@ -140,18 +146,19 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
                 <div class="buttons">
                     <input
                         type="password"
-                        aria-label="Token"
-                        placeholder="Token"
+                        aria-label=t!("Token")
+                        placeholder=t!("Token")
+                        dir="ltr"
                         autocomplete="new-password"
                         required
                         bind:value=token
                     />
-                    <button class="button primary">"Connect"</button>
-                    <ui::Show when=has_token>{ui::button("button", "Turn off", turn_off)}</ui::Show>
+                    <button class="button primary">{t!("Connect")}</button>
+                    <ui::Show when=has_token>{ui::button("button", t!("Turn off"), turn_off)}</ui::Show>
                 </div>
             </ui::Show>
             {ui::switch(
-                "End each reply with its profile, model and directory",
+                t!("End each reply with its profile, model and directory"),
                 footer,
                 move |on| frame.act(change_telegram(TelegramChange::Footer(on))),
             )}
@@ -164,14 +171,18 @@ fn undelivered(frame: Frame, telegram: Telegram) -> Option<AnyView> {
     let line = |lost: &Undelivered| {
         let seen = telegram.seen.iter().find(|seen| seen.place == lost.place);
         let title = seen.map(|seen| seen.title.clone());
-        let details = format!("{}, from {}", place_label(lost.place), lost.profile);
+        let details = t!(
+            "{place}, from {profile}",
+            place = place_label(lost.place),
+            profile = lost.profile
+        );
         let has_profile = frame.profile_names().contains(&lost.profile);
         let link = lost
             .conversation
             .as_ref()
             .filter(|_| has_profile)
             .map(|id| {
-                view! { <a href=frame.chat_href(&lost.profile, id)>"Open the conversation"</a> }
+                view! { <a href=frame.chat_href(&lost.profile, id)>{t!("Open the conversation")}</a> }
             });
         view! {
             <li class="wraps undelivered">
@@ -186,11 +197,11 @@ fn undelivered(frame: Frame, telegram: Telegram) -> Option<AnyView> {
     let lines = telegram.undelivered.iter().map(line).collect_view();
     let clear = move || frame.act(change_telegram(TelegramChange::ClearUndelivered));
     let card = view! {
-        <section class="card form" aria-label="Not delivered">
+        <section class="card form" aria-label=t!("Not delivered")>
             <header>
-                <h2>"Not delivered"</h2>
+                <h2>{t!("Not delivered")}</h2>
                 <span class="spacer"></span>
-                {ui::button("button", "Clear", clear)}
+                {ui::button("button", t!("Clear" as verb), clear)}
             </header>
             <ul class="lines">{lines}</ul>
         </section>
@@ -223,13 +234,13 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
     };
     let line = move |(user, is_fixed)| user_line(frame, user, is_fixed);
     view! {
-        <form class="card form" aria-label="Allowed users" on:submit=allow>
+        <form class="card form" aria-label=t!("Allowed users") on:submit=allow>
             <header>
-                <h2>"Allowed users"</h2>
+                <h2>{t!("Allowed users")}</h2>
             </header>
             <p class="muted small">
-                "Nobody else is answered. Each of them can run commands on this machine through \
-                 the agent."
+                {t!("Nobody else is answered. Each of them can run commands on this machine through \
+                 the agent.")}
             </p>
             <ul class="lines">
                 <ui::For each=move || telegram.get().allowed key=|user| *user children=line />
@@ -237,15 +248,15 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
             {move || code.get().map(pairing_instructions)}
             <div class="buttons">
                 <input
-                    aria-label="A user's numeric id"
-                    placeholder="A user's numeric id"
+                    aria-label=t!("A user's numeric id")
+                    placeholder=t!("A user's numeric id")
                     required
                     pattern="\\s*\\d{1,18}\\s*"
                     inputmode="numeric"
                     bind:value=typed
                 />
-                <button class="button">"Allow"</button>
-                {ui::button("button", "Make a pairing code", make_code)}
+                <button class="button">{t!("Allow")}</button>
+                {ui::button("button", t!("Make a pairing code"), make_code)}
             </div>
         </form>
     }
@@ -254,10 +265,10 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
 /// One allowed user. A fixed one comes from the environment, and cannot be removed here.
 fn user_line(frame: Frame, user: u64, is_fixed: bool) -> impl IntoView {
     let end = if is_fixed {
-        view! { <span class="aside">"From the environment"</span> }.into_any()
+        view! { <span class="aside">{t!("From the environment")}</span> }.into_any()
     } else {
         let remove = move || frame.act(change_telegram(TelegramChange::Disallow(user)));
-        ui::icon_button(icons::LuTrash2, format!("Remove {user}"), remove)
+        ui::icon_button(icons::LuTrash2, t!("Remove {name}", name = user), remove)
     };
     view! {
         <li>
@@ -269,10 +280,10 @@ fn user_line(frame: Frame, user: u64, is_fixed: bool) -> impl IntoView {
 }
 
 fn pairing_instructions(code: String) -> impl IntoView {
+    let command = view! { <code>{format!("/pair {code}")}</code> };
     view! {
         <p class="success" role="status">
-            "Within ten minutes, send the bot "
-            <code>{format!("/pair {code}")}</code>
+            {rich!("Within ten minutes, send the bot {command}", command)}
         </p>
     }
 }

@@ -41,6 +41,7 @@ pub async fn list_shares(profile: ProfileName) -> Result<Vec<Share>, Failure> {
     Ok(stoa_engine::shares::list(&scope).await?)
 }
 
+/// Ends a link at once.
 #[endpoint("revoke_share")]
 pub async fn revoke_share(profile: ProfileName, share: i64) -> Result<(), Failure> {
     let scope = scope(&profile).await?;

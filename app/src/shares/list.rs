@@ -6,6 +6,7 @@ use stoa_model::{ConversationId, ProfileName, Share};
 use super::api;
 use crate::{
     frame::Frame,
+    i18n::{rich, t},
     socket,
     ui::{self, Dialog, icons},
 };
@@ -13,10 +14,10 @@ use crate::{
 /// All of a profile's links.
 pub fn card(profile: ProfileName) -> AnyView {
     view! {
-        <section class="card" aria-label="Share links">
+        <section class="card" aria-label=t!("Share links")>
             <header>
-                <h2>"Share links"</h2>
-                <span class="aside">"Made from a conversation's menu"</span>
+                <h2>{t!("Share links")}</h2>
+                <span class="aside">{t!("Made from a conversation's menu")}</span>
             </header>
             {lines(profile, None)}
         </section>
@@ -29,9 +30,13 @@ pub fn lines(profile: ProfileName, conversation: Option<ConversationId>) -> AnyV
     let frame = Frame::get();
     let shares = socket::fetched_for(profile.clone(), api::list_shares);
     let show = move |mut shares: Vec<Share>| {
-        shares.retain(|share| conversation.as_ref().is_none_or(|id| *id == share.conversation));
+        shares.retain(|share| {
+            conversation
+                .as_ref()
+                .is_none_or(|id| *id == share.conversation)
+        });
         if shares.is_empty() {
-            return view! { <p class="muted small">"Nothing is public."</p> }.into_any();
+            return view! { <p class="muted small">{t!("Nothing is public.")}</p> }.into_any();
         }
         let lines = shares.into_iter().map(|share| line(frame, &profile, share));
         view! { <ul class="lines">{lines.collect_view()}</ul> }.into_any()
@@ -50,8 +55,10 @@ fn line(frame: Frame, profile: &ProfileName, share: Share) -> AnyView {
     let revoke = move || {
         let profile = profile.clone();
         let revoke = move |_| api::revoke_share(profile.clone(), share.id);
-        Dialog::new("Revoke this link?", "Revoke", revoke)
-            .text("It stops working at once. Copies that people have made of the page stay theirs.")
+        Dialog::new(t!("Revoke this link?"), t!("Revoke"), revoke)
+            .text(t!(
+                "It stops working at once. Copies that people have made of the page stay theirs."
+            ))
             .destroys()
             .open(frame);
     };
@@ -60,12 +67,13 @@ fn line(frame: Frame, profile: &ProfileName, share: Share) -> AnyView {
             <div class="spacer">
                 {ui::outside_link(share.title, frame.href(&share.path))}
                 <p class="muted small">
-                    {format!("By {} · ", share.made_by)} {ui::moment(frame, share.created_at)}
-                    " · Ends: " {ui::moment(frame, share.expires_at)}
+                    {t!("By {name}", name = share.made_by)} " · "
+                    {ui::moment(frame, share.created_at)} " · "
+                    {rich!("Ends: {time}", time = ui::moment(frame, share.expires_at))}
                 </p>
             </div>
-            {ui::icon_button(icons::LuCopy, "Copy the link", copy)}
-            {ui::icon_button(icons::LuTrash2, "Revoke the link", revoke)}
+            {ui::icon_button(icons::LuCopy, t!("Copy the link"), copy)}
+            {ui::icon_button(icons::LuTrash2, t!("Revoke the link"), revoke)}
         </li>
     }
     .into_any()

@@ -7,15 +7,20 @@ use leptos::prelude::*;
 pub use list::card;
 use stoa_model::{ConversationId, ProfileName, ShareContent, SharePreview};
 
-use crate::{api::Failure, frame::Frame, ui};
+use crate::{
+    api::Failure,
+    frame::Frame,
+    i18n::{self, Text, msg, t},
+    ui,
+};
 
 const HOUR: u32 = 3600;
-const TIMES: [(u32, &str); 5] = [
-    (HOUR, "An hour"),
-    (24 * HOUR, "A day"),
-    (7 * 24 * HOUR, "A week"),
-    (30 * 24 * HOUR, "30 days"),
-    (365 * 24 * HOUR, "A year"),
+const TIMES: [(u32, Text); 5] = [
+    (HOUR, msg!("An hour")),
+    (24 * HOUR, msg!("A day")),
+    (7 * 24 * HOUR, msg!("A week")),
+    (30 * 24 * HOUR, msg!("30 days")),
+    (365 * 24 * HOUR, msg!("A year")),
 ];
 
 pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
@@ -38,24 +43,36 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
     let made = RwSignal::new(None::<String>);
     let create = move |_| {
         let (profile, id) = address.get_value();
-        let (seconds, version) = (seconds.get_untracked().parse().ok(), version.get_untracked());
+        let (seconds, version) = (
+            seconds.get_untracked().parse().ok(),
+            version.get_untracked(),
+        );
         let creating = api::create_share(profile, id, content.get_untracked(), seconds, version);
         frame.act(async move {
-            let share = creating.await.inspect_err(|_: &Failure| outdated.notify())?;
+            let share = creating
+                .await
+                .inspect_err(|_: &Failure| outdated.notify())?;
             made.set(Some(list::address(frame, &share)));
             Ok(())
         });
     };
     let choice = move |label: &'static str, part: fn(&mut ShareContent) -> &mut bool| {
         let is_on = Signal::derive(move || *part(&mut content.get()));
-        ui::checkbox(label, is_on, move || content.update(|content| *part(content) ^= true))
+        ui::checkbox(label, is_on, move || {
+            content.update(|content| *part(content) ^= true)
+        })
     };
-    let times = || TIMES.map(|(seconds, name)| (seconds.to_string(), name.to_owned())).into();
+    let times = || {
+        let option =
+            |(seconds, name): (u32, Text)| (seconds.to_string(), i18n::text(name).to_owned());
+        Vec::from(TIMES.map(option))
+    };
+    let is_loading = move || version.read().is_none();
     let banner = move |link: String| {
         view! {
             <div class="success banner" role="status">
                 <code>{link.clone()}</code>
-                {ui::button("button", "Copy", move || frame.copy(link.clone()))}
+                {ui::button("button", t!("Copy" as verb), move || frame.copy(link.clone()))}
             </div>
         }
     };
@@ -63,27 +80,30 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
         <div class="sections">
             <section class="form">
                 <p class="muted">
-                    "Anyone with the link can read the snapshot below, with no sign-in. Known keys and \
-                     home folders are hidden. Read it first: anything else that is private is not."
+                    {t!("Anyone with the link can read the snapshot below, with no sign-in. Known keys and \
+                     home folders are hidden. Read it first: anything else that is private is not.")}
                 </p>
                 <div class="buttons">
-                    {choice("Tool calls and their output", |content| &mut content.tools)}
-                    {choice("Reasoning", |content| &mut content.reasoning)}
+                    {choice(t!("Tool calls and their output"), |content| &mut content.tools)}
+                    {choice(t!("Reasoning"), |content| &mut content.reasoning)}
                 </div>
-                {ui::select("The link lasts", times, seconds.into(), move |time| seconds.set(time))}
+                {ui::select(t!("The link lasts"), times, seconds.into(), move |time| seconds.set(time))}
                 <div class="buttons">
-                    <button type="button" class="button primary" disabled=move || version.read().is_none() on:click=create>
-                        "Make a public link"
+                    <button type="button" class="button primary" disabled=is_loading on:click=create>
+                        {t!("Make a public link")}
                     </button>
                 </div>
                 {move || made.get().map(banner)}
             </section>
-            <section aria-label="Links">
-                <h3>"Links to this conversation"</h3>
+            <section aria-label=t!("Links")>
+                <h3>{t!("Links to this conversation")}</h3>
                 {links}
             </section>
-            <section aria-label="What will be public" aria-busy=move || version.read().is_none().to_string()>
-                <h3>"What will be public"</h3>
+            <section
+                aria-label=t!("What will be public")
+                aria-busy=move || is_loading().to_string()
+            >
+                <h3>{t!("What will be public")}</h3>
                 {ui::when_loaded(preview, |(_, preview)| snapshot(preview))}
             </section>
         </div>

@@ -10,7 +10,7 @@ use super::{
     api, keyboard, screen,
     state::{Status, Terminal},
 };
-use crate::{browser, json};
+use crate::{browser, i18n, json};
 
 const RECONNECT_MS: i32 = 1000;
 
@@ -108,7 +108,8 @@ impl Connection {
         let chat = terminal
             .frame
             .chat_href(&terminal.profile(), &terminal.id());
-        let socket = WebSocket::new(&format!("{origin}{chat}/terminal")).ok()?;
+        let address = format!("{origin}{chat}/terminal?{}", i18n::socket_query());
+        let socket = WebSocket::new(&address).ok()?;
         let (sender, events) = mpsc::unbounded();
         terminal.socket.set_value(Some(socket.clone()));
         terminal.events.set_value(Some(sender.clone()));

@@ -14,14 +14,15 @@ use super::{
 use crate::{
     api::Answer,
     browser::Logged,
+    i18n::{self, Text, msg, t},
     ui::{self, icons},
 };
 
-const ARROWS: [(&str, &str, Icon); 4] = [
-    ("ArrowLeft", "Left", icons::LuArrowLeft),
-    ("ArrowDown", "Down", icons::LuArrowDown),
-    ("ArrowUp", "Up", icons::LuArrowUp),
-    ("ArrowRight", "Right", icons::LuArrowRight),
+const ARROWS: [(&str, Text, Icon); 4] = [
+    ("ArrowLeft", msg!("Left" as key), icons::LuArrowLeft),
+    ("ArrowDown", msg!("Down" as key), icons::LuArrowDown),
+    ("ArrowUp", msg!("Up" as key), icons::LuArrowUp),
+    ("ArrowRight", msg!("Right" as key), icons::LuArrowRight),
 ];
 
 pub fn key_row(terminal: Terminal, keyboard: Keyboard) -> AnyView {
@@ -37,7 +38,12 @@ pub fn key_row(terminal: Terminal, keyboard: Keyboard) -> AnyView {
     };
     let holds_control = Signal::from(terminal.holds_control);
     let arrows = ARROWS.map(|(name, label, glyph)| {
-        key(label, ui::icon(glyph), None, Box::new(move || press(name)))
+        key(
+            i18n::text(label),
+            ui::icon(glyph),
+            None,
+            Box::new(move || press(name)),
+        )
     });
     let paste = move || {
         terminal.frame.act(async move {
@@ -48,22 +54,23 @@ pub fn key_row(terminal: Terminal, keyboard: Keyboard) -> AnyView {
             Ok(())
         });
     };
+    let (escape, tab, control) = (t!("Esc" as key), t!("Tab" as key), t!("Ctrl" as key));
     let covered = RwSignal::new(0.0);
     Effect::new(move || follow_soft_keyboard(covered));
     view! {
         <div
             class="terminal-keys"
             role="toolbar"
-            aria-label="Keys"
+            aria-label=t!("Keys" as keyboard)
             style=move || format!("margin-bottom: {}px", covered.get() as u32)
             // The field keeps the focus, and so the soft keyboard stays open.
             on:mousedown=|event| event.prevent_default()
         >
-            {key("Esc", "Esc".into_any(), None, Box::new(move || press("Escape")))}
-            {key("Tab", "Tab".into_any(), None, Box::new(move || press("Tab")))}
-            {key("Ctrl", "Ctrl".into_any(), Some(holds_control), Box::new(toggle_control))}
+            {key(escape, escape.into_any(), None, Box::new(move || press("Escape")))}
+            {key(tab, tab.into_any(), None, Box::new(move || press("Tab")))}
+            {key(control, control.into_any(), Some(holds_control), Box::new(toggle_control))}
             {arrows}
-            {ui::icon_button(icons::LuClipboardPaste, "Paste", paste)}
+            {ui::icon_button(icons::LuClipboardPaste, t!("Paste"), paste)}
         </div>
     }
     .into_any()

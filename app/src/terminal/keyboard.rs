@@ -10,10 +10,14 @@ use super::{
     screen,
     state::Terminal,
 };
-use crate::browser::{self, Logged};
+use crate::{
+    browser::{self, Logged},
+    i18n::verbatim,
+};
 
 /// How far the wheel turns for one line, in pixels.
 const WHEEL_STEP: f64 = 32.0;
+const INSERT: &str = verbatim("Insert");
 const BACKSPACE: &str = "\x7f";
 
 #[derive(Clone, Copy)]
@@ -211,7 +215,7 @@ fn name_of(event: &ev::KeyboardEvent) -> String {
     if event.ctrl_key()
         && !event.alt_key()
         && !name.is_ascii()
-        && let Some(letter) = event.code().strip_prefix("Key")
+        && let Some(letter) = event.code().strip_prefix(verbatim("Key"))
     {
         return letter.to_ascii_lowercase();
     }
@@ -222,7 +226,7 @@ fn name_of(event: &ev::KeyboardEvent) -> String {
 fn is_left_to_browser(key: Key<'_>) -> bool {
     let is_letter = matches!(key.name.as_bytes(), [byte] if byte.is_ascii_alphabetic());
     match key.name {
-        "Tab" | "Insert" => key.shift,
+        "Tab" | INSERT => key.shift,
         "v" => key.control && !is_mac(),
         _ => key.control && key.shift && is_letter,
     }
@@ -230,7 +234,7 @@ fn is_left_to_browser(key: Key<'_>) -> bool {
 
 fn is_mac() -> bool {
     let platform = window().navigator().platform().unwrap_or_default();
-    platform.starts_with("Mac")
+    platform.starts_with(verbatim("Mac"))
 }
 
 /// The keys that turn one text into another: a backspace for each character that goes, and the rest.

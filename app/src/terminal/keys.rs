@@ -1,5 +1,7 @@
 //! What a terminal sends for each key, as xterm does.
 
+use crate::i18n::verbatim;
+
 /// A key, by the browser's name for it, with its modifiers.
 #[derive(Clone, Copy, Default)]
 pub struct Key<'name> {
@@ -21,8 +23,8 @@ const CURSOR_KEYS: [(&str, char); 6] = [
 const FIRST_FUNCTION_KEYS: [(&str, char); 4] = [("F1", 'P'), ("F2", 'Q'), ("F3", 'R'), ("F4", 'S')];
 /// The keys whose sequence is a number and a tilde.
 const NUMBERED_KEYS: [(&str, u8); 12] = [
-    ("Insert", 2),
-    ("Delete", 3),
+    (verbatim("Insert"), 2),
+    (verbatim("Delete"), 3),
     ("PageUp", 5),
     ("PageDown", 6),
     ("F5", 15),

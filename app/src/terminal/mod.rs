@@ -15,7 +15,10 @@ use self::{
     keyboard::Keyboard,
     state::{Status, Terminal},
 };
-use crate::ui::{self, Dialog, icons};
+use crate::{
+    i18n::t,
+    ui::{self, Dialog, icons},
+};
 
 pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
     let terminal = Terminal::new(profile, id);
@@ -53,8 +56,10 @@ fn bar(terminal: Terminal) -> AnyView {
         let profile = terminal.profile();
         let id = terminal.id();
         let end = move |_| api::close_terminal(profile.clone(), id.clone());
-        Dialog::new("End the shell?", "End the shell", end)
-            .text("Every program that it has started ends too. Closing the panel leaves them running.")
+        Dialog::new(t!("End the shell?"), t!("End the shell"), end)
+            .text(t!(
+                "Every program that it has started ends too. Closing the panel leaves them running."
+            ))
             .destroys()
             .open(terminal.frame);
     };
@@ -63,7 +68,7 @@ fn bar(terminal: Terminal) -> AnyView {
             <code class="cut" title=terminal.directory>
                 {terminal.directory}
             </code>
-            {ui::icon_button(icons::LuPower, "End the shell", ask_to_end)}
+            {ui::icon_button(icons::LuPower, t!("End the shell"), ask_to_end)}
         </div>
     }
     .into_any()
@@ -104,8 +109,8 @@ fn display(terminal: Terminal, keyboard: Keyboard) -> AnyView {
                 <div class="terminal-lines" node_ref=terminal.rows></div>
                 <textarea
                     class:draft=keyboard.shows_draft
-                    aria-label="Terminal input"
-                    aria-description="Shift+Tab leaves the terminal."
+                    aria-label=t!("Terminal input")
+                    aria-description=t!("Shift+Tab leaves the terminal.")
                     rows="1"
                     wrap="off"
                     autocomplete="off"
@@ -133,21 +138,21 @@ fn notice(status: Status, restart: Trigger) -> AnyView {
         Status::Reconnecting => view! {
             <div class="terminal-notice" role="status">
                 <span class="spinner"></span>
-                <p>"Reconnecting. What you type is not sent."</p>
+                <p>{t!("Reconnecting. What you type is not sent.")}</p>
             </div>
         }
         .into_any(),
         Status::Ended(reason) => view! {
             <div class="terminal-notice" role="status">
                 <p>{reason}</p>
-                {again("New shell")}
+                {again(t!("New shell"))}
             </div>
         }
         .into_any(),
         Status::Refused(reason) => view! {
             <div class="failed" role="alert">
-                {ui::empty(icons::LuSquareTerminal, "No terminal here", reason)}
-                {again("Try again")}
+                {ui::empty(icons::LuSquareTerminal, t!("No terminal here"), reason)}
+                {again(t!("Try again"))}
             </div>
         }
         .into_any(),

@@ -8,6 +8,7 @@ use crate::{
     browser,
     chat::Thread,
     composer::{Draft, VoiceTask},
+    i18n::t,
     ui::{self, icons},
 };
 
@@ -108,9 +109,9 @@ impl Controls {
 pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
     let controls = Controls::default();
     let closing = match task {
-        VoiceTask::Dictate => "Cancel dictating",
-        VoiceTask::Talk | VoiceTask::TalkOn => "End talking",
-        VoiceTask::Read(_) => "Stop reading",
+        VoiceTask::Dictate => t!("Cancel dictating"),
+        VoiceTask::Talk | VoiceTask::TalkOn => t!("End talking"),
+        VoiceTask::Read(_) => t!("Stop reading"),
     };
     let is_dictation = task == VoiceTask::Dictate;
     spawn_local(Session::run(draft, thread, controls.clone(), task));
@@ -187,12 +188,12 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
     let meter = move || format!("--level: {:.2}", (level.get() * 8.0).sqrt().min(1.0));
     let has_problem = move || matches!(shown.get(), Status::Problem { .. });
     view! {
-        <section class="docked voice" class:has-problem=has_problem aria-label="Voice">
+        <section class="docked voice" class:has-problem=has_problem aria-label=t!("Voice")>
             <span class="voice-level" style=meter hidden=move || !is_listening()></span>
             <p role="status">
                 {move || words(draft, shown.get())}
                 <span class="muted small" hidden=move || !uses_browser.get() || has_problem()>
-                    "With this browser's own speech"
+                    {t!("With this browser's own speech")}
                 </span>
             </p>
             <span class="muted">{clock}</span>
@@ -205,30 +206,42 @@ pub fn bar(draft: Draft, thread: Option<Thread>, task: VoiceTask) -> AnyView {
 
 fn words(draft: Draft, status: Status) -> String {
     let words = match status {
-        Status::Starting => "Starting",
-        Status::Dictating(_) | Status::Listening => "Listening",
-        Status::Transcribing => "Transcribing",
-        Status::Reading => "Reading aloud",
-        Status::Working => "The agent is working",
-        Status::Speaking => "Speaking",
-        Status::Asked => "Answer on the screen",
+        Status::Starting => t!("Starting" as state),
+        Status::Dictating(_) | Status::Listening => t!("Listening"),
+        Status::Transcribing => t!("Transcribing"),
+        Status::Reading => t!("Reading aloud"),
+        Status::Working => t!("The agent is working"),
+        Status::Speaking => t!("Speaking"),
+        Status::Asked => t!("Answer on the screen"),
         Status::Problem { message, recording } => {
-            let kept = recording.map(|_| " The recording is kept in this browser.");
-            return message + kept.unwrap_or_default();
+            return match recording {
+                Some(_) => t!(
+                    "{problem} The recording is kept in this browser.",
+                    problem = message
+                ),
+                None => message,
+            };
         }
         Status::Offer(direction, is_possible) => {
+            let profile = draft.profile();
             let lack = match direction {
-                SpeechDirection::Stt => "speech to text",
-                SpeechDirection::Tts => "text to speech",
+                SpeechDirection::Stt => t!(
+                    "The profile {profile} has no service for speech to text.",
+                    profile
+                ),
+                SpeechDirection::Tts => t!(
+                    "The profile {profile} has no service for text to speech.",
+                    profile
+                ),
             };
             let offer = match is_possible {
-                true => format!("This browser has its own. {}", browser_warning(direction)),
-                false => "Nor has this browser.".to_owned(),
+                true => t!(
+                    "This browser has its own. {warning}",
+                    warning = browser_warning(direction)
+                ),
+                false => t!("Nor has this browser.").to_owned(),
             };
-            return format!(
-                "The profile {} has no service for {lack}. {offer}",
-                draft.profile()
-            );
+            return format!("{lack} {offer}");
         }
     };
     words.to_owned()
@@ -237,30 +250,30 @@ fn words(draft: Draft, status: Status) -> String {
 fn buttons(draft: Draft, controls: &Controls, status: Status) -> Vec<AnyView> {
     let main = |label| controls.button("button primary", label, Press::Yes);
     match status {
-        Status::Dictating(_) => vec![main("Done")],
-        Status::Speaking => vec![controls.button("button", "Stop speaking", Press::Yes)],
+        Status::Dictating(_) => vec![main(t!("Done"))],
+        Status::Speaking => vec![controls.button("button", t!("Stop speaking"), Press::Yes)],
         Status::Offer(_, is_possible) => {
             let href = draft.frame.settings_href(&draft.profile()) + "?section=Speech";
             let link = view! {
                 <a class="button needs-manage" href=href>
-                    "Set up speech"
+                    {t!("Set up speech")}
                 </a>
             };
             let accept =
-                is_possible.then(|| controls.button("button", "Use the browser's", Press::Yes));
+                is_possible.then(|| controls.button("button", t!("Use the browser's"), Press::Yes));
             [link.into_any()].into_iter().chain(accept).collect()
         }
         Status::Problem { recording, .. } => {
-            let mut buttons = vec![main("Try again")];
+            let mut buttons = vec![main(t!("Try again"))];
             if let Some(url) = recording {
                 let save = view! {
                     <a class="button" href=url download="recording">
-                        "Save"
+                        {t!("Save")}
                     </a>
                 };
                 buttons.extend([
                     save.into_any(),
-                    controls.button("button", "Discard", Press::Discard),
+                    controls.button("button", t!("Discard"), Press::Discard),
                 ]);
             }
             buttons

@@ -11,6 +11,7 @@ use web_sys::{
 };
 
 use super::errors;
+use crate::i18n::verbatim;
 
 /// An analyser's default, which is about one tick.
 const SAMPLES: usize = 2048;
@@ -116,9 +117,12 @@ impl Drop for Stream {
 }
 
 fn explain(thrown: JsValue) -> stoa_model::Error {
+    const NOT_ALLOWED: &str = verbatim("NotAllowedError");
+    const INSECURE: &str = verbatim("SecurityError");
+    const NOT_FOUND: &str = verbatim("NotFoundError");
     match errors::field_of(&thrown, "name").as_str() {
-        "NotAllowedError" | "SecurityError" => errors::microphone_refused(),
-        "NotFoundError" => errors::microphone_missing(),
+        NOT_ALLOWED | INSECURE => errors::microphone_refused(),
+        NOT_FOUND => errors::microphone_missing(),
         _ => errors::microphone_failed(errors::field_of(&thrown, "message")),
     }
 }

@@ -22,7 +22,7 @@ pub use bar::bar;
 use stoa_model::SpeechDirection;
 pub use trial::{try_listening, try_speaking};
 
-use crate::browser;
+use crate::{browser, i18n::t};
 
 const TICK_MS: i32 = 50;
 
@@ -47,10 +47,12 @@ fn consent_name(direction: SpeechDirection) -> &'static str {
 pub fn browser_warning(direction: SpeechDirection) -> &'static str {
     match direction {
         SpeechDirection::Stt => {
-            "Chrome sends your voice to Google, Edge to Microsoft, and Safari to Apple."
+            t!("Chrome sends your voice to Google, Edge to Microsoft, and Safari to Apple.")
         }
         SpeechDirection::Tts => {
-            "Most voices run on this device. An online voice sends the text to the browser's maker."
+            t!(
+                "Most voices run on this device. An online voice sends the text to the browser's maker."
+            )
         }
     }
 }

@@ -8,6 +8,7 @@ use stoa_model::Result;
 use wasm_bindgen::prelude::*;
 
 use super::errors;
+use crate::i18n::verbatim;
 
 /// The browser reports words in bursts, so the person counts as speaking for this long after one.
 const BURST_MS: f64 = 600.0;
@@ -41,7 +42,7 @@ const HANDLERS: [&str; 3] = ["onresult", "onerror", "onend"];
 
 fn constructor() -> Option<Function> {
     let named = |name: &str| Reflect::get(&window(), &name.into()).ok()?.dyn_into().ok();
-    named("SpeechRecognition").or_else(|| named("webkitSpeechRecognition"))
+    named(verbatim("SpeechRecognition")).or_else(|| named("webkitSpeechRecognition"))
 }
 
 pub fn is_available() -> bool {

@@ -6,10 +6,10 @@ use stoa_model::{MessageId, Role};
 use wasm_bindgen::JsCast;
 use web_sys::{DomParser, Element, SupportedType};
 
-use crate::chat::Thread;
+use crate::{chat::Thread, i18n::verbatim};
 
 /// Code, diagrams, formulas, players and the marks of footnotes.
-const UNSPOKEN: &str = "pre, figure, .diagram, math, audio, video, [data-cites]";
+const UNSPOKEN: &str = verbatim("pre, figure, .diagram, math, audio, video, [data-cites]");
 const LINE_ENDS: [&str; 4] = ["</p>", "</li>", "</tr>", "<br"];
 const LONGEST_SENTENCE: usize = 1000;
 

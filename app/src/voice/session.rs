@@ -18,6 +18,7 @@ use crate::{
     browser,
     chat::Thread,
     composer::{Draft, VoiceTask},
+    i18n::{self, t},
 };
 
 /// It stays well within what a provider takes.
@@ -77,7 +78,7 @@ impl Session {
         };
         let recording = self.kept.recording.as_ref();
         if self.controls.is_closed() && recording.is_some() {
-            let kept = "The recording is kept. Press Dictate in its conversation to try again.";
+            let kept = t!("The recording is kept. Press Dictate in its conversation to try again.");
             self.draft.frame.tell(format!("{} {kept}", problem.message));
         }
         let url = recording.and_then(|blob| web_sys::Url::create_object_url_with_blob(blob).ok());
@@ -218,7 +219,9 @@ impl Session {
     async fn read(&mut self, blocks: &[String]) -> Answer<()> {
         let sentences = reply::sentences(blocks);
         if sentences.is_empty() {
-            self.draft.frame.tell(errors::nothing_to_read().message);
+            self.draft
+                .frame
+                .tell(i18n::message(&errors::nothing_to_read()));
             return Ok(());
         }
         let Some([has_service]) = self.services([SpeechDirection::Tts]).await? else {

@@ -9,7 +9,9 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, HtmlAudioElement, SpeechSynthesisUtterance, Url};
 
 use super::{api::Service, errors};
-use crate::api::Answer;
+use crate::{api::Answer, i18n::verbatim};
+
+const NOT_ALLOWED: &str = verbatim("NotAllowedError");
 
 thread_local! {
     /// There is one, because Safari lets only an element that a tap has touched play later.
@@ -163,7 +165,7 @@ impl Drop for Playing {
 
 fn explain(thrown: JsValue) -> stoa_model::Error {
     match errors::field_of(&thrown, "name").as_str() {
-        "NotAllowedError" => errors::sound_refused(),
+        NOT_ALLOWED => errors::sound_refused(),
         _ => errors::sound_not_played(errors::field_of(&thrown, "message")),
     }
 }

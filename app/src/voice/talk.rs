@@ -17,9 +17,7 @@ use super::{
     reply::Replies,
     session::Session,
 };
-use crate::{api::Answer, browser};
-
-const LOOK_AT_SCREEN: &str = "The agent needs your answer on the screen.";
+use crate::{api::Answer, browser, i18n::t};
 
 impl Session {
     /// With `speaks_all`, the replies that are there already are spoken too.
@@ -57,7 +55,9 @@ impl Session {
                 speaker.add(replies.new_sentences(thread));
             }
             if is_asked && !was_asked {
-                speaker.add(vec![LOOK_AT_SCREEN.to_owned()]);
+                speaker.add(vec![
+                    t!("The agent needs your answer on the screen.").to_owned(),
+                ]);
             }
             was_asked = is_asked;
             // The browser's own recognition would hear the reply, and a new chat has to begin first.

@@ -10,7 +10,7 @@ use super::{
     pauses::{Change, Pauses},
     speaker::{self, Speaker},
 };
-use crate::{api::Answer, browser, frame::Frame};
+use crate::{api::Answer, browser, frame::Frame, i18n::t};
 
 const LONGEST_TRIAL_MS: f64 = 8000.0;
 
@@ -21,7 +21,7 @@ pub async fn try_listening(
     tell: impl Fn(&str),
 ) -> Answer<String> {
     let mut microphone = Microphone::open().await?;
-    tell("Listening. Say a few words.");
+    tell(t!("Listening. Say a few words."));
     let mut pauses = Pauses::default();
     let end = js_sys::Date::now() + LONGEST_TRIAL_MS;
     loop {
@@ -33,7 +33,7 @@ pub async fn try_listening(
     }
     let recording = microphone.take().await?;
     drop(microphone);
-    tell("Transcribing.");
+    tell(t!("Transcribing."));
     let words = Service::of(frame, profile).transcribe(&recording).await?;
     if words.is_empty() {
         return Err(errors::nothing_heard().into());
@@ -44,7 +44,10 @@ pub async fn try_listening(
 pub async fn try_speaking(frame: Frame, profile: &ProfileName) -> Answer<()> {
     speaker::unlock();
     let mut speaker = Speaker::new(Some(Service::of(frame, profile)));
-    speaker.add(vec![format!("This is the voice of the profile {profile}.")]);
+    speaker.add(vec![t!(
+        "This is the voice of the profile {profile}.",
+        profile
+    )]);
     while speaker.is_busy() {
         speaker.tick().await?;
         browser::sleep(TICK_MS).await;
