@@ -7,7 +7,31 @@ use stoa_i18n::Locale;
 
 /// The fields that hold Stoa's words with no reason beside them. Each comes with another field of
 /// its type, which tells it from fields of the same name elsewhere.
-const WORDED_FIELDS: &[(&str, &str)] = &[("what", "who"), ("problem", "hue")];
+const WORDED_FIELDS: &[(&str, &str)] = &[
+    ("summary", "retried"),     // ActivityItem
+    ("what", "who"),            // AuditEntry
+    ("off", "file_count"),      // ChangeCard
+    ("hint", "text"),           // Completion
+    ("detail", "outcome"),      // Decision
+    ("reason", "turns_used"),   // Goal
+    ("problem", "tested"),      // HermesInstall
+    ("skipped", "present"),     // ImportReport
+    ("problem", "writes"),      // Inbox
+    ("problem", "hue"),         // ProfileCard
+    ("problem", "can_restore"), // ProfileSettings
+    ("summary", "rewind"),      // Rewound
+    ("warning", "is_dead"),     // Route
+    ("step", "seconds"),        // RunningWork
+    ("output", "conversation"), // Submitted
+    ("progress", "goal"),       // Task
+    ("obstacle", "suggestion"), // Uncommitted
+    ("cause", "place"),         // Undelivered
+    ("reason", "kind"),         // WriteState
+    // A variant with one field has no other to name.
+    ("log", "log"),         // HermesState::Preparing
+    ("message", "message"), // HermesState::Failed, BotState::Problem, ProfileFailure
+    ("failed", "failed"),   // SignInState::Failed
+];
 
 /// Translates a value for the page that is being rendered.
 pub fn translated<Reply: Serialize + DeserializeOwned>(reply: Reply) -> Reply {

@@ -3,6 +3,7 @@
 use std::{fs, io, path::Path};
 
 use stoa_hermes::private;
+use stoa_i18n::phrase;
 use stoa_model::Result;
 
 use crate::{Engine, accounts::Owner, adoption::ignore_missing, blocking};
@@ -12,7 +13,8 @@ pub async fn create(owner: &Owner, to: &Path) -> Result<()> {
     let engine = owner.engine.clone();
     let to = to.to_owned();
     blocking(move || write(&engine, &to)).await?;
-    owner.audit("Made a backup").await;
+    let entry = phrase!("Made a backup");
+    owner.audit(entry).await;
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Counts what a profile spends in a day, and holds that against its cap.
 
 use jiff::{ZonedDateTime, tz::TimeZone};
+use stoa_i18n::phrase;
 use stoa_model::{Budget, Cap, Caps, ConversationId, Result, Spend, Timestamp, Topic};
 
 use crate::{
@@ -28,7 +29,8 @@ pub async fn set(scope: &Scope<Manage>, caps: Caps) -> Result<()> {
     scope
         .blocking(move |profile| profile.store().set_caps(&caps))
         .await?;
-    scope.audit("Changed the caps").await;
+    let entry = phrase!("Changed the caps");
+    scope.audit(entry).await;
     scope.announce(Topic::Activity);
     Ok(())
 }

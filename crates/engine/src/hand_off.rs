@@ -8,6 +8,7 @@ use stoa_hermes::{
     Logged,
     state::{escaped, without_attachment_lines, without_references},
 };
+use stoa_i18n::phrase;
 use stoa_model::{
     Attachment, ConversationId, Delivery, HandOff, HandOffEnd, HandOffFile, HandOffPreview, Notice,
     Result, Role, Sentence, Submission, Submitted,
@@ -163,14 +164,14 @@ impl Crossing {
             attachments,
             ..
         } = &self.hand_off;
-        let entry = format!(
-            "Handed off from {} in {} to {} in {} (messages: {}, files: {})",
-            self.conversation.id(),
-            self.from.name(),
-            begun.id(),
-            self.to.name(),
-            messages.len(),
-            files.len() + attachments.len(),
+        let entry = phrase!(
+            "Handed off from {from} in {from_profile} to {to} in {to_profile} (messages: {messages}, files: {files})",
+            from = self.conversation.id(),
+            from_profile = self.from.name(),
+            to = begun.id(),
+            to_profile = self.to.name(),
+            messages = messages.len(),
+            files = files.len() + attachments.len()
         );
         self.from.audit(&entry).await;
         self.to.audit(entry).await;

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use stoa_i18n::phrase;
 use stoa_model::{
     DeletedSkill, MemoryFile, MemorySaved, MemoryText, Result, Skill, SkillChange, SkillFile, Topic,
 };
@@ -61,12 +62,12 @@ pub async fn change_skill(scope: &Scope<Manage>, id: &str, change: &SkillChange)
     }
     worker.change_skill(id, &change).await?;
     scope.announce(Topic::Profile);
-    let verb = match change {
-        SkillChange::Delete => "Deleted",
-        SkillChange::Restore => "Restored",
-        _ => "Changed",
+    let entry = match change {
+        SkillChange::Delete => phrase!("Deleted the skill {id}", id),
+        SkillChange::Restore => phrase!("Restored the skill {id}", id),
+        _ => phrase!("Changed the skill {id}", id),
     };
-    scope.audit(format!("{verb} the skill {id}")).await;
+    scope.audit(entry).await;
     Ok(())
 }
 
@@ -95,7 +96,12 @@ pub async fn save_memory(
     let mut result = scope.worker().await?.save_memory(file, base, text).await?;
     if result.saved {
         scope.announce(Topic::Profile);
-        scope.audit(format!("Saved the {file:?} file")).await;
+        let entry = match file {
+            MemoryFile::Memory => phrase!("Saved the Memory file"),
+            MemoryFile::User => phrase!("Saved the User file"),
+            MemoryFile::Soul => phrase!("Saved the Soul file"),
+        };
+        scope.audit(entry).await;
     } else {
         let comparison = editing::comparison(base, text, &result.current.text, Some(file));
         result.theirs = comparison.theirs;

@@ -3,6 +3,7 @@
 //! A worker sees that its files have changed, and applies them from its next turn.
 
 use stoa_hermes::Config;
+use stoa_i18n::phrase;
 use stoa_model::{
     Error, HermesInstall, KnownProvider, ModelChoice, ProfileSettings, ProviderSetup, Result,
     SettingsEdit, SettingsPreview, Topic,
@@ -49,7 +50,8 @@ pub async fn save(scope: &Scope<Manage>, edit: &SettingsEdit, version: Option<&s
     let _lock = scope.lock(LockKey::Writes).await;
     scope.admin().await?.save(edit, version).await?;
     scope.announce(Topic::Profile);
-    scope.audit("Saved the settings").await;
+    let entry = phrase!("Saved the settings");
+    scope.audit(entry).await;
     Ok(())
 }
 

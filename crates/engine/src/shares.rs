@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use stoa_hermes::Secrets;
+use stoa_i18n::phrase;
 use stoa_model::{
     ConversationId, Message, Notice, Result, Role, Share, ShareContent, SharePreview, Topic,
 };
@@ -76,9 +77,16 @@ pub async fn create(
     let expires_at = stoa_hermes::now() + f64::from(seconds);
     let token = random_hex(TOKEN_BYTES);
     let share = scope
-        .blocking(move |profile| profile.store().add_share(&id, &token, &shown, &made_by, expires_at))
+        .blocking(move |profile| {
+            profile
+                .store()
+                .add_share(&id, &token, &shown, &made_by, expires_at)
+        })
         .await?;
-    let what = format!("Made a public link to the conversation {}", share.conversation);
+    let what = phrase!(
+        "Made a public link to the conversation {id}",
+        id = share.conversation
+    );
     scope.audit(what).await;
     scope.announce(Topic::Profile);
     Ok(share)
@@ -91,7 +99,7 @@ pub async fn list(scope: &Scope<Manage>) -> Result<Vec<Share>> {
 pub async fn revoke(scope: &Scope<Manage>, share: i64) -> Result<()> {
     let removed = scope.blocking(move |profile| profile.store().remove_share(share));
     let id = removed.await?.ok_or_else(errors::no_share)?;
-    let what = format!("Revoked a public link to the conversation {id}");
+    let what = phrase!("Revoked a public link to the conversation {id}", id);
     scope.audit(what).await;
     scope.announce(Topic::Profile);
     Ok(())
@@ -102,7 +110,10 @@ pub async fn open(engine: &Engine, token: String) -> Result<Snapshot> {
     let found = engine.stored(move |store| store.snapshot(&token)).await?;
     let snapshot = found.ok_or_else(errors::no_share)?;
     let is_there = async {
-        let scope = engine.local_caller().scope::<Read>(&snapshot.profile).await?;
+        let scope = engine
+            .local_caller()
+            .scope::<Read>(&snapshot.profile)
+            .await?;
         conversation::open(&scope, &snapshot.conversation).await
     };
     is_there.await.map_err(|_| errors::no_share())?;
@@ -120,7 +131,11 @@ fn chosen(message: Message, content: ShareContent) -> Option<Message> {
         Role::Notice => false,
     };
     is_shown.then(|| Message {
-        reasoning: if content.reasoning { message.reasoning } else { String::new() },
+        reasoning: if content.reasoning {
+            message.reasoning
+        } else {
+            String::new()
+        },
         attachments: message.attachments,
         tool: message.tool,
         ..Message::new(message.id, message.role, message.text, message.at)
@@ -131,7 +146,12 @@ fn chosen(message: Message, content: ShareContent) -> Option<Message> {
 fn texts_of(message: &mut Message) -> Vec<&mut String> {
     let mut texts = vec![&mut message.text, &mut message.reasoning];
     texts.extend(message.attachments.iter_mut().map(|file| &mut file.name));
-    texts.extend(message.tool.iter_mut().flat_map(|call| [&mut call.name, &mut call.input]));
+    texts.extend(
+        message
+            .tool
+            .iter_mut()
+            .flat_map(|call| [&mut call.name, &mut call.input]),
+    );
     texts
 }
 
@@ -145,7 +165,11 @@ async fn hide(scope: &Scope<Manage>, texts: Vec<String>) -> Result<Vec<String>> 
     }
     let settings = engine.settings();
     let owner = &settings.credentials;
-    let own = [owner.token.clone(), owner.password.clone(), engine.bot().token().await?];
+    let own = [
+        owner.token.clone(),
+        owner.password.clone(),
+        engine.bot().token().await?,
+    ];
     let secrets = Secrets::of_all(&configs, own.into_iter().flatten());
     let hidden = blocking(move || Ok(Vec::from_iter(texts.iter().map(|text| secrets.hide(text)))));
     let user_home = stoa_hermes::expand_home(Path::new("~"));
@@ -156,7 +180,11 @@ async fn hide(scope: &Scope<Manage>, texts: Vec<String>) -> Result<Vec<String>> 
         (user_home.as_path(), "~"),
     ];
     folders.retain(|(path, _)| path.parent().is_some());
-    scope.admin().await?.publishable(&hidden.await?, &folders).await
+    scope
+        .admin()
+        .await?
+        .publishable(&hidden.await?, &folders)
+        .await
 }
 
 mod errors {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use stoa_hermes::admin::SignInHelper;
+use stoa_i18n::phrase;
 use stoa_model::{Result, SignIn, SignInState, SignInTarget, Topic};
 use tokio::sync::{mpsc, watch};
 
@@ -32,9 +33,8 @@ pub async fn begin(scope: &Scope<Manage>, to: SignInTarget) -> Result<SignIn> {
         pasted,
     };
     *scope.memory.sign_in.lock() = Some(attempt);
-    scope
-        .audit(format!("Began a sign-in to {}", name_of(&to)))
-        .await;
+    let entry = phrase!("Began a sign-in to {name}", name = name_of(&to));
+    scope.audit(entry).await;
     tokio::spawn(follow(scope.profile().clone(), helper, progress, pastes));
     next_step(to, state).await
 }
@@ -94,9 +94,8 @@ pub async fn sign_out(scope: &Scope<Manage>, from: &SignInTarget) -> Result<()> 
     scope.admin().await?.sign_out(from).await?;
     scope.memory.supervisor.replace_when_idle().await;
     cancel(scope);
-    scope
-        .audit(format!("Signed out of {}", name_of(from)))
-        .await;
+    let entry = phrase!("Signed out of {name}", name = name_of(from));
+    scope.audit(entry).await;
     Ok(())
 }
 

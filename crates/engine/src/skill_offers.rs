@@ -2,6 +2,7 @@
 //! exactly those.
 
 use stoa_hermes::worker::SkillOrigin;
+use stoa_i18n::phrase;
 use stoa_model::{HubSkill, Result, SkillHistory, SkillOffer, SkillSource, Topic};
 
 use crate::{
@@ -37,9 +38,12 @@ pub async fn offer(
         SkillSource::Profile { profile, id } => {
             let other = caller.scope::<Read>(&profile).await?;
             let paths = other.worker().await?.skill_paths(&id).await?;
-            other
-                .audit(format!("Offered the skill {id} to {}", scope.name()))
-                .await;
+            let entry = phrase!(
+                "Offered the skill {id} to {profile}",
+                id,
+                profile = scope.name()
+            );
+            other.audit(entry).await;
             let name = id.rsplit('/').next().unwrap_or_default().to_owned();
             SkillOrigin::Files { name, paths }
         }
@@ -89,6 +93,7 @@ pub async fn install(scope: &Scope<Manage>, offer: &str, accept_risk: bool) -> R
         .install_skill(offer, accept_risk)
         .await?;
     scope.announce(Topic::Profile);
-    scope.audit(format!("Installed the skill {path}")).await;
+    let entry = phrase!("Installed the skill {path}", path);
+    scope.audit(entry).await;
     Ok(path)
 }

@@ -1,5 +1,6 @@
 //! A profile's MCP servers, plugins and messaging platforms. Their settings are saved as any other.
 
+use stoa_i18n::phrase;
 use stoa_model::{
     CatalogServer, Extensions, McpStatus, McpTest, Pairing, PairingChange, Platform, Result, Topic,
 };
@@ -46,8 +47,12 @@ pub async fn change_pairing(scope: &Scope<Manage>, change: &PairingChange) -> Re
     scope.admin().await?.change_pairing(change).await?;
     scope.announce(Topic::Profile);
     let entry = match change {
-        PairingChange::Approve { platform, .. } => format!("Approved a pairing on {platform}"),
-        PairingChange::Revoke { platform, user_id } => format!("Unpaired {user_id} on {platform}"),
+        PairingChange::Approve { platform, .. } => {
+            phrase!("Approved a pairing on {platform}", platform)
+        }
+        PairingChange::Revoke { platform, user_id } => {
+            phrase!("Unpaired {user} on {platform}", platform, user = user_id)
+        }
     };
     scope.audit(entry).await;
     Ok(())

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde_json::Value;
+use stoa_i18n::phrase;
 use stoa_model::{MemoryFile, Subsystem, Timestamp, WriteId};
 
 use crate::{Home, seconds, text_of};
@@ -97,10 +98,12 @@ fn target(subsystem: Subsystem, payload: &Value) -> String {
 /// Reads the file of a staged write, or says why it is not one.
 fn read_record(path: &Path, id: &str) -> Result<Value, String> {
     let bytes = fs::read(path).map_err(|error| error.to_string())?;
-    let record: Value =
-        serde_json::from_slice(&bytes).map_err(|error| format!("it is not JSON ({error})"))?;
+    let record: Value = serde_json::from_slice(&bytes)
+        .map_err(|error| phrase!("it is not JSON ({cause})", cause = error))?;
     if record["id"] != id || !record["payload"].is_object() {
-        return Err("it lacks a payload, or its id is not its file's name".to_owned());
+        return Err(phrase!(
+            "it lacks a payload, or its id is not its file's name"
+        ));
     }
     Ok(record)
 }
@@ -108,10 +111,13 @@ fn read_record(path: &Path, id: &str) -> Result<Value, String> {
 fn read(home: &Home, id: WriteId) -> Staged {
     let path = file_of(home, &id);
     let parsed = read_record(&path, &id.id);
-    let unreadable = parsed
-        .as_ref()
-        .err()
-        .map(|cause| format!("{} cannot be read: {cause}.", path.display()));
+    let unreadable = parsed.as_ref().err().map(|cause| {
+        phrase!(
+            "{path} cannot be read: {cause}.",
+            cause,
+            path = path.display()
+        )
+    });
     let record = parsed.unwrap_or_default();
     let payload = record["payload"].clone();
     let target = target(id.subsystem, &payload);

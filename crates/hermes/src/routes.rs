@@ -1,6 +1,7 @@
 //! Reads the routes of Hermes' own gateway, `gateway.profile_routes`.
 
 use serde_json::Value;
+use stoa_i18n::phrase;
 use stoa_model::Place;
 
 use crate::text_of;
@@ -9,7 +10,7 @@ use crate::text_of;
 pub struct ConfiguredRoute {
     pub name: String,
     /// The place and the profile, or why it is of no use to Stoa.
-    pub route: Result<(Place, String), &'static str>,
+    pub route: Result<(Place, String), String>,
     /// Whether YAML reads one of its ids as a number. Hermes compares ids as text, so it never
     /// matches such a route.
     pub unquoted: bool,
@@ -45,22 +46,22 @@ fn number(value: &Value) -> Option<i64> {
     }
 }
 
-fn place(route: &Value) -> Result<Place, &'static str> {
+fn place(route: &Value) -> Result<Place, String> {
     if route["platform"] != "telegram" {
-        return Err("It is not for Telegram.");
+        return Err(phrase!("It is not for Telegram."));
     }
     if route["enabled"] == false {
-        return Err("It is disabled.");
+        return Err(phrase!("It is disabled."));
     }
     let thread_id = match &route["thread_id"] {
         Value::Null => None,
         thread => {
             let id = number(thread).and_then(|id| i32::try_from(id).ok());
-            Some(id.ok_or("Its thread_id is not a number.")?)
+            Some(id.ok_or_else(|| phrase!("Its thread_id is not a number."))?)
         }
     };
     Ok(Place {
-        chat_id: number(&route["chat_id"]).ok_or("It has no numeric chat_id.")?,
+        chat_id: number(&route["chat_id"]).ok_or_else(|| phrase!("It has no numeric chat_id."))?,
         thread_id,
     })
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use stoa_i18n::phrase;
 
 use crate::{Args, ProfileName, Sentence, errors};
 
@@ -67,7 +68,11 @@ impl Error {
 
     /// Names the profile that it happened in, before the message.
     pub fn in_profile(mut self, profile: &ProfileName) -> Self {
-        self.message = format!("Profile {profile}: {}", self.message);
+        self.message = phrase!(
+            "Profile {profile}: {message}",
+            profile,
+            message = self.message
+        );
         self.args.insert("profile".to_owned(), profile.to_string());
         self
     }

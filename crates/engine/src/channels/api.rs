@@ -1,6 +1,7 @@
 //! The API's keys, and the ways in which its clients name the conversation that they go on in.
 
 use stoa_hermes::import::Importable;
+use stoa_i18n::phrase;
 use stoa_model::{
     ApiKey, Ask, Channel, ConversationId, Error, ErrorCode, Phase, ProfileName, Result, Role,
     Submission, Submitted, Topic,
@@ -76,7 +77,7 @@ pub async fn create_key(scope: &Scope<Manage>, name: String) -> Result<String> {
     let key = format!("stoa-{}", random_hex(24));
     let hash = digest(&[&key]);
     let maker = scope.person().id;
-    let what = format!("Made the API key {name}");
+    let what = phrase!("Made the API key {name}", name);
     scope
         .blocking(move |profile| profile.store().add_api_key(&name, &hash, maker))
         .await?;
@@ -91,7 +92,8 @@ pub async fn revoke_key(scope: &Scope<Manage>, id: i64) -> Result<()> {
         .await?;
     scope.engine.announce_access();
     scope.announce(Topic::Profile);
-    scope.audit("Revoked an API key").await;
+    let entry = phrase!("Revoked an API key");
+    scope.audit(entry).await;
     Ok(())
 }
 

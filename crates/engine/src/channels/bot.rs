@@ -2,6 +2,7 @@
 
 use std::{sync::atomic::Ordering, time::Duration};
 
+use stoa_i18n::phrase;
 use stoa_model::{
     BotState, Notice, Place, ProfileName, Result, SeenPlace, TelegramChange, Undelivered, route_for,
 };
@@ -86,9 +87,8 @@ impl Bot {
         self.engine
             .change_telegram(TelegramChange::Allow(user))
             .await?;
-        self.caller()
-            .audit(format!("Paired the Telegram user {user}"))
-            .await;
+        let entry = phrase!("Paired the Telegram user {user}", user);
+        self.caller().audit(entry).await;
         Ok(true)
     }
 

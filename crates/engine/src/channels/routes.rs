@@ -1,6 +1,7 @@
 //! Which profile answers in which Telegram chat or topic.
 
 use stoa_hermes::ConfiguredRoute;
+use stoa_i18n::phrase;
 use stoa_model::{ConversationId, Place, ProfileName, Result, Route, SeenPlace};
 
 use super::{errors, telegram::shown_name};
@@ -25,7 +26,7 @@ pub async fn set(scope: &Scope<Own>, place: Place) -> Result<()> {
         .stored(move |store| store.set_route(place, Some(name.as_str())))
         .await?;
     scope.engine.announce_telegram();
-    let what = format!("Routed the Telegram chat {} here", place.chat_id);
+    let what = phrase!("Routed the Telegram chat {chat} here", chat = place.chat_id);
     scope.audit(what).await;
     Ok(())
 }
@@ -60,14 +61,17 @@ async fn import_one(owner: &Owner, configured: &ConfiguredRoute) -> String {
     let name = &configured.name;
     let (place, profile) = match &configured.route {
         Ok(route) => route,
-        Err(reason) => return format!("{name}: skipped. {reason}"),
+        Err(reason) => return phrase!("{name}: skipped. {reason}", name, reason),
     };
     match set_by_name(owner, profile, *place).await {
         Ok(()) if configured.unquoted => {
-            format!("{name}: imported. Its id is unquoted, so Hermes itself never matches it.")
+            phrase!(
+                "{name}: imported. Its id is unquoted, so Hermes itself never matches it.",
+                name
+            )
         }
-        Ok(()) => format!("{name}: imported."),
-        Err(error) => format!("{name}: skipped. {error}"),
+        Ok(()) => phrase!("{name}: imported.", name),
+        Err(error) => phrase!("{name}: skipped. {reason}", name, reason = error),
     }
 }
 
@@ -85,12 +89,13 @@ pub(super) async fn list(owner: &Owner, seen: &[SeenPlace]) -> Result<Vec<Route>
         let has_profile = scopes
             .iter()
             .any(|scope| scope.name().as_str() == route.profile);
-        let warning = if has_profile {
+        route.warning = if has_profile {
             place_warning(route.place, seen)
         } else {
-            Some("Its profile no longer exists, so messages there are refused.")
+            Some(phrase!(
+                "Its profile no longer exists, so messages there are refused."
+            ))
         };
-        route.warning = warning.map(str::to_owned);
         route.is_dead = !has_profile;
         route.profile = shown_name(&route.profile).to_owned();
     }
@@ -98,20 +103,24 @@ pub(super) async fn list(owner: &Owner, seen: &[SeenPlace]) -> Result<Vec<Route>
 }
 
 /// Why no message may ever come from this place.
-fn place_warning(place: Place, seen: &[SeenPlace]) -> Option<&'static str> {
+fn place_warning(place: Place, seen: &[SeenPlace]) -> Option<String> {
     let is_group = place.chat_id < 0;
     if is_group && place.thread_id == Some(GENERAL_TOPIC) {
-        return Some("It cannot match: the General topic has no id. Route the whole chat.");
+        return Some(phrase!(
+            "It cannot match: the General topic has no id. Route the whole chat."
+        ));
     }
     let in_chat: Vec<_> = seen
         .iter()
         .filter(|seen| seen.place.chat_id == place.chat_id)
         .collect();
     if in_chat.is_empty() {
-        return Some("No allowed user has written in this chat yet. A group's id is negative.");
+        return Some(phrase!(
+            "No allowed user has written in this chat yet. A group's id is negative."
+        ));
     }
     if place.thread_id.is_some() && !in_chat.iter().any(|seen| seen.has_topics) {
-        return Some("It cannot match: this chat has no topics.");
+        return Some(phrase!("It cannot match: this chat has no topics."));
     }
     None
 }

@@ -7,6 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 use stoa_hermes::Logged;
+use stoa_i18n::phrase;
 use stoa_model::{
     BotState, ConversationId, Place, ProfileName, Result, Telegram, TelegramChange, Topic,
 };
@@ -63,13 +64,13 @@ pub async fn read(owner: &Owner) -> Result<Telegram> {
 /// Changes one setting, and records that in the audit log.
 pub async fn change(owner: &Owner, change: TelegramChange) -> Result<()> {
     let what = match &change {
-        TelegramChange::Token(_) => "Changed the Telegram token".to_owned(),
-        TelegramChange::Allow(user) => format!("Allowed the Telegram user {user}"),
-        TelegramChange::Disallow(user) => format!("Disallowed the Telegram user {user}"),
-        TelegramChange::RemoveWebhook => "Removed the Telegram bot's webhook".to_owned(),
+        TelegramChange::Token(_) => phrase!("Changed the Telegram token"),
+        TelegramChange::Allow(user) => phrase!("Allowed the Telegram user {user}", user),
+        TelegramChange::Disallow(user) => phrase!("Disallowed the Telegram user {user}", user),
+        TelegramChange::RemoveWebhook => phrase!("Removed the Telegram bot's webhook"),
         TelegramChange::Footer(_)
         | TelegramChange::RemoveRoute(_)
-        | TelegramChange::ClearUndelivered => "Changed Telegram's settings".to_owned(),
+        | TelegramChange::ClearUndelivered => phrase!("Changed Telegram's settings"),
     };
     owner.engine.change_telegram(change).await?;
     owner.audit(what).await;

@@ -1,6 +1,7 @@
 //! What becomes of each of Hermes' own commands here, and which the menu offers.
 
 use stoa_hermes::worker::{CommandCatalog, CommandInfo};
+use stoa_i18n::phrase;
 use stoa_model::{ProfileName, Sentence};
 
 use super::sentences;
@@ -19,15 +20,36 @@ const OFFERED: &str = "\
     review refine snapshot suggestions kanban egress";
 
 /// The commands that Hermes' catalog may not list, with their descriptions.
-const UNLISTED: [(&str, &str); 2] = [
-    ("context", "Show what fills the model's context"),
-    ("cwd", "Show or set this conversation's working directory"),
-];
+fn unlisted() -> [(&'static str, String); 2] {
+    [
+        ("context", phrase!("Show what fills the model's context")),
+        (
+            "cwd",
+            phrase!("Show or set this conversation's working directory"),
+        ),
+    ]
+}
 
 /// A page of Stoa's that does a command's job.
 pub(super) struct Page {
     pub title: &'static str,
     pub address: String,
+}
+
+impl Page {
+    /// What the menu says of a command that opens it.
+    fn description(&self) -> String {
+        match self.title {
+            "Search" => phrase!("Open Search"),
+            "Settings" => phrase!("Open Settings"),
+            "Logs" => phrase!("Open Logs"),
+            "Jobs" => phrase!("Open Jobs"),
+            "Usage" => phrase!("Open Usage"),
+            "Channels" => phrase!("Open Channels"),
+            "Profiles" => phrase!("Open Profiles"),
+            title => format!("Open {title}"),
+        }
+    }
 }
 
 pub(super) fn is_terminal_only(name: &str) -> bool {
@@ -71,9 +93,9 @@ pub(super) fn page_for(profile: &ProfileName, name: &str, arguments: &str) -> Op
 
 /// What the menu and `/help` offer: the common commands first, and then the others by name.
 pub(super) fn offered(profile: &ProfileName, catalog: &CommandCatalog) -> Vec<CommandInfo> {
-    let unlisted = UNLISTED.map(|(name, description)| CommandInfo {
+    let unlisted = unlisted().map(|(name, description)| CommandInfo {
         name: name.into(),
-        description: description.into(),
+        description,
         subcommands: Vec::new(),
         built_in: true,
     });
@@ -82,7 +104,7 @@ pub(super) fn offered(profile: &ProfileName, catalog: &CommandCatalog) -> Vec<Co
     for mut command in catalog.commands.iter().cloned() {
         let page = page_for(profile, &command.name, "").filter(|_| command.built_in);
         if let Some(page) = &page {
-            command.description = format!("Open {}", page.title);
+            command.description = page.description();
         }
         if !command.built_in || page.is_some() || place(&command.name).is_some() {
             commands.push(command);

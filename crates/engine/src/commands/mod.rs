@@ -21,6 +21,7 @@ use stoa_hermes::{
     Logged,
     worker::{CommandCatalog, CommandInfo, Dispatched},
 };
+use stoa_i18n::phrase;
 use stoa_model::{Delivery, Notice, Result, Sentence, Submitted};
 
 use crate::{conversation::Context, scope::Manage};
@@ -145,7 +146,8 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
         }
         if listed.built_in && !CONVERSATION_ONLY.contains(&listed_name) {
             scope.require::<Manage>()?;
-            scope.audit(format!("Ran /{listed_name}")).await;
+            let entry = phrase!("Ran /{command}", command = listed_name);
+            scope.audit(entry).await;
         }
         // A goal is kept with its session, and a blank session is not stored.
         if matches!(listed_name, "goal" | "moa") && !arguments.is_empty() {
@@ -171,7 +173,7 @@ async fn run_in_hermes(context: &mut Context<'_>, command: &Command) -> Result<O
         Dispatched::Alias(target) => Ok(Outcome::Alias(target)),
         Dispatched::Prompt { text, mut notice } => {
             if notice.is_empty() {
-                notice = format!("Running /{name}.");
+                notice = phrase!("Running /{name}.", name);
             }
             let reply = context.send(text, Delivery::Queue, Some(notice)).await?;
             Ok(Outcome::Done(reply))

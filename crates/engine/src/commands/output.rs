@@ -1,6 +1,7 @@
 //! The plain text that Stoa's own commands show.
 
 use stoa_hermes::worker::CommandInfo;
+use stoa_i18n::phrase;
 use stoa_model::{ContextBreakdown, Role, Sentence, Skill, Status, Transcript};
 
 use super::sentences;
@@ -44,7 +45,11 @@ pub(super) fn status(status: &Status) -> Sentence {
         time(status.updated_at),
         status.input_tokens,
         status.output_tokens,
-        if status.running { "yes" } else { "no" },
+        if status.running {
+            phrase!("yes")
+        } else {
+            phrase!("no")
+        },
     )
 }
 

@@ -1,8 +1,9 @@
 //! The commands that are Stoa's own operations, so that a command and its button cannot disagree.
 
 use stoa_hermes::state::{Detail, escaped};
+use stoa_i18n::phrase;
 use stoa_model::{
-    ConversationId, Delivery, EFFORTS, GoalAction, GoalStatus, Options, Result, Sentence,
+    Access, ConversationId, Delivery, EFFORTS, GoalAction, GoalStatus, Options, Result, Sentence,
     Submitted, Subsystem,
 };
 
@@ -28,13 +29,13 @@ pub(super) async fn run(
         "new" | "reset" | "clear" => new(context, given).await?,
         "branch" | "fork" => {
             let branch = current(context, name)?.branch(None, given).await?;
-            done(Some(branch), "Branched.")
+            done(Some(branch), phrase!("Branched."))
         }
         "undo" => undo(context, given).await?,
         "rollback" => rollback::run(context, arguments).await?,
         "retry" => {
             let reply = current(context, name)?.retry_as(context.request).await?;
-            done(reply.conversation, "Retrying.")
+            done(reply.conversation, phrase!("Retrying."))
         }
         "queue" | "q" => send(context, name, arguments, Delivery::Queue).await?,
         "steer" => send(context, name, arguments, Delivery::Steer).await?,
@@ -74,7 +75,7 @@ pub(super) async fn run(
             let scope = context.scope;
             Outcome::Output(sentences::person_shown(
                 scope.person(),
-                scope.access().as_str(),
+                access_in_words(scope.access()),
                 scope.name(),
             ))
         }
@@ -92,10 +93,19 @@ fn current<'a>(context: &'a Context<'_>, name: &str) -> Result<&'a Conversation<
     conversation.ok_or_else(|| errors::command_needs_conversation(name))
 }
 
-fn done(conversation: Option<ConversationId>, output: &str) -> Outcome {
+fn access_in_words(access: Access) -> String {
+    match access {
+        Access::Read => phrase!("read"),
+        Access::Chat => phrase!("chat"),
+        Access::Manage => phrase!("manage"),
+        Access::Own => phrase!("own"),
+    }
+}
+
+fn done(conversation: Option<ConversationId>, output: String) -> Outcome {
     Outcome::Done(Submitted {
         conversation,
-        output: Some(output.to_owned()),
+        output: Some(output),
         ..Submitted::default()
     })
 }
@@ -106,7 +116,7 @@ async fn new(context: &Context<'_>, title: Option<&str>) -> Result<Outcome> {
     let created = conversation::create(context.scope, title, None, &options, channel).await?;
     Ok(done(
         Some(created.id().clone()),
-        "Started a new conversation.",
+        phrase!("Started a new conversation."),
     ))
 }
 
@@ -119,7 +129,7 @@ async fn undo(context: &Context<'_>, turns: Option<&str>) -> Result<Outcome> {
     let undone = conversation.undo_as(context.request, turns).await?;
     Ok(Outcome::Done(Submitted {
         conversation: Some(conversation.id().clone()),
-        output: Some("Undone.".to_owned()),
+        output: Some(phrase!("Undone.")),
         draft: Some(undone.text),
         attachments: undone.attachments,
         page: None,
@@ -135,7 +145,7 @@ async fn send(
     if text.is_empty() {
         return Err(errors::command_needs_message(name));
     }
-    let output = Some("Sent.".to_owned());
+    let output = Some(phrase!("Sent."));
     let reply = context.send(escaped(text), delivery, output).await?;
     Ok(Outcome::Done(reply))
 }

@@ -1,6 +1,7 @@
 //! `/skills`, which decides staged writes, reaches Hermes' hub, or searches the profile's skills.
 
 use stoa_hermes::worker::Dispatched;
+use stoa_i18n::phrase;
 use stoa_model::{Result, Sentence, Subsystem, Topic};
 
 use super::{output, sentences};
@@ -47,7 +48,8 @@ async fn run_in_hermes(scope: &Scope<Manage>, verb: &str, rest: &str) -> Result<
     if verb == "snapshot" && rest.trim_start().starts_with("import") {
         return Ok(sentences::terminal_only("skills snapshot import"));
     }
-    scope.audit(format!("Ran /skills {verb}")).await;
+    let entry = phrase!("Ran /{command}", command = format!("skills {verb}"));
+    scope.audit(entry).await;
     let worker = scope.worker().await?;
     worker.keep_skills(rest).await?;
     let session = worker.blank_session().await?;

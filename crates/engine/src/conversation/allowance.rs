@@ -4,6 +4,7 @@ use stoa_hermes::{
     state::{escaped, without_references},
     worker::may_be_masked,
 };
+use stoa_i18n::phrase;
 use stoa_model::{Delivery, Result, Submission, Submitted, Topic};
 
 use super::{Context, open_current};
@@ -50,9 +51,8 @@ pub async fn allow_and_retry(scope: &Scope<Chat>, item: i64) -> Result<Submitted
         let sent = context.enqueue(accepted, Delivery::Queue, None).await?;
         let mark = move |profile: &Profile| profile.store().mark_retried(item);
         scope.blocking(mark).await?;
-        scope
-            .audit(format!("Allowed the retry of an expired command, in {id}"))
-            .await;
+        let entry = phrase!("Allowed the retry of an expired command, in {id}", id);
+        scope.audit(entry).await;
         scope.announce(Topic::Activity);
         Ok(sent)
     };

@@ -4,6 +4,7 @@ use stoa_hermes::{
     Config, Logged,
     worker::{BranchPlan, Session},
 };
+use stoa_i18n::phrase;
 use stoa_model::{
     ContextBreakdown, ConversationId, MessageId, Notice, Options, Result, Status, Topic,
 };
@@ -78,9 +79,8 @@ impl Conversation<Chat> {
             crate::usage::keep(&self.scope, sessions.clone()).await?;
             worker.delete(&sessions).await?;
             client.blocking(forget).await?;
-            self.scope
-                .audit(format!("Deleted the conversation {}", self.id()))
-                .await;
+            let entry = phrase!("Deleted the conversation {id}", id = self.id());
+            self.scope.audit(entry).await;
             client.handle.post(Mail::Deleted);
             self.scope.announce(Topic::Profile);
             self.scope.announce(Topic::Conversations);

@@ -1,6 +1,7 @@
 //! The turns, goals and tasks that are going on in a profile.
 
 use stoa_hermes::Logged;
+use stoa_i18n::phrase;
 use stoa_model::{Phase, Result, Role, RunningWork, ToolState, WorkKind};
 
 use super::client::Client;
@@ -80,21 +81,23 @@ fn step_of(feed: &Feed) -> Option<String> {
     let mut calls = live().filter_map(|message| message.tool.as_ref());
     let running_call = calls.find(|call| call.state == ToolState::Running);
     let step = match feed.activity.phase {
-        Phase::Idle if feed.is_judged => "Checking its progress",
+        Phase::Idle if feed.is_judged => phrase!("Checking its progress"),
         // A message that waits for a cap is listed with what has happened.
         Phase::Idle | Phase::Paused => return None,
-        _ if !feed.activity.asks.is_empty() => "Waiting for you",
-        Phase::Starting => "Starting",
-        Phase::Waiting => "Waiting for a free worker",
-        Phase::Compressing => "Compressing the conversation",
-        Phase::Stopping => "Stopping",
+        _ if !feed.activity.asks.is_empty() => phrase!("Waiting for you"),
+        Phase::Starting => phrase!("Starting"),
+        Phase::Waiting => phrase!("Waiting for a free worker"),
+        Phase::Compressing => phrase!("Compressing the conversation"),
+        Phase::Stopping => phrase!("Stopping"),
         Phase::Working => match (last, running_call) {
             (_, Some(call)) => {
                 return Some(one_line(&format!("{} {}", call.name, call.target)));
             }
-            (Some(last), _) if last.role == Role::Assistant && !last.text.is_empty() => "Writing",
-            _ => "Thinking",
+            (Some(last), _) if last.role == Role::Assistant && !last.text.is_empty() => {
+                phrase!("Writing")
+            }
+            _ => phrase!("Thinking"),
         },
     };
-    Some(step.to_owned())
+    Some(step)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use stoa_hermes::{state::as_drafted, worker::ApprovalChoice};
+use stoa_i18n::phrase;
 use stoa_model::{
     Activity, Ask, Delivery, ErrorCode, MessageId, Phase, Question, Result, Sentence, Submitted,
     TakenBack,
@@ -142,10 +143,15 @@ impl Conversation<Chat> {
             answered => answered?,
         }
         if let Question::Approval { reason, .. } = ask.question {
-            let label = stoa_model::approval_label(answer);
-            self.scope
-                .audit(format!("{label}: {reason}, in {}", self.id()))
-                .await;
+            let id = self.id();
+            let what = match answer {
+                "once" => phrase!("Allow once: {reason}, in {id}", reason, id),
+                "session" => phrase!("Allow in this conversation: {reason}, in {id}", reason, id),
+                "always" => phrase!("Always allow: {reason}, in {id}", reason, id),
+                "deny" => phrase!("Deny: {reason}, in {id}", reason, id),
+                other => format!("{other}: {reason}, in {id}"),
+            };
+            self.scope.audit(what).await;
         }
         Ok(())
     }

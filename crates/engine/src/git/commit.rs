@@ -2,6 +2,7 @@
 
 use git2::Oid;
 use stoa_hermes::program::Ending;
+use stoa_i18n::phrase;
 use stoa_model::{Committed, ConversationId, Error, Result};
 
 use super::{
@@ -36,7 +37,12 @@ pub async fn commit(
         changing.git.require_identity().await?;
         changing.git.stage(&plan.to_stage).await?;
         let committed = changing.commit(&message, plan.parent).await?;
-        let what = format!("Committed {:.7} on {}", committed.commit, committed.branch);
+        let what = phrase!(
+            "Committed {commit} on {branch} in {directory}",
+            commit = format!("{:.7}", committed.commit),
+            branch = committed.branch,
+            directory = changing.directory()
+        );
         changing.audit(what).await;
         Ok(committed)
     })

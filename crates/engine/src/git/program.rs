@@ -95,10 +95,13 @@ impl Changing {
         blocking(move || read(&Checkout::open(&workspace)?)).await
     }
 
-    /// Records what was done, and where.
+    pub fn directory(&self) -> String {
+        self.workspace.root.display().to_string()
+    }
+
+    /// Records what was done.
     pub async fn audit(&self, what: String) {
-        let directory = self.workspace.root.display();
-        self.git.scope.audit(format!("{what} in {directory}")).await;
+        self.git.scope.audit(what).await;
     }
 }
 

@@ -5,6 +5,7 @@
 use std::{collections::HashMap, os::unix::ffi::OsStrExt};
 
 use git2::Oid;
+use stoa_i18n::phrase;
 use stoa_model::{ConversationId, Result};
 
 use super::{
@@ -76,7 +77,11 @@ pub async fn discard(
             };
             changing.look(delete).await?;
         }
-        let what = format!("Discarded the changes to {name}");
+        let what = phrase!(
+            "Discarded the changes to {name} in {directory}",
+            name,
+            directory = changing.directory()
+        );
         changing.audit(what).await;
         Ok(())
     })

@@ -11,6 +11,7 @@ use std::{
 
 use git2::{Oid, Repository};
 use stoa_hermes::{Logged, WorkingDir};
+use stoa_i18n::phrase;
 use stoa_model::Result;
 
 use super::{
@@ -142,7 +143,7 @@ fn main_checkout(repository: &Repository) -> Option<PathBuf> {
 /// Makes a folder that git ignores, with no change to the repository's own files.
 fn create_ignored_folder(folder: &Path) -> io::Result<()> {
     if folder.is_symlink() {
-        return Err(io::Error::other("it is a link"));
+        return Err(io::Error::other(phrase!("it is a link")));
     }
     fs::create_dir_all(folder)?;
     match File::create_new(folder.join(".gitignore")) {

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 pub use runs::history;
 pub(crate) use runs::{name_of, run_of, running};
 use stoa_hermes::Logged;
+use stoa_i18n::phrase;
 use stoa_model::{
     Gateway, JobAction, JobChoices, JobDraft, JobOptions, Result, Schedule, Timing, Topic,
 };
@@ -79,7 +80,8 @@ pub async fn save(scope: &Scope<Manage>, mut job: JobDraft) -> Result<String> {
     };
     scope.blocking(store).await?;
     scope.announce(Topic::Profile);
-    scope.audit(format!("Saved the job {id}")).await;
+    let entry = phrase!("Saved the job {id}", id);
+    scope.audit(entry).await;
     Ok(id)
 }
 
@@ -97,7 +99,13 @@ pub async fn act(scope: &Scope<Manage>, id: &str, action: JobAction) -> Result<(
         }
         scope.announce(Topic::Profile);
     }
-    scope.audit(format!("Job {id}: {action:?}")).await;
+    let entry = match action {
+        JobAction::Pause => phrase!("Job {id}: Pause", id),
+        JobAction::Resume => phrase!("Job {id}: Resume", id),
+        JobAction::Run => phrase!("Job {id}: Run", id),
+        JobAction::Delete => phrase!("Job {id}: Delete", id),
+    };
+    scope.audit(entry).await;
     let result = admin.act_on_job(id, action).await;
     if is_run {
         let listed = scope.blocking(activity::catch_up).await;
@@ -117,9 +125,9 @@ pub async fn set_gateway(scope: &Scope<Manage>, running: bool) -> Result<()> {
     let _lock = scope.lock(LockKey::Gateway).await;
     let admin = scope.engine.admin().await?;
     let entry = if running {
-        "Started the gateway"
+        phrase!("Started the gateway")
     } else {
-        "Stopped the gateway"
+        phrase!("Stopped the gateway")
     };
     scope.audit(entry).await;
     let result = admin.set_gateway(scope.name(), running).await;

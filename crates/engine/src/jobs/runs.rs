@@ -5,6 +5,7 @@ use stoa_hermes::{
     job_runs::{self, Execution},
     state::Selection,
 };
+use stoa_i18n::phrase;
 use stoa_model::{JobRun, Result, RunningWork, WorkKind, WorkOutcome};
 
 use crate::{
@@ -117,7 +118,7 @@ pub(crate) fn running(profile: &Profile) -> Result<Vec<RunningWork>> {
             kind: WorkKind::Job,
             title: name_of(profile, &execution),
             id: Some(execution.id),
-            step: "Run by Hermes' scheduler, so it cannot be stopped here".to_owned(),
+            step: phrase!("Run by Hermes' scheduler, so it cannot be stopped here"),
             seconds: stoa_hermes::now() - execution.started_at,
             spend: run.spend.unwrap_or_default(),
         });

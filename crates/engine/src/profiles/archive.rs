@@ -8,6 +8,7 @@ use std::{
 };
 
 use stoa_hermes::{Home, Logged, Root, import::publish_profile, private};
+use stoa_i18n::phrase;
 use stoa_model::{ProfileName, Result, Topic};
 use tempfile::TempDir;
 
@@ -48,7 +49,8 @@ pub async fn export(scope: &Scope<Manage>) -> Result<File> {
         .await?
         .export(scope.home(), &own, &path)
         .await?;
-    scope.audit("Exported the whole profile").await;
+    let entry = phrase!("Exported the whole profile");
+    scope.audit(entry).await;
     File::open(path).map_err(archive_not_stored)
 }
 
@@ -71,11 +73,16 @@ pub async fn import(owner: &Owner, name: &str, archive: impl Incoming) -> Result
     // Resolving the name moves Stoa's own data to it.
     let scope = owner.without_cache().scope::<Own>(&name).await?;
     moves::follow_import(&scope, &unpacked.former_home).await;
-    let mut what = format!("Imported the profile {name}");
-    if !unpacked.left_out.is_empty() {
+    let what = if unpacked.left_out.is_empty() {
+        phrase!("Imported the profile {name}", name)
+    } else {
         let links = unpacked.left_out.join(", ");
-        what += &format!(", without these links, which lead nowhere here: {links}");
-    }
+        phrase!(
+            "Imported the profile {name}, without these links, which lead nowhere here: {links}",
+            name,
+            links
+        )
+    };
     owner.audit(what).await;
     scope.announce(Topic::Profile);
     Ok(name)

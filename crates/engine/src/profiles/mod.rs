@@ -5,6 +5,7 @@ mod moves;
 
 pub(crate) use archive::STAGING_PREFIX;
 pub use archive::{export, import};
+use stoa_i18n::phrase;
 use stoa_model::{ProfileDetails, ProfileName, ProfilePart, Result, Topic, WorkerState};
 
 use crate::{
@@ -62,7 +63,8 @@ pub async fn create(
     let name = admin.check_new_name(name).await?;
     let copied = source.as_ref().map(|source| (source.home(), parts));
     admin.create(&name, copied).await?;
-    owner.audit(format!("Created the profile {name}")).await;
+    let entry = phrase!("Created the profile {name}", name);
+    owner.audit(entry).await;
     owner.engine.announce(&name, Topic::Profile);
     Ok(name)
 }
@@ -78,7 +80,8 @@ pub async fn rename(scope: &Scope<Own>, name: &str) -> Result<ProfileName> {
         return Err(errors::profile_still_working().in_profile(scope.name()));
     }
     without_worker(scope, admin.rename(scope.name(), &name)).await?;
-    scope.audit(format!("Renamed the profile to {name}")).await;
+    let entry = phrase!("Renamed the profile to {name}", name);
+    scope.audit(entry).await;
     // Resolving the new name moves Stoa's own data to it.
     let renamed = scope.engine.local_caller().scope::<Own>(&name).await?;
     moves::follow_rename(&renamed, scope.name()).await;
@@ -95,7 +98,8 @@ pub async fn delete(scope: &Scope<Own>, confirmation: &str) -> Result<()> {
     }
     let admin = scope.engine.admin().await?;
     without_worker(scope, admin.delete(scope.name())).await?;
-    scope.audit("Deleted the profile").await;
+    let entry = phrase!("Deleted the profile");
+    scope.audit(entry).await;
     scope.blocking(adoption::delete_stored_data).await
 }
 

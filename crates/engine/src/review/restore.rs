@@ -8,6 +8,7 @@ use std::{
     path::Path,
 };
 
+use stoa_i18n::phrase;
 use stoa_model::{ErrorCode, Result};
 
 use super::{
@@ -144,7 +145,7 @@ fn write(path: &Path, content: &Content, objects: &Objects) -> io::Result<()> {
 }
 
 fn write_file(path: &Path, bytes: Option<Vec<u8>>, mode: u32) -> io::Result<()> {
-    let bytes = bytes.ok_or_else(|| io::Error::other("no copy of it is kept"))?;
+    let bytes = bytes.ok_or_else(|| io::Error::other(phrase!("no copy of it is kept")))?;
     let mut file = fs::File::create_new(path)?;
     file.set_permissions(Permissions::from_mode(mode))?;
     file.write_all(&bytes)?;
@@ -158,7 +159,10 @@ fn create_real_folder(folder: &Path) -> io::Result<()> {
     if let Some(existing) = existing
         && fs::canonicalize(existing)? != existing
     {
-        let cause = format!("the way to {} goes through a link", existing.display());
+        let cause = phrase!(
+            "the way to {path} goes through a link",
+            path = existing.display()
+        );
         return Err(io::Error::other(cause));
     }
     fs::create_dir_all(folder)

@@ -7,6 +7,7 @@ use std::{
 };
 
 use stoa_hermes::{Config, Logged, WorkingDir};
+use stoa_i18n::phrase;
 use stoa_model::{ConversationId, Result, Sentence};
 
 use super::{
@@ -80,7 +81,7 @@ pub(crate) fn end_turn(profile: &Profile, id: &ConversationId, end: &TurnEnd) ->
     let objects = profile.objects();
     let open = open_path(&objects, record.id);
     let firsts: Vec<Snapshot> = read_json(&open).unwrap_or_else(|| {
-        let cause = "the one that the turn began with is missing";
+        let cause = phrase!("the one that the turn began with is missing");
         record.off = Some(errors::review_off_failed(&record.directory, cause));
         Vec::new()
     });

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use stoa_i18n::phrase;
 use stoa_model::{Error, ErrorCode, Sentence, Topic};
 use tokio::{
     sync::OwnedSemaphorePermit,
@@ -43,7 +44,11 @@ pub async fn supervise(
     terminal.ask_to_end(reason.clone());
     shell.end().await;
     let directory = &terminal.directory;
-    let closed = format!("Closed a terminal in {directory}. {}", reason.text);
+    let closed = phrase!(
+        "Closed a terminal in {directory}. {reason}",
+        directory,
+        reason = reason.text
+    );
     scope.audit(closed).await;
     scope.memory.terminals.remove(&key);
     drop(permit);

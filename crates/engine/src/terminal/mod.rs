@@ -15,6 +15,7 @@ mod viewer;
 
 pub(crate) use registry::Terminals;
 use stoa_hermes::WorkingDir;
+use stoa_i18n::phrase;
 use stoa_model::{ConversationId, Result, RunningTerminal, TerminalSize};
 pub use viewer::Viewer;
 
@@ -49,7 +50,10 @@ pub async fn open(
     scope.memory.terminals.insert(key.clone(), terminal.clone());
     let supervising = lifetime::supervise(scope.clone(), key, terminal.clone(), shell, permit);
     tokio::spawn(supervising);
-    let opened = format!("Opened a terminal in {}", terminal.directory);
+    let opened = phrase!(
+        "Opened a terminal in {directory}",
+        directory = terminal.directory
+    );
     scope.audit(opened).await;
     Ok(terminal.describe().await)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use stoa_hermes::import::{Entry, Export};
+use stoa_i18n::phrase;
 use stoa_model::{ImportReport, Result, Topic};
 
 use super::own_data::OwnData;
@@ -52,7 +53,9 @@ async fn import_each(profile: &Profile, export: Arc<Export>) -> Result<ImportRep
         };
         if let Some(error) = failure {
             let id = &entry.id;
-            report.skipped.push(format!("Session {id}: {error}"));
+            report
+                .skipped
+                .push(phrase!("Session {id}: {cause}", id, cause = error));
         }
     }
     Ok(report)

@@ -3,6 +3,7 @@
 //! They show and decide writes as the panel does. Hermes' own handler has other diffs, and approves
 //! without a look at them, so only the gate is left to it.
 
+use stoa_i18n::phrase;
 use stoa_model::{PendingWrite, Result, ShownWrite, Subsystem, Topic, Verdict, WriteId};
 
 use super::{decision, preview, sentences, text};
@@ -71,7 +72,8 @@ async fn gate(scope: &Scope<Manage>, subsystem: Subsystem, words: &[&str]) -> Re
     let worker = scope.worker().await?;
     let output = worker.writes_command(subsystem, words).await?;
     if words.len() > 1 {
-        let what = format!("Ran /{} {}", subsystem.as_str(), words.join(" "));
+        let command = format!("{} {}", subsystem.as_str(), words.join(" "));
+        let what = phrase!("Ran /{command}", command);
         scope.audit(what).await;
         scope.announce(Topic::Profile);
     }

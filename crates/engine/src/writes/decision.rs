@@ -1,6 +1,7 @@
 //! Decides staged writes, and records who did.
 
 use stoa_hermes::pending::{self, Staged};
+use stoa_i18n::phrase;
 use stoa_model::{Decision, Outcome, Result, ShownWrite, Topic, Verdict, WriteId};
 
 use super::{approval, preview::list_staged, sentences};
@@ -75,7 +76,11 @@ pub(super) async fn conclude(
         let reason = output.split_once(&prefix).map_or(output, |(_, rest)| rest);
         return Ok(failure(scope, staged, reason));
     };
-    let what = format!("{intended:?} the staged write {}", staged.id.id);
+    let id = &staged.id.id;
+    let what = match intended {
+        Outcome::Rejected => phrase!("Rejected the staged write {id}", id),
+        _ => phrase!("Approved the staged write {id}", id),
+    };
     scope.audit(what).await;
     Ok(done)
 }

@@ -1,5 +1,7 @@
 //! The errors of reading an export, or hermes-webui's state.
 
+use stoa_i18n::phrase;
+
 // Why nothing can be imported.
 stoa_model::errors! {
     Invalid import_file_not_utf8() =
@@ -43,9 +45,11 @@ stoa_model::errors! {
 /// Turns the cause for which a file's first entry was skipped into the error for the whole file.
 /// It keeps the cause's reason and arguments.
 pub fn no_conversation(place: &str, mut cause: stoa_model::Error) -> stoa_model::Error {
-    cause.message = format!(
+    cause.message = phrase!(
         "The file holds no conversation. {place}: {cause}. \
-         Import takes a JSON or JSONL export of Stoa's or of Hermes'."
+         Import takes a JSON or JSONL export of Stoa's or of Hermes'.",
+        place,
+        cause
     );
     cause
 }

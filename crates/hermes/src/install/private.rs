@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use stoa_i18n::phrase;
 use stoa_model::Result;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -67,9 +68,10 @@ pub async fn suitable_python() -> Result<PathBuf> {
 pub async fn install(install_dir: &Path, progress: impl Fn(String)) -> Result<()> {
     let folder = folder(install_dir);
     let python = folder.join("bin/python");
-    progress(format!(
-        "Installing hermes-agent {VERSION} in {}",
-        folder.display()
+    progress(phrase!(
+        "Installing hermes-agent {version} in {path}",
+        version = VERSION,
+        path = folder.display()
     ));
     if installed(install_dir).is_none() {
         let mut venv = Command::new(suitable_python().await?);

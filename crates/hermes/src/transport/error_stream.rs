@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use stoa_i18n::phrase;
 use stoa_model::ProfileName;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
@@ -124,17 +125,17 @@ impl ErrorStream {
 
     /// Sentences to follow "the worker stopped", with the space before them.
     pub fn explanation(&self) -> String {
-        let mut lines = Vec::new();
-        if let Some(cause) = self.recent_cause() {
-            lines.push(format!("The first error was: {cause}"));
-        }
-        if !self.tail.is_empty() {
-            lines.push("Its last words:".to_owned());
-            lines.extend(self.tail.iter().cloned());
-        }
-        if lines.is_empty() {
-            return String::new();
-        }
-        format!(" {}", lines.join("\n"))
+        let output = Vec::from_iter(self.tail.iter().cloned()).join("\n");
+        let sentences = match (self.recent_cause(), self.tail.is_empty()) {
+            (None, true) => return String::new(),
+            (None, false) => phrase!("Its last words:\n{output}", output),
+            (Some(error), true) => phrase!("The first error was: {error}", error),
+            (Some(error), false) => phrase!(
+                "The first error was: {error}\nIts last words:\n{output}",
+                error,
+                output
+            ),
+        };
+        format!(" {sentences}")
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{io, process::Stdio, time::Duration};
 
+use stoa_i18n::phrase;
 use stoa_model::ProfileName;
 use tokio::{
     io::{AsyncWriteExt, BufReader},
@@ -115,7 +116,10 @@ impl Process {
         self.close();
         let message = match errors.refusal() {
             Some(refusal) => refusal.to_owned(),
-            None => format!("the Hermes worker stopped ({how}).{}", errors.explanation()),
+            None => match errors.explanation().trim_start() {
+                "" => phrase!("the Hermes worker stopped ({how}).", how),
+                message => phrase!("the Hermes worker stopped ({how}). {message}", how, message),
+            },
         };
         // If the receiver is gone, nobody is waiting to be told.
         output.send(Received::Closed(message)).ok();
@@ -153,7 +157,10 @@ impl Process {
             let Ok(frame) = frame else {
                 // The frame cannot be skipped: a call that waits for it would wait for ever.
                 let megabytes = lines::MAX_FRAME_BYTES >> 20;
-                self.abort(&format!("it sent a message of over {megabytes} MB"));
+                self.abort(&phrase!(
+                    "it sent a message of over {megabytes} MB",
+                    megabytes
+                ));
                 return;
             };
             // If the receiver is gone, nobody is waiting for the frame.

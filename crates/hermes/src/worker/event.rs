@@ -1,5 +1,6 @@
 //! A session's events in Stoa's own terms, made from those of the protocol.
 
+use stoa_i18n::phrase;
 use stoa_model::{Ask, Footer, Sentence, Task, Todo, ToolCall, Usage};
 
 use super::{errors, processes::without_overwritten};
@@ -162,7 +163,7 @@ impl Translator {
             Event::Todos(list) => SessionEvent::Todos(list.todos),
             Event::Status(status) if status.kind == "compacting" => SessionEvent::Compressing,
             Event::SubagentStart(agent) | Event::TaskStarted(agent) => {
-                SessionEvent::Task(task(agent, "Working".to_owned()))
+                SessionEvent::Task(task(agent, phrase!("Working")))
             }
             Event::SubagentTool(mut agent) | Event::TaskProgress(mut agent) => {
                 // A Hermes that was installed without its translations gives their keys.

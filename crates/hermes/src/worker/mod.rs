@@ -34,6 +34,7 @@ use serde_json::Value;
 pub use session::{Events, Prompt, Session, StoredHistory};
 pub use skill_offers::SkillOrigin;
 pub use start::{Connecting, Connector};
+use stoa_i18n::phrase;
 use stoa_model::{Error, Result};
 pub use stored::BranchPlan;
 use tokio::{
@@ -102,7 +103,7 @@ impl Worker {
     pub async fn stop(&self) {
         self.transport.close();
         if timeout(EXIT_GRACE, self.exit()).await.is_err() {
-            self.transport.abort("it was told to stop");
+            self.transport.abort(&phrase!("it was told to stop"));
             self.exit().await;
         }
     }
@@ -135,7 +136,7 @@ impl Worker {
     async fn heartbeat(self: Arc<Self>, limit: Duration) {
         while timeout(limit / 6, self.exit()).await.is_err() {
             if let Err(CallError::TooSlow) = self.exchange(limit, Ping {}).await {
-                self.transport.abort("it did not answer");
+                self.transport.abort(&phrase!("it did not answer"));
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use serde_json::Value;
+use stoa_i18n::phrase;
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Ending, SessionEvent, TurnEnd, Worker, asks::OpenAsks, errors, event::Translator};
@@ -51,7 +52,7 @@ impl Worker {
             match received.recv().await {
                 Some(Received::Frame(frame)) => self.route_frame(*frame),
                 Some(Received::Closed(how)) => break how,
-                None => break "the connection to Hermes was lost.".to_owned(),
+                None => break phrase!("the connection to Hermes was lost."),
             }
         };
         tracing::info!(profile = %self.home.name(), how, "worker stopped");

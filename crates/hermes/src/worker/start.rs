@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use stoa_i18n::phrase;
 use stoa_model::Result;
 
 use super::{CallError, Worker, errors};
@@ -44,7 +45,7 @@ impl Starting<'_> {
 impl Drop for Starting<'_> {
     fn drop(&mut self) {
         if let Some(worker) = self.0 {
-            worker.transport.abort("it could not start");
+            worker.transport.abort(&phrase!("it could not start"));
         }
     }
 }
@@ -151,9 +152,10 @@ impl Worker {
 
     /// Stops a worker that has strayed from its profile's files.
     pub(super) fn require_own(&self, paths: &WorkerPaths) -> Result<()> {
-        paths
-            .check(&self.home)
-            .inspect_err(|_| self.transport.abort("it used another home or database"))
+        paths.check(&self.home).inspect_err(|_| {
+            self.transport
+                .abort(&phrase!("it used another home or database"))
+        })
     }
 
     /// Whether it has the method by which a question is answered.

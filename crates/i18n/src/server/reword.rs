@@ -10,7 +10,10 @@ use crate::{Argument, Piece, fill, pieces};
 
 /// The arguments that may hold words of Stoa's own. All others are someone's data, and stay as
 /// they are.
-const NESTED: &[&str] = &["cause", "message", "problem", "reason", "what"];
+const NESTED: &[&str] = &[
+    "access", "cause", "granted", "how", "lost", "message", "needed", "problem", "reason",
+    "running", "what",
+];
 /// How deep one text may be inside another.
 const MAX_DEPTH: usize = 4;
 
@@ -69,7 +72,9 @@ impl Wording {
             args.insert((*name).to_owned(), value.to_owned());
             rest = after;
         }
-        let lacks_number = args.get("count").is_some_and(|count| count.parse::<u64>().is_err());
+        let lacks_number = args
+            .get("count")
+            .is_some_and(|count| count.parse::<u64>().is_err());
         (rest.is_empty() && !(self.is_plural && lacks_number)).then_some(args)
     }
 }

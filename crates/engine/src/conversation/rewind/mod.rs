@@ -11,6 +11,7 @@ use stoa_hermes::{
     Logged,
     state::{Reader, Summary},
 };
+use stoa_i18n::phrase;
 use stoa_model::{
     MessageId, Part, Patch, Result, RewindAction, RewindPoint, RewindPreview, RewindSelection,
     Rewound, TakenBack, Topic,
@@ -150,7 +151,11 @@ impl Conversation<Chat> {
         };
         let record = self.with_prospect(point, begin).await?;
         let reply = self.client.finish_rewind(record).await?;
-        let entry = format!("In the conversation {}: {}", self.id(), reply.summary);
+        let entry = phrase!(
+            "In the conversation {id}: {message}",
+            id = self.id(),
+            message = reply.summary
+        );
         self.scope.audit(entry).await;
         Ok(reply)
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use stoa_hermes::state::Detail;
+use stoa_i18n::phrase;
 use stoa_model::{
     Message, MessageId, Part, Result, RewindPoint, RewindPreview, RewindSelection, Sentence,
     TakenBack, ToolKind, Window,
@@ -146,7 +147,7 @@ impl Prospect {
         let summary = match (self.undoes, selected.lost) {
             (Some(_), _) => errors::rewind_undone(what),
             (None, 0) => errors::rewound(what),
-            (None, lost) => errors::rewound_in_part(what, counted(lost, "file")),
+            (None, lost) => errors::rewound_in_part(what, counted_files(lost)),
         };
         let message = if cut.is_some() {
             self.message
@@ -239,23 +240,34 @@ fn describe(cut: Option<&Cut>, entries: &[Entry]) -> Option<String> {
         let own = entries.iter().filter(|entry| entry.area.part() == part);
         own.filter(|entry| entry.is_listed()).count()
     };
-    let mut things = Vec::from_iter(cut.map(|cut| counted(cut.turns, "turn")));
-    if count(Part::Files) > 0 {
-        things.push(counted(count(Part::Files), "file"));
+    let files = count(Part::Files);
+    let (memory, skills) = (count(Part::Memory) > 0, count(Part::Skills) > 0);
+    let turns = cut.map(|cut| phrase!("{count} turn" | "{count} turns", count = cut.turns));
+    let counted = match turns {
+        turns if files == 0 => turns,
+        None => Some(counted_files(files)),
+        Some(what) if memory || skills => Some(phrase!(
+            "{what}, {count} file" | "{what}, {count} files",
+            count = files,
+            what
+        )),
+        Some(what) => Some(phrase!(
+            "{what} and {count} file" | "{what} and {count} files",
+            count = files,
+            what
+        )),
+    };
+    match (counted, memory, skills) {
+        (counted, false, false) => counted,
+        (None, true, false) => Some(phrase!("the memory")),
+        (None, false, true) => Some(phrase!("the skills")),
+        (None, true, true) => Some(phrase!("the memory and the skills")),
+        (Some(what), true, false) => Some(phrase!("{what} and the memory", what)),
+        (Some(what), false, true) => Some(phrase!("{what} and the skills", what)),
+        (Some(what), true, true) => Some(phrase!("{what}, the memory and the skills", what)),
     }
-    for (part, name) in [(Part::Memory, "the memory"), (Part::Skills, "the skills")] {
-        if count(part) > 0 {
-            things.push(name.to_owned());
-        }
-    }
-    let last = things.pop()?;
-    if things.is_empty() {
-        return Some(last);
-    }
-    Some(format!("{} and {last}", things.join(", ")))
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{ending}")
+fn counted_files(count: usize) -> String {
+    phrase!("{count} file" | "{count} files", count)
 }
