@@ -15,6 +15,7 @@ use crate::api::scope;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{rich, t},
     ui::{self, TopBar},
 };
 
@@ -49,13 +50,13 @@ pub async fn save_provider(profile: ProfileName, setup: ProviderSetup) -> Result
 #[component]
 pub fn FirstRun(profile: ProfileName) -> impl IntoView {
     view! {
-        <TopBar title="Choose a model" profile=profile.clone() />
+        <TopBar title=t!("Choose a model") profile=profile.clone() />
         <div class="page">
             <div class="column narrow">
-                <h2>"Which model should Hermes use?"</h2>
+                <h2>{t!("Which model should Hermes use?")}</h2>
                 <p class="muted">
-                    "It is saved in this profile alone. The provider is not contacted until you \
-                     load its models, test one or chat."
+                    {t!("It is saved in this profile alone. The provider is not contacted until you \
+                     load its models, test one or chat.")}
                 </p>
                 <InstallProgress />
                 <OldHermes />
@@ -75,8 +76,8 @@ pub fn InstallProgress() -> impl IntoView {
             <div class="card" role="status">
                 <header>
                     <span class="spinner"></span>
-                    <strong>"Installing Hermes"</strong>
-                    <span class="aside">"About a minute"</span>
+                    <strong>{t!("Installing Hermes")}</strong>
+                    <span class="aside">{t!("About a minute")}</span>
                 </header>
                 <p class="muted small">{last}</p>
             </div>
@@ -90,14 +91,21 @@ pub fn InstallProgress() -> impl IntoView {
 #[component]
 pub fn OldHermes() -> impl IntoView {
     let frame = Frame::get();
+    let advice = || {
+        let install_link = ui::outside_link(
+            t!("Install the current Hermes"),
+            HERMES_INSTALL_GUIDE.to_owned(),
+        );
+        rich!(
+            "No Hermes was found here, so Stoa runs its own copy of 0.19, which is old. \
+             {install_link}, and Stoa moves to it with all your conversations.",
+            install_link,
+        )
+    };
     view! {
         <ui::Show when=move || frame.overview.with(|overview| overview.private_hermes)>
             <p class="muted small" role="note">
-                "No Hermes was found here, so Stoa runs its own copy of 0.19, which is old. "
-                <a href=HERMES_INSTALL_GUIDE target="_blank" rel="noreferrer">
-                    "Install the current Hermes"
-                </a>
-                ", and Stoa moves to it with all your conversations."
+                {advice()}
             </p>
         </ui::Show>
     }

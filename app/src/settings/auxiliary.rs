@@ -8,7 +8,10 @@ use super::{
     Editing,
     model_fields::{Offers, if_known},
 };
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{t, verbatim},
+    ui::{self, icons},
+};
 
 /// Sets a task's provider and model, or with `None` leaves both to Hermes. An address and a key
 /// that were for another provider go.
@@ -28,13 +31,27 @@ fn edit(task: &AuxiliaryModel, choice: Option<(String, String)>) -> SettingsEdit
     SettingsEdit::Values(changes)
 }
 
+/// A task that Stoa does not know is shown by Hermes' name for it.
 fn label(task: &str) -> String {
-    ui::capitalised(
-        &task
-            .replace("mcp", "MCP")
-            .replace("tts", "TTS")
-            .replace("moa", "MoA"),
-    )
+    let known = match task {
+        "approval" => t!("Approval" as side_task),
+        "background_review" => t!("Background review" as side_task),
+        "compression" => t!("Compression" as side_task),
+        "curator" => t!("Curator" as side_task),
+        "session_search" => t!("Session search" as side_task),
+        "skills_hub" => t!("Skills hub" as side_task),
+        "title_generation" => t!("Title generation" as side_task),
+        "vision" => t!("Vision" as side_task),
+        "web_extract" => t!("Web extract" as side_task),
+        _ => {
+            let name = task
+                .replace("mcp", "MCP")
+                .replace("tts", "TTS")
+                .replace("moa", "MoA");
+            return ui::capitalised(&name);
+        }
+    };
+    known.to_owned()
 }
 
 pub fn section(editing: Editing, offers: Offers) -> AnyView {
@@ -74,16 +91,17 @@ pub fn section(editing: Editing, offers: Offers) -> AnyView {
         let option = |each: AuxiliaryModel| (each.task.clone(), label(&each.task));
         tasks.get().into_iter().map(option).collect()
     };
+    let labels = (t!("Provider of the helper"), t!("Name of the helper"));
     view! {
-        <form class="card form" aria-label="Auxiliary models" on:submit=set>
+        <form class="card form" aria-label=t!("Auxiliary models") data-section=verbatim("Auxiliary models") on:submit=set>
             <header>
-                <h2>"Auxiliary models"</h2>
-                <span class="aside">"For side tasks. Hermes chooses for those not listed"</span>
+                <h2>{t!("Auxiliary models")}</h2>
+                <span class="aside">{t!("For side tasks. Hermes chooses for those not listed")}</span>
             </header>
             <ul class="lines">{lines}</ul>
-            {ui::select("Side task", options, task.into(), move |chosen| task.set(chosen))}
+            {ui::select(t!("Side task"), options, task.into(), move |chosen| task.set(chosen))}
             <div class="buttons">
-                {offers.fields("helper", provider, model)} <button class="button">"Set"</button>
+                {offers.fields("helper", labels, provider, model)} <button class="button">{t!("Set" as verb)}</button>
             </div>
         </form>
     }
@@ -99,7 +117,7 @@ fn line(editing: Editing, task: AuxiliaryModel) -> AnyView {
             <span class="cut">{name.clone()}</span>
             <span class="muted small cut">{task.model} " " {task.provider}</span>
             <span class="spacer"></span>
-            {ui::icon_button(icons::LuTrash2, format!("Leave {name} to Hermes"), remove)}
+            {ui::icon_button(icons::LuTrash2, t!("Leave {name} to Hermes", name), remove)}
         </li>
     }
     .into_any()

@@ -6,45 +6,81 @@ use web_sys::Element;
 use crate::{
     browser,
     frame::{Frame, use_query_value},
+    i18n::{self, Text, msg, rich, t},
     ui,
 };
 
 /// The sections by their labels, in order, each with the words that people may seek it by.
-const SECTIONS: [(&str, &str); 16] = [
+/// The English label is a section's id in every language, as in `?section=Speech`.
+const SECTIONS: [(Text, Text); 16] = [
     (
-        "Provider",
-        "api endpoint base_url sign in login subscription oauth",
+        msg!("Provider"),
+        msg!("api endpoint base_url sign in login subscription oauth" as search_words),
     ),
-    ("Model and reasoning", "llm context_length reasoning_effort"),
-    ("Fallback models", "failover backup fallback_providers"),
-    ("Auxiliary models", "vision title summary side tasks"),
-    ("Speech", "voice stt tts microphone dictate whisper audio"),
-    ("Terminal", "cwd workspace folder shell backend"),
-    ("Personality", "system_prompt tone"),
-    ("Compression", "compact summary"),
-    ("Old conversations", "prune retention_days history sessions"),
-    ("Approvals", "yolo permissions timeout write_approval"),
-    ("Toolsets", "tools"),
-    ("MCP servers", "mcp_servers"),
-    ("Plugins", "extensions"),
-    ("Keys", "api key token secret environment variable"),
-    ("config.yaml", "raw advanced"),
-    ("Hermes", "version install"),
+    (
+        msg!("Model and reasoning"),
+        msg!("llm context_length reasoning_effort" as search_words),
+    ),
+    (
+        msg!("Fallback models"),
+        msg!("failover backup fallback_providers" as search_words),
+    ),
+    (
+        msg!("Auxiliary models"),
+        msg!("vision title summary side tasks" as search_words),
+    ),
+    (
+        msg!("Speech"),
+        msg!("voice stt tts microphone dictate whisper audio" as search_words),
+    ),
+    (
+        msg!("Terminal"),
+        msg!("cwd workspace folder shell backend" as search_words),
+    ),
+    (
+        msg!("Personality"),
+        msg!("system_prompt tone" as search_words),
+    ),
+    (msg!("Compression"), msg!("compact summary" as search_words)),
+    (
+        msg!("Old conversations"),
+        msg!("prune retention_days history sessions" as search_words),
+    ),
+    (
+        msg!("Approvals"),
+        msg!("yolo permissions timeout write_approval" as search_words),
+    ),
+    (msg!("Toolsets"), msg!("tools" as search_words)),
+    (msg!("MCP servers"), msg!("mcp_servers" as search_words)),
+    (msg!("Plugins"), msg!("extensions" as search_words)),
+    (
+        msg!("Keys"),
+        msg!("api key token secret environment variable" as search_words),
+    ),
+    (Text("config.yaml"), msg!("raw advanced" as search_words)),
+    (Text("Hermes"), msg!("version install" as search_words)),
 ];
 
-fn section(label: &str) -> Option<Element> {
-    browser::elements(&format!(".settings .card[aria-label='{label}']")).pop()
+/// A section whose name is never translated needs no `data-section`.
+fn section(label: Text) -> Option<Element> {
+    let id = label.english();
+    browser::elements(&format!(
+        ".settings .card:is([data-section='{id}'], [aria-label='{id}'])"
+    ))
+    .pop()
 }
 
 /// Hides the sections that do not match, and returns the labels of the others. A hidden section
 /// keeps what was typed in it.
-fn show_matching(query: &str) -> Vec<&'static str> {
+fn show_matching(query: &str) -> Vec<Text> {
     let mut matching = Vec::new();
     for (label, keywords) in SECTIONS {
         let Some(section) = section(label) else {
             continue;
         };
-        let words = format!("{keywords} {}", section.text_content().unwrap_or_default());
+        let shown = section.text_content().unwrap_or_default();
+        // The English words include the names in `config.yaml`.
+        let words = format!("{} {} {shown}", keywords.english(), i18n::text(keywords));
         let matches = ui::has_words(&words, query);
         // Only an invalid name is refused.
         section.toggle_attribute_with_force("hidden", !matches).ok();
@@ -55,7 +91,7 @@ fn show_matching(query: &str) -> Vec<&'static str> {
     matching
 }
 
-fn jump_to(label: &str) {
+fn jump_to(label: Text) {
     let Some(section) = section(label) else {
         return;
     };
@@ -77,29 +113,32 @@ pub fn Contents(has_forms: Signal<bool>) -> impl IntoView {
     let wanted = use_query_value("section");
     Effect::new(move || {
         let known = SECTIONS
-            .iter()
-            .find(|(label, _)| wanted.get().as_deref() == Some(label));
+            .into_iter()
+            .find(|(label, _)| wanted.get().as_deref() == Some(label.english()));
         if let Some((label, _)) = known {
-            request_animation_frame(|| jump_to(label));
+            request_animation_frame(move || jump_to(label));
         }
     });
     let account = Frame::get().href("/settings/account");
-    let item = |label: &'static str| ui::button("item", label, move || jump_to(label));
+    let item = |label: Text| ui::button("item", i18n::text(label), move || jump_to(label));
+    let key = |label: &Text| label.english();
+    let elsewhere = rich!(
+        "No setting of this profile matches that. The theme and your password are in {account_page}.",
+        account_page = view! { <a href=account>{t!("Account and look")}</a> },
+    );
     view! {
-        <nav class="contents" aria-label="Sections">
+        <nav class="contents" aria-label=t!("Sections")>
             <input
                 type="search"
-                aria-label="Search the settings"
-                placeholder="Search the settings"
+                aria-label=t!("Search the settings")
+                placeholder=t!("Search the settings")
                 bind:value=query
             />
             <div class="jumps">
-                <ui::For each=move || listed.get() key=|label| *label children=item />
+                <ui::For each=move || listed.get() key=key children=item />
             </div>
             <p class="muted small" role="status" hidden=move || !listed.with(Vec::is_empty)>
-                "No setting of this profile matches that. The theme and your password are in "
-                <a href=account>"Account and look"</a>
-                "."
+                {elsewhere}
             </p>
         </nav>
     }

@@ -8,7 +8,10 @@ use super::{
     Editing,
     model_fields::{Offers, if_known},
 };
-use crate::ui::{self, icons};
+use crate::{
+    i18n::{t, verbatim},
+    ui::{self, icons},
+};
 
 fn chain(editing: Editing) -> Vec<Value> {
     editing.forms(|forms| forms.fallbacks.clone())
@@ -50,7 +53,7 @@ pub fn section(editing: Editing, offers: Offers) -> AnyView {
                 .all(|name| other[name] == entry[name])
         };
         if untrack(|| chain(editing)).iter().any(is_same) {
-            return editing.frame.tell("That model is in the list already.");
+            return editing.frame.tell(t!("That model is in the list already."));
         }
         let named = provider.get_untracked().trim().to_owned();
         if_known(editing, named, move || {
@@ -66,15 +69,16 @@ pub fn section(editing: Editing, offers: Offers) -> AnyView {
             .map(|(index, entry)| line(editing, index, entry))
             .collect_view()
     };
+    let labels = (t!("Provider of the fallback"), t!("Name of the fallback"));
     view! {
-        <form class="card form" aria-label="Fallback models" on:submit=add>
+        <form class="card form" aria-label=t!("Fallback models") data-section=verbatim("Fallback models") on:submit=add>
             <header>
-                <h2>"Fallback models"</h2>
-                <span class="aside">"Tried in this order when the model fails"</span>
+                <h2>{t!("Fallback models")}</h2>
+                <span class="aside">{t!("Tried in this order when the model fails")}</span>
             </header>
             <ol class="lines">{lines}</ol>
             <div class="buttons">
-                {offers.fields("fallback", provider, model)} <button class="button">"Add"</button>
+                {offers.fields("fallback", labels, provider, model)} <button class="button">{t!("Add")}</button>
             </div>
         </form>
     }
@@ -92,8 +96,8 @@ fn line(editing: Editing, index: usize, entry: &Value) -> AnyView {
             <span class="muted small cut">{text("provider")} " " {text("base_url")}</span>
             <span class="spacer"></span>
             {(index > 0)
-                .then(|| ui::icon_button(icons::LuArrowUp, format!("Try {model} earlier"), raise))}
-            {ui::icon_button(icons::LuTrash2, format!("Remove {model}"), remove)}
+                .then(|| ui::icon_button(icons::LuArrowUp, t!("Try {model} earlier", model), raise))}
+            {ui::icon_button(icons::LuTrash2, t!("Remove {model}", model), remove)}
         </li>
     }
     .into_any()

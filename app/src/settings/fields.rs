@@ -8,6 +8,7 @@ use stoa_model::{SettingChange, SettingsEdit};
 use super::{Editing, typed::kept_text};
 use crate::{
     editor::{self, Edit, Thing},
+    i18n::{self, Text, t},
     json, ui,
 };
 
@@ -63,6 +64,25 @@ fn value_of(text: String, kind: Kind) -> Option<Value> {
     }
 }
 
+/// What a choice is called. The names of programs and personalities stay as they are.
+fn choice_name<'a>(setting: &str, choice: &'a str) -> &'a str {
+    match (setting, choice) {
+        ("agent.reasoning_effort", "none") => t!("none" as effort),
+        ("agent.reasoning_effort", "minimal") => t!("minimal" as effort),
+        ("agent.reasoning_effort", "low") => t!("low" as effort),
+        ("agent.reasoning_effort", "medium") => t!("medium" as effort),
+        ("agent.reasoning_effort", "high") => t!("high" as effort),
+        ("agent.reasoning_effort", "xhigh") => t!("xhigh" as effort),
+        ("agent.reasoning_effort", "max") => t!("max" as effort),
+        ("agent.reasoning_effort", "ultra") => t!("ultra" as effort),
+        ("approvals.mode", "manual") => t!("manual" as approval_mode),
+        ("approvals.mode", "smart") => t!("smart" as approval_mode),
+        ("approvals.mode", "off") => t!("off" as approval_mode),
+        ("terminal.backend", "local") => t!("local" as terminal),
+        _ => choice,
+    }
+}
+
 impl Field {
     pub fn new(editing: Editing, name: &'static str, kind: Kind) -> Self {
         let stored = Memo::new(move |_| {
@@ -113,7 +133,7 @@ impl Field {
             }
             Kind::Text => text_input(typed, hint),
             Kind::Prose => {
-                view! { <textarea placeholder=hint rows="3" bind:value=typed></textarea> }
+                view! { <textarea dir="auto" placeholder=hint rows="3" bind:value=typed></textarea> }
                     .into_any()
             }
             Kind::Whole => {
@@ -141,7 +161,7 @@ impl Field {
                 let own = choice.clone();
                 view! {
                     <option value=choice.clone() prop:selected=move || self.typed.get() == own>
-                        {choice.clone()}
+                        {choice_name(self.name, &choice).to_owned()}
                     </option>
                 }
             };
@@ -163,7 +183,7 @@ impl Field {
 }
 
 fn text_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
-    view! { <input placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }
+    view! { <input dir="ltr" placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }
         .into_any()
 }
 
@@ -179,7 +199,7 @@ fn review(editing: Editing, fields: Vec<Field>) {
     if edits.any(Edit::is_in_conflict) {
         return editing
             .frame
-            .tell("Merge the two versions first, or choose one.");
+            .tell(t!("Merge the two versions first, or choose one."));
     }
     let changes = fields.iter().filter_map(|field| field.change()).collect();
     let sent: Vec<_> = fields.iter().map(|field| field.typed.get()).collect();
@@ -198,12 +218,7 @@ fn review(editing: Editing, fields: Vec<Field>) {
 }
 
 /// A form around `content`, with a Review button once any of its fields has changed.
-pub fn section(
-    editing: Editing,
-    title: &'static str,
-    fields: Vec<Field>,
-    content: AnyView,
-) -> AnyView {
+pub fn section(editing: Editing, title: Text, fields: Vec<Field>, content: AnyView) -> AnyView {
     let edits = fields.iter().filter_map(|field| field.edit);
     let notices = edits.map(editor::notices).collect_view();
     let fields = StoredValue::new(fields);
@@ -221,18 +236,18 @@ pub fn section(
         }
     };
     view! {
-        <form class="card form" aria-label=title on:submit=submit>
+        <form class="card form" aria-label=i18n::text(title) data-section=title.english() on:submit=submit>
             <header>
-                <h2>{title}</h2>
+                <h2>{i18n::text(title)}</h2>
             </header>
             {content}
             {notices}
 
             <ui::Show when=has_changes>
                 <div class="buttons">
-                    <button class="button primary">"Review"</button>
-                    {ui::button("button", "Revert", revert)}
-                    <span class="aside">"Not saved yet"</span>
+                    <button class="button primary">{t!("Review" as verb)}</button>
+                    {ui::button("button", t!("Revert"), revert)}
+                    <span class="aside">{t!("Not saved yet")}</span>
                 </div>
             </ui::Show>
         </form>

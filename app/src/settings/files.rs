@@ -7,6 +7,7 @@ use stoa_model::{Key, SettingsEdit};
 use super::{Editing, api};
 use crate::{
     editor::{Edit, Editor, Thing},
+    i18n::{t, verbatim},
     ui::{self, icons},
 };
 
@@ -29,31 +30,33 @@ pub fn keys(editing: Editing) -> AnyView {
     let line = move |key| key_line(editing, key);
     let suggestion = |key: Key| view! { <option value=key.name></option> };
     view! {
-        <form class="card form" aria-label="Keys" on:submit=set>
+        <form class="card form" aria-label=t!("Keys") data-section=verbatim("Keys") on:submit=set>
             <header>
-                <h2>"Keys"</h2>
-                <span class="aside">"In this profile's .env. Never shown again"</span>
+                <h2>{t!("Keys")}</h2>
+                <span class="aside">{t!("In this profile's .env. Never shown again")}</span>
             </header>
             <ul class="lines">{move || keys().into_iter().map(line).collect_view()}</ul>
             <div class="buttons">
                 <input
-                    aria-label="Key name"
-                    placeholder="Name"
+                    aria-label=t!("Key name")
+                    placeholder=t!("Name" as noun)
                     list="key-names"
+                    dir="ltr"
                     autocomplete="off"
                     required
                     bind:value=name
                 />
                 <input
                     class="key-value"
-                    aria-label="Key value"
-                    placeholder="Value"
+                    aria-label=t!("Key value")
+                    placeholder=t!("Value")
                     type="password"
+                    dir="ltr"
                     autocomplete="new-password"
                     required
                     bind:value=value
                 />
-                <button class="button">"Set"</button>
+                <button class="button">{t!("Set" as verb)}</button>
             </div>
             <datalist id="key-names">
                 {move || keys().into_iter().map(suggestion).collect_view()}
@@ -64,16 +67,16 @@ pub fn keys(editing: Editing) -> AnyView {
 }
 
 fn key_line(editing: Editing, key: Key) -> impl IntoView {
-    let label = format!("Remove {}", key.name);
+    let label = t!("Remove {name}", name = key.name);
     let removal = SettingsEdit::Key {
         name: key.name.clone(),
         value: None,
     };
     let remove = move || editing.review(removal.clone(), None, || ());
     let state = match (key.set, key.needed) {
-        (true, _) => "Set",
-        (false, true) => "Needed",
-        (false, false) => "Unset",
+        (true, _) => t!("Set" as state),
+        (false, true) => t!("Needed" as state),
+        (false, false) => t!("Unset" as state),
     };
     view! {
         <li>
@@ -108,10 +111,10 @@ pub fn yaml(editing: Editing) -> AnyView {
         editing.review(SettingsEdit::Text(text), Some(version), saved);
     });
     view! {
-        <Editor edit label="YAML" card="config.yaml" verb="Review" save>
+        <Editor edit label=verbatim("YAML") card="config.yaml" verb=t!("Review" as verb) save>
             <header>
                 <h2>"config.yaml"</h2>
-                <span class="aside">"Each hidden-value stands for a secret, and keeps it"</span>
+                <span class="aside">{t!("Each hidden-value stands for a secret, and keeps it")}</span>
             </header>
         </Editor>
     }

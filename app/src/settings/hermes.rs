@@ -4,7 +4,11 @@ use leptos::prelude::*;
 use stoa_model::{HermesInstall, SwitchedOff};
 
 use super::{Editing, api};
-use crate::{setup::OldHermes, ui};
+use crate::{
+    i18n::{rich, t, verbatim},
+    setup::OldHermes,
+    ui,
+};
 
 pub fn install(editing: Editing) -> AnyView {
     let install = ui::fetched(move || api::read_hermes(editing.profile.get_value()));
@@ -20,31 +24,38 @@ pub fn install(editing: Editing) -> AnyView {
 }
 
 fn details(install: HermesInstall) -> AnyView {
-    let line = |off: &SwitchedOff| format!("{} (this Hermes has no {})", off.feature, off.missing);
+    let line = |off: &SwitchedOff| {
+        t!(
+            "{feature} (this Hermes has no {missing})",
+            feature = off.feature,
+            missing = off.missing
+        )
+    };
     let lines: Vec<_> = install.switched_off.iter().map(line).collect();
     let switched_off = if lines.is_empty() {
-        "Nothing".to_owned()
+        t!("Nothing").to_owned()
     } else {
         lines.join("\n")
     };
     let untested = (!install.tested).then(|| {
-        let tested = install.tested_versions.join(", ");
+        let advice = rich!(
+            "Stoa was never tested with this version, only with {versions}. To see what works, run \
+             {command}.",
+            versions = install.tested_versions.join(", "),
+            command = view! { <code>{verbatim("stoa doctor --self-test")}</code> },
+        );
         view! {
             <p class="muted small" role="note">
-                "Stoa was never tested with this version, only with "
-                {tested}
-                ". To see what works, run "
-                <code>"stoa doctor --self-test"</code>
-                "."
+                {advice}
             </p>
         }
     });
-    let tested = if install.tested { "Yes" } else { "No" };
+    let tested = if install.tested { t!("Yes") } else { t!("No") };
     let facts = vec![
-        ("Version", install.version),
-        ("Tested", tested.to_owned()),
-        ("Found at", install.location),
-        ("Switched off", switched_off),
+        (t!("Version"), install.version),
+        (t!("Tested"), tested.to_owned()),
+        (t!("Found at"), install.location),
+        (t!("Switched off"), switched_off),
     ];
     view! {
         {ui::problem(install.problem)}

@@ -27,6 +27,7 @@ use stoa_model::{
 
 use crate::{
     frame::{Frame, use_profile},
+    i18n::t,
     socket,
     ui::{self, TopBar},
 };
@@ -72,7 +73,7 @@ impl Editing {
             frame: self.frame,
             profile: self.profile.get_value(),
             edit,
-            told: "Saved. It applies from the next turn.",
+            told: t!("Saved. It applies from the next turn."),
         }
     }
 
@@ -135,9 +136,9 @@ fn Settings(profile: ProfileName, first: ProfileSettings) -> impl IntoView {
     });
     let restore = move || restore::restore(editing);
     view! {
-        <TopBar title="Settings" profile>
+        <TopBar title=t!("Settings") profile>
             <ui::Show when=can_restore>
-                {ui::button("button", "Restore the previous version", restore)}
+                {ui::button("button", t!("Restore the previous version"), restore)}
             </ui::Show>
         </TopBar>
         <div class="page settings">

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use stoa_model::{ProfileName, Provider};
 
 use super::Editing;
-use crate::{api::Answer, composer::list_models, setup::list_providers, ui};
+use crate::{api::Answer, composer::list_models, i18n::t, setup::list_providers, ui};
 
 /// The providers that the profile can use. Hermes may contact them for their lists, so they are
 /// fetched only once a field has been used.
@@ -52,6 +52,7 @@ impl Offers {
     pub fn fields(
         self,
         name: &'static str,
+        (provider_label, model_label): (&'static str, &'static str),
         provider: RwSignal<String>,
         model: RwSignal<String>,
     ) -> AnyView {
@@ -76,8 +77,8 @@ impl Offers {
         };
         view! {
             <input
-                aria-label=format!("Provider of the {name}")
-                placeholder="Provider"
+                aria-label=provider_label
+                placeholder=t!("Provider")
                 list=provider_list.clone()
                 autocomplete="off"
                 required
@@ -85,8 +86,8 @@ impl Offers {
                 on:focus=move |_| self.is_wanted.set(true)
             />
             <input
-                aria-label=format!("Name of the {name}")
-                placeholder="Model"
+                aria-label=model_label
+                placeholder=t!("Model")
                 list=model_list.clone()
                 autocomplete="off"
                 required

@@ -4,13 +4,17 @@ use leptos::{ev::SubmitEvent, html, prelude::*, task::spawn_local};
 use stoa_model::{ProfileName, ProfilePart};
 
 use super::api;
-use crate::{frame::Frame, ui};
+use crate::{
+    frame::Frame,
+    i18n::{self, Text, msg, t, verbatim},
+    ui,
+};
 
-const PARTS: [(ProfilePart, &str); 4] = [
-    (ProfilePart::Config, "Config and SOUL.md"),
-    (ProfilePart::Keys, "Keys"),
-    (ProfilePart::Skills, "Skills"),
-    (ProfilePart::Memory, "Memory"),
+const PARTS: [(ProfilePart, Text); 4] = [
+    (ProfilePart::Config, msg!("Config and SOUL.md")),
+    (ProfilePart::Keys, msg!("Keys")),
+    (ProfilePart::Skills, msg!("Skills")),
+    (ProfilePart::Memory, msg!("Memory")),
 ];
 
 #[component]
@@ -39,43 +43,43 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
             busy.set(false);
         });
     };
-    let part = move |(part, label): (ProfilePart, &'static str)| {
+    let part = move |(part, label): (ProfilePart, Text)| {
         let checked = move || parts.with(|parts| parts.contains(&part));
         let toggle = move |_| parts.update(|parts| ui::toggle(parts, part));
         view! {
             <label class="choice">
                 <input type="checkbox" prop:checked=checked on:change=toggle />
-                {label}
+                {i18n::text(label)}
             </label>
         }
     };
     let source = |name: ProfileName| {
-        view! { <option value=name.to_string()>{format!("A copy of {name}")}</option> }
+        view! { <option value=name.to_string()>{t!("A copy of {profile}", profile = name)}</option> }
     };
     let choose_source = move |event| from.set(event_target_value(&event).parse().ok());
     let blank = || {
         view! {
             <p class="muted small">
-                "It has no key, memory or model. Its first page asks for a provider."
+                {t!("It has no key, memory or model. Its first page asks for a provider.")}
             </p>
         }
     };
     view! {
-        <form class="card form" aria-label="New profile" on:submit=create>
+        <form class="card form" aria-label=t!("New profile") on:submit=create>
             <div class="side-by-side">
                 <label>
-                    "Name"
+                    {t!("Name" as noun)}
                     <input
                         required
-                        placeholder="research"
+                        placeholder=verbatim("research")
                         autocomplete="off"
                         node_ref=field
                         bind:value=name
                     />
                 </label>
                 <label>
-                    "Start as" <select on:change=choose_source>
-                        <option value="">"A blank profile"</option>
+                    {t!("Start as")} <select on:change=choose_source>
+                        <option value="">{t!("A blank profile")}</option>
                         {untrack(|| frame.profile_names()).into_iter().map(source).collect_view()}
                     </select>
                 </label>
@@ -86,9 +90,9 @@ pub fn NewProfile(creating: RwSignal<bool>) -> impl IntoView {
             {ui::problem(failure)}
             <div class="buttons">
                 <button class="button primary" disabled=busy>
-                    "Create"
+                    {t!("Create")}
                 </button>
-                {ui::button("button", "Cancel", move || creating.set(false))}
+                {ui::button("button", t!("Cancel"), move || creating.set(false))}
             </div>
         </form>
     }

@@ -8,6 +8,7 @@ use super::{api, new_profile::NewProfile};
 use crate::{
     browser,
     frame::Frame,
+    i18n::{self, t},
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
@@ -31,11 +32,11 @@ pub fn ProfilesPage() -> impl IntoView {
     let owner_buttons = move || {
         view! {
             <Import />
-            {ui::button("button primary", "New profile", move || creating.set(true))}
+            {ui::button("button primary", t!("New profile"), move || creating.set(true))}
         }
     };
     view! {
-        <TopBar title="Profiles">{frame.is_owner().then(owner_buttons)}</TopBar>
+        <TopBar title=t!("Profiles")>{frame.is_owner().then(owner_buttons)}</TopBar>
         <div class="page">
             <div class="column wide stack">
                 <ui::Show when=move || creating.get()>
@@ -56,8 +57,8 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
         let rename = move || rename(frame, details.get_untracked().card.name);
         let delete = move || delete(frame, details.get_untracked());
         view! {
-            {ui::menu_item(icons::LuPencil, "Rename", rename)}
-            {ui::menu_item(icons::LuTrash2, "Delete", delete)}
+            {ui::menu_item(icons::LuPencil, t!("Rename"), rename)}
+            {ui::menu_item(icons::LuTrash2, t!("Delete"), delete)}
         }
     });
     view! {
@@ -74,12 +75,12 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
                     <summary
                         class="icon-button"
                         role="button"
-                        aria-label=format!("More for {name}")
+                        aria-label=t!("More for {name}", name)
                     >
                         {ui::icon(icons::LuEllipsis)}
                     </summary>
                     <div class="popup right">
-                        {ui::download_item("Export", frame.profile_href(&name, "/archive"))}
+                        {ui::download_item(t!("Export" as verb), frame.profile_href(&name, "/archive"))}
                         {owner_items}
                     </div>
                 </details>
@@ -88,10 +89,10 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
             {ui::problem(Signal::derive(move || details.get().card.problem))}
             <div class="buttons">
                 <a class="button primary" href=frame.profile_href(&name, "")>
-                    "Chat"
+                    {t!("Chat" as verb)}
                 </a>
                 <a class="button needs-manage" href=frame.settings_href(&name)>
-                    "Settings"
+                    {t!("Settings")}
                 </a>
             </div>
         </section>
@@ -102,36 +103,43 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
 fn facts(details: ProfileDetails) -> AnyView {
     let card = details.card;
     let conversations = match details.conversations {
-        Some(count) => count.to_string(),
-        None => "Cannot be read".to_owned(),
+        Some(count) => i18n::number(count),
+        None => t!("Cannot be read").to_owned(),
     };
     let gateway = if details.gateway {
-        "Running"
+        t!("Running" as state)
     } else {
-        "Stopped"
+        t!("Stopped" as state)
     };
     let memory = match details.worker_bytes {
         Some(bytes) => format!(", {}", ui::size(bytes)),
         None => String::new(),
     };
     let worker = match details.worker {
-        WorkerState::Stopped => "Stopped".to_owned(),
-        WorkerState::Idle => format!("Idle{memory}"),
-        WorkerState::Working => format!("Working{memory}"),
+        WorkerState::Stopped => t!("Stopped" as state).to_owned(),
+        WorkerState::Idle => format!("{}{memory}", t!("Idle" as state)),
+        WorkerState::Working => format!("{}{memory}", t!("Working" as state)),
     };
     ui::facts(vec![
-        ("Model", card.model.unwrap_or_else(|| "None yet".to_owned())),
-        ("Directory", card.cwd.unwrap_or_else(|| "None".to_owned())),
-        ("Conversations", conversations),
-        ("Skills", details.skills.to_string()),
-        ("Pending writes", card.pending_writes.to_string()),
-        ("Worker", worker),
-        ("Gateway", gateway.to_owned()),
+        (
+            t!("Model"),
+            card.model.unwrap_or_else(|| t!("None yet").to_owned()),
+        ),
+        (
+            t!("Directory"),
+            card.cwd
+                .unwrap_or_else(|| t!("None" as directory).to_owned()),
+        ),
+        (t!("Conversations"), conversations),
+        (t!("Skills"), i18n::number(details.skills)),
+        (t!("Pending writes"), i18n::number(card.pending_writes)),
+        (t!("Worker"), worker),
+        (t!("Gateway"), gateway.to_owned()),
     ])
 }
 
 fn rename(frame: Frame, profile: ProfileName) {
-    let title = format!("Rename {profile}");
+    let title = t!("Rename {name}", name = profile);
     let start = profile.to_string();
     let rename = move |name| {
         let renamed = api::rename_profile(profile.clone(), name);
@@ -140,30 +148,38 @@ fn rename(frame: Frame, profile: ProfileName) {
             Ok(())
         }
     };
-    Dialog::new(title, "Rename", rename)
-        .text("Links to its pages change, and its gateway is stopped.")
-        .field("New name", start)
+    Dialog::new(title, t!("Rename"), rename)
+        .text(t!("Links to its pages change, and its gateway is stopped."))
+        .field(t!("New name"), start)
         .open(frame);
 }
 
 fn delete(frame: Frame, details: ProfileDetails) {
     let name = details.card.name;
     let home = details.home;
-    let conversations = match details.conversations {
-        Some(count) => ui::count(count, "conversation"),
-        None => "its conversations".to_owned(),
+    let skills = t!("{count} skill" | "{count} skills", count = details.skills);
+    let text = match details.conversations {
+        Some(count) => t!(
+            "Its worker and gateway are stopped, and {home} is deleted for good: {conversations}, \
+             {skills}, its memory, keys, settings and scheduled jobs. A workspace outside that \
+             folder stays.",
+            home,
+            conversations = t!("{count} conversation" | "{count} conversations", count),
+            skills,
+        ),
+        None => t!(
+            "Its worker and gateway are stopped, and {home} is deleted for good: its \
+             conversations, {skills}, its memory, keys, settings and scheduled jobs. A workspace \
+             outside that folder stays.",
+            home,
+            skills,
+        ),
     };
-    let skills = ui::count(details.skills, "skill");
-    let text = format!(
-        "Its worker and gateway are stopped, and {home} is deleted for good: {conversations}, \
-         {skills}, its memory, keys, settings and scheduled jobs. A workspace outside that folder \
-         stays."
-    );
-    let title = format!("Delete {name}?");
+    let title = t!("Delete {name}?", name);
     let delete = move |typed| api::delete_profile(name.clone(), typed);
-    Dialog::new(title, "Delete", delete)
+    Dialog::new(title, t!("Delete"), delete)
         .text(text)
-        .field("Type its name to confirm", "")
+        .field(t!("Type its name to confirm"), "")
         .destroys()
         .open(frame);
 }
@@ -179,16 +195,18 @@ fn Import() -> impl IntoView {
         let import = move |name: String| async move {
             let href = frame.href(&format!("/archive?name={}", Url::escape(&name)));
             let name: ProfileName = browser::post_file(&href, &file.get_value()).await?;
-            frame.tell(format!("Imported {name}. Its keys need entering again."));
+            frame.tell(t!("Imported {name}. Its keys need entering again.", name));
             Ok(())
         };
-        Dialog::new("Import a profile", "Import", import)
-            .text("Import only what you trust: its settings and skills can run commands.")
-            .field("Name", start)
+        Dialog::new(t!("Import a profile"), t!("Import" as verb), import)
+            .text(t!(
+                "Import only what you trust: its settings and skills can run commands."
+            ))
+            .field(t!("Name" as noun), start)
             .open(frame);
     });
     view! {
-        {ui::button("button", "Import", pick)}
+        {ui::button("button", t!("Import" as verb), pick)}
         {input}
     }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use stoa_model::{ErrorCode, ProfileName, SettingsEdit};
 
 use super::{Editing, api};
-use crate::{api::Answer, frame::Frame, ui::Dialog};
+use crate::{api::Answer, frame::Frame, i18n::t, ui::Dialog};
 
 /// Undoes the last save. If that would undo a later edit too, it shows the diff and asks first.
 pub fn restore(editing: Editing) {
@@ -25,13 +25,15 @@ pub fn restore(editing: Editing) {
 async fn ask(frame: Frame, profile: ProfileName) -> Answer<()> {
     let preview = api::preview_restore(profile.clone()).await?;
     if preview.files.is_empty() {
-        frame.tell("That changes nothing.");
+        frame.tell(t!("That changes nothing."));
         return Ok(());
     }
-    let title = format!("Restore the previous settings of {profile}?");
+    let title = t!("Restore the previous settings of {profile}?", profile);
     let confirm = move |_| put_back(frame, profile.clone(), preview.version.clone());
-    Dialog::new(title, "Restore", confirm)
-        .text("The files have changed since the last save. This is all that a restore undoes.")
+    Dialog::new(title, t!("Restore"), confirm)
+        .text(t!(
+            "The files have changed since the last save. This is all that a restore undoes."
+        ))
         .content(crate::ui::diff::files(preview.files))
         .open(frame);
     Ok(())
@@ -39,6 +41,6 @@ async fn ask(frame: Frame, profile: ProfileName) -> Answer<()> {
 
 async fn put_back(frame: Frame, profile: ProfileName, version: String) -> Answer<()> {
     api::save_settings(profile, SettingsEdit::Restore, Some(version)).await?;
-    frame.tell("The last save is undone. Restore again to redo it.");
+    frame.tell(t!("The last save is undone. Restore again to redo it."));
     Ok(())
 }

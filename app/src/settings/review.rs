@@ -5,6 +5,7 @@ use stoa_model::{ProfileName, SettingsEdit, SettingsPreview};
 use super::api;
 use crate::{
     frame::Frame,
+    i18n::t,
     ui::{self, Dialog},
 };
 
@@ -40,9 +41,9 @@ impl Review {
             told,
         } = self;
         if preview.files.is_empty() {
-            return frame.tell("That changes nothing.");
+            return frame.tell(t!("That changes nothing."));
         }
-        let title = format!("Save this in {profile}?");
+        let title = t!("Save this in {profile}?", profile);
         let save = move |_| {
             let version = Some(preview.version.clone());
             let saving = api::save_settings(profile.clone(), edit.clone(), version);
@@ -54,7 +55,7 @@ impl Review {
                 Ok(())
             }
         };
-        Dialog::new(title, "Save", save)
+        Dialog::new(title, t!("Save"), save)
             .content(ui::diff::files(preview.files))
             .open(frame);
     }

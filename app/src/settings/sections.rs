@@ -1,20 +1,21 @@
 //! The forms for the model, the terminal, the personality, compression, pruning and approvals.
 
 use leptos::prelude::*;
-use stoa_model::{EFFORTS, ProfileName, SettingsEdit, compression_point};
+use stoa_model::{EFFORTS, ProfileName, Pruning, SettingsEdit, compression_point};
 
 use super::{
     Editing,
     fields::{Field, Kind, section},
 };
 use crate::{
+    i18n::{self, Text, msg, t, verbatim},
     json,
     setup::{ProviderDraft, ProviderForm},
     ui,
 };
 
 const BACK_ENDS: [&str; 6] = ["local", "docker", "ssh", "singularity", "modal", "daytona"];
-const DEFAULT: &str = "Hermes' default";
+const DEFAULT: Text = msg!("Hermes' default");
 
 pub fn model(editing: Editing) -> AnyView {
     let name = Field::new(editing, "model.default", Kind::Text);
@@ -22,13 +23,13 @@ pub fn model(editing: Editing) -> AnyView {
     let effort = Field::new(editing, "agent.reasoning_effort", Kind::Choice(&EFFORTS));
     let content = view! {
         <div class="side-by-side">
-            {name.view("Model", "")} {effort.view("Reasoning effort", DEFAULT)}
-            {window.view("Context length", "As the provider says")}
+            {name.view(t!("Model"), "")} {effort.view(t!("Reasoning effort"), i18n::text(DEFAULT))}
+            {window.view(t!("Context length"), t!("As the provider says"))}
         </div>
     };
     view! {
         {provider(editing, name)}
-        {section(editing, "Model and reasoning", vec![name, window, effort], content.into_any())}
+        {section(editing, msg!("Model and reasoning"), vec![name, window, effort], content.into_any())}
     }
     .into_any()
 }
@@ -52,7 +53,7 @@ fn provider(editing: Editing, model: Field) -> AnyView {
         let provider = provider.get();
         let address = address.get();
         if provider.is_empty() && address.is_empty() {
-            return "None chosen".to_owned();
+            return t!("None chosen").to_owned();
         }
         format!("{provider} {address}")
     };
@@ -62,17 +63,17 @@ fn provider(editing: Editing, model: Field) -> AnyView {
     };
     let toggle_button = move || {
         if changing.get() {
-            ui::button("button", "Cancel", move || {
+            ui::button("button", t!("Cancel"), move || {
                 close(&editing.profile.get_value())
             })
         } else {
-            ui::button("button", "Change", move || changing.set(true))
+            ui::button("button", t!("Change" as verb), move || changing.set(true))
         }
     };
     view! {
-        <section class="card form" aria-label="Provider">
+        <section class="card form" aria-label=t!("Provider") data-section=verbatim("Provider")>
             <header>
-                <h2>"Provider"</h2>
+                <h2>{t!("Provider")}</h2>
                 <span class="muted cut">{current}</span>
                 {toggle_button}
             </header>
@@ -87,8 +88,8 @@ fn provider(editing: Editing, model: Field) -> AnyView {
 fn local_terminal_note() -> AnyView {
     view! {
         <p class="muted small">
-            "With a local terminal, the agent can read whatever Stoa's own user can, other \
-             profiles too. Choose docker before you share this one."
+            {t!("With a local terminal, the agent can read whatever Stoa's own user can, other \
+             profiles too. Choose docker before you share this one.")}
         </p>
     }
     .into_any()
@@ -101,24 +102,24 @@ pub fn terminal(editing: Editing) -> AnyView {
     let host = Field::new(editing, "terminal.ssh_host", Kind::Text);
     let user = Field::new(editing, "terminal.ssh_user", Kind::Text);
     let ssh_fields = move || {
-        view! { <div class="side-by-side">{host.view("Host", "")} {user.view("User", "")}</div> }
+        view! { <div class="side-by-side">{host.view(t!("Host"), "")} {user.view(t!("User"), "")}</div> }
     };
     let back_end_fields = move || match back_end.typed.get().as_str() {
-        "docker" => image.view("Image", ""),
+        "docker" => image.view(t!("Image" as docker), ""),
         "ssh" => ssh_fields().into_any(),
         "local" | "" => local_terminal_note(),
         _ => ().into_any(),
     };
     let content = view! {
         <div class="side-by-side">
-            {cwd.view("Working directory", "Your home directory")}
-            {back_end.view("Back end", DEFAULT)}
+            {cwd.view(t!("Working directory"), t!("Your home directory"))}
+            {back_end.view(t!("Back end"), i18n::text(DEFAULT))}
         </div>
         {back_end_fields}
     };
     section(
         editing,
-        "Terminal",
+        msg!("Terminal"),
         vec![back_end, cwd, image, host, user],
         content.into_any(),
     )
@@ -141,12 +142,12 @@ pub fn personality(editing: Editing) -> AnyView {
         prompt.typed.set(text);
     };
     let content = view! {
-        <label on:change=fill>"Start from" {name.select("Start from", "None", names)}</label>
-        {prompt.view("What to add to the agent's prompt", "Nothing")}
+        <label on:change=fill>{t!("Start from")} {name.select(t!("Start from"), t!("None" as personality), names)}</label>
+        {prompt.view(t!("What to add to the agent's prompt"), t!("Nothing"))}
     };
     section(
         editing,
-        "Personality",
+        msg!("Personality"),
         vec![name, prompt],
         content.into_any(),
     )
@@ -162,38 +163,54 @@ fn chosen_personality(
 ) -> AnyView {
     let names = known.iter().map(|(name, _)| name.clone()).collect();
     let text = move || match known.iter().find(|(own, _)| *own == name.typed.get()) {
-        Some((_, text)) => view! { <p class="muted small literal">{text.clone()}</p> }.into_any(),
-        None => prompt.view("What to add to the agent's prompt", "Nothing"),
+        Some((_, text)) => {
+            view! { <p class="muted small literal" dir="auto">{text.clone()}</p> }.into_any()
+        }
+        None => prompt.view(t!("What to add to the agent's prompt"), t!("Nothing")),
     };
     let content = view! {
-        <label>"Personality" {name.select("Personality", "Your own", names)}</label>
+        <label>{t!("Personality")} {name.select(t!("Personality"), t!("Your own" as personality), names)}</label>
         {text}
     };
     section(
         editing,
-        "Personality",
+        msg!("Personality"),
         vec![name, prompt],
         content.into_any(),
     )
+}
+
+fn pruning_notice(pruning: Pruning) -> String {
+    let rule = t!(
+        "Hermes deletes a conversation that has been idle for a day."
+            | "Hermes deletes a conversation that has been idle for {count} days.",
+        count = pruning.days,
+    );
+    let pins = if pruning.spares_pinned {
+        t!("Pin one to keep it.")
+    } else {
+        t!("A pin does not protect it.")
+    };
+    format!("{rule} {pins}")
 }
 
 pub fn pruning(editing: Editing) -> AnyView {
     let on = Field::new(editing, "sessions.auto_prune", Kind::Switch);
     let days = Field::new(editing, "sessions.retention_days", Kind::Whole);
     let notice = move || match editing.forms(|forms| forms.pruning) {
-        Some(pruning) => pruning.to_string(),
-        None => "Hermes keeps every conversation.".to_owned(),
+        Some(pruning) => pruning_notice(pruning),
+        None => t!("Hermes keeps every conversation.").to_owned(),
     };
     let content = view! {
         <p class="muted small" role="status">
             {notice}
         </p>
-        {on.view("Delete old conversations", "")}
-        {days.view("Days to keep them", "90")}
+        {on.view(t!("Delete old conversations"), "")}
+        {days.view(t!("Days to keep them"), "90")}
     };
     section(
         editing,
-        "Old conversations",
+        msg!("Old conversations"),
         vec![on, days],
         content.into_any(),
     )
@@ -207,16 +224,25 @@ fn compression_notice(editing: Editing, threshold: &str) -> String {
         .unwrap_or_default();
     let own_rule = editing.forms(|forms| forms.compression);
     let cap = match own_rule.most_tokens {
-        Some(most) => format!(" compression.threshold_tokens caps that at {most}."),
+        Some(most) => format!(
+            " {}",
+            t!("compression.threshold_tokens caps that at {most}.", most)
+        ),
         None => String::new(),
     };
-    let usual = "Hermes waits for 75% of a window under 512k, and for 64k tokens at least.";
+    let usual = t!("Hermes waits for 75% of a window under 512k, and for 64k tokens at least.");
     let rule = format!("{usual}{cap}");
     let Some(window) = editing.forms(|forms| forms.window) else {
-        return format!("{rule} This model's window is known after its first reply.");
+        let unknown = t!("This model's window is known after its first reply.");
+        return format!("{rule} {unknown}");
     };
     let point = compression_point(window, threshold, reply_tokens, own_rule);
-    format!("It will really fire at {point} tokens, of {window}. {rule}")
+    let when = t!(
+        "It will really fire at {point} tokens, of {window}.",
+        point,
+        window
+    );
+    format!("{when} {rule}")
 }
 
 pub fn compression(editing: Editing) -> AnyView {
@@ -224,15 +250,15 @@ pub fn compression(editing: Editing) -> AnyView {
     let threshold = Field::new(editing, "compression.threshold", Kind::Fraction);
     let notice = move || compression_notice(editing, &threshold.typed.get());
     let content = view! {
-        {on.view("Compress long conversations", "")}
-        {threshold.view("Threshold, as a share of the window", "0.5")}
+        {on.view(t!("Compress long conversations"), "")}
+        {threshold.view(t!("Threshold, as a share of the window"), "0.5")}
         <p class="muted small" role="status">
             {notice}
         </p>
     };
     section(
         editing,
-        "Compression",
+        msg!("Compression"),
         vec![on, threshold],
         content.into_any(),
     )
@@ -249,20 +275,20 @@ pub fn approvals(editing: Editing) -> AnyView {
     let memory = Field::new(editing, "memory.write_approval", Kind::Switch);
     let content = view! {
         <div class="side-by-side">
-            {mode.view("Dangerous commands", DEFAULT)}
-            {timeout.view("Seconds to answer in", DEFAULT)}
+            {mode.view(t!("Dangerous commands"), i18n::text(DEFAULT))}
+            {timeout.view(t!("Seconds to answer in"), i18n::text(DEFAULT))}
         </div>
         <p class="muted small">
-            "Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."
+            {t!("Manual always asks you. Smart lets a model pass what looks harmless. Off never asks.")}
         </p>
         <div class="buttons gates">
-            {skills.view("Ask before writing skills", "")}
-            {memory.view("Ask before writing memory", "")}
+            {skills.view(t!("Ask before writing skills"), "")}
+            {memory.view(t!("Ask before writing memory"), "")}
         </div>
     };
     section(
         editing,
-        "Approvals",
+        msg!("Approvals"),
         vec![mode, timeout, skills, memory],
         content.into_any(),
     )

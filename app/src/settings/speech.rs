@@ -6,7 +6,10 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{SettingsEdit, SpeechDirection, SpeechForm};
 
 use super::{Editing, Review};
-use crate::{ui, voice};
+use crate::{
+    i18n::{t, verbatim},
+    ui, voice,
+};
 
 pub fn section(editing: Editing) -> AnyView {
     let version = Memo::new(move |_| editing.settings.read().version.clone());
@@ -21,12 +24,12 @@ pub fn section(editing: Editing) -> AnyView {
             }
         }
     });
-    let key = |form: &SpeechForm| title(form.direction).to_owned();
+    let key = |form: &SpeechForm| format!("{:?}", form.direction);
     view! {
-        <section class="card form" aria-label="Speech">
+        <section class="card form" aria-label=t!("Speech") data-section=verbatim("Speech")>
             <header>
-                <h2>"Speech"</h2>
-                <span class="aside">"For dictation, reading aloud and voice messages"</span>
+                <h2>{t!("Speech")}</h2>
+                <span class="aside">{t!("For dictation, reading aloud and voice messages")}</span>
             </header>
             {ui::progress_of(forms)}
             {ui::keyed(move || ui::or_default(forms), key, move |each| form(editing, each))}
@@ -37,8 +40,8 @@ pub fn section(editing: Editing) -> AnyView {
 
 fn title(direction: SpeechDirection) -> &'static str {
     match direction {
-        SpeechDirection::Stt => "Speech to text",
-        SpeechDirection::Tts => "Text to speech",
+        SpeechDirection::Stt => t!("Speech to text"),
+        SpeechDirection::Tts => t!("Text to speech"),
     }
 }
 
@@ -54,7 +57,7 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
     });
     let options = move || {
         let services = form.get().services.into_iter();
-        let none = (String::new(), "None".to_owned());
+        let none = (String::new(), t!("None" as service).to_owned());
         [none]
             .into_iter()
             .chain(services.map(|each| (each.id, each.name)))
@@ -87,7 +90,7 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
             values: typed.get_untracked(),
         };
         let review = Review {
-            told: "Saved.",
+            told: t!("Saved."),
             ..editing.review_of(edit)
         };
         review.begin(None, move || {
@@ -108,11 +111,11 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
             <ui::Show when=is_unset>{browser_switch(direction)}</ui::Show>
             <div class="buttons">
                 <ui::Show when=is_edited>
-                    <button class="button primary">"Review"</button>
+                    <button class="button primary">{t!("Review" as verb)}</button>
                 </ui::Show>
                 <ui::Show when=move || {
                     !is_edited() && !is_unset()
-                }>{ui::button("button", "Test", test)}</ui::Show>
+                }>{ui::button("button", t!("Test" as verb), test)}</ui::Show>
             </div>
             {move || {
                 result
@@ -142,12 +145,12 @@ fn test(
         let tried = match direction {
             SpeechDirection::Stt => {
                 let heard = voice::try_listening(frame, &profile, tell).await;
-                heard.map(|words| format!("It works, and heard: {words}"))
+                heard.map(|words| t!("It works, and heard: {words}", words))
             }
             SpeechDirection::Tts => {
-                tell("Speaking.");
+                tell(t!("Speaking."));
                 let spoken = voice::try_speaking(frame, &profile).await;
-                spoken.map(|()| "It works, and has spoken a sentence.".to_owned())
+                spoken.map(|()| t!("It works, and has spoken a sentence.").to_owned())
             }
         };
         result.set(Some(match tried {
@@ -165,7 +168,7 @@ fn browser_switch(direction: SpeechDirection) -> AnyView {
         is_on.set(on);
     };
     view! {
-        {ui::switch("Use this browser's own where a profile has none", is_on.into(), set)}
+        {ui::switch(t!("Use this browser's own where a profile has none"), is_on.into(), set)}
         <p class="muted small">{voice::browser_warning(direction)}</p>
     }
     .into_any()

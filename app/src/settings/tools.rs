@@ -4,7 +4,12 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Extensions, SettingChange, SettingsEdit, Switchable};
 
 use super::Editing;
-use crate::{api::Answer, browser, ui};
+use crate::{
+    api::Answer,
+    browser,
+    i18n::{rich, t, verbatim},
+    ui,
+};
 
 type Loaded = RwSignal<Option<Answer<Extensions>>>;
 
@@ -29,7 +34,7 @@ pub fn toolsets(editing: Editing, extensions: Loaded) -> AnyView {
     };
     let has_changes = move || flipped.with(|ids| !ids.is_empty());
     let problem = move || {
-        let message = "Keep one on: Hermes takes an empty list to mean all.";
+        let message = t!("Keep one on: Hermes takes an empty list to mean all.");
         chosen().is_empty().then(|| message.to_owned())
     };
     let checkbox = move |toolset: Memo<Switchable>| {
@@ -58,21 +63,21 @@ pub fn toolsets(editing: Editing, extensions: Loaded) -> AnyView {
         )
     };
     view! {
-        <form class="card form" aria-label="Toolsets" on:submit=review>
+        <form class="card form" aria-label=t!("Toolsets") data-section=verbatim("Toolsets") on:submit=review>
             <header>
-                <h2>"Toolsets"</h2>
-                <span class="aside">"Here and in Hermes' terminal"</span>
+                <h2>{t!("Toolsets")}</h2>
+                <span class="aside">{t!("Here and in Hermes' terminal")}</span>
             </header>
             <div class="checks">
                 {ui::keyed(move || all.get(), |toolset| toolset.id.clone(), checkbox)}
             </div>
-            <ul class="lacks warning small" aria-label="Missing keys">
+            <ul class="lacks warning small" aria-label=t!("Missing keys")>
                 {lacks}
             </ul>
             <ui::Show when=has_changes>
                 {ui::problem(Signal::derive(problem))} <div class="buttons">
                     <button class="button primary" disabled=move || chosen().is_empty()>
-                        "Review"
+                        {t!("Review" as verb)}
                     </button>
                 </div>
             </ui::Show>
@@ -92,17 +97,14 @@ fn lack_of(editing: Editing, label: &str, keys: &[String]) -> AnyView {
                 .for_each(browser::focus);
         })
     };
-    let words = if keys.len() == 1 {
-        "needs"
+    let toolset = label.to_owned();
+    let buttons = keys.iter().map(button).collect_view();
+    let lack = if keys.len() == 1 {
+        rich!("{toolset} needs {key}", toolset, key = buttons)
     } else {
-        "needs one of"
+        rich!("{toolset} needs one of {keys}", toolset, keys = buttons)
     };
-    view! {
-        <li class="buttons">
-            {format!("{label} {words}")} {keys.iter().map(button).collect_view()}
-        </li>
-    }
-    .into_any()
+    view! { <li class="buttons">{lack}</li> }.into_any()
 }
 
 pub fn plugins(editing: Editing, extensions: Loaded) -> AnyView {
@@ -136,19 +138,23 @@ pub fn plugins(editing: Editing, extensions: Loaded) -> AnyView {
     };
     let has_none = move || matches!(extensions.get(), Some(Ok(_))) && found.with(Vec::is_empty);
     view! {
-        <section class="card form" aria-label="Plugins">
+        <section class="card form" aria-label=t!("Plugins") data-section=verbatim("Plugins")>
             <header>
-                <h2>"Plugins"</h2>
+                <h2>{t!("Plugins")}</h2>
                 <span class="aside">
                     {move || {
-                        format!("{} listed. Their code runs inside the agent", found.with(Vec::len))
+                        t!(
+                            "{count} listed. Their code runs inside the agent"
+                                | "{count} listed. Their code runs inside the agent",
+                            count = found.with(Vec::len),
+                        )
                     }}
                 </span>
             </header>
             <input
                 type="search"
-                aria-label="Find a plugin"
-                placeholder="Find a plugin"
+                aria-label=t!("Find a plugin")
+                placeholder=t!("Find a plugin")
                 bind:value=query
             />
             {ui::progress_of(extensions)}
@@ -156,7 +162,7 @@ pub fn plugins(editing: Editing, extensions: Loaded) -> AnyView {
                 {ui::keyed(move || found.get(), |plugin| plugin.id.clone(), line)}
             </ul>
             <p class="muted small" hidden=move || !has_none()>
-                "No plugin matches that."
+                {t!("No plugin matches that.")}
             </p>
         </section>
     }

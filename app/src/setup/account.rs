@@ -3,18 +3,20 @@
 use leptos::prelude::*;
 use stoa_model::{KnownProvider, ProfileName, ProviderAccount, SignInTarget};
 
-use crate::{frame::Frame, sign_in::SigningIn, ui};
+use crate::{frame::Frame, i18n::t, sign_in::SigningIn, ui};
 
 pub fn about(profile: ProfileName, provider: Memo<KnownProvider>) -> AnyView {
     let first = provider.get_untracked();
     let key_link = first.key_url.filter(|_| first.key_variable.is_some());
     let needs_neither = !first.signs_in && first.key_variable.is_none() && !first.has_key;
-    let advice =
-        needs_neither.then_some(" It uses the credentials that are on the server, or under Keys.");
+    let advice = needs_neither.then(|| {
+        let advice = t!("It uses the credentials that are on the server, or under Keys.");
+        format!(" {advice}")
+    });
     view! {
         <p class="muted small">
             {format!("{}.", first.about.trim_end_matches('.'))} {advice} " "
-            {key_link.map(|url| ui::outside_link("Get a key", url))}
+            {key_link.map(|url| ui::outside_link(t!("Get a key"), url))}
         </p>
         {first.signs_in.then(|| sign_in(profile, provider))}
     }
@@ -35,14 +37,14 @@ fn sign_in(profile: ProfileName, provider: Memo<KnownProvider>) -> AnyView {
         let name = provider.get_untracked().name;
         let is_own = account.get().is_some_and(|account| !account.inherited);
         let label = if is_own {
-            "Sign in again".to_owned()
+            t!("Sign in again").to_owned()
         } else {
-            format!("Sign in to {name}")
+            t!("Sign in to {name}", name)
         };
         let sign_out = move || signing_in.confirm_sign_out(&name);
         [
             Some(ui::button("button", label, move || signing_in.begin())),
-            is_own.then(|| ui::button("button", "Sign out", sign_out)),
+            is_own.then(|| ui::button("button", t!("Sign out"), sign_out)),
         ]
     };
     view! {
@@ -50,7 +52,7 @@ fn sign_in(profile: ProfileName, provider: Memo<KnownProvider>) -> AnyView {
             {state}
         </p>
         <p class="success" hidden=move || !signing_in.has_succeeded()>
-            "Now choose a model below, and save."
+            {t!("Now choose a model below, and save.")}
         </p>
         {signing_in.view()}
         <div class="buttons" hidden=move || signing_in.is_going_on()>
@@ -61,19 +63,22 @@ fn sign_in(profile: ProfileName, provider: Memo<KnownProvider>) -> AnyView {
 }
 
 fn in_words(frame: Frame, account: &ProviderAccount, is_root: bool) -> String {
-    let mut words = if account.inherited {
-        "Hermes lends this profile the sign-in of default.".to_owned()
+    let state = if account.inherited {
+        t!("Hermes lends this profile the sign-in of default.")
     } else {
-        "Signed in.".to_owned()
+        t!("Signed in.")
     };
+    let mut sentences = vec![state.to_owned()];
     if let Some(at) = account.expires_at {
-        words += &format!(" Its token's expiry: {}.", frame.clock.get().moment(at));
+        let time = frame.clock.get().moment(at);
+        sentences.push(t!("Its token's expiry: {time}.", time));
     }
     if account.renews {
-        words += " Hermes renews it.";
+        sentences.push(t!("Hermes renews it.").to_owned());
     }
     if is_root {
-        words += " Hermes lends it to each profile that has no sign-in of its own.";
+        let lent = t!("Hermes lends it to each profile that has no sign-in of its own.");
+        sentences.push(lent.to_owned());
     }
-    words
+    sentences.join(" ")
 }

@@ -4,7 +4,12 @@ use leptos::prelude::*;
 use stoa_model::{KnownProvider, ProviderKind};
 
 use super::presets::PRESETS;
-use crate::{api::Answer, browser, ui};
+use crate::{
+    api::Answer,
+    browser,
+    i18n::{self, t},
+    ui,
+};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Choice {
@@ -40,11 +45,11 @@ struct Row {
 
 fn note_of(provider: &KnownProvider) -> &'static str {
     if provider.account.is_some() {
-        "Signed in"
+        t!("Signed in")
     } else if provider.has_key {
-        "Configured"
+        t!("Configured" as state)
     } else if provider.signs_in {
-        "Has sign-in"
+        t!("Has sign-in")
     } else {
         ""
     }
@@ -67,13 +72,14 @@ fn rows(known: &[KnownProvider], chosen: &Choice) -> Vec<Row> {
         });
     };
     for (index, preset) in PRESETS.iter().enumerate() {
-        add(Choice::Preset(index), preset.name);
+        add(Choice::Preset(index), i18n::text(preset.name));
     }
     let mut known = Vec::from_iter(known);
     known.sort_by_key(|provider| !(provider.has_key || provider.signs_in));
     for provider in known {
         let has_preset = PRESETS.iter().any(|preset| {
-            preset.kind.hermes_name() == Some(&provider.id) || preset.name == provider.name
+            preset.kind.hermes_name() == Some(&provider.id)
+                || preset.name.english() == provider.name
         });
         let choice = Choice::Known(provider.id.clone());
         if !has_preset || choice == *chosen {
@@ -130,20 +136,23 @@ pub fn list(
         }
         .into_any()
     };
-    let key = |row: &Row| format!("{} {}", row.choice.id(), row.name);
+    let key = |row: &Row| match &row.choice {
+        Choice::Preset(index) => index.to_string(),
+        Choice::Known(id) => id.clone(),
+    };
     view! {
         <input
             type="search"
-            aria-label="Find a provider"
-            placeholder="Find a provider"
+            aria-label=t!("Find a provider")
+            placeholder=t!("Find a provider")
             form=""
             bind:value=query
         />
-        <div class="providers bounded" role="radiogroup" aria-label="Provider">
+        <div class="providers bounded" role="radiogroup" aria-label=t!("Provider")>
             {ui::keyed(move || found.get(), key, option)}
             {ui::progress_of(known)}
             <p class="muted small" hidden=move || !has_loaded.get() || !found.with(Vec::is_empty)>
-                "No provider matches that."
+                {t!("No provider matches that.")}
             </p>
         </div>
     }

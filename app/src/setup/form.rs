@@ -12,7 +12,7 @@ use super::{
     presets::PRESETS,
     save_provider, test_provider,
 };
-use crate::{socket, ui};
+use crate::{i18n::t, socket, ui};
 
 /// What the form holds.
 #[derive(Clone, Copy)]
@@ -184,18 +184,18 @@ pub fn ProviderForm(
     let is_custom = move || fields.kind() == ProviderKind::Custom;
     let key_label = move || {
         if is_custom() {
-            "API key, if it needs one"
+            t!("API key, if it needs one")
         } else if provider.get().signs_in {
-            "Or an API key"
+            t!("Or an API key")
         } else {
-            "API key"
+            t!("API key")
         }
     };
     let key_hint = move || match provider.get().has_key {
-        true => Some("Blank keeps the stored key"),
+        true => Some(t!("Blank keeps the stored key")),
         false => review
             .filter(|_| is_custom())
-            .map(|_| "Blank keeps the key of this address"),
+            .map(|_| t!("Blank keeps the key of this address")),
     };
     let has_address = move || is_custom() || provider.get().needs_address;
     let has_key =
@@ -217,11 +217,12 @@ pub fn ProviderForm(
                 {about}
                 <ui::Show when=has_address>
                     <label>
-                        "Address"
+                        {t!("Address")}
                         <input
                             bind:value=fields.base_url
                             placeholder="https://example.com/v1"
                             inputmode="url"
+                            dir="ltr"
                         />
                     </label>
                 </ui::Show>
@@ -231,17 +232,18 @@ pub fn ProviderForm(
                     {key_label}
                     <input
                         type="password"
+                        dir="ltr"
                         autocomplete="off"
                         placeholder=key_hint
                         bind:value=fields.key
                     />
                 </label>
                 <label>
-                    "Model"
+                    {t!("Model")}
                     <input
                         bind:value=fields.model
                         list="offered-models"
-                        placeholder="Load models to choose one"
+                        placeholder=t!("Load models to choose one")
                         autocomplete="off"
                     />
                 </label>
@@ -253,11 +255,11 @@ pub fn ProviderForm(
                 <div class="buttons">
                     <button type="button" class="button" on:click=move |_| test()>
                         {move || {
-                            if fields.model.with(String::is_empty) { "Load models" } else { "Test" }
+                            if fields.model.with(String::is_empty) { t!("Load models") } else { t!("Test" as verb) }
                         }}
                     </button>
                     <button class="button primary">
-                        {if review.is_some() { "Review" } else { "Save and chat" }}
+                        {if review.is_some() { t!("Review" as verb) } else { t!("Save and chat") }}
                     </button>
                     <ui::Show when=move || busy.get()>
                         <span class="spinner"></span>
@@ -280,12 +282,19 @@ fn suggestions(fields: Fields, attempt: Option<Attempt>) -> Option<AnyView> {
 }
 
 fn test_passed(models: Vec<String>, is_only_listed: bool) -> impl IntoView {
-    let count = ui::count(models.len(), "model");
+    let count = models.len();
     let verdict = match (is_only_listed, models.is_empty()) {
-        (true, true) => "No models are listed. Type the name of one, and test it.".to_owned(),
-        (true, false) => format!("Found {count}. Choose one, and test it."),
-        (false, true) => "It works.".to_owned(),
-        (false, false) => format!("It works, and offers {count}."),
+        (true, true) => t!("No models are listed. Type the name of one, and test it.").to_owned(),
+        (true, false) => t!(
+            "Found {count} model. Choose one, and test it."
+                | "Found {count} models. Choose one, and test it.",
+            count
+        ),
+        (false, true) => t!("It works.").to_owned(),
+        (false, false) => t!(
+            "It works, and offers {count} model." | "It works, and offers {count} models.",
+            count
+        ),
     };
     view! {
         <p class="success" role="status">

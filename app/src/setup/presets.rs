@@ -2,17 +2,19 @@
 
 use stoa_model::ProviderKind;
 
+use crate::i18n::{Text, msg, verbatim};
+
 /// A provider that the form offers.
 #[derive(Clone, Copy)]
 pub struct Preset {
-    pub name: &'static str,
+    pub name: Text,
     pub kind: ProviderKind,
     /// The address that choosing it fills in.
     pub base_url: &'static str,
 }
 
 impl Preset {
-    const fn hosted(name: &'static str, kind: ProviderKind) -> Self {
+    const fn hosted(name: Text, kind: ProviderKind) -> Self {
         Self {
             name,
             kind,
@@ -20,7 +22,7 @@ impl Preset {
         }
     }
 
-    const fn custom(name: &'static str, base_url: &'static str) -> Self {
+    const fn custom(name: Text, base_url: &'static str) -> Self {
         Self {
             name,
             kind: ProviderKind::Custom,
@@ -30,11 +32,11 @@ impl Preset {
 }
 
 pub const PRESETS: [Preset; 7] = [
-    Preset::hosted("OpenRouter", ProviderKind::Openrouter),
-    Preset::hosted("Anthropic", ProviderKind::Anthropic),
-    Preset::hosted("OpenAI", ProviderKind::Openai),
-    Preset::custom("Ollama", "http://localhost:11434/v1"),
-    Preset::custom("LM Studio", "http://localhost:1234/v1"),
-    Preset::custom("llama.cpp", "http://localhost:8080/v1"),
-    Preset::custom("Another OpenAI-compatible URL", ""),
+    Preset::hosted(Text(verbatim("OpenRouter")), ProviderKind::Openrouter),
+    Preset::hosted(Text(verbatim("Anthropic")), ProviderKind::Anthropic),
+    Preset::hosted(Text(verbatim("OpenAI")), ProviderKind::Openai),
+    Preset::custom(Text(verbatim("Ollama")), "http://localhost:11434/v1"),
+    Preset::custom(Text(verbatim("LM Studio")), "http://localhost:1234/v1"),
+    Preset::custom(Text(verbatim("llama.cpp")), "http://localhost:8080/v1"),
+    Preset::custom(msg!("Another OpenAI-compatible URL"), ""),
 ];

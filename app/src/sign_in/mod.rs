@@ -7,6 +7,7 @@ use stoa_model::{ProfileName, SignIn, SignInState, SignInTarget, Topic};
 
 use crate::{
     frame::Frame,
+    i18n::{rich, t},
     socket,
     ui::{self, Dialog},
 };
@@ -69,10 +70,10 @@ impl SigningIn {
 
     pub fn confirm_sign_out(self, name: &str) {
         let (profile, from) = self.target.get_value();
-        let title = format!("Sign {profile} out of {name}?");
+        let title = t!("Sign {profile} out of {name}?", profile, name);
         let sign_out = move |_| api::sign_out_of(profile.clone(), from.clone());
-        Dialog::new(title, "Sign out", sign_out)
-            .text("The agent cannot use it until you sign in again.")
+        Dialog::new(title, t!("Sign out"), sign_out)
+            .text(t!("The agent cannot use it until you sign in again."))
             .destroys()
             .open(self.frame);
     }
@@ -100,10 +101,10 @@ impl SigningIn {
 
     fn frame_of(self, content: AnyView) -> AnyView {
         view! {
-            <div class="signing-in stack" role="group" aria-label="Signing in">
+            <div class="signing-in stack" role="group" aria-label=t!("Signing in")>
                 {content}
                 <div class="buttons end">
-                    {ui::button("button", "Cancel the sign-in", move || self.cancel())}
+                    {ui::button("button", t!("Cancel the sign-in"), move || self.cancel())}
                 </div>
             </div>
         }
@@ -112,18 +113,22 @@ impl SigningIn {
 
     fn device_code(self, url: String, code: String) -> AnyView {
         let copied = code.clone();
+        let advice = rich!(
+            "Open {link}, and enter this code if it asks for one.",
+            link = link(url)
+        );
         view! {
-            <p>"Open " {link(url)} ", and enter this code if it asks for one."</p>
+            <p>{advice}</p>
             <div class="buttons">
                 <code class="device-code">{code}</code>
                 {ui::icon_button(
                     ui::icons::LuCopy,
-                    "Copy the code",
+                    t!("Copy the code"),
                     move || self.frame.copy(copied.clone()),
                 )}
             </div>
             <p class="muted small" role="status">
-                "Waiting for you to approve it there."
+                {t!("Waiting for you to approve it there.")}
             </p>
         }
         .into_any()
@@ -131,10 +136,20 @@ impl SigningIn {
 
     fn pasted_code(self, url: String) -> AnyView {
         let (advice, label) = match self.target.get_value().1 {
-            SignInTarget::Provider(_) => (", approve, and paste the code that it shows.", "Code"),
+            SignInTarget::Provider(_) => (
+                rich!(
+                    "Open {link}, approve, and paste the code that it shows.",
+                    link = link(url)
+                ),
+                t!("Code" as sign_in),
+            ),
             SignInTarget::McpServer(_) => (
-                " and approve. If you land on a page that does not load, paste its address here.",
-                "Address of that page",
+                rich!(
+                    "Open {link} and approve. If you land on a page that does not load, paste its \
+                     address here.",
+                    link = link(url)
+                ),
+                t!("Address of that page"),
             ),
         };
         let code = RwSignal::new(String::new());
@@ -153,17 +168,18 @@ impl SigningIn {
             }
         };
         view! {
-            <p>"Open " {link(url)} {advice}</p>
+            <p>{advice}</p>
             <div class="buttons">
                 <input
                     aria-label=label
                     placeholder=label
+                    dir="ltr"
                     autocomplete="off"
                     spellcheck="false"
                     bind:value=code
                     on:keydown=on_key
                 />
-                {ui::button("button primary", "Finish", paste)}
+                {ui::button("button primary", t!("Finish"), paste)}
             </div>
         }
         .into_any()

@@ -97,25 +97,6 @@ pub struct Pruning {
     pub spares_pinned: bool,
 }
 
-impl std::fmt::Display for Pruning {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let pins = if self.spares_pinned {
-            "Pin one to keep it."
-        } else {
-            "A pin does not protect it."
-        };
-        let time = if self.days == 1 {
-            "a day".to_owned()
-        } else {
-            format!("{} days", self.days)
-        };
-        write!(
-            formatter,
-            "Hermes deletes a conversation that has been idle for {time}. {pins}"
-        )
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Switchable {

@@ -4,6 +4,7 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{McpDraft, SettingsEdit};
 
 use crate::{
+    i18n::{t, verbatim},
     settings::{Editing, api},
     ui,
 };
@@ -50,28 +51,29 @@ pub fn form(editing: Editing) -> AnyView {
     };
     let extras_label = move || {
         if is_url.get() {
-            "Headers, one a line"
+            t!("Headers, one a line")
         } else {
-            "Variables, one a line"
+            t!("Variables, one a line")
         }
     };
     let extras_hint = move || {
         if is_url.get() {
-            "Authorization: Bearer …"
+            verbatim("Authorization: Bearer …")
         } else {
             "API_KEY=…"
         }
     };
     let has_extras = move || !source.with(String::is_empty) && !is_json();
     view! {
-        <form class="form" aria-label="Add a server" on:submit=add>
+        <form class="form" aria-label=t!("Add a server") on:submit=add>
             <label>
-                "Command, URL or JSON"
+                {t!("Command, URL or JSON")}
                 <textarea
                     rows="2"
+                    dir="ltr"
                     spellcheck="false"
                     autocapitalize="off"
-                    placeholder="npx -y some-mcp-server"
+                    placeholder=verbatim("npx -y some-mcp-server")
                     required
                     bind:value=source
                 ></textarea>
@@ -82,6 +84,7 @@ pub fn form(editing: Editing) -> AnyView {
                 {extras_label}
                 <textarea
                     rows="2"
+                    dir="ltr"
                     spellcheck="false"
                     autocapitalize="off"
                     placeholder=extras_hint
@@ -90,19 +93,19 @@ pub fn form(editing: Editing) -> AnyView {
             </label>
             <label class="check" hidden=move || !is_url.get()>
                 <input type="checkbox" bind:checked=oauth />
-                "Sign in with OAuth"
+                {t!("Sign in with OAuth")}
             </label>
             {ui::problem(problem)}
             <div class="buttons">
                 <input
-                    aria-label="Server name"
+                    aria-label=t!("Server name")
                     placeholder=move || {
-                        if is_json() { "Name, if the JSON has none" } else { "Name" }
+                        if is_json() { t!("Name, if the JSON has none") } else { t!("Name" as noun) }
                     }
                     required=move || !is_json()
                     bind:value=name
                 />
-                <button class="button">"Add"</button>
+                <button class="button">{t!("Add")}</button>
             </div>
         </form>
     }

@@ -6,6 +6,7 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{CatalogServer, SettingsEdit};
 
 use crate::{
+    i18n::{rich, t, verbatim},
     settings::{Editing, api},
     ui,
 };
@@ -15,14 +16,14 @@ pub fn list(editing: Editing) -> AnyView {
         let catalog = ui::fetched(move || api::list_mcp_catalog(editing.profile.get_value()));
         ui::when_loaded(catalog, move |servers: Vec<CatalogServer>| {
             if servers.is_empty() {
-                return view! { <p class="muted small">"This Hermes came with no catalogue."</p> }
+                return view! { <p class="muted small">{t!("This Hermes came with no catalogue.")}</p> }
                     .into_any();
             }
             let entries = servers.into_iter().map(|server| entry(editing, server));
             view! { <div class="bounded">{entries.collect_view()}</div> }.into_any()
         })
     };
-    ui::folding("Choose from Hermes' catalogue".into_any(), servers)
+    ui::folding(t!("Choose from Hermes' catalogue").into_any(), servers)
 }
 
 fn entry(editing: Editing, server: CatalogServer) -> AnyView {
@@ -42,19 +43,17 @@ fn form(editing: Editing, server: CatalogServer) -> AnyView {
         fields,
     } = server;
     if needs_build {
-        let command = format!(
-            "hermes -p {} mcp install {name}",
-            editing.profile.get_value()
+        let profile = editing.profile.get_value();
+        let (program, action) = (verbatim("hermes -p"), verbatim("mcp install"));
+        let command = format!("{program} {profile} {action} {name}");
+        let advice = rich!(
+            "It has to be built first. In a terminal, run {command}",
+            command = view! { <code>{command}</code> },
         );
-        return view! {
-            <p class="muted small">
-                "It has to be built first. In a terminal, run " <code>{command}</code>
-            </p>
-        }
-        .into_any();
+        return view! { <p class="muted small">{advice}</p> }.into_any();
     }
     let typed = RwSignal::new(BTreeMap::new());
-    let label = format!("Add {name}");
+    let label = t!("Add {name}", name);
     let add = move |event: SubmitEvent| {
         event.prevent_default();
         let edit = SettingsEdit::CatalogServer {

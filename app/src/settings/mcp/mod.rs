@@ -8,7 +8,11 @@ use leptos::prelude::*;
 use stoa_model::{McpState, McpStatus, Switchable, Topic};
 
 use super::{Editing, api};
-use crate::{api::Answer, socket, ui};
+use crate::{
+    api::Answer,
+    i18n::{t, verbatim},
+    socket, ui,
+};
 
 type States = RwSignal<Option<Answer<Vec<McpStatus>>>>;
 
@@ -43,9 +47,9 @@ pub fn section(editing: Editing) -> AnyView {
     let failure = move || states.get()?.err().map(|failure| failure.message.clone());
     let line = move |server| server::line(editing, server, states);
     view! {
-        <section class="card form" aria-label="MCP servers">
+        <section class="card form" aria-label=t!("MCP servers") data-section=verbatim("MCP servers")>
             <header>
-                <h2>"MCP servers"</h2>
+                <h2>{t!("MCP servers")}</h2>
             </header>
             <ul class="lines">
                 {ui::keyed(move || servers.get(), |server| server.id.clone(), line)}

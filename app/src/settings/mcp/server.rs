@@ -11,6 +11,7 @@ use stoa_model::{
 use super::States;
 use crate::{
     api::Answer,
+    i18n::t,
     settings::{Editing, api},
     sign_in::SigningIn,
     ui::{self, icons},
@@ -102,10 +103,14 @@ impl Server {
             .into_any()
         };
         let verdict = move || {
-            let count = ui::count(self.tested.get()?.ok()?.tools.len(), "tool");
+            let count = self.tested.get()?.ok()?.tools.len();
+            let verdict = t!(
+                "It works, and offers {count} tool." | "It works, and offers {count} tools.",
+                count
+            );
             Some(view! {
                 <p class="success" role="status">
-                    {format!("It works, and offers {count}.")}
+                    {verdict}
                 </p>
             })
         };
@@ -125,8 +130,8 @@ impl Server {
         view! {
             {signing_in.view()}
             <div class="buttons" hidden=move || signing_in.is_going_on()>
-                {ui::button("button", "Sign in", move || signing_in.begin())}
-                {ui::button("button", "Sign out", move || signing_in.confirm_sign_out(&name))}
+                {ui::button("button", t!("Sign in"), move || signing_in.begin())}
+                {ui::button("button", t!("Sign out"), move || signing_in.confirm_sign_out(&name))}
             </div>
         }
         .into_any()
@@ -136,11 +141,11 @@ impl Server {
 /// Hermes' count of tools is not shown, as it includes those that it adds for a server's resources.
 fn in_words(is_on: bool, status: Option<McpStatus>) -> &'static str {
     match status.map(|status| status.state) {
-        _ if !is_on => "Off",
-        Some(McpState::Connected) => "Connected",
-        Some(McpState::Ready) => "Ready",
-        Some(McpState::Failed) => "Failed",
-        _ => "The agent is connecting…",
+        _ if !is_on => t!("Off" as state),
+        Some(McpState::Connected) => t!("Connected" as state),
+        Some(McpState::Ready) => t!("Ready" as state),
+        Some(McpState::Failed) => t!("Failed" as state),
+        _ => t!("The agent is connecting…"),
     }
 }
 
@@ -170,10 +175,8 @@ pub fn line(editing: Editing, stored: Memo<Switchable>, states: States) -> AnyVi
         Some(tested) => tested.err().map(|failure| failure.message.clone()),
         None => {
             let error = status.get().filter(|_| is_on.get())?.error?;
-            Some(format!(
-                "{}. Test shows what the server says.",
-                error.trim_end_matches('.')
-            ))
+            let advice = t!("Test shows what the server says.");
+            Some(format!("{}. {advice}", error.trim_end_matches('.')))
         }
     };
     let takes_sign_in = Memo::new(move |_| {
@@ -191,10 +194,10 @@ pub fn line(editing: Editing, stored: Memo<Switchable>, states: States) -> AnyVi
                 >
                     {move || in_words(is_on.get(), status.get())}
                 </span> <span class="spinner" hidden=move || !server.is_testing.get()></span>
-                {ui::button("button", "Test", test)}
+                {ui::button("button", t!("Test" as verb), test)}
                 {ui::icon_button(
                     icons::LuTrash2,
-                    format!("Remove {name}"),
+                    t!("Remove {name}", name),
                     move || server.change(&[], Value::Null),
                 )}
             </div>
