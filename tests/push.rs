@@ -177,3 +177,38 @@ async fn a_dead_subscription_is_dropped_a_stuck_service_holds_up_nothing_and_bad
         json!([])
     );
 }
+
+#[tokio::test]
+async fn a_push_and_its_buttons_are_in_the_language_of_each_person() {
+    let (stoa, service) = stoa_with_service().await;
+    let a = stoa.profile("a");
+    let chat = a.say("hello").await;
+    let member = stoa.member("greta", &[("a", "chat")]).await;
+    member.call("set_language", json!({"language": "de"})).await;
+    member
+        .call("subscribe_to_push", service.subscription("german"))
+        .await;
+    stoa.call("subscribe_to_push", service.subscription("english"))
+        .await;
+
+    chat.send(&run("rm -rf sub")).await;
+
+    let approval_in = async |browser: &str| {
+        let newest = async || {
+            let pushes = service.received(browser, 1).await;
+            pushes.as_array().unwrap().last().unwrap().clone()
+        };
+        until(newest, |push| push["approval"].is_object()).await
+    };
+    let (german, english) = (approval_in("german").await, approval_in("english").await);
+    assert_eq!([&german["lang"], &english["lang"]], ["de", "en"]);
+    assert_eq!(
+        english["labels"],
+        json!({"deny": "Deny", "once": "Allow once"})
+    );
+    assert_eq!(german["body"], "rm -rf sub");
+    for path in ["/title", "/labels/deny", "/failures/too_late"] {
+        assert!(!text(german.pointer(path).unwrap()).is_empty(), "{path}");
+        assert_ne!(german.pointer(path), english.pointer(path));
+    }
+}

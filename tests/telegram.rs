@@ -491,3 +491,19 @@ async fn a_stalled_compression_holds_up_only_its_chat_and_a_command_is_matched_b
         api.heard(PRIVATE, &unknown).await;
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn stoa_answers_in_the_language_of_the_senders_telegram() {
+    let api = BotApi::start().await;
+    let _stoa = api.stoa().await;
+    let mut message = api.message(OWNER, PRIVATE, json!({"text": "/start"}));
+    api.heard(PRIVATE, "answers here").await;
+    api.edit(&message, "/new");
+    api.heard(PRIVATE, "Editing a command").await;
+
+    message["from"]["language_code"] = json!("de");
+    api.edit(&message, "/help");
+
+    let texts = until(async || api.texts(PRIVATE), |texts| texts.len() == 3).await;
+    assert!(!texts[2].is_empty() && texts[2] != texts[1], "{texts:?}");
+}

@@ -1,7 +1,12 @@
 //! Documents for people and their spreadsheets: a conversation, and what was spent.
 
 use futures::{Stream, StreamExt, stream};
-use stoa_engine::{Read, conversation::Conversation, documents::{self, heading, text_with_attachments}};
+use stoa_engine::{
+    Read,
+    conversation::Conversation,
+    documents::{self, heading, text_with_attachments},
+};
+use stoa_i18n::Locale;
 use stoa_markdown::escape;
 use stoa_model::{Message, MessageId, Result, Spent, Transcript};
 
@@ -50,9 +55,10 @@ fn text_cell(text: &str) -> String {
 /// A form in which people read a conversation.
 #[derive(Clone, Copy)]
 pub enum Document {
+    /// A stored format, so it is always in English.
     Markdown,
     /// One file that runs nothing and loads nothing.
-    Html,
+    Html(Locale),
 }
 
 impl Document {
@@ -81,7 +87,9 @@ impl Document {
         };
         let later = page.later;
         let text = match self {
-            Self::Html => documents::articles(page.messages, diagrams::draw_boxed).await?,
+            Self::Html(locale) => {
+                documents::articles(locale, page.messages, diagrams::draw_boxed).await?
+            }
             Self::Markdown => {
                 let render = move || page.messages.iter().map(section).collect();
                 let rendered = tokio::task::spawn_blocking(render).await;
@@ -98,39 +106,41 @@ impl Document {
     fn opening(self, title: &str) -> String {
         match self {
             Self::Markdown => format!("# {title}\n"),
-            Self::Html => html_opening(&escape(title)),
+            Self::Html(locale) => html_opening(locale, &escape(title)),
         }
     }
 
     fn closing(self) -> &'static str {
         match self {
             Self::Markdown => "",
-            Self::Html => "</html>\n",
+            Self::Html(_) => "</html>\n",
         }
     }
 }
 
 /// A message as Markdown.
 fn section(message: &Message) -> String {
-    let mut section = format!("\n## {}\n\n", heading(message));
+    let english = Locale::default();
+    let mut section = format!("\n## {}\n\n", heading(english, message));
     if !message.reasoning.is_empty() {
         section += &format!("> {}\n\n", message.reasoning.trim().replace('\n', "\n> "));
     }
     section += &match &message.tool {
         Some(call) => format!("{}\n{}", fenced(&call.input), fenced(&message.text)),
-        None => format!("{}\n", text_with_attachments(message)),
+        None => format!("{}\n", text_with_attachments(english, message)),
     };
     section
 }
 
 /// The start of the HTML, for a title that has been escaped.
-pub fn html_opening(title: &str) -> String {
+pub fn html_opening(locale: Locale, title: &str) -> String {
+    let (lang, dir) = (locale.language(), locale.direction());
     let style = concat!(
         include_str!("export.css"),
         include_str!("../../style/maths.css")
     );
     format!(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
+        "<!DOCTYPE html>\n<html lang=\"{lang}\" dir=\"{dir}\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <meta http-equiv=\"Content-Security-Policy\" \
          content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\

@@ -31,7 +31,7 @@ pub fn block(block: &CodeBlock, setting: Setting, deadline: Deadline) -> String 
     }
     if block.is_diagram() {
         let drawing = match setting {
-            Setting::Export { draw } => draw(&block.code).unwrap_or_default(),
+            Setting::Export { draw, .. } => draw(&block.code).unwrap_or_default(),
             _ => String::new(),
         };
         let figure = figure(&block.language, "", &escape(&block.code));

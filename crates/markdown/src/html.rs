@@ -1,6 +1,7 @@
 //! Turns one block's nodes into HTML.
 
 use pulldown_cmark::{BlockQuoteKind, Event, LinkType, Tag, TagEnd, html::push_html};
+use stoa_i18n::{Text, msg};
 
 use crate::{
     autolink, code,
@@ -18,6 +19,7 @@ pub enum Setting<'a> {
     /// A conversation in a page of its own, which has no script and no way to Stoa's files.
     Export {
         draw: &'a dyn Fn(&str) -> Option<String>,
+        translate: &'a dyn Fn(Text) -> &'static str,
     },
     /// A file with no place that its relative links could start from.
     File,
@@ -30,6 +32,15 @@ pub enum Setting<'a> {
 impl Setting<'_> {
     fn is_export(self) -> bool {
         matches!(self, Self::Export { .. })
+    }
+
+    /// A label, escaped. Only an export knows its reader. Elsewhere the page translates it, and
+    /// finds it by its markup: see `app/src/ui/prose_labels.rs`.
+    fn label(self, text: Text) -> String {
+        escape(match self {
+            Self::Export { translate, .. } => translate(text),
+            _ => text.english(),
+        })
     }
 
     pub fn origin(self) -> Origin {
@@ -112,7 +123,9 @@ impl Writer<'_> {
             Node::Close(element) => self.push(format!("</{}>", element.name())),
             Node::CodeBlock(block) => self.push(code::block(&block, self.setting, self.deadline)),
             Node::Formula(formula) => self.push(formula_html(&formula, self.deadline)),
-            Node::Media(tag) if self.links_open > 0 || self.setting.is_export() => self.push(escape(&tag.path)),
+            Node::Media(tag) if self.links_open > 0 || self.setting.is_export() => {
+                self.push(escape(&tag.path))
+            }
             Node::Media(tag) => self.push(media::html(&tag.path)),
             Node::DisclosureStart | Node::DisclosureEnd => {}
         }
@@ -123,7 +136,9 @@ impl Writer<'_> {
             Event::Text(text) if self.links_open > 0 => self.push(escape(&emoji::expand(&text))),
             Event::Text(text) => self.push(linked(&text)),
             Event::Html(text) | Event::InlineHtml(text) => self.push(escape(&text)),
-            Event::Code(code) if self.links_open == 0 && is_path(&code) && !self.setting.is_export() => {
+            Event::Code(code)
+                if self.links_open == 0 && is_path(&code) && !self.setting.is_export() =>
+            {
                 self.push(opens_file(&code));
                 self.safe.push(Event::Code(code));
                 self.push("</a>");
@@ -136,7 +151,7 @@ impl Writer<'_> {
             Event::Start(Tag::Link { dest_url, .. }) => self.open_link(&dest_url),
             Event::Start(Tag::Image { dest_url, .. }) => {
                 self.open_link(&dest_url);
-                self.push("Image: ");
+                self.push(self.setting.label(msg!("Image:")) + " ");
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
                 self.links_open -= 1;
@@ -144,7 +159,7 @@ impl Writer<'_> {
                     self.push("</a>");
                 }
             }
-            other => self.safe.extend(structure(other)),
+            other => self.safe.extend(structure(other, self.setting)),
         }
     }
 
@@ -199,7 +214,7 @@ fn linked(text: &str) -> String {
 }
 
 /// The safe events that stand for one that holds no text.
-fn structure(event: Event<'_>) -> Vec<Event<'_>> {
+fn structure<'event>(event: Event<'event>, setting: Setting) -> Vec<Event<'event>> {
     match event {
         Event::Start(Tag::HtmlBlock) => vec![markup("<p class=\"literal\">")],
         Event::End(TagEnd::HtmlBlock) => vec![markup("</p>\n")],
@@ -208,14 +223,17 @@ fn structure(event: Event<'_>) -> Vec<Event<'_>> {
         }
         Event::End(TagEnd::Table) => vec![event, markup("</div>")],
         Event::Start(Tag::BlockQuote(Some(kind))) => {
-            vec![event, markup(format!("<strong>{}</strong>", alert(kind)))]
+            let title = setting.label(alert(kind));
+            vec![event, markup(format!("<strong>{title}</strong>"))]
         }
-        Event::TaskListMarker(true) => vec![markup(
-            "<input type=\"checkbox\" disabled checked aria-label=\"Done\"> ",
-        )],
-        Event::TaskListMarker(false) => vec![markup(
-            "<input type=\"checkbox\" disabled aria-label=\"To do\"> ",
-        )],
+        Event::TaskListMarker(true) => vec![markup(format!(
+            "<input type=\"checkbox\" disabled checked aria-label=\"{}\"> ",
+            setting.label(msg!("Done" as state))
+        ))],
+        Event::TaskListMarker(false) => vec![markup(format!(
+            "<input type=\"checkbox\" disabled aria-label=\"{}\"> ",
+            setting.label(msg!("To do" as state))
+        ))],
         // It names its note by an attribute and not by id, which the next reply's first footnote
         // would have too.
         Event::FootnoteReference(name) => {
@@ -235,12 +253,12 @@ fn structure(event: Event<'_>) -> Vec<Event<'_>> {
     }
 }
 
-fn alert(kind: BlockQuoteKind) -> &'static str {
+fn alert(kind: BlockQuoteKind) -> Text {
     match kind {
-        BlockQuoteKind::Note => "Note",
-        BlockQuoteKind::Tip => "Tip",
-        BlockQuoteKind::Important => "Important",
-        BlockQuoteKind::Warning => "Warning",
-        BlockQuoteKind::Caution => "Caution",
+        BlockQuoteKind::Note => msg!("Note" as alert),
+        BlockQuoteKind::Tip => msg!("Tip" as alert),
+        BlockQuoteKind::Important => msg!("Important" as alert),
+        BlockQuoteKind::Warning => msg!("Warning" as alert),
+        BlockQuoteKind::Caution => msg!("Caution" as alert),
     }
 }

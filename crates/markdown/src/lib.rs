@@ -41,9 +41,13 @@ pub fn blocks(text: &str) -> Vec<String> {
 }
 
 /// Renders a reply, for an export. `draw` is given each of [`diagram_sources`], and what it returns
-/// is put before that source. It must be safe HTML.
-pub fn blocks_with_diagrams(text: &str, draw: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
-    blocks_in(text, Setting::Export { draw })
+/// is put before that source. It must be safe HTML. `translate` words the labels.
+pub fn blocks_with_diagrams(
+    text: &str,
+    draw: &dyn Fn(&str) -> Option<String>,
+    translate: &dyn Fn(stoa_i18n::Text) -> &'static str,
+) -> Vec<String> {
+    blocks_in(text, Setting::Export { draw, translate })
 }
 
 /// The source of each closed `mermaid` fence in a reply, once each.

@@ -1,6 +1,7 @@
 //! Whole texts, through the functions that others call.
 
 use proptest::{prelude::*, test_runner::RngSeed};
+use stoa_i18n::Text;
 
 use super::*;
 use crate::{parse::parse, stream::tests::PIECES};
@@ -312,7 +313,11 @@ fn a_directive_is_not_shown() {
 #[test]
 fn a_closed_diagram_is_marked_and_an_export_has_it_drawn() {
     let text = "- a\n  ```mermaid\n  A-->B\n  ```\n\n```mermaid\nopen";
-    let drawn = blocks_with_diagrams(text, &|source| Some(format!("[{}]", source.len())));
+    let drawn = blocks_with_diagrams(
+        text,
+        &|source| Some(format!("[{}]", source.len())),
+        &Text::english,
+    );
 
     assert_eq!(diagram_sources(text), ["A-->B\n"]);
     assert_eq!(
@@ -334,7 +339,7 @@ fn only_a_conversations_closed_html_or_svg_has_a_preview() {
     assert!(html("```SVG\n<svg/>\n```").contains(button));
     assert!(!html("```html\n<p>").contains(button));
     assert!(!document(page).contains(button));
-    assert!(!blocks_with_diagrams(page, &|_| None)[0].contains(button));
+    assert!(!blocks_with_diagrams(page, &|_| None, &Text::english)[0].contains(button));
 }
 
 #[test]

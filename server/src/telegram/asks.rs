@@ -12,8 +12,9 @@ use frankenstein::{
 use serde_json::Value;
 use stoa_engine::{conversation, events::ConversationEvent};
 use stoa_hermes::Logged;
+use stoa_i18n::{Locale, t};
 use stoa_markdown::styled::{Piece, Style, Styled};
-use stoa_model::{Ask, Place, ProfileName, Question, Result};
+use stoa_model::{Ask, Place, ProfileName, Question, Result, approval_label};
 use tokio::time::{Instant, sleep_until};
 
 use super::{
@@ -22,6 +23,7 @@ use super::{
     errors,
     failure::{Backoff, Failure},
     incoming::place_of,
+    language::worded,
 };
 
 /// An approval may expire within a minute.
@@ -38,11 +40,11 @@ fn choices(ask: &Ask) -> &[String] {
     }
 }
 
-fn wording(ask: &Ask) -> Styled {
+fn wording(locale: Locale, ask: &Ask) -> Styled {
     match &ask.question {
         Question::Approval {
             command, reason, ..
-        } => plain(&format!("Run this command? ({reason})")).literal(
+        } => plain(&t!(locale, "Run this command? ({reason})", reason)).literal(
             command,
             Some(Style::Block {
                 language: String::new(),
@@ -54,28 +56,44 @@ fn wording(ask: &Ask) -> Styled {
             step,
             ..
         } => {
-            let count = step
-                .map(|(number, count)| format!("Question {number} of {count}: "))
-                .unwrap_or_default();
+            let question = match step {
+                Some((number, total)) => t!(
+                    locale,
+                    "Question {number} of {total}: {text}",
+                    number,
+                    total,
+                    text
+                ),
+                None => text.clone(),
+            };
             let hint = match multiple {
                 true => {
-                    "To choose several, type their numbers, such as 1, 2. You can also type an answer."
+                    t!(
+                        locale,
+                        "To choose several, type their numbers, such as 1, 2. You can also type an answer."
+                    )
                 }
-                false => "You can also type an answer.",
+                false => t!(locale, "You can also type an answer."),
             };
-            plain(&format!("{count}{text}")).literal(hint, Some(Style::Italic))
+            plain(&question).literal(hint, Some(Style::Italic))
         }
-        Question::Sudo | Question::Secret { .. } => {
-            plain("The agent needs a password or a secret. Give it in Stoa's inbox, and not here.")
-        }
+        Question::Sudo | Question::Secret { .. } => plain(t!(
+            locale,
+            "The agent needs a password or a secret. Give it in Stoa's inbox, and not here."
+        )),
     }
 }
 
+/// What a choice of an approval is called.
+fn label_of(locale: Locale, choice: &str) -> &str {
+    approval_label(choice).map_or(choice, |label| locale.text(label))
+}
+
 /// A button holds 64 bytes, so it names its choice by number.
-fn buttons(ask: &Ask) -> Option<InlineKeyboardMarkup> {
+fn buttons(locale: Locale, ask: &Ask) -> Option<InlineKeyboardMarkup> {
     let row = |(index, choice): (usize, &String)| {
         let label = match (&ask.question, choice.as_str()) {
-            (Question::Approval { .. }, choice) => stoa_model::approval_label(choice).to_owned(),
+            (Question::Approval { .. }, choice) => label_of(locale, choice).to_owned(),
             (Question::Clarify { multiple: true, .. }, choice) => {
                 format!("{}. {choice}", index + 1)
             }
@@ -169,23 +187,25 @@ impl Channel {
 
     /// The buttons come only once the whole command has been shown.
     async fn send_ask(&self, place: Place, ask: &Ask) -> Result<Option<(i32, Piece)>, Failure> {
-        let mut pieces = wording(ask).pieces(MESSAGE_UNITS);
+        let locale = self.locale_in(place).await;
+        let mut pieces = wording(locale, ask).pieces(MESSAGE_UNITS);
         let Some(last) = pieces.pop() else {
             return Ok(None);
         };
         for piece in &pieces {
             self.client.send(place, piece, None).await?;
         }
-        let message = self.client.send(place, &last, buttons(ask)).await?;
+        let message = self.client.send(place, &last, buttons(locale, ask)).await?;
         Ok(Some((message, last)))
     }
 
     /// Answers the ask that a button belongs to, and tells whoever pressed it what came of that.
     pub(super) async fn press(self, query: CallbackQuery) {
+        let locale = self.locale_of(&query.from).await;
         let words = self
-            .answer(&query)
+            .answer(locale, &query)
             .await
-            .unwrap_or_else(|error| error.message);
+            .unwrap_or_else(|error| worded(locale, &error));
         let params = AnswerCallbackQueryParams::builder()
             .callback_query_id(query.id)
             .text(words.chars().take(200).collect::<String>())
@@ -197,9 +217,9 @@ impl Channel {
         told.or_log("a button press was not confirmed");
     }
 
-    async fn answer(&self, query: &CallbackQuery) -> Result<String> {
+    async fn answer(&self, locale: Locale, query: &CallbackQuery) -> Result<String> {
         if !self.bot.allows(query.from.id).await? {
-            return Ok("You are not allowed to use this bot.".to_owned());
+            return Ok(t!(locale, "You are not allowed to use this bot.").to_owned());
         }
         let expired = errors::telegram_button_expired;
         let Some(MaybeInaccessibleMessage::Message(message)) = &query.message else {
@@ -221,6 +241,10 @@ impl Channel {
             .await?
             .answer(id, &answer)
             .await?;
-        Ok(format!("Answered: {choice}"))
+        let choice = match ask.question {
+            Question::Approval { .. } if locale.translates() => label_of(locale, choice),
+            _ => choice.as_str(),
+        };
+        Ok(t!(locale, "Answered: {choice}", choice))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use stoa_i18n::phrase;
+
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
@@ -37,9 +39,11 @@ impl Failure {
     pub fn explained(&self) -> String {
         match self.code {
             _ if self.may_be_done => {
-                "Telegram did not confirm it. It may have arrived, so it was not sent again.".into()
+                phrase!(
+                    "Telegram did not confirm it. It may have arrived, so it was not sent again."
+                )
             }
-            Some(_) => format!("Telegram said: {}", self.message),
+            Some(_) => phrase!("Telegram said: {said}", said = self.message),
             None => self.message.clone(),
         }
     }
@@ -51,7 +55,10 @@ impl From<reqwest::Error> for Failure {
         Self {
             code: error.status().map(|status| status.as_u16().into()),
             may_be_done: !error.is_connect() && !error.is_status(),
-            message: format!("Telegram cannot be reached: {}.", error.without_url()),
+            message: phrase!(
+                "Telegram cannot be reached: {cause}.",
+                cause = error.without_url()
+            ),
         }
     }
 }

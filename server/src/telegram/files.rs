@@ -4,6 +4,7 @@ use std::path::Path;
 
 use axum::body::Bytes;
 use stoa_engine::media;
+use stoa_i18n::phrase;
 use stoa_markdown::file_name;
 use stoa_model::Result;
 use tokio::io::AsyncReadExt;
@@ -72,8 +73,9 @@ impl Channel {
                 }
             }
         };
-        let words = format!("{name} was not sent. {cause}");
-        self.client.tell(to.place, &words).await;
+        let words = phrase!("{name} was not sent. {cause}", name, cause);
+        let locale = self.locale_in(to.place).await;
+        self.client.tell(to.place, &locale.reword(&words)).await;
         self.note_undelivered(to, words).await;
     }
 

@@ -1,11 +1,12 @@
 //! A message from Telegram: who sent it, where it goes, and whether it can wait.
 
-use frankenstein::types::{ChatType, Message};
+use frankenstein::types::{ChatType, Message, User};
 use stoa_engine::{
     Chat, channels,
     conversation::{self, Conversation},
 };
 use stoa_hermes::Logged;
+use stoa_i18n::t;
 use stoa_model::{Ask, Place, Question, Result, SeenPlace};
 use tokio::task::JoinSet;
 
@@ -13,6 +14,7 @@ use super::{
     Channel,
     content::{self, file_of},
     errors,
+    language::worded,
 };
 
 /// What is left to do with a message that has just come.
@@ -73,12 +75,15 @@ impl Channel {
         let place = place_of(message);
         let is_edit = message.edit_date.is_some();
         if !self.bot.allows(sender.id).await? {
-            if !is_edit && let Some(words) = self.meet_stranger(message, sender.id, &text).await? {
+            if !is_edit && let Some(words) = self.meet_stranger(message, sender, &text).await? {
                 tasks.spawn(self.clone().say(place, words));
             }
             return Ok(Triage::Done);
         }
         self.bot.see(seen(message)).await?;
+        if let Some(locale) = self.note_language(place, sender).await {
+            tasks.spawn(self.clone().set_menu(locale, Some(place.chat_id)));
+        }
         if !self.edits.is_news(message) {
             return Ok(Triage::Done);
         }
@@ -97,7 +102,9 @@ impl Channel {
             // It may be the secret, which must not become a message to the model.
             Some(ask) if is_typed && !matches!(ask.question, Question::Clarify { .. }) => {
                 self.edits.withhold(message);
-                tasks.spawn(channel.say(place, errors::telegram_secret_refused().message));
+                let locale = self.locale_of(sender).await;
+                let words = worded(locale, &errors::telegram_secret_refused());
+                tasks.spawn(channel.say(place, words));
                 return Ok(Triage::Done);
             }
             // The queue may be waiting for that very compression.
@@ -156,22 +163,25 @@ impl Channel {
     async fn meet_stranger(
         &self,
         message: &Message,
-        user: u64,
+        sender: &User,
         text: &str,
     ) -> Result<Option<String>> {
+        let (user, locale) = (sender.id, self.locale_of(sender).await);
         if let Some(code) = text.strip_prefix("/pair ").or(text.strip_prefix("/start "))
             && self.bot.pair(user, code).await?
         {
             return Ok(Some(
-                "Paired. Say something, and Hermes will answer.".to_owned(),
+                t!(locale, "Paired. Say something, and Hermes will answer.").to_owned(),
             ));
         }
         if message.chat.type_field != ChatType::Private {
             return Ok(None);
         }
-        Ok(Some(format!(
+        Ok(Some(t!(
+            locale,
             "You are not allowed to use this bot. Your id is {user}. If it is yours, make a \
-             pairing code in Stoa, and send /pair with it."
+             pairing code in Stoa, and send /pair with it.",
+            user
         )))
     }
 }

@@ -11,6 +11,7 @@ mod failure;
 mod files;
 mod gather;
 mod incoming;
+mod language;
 mod poll;
 mod queues;
 mod replies;
@@ -26,6 +27,7 @@ use stoa_engine::{
     channels::{self, Bot},
 };
 use stoa_hermes::Logged;
+use stoa_i18n::{Locale, Text, msg, phrase};
 use stoa_model::{BotState, ConversationId, Place, ProfileName, Undelivered};
 use tokio::task::JoinSet;
 
@@ -34,19 +36,23 @@ use self::{
     client::Client,
     edits::Edits,
     failure::{Backoff, Failure},
+    language::Languages,
 };
 
 /// The commands that a client's menu offers. Every other still works when it is typed.
-const MENU: [(&str, &str); 9] = [
-    ("new", "Begin a new conversation"),
-    ("stop", "Stop the agent"),
-    ("retry", "Answer the last message again"),
-    ("undo", "Take back the last message"),
-    ("status", "Show this conversation's model and directory"),
-    ("model", "Show or choose the model"),
-    ("compress", "Summarise the earlier turns"),
-    ("usage", "Show the tokens used"),
-    ("help", "List all commands"),
+const MENU: [(&str, Text); 9] = [
+    ("new", msg!("Begin a new conversation")),
+    ("stop", msg!("Stop the agent")),
+    ("retry", msg!("Answer the last message again")),
+    ("undo", msg!("Take back the last message")),
+    (
+        "status",
+        msg!("Show this conversation's model and directory"),
+    ),
+    ("model", msg!("Show or choose the model")),
+    ("compress", msg!("Summarise the earlier turns")),
+    ("usage", msg!("Show the tokens used")),
+    ("help", msg!("List all commands")),
 ];
 
 /// One bot, for as long as its token stays the same.
@@ -57,6 +63,7 @@ struct Channel {
     me: User,
     edits: Arc<Edits>,
     answers: Arc<Answers>,
+    languages: Arc<Languages>,
 }
 
 /// The place that something of the agent's goes to, and where it comes from.
@@ -108,9 +115,10 @@ async fn serve(bot: &Bot, origin: &str) -> Result<(), Failure> {
         me,
         edits: Arc::default(),
         answers: Arc::default(),
+        languages: Arc::default(),
     };
     let mut tasks = JoinSet::new();
-    tasks.spawn(channel.clone().set_menu());
+    tasks.spawn(channel.clone().set_menu(Locale::default(), None));
     tasks.spawn(channel.clone().keep_asks_shown());
     tasks.spawn(channel.clone().pass_on_unprompted());
     Err(channel.keep_polling(tasks).await)
@@ -121,14 +129,16 @@ fn report(bot: &Bot, failure: &Failure) {
     let has_webhook = failure.code == Some(409) && said.to_lowercase().contains("webhook");
     let message = match failure.code {
         Some(401 | 404) => {
-            "Telegram does not know this token. Copy it from @BotFather again.".to_owned()
+            phrase!("Telegram does not know this token. Copy it from @BotFather again.")
         }
-        Some(409) if has_webhook => "This bot has a webhook, so Telegram sends its messages to \
+        Some(409) if has_webhook => phrase!(
+            "This bot has a webhook, so Telegram sends its messages to \
             another program. Remove the webhook, or use another bot."
-            .to_owned(),
-        Some(409) => format!(
+        ),
+        Some(409) => phrase!(
             "Another program is using this token, such as Hermes' own gateway. Stop it, or use \
-             another bot. ({said})"
+             another bot. ({said})",
+            said
         ),
         _ => said.clone(),
     };
@@ -139,9 +149,16 @@ fn report(bot: &Bot, failure: &Failure) {
 }
 
 impl Channel {
-    async fn set_menu(self) {
-        let entry = |(command, about)| json!({"command": command, "description": about});
-        let menu = json!({"commands": MENU.map(entry)});
+    /// Sets the menu of one chat, or else that of all the others.
+    async fn set_menu(self, locale: Locale, chat: Option<i64>) {
+        let entry = |(command, about): (&str, Text)| {
+            let about = locale.text(about);
+            json!({"command": command, "description": about})
+        };
+        let mut menu = json!({"commands": MENU.map(entry)});
+        if let Some(chat) = chat {
+            menu["scope"] = json!({"type": "chat", "chat_id": chat});
+        }
         let set = self.client.call::<Value>("setMyCommands", &menu).await;
         set.or_log("the Telegram bot has no menu of commands");
     }

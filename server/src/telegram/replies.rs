@@ -9,6 +9,7 @@ use stoa_engine::{
     conversation::{self, Answer, Follower, Progress},
 };
 use stoa_hermes::Logged;
+use stoa_i18n::t;
 use stoa_markdown::styled::{Piece, Style, Styled};
 use stoa_model::{Result, ToolState};
 use tokio::time::{Instant, timeout_at};
@@ -18,6 +19,7 @@ use super::{
     client::{MESSAGE_UNITS, TYPING_TIME},
     failure::{Backoff, Failure},
     files,
+    language::reword_output,
 };
 
 /// Telegram allows about one message a second in a chat, and twenty a minute in a group.
@@ -189,13 +191,21 @@ impl Delivery {
     async fn finished(
         &self,
         Answer {
-            texts,
+            mut texts,
+            last_message,
             failure,
             was_reset,
             footer,
             ..
         }: Answer,
     ) -> Styled {
+        let locale = self.channel.locale_in(self.owed.place).await;
+        // What is not in the transcript is a command's output, which Stoa has worded.
+        if last_message.is_none() {
+            for text in &mut texts {
+                *text = reword_output(locale, text);
+            }
+        }
         // Only a turn has a footer. Without one the text is a command's output, whose lines and signs must stay.
         let add = |all: Styled, text: &String| {
             if footer.is_some() {
@@ -205,16 +215,26 @@ impl Delivery {
             }
         };
         let said = texts.iter().fold(Styled::default(), add);
-        let said = match failure {
+        let said = match failure.map(|reason| locale.reword(&reason)) {
             Some(reason) if was_reset => said.literal(
-                &format!("{reason} A clean one has begun: send your message again."),
+                &t!(
+                    locale,
+                    "{reason} A clean one has begun: send your message again.",
+                    reason
+                ),
                 None,
             ),
             Some(reason) => said.literal(
-                &format!("The turn failed: {reason}\nSend /retry to try again."),
+                &t!(
+                    locale,
+                    "The turn failed: {reason}\nSend /retry to try again.",
+                    reason
+                ),
                 None,
             ),
-            None if texts.is_empty() => said.literal("The turn ended with nothing said.", None),
+            None if texts.is_empty() => {
+                said.literal(t!(locale, "The turn ended with nothing said."), None)
+            }
             None => said,
         };
         match footer.filter(|_| !was_reset) {

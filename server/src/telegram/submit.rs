@@ -10,6 +10,7 @@ use stoa_engine::{
     speech, uploads,
 };
 use stoa_hermes::{Logged, state::without_references};
+use stoa_i18n::t;
 use stoa_model::{Place, Question, Result, Submission};
 
 use super::{
@@ -18,6 +19,7 @@ use super::{
     content::{self, RemoteFile},
     errors, gather,
     incoming::{command_of, place_of},
+    language::worded,
 };
 
 /// The most that the Bot API lets a bot fetch.
@@ -39,12 +41,13 @@ impl Channel {
             Ok(owed) => owed,
             Err(error) => {
                 let has_more = parts.len() > 1 || parts[0].caption.is_some();
-                let rest = if has_more {
-                    " Nothing of it was passed on."
+                let locale = self.locale_in(place).await;
+                let problem = worded(locale, &error);
+                let words = if has_more {
+                    t!(locale, "{problem} Nothing of it was passed on.", problem)
                 } else {
-                    ""
+                    problem
                 };
-                let words = format!("{}{rest}", error.message);
                 self.client.tell(place, &words).await;
                 None
             }
@@ -64,9 +67,12 @@ impl Channel {
                 return Err(errors::telegram_command_edited());
             }
             if matches!(command_of(&self.own_text(first)), "/start" | "/pair") {
-                let profile = scope.name();
-                let words =
-                    format!("The profile {profile} answers here. /new begins a new conversation.");
+                let locale = self.locale_in(place).await;
+                let words = t!(
+                    locale,
+                    "The profile {profile} answers here. /new begins a new conversation.",
+                    profile = scope.name()
+                );
                 self.client.tell(place, &words).await;
                 return Ok(None);
             }

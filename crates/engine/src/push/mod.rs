@@ -163,7 +163,8 @@ async fn subscribers_of(caller: &Caller) -> Result<Vec<Subscriber>> {
 
 async fn deliver(engine: &Engine, to: Subscriber, notification: Notification) -> Result<()> {
     let subscription = to.subscription.clone();
-    let seal = move |store: &Store| Keys::of(store)?.seal(&subscription, &notification);
+    let locale = engine.locale_of(to.person, &to.device).await?;
+    let seal = move |store: &Store| Keys::of(store)?.seal(&subscription, &notification, locale);
     let parcel = engine.stored(seal).await?;
     match engine.0.pushing.courier()?.post(parcel).await {
         Ok(()) => Ok(()),

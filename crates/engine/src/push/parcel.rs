@@ -2,6 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde_json::json;
+use stoa_i18n::Locale;
 use stoa_model::{PushSubscription, Result};
 use url::Url;
 use web_push_native::{
@@ -49,9 +50,14 @@ impl Keys {
         BASE64.encode(self.0.verifying_key().to_encoded_point(false))
     }
 
-    pub fn seal(&self, to: &PushSubscription, notification: &Notification) -> Result<Parcel> {
+    pub fn seal(
+        &self,
+        to: &PushSubscription,
+        notification: &Notification,
+        locale: Locale,
+    ) -> Result<Parcel> {
         let (key, auth) = browser_keys(to).ok_or_else(errors::bad_push_keys)?;
-        let plain = json!(notification).to_string().into_bytes();
+        let plain = notification.payload(locale).to_string().into_bytes();
         Ok(Parcel {
             endpoint: to.endpoint.clone(),
             authorization: self.authorization(&to.endpoint)?,

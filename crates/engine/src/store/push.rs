@@ -14,6 +14,8 @@ const SIGNED_IN: &str =
 #[derive(Clone)]
 pub struct Subscriber {
     pub person: PersonId,
+    /// The hash of its browser's sign-in, or empty if it has none.
+    pub device: String,
     pub subscription: PushSubscription,
 }
 
@@ -47,7 +49,7 @@ impl Store {
 
     pub fn subscribers(&self) -> Result<Vec<Subscriber>> {
         let query = format!(
-            "SELECT person, endpoint, p256dh, auth FROM push_subscriptions WHERE {SIGNED_IN}"
+            "SELECT person, endpoint, p256dh, auth, device FROM push_subscriptions WHERE {SIGNED_IN}"
         );
         self.all(&query, [stoa_hermes::now()], |row| {
             let keys = PushKeys {
@@ -57,6 +59,7 @@ impl Store {
             let endpoint = row.get(1)?;
             Ok(Subscriber {
                 person: PersonId(row.get(0)?),
+                device: row.get(4)?,
                 subscription: PushSubscription { endpoint, keys },
             })
         })

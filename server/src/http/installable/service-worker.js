@@ -18,27 +18,27 @@ self.addEventListener("fetch", (event) => {
   if (fallback) event.respondWith(fetch(request).catch(() => caches.match(fallback)));
 });
 
-const LABELS = { deny: "Deny", once: "Allow once" };
 const at = (path) => new URL(path, self.registration.scope).href;
 
-function show({ title, body, tag, path, approval }) {
-  const actions = (approval?.choices ?? []).map((action) => ({ action, title: LABELS[action] }));
-  const options = { body, tag, actions, data: { path, approval }, icon: at("icon-192.png") };
+// A push brings all of its words, in its reader's language.
+function show({ title, body, tag, path, lang, dir, approval, labels, failures }) {
+  const actions = (approval?.choices ?? []).map((action) => ({ action, title: labels?.[action] ?? action }));
+  const options = { body, tag, lang, dir, actions, data: { path, approval, failures }, icon: at("icon-192.png") };
   return self.registration.showNotification(title, options);
 }
 
 self.addEventListener("push", (event) => event.waitUntil(show(event.data.json())));
 
 // The request names one approval, so a press that comes after it has closed answers no other.
-async function answer({ tag, data }, choice) {
+async function answer({ tag, lang, data }, choice) {
   const { profile, id, ask } = data.approval;
   const body = JSON.stringify({ profile, id, ask, answer: choice });
   const request = { method: "POST", headers: { "content-type": "application/json" }, body };
   const response = await fetch(at("api/answer"), request).catch(() => null);
   if (response?.ok) return;
-  const reasons = { 401: "You are signed out.", 409: "It was too late: that approval is no longer open." };
-  const reason = response ? (reasons[response.status] ?? "Stoa refused the answer.") : "Stoa cannot be reached.";
-  await show({ title: "Nothing was answered", body: reason, tag, path: data.path });
+  const { title, dir, signed_out, too_late, refused, unreachable } = data.failures ?? { title: "Stoa" };
+  const reason = response ? ({ 401: signed_out, 409: too_late }[response.status] ?? refused) : unreachable;
+  await show({ title, body: reason, tag, lang, dir, path: data.path });
 }
 
 async function open(path) {
