@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const CHAT_CONSTANTS: &str = "chat-constants.bin";
 
 /// A file to embed in the binary.
 struct Asset {
@@ -26,12 +27,25 @@ struct Asset {
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    list_locales(&root.join("locales"), &out)?;
+    let constants = out.join(CHAT_CONSTANTS);
+    println!(
+        "cargo::rustc-env=STOA_CHAT_CONSTANTS={}",
+        constants.display()
+    );
     // Clippy runs no page, and checks `frontend` by itself.
     if cfg!(clippy) {
         println!("cargo::rustc-env=STOA_BUILD=unbuilt");
+        fs::write(constants, "")?;
         return Ok(fs::write(out.join("assets.rs"), "&[]")?);
     }
-    for source in ["app", "frontend", "crates/model", "Cargo.lock"] {
+    for source in [
+        "app",
+        "frontend",
+        "crates/i18n/src",
+        "crates/model",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
     let style_folder = root.join("style");
@@ -65,6 +79,25 @@ fn main() -> Result<()> {
     Ok(fs::write(out.join("assets.rs"), format!("&[{entries}]"))?)
 }
 
+/// Writes the Rust that includes each PO file, so that a new language needs no change of code.
+fn list_locales(folder: &Path, out: &Path) -> Result<()> {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if let Some(tag) = path.file_stem()
+            && path.extension().is_some_and(|ending| ending == "po")
+        {
+            entries.push(format!("({tag:?}, include_str!({path:?})),"));
+        }
+    }
+    entries.sort();
+    Ok(fs::write(
+        out.join("locales.rs"),
+        format!("&[{}]", entries.concat()),
+    )?)
+}
+
 /// Makes the chat's WebAssembly, the part that the other pages add to it, and the JavaScript that
 /// loads each.
 fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<Asset>> {
@@ -78,13 +111,17 @@ fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<Asset>> {
     options.main_module = &script;
     wasm_split_cli_support::transform(options)?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen
+    let mut bound = bindgen
         .input_path(&main)
         .web(true)?
         .keep_lld_exports(true)
         .demangle(false)
         .remove_name_section(true)
-        .generate(out)?;
+        .generate_output()?;
+    let segments = bound.wasm().data.iter();
+    let constants: Vec<u8> = segments.flat_map(|segment| segment.value.clone()).collect();
+    fs::write(out.join(CHAT_CONSTANTS), constants)?;
+    bound.emit(out)?;
 
     let start = format!(
         "\n__wbg_init({{ module_or_path: new URL('{build}.wasm', import.meta.url) }})\

@@ -2,15 +2,20 @@
 
 use std::ops::Deref;
 
+use futures::{Sink, Stream};
 use leptos::server_fn::{
+    Bytes,
+    client::{Client, browser::BrowserClient},
     codec::JsonEncoding,
     error::{FromServerFnError, ServerFnErrorErr},
+    request::browser::BrowserRequest,
+    response::browser::BrowserResponse,
 };
 use serde::{Deserialize, Serialize};
 pub use stoa_endpoint::endpoint;
 use stoa_model::Error;
 
-use crate::errors;
+use crate::{errors, i18n};
 
 /// The result of a call to the server.
 pub type Answer<Value> = Result<Value, Failure>;
@@ -21,7 +26,7 @@ pub struct Failure(Error);
 
 impl Failure {
     pub fn offline() -> Self {
-        Self(errors::stoa_unreachable())
+        errors::stoa_unreachable().into()
     }
 }
 
@@ -34,7 +39,11 @@ impl Deref for Failure {
 }
 
 impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
+    fn from(mut error: Error) -> Self {
+        // In the browser it is one of the page's own. The server translates its own as it sends them.
+        if !cfg!(feature = "ssr") {
+            error.message = i18n::message(&error);
+        }
         Self(error)
     }
 }
@@ -54,6 +63,36 @@ impl FromServerFnError for Failure {
             _ if cfg!(feature = "hydrate") => Self::offline(),
             other => Self(errors::function_call_failed(other)),
         }
+    }
+}
+
+/// Leptos' client for server functions, with the page's locale on each request.
+pub struct PageClient;
+
+impl Client<Failure> for PageClient {
+    type Request = BrowserRequest;
+    type Response = BrowserResponse;
+
+    fn send(request: BrowserRequest) -> impl Future<Output = Answer<BrowserResponse>> + Send {
+        if let Some(tag) = i18n::tag_for_server() {
+            request.headers().set(i18n::LOCALE_HEADER, &tag);
+        }
+        <BrowserClient as Client<Failure>>::send(request)
+    }
+
+    fn open_websocket(
+        path: &str,
+    ) -> impl Future<
+        Output = Answer<(
+            impl Stream<Item = Result<Bytes, Bytes>> + Send + 'static,
+            impl Sink<Bytes> + Send + 'static,
+        )>,
+    > + Send {
+        <BrowserClient as Client<Failure>>::open_websocket(path)
+    }
+
+    fn spawn(future: impl Future<Output = ()> + Send + 'static) {
+        <BrowserClient as Client<Failure>>::spawn(future);
     }
 }
 

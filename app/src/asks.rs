@@ -170,7 +170,9 @@ fn clarify(text: String, step: Option<(usize, usize)>, answers: AnyView) -> AnyV
         step.map(|(number, count)| t!("Question {number} of {total}", number, total = count));
     view! {
         {progress.map(|progress| view! { <p class="muted small">{progress}</p> })}
-        <p class="literal" dir="auto">{text}</p>
+        <p class="literal" dir="auto">
+            {text}
+        </p>
         {answers}
     }
     .into_any()
@@ -241,7 +243,9 @@ fn multiple_choice(
 fn secret(prompt: String, label: String, reply: Callback<String>) -> AnyView {
     let never_kept = RwSignal::new(String::new());
     view! {
-        <p class="literal" dir="auto">{prompt}</p>
+        <p class="literal" dir="auto">
+            {prompt}
+        </p>
         {typed_answer("password", never_kept, label, Signal::stored(true), reply, reply)}
         <p class="muted small">{t!("Stoa hands it to Hermes, and neither stores nor logs it.")}</p>
     }

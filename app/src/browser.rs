@@ -6,11 +6,11 @@ use leptos_router::location::Url;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Element, Event, File, FileList, RequestInit, Response, Storage};
+use web_sys::{Blob, Element, Event, File, FileList, Headers, RequestInit, Response, Storage};
 
 use crate::{
     api::{Answer, Failure},
-    errors, json,
+    errors, i18n, json,
 };
 
 /// Reports the failure of a call into the browser, in its console.
@@ -22,7 +22,7 @@ pub trait Logged {
 impl Logged for Result<(), JsValue> {
     fn or_log(self, lost: &str) {
         if let Err(cause) = self {
-            web_sys::console::warn_3(&"Stoa lost".into(), &lost.into(), &cause);
+            web_sys::console::warn_3(&i18n::verbatim("Stoa lost").into(), &lost.into(), &cause);
         }
     }
 }
@@ -122,8 +122,24 @@ pub async fn get_text(href: &str) -> Answer<String> {
     text_of(&fetch(href, &RequestInit::new()).await?).await
 }
 
+/// Fetches one of the app's own files. It adds no header, so a preloaded one is used.
+#[cfg(not(feature = "ssr"))]
+pub async fn get_asset(href: &str) -> Answer<String> {
+    text_of(&send(href, &RequestInit::new()).await?).await
+}
+
 /// Sends a request. A refusal comes back as the failure that its body describes.
 async fn fetch(href: &str, request: &RequestInit) -> Answer<Response> {
+    if let (Some(tag), Ok(headers)) = (i18n::tag_for_server(), Headers::new()) {
+        headers
+            .set(i18n::LOCALE_HEADER, &tag)
+            .or_log("the page's language");
+        request.set_headers(&headers);
+    }
+    send(href, request).await
+}
+
+async fn send(href: &str, request: &RequestInit) -> Answer<Response> {
     let sent = JsFuture::from(window().fetch_with_str_and_init(href, request)).await;
     let response: Response = sent.map_err(|_| Failure::offline())?.unchecked_into();
     if response.ok() {

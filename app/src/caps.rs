@@ -62,7 +62,9 @@ impl CapFields {
         view! {
             <fieldset class="fields">
                 <legend>{legend}</legend>
-                <label>{t!("Tokens")} <input placeholder=t!("No cap") bind:value=self.tokens /></label>
+                <label>
+                    {t!("Tokens")} <input placeholder=t!("No cap") bind:value=self.tokens />
+                </label>
                 <label>
                     {t!("US dollars")}
                     <input inputmode="decimal" placeholder=t!("No cap") bind:value=self.cost />
@@ -210,10 +212,12 @@ fn CapsForm(profile: ProfileName, first: Budget) -> impl IntoView {
                 {goal.view(t!("For each goal"))}
             </fieldset>
             <p class="muted small">
-                {t!("At a cap, Stoa's turns, goals and tasks pause, and the inbox says so. The call \
+                {t!(
+                    "At a cap, Stoa's turns, goals and tasks pause, and the inbox says so. The call \
                  that passes it is still paid. A cap cannot stop Hermes' own gateway, its \
                  scheduled jobs or its terminal, though they count toward the day. A cap in \
-                 dollars holds only for models whose price Hermes knows.")}
+                 dollars holds only for models whose price Hermes knows."
+                )}
             </p>
             <div class="buttons needs-manage">
                 <button class="button primary">{t!("Save the caps")}</button>

@@ -4,10 +4,16 @@ use axum::http::header::CONTENT_SECURITY_POLICY;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 
-use crate::{frame::Boot, routes::App};
+use crate::{
+    frame::Boot,
+    i18n::{self, replies::translated, t, verbatim},
+    routes::App,
+};
 
-const VIEWPORT: &str = "width=device-width, initial-scale=1, viewport-fit=cover, \
-    interactive-widget=resizes-content";
+const VIEWPORT: &str = verbatim(
+    "width=device-width, initial-scale=1, viewport-fit=cover, \
+    interactive-widget=resizes-content",
+);
 
 pub fn document(boot: Boot) -> impl IntoView {
     set_policy();
@@ -15,10 +21,30 @@ pub fn document(boot: Boot) -> impl IntoView {
         .map(|ending| format!("{}/assets/{}{ending}", boot.base, boot.build));
     let [manifest, icon] =
         ["manifest.webmanifest", "icon-192.png"].map(|name| format!("{}/{name}", boot.base));
-    provide_context(boot);
+    let locale = i18n::locale();
+    // The build is in it too, since that decides which texts the chat needs.
+    let texts = locale.translates().then(|| {
+        let Boot { base, build, .. } = &boot;
+        format!(
+            "{base}/texts/{}/{build}-{:x}",
+            locale.language(),
+            locale.version()
+        )
+    });
+    let preload_texts = texts.as_ref().map(|folder| {
+        let href = format!("{folder}/chat");
+        view! { <link rel="preload" href=href r#as="fetch" crossorigin="anonymous" /> }
+    });
+    provide_context(translated(boot));
     view! {
         <!DOCTYPE html>
-        <html lang="en">
+        <html
+            lang=locale.language()
+            dir=locale.direction()
+            data-locale=locale.tag()
+            data-texts=texts
+            data-missing=t!("is no longer there, or cannot be shown.")
+        >
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content=VIEWPORT />
@@ -31,6 +57,7 @@ pub fn document(boot: Boot) -> impl IntoView {
                 <link rel="modulepreload" href=link />
                 <link rel="stylesheet" href=style />
                 <link rel="preload" href=wasm r#as="fetch" crossorigin="anonymous" />
+                {preload_texts}
                 <script type="module" src=script></script>
                 <title>"Stoa"</title>
             </head>

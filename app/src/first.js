@@ -18,6 +18,7 @@
   const markMissing = ({ target }) => {
     if (!target.matches?.("a.media > img")) return;
     target.parentElement.classList.add("missing");
+    target.parentElement.dataset.missing = root.dataset.missing;
     target.replaceWith(target.alt);
   };
   addEventListener("error", markMissing, true);

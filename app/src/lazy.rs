@@ -21,6 +21,7 @@ use crate::{
     composer::ModelChoices,
     files::FilesPage,
     frame::Picture,
+    i18n::load_texts,
     inbox::InboxPage,
     jobs::JobsPage,
     lightbox::Lightbox,
@@ -112,13 +113,18 @@ fn fetch() -> Result<Builder, SplitLoaderError> {
 }
 
 async fn load() -> Option<Builder> {
-    let builder = fetch().await.ok()?;
+    let (builder, texts) = futures::future::join(fetch(), load_texts("pages")).await;
+    texts?;
+    let builder = builder.ok()?;
     Some(*LOADED.get_or_init(|| builder))
 }
 
-/// Fetches the second file before hydration, unless the page has a composer. Hydration needs the
-/// code of what the server has rendered, and every other page is in that file.
+/// Fetches what hydration needs: the texts, and the second file unless the page has a composer.
+/// Every other page is in that file.
 pub async fn load_what_is_shown() {
+    while load_texts("chat").await.is_none() {
+        browser::sleep(1000).await;
+    }
     while browser::elements(".composer").is_empty() && load().await.is_none() {
         browser::sleep(1000).await;
     }

@@ -6,7 +6,7 @@
 //! The top-level modules have no import cycle. Each layer imports only from those above it in this
 //! list, and from itself in the order given:
 //!
-//! 1. The base: `errors`, `json`, `api`, `browser`, `preferences`.
+//! 1. The base: `errors`, `json`, `api`, `browser`, `i18n`, `preferences`.
 //! 2. The state that every page shares: `frame`, `socket`.
 //! 3. What pages are made of: `ui`, `shortcuts`.
 //! 4. The features, which are all the modules not named here. One may use another, as `chat` uses
@@ -62,6 +62,8 @@ pub use chat::{TOUR, TourStop};
 #[cfg(feature = "ssr")]
 pub use document::document;
 pub use frame::Boot;
+#[cfg(feature = "ssr")]
+pub use i18n::{LOCALE_HEADER, replies::translate};
 pub use lazy::load_what_is_shown;
 pub use routes::App;
 #[cfg(feature = "ssr")]

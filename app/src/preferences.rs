@@ -3,41 +3,48 @@
 
 use leptos::prelude::*;
 
-use crate::browser::{self, Logged};
+use crate::{
+    browser::{self, Logged},
+    i18n::{self, Text, msg, t},
+};
 
 pub struct Preference {
     name: &'static str,
-    pub label: &'static str,
+    pub label: Text,
     /// Each value with its label. The empty one is the default.
-    pub choices: &'static [(&'static str, &'static str)],
+    pub choices: &'static [(&'static str, Text)],
 }
 
 pub const THEME: Preference = Preference {
     name: "theme",
-    label: "Theme",
-    choices: &[("", "System"), ("light", "Light"), ("dark", "Dark")],
+    label: msg!("Theme"),
+    choices: &[
+        ("", msg!("System")),
+        ("light", msg!("Light" as theme)),
+        ("dark", msg!("Dark")),
+    ],
 };
 pub const SEND: Preference = Preference {
     name: "send",
-    label: "Send with",
-    choices: &[("", "Enter"), ("chord", "Ctrl+Enter")],
+    label: msg!("Send with"),
+    choices: &[("", msg!("Enter" as key)), ("chord", msg!("Ctrl+Enter"))],
 };
 pub const ALL: [&Preference; 4] = [
     &THEME,
     &Preference {
         name: "size",
-        label: "Text size",
+        label: msg!("Text size"),
         choices: &[
-            ("small", "Small"),
-            ("", "Medium"),
-            ("large", "Large"),
-            ("largest", "Largest"),
+            ("small", msg!("Small")),
+            ("", msg!("Medium")),
+            ("large", msg!("Large")),
+            ("largest", msg!("Largest")),
         ],
     },
     &Preference {
         name: "motion",
-        label: "Motion",
-        choices: &[("", "System"), ("reduced", "Reduced")],
+        label: msg!("Motion"),
+        choices: &[("", msg!("System")), ("reduced", msg!("Reduced"))],
     },
     &SEND,
 ];
@@ -70,7 +77,7 @@ pub fn Preferences() -> impl IntoView {
         Effect::new(move || chosen.set(preference.get()));
         view! {
             <label>
-                {preference.label}
+                {i18n::text(preference.label)}
                 <select
                     prop:value=chosen
                     on:change=move |event| preference.set(&event_target_value(&event))
@@ -78,16 +85,18 @@ pub fn Preferences() -> impl IntoView {
                     {preference
                         .choices
                         .iter()
-                        .map(|(value, label)| view! { <option value=*value>{*label}</option> })
+                        .map(|(value, label)| {
+                            view! { <option value=*value>{i18n::text(*label)}</option> }
+                        })
                         .collect_view()}
                 </select>
             </label>
         }
     };
     view! {
-        <section class="card form" aria-label="This browser">
+        <section class="card form" aria-label=t!("This browser")>
             <header>
-                <h2>"This browser"</h2>
+                <h2>{t!("This browser")}</h2>
             </header>
             <div class="side-by-side pairs">{ALL.map(field)}</div>
         </section>

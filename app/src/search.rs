@@ -226,8 +226,7 @@ fn hit_line(frame: Frame, hit: Hit) -> AnyView {
                 <strong dir="auto">{title}</strong>
                 {snippet.map(|snippet| view! { <p dir="auto">{snippet}</p> })}
                 <span class="about">
-                    {ui::profile_chip(frame, &hit.profile)}
-                    <span>{origin}</span>
+                    {ui::profile_chip(frame, &hit.profile)} <span>{origin}</span>
                     {ui::moment(frame, hit.at)}
                 </span>
             </a>

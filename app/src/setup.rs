@@ -55,8 +55,10 @@ pub fn FirstRun(profile: ProfileName) -> impl IntoView {
             <div class="column narrow">
                 <h2>{t!("Which model should Hermes use?")}</h2>
                 <p class="muted">
-                    {t!("It is saved in this profile alone. The provider is not contacted until you \
-                     load its models, test one or chat.")}
+                    {t!(
+                        "It is saved in this profile alone. The provider is not contacted until you \
+                     load its models, test one or chat."
+                    )}
                 </p>
                 <InstallProgress />
                 <OldHermes />

@@ -173,7 +173,7 @@ test("a memory saved over the agent's change shows the conflict and keeps both",
 
   await expect(form.getByRole("textbox")).toHaveValue("old & <kept>");
   await form.getByRole("textbox").fill("old & <kept>\n§\nmine");
-  await expect(form).toContainText("19 of 2200 characters");
+  await expect(form).toContainText("19 of 2,200 characters");
   fs.appendFileSync(file, "\n§\ntheirs");
   await button(form, "Save").click();
   await expect(form.locator("ins").last()).toHaveText("theirs");

@@ -16,7 +16,7 @@ use stoa_engine::{Limits, Settings, accounts::Credentials, channels::TelegramSet
 use stoa_hermes::{Root, install::Finder};
 use stoa_model::Result;
 
-use crate::{errors, http::Network};
+use crate::{errors, http::Network, oidc::Provider};
 
 const PROXY: &str = "Behind a proxy";
 const LIMITS: &str = "Workers and limits";
@@ -38,6 +38,9 @@ pub struct Options {
     /// Where Stoa keeps its own data [default: the platform's data directory]
     #[arg(long, global = true, env = "STOA_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    /// A folder of PO files that add languages, or correct those that are built in
+    #[arg(long, global = true, env = "STOA_LOCALES", value_name = "DIR")]
+    locales: Option<PathBuf>,
     /// The path under which a proxy serves Stoa
     #[arg(
         long,
@@ -171,6 +174,10 @@ impl Options {
         Ok((host.trim_matches(['[', ']']).to_owned(), port))
     }
 
+    pub fn locales(&self) -> Result<Option<PathBuf>> {
+        self.locales.as_deref().map(absolute).transpose()
+    }
+
     /// The proxies that Stoa trusts, and the names that it answers to.
     pub fn network(&self) -> Result<Network> {
         let machine = rustix::system::uname()
@@ -245,6 +252,7 @@ impl Options {
                 token: variable("STOA_TOKEN"),
                 password: variable("STOA_PASSWORD").or_else(|| variable("HERMES_WEBUI_PASSWORD")),
             },
+            identity_provider: Provider::from_environment()?.map(|provider| provider.name),
             telegram: TelegramSettings {
                 token: variable("STOA_TELEGRAM_TOKEN").map(|token| token.trim().to_owned()),
                 allowed: allowed_users()?,
@@ -278,7 +286,7 @@ fn allowed_users() -> Result<Vec<u64>> {
 }
 
 /// An environment variable, unless it is unset or blank.
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 

@@ -13,6 +13,7 @@ use crate::{
     errors,
     http::{Site, connections},
     lock::Lock,
+    oidc::Provider,
     options::Options,
     push::HttpCourier,
 };
@@ -31,7 +32,9 @@ pub async fn run(options: &Options) -> Result<()> {
     until_stopped(engine, listener, options).await
 }
 
+/// Loads the languages, and opens the port.
 pub async fn listen(options: &Options) -> Result<TcpListener> {
+    crate::locales::install(options.locales()?.as_deref())?;
     let (host, port) = options.address()?;
     TcpListener::bind((host.as_str(), port))
         .await
@@ -51,6 +54,7 @@ pub async fn until_stopped(engine: Engine, listener: TcpListener, options: &Opti
         &options.base_path,
         address,
         options.network()?,
+        Provider::from_environment()?,
     );
     let courier = HttpCourier::new(crate::options::push_origin());
     stoa_engine::push::start(&engine, Arc::new(courier)).await?;

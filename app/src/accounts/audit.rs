@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use stoa_model::{AuditEntry, Topic};
 
+use crate::i18n::t;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
@@ -33,7 +34,8 @@ pub fn AuditLog() -> impl IntoView {
     let list = move |entries: Vec<AuditEntry>| {
         let may_have_more = entries.len() as u32 >= limit.get_untracked();
         let show_more = move || limit.update(|limit| *limit *= 2);
-        let more = may_have_more.then(|| ui::button("button quiet more", "Show more", show_more));
+        let more =
+            may_have_more.then(|| ui::button("button quiet more", t!("Show more"), show_more));
         let line = |entry| entry_line(frame, entry);
         view! {
             <ul class="lines">{entries.into_iter().map(line).collect_view()}</ul>
@@ -42,9 +44,9 @@ pub fn AuditLog() -> impl IntoView {
         .into_any()
     };
     view! {
-        <section class="card" aria-label="Audit log">
+        <section class="card" aria-label=t!("Audit log")>
             <header>
-                <h2>"Audit log"</h2>
+                <h2>{t!("Audit log")}</h2>
             </header>
             {ui::when_loaded(entries, list)}
         </section>

@@ -1,8 +1,10 @@
 //! A person's password, and the devices that are signed in.
 
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
-use stoa_model::{Account, Device, Topic};
+use stoa_model::{Account, Device, SignInWays, Topic};
 
+use super::{language::Language, phone::show_phone_code, ways::ways_in};
+use crate::i18n::{t, verbatim};
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
@@ -33,7 +35,14 @@ async fn revoke_device(device: i64) -> Result<(), Failure> {
 #[component]
 pub fn AccountPage() -> impl IntoView {
     let frame = Frame::get();
-    let show = move |(), first: Account| {
+    let fetch = |()| async {
+        Ok((
+            read_account().await?,
+            super::ways::read_sign_in_ways().await?,
+        ))
+    };
+    let show = move |(), (first, ways): (Account, SignInWays)| {
+        let by_group = ways.by_group;
         let is_fixed = first.password_is_fixed;
         let account = RwSignal::new(first);
         let refresh = move || async move { frame.refresh(account, read_account().await) };
@@ -44,18 +53,24 @@ pub fn AccountPage() -> impl IntoView {
         view! {
             <ui::Show when=move || frame.profile_names().is_empty()>
                 <p class="warning">
-                    "You have no profile yet. The owner of this Stoa can give you one."
+                    {t!("You have no profile yet. The owner of this Stoa can give you one.")}
                 </p>
             </ui::Show>
+            <Language />
             <crate::preferences::Preferences />
             {if is_fixed {
                 fixed_password_note()
+            } else if by_group {
+                ().into_any()
             } else {
                 view! { <Password account changed /> }.into_any()
             }}
-            <section class="card" aria-label="Devices">
+            {ways_in(frame, ways)}
+            <section class="card" aria-label=t!("Devices")>
                 <header>
-                    <h2>"Signed-in devices"</h2>
+                    <h2>{t!("Signed-in devices")}</h2>
+                    <span class="spacer"></span>
+                    {ui::button("button", t!("Sign in a phone"), move || show_phone_code(frame))}
                 </header>
                 <ul class="lines">{devices}</ul>
             </section>
@@ -63,17 +78,15 @@ pub fn AccountPage() -> impl IntoView {
         .into_any()
     };
     view! {
-        <TopBar title=format!("Account: {}", frame.person()) />
+        <TopBar title=t!("Account: {name}", name = frame.person()) />
         <div class="page">
-            <div class="column stack">
-                {ui::loaded(|| Ok(()), |()| read_account(), show, ui::failed)}
-            </div>
+            <div class="column stack">{ui::loaded(|| Ok(()), fetch, show, ui::failed)}</div>
         </div>
     }
 }
 
 fn fixed_password_note() -> AnyView {
-    view! { <p class="muted">"Your password comes from STOA_PASSWORD. Change it there."</p> }
+    view! { <p class="muted">{t!("Your password comes from STOA_PASSWORD. Change it there.")}</p> }
         .into_any()
 }
 
@@ -94,21 +107,21 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
             }
             current.set(String::new());
             new.set(String::new());
-            frame.tell("Saved. Your other devices are signed out.");
+            frame.tell(t!("Saved. Your other devices are signed out."));
             changed.try_run(());
             failure.set(None);
         });
     };
     view! {
-        <form class="card form" aria-label="Password" on:submit=save>
+        <form class="card form" aria-label=t!("Password") on:submit=save>
             <header>
-                <h2>"Password"</h2>
+                <h2>{t!("Password")}</h2>
             </header>
             <input hidden autocomplete="username" value=frame.person() />
             <div class="side-by-side">
                 <ui::Show when=move || account.with(|account| account.has_password)>
                     <label>
-                        "Current password"
+                        {t!("Current password")}
                         <input
                             type="password"
                             autocomplete="current-password"
@@ -118,7 +131,7 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
                     </label>
                 </ui::Show>
                 <label>
-                    "New password"
+                    {t!("New password")}
                     <input
                         type="password"
                         autocomplete="new-password"
@@ -130,7 +143,7 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
             </div>
             {ui::problem(failure)}
             <div class="buttons">
-                <button class="button primary">"Save"</button>
+                <button class="button primary">{t!("Save")}</button>
             </div>
         </form>
     }
@@ -145,22 +158,23 @@ fn device_line(frame: Frame, device: Device, changed: Callback<()>) -> AnyView {
         last_seen,
         current,
     } = device;
-    let browser = if browser.is_empty() {
-        "A browser"
-    } else {
-        &browser
+    // It is stored in English, as `Firefox on Linux`.
+    let browser = match browser.split_once(verbatim(" on ")) {
+        Some((browser, system)) => t!("{browser} on {system}", browser, system),
+        None if browser.is_empty() => t!("A browser").to_owned(),
+        None => browser,
     };
     let name = format!("{person}: {browser}");
-    let label = format!("Sign out {name}");
-    let title = format!("Sign out {name}?");
+    let label = t!("Sign out {name}", name);
+    let title = t!("Sign out {name}?", name);
     let revoke = move |_| async move {
         revoke_device(id).await?;
         changed.try_run(());
         Ok(())
     };
     let confirm_revoke = move || {
-        Dialog::new(title.clone(), "Sign out", revoke)
-            .text("Its open tabs stop at once.")
+        Dialog::new(title.clone(), t!("Sign out"), revoke)
+            .text(t!("Its open tabs stop at once."))
             .destroys()
             .open(frame);
     };
@@ -170,7 +184,7 @@ fn device_line(frame: Frame, device: Device, changed: Callback<()>) -> AnyView {
                 {name} <p class="muted small">{address} " · " {ui::moment(frame, last_seen)}</p>
             </div>
             {if current {
-                view! { <span class="chip">"This one"</span> }.into_any()
+                view! { <span class="chip">{t!("This one")}</span> }.into_any()
             } else {
                 ui::icon_button(icons::LuLogOut, label, confirm_revoke)
             }}

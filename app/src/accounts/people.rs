@@ -3,12 +3,13 @@
 use leptos::{ev::SubmitEvent, prelude::*};
 use stoa_model::{Access, Grant, Member, ProfileName, Topic};
 
-use super::{Secret, Subject, audit::AuditLog};
+use super::{Secret, Subject, audit::AuditLog, groups::Groups};
 #[cfg(feature = "ssr")]
 use crate::api::owner;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
+    i18n::{self, Text, msg, rich, t},
     socket,
     ui::{self, Dialog, TopBar, icons},
 };
@@ -25,7 +26,7 @@ async fn invite(name: String, #[server(default)] grants: Vec<Grant>) -> Result<S
     Ok(owner()?.invite(&name, &grants).await?)
 }
 
-/// Clears a member's password, signs their devices out, and returns a new invitation's token.
+/// Clears a member's ways in, signs their devices out, and returns a new invitation's token.
 #[endpoint("reset_member")]
 async fn reset_member(name: String) -> Result<String, Failure> {
     Ok(owner()?.reset(&name).await?)
@@ -54,24 +55,38 @@ async fn list_hidden_workspaces() -> Result<Vec<ProfileName>, Failure> {
 }
 
 /// What each level gives, beyond those before it.
-const LEVELS: [(&str, &str); 3] = [
+const LEVELS: [(Access, Text); 3] = [
     (
-        "Read",
-        "Sees all of the profile's conversations with their attachments and tool output, its \
+        Access::Read,
+        msg!(
+            "Sees all of the profile's conversations with their attachments and tool output, its \
          memory, skills, jobs and usage, and the files in its working directory. No member sees \
-         files while that is unset, a home folder or above one, or Hermes' or Stoa's own data.",
+         files while that is unset, a home folder or above one, or Hermes' or Stoa's own data."
+        ),
     ),
     (
-        "Chat",
-        "Also talks to its agent, approves its commands, changes those files, and edits or \
-         deletes anyone's conversations. The agent can reach whatever its terminal can.",
+        Access::Chat,
+        msg!(
+            "Also talks to its agent, approves its commands, changes those files, and edits or \
+         deletes anyone's conversations. The agent can reach whatever its terminal can."
+        ),
     ),
     (
-        "Manage",
-        "Also changes its settings, keys, memory, skills and jobs, reads its logs, exports it \
-         whole and makes API keys. Settings can run commands, so this is as good as a shell.",
+        Access::Manage,
+        msg!(
+            "Also changes its settings, keys, memory, skills and jobs, reads its logs, exports it \
+         whole and makes API keys. Settings can run commands, so this is as good as a shell."
+        ),
     ),
 ];
+
+pub fn level_name(access: Access) -> &'static str {
+    match access {
+        Access::Read => t!("Read" as access),
+        Access::Chat => t!("Chat" as access),
+        Access::Manage | Access::Own => t!("Manage" as access),
+    }
+}
 
 /// What the page has fetched.
 #[derive(Clone, Copy)]
@@ -109,10 +124,10 @@ pub fn PeoplePage() -> impl IntoView {
             move |member| member_card(people, member),
         );
         view! {
-            <TopBar title="People" />
+            <TopBar title=t!("People") />
             <div class="page">
                 <div class="column stack">
-                    {terminal_warning()} {invitation(people)} {cards} <AuditLog />
+                    {terminal_warning()} {invitation(people)} {cards} <Groups /> <AuditLog />
                 </div>
             </div>
         }
@@ -126,11 +141,14 @@ fn terminal_warning() -> impl IntoView {
         <div class="warning caution">
             <p>
                 <strong>
-                    "An agent with a local terminal can read whatever Stoa's own user can: "
+                    {t!("An agent with a local terminal can read whatever Stoa's own user can:")}
                 </strong>
-                "other profiles, their keys and your files. So can anyone who may chat with it. \
+                " "
+                {t!(
+                    "other profiles, their keys and your files. So can anyone who may chat with it. \
                  Before you share a profile, open its Settings and set Terminal to docker. Whoever \
                  may manage a profile can undo that."
+                )}
             </p>
         </div>
     }
@@ -160,26 +178,26 @@ fn invitation(people: People) -> impl IntoView {
     };
     let level = |(name, gives)| {
         view! {
-            <dt class="level-name">{name}</dt>
-            <dd class="muted">{gives}</dd>
+            <dt class="level-name">{level_name(name)}</dt>
+            <dd class="muted">{i18n::text(gives)}</dd>
         }
     };
     view! {
-        <form class="card form" aria-label="Invite" on:submit=submit>
+        <form class="card form" aria-label=t!("Invite") on:submit=submit>
             <header>
-                <h2>"Invite someone"</h2>
+                <h2>{t!("Invite someone")}</h2>
             </header>
             <dl class="levels small">{LEVELS.map(level)}</dl>
             <div class="buttons">
                 <input
-                    aria-label="Their name"
-                    placeholder="Their name"
+                    aria-label=t!("Their name")
+                    placeholder=t!("Their name")
                     autocapitalize="none"
                     required
                     bind:value=name
                 />
                 <button class="button primary" disabled=busy>
-                    "Invite"
+                    {t!("Invite")}
                 </button>
             </div>
         </form>
@@ -193,7 +211,7 @@ fn show_link(frame: Frame, member: String, token: &str) {
     let origin = location().origin().unwrap_or_default();
     let link = Secret {
         subject,
-        caption: "Send them this link. It works once, within a week:".to_owned(),
+        caption: t!("Send them this link. It works once, within a week:").to_owned(),
         value: origin + &frame.href(&format!("/join?token={token}")),
     };
     link.show();
@@ -211,18 +229,20 @@ fn member_card(people: People, member: Memo<Member>) -> AnyView {
         }
     };
     let confirm_reset = move || {
-        let title = format!("Make {} a new link?", name());
-        Dialog::new(title, "Make the link", reset)
-            .text(
-                "Their password and any earlier link stop working, and their devices are signed \
-                 out.",
-            )
+        let title = t!("Make {name} a new link?", name = name());
+        Dialog::new(title, t!("Make the link"), reset)
+            .text(t!(
+                "Their password, passkeys, single sign-on and any earlier link stop working, and \
+                 their devices are signed out."
+            ))
             .open(frame);
     };
     let confirm_remove = move || {
-        let title = format!("Remove {}?", name());
-        Dialog::new(title, "Remove", move |_| remove_member(name()))
-            .text("Their devices and API keys stop working. Their conversations stay.")
+        let title = t!("Remove {name}?", name = name());
+        Dialog::new(title, t!("Remove"), move |_| remove_member(name()))
+            .text(t!(
+                "Their devices and API keys stop working. Their conversations stay."
+            ))
             .destroys()
             .open(frame);
     };
@@ -238,11 +258,11 @@ fn member_card(people: People, member: Memo<Member>) -> AnyView {
             <header>
                 <h2>{name()}</h2>
                 <ui::Show when=move || !member.get().joined>
-                    <span class="chip">"Invited"</span>
+                    <span class="chip">{t!("Invited")}</span>
                 </ui::Show>
                 <span class="spacer"></span>
-                {ui::icon_button(icons::LuKeyRound, "Make a new link", confirm_reset)}
-                {ui::icon_button(icons::LuTrash2, "Remove", confirm_remove)}
+                {ui::icon_button(icons::LuKeyRound, t!("Make a new link"), confirm_reset)}
+                {ui::icon_button(icons::LuTrash2, t!("Remove"), confirm_remove)}
             </header>
             {Subject::Member(name()).banners(frame)}
             <ul class="lines">{lines}</ul>
@@ -255,7 +275,7 @@ fn member_card(people: People, member: Memo<Member>) -> AnyView {
 fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> AnyView {
     let frame = people.frame;
     let chip = ui::profile_chip(frame, &profile);
-    let label = format!("Access to {profile}");
+    let label = t!("Access to {profile}", profile);
     let profile = StoredValue::new(profile);
     let granted = move || {
         let grants = member.get().grants;
@@ -269,7 +289,18 @@ fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> Any
         let access = Access::grantable(&event_target_value(&event));
         frame.act(set_grant(profile.get_value(), name, access));
     };
-    let is_a_shell = move || match granted() {
+    let by_group = move || {
+        let grants = member.get().group_grants;
+        let grant = grants
+            .iter()
+            .find(|grant| grant.profile == profile.get_value())?;
+        Some(grant.access)
+    };
+    let group_chip = move || {
+        let level = level_name(by_group()?);
+        Some(view! { <span class="chip">{t!("Through a group: {level}", level)}</span> })
+    };
+    let is_a_shell = move || match granted().max(by_group()) {
         Some(Access::Manage) => true,
         Some(Access::Chat) => frame
             .card(&profile.get_value())
@@ -281,34 +312,34 @@ fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> Any
         granted()?;
         let is_hidden = people.hidden_workspaces.get().contains(&profile);
         is_hidden.then(|| {
-            view! {
-                <p class="muted small">
-                    "They see no files here until you "
-                    <a href=frame.settings_href(&profile)>"choose a working directory"</a>
-                    " that is not a home folder."
-                </p>
-            }
+            let href = frame.settings_href(&profile);
+            let choose = view! { <a href=href>{t!("choose a working directory")}</a> };
+            let advice = rich!(
+                "They see no files here until you {choose} that is not a home folder.",
+                choose
+            );
+            view! { <p class="muted small">{advice}</p> }
         })
     };
     let option = |access: Access| {
         view! {
             <option value=access.as_str() selected=move || granted() == Some(access)>
-                {ui::capitalised(access.as_str())}
+                {level_name(access)}
             </option>
         }
     };
     view! {
         <li class="wraps">
-            {chip}
+            {chip} {group_chip}
             <span class="aside cut">
-                {move || is_a_shell().then_some("As good as a shell here")}
+                {move || is_a_shell().then_some(t!("As good as a shell here"))}
             </span>
             <select
                 aria-label=label
                 on:change=change
                 prop:value=move || granted().map_or("", Access::as_str)
             >
-                <option value="">"No access"</option>
+                <option value="">{t!("No access")}</option>
                 {Access::GRANTABLE.map(option)}
             </select> {no_files}
         </li>

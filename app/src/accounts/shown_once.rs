@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use leptos::prelude::*;
 use stoa_model::ProfileName;
 
+use crate::i18n::t;
 use crate::{frame::Frame, ui};
 
 /// Only a browser's event handlers add to it, so on the server it stays empty.
@@ -61,8 +62,8 @@ fn banner(frame: Frame, secret: Secret) -> impl IntoView {
     view! {
         <div class="success banner" role="status">
             <span>{secret.caption} " " <code>{secret.value}</code></span>
-            {ui::button("button", "Copy", move || frame.copy(value.get_value()))}
-            {ui::button("button", "Dismiss", dismiss)}
+            {ui::button("button", t!("Copy" as verb), move || frame.copy(value.get_value()))}
+            {ui::button("button", t!("Dismiss"), dismiss)}
         </div>
     }
 }

@@ -155,7 +155,9 @@ pub fn WriteCard(
             </p>
             {move || write.with(warning)}
             <details class="line changes" open=!folded hidden=move || files.with(Vec::is_empty)>
-                <summary>{ui::icon(icons::LuFileDiff)} <span class="verb">{t!("Changes")}</span></summary>
+                <summary>
+                    {ui::icon(icons::LuFileDiff)} <span class="verb">{t!("Changes")}</span>
+                </summary>
                 {move || files.get().into_iter().map(diff::file).collect_view()}
             </details>
             <div class="buttons needs-manage">

@@ -45,7 +45,8 @@ async fn decide(
 #[endpoint("set_gate")]
 async fn set_gate(profile: ProfileName, subsystem: Subsystem, on: bool) -> Result<String, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::writes::set_gate(&scope, subsystem, on).await?)
+    let said = stoa_engine::writes::set_gate(&scope, subsystem, on).await?;
+    Ok(crate::i18n::locale().reword(&said))
 }
 
 /// The key that identifies a write in a keyed list.

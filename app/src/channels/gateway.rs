@@ -69,8 +69,10 @@ pub fn GatewayCard(profile: ProfileName) -> impl IntoView {
                 <h2>{t!("Hermes' gateway")}</h2>
             </header>
             <p class="muted small">
-                {t!("It serves the other platforms in this profile's config, and fires its scheduled \
-                 jobs.")}
+                {t!(
+                    "It serves the other platforms in this profile's config, and fires its scheduled \
+                 jobs."
+                )}
             </p>
             {ui::when_loaded(gateway, show)}
             <a class="small" href=frame.profile_href(&profile, "/logs?log=gateway.log")>
@@ -153,8 +155,10 @@ fn platforms_text(gateway: &Gateway) -> String {
 fn one_per_host_note() -> impl IntoView {
     view! {
         <p class="muted small">
-            {t!("One gateway serves every profile. Starting it starts it for all, and stopping it in \
-             the default profile stops it for all.")}
+            {t!(
+                "One gateway serves every profile. Starting it starts it for all, and stopping it in \
+             the default profile stops it for all."
+            )}
         </p>
     }
 }

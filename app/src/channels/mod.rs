@@ -62,7 +62,9 @@ fn telegram_card(frame: Frame) -> impl IntoView {
                 </a>
             </header>
             <p class="muted small">
-                {t!("One bot serves all profiles. Routes say which answers in which chat or topic.")}
+                {t!(
+                    "One bot serves all profiles. Routes say which answers in which chat or topic."
+                )}
             </p>
         </section>
     }

@@ -30,7 +30,9 @@ async fn set_route(
 /// Returns a line for each route of Hermes' own gateway.
 #[endpoint("import_routes")]
 async fn import_routes() -> Result<Vec<String>, Failure> {
-    Ok(stoa_engine::channels::routes::import(&crate::api::owner()?).await?)
+    let lines = stoa_engine::channels::routes::import(&crate::api::owner()?).await?;
+    let locale = crate::i18n::locale();
+    Ok(lines.iter().map(|line| locale.reword(line)).collect())
 }
 
 /// Has a conversation go on in a Telegram chat or topic.
@@ -241,8 +243,10 @@ pub fn Routes(telegram: RwSignal<Telegram>) -> impl IntoView {
                 {ui::button("button", t!("Import Hermes' routes"), import)}
             </header>
             <p class="muted small">
-                {t!("A topic's route wins over its chat's. Where there is none, the profile default \
-                 answers.")}
+                {t!(
+                    "A topic's route wins over its chat's. Where there is none, the profile default \
+                 answers."
+                )}
             </p>
             {move || report.get().map(show_report)}
             <ul class="lines">

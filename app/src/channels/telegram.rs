@@ -154,7 +154,9 @@ fn BotCard(telegram: RwSignal<Telegram>) -> impl IntoView {
                         bind:value=token
                     />
                     <button class="button primary">{t!("Connect")}</button>
-                    <ui::Show when=has_token>{ui::button("button", t!("Turn off"), turn_off)}</ui::Show>
+                    <ui::Show when=has_token>
+                        {ui::button("button", t!("Turn off"), turn_off)}
+                    </ui::Show>
                 </div>
             </ui::Show>
             {ui::switch(
@@ -239,8 +241,10 @@ fn Users(telegram: RwSignal<Telegram>) -> impl IntoView {
                 <h2>{t!("Allowed users")}</h2>
             </header>
             <p class="muted small">
-                {t!("Nobody else is answered. Each of them can run commands on this machine through \
-                 the agent.")}
+                {t!(
+                    "Nobody else is answered. Each of them can run commands on this machine through \
+                 the agent."
+                )}
             </p>
             <ul class="lines">
                 <ui::For each=move || telegram.get().allowed key=|user| *user children=line />

@@ -170,10 +170,8 @@ pub async fn compress(
     focus: Option<String>,
 ) -> Result<String, Failure> {
     let conversation = conversation::<Chat>(&profile, &id).await?;
-    Ok(conversation
-        .compress(&focus.unwrap_or_default())
-        .await?
-        .text)
+    let report = conversation.compress(&focus.unwrap_or_default()).await?;
+    Ok(crate::i18n::locale().sentence(&report.reason, &report.args, &report.text))
 }
 
 /// A conversation's sessions, model, directory and tokens.

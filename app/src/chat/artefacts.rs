@@ -68,7 +68,11 @@ fn item(thread: Thread, artefact: Artefact) -> impl IntoView {
         <li>
             <button class="item" on:click=open>
                 {ui::icon(glyph)}
-                <span class="cut">{name} " " <span class="muted small" dir="ltr">{folder}</span></span>
+                <span class="cut">
+                    {name} " " <span class="muted small" dir="ltr">
+                        {folder}
+                    </span>
+                </span>
                 <span class="aside">{note}</span>
             </button>
         </li>

@@ -15,10 +15,10 @@ const WITHOUT_END_TAG: [&str; 4] = ["br", "hr", "img", "input"];
 #[component]
 pub fn Block(html: ArcRwSignal<String>) -> impl IntoView {
     let element = NodeRef::<Div>::new();
-    let first = html.get_untracked();
+    let first = ui::translate_labels(html.get_untracked());
     let mut shown = first.clone();
     Effect::new(move || {
-        let fresh = html.get();
+        let fresh = ui::translate_labels(html.get());
         let Some(element) = element.get() else { return };
         if fresh != shown {
             update(&element, &shown, &fresh);

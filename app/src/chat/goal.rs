@@ -103,7 +103,11 @@ fn lines(thread: Thread, goal: Memo<Goal>) -> AnyView {
             <div class="buttons needs-chat">
                 <ui::Show
                     when=is_working
-                    fallback=move || ui::button("button", t!("Resume" as verb), move || act(GoalAction::Resume))
+                    fallback=move || ui::button(
+                        "button",
+                        t!("Resume" as verb),
+                        move || act(GoalAction::Resume),
+                    )
                 >
                     {ui::button("button", t!("Pause" as verb), move || act(GoalAction::Pause))}
                 </ui::Show>
@@ -176,8 +180,10 @@ fn new_goal_form(thread: Thread) -> AnyView {
     view! {
         <form class="form" on:submit=start>
             <p class="muted">
-                {t!("The agent works toward a goal turn after turn, until a judge finds it done, it \
-                 runs out of turns, or it reaches its cap.")}
+                {t!(
+                    "The agent works toward a goal turn after turn, until a judge finds it done, it \
+                 runs out of turns, or it reaches its cap."
+                )}
             </p>
             <label>
                 {t!("What should be true at the end")}

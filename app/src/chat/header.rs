@@ -98,14 +98,23 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                 <div class="narrow-only">{PANELS.map(panel)} <hr /></div>
                 <div class="needs-chat">
                     {ui::menu_item(icons::LuPencil, t!("Rename"), move || rename(thread))}
-                    {ui::menu_item(icons::LuGitBranch, t!("Branch" as verb), move || thread.branch(None))}
+                    {ui::menu_item(
+                        icons::LuGitBranch,
+                        t!("Branch" as verb),
+                        move || thread.branch(None),
+                    )}
                     {ui::menu_item(icons::LuUndo2, t!("Undo the last turn"), move || undo(thread))}
-                    {ui::menu_item(icons::LuFoldVertical, t!("Compress now"), move || compress(thread))}
+                    {ui::menu_item(
+                        icons::LuFoldVertical,
+                        t!("Compress now"),
+                        move || compress(thread),
+                    )}
                     {ui::menu_item(
                         icons::LuBot,
                         t!("Start a background task"),
                         move || start_task(thread),
-                    )} {ui::menu_item(icons::LuTarget, t!("Goal"), move || toggle(thread, Tab::Goal))}
+                    )}
+                    {ui::menu_item(icons::LuTarget, t!("Goal"), move || toggle(thread, Tab::Goal))}
                     {ui::menu_item(
                         icons::LuForward,
                         t!("Send to another profile"),
@@ -116,7 +125,11 @@ fn menu(thread: Thread, marks: Marks) -> impl IntoView {
                     </a> <hr />
                 </div>
                 {panel((icons::LuLink, msg!("Share a link"), Tab::Share))}
-                {ui::menu_item(icons::LuCopy, t!("Copy as Markdown"), move || copy_as_markdown(thread))}
+                {ui::menu_item(
+                    icons::LuCopy,
+                    t!("Copy as Markdown"),
+                    move || copy_as_markdown(thread),
+                )}
                 {export(t!("Export as Markdown"), "md")}
                 {export(t!("Export as JSON"), "json")}
                 {export(t!("Export as HTML"), "html")}

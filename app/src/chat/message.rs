@@ -82,13 +82,18 @@ fn UserMessage(thread: Thread, message: RwSignal<Message>, show_lazy: ShowLazy) 
             </p>
             {warnings}
             <div class="after">
-                {steered.then(|| view! { <span class="muted small">{t!("Steered the turn")}</span> })}
+                {steered
+                    .then(|| view! { <span class="muted small">{t!("Steered the turn")}</span> })}
                 <div class="actions">
                     {shared_actions(thread, message)}
                     <ui::Show when=can_edit>
                         {ui::needs(
                             ui::Access::Chat,
-                            ui::icon_button(icons::LuPencil, t!("Edit" as verb), move || editing.set(true)),
+                            ui::icon_button(
+                                icons::LuPencil,
+                                t!("Edit" as verb),
+                                move || editing.set(true),
+                            ),
                         )}
                     </ui::Show>
                     <ui::Show when=can_rewind>
@@ -197,8 +202,12 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
     view! {
         <ui::Show when=move || reasoning.with(|reasoning| !reasoning.trim().is_empty())>
             <details class="line">
-                <summary>{ui::icon(icons::LuBrain)} <span class="verb">{t!("Reasoning")}</span></summary>
-                <p class="literal muted opened" dir="auto">{reasoning}</p>
+                <summary>
+                    {ui::icon(icons::LuBrain)} <span class="verb">{t!("Reasoning")}</span>
+                </summary>
+                <p class="literal muted opened" dir="auto">
+                    {reasoning}
+                </p>
             </details>
         </ui::Show>
         <div
@@ -228,7 +237,11 @@ fn AssistantMessage(thread: Thread, row: Row) -> impl IntoView {
                 <ui::Show when=can_retry>
                     {ui::needs(
                         ui::Access::Chat,
-                        ui::icon_button(icons::LuRotateCcw, t!("Answer again"), move || thread.retry()),
+                        ui::icon_button(
+                            icons::LuRotateCcw,
+                            t!("Answer again"),
+                            move || thread.retry(),
+                        ),
                     )}
                 </ui::Show>
             </div>

@@ -36,7 +36,15 @@ pub fn notice(thread: Thread, message: Message, show_lazy: ShowLazy) -> AnyView 
         Some(Notice::Output { command }) => command_output(command, text),
         Some(Notice::Failure { unsent }) => view! {
             {attachments(thread, attached.clone())}
-            {unsent.clone().map(|unsent| view! { <p class="said literal unsent" dir="auto">{unsent}</p> })}
+            {unsent
+                .clone()
+                .map(|unsent| {
+                    view! {
+                        <p class="said literal unsent" dir="auto">
+                            {unsent}
+                        </p>
+                    }
+                })}
             {failure(thread, id, text, unsent.map(|unsent| put_back(thread, unsent, attached)))}
         }
         .into_any(),
@@ -156,7 +164,9 @@ pub fn command_output(command: String, output: String) -> AnyView {
 fn failure(thread: Thread, id: MessageId, reason: String, put_back: Option<AnyView>) -> AnyView {
     view! {
         <div class="card failure">
-            <header>{ui::icon(icons::LuCircleAlert)} <strong>{t!("The turn failed")}</strong></header>
+            <header>
+                {ui::icon(icons::LuCircleAlert)} <strong>{t!("The turn failed")}</strong>
+            </header>
             <p class="literal">{reason}</p>
             <div class="buttons">
                 {retry_button(thread, id, "button needs-chat", t!("Retry"))} {put_back}

@@ -87,8 +87,9 @@ fn queued_line(thread: Thread, queued: Queued) -> AnyView {
     }
     view! {
         <div class="docked">
-            {ui::icon(icons::LuClock)} <span class="cut" dir="auto">{preview}</span>
-            <span class="aside">{t!("Queued")}</span>
+            {ui::icon(icons::LuClock)} <span class="cut" dir="auto">
+                {preview}
+            </span> <span class="aside">{t!("Queued")}</span>
             {ui::needs(
                 ui::Access::Chat,
                 ui::icon_button(icons::LuPencil, t!("Take it back to edit"), edit),

@@ -35,10 +35,7 @@ pub fn running_lines(thread: Thread) -> AnyView {
     view! {
         <ui::Show when=move || { count.get() > MOST_UNFOLDED } fallback=lines>
             <details class="line tasks">
-                <summary>
-                    {ui::icon(icons::LuChevronRight)}
-                    {summary}
-                </summary>
+                <summary>{ui::icon(icons::LuChevronRight)} {summary}</summary>
                 {lines()}
             </details>
         </ui::Show>
@@ -155,7 +152,9 @@ impl Tasks {
                 </div>
                 <ui::Show when=move || {
                     may_stop() && details.get().steerable
-                }>{ui::icon_button(icons::LuMessageSquarePlus, t!("Steer this task"), steer)}</ui::Show>
+                }>
+                    {ui::icon_button(icons::LuMessageSquarePlus, t!("Steer this task"), steer)}
+                </ui::Show>
                 <ui::Show when=may_stop>
                     {ui::icon_button(icons::LuCircleStop, t!("End this task"), stop)}
                 </ui::Show>

@@ -74,7 +74,11 @@ fn came_from(thread: Thread, origin: Origin) -> AnyView {
         subagent,
     } = origin;
     let href = thread.frame.chat_href(&thread.profile(), &id);
-    let conversation = view! { <a href=href dir="auto">{title}</a> };
+    let conversation = view! {
+        <a href=href dir="auto">
+            {title}
+        </a>
+    };
     let words = if subagent {
         rich!("A task of {conversation}", conversation)
     } else {
@@ -82,8 +86,7 @@ fn came_from(thread: Thread, origin: Origin) -> AnyView {
     };
     view! {
         <p class="origin muted small">
-            {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })}
-            {words}
+            {ui::icon(if subagent { icons::LuBot } else { icons::LuGitBranch })} {words}
         </p>
     }
     .into_any()

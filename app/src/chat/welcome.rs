@@ -127,7 +127,9 @@ fn recent_projects(draft: Draft, environment: Environment) -> Option<AnyView> {
             >
                 {ui::icon(icons::LuFolder)}
                 <span class="verb">{name}</span>
-                <span class="cut muted small" dir="ltr">{path.clone()}</span>
+                <span class="cut muted small" dir="ltr">
+                    {path.clone()}
+                </span>
             </button>
         }
     };
@@ -146,7 +148,9 @@ fn tour(draft: Draft) -> AnyView {
         };
         view! {
             <button class="card" on:click=start>
-                <strong lang="en" dir="auto">{prompt}</strong>
+                <strong lang="en" dir="auto">
+                    {prompt}
+                </strong>
                 <span class="muted small">{i18n::text(shows)}</span>
             </button>
         }

@@ -11,7 +11,7 @@ pub use completion::complete;
 pub use draft::{CommandOutput, Draft, VoiceTask};
 use leptos::{ev, prelude::*, task::spawn_local};
 pub use models::{ModelChoices, list_models};
-pub use options::{ModelMenu, SaveOptions};
+pub use options::{ModelMenu, SaveOptions, effort_name};
 pub use outbox::Outbox;
 use stoa_model::{Delivery, ProfileName};
 

@@ -17,7 +17,7 @@ pub(super) fn own_model(draft: Draft) -> String {
     card.and_then(|card| card.model).unwrap_or_default()
 }
 
-pub(super) fn effort_name(effort: &str) -> &str {
+pub fn effort_name(effort: &str) -> &str {
     match effort {
         "none" => t!("none" as effort),
         "minimal" => t!("minimal" as effort),

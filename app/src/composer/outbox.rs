@@ -289,9 +289,9 @@ pub fn Waiting(draft: Draft) -> impl IntoView {
     view! {
         <ui::For each=own key=|unsent| unsent.submission.key.clone() let:unsent>
             <div class="docked on-its-way">
-                {ui::icon(icons::LuClock)}
-                <span class="cut" dir="auto">{unsent.submission.text}</span>
-                <span class="aside cut">{state}</span>
+                {ui::icon(icons::LuClock)} <span class="cut" dir="auto">
+                    {unsent.submission.text}
+                </span> <span class="aside cut">{state}</span>
             </div>
         </ui::For>
     }

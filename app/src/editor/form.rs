@@ -115,12 +115,16 @@ fn status(edit: Edit, save: Option<Callback<String>>) -> AnyView {
     view! {
         {draft_notice(vec![edit])}
         <ui::Show when=is_gone>
-            <p class="warning">{t!("This has been deleted since you began. Your text is still here.")}</p>
+            <p class="warning">
+                {t!("This has been deleted since you began. Your text is still here.")}
+            </p>
         </ui::Show>
         <ui::Show when=has_overlaps>
             <p class="warning">
-                {t!("Where both changed the same lines, both versions stand between <<<<<<< and \
-                 >>>>>>>. Keep what you want, and remove the marks.")}
+                {t!(
+                    "Where both changed the same lines, both versions stand between <<<<<<< and \
+                 >>>>>>>. Keep what you want, and remove the marks."
+                )}
             </p>
         </ui::Show>
         <ui::Show when=move || edit.is_in_conflict()>

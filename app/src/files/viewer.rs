@@ -56,8 +56,12 @@ pub fn Viewer(files: Files, path: String) -> impl IntoView {
 fn title(files: Files, path: String) -> AnyView {
     let close = move || files.choose.run(None);
     view! {
-        <span class="back">{ui::icon_button(icons::LuArrowLeft, t!("Back to the list"), close)}</span>
-        <h2 class="cut" dir="ltr">{path}</h2>
+        <span class="back">
+            {ui::icon_button(icons::LuArrowLeft, t!("Back to the list"), close)}
+        </span>
+        <h2 class="cut" dir="ltr">
+            {path}
+        </h2>
     }
     .into_any()
 }
@@ -127,6 +131,10 @@ fn form_switch(reading: Reading) -> AnyView {
             </button>
         }
     };
-    view! { <div class="segments">{choice(t!("Preview" as noun), false)} {choice(t!("Source" as noun), true)}</div> }
-        .into_any()
+    view! {
+        <div class="segments">
+            {choice(t!("Preview" as noun), false)} {choice(t!("Source" as noun), true)}
+        </div>
+    }
+    .into_any()
 }

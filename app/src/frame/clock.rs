@@ -4,9 +4,11 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use stoa_i18n::DateStyle;
 use stoa_model::Timestamp;
 
 use super::calendar;
+use crate::i18n::{locale, t};
 
 /// The seconds in a day.
 const DAY: i64 = 86_400;
@@ -56,10 +58,14 @@ impl Clock {
         let then = self.local_seconds(at);
         let now = self.local_seconds(self.now);
         match now.div_euclid(DAY) - then.div_euclid(DAY) {
-            ..=0 => "Today".to_owned(),
-            1 => "Yesterday".to_owned(),
-            _ if calendar::year(then) == calendar::year(now) => calendar::weekday_day_month(then),
-            _ => calendar::day_month_year(then),
+            0 => t!("Today").to_owned(),
+            1 => t!("Yesterday").to_owned(),
+            // A clock that is a little ahead of this one is no reason to name a date.
+            -1 if then - now < 3600 => t!("Today").to_owned(),
+            _ if calendar::year(then) == calendar::year(now) => {
+                locale().date(then, DateStyle::WeekdayDayMonth)
+            }
+            _ => locale().date(then, DateStyle::DayMonthYear),
         }
     }
 
@@ -70,13 +76,8 @@ impl Clock {
 
     /// Names a day and a time, as `Today, 09:30`.
     pub fn moment(self, at: Timestamp) -> String {
-        let seconds = self.local_seconds(at).rem_euclid(DAY);
-        format!(
-            "{}, {:02}:{:02}",
-            self.day(at),
-            seconds / 3600,
-            seconds % 3600 / 60
-        )
+        let time = locale().date(self.local_seconds(at), DateStyle::Time);
+        t!("{day}, {time}", day = self.day(at), time)
     }
 }
 

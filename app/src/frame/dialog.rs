@@ -6,7 +6,7 @@ use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::prelude::*;
 
 use super::Frame;
-use crate::api::Answer;
+use crate::{api::Answer, i18n::t};
 
 /// A dialog's text field.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct Dialog {
     pub suggestions: Vec<String>,
     /// What it shows below its text, such as a diff.
     pub content: ViewFn,
-    pub facts: &'static [(&'static str, &'static str)],
+    pub facts: Vec<(&'static str, &'static str)>,
     /// Whether there is anything to cancel.
     pub asks: bool,
     pub destroys: bool,
@@ -51,7 +51,7 @@ impl Dialog {
             field: None,
             suggestions: Vec::new(),
             content: ViewFn::default(),
-            facts: &[],
+            facts: Vec::new(),
             asks: true,
             destroys: false,
             action,
@@ -62,12 +62,12 @@ impl Dialog {
     pub fn notice(title: impl Into<String>) -> Self {
         Self {
             asks: false,
-            ..Self::new(title, "Close", |_| async { Ok(()) })
+            ..Self::new(title, t!("Close"), |_| async { Ok(()) })
         }
     }
 
     /// Makes a dialog that lists facts and asks nothing.
-    pub fn sheet(title: &str, facts: &'static [(&'static str, &'static str)]) -> Self {
+    pub fn sheet(title: &str, facts: Vec<(&'static str, &'static str)>) -> Self {
         Self {
             facts,
             ..Self::notice(title)

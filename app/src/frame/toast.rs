@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::Frame;
-use crate::browser;
+use crate::{browser, i18n::t};
 
 #[derive(Clone)]
 pub struct Toast {
@@ -56,7 +56,7 @@ impl Frame {
     pub fn copy(self, text: String) {
         self.act(async move {
             browser::copy(text).await?;
-            self.tell("Copied.");
+            self.tell(t!("Copied."));
             Ok(())
         });
     }

@@ -33,7 +33,7 @@ fn of_page(attribute: &str) -> Option<String> {
 /// Fetches the texts of the `chat`, or of the other `pages`. A page in English needs none.
 pub async fn load_texts(part: &str) -> Option<()> {
     if let Some(folder) = of_page("data-texts") {
-        let fetched = browser::get_text(&format!("{folder}/{part}")).await.ok()?;
+        let fetched = browser::get_asset(&format!("{folder}/{part}")).await.ok()?;
         let texts: Args = json::parse(&fetched).ok()?;
         TEXTS.with_borrow_mut(|parts| parts.push(Box::leak(Box::new(texts))));
     }
@@ -41,7 +41,11 @@ pub async fn load_texts(part: &str) -> Option<()> {
 }
 
 fn translation(key: &str) -> Option<&'static str> {
-    TEXTS.with_borrow(|parts| parts.iter().find_map(|texts| Some(texts.get(key)?.as_str())))
+    TEXTS.with_borrow(|parts| {
+        parts
+            .iter()
+            .find_map(|texts| Some(texts.get(key)?.as_str()))
+    })
 }
 
 impl Locale {
@@ -86,12 +90,7 @@ impl Locale {
 
     /// Translates an error that the page itself has made. The server translates its own.
     pub fn sentence(self, reason: &str, args: &Args, text: &str) -> String {
-        let prefix = format!("{reason}\u{4}");
-        let template = TEXTS.with_borrow(|parts| {
-            let mut texts = parts.iter().flat_map(|texts| texts.iter());
-            texts.find_map(|(key, text)| key.starts_with(&prefix).then_some(text))
-        });
-        let Some(template) = template else {
+        let Some(template) = translation(&format!("{reason}\u{6}")) else {
             return text.to_owned();
         };
         let arguments = args.iter().map(|(name, value)| (name.as_str(), value as _));
@@ -120,7 +119,12 @@ impl Locale {
     }
 
     /// Gives a number to the function of `Intl` that `make` makes for these options, which are JSON.
-    fn through_intl(self, value: f64, options: &str, make: fn(&Array, &Object) -> Function) -> String {
+    fn through_intl(
+        self,
+        value: f64,
+        options: &str,
+        make: fn(&Array, &Object) -> Function,
+    ) -> String {
         FORMATTERS.with_borrow_mut(|formatters| {
             let known = formatters.iter().position(|(each, _)| each == options);
             let index = known.unwrap_or_else(|| {
@@ -130,7 +134,9 @@ impl Locale {
                 formatters.len() - 1
             });
             let text = formatters[index].1.call1(&JsValue::NULL, &value.into());
-            text.ok().and_then(|text| text.as_string()).unwrap_or_default()
+            text.ok()
+                .and_then(|text| text.as_string())
+                .unwrap_or_default()
         })
     }
 }

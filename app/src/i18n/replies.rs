@@ -19,6 +19,7 @@ const WORDED_FIELDS: &[(&str, &str)] = &[
     ("problem", "writes"),      // Inbox
     ("problem", "hue"),         // ProfileCard
     ("problem", "can_restore"), // ProfileSettings
+    ("last_error", "timing"),   // ScheduledJob
     ("summary", "rewind"),      // Rewound
     ("warning", "is_dead"),     // Route
     ("step", "seconds"),        // RunningWork
@@ -77,7 +78,10 @@ fn translate_sentence(locale: Locale, fields: &mut Map<String, Value>) {
 }
 
 fn translate_worded_fields(locale: Locale, fields: &mut Map<String, Value>) {
-    for (name, sibling) in WORDED_FIELDS {
+    // Other titles are the user's own.
+    let is_report = fields.get("kind").is_some_and(|kind| kind == "report");
+    let title = is_report.then_some(&("title", "kind"));
+    for (name, sibling) in WORDED_FIELDS.iter().chain(title) {
         if !fields.contains_key(*sibling) {
             continue;
         }

@@ -74,7 +74,8 @@ pub fn Happened() -> impl IntoView {
             <header>
                 <h2>{t!("While you were away")}</h2>
                 <div class="segments">
-                    {segment(t!("Unread"), "/inbox", true)} {segment(t!("All"), "/inbox?show=all", false)}
+                    {segment(t!("Unread"), "/inbox", true)}
+                    {segment(t!("All"), "/inbox?show=all", false)}
                 </div>
             </header>
             {ui::loaded(wanted, fetch, move |wanted, first| list(frame, wanted, first), ui::failed)}
@@ -178,8 +179,7 @@ fn row(frame: Frame, item: Memo<ActivityItem>) -> AnyView {
                 {command}
                 <p class="meta">
                     {ui::profile_chip(frame, &first.profile)}
-                    <span class:bad=first.outcome
-                        == WorkOutcome::Failed>{headline}</span> {source}
+                    <span class:bad=first.outcome == WorkOutcome::Failed>{headline}</span> {source}
                     {ui::moment(frame, first.at)} {first.changes.map(changes)}
                     {first
                         .spend

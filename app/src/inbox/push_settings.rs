@@ -140,8 +140,10 @@ fn browser_card(frame: Frame, setup: PushSetup) -> AnyView {
             </header>
             {ui::switch(t!("Push to this browser"), is_on, set)}
             <p class="muted small">
-                {t!("It works with every tab closed, for as long as you stay signed in here. Pushes go \
-                 through your browser maker's service, which cannot read them.")}
+                {t!(
+                    "It works with every tab closed, for as long as you stay signed in here. Pushes go \
+                 through your browser maker's service, which cannot read them."
+                )}
             </p>
             <ui::Show when=is_on fallback=NotifySwitch>
                 <div class="buttons">{ui::button("button", t!("Send a test"), test)}</div>
@@ -188,7 +190,9 @@ fn privacy_card(chosen: Chosen) -> AnyView {
                 move |on| chosen.change(move |own| own.shows_text = on),
             )}
             <p class="muted small">
-                {t!("A lock screen may show it. Without it, a notification says only what kind of thing happened.")}
+                {t!(
+                    "A lock screen may show it. Without it, a notification says only what kind of thing happened."
+                )}
             </p>
             {ui::switch(t!("Quiet hours"), has_quiet, set_quiet)}
             <ui::Show when=has_quiet>

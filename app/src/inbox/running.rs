@@ -33,7 +33,10 @@ pub fn Running() -> impl IntoView {
             },
         );
         view! {
-            <ui::Show when=has_any fallback=|| view! { <p class="muted">{t!("Nothing is running.")}</p> }>
+            <ui::Show
+                when=has_any
+                fallback=|| view! { <p class="muted">{t!("Nothing is running.")}</p> }
+            >
                 <ul class="work-list">
                     {ui::keyed(move || running.get(), key_of, move |work| row(frame, work))}
                 </ul>
@@ -88,8 +91,8 @@ fn row(frame: Frame, work: Memo<RunningWork>) -> AnyView {
                 </a>
                 <p class="cut">{move || step_in_words(&work.get().step)}</p>
                 <p class="meta">
-                    {ui::profile_chip(frame, &first.profile)} <span>{i18n::text(first.kind.label())}</span>
-                    <span>{taken}</span>
+                    {ui::profile_chip(frame, &first.profile)}
+                    <span>{i18n::text(first.kind.label())}</span> <span>{taken}</span>
                 </p>
             </div>
             {stop_button}

@@ -68,7 +68,11 @@ fn section(frame: Frame, inbox: Memo<Inbox>) -> AnyView {
     let profile = StoredValue::new(name.clone());
     let ask = move |ask: Waiting<Ask>| {
         view! {
-            <a class="small" dir="auto" href=frame.chat_href(&profile.get_value(), &ask.conversation)>
+            <a
+                class="small"
+                dir="auto"
+                href=frame.chat_href(&profile.get_value(), &ask.conversation)
+            >
                 {ask.title}
             </a>
             <AskCard profile=profile.get_value() conversation=ask.conversation ask=ask.item />

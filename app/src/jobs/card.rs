@@ -86,9 +86,14 @@ fn job_details(frame: Frame, forms: OpenForms, job: Memo<ScheduledJob>) -> impl 
                 {move || state().map(|state| view! { <span class="chip">{state}</span> })}
                 <span class="spacer"></span>
                 {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuPencil, t!("Edit"), edit))}
-                {ui::needs(ui::Access::Manage, ui::icon_button(icons::LuTrash2, t!("Delete"), delete))}
+                {ui::needs(
+                    ui::Access::Manage,
+                    ui::icon_button(icons::LuTrash2, t!("Delete"), delete),
+                )}
             </header>
-            <p class="literal result" dir="auto">{move || job.get().prompt}</p>
+            <p class="literal result" dir="auto">
+                {move || job.get().prompt}
+            </p>
             {facts}
             <History profile job />
             <div class="buttons needs-manage">

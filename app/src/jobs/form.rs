@@ -21,7 +21,9 @@ const EACH_MORNING: &str = "0 8 * * *";
 #[endpoint("explain_schedule")]
 async fn explain_schedule(profile: ProfileName, schedule: String) -> Result<Timing, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::jobs::explain(&scope, &schedule).await?)
+    let mut timing = stoa_engine::jobs::explain(&scope, &schedule).await?;
+    super::wording::translate_timing(&mut timing, &schedule);
+    Ok(timing)
 }
 
 /// What a job's form can choose from.
@@ -110,23 +112,27 @@ pub fn JobForm(forms: OpenForms, id: String, mut start: JobDraft) -> impl IntoVi
         date = "2027-01-31 09:00"
     );
     view! {
-        <form class="card form" aria-label=t!("Job") on:submit=save on:input=move |_| failure.set(None)>
+        <form
+            class="card form"
+            aria-label=t!("Job")
+            on:submit=save
+            on:input=move |_| failure.set(None)
+        >
             <fieldset class="form" disabled=busy>
                 {is_new.then(|| view! { <Blueprints profile blueprints fill /> })}
                 {ui::problem(not_offered)}
-                <label>{t!("Name" as noun)} <input dir="auto" placeholder=t!("Morning briefing") bind:value=name /></label>
                 <label>
-                    {t!("What the agent should do")} <textarea rows="4" dir="auto" bind:value=prompt></textarea>
+                    {t!("Name" as noun)}
+                    <input dir="auto" placeholder=t!("Morning briefing") bind:value=name />
+                </label>
+                <label>
+                    {t!("What the agent should do")}
+                    <textarea rows="4" dir="auto" bind:value=prompt></textarea>
                 </label>
                 <SchedulePicker schedule />
                 <label>
                     {t!("Schedule" as noun)}
-                    <input
-                        required
-                        dir="ltr"
-                        placeholder=examples
-                        bind:value=schedule
-                    />
+                    <input required dir="ltr" placeholder=examples bind:value=schedule />
                 </label>
                 <ui::Show when=move || {
                     meaning.with(Option::is_some)

@@ -58,10 +58,7 @@ pub fn History(profile: StoredValue<ProfileName>, job: Memo<ScheduledJob>) -> im
         {last}
         <ui::Show when=move || { runs.with(Vec::len) > 1 }>
             <details class="line runs">
-                <summary>
-                    {ui::icon(icons::LuChevronRight)}
-                    {earlier}
-                </summary>
+                <summary>{ui::icon(icons::LuChevronRight)} {earlier}</summary>
                 <ul class="work-list" aria-label=t!("Earlier runs")>
                     {move || runs.get().into_iter().skip(1).map(row).collect_view()}
                 </ul>

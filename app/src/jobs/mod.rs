@@ -7,6 +7,8 @@ mod form;
 mod history;
 mod options;
 mod picker;
+#[cfg(feature = "ssr")]
+mod wording;
 
 use leptos::prelude::*;
 use stoa_model::{JobAction, JobDraft, ProfileName, Schedule, Timing, Topic};
@@ -31,7 +33,12 @@ use crate::{
 #[endpoint("list_jobs")]
 async fn list_jobs(profile: ProfileName) -> Result<Schedule, Failure> {
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::jobs::schedule(&scope).await?)
+    let mut schedule = stoa_engine::jobs::schedule(&scope).await?;
+    for job in &mut schedule.jobs {
+        wording::translate_timing(&mut job.timing, &job.schedule);
+        job.last_run.iter_mut().for_each(wording::translate_time);
+    }
+    Ok(schedule)
 }
 
 /// A run returns when it has ended.
@@ -86,7 +93,9 @@ fn Jobs(profile: ProfileName, first: Schedule) -> impl IntoView {
                     {ui::empty(
                         icons::LuCalendarClock,
                         t!("No jobs yet"),
-                        t!("A job gives the agent a prompt on a schedule. Each run is a conversation."),
+                        t!(
+                            "A job gives the agent a prompt on a schedule. Each run is a conversation."
+                        ),
                     )}
                 </ui::Show>
             </div>
@@ -140,7 +149,9 @@ fn GatewayBanner(profile: StoredValue<ProfileName>, running: Memo<bool>) -> impl
                 <span class="spinner"></span>
             </ui::Show>
             <button class="button needs-manage" disabled=busy on:click=toggle>
-                {move || if running.get() { t!("Stop the gateway") } else { t!("Start the gateway") }}
+                {move || {
+                    if running.get() { t!("Stop the gateway") } else { t!("Start the gateway") }
+                }}
             </button>
         </div>
     }

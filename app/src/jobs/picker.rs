@@ -7,7 +7,7 @@ use crate::{
     ui,
 };
 
-const WEEKDAYS: [Text; 7] = [
+pub const WEEKDAYS: [Text; 7] = [
     msg!("Sunday"),
     msg!("Monday"),
     msg!("Tuesday"),
@@ -30,16 +30,16 @@ const KINDS: [(&str, Text, &str); 8] = [
 
 /// A schedule of a shape that the lists can show. A time is written `08:00`.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Picked {
-    kind: &'static str,
+pub struct Picked {
+    pub kind: &'static str,
     /// The time of day, which for a date includes that.
-    time: String,
+    pub time: String,
     /// The weekday from Sunday as 0, the day of the month, or the count of hours or minutes.
-    number: String,
+    pub number: String,
 }
 
 impl Picked {
-    fn parse(typed: &str) -> Option<Self> {
+    pub fn parse(typed: &str) -> Option<Self> {
         let is_number = |text: &str| text.parse::<u32>().is_ok();
         let picked = |kind, time: String, number: &str| {
             let number = number.to_owned();

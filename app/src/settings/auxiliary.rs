@@ -93,15 +93,23 @@ pub fn section(editing: Editing, offers: Offers) -> AnyView {
     };
     let labels = (t!("Provider of the helper"), t!("Name of the helper"));
     view! {
-        <form class="card form" aria-label=t!("Auxiliary models") data-section=verbatim("Auxiliary models") on:submit=set>
+        <form
+            class="card form"
+            aria-label=t!("Auxiliary models")
+            data-section=verbatim("Auxiliary models")
+            on:submit=set
+        >
             <header>
                 <h2>{t!("Auxiliary models")}</h2>
-                <span class="aside">{t!("For side tasks. Hermes chooses for those not listed")}</span>
+                <span class="aside">
+                    {t!("For side tasks. Hermes chooses for those not listed")}
+                </span>
             </header>
             <ul class="lines">{lines}</ul>
             {ui::select(t!("Side task"), options, task.into(), move |chosen| task.set(chosen))}
             <div class="buttons">
-                {offers.fields("helper", labels, provider, model)} <button class="button">{t!("Set" as verb)}</button>
+                {offers.fields("helper", labels, provider, model)}
+                <button class="button">{t!("Set" as verb)}</button>
             </div>
         </form>
     }

@@ -71,14 +71,20 @@ pub fn section(editing: Editing, offers: Offers) -> AnyView {
     };
     let labels = (t!("Provider of the fallback"), t!("Name of the fallback"));
     view! {
-        <form class="card form" aria-label=t!("Fallback models") data-section=verbatim("Fallback models") on:submit=add>
+        <form
+            class="card form"
+            aria-label=t!("Fallback models")
+            data-section=verbatim("Fallback models")
+            on:submit=add
+        >
             <header>
                 <h2>{t!("Fallback models")}</h2>
                 <span class="aside">{t!("Tried in this order when the model fails")}</span>
             </header>
             <ol class="lines">{lines}</ol>
             <div class="buttons">
-                {offers.fields("fallback", labels, provider, model)} <button class="button">{t!("Add")}</button>
+                {offers.fields("fallback", labels, provider, model)}
+                <button class="button">{t!("Add")}</button>
             </div>
         </form>
     }
@@ -96,7 +102,11 @@ fn line(editing: Editing, index: usize, entry: &Value) -> AnyView {
             <span class="muted small cut">{text("provider")} " " {text("base_url")}</span>
             <span class="spacer"></span>
             {(index > 0)
-                .then(|| ui::icon_button(icons::LuArrowUp, t!("Try {model} earlier", model), raise))}
+                .then(|| ui::icon_button(
+                    icons::LuArrowUp,
+                    t!("Try {model} earlier", model),
+                    raise,
+                ))}
             {ui::icon_button(icons::LuTrash2, t!("Remove {model}", model), remove)}
         </li>
     }

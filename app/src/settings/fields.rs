@@ -67,14 +67,7 @@ fn value_of(text: String, kind: Kind) -> Option<Value> {
 /// What a choice is called. The names of programs and personalities stay as they are.
 fn choice_name<'a>(setting: &str, choice: &'a str) -> &'a str {
     match (setting, choice) {
-        ("agent.reasoning_effort", "none") => t!("none" as effort),
-        ("agent.reasoning_effort", "minimal") => t!("minimal" as effort),
-        ("agent.reasoning_effort", "low") => t!("low" as effort),
-        ("agent.reasoning_effort", "medium") => t!("medium" as effort),
-        ("agent.reasoning_effort", "high") => t!("high" as effort),
-        ("agent.reasoning_effort", "xhigh") => t!("xhigh" as effort),
-        ("agent.reasoning_effort", "max") => t!("max" as effort),
-        ("agent.reasoning_effort", "ultra") => t!("ultra" as effort),
+        ("agent.reasoning_effort", effort) => crate::composer::effort_name(effort),
         ("approvals.mode", "manual") => t!("manual" as approval_mode),
         ("approvals.mode", "smart") => t!("smart" as approval_mode),
         ("approvals.mode", "off") => t!("off" as approval_mode),
@@ -183,8 +176,10 @@ impl Field {
 }
 
 fn text_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
-    view! { <input dir="ltr" placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed /> }
-        .into_any()
+    view! {
+        <input dir="ltr" placeholder=hint autocomplete="off" spellcheck="false" bind:value=typed />
+    }
+    .into_any()
 }
 
 fn fraction_input(typed: RwSignal<String>, hint: &'static str) -> AnyView {
@@ -236,7 +231,12 @@ pub fn section(editing: Editing, title: Text, fields: Vec<Field>, content: AnyVi
         }
     };
     view! {
-        <form class="card form" aria-label=i18n::text(title) data-section=title.english() on:submit=submit>
+        <form
+            class="card form"
+            aria-label=i18n::text(title)
+            data-section=title.english()
+            on:submit=submit
+        >
             <header>
                 <h2>{i18n::text(title)}</h2>
             </header>

@@ -114,7 +114,9 @@ pub fn yaml(editing: Editing) -> AnyView {
         <Editor edit label=verbatim("YAML") card="config.yaml" verb=t!("Review" as verb) save>
             <header>
                 <h2>"config.yaml"</h2>
-                <span class="aside">{t!("Each hidden-value stands for a secret, and keeps it")}</span>
+                <span class="aside">
+                    {t!("Each hidden-value stands for a secret, and keeps it")}
+                </span>
             </header>
         </Editor>
     }

@@ -80,8 +80,10 @@ fn card(frame: Frame, details: Memo<ProfileDetails>) -> AnyView {
                         {ui::icon(icons::LuEllipsis)}
                     </summary>
                     <div class="popup right">
-                        {ui::download_item(t!("Export" as verb), frame.profile_href(&name, "/archive"))}
-                        {owner_items}
+                        {ui::download_item(
+                            t!("Export" as verb),
+                            frame.profile_href(&name, "/archive"),
+                        )} {owner_items}
                     </div>
                 </details>
             </header>

@@ -29,7 +29,12 @@ pub fn model(editing: Editing) -> AnyView {
     };
     view! {
         {provider(editing, name)}
-        {section(editing, msg!("Model and reasoning"), vec![name, window, effort], content.into_any())}
+        {section(
+            editing,
+            msg!("Model and reasoning"),
+            vec![name, window, effort],
+            content.into_any(),
+        )}
     }
     .into_any()
 }
@@ -88,8 +93,10 @@ fn provider(editing: Editing, model: Field) -> AnyView {
 fn local_terminal_note() -> AnyView {
     view! {
         <p class="muted small">
-            {t!("With a local terminal, the agent can read whatever Stoa's own user can, other \
-             profiles too. Choose docker before you share this one.")}
+            {t!(
+                "With a local terminal, the agent can read whatever Stoa's own user can, other \
+             profiles too. Choose docker before you share this one."
+            )}
         </p>
     }
     .into_any()
@@ -142,7 +149,9 @@ pub fn personality(editing: Editing) -> AnyView {
         prompt.typed.set(text);
     };
     let content = view! {
-        <label on:change=fill>{t!("Start from")} {name.select(t!("Start from"), t!("None" as personality), names)}</label>
+        <label on:change=fill>
+            {t!("Start from")} {name.select(t!("Start from"), t!("None" as personality), names)}
+        </label>
         {prompt.view(t!("What to add to the agent's prompt"), t!("Nothing"))}
     };
     section(
@@ -163,13 +172,19 @@ fn chosen_personality(
 ) -> AnyView {
     let names = known.iter().map(|(name, _)| name.clone()).collect();
     let text = move || match known.iter().find(|(own, _)| *own == name.typed.get()) {
-        Some((_, text)) => {
-            view! { <p class="muted small literal" dir="auto">{text.clone()}</p> }.into_any()
+        Some((_, text)) => view! {
+            <p class="muted small literal" dir="auto">
+                {text.clone()}
+            </p>
         }
+        .into_any(),
         None => prompt.view(t!("What to add to the agent's prompt"), t!("Nothing")),
     };
     let content = view! {
-        <label>{t!("Personality")} {name.select(t!("Personality"), t!("Your own" as personality), names)}</label>
+        <label>
+            {t!("Personality")}
+            {name.select(t!("Personality"), t!("Your own" as personality), names)}
+        </label>
         {text}
     };
     section(
@@ -279,7 +294,9 @@ pub fn approvals(editing: Editing) -> AnyView {
             {timeout.view(t!("Seconds to answer in"), i18n::text(DEFAULT))}
         </div>
         <p class="muted small">
-            {t!("Manual always asks you. Smart lets a model pass what looks harmless. Off never asks.")}
+            {t!(
+                "Manual always asks you. Smart lets a model pass what looks harmless. Off never asks."
+            )}
         </p>
         <div class="buttons gates">
             {skills.view(t!("Ask before writing skills"), "")}

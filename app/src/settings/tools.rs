@@ -63,7 +63,12 @@ pub fn toolsets(editing: Editing, extensions: Loaded) -> AnyView {
         )
     };
     view! {
-        <form class="card form" aria-label=t!("Toolsets") data-section=verbatim("Toolsets") on:submit=review>
+        <form
+            class="card form"
+            aria-label=t!("Toolsets")
+            data-section=verbatim("Toolsets")
+            on:submit=review
+        >
             <header>
                 <h2>{t!("Toolsets")}</h2>
                 <span class="aside">{t!("Here and in Hermes' terminal")}</span>

@@ -255,7 +255,11 @@ pub fn ProviderForm(
                 <div class="buttons">
                     <button type="button" class="button" on:click=move |_| test()>
                         {move || {
-                            if fields.model.with(String::is_empty) { t!("Load models") } else { t!("Test" as verb) }
+                            if fields.model.with(String::is_empty) {
+                                t!("Load models")
+                            } else {
+                                t!("Test" as verb)
+                            }
                         }}
                     </button>
                     <button class="button primary">

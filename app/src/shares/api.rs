@@ -4,7 +4,7 @@ use stoa_model::{ConversationId, ProfileName, Share, ShareContent, SharePreview}
 
 use crate::api::{Failure, endpoint};
 #[cfg(feature = "ssr")]
-use crate::{api::scope, ui::DiagramRenderer};
+use crate::{api::scope, i18n::locale, ui::DiagramRenderer};
 
 /// Exactly what a link to this conversation would show.
 #[endpoint("preview_share")]
@@ -15,7 +15,7 @@ pub async fn preview_share(
 ) -> Result<SharePreview, Failure> {
     let DiagramRenderer(draw) = leptos::prelude::expect_context();
     let scope = scope(&profile).await?;
-    Ok(stoa_engine::shares::preview(&scope, &id, content, draw).await?)
+    Ok(stoa_engine::shares::preview(&scope, &id, content, locale(), draw).await?)
 }
 
 /// Makes a link that opens with no sign-in, for a week unless `seconds` is given. With the `version`
@@ -31,7 +31,7 @@ pub async fn create_share(
     let DiagramRenderer(draw) = leptos::prelude::expect_context();
     let scope = scope(&profile).await?;
     let version = version.as_deref();
-    Ok(stoa_engine::shares::create(&scope, &id, content, seconds, version, draw).await?)
+    Ok(stoa_engine::shares::create(&scope, &id, content, seconds, version, locale(), draw).await?)
 }
 
 /// The profile's links that have not expired, newest first.

@@ -80,16 +80,28 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
         <div class="sections">
             <section class="form">
                 <p class="muted">
-                    {t!("Anyone with the link can read the snapshot below, with no sign-in. Known keys and \
-                     home folders are hidden. Read it first: anything else that is private is not.")}
+                    {t!(
+                        "Anyone with the link can read the snapshot below, with no sign-in. Known keys and \
+                     home folders are hidden. Read it first: anything else that is private is not."
+                    )}
                 </p>
                 <div class="buttons">
                     {choice(t!("Tool calls and their output"), |content| &mut content.tools)}
                     {choice(t!("Reasoning"), |content| &mut content.reasoning)}
                 </div>
-                {ui::select(t!("The link lasts"), times, seconds.into(), move |time| seconds.set(time))}
+                {ui::select(
+                    t!("The link lasts"),
+                    times,
+                    seconds.into(),
+                    move |time| seconds.set(time),
+                )}
                 <div class="buttons">
-                    <button type="button" class="button primary" disabled=is_loading on:click=create>
+                    <button
+                        type="button"
+                        class="button primary"
+                        disabled=is_loading
+                        on:click=create
+                    >
                         {t!("Make a public link")}
                     </button>
                 </div>
@@ -115,7 +127,7 @@ fn snapshot(SharePreview { title, html, .. }: SharePreview) -> AnyView {
     view! {
         <div class="snapshot">
             <strong dir="auto">{title}</strong>
-            <div class="prose" inner_html=html></div>
+            <div class="prose" inner_html=ui::translate_labels(html)></div>
         </div>
     }
     .into_any()

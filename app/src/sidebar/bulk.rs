@@ -85,9 +85,17 @@ pub fn BulkBar(selecting: Selecting) -> impl IntoView {
     view! {
         <div class="bulk" role="group" aria-label=t!("Selection")>
             <header>
-                <strong>{move || t!("{count} selected" | "{count} selected", count = chosen.with(Vec::len))}</strong>
+                <strong>
+                    {move || {
+                        t!("{count} selected" | "{count} selected", count = chosen.with(Vec::len))
+                    }}
+                </strong>
                 {ui::button("button quiet", t!("All shown"), select_all)}
-                {ui::icon_button(icons::LuX, t!("Cancel the selection"), move || selection.set(None))}
+                {ui::icon_button(
+                    icons::LuX,
+                    t!("Cancel the selection"),
+                    move || selection.set(None),
+                )}
             </header>
             {actions}
         </div>

@@ -109,7 +109,9 @@ pub fn Conversations(
             {failures}
             {ui::keyed(move || entries.get(), key_of, move |entry| entry_view(entry, options))}
             <ui::Show when=is_empty>{ui::empty(icons::LuMessagesSquare, title, advice)}</ui::Show>
-            <ui::Show when=has_more>{ui::button("button quiet more", t!("Show more"), more)}</ui::Show>
+            <ui::Show when=has_more>
+                {ui::button("button quiet more", t!("Show more"), more)}
+            </ui::Show>
         </div>
         <ui::Show when=move || {
             selection.with(Option::is_some)

@@ -53,7 +53,13 @@ pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
             <Switcher own across />
             <nav class="pages" aria-label=t!("Pages")>
                 {move || own.get().map(new_chat)}
-                {page_link(frame, icons::LuSearch, t!("Search" as noun), "/search".to_owned(), || 0)}
+                {page_link(
+                    frame,
+                    icons::LuSearch,
+                    t!("Search" as noun),
+                    "/search".to_owned(),
+                    || 0,
+                )}
                 <div class="inbox-link" class:has-unread=move || frame.unread() != 0>
                     {page_link(frame, icons::LuInbox, t!("Inbox"), "/inbox".to_owned(), waiting)}
                 </div>
@@ -63,7 +69,9 @@ pub fn Sidebar(show_bulk_bar: ShowBulkBar) -> impl IntoView {
             </nav>
             {move || own.get().map(|own| profile_pages(frame, own))}
             {is_demo
-                .then(|| view! { <p class="demo small">{t!("Demo: real agent, scripted model")}</p> })}
+                .then(|| {
+                    view! { <p class="demo small">{t!("Demo: real agent, scripted model")}</p> }
+                })}
         </aside>
     }
 }
@@ -99,9 +107,9 @@ fn profile_pages(frame: Frame, profile: ProfileName) -> AnyView {
                 <span>{t!("This profile")}</span>
                 {ui::icon(icons::LuChevronUp)}
             </summary>
-            <nav aria-label=t!("This profile")>
-                {reading.map(link)} {ui::needs(ui::Access::Manage, managing.map(link))}
-            </nav>
+            <nav aria-label=t!(
+                "This profile"
+            )>{reading.map(link)} {ui::needs(ui::Access::Manage, managing.map(link))}</nav>
         </details>
     }
     .into_any()
@@ -122,7 +130,7 @@ fn page_link(
             aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))
         >
             {ui::icon(glyph)}
-            <span>{label}</span>
+            <span data-unread=t!("(unread)")>{label}</span>
             {ui::badge(count)}
         </a>
     }

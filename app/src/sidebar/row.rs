@@ -95,7 +95,9 @@ pub fn RowView(row: Memo<ConversationRow>, options: RowOptions) -> impl IntoView
                 aria-current=move || frame.path.with(|here| (*here == path).then_some("page"))
             >
                 <span class="title">
-                    <span class="cut" dir="auto">{title}</span>
+                    <span class="cut" dir="auto">
+                        {title}
+                    </span>
                     {move || row.with(state)}
                 </span>
                 <span class="about">

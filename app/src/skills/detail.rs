@@ -107,7 +107,10 @@ pub fn Detail(page: Page, first: Skill) -> impl IntoView {
                     <span class="muted small cut">{open.path.get_value()}</span>
                     <span class="spacer"></span>
                     <ui::Show when=move || skill.with(Option::is_some) fallback=gone>
-                        {ui::needs(ui::Access::Manage, ui::switch(t!("Enabled" as state), enabled, enable))}
+                        {ui::needs(
+                            ui::Access::Manage,
+                            ui::switch(t!("Enabled" as state), enabled, enable),
+                        )}
                         {ui::button("button needs-manage", t!("Add a file"), add_file)}
                         {ui::button("button needs-manage", t!("Delete"), delete)}
                     </ui::Show>

@@ -104,7 +104,8 @@ fn entry(page: Page, skill: &Skill) -> AnyView {
             <a href=page.skill_href(&skill.id)>
                 <strong>
                     {skill.name.clone()}
-                    {(!skill.enabled).then(|| view! { <span class="chip">{t!("Disabled" as state)}</span> })}
+                    {(!skill.enabled)
+                        .then(|| view! { <span class="chip">{t!("Disabled" as state)}</span> })}
                     {has_draft.then(|| view! { <span class="chip">{t!("Unsaved edit")}</span> })}
                 </strong>
                 <p class="muted" dir="auto">

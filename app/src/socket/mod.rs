@@ -22,6 +22,7 @@ use web_sys::{MessageEvent, WebSocket};
 use crate::{
     browser::{self, Logged},
     frame::{Frame, list_profiles},
+    i18n::{self, verbatim},
     json,
 };
 
@@ -51,7 +52,10 @@ pub fn keep_connected(frame: Frame, build: String) {
         window_event_listener(leptos::ev::focus, |_| say_whether_in_front());
         window_event_listener(leptos::ev::blur, |_| say_whether_in_front());
     });
-    Effect::new(move || spawn_local(connect_repeatedly(frame, format!("/socket?build={build}"))));
+    Effect::new(move || {
+        let path = format!("/socket?build={build}{}", i18n::socket_query());
+        spawn_local(connect_repeatedly(frame, path));
+    });
 }
 
 async fn connect_repeatedly(frame: Frame, path: String) {
@@ -166,7 +170,7 @@ fn on_message(frame: Frame, event: &MessageEvent) {
     let text = event.data().as_string().unwrap_or_default();
     match json::parse(&text) {
         Ok(message) => receive(frame, message),
-        Err(_) => Err(JsValue::from("It could not be read.")).or_log("a socket message"),
+        Err(_) => Err(JsValue::from(verbatim("It could not be read."))).or_log("a socket message"),
     }
 }
 

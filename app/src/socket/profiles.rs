@@ -5,6 +5,7 @@ use stoa_model::{Overview, ProfileName, Topic};
 use web_sys::Storage;
 
 use super::on_change;
+use crate::i18n::t;
 use crate::{
     browser::{self, Logged},
     frame::{Frame, list_profiles, with_profile},
@@ -66,7 +67,7 @@ fn follow_rename(frame: Frame, old: &ProfileName, new: &ProfileName) {
         _ => return,
     };
     frame.go_instead(frame.href(&address));
-    frame.tell(format!("The profile {old} is now named {new}."));
+    frame.tell(t!("The profile {old} is now named {new}.", old, new));
 }
 
 /// Moves the drafts and reading positions in this browser, which are named `kind:profile/…`.

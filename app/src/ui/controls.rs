@@ -7,8 +7,21 @@ use stoa_model::{Access, ProfileName, WorkOutcome};
 use super::icons;
 use crate::{browser, frame::Frame};
 
+/// The icons that are mirrored on a right-to-left page.
+static POINTING: [Icon; 4] = [
+    icons::LuUndo2,
+    icons::LuForward,
+    icons::LuLogOut,
+    icons::LuPanelRight,
+];
+
 pub fn icon(icon: Icon) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
+    let class = if POINTING.iter().any(|each| each.data == icon.data) {
+        "icon points"
+    } else {
+        "icon"
+    };
+    view! { <svg class=class viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
         .into_any()
 }
 

@@ -3,6 +3,7 @@
 use leptos::{html, prelude::*, task::spawn_local};
 
 use super::{button, problem};
+use crate::i18n::t;
 use crate::{
     browser,
     frame::{Dialog, Frame, use_query},
@@ -99,6 +100,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
                                     bind:value=typed
                                     list="dialog-suggestions"
                                     autocomplete="off"
+                                    dir="auto"
                                 />
                             </label>
                             <datalist id="dialog-suggestions">
@@ -111,7 +113,7 @@ fn Modal(dialog: Dialog) -> impl IntoView {
                     })}
                 {problem(failure)}
                 <div class="buttons end">
-                    {asks.then(|| button("button", "Cancel", close))}
+                    {asks.then(|| button("button", t!("Cancel"), close))}
                     <button class="button primary" class:danger=destroys disabled=busy>
                         {verb}
                     </button>

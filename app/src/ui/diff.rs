@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use stoa_model::{ChangeStatus, ChangedFile, DiffLine, DiffSpan, FileDiff, LineChange, LineCounts};
 
+use crate::i18n::t;
+
 /// Whether a change has been made, or is only previewed.
 #[derive(Clone, Copy)]
 pub enum Tense {
@@ -16,17 +18,17 @@ pub fn heading(file: &ChangedFile, tense: Tense) -> AnyView {
     let folder = file.path.strip_suffix(&name).unwrap_or_default().to_owned();
     let status = match (file.status, tense) {
         (ChangeStatus::Modified, _) => "",
-        (ChangeStatus::Added, Tense::Past) => "New",
-        (ChangeStatus::Added, Tense::Future) => "Comes back",
-        (ChangeStatus::Deleted, Tense::Past) => "Deleted",
-        (ChangeStatus::Deleted, Tense::Future) => "Is removed",
+        (ChangeStatus::Added, Tense::Past) => t!("New" as file),
+        (ChangeStatus::Added, Tense::Future) => t!("Comes back"),
+        (ChangeStatus::Deleted, Tense::Past) => t!("Deleted" as file),
+        (ChangeStatus::Deleted, Tense::Future) => t!("Is removed"),
     };
     let lines = LineCounts {
         added: file.added,
         removed: file.removed,
     };
     view! {
-        <span class="file-path" title=file.path.clone()>
+        <span class="file-path" dir="ltr" title=file.path.clone()>
             {(!folder.is_empty()).then(|| view! { <span class="muted">{folder}</span> })}
             <span>{name}</span>
         </span>
@@ -63,17 +65,17 @@ pub fn file(diff: FileDiff) -> AnyView {
     } = diff;
     let previewing = RwSignal::new(false);
     let note = if created {
-        "new"
+        t!("new" as file)
     } else if deleted {
-        "deleted"
+        t!("deleted" as file)
     } else {
-        "changed"
+        t!("changed" as file)
     };
     let toggle = preview.is_some().then(|| {
         let flip = move |_| previewing.update(|on| *on = !*on);
         view! {
             <button type="button" on:click=flip>
-                {move || if previewing.get() { "Show the diff" } else { "Preview" }}
+                {move || if previewing.get() { t!("Show the diff") } else { t!("Preview") }}
             </button>
         }
     });
@@ -112,7 +114,7 @@ fn line(DiffLine { change, spans }: DiffLine) -> AnyView {
         LineChange::Added => view! { <ins>{spans}</ins> }.into_any(),
         LineChange::Removed => view! { <del>{spans}</del> }.into_any(),
         LineChange::Same => view! { <div>{spans}</div> }.into_any(),
-        LineChange::Gap => view! { <div class="gap">"Unchanged lines"</div> }.into_any(),
+        LineChange::Gap => view! { <div class="gap">{t!("Unchanged lines")}</div> }.into_any(),
     }
 }
 
@@ -121,7 +123,7 @@ fn span(span: DiffSpan) -> AnyView {
         DiffSpan::Plain(text) => view! { <span>{text}</span> }.into_any(),
         DiffSpan::Changed(text) => view! { <mark>{text}</mark> }.into_any(),
         DiffSpan::Hidden(code) => {
-            view! { <abbr title="An invisible or direction-changing character">{code}</abbr> }
+            view! { <abbr title=t!("An invisible or direction-changing character")>{code}</abbr> }
                 .into_any()
         }
     }

@@ -7,6 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use stoa_model::ErrorCode;
 
 use super::{TopBar, button, empty, icons};
+use crate::i18n::{self, t};
 use crate::{
     api::{Answer, Failure},
     frame::Frame,
@@ -46,7 +47,10 @@ pub fn loaded<
         let fetching = key.map(|key| (key.clone(), fetch(key)));
         async move {
             let (key, value) = fetching?;
-            Ok((key, value.await?))
+            let value = value.await;
+            #[cfg(feature = "ssr")]
+            let value = i18n::replies::translated(value);
+            Ok((key, value?))
         }
     };
     let resource = Resource::<_, json::Codec>::new_with_options(source, fetch_with_key, false);
@@ -113,7 +117,7 @@ pub fn anew(view: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
 
 pub fn spinner() -> AnyView {
     view! {
-        <div class="loading" role="progressbar" aria-label="Loading">
+        <div class="loading" role="progressbar" aria-label=t!("Loading")>
             <span class="spinner"></span>
         </div>
     }
@@ -141,16 +145,22 @@ pub fn failed(failure: Failure, retry: Option<Callback<()>>) -> AnyView {
         count
     });
     let title = if code == ErrorCode::NotFound {
-        "Not found"
+        t!("Not found")
     } else {
-        "This could not be loaded"
+        t!("This could not be loaded")
+    };
+    // On the server, the page's own errors are still in English.
+    let message = if cfg!(feature = "ssr") {
+        i18n::message(&failure)
+    } else {
+        failure.message.clone()
     };
     let retry = retry
         .filter(|_| code != ErrorCode::NotFound)
-        .map(|retry| button("button", "Try again", move || retry.run(())));
+        .map(|retry| button("button", t!("Try again"), move || retry.run(())));
     view! {
         <div class="failed" role="alert">
-            {empty(icons::LuCircleAlert, title, failure.message.clone())}
+            {empty(icons::LuCircleAlert, title, message)}
             {retry}
         </div>
     }

@@ -6,6 +6,7 @@ use stoa_model::ProfileName;
 
 use super::{badge, icon, icons, profile_chip};
 use crate::frame::Frame;
+use crate::i18n::t;
 
 /// A page's header. It also names the browser's tab, after the count of what waits in the inbox.
 #[component]
@@ -33,7 +34,7 @@ pub fn TopBar(
         <header class="top-bar">
             <button
                 class="icon-button open-sheet"
-                aria-label="Open the sidebar"
+                aria-label=t!("Open the sidebar")
                 on:click=move |_| frame.sheet_open.set(true)
             >
                 {icon(icons::LuMenu)}

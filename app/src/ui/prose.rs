@@ -7,9 +7,11 @@ use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{Diagram, Drawn};
 use web_sys::Element;
 
+use super::prose_labels::escape;
 use crate::{
     api::{Answer, Failure, endpoint},
     browser::{self, Logged},
+    i18n::t,
 };
 
 const UNDRAWN: &str = ".diagram:not([data-tried])";
@@ -35,7 +37,7 @@ pub fn prose(class: &'static str, html: String) -> AnyView {
     if has_diagram(&html) {
         Effect::new(draw_diagrams);
     }
-    view! { <div class=class inner_html=html></div> }.into_any()
+    view! { <div class=class inner_html=super::translate_labels(html)></div> }.into_any()
 }
 
 pub fn has_diagram(html: &str) -> bool {
@@ -64,8 +66,9 @@ pub fn draw_diagrams() {
 fn show(element: &Element, drawn: Answer<Drawn>) {
     match drawn {
         Ok(Drawn::Diagram(diagram)) => element.set_inner_html(&format!(
-            "{}<details><summary>Source</summary>{}</details>",
+            "{}<details><summary>{}</summary>{}</details>",
             picture(&diagram),
+            escape(t!("Source" as diagram)),
             element.inner_html()
         )),
         Ok(Drawn::Refused(error)) => warn(element, &error.message),
@@ -89,12 +92,14 @@ fn picture(diagram: &Diagram) -> String {
     let image = |theme: &str, source: &str| {
         format!(
             "<img class=\"on-{theme}\" src=\"{source}\" width=\"{width}\" height=\"{height}\" \
-             alt=\"A diagram\">"
+             alt=\"{}\">",
+            escape(t!("A diagram"))
         )
     };
     format!(
-        "<button type=\"button\" class=\"enlarges\" title=\"Enlarge\" \
+        "<button type=\"button\" class=\"enlarges\" title=\"{}\" \
          style=\"--width: {width}px\">{}{}</button>",
+        escape(t!("Enlarge")),
         image("light", &diagram.light),
         image("dark", &diagram.dark)
     )

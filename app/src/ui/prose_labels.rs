@@ -53,7 +53,7 @@ pub fn translate_labels(mut html: String) -> String {
     for (before, label, after) in LABELS {
         let english = [before, label.english(), after].concat();
         if html.contains(&english) {
-            let label = escaped(i18n::text(label));
+            let label = escape(i18n::text(label));
             html = html.replace(&english, &[before, label.as_str(), after].concat());
         }
     }
@@ -66,7 +66,7 @@ fn translate_pictures(html: String) -> String {
     if !html.contains(english) {
         return html;
     }
-    let label = escaped(t!("Image:"));
+    let label = escape(t!("Image:"));
     let mut translated = String::new();
     let mut begins_link = false;
     for piece in html.split_inclusive('>') {
@@ -79,7 +79,7 @@ fn translate_pictures(html: String) -> String {
     translated
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")

@@ -5,6 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::{button, icon_button, icons};
+use crate::i18n::t;
 use crate::{
     frame::{Frame, Toast},
     socket,
@@ -36,7 +37,7 @@ pub fn Toasts() -> impl IntoView {
             undo,
         } = toast;
         let undo = undo.map(|undo| {
-            button("button", "Undo", move || {
+            button("button", t!("Undo"), move || {
                 dismiss();
                 undo();
             })
@@ -45,7 +46,7 @@ pub fn Toasts() -> impl IntoView {
             <div class="toast" class:is-problem=is_problem>
                 <span class="literal">{text}</span>
                 {undo}
-                {icon_button(icons::LuX, "Dismiss", dismiss)}
+                {icon_button(icons::LuX, t!("Dismiss"), dismiss)}
             </div>
         }
     };
@@ -53,9 +54,9 @@ pub fn Toasts() -> impl IntoView {
         <div class="toasts" role="status">
             <super::Show when=move || frame.connected.get() == Some(false)>
                 <div class="toast offline">
-                    "Reconnecting. Turns go on meanwhile."
+                    {t!("Reconnecting. Turns go on meanwhile.")}
                     <a rel="external" href=move || frame.href(&frame.path.get())>
-                        "Reload"
+                        {t!("Reload")}
                     </a>
                 </div>
             </super::Show>
@@ -85,8 +86,8 @@ fn outdated(frame: Frame) -> AnyView {
     let notice = move |cause: String| {
         view! {
             <div class="toast is-problem">
-                <span class="literal">{format!("This page may be out of date. {cause}")}</span>
-                {button("button", "Refresh", try_again)}
+                <span class="literal">{t!("This page may be out of date. {cause}", cause)}</span>
+                {button("button", t!("Refresh"), try_again)}
             </div>
         }
     };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::i18n::t;
+
 use leptos::prelude::*;
 use stoa_model::VariableField;
 
@@ -26,10 +28,10 @@ pub fn variable_field(field: VariableField, typed: RwSignal<BTreeMap<String, Str
     let label = if required {
         label
     } else {
-        format!("{label} (optional)")
+        t!("{label} (optional)", label)
     };
     let hint = if is_hidden {
-        "Set. Type to replace it".to_owned()
+        t!("Set. Type to replace it").to_owned()
     } else if name.contains('.') {
         // A setting's dotted name says less than its label. A variable's name is what guides use.
         String::new()
@@ -47,6 +49,7 @@ pub fn variable_field(field: VariableField, typed: RwSignal<BTreeMap<String, Str
             <input
                 type=if secret { "password" } else { "text" }
                 autocomplete=if secret { "new-password" } else { "off" }
+                dir="ltr"
                 spellcheck="false"
                 required=required && !is_hidden
                 placeholder=hint

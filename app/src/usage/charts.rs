@@ -128,8 +128,10 @@ pub fn all(frame: Frame, rows: &[Spent], days: u32) -> AnyView {
             {(by_profile.len() > 1).then(|| bars(t!("By profile"), by_profile))}
         </div>
         <p class="muted small">
-            {t!("A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates \
-             unless the provider reported them.")}
+            {t!(
+                "A session counts on the day, in UTC, on which it began. Costs are Hermes' estimates \
+             unless the provider reported them."
+            )}
         </p>
     }
     .into_any()
@@ -172,9 +174,7 @@ fn bars(title: &'static str, sums: BTreeMap<String, Sum>) -> AnyView {
         view! {
             <li style=format!("--share: {}%", (sum.tokens * 100).div_ceil(most))>
                 <span class="cut">{name}</span>
-                <span class="aside">
-                    {format!("{} · {}", sum.tokens_in_words(), sum.cost())}
-                </span>
+                <span class="aside">{format!("{} · {}", sum.tokens_in_words(), sum.cost())}</span>
             </li>
         }
     };

@@ -120,8 +120,10 @@ fn report(
                 {failures.collect_view()}
                 {charts}
                 <p class="muted small">
-                    {t!("Conversations that were deleted in Stoa still count. Those that Hermes has \
-                     pruned, or another program has deleted, do not.")}
+                    {t!(
+                        "Conversations that were deleted in Stoa still count. Those that Hermes has \
+                     pruned, or another program has deleted, do not."
+                    )}
                 </p>
                 <CapsCard profile=query.profile.clone() />
             </div>

@@ -51,7 +51,12 @@ pub fn endpoint(arguments: TokenStream, function: TokenStream) -> TokenStream {
         Some(quote!(#default #field: #kind))
     });
     let expanded = quote! {
-        #[::leptos::server(endpoint = #name, input = ::leptos::server_fn::codec::Json, #for_leptos)]
+        #[::leptos::server(
+            endpoint = #name,
+            input = ::leptos::server_fn::codec::Json,
+            client = crate::api::PageClient,
+            #for_leptos
+        )]
         #function
 
         #[cfg(feature = "ssr")]

@@ -109,6 +109,8 @@ pub struct Settings {
     pub worker_timeout: Duration,
     pub limits: Limits,
     pub credentials: Credentials,
+    /// The name of the OpenID provider through which people can sign in.
+    pub identity_provider: Option<String>,
     pub telegram: TelegramSettings,
     pub demo: bool,
 }

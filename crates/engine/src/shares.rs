@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use stoa_hermes::Secrets;
-use stoa_i18n::phrase;
+use stoa_i18n::{Locale, phrase};
 use stoa_model::{
     ConversationId, Message, Notice, Result, Role, Share, ShareContent, SharePreview, Topic,
 };
@@ -26,6 +26,7 @@ pub async fn preview(
     scope: &Scope<Manage>,
     id: &ConversationId,
     content: ShareContent,
+    locale: Locale,
     draw: Draw,
 ) -> Result<SharePreview> {
     let transcript = conversation::open(scope, id).await?.whole().await?;
@@ -47,7 +48,7 @@ pub async fn preview(
     }
     // A picture is drawn from its source, so it adds nothing to what was seen.
     let version = digest(&[&title, &serde_json::json!(messages).to_string()]);
-    let html = documents::articles(messages, draw).await?;
+    let html = documents::articles(locale, messages, draw).await?;
     Ok(SharePreview {
         title,
         html,
@@ -62,6 +63,7 @@ pub async fn create(
     content: ShareContent,
     seconds: Option<u32>,
     version: Option<&str>,
+    locale: Locale,
     draw: Draw,
 ) -> Result<Share> {
     let seconds = seconds.unwrap_or(USUAL_SECONDS);
@@ -69,7 +71,7 @@ pub async fn create(
         return Err(errors::bad_share_time(MOST_DAYS));
     }
     let id = conversation::open(scope, id).await?.id().clone();
-    let shown = preview(scope, &id, content, draw).await?;
+    let shown = preview(scope, &id, content, locale, draw).await?;
     if version.is_some_and(|seen| seen != shown.version) {
         return Err(errors::share_changed());
     }

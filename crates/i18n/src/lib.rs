@@ -8,7 +8,7 @@ mod server;
 mod template;
 
 #[cfg(feature = "server")]
-pub use server::{Locale, Source, install, languages};
+pub use server::{Locale, Source, as_in_code, install, languages};
 pub use template::{Argument, Piece, Text, fill, pieces};
 
 /// The parts of a date that are shown.
@@ -43,23 +43,23 @@ macro_rules! msg {
 #[macro_export]
 macro_rules! t {
     ($locale:expr, $one:literal | $other:literal, $count:ident $(= $number:expr)?
-        $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
         $locale.plural(
             $one,
             $other,
             $crate::value!($count $($number)?) as u64,
             $crate::arguments!($($name $(= $value)?),*),
         )
-    };
+    }};
     ($locale:expr, $text:literal $(as $context:ident)? $(,)?) => {
         $locale.text($crate::msg!($text $(as $context)?))
     };
-    ($locale:expr, $text:literal $(as $context:ident)? $(, $name:ident $(= $value:expr)?)+ $(,)?) => {
+    ($locale:expr, $text:literal $(as $context:ident)? $(, $name:ident $(= $value:expr)?)+ $(,)?) => {{
         $locale.format(
             $crate::msg!($text $(as $context)?),
             $crate::arguments!($($name $(= $value)?),+),
         )
-    };
+    }};
 }
 
 /// Words a text in English, for code that does not know its reader, such as the audit log's.
@@ -72,11 +72,12 @@ macro_rules! phrase {
         let template = if count == 1 { $one } else { $other };
         $crate::fill(template, $crate::arguments!(count = count $(, $name $(= $value)?)*), false)
     }};
-    ($text:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+    ($text:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
         $crate::fill($text, $crate::arguments!($($name $(= $value)?),*), false)
-    };
+    }};
 }
 
+/// The callers put this in a block, so that it does not live across an `await`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! arguments {

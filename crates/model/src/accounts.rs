@@ -51,7 +51,10 @@ pub struct Grant {
 pub struct Member {
     pub name: String,
     pub grants: Vec<Grant>,
-    /// Whether they have chosen a password.
+    /// What they have now through their groups at the OpenID provider.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group_grants: Vec<Grant>,
+    /// Whether they have chosen a password, or have signed in through the provider.
     pub joined: bool,
     /// When their unused link runs out.
     pub invited_until: Option<Timestamp>,
@@ -88,4 +91,13 @@ pub struct AuditEntry {
     pub who: String,
     pub what: String,
     pub profile: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct LanguageChoice {
+    /// With none, the browser decides.
+    pub chosen: Option<String>,
+    /// The tag of each language that this Stoa has.
+    pub languages: Vec<String>,
 }

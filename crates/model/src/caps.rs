@@ -57,7 +57,10 @@ impl Cap {
         if let Some(tokens) = self.tokens
             && spend.tokens >= tokens
         {
-            return Some(format!("{} tokens", with_commas(tokens)));
+            return Some(stoa_i18n::phrase!(
+                "{number} tokens",
+                number = with_commas(tokens)
+            ));
         }
         let cost = self.cost?;
         (spend.cost? >= cost).then(|| dollars(cost))

@@ -27,7 +27,8 @@ macro_rules! goldens {
 }
 
 goldens! {
-    accounts: Access, Grant, Member, Device, Account, AuditEntry;
+    accounts: Access, Grant, Member, Device, Account, AuditEntry, LanguageChoice;
+    sign_in_ways: SignInWays, PasskeyInfo, PasskeyChallenge, LinkedIdentity, GroupGrant, PhoneCode;
     activity: Activity, Phase, Ask, Question, Queued, Todo, TodoStatus, Task, TaskDetails;
     activity_log: ActivityLog, ActivityItem, WorkKind, WorkOutcome, ChangeCounts, RunningWork;
     artefacts: Artefact, PreviewSource, Preview, Table, TableColumn, TableSort, Diagram, Drawn;

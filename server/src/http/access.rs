@@ -17,6 +17,9 @@ use super::{
 };
 use crate::errors;
 
+/// The sign-in's cookie has no suffix to its name.
+pub const SIGN_IN_COOKIE: &str = "";
+
 /// Gives the request its `Caller`. Without one, a browser is sent to sign in and a program is
 /// refused.
 pub async fn require_sign_in(
@@ -35,7 +38,7 @@ pub async fn require_sign_in(
         None => None,
     };
     if caller.is_none()
-        && let Some(secret) = site.cookie_secret(headers)
+        && let Some(secret) = site.cookie(SIGN_IN_COOKIE, headers)
     {
         if !only_reads {
             check_origin(headers, &origin)?;
@@ -43,6 +46,11 @@ pub async fn require_sign_in(
         caller = site.engine.caller_with_cookie(&secret, &visitor).await?;
     }
     if let Some(caller) = caller {
+        // A page or an export is in the language that the person has chosen.
+        if only_reads {
+            let locale = caller.locale(&visitor.accept_language).await?;
+            request.extensions_mut().insert(locale);
+        }
         request.extensions_mut().insert(caller);
         return Ok(next.run(request).await);
     }
@@ -86,14 +94,31 @@ pub fn check_origin(headers: &HeaderMap, origin: &Origin) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a request that no page of Stoa's has made. A link from a mail or a chat is one.
+pub fn check_own_page(headers: &HeaderMap, origin: &Origin) -> Result<()> {
+    // Over plain HTTP a browser sends only the second.
+    let is_own = match (
+        header_text(headers, "sec-fetch-site"),
+        header_text(headers, "referer"),
+    ) {
+        (Some(site), _) => site == "same-origin",
+        (None, Some(page)) => page.split('/').nth(2) == Some(&origin.host),
+        (None, None) => false,
+    };
+    if !is_own {
+        return Err(errors::cross_site_request());
+    }
+    Ok(())
+}
+
 impl Site {
-    /// The cookie's name, which holds the port. Cookies ignore the port, so two Stoas on one host
+    /// A cookie's name, which holds the port. Cookies ignore the port, so two Stoas on one host
     /// would otherwise sign each other out.
-    fn cookie_name(&self) -> String {
-        format!("stoa_{}", self.address.port())
+    fn cookie_name(&self, suffix: &str) -> String {
+        format!("stoa_{}{suffix}", self.address.port())
     }
 
-    fn cookie_secret(&self, headers: &HeaderMap) -> Option<String> {
+    pub(super) fn cookie(&self, suffix: &str, headers: &HeaderMap) -> Option<String> {
         let lines = headers
             .get_all(header::COOKIE)
             .iter()
@@ -101,12 +126,13 @@ impl Site {
         let own = lines
             .flat_map(Cookie::split_parse)
             .flatten()
-            .find(|cookie| cookie.name() == self.cookie_name());
+            .find(|cookie| cookie.name() == self.cookie_name(suffix));
         own.map(|cookie| cookie.value().to_owned())
     }
 
     pub(super) fn set_cookie(
         &self,
+        suffix: &str,
         secret: &str,
         seconds: i64,
         origin: &Origin,
@@ -116,7 +142,7 @@ impl Site {
         } else {
             &self.base
         };
-        let cookie = Cookie::build((self.cookie_name(), secret))
+        let cookie = Cookie::build((self.cookie_name(suffix), secret))
             .path(path)
             .max_age(Duration::seconds(seconds))
             .http_only(true)

@@ -5,13 +5,14 @@ use axum::{
     body::Body,
     extract::Request,
     http::{Method, header},
-    response::IntoResponse,
+    response::{IntoResponse, Response},
 };
 use leptos::{prelude::provide_context, server_fn::axum::get_server_fn_service};
 use stoa_engine::Caller;
+use stoa_i18n::Locale;
 use stoa_model::Error;
 
-use super::{HttpResult, read_body, run_to_completion};
+use super::{HttpResult, read_body, run_to_completion, texts};
 use crate::errors;
 
 const MAX_BODY_BYTES: usize = 32 << 20;
@@ -20,7 +21,13 @@ pub fn is_function(path: &str) -> bool {
     get_server_fn_service(path, Method::POST).is_some()
 }
 
-pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> HttpResult {
+pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Response {
+    let locale = texts::locale_of_page(request.headers());
+    let response = run(caller, locale, request).await.into_response();
+    texts::translated(locale, response).await
+}
+
+async fn run(caller: Caller, locale: Locale, request: Request) -> HttpResult {
     let (mut parts, body) = request.into_parts();
     if !is_function(parts.uri.path()) {
         return Err(errors::no_server_function(parts.uri.path()).into());
@@ -39,6 +46,7 @@ pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Htt
     let request = Request::from_parts(parts, body);
     let context = move || {
         provide_context(caller.clone());
+        provide_context(locale);
         provide_context(stoa_app::DiagramRenderer(crate::diagrams::draw_boxed));
     };
     let response = run_to_completion(async {

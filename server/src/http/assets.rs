@@ -4,7 +4,7 @@
 use axum::{
     extract::Path,
     http::{HeaderMap, header},
-    response::IntoResponse,
+    response::{IntoResponse, Response},
 };
 use stoa_model::Result;
 
@@ -47,16 +47,26 @@ pub async fn serve(Path(name): Path<String>, request: HeaderMap) -> HttpResult {
         let sheet = read.await.map_err(errors::request_task_failed)??;
         return Ok((headers, sheet).into_response());
     }
+    Ok(immutable(media_type, asset.plain, asset.brotli, &request))
+}
+
+/// A response that is cached for good. `brotli` may be empty.
+pub fn immutable(
+    media_type: &'static str,
+    plain: &'static [u8],
+    brotli: &'static [u8],
+    request: &HeaderMap,
+) -> Response {
     let headers = [
         (header::CONTENT_TYPE, media_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::VARY, "accept-encoding"),
     ];
-    if asset.brotli.is_empty() || !accepts_brotli(&request) {
-        return Ok((headers, asset.plain).into_response());
+    if brotli.is_empty() || !accepts_brotli(request) {
+        return (headers, plain).into_response();
     }
     let encoding = [(header::CONTENT_ENCODING, "br")];
-    Ok((headers, encoding, asset.brotli).into_response())
+    (headers, encoding, brotli).into_response()
 }
 
 /// The style sheet as the checkout has it now, so that an edit needs no compile. The embedded one

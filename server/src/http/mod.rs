@@ -18,6 +18,7 @@ mod speech;
 mod streams;
 mod style;
 mod terminal;
+mod texts;
 mod transfers;
 mod visitor;
 mod workspace;
@@ -40,9 +41,7 @@ use stoa_hermes::Logged;
 use stoa_model::Error;
 pub use visitor::Network;
 
-use crate::errors;
-
-const MAX_FORM_BYTES: usize = 16 << 10;
+use crate::{errors, oidc::Provider};
 
 /// The state that every handler shares.
 #[derive(Clone)]
@@ -54,6 +53,9 @@ pub struct Site {
     network: Arc<Network>,
     request_times: metrics::RequestTimes,
     pub runs: Arc<crate::openai::Runs>,
+    provider: Option<Arc<Provider>>,
+    /// The sign-ins of those who are at the provider now.
+    trips: Arc<login::Trips>,
 }
 
 /// Paths with their handlers. Routes are data, so that `stoa routes` can list them and one test can
@@ -62,20 +64,19 @@ pub type Routes = Vec<(&'static str, MethodRouter<Site>)>;
 
 /// The routes that need no sign-in. `/v1` asks for a key of its own, and a preview for its token.
 fn open_routes(network: &Network) -> Routes {
-    let forms = DefaultBodyLimit::max(MAX_FORM_BYTES);
     let health = json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")});
     let own = vec![
         ("/health", get(Json(health))),
-        ("/login", get(login::show).post(login::submit).layer(forms)),
         (
-            "/join",
-            get(login::invitation).post(login::join).layer(forms),
+            "/share/{token}",
+            get(shares::show).layer(compression::layer()),
         ),
-        ("/share/{token}", get(shares::show).layer(compression::layer())),
         ("/assets/{name}", get(assets::serve)),
+        ("/texts/{language}/{version}/{part}", get(texts::serve)),
     ];
     [
         own,
+        login::routes(),
         installable::routes(),
         previews::routes(),
         crate::openai::routes(&network.cors_origins),
@@ -127,7 +128,13 @@ pub fn all_paths() -> Vec<String> {
 }
 
 impl Site {
-    pub fn new(engine: Engine, base: &str, address: SocketAddr, network: Network) -> Self {
+    pub fn new(
+        engine: Engine,
+        base: &str,
+        address: SocketAddr,
+        network: Network,
+        provider: Option<Provider>,
+    ) -> Self {
         Self {
             engine,
             base: base.into(),
@@ -135,6 +142,8 @@ impl Site {
             network: network.into(),
             request_times: metrics::request_times(),
             runs: Arc::default(),
+            provider: provider.map(Arc::new),
+            trips: Arc::default(),
         }
     }
 
@@ -165,6 +174,7 @@ impl Site {
             ));
         let routes = router_of(open_routes(&self.network))
             .merge(signed_in)
+            .layer(middleware::from_fn(texts::translate_errors))
             .layer(middleware::from_fn_with_state(
                 self.clone(),
                 metrics::observe,

@@ -8,6 +8,7 @@ use axum::{
 use leptos::prelude::provide_context;
 use stoa_app::Boot;
 use stoa_engine::Caller;
+use stoa_i18n::Locale;
 use stoa_model::{HermesState, Overview};
 
 use super::{HttpResult, Site, assets};
@@ -53,6 +54,7 @@ pub fn paths() -> Vec<String> {
 pub async fn render(
     State(site): State<Site>,
     Extension(caller): Extension<Caller>,
+    Extension(locale): Extension<Locale>,
     mut request: Request,
 ) -> HttpResult {
     let boot = Boot {
@@ -63,7 +65,10 @@ pub async fn render(
     };
     let with_base = format!("{}{}", site.base, request.uri()).parse();
     *request.uri_mut() = with_base.map_err(|_| errors::page_address_too_long())?;
-    let context = move || provide_context(caller.clone());
+    let context = move || {
+        provide_context(caller.clone());
+        provide_context(locale);
+    };
     let document = move || stoa_app::document(boot.clone());
     let handler = leptos_axum::render_app_async_with_context(context, document);
     Ok(handler(request).await)

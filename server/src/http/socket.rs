@@ -10,10 +10,11 @@ use axum::{
     },
 };
 use stoa_engine::{Caller, tab::Tab};
+use stoa_i18n::Locale;
 use stoa_model::ToTab;
 use tokio::time::{Instant, interval_at, timeout};
 
-use super::{HttpResult, assets::BUILD};
+use super::{HttpResult, assets::BUILD, texts};
 
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 const READ_BUFFER_BYTES: usize = 2 << 10;
@@ -27,8 +28,9 @@ pub async fn upgrade(
 ) -> HttpResult {
     let is_outdated = query
         .as_deref()
-        .and_then(|query| query.strip_prefix("build="))
+        .and_then(|query| query.strip_prefix("build=")?.split('&').next())
         .is_some_and(|build| build != BUILD);
+    let locale = texts::locale_of_socket(query.as_deref());
     let tab = Tab::open(&caller)?;
     let upgrade = upgrade
         .max_message_size(MAX_MESSAGE_BYTES)
@@ -40,13 +42,13 @@ pub async fn upgrade(
             // A tab that has gone is told when it reconnects.
             socket.send(notice).await.ok();
         }
-        serve(socket, tab).await;
+        serve(socket, tab, locale).await;
     }))
 }
 
 /// Relays messages both ways, and ends with `None` when the socket cannot go on. The tab then
 /// reconnects, and fetches what it has missed.
-async fn serve(mut socket: WebSocket, mut tab: Tab) -> Option<()> {
+async fn serve(mut socket: WebSocket, mut tab: Tab, locale: Locale) -> Option<()> {
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     loop {
         let outgoing = tokio::select! {
@@ -57,7 +59,7 @@ async fn serve(mut socket: WebSocket, mut tab: Tab) -> Option<()> {
                 }
                 continue;
             }
-            message = tab.next() => Message::text(serde_json::to_string(&message?).ok()?),
+            message = tab.next() => Message::text(texts::to_json(locale, &message?).ok()?),
             _ = heartbeat.tick() => {
                 tab.check_soon();
                 Message::Ping(Default::default())

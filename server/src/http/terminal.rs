@@ -5,16 +5,17 @@ use std::time::Duration;
 use axum::{
     Extension,
     extract::{
-        Path,
+        Path, RawQuery,
         ws::{Message, WebSocket, WebSocketUpgrade, rejection::WebSocketUpgradeRejection},
     },
     response::IntoResponse,
 };
 use stoa_engine::{Caller, Manage, terminal::Viewer};
+use stoa_i18n::Locale;
 use stoa_model::{FromTerminal, MAX_TERMINAL_INPUT_BYTES};
 use tokio::time::{Instant, interval_at, timeout};
 
-use super::HttpResult;
+use super::{HttpResult, texts};
 
 /// JSON can take six bytes for one.
 const MAX_MESSAGE_BYTES: usize = 8 * MAX_TERMINAL_INPUT_BYTES;
@@ -29,6 +30,7 @@ const HEARTBEAT: Duration = Duration::from_secs(20);
 pub async fn upgrade(
     Extension(caller): Extension<Caller>,
     Path((profile, id)): Path<(String, String)>,
+    RawQuery(query): RawQuery,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> HttpResult {
     let scope = caller.scope::<Manage>(&profile.parse()?).await?;
@@ -42,12 +44,12 @@ pub async fn upgrade(
         .max_frame_size(MAX_MESSAGE_BYTES)
         .read_buffer_size(READ_BUFFER_BYTES);
     Ok(upgrade.on_upgrade(move |socket| async move {
-        serve(socket, viewer).await;
+        serve(socket, viewer, texts::locale_of_socket(query.as_deref())).await;
     }))
 }
 
 /// Relays messages both ways, until the terminal ends or the socket cannot go on.
-async fn serve(mut socket: WebSocket, mut viewer: Viewer) -> Option<()> {
+async fn serve(mut socket: WebSocket, mut viewer: Viewer, locale: Locale) -> Option<()> {
     let mut heartbeat = interval_at(Instant::now() + HEARTBEAT, HEARTBEAT);
     let mut is_in_transit = false;
     loop {
@@ -70,7 +72,7 @@ async fn serve(mut socket: WebSocket, mut viewer: Viewer) -> Option<()> {
                 continue;
             }
         };
-        let json = serde_json::to_string(&outgoing).ok()?;
+        let json = texts::to_json(locale, &outgoing).ok()?;
         let is_large = json.len() > LARGE_UPDATE_BYTES;
         send(&mut socket, Message::text(json)).await?;
         if matches!(outgoing, FromTerminal::Ended(_)) {

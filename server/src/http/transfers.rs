@@ -10,6 +10,7 @@ use axum::{
 };
 use serde::Deserialize;
 use stoa_engine::{Caller, Chat, Manage, Read, uploads::MAX_UPLOAD_BYTES};
+use stoa_i18n::Locale;
 use stoa_model::{ConversationId, Error, ProfileName};
 
 use super::{HttpResult, Routes, run_to_completion, streams};
@@ -112,6 +113,7 @@ async fn uploaded(
 }
 
 async fn export_conversation(
+    Extension(locale): Extension<Locale>,
     Extension(caller): Extension<Caller>,
     Path((profile, id)): Path<(String, ConversationId)>,
     Query(query): Query<ExportQuery>,
@@ -124,7 +126,7 @@ async fn export_conversation(
     let body = match format {
         ExportFormat::Json => Body::from_stream(stoa_engine::transfer::export(&scope, id).await?),
         ExportFormat::Markdown => Body::from_stream(Document::Markdown.of(conversation).await?),
-        ExportFormat::Html => Body::from_stream(Document::Html.of(conversation).await?),
+        ExportFormat::Html => Body::from_stream(Document::Html(locale).of(conversation).await?),
     };
     Ok((download_headers(&name, format.media_type()), body).into_response())
 }

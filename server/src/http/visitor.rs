@@ -10,9 +10,12 @@ use axum::{
 };
 use ipnet::IpNet;
 use stoa_engine::accounts::Visitor;
+use stoa_i18n::Locale;
 
 use super::{HttpResult, Site};
 use crate::errors;
+
+const MAX_ACCEPT_LANGUAGE_CHARS: usize = 200;
 
 /// Who may stand between a browser and Stoa.
 #[derive(Clone, Default)]
@@ -36,7 +39,8 @@ pub fn header_text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Refuses an unknown host name, and gives the request its [`Origin`] and its [`Visitor`].
+/// Refuses an unknown host name, and gives the request its [`Origin`], its [`Visitor`] and its
+/// browser's [`Locale`].
 pub async fn identify(
     State(site): State<Site>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
@@ -64,10 +68,14 @@ pub async fn identify(
         secure: forwarded("x-forwarded-proto") == Some("https"),
     };
     let browser = browser_of(header_text(headers, header::USER_AGENT.as_str()).unwrap_or_default());
+    let accepted = header_text(headers, "accept-language").unwrap_or_default();
     let visitor = Visitor {
         address: network.client_of(peer.ip(), headers),
         browser,
+        accept_language: accepted.chars().take(MAX_ACCEPT_LANGUAGE_CHARS).collect(),
     };
+    let locale = Locale::negotiate(None, &visitor.accept_language);
+    request.extensions_mut().insert(locale);
     request.extensions_mut().insert(origin);
     request.extensions_mut().insert(visitor);
     Ok(next.run(request).await)

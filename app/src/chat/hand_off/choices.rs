@@ -34,7 +34,9 @@ pub fn messages(thread: Thread, chosen: RwSignal<HandOff>) -> AnyView {
         let start: String = text.chars().take(SHOWN_CHARS).collect();
         let label = view! {
             <strong>{speaker} " "</strong>
-            <span class="cut" dir="auto">{start}</span>
+            <span class="cut" dir="auto">
+                {start}
+            </span>
         };
         let is_on = Signal::derive(move || chosen.with(|chosen| chosen.messages.contains(&id)));
         ui::checkbox(label, is_on, move || {

@@ -111,7 +111,12 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
     };
     view! {
         <form class="form hand-off" on:submit=send>
-            {ui::select(t!("To" as recipient), options, Signal::derive(move || chosen.get().to.to_string()), choose)}
+            {ui::select(
+                t!("To" as recipient),
+                options,
+                Signal::derive(move || chosen.get().to.to_string()),
+                choose,
+            )}
             <label>
                 {t!("What the other agent should do")}
                 <textarea rows="3" dir="auto" required=is_goal bind:value=note></textarea>
@@ -122,7 +127,9 @@ fn form(thread: Thread, to: ProfileName, targets: Vec<ProfileName>) -> AnyView {
                 move |on| chosen.update(|chosen| chosen.as_goal = on),
             )}
             <p class="muted small" hidden=move || !is_goal.get()>
-                {t!("It then works turn after turn, up to that profile's cap for each goal, if it has one.")}
+                {t!(
+                    "It then works turn after turn, up to that profile's cap for each goal, if it has one."
+                )}
             </p>
             {choices::messages(thread, chosen)}
             {choices::files(thread, chosen)}
@@ -161,7 +168,9 @@ fn crossing(HandOffPreview { text, files, .. }: HandOffPreview) -> AnyView {
                 }
             })}
         <div class="buttons">{files.into_iter().map(file).collect_view()}</div>
-        <p class="muted small">{t!("Nothing else crosses: no memory, skill, key or tool output.")}</p>
+        <p class="muted small">
+            {t!("Nothing else crosses: no memory, skill, key or tool output.")}
+        </p>
     }
     .into_any()
 }

@@ -100,7 +100,11 @@ pub fn form(editing: Editing) -> AnyView {
                 <input
                     aria-label=t!("Server name")
                     placeholder=move || {
-                        if is_json() { t!("Name, if the JSON has none") } else { t!("Name" as noun) }
+                        if is_json() {
+                            t!("Name, if the JSON has none")
+                        } else {
+                            t!("Name" as noun)
+                        }
                     }
                     required=move || !is_json()
                     bind:value=name

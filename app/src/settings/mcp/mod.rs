@@ -47,7 +47,11 @@ pub fn section(editing: Editing) -> AnyView {
     let failure = move || states.get()?.err().map(|failure| failure.message.clone());
     let line = move |server| server::line(editing, server, states);
     view! {
-        <section class="card form" aria-label=t!("MCP servers") data-section=verbatim("MCP servers")>
+        <section
+            class="card form"
+            aria-label=t!("MCP servers")
+            data-section=verbatim("MCP servers")
+        >
             <header>
                 <h2>{t!("MCP servers")}</h2>
             </header>

@@ -155,8 +155,10 @@ pub fn InstallSkill(profile: ProfileName, is_open: RwSignal<bool>) -> impl IntoV
                 {ui::icon_button(icons::LuX, t!("Close"), move || is_open.set(false))}
             </header>
             <p class="muted small">
-                {t!("Search Hermes' hub, or give a git repository's URL or a path on the server. You see \
-                 the files before anything is installed.")}
+                {t!(
+                    "Search Hermes' hub, or give a git repository's URL or a path on the server. You see \
+                 the files before anything is installed."
+                )}
             </p>
             <div class="buttons">
                 <input

@@ -1,9 +1,17 @@
 //! A person's own account: their password, and where they are signed in.
 
-use stoa_model::{Account, Device, Error, Result};
+use stoa_i18n::phrase;
+use stoa_model::{Account, Device, Error, Result, SignInWays};
 
 use super::{errors, throttle::ThrottleKey};
-use crate::{random_hex, scope::Caller, store::StoredPerson};
+use crate::{
+    random_hex,
+    scope::Caller,
+    store::{Store, StoredPerson},
+};
+
+/// How lately a person must have signed in to add a passkey or an identity.
+const RECENT_MINUTES: f64 = 10.0;
 
 impl Caller {
     pub async fn account(&self) -> Result<Account> {
@@ -16,11 +24,41 @@ impl Caller {
         })
     }
 
+    pub async fn sign_in_ways(&self) -> Result<SignInWays> {
+        let person = self.stored_person().await?;
+        let provider = self.engine.settings().identity_provider.clone();
+        let read = move |store: &Store| {
+            Ok(SignInWays {
+                passkeys: store.passkeys(person.id)?,
+                provider,
+                identities: store.identities(person.id)?,
+                by_group: person.by_group,
+            })
+        };
+        self.engine.stored(read).await
+    }
+
+    /// Keeps a stolen cookie from becoming a way in that outlasts it.
+    pub(super) async fn check_may_add_way_in(&self) -> Result<()> {
+        if self.stored_person().await?.by_group {
+            return Err(errors::account_belongs_to_provider());
+        }
+        let term = self.engine.term_of(&self.person).await?;
+        let since = stoa_hermes::now() - RECENT_MINUTES * 60.0;
+        if term.is_none_or(|term| term.signed_in_at < since) {
+            return Err(errors::sign_in_not_recent(RECENT_MINUTES));
+        }
+        Ok(())
+    }
+
     /// Sets a new password, and signs every other browser of theirs out.
     pub async fn change_password(&self, current: &str, new: &str) -> Result<()> {
         let person = self.stored_person().await?;
         if self.password_is_fixed() {
             return Err(errors::password_is_fixed());
+        }
+        if person.by_group {
+            return Err(errors::account_belongs_to_provider());
         }
         self.check_current_password(&person, current).await?;
         let hash = self.engine.0.accounts.hasher.hash_new(new).await?;
@@ -32,7 +70,7 @@ impl Caller {
             })
             .await?;
         self.engine.note_new_password(self.person.id);
-        self.audit_access("Changed their password".to_owned()).await;
+        self.audit_access(phrase!("Changed their password")).await;
         Ok(())
     }
 
@@ -54,7 +92,11 @@ impl Caller {
         self.engine
             .stored(move |store| store.remove_device(id))
             .await?;
-        let what = format!("Signed {} out at {}", device.person, device.address);
+        let what = phrase!(
+            "Signed {name} out at {address}",
+            name = device.person,
+            address = device.address
+        );
         self.audit_access(what).await;
         Ok(())
     }
@@ -83,7 +125,7 @@ impl Caller {
             .await
     }
 
-    async fn stored_person(&self) -> Result<StoredPerson> {
+    pub(super) async fn stored_person(&self) -> Result<StoredPerson> {
         let name = self.person.account().to_owned();
         let person = self
             .engine

@@ -13,6 +13,40 @@ stoa_model::errors! {
         "That link has been used, or has run out. Ask the owner for a new one.";
     RateLimited too_many_guesses() = "Too many wrong tries. Wait a minute.";
     NotFound device_not_signed_in() = "That device is not signed in.";
+    Unauthorized sign_in_took_too_long() =
+        "That took too long, or was begun in another browser. Try again.";
+    Forbidden sign_in_not_recent(minutes) =
+        "To add a way in, you must have signed in within the last {minutes} minutes. \
+         Sign in again first.";
+    Invalid no_language(language, languages) =
+        "Stoa has no language {language}. It has: {languages}.";
+
+    // Passkeys.
+    Invalid passkey_needs_name() =
+        "A passkey needs HTTPS and a host name, or localhost. An IP address will not do.";
+    Invalid passkey_refused(cause) = "The passkey was refused: {cause}.";
+    Unauthorized passkey_unknown() =
+        "That passkey has been removed from Stoa, or was never added. Sign in another way.";
+    Conflict passkey_known() = "That passkey has been added already.";
+    NotFound no_passkey() = "You have no such passkey.";
+    Invalid bad_passkey_name(limit) = "A passkey's name has 1 to {limit} characters.";
+    Conflict too_many_passkeys(limit) = "You can have {limit} passkeys. Remove one first.";
+
+    // The code for a phone.
+    Unauthorized phone_code_spent() =
+        "That code has been used, or has run out. Show a new one on the device that is signed in.";
+    Invalid bad_site_address() = "Give Stoa's own address, such as https://stoa.example.com.";
+
+    // The OpenID provider.
+    Forbidden identity_not_invited(name) =
+        "{name} has not been invited to this Stoa, and is in no group that has access. \
+         Ask its owner.";
+    Conflict identity_taken(name) = "{name} already signs in to another account here.";
+    NotFound no_identity() = "That identity is not linked to your account.";
+    Forbidden account_belongs_to_provider() =
+        "This account signs in through its provider alone. For a password or a passkey, ask the \
+         owner for an invitation.";
+    Invalid bad_group_name(limit) = "A group's name has 1 to {limit} characters.";
 
     // Passwords.
     Conflict password_is_fixed() =

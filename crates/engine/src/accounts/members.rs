@@ -1,5 +1,6 @@
 //! The owner's side of accounts: invitations and grants.
 
+use stoa_i18n::phrase;
 use stoa_model::{Access, Grant, Member, ProfileName, Result, Topic};
 
 use super::{Owner, errors};
@@ -30,7 +31,7 @@ impl Owner {
             .stored(move |store| store.add_person(&new_name))
             .await?;
         let person = added.ok_or_else(|| errors::account_name_taken(&name))?;
-        self.audit(format!("Invited {name}")).await;
+        self.audit(phrase!("Invited {name}", name)).await;
         for grant in grants {
             self.set_grant(&name, &grant.profile, Some(grant.access))
                 .await?;
@@ -38,11 +39,12 @@ impl Owner {
         self.new_link(person).await
     }
 
-    /// Clears a forgotten password, and signs their browsers out. Returns a new link's token.
+    /// Clears their password, passkeys and identities, and signs their browsers out. Returns a new
+    /// link's token.
     pub async fn reset(&self, name: &str) -> Result<String> {
         let person = self.person_named(name).await?;
         let token = self.new_link(person).await?;
-        self.audit_access(format!("Reset the password of {name}"))
+        self.audit_access(phrase!("Reset the password of {name}", name))
             .await;
         Ok(token)
     }
@@ -66,8 +68,10 @@ impl Owner {
         // Its list of API keys may be shorter now.
         scope.announce(Topic::Profile);
         let what = match access {
-            Some(access) => format!("Let {name} {}", access.as_str()),
-            None => format!("Took the access of {name} away"),
+            Some(Access::Read) => phrase!("Let {name} read", name),
+            Some(Access::Chat) => phrase!("Let {name} chat", name),
+            Some(_) => phrase!("Let {name} manage", name),
+            None => phrase!("Took the access of {name} away", name),
         };
         scope.audit(what).await;
         Ok(())
@@ -79,7 +83,7 @@ impl Owner {
         self.engine
             .stored(move |store| store.remove_person(member))
             .await?;
-        self.audit_access(format!("Removed {name}")).await;
+        self.audit_access(phrase!("Removed {name}", name)).await;
         Ok(())
     }
 
@@ -88,7 +92,7 @@ impl Owner {
         self.engine
             .stored(move |store| store.remove_devices_of(person, ""))
             .await?;
-        self.audit_access(format!("Signed {name} out everywhere"))
+        self.audit_access(phrase!("Signed {name} out everywhere", name))
             .await;
         Ok(())
     }
@@ -128,15 +132,19 @@ impl Owner {
 /// The name as it is stored: trimmed, and in lower case.
 fn checked_name(name: &str) -> Result<String> {
     let name = name.trim().to_lowercase();
-    let is_allowed = |c: char| c.is_alphanumeric() || "-_.@".contains(c);
-    let is_plain = name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed);
+    let is_plain =
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|letter| is_in_name(&letter));
     if !is_plain || name.chars().count() > MAX_NAME_CHARS {
         return Err(errors::bad_account_name(MAX_NAME_CHARS));
     }
     Ok(name)
 }
 
-fn check_grantable(access: Access) -> Result<()> {
+pub(super) fn is_in_name(letter: &char) -> bool {
+    letter.is_alphanumeric() || "-_.@".contains(*letter)
+}
+
+pub(super) fn check_grantable(access: Access) -> Result<()> {
     if access == Access::Own {
         return Err(errors::access_not_grantable());
     }

@@ -2,15 +2,22 @@
 
 mod devices;
 mod errors;
+mod identities;
+mod language;
 mod members;
 mod owner;
+mod passkeys;
 mod passwords;
+mod phone;
 mod sign_in;
 mod throttle;
+mod tickets;
 
+pub use identities::{Claim, Identity, SINGLE_SIGN_ON_SECONDS};
 pub use owner::Owner;
 use parking_lot::Mutex;
 pub use sign_in::{SIGN_IN_SECONDS, Visitor};
+pub use tickets::Tickets;
 use tokio::sync::watch;
 
 use self::{passwords::Hasher, throttle::Throttle};
@@ -30,6 +37,11 @@ pub(crate) struct Accounts {
     link: Mutex<Option<String>>,
     throttle: Throttle,
     hasher: Hasher,
+    challenges: passkeys::Challenges,
+    phone_codes: phone::PhoneCodes,
+    linking: identities::Linking,
+    /// Keeps two sign-ins of one new identity from making two accounts.
+    admitting: tokio::sync::Mutex<()>,
     /// Fires when a grant, a device or a key may have gone.
     pub changed: watch::Sender<()>,
 }

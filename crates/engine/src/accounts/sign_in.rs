@@ -3,7 +3,8 @@
 use std::net::IpAddr;
 
 use stoa_hermes::Logged;
-use stoa_model::{Error, OWNER, Result};
+use stoa_i18n::phrase;
+use stoa_model::{Error, OWNER, ProfileName, Result, Topic};
 use subtle::ConstantTimeEq;
 
 use super::{
@@ -15,7 +16,7 @@ use crate::{
     person::Person,
     random_hex,
     scope::Caller,
-    store::{PersonId, Store, StoredPerson},
+    store::{PersonId, Store, StoredPerson, Term},
 };
 
 /// How long a browser stays signed in.
@@ -27,6 +28,7 @@ pub struct Visitor {
     pub address: IpAddr,
     /// The browser's name, such as "Firefox on Linux".
     pub browser: String,
+    pub accept_language: String,
 }
 
 impl Engine {
@@ -112,7 +114,7 @@ impl Engine {
             return Err(errors::invitation_spent());
         }
         self.note_new_password(person.id);
-        let what = "Chose a password by a one-time link".to_owned();
+        let what = phrase!("Chose a password by a one-time link");
         self.audit(&person.name, what, None).await;
         self.new_sign_in(person.id, &person.name, visitor).await
     }
@@ -136,11 +138,11 @@ impl Engine {
         visitor: &Visitor,
     ) -> Result<Option<Caller>> {
         let hash = self.cookie_hash(secret);
-        let address = visitor.address.to_string();
+        let visitor = visitor.clone();
         let person = self.stored(move |store| {
             // Reading goes on when the disk is full.
             store
-                .see_device(&hash, &address)
+                .see_device(&hash, &visitor)
                 .or_log("a device's last visit was not stored");
             let found = store.person_on_device(&hash)?;
             Ok(found.map(|person| Person::on_device(&person, &hash)))
@@ -188,7 +190,7 @@ impl Engine {
         link.take_if(|link| secrets_match(link, token)).is_some()
     }
 
-    async fn person_invited(&self, token: &str) -> Result<StoredPerson> {
+    pub(super) async fn person_invited(&self, token: &str) -> Result<StoredPerson> {
         let link = digest(&[token]);
         let person = self
             .stored(move |store| store.person_invited(&link))
@@ -211,7 +213,10 @@ impl Engine {
         ];
         throttle.count(&keys, &attempt)?;
         if !is_right.await? {
-            let what = format!("Failed to sign in from {}", visitor.address);
+            let what = phrase!(
+                "Failed to sign in from {address}",
+                address = visitor.address
+            );
             self.audit(name, what, None).await;
             return Ok(false);
         }
@@ -219,18 +224,43 @@ impl Engine {
         Ok(true)
     }
 
-    /// Stores a new device, and returns the secret for its cookie.
-    async fn new_sign_in(&self, person: PersonId, name: &str, visitor: &Visitor) -> Result<String> {
+    /// Signs a device in for the usual time, and returns the secret for its cookie.
+    pub(super) async fn new_sign_in(
+        &self,
+        person: PersonId,
+        name: &str,
+        visitor: &Visitor,
+    ) -> Result<String> {
+        let term = Term::from_now(SIGN_IN_SECONDS);
+        self.add_device(person, name, term, visitor).await
+    }
+
+    pub(super) async fn add_device(
+        &self,
+        person: PersonId,
+        name: &str,
+        term: Term,
+        visitor: &Visitor,
+    ) -> Result<String> {
         let secret = random_hex(32);
         let hash = self.cookie_hash(&secret);
-        let browser = visitor.browser.clone();
-        let address = visitor.address.to_string();
-        let seconds = SIGN_IN_SECONDS as f64;
-        self.stored(move |store| store.add_device(&hash, person, seconds, &browser, &address))
+        let own = visitor.clone();
+        self.stored(move |store| store.add_device(&hash, person, term, &own))
             .await?;
-        let what = format!("Signed in from {}", visitor.address);
+        let what = phrase!("Signed in from {address}", address = visitor.address);
         self.audit(name, what, None).await;
+        // The Account page shows the new device, and takes a used QR code away.
+        self.announce(&ProfileName::of_root(), Topic::Accounts);
         Ok(secret)
+    }
+
+    /// The term of the device on which a person came. The owner's token proves them anew each time.
+    pub(super) async fn term_of(&self, person: &Person) -> Result<Option<Term>> {
+        let device = person.device_hash();
+        if device.is_empty() {
+            return Ok(person.is_owner().then(|| Term::from_now(SIGN_IN_SECONDS)));
+        }
+        self.stored(move |store| store.term_of(&device)).await
     }
 
     /// A slow hash of the owner's token and password, by which a later start can tell that they

@@ -38,6 +38,10 @@ impl Engine {
 }
 
 impl Bot {
+    pub async fn owners_language(&self) -> Result<Option<String>> {
+        self.engine.owners_language().await
+    }
+
     pub async fn token(&self) -> Result<Option<String>> {
         let stored = self.engine.stored(|store| store.telegram("token")).await?;
         Ok(self.engine.settings().telegram.token.clone().or(stored))

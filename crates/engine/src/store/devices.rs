@@ -6,9 +6,27 @@ use super::{
     PersonId, Store, StoredPerson,
     people::{SELECT_PERSON, read_person},
 };
+use crate::accounts::Visitor;
 
 /// How stale the time at which a device was last seen may be, so that few requests write.
 const LAST_SEEN_SECONDS: f64 = 300.0;
+
+/// When a person proved who they are on a device, and until when that holds.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub signed_in_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+impl Term {
+    pub fn from_now(seconds: i64) -> Self {
+        let now = stoa_hermes::now();
+        Self {
+            signed_in_at: now,
+            expires_at: now + seconds as f64,
+        }
+    }
+}
 
 impl Store {
     /// Adds a device, and removes those that have expired.
@@ -16,24 +34,45 @@ impl Store {
         &self,
         hash: &str,
         person: PersonId,
-        lifetime_seconds: f64,
-        browser: &str,
-        address: &str,
+        term: Term,
+        visitor: &Visitor,
     ) -> Result<()> {
         let now = stoa_hermes::now();
         self.change("DELETE FROM devices WHERE expires_at < ?", [now])?;
         self.change(
-            "INSERT INTO devices (hash, person, expires_at, last_seen, browser, address)
-             VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO devices
+             (hash, person, signed_in_at, expires_at, last_seen, browser, address, accept_language)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 hash,
                 person.0,
-                now + lifetime_seconds,
+                term.signed_in_at,
+                term.expires_at,
                 now,
-                browser,
-                address,
+                &visitor.browser,
+                visitor.address.to_string(),
+                &visitor.accept_language,
             ),
         )
+    }
+
+    /// The term of a device that is still signed in.
+    pub fn term_of(&self, hash: &str) -> Result<Option<Term>> {
+        let query =
+            "SELECT signed_in_at, expires_at FROM devices WHERE hash = ? AND expires_at > ?";
+        self.one(query, (hash, stoa_hermes::now()), |row| {
+            Ok(Term {
+                signed_in_at: row.get(0)?,
+                expires_at: row.get(1)?,
+            })
+        })
+    }
+
+    pub fn accept_language(&self, hash: &str) -> Result<String> {
+        let query = "SELECT accept_language FROM devices WHERE hash = ?";
+        Ok(self
+            .one(query, [hash], |row| row.get(0))?
+            .unwrap_or_default())
     }
 
     pub fn person_on_device(&self, hash: &str) -> Result<Option<StoredPerson>> {
@@ -44,13 +83,15 @@ impl Store {
     }
 
     /// Notes when and where a device was last seen, unless that was noted lately.
-    pub fn see_device(&self, hash: &str, address: &str) -> Result<()> {
+    pub fn see_device(&self, hash: &str, visitor: &Visitor) -> Result<()> {
         let now = stoa_hermes::now();
         let query = "SELECT last_seen FROM devices WHERE hash = ?";
         let last_seen = self.one(query, [hash], |row| row.get::<_, Timestamp>(0))?;
         if last_seen.is_some_and(|at| now - at > LAST_SEEN_SECONDS) {
-            let update = "UPDATE devices SET last_seen = ?, address = ? WHERE hash = ?";
-            self.change(update, (now, address, hash))?;
+            let update =
+                "UPDATE devices SET last_seen = ?, address = ?, accept_language = ? WHERE hash = ?";
+            let address = visitor.address.to_string();
+            self.change(update, (now, address, &visitor.accept_language, hash))?;
         }
         Ok(())
     }

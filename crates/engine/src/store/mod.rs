@@ -10,10 +10,12 @@ mod devices;
 mod formats;
 mod goals;
 mod hand_offs;
+mod identities;
 mod inbox;
 mod jobs;
 mod notes;
 mod outbox;
+mod passkeys;
 mod people;
 mod portable;
 mod profiles;
@@ -31,17 +33,19 @@ use std::path::Path;
 pub use activity::{NewItem, Watermark};
 pub use changes::StoredCard;
 pub use conversations::ConversationMeta;
+pub use devices::Term;
 pub use formats::stored;
 pub use goals::GoalStart;
 pub use notes::Note;
 pub use outbox::{Receipt, SendStatus};
 use parking_lot::Mutex;
+pub use passkeys::StoredPasskey;
 pub use people::{PersonId, StoredPerson};
 pub use push::Subscriber;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::{Serialize, de::DeserializeOwned};
-use stoa_model::{ProfileName, Result};
 pub use shares::Snapshot;
+use stoa_model::{ProfileName, Result};
 pub use telegram::{Incoming, OwedReply};
 pub use undos::Undo;
 pub use unfinished::UnfinishedWork;
@@ -50,7 +54,7 @@ use crate::errors;
 
 /// The changes to the schema, applied in order and each once.
 /// `user_version` counts the ones that a file has had.
-const MIGRATIONS: [&str; 8] = [
+const MIGRATIONS: [&str; 9] = [
     include_str!("001_start.sql"),
     include_str!("002_accounts.sql"),
     include_str!("003_outcomes.sql"),
@@ -59,6 +63,7 @@ const MIGRATIONS: [&str; 8] = [
     include_str!("006_commands.sql"),
     include_str!("007_sent_files.sql"),
     include_str!("008_shares.sql"),
+    include_str!("009_sign_in.sql"),
 ];
 /// The profiles' colours, far enough apart to tell at a glance.
 const HUES: [u16; 8] = [45, 250, 155, 320, 200, 15, 110, 285];

@@ -1,5 +1,7 @@
 //! Accounts, their links and their grants.
 
+use std::cmp::Reverse;
+
 use stoa_model::{Access, Grant, Member, Result, Timestamp};
 
 use super::{ProfileStore, Store};
@@ -16,9 +18,15 @@ pub struct StoredPerson {
     pub name: String,
     /// The hash of their password, once they have chosen one.
     pub password: Option<String>,
+    /// Whether a mapped group made the account, and nobody invited them.
+    pub by_group: bool,
 }
 
-pub(super) const SELECT_PERSON: &str = "SELECT people.id, people.name, people.password FROM people";
+pub(super) const SELECT_PERSON: &str =
+    "SELECT people.id, people.name, people.password, people.by_group FROM people";
+
+/// The tables of the ways in which a person is signed in, or can sign in, besides a password.
+const WAYS_IN: [&str; 4] = ["devices", "passkeys", "identities", "memberships"];
 
 /// Reads a row of [`SELECT_PERSON`].
 pub(super) fn read_person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson> {
@@ -26,6 +34,17 @@ pub(super) fn read_person(row: &rusqlite::Row) -> rusqlite::Result<StoredPerson>
         id: PersonId(row.get(0)?),
         name: row.get(1)?,
         password: row.get(2)?,
+        by_group: row.get(3)?,
+    })
+}
+
+/// Reads a profile and an access. It is `None` for a home that has gone.
+pub(super) fn read_grant(row: &rusqlite::Row) -> rusqlite::Result<Option<Grant>> {
+    let profile = row.get_ref(0)?.as_str()?.parse();
+    let access = Access::grantable(row.get_ref(1)?.as_str()?);
+    Ok(match (profile, access) {
+        (Ok(profile), Some(access)) => Some(Grant { profile, access }),
+        _ => None,
     })
 }
 
@@ -48,12 +67,13 @@ impl Store {
 
     /// Everyone but the owner, by name.
     pub fn members(&self) -> Result<Vec<Member>> {
-        let query = "SELECT id, name, password NOT NULL, link_expires_at FROM people
-                     WHERE id != 1 ORDER BY name";
+        let query = "SELECT id, name, password NOT NULL OR id IN (SELECT person FROM identities),
+                     link_expires_at FROM people WHERE id != 1 ORDER BY name";
         let rows = self.all(query, [], |row| {
             let member = Member {
                 name: row.get(1)?,
                 grants: Vec::new(),
+                group_grants: Vec::new(),
                 joined: row.get(2)?,
                 invited_until: row.get(3)?,
             };
@@ -61,24 +81,35 @@ impl Store {
         })?;
         let mut members = Vec::new();
         for (id, mut member) in rows {
-            member.grants = self.grants(id)?;
+            member.grants = self.grants_in("grants", id)?;
+            member.group_grants = self.grants_in("grants_by_group", id)?;
             members.push(member);
         }
         Ok(members)
     }
 
-    /// A person's grants, without those of homes that have gone.
+    /// A person's highest grant for each profile, their own or through a group.
     pub fn grants(&self, person: PersonId) -> Result<Vec<Grant>> {
-        let query = "SELECT profile, access FROM grants WHERE person = ? ORDER BY profile";
-        let grants = self.all(query, [person.0], |row| {
-            let profile = row.get_ref(0)?.as_str()?.parse();
-            let access = Access::grantable(row.get_ref(1)?.as_str()?);
-            Ok(match (profile, access) {
-                (Ok(profile), Some(access)) => Some(Grant { profile, access }),
-                _ => None,
-            })
-        })?;
-        Ok(grants.into_iter().flatten().collect())
+        self.grants_in("all_grants", person)
+    }
+
+    fn grants_in(&self, table: &str, person: PersonId) -> Result<Vec<Grant>> {
+        let query = format!("SELECT profile, access FROM {table} WHERE person = ?");
+        let rows = self.all(&query, [person.0], read_grant)?;
+        let mut grants: Vec<_> = rows.into_iter().flatten().collect();
+        grants.sort_by_key(|grant| (grant.profile.clone(), Reverse(grant.access)));
+        grants.dedup_by_key(|grant| grant.profile.clone());
+        Ok(grants)
+    }
+
+    pub fn language(&self, person: PersonId) -> Result<Option<String>> {
+        let query = "SELECT language FROM people WHERE id = ?";
+        Ok(self.one(query, [person.0], |row| row.get(0))?.flatten())
+    }
+
+    pub fn set_language(&self, person: PersonId, language: Option<&str>) -> Result<()> {
+        let update = "UPDATE people SET language = ? WHERE id = ?";
+        self.change(update, (language, person.0))
     }
 
     /// Adds an account. `None` when the name is taken.
@@ -90,14 +121,17 @@ impl Store {
         )
     }
 
-    /// Gives a person a one-time link. Until it is used they have no password, and no browser is
-    /// signed in as them.
+    /// Gives a person a one-time link. Until it is used they have no other way in, and no
+    /// browser is signed in as them.
     pub fn set_link(&self, person: PersonId, link: &str, expires_at: Timestamp) -> Result<()> {
         self.atomically(|sql| {
             let update =
-                "UPDATE people SET password = NULL, link = ?, link_expires_at = ? WHERE id = ?";
+                "UPDATE people SET password = NULL, by_group = 0, link = ?, link_expires_at = ?
+                          WHERE id = ?";
             sql.execute(update, (link, expires_at, person.0))?;
-            sql.execute("DELETE FROM devices WHERE person = ?", [person.0])?;
+            for table in WAYS_IN {
+                sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
+            }
             Ok(())
         })
     }
@@ -118,7 +152,11 @@ impl Store {
     pub fn remove_person(&self, person: PersonId) -> Result<()> {
         self.atomically(|sql| {
             let push = ["push_subscriptions", "push_preferences", "push_topics"];
-            for table in ["grants", "devices", "api_keys"].into_iter().chain(push) {
+            for table in ["grants", "api_keys"]
+                .into_iter()
+                .chain(WAYS_IN)
+                .chain(push)
+            {
                 sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
             }
             sql.execute("DELETE FROM people WHERE id = ?", [person.0])?;
@@ -129,16 +167,17 @@ impl Store {
 
 impl ProfileStore<'_> {
     pub fn has_members(&self) -> Result<bool> {
-        let query = "SELECT 1 FROM grants WHERE profile = ?1";
+        let query = "SELECT 1 FROM grants WHERE profile = ?1
+                     UNION ALL SELECT 1 FROM group_grants WHERE profile = ?1";
         Ok(self.store.one(query, [self.profile], |_| Ok(()))?.is_some())
     }
 
     pub fn access_of(&self, person: PersonId) -> Result<Option<Access>> {
-        let query = "SELECT access FROM grants WHERE profile = ?1 AND person = ?2";
-        let access = self.store.one(query, (self.profile, person.0), |row| {
+        let query = "SELECT access FROM all_grants WHERE profile = ?1 AND person = ?2";
+        let access = self.store.all(query, (self.profile, person.0), |row| {
             Ok(Access::grantable(row.get_ref(0)?.as_str()?))
         });
-        Ok(access?.flatten())
+        Ok(access?.into_iter().flatten().max())
     }
 
     /// Sets or removes a grant. The keys of someone who may not chat are void for good.

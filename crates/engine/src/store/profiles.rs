@@ -6,7 +6,7 @@ use stoa_model::{ConversationId, Result};
 use super::{ProfileStore, conversations::TABLES};
 
 /// The tables whose rows belong to a profile, and to none of its conversations.
-const PROFILE_TABLES: [&str; 11] = [
+const PROFILE_TABLES: [&str; 12] = [
     "caps",
     "command_uses",
     "push_topics",
@@ -16,6 +16,7 @@ const PROFILE_TABLES: [&str; 11] = [
     "deleted_usage",
     "api_keys",
     "grants",
+    "group_grants",
     "owed_replies",
     "profiles",
 ];

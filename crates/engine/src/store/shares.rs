@@ -5,7 +5,8 @@ use stoa_model::{ConversationId, Result, Share, SharePreview, Timestamp};
 
 use super::{ProfileStore, Store, from_json};
 
-const COLUMNS: &str = "id, conversation, title, '/share/' || token, made_by, created_at, expires_at";
+const COLUMNS: &str =
+    "id, conversation, title, '/share/' || token, made_by, created_at, expires_at";
 
 fn read_share(row: &Row) -> rusqlite::Result<Share> {
     Ok(Share {
@@ -61,8 +62,18 @@ impl ProfileStore<'_> {
              VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING {COLUMNS}"
         );
         let (title, html, now) = (&shown.title, &shown.html, stoa_hermes::now());
-        let values = (self.profile, id.as_str(), token, title, html, made_by, now, expires_at);
-        self.store.atomically(|sql| sql.query_row(&insert, values, read_share))
+        let values = (
+            self.profile,
+            id.as_str(),
+            token,
+            title,
+            html,
+            made_by,
+            now,
+            expires_at,
+        );
+        self.store
+            .atomically(|sql| sql.query_row(&insert, values, read_share))
     }
 
     /// Those that have not expired, newest first.
@@ -70,7 +81,8 @@ impl ProfileStore<'_> {
         let query = format!(
             "SELECT {COLUMNS} FROM shares WHERE profile = ?1 AND expires_at > ?2 ORDER BY id DESC"
         );
-        self.store.all(&query, (self.profile, stoa_hermes::now()), read_share)
+        self.store
+            .all(&query, (self.profile, stoa_hermes::now()), read_share)
     }
 
     /// Returns the conversation that it was of, if there was such a link.

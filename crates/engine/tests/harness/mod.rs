@@ -171,6 +171,7 @@ fn settings(folder: &Path, connector: Arc<dyn Connector>) -> Settings {
             turns: MOST_TURNS,
             sockets: 4,
         },
+        identity_provider: None,
         credentials: Credentials {
             token: None,
             password: None,

@@ -25,7 +25,11 @@ impl Admin<'_> {
 
     /// The texts without this profile's sign-ins, without what Hermes takes for a key, and with a
     /// name in place of each of these folders and of any user's home.
-    pub async fn publishable(&self, texts: &[String], folders: &[(&Path, &str)]) -> Result<Vec<String>> {
+    pub async fn publishable(
+        &self,
+        texts: &[String],
+        folders: &[(&Path, &str)],
+    ) -> Result<Vec<String>> {
         let request = json!({"texts": texts, "folders": folders});
         self.call("publishing.hide", request).await
     }

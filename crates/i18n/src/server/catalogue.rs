@@ -14,6 +14,8 @@ use super::reword::Wording;
 
 /// Between a text and the name of a plural form, in a key.
 const BEFORE_FORM: char = '\u{5}';
+/// Ends the key of an error or a notice, which is its reason.
+const AFTER_REASON: char = '\u{6}';
 /// The folders whose texts a page translates in the browser.
 const IN_PAGES: [&str; 3] = ["app/", "crates/model/", "crates/markdown/"];
 
@@ -59,7 +61,10 @@ impl Catalogue {
         let files: Vec<_> = sources.iter().filter_map(|text| parse(text).ok()).collect();
         let forms = catalogue.forms();
         for original in parse(template).iter().flat_map(Catalog::messages) {
-            let latest = files.iter().rev().find_map(|file| translated(file, original));
+            let latest = files
+                .iter()
+                .rev()
+                .find_map(|file| translated(file, original));
             if let Some(message) = latest {
                 catalogue.add(original, message, &forms);
             }
@@ -89,7 +94,9 @@ impl Catalogue {
         message: &dyn MessageView,
         forms: &BTreeSet<PluralCategory>,
     ) {
+        let is_worded = original.flags().contains("stoa-worded");
         let key = match original.msgctxt() {
+            Some(reason) if is_worded => format!("{reason}{AFTER_REASON}"),
             Some(context) => format!("{context}\u{4}{}", original.msgid()),
             None => original.msgid().to_owned(),
         };
@@ -108,7 +115,7 @@ impl Catalogue {
         if files().any(|file| IN_PAGES.iter().any(|folder| file.starts_with(folder))) {
             self.page_keys.extend(entries.keys().cloned());
         }
-        if original.flags().contains("stoa-worded") {
+        if is_worded {
             self.wordings.extend(Wording::of(original, &key));
         }
         self.translations.append(&mut entries);
@@ -136,6 +143,11 @@ fn translated<'a>(file: &'a Catalog, original: &dyn MessageView) -> Option<&'a d
     let plural = original.msgid_plural().ok();
     file.find_message(original.msgctxt(), original.msgid(), plural)
         .filter(|message| message.is_translated() && !message.is_fuzzy())
+}
+
+/// The part of a key that is a constant in the code that looks it up.
+pub fn as_in_code(key: &str) -> &str {
+    key.split([BEFORE_FORM, AFTER_REASON]).next().unwrap_or(key)
 }
 
 /// The key of a plural form, which is named as `Intl.PluralRules` names it.

@@ -7,6 +7,7 @@ mod reword;
 
 use std::collections::BTreeMap;
 
+pub use catalogue::as_in_code;
 use icu_locale::{LanguageIdentifier, subtags::Region};
 use languages::Language;
 pub use languages::{Source, install, languages};
@@ -33,11 +34,12 @@ impl Default for Locale {
 impl Locale {
     /// The locale for a person's choice, or else for the languages that their browser accepts.
     pub fn negotiate(choice: Option<&str>, accept_language: &str) -> Self {
-        let accepted: Vec<LanguageIdentifier> = accept_language::parse_with_quality(accept_language)
-            .into_iter()
-            .filter(|(_, quality)| *quality > 0.0)
-            .filter_map(|(tag, _)| tag.parse().ok())
-            .collect();
+        let accepted: Vec<LanguageIdentifier> =
+            accept_language::parse_with_quality(accept_language)
+                .into_iter()
+                .filter(|(_, quality)| *quality > 0.0)
+                .filter_map(|(tag, _)| tag.parse().ok())
+                .collect();
         let chosen: Option<LanguageIdentifier> = choice.and_then(|tag| tag.parse().ok());
         let language = chosen.iter().chain(&accepted).find_map(languages::nearest);
         let language = language.unwrap_or_else(languages::english);

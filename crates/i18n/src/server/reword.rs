@@ -11,7 +11,7 @@ use crate::{Argument, Piece, fill, pieces};
 /// The arguments that may hold words of Stoa's own. All others are someone's data, and stay as
 /// they are.
 const NESTED: &[&str] = &[
-    "access", "cause", "granted", "how", "lost", "message", "needed", "problem", "reason",
+    "access", "cause", "granted", "how", "limit", "lost", "message", "needed", "problem", "reason",
     "running", "what",
 ];
 /// How deep one text may be inside another.

@@ -37,12 +37,13 @@ fn find<'a>(language: &'a Catalog, original: &dyn MessageView) -> Option<&'a dyn
 }
 
 /// A language with the template's texts, in its order. A new one has no translation yet.
-fn merged(old: &Catalog, template: &Catalog) -> Catalog {
+fn merged(mut old: Catalog, template: &Catalog) -> Catalog {
     let mut new = Catalog::new(old.metadata.clone());
     new.preheader.clone_from(&old.preheader);
     for original in template.messages() {
-        if let Some(message) = find(old, original) {
-            new.append_or_update(message.to_owned());
+        let plural = original.msgid_plural().ok();
+        if let Some(message) = old.detach_message(original.msgctxt(), original.msgid(), plural) {
+            new.append_or_update(message);
             continue;
         }
         let mut builder = Message::build_singular();
@@ -65,7 +66,7 @@ fn the_template_has_every_text_of_the_source() {
         fs::write(workspace().join(TEMPLATE), written(&template)).unwrap();
         for path in languages() {
             let old = po_file::parse(&path).unwrap();
-            fs::write(&path, written(&merged(&old, &template))).unwrap();
+            fs::write(&path, written(&merged(old, &template))).unwrap();
         }
     }
     assert!(extraction.mistakes.is_empty(), "{:#?}", extraction.mistakes);

@@ -42,10 +42,12 @@ pub struct Extraction {
 }
 
 pub fn placeholders(template: &str) -> BTreeSet<String> {
-    let names = pieces(template).into_iter().filter_map(|piece| match piece {
-        Piece::Placeholder(name) => Some(name.to_owned()),
-        Piece::Words(_) => None,
-    });
+    let names = pieces(template)
+        .into_iter()
+        .filter_map(|piece| match piece {
+            Piece::Placeholder(name) => Some(name.to_owned()),
+            Piece::Words(_) => None,
+        });
     names.collect()
 }
 
@@ -55,7 +57,10 @@ impl Extraction {
         for file in FOLDERS.into_iter().flat_map(source::files) {
             if !FOR_PROGRAMS.iter().any(|path| file.starts_with(path)) {
                 let stream = source::read(&file).parse();
-                extraction.walk(stream.unwrap_or_else(|_| panic!("{file} is not Rust")), &file);
+                extraction.walk(
+                    stream.unwrap_or_else(|_| panic!("{file} is not Rust")),
+                    &file,
+                );
             }
         }
         extraction.add_python_errors();
@@ -127,7 +132,9 @@ impl Extraction {
     fn add_python_errors(&mut self) {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/texts/python_errors.py");
         let mut python = Command::new("python3");
-        let python = python.arg(script).arg(source::workspace().join(PYTHON_ERRORS));
+        let python = python
+            .arg(script)
+            .arg(source::workspace().join(PYTHON_ERRORS));
         let output = python.output().unwrap();
         let errors: Vec<(String, String)> = serde_json::from_slice(&output.stdout)
             .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
@@ -137,7 +144,8 @@ impl Extraction {
     }
 
     fn add_sentence(&mut self, reason: String, english: String, file: &str) {
-        let has_words = |piece| matches!(piece, Piece::Words(words) if words.contains(char::is_alphabetic));
+        let has_words =
+            |piece| matches!(piece, Piece::Words(words) if words.contains(char::is_alphabetic));
         if pieces(&english).into_iter().any(has_words) {
             let found = Found {
                 context: Some(reason),

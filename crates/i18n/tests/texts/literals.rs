@@ -42,7 +42,9 @@ impl Finder {
         for sheet in fs::read_dir(source::workspace().join("style")).unwrap() {
             let rules = fs::read_to_string(sheet.unwrap().path()).unwrap();
             let is_end = |letter: char| !letter.is_ascii_lowercase() && letter != '-';
-            let classes = rules.split('.').filter_map(|rest| rest.split(is_end).next());
+            let classes = rules
+                .split('.')
+                .filter_map(|rest| rest.split(is_end).next());
             known.extend(classes.map(str::to_owned));
         }
         Self {
@@ -77,8 +79,11 @@ impl Finder {
         });
         let text: String = without_values.collect();
         let punctuation = ['.', ',', '?', '!', '(', ')', '“', '”', '…', ':'];
-        let words = text.split(' ').map(|word| word.trim_end_matches(punctuation));
-        let mut words = words.filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic));
+        let words = text
+            .split(' ')
+            .map(|word| word.trim_end_matches(punctuation));
+        let mut words =
+            words.filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic));
         words.any(|word| {
             let is_capitalised =
                 word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
@@ -123,6 +128,9 @@ fn a_literal_is_found_wherever_it_is_written() {
         format!("{count} of them");
         if key == "Escape" { id.set("dialog-title") }
     "#;
-    let texts: Vec<_> = literals_in(code).into_iter().map(|(_, text)| text).collect();
+    let texts: Vec<_> = literals_in(code)
+        .into_iter()
+        .map(|(_, text)| text)
+        .collect();
     assert_eq!(texts, ["count", "none", "Cancel", "{count} of them"]);
 }

@@ -1,0 +1,121 @@
+//! The way to the OpenID provider, and back.
+
+use axum::{
+    extract::Query,
+    http::HeaderMap,
+    response::{IntoResponse, Redirect},
+};
+use serde::Deserialize;
+use stoa_engine::accounts::{Claim, SINGLE_SIGN_ON_SECONDS, Tickets};
+use stoa_model::Result;
+
+use super::{Attempt, Guest};
+use crate::{
+    errors,
+    http::{HttpResult, access},
+    oidc::{Departure, Provider},
+};
+
+const TRIP_SECONDS: u64 = 600;
+/// The end of the name of the cookie that ties a trip to the browser that began it.
+const TRIP_COOKIE: &str = "_oidc";
+
+pub struct Trip {
+    departure: Departure,
+    claim: Claim,
+    next: String,
+}
+
+pub type Trips = Tickets<Trip, TRIP_SECONDS>;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    next: String,
+    invitation: Option<String>,
+    link: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Callback {
+    state: String,
+    code: String,
+    error: Option<String>,
+    error_description: Option<String>,
+}
+
+impl Guest {
+    fn provider(&self) -> Result<&Provider> {
+        self.site
+            .provider
+            .as_deref()
+            .ok_or_else(errors::oidc_not_set_up)
+    }
+}
+
+/// It is a link and not a form, because a page's `form-action` also holds for redirects.
+pub async fn start(guest: Guest, headers: HeaderMap, Query(start): Query<Start>) -> HttpResult {
+    let claim = match (start.invitation, start.link) {
+        (Some(token), _) => Claim::Invitation(token),
+        (None, Some(token)) => Claim::Link(token),
+        (None, None) => Claim::None,
+    };
+    // Or another site could have a visitor's identity, with its groups, tied to someone else's account.
+    if !matches!(claim, Claim::None) {
+        access::check_own_page(&headers, &guest.origin)?;
+    }
+    let attempt = Attempt::going_to(start.next);
+    let scheme = if guest.origin.secure { "https" } else { "http" };
+    let (host, base) = (&guest.origin.host, &guest.site.base);
+    let callback = format!("{scheme}://{host}{base}/login/oidc/callback");
+    let (address, departure) = match async { guest.provider()?.depart(callback).await }.await {
+        Ok(departing) => departing,
+        Err(error) => return guest.sign_in_page(&attempt, Some(error)).await,
+    };
+    let token = guest.site.trips.issue(Trip {
+        departure,
+        claim,
+        next: attempt.next,
+    });
+    let cookie = guest
+        .site
+        .set_cookie(TRIP_COOKIE, &token, TRIP_SECONDS as i64, &guest.origin);
+    Ok((cookie, Redirect::to(address.as_str())).into_response())
+}
+
+pub async fn callback(
+    guest: Guest,
+    headers: HeaderMap,
+    Query(callback): Query<Callback>,
+) -> HttpResult {
+    let token = guest.site.cookie(TRIP_COOKIE, &headers).unwrap_or_default();
+    let trip = guest.site.trips.take(&token);
+    let Some(trip) = trip.filter(|trip| *trip.departure.state.secret() == callback.state) else {
+        let error = errors::oidc_trip_unknown();
+        return guest.sign_in_page(&Attempt::default(), Some(error)).await;
+    };
+    let attempt = Attempt::going_to(trip.next.clone());
+    match sign_in(&guest, trip, callback).await {
+        Ok(secret) => {
+            Ok(guest.redirect_with_cookie(&secret, SINGLE_SIGN_ON_SECONDS, attempt.next()))
+        }
+        Err(error) => guest.sign_in_page(&attempt, Some(error)).await,
+    }
+}
+
+async fn sign_in(guest: &Guest, trip: Trip, callback: Callback) -> Result<String> {
+    if let Some(error) = callback.error {
+        return Err(errors::oidc_refused(
+            callback.error_description.unwrap_or(error),
+        ));
+    }
+    let identity = guest
+        .provider()?
+        .identify(trip.departure, callback.code)
+        .await?;
+    let engine = &guest.site.engine;
+    engine
+        .sign_in_with_identity(identity, trip.claim, &guest.visitor)
+        .await
+}
