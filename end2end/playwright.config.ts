@@ -11,6 +11,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 45_000,
+    locale: "en-GB",
     viewport: { width: 1280, height: 800 },
     screenshot: "only-on-failure",
     launchOptions: { executablePath: process.env.STOA_CHROMIUM },

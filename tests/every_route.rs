@@ -11,13 +11,18 @@ use crate::harness::*;
 const OPEN: &str = "\
     /health /login /join /assets/{name} /v1/{*rest} /p/{profile}/v1/{*rest} /logout \
     /manifest.webmanifest /icon-192.png /icon-512.png /service-worker.js /offline \
-    /preview/{token}/{*path} /share/{token}";
+    /preview/{token}/{*path} /share/{token} /texts/{language}/{version}/{part} \
+    /login/passkey /login/passkey/challenge /login/passkey.js /login/phone /login/oidc \
+    /login/oidc/callback";
 /// The routes that name no profile, and show a person only what is their own.
 const PERSONAL: &str = "\
     / /inbox /search /socket /settings/account /settings/profiles /api/{name} /api/list_profiles \
     /api/describe_profiles /api/read_account /api/change_password /api/revoke_device \
     /api/draw_diagram /api/read_push /api/subscribe_to_push /api/unsubscribe_from_push \
-    /api/send_test_push /api/save_push_preferences /openapi.json";
+    /api/send_test_push /api/save_push_preferences /openapi.json /api/read_language \
+    /api/set_language /api/read_sign_in_ways /api/begin_passkey /api/add_passkey \
+    /api/remove_passkey /api/begin_linking /api/unlink_identity /api/create_phone_code \
+    /api/void_phone_code";
 /// The routes that need the right to read. Outside `/api`, that goes only for GET.
 const FOR_READERS: &str = "\
     /p/{profile} /p/{profile}/c/{id} /p/{profile}/approvals /p/{profile}/skills \
@@ -65,7 +70,7 @@ const FOR_MANAGERS: &str = "\
 const FOR_THE_OWNER: &str = "\
     /archive /metrics /settings/people /settings/telegram /api/change_telegram \
     /api/create_profile /api/delete_profile /api/hand_to_topic /api/import_routes /api/invite \
-    /api/list_hidden_workspaces \
+    /api/list_hidden_workspaces /api/list_group_grants /api/set_group_grant \
     /api/list_members /api/new_pairing_code /api/read_audit /api/read_telegram \
     /api/remove_member /api/rename_profile /api/reset_member /api/set_grant /api/set_route";
 /// The routes under `/v1` and `/p/{profile}/v1`, which take an API key and never a member's cookie.
@@ -113,6 +118,8 @@ fn effective_body(profile: &str) -> Value {
         "hand_off": {"to": profile}, "blueprint": "x", "endpoint": "x",
         "subscription": {"endpoint": "x", "keys": {"p256dh": "", "auth": ""}},
         "preferences": {"shows_text": true}, "code": "x", "offer": "x", "share": 1,
+        "origin": "http://localhost", "site": "http://localhost", "token": "x", "passkey": 1,
+        "identity": 1, "group": "x",
     });
     for (name, value) in more.as_object().unwrap() {
         body[name] = value.clone();

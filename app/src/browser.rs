@@ -207,7 +207,7 @@ pub fn focus(element: &Element) {
 }
 
 pub fn has_touch_keyboard() -> bool {
-    matches("(pointer: coarse)")
+    matches(i18n::verbatim("(pointer: coarse)"))
 }
 
 pub fn matches(media: &str) -> bool {

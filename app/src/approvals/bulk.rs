@@ -7,7 +7,7 @@ use super::{card, decide_and_tell, settle};
 use crate::{
     frame::Frame,
     i18n::{rich, t},
-    ui::{Dialog},
+    ui::Dialog,
 };
 
 /// The bar that approves or rejects the selected writes, or all of them if none is selected.

@@ -5,7 +5,7 @@ use leptos::{ev, prelude::*};
 use stoa_model::{Access, ProfileName, WorkOutcome};
 
 use super::icons;
-use crate::{browser, frame::Frame};
+use crate::{browser, frame::Frame, i18n::verbatim};
 
 /// The icons that are mirrored on a right-to-left page.
 static POINTING: [Icon; 4] = [
@@ -44,9 +44,9 @@ pub fn outcome_icon(outcome: WorkOutcome) -> AnyView {
     let (glyph, tone) = match outcome {
         WorkOutcome::Finished => (icons::LuCircleCheck, "outcome good"),
         WorkOutcome::Failed => (icons::LuCircleX, "outcome bad"),
-        WorkOutcome::Expired => (icons::LuShieldAlert, "outcome warn"),
-        WorkOutcome::Paused => (icons::LuCirclePause, "outcome warn"),
-        WorkOutcome::Interrupted => (icons::LuCircleAlert, "outcome warn"),
+        WorkOutcome::Expired => (icons::LuShieldAlert, verbatim("outcome warn")),
+        WorkOutcome::Paused => (icons::LuCirclePause, verbatim("outcome warn")),
+        WorkOutcome::Interrupted => (icons::LuCircleAlert, verbatim("outcome warn")),
     };
     view! { <span class=tone>{icon(glyph)}</span> }.into_any()
 }

@@ -41,13 +41,13 @@ impl Wording {
         templates.into_iter().flatten().map(wording).collect()
     }
 
-    /// Sorts a template with more words of its own before one with fewer.
-    pub fn vagueness(&self) -> Reverse<usize> {
+    /// Sorts the templates that begin with words first, and then those with more words.
+    pub fn vagueness(&self) -> (bool, Reverse<usize>) {
         let words = pieces(&self.english).into_iter().map(|piece| match piece {
             Piece::Words(words) => words.len(),
             Piece::Placeholder(_) => 0,
         });
-        Reverse(words.sum())
+        (self.english.starts_with('{'), Reverse(words.sum()))
     }
 
     /// The values with which the template gives this text, if there are any.

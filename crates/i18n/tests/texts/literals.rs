@@ -73,6 +73,9 @@ impl Finder {
     /// Where a string is certainly shown, any word counts. Elsewhere it takes a capitalised word,
     /// or one among others that is not a class.
     fn is_for_people(&self, text: &str, is_shown: bool) -> bool {
+        if text.starts_with("(prefers-") {
+            return false;
+        }
         let without_values = pieces(text).into_iter().map(|piece| match piece {
             Piece::Words(words) => words,
             Piece::Placeholder(_) => "{}",
