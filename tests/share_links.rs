@@ -22,7 +22,13 @@ async fn visit(stoa: &Stoa, share: &Value) -> (u16, String, String) {
 async fn a_link_shows_its_preview_without_secrets_homes_or_a_way_into_stoa() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    a.set_variables("SERVICE_TOKEN=a-token-from-the-env");
+    a.set_variables("SERVICE_TOKEN=a-token-from-the-env\nDB_PWD=a-password-of-a-db");
+    stoa.profile("default").write(
+        "config.yaml",
+        "model: [\n  api_key: a-key-in-a-broken-file\n",
+    );
+    let own_page = stoa.url("/p/a");
+    let api_key = text(&a.call("create_api_key", json!({"name": "x"})).await);
     a.write(
         "auth.json",
         r#"{"providers": {"x": {"refresh_token": "a-token-of-a-sign-in"}}}"#,
@@ -30,6 +36,12 @@ async fn a_link_shows_its_preview_without_secrets_homes_or_a_way_into_stoa() {
     let private = [
         "a-token-from-the-env",
         "a-token-of-a-sign-in",
+        "a-password-of-a-db",
+        "a-key-in-a-broken-file",
+        "postgres://app:in-an-address@db",
+        "-I/home/builder",
+        &own_page,
+        &api_key,
         "marker-of-b-key",
         TOKEN,
         "sk-proj-0123456789abcdefghijklmnopqrstuvwxyz",

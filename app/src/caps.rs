@@ -9,7 +9,7 @@ use crate::{
     api::{Answer, Failure, endpoint},
     browser,
     frame::Frame,
-    i18n::t,
+    i18n::{self, t},
     socket, ui,
 };
 
@@ -39,8 +39,19 @@ impl CapFields {
         let kept = ["tokens", "cost"]
             .map(|unit| ui::KeptField::new(profile, &format!("cap/{name}/{unit}")));
         Self {
-            tokens: kept[0].text(saved.tokens.map(with_commas).unwrap_or_default()),
-            cost: kept[1].text(saved.cost.map(|cost| cost.to_string()).unwrap_or_default()),
+            tokens: kept[0].text(
+                saved
+                    .tokens
+                    .map(with_commas)
+                    .map(swap_marks)
+                    .unwrap_or_default(),
+            ),
+            cost: kept[1].text(
+                saved
+                    .cost
+                    .map(|cost| swap_marks(cost.to_string()))
+                    .unwrap_or_default(),
+            ),
             kept: StoredValue::new(kept),
         }
     }
@@ -53,8 +64,8 @@ impl CapFields {
 
     pub fn cap(self) -> Answer<Cap> {
         Ok(Cap {
-            tokens: parse_tokens(&self.tokens.get_untracked())?,
-            cost: parse_cost(&self.cost.get_untracked())?,
+            tokens: parse_tokens(&self.tokens.get_untracked(), has_decimal_comma())?,
+            cost: parse_cost(&self.cost.get_untracked(), has_decimal_comma())?,
         })
     }
 
@@ -75,9 +86,46 @@ impl CapFields {
     }
 }
 
-/// Reads `50000`, `50,000`, `50k` or `1.5M`. An empty field is no cap.
-fn parse_tokens(typed: &str) -> Answer<Option<u64>> {
+fn has_decimal_comma() -> bool {
+    i18n::locale().number(0.5, 1).contains(',')
+}
+
+/// Writes an English number as the locale does.
+fn swap_marks(number: String) -> String {
+    if has_decimal_comma() {
+        swapped(&number)
+    } else {
+        number
+    }
+}
+
+fn swapped(number: &str) -> String {
+    let swap = |mark| match mark {
+        ',' => '.',
+        '.' => ',',
+        other => other,
+    };
+    number.chars().map(swap).collect()
+}
+
+/// A typed number with English marks. Where the comma is the decimal mark, a point that cannot group
+/// thousands is taken for one too.
+fn in_english(typed: &str, has_decimal_comma: bool) -> String {
     let text = typed.trim().to_lowercase();
+    let groups_thousands = text.split_once('.').is_some_and(|(whole, rest)| {
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        digits == 3 && whole.contains(|digit| matches!(digit, '1'..='9'))
+    });
+    if has_decimal_comma && (text.contains(',') || groups_thousands) {
+        swapped(&text)
+    } else {
+        text
+    }
+}
+
+/// Reads `50000`, `50,000`, `50k` or `1.5M`. An empty field is no cap.
+fn parse_tokens(typed: &str, has_decimal_comma: bool) -> Answer<Option<u64>> {
+    let text = in_english(typed, has_decimal_comma);
     let amount = if text.is_empty() {
         return Ok(None);
     } else if let Some(thousands) = text.strip_suffix('k') {
@@ -92,12 +140,12 @@ fn parse_tokens(typed: &str) -> Answer<Option<u64>> {
     Ok(Some(amount.round() as u64))
 }
 
-fn parse_cost(typed: &str) -> Answer<Option<f64>> {
+fn parse_cost(typed: &str, has_decimal_comma: bool) -> Answer<Option<f64>> {
     let text = typed.trim();
     if text.is_empty() {
         return Ok(None);
     }
-    let amount = parse_number(text.trim_matches('$'));
+    let amount = parse_number(in_english(text, has_decimal_comma).trim_matches('$'));
     Ok(Some(amount.ok_or_else(|| errors::not_an_amount(text))?))
 }
 
@@ -112,7 +160,12 @@ fn parse_number(text: &str) -> Option<f64> {
         .all(|group| group.len() == 3);
     let digits = text.replace(is_separator, "");
     let is_plain = digits.chars().all(|c| c.is_ascii_digit() || c == '.');
-    digits.parse().ok().filter(|_| is_grouped && is_plain)
+    // `0,005` is somebody's half a cent, and not five.
+    let is_decimal_comma = whole.starts_with("0,");
+    digits
+        .parse()
+        .ok()
+        .filter(|_| is_grouped && is_plain && !is_decimal_comma)
 }
 
 /// A cap in words, such as `50,000 tokens or $2.00`. `None` if it has no limit.
@@ -249,15 +302,28 @@ mod tests {
     #[test]
     fn a_cap_is_read_as_people_type_it_or_refused() {
         for typed in ["50000", " 50,000 ", "50\u{a0}000", "50k", "50 K", "0.05M"] {
-            assert_eq!(parse_tokens(typed), Ok(Some(50_000)), "{typed}");
+            assert_eq!(parse_tokens(typed, false), Ok(Some(50_000)), "{typed}");
         }
         for typed in ["50.000", "1,5M", "-5", "1e9", "inf", "k", "many"] {
-            assert!(parse_tokens(typed).is_err(), "{typed}");
+            assert!(parse_tokens(typed, false).is_err(), "{typed}");
         }
         assert_eq!(
-            ["$2.50", "1,000", " "].map(parse_cost),
+            ["$2.50", "1,000", " "].map(|typed| parse_cost(typed, false)),
             [Ok(Some(2.5)), Ok(Some(1000.0)), Ok(None)]
         );
-        assert!(parse_cost("2,50").is_err());
+        assert!(parse_cost("2,50", false).is_err() && parse_cost("0,005", false).is_err());
+    }
+
+    #[test]
+    fn a_cap_is_read_with_a_decimal_comma_where_the_locale_has_one() {
+        for typed in ["50000", "50.000", "50\u{202f}000", "0,05M", "0.05M"] {
+            assert_eq!(parse_tokens(typed, true), Ok(Some(50_000)), "{typed}");
+        }
+        assert!(parse_tokens("50,000", true).is_err());
+        assert_eq!(
+            ["2,50 $", "2.50", "0,005", "0.005", "1.000", "1.000,5"]
+                .map(|typed| parse_cost(typed, true)),
+            [2.5, 2.5, 0.005, 0.005, 1000.0, 1000.5].map(|cost| Ok(Some(cost)))
+        );
     }
 }

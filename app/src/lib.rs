@@ -67,4 +67,6 @@ pub use i18n::{LOCALE_HEADER, replies::translate};
 pub use lazy::load_what_is_shown;
 pub use routes::App;
 #[cfg(feature = "ssr")]
+pub use shares::RequestHost;
+#[cfg(feature = "ssr")]
 pub use ui::DiagramRenderer;

@@ -167,24 +167,43 @@ test.describe("OpenID Connect", () => {
     await button(groups, "Take a away from support").click();
     await button(page.getByRole("dialog"), "Remove").click();
     await expect.poll(profiles).toEqual([]);
+
+    const grant = (access?: string) => stoa.call("set_group_grant", { profile: "a", group: "support", access });
+    await grant("manage");
+    const key = await (await call("create_api_key", { profile: "a", name: "script" })).json();
+    const useKey = async () => (await fetch(`${stoa.url}/p/a/v1/models`, { headers: { authorization: `Bearer ${key}` } })).ok;
+    expect(await useKey()).toBe(true);
+    await grant();
+    await grant("manage");
+    expect(await useKey()).toBe(false);
   });
 
   test("an invitation and a signed-in person each link an identity, which is then theirs alone", async ({ page, browser, stoa, tolerated }) => {
-    tolerated.push(/status of 40[39]/);
+    tolerated.push(/status of 40[19]/);
     const start = `${stoa.url}/settings/account`;
     const token = await stoa.call("invite", { name: "sam", grants: [{ profile: "b", access: "read" }] });
     const invitation = `${stoa.url}/join?token=${token}`;
     const lured = await page.goto(`${stoa.url}/login/oidc?invitation=${token}`);
-    expect(lured?.status()).toBe(403);
+    expect(lured?.status()).toBe(401);
     await expect(await signIn(browser, invitation, "sam-at-work")).toHaveURL(`${stoa.url}/p/b`);
     await expect(account(await signIn(browser, start, "sam-at-work"))).toHaveText("Account: sam");
     expect((await page.request.get(invitation)).status()).toBe(401);
+
+    const colleague = await browser.newPage();
+    await colleague.goto(`${stoa.url}/login/oidc?link=${await (await page.request.post(`${stoa.url}/api/begin_linking`)).json()}`);
+    await answerProvider(colleague, "colleague");
+    await expect(colleague.getByRole("alert")).toContainText("another browser");
 
     await open(page, start);
     await button(page, "Link an account").click();
     await answerProvider(page, "sam-at-work");
     await expect(page.getByRole("alert")).toContainText("already signs in to another account");
     await page.context().clearCookies({ domain: "localhost" });
+    // The account that a group has made for this identity gives way.
+    provider.groups.boss = ["staff"];
+    await stoa.call("set_group_grant", { profile: "a", group: "staff", access: "read" });
+    await expect(account(await signIn(browser, start, "boss"))).toHaveText("Account: boss");
+    provider.groups.boss = [];
     await open(page, start);
     await button(page, "Link an account").click();
     await answerProvider(page, "boss");

@@ -135,8 +135,16 @@ impl Provider {
         let tokens = exchange.request_async(&http).await.map_err(failed)?;
         let id_token = tokens.id_token().ok_or_else(errors::oidc_no_id_token)?;
         let id_token: TokenWithGroups = id_token.to_string().parse().map_err(failed)?;
-        let claims = id_token.claims(&client.id_token_verifier(), &departure.nonce);
-        let claims = claims.map_err(failed)?;
+        let verifier = client
+            .id_token_verifier()
+            .set_other_audience_verifier_fn(|_| true);
+        let claims = id_token
+            .claims(&verifier, &departure.nonce)
+            .map_err(failed)?;
+        // Some providers add audiences. The token must then say that it was issued to Stoa.
+        if claims.audiences().len() > 1 && claims.authorized_party() != Some(&self.client_id) {
+            return Err(errors::oidc_no_id_token());
+        }
         let subject = claims.subject().clone();
         let mut groups = self.groups_in(claims.additional_claims());
         let mut name = claims.preferred_username().map(|name| name.to_string());

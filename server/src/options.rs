@@ -250,6 +250,7 @@ impl Options {
             },
             credentials: Credentials {
                 token: variable("STOA_TOKEN"),
+                client_secret: variable("STOA_OIDC_CLIENT_SECRET"),
                 password: variable("STOA_PASSWORD").or_else(|| variable("HERMES_WEBUI_PASSWORD")),
             },
             identity_provider: Provider::from_environment()?.map(|provider| provider.name),

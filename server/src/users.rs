@@ -79,6 +79,10 @@ pub async fn run(options: &Options, command: UserCommand) -> Result<()> {
         }
         UserCommand::Revoke { name, profile } => owner.set_grant(&name, &profile, None).await?,
         UserCommand::Reset { name } if has_fixed_password && name == OWNER => {
+            owner.remove_own_ways_in().await?;
+            println!(
+                "The owner's passkeys and identities are removed, and their browsers signed out."
+            );
             return Err(errors::owner_reset_with_fixed_password());
         }
         UserCommand::Reset { name } => print_link(owner.reset(&name).await?),

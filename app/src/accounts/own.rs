@@ -3,7 +3,11 @@
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use stoa_model::{Account, Device, SignInWays, Topic};
 
-use super::{language::Language, phone::show_phone_code, ways::ways_in};
+use super::{
+    language::Language,
+    phone::show_phone_code,
+    ways::{after_recent_sign_in, ways_in},
+};
 use crate::i18n::{t, verbatim};
 use crate::{
     api::{Failure, endpoint},
@@ -101,9 +105,10 @@ fn Password(account: RwSignal<Account>, changed: Callback<()>) -> impl IntoView 
         event.prevent_default();
         let saved = change_password(current.get_untracked(), new.get_untracked());
         spawn_local(async move {
-            if let Err(error) = saved.await {
-                failure.set(Some(error.message.clone()));
-                return;
+            match after_recent_sign_in(frame, saved.await) {
+                Ok(Some(())) => {}
+                Ok(None) => return,
+                Err(error) => return failure.set(Some(error.message.clone())),
             }
             current.set(String::new());
             new.set(String::new());

@@ -6,7 +6,10 @@ use stoa_model::{PasskeyChallenge, PasskeyInfo, SignInWays};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use wasm_bindgen_futures::JsFuture;
 
-use super::{errors, ways::after_recent_sign_in};
+use super::{
+    errors,
+    ways::{after_recent_sign_in, refreshing},
+};
 use crate::{
     api::{Answer, Failure, endpoint},
     frame::Frame,
@@ -76,7 +79,7 @@ fn ask_for_name(frame: Frame) {
         let challenge = begin().await?;
         let answer = make_passkey(&challenge.options).await;
         let answer = answer.map_err(|_| errors::passkey_not_made())?;
-        add_passkey(challenge.token, answer, name).await
+        refreshing(add_passkey(challenge.token, answer, name)).await
     };
     Dialog::new(t!("Add a passkey"), t!("Add"), add)
         .text(t!(
@@ -134,12 +137,14 @@ fn passkey_line(frame: Frame, passkey: PasskeyInfo) -> AnyView {
     } = passkey;
     let title = t!("Remove {name}?", name);
     let confirm = move || {
-        Dialog::new(title.clone(), t!("Remove"), move |_| remove_passkey(id))
-            .text(t!(
-                "It will no longer sign you in. Devices that it has signed in stay so."
-            ))
-            .destroys()
-            .open(frame);
+        Dialog::new(title.clone(), t!("Remove"), move |_| {
+            refreshing(remove_passkey(id))
+        })
+        .text(t!(
+            "It will no longer sign you in. Devices that it has signed in stay so."
+        ))
+        .destroys()
+        .open(frame);
     };
     let remove = ui::icon_button(icons::LuTrash2, t!("Remove {name}", name), confirm);
     let when = move || match used_at {

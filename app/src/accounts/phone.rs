@@ -5,6 +5,7 @@ use std::time::Duration;
 use leptos::{prelude::*, task::spawn_local};
 use stoa_model::PhoneCode;
 
+use super::ways::refreshing;
 use crate::{
     api::{Failure, endpoint},
     frame::Frame,
@@ -55,7 +56,7 @@ fn picture(
     let run_out = move || _ = has_run_out.try_set(true);
     set_timeout(run_out, Duration::from_secs(seconds));
     // If this fails, the code runs out by itself.
-    on_cleanup(|| spawn_local(async { void_phone_code().await.unwrap_or_default() }));
+    on_cleanup(|| spawn_local(async { refreshing(void_phone_code()).await.unwrap_or_default() }));
     let host = location().hostname().unwrap_or_default();
     let is_local = host == "localhost" || host == "[::1]" || host.starts_with("127.");
     let unreachable = t!(

@@ -45,6 +45,13 @@ pub fn ways_in(frame: Frame, first: SignInWays) -> AnyView {
     .into_any()
 }
 
+/// Makes a change, and then fetches the page's lists. Only the owner's tabs are told of it.
+pub async fn refreshing(change: impl Future<Output = Answer<()>>) -> Answer<()> {
+    change.await?;
+    socket::refresh_page();
+    Ok(())
+}
+
 /// Gives what was begun, or offers to sign in again where that is what it needs.
 pub fn after_recent_sign_in<Begun>(frame: Frame, begun: Answer<Begun>) -> Answer<Option<Begun>> {
     let failure = match begun {
@@ -109,12 +116,14 @@ fn identity_line(
 ) -> AnyView {
     let title = t!("Unlink {name}?", name);
     let confirm = move || {
-        Dialog::new(title.clone(), t!("Unlink"), move |_| unlink_identity(id))
-            .text(t!(
-                "It will no longer sign in as you. Make sure that you have another way in."
-            ))
-            .destroys()
-            .open(frame);
+        Dialog::new(title.clone(), t!("Unlink"), move |_| {
+            refreshing(unlink_identity(id))
+        })
+        .text(t!(
+            "It will no longer sign in as you. Make sure that you have another way in."
+        ))
+        .destroys()
+        .open(frame);
     };
     let unlink =
         (!is_needed).then(|| ui::icon_button(icons::LuUnlink, t!("Unlink {name}", name), confirm));

@@ -32,7 +32,7 @@ async fn set_route(
 async fn import_routes() -> Result<Vec<String>, Failure> {
     let lines = stoa_engine::channels::routes::import(&crate::api::owner()?).await?;
     let locale = crate::i18n::locale();
-    Ok(lines.iter().map(|line| locale.reword(line)).collect())
+    Ok(lines.iter().map(|line| locale.reword_own(line)).collect())
 }
 
 /// Has a conversation go on in a Telegram chat or topic.

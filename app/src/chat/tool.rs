@@ -37,6 +37,8 @@ pub fn step_in_words(step: &str) -> String {
     let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
     match first {
         "interrupted" => t!("Stopped").to_owned(),
+        "completed" => t!("Completed").to_owned(),
+        "failed" => t!("Failed").to_owned(),
         _ => format!("{} {rest}", verb(first).1),
     }
 }

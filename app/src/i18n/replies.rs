@@ -3,24 +3,21 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-use stoa_i18n::Locale;
+use stoa_i18n::{Locale, phrase};
 
 /// The fields that hold Stoa's words with no reason beside them. Each comes with another field of
 /// its type, which tells it from fields of the same name elsewhere.
 const WORDED_FIELDS: &[(&str, &str)] = &[
     ("summary", "retried"),     // ActivityItem
-    ("what", "who"),            // AuditEntry
     ("off", "file_count"),      // ChangeCard
     ("hint", "text"),           // Completion
     ("detail", "outcome"),      // Decision
     ("reason", "turns_used"),   // Goal
     ("problem", "tested"),      // HermesInstall
-    ("skipped", "present"),     // ImportReport
     ("problem", "writes"),      // Inbox
     ("problem", "hue"),         // ProfileCard
     ("problem", "can_restore"), // ProfileSettings
     ("last_error", "timing"),   // ScheduledJob
-    ("summary", "rewind"),      // Rewound
     ("warning", "is_dead"),     // Route
     ("step", "seconds"),        // RunningWork
     ("output", "conversation"), // Submitted
@@ -32,6 +29,13 @@ const WORDED_FIELDS: &[(&str, &str)] = &[
     ("log", "log"),         // HermesState::Preparing
     ("message", "message"), // HermesState::Failed, BotState::Problem, ProfileFailure
     ("failed", "failed"),   // SignInState::Failed
+];
+
+/// The same for fields that hold nothing but Stoa's words, and never the agent's or Hermes'.
+const OWN_FIELDS: &[(&str, &str)] = &[
+    ("what", "who"),        // AuditEntry
+    ("skipped", "present"), // ImportReport
+    ("summary", "rewind"),  // Rewound
 ];
 
 /// Translates a value for the page that is being rendered.
@@ -78,22 +82,30 @@ fn translate_sentence(locale: Locale, fields: &mut Map<String, Value>) {
 }
 
 fn translate_worded_fields(locale: Locale, fields: &mut Map<String, Value>) {
-    // Other titles are the user's own.
-    let is_report = fields.get("kind").is_some_and(|kind| kind == "report");
-    let title = is_report.then_some(&("title", "kind"));
-    for (name, sibling) in WORDED_FIELDS.iter().chain(title) {
-        if !fields.contains_key(*sibling) {
-            continue;
+    for (name, sibling) in WORDED_FIELDS {
+        if fields.contains_key(*sibling) {
+            change_texts(fields.get_mut(*name), &|text| locale.reword(text));
         }
-        let texts = match fields.get_mut(*name) {
-            Some(Value::Array(texts)) => texts.as_mut_slice(),
-            Some(text) => std::slice::from_mut(text),
-            None => continue,
-        };
-        for text in texts {
-            if let Value::String(text) = text {
-                *text = locale.reword(text);
-            }
+    }
+    for (name, sibling) in OWN_FIELDS {
+        if fields.contains_key(*sibling) {
+            change_texts(fields.get_mut(*name), &|text| locale.reword_own(text));
         }
+    }
+    // A title is the user's own, but for a report's and that of a conversation with no words yet.
+    let has = |name, value: &str| fields.get(name).is_some_and(|field| field == value);
+    if has("kind", "report") || has("title", &phrase!("New conversation")) {
+        change_texts(fields.get_mut("title"), &|text| locale.reword_own(text));
+    }
+}
+
+/// Changes a text, or each in a list.
+fn change_texts(field: Option<&mut Value>, change: &dyn Fn(&str) -> String) {
+    match field {
+        Some(Value::String(text)) => *text = change(text),
+        Some(Value::Array(texts)) => texts
+            .iter_mut()
+            .for_each(|text| change_texts(Some(text), change)),
+        _ => {}
     }
 }

@@ -24,7 +24,7 @@ const KINDS: [(&str, Text, &str); 8] = [
     ("monthly", msg!("Every month"), "0 9 1 * *"),
     ("hours", msg!("Every few hours"), verbatim("every 1h")),
     ("minutes", msg!("Every few minutes"), verbatim("every 30m")),
-    ("delay", msg!("Once, in a while"), verbatim("in 30m")),
+    ("delay", msg!("Once, after a delay"), verbatim("in 30m")),
     ("date", msg!("Once, on a date"), ""),
 ];
 

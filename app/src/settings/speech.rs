@@ -7,7 +7,7 @@ use stoa_model::{SettingsEdit, SpeechDirection, SpeechForm};
 
 use super::{Editing, Review};
 use crate::{
-    i18n::{t, verbatim},
+    i18n::{self, Text, msg, t, verbatim},
     ui, voice,
 };
 
@@ -60,7 +60,7 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
         let none = (String::new(), t!("None" as service).to_owned());
         [none]
             .into_iter()
-            .chain(services.map(|each| (each.id, each.name)))
+            .chain(services.map(|each| (each.id, own_words(each.name))))
             .collect()
     };
     let pick = move |id| {
@@ -69,13 +69,13 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
     };
     let fields = move || {
         let service = service.get()?;
-        let fields = service
-            .fields
-            .into_iter()
-            .map(|field| ui::variable_field(field, typed));
+        let fields = service.fields.into_iter().map(|field| {
+            let label = own_words(field.label.clone());
+            ui::variable_field(stoa_model::VariableField { label, ..field }, typed)
+        });
         Some(view! {
             <p class="muted small" hidden=service.about.is_empty()>
-                {service.about.clone()}
+                {own_words(service.about.clone())}
             </p>
             {fields.collect_view()}
         })
@@ -172,4 +172,24 @@ fn browser_switch(direction: SpeechDirection) -> AnyView {
         <p class="muted small">{voice::browser_warning(direction)}</p>
     }
     .into_any()
+}
+
+/// The labels that `stoa_admin/speech.py` adds to Hermes' own.
+const OWN_WORDS: [Text; 7] = [
+    msg!("Model"),
+    msg!("Voice"),
+    msg!("Base URL"),
+    msg!("Language code. Leave it empty to detect the language"),
+    msg!("Your own server"),
+    msg!(
+        "Any server with OpenAI's audio routes, on this machine or elsewhere. Its URL usually ends in /v1"
+    ),
+    msg!("Set up in config.yaml"),
+];
+
+fn own_words(english: String) -> String {
+    let own = OWN_WORDS
+        .into_iter()
+        .find(|words| words.english() == english);
+    own.map_or(english, |words| i18n::text(words).to_owned())
 }

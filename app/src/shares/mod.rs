@@ -3,6 +3,8 @@
 mod api;
 mod list;
 
+#[cfg(feature = "ssr")]
+pub use api::RequestHost;
 use leptos::prelude::*;
 pub use list::card;
 use stoa_model::{ConversationId, ProfileName, ShareContent, SharePreview};

@@ -105,9 +105,8 @@ pub fn heading(locale: Locale, message: &Message) -> String {
         (Some(call), ..) => t!(locale, "Tool: {name}", name = call.name),
         (.., Role::User) => t!(locale, "You").to_owned(),
         (_, Some(Notice::Summary), _) => t!(locale, "Summary of the earlier turns").to_owned(),
-        (_, Some(Notice::Output { command: title } | Notice::Report { title }), _) => {
-            title.replace('\n', " ")
-        }
+        (_, Some(Notice::Output { command }), _) => command.replace('\n', " "),
+        (_, Some(Notice::Report { title }), _) => locale.reword_own(title).replace('\n', " "),
         (_, Some(Notice::Failure { .. }), _) => t!(locale, "Error").to_owned(),
         (_, Some(_), _) => t!(locale, "Notice").to_owned(),
         _ => "Hermes".to_owned(),

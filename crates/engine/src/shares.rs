@@ -22,12 +22,19 @@ const MOST_DAYS: u32 = 365;
 const MAX_BYTES: usize = 10 << 20;
 const TOKEN_BYTES: usize = 24;
 
+/// What a snapshot takes from the request that makes it.
+pub struct Maker {
+    pub locale: Locale,
+    /// The host at which they reach Stoa. No address there is published.
+    pub host: String,
+    pub draw: Draw,
+}
+
 pub async fn preview(
     scope: &Scope<Manage>,
     id: &ConversationId,
     content: ShareContent,
-    locale: Locale,
-    draw: Draw,
+    maker: &Maker,
 ) -> Result<SharePreview> {
     let transcript = conversation::open(scope, id).await?.whole().await?;
     let messages = transcript.messages.into_iter();
@@ -35,20 +42,20 @@ pub async fn preview(
     if messages.is_empty() {
         return Err(errors::nothing_to_share());
     }
-    let mut title = transcript.title;
+    let mut title = without_cut_word(transcript.title);
     let mut texts = vec![&mut title];
     texts.extend(messages.iter_mut().flat_map(texts_of));
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_BYTES {
         return Err(errors::share_too_large(MAX_BYTES >> 20));
     }
     let shown = texts.iter_mut().map(|text| std::mem::take(*text));
-    let hidden = hide(scope, shown.collect()).await?;
+    let hidden = hide(scope, &maker.host, shown.collect()).await?;
     for (text, hidden) in texts.into_iter().zip(hidden) {
         *text = hidden;
     }
     // A picture is drawn from its source, so it adds nothing to what was seen.
     let version = digest(&[&title, &serde_json::json!(messages).to_string()]);
-    let html = documents::articles(locale, messages, draw).await?;
+    let html = documents::articles(maker.locale, messages, maker.draw).await?;
     Ok(SharePreview {
         title,
         html,
@@ -63,15 +70,14 @@ pub async fn create(
     content: ShareContent,
     seconds: Option<u32>,
     version: Option<&str>,
-    locale: Locale,
-    draw: Draw,
+    maker: &Maker,
 ) -> Result<Share> {
     let seconds = seconds.unwrap_or(USUAL_SECONDS);
     if !(1..=MOST_DAYS * DAY_SECONDS).contains(&seconds) {
         return Err(errors::bad_share_time(MOST_DAYS));
     }
     let id = conversation::open(scope, id).await?.id().clone();
-    let shown = preview(scope, &id, content, locale, draw).await?;
+    let shown = preview(scope, &id, content, maker).await?;
     if version.is_some_and(|seen| seen != shown.version) {
         return Err(errors::share_changed());
     }
@@ -122,6 +128,15 @@ pub async fn open(engine: &Engine, token: String) -> Result<Snapshot> {
     Ok(snapshot)
 }
 
+/// A title that is the start of a message may end in a part of a key, which could not be recognised.
+fn without_cut_word(mut title: String) -> String {
+    if title.chars().count() == stoa_hermes::state::PREVIEW_CHARS {
+        let cut = title.trim_end_matches(|letter: char| letter.is_ascii_graphic());
+        title = format!("{}…", cut.trim_end());
+    }
+    title
+}
+
 /// A message with only what is to be shown of it. Summaries and commands' output never are.
 fn chosen(message: Message, content: ShareContent) -> Option<Message> {
     let is_shown = match message.role {
@@ -158,11 +173,14 @@ fn texts_of(message: &mut Message) -> Vec<&mut String> {
 }
 
 /// An agent with a terminal may have read any profile's keys, so those of all are hidden.
-async fn hide(scope: &Scope<Manage>, texts: Vec<String>) -> Result<Vec<String>> {
+async fn hide(scope: &Scope<Manage>, host: &str, texts: Vec<String>) -> Result<Vec<String>> {
     let engine = &scope.engine;
     // Without its own config, its own keys could not be found.
     let mut configs = vec![scope.config().await?];
+    let mut homes = Vec::new();
     for other in engine.local_caller().every_scope().await? {
+        // The helper finds the keys of a config that does not load.
+        homes.push(other.home().path().to_owned());
         configs.extend(other.config().await);
     }
     let settings = engine.settings();
@@ -170,6 +188,7 @@ async fn hide(scope: &Scope<Manage>, texts: Vec<String>) -> Result<Vec<String>> 
     let own = [
         owner.token.clone(),
         owner.password.clone(),
+        owner.client_secret.clone(),
         engine.bot().token().await?,
     ];
     let secrets = Secrets::of_all(&configs, own.into_iter().flatten());
@@ -185,7 +204,7 @@ async fn hide(scope: &Scope<Manage>, texts: Vec<String>) -> Result<Vec<String>> 
     scope
         .admin()
         .await?
-        .publishable(&hidden.await?, &folders)
+        .publishable(&hidden.await?, &homes, host, &folders)
         .await
 }
 

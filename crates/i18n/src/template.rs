@@ -51,8 +51,13 @@ pub fn fill(template: &str, arguments: &[Argument<'_>], isolate: bool) -> String
         _ = match piece {
             Piece::Words(words) => text.write_str(words),
             Piece::Placeholder(name) => match arguments.iter().find(|each| each.0 == name) {
-                Some((_, value)) if isolate => write!(text, "\u{2068}{value}\u{2069}"),
-                Some((_, value)) => write!(text, "{value}"),
+                Some((_, value)) => match value.to_string() {
+                    // One word has no order to keep, and may be part of a command that is copied.
+                    value if isolate && !value.chars().all(char::is_alphanumeric) => {
+                        write!(text, "\u{2068}{value}\u{2069}")
+                    }
+                    value => text.write_str(&value),
+                },
                 None => write!(text, "{{{name}}}"),
             },
         };

@@ -76,14 +76,16 @@ fn stored_english_is_translated_with_what_is_nested_in_it_but_not_with_data() {
     let russian = locale("ru");
     let what = phrase!("{count} file" | "{count} files", count = 3);
     let rewound = phrase!("Rewound {what} in {path}.", what, path = "2 files");
-    assert_eq!(russian.reword(&rewound), "2 files: откат, 3 файла.");
+    assert_eq!(russian.reword_own(&rewound), "2 files: откат, 3 файла.");
     assert_eq!(
         russian.reword("Profile work: /a has gone, and will not come back."),
         "Профиль work: /a больше нет."
     );
     for foreign in ["many files", "Rewound nothing.", ""] {
-        assert_eq!(russian.reword(foreign), foreign);
+        assert_eq!(russian.reword_own(foreign), foreign);
     }
+    let agents = "Rewound the tape in the attic.";
+    assert_eq!(russian.reword(agents), agents);
 }
 
 #[test]

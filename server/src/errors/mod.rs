@@ -42,7 +42,7 @@ stoa_model::errors! {
 stoa_model::errors! {
     NotFound oidc_not_set_up() = "This Stoa has no single sign-on.";
     Unavailable oidc_failed(cause) = "Single sign-on failed: {cause}.";
-    Unavailable oidc_no_id_token() = "The provider sent no ID token. Is it an OpenID provider?";
+    Unavailable oidc_no_id_token() = "The provider sent no ID token that is meant for Stoa.";
     Unauthorized oidc_refused(said) = "The provider did not sign you in: {said}";
     Unauthorized oidc_trip_unknown() =
         "That sign-in is over, or was begun in another browser. Try again.";

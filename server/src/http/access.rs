@@ -38,12 +38,12 @@ pub async fn require_sign_in(
         None => None,
     };
     if caller.is_none()
-        && let Some(secret) = site.cookie(SIGN_IN_COOKIE, headers)
+        && let Some(secret) = &visitor.cookie
     {
         if !only_reads {
             check_origin(headers, &origin)?;
         }
-        caller = site.engine.caller_with_cookie(&secret, &visitor).await?;
+        caller = site.engine.caller_with_cookie(secret, &visitor).await?;
     }
     if let Some(caller) = caller {
         // A page or an export is in the language that the person has chosen.
@@ -89,23 +89,6 @@ pub fn check_origin(headers: &HeaderMap, origin: &Origin) -> Result<()> {
         (None, None) => true,
     };
     if !is_same_origin {
-        return Err(errors::cross_site_request());
-    }
-    Ok(())
-}
-
-/// Refuses a request that no page of Stoa's has made. A link from a mail or a chat is one.
-pub fn check_own_page(headers: &HeaderMap, origin: &Origin) -> Result<()> {
-    // Over plain HTTP a browser sends only the second.
-    let is_own = match (
-        header_text(headers, "sec-fetch-site"),
-        header_text(headers, "referer"),
-    ) {
-        (Some(site), _) => site == "same-origin",
-        (None, Some(page)) => page.split('/').nth(2) == Some(&origin.host),
-        (None, None) => false,
-    };
-    if !is_own {
         return Err(errors::cross_site_request());
     }
     Ok(())

@@ -12,7 +12,7 @@ use stoa_engine::Caller;
 use stoa_i18n::Locale;
 use stoa_model::Error;
 
-use super::{HttpResult, read_body, run_to_completion, texts};
+use super::{HttpResult, read_body, run_to_completion, texts, visitor::Origin};
 use crate::errors;
 
 const MAX_BODY_BYTES: usize = 32 << 20;
@@ -21,13 +21,17 @@ pub fn is_function(path: &str) -> bool {
     get_server_fn_service(path, Method::POST).is_some()
 }
 
-pub async fn call(Extension(caller): Extension<Caller>, request: Request) -> Response {
+pub async fn call(
+    Extension(caller): Extension<Caller>,
+    Extension(origin): Extension<Origin>,
+    request: Request,
+) -> Response {
     let locale = texts::locale_of_page(request.headers());
-    let response = run(caller, locale, request).await.into_response();
+    let response = run(caller, origin, locale, request).await.into_response();
     texts::translated(locale, response).await
 }
 
-async fn run(caller: Caller, locale: Locale, request: Request) -> HttpResult {
+async fn run(caller: Caller, origin: Origin, locale: Locale, request: Request) -> HttpResult {
     let (mut parts, body) = request.into_parts();
     if !is_function(parts.uri.path()) {
         return Err(errors::no_server_function(parts.uri.path()).into());
@@ -47,6 +51,7 @@ async fn run(caller: Caller, locale: Locale, request: Request) -> HttpResult {
     let context = move || {
         provide_context(caller.clone());
         provide_context(locale);
+        provide_context(stoa_app::RequestHost(origin.host.clone()));
         provide_context(stoa_app::DiagramRenderer(crate::diagrams::draw_boxed));
     };
     let response = run_to_completion(async {

@@ -4,7 +4,7 @@ use axum::{
     Extension, Json,
     body::Body,
     extract::{Path, Query},
-    http::{HeaderName, header},
+    http::{HeaderMap, HeaderName, header},
     response::IntoResponse,
     routing::{get, post},
 };
@@ -13,7 +13,7 @@ use stoa_engine::{Caller, Chat, Manage, Read, uploads::MAX_UPLOAD_BYTES};
 use stoa_i18n::Locale;
 use stoa_model::{ConversationId, Error, ProfileName};
 
-use super::{HttpResult, Routes, run_to_completion, streams};
+use super::{HttpResult, Routes, run_to_completion, streams, texts};
 use crate::{
     errors,
     export::{self, Document},
@@ -144,13 +144,15 @@ async fn export_profile(
 async fn import(
     Extension(caller): Extension<Caller>,
     Path(profile): Path<String>,
+    headers: HeaderMap,
     body: Body,
 ) -> HttpResult {
     let scope = caller.scope::<Manage>(&profile.parse()?).await?;
     let file = streams::incoming(body, MAX_IMPORT_BYTES);
     let import = async move { stoa_engine::transfer::import(&scope, file).await };
     let imported = run_to_completion(import).await??;
-    Ok(Json(imported).into_response())
+    let report = Json(imported).into_response();
+    Ok(texts::translated(texts::locale_of_page(&headers), report).await)
 }
 
 async fn offer_skills(

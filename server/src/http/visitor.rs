@@ -12,7 +12,7 @@ use ipnet::IpNet;
 use stoa_engine::accounts::Visitor;
 use stoa_i18n::Locale;
 
-use super::{HttpResult, Site};
+use super::{HttpResult, Site, access::SIGN_IN_COOKIE};
 use crate::errors;
 
 const MAX_ACCEPT_LANGUAGE_CHARS: usize = 200;
@@ -72,6 +72,7 @@ pub async fn identify(
     let visitor = Visitor {
         address: network.client_of(peer.ip(), headers),
         browser,
+        cookie: site.cookie(SIGN_IN_COOKIE, headers),
         accept_language: accepted.chars().take(MAX_ACCEPT_LANGUAGE_CHARS).collect(),
     };
     let locale = Locale::negotiate(None, &visitor.accept_language);

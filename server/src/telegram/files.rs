@@ -75,7 +75,7 @@ impl Channel {
         };
         let words = phrase!("{name} was not sent. {cause}", name, cause);
         let locale = self.locale_in(to.place).await;
-        self.client.tell(to.place, &locale.reword(&words)).await;
+        self.client.tell(to.place, &locale.reword_own(&words)).await;
         self.note_undelivered(to, words).await;
     }
 

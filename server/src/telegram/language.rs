@@ -31,7 +31,7 @@ pub fn reword_output(locale: Locale, output: &str) -> String {
         return locale.reword(output);
     }
     let reword = |line: &str| match line.split_once(": ") {
-        Some((command, about)) => format!("{command}: {}", locale.reword(about)),
+        Some((command, about)) => format!("{command}: {}", locale.reword_own(about)),
         None => line.to_owned(),
     };
     output

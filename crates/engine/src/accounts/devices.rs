@@ -60,6 +60,11 @@ impl Caller {
         if person.by_group {
             return Err(errors::account_belongs_to_provider());
         }
+        // With no current password to ask for, a first one is a new way in like any other.
+        let ways = self.sign_in_ways().await?;
+        if person.password.is_none() && !(ways.passkeys.is_empty() && ways.identities.is_empty()) {
+            self.check_may_add_way_in().await?;
+        }
         self.check_current_password(&person, current).await?;
         let hash = self.engine.0.accounts.hasher.hash_new(new).await?;
         let this_device = self.person.device_hash();

@@ -18,6 +18,7 @@ use crate::{
 
 /// How long a sign-in through the provider, and the groups that it named, hold.
 pub const SINGLE_SIGN_ON_SECONDS: i64 = 24 * 3600;
+const MAX_LOGGED_GROUPS: usize = 20;
 const MAX_GROUP_CHARS: usize = 256;
 /// It leaves room for a number that tells two of one name apart.
 const MAX_STEM_CHARS: usize = 56;
@@ -52,14 +53,9 @@ impl Engine {
         visitor: &Visitor,
     ) -> Result<String> {
         let _one_at_a_time = self.0.accounts.admitting.lock().await;
-        if let Some((person, name)) = self.claimant(claim).await? {
+        if let Some((person, name)) = self.claimant(claim, visitor).await? {
             let own = identity.clone();
-            if !self
-                .stored(move |store| store.link_identity(person, &own))
-                .await?
-            {
-                return Err(errors::identity_taken(&identity.name));
-            }
+            self.stored(move |store| link(store, person, &own)).await?;
             let what = phrase!("Linked the identity {name}", name = identity.name);
             self.audit(&name, what, None).await;
         }
@@ -68,19 +64,27 @@ impl Engine {
         let person = self.stored(move |store| admit(store, &own, term)).await?;
         self.announce_access();
         let Some(person) = person else {
+            // The owner needs the groups, to find out why a mapping does not fit.
+            let groups = &identity.groups[..identity.groups.len().min(MAX_LOGGED_GROUPS)];
             let what = phrase!(
-                "Refused the identity {name} from {address}",
+                "Refused the identity {name}, whose groups are [{groups}]",
                 name = identity.name,
-                address = visitor.address
+                groups = groups.join(", ")
             );
             self.audit("an unknown name", what, None).await;
             return Err(errors::identity_not_invited(&identity.name));
         };
-        self.add_device(person.id, &person.name, term, visitor)
+        let is_still_linked =
+            move |store: &Store| Ok(store.person_with_identity(&identity)?.is_some());
+        self.add_device(person.id, &person.name, term, visitor, is_still_linked)
             .await
     }
 
-    async fn claimant(&self, claim: Claim) -> Result<Option<(PersonId, String)>> {
+    async fn claimant(
+        &self,
+        claim: Claim,
+        visitor: &Visitor,
+    ) -> Result<Option<(PersonId, String)>> {
         match claim {
             Claim::None => Ok(None),
             Claim::Invitation(token) => {
@@ -90,13 +94,30 @@ impl Engine {
             Claim::Link(token) => {
                 let person = self.0.accounts.linking.take(&token);
                 let person = person.ok_or_else(errors::sign_in_took_too_long)?;
-                if !person.is_still_admitted(self).await? {
+                // Or a member could have a colleague's identity, with its groups, tied to their own account.
+                let is_same_browser =
+                    self.device_of(visitor).as_deref() == Some(&person.device_hash());
+                if !is_same_browser || !person.is_still_admitted(self).await? {
                     return Err(errors::sign_in_took_too_long());
                 }
                 Ok(Some((person.id, person.account().to_owned())))
             }
         }
     }
+}
+
+/// Gives an identity to a person. An account that a group has made for it gives way.
+fn link(store: &Store, person: PersonId, identity: &Identity) -> Result<()> {
+    if let Some(made) = store
+        .person_with_identity(identity)?
+        .filter(|other| other.by_group)
+    {
+        store.remove_person(made.id)?;
+    }
+    if !store.link_identity(person, identity)? {
+        return Err(errors::identity_taken(&identity.name));
+    }
+    Ok(())
 }
 
 /// Finds or makes the identity's account, and stores its groups.

@@ -87,6 +87,16 @@ impl Owner {
         Ok(())
     }
 
+    /// Removes the owner's passkeys and identities, and signs their browsers out.
+    pub async fn remove_own_ways_in(&self) -> Result<()> {
+        self.engine
+            .stored(|store| store.remove_ways_in(PersonId::OWNER))
+            .await?;
+        self.audit_access(phrase!("Removed the owner's passkeys and identities"))
+            .await;
+        Ok(())
+    }
+
     pub async fn sign_out_everywhere(&self, name: &str) -> Result<()> {
         let person = self.person_named(name).await?;
         self.engine

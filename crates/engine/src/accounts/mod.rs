@@ -28,6 +28,8 @@ use crate::scope::Caller;
 pub struct Credentials {
     pub token: Option<String>,
     pub password: Option<String>,
+    /// Stoa's secret at the OpenID provider.
+    pub client_secret: Option<String>,
 }
 
 /// What signing in keeps in memory.

@@ -9,11 +9,11 @@ use webauthn_rs::prelude::{
     RegisterPublicKeyCredential, Url, Uuid, Webauthn, WebauthnBuilder,
 };
 
-use super::{Tickets, Visitor, errors};
+use super::{SIGN_IN_SECONDS, Tickets, Visitor, errors};
 use crate::{
     Engine, hex,
     scope::Caller,
-    store::{PersonId, Store, StoredPasskey},
+    store::{PersonId, Store, StoredPasskey, Term},
 };
 
 const CHALLENGE_SECONDS: u64 = 300;
@@ -145,8 +145,10 @@ impl Engine {
             .map_err(errors::passkey_refused)?;
         passkey.update_credential(&proof);
         let used = to_store(&passkey, stored.origin);
-        self.stored(move |store| store.use_passkey(&used)).await?;
-        self.new_sign_in(person.id, &person.name, visitor).await
+        let term = Term::from_now(SIGN_IN_SECONDS);
+        let is_still_there = move |store: &Store| store.use_passkey(&used);
+        self.add_device(person.id, &person.name, term, visitor, is_still_there)
+            .await
     }
 }
 

@@ -6,7 +6,7 @@ use stoa_i18n::phrase;
 use stoa_model::{PhoneCode, Result};
 
 use super::{Tickets, Visitor, errors};
-use crate::{Engine, person::Person, scope::Caller, store::Term};
+use crate::{Engine, person::Person, scope::Caller, store::Store};
 
 const CODE_SECONDS: u64 = 300;
 const MAX_SITE_BYTES: usize = 500;
@@ -64,8 +64,11 @@ impl Engine {
         let issuer = self.0.accounts.phone_codes.take(token);
         let issuer = issuer.ok_or_else(errors::phone_code_spent)?;
         let term = self.term_of(&issuer).await?;
-        let term: Term = term.ok_or_else(errors::phone_code_spent)?;
-        self.add_device(issuer.id, issuer.account(), term, visitor)
+        let term = term.ok_or_else(errors::phone_code_spent)?;
+        let device = issuer.device_hash();
+        let is_still_in =
+            move |store: &Store| Ok(device.is_empty() || store.term_of(&device)?.is_some());
+        self.add_device(issuer.id, issuer.account(), term, visitor, is_still_in)
             .await
     }
 }

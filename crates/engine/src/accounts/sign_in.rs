@@ -29,6 +29,8 @@ pub struct Visitor {
     /// The browser's name, such as "Firefox on Linux".
     pub browser: String,
     pub accept_language: String,
+    /// The secret of the sign-in that the browser has now, which may be void.
+    pub cookie: Option<String>,
 }
 
 impl Engine {
@@ -225,33 +227,47 @@ impl Engine {
     }
 
     /// Signs a device in for the usual time, and returns the secret for its cookie.
-    pub(super) async fn new_sign_in(
-        &self,
-        person: PersonId,
-        name: &str,
-        visitor: &Visitor,
-    ) -> Result<String> {
+    async fn new_sign_in(&self, person: PersonId, name: &str, visitor: &Visitor) -> Result<String> {
         let term = Term::from_now(SIGN_IN_SECONDS);
-        self.add_device(person, name, term, visitor).await
+        self.add_device(person, name, term, visitor, |_| Ok(true))
+            .await
     }
 
+    /// `proof_holds` is asked once the device is stored. So a reset either finds the device, or has
+    /// removed the proof by then.
     pub(super) async fn add_device(
         &self,
         person: PersonId,
         name: &str,
         term: Term,
         visitor: &Visitor,
+        proof_holds: impl FnOnce(&Store) -> Result<bool> + Send + 'static,
     ) -> Result<String> {
         let secret = random_hex(32);
         let hash = self.cookie_hash(&secret);
+        let earlier = self.device_of(visitor);
         let own = visitor.clone();
-        self.stored(move |store| store.add_device(&hash, person, term, &own))
-            .await?;
+        let add = move |store: &Store| {
+            store.add_device(&hash, person, term, &own)?;
+            if !proof_holds(store)? {
+                store.remove_device_with_hash(&hash)?;
+                return Err(errors::sign_in_took_too_long());
+            }
+            earlier.map_or(Ok(()), |earlier| {
+                store.pass_pushes_on(&earlier, person, &hash)
+            })
+        };
+        self.stored(add).await?;
         let what = phrase!("Signed in from {address}", address = visitor.address);
         self.audit(name, what, None).await;
         // The Account page shows the new device, and takes a used QR code away.
         self.announce(&ProfileName::of_root(), Topic::Accounts);
         Ok(secret)
+    }
+
+    /// The hash of the cookie that a visitor has.
+    pub(super) fn device_of(&self, visitor: &Visitor) -> Option<String> {
+        Some(self.cookie_hash(visitor.cookie.as_deref()?))
     }
 
     /// The term of the device on which a person came. The owner's token proves them anew each time.
@@ -280,7 +296,9 @@ impl Engine {
     /// What is stored for a cookie. The owner's password and token are part of it, so changing
     /// either signs every browser out.
     fn cookie_hash(&self, secret: &str) -> String {
-        let Credentials { token, password } = self.credentials();
+        let Credentials {
+            token, password, ..
+        } = self.credentials();
         digest(&[
             secret,
             token.as_deref().unwrap_or_default(),

@@ -118,6 +118,19 @@ impl Store {
         self.change("DELETE FROM devices WHERE id = ?", [id])
     }
 
+    pub fn remove_device_with_hash(&self, hash: &str) -> Result<()> {
+        self.change("DELETE FROM devices WHERE hash = ?", [hash])
+    }
+
+    /// A browser has signed in anew. Its pushes now end with the new sign-in, or at once if they were
+    /// someone else's.
+    pub fn pass_pushes_on(&self, earlier: &str, person: PersonId, new: &str) -> Result<()> {
+        let update = "UPDATE push_subscriptions SET device = ?3 WHERE device = ?1 AND person = ?2
+                      AND device IN (SELECT hash FROM devices WHERE expires_at > unixepoch())";
+        self.change(update, (earlier, person.0, new))?;
+        self.change("DELETE FROM push_subscriptions WHERE device = ?", [earlier])
+    }
+
     pub fn remove_devices_of(&self, person: PersonId, except: &str) -> Result<()> {
         self.change(
             "DELETE FROM devices WHERE person = ? AND hash != ?",

@@ -72,7 +72,8 @@ impl Store {
                 sql.execute(insert, (person.0, group, until))?;
             }
             Ok(())
-        })
+        })?;
+        self.void_keys_without_grant()
     }
 
     pub fn group_grants(&self) -> Result<Vec<GroupGrant>> {
@@ -96,6 +97,7 @@ impl ProfileStore<'_> {
                 "DELETE FROM group_grants WHERE profile = ?1 AND name = ?2",
                 (self.profile, group),
             ),
-        }
+        }?;
+        self.store.void_keys_without_grant()
     }
 }

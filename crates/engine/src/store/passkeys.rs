@@ -67,12 +67,12 @@ impl Store {
         Ok(self.one(insert, values, |_| Ok(()))?.is_some())
     }
 
-    /// Stores the counter of a passkey that has just been used.
-    pub fn use_passkey(&self, key: &StoredPasskey) -> Result<()> {
-        self.change(
-            "UPDATE passkeys SET credential = ?, used_at = ? WHERE credential_id = ?",
-            (&key.credential, stoa_hermes::now(), &key.credential_id),
-        )
+    /// Stores the counter of a passkey that has just been used. Returns false if it has gone.
+    pub fn use_passkey(&self, key: &StoredPasskey) -> Result<bool> {
+        let update =
+            "UPDATE passkeys SET credential = ?, used_at = ? WHERE credential_id = ? RETURNING id";
+        let values = (&key.credential, stoa_hermes::now(), &key.credential_id);
+        Ok(self.one(update, values, |_| Ok(()))?.is_some())
     }
 
     /// Returns the name that it had.

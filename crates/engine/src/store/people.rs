@@ -48,6 +48,13 @@ pub(super) fn read_grant(row: &rusqlite::Row) -> rusqlite::Result<Option<Grant>>
     })
 }
 
+fn delete_ways_in(sql: &rusqlite::Connection, person: PersonId) -> rusqlite::Result<()> {
+    for table in WAYS_IN {
+        sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
+    }
+    Ok(())
+}
+
 impl Store {
     pub fn person_named(&self, name: &str) -> Result<Option<StoredPerson>> {
         self.one(
@@ -129,10 +136,7 @@ impl Store {
                 "UPDATE people SET password = NULL, by_group = 0, link = ?, link_expires_at = ?
                           WHERE id = ?";
             sql.execute(update, (link, expires_at, person.0))?;
-            for table in WAYS_IN {
-                sql.execute(&format!("DELETE FROM {table} WHERE person = ?"), [person.0])?;
-            }
-            Ok(())
+            delete_ways_in(sql, person)
         })
     }
 
@@ -147,6 +151,25 @@ impl Store {
         let update =
             "UPDATE people SET password = ?, link = NULL, link_expires_at = NULL WHERE id = ?";
         self.change(update, (password, person.0))
+    }
+
+    /// Moves the keys of members who may not chat to a name that no profile can have. They are still
+    /// known as theirs, so that a client is told of the grant that it lacks. A membership that has
+    /// only run out keeps a key, since the next sign-in renews it.
+    pub(super) fn void_keys_without_grant(&self) -> Result<()> {
+        self.change(
+            "UPDATE api_keys SET profile = profile || '@void'
+             WHERE person != 1 AND profile NOT LIKE '%@void' AND (profile, person) NOT IN (
+                 SELECT profile, person FROM grants WHERE access != 'read'
+                 UNION SELECT profile, person FROM group_grants JOIN memberships USING (name)
+                 WHERE access != 'read')",
+            [],
+        )
+    }
+
+    /// Removes a person's devices, passkeys and identities.
+    pub fn remove_ways_in(&self, person: PersonId) -> Result<()> {
+        self.atomically(|sql| delete_ways_in(sql, person))
     }
 
     pub fn remove_person(&self, person: PersonId) -> Result<()> {
@@ -183,9 +206,7 @@ impl ProfileStore<'_> {
     /// Sets or removes a grant. The keys of someone who may not chat are void for good.
     pub fn set_access(&self, person: PersonId, access: Option<Access>) -> Result<()> {
         // An earlier version left the keys of a grant that it took away.
-        if self.access_of(person)?.min(access) < Some(Access::Chat) {
-            self.void_api_keys(person)?;
-        }
+        self.store.void_keys_without_grant()?;
         match access {
             Some(access) => self.store.change(
                 "INSERT OR REPLACE INTO grants (profile, person, access) VALUES (?1, ?2, ?3)",
@@ -195,15 +216,7 @@ impl ProfileStore<'_> {
                 "DELETE FROM grants WHERE profile = ?1 AND person = ?2",
                 (self.profile, person.0),
             ),
-        }
-    }
-
-    /// Moves a person's keys to a name that no profile can have. They are still known as theirs, so
-    /// that a client is told of the grant that it lacks.
-    fn void_api_keys(&self, person: PersonId) -> Result<()> {
-        self.store.change(
-            "UPDATE api_keys SET profile = ?1 || '@void' WHERE profile = ?1 AND person = ?2",
-            (self.profile, person.0),
-        )
+        }?;
+        self.store.void_keys_without_grant()
     }
 }

@@ -173,6 +173,7 @@ fn settings(folder: &Path, connector: Arc<dyn Connector>) -> Settings {
         },
         identity_provider: None,
         credentials: Credentials {
+            client_secret: None,
             token: None,
             password: None,
         },

@@ -2,37 +2,56 @@
 
 import contextlib
 import json
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from stoa_compat import hermes
 
-from . import Json, files, secret_rules
-from .secrets import MIN_DISTINCT_LENGTH
+from . import Json, env_text, files, secret_rules
+from .secrets import MIN_DISTINCT_LENGTH, Mask
 
 HIDDEN = "(hidden)"
-# Anybody's, on any system. Within an address, the same letters are only a path of that site.
-HOME_FOLDER = re.compile(r"(?<![\w.~-])(?:/(?:home|Users)/[\w.-]*\w|/root\b(?![.-]\w)|[A-Z]:\\+Users\\+[\w.-]*\w)")
+# A shorter secret may be an ordinary word.
+MIN_HIDDEN_LENGTH = 8
+# Within an address, the letters of a folder are only a path of that site. A path may also follow an escaped line
+# break, as in JSON, or a flag such as `-I`.
+PATH_START = r"(?:(?<![\w.~-])|(?<=\\[nrt])|(?<=\s-[A-Za-z]))"
+# Anybody's, on any system.
+HOME_FOLDER = re.compile(
+    rf"{PATH_START}(?:(?:/mnt/[a-z])?/(?:home|Users)/[\w.-]*\w|/root\b(?![.-]\w)|[A-Z]:\\+Users\\+[\w.-]*\w)"
+)
+# The secret in one of Stoa's API keys, invitations or share links.
+OWN_TOKEN = re.compile(r"(?:(?<=stoa-)|(?<=token=)|(?<=/share/))[0-9a-f]{48}\b")
 
 
 def hide(request: Json) -> list[str]:
     """`folders` has pairs of a folder and what stands for it, the innermost first."""
-    known = sorted(_signed_in_tokens(), key=len, reverse=True)
-    folders = [(re.compile(rf"(?<![\w.~-]){re.escape(path)}(?![\w-])"), name) for path, name in request["folders"]]
+    homes = [Path(home) for home in request["homes"]]
+    known = sorted({secret for home in homes for secret in _secrets_of(home)}, key=len, reverse=True)
+    own_address = re.compile(rf"(?i:https?://{re.escape(request['host'])})(?![\w:-]|\.\w)[^\s)>\]\"'`]*")
+    folders = [(re.compile(rf"{PATH_START}{re.escape(path)}(?![\w-])"), name) for path, name in request["folders"]]
 
     def hidden(text: str) -> str:
         for secret in known:
             text = text.replace(secret, HIDDEN)
-        for folder, name in [*folders, (HOME_FOLDER, "~")]:
-            text = folder.sub(name, text)
-        return str(hermes.redact(text, force=True))
+        for pattern, name in [(own_address, HIDDEN), (OWN_TOKEN, HIDDEN), *folders, (HOME_FOLDER, "~")]:
+            text = pattern.sub(name, text)
+        return str(hermes.redact(text, force=True, redact_url_credentials=True))
 
     return list(map(hidden, request["texts"]))
 
 
-def _signed_in_tokens() -> Iterator[str]:
-    for file in (files.home() / "auth.json", *files.home().glob("mcp-tokens/*.json")):
+def _secrets_of(home: Path) -> Iterator[str]:
+    """What the settings page would mask, the variables that workers are given, and the tokens of sign-ins."""
+    texts = files.read(home)
+    mask = Mask(dict(os.environ))
+    mask.learn(env_text.load(texts.get(files.ENV, "")))
+    mask.hide(texts.get(files.CONFIG, ""))
+    yield from (secret for secret in mask.known() if len(secret) >= MIN_HIDDEN_LENGTH)
+    for file in (home / "auth.json", *home.glob("mcp-tokens/*.json")):
         with contextlib.suppress(OSError, ValueError):
             yield from _secrets_in("", json.loads(file.read_bytes()))
 

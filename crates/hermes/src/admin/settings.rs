@@ -23,14 +23,16 @@ impl Admin<'_> {
         self.read("settings.read", json!({}), &files).await
     }
 
-    /// The texts without this profile's sign-ins, without what Hermes takes for a key, and with a
-    /// name in place of each of these folders and of any user's home.
+    /// The texts without the secrets of these homes, what Hermes takes for a key, and addresses at
+    /// `host`. A name stands in place of each of these folders and of any user's home.
     pub async fn publishable(
         &self,
         texts: &[String],
+        homes: &[std::path::PathBuf],
+        host: &str,
         folders: &[(&Path, &str)],
     ) -> Result<Vec<String>> {
-        let request = json!({"texts": texts, "folders": folders});
+        let request = json!({"texts": texts, "homes": homes, "host": host, "folders": folders});
         self.call("publishing.hide", request).await
     }
 

@@ -59,7 +59,7 @@ use parking_lot::Mutex;
 use rusqlite::ErrorCode as Sqlite;
 use schema::Open;
 use stoa_model::{ConversationId, Error, Result};
-pub use summary::{HermesMarks, Summary};
+pub use summary::{HermesMarks, PREVIEW_CHARS, Summary};
 pub use transcript::{Rows, SessionStats, UserRow};
 pub use turn::SteerRecord;
 pub use walk::Detail;

@@ -13,7 +13,7 @@ use super::{
     schema::{KEPT, text},
 };
 
-const PREVIEW_CHARS: usize = 80;
+pub const PREVIEW_CHARS: usize = 80;
 /// How far past a conversation's first row to look for what the user first said.
 const PREVIEW_ROWS: i64 = 200;
 

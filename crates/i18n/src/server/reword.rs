@@ -12,10 +12,11 @@ use crate::{Argument, Piece, fill, pieces};
 /// they are.
 const NESTED: &[&str] = &[
     "access", "cause", "granted", "how", "limit", "lost", "message", "needed", "problem", "reason",
-    "running", "what",
+    "running", "status", "what",
 ];
 /// How deep one text may be inside another.
 const MAX_DEPTH: usize = 4;
+const MIN_TELLING_BYTES: usize = 20;
 
 type Args = BTreeMap<String, String>;
 
@@ -43,15 +44,29 @@ impl Wording {
 
     /// Sorts the templates that begin with words first, and then those with more words.
     pub fn vagueness(&self) -> (bool, Reverse<usize>) {
+        (self.english.starts_with('{'), Reverse(self.own_bytes()))
+    }
+
+    fn own_bytes(&self) -> usize {
         let words = pieces(&self.english).into_iter().map(|piece| match piece {
             Piece::Words(words) => words.len(),
             Piece::Placeholder(_) => 0,
         });
-        (self.english.starts_with('{'), Reverse(words.sum()))
+        words.sum()
+    }
+
+    /// Whether someone else's words could fit it by chance, as they could `Removed {name}`.
+    fn is_loose(&self) -> bool {
+        let only_wraps = self.english.ends_with(": {message}");
+        self.english.contains('{') && self.own_bytes() < MIN_TELLING_BYTES && !only_wraps
     }
 
     /// The values with which the template gives this text, if there are any.
     fn arguments_in(&self, text: &str) -> Option<Args> {
+        // This is asked of every wording, and nearly all differ at once.
+        if !text.starts_with(self.english.split('{').next()?) {
+            return None;
+        }
         // Words and placeholders alternate, with words at both ends.
         let pieces = pieces(&self.english);
         let [Piece::Words(first), pairs @ ..] = pieces.as_slice() else {
@@ -93,25 +108,44 @@ impl Locale {
         }
         let mut wordings = self.language.catalogue().wordings.iter();
         let wording = wordings.find(|wording| wording.reason.as_deref() == Some(reason));
-        match wording {
-            Some(wording) if fill(&wording.english, &as_arguments(args), false) == text => {
-                self.say(wording, args.clone(), 0)
-            }
-            // It has been put into another text, or it is all someone else's words.
-            _ => self.reword(text),
+        let Some(wording) = wording else {
+            return self.reword(text);
+        };
+        let english = fill(&wording.english, &as_arguments(args), false);
+        if english == text {
+            self.say(wording, args.clone(), 0)
+        } else if text.contains(&english) {
+            self.reword_own(text)
+        } else {
+            // Python has formatted a value, or the text is a report's, whose reason is its title's.
+            self.reword(text)
         }
     }
 
-    /// Translates a text that `phrase!`, `errors!` or `sentences!` has worded. Any other comes back
-    /// as it is.
+    /// Translates a text if `phrase!`, `errors!` or `sentences!` has unmistakably worded it. Any
+    /// other, such as the agent's, comes back as it is.
     pub fn reword(self, text: &str) -> String {
+        let found = self
+            .recognise(text)
+            .find(|(wording, _)| !wording.is_loose());
+        found.map_or_else(
+            || text.to_owned(),
+            |(wording, args)| self.say(wording, args, 0),
+        )
+    }
+
+    /// The same for a text that is known to be Stoa's, for which the shortest template counts too.
+    pub fn reword_own(self, text: &str) -> String {
         self.reword_at(text, 0)
     }
 
+    fn recognise(self, text: &str) -> impl Iterator<Item = (&'static Wording, Args)> {
+        let wordings = self.language.catalogue().wordings.iter();
+        wordings.filter_map(move |wording| Some((wording, wording.arguments_in(text)?)))
+    }
+
     fn reword_at(self, text: &str, depth: usize) -> String {
-        let found = |wording| Some((wording, Wording::arguments_in(wording, text)?));
-        let mut wordings = self.language.catalogue().wordings.iter();
-        if let Some((wording, args)) = wordings.find_map(found) {
+        if let Some((wording, args)) = self.recognise(text).next() {
             return self.say(wording, args, depth);
         }
         // A sentence loses its full stop when it is put into another.
@@ -129,6 +163,13 @@ impl Locale {
         for (name, value) in &mut args {
             if depth < MAX_DEPTH && NESTED.contains(&name.as_str()) {
                 *value = self.reword_at(value, depth + 1);
+            }
+            // English has grouped it with commas, which elsewhere begin the decimals.
+            if name == "number"
+                && value.contains(',')
+                && let Ok(number) = value.replace(',', "").parse::<u64>()
+            {
+                *value = self.number(number as f64, 0);
             }
         }
         let count = args.get("count").and_then(|count| count.parse().ok());

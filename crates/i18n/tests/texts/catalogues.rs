@@ -86,17 +86,19 @@ fn fault(language: &Catalog, original: &dyn MessageView) -> Option<&'static str>
         Ok(forms) => forms.clone(),
         Err(_) => vec![message.msgstr().unwrap().to_owned()],
     };
-    // A plural form may spell its number out.
-    let names = |text: &str| {
+    let wanted = placeholders(original.msgid_plural().unwrap_or(original.msgid()));
+    for (index, text) in texts.iter().enumerate() {
         let mut names = placeholders(text);
-        if original.is_plural() {
-            names.remove("count");
+        // A form that only one number takes may spell it out.
+        let rule = language.metadata.plural_rules.expr.replace(' ', "");
+        let is_for_one =
+            (rule == "(n!=1)" && index == 0) || rule.contains(&format!("n=={index}?{index}"));
+        if original.is_plural() && is_for_one && wanted.contains("count") {
+            names.insert("count".to_owned());
         }
-        names
-    };
-    let wanted = names(original.msgid_plural().unwrap_or(original.msgid()));
-    if texts.iter().any(|text| names(text) != wanted) {
-        return Some("has other placeholders");
+        if names != wanted {
+            return Some("has other placeholders");
+        }
     }
     message.is_fuzzy().then_some("is marked as fuzzy")
 }

@@ -1,12 +1,15 @@
 //! The HTML of the pages at which people sign in and join.
 
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
+use openidconnect::CsrfToken;
 use stoa_i18n::t;
 use stoa_markdown::escape;
 use stoa_model::Error;
 
-use super::{Attempt, Guest};
+use super::{Attempt, Guest, provider::JOIN_COOKIE};
 use crate::http::HttpResult;
+
+const JOIN_SECONDS: i64 = 3600;
 
 fn hidden(name: &str, value: &str) -> String {
     let value = escape(value);
@@ -42,7 +45,7 @@ impl Guest {
         let mut content = String::new();
         if let Some(provider) = &self.site.provider {
             let label = t!(locale, "Sign in with {provider}", provider = provider.name);
-            content += &self.provider_link("next", attempt.next(), &label);
+            content += &self.provider_link(&[("next", attempt.next())], &label);
         }
         if self.site.engine.has_passkeys().await? {
             content += &self.passkey_form(attempt);
@@ -114,9 +117,9 @@ impl Guest {
         )
     }
 
-    fn provider_link(&self, name: &str, value: &str, label: &str) -> String {
+    fn provider_link(&self, pairs: &[(&str, &str)], label: &str) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        let query = query.append_pair(name, value).finish();
+        let query = escape(&query.extend_pairs(pairs).finish());
         let (base, label) = (&self.site.base, escape(label));
         format!(r#"<a class="button" href="{base}/login/oidc?{query}">{label}</a>"#)
     }
@@ -146,15 +149,20 @@ impl Guest {
             hidden("token", token),
         ];
         let mut content = self.form("/join", &fields, t!(locale, "Join"));
-        if let Some(provider) = &self.site.provider {
-            let label = t!(
-                locale,
-                "Join with {provider} instead",
-                provider = provider.name
-            );
-            content += &self.provider_link("invitation", token, &label);
-        }
-        self.site.plain_page(locale, title, error, &content)
+        let Some(provider) = &self.site.provider else {
+            return self.site.plain_page(locale, title, error, &content);
+        };
+        let label = t!(
+            locale,
+            "Join with {provider} instead",
+            provider = provider.name
+        );
+        let nonce = CsrfToken::new_random().into_secret();
+        content += &self.provider_link(&[("invitation", token), ("nonce", &nonce)], &label);
+        let cookie = self
+            .site
+            .set_cookie(JOIN_COOKIE, &nonce, JOIN_SECONDS, &self.origin);
+        (cookie, self.site.plain_page(locale, title, error, &content)).into_response()
     }
 
     pub(super) fn phone_page(&self, name: &str, token: &str) -> Response {

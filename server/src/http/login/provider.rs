@@ -12,13 +12,15 @@ use stoa_model::Result;
 use super::{Attempt, Guest};
 use crate::{
     errors,
-    http::{HttpResult, access},
+    http::HttpResult,
     oidc::{Departure, Provider},
 };
 
 const TRIP_SECONDS: u64 = 600;
 /// The end of the name of the cookie that ties a trip to the browser that began it.
 const TRIP_COOKIE: &str = "_oidc";
+/// The same for the cookie that ties the link on an invitation's page to the browser that shows it.
+pub const JOIN_COOKIE: &str = "_join";
 
 pub struct Trip {
     departure: Departure,
@@ -33,6 +35,7 @@ pub type Trips = Tickets<Trip, TRIP_SECONDS>;
 pub struct Start {
     next: String,
     invitation: Option<String>,
+    nonce: String,
     link: Option<String>,
 }
 
@@ -56,15 +59,17 @@ impl Guest {
 
 /// It is a link and not a form, because a page's `form-action` also holds for redirects.
 pub async fn start(guest: Guest, headers: HeaderMap, Query(start): Query<Start>) -> HttpResult {
+    let is_from_own_page = guest.site.cookie(JOIN_COOKIE, &headers) == Some(start.nonce);
     let claim = match (start.invitation, start.link) {
+        // Or a link could tie its reader's identity, with its groups, to someone else's account.
+        (Some(token), _) if !is_from_own_page => {
+            let error = errors::oidc_trip_unknown();
+            return Ok(guest.join_page(&token, Some(error)).await);
+        }
         (Some(token), _) => Claim::Invitation(token),
         (None, Some(token)) => Claim::Link(token),
         (None, None) => Claim::None,
     };
-    // Or another site could have a visitor's identity, with its groups, tied to someone else's account.
-    if !matches!(claim, Claim::None) {
-        access::check_own_page(&headers, &guest.origin)?;
-    }
     let attempt = Attempt::going_to(start.next);
     let scheme = if guest.origin.secure { "https" } else { "http" };
     let (host, base) = (&guest.origin.host, &guest.site.base);

@@ -6,6 +6,7 @@ use stoa_hermes::{
     Logged,
     worker::{self, Events, Session, SessionEvent, TaskStatus},
 };
+use stoa_i18n::phrase;
 use stoa_model::{Ask, Notice, Phase, Question, Task, ToolCall, ToolKind, Topic};
 use tokio::time::{Instant, sleep_until};
 
@@ -242,7 +243,13 @@ impl Actor {
         if let Some(result) = result {
             self.report_task(task.clone(), status, result.clone()).await;
             // A report's reason is that of its title. Its text is the agent's own.
-            let mut sentence = sentences::task_report(&task.progress, &task.goal);
+            let status = match task.progress.as_str() {
+                "completed" => phrase!("completed"),
+                "failed" => phrase!("failed"),
+                "interrupted" => phrase!("interrupted"),
+                other => other.to_owned(),
+            };
+            let mut sentence = sentences::task_report(status, &task.goal);
             let title = std::mem::replace(&mut sentence.text, result.clone());
             self.add_note(Notice::Report { title }, sentence).await;
             self.page
