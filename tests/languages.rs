@@ -62,15 +62,15 @@ async fn the_first_html_has_the_browsers_language_unless_the_person_has_chosen_o
         }
     }
 
-    let member = stoa.member("sam", &[("a", "read")]).await;
     stoa.call("set_language", json!({"language": "es"})).await;
     stoa.restart();
     assert_eq!(
         attribute(&page_for(&stoa, "/p/a", "de").await, "lang"),
         "es"
     );
+    let member = stoa.member("sam", &[("a", "read")]).await;
     let theirs = member.get("/p/a").await.text().await.unwrap();
-    assert!(attribute(&theirs, "lang") != "es");
+    assert_eq!(attribute(&theirs, "lang"), "en");
     let unknown = stoa.try_call("set_language", json!({"language": "tlh"}));
     unknown.await.unwrap_err().is(400, "no language tlh");
 }

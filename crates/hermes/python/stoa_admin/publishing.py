@@ -10,8 +10,8 @@ from typing import Any
 
 from stoa_compat import hermes
 
-from . import Json, env_text, files, secret_rules
-from .secrets import MIN_DISTINCT_LENGTH, Mask
+from . import Json, env_text, files, secret_rules, secret_search, yaml_text
+from .secrets import MIN_DISTINCT_LENGTH
 
 HIDDEN = "(hidden)"
 # A shorter secret may be an ordinary word.
@@ -47,10 +47,11 @@ def hide(request: Json) -> list[str]:
 def _secrets_of(home: Path) -> Iterator[str]:
     """What the settings page would mask, the variables that workers are given, and the tokens of sign-ins."""
     texts = files.read(home)
-    mask = Mask(dict(os.environ))
-    mask.learn(env_text.load(texts.get(files.ENV, "")))
-    mask.hide(texts.get(files.CONFIG, ""))
-    yield from (secret for secret in mask.known() if len(secret) >= MIN_HIDDEN_LENGTH)
+    variables = [*os.environ.items(), *env_text.load(texts.get(files.ENV, "")).items()]
+    found = [value for name, value in variables if secret_rules.is_secret(name, value)]
+    _, config = yaml_text.split_bom(texts.get(files.CONFIG, ""))
+    found += [secret.value for secret in secret_search.find(config)]
+    yield from (secret for secret in found if len(secret) >= MIN_HIDDEN_LENGTH)
     for file in (home / "auth.json", *home.glob("mcp-tokens/*.json")):
         with contextlib.suppress(OSError, ValueError):
             yield from _secrets_in("", json.loads(file.read_bytes()))

@@ -67,9 +67,6 @@ class Mask:
                 said = said.replace(secret, "…")
         return said
 
-    def known(self) -> set[str]:
-        return self._known
-
     def _repeats(self, text: str) -> list[Secret]:
         """Where a known secret stands again, under any name. A digit after it would join its placeholder."""
         distinct = [value for value in self._known if len(value) >= MIN_DISTINCT_LENGTH and len(value.split()) == 1]
