@@ -22,6 +22,7 @@ REPLIES = {
     "one paragraph": "plain words that never come to any end " * 1300,
 }
 OBSERVERS = Path(__file__).with_name("observers.js")
+LANGUAGES = sorted(file.stem for file in Path(__file__).parents[1].glob("locales/*.po"))
 READY = ".shell[data-connected=true]"
 
 
@@ -38,12 +39,18 @@ def _address(server: Server, conversation: str) -> str:
     return f"http://127.0.0.1:{server.port}/login?token={TOKEN}&next=/p/default/c/{conversation}"
 
 
-def _open(browser: Browser, address: str, width: int = 1280) -> Page:
-    page = browser.new_page(viewport={"width": width, "height": 800})
+def _open(browser: Browser, address: str, width: int = 1280, locale: str = "en") -> Page:
+    page = browser.new_page(viewport={"width": width, "height": 800}, locale=locale)
     page.add_init_script(path=OBSERVERS)
     page.goto(address)
     page.wait_for_selector(READY)
     return page
+
+
+def _kilobytes_in(language: str, browser: Browser, address: str) -> float:
+    with contextlib.closing(_open(browser, address, locale=language)) as page:
+        report.same("the page's language", page.get_attribute("html", "lang"), language)
+        return float(page.evaluate("bytesFetched()")) / 1000
 
 
 def _loading(browser: Browser, address: str) -> None:
@@ -54,6 +61,9 @@ def _loading(browser: Browser, address: str) -> None:
             shift = page.evaluate("observed.shift")
             report.row(f"Layout shift while loading, {name}", f"{shift:.3f}", target="Under 0.02", met=shift < 0.02)
     report.row("Over the wire until interactive", f"{kilobytes:.0f} kB", target="At most 500 kB", met=kilobytes <= 500)
+    kilobytes, language = max((_kilobytes_in(language, browser, address), language) for language in LANGUAGES)
+    shown = f"{kilobytes:.0f} kB, in {language}"
+    report.row("The same in the largest translation", shown, target="At most 500 kB", met=kilobytes <= 500)
     with contextlib.closing(browser.new_page(java_script_enabled=False)) as page:
         page.goto(address)
         shown = page.get_by_role("log").get_by_text(f"Message {MESSAGES - 1},").is_visible()

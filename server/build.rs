@@ -1,5 +1,6 @@
 //! Builds the WebAssembly and the style sheet, so that `cargo build` alone gives a whole binary.
 
+mod shrink;
 #[path = "src/http/style.rs"]
 mod style;
 
@@ -130,15 +131,22 @@ fn split_and_bind(wasm: &[u8], out: &Path, build: &str) -> Result<Vec<Asset>> {
     let loader = fs::read_to_string(out.join(&link))?
         .replace("./split_pages.wasm", &format!("./{build}-pages.wasm"));
     fs::remove_file(out.join(&link))?;
-    let bindings = fs::read_to_string(out.join("frontend.js"))? + &start;
+    let mut bindings = fs::read_to_string(out.join("frontend.js"))? + &start;
+    let mut chat = fs::read(out.join("frontend_bg.wasm"))?;
+    let mut pages = without_names(&out.join("split_pages.wasm"))?;
+    if is_release() {
+        bindings = shrink::shorten_imports(&mut chat, bindings)?;
+        chat = shrink::sort_functions(&chat)?;
+        pages = shrink::sort_functions(&pages)?;
+    }
     Ok(vec![
         Asset {
             name: format!("{build}.wasm"),
-            bytes: fs::read(out.join("frontend_bg.wasm"))?,
+            bytes: chat,
         },
         Asset {
             name: format!("{build}-pages.wasm"),
-            bytes: without_names(&out.join("split_pages.wasm"))?,
+            bytes: pages,
         },
         Asset {
             name: format!("{build}.js"),

@@ -51,7 +51,7 @@ async fn a_phone_is_signed_in_as_the_codes_maker_for_no_longer_than_they_are() {
     );
     assert!(terms.len() == 2 && terms[0] == terms[1], "{terms:?}");
     for name in ["begin_passkey", "begin_linking"] {
-        let refusal = phone.try_call(name, json!({"origin": "http://localhost"}));
+        let refusal = phone.try_call(name, json!({"origin": "http://localhost", "name": "x"}));
         refusal.await.unwrap_err().is(403, "Sign in again");
     }
 
@@ -69,7 +69,7 @@ async fn a_passkey_that_is_not_one_is_refused_with_the_cause() {
     let stoa = Stoa::start().await;
     let member = stoa.member("sam", &[]).await;
     let begin = async |origin: &str| {
-        stoa.try_call("begin_passkey", json!({"origin": origin}))
+        stoa.try_call("begin_passkey", json!({"origin": origin, "name": "x"}))
             .await
     };
     begin("http://192.0.2.1")
@@ -78,7 +78,7 @@ async fn a_passkey_that_is_not_one_is_refused_with_the_cause() {
         .is(400, "An IP address");
     let answer = async || {
         let token = &begin("https://stoa.example").await.unwrap()["token"];
-        json!({"token": token, "answer": "{}", "name": "x"})
+        json!({"token": token, "answer": "{}"})
     };
 
     let own = stoa.try_call("add_passkey", answer().await).await;

@@ -278,3 +278,9 @@ pub fn time_zone() -> String {
         .and_then(|zone| zone.as_string())
         .unwrap_or_default()
 }
+
+/// The page's host, if it is one that no other device can reach.
+pub fn loopback_host() -> Option<String> {
+    let host = location().hostname().ok()?;
+    (host == "localhost" || host == "[::1]" || host.starts_with("127.")).then_some(host)
+}

@@ -29,13 +29,15 @@ async function usePasskey(page: Page, site: string): Promise<void> {
 const account = (page: Page) => page.getByRole("heading", { level: 1 });
 
 test("the owner and a member each add a passkey and sign in with it, until it is removed or they are reset", async ({ page, browser, stoa, tolerated }) => {
-  tolerated.push(/status of 40[13]/);
+  tolerated.push(/status of 40[013]/);
   await open(page, `${stoa.url}/settings/account`);
   await expect(page.getByText("To add a passkey, open Stoa")).toBeVisible();
 
   const site = stoa.url.replace("127.0.0.1", "localhost");
   await addAuthenticator(page);
   await page.goto(`${site}/login?token=${TOKEN}`);
+  await addPasskey(page, site, " ");
+  await expect(page.getByRole("alert")).toContainText("1 to 64 characters");
   await addPasskey(page, site, "Laptop");
   const passkeys = page.getByRole("region", { name: "Passkeys" });
   await expect(passkeys).toContainText("Laptop");
@@ -97,6 +99,11 @@ test("a QR code signs a phone in once, and not after its dialog is closed", asyn
   await expect(phone.getByRole("alert")).toContainText("has run out");
 
   await button(page, "Sign in a phone").click();
+  const left = await scan(page);
+  await open(page, `${stoa.url}/settings/account`);
+  await expect.poll(async () => (await phone.goto(left))?.status()).toBe(401);
+
+  await button(page, "Sign in a phone").click();
   const link = await scan(page);
   await phone.goto(link);
   await button(phone, "Sign in as owner").click();
@@ -143,7 +150,10 @@ test.describe("OpenID Connect", () => {
     const stranger = await signIn(browser, start, "kim");
     await expect(stranger.getByRole("alert")).toContainText("kim has not been invited");
     expect((await stranger.request.post(`${stoa.url}/api/list_profiles`)).status()).toBe(401);
-    await stranger.goto(stranger.url());
+    const refused = stranger.url();
+    await stranger.getByRole("link", { name: "Use another account" }).click();
+    await expect(stranger.getByLabel("Account", { exact: true })).toBeVisible();
+    await stranger.goto(refused);
     await expect(stranger.getByRole("alert")).toContainText("That sign-in is over");
     await expect((await signIn(browser, start, "")).getByRole("alert")).toContainText("did not sign you in: Cancelled");
 
@@ -154,7 +164,7 @@ test.describe("OpenID Connect", () => {
     const profiles = async () => (await (await call("list_profiles")).json()).profiles;
     expect(await profiles()).toMatchObject([{ name: "a", access: "chat" }]);
     expect((await call("change_password", { new: "long enough" })).status()).toBe(403);
-    expect((await call("begin_passkey", { origin: "http://localhost" })).status()).toBe(403);
+    expect((await call("begin_passkey", { origin: "http://localhost", name: "x" })).status()).toBe(403);
     await expect(page.getByRole("region", { name: "owner-2" })).toContainText("Through a group: Chat");
 
     provider.groups.owner = [];
@@ -185,7 +195,13 @@ test.describe("OpenID Connect", () => {
     const invitation = `${stoa.url}/join?token=${token}`;
     const lured = await page.goto(`${stoa.url}/login/oidc?invitation=${token}`);
     expect(lured?.status()).toBe(401);
-    await expect(await signIn(browser, invitation, "sam-at-work")).toHaveURL(`${stoa.url}/p/b`);
+    await expect(account(await signIn(browser, invitation, ""))).toHaveText("Join Stoa");
+    const sam = await signIn(browser, invitation, "sam-at-work");
+    await expect(sam).toHaveURL(`${stoa.url}/p/b`);
+    await open(sam, start);
+    await button(sam, "Unlink sam-at-work").click();
+    await button(sam.getByRole("dialog"), "Unlink").click();
+    await expect(sam.getByRole("alert")).toContainText("your only way to sign in");
     await expect(account(await signIn(browser, start, "sam-at-work"))).toHaveText("Account: sam");
     expect((await page.request.get(invitation)).status()).toBe(401);
 
@@ -198,6 +214,8 @@ test.describe("OpenID Connect", () => {
     await button(page, "Link an account").click();
     await answerProvider(page, "sam-at-work");
     await expect(page.getByRole("alert")).toContainText("already signs in to another account");
+    await page.getByRole("link", { name: "Back to your account" }).click();
+    await expect(account(page)).toHaveText("Account: owner");
     await page.context().clearCookies({ domain: "localhost" });
     // The account that a group has made for this identity gives way.
     provider.groups.boss = ["staff"];

@@ -9,7 +9,7 @@ use openidconnect::{
     IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
     StandardClaims, TokenResponse, UserInfoClaims,
     core::{
-        CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
+        CoreAuthPrompt, CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
         CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
     },
 };
@@ -90,8 +90,9 @@ impl Provider {
         }))
     }
 
-    /// The address at which a person signs in. They come back to `callback`.
-    pub async fn depart(&self, callback: String) -> Result<(Url, Departure)> {
+    /// The address at which a person signs in. They come back to `callback`. With `again`, the
+    /// provider asks who they are even if it knows.
+    pub async fn depart(&self, callback: String, again: bool) -> Result<(Url, Departure)> {
         let metadata = self.discover(&Http::new()?).await?;
         let offered = metadata.scopes_supported().cloned().unwrap_or_default();
         let scopes = match &self.scopes {
@@ -104,16 +105,19 @@ impl Provider {
             .filter(|scope| !["", "openid"].contains(scope));
         let callback = RedirectUrl::new(callback).map_err(failed)?;
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-        let (address, state, nonce) = self
-            .client(metadata, callback.clone())
+        let client = self.client(metadata, callback.clone());
+        let mut request = client
             .authorize_url(
                 CoreAuthenticationFlow::AuthorizationCode,
                 CsrfToken::new_random,
                 Nonce::new_random,
             )
             .add_scopes(scopes.map(|scope| Scope::new(scope.to_owned())))
-            .set_pkce_challenge(challenge)
-            .url();
+            .set_pkce_challenge(challenge);
+        if again {
+            request = request.add_prompt(CoreAuthPrompt::Login);
+        }
+        let (address, state, nonce) = request.url();
         let departure = Departure {
             state,
             nonce,

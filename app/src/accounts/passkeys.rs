@@ -19,16 +19,14 @@ use crate::{
 
 /// Begins to add a passkey for `origin`. The caller must have signed in within ten minutes.
 #[endpoint("begin_passkey")]
-async fn begin_passkey(origin: String) -> Result<PasskeyChallenge, Failure> {
-    Ok(crate::api::caller()?.begin_passkey(&origin).await?)
+async fn begin_passkey(origin: String, name: String) -> Result<PasskeyChallenge, Failure> {
+    Ok(crate::api::caller()?.begin_passkey(&origin, &name).await?)
 }
 
 /// Stores a new passkey. `answer` is the JSON of the credential that the browser has made.
 #[endpoint("add_passkey")]
-async fn add_passkey(token: String, answer: String, name: String) -> Result<(), Failure> {
-    Ok(crate::api::caller()?
-        .add_passkey(&token, &answer, &name)
-        .await?)
+async fn add_passkey(token: String, answer: String) -> Result<(), Failure> {
+    Ok(crate::api::caller()?.add_passkey(&token, &answer).await?)
 }
 
 /// Removes one of the caller's passkeys.
@@ -70,16 +68,16 @@ fn is_supported() -> bool {
     parser.is_some_and(|parser| parser.is_function()) && !is_address
 }
 
-async fn begin() -> Answer<PasskeyChallenge> {
-    begin_passkey(location().origin().unwrap_or_default()).await
+async fn begin(name: String) -> Answer<PasskeyChallenge> {
+    begin_passkey(location().origin().unwrap_or_default(), name).await
 }
 
 fn ask_for_name(frame: Frame) {
     let add = move |name: String| async move {
-        let challenge = begin().await?;
+        let challenge = begin(name).await?;
         let answer = make_passkey(&challenge.options).await;
         let answer = answer.map_err(|_| errors::passkey_not_made())?;
-        refreshing(add_passkey(challenge.token, answer, name)).await
+        refreshing(add_passkey(challenge.token, answer)).await
     };
     Dialog::new(t!("Add a passkey"), t!("Add"), add)
         .text(t!(
@@ -95,7 +93,7 @@ pub fn card(frame: Frame, ways: RwSignal<SignInWays>) -> AnyView {
     let add = move || {
         frame.act(async move {
             // A refusal should come before a name is typed.
-            if after_recent_sign_in(frame, begin().await)?.is_some() {
+            if after_recent_sign_in(frame, begin(t!("My passkey").to_owned()).await)?.is_some() {
                 ask_for_name(frame);
             }
             Ok(())

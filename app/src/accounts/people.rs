@@ -339,7 +339,15 @@ fn grant_line(people: People, member: Memo<Member>, profile: ProfileName) -> Any
                 on:change=change
                 prop:value=move || granted().map_or("", Access::as_str)
             >
-                <option value="">{t!("No access")}</option>
+                <option value="">
+                    {move || {
+                        if by_group().is_some() {
+                            t!("Only through groups")
+                        } else {
+                            t!("No access")
+                        }
+                    }}
+                </option>
                 {Access::GRANTABLE.map(option)}
             </select> {no_files}
         </li>

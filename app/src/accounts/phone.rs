@@ -8,6 +8,7 @@ use stoa_model::PhoneCode;
 use super::ways::refreshing;
 use crate::{
     api::{Failure, endpoint},
+    browser,
     frame::Frame,
     i18n::t,
     ui::{self, Dialog},
@@ -55,10 +56,18 @@ fn picture(
     let has_run_out = RwSignal::new(false);
     let run_out = move || _ = has_run_out.try_set(true);
     set_timeout(run_out, Duration::from_secs(seconds));
-    // If this fails, the code runs out by itself.
+    // If either of these fails, the code runs out by itself.
+    let on_leaving = window_event_listener(leptos::ev::pagehide, move |_| {
+        window()
+            .navigator()
+            .send_beacon(&frame.href("/api/void_phone_code"))
+            .ok();
+    });
+    on_cleanup(move || on_leaving.remove());
     on_cleanup(|| spawn_local(async { refreshing(void_phone_code()).await.unwrap_or_default() }));
-    let host = location().hostname().unwrap_or_default();
-    let is_local = host == "localhost" || host == "[::1]" || host.starts_with("127.");
+    let host = browser::loopback_host();
+    let is_local = host.is_some();
+    let host = host.unwrap_or_default();
     let unreachable = t!(
         "A phone cannot reach {host}. Open Stoa at an address that it can reach, and show the code there.",
         host
@@ -67,7 +76,7 @@ fn picture(
         {is_local.then(|| view! { <p class="warning">{unreachable}</p> })}
         <div class="phone-code" hidden=has_run_out>
             <img src=picture alt=t!("A QR code that signs a phone in") />
-            {ui::button("button quiet", t!("Copy the link"), move || frame.copy(link.clone()))}
+            {ui::button("button", t!("Copy the link"), move || frame.copy(link.clone()))}
         </div>
         {ui::problem(
             Signal::derive(move || {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     browser,
-    i18n::t,
+    i18n::{self, Text, msg, t},
     shares, terminal,
     ui::{self, icons},
 };
@@ -242,7 +242,7 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
     let legend = parts.iter().enumerate().map(|(index, part)| {
         let style = shade(index);
         let tokens = ui::short_number(part.tokens);
-        view! { <li style=style>{part.label.clone()} <span class="aside">{tokens}</span></li> }
+        view! { <li style=style>{part_name(&part.label)} <span class="aside">{tokens}</span></li> }
     });
     let summary = t!(
         "{used} of {limit} tokens",
@@ -257,4 +257,20 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
         <ul class="legend">{legend.collect_view()}</ul>
     }
     .into_any()
+}
+
+/// Hermes' names for the parts of a context.
+const PARTS: [Text; 7] = [
+    msg!("System prompt"),
+    msg!("Tool definitions"),
+    msg!("Subagent definitions"),
+    msg!("Rules"),
+    msg!("Skills"),
+    msg!("Memory"),
+    msg!("Conversation"),
+];
+
+fn part_name(english: &str) -> String {
+    let known = PARTS.into_iter().find(|part| part.english() == english);
+    known.map_or(english, |part| i18n::text(part)).to_owned()
 }

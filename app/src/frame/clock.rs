@@ -74,6 +74,14 @@ impl Clock {
         calendar::iso_date(self.now as i64 - i64::from(days_ago) * DAY)
     }
 
+    /// The same day in words, as `31 Jan`.
+    pub fn utc_day(self, days_ago: u32) -> String {
+        locale().date(
+            self.now as i64 - i64::from(days_ago) * DAY,
+            DateStyle::DayMonth,
+        )
+    }
+
     /// Names a day and a time, as `Today, 09:30`.
     pub fn moment(self, at: Timestamp) -> String {
         let time = locale().date(self.local_seconds(at), DateStyle::Time);

@@ -6,7 +6,7 @@ use std::{cell::RefCell, fmt::Display};
 
 use js_sys::{Array, Function, Intl, JSON, Object};
 use leptos::prelude::document;
-use stoa_i18n::{Argument, DateStyle, Text, fill};
+use stoa_i18n::{Argument, DateStyle, LATIN_DIGITS, Text, fill};
 use stoa_model::Args;
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -129,7 +129,8 @@ impl Locale {
             let known = formatters.iter().position(|(each, _)| each == options);
             let index = known.unwrap_or_else(|| {
                 let parsed = JSON::parse(options).unwrap_or_default();
-                let formatter = make(&Array::of1(&self.tag().into()), parsed.unchecked_ref());
+                let tag = self.tag() + LATIN_DIGITS;
+                let formatter = make(&Array::of1(&tag.into()), parsed.unchecked_ref());
                 formatters.push((options.to_owned(), formatter));
                 formatters.len() - 1
             });

@@ -19,14 +19,18 @@ pub fn card(profile: ProfileName) -> AnyView {
                 <h2>{t!("Share links")}</h2>
                 <span class="aside">{t!("Made from a conversation's menu")}</span>
             </header>
-            {lines(profile, None)}
+            {lines(profile, None, |_| ())}
         </section>
     }
     .into_any()
 }
 
-/// The links of one conversation, or of all.
-pub fn lines(profile: ProfileName, conversation: Option<ConversationId>) -> AnyView {
+/// The links of one conversation, or of all. `revoked` is given the id of each that is revoked here.
+pub fn lines(
+    profile: ProfileName,
+    conversation: Option<ConversationId>,
+    revoked: impl Fn(i64) + Copy + Send + Sync + 'static,
+) -> AnyView {
     let frame = Frame::get();
     let shares = socket::fetched_for(profile.clone(), api::list_shares);
     let show = move |mut shares: Vec<Share>| {
@@ -38,7 +42,9 @@ pub fn lines(profile: ProfileName, conversation: Option<ConversationId>) -> AnyV
         if shares.is_empty() {
             return view! { <p class="muted small">{t!("Nothing is public.")}</p> }.into_any();
         }
-        let lines = shares.into_iter().map(|share| line(frame, &profile, share));
+        let lines = shares
+            .into_iter()
+            .map(|share| line(frame, &profile, share, revoked));
         view! { <ul class="lines">{lines.collect_view()}</ul> }.into_any()
     };
     ui::when_loaded(shares, show)
@@ -48,13 +54,21 @@ pub fn address(frame: Frame, share: &Share) -> String {
     location().origin().unwrap_or_default() + &frame.href(&share.path)
 }
 
-fn line(frame: Frame, profile: &ProfileName, share: Share) -> AnyView {
+fn line(
+    frame: Frame,
+    profile: &ProfileName,
+    share: Share,
+    revoked: impl Fn(i64) + Copy + Send + Sync + 'static,
+) -> AnyView {
     let link = address(frame, &share);
     let copy = move || frame.copy(link.clone());
     let profile = profile.clone();
     let revoke = move || {
         let profile = profile.clone();
-        let revoke = move |_| api::revoke_share(profile.clone(), share.id);
+        let revoke = move |_| {
+            let revoking = api::revoke_share(profile.clone(), share.id);
+            async move { revoking.await.map(|()| revoked(share.id)) }
+        };
         Dialog::new(t!("Revoke this link?"), t!("Revoke"), revoke)
             .text(t!(
                 "It stops working at once. Copies that people have made of the page stay theirs."
@@ -62,6 +76,14 @@ fn line(frame: Frame, profile: &ProfileName, share: Share) -> AnyView {
             .destroys()
             .open(frame);
     };
+    let mut extras = Vec::new();
+    extras.extend(
+        share
+            .content
+            .tools
+            .then(|| t!("Tool calls and their output")),
+    );
+    extras.extend(share.content.reasoning.then(|| t!("Reasoning")));
     view! {
         <li class="device">
             <div class="spacer">
@@ -70,7 +92,7 @@ fn line(frame: Frame, profile: &ProfileName, share: Share) -> AnyView {
                     {t!("By {name}", name = share.made_by)} " · "
                     {ui::moment(frame, share.created_at)} " · "
                     {rich!("Ends: {time}", time = ui::moment(frame, share.expires_at))}
-                </p>
+                </p> <p class="muted small">{extras.join(" · ")}</p>
             </div>
             {ui::icon_button(icons::LuCopy, t!("Copy the link"), copy)}
             {ui::icon_button(icons::LuTrash2, t!("Revoke the link"), revoke)}

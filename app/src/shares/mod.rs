@@ -7,10 +7,11 @@ mod list;
 pub use api::RequestHost;
 use leptos::prelude::*;
 pub use list::card;
-use stoa_model::{ConversationId, ProfileName, ShareContent, SharePreview};
+use stoa_model::{ConversationId, ProfileName, Share, ShareContent, SharePreview};
 
 use crate::{
     api::Failure,
+    browser,
     frame::Frame,
     i18n::{self, Text, msg, t},
     ui,
@@ -27,7 +28,9 @@ const TIMES: [(u32, Text); 5] = [
 
 pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
     let frame = Frame::get();
-    let links = list::lines(profile.clone(), Some(id.clone()));
+    let made = RwSignal::new(None::<Share>);
+    let forget = move |revoked| made.update(|made| _ = made.take_if(|share| share.id == revoked));
+    let links = list::lines(profile.clone(), Some(id.clone()), forget);
     let address = StoredValue::new((profile, id));
     let content = RwSignal::new(ShareContent::default());
     let seconds = RwSignal::new(TIMES[2].0.to_string());
@@ -42,7 +45,6 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
         Some(Ok((shown, preview))) if *shown == content.get() => Some(preview.version.clone()),
         _ => None,
     });
-    let made = RwSignal::new(None::<String>);
     let create = move |_| {
         let (profile, id) = address.get_value();
         let (seconds, version) = (
@@ -54,7 +56,7 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
             let share = creating
                 .await
                 .inspect_err(|_: &Failure| outdated.notify())?;
-            made.set(Some(list::address(frame, &share)));
+            made.set(Some(share));
             Ok(())
         });
     };
@@ -70,8 +72,16 @@ pub fn pane(profile: ProfileName, id: ConversationId) -> AnyView {
         Vec::from(TIMES.map(option))
     };
     let is_loading = move || version.read().is_none();
-    let banner = move |link: String| {
+    let banner = move |share: Share| {
+        let link = list::address(frame, &share);
+        let caution = |host| {
+            t!(
+                "Other people cannot reach {host}. Send the link with an address of Stoa that they can reach.",
+                host
+            )
+        };
         view! {
+            {browser::loopback_host().map(|host| view! { <p class="warning">{caution(host)}</p> })}
             <div class="success banner" role="status">
                 <code>{link.clone()}</code>
                 {ui::button("button", t!("Copy" as verb), move || frame.copy(link.clone()))}

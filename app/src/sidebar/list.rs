@@ -240,7 +240,7 @@ fn name_of(filter: &ListFilter) -> String {
         ListFilter::Automation => t!("Automation"),
         ListFilter::Archived => t!("Archived"),
         ListFilter::Pinned => t!("Pinned"),
-        ListFilter::Tag(tag) => return format!("#{tag}"),
+        ListFilter::Tag(tag) => return t!("#{tag}", tag),
         ListFilter::Project(project) => project,
         ListFilter::Job(_) => t!("One job's runs"),
         ListFilter::Subagents(_) => t!("Tasks"),

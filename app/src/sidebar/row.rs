@@ -145,7 +145,7 @@ fn about(row: &ConversationRow) -> Option<AnyView> {
         words.push(project.clone());
     }
     for tag in &row.marks.tags {
-        words.push(format!("#{tag}"));
+        words.push(t!("#{tag}", tag));
     }
     if words.is_empty() {
         return None;

@@ -75,8 +75,11 @@ fn last_days(frame: Frame, rows: &[Spent], count: u32) -> Vec<Day> {
     let by_day = sums(rows, |row| row.day.clone());
     let clock = frame.clock.get_untracked();
     let day = |ago| {
-        let date = clock.utc_date(ago);
-        let sum = by_day.get(&date).copied().unwrap_or_default();
+        let sum = by_day
+            .get(&clock.utc_date(ago))
+            .copied()
+            .unwrap_or_default();
+        let date = clock.utc_day(ago);
         Day { date, sum }
     };
     (0..count).rev().map(day).collect()

@@ -88,7 +88,7 @@ pub async fn create(
         .blocking(move |profile| {
             profile
                 .store()
-                .add_share(&id, &token, &shown, &made_by, expires_at)
+                .add_share(&id, &token, &shown, content, &made_by, expires_at)
         })
         .await?;
     let what = phrase!(

@@ -11,6 +11,10 @@ mod template;
 pub use server::{Locale, Source, as_in_code, install, languages};
 pub use template::{Argument, Piece, Text, fill, pieces};
 
+/// The end of a locale's tag for formatting. Paths, ids and fields have these digits in any language,
+/// so numbers keep to them too.
+pub const LATIN_DIGITS: &str = "-u-nu-latn";
+
 /// The parts of a date that are shown.
 #[derive(Clone, Copy)]
 pub enum DateStyle {

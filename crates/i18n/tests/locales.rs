@@ -68,7 +68,7 @@ fn numbers_and_dates_follow_the_region() {
     );
     assert_eq!(written("de-DE"), "1.234,50 | 29.02.2024 | 12:34");
     assert_eq!(locale("en").number(0.004, 3), "0.004");
-    assert_eq!(locale("en").number(0.0, 0), "0");
+    assert_eq!(locale("ar-EG").number(0.0, 0), "0");
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub struct Share {
     pub title: String,
     /// Its address, without Stoa's base path.
     pub path: String,
+    pub content: ShareContent,
     pub made_by: String,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,

@@ -38,6 +38,16 @@ impl Caller {
         self.engine.stored(read).await
     }
 
+    /// Keeps a member from removing their last way in. The owner can always get a new link.
+    pub(super) async fn check_has_other_way_in(&self) -> Result<()> {
+        let ways = self.sign_in_ways().await?;
+        let is_last = ways.passkeys.len() + ways.identities.len() == 1;
+        if is_last && !self.person.is_owner() && self.stored_person().await?.password.is_none() {
+            return Err(errors::last_way_in());
+        }
+        Ok(())
+    }
+
     /// Keeps a stolen cookie from becoming a way in that outlasts it.
     pub(super) async fn check_may_add_way_in(&self) -> Result<()> {
         if self.stored_person().await?.by_group {

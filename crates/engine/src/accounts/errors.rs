@@ -18,6 +18,7 @@ stoa_model::errors! {
     Forbidden sign_in_not_recent(minutes) =
         "To add a way in, you must have signed in within the last {minutes} minutes. \
          Sign in again first.";
+    Conflict last_way_in() = "That is your only way to sign in. Set a password first.";
     Invalid no_language(language, languages) =
         "Stoa has no language {language}. It has: {languages}.";
 

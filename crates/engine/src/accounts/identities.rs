@@ -33,6 +33,7 @@ pub struct Identity {
 }
 
 /// What gives an unknown identity an account that exists.
+#[derive(Clone)]
 pub enum Claim {
     None,
     /// The token of an invitation.
@@ -173,6 +174,7 @@ impl Caller {
         if self.stored_person().await?.by_group {
             return Err(errors::account_belongs_to_provider());
         }
+        self.check_has_other_way_in().await?;
         let person = self.person.id;
         let name = self
             .engine

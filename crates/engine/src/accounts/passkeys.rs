@@ -20,10 +20,17 @@ const CHALLENGE_SECONDS: u64 = 300;
 const MAX_PASSKEYS: usize = 20;
 const MAX_NAME_CHARS: usize = 64;
 
+struct NewPasskey {
+    person: PersonId,
+    origin: String,
+    name: String,
+    state: PasskeyRegistration,
+}
+
 /// The challenges that wait for an authenticator's answer.
 #[derive(Default)]
 pub struct Challenges {
-    to_add: Tickets<(PersonId, String, PasskeyRegistration), CHALLENGE_SECONDS>,
+    to_add: Tickets<NewPasskey, CHALLENGE_SECONDS>,
     to_sign_in: Tickets<DiscoverableAuthentication, CHALLENGE_SECONDS>,
 }
 
@@ -38,8 +45,13 @@ fn relying_party(origin: &str) -> Result<Webauthn> {
 
 impl Caller {
     /// Begins to add a passkey at the origin that the page has.
-    pub async fn begin_passkey(&self, origin: &str) -> Result<PasskeyChallenge> {
+    pub async fn begin_passkey(&self, origin: &str, name: &str) -> Result<PasskeyChallenge> {
         self.check_may_add_way_in().await?;
+        // It is checked now, or the authenticator would be left with a passkey that Stoa lacks.
+        let name = name.trim().to_owned();
+        if name.is_empty() || name.chars().count() > MAX_NAME_CHARS {
+            return Err(errors::bad_passkey_name(MAX_NAME_CHARS));
+        }
         let person = self.person.id;
         let own = self
             .engine
@@ -53,9 +65,9 @@ impl Caller {
             .filter_map(|json| serde_json::from_str::<Passkey>(json).ok())
             .map(|passkey| passkey.cred_id().clone())
             .collect();
-        let name = self.person.account();
+        let account = self.person.account();
         let (challenge, state) = relying_party(origin)?
-            .start_passkey_registration(Uuid::new_v4(), name, name, Some(known))
+            .start_passkey_registration(Uuid::new_v4(), account, account, Some(known))
             .map_err(errors::passkey_refused)?;
         let mut options = json!(challenge.public_key);
         // Only a passkey that the authenticator stores can be found without a name.
@@ -63,20 +75,26 @@ impl Caller {
         options["authenticatorSelection"]["requireResidentKey"] = json!(true);
         let waiting = &self.engine.0.accounts.challenges.to_add;
         Ok(PasskeyChallenge {
-            token: waiting.issue((person, origin.to_owned(), state)),
+            token: waiting.issue(NewPasskey {
+                person,
+                origin: origin.to_owned(),
+                name,
+                state,
+            }),
             options: options.to_string(),
         })
     }
 
     /// Stores the passkey that the authenticator has made. `answer` is the credential's JSON.
-    pub async fn add_passkey(&self, token: &str, answer: &str, name: &str) -> Result<()> {
-        let name = name.trim().to_owned();
-        if name.is_empty() || name.chars().count() > MAX_NAME_CHARS {
-            return Err(errors::bad_passkey_name(MAX_NAME_CHARS));
-        }
+    pub async fn add_passkey(&self, token: &str, answer: &str) -> Result<()> {
         let ticket = self.engine.0.accounts.challenges.to_add.take(token);
-        let (person, origin, state) = ticket
-            .filter(|(person, ..)| *person == self.person.id)
+        let NewPasskey {
+            person,
+            origin,
+            name,
+            state,
+        } = ticket
+            .filter(|new| new.person == self.person.id)
             .ok_or_else(errors::sign_in_took_too_long)?;
         let answer: RegisterPublicKeyCredential =
             serde_json::from_str(answer).map_err(errors::passkey_refused)?;
@@ -96,6 +114,7 @@ impl Caller {
     }
 
     pub async fn remove_passkey(&self, id: i64) -> Result<()> {
+        self.check_has_other_way_in().await?;
         let person = self.person.id;
         let name = self
             .engine

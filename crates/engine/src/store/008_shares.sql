@@ -7,6 +7,8 @@ CREATE TABLE shares (
     token TEXT NOT NULL UNIQUE,
     title TEXT NOT NULL,
     made_by TEXT NOT NULL,
+    has_tools INTEGER NOT NULL,
+    has_reasoning INTEGER NOT NULL,
     created_at REAL NOT NULL,
     expires_at REAL NOT NULL,
     html TEXT NOT NULL

@@ -1,12 +1,11 @@
 //! The snapshots behind share links.
 
 use rusqlite::Row;
-use stoa_model::{ConversationId, Result, Share, SharePreview, Timestamp};
+use stoa_model::{ConversationId, Result, Share, ShareContent, SharePreview, Timestamp};
 
 use super::{ProfileStore, Store, from_json};
 
-const COLUMNS: &str =
-    "id, conversation, title, '/share/' || token, made_by, created_at, expires_at";
+const COLUMNS: &str = "id, conversation, title, '/share/' || token, made_by, created_at, expires_at, has_tools, has_reasoning";
 
 fn read_share(row: &Row) -> rusqlite::Result<Share> {
     Ok(Share {
@@ -17,6 +16,10 @@ fn read_share(row: &Row) -> rusqlite::Result<Share> {
         made_by: row.get(4)?,
         created_at: row.get(5)?,
         expires_at: row.get(6)?,
+        content: ShareContent {
+            tools: row.get(7)?,
+            reasoning: row.get(8)?,
+        },
     })
 }
 
@@ -54,12 +57,14 @@ impl ProfileStore<'_> {
         id: &ConversationId,
         token: &str,
         shown: &SharePreview,
+        content: ShareContent,
         made_by: &str,
         expires_at: Timestamp,
     ) -> Result<Share> {
         let insert = format!(
-            "INSERT INTO shares (profile, conversation, token, title, html, made_by, created_at, expires_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING {COLUMNS}"
+            "INSERT INTO shares
+             (profile, conversation, token, title, html, made_by, created_at, expires_at, has_tools, has_reasoning)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING {COLUMNS}"
         );
         let (title, html, now) = (&shown.title, &shown.html, stoa_hermes::now());
         let values = (
@@ -71,6 +76,8 @@ impl ProfileStore<'_> {
             made_by,
             now,
             expires_at,
+            content.tools,
+            content.reasoning,
         );
         self.store
             .atomically(|sql| sql.query_row(&insert, values, read_share))

@@ -8,16 +8,21 @@ use icu_datetime::{
 use icu_decimal::{DecimalFormatter, input::Decimal};
 
 use super::Locale;
-use crate::DateStyle;
+use crate::{DateStyle, LATIN_DIGITS};
 
 impl Locale {
+    fn for_icu(self) -> icu_locale::Locale {
+        let tag = self.tag() + LATIN_DIGITS;
+        tag.parse().unwrap_or_else(|_| self.id().into())
+    }
+
     /// A number with this many decimal places.
     pub fn number(self, value: f64, decimals: u8) -> String {
         let mut decimal = Decimal::from((value * 10_f64.powi(decimals.into())).round() as i64);
         decimal.multiply_pow10(-i16::from(decimals));
         decimal.trim_start();
         decimal.pad_end(-i16::from(decimals));
-        match DecimalFormatter::try_new((&self.id()).into(), Default::default()) {
+        match DecimalFormatter::try_new(self.for_icu().into(), Default::default()) {
             Ok(formatter) => formatter.format(&decimal).to_string(),
             Err(_) => decimal.to_string(),
         }
@@ -34,7 +39,7 @@ impl Locale {
         let (month, day) = (civil.month() as u8, civil.day() as u8);
         let date = Date::try_new_gregorian(civil.year().into(), month, day).ok()?;
         let time = Time::try_new(civil.hour() as u8, civil.minute() as u8, 0, 0).ok()?;
-        let locale = (&self.id()).into();
+        let locale = self.for_icu().into();
         Some(match style {
             DateStyle::DayMonth => {
                 let formatter = FixedCalendarDateTimeFormatter::try_new(locale, MD::medium());

@@ -45,7 +45,17 @@ impl Guest {
         let mut content = String::new();
         if let Some(provider) = &self.site.provider {
             let label = t!(locale, "Sign in with {provider}", provider = provider.name);
-            content += &self.provider_link(&[("next", attempt.next())], &label);
+            let next = ("next", attempt.next());
+            content += &self.provider_link(&[next], &label);
+            if error
+                .as_ref()
+                .is_some_and(|error| error.reason == "identity_not_invited")
+            {
+                content += &self.provider_link(
+                    &[next, ("again", "true")],
+                    t!(locale, "Use another account"),
+                );
+            }
         }
         if self.site.engine.has_passkeys().await? {
             content += &self.passkey_form(attempt);
@@ -163,6 +173,14 @@ impl Guest {
             .site
             .set_cookie(JOIN_COOKIE, &nonce, JOIN_SECONDS, &self.origin);
         (cookie, self.site.plain_page(locale, title, error, &content)).into_response()
+    }
+
+    pub(super) fn not_linked_page(&self, error: Error) -> Response {
+        let (locale, base) = (self.locale, &self.site.base);
+        let label = escape(t!(locale, "Back to your account"));
+        let link = format!(r#"<a class="button" href="{base}/settings/account">{label}</a>"#);
+        self.site
+            .plain_page(locale, t!(locale, "Single sign-on"), Some(error), &link)
     }
 
     pub(super) fn phone_page(&self, name: &str, token: &str) -> Response {

@@ -7,7 +7,7 @@ use axum::{
 };
 use serde::Deserialize;
 use stoa_engine::accounts::{Claim, SINGLE_SIGN_ON_SECONDS, Tickets};
-use stoa_model::Result;
+use stoa_model::{Error, Result};
 
 use super::{Attempt, Guest};
 use crate::{
@@ -36,6 +36,8 @@ pub struct Start {
     next: String,
     invitation: Option<String>,
     nonce: String,
+    /// Has the provider ask who they are, even if it knows.
+    again: bool,
     link: Option<String>,
 }
 
@@ -49,6 +51,15 @@ pub struct Callback {
 }
 
 impl Guest {
+    /// Shows an error on the page from which they set out.
+    async fn turn_back(&self, claim: &Claim, attempt: &Attempt, error: Error) -> HttpResult {
+        match claim {
+            Claim::None => self.sign_in_page(attempt, Some(error)).await,
+            Claim::Invitation(token) => Ok(self.join_page(token, Some(error)).await),
+            Claim::Link(_) => Ok(self.not_linked_page(error)),
+        }
+    }
+
     fn provider(&self) -> Result<&Provider> {
         self.site
             .provider
@@ -74,10 +85,11 @@ pub async fn start(guest: Guest, headers: HeaderMap, Query(start): Query<Start>)
     let scheme = if guest.origin.secure { "https" } else { "http" };
     let (host, base) = (&guest.origin.host, &guest.site.base);
     let callback = format!("{scheme}://{host}{base}/login/oidc/callback");
-    let (address, departure) = match async { guest.provider()?.depart(callback).await }.await {
-        Ok(departing) => departing,
-        Err(error) => return guest.sign_in_page(&attempt, Some(error)).await,
-    };
+    let (address, departure) =
+        match async { guest.provider()?.depart(callback, start.again).await }.await {
+            Ok(departing) => departing,
+            Err(error) => return guest.turn_back(&claim, &attempt, error).await,
+        };
     let token = guest.site.trips.issue(Trip {
         departure,
         claim,
@@ -101,11 +113,12 @@ pub async fn callback(
         return guest.sign_in_page(&Attempt::default(), Some(error)).await;
     };
     let attempt = Attempt::going_to(trip.next.clone());
+    let claim = trip.claim.clone();
     match sign_in(&guest, trip, callback).await {
         Ok(secret) => {
             Ok(guest.redirect_with_cookie(&secret, SINGLE_SIGN_ON_SECONDS, attempt.next()))
         }
-        Err(error) => guest.sign_in_page(&attempt, Some(error)).await,
+        Err(error) => guest.turn_back(&claim, &attempt, error).await,
     }
 }
 
