@@ -9,7 +9,10 @@ x-own-folder: &own-folder
 
 services:
   stoa:
-    build: { context: .., dockerfile: deploy/Dockerfile }
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      args: [HERMES_TAG]
     user: "${STOA_USER:?set it to the output of id -u, a colon, and that of id -g}"
     ports: ["127.0.0.1:8787:8787"]
     environment:
