@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import load, page, reading, report, review, settings, transfers, turns
+from . import load, page, reading, report, review, settings, transfers, turns, waiting
 from .servers import Bench
 
 PARTS = {
@@ -12,6 +12,7 @@ PARTS = {
     "inbox": reading.measure_inbox,
     "settings": settings.measure,
     "turns": turns.measure,
+    "waiting": waiting.measure,
     "review": review.measure,
     "page": page.measure,
     "load": load.measure,

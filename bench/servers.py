@@ -89,6 +89,13 @@ class Bench:
     def stoa(self, home: Path) -> contextlib.AbstractContextManager[Server]:
         return _serving([str(self.binary)], home)
 
+    def stoa_with_current_hermes(self, home: Path) -> contextlib.AbstractContextManager[Server]:
+        """With the tests' Hermes 0.22, which Stoa finds by its launcher, as it does a user's."""
+        user = Path(os.environ["STOA_TEST_INSTALLS"], "hermes-0.22/user")
+        if not (home / "installs").exists():
+            (home / "installs").symlink_to(user / ".hermes/installs")
+        return _serving([str(self.binary)], home, launchers=user / ".local/bin")
+
     @contextlib.contextmanager
     def scripted_home(self, profiles: Sequence[str] = ()) -> Iterator[Path]:
         """A new home whose profiles all use the scripted model."""
@@ -133,11 +140,14 @@ def environment(home: Path, scratch: str) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def _serving(command: list[str], home: Path) -> Iterator[Server]:
+def _serving(command: list[str], home: Path, launchers: Path | None = None) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as scratch:
         spawned, variables = time.perf_counter(), environment(home, scratch)
+        if launchers:
+            del variables["STOA_HERMES_PYTHON"]
+            variables["PATH"] = f"{launchers}:{variables['PATH']}"
         with running([*command, "--port", str(port)], env=variables, stdout=subprocess.DEVNULL) as process:
             _wait_for(port)
             yield Server(port, process.pid, spawned)

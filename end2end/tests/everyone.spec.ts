@@ -66,7 +66,7 @@ for (const [device, width] of [["desktop", 1280], ["phone", 390]] as const) {
     // Tall, because axe gives up on contrast when a box that scrolls is itself scrolled out of sight.
     await page.setViewportSize({ width, height: 2400 });
     const routes = execFileSync(BINARY, ["routes"], { encoding: "utf8" }).trim().split("\n");
-    const addresses = routes.filter((route) => !/^\/(api\/.*|login|join|offline|)$/.test(route));
+    const addresses = routes.filter((route) => !/^\/(api\/.*|login.*|join|offline|)$/.test(route));
     let pages = 0;
     for (const address of addresses.map((route) => route.replace("{profile}", "a")).filter((route) => !route.includes("{"))) {
       const url = `${stoa.url}${address}?q=loan`;

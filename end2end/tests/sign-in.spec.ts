@@ -51,7 +51,7 @@ test("the owner and a member each add a passkey and sign in with it, until it is
   expect((await page.request.post(`${site}/login/passkey`, { form })).status()).toBe(401);
 
   const token = await (await page.request.post(`${site}/api/invite`, { data: { name: "sam" } })).json();
-  const theirs = await browser.newPage();
+  const theirs = await (await browser.newContext()).newPage();
   await addAuthenticator(theirs);
   await theirs.goto(`${site}/join?token=${token}`);
   await theirs.getByLabel("Choose a password").fill("long enough");
@@ -66,7 +66,7 @@ test("the owner and a member each add a passkey and sign in with it, until it is
   await button(theirs, "Sign in with a passkey").click();
   await expect(theirs.getByRole("alert")).toContainText("has been removed");
   await audit(theirs, "sign-in");
-  await theirs.close();
+  await theirs.context().close();
 
   await button(page, "Remove Laptop").click();
   await button(page.getByRole("dialog"), "Remove").click();

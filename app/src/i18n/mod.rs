@@ -78,9 +78,9 @@ pub fn tag_for_server() -> Option<String> {
     locale.translates().then(|| locale.tag())
 }
 
-/// The end of a socket's query, which cannot have a header.
-pub fn socket_query() -> String {
-    tag_for_server().map_or_else(String::new, |tag| format!("&locale={tag}"))
+/// The same as the end of a socket's address, since a socket cannot have a header. `mark` is `?` or `&`.
+pub fn socket_query(mark: char) -> String {
+    tag_for_server().map_or_else(String::new, |tag| format!("{mark}locale={tag}"))
 }
 
 /// Puts each view in the place of its placeholder.

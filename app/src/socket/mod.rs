@@ -53,7 +53,7 @@ pub fn keep_connected(frame: Frame, build: String) {
         window_event_listener(leptos::ev::blur, |_| say_whether_in_front());
     });
     Effect::new(move || {
-        let path = format!("/socket?build={build}{}", i18n::socket_query());
+        let path = format!("/socket?build={build}{}", i18n::socket_query('&'));
         spawn_local(connect_repeatedly(frame, path));
     });
 }

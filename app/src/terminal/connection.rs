@@ -108,7 +108,7 @@ impl Connection {
         let chat = terminal
             .frame
             .chat_href(&terminal.profile(), &terminal.id());
-        let address = format!("{origin}{chat}/terminal?{}", i18n::socket_query());
+        let address = format!("{origin}{chat}/terminal{}", i18n::socket_query('?'));
         let socket = WebSocket::new(&address).ok()?;
         let (sender, events) = mpsc::unbounded();
         terminal.socket.set_value(Some(socket.clone()));
