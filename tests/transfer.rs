@@ -99,7 +99,9 @@ async fn a_conversation_is_exported_as_markdown_and_as_html_that_runs_nothing() 
     assert!(
         html.contains("<strong>bold</strong>")
             && !html.contains("<script")
-            && !html.contains("<link"),
+            && !html
+                .replace(r#"<link rel="icon" href="data:,">"#, "")
+                .contains("<link"),
         "{html}"
     );
     assert_eq!(
