@@ -30,30 +30,26 @@ def _first_text(server: Server, conversation: str | None) -> tuple[float, str]:
     return elapsed, conversation
 
 
-def _after_typing(server: Server, calls: list[str]) -> tuple[float, str]:
-    """Makes the calls that a composer does while a message is typed, and then sends it."""
+def _after_typing(server: Server) -> tuple[float, str]:
+    """Starts the worker as a composer does, and sends a message some seconds later."""
     start = time.monotonic()
-    for call in calls:
-        server.call(call, profile="default")
+    server.call("warm", profile="default")
     time.sleep(max(0, start + TYPING_SECONDS - time.monotonic()))
     return _first_text(server, None)
 
 
 def measure(bench: Bench) -> None:
     report.table("Waiting for the agent, on Hermes 0.22", "A later turn")
-    typed, pasted, new, later = [], [], [], []
+    idle, new, later = [], [], []
     with bench.scripted_home() as home:
         # The first start in a home also fills Hermes' caches.
         with bench.stoa_with_current_hermes(home) as server:
             _first_text(server, None)
         for _ in range(STARTS):
             with bench.stoa_with_current_hermes(home) as server:
-                pasted.append(_after_typing(server, ["warm"])[0])
-            with bench.stoa_with_current_hermes(home) as server:
-                first, conversation = _after_typing(server, ["warm", "warm_agent"])
-                typed.append(first)
+                first, conversation = _after_typing(server)
+                idle.append(first)
                 later += [_first_text(server, conversation)[0] for _ in range(2)]
                 new += [_first_text(server, None)[0] for _ in range(2)]
-    report.within("An idle profile's first message, after five seconds of typing", Samples(typed), Samples(later), 1.5)
-    report.row("The same, pasted and sent at once", Samples(pasted), Samples(later))
+    report.within("An idle profile's first message, after five seconds", Samples(idle), Samples(later), 1.5)
     report.within("A new conversation's first message", Samples(new), Samples(later), 1.2)

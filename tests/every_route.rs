@@ -44,7 +44,7 @@ const FOR_CHATTERS: &str = "\
     /api/complete /api/compress /api/context /api/create_conversation /api/delete_conversation \
     /api/dismiss_report /api/edit /api/list_models /api/mark /api/mark_read /api/rename \
     /api/retry /api/set_cwd /api/set_options /api/start_task /api/stop /api/stop_task \
-    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/warm_agent /api/withdraw \
+    /api/submit /api/take_back_queued /api/take_back_turns /api/undo /api/warm /api/withdraw \
     /api/compare_edits /api/read_environment /api/preview_rewind /api/preview_rewind_file \
     /api/rewind /api/undo_rewind /api/stage_files /api/unstage_files /api/discard_file \
     /api/commit_changes /api/write_commit_message /api/list_projects /api/list_subfolders \

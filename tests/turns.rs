@@ -555,27 +555,3 @@ async fn a_denied_or_stopped_command_is_not_called_failed() {
         [Some(Halt::Denied), None, Some(Halt::Stopped)]
     );
 }
-
-#[tokio::test]
-async fn warming_an_agent_stores_nothing_asks_no_model_and_leaves_the_first_turn_as_it_was() {
-    let stoa = Stoa::start().await;
-    let a = stoa.profile("a");
-
-    tokio::join!(
-        a.call("warm_agent", json!({})),
-        a.call("warm_agent", json!({}))
-    );
-
-    assert!(a.turns().is_empty());
-    assert_eq!(
-        a.call("list_conversations", json!({})).await["items"],
-        json!([])
-    );
-    let chat = a.say("hello").await;
-    assert_eq!(chat.lines().await, ["> hello", "You said: hello"]);
-    assert_eq!(
-        column(&a.database(), "SELECT id FROM sessions"),
-        std::slice::from_ref(&chat.id)
-    );
-    assert!(a.last_context().contains("marker-of-a-agents"));
-}

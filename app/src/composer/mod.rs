@@ -33,39 +33,12 @@ use crate::{
 
 /// The most characters that are pasted as text. More become an attachment.
 const LONGEST_PASTE: usize = 8000;
-const TYPING_MS: i32 = 700;
 
 /// Starts the profile's worker ahead of a first message.
 #[endpoint("warm")]
 async fn warm(profile: ProfileName) -> Result<(), Failure> {
     let scope = scope(&profile).await?;
     Ok(stoa_engine::overview::warm(&scope).await?)
-}
-
-/// Has the worker build an agent ahead of a first message. It stores nothing.
-#[endpoint("warm_agent")]
-async fn warm_agent(profile: ProfileName) -> Result<(), Failure> {
-    let scope = scope(&profile).await?;
-    Ok(stoa_engine::overview::warm_agent(&scope).await?)
-}
-
-/// Has an agent built while a message is being written. To someone who only reads, or who pastes and
-/// sends at once, it would be of no use.
-fn warm_while_typing(draft: Draft, may_chat: Memo<bool>) {
-    let is_writing = Memo::new(move |_| may_chat.get() && draft.text.with(|text| !text.is_empty()));
-    Effect::new(move || {
-        if !is_writing.get() {
-            return;
-        }
-        let profile = untrack(|| draft.profile());
-        spawn_local(async move {
-            browser::sleep(TYPING_MS).await;
-            if is_writing.try_get_untracked() == Some(true) {
-                // Whatever is wrong is reported when the message is sent.
-                warm_agent(profile).await.ok();
-            }
-        });
-    });
 }
 
 /// The form in which a message is written and sent.
@@ -90,7 +63,6 @@ pub fn Composer(
             warmed.await.ok();
         });
     });
-    warm_while_typing(draft, may_chat);
     let on_key = move |event: ev::KeyboardEvent| {
         if browser::is_composing(&event) || completer.handles(&event) {
             return;

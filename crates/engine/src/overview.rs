@@ -43,15 +43,6 @@ pub async fn warm(scope: &Scope<Chat>) -> Result<()> {
     }
 }
 
-/// Has the worker build an agent that belongs to no conversation, so that the next one is quick to
-/// build. Nothing is stored, and the model is not asked.
-pub async fn warm_agent(scope: &Scope<Chat>) -> Result<()> {
-    if scope.config().await?.model().is_none() {
-        return Ok(());
-    }
-    scope.worker().await?.blank_session().await?.warm_up().await
-}
-
 pub(crate) async fn card(scope: &Scope<Read>) -> Result<ProfileCard> {
     let access = scope.access();
     let person = scope.person().id;

@@ -2,6 +2,8 @@
 
 import fnmatch
 import importlib.util
+import time
+from pathlib import Path
 from typing import Any
 
 from stoa_compat import hermes, install
@@ -9,6 +11,8 @@ from stoa_compat import hermes, install
 from . import Json, errors, files, secrets, yaml_text
 
 SHOWN_OUTPUT_CHARS = 600
+LOG_TRIES = 20
+LOG_PAUSE_SECONDS = 0.05
 
 
 def _all(config: Json) -> Json:
@@ -46,13 +50,24 @@ def test(request: Json) -> Json:
     try:
         tools = hermes.probe_server(name, server)
     except Exception as error:  # It may be any of the system's, the SDK's or Hermes' own.
-        output = log.read_bytes()[logged_before:].decode(errors="replace") if log.exists() else ""
+        output = _logged_since(log, logged_before)
         cause = f"{str(error) or type(error).__name__}\n{_last_words(secrets.scrubbed(output))}"
         raise errors.mcp_server_failed(name, secrets.scrubbed(cause).strip()) from error
     return {
         "tools": [tool for tool, _ in tools],
         "switches": [{"id": tool, "label": tool, "about": about, "on": _is_on(server, tool)} for tool, about in tools],
     }
+
+
+def _logged_since(log: Path, offset: int) -> str:
+    """A server's last words can reach the log a moment after its connection has closed."""
+    output = ""
+    for _ in range(LOG_TRIES):
+        output = log.read_bytes()[offset:].decode(errors="replace") if log.exists() else ""
+        if _last_words(output):
+            break
+        time.sleep(LOG_PAUSE_SECONDS)
+    return output
 
 
 def _last_words(output: str) -> str:

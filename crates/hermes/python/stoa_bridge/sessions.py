@@ -10,7 +10,6 @@ from .rpc import Json
 def install() -> None:
     rpc.register(
         start_agent=_start_agent,
-        warm_up=lambda params: rpc.session_of(params).warm_up(),
         default_model=_default_model,
         use_default_effort=lambda params: rpc.idle_session_of(params).use_default_effort(),
         release=lambda params: rpc.idle_session_of(params).release(),

@@ -148,14 +148,6 @@ class LiveSession:
             return self._record.get("agent_error") or "the agent did not start in time"
         return None
 
-    def warm_up(self) -> None:
-        """Builds the agent, and loads what its first request would. A fault is left for a real turn to report."""
-        hermes.start_agent_build(self.live_id, self._record)
-        self._record["agent_ready"].wait(AGENT_START_SECONDS)
-        # OpenAI's client imports its routes when they are first named.
-        with contextlib.suppress(AttributeError):
-            _ = self.agent.client.chat.completions
-
     def work_in(self, cwd: str | None) -> None:
         """Unlike `session.cwd.set`, this works during a turn, and with a path that only the back end has.
 

@@ -16,7 +16,6 @@ bind! {
     "stoa.paths": AskPaths => WorkerPaths;
     "stoa.busy": AskBusy => bool;
     "stoa.start_agent": StartAgent => AgentStarted;
-    "stoa.warm_up": WarmUp => Ignored;
     "stoa.default_model": AskDefaultModel => ModelChoice;
     "stoa.use_default_effort": UseDefaultEffort => Ignored;
     "stoa.prepare_turn": PrepareTurn => TurnPrepared;
@@ -76,7 +75,6 @@ objects! {
     StartAgent { session_id: String, cwd: Option<String>, model: Option<ModelChoice> }
     AskDefaultModel {}
     UseDefaultEffort { session_id: String }
-    WarmUp { session_id: String }
     PrepareTurn { session_id: String, instructions: String }
     FollowHistory { session_id: String, stored_id: String, rows: u64, has_changed: bool }
     AwaitQueue { session_id: String }

@@ -131,12 +131,6 @@ impl Session {
         Ok(())
     }
 
-    /// Builds this session's agent. Most of what that costs is paid once for the whole worker.
-    pub async fn warm_up(&self) -> Result<()> {
-        let session_id = self.id();
-        self.worker.call(own::WarmUp { session_id }).await.map(drop)
-    }
-
     pub async fn close(&self) {
         self.worker.routes.lock().sessions.remove(&self.live_id);
         let close = methods::Close {
