@@ -14,6 +14,7 @@ mod logging;
 mod oidc;
 mod openai;
 mod options;
+mod outbound;
 mod push;
 mod self_test;
 mod serve;

@@ -239,9 +239,7 @@ struct Http(reqwest::Client);
 
 impl Http {
     fn new() -> Result<Self> {
-        #[expect(deprecated, reason = "reqwest wants a provider for the whole process")]
-        drop(rustls::crypto::ring::default_provider().install_default());
-        let builder = reqwest::Client::builder().timeout(TIMEOUT);
+        let builder = crate::outbound::client_builder().timeout(TIMEOUT);
         let client = builder.redirect(reqwest::redirect::Policy::none()).build();
         client.map(Self).map_err(failed)
     }

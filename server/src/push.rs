@@ -48,9 +48,7 @@ impl HttpCourier {
     }
 
     async fn client_for(&self, endpoint: &str) -> reqwest::Result<&Client> {
-        #[expect(deprecated, reason = "reqwest wants a provider for the whole process")]
-        drop(rustls::crypto::ring::default_provider().install_default());
-        let builder = Client::builder()
+        let builder = crate::outbound::client_builder()
             .timeout(TIMEOUT)
             .redirect(redirect::Policy::none())
             .no_proxy();

@@ -65,15 +65,12 @@ fn picture(
     });
     on_cleanup(move || on_leaving.remove());
     on_cleanup(|| spawn_local(async { refreshing(void_phone_code()).await.unwrap_or_default() }));
-    let host = browser::loopback_host();
-    let is_local = host.is_some();
-    let host = host.unwrap_or_default();
-    let unreachable = t!(
+    let unreachable = browser::loopback_host().map(|host| t!(
         "A phone cannot reach {host}. Open Stoa at an address that it can reach, and show the code there.",
         host
-    );
+    ));
     view! {
-        {is_local.then(|| view! { <p class="warning">{unreachable}</p> })}
+        {unreachable.map(|caution| view! { <p class="warning">{caution}</p> })}
         <div class="phone-code" hidden=has_run_out>
             <img src=picture alt=t!("A QR code that signs a phone in") />
             {ui::button("button", t!("Copy the link"), move || frame.copy(link.clone()))}

@@ -242,7 +242,11 @@ fn context(ContextBreakdown { used, limit, parts }: ContextBreakdown) -> AnyView
     let legend = parts.iter().enumerate().map(|(index, part)| {
         let style = shade(index);
         let tokens = ui::short_number(part.tokens);
-        view! { <li style=style>{part_name(&part.label)} <span class="aside">{tokens}</span></li> }
+        view! {
+            <li style=style>
+                {i18n::if_known(&PARTS, &part.label)} <span class="aside">{tokens}</span>
+            </li>
+        }
     });
     let summary = t!(
         "{used} of {limit} tokens",
@@ -269,8 +273,3 @@ const PARTS: [Text; 7] = [
     msg!("Memory"),
     msg!("Conversation"),
 ];
-
-fn part_name(english: &str) -> String {
-    let known = PARTS.into_iter().find(|part| part.english() == english);
-    known.map_or(english, |part| i18n::text(part)).to_owned()
-}

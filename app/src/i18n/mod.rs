@@ -57,6 +57,12 @@ pub fn text(text: Text) -> &'static str {
     locale().text(text)
 }
 
+/// Translates English that comes from outside the page's code, if it is one of these texts.
+pub fn if_known(known: &[Text], english: &str) -> String {
+    let found = known.iter().find(|each| each.english() == english);
+    found.map_or(english, |found| text(*found)).to_owned()
+}
+
 /// A string that is the same in every language, such as a command or a product's name.
 pub const fn verbatim(text: &'static str) -> &'static str {
     text

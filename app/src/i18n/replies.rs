@@ -93,9 +93,11 @@ fn translate_worded_fields(locale: Locale, fields: &mut Map<String, Value>) {
         }
     }
     // A title is the user's own, but for a report's and that of a conversation with no words yet.
-    let has = |name, value: &str| fields.get(name).is_some_and(|field| field == value);
-    if has("kind", "report") || has("title", &phrase!("New conversation")) {
-        change_texts(fields.get_mut("title"), &|text| locale.reword_own(text));
+    let is_report = fields.get("kind").is_some_and(|kind| kind == "report");
+    if let Some(Value::String(title)) = fields.get_mut("title")
+        && (is_report || *title == phrase!("New conversation"))
+    {
+        *title = locale.reword_own(title);
     }
 }
 

@@ -60,7 +60,7 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
         let none = (String::new(), t!("None" as service).to_owned());
         [none]
             .into_iter()
-            .chain(services.map(|each| (each.id, own_words(each.name))))
+            .chain(services.map(|each| (each.id, i18n::if_known(&OWN_WORDS, &each.name))))
             .collect()
     };
     let pick = move |id| {
@@ -70,12 +70,12 @@ fn form(editing: Editing, form: Memo<SpeechForm>) -> AnyView {
     let fields = move || {
         let service = service.get()?;
         let fields = service.fields.into_iter().map(|field| {
-            let label = own_words(field.label.clone());
+            let label = i18n::if_known(&OWN_WORDS, &field.label);
             ui::variable_field(stoa_model::VariableField { label, ..field }, typed)
         });
         Some(view! {
             <p class="muted small" hidden=service.about.is_empty()>
-                {own_words(service.about.clone())}
+                {i18n::if_known(&OWN_WORDS, &service.about)}
             </p>
             {fields.collect_view()}
         })
@@ -186,10 +186,3 @@ const OWN_WORDS: [Text; 7] = [
     ),
     msg!("Set up in config.yaml"),
 ];
-
-fn own_words(english: String) -> String {
-    let own = OWN_WORDS
-        .into_iter()
-        .find(|words| words.english() == english);
-    own.map_or(english, |words| i18n::text(words).to_owned())
-}

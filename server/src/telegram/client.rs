@@ -42,13 +42,8 @@ pub struct Client {
 
 impl Client {
     pub fn new(origin: &str, token: String) -> Result<Self, Failure> {
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but aws-lc adds minutes to each build"
-        )]
-        drop(rustls::crypto::ring::default_provider().install_default());
         Ok(Self {
-            http: reqwest::Client::builder().timeout(TIMEOUT).build()?,
+            http: crate::outbound::client_builder().timeout(TIMEOUT).build()?,
             origin: origin.to_owned(),
             token,
         })

@@ -260,7 +260,7 @@ impl Engine {
         self.stored(add).await?;
         let what = phrase!("Signed in from {address}", address = visitor.address);
         self.audit(name, what, None).await;
-        // The Account page shows the new device, and takes a used QR code away.
+        // The owner's Account page shows the new device.
         self.announce(&ProfileName::of_root(), Topic::Accounts);
         Ok(secret)
     }
