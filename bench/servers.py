@@ -6,7 +6,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
@@ -89,13 +88,6 @@ class Bench:
     def stoa(self, home: Path) -> contextlib.AbstractContextManager[Server]:
         return _serving([str(self.binary)], home)
 
-    def stoa_with_current_hermes(self, home: Path) -> contextlib.AbstractContextManager[Server]:
-        """With the tests' Hermes 0.22, which Stoa finds by its launcher, as it does a user's."""
-        user = Path(os.environ["STOA_TEST_INSTALLS"], "hermes-0.22/user")
-        if not (home / "installs").exists():
-            (home / "installs").symlink_to(user / ".hermes/installs")
-        return _serving([str(self.binary)], home, launchers=user / ".local/bin")
-
     @contextlib.contextmanager
     def scripted_home(self, profiles: Sequence[str] = ()) -> Iterator[Path]:
         """A new home whose profiles all use the scripted model."""
@@ -113,7 +105,17 @@ class Bench:
 
 
 def dashboard(home: Path) -> contextlib.AbstractContextManager[Server]:
-    return _serving([str(Path(sys.executable).with_name("hermes")), "dashboard", "--skip-build", "--no-open"], home)
+    return _serving([str(launcher()), "dashboard", "--skip-build", "--no-open"], home)
+
+
+def _hermes_user() -> Path:
+    """The folder of a user who has installed Hermes 0.22, as the tests lay it out."""
+    return Path(os.environ["STOA_TEST_INSTALLS"], "hermes-0.22/user")
+
+
+def launcher() -> Path:
+    """The `hermes` command. Stoa finds it on the path, as it does a user's."""
+    return _hermes_user() / ".local/bin/hermes"
 
 
 @contextlib.contextmanager
@@ -126,28 +128,33 @@ def running(command: Sequence[str | Path], **options: Any) -> Iterator[subproces
 
 
 def environment(home: Path, scratch: str) -> dict[str, str]:
+    """For a program that runs in this home, which it links to Hermes' packages."""
+    if not (home / "installs").exists():
+        (home / "installs").symlink_to(_hermes_user() / ".hermes/installs")
+    # This packaging of Hermes has no built front end, and the dashboard does not start without one.
+    front_end = Path(scratch, "front-end")
+    (front_end / "assets").mkdir(parents=True, exist_ok=True)
+    (front_end / "index.html").write_text("<html><head></head></html>")
     return {
-        "PATH": os.environ["PATH"],
+        "PATH": f"{launcher().parent}:{os.environ['PATH']}",
         "HOME": scratch,
         "HERMES_HOME": str(home),
         "HERMES_DASHBOARD_SESSION_TOKEN": TOKEN,
+        "HERMES_WEB_DIST": str(front_end),
         "HERMES_DISABLE_LAZY_INSTALLS": "1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "STOA_TOKEN": TOKEN,
-        "STOA_HERMES_PYTHON": sys.executable,
         "STOA_DRAIN": "0",
     }
 
 
 @contextlib.contextmanager
-def _serving(command: list[str], home: Path, launchers: Path | None = None) -> Iterator[Server]:
+def _serving(command: list[str], home: Path) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as scratch:
-        spawned, variables = time.perf_counter(), environment(home, scratch)
-        if launchers:
-            del variables["STOA_HERMES_PYTHON"]
-            variables["PATH"] = f"{launchers}:{variables['PATH']}"
+        variables = environment(home, scratch)
+        spawned = time.perf_counter()
         with running([*command, "--port", str(port)], env=variables, stdout=subprocess.DEVNULL) as process:
             _wait_for(port)
             yield Server(port, process.pid, spawned)

@@ -5,17 +5,13 @@ import contextlib
 import itertools
 import json
 import sqlite3
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from time import clock_gettime, perf_counter
-from typing import Any
 
 from hermes_state import SessionDB
 
-from . import report, servers
+from . import report
+from .bare import BareWorker, bare_worker
 from .report import Samples
 from .servers import Bench, Server
 from .tabs import Tab
@@ -35,37 +31,6 @@ BLOCKS = {
     "table": ("| Number | Words |\n|---|---|\n", "| {} | with **weight** and `code` |\n"),
     "list": ("", "- Item {} with **weight** and `code`\n"),
 }
-
-
-class BareWorker:
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self._input, self._frames = process.stdin, map(json.loads, process.stdout)
-        self._send("session.create", source="webui")
-        self._session = next(frame["result"]["session_id"] for frame in self._frames if "result" in frame)
-
-    def _send(self, method: str, **params: str) -> None:
-        self._input.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
-        self._input.flush()
-
-    def _until(self, kind: str) -> Any:
-        return next(frame["params"] for frame in self._frames if frame.get("params", {}).get("type") == kind)
-
-    def turn(self, text: str) -> tuple[float, str]:
-        start = perf_counter()
-        self._send("prompt.submit", session_id=self._session, text=text)
-        self._until("message.delta")
-        return (perf_counter() - start) * 1000, self._until("message.complete")["payload"]["text"]
-
-
-@contextlib.contextmanager
-def _bare_worker(home: Path) -> Iterator[BareWorker]:
-    with tempfile.TemporaryDirectory() as scratch:
-        command, variables = [sys.executable, "-m", "tui_gateway.entry"], servers.environment(home, scratch)
-        with servers.running(
-            command, env=variables, cwd=scratch, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        ) as process:
-            yield BareWorker(process)
 
 
 async def _turn(server: Server, tab: Tab, text: str) -> tuple[float, float, str]:
@@ -221,7 +186,7 @@ def _long_blocks(bench: Bench) -> None:
 def measure(bench: Bench) -> None:
     report.table("A turn", "Bare worker, or a shorter reply")
     with bench.scripted_home(["bare"]) as home, bench.stoa(home) as server:
-        with _bare_worker(home / "profiles/bare") as bare:
+        with bare_worker(home / "profiles/bare") as bare:
             asyncio.run(_first_token(server, bare))
         short, long = (asyncio.run(_long_replies(server, characters)) for characters in (5_000, 50_000))
     report.within("A reply of 50,000 characters against 5,000", long[0], short[0], 10)

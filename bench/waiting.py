@@ -43,10 +43,10 @@ def measure(bench: Bench) -> None:
     idle, new, later = [], [], []
     with bench.scripted_home() as home:
         # The first start in a home also fills Hermes' caches.
-        with bench.stoa_with_current_hermes(home) as server:
+        with bench.stoa(home) as server:
             _first_text(server, None)
         for _ in range(STARTS):
-            with bench.stoa_with_current_hermes(home) as server:
+            with bench.stoa(home) as server:
                 first, conversation = _after_typing(server)
                 idle.append(first)
                 later += [_first_text(server, conversation)[0] for _ in range(2)]
