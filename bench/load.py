@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from . import report
 from .report import Samples
-from .servers import Bench, Server
+from .servers import MEGABYTE, Bench, Server
 from .tabs import Tab
 
 PROFILES = ["p1", "p2", "p3", "p4", "p5"]
@@ -70,6 +70,11 @@ async def _run(server: Server, chats: list[tuple[str, str]], tab_count: int, sec
     return tally
 
 
+def _proportional_megabytes(server: Server) -> float:
+    processes = [server.process, *server.process.children(recursive=True)]
+    return float(sum(process.memory_full_info().pss for process in processes) / MEGABYTE)
+
+
 def measure(bench: Bench) -> None:
     report.table(
         f"{TABS} tabs and {TURNS} turns over {len(PROFILES)} profiles, for {bench.minutes:g} minutes", "Beside"
@@ -79,6 +84,7 @@ def measure(bench: Bench) -> None:
         few = asyncio.run(_run(server, chats, TABS // 10, bench.minutes * 6))
         many = asyncio.run(_run(server, chats, TABS, bench.minutes * 60))
         own, children = server.megabytes(), server.megabytes_of_children()
+        shared_once = _proportional_megabytes(server)
 
     faults = few.faults + many.faults
     checked = f"{many.events:,} events, {many.replies:,} replies"
@@ -93,6 +99,8 @@ def measure(bench: Bench) -> None:
     report.within(f"Server memory against {TABS // 10} tabs", peak, max(few.megabytes), 10)
     report.within(f"A send against {TABS // 10} tabs", Samples(many.sends), Samples(few.sends), 10)
     report.row(f"The workers and their children, {len(children)} processes", f"{sum(children):,.0f} MB")
-    report.row("All together", f"{own + sum(children):,.0f} MB")
+    total = own + sum(children)
+    report.row("All together", f"{total:,.0f} MB", target="At most 1,000 MB", met=total <= 1000)
+    report.row("The same, with each page that they share counted once", f"{shared_once:,.0f} MB")
     for fault in faults[:5]:
         print(fault)

@@ -1,9 +1,12 @@
-"""Where people wait for the agent, on Hermes 0.22: an idle profile's first message, and a new conversation's."""
+"""Where people wait for the agent: an idle profile's first message, and a new conversation's."""
 
 import time
 import uuid
+from collections import defaultdict
+from pathlib import Path
 
 from . import report
+from .bare import bare_worker
 from .report import Samples
 from .servers import Bench, Server
 
@@ -11,10 +14,13 @@ STARTS = 5
 TYPING_SECONDS = 5
 # For Hermes to finish what it does after a turn, which would otherwise be timed with the next.
 REST_SECONDS = 1
-POLL_SECONDS = 0.003
+POLL_SECONDS = 0.002
+
+# The milliseconds that were taken, by the kind of message.
+Times = dict[str, list[float]]
 
 
-def _first_text(server: Server, conversation: str | None) -> tuple[float, str]:
+def first_text(server: Server, conversation: str | None) -> tuple[float, str]:
     """The time from a send to its reply's first text, and the conversation. A new one has no tab yet, so it polls."""
     word = uuid.uuid4().hex
     start = time.perf_counter()
@@ -30,26 +36,54 @@ def _first_text(server: Server, conversation: str | None) -> tuple[float, str]:
     return elapsed, conversation
 
 
-def _after_typing(server: Server) -> tuple[float, str]:
-    """Starts the worker as a composer does, and sends a message some seconds later."""
+def _after_typing(server: Server, conversation: str | None) -> tuple[float, str]:
+    """Makes the call that a composer does, and sends a message some seconds later."""
     start = time.monotonic()
-    server.call("warm", profile="default")
+    server.call("warm", profile="default", conversation=conversation, typing=conversation is not None)
     time.sleep(max(0, start + TYPING_SECONDS - time.monotonic()))
-    return _first_text(server, None)
+    return first_text(server, conversation)
+
+
+def _in_stoa(bench: Bench, home: Path, times: Times) -> None:
+    with bench.stoa(home) as server:
+        first, conversation = _after_typing(server, None)
+        times["idle"].append(first)
+        for _ in range(2):
+            times["later"].append(first_text(server, conversation)[0])
+            times["new"].append(first_text(server, None)[0])
+    with bench.stoa(home) as server:
+        times["stored"].append(_after_typing(server, conversation)[0])
+
+
+def _in_bare_worker(home: Path, times: Times) -> None:
+    """As in Hermes' own interfaces, the session is made, and its agent built, before the message is typed."""
+    start = time.monotonic()
+    with bare_worker(home) as worker:
+        time.sleep(max(0, start + TYPING_SECONDS - time.monotonic()))
+        for kind in ("idle", "later", "new", "later"):
+            if kind == "new":
+                worker.new_session()
+                time.sleep(REST_SECONDS)
+            times[kind].append(worker.turn("hello")[0])
+            time.sleep(REST_SECONDS)
 
 
 def measure(bench: Bench) -> None:
-    report.table("Waiting for the agent, on Hermes 0.22", "A later turn")
-    idle, new, later = [], [], []
+    ours: Times = defaultdict(list)
+    bare: Times = defaultdict(list)
     with bench.scripted_home() as home:
         # The first start in a home also fills Hermes' caches.
         with bench.stoa(home) as server:
-            _first_text(server, None)
+            first_text(server, None)
         for _ in range(STARTS):
-            with bench.stoa(home) as server:
-                first, conversation = _after_typing(server)
-                idle.append(first)
-                later += [_first_text(server, conversation)[0] for _ in range(2)]
-                new += [_first_text(server, None)[0] for _ in range(2)]
-    report.within("An idle profile's first message, after five seconds", Samples(idle), Samples(later), 1.5)
-    report.within("A new conversation's first message", Samples(new), Samples(later), 1.2)
+            _in_stoa(bench, home, ours)
+            _in_bare_worker(home, bare)
+    later = Samples(ours["later"])
+    report.table("Waiting for the agent", "A later turn")
+    report.within("An idle profile's first message, after five seconds", Samples(ours["idle"]), later, 1.5)
+    report.within("The same, typed in a stored conversation", Samples(ours["stored"]), later, 1.5)
+    report.within("A new conversation's first message", Samples(ours["new"]), later, 1.2)
+    report.table("The same beside a bare worker", "Bare worker")
+    for kind, work in {"idle": "An idle profile", "new": "A new conversation", "later": "A later turn"}.items():
+        mine, theirs = Samples(ours[kind]), Samples(bare[kind])
+        report.row(work, mine, theirs, f"{mine.median / theirs.median:.2f}x")

@@ -58,4 +58,5 @@ mod transfer;
 mod turns;
 mod upgrade;
 mod usage;
+mod warming;
 mod writes;

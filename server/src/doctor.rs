@@ -164,6 +164,6 @@ async fn check_profile(engine: &Engine, card: &ProfileCard) -> Result<String> {
 async fn start_worker(engine: &Engine, card: &ProfileCard) -> Result<()> {
     let caller = engine.local_caller();
     let scope = caller.scope::<Chat>(&card.name).await?;
-    stoa_engine::overview::warm(&scope).await?;
+    stoa_engine::warming::warm(&scope, Default::default()).await?;
     Ok(())
 }

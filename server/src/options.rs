@@ -72,6 +72,16 @@ pub struct Options {
         default_value_t = 600
     )]
     worker_idle: u64,
+    /// How long a worker that has grown must be idle before it is replaced
+    #[arg(
+        long,
+        global = true,
+        env = "STOA_WORKER_RENEW",
+        help_heading = LIMITS,
+        value_name = "SECONDS",
+        default_value_t = 45
+    )]
+    worker_renew: u64,
     /// How long a worker may leave a request unread before it is taken to hang, and is killed
     #[arg(
         long,
@@ -242,6 +252,7 @@ impl Options {
                 .map(|name| name.trim().to_owned())
                 .collect(),
             worker_idle: Duration::from_secs(self.worker_idle),
+            worker_renew: Duration::from_secs(self.worker_renew),
             worker_timeout: Duration::from_secs(self.worker_patience.get()),
             limits: Limits {
                 workers: self.max_workers.get().into(),

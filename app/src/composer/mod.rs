@@ -6,24 +6,22 @@ mod draft;
 mod models;
 mod options;
 mod outbox;
+mod warming;
 
 pub use completion::complete;
 pub use draft::{CommandOutput, Draft, VoiceTask};
-use leptos::{ev, prelude::*, task::spawn_local};
+use leptos::{ev, prelude::*};
 pub use models::{ModelChoices, list_models};
 pub use options::{ModelMenu, SaveOptions, effort_name};
 pub use outbox::Outbox;
-use stoa_model::{Delivery, ProfileName};
+use stoa_model::Delivery;
 
 use self::{
     attachments::{AttachButton, Attached},
     completion::{Completer, Completions},
     outbox::Waiting,
 };
-#[cfg(feature = "ssr")]
-use crate::api::scope;
 use crate::{
-    api::{Failure, endpoint},
     browser,
     i18n::t,
     preferences,
@@ -33,13 +31,6 @@ use crate::{
 
 /// The most characters that are pasted as text. More become an attachment.
 const LONGEST_PASTE: usize = 8000;
-
-/// Starts the profile's worker ahead of a first message.
-#[endpoint("warm")]
-async fn warm(profile: ProfileName) -> Result<(), Failure> {
-    let scope = scope(&profile).await?;
-    Ok(stoa_engine::overview::warm(&scope).await?)
-}
 
 /// The form in which a message is written and sent.
 #[component]
@@ -53,16 +44,7 @@ pub fn Composer(
     let (frame, completer, dragged_over) =
         (draft.frame, Completer::new(draft), RwSignal::new(false));
     let may_chat = Memo::new(move |_| frame.access(&draft.profile()) >= ui::Access::Chat);
-    Effect::new(move || {
-        if !may_chat.get() {
-            return;
-        }
-        let warmed = warm(draft.profile());
-        spawn_local(async move {
-            // Whatever is wrong is reported when a message is sent.
-            warmed.await.ok();
-        });
-    });
+    warming::warm_ahead(draft, may_chat);
     let on_key = move |event: ev::KeyboardEvent| {
         if browser::is_composing(&event) || completer.handles(&event) {
             return;

@@ -19,6 +19,7 @@ mod person;
 mod presence;
 mod profile;
 mod scope;
+mod spare;
 mod store;
 mod supervisor;
 
@@ -63,6 +64,7 @@ pub mod transfer;
 pub mod uploads;
 pub mod usage;
 pub mod vitals;
+pub mod warming;
 pub mod workspace;
 pub mod writes;
 
@@ -105,6 +107,7 @@ pub struct Settings {
     /// Variables of Stoa's environment that every worker gets.
     pub worker_env: Vec<String>,
     pub worker_idle: Duration,
+    pub worker_renew: Duration,
     /// How long a worker may be deaf before it is taken to hang.
     pub worker_timeout: Duration,
     pub limits: Limits,

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use crate::{
     Engine, blocking, conversation, pins, profile::Profile, scope::Read, store::Store,
-    supervisor::Idleness,
+    supervisor::Idleness, warming,
 };
 
 const TICK: Duration = Duration::from_millis(400);
@@ -120,6 +120,7 @@ async fn maintain(profile: Profile) {
     if supervisor.take_new_worker() {
         pins::hand_over(&profile).await;
     }
+    warming::restock(&profile).await;
     if !supervisor.is_due_a_check() {
         return;
     }
@@ -135,5 +136,6 @@ async fn maintain(profile: Profile) {
                 handle.session.close_if_unused_for(idle).await;
             }
         }
+        warming::renew_if_grown(&profile).await;
     }
 }

@@ -1,7 +1,7 @@
 //! The profiles that a person can see, and what a new conversation in one needs.
 
 use stoa_hermes::{Config, WorkingDir, pending};
-use stoa_model::{Access, ErrorCode, Overview, ProfileCard, Provider, Result};
+use stoa_model::{Access, Overview, ProfileCard, Provider, Result};
 
 use crate::{
     installation,
@@ -29,18 +29,6 @@ pub async fn get(caller: &Caller) -> Result<Overview> {
 /// The providers and models that the profile can use.
 pub async fn providers(scope: &Scope<Chat>) -> Result<Vec<Provider>> {
     scope.worker().await?.providers().await
-}
-
-/// Starts the worker ahead of a first message. A profile with no model is left alone.
-pub async fn warm(scope: &Scope<Chat>) -> Result<()> {
-    if scope.config().await?.model().is_none() {
-        return Ok(());
-    }
-    match scope.worker().await {
-        // If all workers are busy, the first message waits for one.
-        Err(error) if error.code != ErrorCode::RateLimited => Err(error),
-        _ => Ok(()),
-    }
 }
 
 pub(crate) async fn card(scope: &Scope<Read>) -> Result<ProfileCard> {

@@ -11,14 +11,14 @@ use std::{
 };
 
 use stoa_hermes::{
-    Config, Home, Runtime,
-    worker::{Connector, Session, Worker},
+    Config, Home, Runtime, WorkingDir,
+    worker::{Connector, Session, Spare, Worker},
 };
 use stoa_model::{Error, Result};
 use tokio::sync::{Mutex, OnceCell, OwnedSemaphorePermit, Semaphore};
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use crate::{blocking, errors};
+use crate::{blocking, errors, spare::SpareSlot};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
@@ -67,6 +67,7 @@ pub(crate) struct WorkerRef {
     worker: Arc<Worker>,
     leases: TaskTracker,
     blank: Arc<OnceCell<Session>>,
+    pub spare: Arc<SpareSlot>,
 }
 
 /// Keeps the worker from being stopped or replaced.
@@ -74,6 +75,8 @@ pub(crate) struct Lease {
     pub held: WorkerRef,
     /// As they are now, which a worker that was busy when they changed has not seen.
     pub settings: SettingsStamp,
+    /// Whether the worker has read those settings.
+    is_current: bool,
     _token: TaskTrackerToken,
 }
 
@@ -158,7 +161,7 @@ impl Supervisor {
             return None;
         }
         let mut slot = self.slot.lock().await;
-        let lease = slot.started_with(settings)?.lease(settings);
+        let lease = slot.started_with(settings)?.lease(settings, true);
         slot.last_used = Some(Instant::now());
         drop(slot);
         lease.check_paths().await.is_ok().then_some(lease)
@@ -179,7 +182,7 @@ impl Supervisor {
             let is_sound = running.worker.check_paths().await.is_ok();
             let is_current = settings == slot.settings && !running.is_outdated().await;
             if is_sound && (is_current || running.is_in_use().await) {
-                return Ok(running.lease(settings));
+                return Ok(running.lease(settings, is_current));
             }
             slot.stop().await;
         }
@@ -188,7 +191,7 @@ impl Supervisor {
             slot.failed = None;
         }
         let running = self.start(&mut slot, runtime, &config?).await?;
-        Ok(running.lease(settings))
+        Ok(running.lease(settings, true))
     }
 
     async fn start(
@@ -219,6 +222,7 @@ impl Supervisor {
             worker,
             leases: TaskTracker::new(),
             blank: Arc::default(),
+            spare: Arc::default(),
         };
         slot.running = Some((running.clone(), permit));
         Ok(running)
@@ -239,6 +243,31 @@ impl Supervisor {
             slot.stop().await;
         }
         Idleness::BusyOrGone
+    }
+
+    /// Stops a worker that has grown, if it has rested this long and no allowance would be lost.
+    pub async fn stop_if_grown(&self, rest: Duration) -> bool {
+        let Ok(mut slot) = self.slot.try_lock() else {
+            return false;
+        };
+        let Some((running, _)) = &slot.running else {
+            return false;
+        };
+        let is_due = slot.last_used.is_some_and(|used| used.elapsed() >= rest)
+            && !running.worker.holds_allowances()
+            && running.worker.has_grown().await == Ok(true)
+            && !running.is_in_use().await;
+        if is_due {
+            slot.stop().await;
+        }
+        is_due
+    }
+
+    /// The worker, if nothing holds it now. This neither starts it nor counts as a use.
+    pub fn unleased(&self) -> Option<WorkerRef> {
+        let slot = self.slot.try_lock().ok()?;
+        let (running, _) = slot.running.as_ref()?;
+        running.leases.is_empty().then(|| running.clone())
     }
 
     /// Has the next lease replace the worker unless it is in use, as after a change of settings.
@@ -318,10 +347,15 @@ impl WorkerRef {
         self.leases.token()
     }
 
-    fn lease(&self, settings: SettingsStamp) -> Lease {
+    pub async fn build_spare(&self, at: &WorkingDir) -> Result<()> {
+        self.spare.fill(&self.worker, at).await
+    }
+
+    fn lease(&self, settings: SettingsStamp, is_current: bool) -> Lease {
         Lease {
             held: self.clone(),
             settings,
+            is_current,
             _token: self.hold(),
         }
     }
@@ -348,6 +382,11 @@ impl WorkerRef {
 }
 
 impl Lease {
+    /// The spare session, if it suits this directory and the settings have not changed since.
+    pub fn take_spare(&self, at: &WorkingDir) -> Option<Spare> {
+        self.is_current.then(|| self.held.spare.take(at))?
+    }
+
     /// A session that leaves no row, for a command that is run outside any conversation.
     pub async fn blank_session(&self) -> Result<&Session> {
         self.held.blank.get_or_try_init(|| self.open_blank()).await

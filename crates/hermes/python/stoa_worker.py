@@ -9,7 +9,7 @@ from stoa_compat import Unsupported, hermes, install
 install.bootstrap()
 
 import stoa_bridge  # noqa: E402
-from stoa_bridge import home, parent  # noqa: E402
+from stoa_bridge import footprint, home, parent  # noqa: E402
 
 
 def refuse(reason: str) -> NoReturn:
@@ -23,7 +23,8 @@ try:
         refuse(refusal)
     home.keep_deleted()
     parent.install()
-    stoa_bridge.install()
+    with footprint.lean_imports():
+        stoa_bridge.install()
     serve = hermes.serve
 except Unsupported as gap:
     refuse(f"Stoa cannot drive this Hermes safely: it has no {gap.name}. Update Stoa.")

@@ -1,6 +1,6 @@
 //! Creates a conversation, and checks what may be chosen for one.
 
-use stoa_hermes::{Config, WorkingDir};
+use stoa_hermes::{Config, WorkingDir, worker::Spare};
 use stoa_model::{Channel, EFFORTS, Notice, Options, Result, Submission, Topic};
 
 use super::Conversation;
@@ -9,6 +9,7 @@ use crate::{
     git::Worktree,
     projects,
     scope::{Chat, Manage, Scope},
+    supervisor::Lease,
 };
 
 /// An empty conversation, stored by Hermes.
@@ -68,7 +69,10 @@ async fn create_at(
     channel: Channel,
 ) -> Result<Conversation<Chat>> {
     let worker = scope.worker().await?;
-    let conversation = Conversation::known(scope, worker.create(title, channel).await?);
+    let conversation = match spare_for(scope, &worker, own_directory, options, channel).await {
+        Some(spare) => adopt(scope, &worker, spare, title).await?,
+        None => Conversation::known(scope, worker.create(title, channel).await?),
+    };
     if let Some(directory) = own_directory {
         worker
             .move_session(conversation.id().as_str(), directory)
@@ -79,6 +83,43 @@ async fn create_at(
     }
     scope.announce(Topic::Conversations);
     Ok(conversation)
+}
+
+/// The worker's spare session, if its agent is the one that this conversation would get.
+async fn spare_for(
+    scope: &Scope<Chat>,
+    worker: &Lease,
+    own_directory: Option<&WorkingDir>,
+    options: &Options,
+    channel: Channel,
+) -> Option<Spare> {
+    if channel != Channel::Web || options.model.is_some() {
+        return None;
+    }
+    match own_directory {
+        Some(own) => worker.take_spare(own),
+        None => worker.take_spare(&scope.config().await.ok()?.working_dir().ok()?),
+    }
+}
+
+/// Stores a spare, and makes it the open session of the conversation that it becomes.
+async fn adopt(
+    scope: &Scope<Chat>,
+    worker: &Lease,
+    spare: Spare,
+    title: Option<&str>,
+) -> Result<Conversation<Chat>> {
+    match spare.store(title).await {
+        Ok(id) => {
+            let conversation = Conversation::known(scope, id);
+            conversation.client.adopt(spare, worker).await;
+            Ok(conversation)
+        }
+        Err(error) => {
+            spare.session.close().await;
+            Err(error)
+        }
+    }
 }
 
 fn own_directory(

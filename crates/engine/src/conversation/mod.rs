@@ -82,6 +82,17 @@ pub(crate) async fn open_current(
     }
 }
 
+/// Opens an idle conversation's session ahead of its next message, which reports any fault.
+pub(crate) async fn open_ahead(profile: &Profile, id: ConversationId) {
+    let client = Client::of(profile, id);
+    if client.handle.has_agent() || client.as_running_task().is_some() {
+        return;
+    }
+    if let Err(error) = client.ready_session().await {
+        tracing::debug!(conversation = %client.id(), "it was not opened ahead: {error}");
+    }
+}
+
 /// All that the agents of a profile are waiting to hear.
 pub fn asks(profile: &Profile) -> Vec<(ConversationId, Ask)> {
     let mut asks = Vec::new();

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use stoa_hermes::{
     Config, WorkingDir,
     state::Lineage,
-    worker::{Session, StoredHistory},
+    worker::{Session, Spare, StoredHistory},
 };
 use stoa_model::{Notice, Options, Result};
 
@@ -83,6 +83,23 @@ impl Client {
             last_row,
             lease,
         })
+    }
+
+    /// Takes a spare as the session of a conversation that has only just been stored.
+    pub async fn adopt(&self, spare: Spare, lease: &Lease) {
+        let slot = &self.handle.session;
+        let _changing = slot.changing.lock().await;
+        slot.set(OpenSession {
+            session: spare.session.clone(),
+            worker: lease.held.clone(),
+            options: Options::default(),
+            settings: lease.settings,
+            last_row: 0,
+            rewinds: 0,
+            last_used: Instant::now(),
+        });
+        self.handle
+            .post(Mail::SessionOpened(spare.session, spare.events));
     }
 
     fn wanted(&self) -> Result<Wanted> {

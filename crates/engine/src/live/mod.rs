@@ -89,6 +89,12 @@ impl Handle {
         self.feed().activity.clone()
     }
 
+    /// Whether its session is open, or is being opened for a turn.
+    pub fn has_agent(&self) -> bool {
+        let open = self.session.get();
+        open.is_some_and(|open| open.session.is_open()) || self.feed().activity.running()
+    }
+
     pub fn post(&self, mail: Mail) {
         // The task outlives every handle, except while the runtime shuts down.
         if self.mailbox.send(mail).is_err() {

@@ -165,6 +165,7 @@ fn settings(folder: &Path, connector: Arc<dyn Connector>) -> Settings {
         connector: Some(connector),
         worker_env: Vec::new(),
         worker_idle: NEVER,
+        worker_renew: NEVER,
         worker_timeout: NEVER,
         limits: Limits {
             workers: 4,

@@ -51,7 +51,7 @@ def _set_title(stored_id: str, title: str) -> bool:
 
 def _create(params: Json) -> Json:
     """`session.create` stores nothing until the first prompt."""
-    stored_id = hermes.new_session_id()
+    stored_id = params.get("stored_id") or hermes.new_session_id()
     storage.create(stored_id, params["source"], model=hermes.default_model())
     if params["title"]:
         with _deleted_on_failure(stored_id):

@@ -1,9 +1,9 @@
 """Starts a resumed session's agent, and keeps its directory, its options and its claim."""
 
-from stoa_compat import hermes, storage
+from stoa_compat import hermes, preload, storage
 from stoa_compat.live import LiveSession, answer_seconds
 
-from . import rpc
+from . import footprint, rpc
 from .rpc import Json
 
 
@@ -14,6 +14,7 @@ def install() -> None:
         use_default_effort=lambda params: rpc.idle_session_of(params).use_default_effort(),
         release=lambda params: rpc.idle_session_of(params).release(),
         move_unchecked=_move,
+        has_grown=lambda _: footprint.has_grown(),
     )
     rpc.provide("session.workspace.move", _move)
 
@@ -30,6 +31,8 @@ def _start_agent(params: Json) -> Json:
     session.work_in(params["cwd"])
     if reason := session.start_agent(params["model"]):
         raise rpc.Refusal(rpc.INTERNAL, reason)
+    preload.for_turns()
+    footprint.settle()
     return {"answer_seconds": answer_seconds()}
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from stoa_admin import secrets, yaml_text
-from stoa_compat import hermes
+from stoa_compat import hermes, preload
 
-from . import rpc
+from . import footprint, rpc
 from .rpc import Json
 
 
@@ -15,8 +15,10 @@ def install() -> None:
     rpc.register(transcribe=_transcribe, speak=_speak)
 
 
+@footprint.growing_on_purpose()
 def _transcribe(params: Json) -> str:
     _check_address()
+    preload.openai_routes()
     return str(_succeeded("stt", hermes.transcribe(params["path"])).get("transcript") or "").strip()
 
 
@@ -35,9 +37,11 @@ def _check_address() -> None:
         raise ValueError("Hermes would not use stt.openai.base_url. Set stt.openai.api_key too, to any text")
 
 
+@footprint.growing_on_purpose()
 def _speak(params: Json) -> list[str]:
     """Returns the files of the sound, in order. A provider may choose another format than the one asked for."""
     _check_voice()
+    preload.openai_routes()
     spoken = hermes.speak(params["text"], str(Path(params["folder"]) / "speech.mp3"))
     result = _succeeded("tts", json.loads(spoken))
     return list(result.get("file_paths") or [result["file_path"]])

@@ -15,6 +15,7 @@ bind! {
     "stoa.hello": Greet => Hello;
     "stoa.paths": AskPaths => WorkerPaths;
     "stoa.busy": AskBusy => bool;
+    "stoa.has_grown": AskGrown => bool;
     "stoa.start_agent": StartAgent => AgentStarted;
     "stoa.default_model": AskDefaultModel => ModelChoice;
     "stoa.use_default_effort": UseDefaultEffort => Ignored;
@@ -73,6 +74,7 @@ objects! {
     AskPaths {}
     AskBusy {}
     StartAgent { session_id: String, cwd: Option<String>, model: Option<ModelChoice> }
+    AskGrown {}
     AskDefaultModel {}
     UseDefaultEffort { session_id: String }
     PrepareTurn { session_id: String, instructions: String }
@@ -96,7 +98,7 @@ objects! {
     ClearGoal { stored_id: String }
     ListProcesses { stored_ids: Vec<String> }
     StopProcess { stored_ids: Vec<String>, process_id: String }
-    Create { source: String, title: Option<String> }
+    Create { stored_id: Option<String>, source: String, title: Option<String> }
     Branch {
         source: String,
         stored_ids: Vec<String>,

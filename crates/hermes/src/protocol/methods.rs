@@ -19,7 +19,7 @@ macro_rules! declared {
 declared! {
     "Chat" {
         "ping": Ping => Ignored;
-        "session.create": CreateBlank => Opened;
+        "session.create": CreateBlank => CreatedBlank;
         "session.resume": Resume => Opened;
         "session.close": Close => Ignored;
         "session.interrupt": Interrupt => Ignored;
@@ -60,7 +60,11 @@ declared! {
 objects! {
     Ping {}
     Capabilities { server_requests: bool }
-    CreateBlank { source: String }
+    CreateBlank {
+        source: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cwd: Option<String>
+    }
     Resume {
         /// The stored id.
         session_id: String,
@@ -108,6 +112,7 @@ objects! {
 objects! {
     Written { text: String }
     Opened { session_id: String }
+    CreatedBlank { session_id: String, stored_session_id: String }
     Approved { resolved: u64 }
     Status { status: String }
     Compressed { summary: Option<CompressionSummary>, message: Option<String> }

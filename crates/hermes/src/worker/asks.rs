@@ -1,6 +1,6 @@
 //! The requests that a session has open, as asks. A request with several questions is asked one question at a time.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::atomic::Ordering};
 
 use serde_json::Value;
 use stoa_model::{Ask, Question, Result};
@@ -211,6 +211,9 @@ impl Session {
             .map_or_else(|| answer.to_owned(), |all| Value::from(all).to_string());
         let in_time = match reply {
             Reply::Approval { approval_id } => {
+                if answer == "session" {
+                    self.worker.holds_allowances.store(true, Ordering::Relaxed);
+                }
                 let approve = Approve {
                     session_id: self.id(),
                     request_id: approval_id,

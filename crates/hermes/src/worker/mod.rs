@@ -13,6 +13,7 @@ mod references;
 mod routing;
 mod session;
 mod skill_offers;
+mod spare;
 mod speech;
 mod start;
 mod stored;
@@ -21,7 +22,7 @@ mod tasks;
 use std::{
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::Duration,
 };
@@ -33,6 +34,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 pub use session::{Events, Prompt, Session, StoredHistory};
 pub use skill_offers::SkillOrigin;
+pub use spare::Spare;
 pub use start::{Connecting, Connector};
 use stoa_i18n::phrase;
 use stoa_model::{Error, Result};
@@ -45,7 +47,11 @@ use tokio::{
 use self::{routing::Routes, start::Greeted};
 use crate::{
     Home, Logged, Secrets,
-    protocol::{Method, RpcError, USUAL_LIMIT, extensions::AskBusy, methods::Ping},
+    protocol::{
+        Method, RpcError, USUAL_LIMIT,
+        extensions::{AskBusy, AskGrown},
+        methods::Ping,
+    },
     without_escapes,
 };
 pub use crate::{
@@ -65,6 +71,8 @@ pub struct Worker {
     routes: Mutex<Routes>,
     secrets: Secrets,
     greeted: OnceLock<Greeted>,
+    /// Set once a command was allowed for a conversation. Only this process knows of that.
+    holds_allowances: AtomicBool,
     /// How it ended, once it has.
     ended: watch::Sender<Option<String>>,
 }
@@ -85,6 +93,7 @@ impl Worker {
             routes: Mutex::default(),
             secrets,
             greeted: OnceLock::new(),
+            holds_allowances: AtomicBool::new(false),
             ended: watch::Sender::new(None),
         });
         tokio::spawn(worker.clone().route(received));
@@ -129,6 +138,16 @@ impl Worker {
     /// Whether it has work of its own that stopping it would lose.
     pub async fn is_busy(&self) -> Result<bool> {
         self.call(AskBusy {}).await
+    }
+
+    /// Whether it is much larger than when its first agent was ready.
+    pub async fn has_grown(&self) -> Result<bool> {
+        self.call(AskGrown {}).await
+    }
+
+    /// Whether its successor would ask again about a command that was allowed for a conversation.
+    pub fn holds_allowances(&self) -> bool {
+        self.holds_allowances.load(Ordering::Relaxed)
     }
 
     /// Kills the worker if it ever leaves a ping unanswered for `limit`. The thread that reads all

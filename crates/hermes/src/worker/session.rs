@@ -68,6 +68,7 @@ impl Worker {
         let opened = self
             .call(methods::CreateBlank {
                 source: source_of(Channel::Web).to_owned(),
+                cwd: None,
             })
             .await?;
         Ok(self.attach(opened.session_id).0)
@@ -115,7 +116,7 @@ impl Session {
             .map(work)
     }
 
-    async fn start_agent(&self, at: &WorkingDir, options: &Options) -> Result<()> {
+    pub(super) async fn start_agent(&self, at: &WorkingDir, options: &Options) -> Result<()> {
         let with_model = Options {
             model: options.model.clone(),
             effort: None,

@@ -34,6 +34,7 @@ pub struct BranchPlan {
 impl Worker {
     pub async fn create(&self, title: Option<&str>, channel: Channel) -> Result<ConversationId> {
         let create = own::Create {
+            stored_id: None,
             source: source_of(channel).to_owned(),
             title: title.map(Into::into),
         };

@@ -1,0 +1,52 @@
+"""Loads ahead what Hermes would import in the middle of a worker's first turn."""
+
+import contextlib
+import importlib
+import sys
+import threading
+
+# Nothing is taken from these, so one that a version of Hermes lacks costs it nothing.
+FOR_A_TURN = (
+    "agent.anthropic_thinking_replay",
+    "agent.auxiliary_hooks",
+    "agent.auxiliary_wire",
+    "agent.chat_completion_helpers",
+    "agent.codex_service_tiers",
+    "agent.plugin_stream_hooks",
+    "agent.rate_limit_tracker",
+    "agent.reactions",
+    "agent.reasoning_carriers",
+    "agent.relay_llm",
+    "agent.review_idle_queue",
+    "agent.subagent_lifecycle",
+    "agent.title_generator",
+    "agent.turn_facade_lease",
+    "agent.turn_liveness",
+    "hermes_cli.input_sanitize",
+    "hermes_state_user_copy",
+    "nemo_relay",
+    "tools.bot_mode_dm",
+    "tools.mcp_tool_agent",
+    "tools.tts_streaming",
+    "unittest.mock",
+)
+
+_importing = threading.Lock()
+
+
+def for_turns() -> None:
+    with _importing:
+        for module in FOR_A_TURN:
+            # A turn that needs a broken one reports it.
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+    if "openai" in sys.modules:
+        openai_routes()
+
+
+def openai_routes() -> None:
+    """OpenAI's client imports each route when it is first named, and that imports all the others.
+
+    Two threads that begin at different routes, such as chat and audio, would each wait for the other's.
+    """
+    importlib.import_module("openai.resources")
