@@ -5,6 +5,8 @@ import importlib
 import sys
 import threading
 
+from . import hermes
+
 # Nothing is taken from these, so one that a version of Hermes lacks costs it nothing.
 FOR_A_TURN = (
     "agent.anthropic_thinking_replay",
@@ -42,6 +44,19 @@ def for_turns() -> None:
                 importlib.import_module(module)
     if "openai" in sys.modules:
         openai_routes()
+    with contextlib.suppress(Exception):
+        _build_models()
+
+
+def _build_models() -> None:
+    """pydantic builds each of these at its first use, which would be just before the first token."""
+    if chat := sys.modules.get("openai.types.chat"):
+        chat.ChatCompletionChunk.construct(choices=[{"delta": {}}])
+    if hermes.has("contracts"):
+        submit = hermes.contracts.METHODS["prompt.submit"]
+        events = (hermes.contracts.EVENTS[name].payload for name in ("message.start", "message.delta"))
+        for model in filter(None, (submit.params, submit.result, *events)):
+            model.model_rebuild()
 
 
 def openai_routes() -> None:
