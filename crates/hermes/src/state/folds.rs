@@ -22,6 +22,11 @@ const ROWS_AT_A_TIME: usize = 256;
 const CACHED_CONVERSATIONS: usize = 64;
 /// Enough of a message's end to tell it from its neighbours.
 const LIKENESS_BYTES: usize = 200;
+/// How often something was undone in a session, and whether it has an inactive row. The `+` keeps
+/// SQLite from Hermes' index by session and id, with which it would read every row.
+const REWINDS_AND_INACTIVE: &str = "SELECT rewind_count, EXISTS (
+        SELECT 1 FROM message WHERE session_id = ?1 AND active = 0 AND +id BETWEEN ?2 AND ?3)
+    FROM session WHERE id = ?1";
 
 /// What a cached [`CompactionMap`] was made from. It differs whenever the map could.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,14 +128,11 @@ impl Outline {
 impl Reader<'_> {
     /// A conversation's compaction map, from the cache if nothing has changed.
     pub(super) fn folds(&self, lineage: &Lineage) -> Read<Arc<CompactionMap>> {
-        let query = "SELECT rewind_count, EXISTS (SELECT 1 FROM message WHERE session_id = ?1 \
-            AND active = 0 AND id BETWEEN ?2 AND ?3)
-                     FROM session WHERE id = ?1";
         let params = (lineage.tip(), lineage.first_row, lineage.last_row);
         let (rewinds, has_inactive): (Option<i64>, bool) = self
             .open
             .sql
-            .prepare_cached(query)?
+            .prepare_cached(REWINDS_AND_INACTIVE)?
             .query_row(params, |row| Ok((row.get(0)?, row.get(1)?)))?;
         if lineage.sessions.len() == 1 && !has_inactive {
             return Ok(Arc::default());
@@ -238,4 +240,34 @@ fn fold(mut rows: Vec<Outline>, originals: &[Option<usize>], tip: &str) -> Compa
         }
     }
     folds
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::{Connection, StatementStatus};
+
+    use super::*;
+
+    /// SQLite's steps to learn that a session of this many rows has no inactive one.
+    fn steps(rows: i64) -> i32 {
+        let sql = Connection::open_in_memory().unwrap();
+        sql.execute_batch(&format!(
+            "CREATE TABLE session (id TEXT PRIMARY KEY, rewind_count);
+             CREATE TABLE message (id INTEGER PRIMARY KEY, session_id TEXT, active, timestamp);
+             CREATE INDEX by_id ON message (session_id, id);
+             CREATE INDEX by_active ON message (session_id, active, timestamp);
+             INSERT INTO session VALUES ('s', 0);
+             WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < {rows})
+             INSERT INTO message SELECT id, 's', 1, id FROM n;"
+        ))
+        .unwrap();
+        let mut query = sql.prepare(REWINDS_AND_INACTIVE).unwrap();
+        query.query_row(("s", 1, rows), |_| Ok(())).unwrap();
+        query.get_status(StatementStatus::VmStep)
+    }
+
+    #[test]
+    fn a_long_conversation_is_found_to_be_uncompressed_as_quickly_as_a_short_one() {
+        assert_eq!(steps(1000), steps(10));
+    }
 }

@@ -83,7 +83,8 @@ impl Reader<'_> {
 
     /// The ids of the rows that the agent would load as its history, in order.
     pub fn context_rows(&self, lineage: &Lineage) -> Read<Vec<i64>> {
-        let query = "SELECT id FROM message WHERE session_id = ? AND active IS NOT 0 ORDER BY id";
+        // With the `+`, SQLite answers from an index alone, and reads no row's text.
+        let query = "SELECT id FROM message WHERE session_id = ? AND active IS NOT 0 ORDER BY +id";
         let mut query = self.open.sql.prepare_cached(query)?;
         let rows = query.query_map([lineage.tip()], |row| row.get(0))?;
         Ok(rows.collect::<Result<_, _>>()?)
