@@ -6,7 +6,18 @@ pub(super) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().filter_map(fold_char).collect()
+    // Code and logs are ASCII but for a sign here and there, so what lies between is copied whole.
+    let mut folded = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        folded.push_str(&rest[..at]);
+        let mut chars = rest[at..].chars();
+        folded.extend(chars.next().and_then(fold_char));
+        rest = chars.as_str();
+    }
+    folded.push_str(rest);
+    folded.make_ascii_lowercase();
+    folded
 }
 
 /// The folded form of one character. An accent that stands by itself has none.

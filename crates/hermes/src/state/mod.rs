@@ -26,6 +26,7 @@ mod row;
 mod scan;
 mod schema;
 mod search;
+mod sketch;
 mod summary;
 mod titles;
 mod transcript;
@@ -81,7 +82,7 @@ pub struct StateDb {
     writes_seen: AtomicU64,
     titles: Mutex<UntilWrite<Arc<titles::Titles>>>,
     pinned: Mutex<UntilWrite<Vec<ConversationId>>>,
-    long_outputs: Mutex<unindexed::LongOutputs>,
+    unindexed: unindexed::Unindexed,
     odd_words: Mutex<words::OddWords>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
     long_rows: Mutex<walk::LongRows>,
@@ -182,7 +183,7 @@ impl StateDb {
             if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
                 self.folds.lock().clear();
                 self.long_rows.lock().clear();
-                *self.long_outputs.lock() = Default::default();
+                self.unindexed.clear();
                 *self.odd_words.lock() = Default::default();
             }
         }

@@ -1,8 +1,8 @@
 //! Finds text in titles and messages.
 //!
 //! Every term of the query must appear, in any letter case and with any accents. Hermes' FTS5
-//! tables only narrow the rows to look at. What they leave out is read row by row, and so is every
-//! row where they are missing.
+//! tables only narrow the rows to look at. Sketches do so for what those leave out (see
+//! `unindexed`). Where the tables are missing, the other rows are read one by one.
 
 use std::{collections::HashSet, ops::ControlFlow, sync::LazyLock};
 
@@ -17,7 +17,8 @@ use super::{
     reasoning::Reply,
     scan,
     schema::{KEPT, KIND, text, time},
-    unindexed::NOT_BY_TRIGRAM,
+    sketch::Wanted,
+    unindexed::{Gap, NOT_BY_TRIGRAM},
     words::words,
 };
 use crate::tool;
@@ -37,6 +38,8 @@ struct Search<'a> {
 struct Found<'a> {
     search: &'a Search<'a>,
     hits: Vec<(i64, Hit)>,
+    /// The gaps in the indexes that have been looked through.
+    gaps_seen: Vec<Gap>,
 }
 
 impl Found<'_> {
@@ -68,10 +71,21 @@ impl Reader<'_> {
         Ok(hits)
     }
 
+    /// Reads ahead what the first search would have to.
+    pub fn prepare_search(&self) -> Read<()> {
+        let _one_snapshot = self.open.snapshot()?;
+        drop(self.odd_words()?);
+        if self.open.is_current {
+            self.sketch_all()?;
+        }
+        Ok(())
+    }
+
     fn message_hits(&self, search: &Search) -> Read<Vec<Hit>> {
         let mut found = Found {
             search,
             hits: Vec::new(),
+            gaps_seen: Vec::new(),
         };
         let mut answered;
         if search.terms.iter().all(fts::is_words) {
@@ -88,7 +102,9 @@ impl Reader<'_> {
             }
         }
         if !answered {
-            self.find_by_scan(&mut found, "TRUE")?;
+            self.find_in_gap(&mut found, Gap::LongOutputs)?;
+            self.find_in_gap(&mut found, Gap::Others)?;
+            self.find_by_scan(&mut found, &format!("({NOT_BY_TRIGRAM}) IS NOT TRUE"))?;
         }
         Ok(found.hits.into_iter().map(|(_, hit)| hit).collect())
     }
@@ -102,7 +118,7 @@ impl Reader<'_> {
         }
         let odd = self.odd_words()?;
         let query = self.word_query(&terms, &odd);
-        let mut unindexed: Vec<i64> = terms
+        let mut after_cjk: Vec<i64> = terms
             .iter()
             .flat_map(|term| words(&term.folded))
             .flat_map(|word| odd.rows_after_cjk(word))
@@ -111,15 +127,15 @@ impl Reader<'_> {
         if !self.find_in_index(found, WORD_INDEX, &query)? {
             return Ok(false);
         }
-        if self.open.is_current {
-            unindexed.extend(self.long_outputs_after(found.floor())?);
-        }
-        unindexed.sort_unstable();
-        unindexed.dedup();
-        for id in unindexed.into_iter().rev() {
+        after_cjk.sort_unstable();
+        after_cjk.dedup();
+        for id in after_cjk.into_iter().rev() {
             if self.consider(found, id)?.is_break() {
                 break;
             }
+        }
+        if self.open.is_current {
+            self.find_in_gap(found, Gap::LongOutputs)?;
         }
         Ok(true)
     }
@@ -129,9 +145,20 @@ impl Reader<'_> {
         let query = fts::trigram_query(&found.search.terms);
         let answered = !query.is_empty() && self.find_in_index(found, TRIGRAM_INDEX, &query)?;
         if answered && self.open.is_current {
-            self.find_by_scan(found, NOT_BY_TRIGRAM)?;
+            self.find_in_gap(found, Gap::LongOutputs)?;
+            self.find_in_gap(found, Gap::Others)?;
         }
         Ok(answered)
+    }
+
+    /// Looks through rows that the indexes leave out, unless this search has done so already.
+    fn find_in_gap(&self, found: &mut Found, gap: Gap) -> Read<()> {
+        if found.gaps_seen.contains(&gap) {
+            return Ok(());
+        }
+        found.gaps_seen.push(gap);
+        let wanted = Wanted::of(&found.search.terms);
+        self.candidates_in(gap, found.floor(), &wanted, |id| self.consider(found, id))
     }
 
     /// Looks at an index's matches. Returns whether it could be asked.
@@ -314,7 +341,7 @@ impl Reader<'_> {
 }
 
 /// A row's text as the transcript shows it. A summary only repeats what can be found elsewhere.
-fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
+pub(super) fn shown_text(role: &str, kind: &str, stored: &str) -> Option<(Role, String)> {
     let whole = content::plain(stored);
     let own = content::summary(&whole).map_or(Some(&*whole), |summary| summary.carried)?;
     match role {

@@ -1,50 +1,201 @@
 //! The text that Hermes leaves out of its full-text indexes from 0.21 on, which a search has to
 //! read itself.
+//!
+//! That is most of a real history. So each such row is sketched when a search first meets it, and
+//! later searches read only the rows whose sketch does not rule them out.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
-use super::{Read, ReadError, Reader, scan};
+use parking_lot::Mutex;
+use rusqlite::OptionalExtension;
+
+use super::{
+    Read, ReadError, Reader,
+    fold::fold,
+    scan,
+    schema::{KIND, text},
+    search::shown_text,
+    sketch::{Sketch, Wanted},
+};
 
 /// The rows of which the word index has only the start. That start is this many characters and at
 /// least as many bytes.
-const LONG_TOOL_OUTPUT: &str = "role = 'tool' AND octet_length(content) > 8192";
+pub(super) const LONG_TOOL_OUTPUT: &str = "role = 'tool' AND octet_length(content) > 8192";
 /// The rows that the trigram index leaves out.
 pub(super) const NOT_BY_TRIGRAM: &str =
     "role = 'tool' OR (SELECT source IN ('cron', 'subagent') OR model_config LIKE \
      '%\"_delegate_from\"%'
                        FROM session WHERE session.id = session_id)";
 
-/// The ids of the long tool outputs, oldest first, so that a search need not look at every row for
-/// them.
+/// A kind of row that the indexes leave out. No row is of both kinds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gap {
+    /// The word index has their start, and the trigram index nothing.
+    LongOutputs,
+    /// Short tool outputs, and the messages of jobs and subagents. Only the word index has them.
+    Others,
+}
+
+impl Gap {
+    fn condition(self) -> String {
+        match self {
+            Self::LongOutputs => LONG_TOOL_OUTPUT.to_owned(),
+            Self::Others => format!("({LONG_TOOL_OUTPUT}) IS NOT TRUE AND ({NOT_BY_TRIGRAM})"),
+        }
+    }
+}
+
+/// What is known of the rows in each gap.
 #[derive(Default)]
-pub(super) struct LongOutputs {
-    ids: Vec<i64>,
-    read_up_to: i64,
+pub(super) struct Unindexed {
+    long_outputs: Mutex<KnownRows>,
+    others: Mutex<KnownRows>,
+}
+
+#[derive(Default)]
+struct KnownRows {
+    /// Oldest first, each with its sketch once it has been read.
+    rows: Vec<(i64, Option<Sketch>)>,
+    listed_up_to: i64,
+}
+
+impl Unindexed {
+    pub fn clear(&self) {
+        *self.long_outputs.lock() = KnownRows::default();
+        *self.others.lock() = KnownRows::default();
+    }
+
+    fn rows_in(&self, gap: Gap) -> &Mutex<KnownRows> {
+        match gap {
+            Gap::LongOutputs => &self.long_outputs,
+            Gap::Others => &self.others,
+        }
+    }
 }
 
 impl Reader<'_> {
-    /// The ids of the long tool outputs after `row`, newest first.
-    pub(super) fn long_outputs_after(&self, row: i64) -> Read<Vec<i64>> {
-        let newest = scan::newest(&self.open.sql)?;
-        let mut known = self.db.long_outputs.lock();
+    /// Offers `take` the rows of a gap after `floor` that may hold what is wanted, newest first.
+    pub(super) fn candidates_in(
+        &self,
+        gap: Gap,
+        floor: i64,
+        wanted: &Wanted,
+        mut take: impl FnMut(i64) -> Read<ControlFlow<()>>,
+    ) -> Read<()> {
+        // Another connection may have listed newer rows, which this one cannot read yet.
+        let mut newest = scan::newest(&self.open.sql)?;
+        self.list_rows(gap, newest)?;
+        while let Some(id) = self.newest_candidate(gap, floor + 1..=newest, wanted)?
+            && take(id)?.is_continue()
+        {
+            newest = id - 1;
+        }
+        Ok(())
+    }
+
+    /// Sketches every row that has no sketch yet. A search can go on meanwhile.
+    pub(super) fn sketch_all(&self) -> Read<()> {
+        for gap in [Gap::LongOutputs, Gap::Others] {
+            let go_on = |_| Ok(ControlFlow::Continue(()));
+            self.candidates_in(gap, 0, &Wanted::default(), go_on)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the rows up to `newest` to those that are known.
+    fn list_rows(&self, gap: Gap, newest: i64) -> Read<()> {
+        let mut known = self.db.unindexed.rows_in(gap).lock();
         let mut added = Vec::new();
-        scan::matching(
-            &self.open.sql,
-            LONG_TOOL_OUTPUT,
-            known.read_up_to + 1..=newest,
-            |id| {
-                added.push(id);
-                Ok::<_, ReadError>(ControlFlow::Continue(()))
-            },
-        )?;
-        known.ids.extend(added.into_iter().rev());
-        known.read_up_to = known.read_up_to.max(newest);
-        Ok(known
-            .ids
-            .iter()
-            .rev()
-            .copied()
-            .take_while(|id| *id > row)
-            .collect())
+        let unlisted = known.listed_up_to + 1..=newest;
+        scan::matching(&self.open.sql, &gap.condition(), unlisted, |id| {
+            added.push((id, None));
+            Ok::<_, ReadError>(ControlFlow::Continue(()))
+        })?;
+        known.rows.extend(added.into_iter().rev());
+        known.listed_up_to = known.listed_up_to.max(newest);
+        Ok(())
+    }
+
+    fn newest_candidate(
+        &self,
+        gap: Gap,
+        ids: RangeInclusive<i64>,
+        wanted: &Wanted,
+    ) -> Read<Option<i64>> {
+        let mut known = self.db.unindexed.rows_in(gap).lock();
+        let end = known.rows.partition_point(|(id, _)| id <= ids.end());
+        let newest_first = known.rows[..end].iter_mut().rev();
+        for (id, sketch) in newest_first.take_while(|(id, _)| ids.contains(id)) {
+            let sketch = match sketch {
+                Some(sketch) => sketch,
+                None => sketch.insert(self.sketch_of(*id)?),
+            };
+            if sketch.may_hold(wanted) {
+                return Ok(Some(*id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The sketch of a row's text as a search sees it. A deleted row has no text.
+    fn sketch_of(&self, id: i64) -> Read<Sketch> {
+        let query = format!("SELECT role, {KIND}, content FROM message WHERE id = ?");
+        let mut query = self.open.sql.prepare_cached(&query)?;
+        let shown = query.query_row([id], |row| {
+            Ok(shown_text(&text(row, 0)?, &text(row, 1)?, &text(row, 2)?))
+        });
+        let shown = shown.optional()?.flatten().map(|(_, shown)| shown);
+        Ok(Sketch::of(&fold(&shown.unwrap_or_default()), id))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::Connection;
+
+    use super::{
+        super::{StateDb, query::terms},
+        *,
+    };
+    use crate::Root;
+
+    #[test]
+    fn a_search_reads_only_the_long_outputs_that_may_hold_its_word() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Root::new(folder.path().to_owned());
+        let home = root.resolve(&"default".parse().unwrap()).unwrap();
+        let writer = Connection::open(home.database()).unwrap();
+        let tables = "PRAGMA synchronous = OFF;
+            CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
+            CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);";
+        writer.execute_batch(tables).unwrap();
+        let store = |ending: &str| {
+            let insert = "INSERT INTO messages VALUES (NULL, 's', 'tool', ?, 1)";
+            let log: String = (0..500).map(|n| format!("test {n} has passed\n")).collect();
+            writer.execute(insert, [log + ending]).unwrap();
+        };
+        let db = StateDb::default();
+        let read_for = |query: &str| {
+            let mut read = Vec::new();
+            let wanted = Wanted::of(&terms(query));
+            let take = |id| {
+                read.push(id);
+                Ok(ControlFlow::Continue(()))
+            };
+            db.read(&home, |db| {
+                db.candidates_in(Gap::LongOutputs, 0, &wanted, take)
+            })
+            .unwrap();
+            read
+        };
+
+        store("Gooseberry");
+        for _ in 0..48 {
+            store("");
+        }
+        assert_eq!(read_for("gooseberry"), [1]);
+        store("gooseberries and a gooseberry");
+        assert_eq!(read_for("gooseberry"), [50, 1]);
+        assert_eq!(read_for("passed").len(), 50);
     }
 }

@@ -16,6 +16,7 @@ use super::{
     fold::{fold, fold_char, is_accent, lower_case, unfolded_offset},
     scan,
     schema::text,
+    unindexed::LONG_TOOL_OUTPUT,
 };
 
 const NOT_ASCII: &str = "length(content) != octet_length(content)";
@@ -94,18 +95,18 @@ impl OddWords {
 }
 
 impl Reader<'_> {
-    /// Reads ahead what the first search would have to.
-    pub fn prepare_search(&self) -> Read<()> {
-        let _one_snapshot = self.open.snapshot()?;
-        self.odd_words().map(drop)
-    }
-
     pub(super) fn odd_words(&self) -> Read<MutexGuard<'_, OddWords>> {
         let sql = &self.open.sql;
         let newest = scan::newest(sql)?;
         let mut known = self.db.odd_words.lock();
         let mut content_of = sql.prepare_cached("SELECT content FROM message WHERE id = ?")?;
-        scan::matching(sql, NOT_ASCII, known.read_up_to + 1..=newest, |id| {
+        // A search looks through the long outputs itself, where the index has only their start.
+        let condition = if self.open.is_current {
+            &format!("({LONG_TOOL_OUTPUT}) IS NOT TRUE AND {NOT_ASCII}")
+        } else {
+            NOT_ASCII
+        };
+        scan::matching(sql, condition, known.read_up_to + 1..=newest, |id| {
             if let Some(content) = content_of.query_row([id], |row| text(row, 0)).optional()? {
                 known.add(id, &content);
             }
