@@ -2,17 +2,20 @@
 
 import argparse
 import sys
+import time
 from pathlib import Path
 
-from . import load, page, reading, report, review, settings, transfers, turns, waiting
+from . import inbox, load, page, reading, real, report, review, settings, transfers, turns, waiting, workers
 from .servers import Bench
 
 PARTS = {
     "reading": reading.measure,
-    "inbox": reading.measure_inbox,
+    "real": real.measure,
+    "inbox": inbox.measure,
     "settings": settings.measure,
     "turns": turns.measure,
     "waiting": waiting.measure,
+    "workers": workers.measure,
     "review": review.measure,
     "page": page.measure,
     "load": load.measure,
@@ -29,7 +32,9 @@ def main() -> int:
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part named {unknown.pop()}")
     for part in given.parts or PARTS:
+        start = time.monotonic()
         PARTS[part](Bench(given.target / "release/stoa", given.target / "bench", given.minutes))
+        print(f"\nThe part {part} took {time.monotonic() - start:.0f} s.", flush=True)
     print(f"\nMissed: {'; '.join(report.missed)}" if report.missed else "\nEvery target is met.")
     return 1 if report.missed else 0
 

@@ -5,9 +5,11 @@ import json
 import random
 import sqlite3
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from hermes_state import SessionDB
+from hermes_state_common import SCHEMA_VERSION
 
 MESSAGES_PER_SESSION = 10
 WORDS_PER_MESSAGE = 16
@@ -21,21 +23,26 @@ QUIET_CONFIG = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
     "model_catalog": {"enabled": False},
     "lsp": {"enabled": False},
+    "sessions": {"auto_prune": False},
 }
 
 
 def home_with(sessions: int, folder: Path) -> Path:
-    """Made once, and then kept."""
-    home = folder / f"{sessions}-sessions"
-    if not (home / "complete").exists():
-        print(f"Making a home with {sessions:,} sessions", flush=True)
+    return kept(folder / f"{sessions}-sessions", lambda home: _fill(home / "state.db", sessions))
+
+
+def kept(home: Path, fill: Callable[[Path], None]) -> Path:
+    """Makes a home, unless an earlier run has made it with the same schema."""
+    mark = home / "complete"
+    if not mark.exists() or mark.read_text() != str(SCHEMA_VERSION):
+        print(f"Making the home {home.name}", flush=True)
         (home / "cache").mkdir(parents=True, exist_ok=True)
         for stale in home.glob("state.db*"):
             stale.unlink()
         SessionDB(home / "state.db").close()
-        _fill(home / "state.db", sessions)
-        (home / "complete").touch()
-    _keep_offline(home)
+        fill(home)
+        mark.write_text(str(SCHEMA_VERSION))
+    _configure(home)
     return home
 
 
@@ -66,10 +73,13 @@ def _fill(path: Path, sessions: int) -> None:
     database.close()
 
 
-def _keep_offline(home: Path) -> None:
+def _configure(home: Path) -> None:
+    """Keeps Hermes off the network, and gives it a workspace."""
+    workspace = home.resolve() / "workspace"
+    workspace.mkdir(exist_ok=True)
     for name, content in {
-        "config.yaml": QUIET_CONFIG,
-        ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.19.0"},
+        "config.yaml": QUIET_CONFIG | {"terminal": {"cwd": str(workspace)}},
+        ".update_check": {"ts": time.time(), "behind": 0, "rev": None, "ver": "0.22.2"},
         "models_dev_cache.json": {"none": {"models": {}}},
         "cache/openrouter_model_metadata.json": {"none": {"context_length": 128_000}},
     }.items():

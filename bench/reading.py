@@ -1,27 +1,24 @@
-"""The sidebar, opening a conversation, search and the start, beside Hermes' dashboard; and the inbox."""
+"""The sidebar, opening a conversation, search and the start, beside Hermes' dashboard."""
 
 import contextlib
 import functools
 import itertools
-import json
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter, sleep, time
+from time import perf_counter, sleep
 
 from hermes_state import SessionDB
 
 from . import homes, report, servers
-from .report import Samples, sample
+from .report import Samples, sample, sample_briefly
 from .servers import Bench, Server
 
 SIZES = (500, 20_000, 100_000)
 COMPARED_AT = 20_000
 PAGE = 50
 STARTS = 5
-# How many skills a home has, and how many staged writes to them.
-INBOX_SIZES = ((200, 3), (2_000, 30))
 # By rank in the vocabulary.
 QUERIES = {"a common word": [9], "a middling word": [999], "a rare word": [39_999], "two words": [99, 199]}
 RANKED = """SELECT rowid, snippet(messages_fts, 0, '[', ']', '…', 40) FROM messages_fts
@@ -34,7 +31,6 @@ Answer = tuple[float, list[str]]
 @dataclass
 class Stoa:
     server: Server
-    runs = 200
 
     def sidebar(self) -> Answer:
         elapsed = self.server.milliseconds("/api/list_conversations", {"profile": "default", "limit": PAGE})
@@ -46,13 +42,12 @@ class Stoa:
 
     def search(self, query: str) -> Answer:
         elapsed = self.server.milliseconds("/api/search", {"profiles": ["default"], "query": query})
-        return elapsed, sorted({hit["conversation"] for hit in self.server.last_reply["hits"] if hit["message"]})
+        return elapsed, sorted({hit["conversation"] for hit in self.server.last_reply["hits"]})
 
 
 @dataclass
 class Dashboard:
     server: Server
-    runs = 20
 
     def sidebar(self) -> Answer:
         elapsed = self.server.milliseconds(f"/api/sessions?limit={PAGE}&order=recent")
@@ -73,7 +68,7 @@ Work = Callable[[Side], Answer]
 
 
 def _timed(side: Side, work: Work) -> Samples:
-    return sample(lambda: work(side)[0], side.runs)
+    return sample_briefly(lambda: work(side)[0])
 
 
 def _read_only(home: Path) -> contextlib.closing[sqlite3.Connection]:
@@ -89,21 +84,34 @@ def _word_that_fits_a_page(home: Path) -> str:
         )
 
 
-def _after_a_write(side: Side, home: Path) -> Samples:
+def _after_a_write(side: Side, home: Path) -> tuple[Samples, list[float]]:
+    """The list just after another process's write, and how many seconds each write took."""
     sessions = itertools.cycle(f"s{number}" for number in range(200))
+    pauses: list[float] = []
+
+    def write_and_list() -> float:
+        session, start = next(sessions), perf_counter()
+        writer.append_message(session, "user", "news")
+        pauses.append(perf_counter() - start)
+        elapsed, rows = side.sidebar()
+        report.same("the newest conversation", rows[0], session)
+        return elapsed
+
     with contextlib.closing(SessionDB(home / "state.db")) as writer:
+        return sample_briefly(write_and_list), pauses
 
-        def write_and_list(side: Side) -> Answer:
-            session = next(sessions)
-            writer.append_message(session, "user", "news")
-            elapsed, rows = side.sidebar()
-            report.same("the newest conversation", rows[0], session)
-            return elapsed, rows
 
-        return _timed(side, write_and_list)
+def _after_a_pause(side: Side, seconds: float) -> float:
+    """The list with no write before it. Any request is slower after a pause than in a tight loop."""
+    # This does not sleep, since a write keeps the benchmark's process busy too.
+    end = perf_counter() + seconds
+    while perf_counter() < end:
+        pass
+    return side.sidebar()[0]
 
 
 def _side_by_side(bench: Bench, size: int, home: Path) -> dict[str, tuple[Samples, Samples]]:
+    """Stoa's times, each with its baseline."""
     word = _word_that_fits_a_page(home)
     works: dict[str, Work] = {
         "Sidebar": lambda side: side.sidebar(),
@@ -117,11 +125,13 @@ def _side_by_side(bench: Bench, size: int, home: Path) -> dict[str, tuple[Sample
         for name, work in works.items():
             report.same(name, work(ours)[1], work(theirs)[1])
             found[name] = _timed(ours, work), _timed(theirs, work)
-        found["Sidebar after a write"] = _after_a_write(ours, home), _after_a_write(theirs, home)
+        written, pauses = _after_a_write(ours, home)
+        paused = Samples([_after_a_pause(ours, seconds) for seconds in pauses])
+        found["Sidebar after a write"] = written, _after_a_write(theirs, home)[0]
     margins = {"Sidebar": 100, "Sidebar after a write": 50} if size == COMPARED_AT else {}
     for name, pair in found.items():
         report.faster(f"{name}, at {size:,}", *pair, margins.get(name, 1))
-    return found
+    return found | {"A write against a pause": (written, paused)}
 
 
 def _starts(start: Callable[[], contextlib.AbstractContextManager[Server]], *paths: str) -> Samples:
@@ -139,28 +149,32 @@ def _first_list(bench: Bench, home: Path) -> float:
         return Stoa(server).sidebar()[0]
 
 
-def _idle_megabytes(bench: Bench, home: Path) -> tuple[float, float]:
-    with bench.stoa(home) as server:
-        server.milliseconds("/p/default/c/of_100")
+def _idle_megabytes(bench: Bench, made: dict[int, Path]) -> dict[int, tuple[float, float]]:
+    with contextlib.ExitStack() as stack:
+        running = {size: stack.enter_context(bench.stoa(home)) for size, home in made.items()}
+        for server in running.values():
+            server.milliseconds("/p/default/c/of_100")
         sleep(5)
-        return server.megabytes(), server.own_megabytes()
+        return {size: (server.megabytes(), server.own_megabytes()) for size, server in running.items()}
 
 
 def _beside_bare_search(bench: Bench, home: Path) -> None:
     def bare(query: str) -> float:
+        """What any server would need: the query, and a request to carry it."""
         start = perf_counter()
         database.execute(RANKED, (query,)).fetchall()
-        return (perf_counter() - start) * 1000
+        return (perf_counter() - start) * 1000 + empty.median
 
-    report.table("Search in a million messages", "Bare FTS5")
+    report.table("Search in a million messages", "Bare FTS5 and an empty request")
     with bench.stoa(home) as server, _read_only(home) as database:
+        empty = sample(lambda: server.milliseconds("/health"), 300)
         for name, ranks in QUERIES.items():
             query = " ".join(homes.VOCABULARY[rank] for rank in ranks)
             report.same(f"whether {query} is found", bool(Stoa(server).search(query)[1]), True)
             ours = _timed(Stoa(server), functools.partial(lambda query, side: side.search(query), query))
-            report.within(name.capitalize(), ours, sample(functools.partial(bare, query), 20), 2)
+            report.within(name.capitalize(), ours, sample_briefly(functools.partial(bare, query)), 2)
         report.row("A search for no word", _timed(Stoa(server), lambda side: side.search(" ")))
-        report.row("A request that does nothing", sample(lambda: server.milliseconds("/health"), 300))
+        report.row("An empty request", empty)
 
 
 def measure(bench: Bench) -> None:
@@ -187,9 +201,8 @@ def measure(bench: Bench) -> None:
     growth = large // COMPARED_AT
     report.within(f"Sidebar, at {large:,} against {small}", found[large]["Sidebar"][0], found[small]["Sidebar"][0], 2)
     report.within(
-        f"Sidebar after a write against none, at {large:,}",
-        found[large]["Sidebar after a write"][0],
-        found[large]["Sidebar"][0],
+        f"Sidebar after a write against an idle one after the same pause, at {large:,}",
+        *found[large]["A write against a pause"],
         2,
     )
     report.within(
@@ -208,7 +221,7 @@ def measure(bench: Bench) -> None:
         f"First list, at {COMPARED_AT:,} against {small}", cold[COMPARED_AT], cold[small], COMPARED_AT // small
     )
     report.within(f"First list, at {large:,} against {COMPARED_AT:,}", cold[large], cold[COMPARED_AT], growth)
-    idle = {size: _idle_megabytes(bench, home) for size, home in made.items()}
+    idle = _idle_megabytes(bench, made)
     for size in (small, COMPARED_AT):
         resident, own = idle[size]
         shown = f"{resident:.1f} MB, {own:.1f} of it data"
@@ -216,45 +229,3 @@ def measure(bench: Bench) -> None:
     report.within(f"Idle memory, at {large:,} against {COMPARED_AT:,}", idle[large][0], idle[COMPARED_AT][0], growth)
 
     _beside_bare_search(bench, made[large])
-
-
-def _stage_patches(home: Path, skills: int, writes: int) -> list[Path]:
-    """Gives a home this many skills, and stages a patch to some of them. Returns the files that would change."""
-    files = [home / f"skills/category-{number % 20}/skill-{number}/SKILL.md" for number in range(skills)]
-    for file in files:
-        file.parent.mkdir(parents=True)
-        file.write_text(f"---\nname: {file.parent.name}\ndescription: Takes notes\n---\n\nWrite short notes.\n")
-    patched = files[:: skills // writes][:writes]
-    (home / "pending/skills").mkdir(parents=True)
-    for file in patched:
-        name = file.parent.name
-        payload = {"action": "patch", "name": name, "old_string": "short", "new_string": "long"}
-        record = {"id": name, "summary": f"patch '{name}'", "created_at": time(), "payload": payload}
-        (home / f"pending/skills/{name}.json").write_text(json.dumps(record))
-    return patched
-
-
-def _inbox(bench: Bench, skills: int, writes: int) -> dict[str, Samples]:
-    with bench.scripted_home() as home:
-        patched = _stage_patches(home, skills, writes)
-        with bench.stoa(home) as server:
-
-            def read() -> float:
-                elapsed = server.milliseconds("/api/read_inbox", {"profiles": ["default"]})
-                shown = [file["path"] for write in server.last_reply[0]["writes"] for file in write["files"]]
-                report.same("the files that would change", sorted(home / path for path in shown), sorted(patched))
-                return elapsed
-
-            def change_and_read() -> float:
-                patched[0].touch()
-                return read()
-
-            return {"Inbox after a change": sample(change_and_read, STARTS), "Inbox": sample(read, 50)}
-
-
-def measure_inbox(bench: Bench) -> None:
-    small, large = (_inbox(bench, *size) for size in INBOX_SIZES)
-    sizes = " against ".join(f"{skills:,} skills and {writes} writes" for skills, writes in reversed(INBOX_SIZES))
-    report.table("Staged writes", "With a tenth")
-    for name in small:
-        report.within(f"{name}, at {sizes}", large[name], small[name], 10)

@@ -34,6 +34,15 @@ def sample(timed: Timed, runs: int) -> Samples:
     return Samples([timed() for _ in range(runs)])
 
 
+def sample_briefly(timed: Timed) -> Samples:
+    """Up to 200 runs, or as many as fit in a second, but at least five."""
+    timed()
+    values: list[float] = []
+    while len(values) < 5 or len(values) < 200 and sum(values) < 1000:
+        values.append(timed())
+    return Samples(values)
+
+
 def table(title: str, baseline: str = "Baseline") -> None:
     print(f"\n### {title}\n\n| Work | Stoa | {baseline} | Ratio | Target |\n|---|--:|--:|--:|---|", flush=True)
 

@@ -33,6 +33,10 @@ class Server:
     def last_reply(self) -> Any:
         return json.loads(self._content)
 
+    @property
+    def last_text(self) -> str:
+        return self._content.decode()
+
     def milliseconds(self, path: str, body: dict[str, Any] | None = None) -> float:
         """From the first byte sent to the last byte read."""
         if time.monotonic() - self._last_used > 4:  # The dashboard closes a connection that is idle for longer.

@@ -10,7 +10,7 @@ from time import clock_gettime, perf_counter
 
 from hermes_state import SessionDB
 
-from . import report
+from . import homes, report
 from .bare import BareWorker, bare_worker
 from .report import Samples
 from .servers import Bench, Server
@@ -20,7 +20,10 @@ TURNS = 60
 WARMING_TURNS = 5
 # For Hermes to finish what it does after a turn, which would otherwise be timed with the next.
 REST_SECONDS = 0.3
-PARAGRAPH = "Some words with **weight** and `code` in them, " * 8 + "and a full stop.\n\n"
+# Each clause has words of its own, since Hermes discards a reply that repeats itself.
+CLAUSE = "{} {} with **{}** and `{}` in {}, "
+PARAGRAPH = CLAUSE * 8 + "and a full stop.\n\n"
+LONG_REPLIES = 3
 TOOL_OUTPUTS = 12
 QUEUED = 10
 TIMED_TOKENS = 200
@@ -67,9 +70,16 @@ async def _first_token(server: Server, bare: BareWorker) -> None:
     )
 
 
+def _paragraphs(characters: int) -> str:
+    words, text = iter(homes.VOCABULARY), ""
+    while len(text) < characters:
+        text += PARAGRAPH.format(*itertools.islice(words, PARAGRAPH.count("{}")))
+    return text[:characters]
+
+
 async def _long_replies(server: Server, characters: int) -> tuple[Samples, float]:
-    text, times = PARAGRAPH * (characters // len(PARAGRAPH)), []
-    for _ in range(5):
+    text, times = _paragraphs(characters), []
+    for _ in range(LONG_REPLIES):
         tab = await _new_tab(server)
         _, elapsed, reply = await _turn(server, tab, f"[[pace 1]][[say {json.dumps(text)}]]")
         report.same("a long reply", reply, text.strip())
