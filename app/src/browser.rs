@@ -106,6 +106,19 @@ pub async fn sleep(milliseconds: i32) {
     JsFuture::from(js_sys::Promise::new(&mut start)).await.ok();
 }
 
+/// Waits until the next frame has been painted. In a hidden tab, that is when it is shown again.
+pub async fn after_paint() {
+    let mut start = |done, _| {
+        window()
+            .request_animation_frame(&done)
+            .map(drop)
+            .or_log("a frame");
+    };
+    // Nothing rejects this promise.
+    JsFuture::from(js_sys::Promise::new(&mut start)).await.ok();
+    sleep(0).await;
+}
+
 pub async fn post_file<Reply: DeserializeOwned>(href: &str, file: &Blob) -> Answer<Reply> {
     let reply = text_of(&post(href, file).await?).await?;
     json::parse(&reply).map_err(|_| Failure::offline())

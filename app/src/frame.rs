@@ -129,6 +129,11 @@ impl Frame {
         expect_context()
     }
 
+    /// Whether what is being built now is the page that the server renders and the browser hydrates.
+    pub fn is_first_page(self) -> bool {
+        self.connected.get_untracked().is_none()
+    }
+
     pub fn card(self, profile: &ProfileName) -> Option<ProfileCard> {
         self.overview.with(|overview| {
             overview

@@ -1,13 +1,16 @@
 //! The transcript's rows, as signals fine enough that a token touches one block.
 
 use leptos::prelude::*;
-use stoa_model::{Delta, Message, MessageId};
+use stoa_model::{Delta, Message, MessageId, Role};
 
 #[derive(Clone)]
 pub struct Row {
     /// The id that it first had. A live message keeps its element when its stored row takes its
     /// place.
     pub key: MessageId,
+    /// The number of the group that it is drawn in: a turn, or a page that was loaded later. The
+    /// numbers never fall from one row to the next.
+    pub group: i32,
     /// The whole message. Its readers are not told of deltas.
     pub message: ArcRwSignal<Message>,
     pub reasoning: ArcRwSignal<String>,
@@ -15,9 +18,10 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(message: Message) -> Self {
+    pub fn new(message: Message, group: i32) -> Self {
         Self {
             key: message.id,
+            group,
             reasoning: ArcRwSignal::new(message.reasoning.clone()),
             blocks: ArcRwSignal::new(
                 message
@@ -72,6 +76,16 @@ impl Row {
     }
 }
 
+pub fn group_of(row: Option<&Row>) -> i32 {
+    row.map_or(0, |row| row.group)
+}
+
+/// Adds a message at the end. One of the user's begins a group.
+pub fn push(rows: &mut Vec<Row>, message: Message) {
+    let group = group_of(rows.last()) + i32::from(message.role == Role::User);
+    rows.push(Row::new(message, group));
+}
+
 /// Makes `rows` end as `newest` does. Returns whether rows from before `newest` were kept.
 pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
     let seam = newest
@@ -97,12 +111,14 @@ pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
             .iter()
             .position(|row| row.id() == message.id)
             .or_else(|| replaced.iter().position(was_live));
+        let group = group_of(rows.last().or(replaced.first()));
         rows.push(match known.map(|index| replaced.remove(index)) {
-            Some(row) => {
+            Some(mut row) => {
                 row.replace(message);
+                row.group = row.group.max(group);
                 row
             }
-            None => Row::new(message),
+            None => Row::new(message, group),
         });
     }
     seam > 0
@@ -110,8 +126,6 @@ pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use stoa_model::Role;
-
     use super::*;
 
     fn said(id: MessageId, role: Role) -> Message {
@@ -128,7 +142,7 @@ mod tests {
             said(live(1), Role::User),
             said(live(2), Role::Assistant),
         ];
-        let mut rows = shown.map(Row::new).to_vec();
+        let mut rows = shown.map(|message| Row::new(message, 0)).to_vec();
 
         let kept = join(
             &mut rows,
@@ -147,5 +161,24 @@ mod tests {
                 vec![(stored(1), 1), (stored(2), 2), (live(1), 3), (live(2), 4)]
             )
         );
+    }
+
+    #[test]
+    fn rows_keep_their_groups_when_others_are_joined_around_them() {
+        let numbered = |id: i64| {
+            said(
+                MessageId(id),
+                [Role::Assistant, Role::User][id as usize % 2],
+            )
+        };
+        let mut rows = Vec::new();
+        for id in 3..=6 {
+            push(&mut rows, numbered(id));
+        }
+
+        join(&mut rows, (1..=8).map(numbered).collect());
+
+        let groups: Vec<_> = rows.iter().map(|row| row.group).collect();
+        assert_eq!(groups, [1, 1, 1, 1, 2, 2, 2, 2]);
     }
 }

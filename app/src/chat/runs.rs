@@ -200,7 +200,7 @@ mod tests {
                 },
                 ..ToolCall::default()
             });
-            Row::new(message)
+            Row::new(message, 0)
         };
         let rows: Vec<_> = letters.chars().enumerate().map(row).collect();
         let ids = |run: &Run| run.keys.iter().map(|key| key.0).collect();

@@ -1,19 +1,26 @@
 //! Where the transcript is scrolled to: it follows the end only while the reader is there, and
 //! loads pages as needed.
 
-use leptos::{html::Div, prelude::*};
+use leptos::{
+    html::Div,
+    prelude::*,
+    task::{spawn_local, tick},
+};
 use stoa_model::{MessageId, Transcript};
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{Element, ResizeObserver};
 
 use super::{
     Thread, api,
+    rows::group_of,
     target::{self, element_of},
 };
 use crate::{browser, i18n::verbatim};
 
 const AT_END_PX: i32 = 4;
 const LOAD_WITHIN_PX: i32 = 600;
+/// The value of `first_drawn` that leaves no group out.
+const ALL_DRAWN: i32 = i32::MIN;
 
 /// A message, and how far its top is below the top of the view.
 type Position = (MessageId, f64);
@@ -24,6 +31,9 @@ pub struct Scroll {
     pub view: NodeRef<Div>,
     /// Whether the view stays at the end as the transcript grows.
     pub following: RwSignal<bool>,
+    /// The first group of rows that is drawn. A conversation that opens at its end begins with the
+    /// last, so that its text is on screen sooner.
+    pub first_drawn: RwSignal<i32>,
     last_top: StoredValue<i32>,
     loading: StoredValue<bool>,
 }
@@ -35,9 +45,14 @@ impl Scroll {
             thread,
             view: NodeRef::new(),
             following,
+            first_drawn: RwSignal::new(ALL_DRAWN),
             last_top: StoredValue::new(0),
             loading: StoredValue::new(false),
         };
+        if target.is_none() && !thread.frame.is_first_page() && scroll.stored_position().is_none() {
+            let last = group_of(thread.rows.read_untracked().last());
+            scroll.first_drawn.set(last);
+        }
         Effect::new(move |_| {
             scroll
                 .view
@@ -48,6 +63,7 @@ impl Scroll {
             move || thread.target.get(),
             move |target, _, _| {
                 let position = ((*target)?, target::OFFSET_PX);
+                scroll.first_drawn.set(ALL_DRAWN);
                 // Its run is unfolded first.
                 request_animation_frame(move || scroll.go_to(position));
                 Some(())
@@ -74,11 +90,37 @@ impl Scroll {
         view.set_scroll_top(view.scroll_height() - view.client_height() + from_end);
         self.last_top.set_value(view.scroll_top());
         self.observe(view);
-        match (target, browser::stored::<Position>(&self.storage_name())) {
+        match (target, self.stored_position()) {
             (Some(target), _) => self.arrive((target, target::OFFSET_PX)),
             (None, Some(position)) => self.go_to(position),
             (None, None) => self.following.set(from_end > -AT_END_PX),
         }
+        spawn_local(async move {
+            self.draw_earlier().await;
+        });
+    }
+
+    /// Draws the groups that were left out: at once as many as fill the view, and then one in
+    /// each frame, so that no key or click has to wait. It ends early if the page is left.
+    ///
+    /// They are added singly, since Leptos moves every item of a list to put two before them.
+    async fn draw_earlier(self) -> Option<()> {
+        while self.first_drawn.try_get_untracked()? != ALL_DRAWN {
+            let view = self.element()?;
+            if view.scroll_height() > view.client_height() {
+                browser::after_paint().await;
+            }
+            let next = self.first_drawn.try_get_untracked()?.saturating_sub(1);
+            let is_last = next <= group_of(self.thread.rows.read_untracked().first());
+            let position = self.held_position();
+            self.first_drawn.set(if is_last { ALL_DRAWN } else { next });
+            tick().await;
+            if let Some(position) = position {
+                self.restore(position);
+            }
+        }
+        self.load_near_edges();
+        Some(())
     }
 
     /// Scrolls to a position, and first loads its page if that is not shown.
@@ -160,6 +202,10 @@ impl Scroll {
         format!("position:{}/{}", self.thread.profile(), self.thread.id())
     }
 
+    fn stored_position(self) -> Option<Position> {
+        browser::stored(&self.storage_name())
+    }
+
     pub fn on_scroll(self) {
         let Some(view) = self.element() else { return };
         let at_end = gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none();
@@ -230,7 +276,7 @@ impl Scroll {
 
     fn load_near_edges(self) {
         let Some(view) = self.element() else { return };
-        if view.scroll_top() < LOAD_WITHIN_PX {
+        if view.scroll_top() < LOAD_WITHIN_PX && self.first_drawn.get_untracked() == ALL_DRAWN {
             self.load_earlier();
         }
         if gap_below(&view) < LOAD_WITHIN_PX {

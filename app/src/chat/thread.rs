@@ -68,7 +68,11 @@ impl Thread {
         target: Option<MessageId>,
     ) -> Self {
         let activity = RwSignal::new(first.activity);
-        let rows = RwSignal::new(Vec::from_iter(first.messages.into_iter().map(Row::new)));
+        let mut rows = Vec::new();
+        for message in first.messages {
+            rows::push(&mut rows, message);
+        }
+        let rows = RwSignal::new(rows);
         let thread = Self {
             frame,
             draft: Draft::new(
@@ -171,7 +175,7 @@ impl Thread {
             }
             Event::Message(message) if shows_end => match self.row(message.id) {
                 Some(row) => row.replace(*message),
-                None => self.rows.update(|rows| rows.push(Row::new(*message))),
+                None => self.rows.update(|rows| rows::push(rows, *message)),
             },
             Event::Delta { id, delta } => {
                 if let Some(row) = self.row(id) {
@@ -279,9 +283,10 @@ impl Thread {
 
     pub fn prepend(self, page: Transcript) {
         self.earlier.set(page.earlier);
-        let earlier = page.messages.into_iter().map(Row::new);
+        let earlier = page.messages.into_iter();
         self.rows.update(|rows| {
-            rows.splice(..0, earlier);
+            let group = rows::group_of(rows.first()) - 1;
+            rows.splice(..0, earlier.map(|message| Row::new(message, group)));
         });
     }
 
@@ -292,7 +297,8 @@ impl Thread {
             .apply_metadata(page)
             .into_iter()
             .filter(|message| self.row(message.id).is_none());
-        let fresh: Vec<_> = fresh.map(Row::new).collect();
+        let group = rows::group_of(self.rows.read_untracked().last()) + 1;
+        let fresh: Vec<_> = fresh.map(|message| Row::new(message, group)).collect();
         self.rows.update(|rows| rows.extend(fresh));
         socket::resume();
     }

@@ -1,12 +1,13 @@
 //! The scrolling list of messages.
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use stoa_model::{Origin, Phase};
 
 use super::{
     ShowLazy, Thread, announcer::Announcer, message::MessageRow, quote::QuoteButton, scroll::Scroll,
 };
 use crate::{
+    browser,
     i18n::{rich, t},
     ui::{self, icons},
 };
@@ -33,11 +34,21 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             })
         })
     };
+    let groups = move || {
+        let first_drawn = scroll.first_drawn.get();
+        let mut groups = Vec::new();
+        for row in thread.rows.read().iter() {
+            if row.group >= first_drawn && groups.last() != Some(&row.group) {
+                groups.push(row.group);
+            }
+        }
+        groups
+    };
     view! {
         <div class="reading">
             <div
                 class="scroller"
-                class:from-end=target.is_none()
+                class:from-end=target.is_none() && thread.frame.is_first_page()
                 tabindex="0"
                 node_ref=scroll.view
                 on:scroll=move |_| scroll.on_scroll()
@@ -51,8 +62,8 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
                         aria-live="off"
                         aria-busy=move || thread.running.get().to_string()
                     >
-                        <ui::For each=move || thread.rows.get() key=|row| row.key let:row>
-                            <MessageRow thread row show_lazy />
+                        <ui::For each=groups key=|group| *group let:group>
+                            <Group thread group show_lazy />
                         </ui::For>
                     </div> {end} <Progress thread />
                 </div>
@@ -62,6 +73,30 @@ pub fn Log(thread: Thread, show_lazy: ShowLazy) -> impl IntoView {
             <div class="to-end" hidden=move || scroll.following.get()>
                 {ui::icon_button(icons::LuArrowDown, t!("Go to the end"), move || scroll.to_end())}
             </div>
+        </div>
+    }
+}
+
+/// The rows of one group. Once the browser knows their height, the style sheet lets it skip them
+/// while they are far out of sight. Otherwise each key in the composer would visit every message.
+#[component]
+fn Group(thread: Thread, group: i32, show_lazy: ShowLazy) -> impl IntoView {
+    let is_measured = RwSignal::new(false);
+    Effect::new(move || {
+        spawn_local(async move {
+            browser::after_paint().await;
+            is_measured.try_set(true);
+        });
+    });
+    let rows = move || {
+        let rows = thread.rows.read();
+        Vec::from_iter(rows.iter().filter(|row| row.group == group).cloned())
+    };
+    view! {
+        <div class="messages" class:measured=is_measured>
+            <ui::For each=rows key=|row| row.key let:row>
+                <MessageRow thread row show_lazy />
+            </ui::For>
         </div>
     }
 }

@@ -76,7 +76,9 @@ impl Completer {
         };
         let is_command = before.starts_with('/') && before.split(char::is_whitespace).count() <= 2;
         if !is_command && !Completion::last_word(&before).starts_with('@') {
-            self.offer(Vec::new());
+            if !self.offered.with_untracked(Vec::is_empty) {
+                self.offer(Vec::new());
+            }
             return;
         }
         let offered = complete(

@@ -93,9 +93,13 @@ pub(super) fn put_back_in_storage(
     browser::store::<Saved>(&name, Some(&(joined(&message.text, &typed), attached)));
 }
 
-/// Makes the field as tall as its text.
+/// Makes the field as tall as its text, in a browser where the style sheet cannot. It lays the page
+/// out twice.
 fn fit_height(field: &web_sys::HtmlTextAreaElement) {
     let style = web_sys::HtmlElement::style(field);
+    if js_sys::Reflect::get(&style, &"fieldSizing".into()).is_ok_and(|value| value.is_string()) {
+        return;
+    }
     // Only a computed style refuses a property.
     style.set_property("height", "auto").ok();
     let height = format!("{}px", field.scroll_height());
