@@ -4,11 +4,11 @@ import fs from "node:fs";
 import { TOKEN, button, composer, expect, idle, log, open, ready, replies, run, say, send, sidebar, test, unfold } from "../support";
 import { BINARY } from "../support/stoa";
 
-test("the demo ends at a chat in which the agent runs a tool after an approval", async ({ page, stoa }) => {
+test("the demo has work to review, answers what it suggests, and runs a tool after an approval", async ({ page, stoa }) => {
   await stoa.start(["demo"]);
   await open(page, `${stoa.url}/login?token=${TOKEN}`);
   await expect(page.getByText("Demo: real agent, scripted model")).toBeVisible();
-  await expect(sidebar(page).getByRole("link")).toHaveCount(3);
+  await expect(sidebar(page).getByRole("link")).toHaveCount(5);
 
   await page.getByRole("button", { name: "Clear out the build folder" }).click();
   await expect(page.getByRole("group", { name: "Run this command?" })).toContainText("rm -rf build");
@@ -18,9 +18,24 @@ test("the demo ends at a chat in which the agent runs a tool after an approval",
   await idle(page);
   await unfold(page);
   await log(page).getByText("rm -rf build && ls").first().click();
-  await expect(log(page).locator("details[open] pre").first()).toHaveText("notes.md");
+  await expect(log(page).locator("details[open] pre").first()).toHaveText(/^notes.md\s+recipes$/);
+
+  await sidebar(page).getByRole("link", { name: /^Fix the recipe scaler.*Kitchen/ }).click();
+  await expect(log(page).locator(".card.changed .paths > *")).toHaveText(["scale.sh+2 −1", "test.sh+1"]);
+  await button(log(page), "Review").click();
+  await button(page, "Uncommitted").click();
+  await button(page, "Write it for me").click();
+  await expect(page.getByLabel("Commit text")).toHaveValue(/^Multiply first/);
+
+  await sidebar(page).getByRole("link", { name: /^Start here/ }).click();
+  await expect(replies(page)).toContainText("/goal Plan three dinners");
+  await send(page, "/goal plan three dinners.");
+  await expect(log(page)).toContainText("The goal is reached.");
+  await expect(log(page).locator(".card.changed .paths > *")).toHaveText(["dinners.csvNew+2", "dinners.csv+2"]);
+
   await page.getByRole("link", { name: "Inbox" }).click();
   await expect(page.getByRole("region", { name: "Create the skill release-notes" })).toBeVisible();
+  await expect(page.getByText("Renew the domain first.")).toBeVisible();
 });
 
 test("a conversation begun in the terminal is listed and goes on", async ({ page, stoa }) => {

@@ -6,10 +6,11 @@ mod directive;
 pub mod home;
 mod plan;
 mod portal;
+mod scenes;
 mod speech;
 mod wire;
 
-use std::{collections::HashMap, io, net::Ipv4Addr, sync::Arc};
+use std::{io, net::Ipv4Addr, sync::Arc};
 
 use axum::{
     Json, Router,
@@ -21,6 +22,7 @@ use axum::{
 };
 pub use directive::Directive;
 use parking_lot::Mutex;
+pub use scenes::Scenes;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, task::JoinHandle};
@@ -45,7 +47,7 @@ impl Recorded {
 
 #[derive(Default)]
 struct Shared {
-    scenes: HashMap<String, String>,
+    scenes: Scenes,
     requests: Mutex<Vec<Recorded>>,
     speech_requests: speech::Requests,
 }
@@ -60,12 +62,11 @@ pub struct Script {
 impl Script {
     /// Listens on a free loopback port.
     pub async fn start() -> io::Result<Self> {
-        Self::with_scenes(HashMap::new()).await
+        Self::with_scenes(Scenes::default()).await
     }
 
-    /// A prompt that equals a key of `scenes` is answered as if it held the directives under that
-    /// key.
-    pub async fn with_scenes(scenes: HashMap<String, String>) -> io::Result<Self> {
+    /// A prompt that has a scene is answered as if it held that scene's directives.
+    pub async fn with_scenes(scenes: Scenes) -> io::Result<Self> {
         let shared = Arc::new(Shared {
             scenes,
             ..Shared::default()

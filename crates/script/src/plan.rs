@@ -1,10 +1,8 @@
 //! Decides what to answer to one request.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
-use crate::{Directive, Recorded, directive};
+use crate::{Directive, Recorded, Scenes, directive};
 
 /// Of Hermes 0.19, and of later versions.
 const TITLE_PROMPTS: [&str; 2] = [
@@ -62,11 +60,7 @@ fn verdict(question: &str) -> String {
 }
 
 /// The directives to carry out now, with scenes, results and repeats resolved.
-pub fn steps(
-    body: &Value,
-    scenes: &HashMap<String, String>,
-    earlier: &[Recorded],
-) -> Vec<Directive> {
+pub fn steps(body: &Value, scenes: &Scenes, earlier: &[Recorded]) -> Vec<Directive> {
     if let Some(answer) = chore(body) {
         // A test gives this as the focus of a compression that it means to stop.
         if messages(body)
@@ -102,8 +96,8 @@ pub fn steps(
             message: OVERFLOW.to_owned(),
         }];
     }
-    let asked = prompt(body);
-    let (plain, directives) = directive::parse(scenes.get(&asked).unwrap_or(&asked));
+    let asked = prompt(body, scenes);
+    let (plain, directives) = directive::parse(&asked);
     let since_prompt = messages
         .iter()
         .rev()
@@ -114,7 +108,7 @@ pub fn steps(
     let seen = || {
         earlier
             .iter()
-            .any(|request| request.is_turn() && prompt(&request.body) == asked)
+            .any(|request| request.is_turn() && prompt(&request.body, scenes) == asked)
     };
 
     let mut replies =
@@ -142,10 +136,30 @@ pub fn steps(
         steps.push(Directive::Say(if replies_given > 0 {
             "Done.".to_owned()
         } else {
-            format!("You said: {plain}")
+            unscripted_reply(messages, &plain, scenes)
         }));
     }
     steps
+}
+
+/// The answer to a prompt that does not say how to answer.
+fn unscripted_reply(messages: &[Value], plain: &str, scenes: &Scenes) -> String {
+    if let [instructions, diff] = messages
+        && text(instructions).starts_with("You write git commit messages")
+    {
+        return commit_message(&text(diff));
+    }
+    match &scenes.fallback {
+        Some(fallback) => fallback.clone(),
+        None => format!("You said: {plain}"),
+    }
+}
+
+/// Quotes the first comment that a diff adds.
+fn commit_message(diff: &str) -> String {
+    let comment = diff.lines().find_map(|line| line.strip_prefix("+# "));
+    let subject = comment.unwrap_or("A scripted commit message");
+    subject.trim_end_matches('.').to_owned()
 }
 
 /// From Hermes 0.21 on, these tools have new names and are called through `tool_call`.
@@ -176,7 +190,8 @@ fn as_offered(body: &Value, name: String, arguments: Value) -> Directive {
 }
 
 /// The last paragraph of the last user message, because Hermes joins unanswered messages into one.
-fn prompt(body: &Value) -> String {
+/// If that has a scene, it is the scene's directives.
+fn prompt(body: &Value, scenes: &Scenes) -> String {
     let whole = messages(body)
         .iter()
         .rfind(|message| is_prompt(message))
@@ -188,15 +203,16 @@ fn prompt(body: &Value) -> String {
     }
     // A goal's directives run in its first turn. Those after `[[then]]` run in each later one.
     if whole.starts_with("[Continuing toward your standing goal") {
-        let later = whole.split_once("[[then]]").map(|(_, later)| later);
+        let goal = whole.lines().find_map(|line| line.strip_prefix("Goal: "));
+        let script = goal.and_then(|goal| scenes.get(goal)).unwrap_or(&whole);
+        let later = script.split_once("[[then]]").map(|(_, later)| later);
         let steps = later.and_then(|later| later.lines().next());
         return steps.unwrap_or("[[say Still working on it.]]").to_owned();
     }
     if let Some(command) = allowed_command(&whole) {
         return format!("[[tool terminal {}]]", json!({"command": command}));
     }
-    let whole = whole.split("[[then]]").next().unwrap_or_default();
-    let typed = whole
+    let typed = first_turn(&whole)
         .split("\n\n--- Attached Context")
         .next()
         .unwrap_or_default();
@@ -205,13 +221,14 @@ fn prompt(body: &Value) -> String {
         .split("\n\n[System note: This is the user's very first")
         .next()
         .unwrap_or_default();
-    typed
-        .trim_end()
-        .rsplit("\n\n")
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_owned()
+    let paragraph = typed.trim_end().rsplit("\n\n").next().unwrap_or_default();
+    let script = scenes.get(paragraph).map_or(paragraph, first_turn);
+    script.trim().to_owned()
+}
+
+/// What comes before the directives for a goal's later turns.
+fn first_turn(script: &str) -> &str {
+    script.split("[[then]]").next().unwrap_or_default()
 }
 
 /// The command in a message that allows one whose approval had expired.

@@ -1,14 +1,22 @@
-//! What the scripted model does for each prompt of the tour.
-
-use std::collections::HashMap;
+//! What the scripted model does for each prompt that the demo sends or suggests.
 
 use serde_json::{Value, json};
 use stoa_app::TOUR;
+use stoa_script::Scenes;
 
+pub const WELCOMES: &str = "What can I try here?";
+pub const FIXES_A_BUG: &str = "Half of 250 g comes out as 124 g. Can you fix the scaler?";
 pub const STAGES_A_SKILL: &str = "Remember how we write release notes";
+pub const RUNS_AS_A_JOB: &str = "Read my notes, and say what to do first today.";
+/// The prompts that `welcome.md` suggests.
+const STARTS_A_PROCESS: &str = "Time the eggs";
+const IS_A_GOAL: &str = "Plan three dinners";
+
+const FALLBACK: &str = "I am a scripted model, and have no answer to that. Try “Chart the build \
+                        times” or “Time the eggs”, or start a new chat for the tour.";
 
 /// The script for each prompt.
-pub fn all() -> HashMap<String, String> {
+pub fn all() -> Scenes {
     let tour: [String; TOUR.len()] = [
         approval(),
         plan(),
@@ -16,20 +24,45 @@ pub fn all() -> HashMap<String, String> {
         skill(WEEKLY_REVIEW),
         chart(),
     ];
-    let mut scenes = HashMap::new();
+    let mut scenes = Scenes::default();
+    scenes.fallback = Some(FALLBACK.to_owned());
     for (stop, scene) in TOUR.iter().zip(tour) {
-        scenes.insert(stop.prompt.to_owned(), scene);
+        scenes.add(stop.prompt, scene);
     }
-    scenes.insert(STAGES_A_SKILL.to_owned(), skill(RELEASE_NOTES));
+    scenes.add(WELCOMES, say_at_once(include_str!("welcome.md")));
+    scenes.add(FIXES_A_BUG, bug_fix());
+    scenes.add(STAGES_A_SKILL, skill(RELEASE_NOTES));
+    scenes.add(RUNS_AS_A_JOB, morning_list());
+    scenes.add(STARTS_A_PROCESS, timer());
+    scenes.add(IS_A_GOAL, dinners());
     scenes
 }
 
 fn say(text: &str) -> String {
-    format!("[[pace 25]][[say {}]]", json!(text))
+    format!("[[pace 25]]{}", say_at_once(text))
+}
+
+fn say_at_once(text: &str) -> String {
+    format!("[[say {}]]", json!(text))
 }
 
 fn tool(name: &str, arguments: Value) -> String {
     format!("[[tool {name} {arguments}]]")
+}
+
+fn run(command: &str) -> String {
+    tool("terminal", json!({"command": command}))
+}
+
+fn write(path: &str, content: &str) -> String {
+    tool("write_file", json!({"path": path, "content": content}))
+}
+
+fn patch(path: &str, old: &str, new: &str) -> String {
+    tool(
+        "patch",
+        json!({"path": path, "old_string": old, "new_string": new}),
+    )
 }
 
 fn approval() -> String {
@@ -38,8 +71,8 @@ fn approval() -> String {
          remove anything.]]"
             .to_owned(),
         say("I will look at what is there first."),
-        tool("terminal", json!({"command": "ls -l build"})),
-        tool("terminal", json!({"command": "rm -rf build && ls"})),
+        run("ls -l build"),
+        run("rm -rf build && ls"),
         say(
             "Hermes asked you before it ran `rm -rf`. Open the steps above to see what \
              the tool really returned.",
@@ -91,18 +124,74 @@ fn question() -> String {
 }
 
 fn chart() -> String {
-    let write =
-        |path: &str, content: &str| tool("write_file", json!({"path": path, "content": content}));
     let times = "Step,Seconds\nFetch,48\nCompile,412\nTest,265\nPackage,31\nUpload,74\n";
     [
         write("build-times.csv", times),
         write("build-times.html", include_str!("build-times.html")),
-        tool("terminal", json!({"command": "wc -l build-times.csv"})),
+        run("wc -l build-times.csv"),
         say(
             "A build takes 830 s, and compiling is half of that. `build-times.html` charts \
              each step. Packaging need not wait for the tests:\n\n\
              ```mermaid\nflowchart LR\n  Compile --> Test & Package --> Upload\n```",
         ),
+    ]
+    .concat()
+}
+
+/// It works on the files of the `recipes` folder beside this module.
+fn bug_fix() -> String {
+    [
+        patch(
+            "test.sh",
+            "check 100 1 3 300\n",
+            "check 100 1 3 300\ncheck 250 4 2 125\n",
+        ),
+        run("sh test.sh"),
+        patch(
+            "scale.sh",
+            "echo $((grams / serves * guests))",
+            "# Multiply first: division drops the remainder.\necho $((grams * guests / serves))",
+        ),
+        run("sh test.sh"),
+        say_at_once(
+            "I added your case to the tests, and it failed: `scale.sh` divided first, and lost \
+             the remainder. It now multiplies first, and all three tests pass.",
+        ),
+    ]
+    .concat()
+}
+
+fn morning_list() -> String {
+    [
+        tool("read_file", json!({"path": "notes.md"})),
+        say_at_once("Renew the domain first. The tomatoes can wait until this evening."),
+    ]
+    .concat()
+}
+
+fn timer() -> String {
+    let command =
+        "for left in $(seq 360 -5 5); do echo \"$left s to go\"; sleep 5; done; echo Ready";
+    [
+        tool("terminal", json!({"command": command, "background": true})),
+        say(
+            "Six minutes, from now. The timer is a background process: press **Show**, above \
+             the message box, to watch its output or stop it.",
+        ),
+    ]
+    .concat()
+}
+
+/// A goal that takes two turns.
+fn dinners() -> String {
+    let monday = r"printf 'Day,Dinner\nMonday,Shakshuka\n' > dinners.csv";
+    let the_rest = r"printf 'Tuesday,Lentil soup\nWednesday,Risotto\n' >> dinners.csv";
+    [
+        run(monday),
+        say("Monday is planned, which leaves two."),
+        "[[then]][[sleep 2000]]".to_owned(),
+        run(the_rest),
+        say("`dinners.csv` has three vegetarian dinners, so the goal is reached."),
     ]
     .concat()
 }
