@@ -8,15 +8,21 @@ def register(ctx):
     ctx.register_command('leak', lambda _: kept.append(b'x' * 200_000_000) or 'Leaked.')
 ";
 
-/// Waits for the agent that is built ahead as the `count`th, and returns its session's id.
-async fn spare(stoa: &Stoa, count: usize) -> String {
-    let ids = async || {
+/// Waits for the `count`th line of the log with this field, and returns its value.
+async fn logged(stoa: &Stoa, field: &str, count: usize) -> String {
+    let values = async || {
         let log = stoa.log();
         let words = log.split_whitespace();
-        let ids = words.filter_map(|word| word.strip_prefix("spare="));
-        ids.map(str::to_owned).collect::<Vec<_>>()
+        let values = words.filter_map(|word| word.strip_prefix(field));
+        values.map(str::to_owned).collect::<Vec<_>>()
     };
-    until(ids, |ids| ids.len() >= count).await.remove(count - 1)
+    let mut values = until(values, |values| values.len() >= count).await;
+    values.remove(count - 1)
+}
+
+/// The id of the `count`th spare session.
+async fn spare(stoa: &Stoa, count: usize) -> String {
+    logged(stoa, "spare=", count).await
 }
 
 #[tokio::test]
@@ -81,8 +87,21 @@ async fn an_agent_is_built_ahead_in_the_chosen_directory_and_takes_the_chosen_ef
     let a = stoa.profile("a");
     let project = a.workspace().join("sub");
     std::fs::write(project.join("AGENTS.md"), "Rules of the project.").unwrap();
+    let git = |words: &[&str]| {
+        let mut git = std::process::Command::new("git");
+        assert!(
+            git.args(words)
+                .current_dir(&project)
+                .status()
+                .unwrap()
+                .success()
+        );
+    };
+    git(&["init", "--quiet", "--initial-branch", "the-first-branch"]);
     a.call("warm", json!({"cwd": project})).await;
     let id = spare(&stoa, 1).await;
+    std::fs::write(project.join("AGENTS.md"), "Later rules.").unwrap();
+    git(&["switch", "--quiet", "--create", "a-later-branch"]);
 
     let options = json!({"effort": "high"});
     let request = json!({"text": "hi", "key": "k", "cwd": project, "options": options});
@@ -90,7 +109,8 @@ async fn an_agent_is_built_ahead_in_the_chosen_directory_and_takes_the_chosen_ef
 
     let chat = a.chat(&id);
     assert_eq!(chat.idle().await.options.effort.as_deref(), Some("high"));
-    assert!(a.last_context().contains("Rules of the project."));
+    let context = a.last_context();
+    assert!(context.contains("Later rules.") && !context.contains("the-first-branch"));
     assert!(
         chat.use_tool(&run("pwd"))
             .await
@@ -103,23 +123,29 @@ async fn an_agent_is_built_ahead_in_the_chosen_directory_and_takes_the_chosen_ef
 }
 
 #[tokio::test]
-async fn typing_in_a_stored_conversation_changes_nothing_in_it() {
+async fn typing_opens_a_stored_conversation_only_where_that_changes_nothing() {
     let stoa = Stoa::start().await;
     let a = stoa.profile("a");
-    let chat = a.stored("earlier", &["one", "two"]);
-    let before = chat.lines().await;
-
-    a.call("warm", json!({"conversation": "earlier", "typing": true}))
+    let (own, moved) = (a.say("one").await, a.say("two").await);
+    moved
+        .call("set_cwd", json!({"path": a.workspace().join("sub")}))
         .await;
-    a.call("warm", json!({"conversation": "unknown", "typing": true}))
-        .await;
-    spare(&stoa, 1).await;
+    a.stored("from-terminal", &["three", "four"]);
+    stoa.restart();
+    std::fs::remove_dir_all(a.workspace().join("sub")).unwrap();
+    let stored = || a.column("SELECT id || ' ' || coalesce(cwd, '') FROM sessions ORDER BY id");
+    let before = (stored(), own.lines().await, moved.lines().await);
 
-    assert!(a.turns().is_empty());
-    assert_eq!(chat.lines().await, before);
-    assert_eq!(chat.say("three").await, "You said: three");
-    assert!(a.last_context().contains("two"));
-    assert_eq!(a.listed().await, ["earlier"]);
+    for id in ["unknown", "from-terminal", &moved.id, &own.id] {
+        a.call("warm", json!({"conversation": id, "typing": true}))
+            .await;
+    }
+
+    assert_eq!(logged(&stoa, "opened=", 1).await, own.id);
+    assert_eq!((stored(), own.lines().await, moved.lines().await), before);
+    assert_eq!(own.say("five").await, "You said: five");
+    assert!(a.last_context().contains("You said: one"));
+    assert_eq!(stoa.log().matches("opened=").count(), 1);
 }
 
 #[tokio::test]
@@ -149,6 +175,7 @@ async fn a_grown_worker_is_replaced_as_it_rests_unless_it_holds_an_allowance() {
     let workers = async || stoa.process(|process| process.workers());
     until(workers, |all| all.len() == 2 && !all.contains(&grown)).await;
 
+    assert_eq!(logged(&stoa, "opened=", 1).await, chat.id);
     assert_eq!(chat.say("after").await, "You said: after");
     assert!(a.last_context().contains("You said: before"));
     assert_eq!(b.worker(), kept);

@@ -10,7 +10,7 @@ use stoa_hermes::{
     worker::{Spare, Worker},
 };
 use stoa_model::Result;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 
 #[derive(Default)]
 pub(crate) struct SpareSlot {
@@ -40,8 +40,10 @@ impl SpareSlot {
         self.kept.try_lock().ok()?.take_if(|spare| spare.suits(at))
     }
 
-    /// True once after each `take`.
+    /// True once after each `take`, unless another has been built since.
     pub fn is_due(&self) -> bool {
-        self.is_wanted.swap(false, Ordering::Relaxed)
+        let is_lacking =
+            |kept: MutexGuard<Option<Spare>>| !kept.as_ref().is_some_and(Spare::is_fresh);
+        self.is_wanted.swap(false, Ordering::Relaxed) && self.kept.try_lock().is_ok_and(is_lacking)
     }
 }

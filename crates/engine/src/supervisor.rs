@@ -11,8 +11,8 @@ use std::{
 };
 
 use stoa_hermes::{
-    Config, Home, Runtime, WorkingDir,
-    worker::{Connector, Session, Spare, Worker},
+    Config, Home, Runtime,
+    worker::{Connector, Session, Worker},
 };
 use stoa_model::{Error, Result};
 use tokio::sync::{Mutex, OnceCell, OwnedSemaphorePermit, Semaphore};
@@ -64,7 +64,7 @@ struct FailedStart {
 /// A worker, without any claim on it.
 #[derive(Clone)]
 pub(crate) struct WorkerRef {
-    worker: Arc<Worker>,
+    pub worker: Arc<Worker>,
     leases: TaskTracker,
     blank: Arc<OnceCell<Session>>,
     pub spare: Arc<SpareSlot>,
@@ -75,8 +75,6 @@ pub(crate) struct Lease {
     pub held: WorkerRef,
     /// As they are now, which a worker that was busy when they changed has not seen.
     pub settings: SettingsStamp,
-    /// Whether the worker has read those settings.
-    is_current: bool,
     _token: TaskTrackerToken,
 }
 
@@ -161,7 +159,7 @@ impl Supervisor {
             return None;
         }
         let mut slot = self.slot.lock().await;
-        let lease = slot.started_with(settings)?.lease(settings, true);
+        let lease = slot.started_with(settings)?.lease(settings);
         slot.last_used = Some(Instant::now());
         drop(slot);
         lease.check_paths().await.is_ok().then_some(lease)
@@ -182,7 +180,7 @@ impl Supervisor {
             let is_sound = running.worker.check_paths().await.is_ok();
             let is_current = settings == slot.settings && !running.is_outdated().await;
             if is_sound && (is_current || running.is_in_use().await) {
-                return Ok(running.lease(settings, is_current));
+                return Ok(running.lease(settings));
             }
             slot.stop().await;
         }
@@ -191,7 +189,7 @@ impl Supervisor {
             slot.failed = None;
         }
         let running = self.start(&mut slot, runtime, &config?).await?;
-        Ok(running.lease(settings, true))
+        Ok(running.lease(settings))
     }
 
     async fn start(
@@ -347,15 +345,10 @@ impl WorkerRef {
         self.leases.token()
     }
 
-    pub async fn build_spare(&self, at: &WorkingDir) -> Result<()> {
-        self.spare.fill(&self.worker, at).await
-    }
-
-    fn lease(&self, settings: SettingsStamp, is_current: bool) -> Lease {
+    fn lease(&self, settings: SettingsStamp) -> Lease {
         Lease {
             held: self.clone(),
             settings,
-            is_current,
             _token: self.hold(),
         }
     }
@@ -382,11 +375,6 @@ impl WorkerRef {
 }
 
 impl Lease {
-    /// The spare session, if it suits this directory and the settings have not changed since.
-    pub fn take_spare(&self, at: &WorkingDir) -> Option<Spare> {
-        self.is_current.then(|| self.held.spare.take(at))?
-    }
-
     /// A session that leaves no row, for a command that is run outside any conversation.
     pub async fn blank_session(&self) -> Result<&Session> {
         self.held.blank.get_or_try_init(|| self.open_blank()).await

@@ -118,11 +118,12 @@ fn recently_used(profile: &Profile) -> Vec<ConversationId> {
 /// With no directory, it is for the profile's own.
 async fn build_spare(profile: &Profile, worker: &WorkerRef, at: Option<WorkingDir>) {
     let built = async {
-        let at = match at {
-            Some(own) => own,
-            None => profile.config().await?.working_dir()?,
-        };
-        worker.build_spare(&at).await
+        let config = profile.config().await?;
+        if !worker.worker.has_room_for_spare(&config) {
+            return Ok(());
+        }
+        let at = at.map_or_else(|| config.working_dir(), Ok)?;
+        worker.spare.fill(&worker.worker, &at).await
     };
     if let Err(error) = built.await {
         tracing::debug!(profile = %profile.name(), "no agent was built ahead: {error}");

@@ -92,6 +92,11 @@ impl Config {
         }
     }
 
+    pub(crate) fn limits_sessions(&self) -> bool {
+        let is_set = |section: &Value| !section["max_concurrent_sessions"].is_null();
+        is_set(&self.yaml) || is_set(&self.yaml["gateway"])
+    }
+
     pub fn speech_providers(&self) -> SpeechProviders {
         let named = |section: &str| {
             let is_off = self.yaml[section]["enabled"] == false;

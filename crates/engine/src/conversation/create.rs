@@ -69,8 +69,18 @@ async fn create_at(
     channel: Channel,
 ) -> Result<Conversation<Chat>> {
     let worker = scope.worker().await?;
-    let conversation = match spare_for(scope, &worker, own_directory, options, channel).await {
-        Some(spare) => adopt(scope, &worker, spare, title).await?,
+    // A title and a model are among what an agent is built with.
+    let is_plain = channel == Channel::Web && options.model.is_none() && title.is_none();
+    let spare = match own_directory {
+        _ if !is_plain => None,
+        Some(own) => worker.held.spare.take(own),
+        None => {
+            let profiles_own = scope.config().await.and_then(|config| config.working_dir());
+            profiles_own.ok().and_then(|at| worker.held.spare.take(&at))
+        }
+    };
+    let conversation = match spare {
+        Some(spare) => adopt(scope, &worker, spare).await?,
         None => Conversation::known(scope, worker.create(title, channel).await?),
     };
     if let Some(directory) = own_directory {
@@ -85,31 +95,9 @@ async fn create_at(
     Ok(conversation)
 }
 
-/// The worker's spare session, if its agent is the one that this conversation would get.
-async fn spare_for(
-    scope: &Scope<Chat>,
-    worker: &Lease,
-    own_directory: Option<&WorkingDir>,
-    options: &Options,
-    channel: Channel,
-) -> Option<Spare> {
-    if channel != Channel::Web || options.model.is_some() {
-        return None;
-    }
-    match own_directory {
-        Some(own) => worker.take_spare(own),
-        None => worker.take_spare(&scope.config().await.ok()?.working_dir().ok()?),
-    }
-}
-
 /// Stores a spare, and makes it the open session of the conversation that it becomes.
-async fn adopt(
-    scope: &Scope<Chat>,
-    worker: &Lease,
-    spare: Spare,
-    title: Option<&str>,
-) -> Result<Conversation<Chat>> {
-    match spare.store(title).await {
+async fn adopt(scope: &Scope<Chat>, worker: &Lease, spare: Spare) -> Result<Conversation<Chat>> {
+    match spare.store().await {
         Ok(id) => {
             let conversation = Conversation::known(scope, id);
             conversation.client.adopt(spare, worker).await;

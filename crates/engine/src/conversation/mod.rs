@@ -88,7 +88,14 @@ pub(crate) async fn open_ahead(profile: &Profile, id: ConversationId) {
     if client.handle.has_agent() || client.as_running_task().is_some() {
         return;
     }
-    if let Err(error) = client.ready_session().await {
+    let opened = async {
+        if client.blocking(Client::opens_unchanged).await? {
+            client.ready_session().await?;
+            tracing::info!(profile = %profile.name(), opened = %client.id(), "agent built ahead");
+        }
+        Ok::<_, stoa_model::Error>(())
+    };
+    if let Err(error) = opened.await {
         tracing::debug!(conversation = %client.id(), "it was not opened ahead: {error}");
     }
 }

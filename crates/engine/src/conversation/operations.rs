@@ -73,7 +73,7 @@ impl Conversation<Chat> {
             {
                 return Err(errors::task_running());
             }
-            client.handle.session.close().await;
+            let _closed = client.handle.session.keep_closed().await;
             let worker = self.scope.worker().await?;
             let sessions = client.summary().await?.lineage.sessions();
             crate::usage::keep(&self.scope, sessions.clone()).await?;

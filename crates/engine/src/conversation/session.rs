@@ -7,7 +7,7 @@ use stoa_hermes::{
     state::Lineage,
     worker::{Session, Spare, StoredHistory},
 };
-use stoa_model::{Notice, Options, Result};
+use stoa_model::{Channel, Notice, Options, Result};
 
 use super::client::Client;
 use crate::{
@@ -100,6 +100,17 @@ impl Client {
         });
         self.handle
             .post(Mail::SessionOpened(spare.session, spare.events));
+    }
+
+    /// Whether to open its session would store nothing, and take it from no other program. Blocks.
+    pub fn opens_unchanged(&self) -> Result<bool> {
+        let (channel, cwd) = self.state(|db, summary| {
+            Ok((summary.lineage.channel(), db.stats(&summary.lineage)?.cwd))
+        })?;
+        let config = Config::read(self.profile.home())?;
+        let has_directory = cwd.is_none_or(|own| config.working_dir_at(&own).is_ok());
+        let has_options = self.profile.store().meta(self.id())?.options.is_some();
+        Ok(channel == Channel::Web && has_directory && has_options)
     }
 
     fn wanted(&self) -> Result<Wanted> {

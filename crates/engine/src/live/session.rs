@@ -57,10 +57,16 @@ impl SessionSlot {
     }
 
     pub async fn close(&self) {
-        let _changing = self.changing.lock().await;
+        drop(self.keep_closed().await);
+    }
+
+    /// Nothing can open it again while the guard lives.
+    pub async fn keep_closed(&self) -> tokio::sync::MutexGuard<'_, ()> {
+        let changing = self.changing.lock().await;
         if let Some(open) = self.take() {
             open.session.close().await;
         }
+        changing
     }
 
     pub async fn close_if_unused_for(&self, idle: Duration) {

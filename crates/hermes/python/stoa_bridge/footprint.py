@@ -1,6 +1,7 @@
 """Keeps a worker small, and tells when it has grown."""
 
 import contextlib
+import functools
 import gc
 import sys
 import threading
@@ -10,10 +11,14 @@ from typing import Any
 import psutil
 from pydantic import BaseModel
 
+from . import parent
+
 GROWN = 1.4
 
-# The worker's bytes once its first agent was ready.
+# The worker's bytes when its first turn began.
 _usual_size: int | None = None
+# Those that it had started with its first agent, which are its MCP servers.
+_usual_processes: set[psutil.Process] = set()
 
 
 @contextlib.contextmanager
@@ -44,13 +49,18 @@ def _build_one_model_at_a_time() -> None:
     BaseModel.model_rebuild = classmethod(model_rebuild)
 
 
-def settle() -> None:
-    """Called when an agent is ready. What is loaded by the first time stays, so no later collection looks at it."""
+@functools.cache
+def note_first_agent() -> None:
+    _usual_processes.update(parent.started_processes())
+    # What is loaded by now stays for good, so garbage collection need not look at it.
+    gc.freeze()
+    gc.enable()
+
+
+def note_turn() -> None:
     global _usual_size
     if _usual_size is None:
         _usual_size = _size()
-        gc.freeze()
-        gc.enable()
 
 
 @contextlib.contextmanager
@@ -66,7 +76,9 @@ def growing_on_purpose() -> Iterator[None]:
 
 
 def has_grown() -> bool:
-    return _usual_size is not None and _size() > _usual_size * GROWN
+    """Not while it has a process that a turn has left, such as a browser or a kernel of `execute_code`."""
+    is_large = _usual_size is not None and _size() > _usual_size * GROWN
+    return is_large and parent.started_processes() <= _usual_processes
 
 
 def _size() -> int:

@@ -7,6 +7,7 @@ import contextlib
 import os
 import threading
 import time
+from collections.abc import Iterator
 
 import psutil
 
@@ -30,8 +31,19 @@ def end_if_orphaned() -> None:
     time.sleep(LOOK_SECONDS)
     if os.getppid() == _parent:
         return
+    for process in _marked_processes():
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    os._exit(1)
+
+
+def started_processes() -> set[psutil.Process]:
+    """The worker's descendants, and those that have since been cut loose from it."""
+    return {*psutil.Process().children(recursive=True), *_marked_processes()}
+
+
+def _marked_processes() -> Iterator[psutil.Process]:
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):
             if process.pid != os.getpid() and process.environ().get(MARKER) == os.environ[MARKER]:
-                process.kill()
-    os._exit(1)
+                yield process

@@ -14,6 +14,7 @@ def install() -> None:
         use_default_effort=lambda params: rpc.idle_session_of(params).use_default_effort(),
         release=lambda params: rpc.idle_session_of(params).release(),
         move_unchecked=_move,
+        draft_prompt=lambda params: preload.for_prompts(rpc.session_of(params).agent),
         has_grown=lambda _: footprint.has_grown(),
     )
     rpc.provide("session.workspace.move", _move)
@@ -32,7 +33,7 @@ def _start_agent(params: Json) -> Json:
     if reason := session.start_agent(params["model"]):
         raise rpc.Refusal(rpc.INTERNAL, reason)
     preload.for_turns()
-    footprint.settle()
+    footprint.note_first_agent()
     return {"answer_seconds": answer_seconds()}
 
 

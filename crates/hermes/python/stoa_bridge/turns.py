@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from stoa_compat import hermes, live, storage
 
-from . import handshake, rpc, sessions
+from . import footprint, handshake, rpc, sessions
 from .rpc import Json
 
 LOCK_SECONDS = 15
@@ -48,6 +48,7 @@ def _prepare(params: Json) -> Json:
     """Waits until the session is idle, so that Hermes never merges the next prompt into another."""
     session = rpc.idle_session_of(params)
     _check_writable()
+    footprint.note_turn()
     session.instruct(params["instructions"])
     session.clear_images()
     session.clear_steer()

@@ -107,6 +107,7 @@ FEATURES = (
     ),
     Feature("Sending a late steer only once", {"take_steer": "run_agent:AIAgent._drain_pending_steer"}),
     Feature("Stopping a compression", {"cancel_compression": "run_agent:AIAgent.hard_interrupt"}, since_0_21=True),
+    Feature("A quicker first message", {"prompt_parts": "agent.system_prompt:build_system_prompt_parts"}),
     Feature("Renaming", {"set_title": "store:set_session_title | store:sessions.set_title"}),
     Feature("Resetting after an overflow", {"end_session": "store:end_session | store:sessions.end"}),
     Feature(

@@ -1,9 +1,12 @@
 """Loads ahead what Hermes would import in the middle of a worker's first turn."""
 
 import contextlib
+import copy
 import importlib
+import os
 import sys
 import threading
+from typing import Any
 
 from . import hermes
 
@@ -42,10 +45,18 @@ def for_turns() -> None:
             # A turn that needs a broken one reports it.
             with contextlib.suppress(Exception):
                 importlib.import_module(module)
-    if "openai" in sys.modules:
-        openai_routes()
     with contextlib.suppress(Exception):
+        if "openai" in sys.modules:
+            openai_routes()
         _build_models()
+
+
+def for_prompts(agent: Any) -> None:
+    """Drafts a system prompt for what that loads. An agent keeps parts of its first prompt, so a copy drafts it."""
+    # With another back end, the draft would start a container or a connection.
+    if os.environ.get("TERMINAL_ENV", "local") == "local" and hermes.has("prompt_parts"):
+        hermes.prompt_parts(copy.copy(agent))
+        hermes.forget_skills_prompt()
 
 
 def _build_models() -> None:

@@ -15,6 +15,7 @@ bind! {
     "stoa.hello": Greet => Hello;
     "stoa.paths": AskPaths => WorkerPaths;
     "stoa.busy": AskBusy => bool;
+    "stoa.draft_prompt": DraftPrompt => Ignored;
     "stoa.has_grown": AskGrown => bool;
     "stoa.start_agent": StartAgent => AgentStarted;
     "stoa.default_model": AskDefaultModel => ModelChoice;
@@ -74,6 +75,7 @@ objects! {
     AskPaths {}
     AskBusy {}
     StartAgent { session_id: String, cwd: Option<String>, model: Option<ModelChoice> }
+    DraftPrompt { session_id: String }
     AskGrown {}
     AskDefaultModel {}
     UseDefaultEffort { session_id: String }

@@ -140,7 +140,7 @@ impl Worker {
         self.call(AskBusy {}).await
     }
 
-    /// Whether it is much larger than when its first agent was ready.
+    /// Whether it is much larger than at its first turn, and has no process that a turn has left.
     pub async fn has_grown(&self) -> Result<bool> {
         self.call(AskGrown {}).await
     }

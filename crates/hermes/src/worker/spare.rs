@@ -9,7 +9,7 @@ use stoa_model::{Channel, ConversationId, Options, Result};
 
 use super::{Events, Session, Worker};
 use crate::{
-    WorkingDir,
+    Config, WorkingDir,
     home::Stamped,
     protocol::{extensions as own, methods},
     source_of,
@@ -17,8 +17,10 @@ use crate::{
 
 /// The session's id, and so the agent's prompt, says when it began.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
-/// What an agent reads as it is built, beside the settings.
-const READ_BY_AGENT: [&str; 4] = [
+/// What an agent reads as it is built.
+const READ_BY_AGENT: [&str; 6] = [
+    "config.yaml",
+    ".env",
     "memories/MEMORY.md",
     "memories/USER.md",
     "SOUL.md",
@@ -35,6 +37,11 @@ pub struct Spare {
 }
 
 impl Worker {
+    /// Hermes 0.19 would count a spare against `max_concurrent_sessions`. Later ones count turns.
+    pub fn has_room_for_spare(&self, config: &Config) -> bool {
+        self.declares_protocol() || !config.limits_sessions()
+    }
+
     /// A spare for the web, with the profile's own model. Returns once its agent is ready.
     pub async fn open_spare(self: &Arc<Self>, at: &WorkingDir) -> Result<Spare> {
         let read = Stamped::now(READ_BY_AGENT.map(|name| self.home.path().join(name)));
@@ -52,8 +59,8 @@ impl Worker {
             session.close().await;
             return Err(error);
         }
-        // This drafts a system prompt, which fills Hermes' caches for the real one.
-        if let Err(error) = session.context().await {
+        let session_id = session.id();
+        if let Err(error) = self.call(own::DraftPrompt { session_id }).await {
             tracing::debug!("a spare's prompt was not drafted: {error}");
         }
         let (profile, id) = (self.home.name(), &created.stored_session_id);
@@ -70,20 +77,21 @@ impl Worker {
 }
 
 impl Spare {
-    /// Whether its agent is what one built now, for this directory, would be.
+    /// Whether its agent is what one built now would be.
+    pub fn is_fresh(&self) -> bool {
+        self.session.is_open() && self.opened.elapsed() < LONGEST_WAIT && !self.read.have_changed()
+    }
+
     pub fn suits(&self, at: &WorkingDir) -> bool {
-        self.at == *at
-            && self.session.is_open()
-            && self.opened.elapsed() < LONGEST_WAIT
-            && !self.read.have_changed()
+        self.at == *at && self.is_fresh()
     }
 
     /// Stores it as an empty conversation.
-    pub async fn store(&self, title: Option<&str>) -> Result<ConversationId> {
+    pub async fn store(&self) -> Result<ConversationId> {
         let create = own::Create {
             stored_id: Some(self.stored_id.clone()),
             source: source_of(Channel::Web).to_owned(),
-            title: title.map(Into::into),
+            title: None,
         };
         Ok(self.session.worker.call(create).await?.stored_id.into())
     }
