@@ -62,6 +62,10 @@ pub fn seconds(time: std::time::SystemTime) -> stoa_model::Timestamp {
 
 /// Removes the escape sequences from text that was written for a terminal.
 pub fn without_escapes(text: &str) -> String {
+    let is_plain = |byte: u8| !byte.is_ascii_control() || matches!(byte, b'\n' | b'\t');
+    if text.bytes().all(is_plain) {
+        return text.to_owned();
+    }
     // The stripper keeps white space, of which only lines and tabs mean something in a page.
     anstream::adapter::strip_str(text)
         .to_string()
