@@ -8,7 +8,7 @@ from pathlib import Path
 from hermes_state import SessionDB
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from . import report
+from . import interaction, report
 from .report import Samples
 from .servers import TOKEN, Bench, Server
 
@@ -106,3 +106,7 @@ def measure(bench: Bench) -> None:
             for number, name in enumerate(REPLIES):
                 with contextlib.closing(_open(browser, _address(server, f"long{number}"))) as page:
                     _streaming(page, server, f"long{number}", name)
+        with bench.scripted_home() as home:
+            interaction.store_conversations(home)
+            with bench.stoa(home) as server, contextlib.closing(_open(browser, _address(server, "chat0"))) as page:
+                interaction.measure(browser, page)
