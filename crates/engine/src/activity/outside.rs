@@ -32,7 +32,8 @@ type Stamps = (Home, [[Option<Stamp>; 2]; 2]);
 pub(crate) async fn watch(engine: Engine) {
     let mut seen = HashMap::new();
     let mut retry_at = HashMap::new();
-    loop {
+    // What a worker stores as Stoa stops it would be taken for another program's.
+    while !engine.load().is_stopping() {
         let root = engine.settings().root.clone();
         let stamps = blocking(move || Ok(stamps(&root))).await;
         let stamps = stamps.or_log("homes were not checked").unwrap_or_default();
