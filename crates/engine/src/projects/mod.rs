@@ -31,7 +31,9 @@ pub async fn list(scope: &Scope<Chat>) -> Result<Projects> {
         let workspace = Config::read(grant.home())?.working_dir();
         match (workspace, Visibility::of(&grant)) {
             (Ok(WorkingDir::Local(workspace)), Ok(visibility)) => {
-                Ok(on_this_machine(&visibility, workspace, &recent))
+                // The demo shows nothing of the user's own.
+                let user_home = std::env::home_dir().filter(|_| !grant.engine.settings().demo);
+                Ok(on_this_machine(&visibility, workspace, &recent, user_home))
             }
             _ => Ok(only_recent(recent)),
         }
@@ -74,10 +76,15 @@ fn only_recent(recent: Vec<String>) -> Projects {
     }
 }
 
-fn on_this_machine(visibility: &Visibility, workspace: String, recent: &[String]) -> Projects {
+fn on_this_machine(
+    visibility: &Visibility,
+    workspace: String,
+    recent: &[String],
+    user_home: Option<PathBuf>,
+) -> Projects {
     let mut starts = vec![PathBuf::from(&workspace)];
     starts.extend(recent.iter().map(PathBuf::from));
-    starts.extend(std::env::home_dir());
+    starts.extend(user_home);
     let repositories = discovery::repositories(visibility, &starts);
     let worktrees = discovery::worktrees(visibility, &repositories);
     let describe_recent = |path: &String| Project {
