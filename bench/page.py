@@ -9,17 +9,21 @@ from hermes_state import SessionDB
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from . import interaction, report
+from .homes import VOCABULARY
 from .report import Samples
 from .servers import TOKEN, Bench, Server
 
 MESSAGES = 2000
 CHARACTERS = 50_000
 TOKENS_A_SECOND = 200
-SENTENCE = "Some words with **weight** and `code` in them, and more. "
+# Hermes discards a reply that repeats itself, so each has other words all along.
+WORDS = VOCABULARY[:8000]
+SENTENCES = [f"Some {word} with **weight** and `code` in them, and more. " for word in WORDS]
 REPLIES = {
-    "paragraphs": (SENTENCE * 6 + "\n\n") * 200,
-    "one block of code": "```python\n" + "total = total + price * count  # one more line\n" * 1100,
-    "one paragraph": "plain words that never come to any end " * 1300,
+    "paragraphs": "\n\n".join("".join(SENTENCES[at : at + 6]) for at in range(0, 1200, 6)),
+    "one block of code": "```python\n"
+    + "".join(f"total = total + {word} * count  # one more line\n" for word in WORDS),
+    "one paragraph": " ".join(WORDS),
 }
 OBSERVERS = Path(__file__).with_name("observers.js")
 LANGUAGES = sorted(file.stem for file in Path(__file__).parents[1].glob("locales/*.po"))
