@@ -71,3 +71,17 @@ test("the composer grows and shrinks with its text", async ({ page, stoa }) => {
   await composer(page).fill("one");
   await expect.poll(height).toBe(empty);
 });
+
+test("no message shifts when a loaded page begins to skip some", async ({ page, stoa }) => {
+  stoa.store("a", { long: numbered(60) });
+  await open(page, `${stoa.url}/p/a/c/long`);
+  await expect.poll(() => page.locator(".messages:not(.measured)").count()).toBe(0);
+
+  const shifted = await page.evaluate(async () => {
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const observer = new PerformanceObserver(() => {});
+    observer.observe({ type: "layout-shift", buffered: true });
+    return observer.takeRecords().flatMap((shift) => shift["sources"].map((source) => source.node?.nodeName));
+  });
+  expect(shifted).not.toContain("ARTICLE");
+});
