@@ -37,7 +37,8 @@ def first_text(server: Server, conversation: str | None) -> tuple[float, str]:
 
 
 def _after_typing(server: Server, conversation: str | None) -> tuple[float, str]:
-    """Makes the call that a composer does, and sends a message some seconds later."""
+    """Asks for what a browser does as a chat opens, and sends a message some seconds later."""
+    server.milliseconds(f"/p/default/c/{conversation}" if conversation else "/p/default")
     start = time.monotonic()
     server.call("warm", profile="default", conversation=conversation, typing=conversation is not None)
     time.sleep(max(0, start + TYPING_SECONDS - time.monotonic()))
