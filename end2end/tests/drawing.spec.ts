@@ -85,3 +85,16 @@ test("no message shifts when a loaded page begins to skip some", async ({ page, 
   });
   expect(shifted).not.toContain("ARTICLE");
 });
+
+test("the message that is being read stays in view when the window becomes a phone's", async ({ page, stoa }) => {
+  stoa.store("a", { long: numbered(50, 60) });
+  await open(page, `${stoa.url}/p/a/c/long`);
+  const message = log(page).locator("article", { hasText: "message 30 of many" });
+  await message.evaluate((message) => message.scrollIntoView());
+  await expect(button(page, "Go to the end")).toBeVisible();
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+  await expect(message).toBeInViewport({ timeout: 5000 });
+});
