@@ -82,7 +82,7 @@ pub struct StateDb {
     writes_seen: AtomicU64,
     titles: Mutex<UntilWrite<Arc<titles::Titles>>>,
     pinned: Mutex<UntilWrite<Vec<ConversationId>>>,
-    unindexed: unindexed::Unindexed,
+    unindexed: Mutex<Arc<unindexed::Unindexed>>,
     odd_words: Mutex<words::OddWords>,
     folds: Mutex<HashMap<ConversationId, (folds::Version, Arc<CompactionMap>)>>,
     long_rows: Mutex<walk::LongRows>,
@@ -102,6 +102,8 @@ pub struct Reader<'db> {
     home: &'db Home,
     db: &'db StateDb,
     open: &'db Open,
+    /// Its own hold on these, so that a long read of a replaced file adds nothing to the new file's.
+    unindexed: Arc<unindexed::Unindexed>,
 }
 
 /// A failure of SQLite's, or a refusal of Stoa's own.
@@ -138,6 +140,7 @@ impl StateDb {
             home,
             db: self,
             open: &open,
+            unindexed: self.unindexed.lock().clone(),
         };
         let result = match read(&reader) {
             Ok(value) => Ok(value),
@@ -183,7 +186,7 @@ impl StateDb {
             if self.catalog.lock().refresh(&open)? == catalog::Refresh::Rebuilt {
                 self.folds.lock().clear();
                 self.long_rows.lock().clear();
-                self.unindexed.clear();
+                *self.unindexed.lock() = Arc::default();
                 *self.odd_words.lock() = Default::default();
             }
         }

@@ -1,7 +1,8 @@
 //! A sketch of a text: a Bloom filter of its runs of three and four bytes.
 //!
-//! It is about a tenth of the text's size. It can tell that the text does not hold a term, so
-//! that a search need not read it. It never rules out a text that does hold the term.
+//! It is about a tenth of the size of a log or of code, and more for a text that never repeats
+//! itself. It can tell that the text does not hold a term, so that a search need not read it. It
+//! never rules out a text that does hold the term.
 
 use super::query::Term;
 

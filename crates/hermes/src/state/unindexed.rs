@@ -60,11 +60,6 @@ struct KnownRows {
 }
 
 impl Unindexed {
-    pub fn clear(&self) {
-        *self.long_outputs.lock() = KnownRows::default();
-        *self.others.lock() = KnownRows::default();
-    }
-
     fn rows_in(&self, gap: Gap) -> &Mutex<KnownRows> {
         match gap {
             Gap::LongOutputs => &self.long_outputs,
@@ -104,7 +99,7 @@ impl Reader<'_> {
 
     /// Adds the rows up to `newest` to those that are known.
     fn list_rows(&self, gap: Gap, newest: i64) -> Read<()> {
-        let mut known = self.db.unindexed.rows_in(gap).lock();
+        let mut known = self.unindexed.rows_in(gap).lock();
         let mut added = Vec::new();
         let unlisted = known.listed_up_to + 1..=newest;
         scan::matching(&self.open.sql, &gap.condition(), unlisted, |id| {
@@ -122,15 +117,14 @@ impl Reader<'_> {
         ids: RangeInclusive<i64>,
         wanted: &Wanted,
     ) -> Read<Option<i64>> {
-        let mut known = self.db.unindexed.rows_in(gap).lock();
+        let mut known = self.unindexed.rows_in(gap).lock();
         let end = known.rows.partition_point(|(id, _)| id <= ids.end());
         let newest_first = known.rows[..end].iter_mut().rev();
         for (id, sketch) in newest_first.take_while(|(id, _)| ids.contains(id)) {
-            let sketch = match sketch {
-                Some(sketch) => sketch,
-                None => sketch.insert(self.sketch_of(*id)?),
-            };
-            if sketch.may_hold(wanted) {
+            if sketch.is_none() {
+                *sketch = self.sketch_of(*id)?;
+            }
+            if sketch.as_ref().is_some_and(|own| own.may_hold(wanted)) {
                 return Ok(Some(*id));
             }
         }
@@ -138,14 +132,23 @@ impl Reader<'_> {
     }
 
     /// The sketch of a row's text as a search sees it. A deleted row has no text.
-    fn sketch_of(&self, id: i64) -> Read<Sketch> {
-        let query = format!("SELECT role, {KIND}, content FROM message WHERE id = ?");
+    ///
+    /// A blank reply gets none yet, since Hermes fills in one that was interrupted.
+    fn sketch_of(&self, id: i64) -> Read<Option<Sketch>> {
+        let query =
+            format!("SELECT role, {KIND}, content, tool_calls IS NULL FROM message WHERE id = ?");
         let mut query = self.open.sql.prepare_cached(&query)?;
-        let shown = query.query_row([id], |row| {
-            Ok(shown_text(&text(row, 0)?, &text(row, 1)?, &text(row, 2)?))
+        let sketch = query.query_row([id], |row| {
+            let (role, content) = (text(row, 0)?, text(row, 2)?);
+            if role == "assistant" && content.trim().is_empty() && row.get(3)? {
+                return Ok(None);
+            }
+            let shown = shown_text(&role, &text(row, 1)?, &content).map(|(_, shown)| shown);
+            Ok(Some(Sketch::of(&fold(&shown.unwrap_or_default()), id)))
         });
-        let shown = shown.optional()?.flatten().map(|(_, shown)| shown);
-        Ok(Sketch::of(&fold(&shown.unwrap_or_default()), id))
+        Ok(sketch
+            .optional()?
+            .unwrap_or_else(|| Some(Sketch::of("", id))))
     }
 }
 
@@ -157,37 +160,60 @@ mod tests {
         super::{StateDb, query::terms},
         *,
     };
-    use crate::Root;
+    use crate::{Home, Root};
 
-    #[test]
-    fn a_search_reads_only_the_long_outputs_that_may_hold_its_word() {
-        let folder = tempfile::tempdir().unwrap();
-        let root = Root::new(folder.path().to_owned());
-        let home = root.resolve(&"default".parse().unwrap()).unwrap();
-        let writer = Connection::open(home.database()).unwrap();
-        let tables = "PRAGMA synchronous = OFF;
-            CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
-            CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);";
-        writer.execute_batch(tables).unwrap();
-        let store = |ending: &str| {
-            let insert = "INSERT INTO messages VALUES (NULL, 's', 'tool', ?, 1)";
-            let log: String = (0..500).map(|n| format!("test {n} has passed\n")).collect();
-            writer.execute(insert, [log + ending]).unwrap();
-        };
-        let db = StateDb::default();
-        let read_for = |query: &str| {
+    /// An empty database, with a connection that writes to it.
+    struct Stored {
+        writer: Connection,
+        db: StateDb,
+        home: Home,
+        _folder: tempfile::TempDir,
+    }
+
+    impl Stored {
+        fn new() -> Self {
+            let folder = tempfile::tempdir().unwrap();
+            let root = Root::new(folder.path().to_owned());
+            let home = root.resolve(&"default".parse().unwrap()).unwrap();
+            let writer = Connection::open(home.database()).unwrap();
+            let tables = "PRAGMA synchronous = OFF;
+                CREATE TABLE sessions (id TEXT PRIMARY KEY, source, started_at);
+                CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, timestamp);
+                INSERT INTO sessions VALUES ('s', 'cron', 1);";
+            writer.execute_batch(tables).unwrap();
+            Self {
+                writer,
+                db: StateDb::default(),
+                home,
+                _folder: folder,
+            }
+        }
+
+        fn add(&self, role: &str, content: &str) {
+            let insert = "INSERT INTO messages VALUES (NULL, 's', ?, ?, 1)";
+            self.writer.execute(insert, [role, content]).unwrap();
+        }
+
+        fn read_for(&self, gap: Gap, query: &str) -> Vec<i64> {
             let mut read = Vec::new();
             let wanted = Wanted::of(&terms(query));
             let take = |id| {
                 read.push(id);
                 Ok(ControlFlow::Continue(()))
             };
-            db.read(&home, |db| {
-                db.candidates_in(Gap::LongOutputs, 0, &wanted, take)
-            })
-            .unwrap();
+            self.db
+                .read(&self.home, |db| db.candidates_in(gap, 0, &wanted, take))
+                .unwrap();
             read
-        };
+        }
+    }
+
+    #[test]
+    fn a_search_reads_only_the_long_outputs_that_may_hold_its_word() {
+        let stored = Stored::new();
+        let log: String = (0..500).map(|n| format!("test {n} has passed\n")).collect();
+        let store = |ending: &str| stored.add("tool", &format!("{log}{ending}"));
+        let read_for = |query| stored.read_for(Gap::LongOutputs, query);
 
         store("Gooseberry");
         for _ in 0..48 {
@@ -197,5 +223,18 @@ mod tests {
         store("gooseberries and a gooseberry");
         assert_eq!(read_for("gooseberry"), [50, 1]);
         assert_eq!(read_for("passed").len(), 50);
+    }
+
+    #[test]
+    fn a_blank_reply_is_found_once_hermes_has_filled_it_in() {
+        let stored = Stored::new();
+        stored.add("assistant", "");
+        stored.add("user", "Go on.");
+        assert!(stored.read_for(Gap::Others, "gooseberry").is_empty());
+
+        let fill = "UPDATE messages SET content = 'A gooseberry.' WHERE id = 1";
+        stored.writer.execute(fill, []).unwrap();
+
+        assert_eq!(stored.read_for(Gap::Others, "gooseberry"), [1]);
     }
 }
