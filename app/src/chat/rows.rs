@@ -8,7 +8,7 @@ pub struct Row {
     /// The id that it first had. A live message keeps its element when its stored row takes its
     /// place.
     pub key: MessageId,
-    /// The number of the group that it is drawn in: a turn, or a page that was loaded later. The
+    /// The number of the group that it is drawn in: a turn, or the turns of an earlier page. The
     /// numbers never fall from one row to the next.
     pub group: i32,
     /// The whole message. Its readers are not told of deltas.
@@ -84,6 +84,26 @@ pub fn group_of(row: Option<&Row>) -> i32 {
 pub fn push(rows: &mut Vec<Row>, message: Message) {
     let group = group_of(rows.last()) + i32::from(message.role == Role::User);
     rows.push(Row::new(message, group));
+}
+
+/// Adds an earlier page as one group. A turn that the page's end divides stays in one group, as the
+/// style of a row depends on its neighbours.
+pub fn prepend(rows: &mut Vec<Row>, page: Vec<Message>) {
+    let is_prompt = |message: &Message| message.role == Role::User;
+    let divides_turn = rows
+        .first()
+        .is_some_and(|row| !row.message.with_untracked(is_prompt));
+    let seam = if divides_turn {
+        page.iter().rposition(is_prompt).unwrap_or(0)
+    } else {
+        page.len()
+    };
+    let next = group_of(rows.first());
+    let earlier = page
+        .into_iter()
+        .enumerate()
+        .map(|(index, message)| Row::new(message, next - i32::from(index < seam)));
+    rows.splice(..0, earlier);
 }
 
 /// Makes `rows` end as `newest` does. Returns whether rows from before `newest` were kept.
@@ -163,14 +183,28 @@ mod tests {
         );
     }
 
+    /// The odd ones are the user's.
+    fn numbered(id: i64) -> Message {
+        said(
+            MessageId(id),
+            [Role::Assistant, Role::User][id as usize % 2],
+        )
+    }
+
+    #[test]
+    fn an_earlier_page_is_one_group_but_for_a_turn_that_its_end_divides() {
+        let groups_with_seam_before = |first: i64| {
+            let mut rows = vec![Row::new(numbered(first), 0)];
+            prepend(&mut rows, (1..first).map(numbered).collect());
+            Vec::from_iter(rows.iter().map(|row| row.group))
+        };
+
+        assert_eq!(groups_with_seam_before(5), [-1, -1, -1, -1, 0]);
+        assert_eq!(groups_with_seam_before(6), [-1, -1, -1, -1, 0, 0]);
+    }
+
     #[test]
     fn rows_keep_their_groups_when_others_are_joined_around_them() {
-        let numbered = |id: i64| {
-            said(
-                MessageId(id),
-                [Role::Assistant, Role::User][id as usize % 2],
-            )
-        };
         let mut rows = Vec::new();
         for id in 3..=6 {
             push(&mut rows, numbered(id));

@@ -283,23 +283,19 @@ impl Thread {
 
     pub fn prepend(self, page: Transcript) {
         self.earlier.set(page.earlier);
-        let earlier = page.messages.into_iter();
-        self.rows.update(|rows| {
-            let group = rows::group_of(rows.first()) - 1;
-            rows.splice(..0, earlier.map(|message| Row::new(message, group)));
-        });
+        self.rows.update(|rows| rows::prepend(rows, page.messages));
     }
 
     pub fn append(self, page: Transcript) {
         self.later.set(page.later);
         self.seq.set_value(page.seq);
-        let fresh = self
-            .apply_metadata(page)
-            .into_iter()
-            .filter(|message| self.row(message.id).is_none());
-        let group = rows::group_of(self.rows.read_untracked().last()) + 1;
-        let fresh: Vec<_> = fresh.map(|message| Row::new(message, group)).collect();
-        self.rows.update(|rows| rows.extend(fresh));
+        let mut fresh = self.apply_metadata(page);
+        fresh.retain(|message| self.row(message.id).is_none());
+        self.rows.update(|rows| {
+            for message in fresh {
+                rows::push(rows, message);
+            }
+        });
         socket::resume();
     }
 
