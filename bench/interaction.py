@@ -165,6 +165,6 @@ def measure(browser: Browser, page: Page) -> None:
     with _slowed(page):
         clicks = Samples([_click(page, f"chat{number}") for number in range(1, CLICKS + 1)])
     _at_most(f"From a click to the text of a conversation of {MESSAGES:,} messages", clicks, CLICK_MILLISECONDS)
-    _typing("From a key to its letter, as that conversation opens", browser, page)
+    _typing("From a key to its letter, with its last page loaded", browser, page)
     _load_all(page)
     _typing(f"The same with all {MESSAGES:,} messages loaded", browser, page)

@@ -21,8 +21,7 @@ PAGE = 50
 STARTS = 5
 # By rank in the vocabulary.
 QUERIES = {"a common word": [9], "a middling word": [999], "a rare word": [39_999], "two words": [99, 199]}
-RANKED = """SELECT rowid, snippet(messages_fts, 0, '[', ']', '…', 40) FROM messages_fts
-            WHERE messages_fts MATCH ? ORDER BY rank LIMIT 50"""
+MATCHES = "SELECT rowid, snippet(messages_fts, 0, '[', ']', '…', 40) FROM messages_fts WHERE messages_fts MATCH ?"
 
 # How long it took, and the rows that it gave.
 Answer = tuple[float, list[str]]
@@ -159,10 +158,10 @@ def _idle_megabytes(bench: Bench, made: dict[int, Path]) -> dict[int, tuple[floa
 
 
 def _beside_bare_search(bench: Bench, home: Path) -> None:
-    def bare(query: str) -> float:
+    def bare(query: str, order: str) -> float:
         """What any server would need: the query, and a request to carry it."""
         start = perf_counter()
-        database.execute(RANKED, (query,)).fetchall()
+        database.execute(f"{MATCHES} ORDER BY {order} LIMIT {PAGE}", (query,)).fetchall()
         return (perf_counter() - start) * 1000 + empty.median
 
     report.table("Search in a million messages", "Bare FTS5 and an empty request")
@@ -172,7 +171,10 @@ def _beside_bare_search(bench: Bench, home: Path) -> None:
             query = " ".join(homes.VOCABULARY[rank] for rank in ranks)
             report.same(f"whether {query} is found", bool(Stoa(server).search(query)[1]), True)
             ours = _timed(Stoa(server), functools.partial(lambda query, side: side.search(query), query))
-            report.within(name.capitalize(), ours, sample_briefly(functools.partial(bare, query)), 2)
+            report.within(name.capitalize(), ours, sample_briefly(functools.partial(bare, query, "rank")), 2)
+            # Stoa lists hits newest first, which spares FTS5 the ranking of every match.
+            newest = sample_briefly(functools.partial(bare, query, "rowid DESC"))
+            report.row("The same, beside FTS5's newest first", ours, newest, f"{ours.median / newest.median:.2f}x")
         report.row("A search for no word", _timed(Stoa(server), lambda side: side.search(" ")))
         report.row("An empty request", empty)
 

@@ -100,6 +100,7 @@ OUTLINE = Page(
     f"/api/sessions/{LONG}/timeline",
 )
 RARE_SEARCH = _search("a rare word", real_home.RARE_WORD, RARE, _same_conversations)
+PATH_SEARCH = _search("a path", real_home.RARE_PATH, RARE)
 COMMON_SEARCH = _search("a common word", homes.VOCABULARY[9], PAGE)
 ACTIVITY = Page("Activity", "/api/read_activity", PROFILES, lambda reply: len(reply["items"]) == len(NEWS))
 
@@ -119,12 +120,12 @@ def _pages(server: Server) -> list[Page]:
         Page("Its page, rendered on the server", f"/p/default/c/{LONG}", None, lambda html: "pytest -k" in html),
         OUTLINE,
         Page("Find in it", "/api/outline", IN_LONG | {"query": homes.VOCABULARY[999]}, bool),
-        Page("Its files", "/api/list_artefacts", IN_LONG, lambda reply: isinstance(reply, list)),
+        Page("Its files", "/api/list_artefacts", IN_LONG, bool),
         Page("Its status", "/api/status", IN_LONG, lambda reply: reply["input_tokens"]),
         COMMON_SEARCH,
         RARE_SEARCH,
         _search("a phrase", f'"the {real_home.RARE_WORD}"', RARE, _same_conversations),
-        _search("a path", real_home.RARE_PATH, RARE),
+        PATH_SEARCH,
         _search("Chinese", real_home.RARE_CJK, RARE, _same_conversations),
         # The dashboard does not find these two.
         _search("a word at the end of long outputs", real_home.WORD_IN_A_LONG_OUTPUT, RARE),
@@ -214,7 +215,7 @@ def _timings(bench: Bench, home: Path) -> tuple[dict[str, Timing], float]:
             found[ACTIVITY.name] = _side_by_side(ACTIVITY, stoa, dashboard)
         megabytes = stoa.megabytes()
     # The dashboard keeps nothing from one request to the next, so these are set beside its usual times.
-    for page in (OPEN_LONG, OUTLINE, RARE_SEARCH):
+    for page in (OPEN_LONG, OUTLINE, RARE_SEARCH, PATH_SEARCH):
         first = Samples([_after_a_start(bench, home, page) for _ in range(STARTS)])
         found[f"{page.name}, first after a start"] = Timing(first, found[page.name].theirs, page.growth)
     return found, megabytes

@@ -13,11 +13,12 @@ from pathlib import Path
 from hermes_state import SessionDB
 
 from . import homes
-from .real_turns import LARGEST_OUTPUT, Author, Message
+from .real_turns import LARGEST_OUTPUT, Author, Message, sources
 
 SECONDS_APART = 2 * 3600
 PROJECTS = 8
-LONG = "c2"
+LONG_NUMBER = 2
+LONG = f"c{LONG_NUMBER}"
 LONG_TURNS = 150
 # About 100,000 tokens. Hermes then keeps the first and the last messages, with a summary between them.
 COMPACTED_AT_BYTES = 400_000
@@ -39,6 +40,11 @@ def home_with(conversations: int, folder: Path) -> Path:
 def _fill(home: Path, conversations: int) -> None:
     for number in range(PROJECTS):
         subprocess.run(["git", "init", "--quiet", _project(home, number)], check=True)
+    # A conversation lists only those of its files that still exist.
+    for name, _ in sources():
+        file = _project(home, LONG_NUMBER) / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
     now = time.time()
     with contextlib.closing(SessionDB(home / "state.db")) as database:
         for number in reversed(range(conversations)):

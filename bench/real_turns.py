@@ -20,7 +20,7 @@ IMAGE_BYTES = 200_000
 
 
 @functools.cache
-def _sources() -> list[tuple[str, list[str]]]:
+def sources() -> list[tuple[str, list[str]]]:
     """Each file's name and its lines."""
     root = Path(hermes_state.__file__).parent
     files = sorted(file for package in ("agent", "tools", "hermes_cli") for file in (root / package).rglob("*.py"))
@@ -65,7 +65,7 @@ class Author:
         """Like a test run's: paths, times and hashes."""
         lines = []
         while size > 0:
-            path, _ = self.chance.choice(_sources())
+            path, _ = self.chance.choice(sources())
             took, commit = self.chance.random(), self.chance.getrandbits(28)
             lines.append(f"tests/{path}::test_{self.words(2).replace(' ', '_')} PASSED in {took:.3f}s at {commit:07x}")
             size -= len(lines[-1]) + 1
@@ -84,7 +84,7 @@ class Author:
 
     def _code(self, size: int) -> tuple[str, list[str]]:
         """A file's name, and about this many bytes of its lines."""
-        path, lines = self.chance.choice(_sources())
+        path, lines = self.chance.choice(sources())
         count = size // 50 + 1
         first = self.chance.randint(0, max(0, len(lines) - count))
         return path, lines[first : first + count]

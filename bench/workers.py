@@ -28,21 +28,28 @@ def _use_and_rest(bench: Bench, name: str, text: str) -> None:
         server.when_idle("default", conversation)
         return conversation
 
+    def next_messages(conversations: list[str]) -> Samples:
+        return Samples([first_text(server, conversation)[0] for conversation in conversations])
+
     with bench.scripted_home() as home, bench.stoa(home) as server:
         first_text(server, None)
         small = _megabytes(server)
         conversations = [turn(None) for _ in range(CONVERSATIONS)]
         for number in range(TURNS):
             turn(conversations[number % CONVERSATIONS])
-        before = Samples([first_text(server, conversation)[0] for conversation in conversations[-TIMED:]])
+        # A new worker opens the latest conversations ahead, and no others.
+        latest = conversations[-TIMED:]
+        before = {"an older conversation": next_messages(conversations[:TIMED]), "the latest": next_messages(latest)}
         used, processes = _megabytes(server), server.process.children()
         time.sleep(IDLE_SECONDS)
         rested, is_same = _megabytes(server), server.process.children() == processes
-        after = Samples([first_text(server, conversation)[0] for conversation in conversations[-TIMED:]])
+        after = {"the latest": next_messages(latest)}
+        after["an older conversation"] = next_messages(conversations[TIMED : 2 * TIMED])
     report.row(f"After {name}", f"{used:.0f} MB", f"{small:.0f} MB", f"{used / small:.2f}x")
     report.within(f"A minute later, {'kept' if is_same else 'replaced'}", rested, small, 1.5)
     # The two are a minute apart, and such medians differ by a tenth by themselves.
-    report.within("The next message, against one before that minute", after, before, 1.2)
+    for where, times in after.items():
+        report.within(f"The next message in {where}, against one before that minute", times, before[where], 1.2)
 
 
 def measure(bench: Bench) -> None:
