@@ -89,8 +89,9 @@ class Bench:
     kept: Path
     minutes: float
 
-    def stoa(self, home: Path) -> contextlib.AbstractContextManager[Server]:
-        return _serving([str(self.binary)], home)
+    def stoa(self, home: Path, *flags: str) -> contextlib.AbstractContextManager[Server]:
+        """Each has a new data directory, unless a flag names one."""
+        return _serving([str(self.binary), *flags], home)
 
     @contextlib.contextmanager
     def scripted_home(self, profiles: Sequence[str] = ()) -> Iterator[Path]:

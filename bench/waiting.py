@@ -46,14 +46,18 @@ def _after_typing(server: Server, conversation: str | None) -> tuple[float, str]
 
 
 def _in_stoa(bench: Bench, home: Path, times: Times) -> None:
-    with bench.stoa(home) as server:
+    same_data = f"--data-dir={home.with_name('data')}"
+    with bench.stoa(home, same_data) as server:
         first, conversation = _after_typing(server, None)
         times["idle"].append(first)
         for _ in range(2):
             times["later"].append(first_text(server, conversation)[0])
             times["new"].append(first_text(server, None)[0])
-    with bench.stoa(home) as server:
+    with bench.stoa(home, same_data) as server:
         times["stored"].append(_after_typing(server, conversation)[0])
+    # To a Stoa with new data, the conversation is another program's, which it does not open ahead.
+    with bench.stoa(home) as server:
+        times["foreign"].append(_after_typing(server, conversation)[0])
 
 
 def _in_bare_worker(home: Path, times: Times) -> None:
@@ -83,6 +87,7 @@ def measure(bench: Bench) -> None:
     report.table("Waiting for the agent", "A later turn")
     report.within("An idle profile's first message, after five seconds", Samples(ours["idle"]), later, 1.5)
     report.within("The same, typed in a stored conversation", Samples(ours["stored"]), later, 1.5)
+    report.within("The same, in one that Stoa has never used", Samples(ours["foreign"]), later, 1.5)
     report.within("A new conversation's first message", Samples(ours["new"]), later, 1.2)
     report.table("The same beside a bare worker", "Bare worker")
     for kind, work in {"idle": "An idle profile", "new": "A new conversation", "later": "A later turn"}.items():
