@@ -8,7 +8,7 @@ pub struct Row {
     /// The id that it first had. A live message keeps its element when its stored row takes its
     /// place.
     pub key: MessageId,
-    /// The number of the group that it is drawn in: a turn, or the turns of an earlier page. The
+    /// The number of the group that it is drawn in: a turn, or a page that was loaded later. The
     /// numbers never fall from one row to the next.
     pub group: i32,
     /// The whole message. Its readers are not told of deltas.
@@ -106,6 +106,17 @@ pub fn prepend(rows: &mut Vec<Row>, page: Vec<Message>) {
     rows.splice(..0, earlier);
 }
 
+/// Adds a later page as one group, but for the rest of a turn that its start divides. As the last
+/// group it is not skipped, so the view can be placed in it at once.
+pub fn append(rows: &mut Vec<Row>, page: Vec<Message>) {
+    let last = group_of(rows.last());
+    let mut is_past_seam = rows.is_empty();
+    for message in page {
+        is_past_seam |= message.role == Role::User;
+        rows.push(Row::new(message, last + i32::from(is_past_seam)));
+    }
+}
+
 /// Makes `rows` end as `newest` does. Returns whether rows from before `newest` were kept.
 pub fn join(rows: &mut Vec<Row>, newest: Vec<Message>) -> bool {
     let seam = newest
@@ -201,6 +212,17 @@ mod tests {
 
         assert_eq!(groups_with_seam_before(5), [-1, -1, -1, -1, 0]);
         assert_eq!(groups_with_seam_before(6), [-1, -1, -1, -1, 0, 0]);
+    }
+
+    #[test]
+    fn a_later_page_is_one_group_but_for_a_turn_that_its_start_divides() {
+        let mut rows = Vec::new();
+
+        append(&mut rows, (2..=3).map(numbered).collect());
+        append(&mut rows, (4..=7).map(numbered).collect());
+
+        let groups = Vec::from_iter(rows.iter().map(|row| row.group));
+        assert_eq!(groups, [1, 1, 1, 2, 2, 2]);
     }
 
     #[test]

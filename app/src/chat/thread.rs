@@ -291,11 +291,7 @@ impl Thread {
         self.seq.set_value(page.seq);
         let mut fresh = self.apply_metadata(page);
         fresh.retain(|message| self.row(message.id).is_none());
-        self.rows.update(|rows| {
-            for message in fresh {
-                rows::push(rows, message);
-            }
-        });
+        self.rows.update(|rows| rows::append(rows, fresh));
         socket::resume();
     }
 
