@@ -87,8 +87,7 @@ impl Scroll {
         let from_end = view.scroll_top();
         // Only an invalid class name is refused.
         view.class_list().remove_1("from-end").ok();
-        view.set_scroll_top(view.scroll_height() - view.client_height() + from_end);
-        self.last_top.set_value(view.scroll_top());
+        self.move_to(view, view.scroll_height() - view.client_height() + from_end);
         self.observe(view);
         match (target, self.stored_position()) {
             (Some(target), _) => self.arrive((target, target::OFFSET_PX)),
@@ -176,8 +175,7 @@ impl Scroll {
             if let Some(view) = self.element()
                 && self.following.get_untracked()
             {
-                view.set_scroll_top(view.scroll_height());
-                self.last_top.set_value(view.scroll_top());
+                self.move_to(&view, view.scroll_height());
             }
             self.load_near_edges();
         });
@@ -253,8 +251,7 @@ impl Scroll {
             }
             None => 0,
         };
-        view.set_scroll_top(top);
-        self.last_top.set_value(view.scroll_top());
+        self.move_to(&view, top);
         self.following
             .set(gap_below(&view) <= AT_END_PX && self.thread.later.get_untracked().is_none());
     }
@@ -270,8 +267,14 @@ impl Scroll {
         }
         self.following.set(true);
         if let Some(view) = self.element() {
-            view.set_scroll_top(view.scroll_height());
+            self.move_to(&view, view.scroll_height());
         }
+    }
+
+    /// Scrolls, in a way that `on_scroll` does not take for the reader's going up.
+    fn move_to(self, view: &Element, top: i32) {
+        view.set_scroll_top(top);
+        self.last_top.set_value(view.scroll_top());
     }
 
     fn load_near_edges(self) {
